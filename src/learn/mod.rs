@@ -1,0 +1,1 @@
+//! Function approximators, learning rules and the training loop.

@@ -1,0 +1,1 @@
+//! Drawing into pixel buffers.
