@@ -1,0 +1,172 @@
+//! Tracks: reading, writing, generating and measuring them.
+//!
+//! A [`Layout`] holds the numbers of a track file. [`Track::new`] checks them and lays the
+//! [`Segment`]s end to end. A [`Catalogue`] finds tracks by name, [`Report`] says what is wrong
+//! with one, and [`generate`] makes new ones. Lengths are in feet and angles in radians.
+//!
+//! ```
+//! let track = chicane::track::Catalogue::default().load("kidney")?;
+//! assert_eq!(track.segments().len(), 7);
+//! # Ok::<(), chicane::track::TrackError>(())
+//! ```
+
+mod catalogue;
+mod check;
+mod error;
+mod generate;
+mod layout;
+mod outline;
+mod pit;
+mod segment;
+pub mod trk;
+mod trx;
+
+use std::path::Path;
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+pub use catalogue::{Catalogue, Source};
+pub use check::Report;
+pub use error::{Fault, TrackError};
+pub use generate::generate;
+pub use layout::{Layout, MAX_LENGTH, MAX_SEGMENTS, Shape};
+pub use pit::PitLane;
+pub use segment::{Measure, Pose, Segment};
+
+use crate::files;
+
+/// The largest track file that is read. Real ones have up to 10 kB.
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
+
+pub const FEET_PER_MILE: f64 = 5280.0;
+
+/// A checked layout with its geometry. It is stored as its name and layout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Track {
+    name: String,
+    layout: Layout,
+    segments: Vec<Segment>,
+    length: f64,
+}
+
+impl Track {
+    /// Lays the segments end to end. As in RARS, they are not adjusted to close.
+    pub fn new(name: impl Into<String>, layout: Layout) -> Result<Self, Fault> {
+        layout.validate()?;
+        let mut start = layout.start;
+        let mut distance = -layout.finish_fraction * layout.shapes[0].length(layout.width);
+        let mut segments = Vec::with_capacity(layout.shapes.len());
+        for &shape in &layout.shapes {
+            let segment = Segment::new(shape, layout.width, start, distance);
+            (start, distance) = (segment.end, segment.end_distance);
+            segments.push(segment);
+        }
+        Ok(Self { name: name.into(), length: layout.length(), layout, segments })
+    }
+
+    /// Reads a `.trk` or `.trx` file.
+    pub fn read(path: &Path) -> Result<Self, TrackError> {
+        let bytes = files::read_limited(path, MAX_FILE_BYTES)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Self::parse(&name, &bytes).map_err(|fault| TrackError::Bad { path: path.into(), fault })
+    }
+
+    /// Reads the content of a track file, in the format that its `name` ends with.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Fault> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let is_xml = name.to_lowercase().ends_with(".trx");
+        Self::new(name, if is_xml { trx::parse(&text) } else { trk::parse(&text) }?)
+    }
+
+    /// The file's name without its folder, such as `kidney.trk`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
+    }
+
+    /// The segment that lies `ahead` segments after the one at `index`.
+    pub fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
+        &self.segments[(index + ahead) % self.segments.len()]
+    }
+
+    /// The length of the centre line.
+    pub fn length(&self) -> f64 {
+        self.length
+    }
+
+    pub fn width(&self) -> f64 {
+        self.layout.width
+    }
+
+    pub fn pit(&self) -> &PitLane {
+        &self.layout.pit
+    }
+
+    /// The laps in a race of `miles`: the fewest that go further.
+    pub fn laps_in(&self, miles: f64) -> u32 {
+        ((miles * FEET_PER_MILE / self.length) as u32).saturating_add(1)
+    }
+
+    /// The average speed of a lap that took `seconds`, in miles an hour.
+    pub fn lap_mph(&self, seconds: f64) -> f64 {
+        mph(self.length / seconds)
+    }
+
+    /// The segment at `distance` from the finish line, and the fraction of it that lies behind.
+    pub fn segment_at(&self, distance: f64) -> (usize, f64) {
+        let mut distance = distance.rem_euclid(self.length);
+        let mut index = self.segments.partition_point(|segment| segment.end_distance < distance);
+        if index == self.segments.len() {
+            (index, distance) = (0, distance - self.length);
+        }
+        let segment = &self.segments[index];
+        (index, 1.0 - (segment.end_distance - distance) / segment.length.max(f64::MIN_POSITIVE))
+    }
+
+    /// The place at `distance` from the finish line and `to_right` feet from the right wall.
+    pub fn pose_at(&self, distance: f64, to_right: f64) -> Pose {
+        let (index, fraction) = self.segment_at(distance);
+        self.segments[index].pose_at(fraction, to_right)
+    }
+
+    /// From the start of the centre line to its end: zero if the track closes.
+    pub fn gap(&self) -> DVec2 {
+        let middle = self.width() / 2.0;
+        let end = self.segments[self.segments.len() - 1].pose_at(1.0, middle);
+        end.position - self.segments[0].pose_at(0.0, middle).position
+    }
+}
+
+/// Converts feet a second to miles an hour.
+pub fn mph(feet_per_second: f64) -> f64 {
+    feet_per_second * 3600.0 / FEET_PER_MILE
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    name: String,
+    layout: Layout,
+}
+
+impl From<Track> for Stored {
+    fn from(track: Track) -> Self {
+        Self { name: track.name, layout: track.layout }
+    }
+}
+
+impl TryFrom<Stored> for Track {
+    type Error = Fault;
+
+    fn try_from(stored: Stored) -> Result<Self, Fault> {
+        Self::new(stored.name, stored.layout)
+    }
+}
