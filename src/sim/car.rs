@@ -1,0 +1,215 @@
+//! The state of one car.
+
+use std::fmt;
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::model::{self, MAX_DAMAGE, TANK};
+use super::{Controls, Pit, Timing, observe};
+use crate::track::Track;
+
+/// One car. Drivers can read all of this, for every car.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Car {
+    pub entry: usize,
+    /// The grid slot and the place in the order, both from 0.
+    pub slot: usize,
+    pub place: usize,
+    pub status: Status,
+
+    pub position: DVec2,
+    pub velocity: DVec2,
+    /// The unit vector along the velocity at the end of the last move. Contact does not turn it.
+    pub heading: DVec2,
+    /// The speed as last observed.
+    pub speed: f64,
+    /// Where the car was on the road when last observed.
+    pub road: RoadPosition,
+    /// Whether a car is within about 20° of the nose, and within braking range.
+    pub dead_ahead: bool,
+
+    /// Pounds left.
+    pub fuel: f64,
+    /// Pounds burnt so far.
+    pub fuel_burnt: f64,
+    pub damage: u32,
+
+    /// What the driver last asked for.
+    pub request: Controls,
+    /// The wheel's angle and surface speed as last applied, after limits and overrides.
+    pub alpha: f64,
+    pub vc: f64,
+    /// The angle that the steering's rate limit works from.
+    pub steered_alpha: f64,
+    /// The last move's acceleration: x along the velocity, y to its left.
+    pub acceleration: DVec2,
+    /// The engine's last output, and what the driver's vc would have taken, as shares of full power.
+    pub power: f64,
+    pub power_requested: f64,
+    /// Whether the nearby list includes cars alongside.
+    pub side_vision: bool,
+
+    pub timing: Timing,
+    pub pit: Pit,
+
+    /// The integrator's memory of the last move, in world axes.
+    pub previous_velocity: DVec2,
+    pub previous_acceleration: DVec2,
+    /// The position after the car's own turn at contact, which is when RARS's movies sample it.
+    pub movie_position: DVec2,
+    pub(super) watch: observe::Watch,
+}
+
+/// A car's place and motion, measured against the track.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RoadPosition {
+    /// The segment's index. It only ever moves on, even if the car turns back.
+    pub segment: usize,
+    /// What is left of the segment: feet on a straight, radians on an arc.
+    pub to_end: f64,
+    /// Feet from each wall to the car's centre, negative beyond it.
+    pub to_left: f64,
+    pub to_right: f64,
+    /// Feet past the finish line, along the centre line.
+    pub distance: f64,
+    /// The velocity's part towards the left wall: RARS's `vn`.
+    pub cross_speed: f64,
+    /// Whether the car is moving against the track.
+    pub backward: bool,
+    /// The unit vector along the track, at the car.
+    pub direction: DVec2,
+}
+
+impl RoadPosition {
+    /// The distance from the nearer wall, negative off the road.
+    #[inline]
+    pub fn clearance(&self) -> f64 {
+        if self.to_left < self.to_right { self.to_left } else { self.to_right }
+    }
+
+    #[inline]
+    pub fn is_off_road(&self) -> bool {
+        self.clearance() < 0.0
+    }
+}
+
+/// Whether a car is taking part. Any but a running car is *out*: unseen, and not driven.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    Running,
+    InPitBox,
+    Retired(Retirement),
+    /// Entered, but not in this session.
+    #[default]
+    Absent,
+}
+
+impl Status {
+    /// RARS's number for this status.
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Running => 0,
+            Self::Retired(_) => 1,
+            Self::InPitBox => 2,
+            Self::Absent => 3,
+        }
+    }
+}
+
+/// Why a car left the session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Retirement {
+    Damage,
+    OutOfFuel,
+    Stalled,
+    QualifyingDone,
+    BadControls,
+    DriverFailed,
+}
+
+impl fmt::Display for Retirement {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Damage => "too much damage",
+            Self::OutOfFuel => "out of fuel",
+            Self::Stalled => "stalled: less than 50 ft in 60 s",
+            Self::QualifyingDone => "qualifying laps done",
+            Self::BadControls => "controls were NaN or infinite",
+            Self::DriverFailed => "the driver failed",
+        })
+    }
+}
+
+impl Car {
+    pub(super) fn absent(entry: usize) -> Self {
+        Self { entry, fuel: TANK, heading: DVec2::X, ..Self::default() }
+    }
+
+    /// Puts the car at a `distance` from the finish line, pointing along the track at `speed`.
+    pub fn place(&mut self, track: &Track, distance: f64, to_right: f64, speed: f64) {
+        let (segment, fraction) = track.segment_at(distance);
+        self.place_in(track, segment, fraction, to_right, speed);
+    }
+
+    pub(super) fn place_in(
+        &mut self,
+        track: &Track,
+        segment: usize,
+        fraction: f64,
+        to_right: f64,
+        speed: f64,
+    ) {
+        let pose = track.segments()[segment].pose_at(fraction, to_right);
+        self.heading = pose.direction();
+        (self.position, self.movie_position) = (pose.position, pose.position);
+        (self.velocity, self.speed) = (self.heading * speed, speed);
+        self.road.segment = segment;
+        self.watch =
+            observe::Watch::new(segment != 0 || fraction <= track.layout().finish_fraction);
+    }
+
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.status == Status::Running
+    }
+
+    /// Whether the session need not wait for this car.
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.timing.has_finished || matches!(self.status, Status::Retired(_) | Status::Absent)
+    }
+
+    /// Slugs, with the fuel.
+    #[inline]
+    pub fn mass(&self) -> f64 {
+        model::mass(self.fuel)
+    }
+
+    /// The unit vector along the body, which points alpha away from the heading.
+    pub fn body_direction(&self) -> DVec2 {
+        self.heading.rotate(self.wheel_direction())
+    }
+
+    /// The cosine and sine of alpha.
+    #[inline]
+    pub(super) fn wheel_direction(&self) -> DVec2 {
+        let (sin, cos) = libm::sincos(self.alpha);
+        DVec2::new(cos, sin)
+    }
+
+    /// Why the car must pull off the road, if it must.
+    #[inline]
+    pub(super) fn breakdown(&self) -> Option<Retirement> {
+        if self.damage > MAX_DAMAGE {
+            Some(Retirement::Damage)
+        } else {
+            (self.fuel <= 0.0).then_some(Retirement::OutOfFuel)
+        }
+    }
+
+    pub(super) fn retire(&mut self, reason: Retirement) {
+        self.status = Status::Retired(reason);
+        self.velocity = DVec2::ZERO;
+    }
+}

@@ -1,0 +1,81 @@
+//! What a driver asks for, and the limits on it.
+
+use serde::{Deserialize, Serialize};
+
+use super::Car;
+use super::model::{STEERING_STEP, TANK};
+
+/// Far past anything that tyres or engine respond to, but small enough to square.
+const MAX_VC: f64 = 1e9;
+
+/// A driver's answer for one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Controls {
+    /// The angle from the velocity to the wheel, left positive. It is kept within ±1, and moves by
+    /// at most [`STEERING_STEP`] a tick.
+    pub alpha: f64,
+    /// The wheel's surface speed: above the car's speed to accelerate, below it to brake.
+    pub vc: f64,
+    /// Pounds of starting fuel, read on the first tick only. Outside 1 to 150 means a full tank.
+    pub fuel: f64,
+    /// Asks for a stop. It is taken only in the 100 ft after the pit entry.
+    pub pit: Option<PitOrder>,
+    /// Whether the next tick's nearby list should include cars alongside.
+    pub side_vision: bool,
+}
+
+/// The work to be done at a pit stop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PitOrder {
+    /// Pounds to add, at 0.05 s each.
+    pub fuel: f64,
+    /// Damage points to repair meanwhile, at 0.005 s each.
+    pub repair: u32,
+}
+
+impl Controls {
+    #[inline]
+    pub fn new(alpha: f64, vc: f64) -> Self {
+        Self { alpha, vc, ..Self::default() }
+    }
+
+    #[inline]
+    pub(super) fn is_finite(&self) -> bool {
+        self.alpha.is_finite()
+            && self.vc.is_finite()
+            && self.pit.is_none_or(|order| order.fuel.is_finite())
+    }
+}
+
+pub(super) fn fill_tank(car: &mut Car, fuel: f64) {
+    car.fuel = if (1.0..=TANK).contains(&fuel) { fuel } else { TANK };
+}
+
+#[inline]
+pub(super) fn take(car: &mut Car, controls: Controls) {
+    car.request = controls;
+    car.damage = car.watch.damage_after(car.damage);
+    steer(car, controls.alpha);
+    let is_cooling_down = car.timing.has_finished && car.speed > 80.0;
+    car.vc = if is_cooling_down { 0.95 * car.speed } else { controls.vc.clamp(-MAX_VC, MAX_VC) };
+}
+
+/// A car that is out asks for nothing.
+pub(super) fn release(car: &mut Car) {
+    steer(car, 0.0);
+    car.vc = 0.0;
+}
+
+#[inline]
+fn steer(car: &mut Car, alpha: f64) {
+    let (low, high) = (car.steered_alpha - STEERING_STEP, car.steered_alpha + STEERING_STEP);
+    let reachable = if alpha < low {
+        low
+    } else if alpha > high {
+        high
+    } else {
+        alpha
+    };
+    car.steered_alpha = reachable.clamp(-1.0, 1.0);
+    car.alpha = car.steered_alpha;
+}

@@ -1,0 +1,40 @@
+//! Where the cars start.
+
+use super::{Car, Settings, SetupError, Stage, Status};
+use crate::track::Track;
+
+const GRID_SPEED: f64 = 20.0;
+/// Feet between two slots, and the extra between two rows.
+const SPACING: f64 = 30.0;
+
+/// Every entered car, with those on the grid in their slots.
+pub(super) fn line_up(track: &Track, settings: &Settings) -> Result<Vec<Car>, SetupError> {
+    let per_row = settings.cars_per_row.unwrap_or(track.layout().cars_per_row);
+    let behind_line = |slot: usize| SPACING * (slot + slot / per_row) as f64 + 10.0;
+    let needed_ft = behind_line(settings.grid.len() - 1);
+    if needed_ft >= track.length() {
+        let (cars, length_ft) = (settings.grid.len(), track.length());
+        return Err(SetupError::GridTooLong {
+            cars,
+            needed_ft,
+            track: track.name().into(),
+            length_ft,
+        });
+    }
+
+    let mut cars: Vec<_> = (0..settings.entries).map(Car::absent).collect();
+    for (slot, &entry) in settings.grid.iter().enumerate() {
+        let car = &mut cars[entry];
+        (car.status, car.slot, car.place) = (Status::Running, slot, slot);
+        if settings.stage == Stage::Qualifying {
+            car.place_in(track, 0, 0.0, track.width() / 2.0, GRID_SPEED);
+            continue;
+        }
+        // The pole is on the inside of the first turn.
+        let to_inside = track.width() * (slot % per_row + 1) as f64 / (per_row as f64 + 1.0);
+        let turns_right = track.segments()[1].turn < 0.0;
+        let to_right = if turns_right { to_inside } else { track.width() - to_inside };
+        car.place(track, track.length() - behind_line(slot), to_right, GRID_SPEED);
+    }
+    Ok(cars)
+}

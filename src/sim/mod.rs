@@ -1,0 +1,202 @@
+//! The rules of RARS: cars, tyres, pits, contact and timing.
+//!
+//! A [`Simulator`] is a plain value that never calls a driver. Each tick, [`observe`] measures the
+//! [`Car`]s; each car is shown its [`Situation`] and given its [`Controls`], in entry order; and
+//! [`advance`] moves them all. Units are feet, seconds, radians, pounds and slugs.
+//!
+//! ```
+//! use chicane::sim::{Controls, Settings, Simulator};
+//!
+//! let track = chicane::track::Catalogue::default().load("kidney")?;
+//! let mut sim = Simulator::new(track.into(), Settings::race(1, 3))?;
+//! for _ in 0..20 {
+//!     sim.observe();
+//!     let speed = sim.situation(0).unwrap().me.speed;
+//!     sim.control(0, Controls::new(0.0, speed + 5.0));
+//!     sim.advance();
+//! }
+//! assert!(sim.cars()[0].speed > 40.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`observe`]: Simulator::observe
+//! [`advance`]: Simulator::advance
+
+mod car;
+mod contact;
+mod control;
+mod grid;
+pub mod model;
+mod motion;
+mod nearby;
+mod observe;
+mod order;
+mod pit;
+mod recovery;
+mod settings;
+mod situation;
+mod timing;
+mod traction;
+
+use std::sync::Arc;
+
+pub use car::{Car, Retirement, RoadPosition, Status};
+pub use control::{Controls, PitOrder};
+pub use model::Surface;
+pub use nearby::{MAX_NEARBY, Neighbour};
+pub use pit::{Pit, PitPhase};
+pub use recovery::{Bearings, recover};
+pub use settings::{MAX_CARS, MAX_LAPS, Settings, SetupError, Stage};
+pub use situation::Situation;
+pub use timing::Timing;
+pub use traction::RandomStream;
+
+use crate::track::Track;
+use model::TICK;
+
+/// A session goes on for this many ticks after its last car has finished or retired.
+const RUN_OUT_TICKS: u32 = 50;
+
+/// One practice, qualifying run or race. Cars are known by their entry index.
+#[derive(Clone, Debug)]
+pub struct Simulator {
+    track: Arc<Track>,
+    settings: Settings,
+    cars: Vec<Car>,
+    /// The entries that started, from the leader back.
+    order: Vec<usize>,
+    traction: Option<RandomStream>,
+    nearby: nearby::List,
+    flag: timing::Flag,
+    tick: u64,
+    /// Summed tick by tick, as in RARS, because the rounding decides when a pit stop ends.
+    time: f64,
+    ticks_run_out: u32,
+}
+
+impl Simulator {
+    /// Puts the cars on the grid.
+    pub fn new(track: Arc<Track>, settings: Settings) -> Result<Self, SetupError> {
+        settings.validate()?;
+        Ok(Self {
+            cars: grid::line_up(&track, &settings)?,
+            order: settings.grid.clone(),
+            traction: settings.traction_seed.map(RandomStream::new),
+            nearby: nearby::List::default(),
+            flag: timing::Flag::default(),
+            tick: 0,
+            time: 0.0,
+            ticks_run_out: 0,
+            track,
+            settings,
+        })
+    }
+
+    /// Starts a tick: measures each running car against the track, and times its laps.
+    pub fn observe(&mut self) {
+        for car in self.cars.iter_mut().filter(|car| car.is_running()) {
+            if let Some(overshoot) = observe::measure(car, &self.track) {
+                self.flag.count_crossing(car, self.time - overshoot, &self.track, &self.settings);
+            }
+            observe::watch_progress(car);
+        }
+    }
+
+    /// What a car's driver sees now, or `None` if the car is out and needs no controls.
+    #[inline]
+    pub fn situation(&mut self, entry: usize) -> Option<Situation<'_>> {
+        let me = self.cars.get(entry).filter(|car| car.is_running())?;
+        Some(Situation {
+            me,
+            nearby: self.nearby.gather(me, &self.cars, &self.track),
+            cars: &self.cars,
+            track: &self.track,
+            settings: &self.settings,
+            tick: self.tick,
+            time: self.time,
+        })
+    }
+
+    /// Gives a running car its controls for this tick. Ones that are not finite retire it.
+    #[inline]
+    pub fn control(&mut self, entry: usize, controls: Controls) {
+        let Some(car) = self.cars.get_mut(entry).filter(|car| car.is_running()) else { return };
+        if !controls.is_finite() {
+            return car.retire(Retirement::BadControls);
+        }
+        if self.tick == 0 {
+            control::fill_tank(car, self.settings.fuel.unwrap_or(controls.fuel));
+        }
+        car.side_vision = controls.side_vision && self.settings.side_vision;
+        control::take(car, controls);
+        if let Some(order) = controls.pit
+            && !self.flag.is_out
+        {
+            pit::request(car, order, self.track.pit());
+        }
+    }
+
+    /// Takes a car out of the session where it stands, because its driver has failed.
+    pub fn withdraw(&mut self, entry: usize) {
+        if let Some(car) = self.cars.get_mut(entry).filter(|car| car.is_running()) {
+            car.retire(Retirement::DriverFailed);
+        }
+    }
+
+    /// Ends a tick: moves the cars, resolves contact, and updates the clock and the order.
+    pub fn advance(&mut self) {
+        let (track, settings) = (&*self.track, &self.settings);
+        for entry in 0..self.cars.len() {
+            let drag_factor = motion::slipstream(&self.cars[entry], &self.cars);
+            let air = motion::Surroundings { track, settings, time: self.time, drag_factor };
+            motion::advance(&mut self.cars[entry], &air, self.traction.as_mut());
+        }
+        contact::resolve(&mut self.cars, track, settings.stage);
+        self.tick += 1;
+        self.time += TICK;
+        order::sort(&mut self.order, &mut self.cars);
+        if self.cars.iter().all(Car::is_done) {
+            self.ticks_run_out += 1;
+        }
+    }
+
+    /// Whether every car is done and has run out, or the leader has driven a lap too many.
+    pub fn is_over(&self) -> bool {
+        self.ticks_run_out > RUN_OUT_TICKS
+            || self.cars[self.order[0]].timing.laps_done > self.settings.laps as i32
+    }
+
+    /// Every car, by entry.
+    pub fn cars(&self) -> &[Car] {
+        &self.cars
+    }
+
+    /// The entries that started, from the leader back.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// A car to change, for setting up a test or a training start. The next
+    /// [`observe`](Self::observe) measures it; see [`Car::place`] for moving it far.
+    pub fn car_mut(&mut self, entry: usize) -> &mut Car {
+        &mut self.cars[entry]
+    }
+
+    pub fn track(&self) -> &Arc<Track> {
+        &self.track
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The ticks completed.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The clock, in seconds.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+}

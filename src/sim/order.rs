@@ -1,0 +1,23 @@
+//! The running order.
+
+use super::Car;
+
+/// Ranks cars by laps, then distance. Equal cars keep their order, and a classified one is never passed.
+#[inline]
+pub(super) fn sort(order: &mut [usize], cars: &mut [Car]) {
+    let progress = |car: &Car| (car.timing.laps_done, car.road.distance);
+    for start in 1..order.len() {
+        for place in (1..=start).rev() {
+            let (ahead, behind) = (&cars[order[place - 1]], &cars[order[place]]);
+            if ahead.timing.is_classified || progress(behind) <= progress(ahead) {
+                break;
+            }
+            order.swap(place - 1, place);
+        }
+    }
+    for (place, &entry) in order.iter().enumerate() {
+        let car = &mut cars[entry];
+        car.place = place;
+        car.timing.is_classified = car.timing.has_finished;
+    }
+}

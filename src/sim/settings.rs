@@ -1,0 +1,95 @@
+//! What is fixed for a session.
+
+use serde::{Deserialize, Serialize};
+
+use super::Surface;
+use super::model::TANK;
+
+/// RARS takes 32.
+pub const MAX_CARS: usize = 64;
+pub const MAX_LAPS: u32 = 100_000;
+
+/// The kind of session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    /// Nothing does damage, and each car runs its own laps.
+    Practice,
+    /// One car, which starts from the beginning of segment 0 and pulls off when it has done.
+    Qualifying,
+    Race,
+}
+
+/// Everything besides the track that decides how a session runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub stage: Stage,
+    pub laps: u32,
+    pub surface: Surface,
+    /// The seed of random traction, or `None` for steady grip.
+    pub traction_seed: Option<u32>,
+    /// How many cars are entered. Those that are not on the grid stay absent.
+    pub entries: usize,
+    /// The entry in each grid slot, from the pole back.
+    pub grid: Vec<usize>,
+    /// Cars in a grid row, in place of the track's own number.
+    pub cars_per_row: Option<usize>,
+    /// Pounds of starting fuel, in place of what the drivers ask for.
+    pub fuel: Option<f64>,
+    /// Whether drivers may ask to see cars beside them.
+    pub side_vision: bool,
+}
+
+/// Settings that no session can be run with.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum SetupError {
+    #[error("a session takes 1 to {MAX_CARS} cars, not {0}")]
+    Cars(usize),
+    #[error("a session takes 1 to {MAX_LAPS} laps, not {0}")]
+    Laps(u32),
+    #[error("the tank takes 1 to {TANK} lb of starting fuel, not {0}")]
+    Fuel(f64),
+    #[error(
+        "the grid must hold each car at most once, in rows of at least one, and a lone car in qualifying"
+    )]
+    Grid,
+    #[error("a grid of {cars} cars is {needed_ft} ft long, and {track} has only {length_ft:.0} ft")]
+    GridTooLong { cars: usize, needed_ft: f64, track: String, length_ft: f64 },
+}
+
+impl Settings {
+    /// A race from a grid in entry order, on the hard surface, with steady grip.
+    pub fn race(cars: usize, laps: u32) -> Self {
+        Self {
+            stage: Stage::Race,
+            laps,
+            surface: Surface::default(),
+            traction_seed: None,
+            entries: cars,
+            grid: (0..cars).collect(),
+            cars_per_row: None,
+            fuel: None,
+            side_vision: true,
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), SetupError> {
+        if !(1..=MAX_CARS).contains(&self.entries) {
+            return Err(SetupError::Cars(self.entries));
+        }
+        if !(1..=MAX_LAPS).contains(&self.laps) {
+            return Err(SetupError::Laps(self.laps));
+        }
+        if let Some(fuel) = self.fuel.filter(|fuel| !(1.0..=TANK).contains(fuel)) {
+            return Err(SetupError::Fuel(fuel));
+        }
+        let slots = if self.stage == Stage::Qualifying { 1 } else { self.entries };
+        let is_fresh = |(slot, entry): (usize, &usize)| {
+            *entry < self.entries && !self.grid[..slot].contains(entry)
+        };
+        let is_sound = (1..=slots).contains(&self.grid.len())
+            && self.grid.iter().enumerate().all(is_fresh)
+            && self.cars_per_row != Some(0);
+        if is_sound { Ok(()) } else { Err(SetupError::Grid) }
+    }
+}

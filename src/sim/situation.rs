@@ -1,0 +1,37 @@
+//! What a driver sees.
+
+use super::{Car, Neighbour, Settings};
+use crate::track::{Segment, Track};
+
+/// One car's view of one tick. Every driver, built in or not, is shown the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Situation<'a> {
+    pub me: &'a Car,
+    /// Up to five cars ahead within braking range, nearest first.
+    pub nearby: &'a [Neighbour],
+    /// Every car, by entry. Those earlier in the entry order already have this tick's controls.
+    pub cars: &'a [Car],
+    pub track: &'a Track,
+    pub settings: &'a Settings,
+    /// Ticks and seconds since the session began.
+    pub tick: u64,
+    pub time: f64,
+}
+
+impl<'a> Situation<'a> {
+    /// Whether this is a session's first tick, on which the starting fuel is chosen.
+    #[inline]
+    pub fn is_starting(&self) -> bool {
+        self.tick == 0
+    }
+
+    /// The car's own segment for 0, the next for 1, and so on.
+    pub fn segment(&self, ahead: usize) -> &'a Segment {
+        self.track.segment_after(self.me.road.segment, ahead)
+    }
+
+    /// Crossings of the line that are still to come, the finish included.
+    pub fn laps_to_go(&self) -> i32 {
+        self.settings.laps as i32 - self.me.timing.laps_done
+    }
+}

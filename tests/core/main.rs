@@ -1,0 +1,4 @@
+//! The simulator, tracks and built-in drivers, tested through the library.
+
+mod conformance;
+mod trace;
