@@ -1,8 +1,14 @@
 //! A racing simulator that follows the Robot Auto Racing Simulator (RARS) tick for tick.
 
 pub mod cli;
+pub mod driver;
 pub mod files;
 pub mod learn;
+pub mod line;
+pub mod meeting;
+pub mod replay;
+pub mod sim;
 pub mod task;
 pub mod text;
+pub mod track;
 pub mod view;

@@ -1,15 +1,26 @@
 //! The command line. Each command's file parses its arguments, calls the library and prints.
 
+mod bench;
+mod classic;
+mod compare;
+mod driver;
 mod eval;
 mod interrupt;
+mod line;
+mod options;
 mod output;
+mod race;
+mod replay;
+mod result_table;
+mod season;
 mod threads;
+mod track;
 mod train;
 
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Race robot drivers under the rules of RARS, benchmark them, and train new ones.
 #[derive(Parser)]
@@ -21,8 +32,22 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Race(race::Args),
+    Bench(bench::Args),
+    Line(line::Args),
+    Track(track::Args),
+    Replay(replay::Args),
+    Season(season::Args),
+    Compare(compare::Args),
+    Classic(classic::Args),
+    Driver(driver::Args),
     Train(Box<train::Args>),
     Eval(eval::Args),
+    /// Print a script that lets a shell complete these commands
+    #[command(after_help = "Example:\n  source <(chicane completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Arguments that parse but do not make sense together. Exits with status 2, as clap's errors do.
@@ -33,8 +58,18 @@ struct UsageError(String);
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Race(args) => race::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Line(args) => line::run(args),
+        Command::Track(args) => track::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Season(args) => season::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Classic(args) => classic::run(args),
+        Command::Driver(args) => driver::run(args),
         Command::Train(args) => train::run(*args),
         Command::Eval(args) => eval::run(args),
+        Command::Completions { shell } => completions(shell),
     };
     match outcome {
         Ok(()) if interrupt::requested() => ExitCode::from(interrupt::EXIT_STATUS),
@@ -45,6 +80,12 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "chicane", &mut script);
+    Ok(output::print(String::from_utf8(script)?)?)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

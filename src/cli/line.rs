@@ -1,0 +1,94 @@
+//! `chicane line`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use super::options::{Drivers, Tracks, surface};
+use super::result_table::clock;
+use super::{UsageError, output};
+use crate::driver::Conditions;
+use crate::files;
+use crate::line::{Line, Node};
+use crate::sim::Surface;
+use crate::text::printable;
+use crate::track::mph;
+
+/// Show the line and the speeds that a driver plans
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  chicane line parkland -d k1999-tuned --png line.png --csv line.csv")]
+pub struct Args {
+    /// A built-in track, a file, or a name in a folder of tracks
+    track: PathBuf,
+    #[command(flatten)]
+    drivers: Drivers,
+    /// The road: 0 loose, 1 hard, 2 asphalt
+    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
+    surface: Surface,
+    /// Plan with the margins that random traction needs, as in a race
+    #[arg(long)]
+    noise: bool,
+    /// Write the line's points, curvature and speeds
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    #[command(flatten)]
+    tracks: Tracks,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let track = args.tracks.load(&args.track)?;
+    let [entrant] = &args.drivers.entrants(&["k1999"])?[..] else {
+        return Err(UsageError("`line` takes one driver".into()).into());
+    };
+    let plan =
+        entrant.plan(&track, Conditions { surface: args.surface, random_traction: args.noise });
+    plan.caveat().into_iter().for_each(output::note);
+    let line =
+        plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;
+    if let Some(path) = &args.csv {
+        files::write_atomically(path, &csv(line)?)?;
+    }
+
+    let speeds = || line.nodes().iter().map(|node| mph(node.speed));
+    Ok(output::print(format_args!(
+        "{} on {}: a lap in {} ({:.3} mph), along {:.0} ft, at {:.0} to {:.0} mph",
+        printable(entrant.name()),
+        printable(track.name()),
+        clock(line.lap_time()),
+        track.lap_mph(line.lap_time()),
+        line.nodes().iter().map(|node| node.length).sum::<f64>(),
+        speeds().fold(f64::INFINITY, f64::min),
+        speeds().fold(0.0, f64::max),
+    ))?)
+}
+
+fn csv(line: &Line) -> anyhow::Result<Vec<u8>> {
+    let mut nodes = line.nodes().to_vec();
+    let first_past_line =
+        (0..nodes.len()).min_by(|&a, &b| nodes[a].distance.total_cmp(&nodes[b].distance));
+    nodes.rotate_left(first_past_line.unwrap_or(0));
+
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record([
+        "distance_ft",
+        "x_ft",
+        "y_ft",
+        "to_right_ft",
+        "curvature_per_ft",
+        "speed_fps",
+        "speed_mph",
+    ])?;
+    for Node { distance, position, to_right, curvature, speed, .. } in nodes {
+        writer.serialize((
+            distance,
+            position.x,
+            position.y,
+            to_right,
+            curvature,
+            speed,
+            mph(speed),
+        ))?;
+    }
+    Ok(writer.into_inner()?)
+}

@@ -1,0 +1,9 @@
+//! Groups of flags that several commands share.
+
+mod drivers;
+mod rules;
+mod tracks;
+
+pub use drivers::Drivers;
+pub use rules::{Distance, Rules, fuel, surface};
+pub use tracks::Tracks;

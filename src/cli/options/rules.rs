@@ -1,0 +1,72 @@
+//! How long a race is, and under which conditions it is run.
+
+use crate::meeting::seed;
+use crate::sim::model::TANK;
+use crate::sim::{MAX_LAPS, Settings, Surface};
+use crate::track::Track;
+
+#[derive(clap::Args)]
+pub struct Distance {
+    /// Laps to run
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_LAPS)))]
+    pub laps: Option<u32>,
+
+    /// Run the fewest laps that go further than this
+    #[arg(long, value_name = "M", conflicts_with = "laps", value_parser = miles)]
+    pub miles: Option<f64>,
+}
+
+impl Distance {
+    pub fn laps_on(&self, track: &Track, default: u32) -> u32 {
+        self.laps.or(self.miles.map(|miles| track.laps_in(miles))).unwrap_or(default)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Rules {
+    /// The road: 0 loose, 1 hard, 2 asphalt
+    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
+    pub surface: Surface,
+
+    /// The seed of everything random [default: a new one, which is printed]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+
+    /// Keep grip steady, instead of varying it at random each tick
+    #[arg(long)]
+    pub no_noise: bool,
+
+    /// Pounds of starting fuel for every car, in place of the drivers' own choice
+    #[arg(long, value_name = "LB", value_parser = fuel)]
+    pub fuel: Option<f64>,
+}
+
+impl Rules {
+    /// A race from a grid in entry order.
+    pub fn settings(&self, cars: usize, laps: u32, seed: u64) -> Settings {
+        Settings {
+            surface: self.surface,
+            traction_seed: (!self.no_noise).then_some(seed::traction(seed)),
+            fuel: self.fuel,
+            ..Settings::race(cars, laps)
+        }
+    }
+}
+
+pub fn surface(text: &str) -> Result<Surface, &'static str> {
+    text.parse().unwrap_or(u8::MAX).try_into()
+}
+
+fn miles(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|miles: &f64| *miles > 0.0 && miles.is_finite())
+        .ok_or("give a number above 0")
+}
+
+pub fn fuel(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|fuel| (1.0..=TANK).contains(fuel))
+        .ok_or(format!("the tank takes 1 to {TANK} lb"))
+}

@@ -1,0 +1,109 @@
+//! `chicane race`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use super::options::{Distance, Drivers, Rules, Tracks};
+use super::threads::Threads;
+use super::{UsageError, interrupt, output, result_table};
+use crate::driver::Field;
+use crate::files::PendingFile;
+use crate::meeting::telemetry::Telemetry;
+use crate::meeting::{Session, seed};
+use crate::sim::Simulator;
+
+const DEFAULT_DRIVERS: &[&str] = &["k1999-tuned", "k1999", "novice"];
+const DEFAULT_LAPS: u32 = 10;
+/// Ticks between two looks at the progress bar and Ctrl-C.
+const BATCH: usize = 256;
+
+/// Run one race
+///
+/// With no arguments, the built-in drivers race 10 laps of a built-in track. Cars that retire are
+/// part of the result, not an error. Ctrl-C stops the race and prints the order so far.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chicane race
+  chicane race heath -d k1999 -d novice --miles 200 --seed 7
+  chicane race ~/rars/tracks/spa.trk -d k1999 --laps 3 --telemetry spa.csv")]
+pub struct Args {
+    /// A built-in track, a file, or a name in a folder of tracks
+    #[arg(default_value = "parkland")]
+    track: PathBuf,
+    #[command(flatten)]
+    drivers: Drivers,
+    #[command(flatten)]
+    distance: Distance,
+    #[command(flatten)]
+    rules: Rules,
+    /// The starting order
+    #[arg(long, value_enum, default_value_t = Grid::Random)]
+    grid: Grid,
+    /// Write each car's state and controls on each tick
+    #[arg(long, value_name = "FILE.csv")]
+    telemetry: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    tracks: Tracks,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Grid {
+    /// In the order in which the drivers are given
+    Entry,
+    /// Drawn from the seed
+    Random,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.threads.start()?;
+    let track = args.tracks.load(&args.track)?;
+    let entrants = args.drivers.entrants(DEFAULT_DRIVERS)?;
+    let seed = args.rules.seed.unwrap_or_else(seed::choose);
+    let laps = args.distance.laps_on(&track, DEFAULT_LAPS);
+    let mut settings = args.rules.settings(entrants.len(), laps, seed);
+    if args.grid == Grid::Random {
+        settings.grid = seed::random_grid(entrants.len(), seed);
+    }
+    // Whatever can go wrong is found before the drivers spend time on planning.
+    Simulator::new(Arc::clone(&track), settings.clone())
+        .map_err(|error| UsageError(error.to_string()))?;
+    interrupt::catch()?;
+    let telemetry_file = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
+
+    let field = Field::plan(&entrants, &track, (&settings).into());
+    field.caveats().iter().for_each(output::note);
+    let mut telemetry = telemetry_file.map(|file| Telemetry::new(file, field.names()));
+    let mut drivers = field.drivers();
+    let mut session = Session::new(track, settings, &mut drivers)?;
+    let progress = output::progress(laps.into(), "laps");
+    while !session.is_over() && !interrupt::requested() {
+        match &mut telemetry {
+            Some(telemetry) => {
+                telemetry.step(&mut session).context("cannot write the telemetry")?
+            }
+            None => session.run_for(BATCH),
+        }
+        let sim = session.sim();
+        progress.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
+    }
+    drop(progress);
+    if !session.is_over() {
+        output::note("interrupted: this is the order so far");
+    }
+    if let Some(telemetry) = telemetry {
+        telemetry.finish().context("cannot write the telemetry")?.commit()?;
+    }
+
+    let result = session.result(field.names(), seed);
+    if args.json {
+        return output::print_json(&result);
+    }
+    Ok(output::print(result_table::render(&result, laps))?)
+}

@@ -1,0 +1,85 @@
+//! A race's result, for people.
+
+use super::output;
+use crate::meeting::{CarResult, Outcome, RaceResult};
+use crate::text::printable;
+use crate::track::FEET_PER_MILE;
+
+/// A heading, and a row for each car.
+pub fn render(result: &RaceResult, laps: u32) -> String {
+    let headings = [
+        "Place", "<Driver", "Start", "Laps", "Time", "Best lap", "Best mph", "Damage", "Fuel lb",
+        "Stops", "<",
+    ];
+    let row = |car: &CarResult| {
+        vec![
+            car.place.to_string(),
+            label(car, result),
+            car.start.to_string(),
+            car.laps.to_string(),
+            gap(car, &result.cars[0]),
+            output::or_dash(car.best_lap_s.map(clock)),
+            output::or_dash(car.best_mph.map(|mph| format!("{mph:.2}"))),
+            car.damage.to_string(),
+            format!("{:.1}", car.fuel_lb.max(0.0)),
+            car.pit_stops.to_string(),
+            match car.status {
+                Outcome::Finished => String::new(),
+                Outcome::Running => "still running".into(),
+                Outcome::Retired => {
+                    format!("retired: {}", car.reason.as_deref().unwrap_or_default())
+                }
+            },
+        ]
+    };
+    format!(
+        "{}: {laps} {} of {:.2} miles, seed {}\n\n{}",
+        printable(&result.track),
+        if laps == 1 { "lap" } else { "laps" },
+        result.length_ft / FEET_PER_MILE,
+        result.seed,
+        output::table(&headings, result.cars.iter().map(row)),
+    )
+}
+
+/// The driver's name, with its entry if it drives several cars.
+fn label(car: &CarResult, result: &RaceResult) -> String {
+    let is_shared =
+        result.cars.iter().any(|other| other.driver == car.driver && other.entry != car.entry);
+    if is_shared { format!("{} #{}", car.driver, car.entry) } else { car.driver.clone() }
+}
+
+/// The winner's time, and the others' distance from it.
+fn gap(car: &CarResult, winner: &CarResult) -> String {
+    match (car.time_s, winner.time_s, winner.laps.saturating_sub(car.laps)) {
+        _ if car.status != Outcome::Finished => output::or_dash(None),
+        (Some(time), ..) if car.place == 1 => clock(time),
+        (Some(time), Some(best), 0) => format!("{:+.3}", time - best),
+        (.., 1) => "+1 lap".into(),
+        (.., laps) => format!("+{laps} laps"),
+    }
+}
+
+/// Seconds as a stopwatch shows them.
+pub fn clock(seconds: f64) -> String {
+    let thousandths = (seconds * 1000.0).round() as u64;
+    let (minutes, seconds) = (thousandths / 60_000, (thousandths % 60_000) as f64 / 1000.0);
+    match minutes {
+        0 => format!("{seconds:.3}"),
+        1..60 => format!("{minutes}:{seconds:06.3}"),
+        _ => format!("{}:{:02}:{seconds:06.3}", minutes / 60, minutes % 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_carries_into_the_minutes() {
+        assert_eq!(
+            [clock(9.5), clock(59.9996), clock(3725.25)],
+            ["9.500", "1:00.000", "1:02:05.250"]
+        );
+    }
+}

@@ -1,0 +1,131 @@
+//! `chicane track`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+
+use super::options::Tracks;
+use super::{UsageError, output};
+use crate::files;
+use crate::meeting::seed;
+use crate::text::printable;
+use crate::track::{self, FEET_PER_MILE, Report, Source, trk};
+
+/// List, check and generate tracks
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    tracks: Tracks,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the tracks that can be raced by name
+    List,
+    /// Measure tracks, and say what is wrong with them
+    ///
+    /// A file that cannot be read fails the check. A track that does not close, crosses itself, has
+    /// an inner radius of 0 or less, or has a pit lane that cannot work gets a warning: it can be
+    /// raced, as it can in RARS.
+    Check {
+        /// Tracks, or folders of them
+        #[arg(value_name = "TRACK", required = true)]
+        names: Vec<PathBuf>,
+        /// Fail on warnings too
+        #[arg(long)]
+        strict: bool,
+        /// Print the reports as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Make a random track that closes, never crosses itself and has a working pit lane
+    Generate {
+        /// The same seed gives the same track [default: a new one, which is printed]
+        #[arg(long, value_name = "S")]
+        seed: Option<u64>,
+        /// The .trk file to write [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    match args.action {
+        Action::List => list(&args.tracks),
+        Action::Check { names, strict, json } => check(&args.tracks, &names, strict, json),
+        Action::Generate { seed, output } => {
+            generate(seed.unwrap_or_else(seed::choose), output.as_deref())
+        }
+    }
+}
+
+fn list(tracks: &Tracks) -> anyhow::Result<()> {
+    let row = |source: Source| {
+        let track = source.load().map_err(output::note).ok()?;
+        Some(vec![
+            track.name().to_owned(),
+            format!("{:.2}", track.length() / FEET_PER_MILE),
+            format!("{:.0}", track.width()),
+            track.segments().len().to_string(),
+            match source {
+                Source::BuiltIn { .. } => "built in".into(),
+                Source::File(path) => path.display().to_string(),
+            },
+        ])
+    };
+    let rows = tracks.catalogue().sources()?.into_iter().filter_map(row);
+    Ok(output::print(output::table(&["<Track", "Miles", "Width ft", "Segments", "<From"], rows))?)
+}
+
+fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow::Result<()> {
+    #[derive(serde::Serialize)]
+    struct Document<'a> {
+        tracks: &'a [Report],
+    }
+
+    let (mut reports, mut failures) = (Vec::new(), Vec::new());
+    for track in tracks.load_each(names) {
+        match track {
+            Ok(track) => reports.push(Report::of(&track)),
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    if json {
+        output::print_json(&Document { tracks: &reports })?;
+    } else {
+        reports.iter().try_for_each(|report| output::print(describe(report)))?;
+    }
+    let flawed = reports.iter().filter(|report| strict && !report.warnings.is_empty());
+    failures.extend(flawed.map(|report| format!("{} has warnings", report.track)));
+    ensure!(failures.is_empty(), failures.join("\nerror: "));
+    Ok(())
+}
+
+fn describe(Report { track, segments, width_ft, length_ft, warnings, .. }: &Report) -> String {
+    let verdict = if warnings.is_empty() { ": no warnings" } else { "" };
+    let warnings: Vec<_> =
+        warnings.iter().map(|warning| format!("\n  warning: {warning}")).collect();
+    let name = printable(track);
+    format!(
+        "{name}: {segments} segments, {width_ft} ft wide, {length_ft:.1} ft long{verdict}{}",
+        warnings.concat()
+    )
+}
+
+fn generate(seed: u64, path: Option<&Path>) -> anyhow::Result<()> {
+    let track = track::generate(seed);
+    let text =
+        format!("{}\nMade by: chicane track generate --seed {seed}", trk::write(track.layout()));
+    let Some(path) = path else { return Ok(output::print(text)?) };
+    let is_xml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("trx"));
+    ensure!(!is_xml, UsageError("tracks are written as .trk, not .trx".into()));
+    files::write_atomically(path, (text + "\n").as_bytes())?;
+    let (miles, segments) = (track.length() / FEET_PER_MILE, track.segments().len());
+    output::note(format_args!(
+        "wrote {}: {miles:.2} miles, {segments} segments, seed {seed}",
+        path.display()
+    ));
+    Ok(())
+}

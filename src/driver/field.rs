@@ -1,0 +1,53 @@
+//! The plans of several entrants for one track.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Conditions, Driver, Entrant, Plan};
+use crate::track::Track;
+
+/// One plan for each entry, from which any number of races can be started.
+pub struct Field {
+    names: Vec<String>,
+    plans: Vec<Arc<dyn Plan>>,
+    caveats: Vec<String>,
+}
+
+impl Field {
+    /// Lets each entrant plan, once however often it is entered.
+    pub fn plan(entrants: &[Arc<dyn Entrant>], track: &Arc<Track>, conditions: Conditions) -> Self {
+        let first_entry = |entrant| entrants.iter().position(|other| Arc::ptr_eq(other, entrant));
+        let planned: Vec<_> = (entrants.par_iter().enumerate())
+            .map(|(entry, entrant)| {
+                (first_entry(entrant) == Some(entry)).then(|| entrant.plan(track, conditions))
+            })
+            .collect();
+        let caveat = |(entrant, plan): (&Arc<dyn Entrant>, &Option<Arc<dyn Plan>>)| {
+            Some(format!("{} on {}: {}", entrant.name(), track.name(), plan.as_ref()?.caveat()?))
+        };
+        Self {
+            names: entrants.iter().map(|entrant| entrant.name().to_owned()).collect(),
+            plans: entrants
+                .iter()
+                .filter_map(|entrant| planned[first_entry(entrant)?].clone())
+                .collect(),
+            caveats: entrants.iter().zip(&planned).filter_map(caveat).collect(),
+        }
+    }
+
+    /// The entrants' names, by entry.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// What the user should be told before these drivers race.
+    pub fn caveats(&self) -> &[String] {
+        &self.caveats
+    }
+
+    /// A fresh driver for each entry.
+    pub fn drivers(&self) -> Vec<Box<dyn Driver>> {
+        self.plans.iter().map(|plan| Arc::clone(plan).driver()).collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! K1999: plans a line, and holds it with a [`servo`]. It leaves that line only to go round a much
+//! slower car, on one of two [`lanes`].
+
+mod lanes;
+mod servo;
+
+use std::sync::Arc;
+
+use super::{Conditions, Crew, Driver, Failure, Plan, Tyres, traffic};
+use crate::line::k1999::knob;
+use crate::line::{self, Envelope, Line, Margins};
+use crate::sim::{self, Controls, Situation};
+use crate::track::Track;
+use lanes::{Lane, Lanes};
+
+pub(super) fn plan(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+    plan_with(line::k1999::plan, track, conditions)
+}
+
+pub(super) fn plan_tuned(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+    plan_with(line::k1999::plan_tuned, track, conditions)
+}
+
+fn plan_with(
+    planner: fn(&Track, &Envelope, Margins) -> Line,
+    track: &Arc<Track>,
+    conditions: Conditions,
+) -> Arc<dyn Plan> {
+    // What is left of grip and road is the servo's, for its corrections.
+    let (share, margins) = if conditions.random_traction {
+        (knob("NSHARE", 0.985), Margins { inside: knob("NMI", 1.0), outside: knob("NMO", 1.5) })
+    } else {
+        (knob("SHARE", 0.997), Margins { inside: knob("MI", 0.5), outside: knob("MO", 0.5) })
+    };
+    let line = planner(track, &Envelope::new(conditions.surface, share), margins);
+    Arc::new(Lanes::new(Arc::clone(track), conditions.surface, line))
+}
+
+impl Plan for Lanes {
+    fn driver(self: Arc<Self>) -> Box<dyn Driver> {
+        Box::new(K1999 {
+            tyres: Tyres::new(self.surface),
+            lanes: self,
+            lane: Lane::Racing,
+            crew: Crew::default(),
+        })
+    }
+
+    fn line(&self) -> Option<&Line> {
+        Some(self.get(Lane::Racing))
+    }
+}
+
+struct K1999 {
+    lanes: Arc<Lanes>,
+    lane: Lane,
+    tyres: Tyres,
+    crew: Crew,
+}
+
+impl Driver for K1999 {
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
+        if situation.is_starting() {
+            (self.lane, self.tyres) = (Lane::Racing, Tyres::new(self.lanes.surface));
+        }
+        let mut controls = sim::recover(situation.me).unwrap_or_else(|| self.race(situation));
+        controls.side_vision = true;
+        self.crew.attend(situation, self.lanes.get(Lane::Racing).lap_time(), &mut controls);
+        Ok(controls)
+    }
+}
+
+impl K1999 {
+    #[inline]
+    fn race(&mut self, situation: &Situation) -> Controls {
+        let mut traffic = servo::Traffic::CLEAR;
+        if !situation.nearby.is_empty() || self.lane != Lane::Racing {
+            self.lane = self.lanes.choose(self.lane, situation);
+            let line = self.lanes.get(self.lane);
+            let safe_speed =
+                traffic::safe_speed(situation, |other| line.node_at(&other.road).to_right);
+            traffic = servo::Traffic::around(situation, safe_speed);
+        }
+        let deviation = self.lanes.get(self.lane).deviation(situation.me);
+        let wanted = servo::acceleration(situation.me, &deviation, &traffic, self.tyres.grip());
+        self.tyres.controls(situation.me, wanted)
+    }
+}

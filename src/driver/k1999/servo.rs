@@ -1,0 +1,94 @@
+//! The acceleration that keeps a car on its line, at the line's speed.
+
+use glam::DVec2;
+
+use crate::driver::traffic::PASSING_ROOM;
+use crate::line::Deviation;
+use crate::sim::model::{self, CAR_LENGTH};
+use crate::sim::{Car, Situation};
+
+/// Feet a second of drift towards the line, for each foot off it.
+const OFFSET_GAIN: f64 = 2.5;
+/// Acceleration for each foot a second of error in drift, and in speed. Above 1/Δ = 18 the
+/// simulator's integrator would oscillate.
+const DRIFT_GAIN: f64 = 8.0;
+const SPEED_GAIN: f64 = 8.0;
+/// The steepest angle at which the line is approached, in radians.
+const APPROACH: f64 = 0.1;
+
+/// What other cars add to the line's own limits.
+pub struct Traffic {
+    speed_squared: f64,
+    /// The share of the speed limit's square that is used. A slipstream takes away drag that
+    /// the line counts on for braking.
+    caution: f64,
+    /// The range of drift from the line that keeps clear of the cars alongside.
+    min_drift: f64,
+    max_drift: f64,
+}
+
+impl Traffic {
+    pub const CLEAR: Self =
+        Self { speed_squared: 1e9, caution: 1.0, min_drift: -1e9, max_drift: 1e9 };
+
+    #[inline]
+    pub fn around(situation: &Situation, safe_speed: f64) -> Self {
+        let mut traffic = Self { speed_squared: safe_speed * safe_speed, ..Self::CLEAR };
+        let Some(nearest) = situation.nearby.first() else { return traffic };
+        if nearest.offset.y < situation.me.speed {
+            traffic.caution = 0.96;
+        }
+        for neighbour in
+            situation.nearby.iter().take_while(|other| other.offset.y < CAR_LENGTH + 5.0)
+        {
+            // How much more this car may drift towards the other than it does now.
+            let (side, gap) = (neighbour.offset.x.signum(), neighbour.offset.x.abs());
+            let allowed = 1.5 * (gap - PASSING_ROOM) + side * neighbour.relative_velocity.x;
+            if side > 0.0 {
+                traffic.min_drift = traffic.min_drift.max(-allowed);
+            } else {
+                traffic.max_drift = traffic.max_drift.min(allowed);
+            }
+        }
+        traffic
+    }
+}
+
+/// The share of the speed limit's square that is safe for a car `offset` feet from its line.
+#[inline]
+pub fn off_line_caution(offset: f64) -> f64 {
+    1.0 - (0.03 * (offset.abs() - 1.0)).clamp(0.0, 0.25)
+}
+
+/// What to ask of the tyres: x along the velocity, y to its left.
+#[inline]
+pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -> DVec2 {
+    let speed_squared = car.speed * car.speed;
+    let approach = APPROACH * car.speed;
+    let mut drift_error = (-OFFSET_GAIN * line.offset).min(approach).max(-approach) - line.drift;
+    if drift_error < traffic.min_drift || drift_error > traffic.max_drift {
+        drift_error = give_way(car, drift_error, traffic);
+    }
+    let lateral = speed_squared * line.curvature + DRIFT_GAIN * drift_error;
+
+    let gain = 0.5 * SPEED_GAIN / car.speed;
+    let caution = traffic.caution * off_line_caution(line.offset);
+    let for_line =
+        caution * line.limit_acceleration + gain * (caution * line.limit_squared - speed_squared);
+    let for_traffic = gain * (traffic.speed_squared - speed_squared);
+    let mut forward = for_line.min(for_traffic) + model::drag(car.speed, car.damage) / car.mass();
+    if lateral.abs() > grip {
+        // A little braking costs next to no cornering force, and soon tightens the turn.
+        forward = forward.min(0.5 * (grip - lateral.abs()));
+    }
+    DVec2::new(forward.max(-grip), lateral)
+}
+
+/// Keeps clear of the cars alongside, but not by leaving the road.
+#[cold]
+fn give_way(car: &Car, drift_error: f64, traffic: &Traffic) -> f64 {
+    let road = &car.road;
+    let to_left_wall = (road.to_left - 3.0 - road.cross_speed).max(drift_error);
+    let to_right_wall = (3.0 - road.to_right - road.cross_speed).min(drift_error);
+    drift_error.max(traffic.min_drift).min(traffic.max_drift).min(to_left_wall).max(to_right_wall)
+}

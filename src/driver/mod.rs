@@ -1,0 +1,101 @@
+//! The [`Driver`] trait, and every driver.
+//!
+//! An [`Entrant`] is what a user names on the command line. It studies a track once and gives a
+//! [`Plan`], which makes a fresh [`Driver`] for each car that it is to drive there. The rest are
+//! parts that drivers share: [`Tyres`] turn a wanted acceleration into controls, a [`Crew`] looks
+//! after fuel and repairs, and [`traffic`] keeps a car off the one ahead.
+//!
+//! ```
+//! use chicane::driver::{Driver, Failure};
+//! use chicane::sim::{Controls, Situation};
+//!
+//! /// Keeps to the middle of the road at 30 ft/s.
+//! struct Tortoise;
+//!
+//! impl Driver for Tortoise {
+//!     fn drive(&mut self, &Situation { me, .. }: &Situation) -> Result<Controls, Failure> {
+//!         let off_centre = me.road.to_right - me.road.to_left;
+//!         Ok(Controls::new(-0.002 * off_centre - me.road.cross_speed / me.speed, 30.0))
+//!     }
+//! }
+//! ```
+
+mod crew;
+mod field;
+mod k1999;
+mod novice;
+mod registry;
+pub mod traffic;
+mod tyres;
+
+use std::sync::Arc;
+
+pub use crew::Crew;
+pub use field::Field;
+pub use novice::Novice;
+pub use registry::{BUILT_IN, BuiltIn, DriverError, find};
+pub use tyres::Tyres;
+
+use crate::line::Line;
+use crate::sim::{Controls, Settings, Situation, Surface};
+use crate::track::Track;
+
+/// Drives one car. It may be kept for several sessions on one track, each of which begins with a
+/// situation that [is starting](Situation::is_starting).
+pub trait Driver: Send {
+    /// The controls for this tick. A failure, or a panic, retires the car.
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure>;
+}
+
+/// Why a driver cannot go on. It is a race result, not an error of the program.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(pub String);
+
+/// What a plan may depend on besides the track.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Conditions {
+    pub surface: Surface,
+    pub random_traction: bool,
+}
+
+impl From<&Settings> for Conditions {
+    fn from(settings: &Settings) -> Self {
+        Self { surface: settings.surface, random_traction: settings.traction_seed.is_some() }
+    }
+}
+
+/// A named kind of driver.
+pub trait Entrant: Send + Sync {
+    /// The name in results.
+    fn name(&self) -> &str;
+
+    /// Text that changes whenever the driver does, so that old results are not taken for its own.
+    fn fingerprint(&self) -> String;
+
+    /// Does the work that all its cars on this track can share.
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan>;
+}
+
+/// An entrant's preparation for one track.
+pub trait Plan: Send + Sync {
+    /// A driver for one car.
+    fn driver(self: Arc<Self>) -> Box<dyn Driver>;
+
+    /// The line that its drivers mean to follow, if they have one.
+    fn line(&self) -> Option<&Line> {
+        None
+    }
+
+    /// What the user should be told before it races.
+    fn caveat(&self) -> Option<String> {
+        None
+    }
+}
+
+/// A driver that prepares nothing is its own plan.
+impl<D: Driver + Clone + Sync + 'static> Plan for D {
+    fn driver(self: Arc<Self>) -> Box<dyn Driver> {
+        Box::new(D::clone(&self))
+    }
+}

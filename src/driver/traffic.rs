@@ -1,0 +1,50 @@
+//! Care for the car ahead.
+
+use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
+use crate::sim::{Car, Neighbour, Situation};
+
+/// Centres that pass this far apart leave room for bodies that point a little sideways.
+pub const PASSING_ROOM: f64 = CAR_WIDTH + 5.0;
+/// The deceleration that is counted on. It is low because the car may be cornering.
+const BRAKING: f64 = 12.0;
+/// Slower than this, a car could not steer round what is holding it up.
+const CRAWL: f64 = 18.0;
+
+/// The highest speed from which this car will not run into one ahead; infinite in clear air.
+///
+/// `intended` gives the distance from the right wall at which it means to pass another car's place.
+#[inline]
+pub fn safe_speed(situation: &Situation, intended: impl Fn(&Car) -> f64) -> f64 {
+    let mut safe_squared = f64::INFINITY;
+    for neighbour in situation.nearby {
+        let other = &situation.cars[neighbour.entry];
+        let squared = following_speed_squared(situation.me, other, neighbour);
+        if squared < safe_squared
+            && squared < (situation.me.speed + 10.0).powi(2)
+            && neighbour.offset.y > 0.0
+            && is_in_the_way(situation.me, other, neighbour, intended(other))
+        {
+            safe_squared = squared;
+        }
+    }
+    safe_squared.max(CRAWL * CRAWL).sqrt()
+}
+
+#[inline]
+fn following_speed_squared(me: &Car, other: &Car, neighbour: &Neighbour) -> f64 {
+    let its_speed = other.velocity.dot(other.road.direction) + 0.3 * other.acceleration.x.min(0.0);
+    let room = neighbour.offset.length() - CAR_LENGTH - 6.0 - 0.1 * me.speed;
+    its_speed.max(0.0).powi(2) + 2.0 * BRAKING * room * if room < 0.0 { 3.0 } else { 1.0 }
+}
+
+/// Whether the other car is, or is about to be, between where this one is and where it is going.
+#[inline]
+fn is_in_the_way(me: &Car, other: &Car, neighbour: &Neighbour, intended: f64) -> bool {
+    let now = other.road.to_right - me.road.to_right;
+    let soon = now + 0.7 * (other.road.cross_speed - me.road.cross_speed);
+    let on_arrival = other.road.to_right - intended;
+    if neighbour.offset.y > 2.0 * CAR_LENGTH - 2.0 * neighbour.relative_velocity.y.min(0.0) {
+        return on_arrival.abs() < PASSING_ROOM;
+    }
+    now.min(soon).min(on_arrival) < PASSING_ROOM && now.max(soon).max(on_arrival) > -PASSING_ROOM
+}

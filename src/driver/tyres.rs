@@ -1,0 +1,50 @@
+//! The tyre model, inverted.
+
+use glam::DVec2;
+
+use crate::line::Envelope;
+use crate::sim::{Car, Controls, Surface};
+
+/// Slip is kept under this share of the car's speed, which keeps alpha within its limits.
+const MAX_SLIP_RATIO: f64 = 0.75;
+
+/// Turns the acceleration that a driver wants from the tyres into alpha and vc.
+#[derive(Clone, Debug)]
+pub struct Tyres {
+    envelope: Envelope,
+    /// The last tick's slip speed, from which this tick's is found in one step.
+    slip: f64,
+}
+
+impl Tyres {
+    pub fn new(surface: Surface) -> Self {
+        Self { envelope: Envelope::new(surface, 1.0), slip: 0.0 }
+    }
+
+    /// The largest acceleration that is given.
+    pub fn grip(&self) -> f64 {
+        self.envelope.grip
+    }
+
+    /// The controls that come closest to `wanted`: x along the velocity, y to its left, drag aside.
+    ///
+    /// Where grip or power is short, turning comes before speeding up, and shares with braking.
+    #[inline]
+    pub fn controls(&mut self, car: &Car, mut wanted: DVec2) -> Controls {
+        self.envelope.mass = car.mass();
+        let grip = self.envelope.grip;
+        if wanted.length_squared() > grip * grip {
+            if wanted.x > 0.0 {
+                wanted.y = wanted.y.min(grip).max(-grip);
+                wanted.x = self.envelope.spare_grip(wanted.y);
+            } else {
+                wanted *= grip / wanted.length();
+            }
+        }
+        (wanted.x, self.slip) = self.envelope.within_power(car.speed, wanted, self.slip);
+
+        let slip = self.slip.min(MAX_SLIP_RATIO * car.speed.max(10.0));
+        let wheel = wanted * (slip / wanted.length().max(1e-9)) + DVec2::new(car.speed, 0.0);
+        Controls::new(libm::atan(wheel.y / wheel.x.max(1e-9)), wheel.length())
+    }
+}

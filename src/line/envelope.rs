@@ -1,0 +1,83 @@
+//! What the car can do: the limits that grip and power put on its acceleration.
+
+use glam::DVec2;
+
+use crate::sim::Surface;
+use crate::sim::model::{self, GRAVITY, MAX_POWER, TANK};
+
+/// Just short of full power, because a request beyond that is cut to 99.75%.
+const POWER: f64 = 0.9995 * MAX_POWER;
+
+/// The tyres and engine of a car of some mass. Accelerations are those that the tyres give, drag
+/// aside, with x along the velocity and y to its left.
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    pub surface: Surface,
+    /// Slugs.
+    pub mass: f64,
+    /// The largest acceleration that is used.
+    pub grip: f64,
+}
+
+impl Envelope {
+    /// A car with a full tank that uses a `share` of the grip that is worth having. More slip
+    /// would give a little more, but costs power and is slow to steer out of.
+    pub fn new(surface: Surface, share: f64) -> Self {
+        let slip = match surface {
+            Surface::Loose => 22.0,
+            Surface::Hard | Surface::Asphalt => 12.0,
+        };
+        Self { surface, mass: model::mass(TANK), grip: share * GRAVITY * surface.friction(slip) }
+    }
+
+    /// The deceleration from the air.
+    #[inline]
+    pub fn drag(&self, speed: f64) -> f64 {
+        model::drag(speed, 0) / self.mass
+    }
+
+    /// The grip that is left for changing speed while turning with `lateral`.
+    #[inline]
+    pub fn spare_grip(&self, lateral: f64) -> f64 {
+        (self.grip * self.grip - lateral * lateral).max(0.0).sqrt()
+    }
+
+    /// The most forward acceleration, up to `wanted.x`, that the engine can give along with
+    /// `wanted.y`; and the slip speed that it takes. `wanted` must be within grip.
+    ///
+    /// Power is mass · (speed · forward + slip · |acceleration|), which is convex in the forward
+    /// part. Newton's method solves for it, starting from `slip_guess`.
+    #[inline]
+    pub fn within_power(&self, speed: f64, wanted: DVec2, slip_guess: f64) -> (f64, f64) {
+        let budget = POWER / self.mass;
+        let mut forward = wanted.x;
+        if speed * forward + slip_guess * self.grip > budget {
+            let affordable = budget / (speed + slip_guess);
+            let total = DVec2::new(affordable, wanted.y).length();
+            forward = forward.min(((budget - slip_guess * total) / speed).max(0.0));
+        }
+        let mut slip = 0.0;
+        for _ in 0..8 {
+            let total = DVec2::new(forward, wanted.y).length().max(1e-9);
+            let friction = total * (1.0 / GRAVITY);
+            slip = self.surface.slip_for(friction);
+            let surplus = budget - speed * forward - slip * total;
+            if surplus >= 0.0 && forward == wanted.x {
+                break;
+            }
+            let total_slope = forward / total;
+            let slip_slope = total_slope / (GRAVITY * self.surface.friction_slope(friction));
+            let step = surplus / (speed + slip * total_slope + total * slip_slope);
+            if forward + step >= wanted.x {
+                forward = wanted.x;
+                continue;
+            }
+            forward += step;
+            slip += slip_slope * step;
+            if surplus.abs() < 0.01 * budget {
+                break;
+            }
+        }
+        (forward, slip)
+    }
+}

@@ -1,0 +1,84 @@
+//! The result of a session, as `--json` prints it.
+
+use serde::{Deserialize, Serialize};
+
+use super::session::Log;
+use crate::sim::{Car, Status};
+use crate::track::{self, Track};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RaceResult {
+    pub track: String,
+    pub length_ft: f64,
+    pub seed: u64,
+    pub ticks: u64,
+    /// The cars that started, in finishing order.
+    pub cars: Vec<CarResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CarResult {
+    pub driver: String,
+    /// From 0.
+    pub entry: usize,
+    /// The grid slot and the finishing place, from 1.
+    pub start: usize,
+    pub place: usize,
+    pub status: Outcome,
+    /// Why the car retired, if it did.
+    pub reason: Option<String>,
+    pub laps: usize,
+    pub lap_times_s: Vec<f64>,
+    pub best_lap_s: Option<f64>,
+    pub best_mph: Option<f64>,
+    pub damage: u32,
+    pub fuel_lb: f64,
+    pub pit_stops: u32,
+    /// The clock when the car completed its last lap, and its average speed until then.
+    pub time_s: Option<f64>,
+    pub average_mph: Option<f64>,
+    pub laps_led: u32,
+    pub pit_time_s: f64,
+    pub last_stop_lap: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Finished,
+    /// The session ended before the car's last crossing.
+    Running,
+    Retired,
+}
+
+impl CarResult {
+    pub(super) fn new(driver: &str, car: &Car, log: &Log, track: &Track) -> Self {
+        let (status, reason) = match (car.status, &log.failure) {
+            _ if car.timing.has_finished => (Outcome::Finished, None),
+            (_, Some(failure)) => (Outcome::Retired, Some(failure.to_string())),
+            (Status::Retired(reason), None) => (Outcome::Retired, Some(reason.to_string())),
+            _ => (Outcome::Running, None),
+        };
+        let if_lapped = |value: f64| (!log.lap_times.is_empty()).then_some(value);
+        Self {
+            driver: driver.to_owned(),
+            entry: car.entry,
+            start: car.slot + 1,
+            place: car.place + 1,
+            status,
+            reason,
+            laps: log.lap_times.len(),
+            lap_times_s: log.lap_times.clone(),
+            best_lap_s: if_lapped(car.timing.best_lap),
+            best_mph: if_lapped(track.lap_mph(car.timing.best_lap)),
+            damage: car.damage,
+            fuel_lb: car.fuel,
+            pit_stops: car.pit.stops,
+            time_s: if_lapped(car.timing.last_crossing),
+            average_mph: if_lapped(track::mph(car.timing.average_speed)),
+            laps_led: car.timing.laps_led,
+            pit_time_s: car.pit.total_time,
+            last_stop_lap: (car.pit.stops > 0).then_some(car.pit.last_stop_lap),
+        }
+    }
+}
