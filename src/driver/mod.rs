@@ -20,7 +20,9 @@
 //! }
 //! ```
 
+mod built_in;
 mod crew;
+pub mod external;
 mod field;
 mod k1999;
 mod novice;
@@ -30,10 +32,11 @@ mod tyres;
 
 use std::sync::Arc;
 
+pub use built_in::{BUILT_IN, BuiltIn};
 pub use crew::Crew;
 pub use field::Field;
 pub use novice::Novice;
-pub use registry::{BUILT_IN, BuiltIn, DriverError, find};
+pub use registry::{DriverError, find};
 pub use tyres::Tyres;
 
 use crate::line::Line;

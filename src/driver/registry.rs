@@ -2,49 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Conditions, Entrant, Novice, Plan, k1999};
+use super::{BUILT_IN, Entrant};
 use crate::text;
-use crate::track::Track;
-
-/// A driver that is part of the program.
-#[derive(Clone, Copy)]
-pub struct BuiltIn {
-    pub name: &'static str,
-    pub summary: &'static str,
-    plan: fn(&Arc<Track>, Conditions) -> Arc<dyn Plan>,
-}
-
-pub const BUILT_IN: &[BuiltIn] = &[
-    BuiltIn {
-        name: "novice",
-        summary: "reacts to the road ahead; short, and meant to be copied",
-        plan: |_, _| Arc::new(Novice::default()),
-    },
-    BuiltIn {
-        name: "k1999",
-        summary: "follows a smoothed racing line (Coulom 2002, Appendix C)",
-        plan: k1999::plan,
-    },
-    BuiltIn {
-        name: "k1999-tuned",
-        summary: "k1999, with its line improved by gradient descent on lap time",
-        plan: k1999::plan_tuned,
-    },
-];
-
-impl Entrant for BuiltIn {
-    fn name(&self) -> &str {
-        self.name
-    }
-
-    fn fingerprint(&self) -> String {
-        format!("chicane {}", env!("CARGO_PKG_VERSION"))
-    }
-
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        (self.plan)(track, conditions)
-    }
-}
 
 /// A driver that cannot be entered.
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,7 @@ use crate::driver::{self, Entrant};
 #[derive(clap::Args)]
 pub struct Drivers {
     /// A driver to enter; repeat it for each one (see `chicane driver list`)
-    #[arg(short = 'd', long = "driver", value_name = "DRIVER")]
+    #[arg(id = "driver", short = 'd', long = "driver", value_name = "DRIVER")]
     pub names: Vec<String>,
 }
 
