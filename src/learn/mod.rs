@@ -1,1 +1,42 @@
 //! Function approximators, learning rules and the training loop.
+//!
+//! A [`Task`] is a control problem. A [`Policy`] controls it greedily, by following the gradient of
+//! a value function that an [`approximator`] holds. A [`ValueLearner`] improves that function by
+//! the method that its [`Settings`] name. A mechanical system need not implement `Task` itself: it
+//! states its equations of motion as a [`mechanism::Mechanism`], and gets the rest.
+//!
+//! [`Training`] runs any [`Learner`], value-based or not, within a budget. It keeps the best policy
+//! and the learning curve, and stores them with a checkpoint in a [`TrainedFile`].
+//!
+//! Every value here is s_γ·V in the terms of Coulom 2002: the discounted *mean* of the reward to
+//! come, which has the reward's unit and size whatever the discount.
+
+pub mod approximator;
+mod file;
+pub mod mechanism;
+pub mod method;
+mod policy;
+pub mod settings;
+pub mod symbolic;
+mod task;
+mod training;
+pub mod vector;
+
+pub use file::{BadFile, Header, Point, TrainedFile};
+pub use method::ValueLearner;
+pub use policy::{Law, Policy};
+pub use settings::{Preset, Settings};
+pub use task::{Differentiable, Fate, Step, Task};
+pub use training::{Assessment, Budget, Divergence, Ending, Learner, Monitor, Training};
+
+/// The generator behind all of learning. It gives the same numbers on every platform.
+pub type Rng = rand::rngs::Xoshiro256PlusPlus;
+
+pub fn tune(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    ALL.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
+}

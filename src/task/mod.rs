@@ -1,1 +1,3 @@
-//! The control problems.
+//! The control problems, each behind one of [`learn`](crate::learn)'s traits.
+
+pub mod thesis;

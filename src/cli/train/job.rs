@@ -1,0 +1,216 @@
+//! One run of `train`, whatever the task: the output file, resuming, progress and the last word.
+//!
+//! A family calls [`Job::open`], [`Job::setup`] and [`Job::run`], in that order.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use indicatif::ProgressBar;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Common;
+use crate::cli::{UsageError, interrupt, output};
+use crate::files::{self, FileError, PendingFile};
+use crate::learn::{
+    Assessment, Budget, Ending, Header, Learner, Monitor, Point, Preset, TrainedFile, Training,
+};
+
+const DEFAULT_SEED: u64 = 1;
+const DEFAULT_CURVE_POINTS: u64 = 40;
+
+pub struct Job<'a> {
+    common: &'a Common,
+    task: &'a str,
+    path: &'a Path,
+    /// The file to resume.
+    earlier: Option<TrainedFile>,
+}
+
+impl<'a> Job<'a> {
+    /// Checks that the output may and can be written.
+    pub fn open(common: &'a Common, task: &'a str) -> anyhow::Result<Self> {
+        let Some(path) = common.output.as_deref() else {
+            bail!(UsageError(format!(
+                "say where to save the policy: chicane train {task} -o FILE"
+            )));
+        };
+        let earlier = common.resume.then(|| TrainedFile::load(path)).transpose()?;
+        if let Some(earlier) = &earlier {
+            earlier.expect_task(task).map_err(|cause| cause.at(path))?;
+        } else if !common.force
+            && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        {
+            bail!("{} exists; --resume trains it further, and --force replaces it", path.display());
+        }
+        PendingFile::create(path)?;
+        let job = Self { common, task, path, earlier };
+        if let Some(TrainedFile { header, .. }) = &job.earlier {
+            job.keep("seed", &header.seed, &common.seed.unwrap_or(header.seed))?;
+            job.keep("preset", &header.preset, &common.preset.unwrap_or(header.preset))?;
+            job.keep(
+                "assess_every",
+                &header.assess_every,
+                &common.assess_every.unwrap_or(header.assess_every),
+            )?;
+        }
+        Ok(job)
+    }
+
+    pub fn preset(&self) -> Preset {
+        self.earlier
+            .as_ref()
+            .map_or(self.common.preset.unwrap_or_default(), |file| file.header.preset)
+    }
+
+    /// The preset's `defaults` as the flags `adjust` them. When resuming, it is the stored setup,
+    /// and flags that would change it are an error.
+    pub fn setup<S: Serialize + DeserializeOwned>(
+        &self,
+        defaults: impl FnOnce(Preset) -> anyhow::Result<S>,
+        adjust: impl FnOnce(&mut S) -> anyhow::Result<()>,
+    ) -> anyhow::Result<S> {
+        let stored = |file: &TrainedFile| file.setup::<S>().map_err(|cause| cause.at(self.path));
+        let mut setup = match &self.earlier {
+            Some(earlier) => stored(earlier)?,
+            None => defaults(self.preset())?,
+        };
+        adjust(&mut setup)?;
+        if let Some(earlier) = &self.earlier {
+            self.keep("setup", &stored(earlier)?, &setup)?;
+        }
+        Ok(setup)
+    }
+
+    /// Trains and saves. `new_learner` is given the seed, and is not called when resuming.
+    pub fn run<T, L: Learner<T>>(
+        self,
+        setup: &impl Serialize,
+        task: &T,
+        default_trials: u64,
+        new_learner: impl FnOnce(u64) -> anyhow::Result<L>,
+    ) -> anyhow::Result<()> {
+        let Self { common, path, .. } = self;
+        interrupt::catch()?;
+        let usual_trials =
+            self.earlier.as_ref().map_or(default_trials, |file| file.header.planned_trials);
+        let planned_trials = common.trials.unwrap_or(usual_trials);
+        let mut training = match self.earlier {
+            Some(mut earlier) => {
+                earlier.header.planned_trials = planned_trials;
+                Training::resume(task, earlier).map_err(|cause| cause.at(path))?
+            }
+            None => {
+                let seed = common.seed.unwrap_or(DEFAULT_SEED);
+                let header = Header {
+                    task: self.task.to_owned(),
+                    preset: self.preset(),
+                    seed,
+                    planned_trials,
+                    assess_every: common
+                        .assess_every
+                        .unwrap_or(default_trials.div_ceil(DEFAULT_CURVE_POINTS)),
+                    setup: serde_json::to_string(setup)?,
+                };
+                Training::start(task, header, new_learner(seed)?)
+            }
+        };
+        let timed_only = common.seconds.is_some() && common.trials.is_none();
+        let budget = Budget {
+            trials: if timed_only { u64::MAX } else { planned_trials },
+            time: common.seconds,
+        };
+        let done = training.learner().trials();
+        if common.resume && done >= budget.trials {
+            output::note(format_args!(
+                "it has had {done} trials already; give --trials or --seconds for more"
+            ));
+        }
+        let (file, ending) = training.run(budget, &mut Progress::new(path, budget))?;
+        let file =
+            if common.slim && matches!(ending, Ending::Finished) { file.slim() } else { file };
+        files::write_atomically(path, &file.to_bytes())?;
+
+        let Point { trials, score, .. } = file.kept;
+        let made = training.learner().trials();
+        let kept = format!(
+            "{} holds the best policy: score {score:.3}, after {trials} of {made} trials",
+            path.display()
+        );
+        match ending {
+            Ending::Finished => {}
+            Ending::Stopped => output::note("stopped; --resume goes on from here"),
+            Ending::Diverged(cause) => bail!("training diverged: {cause}\n{kept}"),
+        }
+        Ok(output::print(kept)?)
+    }
+
+    /// Refuses to resume with another value of a parameter, and names the innermost that differs.
+    fn keep<V: Serialize>(&self, name: &str, stored: &V, wanted: &V) -> anyhow::Result<()> {
+        let (stored, wanted) = (serde_json::to_value(stored)?, serde_json::to_value(wanted)?);
+        match (&stored, &wanted) {
+            _ if stored == wanted => Ok(()),
+            (Value::Object(stored), Value::Object(wanted)) if stored.keys().eq(wanted.keys()) => {
+                stored.iter().try_for_each(|(name, stored)| self.keep(name, stored, &wanted[name]))
+            }
+            _ => {
+                let brief = |value: &Value| value.to_string().chars().take(60).collect::<String>();
+                bail!(UsageError(format!(
+                    "{} was started with {} {}, and cannot be resumed with {}",
+                    self.path.display(),
+                    name.replace('_', "-"),
+                    brief(&stored),
+                    brief(&wanted),
+                )))
+            }
+        }
+    }
+}
+
+/// A bar on a terminal; elsewhere, a line for a point of the curve now and then.
+struct Progress<'a> {
+    path: &'a Path,
+    bar: ProgressBar,
+    /// Whether the bar counts seconds, and not trials.
+    timed: bool,
+    next_line: Instant,
+}
+
+impl<'a> Progress<'a> {
+    const LINE_INTERVAL: Duration = Duration::from_secs(1);
+
+    fn new(path: &'a Path, budget: Budget) -> Self {
+        let time = budget.time.filter(|_| budget.trials == u64::MAX);
+        let bar = match time {
+            Some(time) => output::progress(time.as_secs(), "seconds"),
+            None => output::progress(budget.trials, "trials"),
+        };
+        Self { path, bar, timed: time.is_some(), next_line: Instant::now() }
+    }
+}
+
+impl Monitor for Progress<'_> {
+    fn wants_to_stop(&self) -> bool {
+        interrupt::requested()
+    }
+
+    fn advanced(&mut self, trials: u64) {
+        self.bar.set_position(if self.timed { self.bar.elapsed().as_secs() } else { trials });
+    }
+
+    fn assessed(&mut self, trials: u64, latest: &Assessment, best: &Point) {
+        let news = format!("score {:.3}, kept {:.3}  {}", latest.score, best.score, latest.note);
+        if !io::stderr().is_terminal() && Instant::now() >= self.next_line {
+            output::note(format_args!("{trials} trials: {}", news.trim_end()));
+            self.next_line = Instant::now() + Self::LINE_INTERVAL;
+        }
+        self.bar.set_message(news);
+    }
+
+    fn save(&mut self, checkpoint: &TrainedFile) -> Result<(), FileError> {
+        files::write_atomically(self.path, &checkpoint.to_bytes())
+    }
+}

@@ -1,0 +1,85 @@
+//! Training on the thesis's mechanisms.
+
+use clap::builder::RangedU64ValueParser;
+
+use super::Common;
+use super::job::Job;
+use super::settings::SettingsArgs;
+use crate::cli::UsageError;
+use crate::learn::ValueLearner;
+use crate::learn::mechanism::{Features, Integrator};
+use crate::task::thesis::{MOST_SUBSTEPS, Recipe, Setup, Swimmer, System};
+
+const DEFAULT_SEGMENTS: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    settings: SettingsArgs,
+    /// What the value function sees
+    #[arg(long)]
+    features: Option<Features>,
+    /// Whether trials start where the task suggests, or else anywhere
+    #[arg(long, value_name = "BOOL")]
+    tailored_starts: Option<bool>,
+    /// How to integrate the motion in training
+    #[arg(long)]
+    integrator: Option<Integrator>,
+    /// Its steps between two controls
+    #[arg(long, value_name = "N", value_parser = count(1..=MOST_SUBSTEPS))]
+    substeps: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct SwimmerArgs {
+    /// From 2 to 20 [default: 3]
+    #[arg(long, value_name = "N", value_parser = count(Swimmer::SEGMENTS))]
+    segments: Option<usize>,
+    #[command(flatten)]
+    rest: Args,
+}
+
+fn count(range: std::ops::RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(*range.start() as u64..=*range.end() as u64)
+}
+
+pub fn train(common: &Common, system: System, args: &Args) -> anyhow::Result<()> {
+    train_as(common, system, Some(system), args)
+}
+
+pub fn train_swimmer(common: &Common, args: &SwimmerArgs) -> anyhow::Result<()> {
+    let asked = args.segments.map(|segments| System::Swimmer { segments });
+    train_as(
+        common,
+        asked.unwrap_or(System::Swimmer { segments: DEFAULT_SEGMENTS }),
+        asked,
+        &args.rest,
+    )
+}
+
+/// A new run trains `system`. A resumed one has its own, which must be the one `asked` for, if any.
+fn train_as(
+    common: &Common,
+    system: System,
+    asked: Option<System>,
+    args: &Args,
+) -> anyhow::Result<()> {
+    let job = Job::open(common, system.name())?;
+    let SettingsArgs { method, approximator, rates, .. } = args.settings;
+    let setup = job.setup(
+        |preset| Ok(Recipe { preset, method, approximator, rates }.setup(system)),
+        |Setup { system, model, settings }| {
+            *system = asked.unwrap_or(*system);
+            model.features = args.features.unwrap_or(model.features);
+            model.tailored_starts = args.tailored_starts.unwrap_or(model.tailored_starts);
+            model.integrator = args.integrator.unwrap_or(model.integrator);
+            model.substeps = args.substeps.unwrap_or(model.substeps);
+            Ok(args.settings.apply(settings)?)
+        },
+    )?;
+    let simulation = setup.simulation();
+    job.run(&setup, &simulation, setup.default_trials(), |seed| {
+        let learner = ValueLearner::new(&simulation, &setup.settings, seed);
+        Ok(learner.map_err(|cause| UsageError(cause.to_string()))?)
+    })
+}

@@ -1,0 +1,87 @@
+//! Parametric functions from features to a value.
+//!
+//! [`Cascade`] is the thesis's network, [`Lattice`] its normalised Gaussian network or its
+//! multilinear grid, and [`Dense`] the layered network of the fast learner. Each is an
+//! [`Approximator`]; a [`Function`] is any of them, in a form that can be stored.
+
+mod cascade;
+mod dense;
+mod lattice;
+mod pass;
+
+use std::ops::{Deref, DerefMut};
+
+use serde::{Deserialize, Serialize};
+
+pub use cascade::Cascade;
+pub use dense::Dense;
+pub use lattice::{Axis, Basis, Lattice};
+pub use pass::Pass;
+
+/// A differentiable function of some inputs and some weights. The gradients are taken at the
+/// inputs last given to [`value`](Self::value).
+pub trait Approximator {
+    fn input_count(&self) -> usize;
+
+    fn weight_count(&self) -> usize;
+
+    fn value(&mut self, inputs: &[f64]) -> f64;
+
+    fn input_gradient(&mut self, gradient: &mut [f64]);
+
+    /// Adds to `sum` the gradient, with respect to the weights, of `scale`·V + `along`·∂V/∂x.
+    fn add_weight_gradient(&mut self, scale: f64, along: Option<&[f64]>, sum: &mut [f64]);
+
+    /// Adds `scale` × `direction` to the weights.
+    fn shift(&mut self, scale: f64, direction: &[f64]);
+
+    /// A learning rate for each weight, relative to the others (Coulom 2002, §4.3.3).
+    fn relative_rates(&self) -> Vec<f64> {
+        vec![1.0; self.weight_count()]
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Function {
+    Dense(Box<Dense>),
+    Cascade(Box<Cascade>),
+    Lattice(Box<Lattice>),
+}
+
+impl Deref for Function {
+    type Target = dyn Approximator;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Dense(network) => &**network,
+            Self::Cascade(network) => &**network,
+            Self::Lattice(lattice) => &**lattice,
+        }
+    }
+}
+
+impl DerefMut for Function {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Self::Dense(network) => &mut **network,
+            Self::Cascade(network) => &mut **network,
+            Self::Lattice(lattice) => &mut **lattice,
+        }
+    }
+}
+
+/// What a stored approximator is refused with.
+const MISFIT: &str = "the weights do not fit the approximator's shape";
+
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn add_scaled(sum: &mut [f64], scale: f64, terms: &[f64]) {
+    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
+}
+
+/// A weight with standard deviation 1/√`fan_in`, as Le Cun et al. advise.
+fn initial_weight(fan_in: usize, rng: &mut super::Rng) -> f64 {
+    rand::RngExt::random_range(rng, -1.0..1.0) * (3.0 / fan_in as f64).sqrt()
+}

@@ -1,0 +1,136 @@
+//! The file that training writes, whatever the task and the learner.
+//!
+//! It is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
+//! a CRC-32. The parts whose types depend on the task stay encoded until they are asked for.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Preset;
+use crate::files::{self, FileError};
+
+const SIGNATURE: &str = "chicane trained policy, format ";
+const VERSION: &str = "1\n";
+
+/// Room for the largest grid, as both the best policy and the checkpoint.
+const LIMIT_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadFile {
+    #[error(transparent)]
+    Unreadable(#[from] FileError),
+    #[error("{}: {cause}", path.display())]
+    At { path: PathBuf, cause: Box<BadFile> },
+    #[error("not a file that `chicane train` wrote")]
+    Foreign,
+    #[error("its format is not version {}, which this program reads", VERSION.trim())]
+    Version,
+    #[error("the file is cut short or damaged: its checksum is wrong")]
+    Damaged,
+    #[error("its {part} cannot be understood: {cause}")]
+    Malformed { part: &'static str, cause: String },
+    #[error("it was trained on the task {found}, not {wanted}")]
+    OtherTask { found: String, wanted: String },
+    #[error("it holds no checkpoint, because its training diverged or it was saved with --slim")]
+    NoCheckpoint,
+}
+
+impl BadFile {
+    /// Adds the file's name to the message.
+    pub fn at(self, path: &Path) -> Self {
+        Self::At { path: path.to_owned(), cause: Box::new(self) }
+    }
+
+    pub fn malformed(part: &'static str, cause: impl ToString) -> Self {
+        Self::Malformed { part, cause: cause.to_string() }
+    }
+}
+
+/// What a run was asked to do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub task: String,
+    pub preset: Preset,
+    pub seed: u64,
+    /// The trials that a resumed run goes on to, unless it is told otherwise.
+    pub planned_trials: u64,
+    /// The trials between two points of the learning curve.
+    pub assess_every: u64,
+    /// All that is needed to build the task and the learner again, as JSON.
+    pub setup: String,
+}
+
+/// A point of the learning curve. [`Assessment`](super::Assessment) explains the two figures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub trials: u64,
+    pub score: f64,
+    pub merit: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrainedFile {
+    pub header: Header,
+    pub curve: Vec<Point>,
+    /// Where on the curve the stored policy comes from.
+    pub kept: Point,
+    pub(super) policy: Vec<u8>,
+    pub(super) checkpoint: Option<Vec<u8>>,
+}
+
+impl TrainedFile {
+    pub fn load(path: &Path) -> Result<Self, BadFile> {
+        Self::from_bytes(&files::read_limited(path, LIMIT_BYTES)?).map_err(|cause| cause.at(path))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BadFile> {
+        let signed = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or(BadFile::Foreign)?;
+        let (version, rest) = signed.split_at_checked(VERSION.len()).ok_or(BadFile::Damaged)?;
+        if version != VERSION.as_bytes() {
+            return Err(BadFile::Version);
+        }
+        match rest.split_last_chunk() {
+            Some((body, sum)) if crc32fast::hash(body) == u32::from_le_bytes(*sum) => {
+                decode("content", body)
+            }
+            _ => Err(BadFile::Damaged),
+        }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let body = encode(self);
+        let sum = crc32fast::hash(&body).to_le_bytes();
+        [SIGNATURE.as_bytes(), VERSION.as_bytes(), &body, &sum].concat()
+    }
+
+    pub fn expect_task(&self, wanted: &str) -> Result<(), BadFile> {
+        if self.header.task == wanted {
+            return Ok(());
+        }
+        Err(BadFile::OtherTask { found: self.header.task.clone(), wanted: wanted.to_owned() })
+    }
+
+    pub fn setup<S: DeserializeOwned>(&self) -> Result<S, BadFile> {
+        serde_json::from_str(&self.header.setup).map_err(|cause| BadFile::malformed("setup", cause))
+    }
+
+    /// The best policy of the run.
+    pub fn policy<P: DeserializeOwned>(&self) -> Result<P, BadFile> {
+        decode("policy", &self.policy)
+    }
+
+    /// The same file without what only resuming needs.
+    pub fn slim(self) -> Self {
+        Self { checkpoint: None, ..self }
+    }
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("plain data can be encoded")
+}
+
+pub(super) fn decode<T: DeserializeOwned>(part: &'static str, bytes: &[u8]) -> Result<T, BadFile> {
+    postcard::from_bytes(bytes).map_err(|cause| BadFile::malformed(part, cause))
+}

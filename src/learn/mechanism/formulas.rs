@@ -1,0 +1,166 @@
+//! The formulas that follow from a mechanism's equations of motion.
+//!
+//! A [`Model`] holds the choices that are left open, and [`Formulas`] applies them.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::{Coordinate, Mechanism, Span};
+use crate::learn::symbolic::{Expr, dot, gradient};
+use crate::learn::tune;
+
+/// How a mechanism is presented to a learner.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub features: Features,
+    /// Whether trials start where the mechanism says, or else anywhere.
+    pub tailored_starts: bool,
+    /// Training's integrator, and its steps between two controls. Scores do not depend on them.
+    pub integrator: Integrator,
+    pub substeps: usize,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        let (features, integrator) = (Features::Tailored, Integrator::RungeKutta);
+        Self { features, tailored_starts: true, integrator, substeps: 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Features {
+    /// Positions and speeds, each divided by its range
+    State,
+    /// The same with each angle's cosine and sine, as in the thesis
+    Circular,
+    /// The task's own, if it has any
+    Tailored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Integrator {
+    /// First order in the speeds and second in the positions (§4.2.2)
+    Split,
+    /// The classical fourth-order method
+    RungeKutta,
+}
+
+pub(super) struct Formulas<'a> {
+    pub mechanism: &'a dyn Mechanism,
+    pub coordinates: &'a [Coordinate],
+    pub features: Features,
+}
+
+impl Formulas<'_> {
+    fn halves<'x>(&self, state: &'x [Expr]) -> (&'x [Expr], &'x [Expr]) {
+        state.split_at(self.coordinates.len())
+    }
+
+    pub fn features(&self, state: &[Expr]) -> Vec<Expr> {
+        let (positions, speeds) = self.halves(state);
+        let tailored = self.mechanism.tailored_features(positions, speeds);
+        if let (Features::Tailored, Some(tailored)) = (self.features, tailored) {
+            return tailored;
+        }
+        let of_position = |(coordinate, &position): (&Coordinate, &Expr)| match coordinate.span {
+            Span::Irrelevant => vec![],
+            Span::Angle if self.features != Features::State => vec![position.cos(), position.sin()],
+            _ => vec![position / coordinate.position_range()],
+        };
+        let of_speed = |(coordinate, &speed): (&Coordinate, &Expr)| speed / coordinate.speed_range;
+        let speeds = self.coordinates.iter().zip(speeds).map(of_speed);
+        self.coordinates.iter().zip(positions).flat_map(of_position).chain(speeds).collect()
+    }
+
+    /// The state's rate of change, then the reward.
+    fn rates(&self, state: &[Expr], controls: &[Expr]) -> Vec<Expr> {
+        let (positions, speeds) = self.halves(state);
+        let accelerations = self.mechanism.accelerations(positions, speeds, controls);
+        assert_eq!(accelerations.len(), speeds.len(), "each coordinate needs an acceleration");
+        [speeds, &accelerations, &[self.mechanism.reward(positions, speeds)]].concat()
+    }
+
+    /// The state after `seconds`, then the mean reward on the way.
+    pub fn step(
+        &self,
+        integrator: Integrator,
+        substeps: usize,
+        state: &[Expr],
+        controls: &[Expr],
+        seconds: Expr,
+    ) -> Vec<Expr> {
+        let (mut state, mut reward) = (state.to_vec(), Expr::from(0.0));
+        let seconds = seconds / substeps as f64;
+        let controls: &Vec<_> = &controls.iter().map(|control| control.limited(1.0)).collect();
+        for _ in 0..substeps {
+            let rates = match integrator {
+                Integrator::Split => self.split_rates(&state, controls, seconds),
+                Integrator::RungeKutta => self.runge_kutta_rates(&state, controls, seconds),
+            };
+            reward += rates[state.len()] / substeps as f64;
+            state = moved(&state, &rates, seconds);
+        }
+        for (index, coordinate) in self.coordinates.iter().enumerate() {
+            if coordinate.span == Span::Angle {
+                state[index] = state[index].wrapped();
+            }
+            if coordinate.speed_is_bounded {
+                let speed = &mut state[self.coordinates.len() + index];
+                *speed = speed.limited(coordinate.speed_range);
+            }
+        }
+        state.push(reward);
+        state
+    }
+
+    fn split_rates(&self, state: &[Expr], controls: &[Expr], seconds: Expr) -> Vec<Expr> {
+        let rates = self.rates(state, controls);
+        let (speeds, rest) = self.halves(&rates);
+        [&moved(speeds, rest, seconds / 2.0), rest].concat()
+    }
+
+    fn runge_kutta_rates(&self, state: &[Expr], controls: &[Expr], seconds: Expr) -> Vec<Expr> {
+        let mut rates = self.rates(state, controls);
+        let mut mean: Vec<_> = rates.iter().map(|&rate| rate / 6.0).collect();
+        for (ahead, weight) in [(0.5, 1.0 / 3.0), (0.5, 1.0 / 3.0), (1.0, 1.0 / 6.0)] {
+            rates = self.rates(&moved(state, &rates, ahead * seconds), controls);
+            mean = moved(&mean, &rates, weight.into());
+        }
+        mean
+    }
+
+    pub fn costate(&self, state: &[Expr], feature_gradient: &[Expr]) -> Vec<Expr> {
+        gradient(dot(feature_gradient, &self.features(state)), state)
+    }
+
+    /// The value's gain a second from each control at its most: Aᵗ·∂V/∂x in §4.1.
+    pub fn control_slopes(&self, state: &[Expr], costate: &[Expr]) -> Vec<Expr> {
+        let controls = Expr::infinitesimals(self.mechanism.control_count());
+        gradient(dot(costate, &self.rates(state, &controls)), &controls)
+    }
+
+    /// How far a costate is from its target. Errors that would change the control count most, and
+    /// large ones, such as the cliffs of a value function give, count less than their squares.
+    pub fn costate_distance(&self, state: &[Expr], costate: &[Expr], target: &[Expr]) -> Expr {
+        let errors = moved(costate, target, (-1.0).into());
+        let (by_position, by_speed) = self.halves(&errors);
+        let mut squares = Expr::from(0.0);
+        for ((coordinate, &position), &speed) in
+            self.coordinates.iter().zip(by_position).zip(by_speed)
+        {
+            squares += (position * (tune("P", 0.1) * coordinate.position_range())).squared();
+            squares += (speed * (tune("V", 0.1) * coordinate.speed_range)).squared();
+        }
+        for slope in self.control_slopes(state, &errors) {
+            squares += (slope * tune("U", 0.1)).squared();
+        }
+        let knee = tune("K", 0.1);
+        knee * (knee * knee + squares).sqrt()
+    }
+}
+
+fn moved(from: &[Expr], rates: &[Expr], seconds: Expr) -> Vec<Expr> {
+    from.iter().zip(rates).map(|(&from, &rate)| from + rate * seconds).collect()
+}

@@ -1,0 +1,230 @@
+//! A mechanism's formulas, compiled and put behind [`Task`].
+
+use super::formulas::Formulas;
+use super::{Coordinate, Features, Integrator, Mechanism, Model, Span, within};
+use crate::learn::symbolic::{Number, Program, dot, gradient};
+use crate::learn::vector::{LANES, Lanes};
+use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task};
+
+pub struct Simulation {
+    mechanism: Box<dyn Mechanism>,
+    coordinates: Vec<Coordinate>,
+    model: Model,
+    features: Program,
+    control_slopes: Program,
+    training_step: Program,
+    /// One step of Runge-Kutta, whatever the model.
+    pub(super) accurate_step: Program,
+    costate: Program,
+    step_back: Program,
+    miss: Program,
+}
+
+impl Simulation {
+    pub fn new(mechanism: Box<dyn Mechanism>, model: Model) -> Self {
+        let coordinates = mechanism.coordinates();
+        let of = Formulas {
+            mechanism: &*mechanism,
+            coordinates: &coordinates,
+            features: model.features,
+        };
+        let (size, controls) = (2 * coordinates.len(), mechanism.control_count());
+        let features = Program::record([size], |[x]| of.features(x));
+        let inputs = features.output_count();
+        let step = |integrator, substeps| {
+            Program::record([size, controls, 1], |[x, u, time]| {
+                of.step(integrator, substeps, x, u, time[0])
+            })
+        };
+        Self {
+            features,
+            control_slopes: Program::record([size, inputs], |[x, g]| {
+                of.control_slopes(x, &of.costate(x, g))
+            }),
+            training_step: step(model.integrator, model.substeps),
+            accurate_step: step(Integrator::RungeKutta, 1),
+            costate: Program::record([size, inputs], |[x, g]| of.costate(x, g)),
+            step_back: Program::record([size, controls, 1, size + 1], |[x, u, time, weights]| {
+                gradient(dot(weights, &of.step(model.integrator, model.substeps, x, u, time[0])), x)
+            }),
+            miss: Program::record([size, inputs, size], |[x, g, target]| {
+                gradient(of.costate_distance(x, &of.costate(x, g), target), g)
+            }),
+            mechanism,
+            coordinates,
+            model,
+        }
+    }
+
+    pub fn mechanism(&self) -> &dyn Mechanism {
+        &*self.mechanism
+    }
+
+    pub fn coordinates(&self) -> &[Coordinate] {
+        &self.coordinates
+    }
+
+    /// The range of each number of a state.
+    pub fn ranges(&self) -> impl Iterator<Item = f64> {
+        let speeds = self.coordinates.iter().map(|coordinate| coordinate.speed_range);
+        self.coordinates.iter().map(Coordinate::position_range).chain(speeds)
+    }
+
+    /// Any state within the coordinates' ranges.
+    pub fn uniform_state(&self, rng: &mut Rng) -> Vec<f64> {
+        self.ranges().map(|range| within(range, rng)).collect()
+    }
+
+    #[inline]
+    fn fate(&self, state: &[f64]) -> Fate {
+        let mut speeds = self.coordinates.iter().zip(&state[self.coordinates.len()..]);
+        match self.mechanism.terminal_reward(state) {
+            Some(reward) => Fate::Ends(reward),
+            None if speeds.all(|(of, speed)| speed.abs() < 3.0 * of.speed_range) => Fate::Continues,
+            None => Fate::Abandoned,
+        }
+    }
+
+    pub(super) fn step_by(
+        &self,
+        step: &Program,
+        state: &mut Vec<f64>,
+        control: &[f64],
+        seconds: f64,
+    ) -> Step {
+        let mut next = vec![0.0; state.len() + 1];
+        step.run(&[state, control, &[seconds]], &mut next);
+        let reward = next.pop().expect("the reward comes last");
+        *state = next;
+        Step { reward, fate: self.fate(state) }
+    }
+
+    pub(super) fn step_lanes_by(
+        &self,
+        step: &Program,
+        states: &mut [Vec<f64>],
+        controls: &[Lanes],
+        seconds: f64,
+    ) -> [Step; LANES] {
+        let mut next = Lanes::zeros(self.dimension() + 1);
+        step.run(&[&self.gathered(states), controls, &[Lanes::of(seconds)]], &mut next);
+        std::array::from_fn(|lane| {
+            Lanes::read(&next, lane, &mut states[lane]);
+            Step { reward: next[self.dimension()].0[lane].into(), fate: self.fate(&states[lane]) }
+        })
+    }
+
+    fn gathered(&self, states: &[Vec<f64>]) -> Vec<Lanes> {
+        let mut points = Lanes::zeros(self.dimension());
+        self.points(states, &mut points);
+        points
+    }
+}
+
+impl Task for Simulation {
+    type State = Vec<f64>;
+
+    fn feature_count(&self) -> usize {
+        self.features.output_count()
+    }
+
+    fn control_count(&self) -> usize {
+        self.control_slopes.output_count()
+    }
+
+    fn start(&self, rng: &mut Rng) -> Vec<f64> {
+        let tailored = self.model.tailored_starts.then(|| self.mechanism.tailored_start(self, rng));
+        tailored.flatten().unwrap_or_else(|| self.uniform_state(rng))
+    }
+
+    fn features(&self, state: &Vec<f64>, features: &mut [f64]) {
+        self.features.run(&[state], features);
+    }
+
+    fn greedy(&self, state: &Vec<f64>, gradient: &[f64], law: Law, control: &mut [f64]) {
+        self.control_slopes.run(&[state, gradient], control);
+        control.iter_mut().for_each(|slope| *slope = law.effort(*slope));
+    }
+
+    fn advance(&self, state: &mut Vec<f64>, control: &[f64], seconds: f64) -> Step {
+        self.step_by(&self.training_step, state, control, seconds)
+    }
+
+    fn assess(&self, policy: &mut Policy) -> Assessment {
+        self.assessment(policy)
+    }
+
+    fn is_periodic(&self, feature: usize) -> bool {
+        let mut seen =
+            self.coordinates.iter().filter(|coordinate| coordinate.span != Span::Irrelevant);
+        self.model.features == Features::State
+            && seen.nth(feature).is_some_and(|of| of.span == Span::Angle)
+    }
+
+    fn state_at(&self, features: &[f64]) -> Option<Vec<f64>> {
+        let mut features = features.iter();
+        let number = |range| if range == 0.0 { Some(0.0) } else { Some(range * features.next()?) };
+        (self.model.features == Features::State).then(|| self.ranges().map(number).collect())?
+    }
+
+    fn differentiable(&self) -> Option<&dyn Differentiable<Vec<f64>>> {
+        Some(self)
+    }
+
+    fn features_in_lanes(&self, states: &[Vec<f64>], features: &mut [Lanes]) {
+        self.features.run(&[&self.gathered(states)], features);
+    }
+
+    fn greedy_in_lanes(
+        &self,
+        states: &[Vec<f64>],
+        gradients: &[Lanes],
+        law: Law,
+        controls: &mut [Lanes],
+    ) {
+        self.control_slopes.run(&[&self.gathered(states), gradients], controls);
+        Lanes::flat_mut(controls)
+            .iter_mut()
+            .for_each(|slope| *slope = law.effort((*slope).into()) as f32);
+    }
+
+    fn advance_in_lanes(
+        &self,
+        states: &mut [Vec<f64>],
+        controls: &[Lanes],
+        seconds: f64,
+    ) -> [Step; LANES] {
+        self.step_lanes_by(&self.training_step, states, controls, seconds)
+    }
+}
+
+impl Differentiable<Vec<f64>> for Simulation {
+    fn dimension(&self) -> usize {
+        2 * self.coordinates.len()
+    }
+
+    fn points(&self, states: &[Vec<f64>], points: &mut [Lanes]) {
+        states.iter().enumerate().for_each(|(lane, state)| Lanes::write(points, lane, state));
+    }
+
+    fn costate(&self, points: &[Lanes], gradient: &[Lanes], costate: &mut [Lanes]) {
+        self.costate.run(&[points, gradient], costate);
+    }
+
+    fn step_back(
+        &self,
+        points: &[Lanes],
+        controls: &[Lanes],
+        seconds: f64,
+        reward_weight: f64,
+        later: &[Lanes],
+        costate: &mut [Lanes],
+    ) {
+        let inputs = [points, controls, &[Lanes::of(seconds)], later, &[Lanes::of(reward_weight)]];
+        self.step_back.run(&inputs, costate);
+    }
+
+    fn miss(&self, points: &[Lanes], gradient: &[Lanes], target: &[Lanes], slope: &mut [Lanes]) {
+        self.miss.run(&[points, gradient, target], slope);
+    }
+}

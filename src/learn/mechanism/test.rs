@@ -1,0 +1,220 @@
+//! Trying a policy out, with no exploration and no learning.
+//!
+//! A [`Test`] is the run that is scored, and a [`Motion`] what happens in it. Policies are chosen
+//! on other starts than the test's, so that the score is not a lucky draw.
+
+use rand::SeedableRng;
+
+use super::{Simulation, Span, within};
+use crate::learn::approximator::{Function, Pass};
+use crate::learn::vector::{LANES, Lanes};
+use crate::learn::{Assessment, Fate, Law, Policy, Rng, Step, Task};
+
+/// Seconds between two controls in a test, whatever they were in training.
+pub const CONTROL_INTERVAL_S: f64 = 0.02;
+
+/// Runge-Kutta steps between two controls of a scored run.
+pub const SUBSTEPS: usize = 4;
+
+/// Radians from the vertical.
+const UPRIGHT: f64 = 0.2;
+
+pub struct Test {
+    pub start: Vec<f64>,
+    pub seconds: f64,
+    pub goal: Goal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    /// The score is the mean reward, and every angle should end near zero.
+    Balance,
+    /// The score is the reward's integral.
+    Travel,
+}
+
+/// A run, sampled at each control. It is cut short by a terminal state.
+#[derive(Clone, Debug, Default)]
+pub struct Motion {
+    pub states: Vec<Vec<f64>>,
+    pub controls: Vec<Vec<f64>>,
+    pub score: f64,
+    /// How long, up to the end, every pole has been upright.
+    pub upright_s: f64,
+}
+
+/// The sums that a run is judged by.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    reward: f64,
+    upright_steps: usize,
+    /// The reward at each step since the run ended.
+    ended: Option<f64>,
+}
+
+impl Simulation {
+    /// Holds `control` for one control interval, in `substeps` steps of Runge-Kutta.
+    pub fn advance_finely(&self, state: &mut Vec<f64>, control: &[f64], substeps: usize) -> Step {
+        let seconds = CONTROL_INTERVAL_S / substeps as f64;
+        let mut whole = Step::default();
+        for _ in 0..substeps {
+            if let Fate::Ends(after) = whole.fate {
+                whole.reward += after / substeps as f64;
+            } else {
+                let step = self.step_by(&self.accurate_step, state, control, seconds);
+                whole =
+                    Step { reward: whole.reward + step.reward / substeps as f64, fate: step.fate };
+            }
+        }
+        whole
+    }
+
+    /// Advances by one control interval under `policy`, as the test does.
+    pub fn play_step(&self, policy: &mut Policy, state: &mut Vec<f64>) -> Step {
+        let control = policy.control(self, state, CONTROL_INTERVAL_S);
+        self.advance_finely(state, control, SUBSTEPS)
+    }
+
+    /// Runs the mechanism's test.
+    pub fn motion(&self, policy: &mut Policy) -> Motion {
+        self.motion_in(&self.mechanism().test(), policy, SUBSTEPS)
+    }
+
+    pub fn motion_in(&self, test: &Test, policy: &mut Policy, substeps: usize) -> Motion {
+        let (mut motion, mut tally) = (Motion::default(), Tally::default());
+        let mut state = test.start.clone();
+        motion.states.push(state.clone());
+        for _ in 0..test.steps() {
+            let mut step = Step::default();
+            if tally.ended.is_none() {
+                let control = policy.control(self, &state, CONTROL_INTERVAL_S);
+                step = self.advance_finely(&mut state, control, substeps);
+                motion.controls.push(control.to_vec());
+                motion.states.push(state.clone());
+            }
+            tally.count(step, self.is_upright(&state));
+        }
+        Motion { score: tally.score(test), upright_s: tally.upright_s(), ..motion }
+    }
+
+    /// The share of `count` starts at rest, with every angle drawn at random, from which the last
+    /// second of a run as long as the test is upright. `count` is rounded up to whole lanes.
+    pub fn share_ending_upright(&self, policy: &mut Policy, count: usize) -> f64 {
+        let (test, mut rng) = (self.mechanism().test(), Rng::seed_from_u64(2));
+        let tallies = (0..count.div_ceil(LANES)).flat_map(|_| {
+            let starts = (0..LANES).map(|_| self.at_rest_anyhow(&test, &mut rng)).collect();
+            self.tallies(&test, policy, starts, SUBSTEPS)
+        });
+        tallies.filter(|tally| tally.upright_s() >= 1.0).count() as f64
+            / count.next_multiple_of(LANES) as f64
+    }
+
+    pub(super) fn assessment(&self, policy: &mut Policy) -> Assessment {
+        let (test, mut rng) = (self.mechanism().test(), Rng::seed_from_u64(1));
+        let start = |lane| match test.goal {
+            Goal::Balance if lane % 2 == 0 => self.at_rest_anyhow(&test, &mut rng),
+            _ => test
+                .start
+                .iter()
+                .zip(self.ranges())
+                .map(|(x, range)| x + within(0.03 * range, &mut rng))
+                .collect(),
+        };
+        let tallies = self.tallies(&test, policy, (0..LANES).map(start).collect(), 1);
+        let merit = tallies.iter().map(|tally| tally.score(&test)).sum::<f64>() / LANES as f64;
+        let Motion { score, upright_s, .. } = self.motion(policy);
+        let note = match test.goal {
+            Goal::Balance => format!("upright {upright_s:.1} s"),
+            Goal::Travel => String::new(),
+        };
+        Assessment { score, merit, note }
+    }
+
+    fn at_rest_anyhow(&self, test: &Test, rng: &mut Rng) -> Vec<f64> {
+        let mut state = test.start.clone();
+        for (position, coordinate) in state.iter_mut().zip(self.coordinates()) {
+            if coordinate.span == Span::Angle {
+                *position = within(coordinate.position_range(), rng);
+            }
+        }
+        state
+    }
+
+    fn is_upright(&self, state: &[f64]) -> bool {
+        let mut positions = self.coordinates().iter().zip(state);
+        positions.all(|(coordinate, position)| {
+            coordinate.span != Span::Angle || position.abs() <= UPRIGHT
+        })
+    }
+
+    /// Runs one start in each lane.
+    fn tallies(
+        &self,
+        test: &Test,
+        policy: &mut Policy,
+        mut states: Vec<Vec<f64>>,
+        substeps: usize,
+    ) -> [Tally; LANES] {
+        let [mut features, mut gradient] = [(); 2].map(|()| Lanes::zeros(self.feature_count()));
+        let mut controls = Lanes::zeros(self.control_count());
+        let mut tallies = [Tally::default(); LANES];
+        let mut pass = None;
+        for _ in 0..test.steps() {
+            match &policy.function {
+                Function::Dense(network) if policy.law != Law::Filippov => {
+                    let pass = pass.get_or_insert_with(|| Pass::new(network, LANES));
+                    self.features_in_lanes(&states, &mut features);
+                    pass.forward(network, Lanes::flat(&features), &mut [0.0; LANES]);
+                    pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
+                    self.greedy_in_lanes(&states, &gradient, policy.law, &mut controls);
+                }
+                _ => {
+                    for (lane, state) in states.iter().enumerate() {
+                        Lanes::write(
+                            &mut controls,
+                            lane,
+                            policy.control(self, state, CONTROL_INTERVAL_S),
+                        );
+                    }
+                }
+            }
+            let seconds = CONTROL_INTERVAL_S / substeps as f64;
+            for _ in 1..substeps {
+                self.step_lanes_by(&self.accurate_step, &mut states, &controls, seconds);
+            }
+            let steps = self.step_lanes_by(&self.accurate_step, &mut states, &controls, seconds);
+            for ((tally, step), state) in tallies.iter_mut().zip(steps).zip(&states) {
+                tally.count(step, self.is_upright(state));
+            }
+        }
+        tallies
+    }
+}
+
+impl Test {
+    fn steps(&self) -> usize {
+        (self.seconds / CONTROL_INTERVAL_S).round() as usize
+    }
+}
+
+impl Tally {
+    fn count(&mut self, step: Step, upright: bool) {
+        self.reward += self.ended.unwrap_or(step.reward);
+        if let Fate::Ends(after) = step.fate {
+            self.ended.get_or_insert(after);
+        }
+        self.upright_steps =
+            if upright && self.ended.is_none() { self.upright_steps + 1 } else { 0 };
+    }
+
+    fn score(&self, test: &Test) -> f64 {
+        match test.goal {
+            Goal::Balance => self.reward / test.steps() as f64,
+            Goal::Travel => self.reward * CONTROL_INTERVAL_S,
+        }
+    }
+
+    fn upright_s(&self) -> f64 {
+        self.upright_steps as f64 / CONTROL_INTERVAL_S.recip()
+    }
+}

@@ -1,0 +1,150 @@
+//! The fast learner: fitted TD(λ) over many trials at once.
+//!
+//! In a round, each [`Shard`] runs its trials for a short horizon under the greedy control, turns
+//! them into targets (see [`Rollout`]), and makes one shuffled pass of Adam over those with its own
+//! copy of the network. The copies are then averaged. Shards share nothing while they work, so
+//! threads rarely wait, and their number cannot change the result.
+
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Extremes;
+use super::adam::Adam;
+use super::rollout::{Rollout, Trials};
+use crate::learn::approximator::{Dense, Function, Pass};
+use crate::learn::vector::{Aligned, LANES, Lanes};
+use crate::learn::{Policy, Rng, Settings, Task};
+
+/// The share of Adam's step that is left after annealing.
+const RATE_FLOOR: f64 = 0.03;
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Fast<T: Task> {
+    network: Dense,
+    /// The recent mean of the network's weights. Its policy swings far less than the network's.
+    averaged: Aligned,
+    shards: Vec<Shard<T>>,
+    rounds: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+struct Shard<T: Task> {
+    groups: Vec<Trials<T>>,
+    adam: Adam,
+    rng: Rng,
+    #[serde(skip)]
+    workshop: Option<Workshop>,
+}
+
+/// A shard's working memory, which carries nothing from one round to the next.
+struct Workshop {
+    network: Dense,
+    pass: Pass,
+    rollouts: Vec<Rollout>,
+}
+
+impl<T: Task> Fast<T> {
+    pub fn new(task: &T, settings: &Settings, mut rng: Rng) -> Self {
+        let network = settings.dense(task, &mut rng);
+        let shard = |_| {
+            let mut rng = Rng::seed_from_u64(rng.random());
+            let group = |_| Trials::new(task, settings, &mut rng);
+            let groups = (0..settings.lanes / LANES).map(group).collect();
+            Shard { groups, adam: Adam::new(network.weights().len()), rng, workshop: None }
+        };
+        let shards = (0..settings.shards).map(shard).collect();
+        Self { averaged: network.weights().to_vec().into(), network, shards, rounds: 0 }
+    }
+
+    /// Trials that end early count for the time that they took.
+    pub fn trials(&self, settings: &Settings) -> u64 {
+        let steps_a_round = settings.shards * settings.lanes * settings.horizon;
+        self.rounds * steps_a_round as u64 / settings.trial_steps()
+    }
+
+    pub fn policy(&self, settings: &Settings) -> Policy {
+        let mut network = self.network.clone();
+        network.edit(|weights| weights.copy_from_slice(&self.averaged));
+        Policy::new(Function::Dense(network.into()), settings.law())
+    }
+
+    pub fn round(&mut self, task: &T, settings: &Settings) -> Extremes {
+        let annealed = self.trials(settings) as f64 / settings.anneal as f64;
+        let rate = (settings.rate * (1.0 - annealed).max(RATE_FLOOR)) as f32;
+        let work = |shard: &mut Shard<T>| shard.round(task, settings, &self.network, rate);
+        let extremes: Vec<_> = self.shards.par_iter_mut().map(work).collect();
+
+        let share = 1.0 / self.shards.len() as f32;
+        self.network.edit(|weights| {
+            weights.fill(0.0);
+            for workshop in self.shards.iter().filter_map(|shard| shard.workshop.as_ref()) {
+                let copy = workshop.network.weights();
+                weights.iter_mut().zip(copy).for_each(|(mean, weight)| *mean += share * weight);
+            }
+        });
+        let share = 1.0 / (1.0 + settings.averaging * self.rounds as f64) as f32;
+        for (mean, weight) in self.averaged.iter_mut().zip(self.network.weights()) {
+            *mean += share * (weight - *mean);
+        }
+        self.rounds += 1;
+        extremes.into_iter().fold(Extremes::default(), Extremes::join)
+    }
+}
+
+impl<T: Task> Shard<T> {
+    fn round(&mut self, task: &T, settings: &Settings, network: &Dense, rate: f32) -> Extremes {
+        let workshop = self.workshop.get_or_insert_with(|| Workshop {
+            network: network.clone(),
+            pass: Pass::new(network, LANES),
+            rollouts: self.groups.iter().map(|_| Rollout::new(task, settings)).collect(),
+        });
+        workshop.network = network.clone();
+        let mut extremes = Extremes::default();
+        for (trials, rollout) in self.groups.iter_mut().zip(&mut workshop.rollouts) {
+            rollout.run(task, settings, network, &mut workshop.pass, trials, &mut self.rng);
+            extremes = extremes.join(rollout.aim(task, settings));
+        }
+        workshop.fit(task, settings, &mut self.adam, rate, &mut self.rng);
+        extremes
+    }
+}
+
+impl Workshop {
+    /// A frame's lanes are independent trials, so shuffling whole frames is shuffling enough.
+    fn fit<T: Task>(
+        &mut self,
+        task: &T,
+        settings: &Settings,
+        adam: &mut Adam,
+        rate: f32,
+        rng: &mut Rng,
+    ) {
+        let Self { network, pass, rollouts } = self;
+        let mut frames: Vec<_> = rollouts.iter().flat_map(Rollout::frames).collect();
+        frames.shuffle(rng);
+        let derivatives = task.differentiable().filter(|_| settings.costate_weight > 0.0);
+        let value_weight = 1.0 / settings.costate_weight as f32;
+        let mut sum = Aligned::zeros(network.weights().len());
+        let [mut gradient, mut miss] = [(); 2].map(|()| Lanes::zeros(task.feature_count()));
+        let mut values = Lanes::default();
+        for batch in frames.chunks(settings.batch / LANES) {
+            for frame in batch {
+                let inputs = Lanes::flat(&frame.features);
+                pass.forward(network, inputs, &mut values.0);
+                let mut errors = Lanes::from_fn(|lane| values.0[lane] - frame.targets.0[lane]);
+                if let Some(derivatives) = derivatives {
+                    errors.0.iter_mut().for_each(|error| *error *= value_weight);
+                    pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
+                    derivatives.miss(&frame.points, &gradient, &frame.costates, &mut miss);
+                }
+                let along = derivatives.map(|_| Lanes::flat(&miss));
+                pass.backward(network, inputs, &errors.0, along, &mut sum);
+            }
+            network.edit(|weights| adam.step(weights, &mut sum, rate));
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The ways to learn a value function.
+//!
+//! [`ValueLearner`] is the [`Learner`] for every [`Task`]; its settings choose the method. `fast`
+//! is our own. `td` is the thesis's, and `grid` and `descent` hold what the thesis compares it with.
+
+mod adam;
+mod descent;
+mod fast;
+mod grid;
+mod rollout;
+mod td;
+
+use rand::SeedableRng;
+use serde::{Deserialize, Serialize};
+
+use super::approximator::dot;
+use super::settings::{BadSettings, Method};
+use super::task::feature_rates;
+use super::{Assessment, Divergence, Fate, Learner, Policy, Rng, Settings, Step, Task};
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct ValueLearner<T: Task> {
+    settings: Settings,
+    engine: Engine<T>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+enum Engine<T: Task> {
+    Fast(Box<fast::Fast<T>>),
+    Td(td::Td),
+    Grid(grid::Grid),
+    Descent(descent::Descent),
+}
+
+impl<T: Task> ValueLearner<T> {
+    pub fn new(task: &T, settings: &Settings, seed: u64) -> Result<Self, BadSettings> {
+        settings.check(task)?;
+        let rng = Rng::seed_from_u64(seed);
+        let engine = match settings.method {
+            Method::Fast => Engine::Fast(fast::Fast::new(task, settings, rng).into()),
+            Method::Td => Engine::Td(td::Td::new(task, settings, rng)),
+            Method::ValueIteration | Method::PolicyIteration => {
+                Engine::Grid(grid::Grid::new(task, settings))
+            }
+            Method::ValueGradient | Method::ResidualGradient => {
+                Engine::Descent(descent::Descent::new(task, settings, rng))
+            }
+        };
+        Ok(Self { settings: settings.clone(), engine })
+    }
+}
+
+impl<T: Task> Learner<T> for ValueLearner<T> {
+    type Policy = Policy;
+
+    fn learn(&mut self, task: &T) -> Result<(), Divergence> {
+        let settings = &self.settings;
+        match &mut self.engine {
+            Engine::Fast(fast) => fast.round(task, settings),
+            Engine::Td(td) => td.trial(task, settings),
+            Engine::Grid(grid) => grid.sweep(task, settings),
+            Engine::Descent(descent) => descent.trial(task, settings),
+        }
+        .check()
+    }
+
+    fn trials(&self) -> u64 {
+        match &self.engine {
+            Engine::Fast(fast) => fast.trials(&self.settings),
+            Engine::Td(td) => td.trials,
+            Engine::Grid(grid) => grid.sweeps,
+            Engine::Descent(descent) => descent.trials,
+        }
+    }
+
+    fn has_converged(&self) -> bool {
+        matches!(&self.engine, Engine::Grid(grid) if grid.converged)
+    }
+
+    fn policy(&self) -> Policy {
+        match &self.engine {
+            Engine::Fast(fast) => fast.policy(&self.settings),
+            Engine::Td(td) => td.policy.clone(),
+            Engine::Grid(grid) => grid.policy(&self.settings),
+            Engine::Descent(descent) => descent.policy.clone(),
+        }
+    }
+
+    fn assess(task: &T, policy: &mut Policy) -> Assessment {
+        task.assess(policy)
+    }
+}
+
+/// The largest value and reward met. A value is a mean of rewards, so it cannot be far larger.
+#[derive(Clone, Copy, Default)]
+struct Extremes {
+    value: f64,
+    reward: f64,
+}
+
+impl Extremes {
+    #[inline]
+    fn see(&mut self, value: f64, step: Step) {
+        let reward = if let Fate::Ends(after) = step.fate { after } else { step.reward };
+        *self = self.join(Self { value: value.abs(), reward: reward.abs() });
+    }
+
+    #[inline]
+    fn join(self, other: Self) -> Self {
+        let worse = other.value > self.value || other.value.is_nan();
+        Self {
+            value: if worse { other.value } else { self.value },
+            reward: self.reward.max(other.reward),
+        }
+    }
+
+    fn check(self) -> Result<(), Divergence> {
+        let Self { value, reward } = self;
+        if value <= 1e4 * (1.0 + reward) {
+            return Ok(());
+        }
+        let symptom = match value.is_finite() {
+            true => format!("reached {value:.1e} where no reward passes {reward:.1}"),
+            false => "is no longer a finite number".to_owned(),
+        };
+        Err(Divergence(format!("the value function {symptom}; try a lower --rate")))
+    }
+}
+
+/// The Hamiltonian H = r − s_γ·V + ∂V/∂x·f at a state (Coulom 2002, §3.1.3), with its parts.
+struct Instant {
+    value: f64,
+    feature_rates: Vec<f64>,
+    hamiltonian: f64,
+}
+
+impl Instant {
+    /// Leaves the policy's function evaluated at `state`.
+    fn at<T: Task>(
+        task: &T,
+        policy: &mut Policy,
+        state: &T::State,
+        control: &[f64],
+        s_gamma: f64,
+    ) -> Self {
+        let [mut features, mut gradient, mut rates] =
+            [(); 3].map(|()| vec![0.0; task.feature_count()]);
+        task.features(state, &mut features);
+        let value = policy.evaluate(&features, &mut gradient);
+        let step = feature_rates(task, state, &features, control, &mut rates);
+        let hamiltonian = step.reward - value + dot(&gradient, &rates) / s_gamma;
+        Self { value, feature_rates: rates, hamiltonian }
+    }
+}
+
+/// ⟨H²⟩ under bang-bang control: how far a value function is from the Hamilton-Jacobi-Bellman
+/// equation, over the given states.
+pub fn mean_squared_hamiltonian<T: Task>(
+    task: &T,
+    policy: &Policy,
+    s_gamma: f64,
+    states: &[T::State],
+) -> f64 {
+    let mut policy = Policy::new(policy.function.clone(), super::Law::BangBang);
+    let squared = |state| {
+        let control = policy.control(task, state, 0.0).to_vec();
+        Instant::at(task, &mut policy, state, &control, s_gamma).hamiltonian.powi(2)
+    };
+    states.iter().map(squared).sum::<f64>() / states.len() as f64
+}
+
+/// Coulom 2002, equation 1.2.6: a state's value from the reward and the value `seconds` later.
+#[inline]
+fn backed_up(reward: f64, later: f64, s_gamma: f64, seconds: f64) -> f64 {
+    let discount = s_gamma * seconds;
+    (reward * discount + (1.0 - discount / 2.0) * later) / (1.0 + discount / 2.0)
+}

@@ -1,0 +1,188 @@
+//! Running trials side by side, and working out what the network should have said along them.
+//!
+//! A [`Rollout`] advances a group of [`Trials`] and keeps a [`Frame`] for each step. Going back
+//! through the frames gives each state its λ-return. For a differentiable task it also gives a
+//! target for the value's gradient, by Pontryagin's adjoint equation with the same kind of
+//! bootstrapping (Fairbank and Alonso's value-gradient learning, 2012). The control depends on that
+//! gradient alone, and one trajectory yields every component of it.
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::Extremes;
+use crate::learn::approximator::{Dense, Pass};
+use crate::learn::vector::{LANES, Lanes};
+use crate::learn::{Differentiable, Fate, Rng, Settings, Step, Task};
+
+/// One trial in each lane.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Trials<T: Task> {
+    states: Vec<T::State>,
+    steps_left: [i64; LANES],
+}
+
+impl<T: Task> Trials<T> {
+    /// The first trials have random lengths, so that the lanes never start again all at once.
+    pub fn new(task: &T, settings: &Settings, rng: &mut Rng) -> Self {
+        Self {
+            states: (0..LANES).map(|_| task.start(rng)).collect(),
+            steps_left: std::array::from_fn(|_| {
+                rng.random_range(1..=settings.trial_steps() as i64)
+            }),
+        }
+    }
+
+    fn restart(&mut self, lane: usize, task: &T, settings: &Settings, rng: &mut Rng) {
+        self.states[lane] = task.start(rng);
+        self.steps_left[lane] = settings.trial_steps() as i64;
+    }
+}
+
+/// One step of every lane.
+#[derive(Clone)]
+pub struct Frame {
+    pub features: Vec<Lanes>,
+    pub targets: Lanes,
+    /// The states as numbers, and the targets for the value's gradient there. Until
+    /// [`Rollout::aim`], the latter are the network's own. Both are empty if they are not learned.
+    pub points: Vec<Lanes>,
+    pub costates: Vec<Lanes>,
+    values: Lanes,
+    controls: Vec<Lanes>,
+    steps: [Step; LANES],
+}
+
+pub struct Rollout {
+    /// The last frame only holds the values to bootstrap from.
+    frames: Vec<Frame>,
+}
+
+fn derivatives<'a, T: Task>(
+    task: &'a T,
+    settings: &Settings,
+) -> Option<&'a dyn Differentiable<T::State>> {
+    task.differentiable().filter(|_| settings.costate_weight > 0.0)
+}
+
+impl Rollout {
+    pub fn new<T: Task>(task: &T, settings: &Settings) -> Self {
+        let dimension = derivatives(task, settings).map_or(0, Differentiable::dimension);
+        let frame = Frame {
+            features: Lanes::zeros(task.feature_count()),
+            targets: Lanes::default(),
+            points: Lanes::zeros(dimension),
+            costates: Lanes::zeros(dimension),
+            values: Lanes::default(),
+            controls: Lanes::zeros(task.control_count()),
+            steps: [Step::default(); LANES],
+        };
+        Self { frames: vec![frame; settings.horizon + 1] }
+    }
+
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames[..self.frames.len() - 1]
+    }
+
+    /// A trial whose time runs out goes on to the end of the rollout.
+    pub fn run<T: Task>(
+        &mut self,
+        task: &T,
+        settings: &Settings,
+        network: &Dense,
+        pass: &mut Pass,
+        trials: &mut Trials<T>,
+        rng: &mut Rng,
+    ) {
+        for lane in 0..LANES {
+            if trials.steps_left[lane] <= 0 {
+                trials.restart(lane, task, settings, rng);
+            }
+        }
+        let mut gradient = Lanes::zeros(task.feature_count());
+        for (time, frame) in self.frames.iter_mut().enumerate() {
+            task.features_in_lanes(&trials.states, &mut frame.features);
+            pass.forward(network, Lanes::flat(&frame.features), &mut frame.values.0);
+            pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
+            if let Some(derivatives) = derivatives(task, settings) {
+                derivatives.points(&trials.states, &mut frame.points);
+                derivatives.costate(&frame.points, &gradient, &mut frame.costates);
+            }
+            if time == settings.horizon {
+                break;
+            }
+            task.greedy_in_lanes(&trials.states, &gradient, settings.law(), &mut frame.controls);
+            if settings.noise > 0.0 {
+                for control in Lanes::flat_mut(&mut frame.controls) {
+                    *control += settings.noise as f32 * (2.0 * rng.random::<f32>() - 1.0);
+                }
+            }
+            frame.steps =
+                task.advance_in_lanes(&mut trials.states, &frame.controls, settings.time_step);
+            for lane in 0..LANES {
+                trials.steps_left[lane] -= 1;
+                if frame.steps[lane].fate != Fate::Continues {
+                    trials.restart(lane, task, settings, rng);
+                }
+            }
+        }
+    }
+
+    /// Sets the frames' targets.
+    pub fn aim<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
+        let decay = |shortness: f64| libm::exp(-shortness * settings.time_step);
+        let (gamma, lambda) = (decay(settings.s_gamma), decay(settings.s_lambda));
+        let (last, frames) = self.frames.split_last_mut().expect("the horizon has an end");
+        let mut extremes = Extremes::default();
+        let mut later = last.values.0.map(f64::from);
+        for frame in frames.iter_mut().rev() {
+            for (lane, (later, step)) in later.iter_mut().zip(frame.steps).enumerate() {
+                let value = f64::from(frame.values.0[lane]);
+                let target = match step.fate {
+                    Fate::Continues => (1.0 - gamma) * step.reward + gamma * *later,
+                    Fate::Ends(after) => (1.0 - gamma) * step.reward + gamma * after,
+                    Fate::Abandoned => value,
+                };
+                extremes.see(value, step);
+                frame.targets.0[lane] = target as f32;
+                *later = value + lambda * (target - value);
+            }
+        }
+        if let Some(derivatives) = derivatives(task, settings) {
+            self.aim_costates(
+                derivatives,
+                settings.time_step,
+                gamma,
+                decay(settings.s_costate) as f32,
+            );
+        }
+        extremes
+    }
+
+    fn aim_costates<S>(
+        &mut self,
+        derivatives: &dyn Differentiable<S>,
+        seconds: f64,
+        gamma: f64,
+        lambda: f32,
+    ) {
+        let (last, frames) = self.frames.split_last_mut().expect("the horizon has an end");
+        let (mut later, mut targets) = (last.costates.clone(), last.costates.clone());
+        for Frame { points, controls, costates, steps, .. } in frames.iter_mut().rev() {
+            Lanes::flat_mut(&mut later).iter_mut().for_each(|slope| *slope *= gamma as f32);
+            derivatives.step_back(points, controls, seconds, 1.0 - gamma, &later, &mut targets);
+            // The gradient says nothing of a jump, so the network's own stands where a trial ends.
+            for lane in (0..LANES).filter(|&lane| steps[lane].fate != Fate::Continues) {
+                targets
+                    .iter_mut()
+                    .zip(&*costates)
+                    .for_each(|(target, own)| target.0[lane] = own.0[lane]);
+            }
+            for ((later, own), target) in later.iter_mut().zip(costates).zip(&targets) {
+                *later =
+                    Lanes::from_fn(|lane| own.0[lane] + lambda * (target.0[lane] - own.0[lane]));
+                *own = *target;
+            }
+        }
+    }
+}

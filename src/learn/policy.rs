@@ -1,0 +1,122 @@
+//! Greedy control: a [`Policy`] is a value function and the [`Law`] that turns its slope into effort.
+
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use super::approximator::Function;
+use super::task::feature_change;
+
+/// How hard to push, given how much the value gains by it (Coulom 2002, §4.2.1).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Law {
+    BangBang,
+    /// Doya's hyperbolic tangent.
+    Smooth {
+        gain: f64,
+    },
+    /// In proportion, up to the limit: the best control when effort has a quadratic cost.
+    Linear {
+        gain: f64,
+    },
+    /// Bang-bang, eased where the value would peak within the step (Algorithm 4.1).
+    Filippov,
+}
+
+impl Law {
+    /// The share of the full control, from −1 to 1, given the value's gain a second at full control.
+    #[inline(always)]
+    pub fn effort(self, slope: f64) -> f64 {
+        match self {
+            Self::BangBang | Self::Filippov => 1_f64.copysign(slope),
+            Self::Smooth { gain } => libm::tanh(gain * slope),
+            Self::Linear { gain } => (gain * slope).clamp(-1.0, 1.0),
+        }
+    }
+}
+
+/// A controller. It carries its own working memory, so give each thread a clone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Policy {
+    pub function: Function,
+    pub law: Law,
+    #[serde(skip)]
+    scratch: Scratch,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Scratch {
+    features: Vec<f64>,
+    gradient: Vec<f64>,
+    control: Vec<f64>,
+}
+
+impl Policy {
+    pub fn new(function: Function, law: Law) -> Self {
+        Self { function, law, scratch: Scratch::default() }
+    }
+
+    /// Whether the function takes `task`'s features. The other methods panic if it does not.
+    pub fn fits<T: Task>(&self, task: &T) -> bool {
+        self.function.input_count() == task.feature_count()
+    }
+
+    /// The value at `features`, and its gradient. It allocates nothing after the first call.
+    pub fn evaluate(&mut self, features: &[f64], gradient: &mut [f64]) -> f64 {
+        let value = self.function.value(features);
+        self.function.input_gradient(gradient);
+        value
+    }
+
+    pub fn value<T: Task>(&mut self, task: &T, state: &T::State) -> f64 {
+        self.scratch.features.resize(task.feature_count(), 0.0);
+        task.features(state, &mut self.scratch.features);
+        self.function.value(&self.scratch.features)
+    }
+
+    /// The control to hold for the next `seconds`.
+    pub fn control<T: Task>(&mut self, task: &T, state: &T::State, seconds: f64) -> &[f64] {
+        self.scratch.control.resize(task.control_count(), 0.0);
+        if self.law == Law::Filippov {
+            self.filippov(task, state, seconds);
+        } else {
+            self.greedy(task, state);
+        }
+        &self.scratch.control
+    }
+
+    fn greedy<T: Task>(&mut self, task: &T, state: &T::State) -> f64 {
+        let value = self.value(task, state);
+        let Scratch { gradient, control, .. } = &mut self.scratch;
+        gradient.resize(task.feature_count(), 0.0);
+        self.function.input_gradient(gradient);
+        task.greedy(state, gradient, self.law, control);
+        value
+    }
+
+    /// Coulom 2002, Algorithm 4.1. With several controls, it scales them all alike.
+    fn filippov<T: Task>(&mut self, task: &T, state: &T::State, seconds: f64) {
+        const NUDGE: f64 = 1e-5;
+        let after = |control: &[f64]| {
+            let mut next = state.clone();
+            task.advance(&mut next, control, seconds);
+            next
+        };
+        self.scratch.control.fill(0.0);
+        let drifted = after(&self.scratch.control);
+        let drifted_value = self.greedy(task, &drifted);
+
+        let Scratch { features, gradient, control } = &self.scratch;
+        let nudge: Vec<_> = control.iter().map(|full| full * NUDGE).collect();
+        let mut nudged = vec![0.0; features.len()];
+        task.features(&after(&nudge), &mut nudged);
+        let gain = |i: usize| gradient[i] * feature_change(task, i, features[i], nudged[i]);
+        let promised = (0..features.len()).map(gain).sum::<f64>() / NUDGE;
+
+        let pushed = after(control);
+        let effective = self.value(task, &pushed) - drifted_value;
+        if promised > 0.0 && 2.0 * effective < promised {
+            let share = promised / (2.0 * (promised - effective));
+            self.scratch.control.iter_mut().for_each(|control| *control *= share);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Compiling recorded formulas to a list of instructions, and running it.
+//!
+//! Nearly every instruction is a multiply-add, so the interpreter's branch is predictable, and its
+//! cost is spread over all the lanes. Slots are reused to keep the working memory in cache.
+
+use super::Number;
+use super::expr::{Expr, Node, Unary, take_nodes};
+use crate::learn::vector::vectorised;
+
+/// Slots hold the inputs, then the constants, then intermediate results.
+#[derive(Clone, Debug)]
+pub struct Program {
+    inputs: usize,
+    constants: Vec<f64>,
+    slots: usize,
+    instructions: Vec<Instruction>,
+    outputs: Vec<usize>,
+}
+
+/// A `function` of the first operand, or else first × second + third.
+#[derive(Clone, Copy, Debug)]
+struct Instruction {
+    function: Option<Unary>,
+    operands: [u32; 3],
+    result: u32,
+}
+
+impl Program {
+    /// Records the `formulas` of some groups of inputs, which have the given sizes.
+    pub fn record<const GROUPS: usize>(
+        sizes: [usize; GROUPS],
+        formulas: impl FnOnce([&[Expr]; GROUPS]) -> Vec<Expr>,
+    ) -> Self {
+        let inputs: Vec<_> = (0..sizes.iter().sum()).map(|i| Expr::new(Node::Input(i))).collect();
+        let mut rest = &inputs[..];
+        let outputs = formulas(sizes.map(|size| rest.split_off(..size).expect("sizes add up")));
+        let (zero, one) = (Expr::from(0.0), Expr::from(1.0));
+        let nodes = take_nodes();
+        let lower = |(index, node): (usize, &Node)| {
+            let (function, operands) = match *node {
+                Node::Input(_) | Node::Constant(_) | Node::Infinitesimal(_) => return None,
+                Node::Unary(function, a) => (Some(function), [a, zero, zero]),
+                Node::Mul(a, b) => (None, [a, b, zero]),
+                Node::Add(a, b) => match (nodes[a.0], nodes[b.0]) {
+                    (_, Node::Mul(x, y)) => (None, [x, y, a]),
+                    (Node::Mul(x, y), _) => (None, [x, y, b]),
+                    _ => (None, [a, one, b]),
+                },
+            };
+            Some(Instruction {
+                function,
+                operands: operands.map(|x| x.0 as u32),
+                result: index as u32,
+            })
+        };
+        let instructions = nodes.iter().enumerate().filter_map(lower).collect();
+        Self::allocate(inputs.len(), &nodes, instructions, &outputs)
+    }
+
+    /// Drops the instructions that no output needs, and renames their nodes to slots.
+    fn allocate(
+        inputs: usize,
+        nodes: &[Node],
+        mut instructions: Vec<Instruction>,
+        outputs: &[Expr],
+    ) -> Self {
+        let mut last_reader = vec![None; nodes.len()];
+        outputs.iter().for_each(|output| last_reader[output.0] = Some(u32::MAX));
+        for Instruction { operands, result, .. } in instructions.iter().rev() {
+            if last_reader[*result as usize].is_some() {
+                for operand in operands {
+                    last_reader[*operand as usize].get_or_insert(*result);
+                }
+            }
+        }
+        instructions.retain(|instruction| last_reader[instruction.result as usize].is_some());
+
+        let (mut slot_of, mut constants) = (vec![0; nodes.len()], Vec::new());
+        for (index, node) in nodes.iter().enumerate() {
+            let constant = match *node {
+                Node::Input(input) => {
+                    slot_of[index] = input;
+                    continue;
+                }
+                Node::Constant(bits) => f64::from_bits(bits),
+                Node::Infinitesimal(_) => 0.0,
+                _ => continue,
+            };
+            if last_reader[index].is_some() {
+                slot_of[index] = inputs + constants.len();
+                constants.push(constant);
+            }
+        }
+        let (mut slots, mut free) = (inputs + constants.len(), Vec::new());
+        for Instruction { operands, result, .. } in &mut instructions {
+            for operand in operands {
+                let node = *operand as usize;
+                *operand = slot_of[node] as u32;
+                if last_reader[node].take_if(|reader| reader == result).is_some() {
+                    free.push(slot_of[node]);
+                }
+            }
+            let slot = free.pop().unwrap_or(slots);
+            slots = slots.max(slot + 1);
+            slot_of[*result as usize] = slot;
+            *result = slot as u32;
+        }
+        let outputs = outputs.iter().map(|output| slot_of[output.0]).collect();
+        Self { inputs, constants, slots, instructions, outputs }
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.outputs.len()
+    }
+
+    /// Computes the formulas. `inputs` are the groups that they were recorded with.
+    pub fn run<N: Number>(&self, inputs: &[&[N]], outputs: &mut [N]) {
+        assert_eq!(inputs.iter().map(|group| group.len()).sum::<usize>(), self.inputs);
+        N::slots().with_borrow_mut(|slots| {
+            if slots.len() < self.slots {
+                slots.resize(self.slots, N::default());
+            }
+            vectorised(
+                #[inline(always)]
+                || self.execute(slots, inputs, outputs),
+            );
+        });
+    }
+
+    #[inline(always)]
+    fn execute<N: Number>(&self, slots: &mut [N], inputs: &[&[N]], outputs: &mut [N]) {
+        let mut filled = 0;
+        for group in inputs {
+            for input in *group {
+                slots[filled] = *input;
+                filled += 1;
+            }
+        }
+        for (slot, constant) in slots[filled..].iter_mut().zip(&self.constants) {
+            *slot = N::of(*constant);
+        }
+        for &Instruction { function, operands: [a, b, c], result } in &self.instructions {
+            let (a, result) = (&slots[a as usize], result as usize);
+            match function {
+                None => slots[result] = N::multiply_add(a, &slots[b as usize], &slots[c as usize]),
+                Some(function) => slots[result] = a.apply(function),
+            }
+        }
+        for (output, slot) in outputs.iter_mut().zip(&self.outputs) {
+            *output = slots[*slot];
+        }
+    }
+}

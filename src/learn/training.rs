@@ -1,0 +1,195 @@
+//! The training loop, for any learner on any task.
+//!
+//! [`Training`] lets a [`Learner`] work within a [`Budget`], assesses its policy at fixed numbers
+//! of trials, and tells a [`Monitor`] what to show and save. The budget, the clock and Ctrl-C only
+//! choose where a run stops, never what it computes: a run that is stopped and resumed ends with
+//! the bytes of an unbroken one.
+
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::file::{decode, encode};
+use super::{BadFile, Header, Point, TrainedFile};
+use crate::files::FileError;
+
+/// A longer curve loses every other point, so that memory does not grow with the run.
+const MOST_POINTS: usize = 2000;
+
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+
+/// A way to improve a policy for the task `T`. Its stored form is the checkpoint, so that form must
+/// hold all that steers learning, the random generator included.
+pub trait Learner<T>: Serialize + DeserializeOwned {
+    type Policy: Serialize + DeserializeOwned;
+
+    /// Learns a little: Ctrl-C waits for this.
+    fn learn(&mut self, task: &T) -> Result<(), Divergence>;
+
+    /// The trials made so far.
+    fn trials(&self) -> u64;
+
+    /// Whether more trials would change nothing.
+    fn has_converged(&self) -> bool {
+        false
+    }
+
+    fn policy(&self) -> Self::Policy;
+
+    fn assess(task: &T, policy: &mut Self::Policy) -> Assessment;
+}
+
+/// How good a policy is; more is better.
+#[derive(Clone, Debug)]
+pub struct Assessment {
+    /// What `eval` reports.
+    pub score: f64,
+    /// What the best policy is chosen by. Measure it on other starts than the score.
+    pub merit: f64,
+    /// Shown beside the score while training.
+    pub note: String,
+}
+
+/// Why learning cannot go on.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Divergence(pub String);
+
+/// A run stops at the first limit that it reaches.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Counted from the start of training, across resumptions.
+    pub trials: u64,
+    pub time: Option<Duration>,
+}
+
+#[derive(Debug)]
+pub enum Ending {
+    /// The budget is spent, or the learner has converged.
+    Finished,
+    Stopped,
+    Diverged(Divergence),
+}
+
+/// Watches a run. `()` is the monitor that does nothing.
+pub trait Monitor {
+    fn wants_to_stop(&self) -> bool {
+        false
+    }
+
+    fn advanced(&mut self, _trials: u64) {}
+
+    fn assessed(&mut self, _trials: u64, _latest: &Assessment, _best: &Point) {}
+
+    /// Called at the start, and then every few seconds.
+    fn save(&mut self, _checkpoint: &TrainedFile) -> Result<(), FileError> {
+        Ok(())
+    }
+}
+
+impl Monitor for () {}
+
+pub struct Training<'a, T, L> {
+    task: &'a T,
+    header: Header,
+    learner: L,
+    record: Record,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Record {
+    curve: Vec<Point>,
+    best: Point,
+    best_policy: Vec<u8>,
+}
+
+impl<'a, T, L: Learner<T>> Training<'a, T, L> {
+    pub fn start(task: &'a T, header: Header, learner: L) -> Self {
+        let (best, best_policy, _) = Self::assess(task, &learner);
+        Self { task, header, learner, record: Record { curve: vec![best], best, best_policy } }
+    }
+
+    /// Goes on from a file's checkpoint.
+    pub fn resume(task: &'a T, file: TrainedFile) -> Result<Self, BadFile> {
+        let checkpoint = file.checkpoint.ok_or(BadFile::NoCheckpoint)?;
+        let (learner, record) = decode("checkpoint", &checkpoint)?;
+        Ok(Self { task, header: file.header, learner, record })
+    }
+
+    pub fn learner(&self) -> &L {
+        &self.learner
+    }
+
+    /// Trains, and returns the file to save.
+    pub fn run(
+        &mut self,
+        budget: Budget,
+        monitor: &mut impl Monitor,
+    ) -> Result<(TrainedFile, Ending), FileError> {
+        let started = Instant::now();
+        let mut next_save = started;
+        let ending = loop {
+            let before = self.learner.trials();
+            monitor.advanced(before);
+            let out_of_time = budget.time.is_some_and(|time| started.elapsed() >= time);
+            if before >= budget.trials || out_of_time || self.learner.has_converged() {
+                break Ending::Finished;
+            } else if monitor.wants_to_stop() {
+                break Ending::Stopped;
+            }
+            let now = Instant::now();
+            if now >= next_save {
+                monitor.save(&self.file(self.record.clone()))?;
+                next_save = now + SAVE_INTERVAL.max(20 * now.elapsed());
+            }
+            if let Err(cause) = self.learner.learn(self.task) {
+                return Ok((self.file(self.record.clone()).slim(), Ending::Diverged(cause)));
+            }
+            let every = self.header.assess_every.max(1);
+            if self.learner.trials() / every > before / every {
+                self.record.extend(Self::assess(self.task, &self.learner), monitor);
+            }
+        };
+        // An unbroken run would not assess here, so this point stays out of the checkpoint.
+        let mut shown = self.record.clone();
+        if shown.curve.last().is_none_or(|last| last.trials != self.learner.trials()) {
+            shown.extend(Self::assess(self.task, &self.learner), monitor);
+        }
+        Ok((self.file(shown), ending))
+    }
+
+    fn assess(task: &T, learner: &L) -> (Point, Vec<u8>, Assessment) {
+        let mut policy = learner.policy();
+        let assessment = L::assess(task, &mut policy);
+        let Assessment { score, merit, .. } = assessment;
+        (Point { trials: learner.trials(), score, merit }, encode(&policy), assessment)
+    }
+
+    fn file(&self, shown: Record) -> TrainedFile {
+        TrainedFile {
+            header: self.header.clone(),
+            curve: shown.curve,
+            kept: shown.best,
+            policy: shown.best_policy,
+            checkpoint: Some(encode(&(&self.learner, &self.record))),
+        }
+    }
+}
+
+impl Record {
+    fn extend(
+        &mut self,
+        (point, policy, assessment): (Point, Vec<u8>, Assessment),
+        monitor: &mut impl Monitor,
+    ) {
+        if self.curve.len() >= MOST_POINTS {
+            self.curve = self.curve.iter().copied().step_by(2).collect();
+        }
+        self.curve.push(point);
+        if point.merit >= self.best.merit || self.best.merit.is_nan() {
+            (self.best, self.best_policy) = (point, policy);
+        }
+        monitor.assessed(point.trials, &assessment, &self.best);
+    }
+}

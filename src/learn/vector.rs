@@ -1,0 +1,253 @@
+//! The vector code under the fast learner, which picks its instructions at run time.
+//!
+//! [`Lanes`] holds one number for each of the trials that run side by side, and [`Aligned`] any
+//! number of floats. [`multiply`] is the one matrix kernel; loops given to [`vectorised`] are left
+//! to the compiler. No sum runs across a register, so the register's width never changes a result.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+
+use pulp::{Arch, Simd, WithSimd};
+
+/// How many trials run side by side.
+pub const LANES: usize = 32;
+
+/// The columns of a product come in multiples of this: the floats in the widest register.
+pub const COLUMN_UNIT: usize = 16;
+
+/// Setting `CHICANE_NO_SIMD` runs the code that a processor without vector instructions would.
+static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var_os("CHICANE_NO_SIMD") {
+    Some(_) => Arch::Scalar,
+    None => Arch::new(),
+});
+
+/// Compiles `work` for each instruction set, and runs the best. Mark it `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    ARCH.dispatch(work)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Lanes(pub [f32; LANES]);
+
+// SAFETY: it is an array of floats whose size is a multiple of its alignment, so it has no padding.
+unsafe impl bytemuck::Zeroable for Lanes {}
+unsafe impl bytemuck::Pod for Lanes {}
+
+impl Lanes {
+    #[inline(always)]
+    pub fn splat(value: f32) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub fn from_fn(mut value_in: impl FnMut(usize) -> f32) -> Self {
+        let mut lanes = Self::default();
+        for lane in 0..LANES {
+            lanes.0[lane] = value_in(lane);
+        }
+        lanes
+    }
+
+    pub fn zeros(rows: usize) -> Vec<Self> {
+        vec![Self::default(); rows]
+    }
+
+    pub fn flat(rows: &[Self]) -> &[f32] {
+        bytemuck::cast_slice(rows)
+    }
+
+    pub fn flat_mut(rows: &mut [Self]) -> &mut [f32] {
+        bytemuck::cast_slice_mut(rows)
+    }
+
+    /// Copies out one trial's numbers.
+    pub fn read(rows: &[Self], lane: usize, numbers: &mut [f64]) {
+        numbers.iter_mut().zip(rows).for_each(|(number, row)| *number = row.0[lane].into());
+    }
+
+    pub fn write(rows: &mut [Self], lane: usize, numbers: &[f64]) {
+        rows.iter_mut().zip(numbers).for_each(|(row, number)| row.0[lane] = *number as f32);
+    }
+}
+
+/// Floats that start on a cache line, so that no vector load straddles two.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(from = "Vec<f32>", into = "Vec<f32>")]
+pub struct Aligned {
+    lines: Vec<Lanes>,
+    len: usize,
+}
+
+impl Aligned {
+    pub fn zeros(len: usize) -> Self {
+        Self { lines: Lanes::zeros(len.div_ceil(LANES)), len }
+    }
+}
+
+impl Deref for Aligned {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        &Lanes::flat(&self.lines)[..self.len]
+    }
+}
+
+impl DerefMut for Aligned {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        &mut Lanes::flat_mut(&mut self.lines)[..self.len]
+    }
+}
+
+impl From<Vec<f32>> for Aligned {
+    fn from(floats: Vec<f32>) -> Self {
+        let mut aligned = Self::zeros(floats.len());
+        aligned.copy_from_slice(&floats);
+        aligned
+    }
+}
+
+impl From<Aligned> for Vec<f32> {
+    fn from(aligned: Aligned) -> Self {
+        aligned.to_vec()
+    }
+}
+
+/// The left factor of a product, and how it is stored.
+#[derive(Clone, Copy)]
+pub enum Left<'a> {
+    ByRows(&'a [f32]),
+    ByColumns(&'a [f32]),
+}
+
+/// What a product is added to.
+#[derive(Clone, Copy)]
+pub enum Onto<'a> {
+    Zero,
+    /// The same row under every row of the product.
+    Row(&'a [f32]),
+    /// What the output already holds.
+    Output,
+}
+
+/// `output = left × right + onto`. `right` and `output` are stored by rows of `columns` floats.
+pub fn multiply(output: &mut [f32], left: Left, right: &[f32], columns: usize, onto: Onto) {
+    assert!(columns.is_multiple_of(COLUMN_UNIT));
+    let (rows, depth) = (output.len() / columns, right.len() / columns);
+    ARCH.dispatch(Product { output, left, right, onto, rows, depth, columns });
+}
+
+struct Product<'a> {
+    output: &'a mut [f32],
+    left: Left<'a>,
+    right: &'a [f32],
+    onto: Onto<'a>,
+    rows: usize,
+    depth: usize,
+    columns: usize,
+}
+
+impl WithSimd for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let vectors = self.columns / S::F32_LANES;
+        let widest = if S::REGISTER_COUNT >= 32 { 4 } else { 2 };
+        let mut first = 0;
+        while first < vectors {
+            first += match (vectors - first).min(widest) {
+                1 => self.strip::<S, 1>(simd, first),
+                2 => self.strip::<S, 2>(simd, first),
+                3 => self.strip::<S, 3>(simd, first),
+                _ if vectors - first == 6 => self.strip::<S, 3>(simd, first),
+                _ => self.strip::<S, 4>(simd, first),
+            };
+        }
+    }
+}
+
+impl Product<'_> {
+    /// Fills `WIDTH` registers' worth of columns, from register `first` on.
+    #[inline(always)]
+    fn strip<S: Simd, const WIDTH: usize>(&mut self, simd: S, first: usize) -> usize {
+        let tiled = self.rows / 4 * 4;
+        for row in (0..tiled).step_by(4) {
+            self.tile::<S, 4, WIDTH>(simd, row, first);
+        }
+        for row in tiled..self.rows {
+            self.tile::<S, 1, WIDTH>(simd, row, first);
+        }
+        WIDTH
+    }
+
+    /// Fills a block of the output that is small enough to stay in registers.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "plain loops unroll without inlining closures")]
+    fn tile<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        top: usize,
+        first: usize,
+    ) {
+        let (stride, depth) = (self.columns / S::F32_LANES, self.depth);
+        let right = S::as_simd_f32s(self.right).0;
+        let output = &mut S::as_mut_simd_f32s(self.output).0[top * stride + first..];
+        let mut sums = [[simd.splat_f32s(0.0); WIDTH]; HEIGHT];
+        for row in 0..HEIGHT {
+            let start = match self.onto {
+                Onto::Zero => continue,
+                Onto::Row(bias) => &S::as_simd_f32s(bias).0[first..][..WIDTH],
+                Onto::Output => &output[row * stride..][..WIDTH],
+            };
+            for column in 0..WIDTH {
+                sums[row][column] = start[column];
+            }
+        }
+        match self.left {
+            Left::ByRows(left) => {
+                let mut rows = [&left[..depth]; HEIGHT];
+                for row in 0..HEIGHT {
+                    rows[row] = &left[(top + row) * depth..][..depth];
+                }
+                for k in 0..depth {
+                    let right = &right[k * stride + first..][..WIDTH];
+                    for row in 0..HEIGHT {
+                        add_scaled(simd, &mut sums[row], rows[row][k], right);
+                    }
+                }
+            }
+            Left::ByColumns(left) => {
+                for k in 0..depth {
+                    let left = &left[k * self.rows + top..][..HEIGHT];
+                    let right = &right[k * stride + first..][..WIDTH];
+                    for row in 0..HEIGHT {
+                        add_scaled(simd, &mut sums[row], left[row], right);
+                    }
+                }
+            }
+        }
+        for row in 0..HEIGHT {
+            let output = &mut output[row * stride..][..WIDTH];
+            for column in 0..WIDTH {
+                output[column] = sums[row][column];
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_scaled<S: Simd, const WIDTH: usize>(
+    simd: S,
+    sums: &mut [S::f32s; WIDTH],
+    scale: f32,
+    row: &[S::f32s],
+) {
+    let scale = simd.splat_f32s(scale);
+    for column in 0..WIDTH {
+        sums[column] = simd.mul_add_e_f32s(scale, row[column], sums[column]);
+    }
+}

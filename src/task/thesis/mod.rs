@@ -1,0 +1,78 @@
+//! The tasks of Coulom 2002, Appendix B, in SI units.
+//!
+//! Each is a [`Mechanism`]. A [`System`] names one, and a [`Setup`] adds all the choices that a
+//! training run makes: trained files store it.
+
+mod acrobot;
+mod cartpole;
+mod pendulum;
+mod presets;
+mod swimmer;
+mod trained;
+
+use serde::{Deserialize, Serialize};
+
+pub use acrobot::Acrobot;
+pub use cartpole::CartPole;
+pub use pendulum::Pendulum;
+pub use presets::Recipe;
+pub use swimmer::Swimmer;
+pub use trained::{Figures, Trained};
+
+use crate::learn::Settings;
+use crate::learn::mechanism::{Mechanism, Model, Simulation};
+
+/// The most integration steps between two controls. The compiled formulas grow with it.
+pub const MOST_SUBSTEPS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    Pendulum,
+    CartPole,
+    Acrobot,
+    Swimmer { segments: usize },
+}
+
+impl System {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pendulum => "pendulum",
+            Self::CartPole => "cartpole",
+            Self::Acrobot => "acrobot",
+            Self::Swimmer { .. } => "swimmer",
+        }
+    }
+
+    pub fn mechanism(self) -> Box<dyn Mechanism> {
+        match self {
+            Self::Pendulum => Box::new(Pendulum),
+            Self::CartPole => Box::new(CartPole),
+            Self::Acrobot => Box::new(Acrobot),
+            Self::Swimmer { segments } => Box::new(Swimmer { segments }),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub system: System,
+    pub model: Model,
+    pub settings: Settings,
+}
+
+impl Setup {
+    pub fn simulation(&self) -> Simulation {
+        Simulation::new(self.system.mechanism(), self.model)
+    }
+
+    fn is_within_limits(&self) -> bool {
+        let too_long = matches!(self.system, System::Swimmer { segments } if !Swimmer::SEGMENTS.contains(&segments));
+        !too_long && (1..=MOST_SUBSTEPS).contains(&self.model.substeps)
+    }
+}
+
+/// The far end of a link that stands at `angle` from the vertical, anticlockwise.
+fn link_end([x, y]: [f64; 2], length: f64, angle: f64) -> [f64; 2] {
+    [x - length * libm::sin(angle), y + length * libm::cos(angle)]
+}

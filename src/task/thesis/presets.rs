@@ -1,0 +1,127 @@
+//! The default parameters of each method on each task.
+//!
+//! Those of TD(λ) are from chapter 5 of the thesis. It gives no s_γ but the pendulum's, and for the
+//! swimmers nothing but the network's size; those values are ours.
+
+use super::{Setup, System};
+use crate::learn::mechanism::{Features, Integrator, Model};
+use crate::learn::settings::{ApproximatorKind, Control, Method, Rates};
+use crate::learn::{Preset, Settings};
+
+/// The choices on which the other defaults depend. Those left open follow from the rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Recipe {
+    pub preset: Preset,
+    pub method: Option<Method>,
+    pub approximator: Option<ApproximatorKind>,
+    pub rates: Option<Rates>,
+}
+
+impl Recipe {
+    fn method(self) -> Method {
+        self.method.unwrap_or(match (self.preset, self.approximator) {
+            (Preset::Fast, None | Some(ApproximatorKind::Dense)) => Method::Fast,
+            _ => Method::Td,
+        })
+    }
+
+    pub fn setup(self, system: System) -> Setup {
+        let method = self.method();
+        if method == Method::Fast {
+            return Setup { system, model: Model::default(), settings: fast(system) };
+        }
+        let on_grid = matches!(method, Method::ValueIteration | Method::PolicyIteration);
+        let usual = if on_grid { ApproximatorKind::Grid } else { ApproximatorKind::Cascade };
+        let approximator = self.approximator.unwrap_or(usual);
+        let linear = matches!(approximator, ApproximatorKind::Gaussian | ApproximatorKind::Grid);
+
+        let mut settings = Settings { method, approximator, ..thesis(system) };
+        settings.rates = self.rates.unwrap_or(settings.rates);
+        settings.rate = match (method, linear) {
+            (Method::ValueGradient, true) => 1.0,
+            (Method::ValueGradient, false) => 0.05,
+            (Method::ResidualGradient, true) => 0.003,
+            (Method::ResidualGradient, false) => 0.001,
+            _ if settings.rates == Rates::VarioEta => 0.003,
+            (_, true) if approximator == ApproximatorKind::Grid => 5.0,
+            (_, true) => 30.0,
+            (_, false) if approximator == ApproximatorKind::Dense => settings.rate / 10.0,
+            (_, false) => settings.rate,
+        };
+        if on_grid {
+            settings.grid = vec![if system == System::Pendulum { 1600 } else { 31 }];
+        }
+        let swimmer = matches!(system, System::Swimmer { .. });
+        let model = Model {
+            features: if linear { Features::State } else { Features::Circular },
+            tailored_starts: swimmer,
+            integrator: Integrator::Split,
+            substeps: if swimmer { 8 } else { 1 },
+        };
+        Setup { system, model, settings }
+    }
+}
+
+fn fast(system: System) -> Settings {
+    let usual = Settings::default();
+    match system {
+        System::Pendulum => Settings { width: 32, trial_length: 2.0, anneal: 60_000, ..usual },
+        System::CartPole => Settings { gain: 30.0, trial_length: 3.0, anneal: 60_000, ..usual },
+        System::Acrobot => Settings {
+            layers: 3,
+            width: 48,
+            gain: 500.0,
+            s_gamma: 0.25,
+            s_lambda: 1.5,
+            rate: 2e-3,
+            anneal: 200_000,
+            ..usual
+        },
+        System::Swimmer { .. } => Settings {
+            gain: 100.0,
+            s_gamma: 0.2,
+            s_lambda: 1.0,
+            rate: 2e-3,
+            trial_length: 10.0,
+            costate_weight: 100.0,
+            s_costate: 4.0,
+            anneal: 20_000,
+            ..usual
+        },
+    }
+}
+
+fn thesis(system: System) -> Settings {
+    // Doya's tanh(10·∂f/∂u·∂V/∂x), for a torque of 5.
+    let usual = Settings { gain: 2.0, ..Settings::thesis() };
+    match system {
+        System::Pendulum => Settings {
+            neurons: 12,
+            rate: 1.0,
+            trial_length: 1.0,
+            time_step: 0.03,
+            s_lambda: 5.0,
+            ..usual
+        },
+        System::CartPole => Settings { neurons: 19, rate: 0.03, grid: vec![7, 15, 7, 15], ..usual },
+        System::Acrobot => Settings { neurons: 28, s_gamma: 0.25, ..usual },
+        System::Swimmer { segments } => Settings {
+            neurons: if segments <= 3 { 30 } else { 60.max(3 * segments + 20) },
+            control: Control::BangBang,
+            s_gamma: 0.5,
+            ..usual
+        },
+    }
+}
+
+impl Setup {
+    /// The budget of a run that is given none.
+    pub fn default_trials(&self) -> u64 {
+        match self.settings.method {
+            Method::Fast => self.settings.anneal,
+            // These stop when they have converged.
+            Method::ValueIteration | Method::PolicyIteration => 2000,
+            Method::Td | Method::ValueGradient | Method::ResidualGradient => 100_000,
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! The swimmer of §B.4: a chain of segments in a viscous pool, with a motor at each joint.
+//!
+//! Its coordinates are the centre of mass, then each segment's angle from the x axis. Segments have
+//! unit mass and length, so neither appears. The forces at the joints solve a block-tridiagonal
+//! system, which costs time in proportion to the number of segments. The thesis misprints a
+//! segment's inertia, which is m·l²/12, and the indices of those forces.
+
+use std::f64::consts::PI;
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+
+use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Simulation, Span, Test, within};
+use crate::learn::symbolic::{Expr, dot};
+use crate::learn::{Rng, tune};
+
+const VISCOSITY: f64 = 10.0;
+const MOST_TORQUE: f64 = 5.0;
+
+pub struct Swimmer {
+    pub segments: usize,
+}
+
+impl Swimmer {
+    pub const SEGMENTS: RangeInclusive<usize> = 2..=20;
+
+    /// Turns a state about the origin. A policy that is shown the state turned by −α swims
+    /// towards α (§7.2).
+    pub fn turn(state: &mut [f64], angle: f64) {
+        let (sin, cos) = libm::sincos(angle);
+        let (positions, speeds) = state.split_at_mut(state.len() / 2);
+        for theta in &mut positions[2..] {
+            *theta = libm::remainder(*theta + angle, 2.0 * PI);
+        }
+        for vector in [positions, speeds] {
+            (vector[0], vector[1]) =
+                (cos * vector[0] - sin * vector[1], sin * vector[0] + cos * vector[1]);
+        }
+    }
+}
+
+type Vector = [Expr; 2];
+/// By rows.
+type Matrix = [Vector; 2];
+
+/// `a` + `scale`·`b`.
+fn plus(a: Vector, scale: impl Into<Expr>, b: Vector) -> Vector {
+    let scale = scale.into();
+    [a[0] + scale * b[0], a[1] + scale * b[1]]
+}
+
+fn times(matrix: Matrix, vector: Vector) -> Vector {
+    matrix.map(|row| dot(&row, &vector))
+}
+
+fn mean(vectors: &[Vector]) -> Vector {
+    [0, 1]
+        .map(|axis| vectors.iter().map(|vector| vector[axis]).sum::<Expr>() / vectors.len() as f64)
+}
+
+struct Segment {
+    along: Vector,
+    normal: Vector,
+    spin: Expr,
+    /// The speed of its centre along its normal, which is all that the water resists.
+    slip: Expr,
+}
+
+fn segments(positions: &[Expr], speeds: &[Expr]) -> Vec<Segment> {
+    let normals: Vec<Vector> =
+        positions[2..].iter().map(|angle| [-angle.sin(), angle.cos()]).collect();
+    let mut joint = [0.0.into(); 2];
+    let centre_of = |(&normal, &spin): (&Vector, &Expr)| {
+        let centre = plus(joint, 0.5 * spin, normal);
+        joint = plus(joint, spin, normal);
+        centre
+    };
+    let relative: Vec<_> = normals.iter().zip(&speeds[2..]).map(centre_of).collect();
+    let tail = plus([speeds[0], speeds[1]], -1.0, mean(&relative));
+    let segment = |i: usize| Segment {
+        along: [normals[i][1], -normals[i][0]],
+        normal: normals[i],
+        spin: speeds[2 + i],
+        slip: dot(&plus(tail, 1.0, relative[i]), &normals[i]),
+    };
+    (0..normals.len()).map(segment).collect()
+}
+
+/// The force on each segment from the next, with zeros for the two free ends.
+///
+/// `gaps` are the accelerations at which the joints would part without these forces. A force f at
+/// a segment's end accelerates that end by (I + 3nnᵗ)·f, and the other by (I − 3nnᵗ)·f.
+fn joint_forces(segments: &[Segment], gaps: &[Vector]) -> Vec<Vector> {
+    let zero = [Expr::from(0.0); 2];
+    let across = |Segment { along: [cos, sin], .. }: &Segment| {
+        let (xx, xy) = (3.0 * sin.squared() - 1.0, -3.0 * (*sin * *cos));
+        [[xx, xy], [xy, 1.0 - xx]]
+    };
+    // Elimination leaves each force as `known` − `coupling` × the next.
+    let (mut known, mut coupling) = (zero, [zero; 2]);
+    let mut eliminated = Vec::new();
+    for (pair, &gap) in segments.windows(2).zip(gaps) {
+        let (behind, ahead) = (across(&pair[0]), across(&pair[1]));
+        let diagonal = |row: usize, column: usize| {
+            let own =
+                behind[row][column] + ahead[row][column] + if row == column { 4.0 } else { 0.0 };
+            own - dot(&behind[row], &[coupling[0][column], coupling[1][column]])
+        };
+        let (xx, xy, yy) = (diagonal(0, 0), diagonal(0, 1), diagonal(1, 1));
+        let scale = (xx * yy - xy * xy).recip();
+        let inverse = [[yy * scale, -(xy * scale)], [-(xy * scale), xx * scale]];
+        known = times(inverse, plus(gap, -1.0, times(behind, known)));
+        coupling = inverse.map(|row| times(ahead, row));
+        eliminated.push((known, coupling));
+    }
+    let mut forces = vec![zero; segments.len() + 1];
+    for (joint, (known, coupling)) in eliminated.into_iter().enumerate().rev() {
+        forces[joint + 1] = plus(known, -1.0, times(coupling, forces[joint + 2]));
+    }
+    forces
+}
+
+impl Mechanism for Swimmer {
+    fn coordinates(&self) -> Vec<Coordinate> {
+        let centre = ["x", "y"].map(|name| Coordinate::new(name, Span::Irrelevant, 6.0));
+        let angles =
+            (1..=self.segments).map(|i| Coordinate::new(format!("θ{i}"), Span::Angle, 10.0));
+        centre.into_iter().chain(angles).collect()
+    }
+
+    fn control_count(&self) -> usize {
+        self.segments - 1
+    }
+
+    fn accelerations(&self, positions: &[Expr], speeds: &[Expr], controls: &[Expr]) -> Vec<Expr> {
+        let segments = segments(positions, speeds);
+        let zero = Expr::from(0.0);
+        let motors = [&[zero], controls, &[zero]].concat();
+        // How each segment would accelerate if it were not joined to the others.
+        let (mut drags, mut turns, mut fronts, mut backs) = (vec![], vec![], vec![], vec![]);
+        for (segment, motors) in segments.iter().zip(motors.windows(2)) {
+            let drag = plus([zero; 2], -VISCOSITY * segment.slip, segment.normal);
+            let turn = 12.0 * MOST_TORQUE * (motors[0] - motors[1]) - VISCOSITY * segment.spin;
+            let whirl =
+                plus(plus([zero; 2], turn, segment.normal), -segment.spin.squared(), segment.along);
+            fronts.push(plus(drag, 0.5, whirl));
+            backs.push(plus(drag, -0.5, whirl));
+            drags.push(drag);
+            turns.push(turn);
+        }
+        let gaps: Vec<_> =
+            backs[1..].iter().zip(fronts).map(|(&back, front)| plus(back, -1.0, front)).collect();
+        let forces = joint_forces(&segments, &gaps);
+        let turning = |i: usize| {
+            turns[i] + 6.0 * dot(&segments[i].normal, &plus(forces[i], 1.0, forces[i + 1]))
+        };
+        mean(&drags).into_iter().chain((0..self.segments).map(turning)).collect()
+    }
+
+    fn reward(&self, _: &[Expr], speeds: &[Expr]) -> Expr {
+        speeds[0]
+    }
+
+    fn test(&self) -> Test {
+        let mut start = vec![0.0; 2 * (2 + self.segments)];
+        for i in 1..=self.segments {
+            start[1 + i] = if i % 2 == 0 { 0.01 } else { -0.01 };
+        }
+        Test { start, seconds: 50.0, goal: Goal::Travel }
+    }
+
+    /// Either end can be the head, so segments are counted towards the end that is further along
+    /// x. Slips and bends are the same whatever the heading, and so is the gait that they describe.
+    fn tailored_features(&self, positions: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {
+        let segments = segments(positions, speeds);
+        let axis = mean(&segments.iter().map(|segment| segment.along).collect::<Vec<_>>());
+        let facing = axis[0].sign();
+        let (forwards, backwards) = (0.5 + 0.5 * facing, 0.5 - 0.5 * facing);
+        let mut features = Vec::new();
+        // Counting from the other end turns each segment round, which may change a feature's sign.
+        let mut add = |scale: f64, reversed_sign: f64, row: Vec<Expr>| {
+            let pairs = row.iter().zip(row.iter().rev());
+            features.extend(pairs.map(|(&own, &twin)| {
+                (scale * forwards) * own + (scale * reversed_sign * backwards) * twin
+            }));
+        };
+        let each = |feature: fn(&Segment) -> Expr| segments.iter().map(feature).collect();
+        if tune("COS", 1.0) > 0.0 {
+            add(0.5, -1.0, each(|segment| segment.along[0]));
+        } else {
+            add(1.0, -1.0, vec![axis[0]]);
+        }
+        add(tune("FS", 1.5), -1.0, each(|segment| segment.along[1]));
+        add(tune("FW", 0.25), 1.0, each(|segment| segment.spin));
+        add(tune("FN", 1.0), -1.0, each(|segment| segment.slip));
+        add(
+            tune("FB", 1.5),
+            -1.0,
+            segments.windows(2).map(|pair| dot(&pair[0].normal, &pair[1].along)).collect(),
+        );
+        add(0.4, -1.0, vec![dot(&axis, speeds)]);
+        features.extend([0.4 * speeds[0], 0.5 * speeds[1]]);
+        Some(features)
+    }
+
+    /// Gliding along its own length at any speed, more or less bent, and mostly the right way.
+    fn tailored_start(&self, _: &Simulation, rng: &mut Rng) -> Option<Vec<f64>> {
+        let heading = within(if rng.random_bool(tune("H", 0.3)) { PI } else { 0.4 }, rng);
+        let speed = rng.random::<f64>().powi(2) * tune("S", 5.0);
+        let stir = rng.random::<f64>() * tune("ST", 1.0);
+        let mut state = vec![0.0; 2];
+        state.extend((0..self.segments).map(|_| within(0.7 * stir, rng)));
+        state.extend([speed, 0.0]);
+        state.extend((0..self.segments).map(|_| within(3.0 * stir, rng)));
+        Self::turn(&mut state, heading);
+        Some(state)
+    }
+
+    fn skeleton(&self, positions: &[f64]) -> Vec<[f64; 2]> {
+        let mut joints = vec![[0.0; 2]];
+        for (i, &angle) in positions[2..].iter().enumerate() {
+            joints.push([joints[i][0] + libm::cos(angle), joints[i][1] + libm::sin(angle)]);
+        }
+        for axis in 0..2 {
+            let middles = joints.windows(2).map(|ends| (ends[0][axis] + ends[1][axis]) / 2.0);
+            let shift = positions[axis] - middles.sum::<f64>() / self.segments as f64;
+            joints.iter_mut().for_each(|joint| joint[axis] += shift);
+        }
+        joints
+    }
+}

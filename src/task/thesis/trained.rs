@@ -1,0 +1,81 @@
+//! Opening a trained file of one of the thesis's tasks, and measuring its policy.
+
+use std::f64::consts::PI;
+
+use rand::SeedableRng;
+use serde::Serialize;
+
+use super::{Setup, Swimmer, System};
+use crate::learn::mechanism::{Motion, SUBSTEPS, Simulation, Test};
+use crate::learn::method::mean_squared_hamiltonian;
+use crate::learn::{BadFile, Policy, Rng, TrainedFile};
+
+const RANDOM_STARTS: usize = 256;
+
+/// As many as the thesis's figures 5.3 and 5.4 take.
+const HAMILTONIAN_SAMPLES: usize = 5000;
+
+/// What `eval` reports.
+#[derive(Debug, Default, Serialize)]
+pub struct Figures {
+    pub score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upright_s: Option<f64>,
+    /// The share of starts at rest, at random angles, that end upright.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub random_starts_upright: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_squared_hamiltonian: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub segments: Option<usize>,
+    /// How far back a swimmer gets in 50 s, when told to turn round at the end of its test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_m: Option<f64>,
+}
+
+/// A trained file for one of these tasks, ready to run.
+pub struct Trained {
+    pub setup: Setup,
+    pub simulation: Simulation,
+    pub policy: Policy,
+}
+
+impl Trained {
+    pub fn open(file: &TrainedFile) -> Result<Self, BadFile> {
+        let setup: Setup = file.setup()?;
+        if !setup.is_within_limits() {
+            return Err(BadFile::malformed("setup", "it is past the task's limits"));
+        }
+        let (simulation, policy) = (setup.simulation(), file.policy::<Policy>()?);
+        if !policy.fits(&simulation) {
+            return Err(BadFile::malformed("policy", "it does not take the task's features"));
+        }
+        Ok(Self { setup, simulation, policy })
+    }
+
+    pub fn figures(&mut self) -> Figures {
+        let Self { setup, simulation, policy } = self;
+        let motion = simulation.motion(policy);
+        let mut figures = Figures { score: motion.score, ..Figures::default() };
+        if let System::Swimmer { segments } = setup.system {
+            figures.segments = Some(segments);
+            figures.return_m = Some(self.swim_back(&motion));
+            return figures;
+        }
+        figures.upright_s = Some(motion.upright_s);
+        figures.random_starts_upright =
+            Some(simulation.share_ending_upright(policy, RANDOM_STARTS));
+        let mut rng = Rng::seed_from_u64(3);
+        let states: Vec<_> =
+            (0..HAMILTONIAN_SAMPLES).map(|_| simulation.uniform_state(&mut rng)).collect();
+        let squared = mean_squared_hamiltonian(simulation, policy, setup.settings.s_gamma, &states);
+        Figures { mean_squared_hamiltonian: Some(squared), ..figures }
+    }
+
+    fn swim_back(&mut self, out: &Motion) -> f64 {
+        let mut start = out.states.last().expect("a motion has a start").clone();
+        Swimmer::turn(&mut start, PI);
+        let test = Test { start, ..self.simulation.mechanism().test() };
+        self.simulation.motion_in(&test, &mut self.policy, SUBSTEPS).score
+    }
+}
