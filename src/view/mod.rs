@@ -1,1 +1,33 @@
-//! Drawing into pixel buffers.
+//! Drawing into pixel buffers, and the thin shells that show or store them.
+//!
+//! Everything is drawn on a [`Canvas`], which needs no display and gives its own PNG bytes.
+//! [`GifWriter`] streams canvases into an animation, and a [`Window`] shows a [`Scene`] and hands
+//! it the user's [`Input`]. [`Chart`] and [`ColourScale`] plot numbers, in the [`theme`]'s colours.
+//!
+//! ```
+//! use chicane::view::{Canvas, Chart, Series, theme};
+//!
+//! let mut canvas = Canvas::new(640, 360);
+//! let squares = (0..10).map(|x| (f64::from(x), f64::from(x * x)));
+//! let chart = Chart::new("Squares", "x", "y").with(Series::new("x²", theme::series(0), squares));
+//! chart.draw(canvas.area(), &mut canvas);
+//! assert!(canvas.png().starts_with(b"\x89PNG"));
+//! ```
+
+mod animation;
+mod area;
+mod canvas;
+mod chart;
+mod colour;
+pub mod learning;
+mod lettering;
+pub mod theme;
+mod window;
+
+pub use animation::GifWriter;
+pub use area::Area;
+pub use canvas::Canvas;
+pub use chart::{Chart, Plot, Series};
+pub use colour::{Colour, ColourScale};
+pub use lettering::TextStyle;
+pub use window::{Input, Key, Scene, Window, WindowError};

@@ -1,0 +1,173 @@
+//! An opaque picture in memory, with anti-aliased shapes and text.
+
+use glam::{DVec2, dvec2};
+use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
+
+use super::lettering::Glyphs;
+use super::{Area, Colour, TextStyle, theme};
+
+/// Pixels to draw on. The origin is the top left corner, and shapes may reach beyond the edges.
+pub struct Canvas {
+    pixmap: Pixmap,
+    glyphs: Glyphs,
+}
+
+impl Canvas {
+    /// The longest side, in pixels.
+    pub const MAX_SIDE: u32 = 8191;
+
+    /// A canvas in the theme's background colour. Sides are kept from 1 to [`Self::MAX_SIDE`].
+    pub fn new(width: u32, height: u32) -> Self {
+        let [width, height] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE));
+        let pixmap = Pixmap::new(width, height).expect("the size is within limits");
+        let mut canvas = Self { pixmap, glyphs: Glyphs::default() };
+        canvas.clear(theme::BACKGROUND);
+        canvas
+    }
+
+    pub fn width(&self) -> u32 {
+        self.pixmap.width()
+    }
+
+    pub fn height(&self) -> u32 {
+        self.pixmap.height()
+    }
+
+    pub fn area(&self) -> Area {
+        Area::new(0.0, 0.0, self.width().into(), self.height().into())
+    }
+
+    /// Red, green, blue and 255 for each pixel, row by row from the top.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        self.pixmap.data().as_chunks().0
+    }
+
+    /// The colour of the pixel under `point`, if that is on the canvas.
+    pub fn colour_at(&self, point: DVec2) -> Option<Colour> {
+        let pixel = self.pixmap.pixel(point.x as u32, point.y as u32)?;
+        let rgb = [pixel.red(), pixel.green(), pixel.blue()];
+        self.area().contains(point).then_some(Colour { rgb, alpha: 255 })
+    }
+
+    /// The content of a PNG file.
+    pub fn png(&self) -> Vec<u8> {
+        self.pixmap.encode_png().expect("encoding into memory cannot fail")
+    }
+
+    pub fn clear(&mut self, colour: Colour) {
+        self.pixmap.data_mut().as_chunks_mut().0.fill(opaque(colour));
+    }
+
+    /// Fills a rectangle, rounded to whole pixels so that its edges are sharp.
+    pub fn rectangle(&mut self, area: Area, colour: Colour) {
+        let (min, max) = (area.min.round().as_vec2(), area.max.round().as_vec2());
+        if let Some(rect) = Rect::from_ltrb(min.x, min.y, max.x, max.y)
+            && min.cmplt(max).all()
+        {
+            let paint = Paint { anti_alias: false, ..paint(colour) };
+            self.pixmap.fill_rect(rect, &paint, Transform::identity(), None);
+        }
+    }
+
+    pub fn rounded_rectangle(&mut self, area: Area, radius: f64, colour: Colour) {
+        let radius = radius.min(area.size().min_element() / 2.0);
+        let centres = Area { min: area.min.round(), max: area.max.round() }.inset(radius);
+        let corners = [(1.0, 1.0), (0.0, 1.0), (0.0, 0.0), (1.0, 0.0)].into_iter().zip(0..);
+        let outline = corners.flat_map(|((across, down), quarter)| {
+            let spoke = move |step| DVec2::from_angle(f64::to_radians(f64::from(step) * 18.0));
+            (0..=5).map(move |step| centres.at(across, down) + radius * spoke(5 * quarter + step))
+        });
+        self.polygon(outline, colour);
+    }
+
+    pub fn polygon(&mut self, corners: impl IntoIterator<Item = DVec2>, colour: Colour) {
+        self.polygons([corners], colour);
+    }
+
+    /// Fills several polygons as one shape. Where they overlap, they should turn the same way.
+    pub fn polygons(
+        &mut self,
+        polygons: impl IntoIterator<Item = impl IntoIterator<Item = DVec2>>,
+        colour: Colour,
+    ) {
+        let mut path = PathBuilder::new();
+        for corners in polygons {
+            trace(&mut path, corners);
+            path.close();
+        }
+        self.fill(path, colour);
+    }
+
+    pub fn disc(&mut self, centre: DVec2, radius: f64, colour: Colour) {
+        let mut path = PathBuilder::new();
+        path.push_circle(centre.x as f32, centre.y as f32, radius as f32);
+        self.fill(path, colour);
+    }
+
+    pub fn circle(&mut self, centre: DVec2, radius: f64, width: f64, colour: Colour) {
+        let mut path = PathBuilder::new();
+        path.push_circle(centre.x as f32, centre.y as f32, radius as f32);
+        self.stroke(path, width, colour);
+    }
+
+    /// Joins the points with a line that has round ends. A point that is not finite breaks it.
+    pub fn line(&mut self, points: impl IntoIterator<Item = DVec2>, width: f64, colour: Colour) {
+        let mut path = PathBuilder::new();
+        trace(&mut path, points);
+        self.stroke(path, width, colour);
+    }
+
+    /// Colours each pixel of `area` by its place there, from (0, 0) at the top left to (1, 1).
+    pub fn shade(&mut self, area: Area, mut colour_at: impl FnMut(DVec2) -> Colour) {
+        let (min, max) = (area.min.round(), area.max.round());
+        let width = self.pixmap.width() as usize;
+        let rows = self.pixmap.data_mut().as_chunks_mut().0.chunks_mut(width);
+        for (row, y) in rows.skip(min.y as usize).zip(min.y as u32..max.y as u32) {
+            for (pixel, x) in row.iter_mut().skip(min.x as usize).zip(min.x as u32..max.x as u32) {
+                let place = (dvec2(x.into(), y.into()) + 0.5 - area.min) / area.size();
+                *pixel = opaque(colour_at(place));
+            }
+        }
+    }
+
+    /// Writes one line of text, with the middle of its capitals at the height of `anchor`.
+    /// Returns its width.
+    pub fn text(&mut self, text: &str, anchor: DVec2, style: TextStyle) -> f64 {
+        self.glyphs.write(text, anchor, style, &mut self.pixmap)
+    }
+
+    fn fill(&mut self, path: PathBuilder, colour: Colour) {
+        let Some(path) = path.finish() else { return };
+        let rule = FillRule::Winding;
+        self.pixmap.fill_path(&path, &paint(colour), rule, Transform::identity(), None);
+    }
+
+    fn stroke(&mut self, path: PathBuilder, width: f64, colour: Colour) {
+        let Some(path) = path.finish() else { return };
+        let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
+        let stroke = Stroke { width: width as f32, line_cap, line_join, ..Stroke::default() };
+        self.pixmap.stroke_path(&path, &paint(colour), &stroke, Transform::identity(), None);
+    }
+}
+
+fn trace(path: &mut PathBuilder, points: impl IntoIterator<Item = DVec2>) {
+    let mut is_joined = false;
+    for point in points.into_iter().map(|point| point.as_vec2()) {
+        match (point.is_finite(), is_joined) {
+            (true, true) => path.line_to(point.x, point.y),
+            (true, false) => path.move_to(point.x, point.y),
+            (false, _) => {}
+        }
+        is_joined = point.is_finite();
+    }
+}
+
+fn paint(Colour { rgb: [red, green, blue], alpha }: Colour) -> Paint<'static> {
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(red, green, blue, alpha);
+    paint
+}
+
+fn opaque(Colour { rgb: [red, green, blue], .. }: Colour) -> [u8; 4] {
+    [red, green, blue, 255]
+}

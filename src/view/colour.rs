@@ -1,0 +1,88 @@
+//! Colours, and scales that turn numbers into them.
+
+use glam::dvec2;
+
+use super::chart::Ticks;
+use super::{Area, Canvas, TextStyle, theme};
+
+/// An sRGB colour with its opacity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Colour {
+    pub rgb: [u8; 3],
+    pub alpha: u8,
+}
+
+impl Colour {
+    pub const BLACK: Self = Self::hex(0);
+    pub const WHITE: Self = Self::hex(0xffffff);
+
+    /// An opaque colour from `0xRRGGBB`.
+    pub const fn hex(code: u32) -> Self {
+        let [_, red, green, blue] = code.to_be_bytes();
+        Self { rgb: [red, green, blue], alpha: 255 }
+    }
+
+    /// The same colour with an `opacity` from 0 to 1.
+    pub const fn faded(self, opacity: f64) -> Self {
+        Self { alpha: (255.0 * opacity) as u8, ..self }
+    }
+
+    /// The colour a `fraction` of the way to `other`.
+    pub fn mix(self, other: Self, fraction: f64) -> Self {
+        let mix = |from: u8, to: u8| {
+            (f64::from(from) + (f64::from(to) - f64::from(from)) * fraction + 0.5) as u8
+        };
+        Self {
+            rgb: std::array::from_fn(|channel| mix(self.rgb[channel], other.rgb[channel])),
+            alpha: mix(self.alpha, other.alpha),
+        }
+    }
+}
+
+/// Colours for the numbers from `low` to `high`.
+#[derive(Clone, Copy, Debug)]
+pub struct ColourScale {
+    stops: &'static [u32],
+    pub low: f64,
+    pub high: f64,
+}
+
+impl ColourScale {
+    /// From dark violet through teal to yellow, ever lighter: for maps of a quantity.
+    pub fn sequential(low: f64, high: f64) -> Self {
+        Self { stops: &[0x2d0f4e, 0x3c4f8f, 0x22908f, 0x62c863, 0xfbe72e], low, high }
+    }
+
+    /// Blue below zero and red above it, out to ±`limit`.
+    pub fn diverging(limit: f64) -> Self {
+        let stops = &[0x7cc4ff, 0x2f6db5, 0x1a202a, 0xb8443a, 0xffa07a];
+        Self { stops, low: -limit, high: limit }
+    }
+
+    /// From red through yellow to blue, all bright enough for a thin line on asphalt.
+    pub fn speed(low: f64, high: f64) -> Self {
+        Self { stops: &[0xff3b4e, 0xff9a2e, 0xffe94a, 0x52e08a, 0x35c4ff], low, high }
+    }
+
+    /// The colour of `value`. Values beyond the scale get its ends.
+    pub fn colour(&self, value: f64) -> Colour {
+        let span = self.high - self.low;
+        let fraction = if span > 0.0 { ((value - self.low) / span).clamp(0.0, 1.0) } else { 0.5 };
+        let place = fraction * (self.stops.len() - 1) as f64;
+        let stop = (place as usize).min(self.stops.len() - 2);
+        Colour::hex(self.stops[stop]).mix(Colour::hex(self.stops[stop + 1]), place - stop as f64)
+    }
+
+    /// Fills `bar` with the scale, from left to right, and numbers it in the 20 pixels below.
+    pub fn draw_legend(&self, bar: Area, canvas: &mut Canvas) {
+        let span = self.high - self.low;
+        canvas.shade(bar, |place| self.colour(self.low + place.x * span));
+        let ticks = Ticks::between(self.low, self.high, bar.width() / 60.0);
+        for value in ticks.values().filter(|_| span > 0.0) {
+            let foot = bar.at((value - self.low) / span, 1.0);
+            canvas.line([foot, foot + dvec2(0.0, 4.0)], 1.0, theme::DIM_TEXT);
+            let style = TextStyle::new(12.0, theme::DIM_TEXT).centred();
+            canvas.text(&ticks.label(value), foot + dvec2(0.0, 13.0), style);
+        }
+    }
+}

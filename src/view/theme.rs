@@ -1,0 +1,22 @@
+//! The colours that all pictures share.
+
+use super::Colour;
+
+pub const BACKGROUND: Colour = Colour::hex(0x11151c);
+pub const PANEL: Colour = Colour::hex(0x1a202a);
+pub const GRID: Colour = Colour::hex(0x2b3340);
+pub const TEXT: Colour = Colour::hex(0xf1f4f8);
+pub const DIM_TEXT: Colour = Colour::hex(0x9aa6b6);
+pub const ACCENT: Colour = Colour::hex(0xffc83d);
+pub const GOOD: Colour = Colour::hex(0x4fd68a);
+pub const BAD: Colour = Colour::hex(0xff5d5d);
+
+const SERIES: [u32; 16] = [
+    0xff5348, 0x3da5ff, 0xffd23f, 0x3ddc84, 0xc77dff, 0xff9430, 0x35e0e0, 0xff7ac2, 0xf4f4f4,
+    0xb4e33d, 0x7480ff, 0xc9925e, 0x1fa596, 0xd6339a, 0xaed4ff, 0xffc9b0,
+];
+
+/// One of 16 colours that are easy to tell apart on a dark ground. They then repeat.
+pub fn series(index: usize) -> Colour {
+    Colour::hex(SERIES[index % SERIES.len()])
+}

@@ -1,0 +1,146 @@
+//! The window: the only code that needs a display.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Instant;
+
+use glam::{DVec2, Vec2};
+pub use minifb::Key;
+use minifb::{InputCallback, MouseButton, MouseMode, ScaleMode, WindowOptions};
+
+use super::Canvas;
+
+const FRAMES_PER_SECOND: usize = 60;
+/// A longer pause between frames is not made up for, so that a stall skips nothing.
+const LONGEST_FRAME_S: f64 = 0.25;
+
+/// Something that a window can show, and that a test can drive without one.
+pub trait Scene {
+    fn handle(&mut self, input: Input);
+
+    /// Lets `seconds` pass. Returns whether the picture may have changed.
+    fn advance(&mut self, seconds: f64) -> bool;
+
+    /// Draws all of the canvas, whose size can change from one call to the next.
+    fn draw(&mut self, canvas: &mut Canvas);
+}
+
+/// What the user did. Places are in the canvas's pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Input {
+    /// A character was typed, whatever the keyboard's layout. Space is one.
+    Character(char),
+    /// A key went down or repeats. Use it for those that type nothing, such as the arrows.
+    Key(Key),
+    /// The left button went down, the pointer moved with it down, or it came up.
+    Press(DVec2),
+    Drag(DVec2),
+    Release(DVec2),
+    /// The wheel turned: positive is away from the user.
+    Scroll {
+        at: DVec2,
+        notches: f64,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WindowError {
+    #[error("there is no display to open a window on")]
+    NoDisplay,
+    #[error("the window failed: {0}")]
+    Failed(String),
+}
+
+/// A resizable window. Escape and Q close it.
+pub struct Window {
+    window: minifb::Window,
+    canvas: Canvas,
+    buffer: Vec<u32>,
+    typed: Receiver<Input>,
+    /// Where the pointer was, while its button is down.
+    held_at: Option<DVec2>,
+    last_frame: Option<Instant>,
+}
+
+impl Window {
+    /// Opens a window. This is also the test for a display, so do it before any long work.
+    pub fn open(title: &str, width: u32, height: u32) -> Result<Self, WindowError> {
+        let options =
+            WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
+        let title = crate::text::printable(title);
+        let mut window = minifb::Window::new(&title, width as usize, height as usize, options)
+            .map_err(|_| WindowError::NoDisplay)?;
+        window.set_target_fps(FRAMES_PER_SECOND);
+        let (sender, typed) = mpsc::channel();
+        window.set_input_callback(Box::new(Keyboard(sender)));
+        let canvas = Canvas::new(width, height);
+        Ok(Self { window, canvas, buffer: Vec::new(), typed, held_at: None, last_frame: None })
+    }
+
+    /// Shows one frame of `scene`, after its inputs and the time that has passed, and waits for
+    /// the next to be due. Returns `false` once the user has closed the window.
+    pub fn show(&mut self, scene: &mut impl Scene) -> Result<bool, WindowError> {
+        let mut inputs: Vec<_> = self.typed.try_iter().collect();
+        inputs.extend(self.pointer());
+        let closes =
+            |input: &_| matches!(input, Input::Key(Key::Escape) | Input::Character('q' | 'Q'));
+        if !self.window.is_open() || inputs.iter().any(closes) {
+            return Ok(false);
+        }
+        inputs.iter().for_each(|&input| scene.handle(input));
+        let elapsed = self.last_frame.replace(Instant::now()).map(|last| last.elapsed());
+        let has_moved =
+            scene.advance(elapsed.unwrap_or_default().as_secs_f64().min(LONGEST_FRAME_S));
+
+        if self.fit_canvas() || has_moved || !inputs.is_empty() || elapsed.is_none() {
+            scene.draw(&mut self.canvas);
+            self.buffer.clear();
+            self.buffer
+                .extend(self.canvas.pixels().iter().map(|rgba| u32::from_be_bytes(*rgba) >> 8));
+        }
+        let (width, height) = (self.canvas.width() as usize, self.canvas.height() as usize);
+        let shown = self.window.update_with_buffer(&self.buffer, width, height);
+        shown.map(|()| true).map_err(|error| WindowError::Failed(error.to_string()))
+    }
+
+    /// Gives the canvas the window's size. Returns whether that was a change.
+    fn fit_canvas(&mut self) -> bool {
+        let (width, height) = self.window.get_size();
+        let size = [width, height].map(|side| (side as u32).clamp(1, Canvas::MAX_SIDE));
+        let is_resized = size != [self.canvas.width(), self.canvas.height()];
+        if is_resized {
+            self.canvas = Canvas::new(size[0], size[1]);
+        }
+        is_resized
+    }
+
+    fn pointer(&mut self) -> Option<Input> {
+        let at = Vec2::from(self.window.get_mouse_pos(MouseMode::Pass)?).as_dvec2();
+        let held_at = self.window.get_mouse_down(MouseButton::Left).then_some(at);
+        match (std::mem::replace(&mut self.held_at, held_at), held_at) {
+            (None, Some(_)) => Some(Input::Press(at)),
+            (Some(before), Some(_)) => (before != at).then_some(Input::Drag(at)),
+            (Some(_), None) => Some(Input::Release(at)),
+            (None, None) => {
+                let (_, notches) = self.window.get_scroll_wheel()?;
+                Some(Input::Scroll { at, notches: notches.clamp(-3.0, 3.0).into() })
+            }
+        }
+    }
+}
+
+/// Queues keys as they come. Polling would miss one that is released within a frame.
+struct Keyboard(Sender<Input>);
+
+impl InputCallback for Keyboard {
+    fn add_char(&mut self, code: u32) {
+        if let Some(character) = char::from_u32(code).filter(|character| !character.is_control()) {
+            self.0.send(Input::Character(character)).ok();
+        }
+    }
+
+    fn set_key_state(&mut self, key: Key, is_down: bool) {
+        if is_down {
+            self.0.send(Input::Key(key)).ok();
+        }
+    }
+}
