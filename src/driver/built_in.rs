@@ -40,6 +40,10 @@ impl Entrant for BuiltIn {
         format!("chicane {}", env!("CARGO_PKG_VERSION"))
     }
 
+    fn has_memory(&self) -> bool {
+        false
+    }
+
     fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
         (self.plan)(track, conditions)
     }

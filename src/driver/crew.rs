@@ -25,7 +25,7 @@ impl Crew {
     pub fn attend(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
         let me = situation.me;
         if situation.is_starting() {
-            self.appetite = lap_time * MAX_POWER * FUEL_PER_WORK;
+            *self = Self { appetite: lap_time * MAX_POWER * FUEL_PER_WORK, ..Self::default() };
             controls.fuel = self.fuel_for(situation, laps_left(situation)).clamp(1.0, TANK);
         }
         if me.timing.has_just_crossed {

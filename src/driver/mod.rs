@@ -76,6 +76,11 @@ pub trait Entrant: Send + Sync {
     /// Text that changes whenever the driver does, so that old results are not taken for its own.
     fn fingerprint(&self) -> String;
 
+    /// Whether its drivers may drive differently for having driven earlier sessions.
+    fn has_memory(&self) -> bool {
+        true
+    }
+
     /// Does the work that all its cars on this track can share.
     fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan>;
 }
