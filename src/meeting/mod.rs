@@ -16,10 +16,13 @@
 //! ```
 
 pub mod bench;
+pub mod compare;
+mod regulations;
 mod result;
 pub mod seed;
 mod session;
 pub mod telemetry;
 
+pub use regulations::{Grid, Length, Regulations, ShouldStop, Unraceable, run_unless};
 pub use result::{CarResult, Outcome, RaceResult};
 pub use session::Session;

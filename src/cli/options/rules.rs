@@ -1,6 +1,6 @@
 //! How long a race is, and under which conditions it is run.
 
-use crate::meeting::seed;
+use crate::meeting::{Grid, Length, Regulations, seed};
 use crate::sim::model::TANK;
 use crate::sim::{MAX_LAPS, Settings, Surface};
 use crate::track::Track;
@@ -19,6 +19,10 @@ pub struct Distance {
 impl Distance {
     pub fn laps_on(&self, track: &Track, default: u32) -> u32 {
         self.laps.or(self.miles.map(|miles| track.laps_in(miles))).unwrap_or(default)
+    }
+
+    pub fn or(&self, default: Length) -> Length {
+        self.laps.map(Length::Laps).or(self.miles.map(Length::Miles)).unwrap_or(default)
     }
 }
 
@@ -49,6 +53,16 @@ impl Rules {
             traction_seed: (!self.no_noise).then_some(seed::traction(seed)),
             fuel: self.fuel,
             ..Settings::race(cars, laps)
+        }
+    }
+
+    pub fn regulations(&self, length: Length, grid: Grid) -> Regulations {
+        Regulations {
+            grid,
+            surface: self.surface,
+            noise: !self.no_noise,
+            fuel_lb: self.fuel,
+            ..Regulations::new(length)
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where tracks are looked for.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -38,5 +39,20 @@ impl Tracks {
             Err(error) => vec![Err(error)],
         };
         names.iter().flat_map(load_all).collect()
+    }
+
+    /// All the tracks, or an error that names every one that cannot be had.
+    pub fn all_or_none(
+        loaded: impl IntoIterator<Item = Result<Arc<Track>, impl Display>>,
+    ) -> anyhow::Result<Vec<Arc<Track>>> {
+        let (mut tracks, mut failures) = (Vec::new(), Vec::new());
+        for track in loaded {
+            match track {
+                Ok(track) => tracks.push(track),
+                Err(error) => failures.push(error.to_string()),
+            }
+        }
+        anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
+        Ok(tracks)
     }
 }

@@ -1,0 +1,105 @@
+//! `chicane compare`
+
+mod text;
+
+use std::path::PathBuf;
+
+use super::options::{Distance, Drivers, Rules, Tracks};
+use super::threads::Threads;
+use super::{UsageError, interrupt, output};
+use crate::meeting::compare::{Company, Comparison, Count, DEFAULT_MAX_PAIRS};
+use crate::meeting::{Grid, Length, seed};
+
+const DEFAULT_LENGTH: Length = Length::Laps(5);
+const PAIRS: std::ops::RangeInclusive<u64> = 1..=100_000_000;
+
+/// Find out whether driver A is better than driver B, and how sure that is
+///
+/// Runs pairs of 5-lap races with the same track and seed and the grid swapped, until the verdict
+/// is sure. The better driver finishes ahead more often or, if that is level, laps faster. Between
+/// equal drivers, the chance that a winner is named is at most 5%. Drivers entered with -d are
+/// rivals, who join every race.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chicane compare k1999-tuned k1999 --solo
+  chicane compare 'exec:python3 new.py' 'exec:python3 old.py' heath hook -d k1999 -d novice
+  chicane compare k1999 novice kidney --pairs 200 --json")]
+pub struct Args {
+    /// The driver in question
+    a: String,
+    /// The driver that it is measured against
+    b: String,
+    /// Tracks, or folders of them [default: the built-in tracks]
+    #[arg(value_name = "TRACK")]
+    names: Vec<PathBuf>,
+    /// Run each alone against the clock, instead of head to head
+    #[arg(long, conflicts_with = "driver")]
+    solo: bool,
+    #[command(flatten)]
+    rivals: Drivers,
+    /// Run exactly this many pairs, taking the tracks in turn
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(PAIRS))]
+    pairs: Option<u64>,
+    /// Give up, undecided, after this many pairs
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_PAIRS, conflicts_with = "pairs",
+        value_parser = clap::value_parser!(u64).range(PAIRS))]
+    max_pairs: u64,
+    /// Win rates within this many points of 50% are level
+    #[arg(long, value_name = "POINTS", default_value = "5", value_parser = margin)]
+    margin: f64,
+    #[command(flatten)]
+    distance: Distance,
+    #[command(flatten)]
+    rules: Rules,
+    /// The starting order among rivals
+    #[arg(long, value_enum, default_value_t = Grid::Random)]
+    grid: Grid,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    tracks: Tracks,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn margin(text: &str) -> Result<f64, &'static str> {
+    let points = text.parse().ok().filter(|points: &f64| (0.0..50.0).contains(points));
+    points.map(|points| points / 100.0).ok_or("give a number from 0 to below 50")
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.threads.start()?;
+    let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
+    let names = [&args.a, &args.b].into_iter().chain(&args.rivals.names).map(String::as_str);
+    let mut entrants = args.rivals.find_all(&names.collect::<Vec<_>>())?;
+    let comparison = Comparison {
+        drivers: [entrants.remove(0), entrants.remove(0)],
+        company: if args.solo { Company::Solo } else { Company::Rivals(entrants) },
+        tracks,
+        regulations: args.rules.regulations(args.distance.or(DEFAULT_LENGTH), args.grid),
+        seed: args.rules.seed.unwrap_or_else(seed::choose),
+        count: args.pairs.map_or(Count::UntilSure(args.max_pairs), Count::Fixed),
+        margin: args.margin,
+    };
+    let planned = {
+        let progress = output::progress(comparison.tracks.len() as u64, "tracks planned");
+        comparison.plan(&|| progress.inc(1)).map_err(|error| UsageError(error.to_string()))?
+    };
+    planned.caveats().for_each(output::note);
+
+    interrupt::catch()?;
+    let progress = output::progress(planned.limit(), "pairs at most");
+    let summary = planned.run(&interrupt::requested, |summary| {
+        progress.set_position(summary.overall.pairs);
+        progress.set_message(format!("A wins {}", text::win_rate(&summary.overall)));
+    });
+    drop(progress);
+    if interrupt::requested() {
+        output::note("interrupted: these are the pairs that had ended");
+    }
+    if args.json {
+        return output::print_json(&summary);
+    }
+    Ok(output::print(text::render(&summary))?)
+}

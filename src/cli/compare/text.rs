@@ -1,0 +1,86 @@
+//! A comparison's summary, for people.
+
+use crate::cli::output;
+use crate::meeting::compare::{Basis, Estimate, Figures, Summary, Verdict};
+use crate::text::printable;
+
+pub fn render(summary: &Summary) -> String {
+    let company = match &summary.rivals[..] {
+        _ if summary.solo => "alone against the clock".into(),
+        [] => "head to head".into(),
+        rivals => format!("among {}", rivals.join(", ")),
+    };
+    let heading = format!("A = {}, B = {}: {company}, seed {}", summary.a, summary.b, summary.seed);
+    let mut rows: Vec<_> = summary.tracks.iter().map(|on| row(&on.track, &on.figures)).collect();
+    if rows.len() > 1 {
+        rows.push(row("Overall", &summary.overall));
+    }
+    let headings =
+        ["<Track", "Won-split-lost", "A's win rate", "Mean lap, A - B", "Best lap", "Retired A:B"];
+    let remarks: Vec<_> = remarks(summary).iter().map(|line| printable(line)).collect();
+    format!(
+        "{}\n\n{}\n\n{}",
+        printable(&heading),
+        output::table(&headings, rows),
+        remarks.join("\n")
+    )
+}
+
+fn row(label: &str, figures: &Figures) -> Vec<String> {
+    let percent = |estimate: Estimate| match estimate.interval {
+        Some([low, high]) => format!("{:+.3}% ± {:.3}", estimate.value, (high - low) / 2.0),
+        None => format!("{:+.3}% ±     ?", estimate.value),
+    };
+    vec![
+        label.to_owned(),
+        format!("{}-{}-{}", figures.won, figures.split, figures.lost),
+        win_rate(figures),
+        output::or_dash(figures.lap_time_diff_pct.map(percent)),
+        output::or_dash(figures.best_lap_diff_pct.map(percent)),
+        format!("{}:{}", figures.a_retirements, figures.b_retirements),
+    ]
+}
+
+pub fn win_rate(figures: &Figures) -> String {
+    output::or_dash(figures.win_rate.and_then(|rate| {
+        let [low, high] = rate.interval?.map(|end| 100.0 * end);
+        Some(format!("{:.1}% [{low:5.1}, {high:5.1}]", 100.0 * rate.value))
+    }))
+}
+
+/// How to read the table, and last of all the verdict.
+fn remarks(summary: &Summary) -> Vec<String> {
+    let overall = &summary.overall;
+    let mut lines = vec![match summary.exact {
+        true => "Nothing was random and each track's pairs were all alike, so these figures are \
+                 exact, but only for these starts."
+            .to_owned(),
+        false => "Intervals are 95%. A negative lap difference means that A is faster.".to_owned(),
+    }];
+    for (side, reason) in [("A", &summary.a_first_retirement), ("B", &summary.b_first_retirement)] {
+        lines.extend(reason.as_ref().map(|reason| format!("{side} retired: {reason}")));
+    }
+    if overall.timed_pairs < overall.pairs {
+        let (timed, pairs) = (overall.timed_pairs, overall.pairs);
+        lines.push(format!("Lap times are from the {timed} of {pairs} pairs that both completed."));
+    }
+
+    let pace = overall.lap_time_diff_pct.and_then(|estimate| estimate.interval);
+    let winner = |side: &str, name: &str, is_slower: bool| {
+        let why = match summary.basis {
+            Some(Basis::LapTime) => "the win rate is level, and it laps faster",
+            _ if is_slower => "it finishes ahead more often, though its mean lap is slower",
+            _ => "it finishes ahead more often",
+        };
+        format!("{side} ({name}) is better: {why}")
+    };
+    let verdict = match summary.verdict {
+        Verdict::A => winner("A", &summary.a, pace.is_some_and(|[low, _]| low > 0.0)),
+        Verdict::B => winner("B", &summary.b, pace.is_some_and(|[_, high]| high < 0.0)),
+        Verdict::Equal => "equal: any difference is too small to matter".into(),
+        Verdict::Undecided => "undecided: it would take more pairs to be sure".into(),
+    };
+    let unit = if overall.pairs == 1 { "pair" } else { "pairs" };
+    lines.push(format!("Verdict after {} {unit}: {verdict}.", overall.pairs));
+    lines
+}

@@ -1,0 +1,106 @@
+//! What all the races of a season or a comparison have in common.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Session, seed};
+use crate::sim::{Settings, SetupError, Simulator, Surface};
+use crate::track::Track;
+
+/// How long a race is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Length {
+    Laps(u32),
+    /// The fewest laps that go further than this.
+    Miles(f64),
+}
+
+/// How cars line up when they have not qualified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Grid {
+    /// In the order in which the drivers are given
+    Entry,
+    /// Drawn from the seed
+    Random,
+}
+
+/// The [`Settings`] of a race, less what its track, its entries and its seed decide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Regulations {
+    pub length: Length,
+    pub grid: Grid,
+    pub surface: Surface,
+    /// Whether grip varies at random each tick.
+    pub noise: bool,
+    pub fuel_lb: Option<f64>,
+    pub cars_per_row: Option<usize>,
+    pub side_vision: bool,
+}
+
+/// A track on which the races cannot be held.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("cannot race on {track}: {cause}")]
+pub struct Unraceable {
+    pub track: String,
+    pub cause: SetupError,
+}
+
+impl Regulations {
+    /// RARS's defaults, for races of this `length`.
+    pub fn new(length: Length) -> Self {
+        Self {
+            length,
+            grid: Grid::Random,
+            surface: Surface::default(),
+            noise: true,
+            fuel_lb: None,
+            cars_per_row: None,
+            side_vision: true,
+        }
+    }
+
+    pub fn laps_on(&self, track: &Track) -> u32 {
+        match self.length {
+            Length::Laps(laps) => laps,
+            Length::Miles(miles) => track.laps_in(miles),
+        }
+    }
+
+    /// The race that `chicane race` would run with this seed.
+    pub fn settings(&self, track: &Track, entries: usize, seed: u64) -> Settings {
+        Settings {
+            surface: self.surface,
+            traction_seed: self.noise.then_some(seed::traction(seed)),
+            grid: match self.grid {
+                Grid::Entry => (0..entries).collect(),
+                Grid::Random => seed::random_grid(entries, seed),
+            },
+            cars_per_row: self.cars_per_row,
+            fuel: self.fuel_lb,
+            side_vision: self.side_vision,
+            ..Settings::race(entries, self.laps_on(track))
+        }
+    }
+
+    /// Finds what would keep a race of this many cars from starting.
+    pub fn check(&self, track: &Arc<Track>, entries: usize) -> Result<(), Unraceable> {
+        Simulator::new(Arc::clone(track), self.settings(track, entries, 0))
+            .map(drop)
+            .map_err(|cause| Unraceable { track: track.name().to_owned(), cause })
+    }
+}
+
+/// Asked now and then by long work, which stops with what it has once the answer is yes.
+pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Runs a session to its end, or gives `None` if it was told to stop.
+pub fn run_unless(session: &mut Session, should_stop: ShouldStop) -> Option<()> {
+    while !session.is_over() && !should_stop() {
+        session.run_for(100);
+    }
+    // The signal that stops us may have ended drivers' processes too, and the session with them.
+    (!should_stop()).then_some(())
+}
