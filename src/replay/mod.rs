@@ -1,1 +1,49 @@
-//! Records of what happened in a race.
+//! Records of what happened in a session.
+//!
+//! A *frame* is one [`Sample`] for each car: frame 0 is the grid, and frame *n* follows *n* ticks.
+//! A [`Recorder`] streams frames and controls into a file that starts with a [`Header`]. A
+//! [`Replay`] holds the frames, packed, for viewing in any order; it needs no physics, and can also
+//! follow a session [`Live`] or come from a [`Movie`] of RARS. [`verify`] drives the simulator with
+//! a file's controls and compares the outcome. `docs/replays.md` describes the file.
+//!
+//! ```
+//! use chicane::replay::{Recorder, Replay};
+//! use chicane::sim::{Controls, Settings, Simulator};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("race.replay");
+//! let track = chicane::track::Catalogue::default().load("kidney")?;
+//! let mut sim = Simulator::new(track.into(), Settings::race(1, 3))?;
+//! let mut recorder = Recorder::create(&path, &sim, &["me"], 0)?;
+//! for _ in 0..20 {
+//!     sim.observe();
+//!     sim.control(0, Controls::new(0.0, 100.0));
+//!     sim.advance();
+//!     recorder.record(&sim)?;
+//! }
+//! recorder.finish()?;
+//! assert!(Replay::open(&path)?.sample(20, 0).speed > 40.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod format;
+mod header;
+mod laps;
+mod movie;
+mod observer;
+mod packing;
+mod progress;
+mod recorder;
+mod sample;
+mod store;
+mod verify;
+
+pub use format::{Defect, ReplayError, VERSION};
+pub use header::Header;
+pub use laps::{Lap, LapPoint};
+pub use movie::{Movie, MovieCar};
+pub use observer::Live;
+pub use recorder::Recorder;
+pub use sample::{Sample, State};
+pub use store::{Extent, Replay};
+pub use verify::{Verdict, verify};

@@ -1,0 +1,222 @@
+//! The replay file: a signature, then checksummed chunks that can each be written at once.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Header;
+use super::observer::Event;
+use super::packing::MAX_FRAMES;
+use crate::files::FileError;
+
+const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
+/// The version of the format that is written, and the newest that is read.
+pub const VERSION: u16 = 1;
+/// More than 64 cars or the largest track can need.
+const MAX_CHUNK_BYTES: u32 = 4 << 20;
+/// The kind, the length, the content's checksum, and a checksum of those three.
+const HEAD_BYTES: usize = 13;
+
+const HEADER: u8 = b'H';
+const BLOCK: u8 = b'B';
+const END: u8 = b'E';
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{}: {defect}", path.display())]
+    Bad { path: PathBuf, defect: Defect },
+}
+
+/// What is wrong with a file's content.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Defect {
+    #[error("the file is empty")]
+    Empty,
+    #[error("this is not a replay; `chicane race --record FILE` makes one")]
+    Foreign,
+    #[error(
+        "the replay is in format version {0}, and this program reads version {VERSION}; a newer \
+         chicane is needed"
+    )]
+    Newer(u16),
+    #[error("the replay is cut short before its first frame, so there is nothing to play")]
+    NoFrames,
+    #[error("the replay is damaged near byte {offset}: {cause}")]
+    Damaged { offset: u64, cause: String },
+    #[error("{0}")]
+    Movie(String),
+}
+
+impl Defect {
+    pub(super) fn of(self, path: &Path) -> ReplayError {
+        ReplayError::Bad { path: path.to_owned(), defect: self }
+    }
+}
+
+/// A run of frames, with the controls and events that led to each.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Block<'a> {
+    pub first_frame: u64,
+    pub frames: usize,
+    pub events: Vec<Event>,
+    pub rows: &'a [u8],
+    pub requests: &'a [u8],
+}
+
+pub(super) struct Writer<W>(pub W);
+
+impl<W: Write> Writer<W> {
+    pub fn start(&mut self, header: &Header) -> io::Result<()> {
+        self.0.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
+        self.chunk(HEADER, &serde_json::to_vec(header)?)
+    }
+
+    pub fn block(&mut self, block: &Block) -> io::Result<()> {
+        self.chunk(BLOCK, &postcard::to_stdvec(block).map_err(io::Error::other)?)
+    }
+
+    pub fn end(&mut self, frames: u64) -> io::Result<()> {
+        self.chunk(END, &frames.to_le_bytes())
+    }
+
+    fn chunk(&mut self, kind: u8, content: &[u8]) -> io::Result<()> {
+        let mut chunk = vec![kind];
+        chunk.extend((content.len() as u32).to_le_bytes());
+        chunk.extend(crc32fast::hash(content).to_le_bytes());
+        chunk.extend(crc32fast::hash(&chunk).to_le_bytes());
+        chunk.extend(content);
+        self.0.write_all(&chunk)
+    }
+}
+
+/// Reads a file from start to end, one chunk at a time.
+pub(super) struct Reader {
+    path: PathBuf,
+    file: BufReader<File>,
+    /// What was read last, where in the file its chunk starts, and how much has been read.
+    bytes: Vec<u8>,
+    offset: u64,
+    consumed: u64,
+    cars: usize,
+    frames: u64,
+    /// Whether the mark of a session that ran to its end has been read.
+    pub is_whole: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<(Self, Header), ReplayError> {
+        let file =
+            BufReader::new(File::open(path).map_err(|cause| FileError::reading(path, cause))?);
+        let (path, bytes) = (path.to_owned(), Vec::new());
+        let mut reader =
+            Self { path, file, bytes, offset: 0, consumed: 0, cars: 0, frames: 0, is_whole: false };
+        reader.signature()?;
+        let header: Header = match reader.chunk()? {
+            Some(HEADER) => {
+                serde_json::from_slice(&reader.bytes).map_err(|why| reader.damaged(why))?
+            }
+            Some(_) => return Err(reader.damaged("the header is missing")),
+            None => return Err(Defect::NoFrames.of(&reader.path)),
+        };
+        if !header.is_sound() {
+            return Err(reader.damaged("the header's cars, names and grid do not agree"));
+        }
+        reader.cars = header.names.len();
+        Ok((reader, header))
+    }
+
+    /// Moves on to the next block. Returns `false` at the end, or where the file is cut short.
+    pub fn advance(&mut self) -> Result<bool, ReplayError> {
+        match self.chunk()? {
+            Some(BLOCK) => {
+                let Block { first_frame, frames, events, .. } = self.block()?;
+                let span = self.frames..self.frames.saturating_add(frames as u64);
+                let belongs =
+                    |event: &Event| event.entry < self.cars && span.contains(&event.frame);
+                if first_frame != span.start {
+                    return Err(self.damaged("frames are missing or out of order"));
+                } else if !(1..=MAX_FRAMES).contains(&frames) || !events.iter().all(belongs) {
+                    return Err(self.damaged("a block's frames or events are out of range"));
+                }
+                self.frames = span.end;
+                Ok(true)
+            }
+            None | Some(END) if self.frames == 0 => Err(Defect::NoFrames.of(&self.path)),
+            None => Ok(false),
+            Some(END) if self.bytes != self.frames.to_le_bytes() => {
+                Err(self.damaged("frames are missing before the end"))
+            }
+            Some(END) => {
+                self.offset = self.consumed;
+                self.is_whole = !self.read(1)?;
+                if self.is_whole {
+                    Ok(false)
+                } else {
+                    Err(self.damaged("it goes on after its end"))
+                }
+            }
+            Some(_) => Err(self.damaged("a chunk is of an unknown kind")),
+        }
+    }
+
+    /// The block that [`advance`](Self::advance) came to.
+    pub fn block(&self) -> Result<Block<'_>, ReplayError> {
+        postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())
+    }
+
+    pub fn unreadable(&self) -> ReplayError {
+        self.damaged("a block cannot be unpacked")
+    }
+
+    fn damaged(&self, cause: impl ToString) -> ReplayError {
+        Defect::Damaged { offset: self.offset, cause: cause.to_string() }.of(&self.path)
+    }
+
+    fn signature(&mut self) -> Result<(), ReplayError> {
+        self.read(SIGNATURE.len() as u32 + 2)?;
+        let (signature, version) = self.bytes.split_at(self.bytes.len().min(SIGNATURE.len()));
+        let defect = match version.try_into().map(u16::from_le_bytes) {
+            _ if signature.is_empty() => Defect::Empty,
+            _ if !SIGNATURE.starts_with(signature) => Defect::Foreign,
+            Ok(VERSION) => return Ok(()),
+            Ok(0) => return Err(self.damaged("there is no format version 0")),
+            Ok(newer) => Defect::Newer(newer),
+            Err(_) => Defect::NoFrames,
+        };
+        Err(defect.of(&self.path))
+    }
+
+    /// Reads a chunk's content and returns its kind, or `None` if the file ends first.
+    fn chunk(&mut self) -> Result<Option<u8>, ReplayError> {
+        self.offset = self.consumed;
+        if !self.read(HEAD_BYTES as u32)? {
+            return Ok(None);
+        }
+        let (kind, words) = (self.bytes[0], self.bytes[1..].as_chunks().0);
+        let [length, checksum, head_checksum] = [0, 1, 2].map(|at| u32::from_le_bytes(words[at]));
+        // Without a checksum of its own, a damaged length would pass for a file cut short.
+        if crc32fast::hash(&self.bytes[..HEAD_BYTES - 4]) != head_checksum {
+            Err(self.damaged("a checksum does not match"))
+        } else if length > MAX_CHUNK_BYTES {
+            Err(self.damaged(format!("a chunk of {length} bytes is over the limit of 4 MiB")))
+        } else if !self.read(length)? {
+            Ok(None)
+        } else if crc32fast::hash(&self.bytes) != checksum {
+            Err(self.damaged("a checksum does not match"))
+        } else {
+            Ok(Some(kind))
+        }
+    }
+
+    /// Reads up to `length` bytes, and returns whether there were so many.
+    fn read(&mut self, length: u32) -> Result<bool, FileError> {
+        self.bytes.clear();
+        let read = self.file.by_ref().take(length.into()).read_to_end(&mut self.bytes);
+        self.consumed += self.bytes.len() as u64;
+        Ok(read.map_err(|cause| FileError::reading(&self.path, cause))? == length as usize)
+    }
+}

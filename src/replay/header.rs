@@ -1,0 +1,52 @@
+//! What a replay says of its session before the first frame.
+
+use serde::{Deserialize, Serialize};
+
+use crate::sim::{MAX_CARS, Settings, Simulator};
+use crate::track::Track;
+
+/// Longer names are cut to this many characters.
+const MAX_NAME: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub track: Track,
+    pub settings: Settings,
+    /// The seed that the settings were drawn from. A movie has none.
+    pub seed: Option<u64>,
+    /// The drivers, by entry.
+    pub names: Vec<String>,
+}
+
+impl Header {
+    pub fn new(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> Self {
+        Self {
+            track: Track::clone(sim.track()),
+            settings: sim.settings().clone(),
+            seed: Some(seed),
+            names: names
+                .iter()
+                .map(|name| name.as_ref().chars().take(MAX_NAME).collect())
+                .collect(),
+        }
+    }
+
+    /// The drivers' names, each with its entry if it drives several cars.
+    pub fn labels(&self) -> Vec<String> {
+        let label = |(entry, name): (usize, &String)| {
+            let is_shared = self.names.iter().filter(|other| *other == name).count() > 1;
+            if is_shared { format!("{name} #{entry}") } else { name.clone() }
+        };
+        self.names.iter().enumerate().map(label).collect()
+    }
+
+    /// Whether the parts agree, as they may not in a file.
+    pub(super) fn is_sound(&self) -> bool {
+        let Settings { entries, grid, .. } = &self.settings;
+        (1..=MAX_CARS).contains(entries)
+            && self.names.len() == *entries
+            && self.names.iter().all(|name| name.chars().count() <= MAX_NAME)
+            && (1..=*entries).contains(&grid.len())
+            && grid.iter().all(|entry| entry < entries)
+    }
+}

@@ -1,0 +1,62 @@
+//! The laps in a replay.
+
+use super::Replay;
+use crate::sim::model::TICK;
+
+/// One lap of one car, from line to line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lap {
+    pub entry: usize,
+    /// From 1.
+    pub number: usize,
+    /// On the session's clock.
+    pub start: f64,
+    pub end: f64,
+}
+
+/// A car on its way round a lap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LapPoint {
+    /// Feet along the centre line, and seconds, since the finish line.
+    pub distance: f64,
+    pub time: f64,
+    pub speed: f64,
+}
+
+impl Lap {
+    pub fn seconds(&self) -> f64 {
+        self.end - self.start
+    }
+}
+
+impl Replay {
+    /// The laps that a car completed, in order.
+    pub fn laps(&self, entry: usize) -> impl Iterator<Item = Lap> + '_ {
+        let pairs = self.crossings[entry].array_windows().zip(1..);
+        pairs.map(move |(&[start, end], number)| Lap { entry, number, start, end })
+    }
+
+    /// The quickest lap that a car had completed by a `time`.
+    pub fn best_lap(&self, entry: usize, time: f64) -> Option<Lap> {
+        let done = self.laps(entry).take_while(|lap| lap.end <= time);
+        done.min_by(|a, b| a.seconds().total_cmp(&b.seconds()))
+    }
+
+    /// A point for each end of the lap, and for each tick that took the car further round it.
+    pub fn trace(&self, lap: Lap) -> Vec<LapPoint> {
+        let length = self.header.track.length();
+        let [first, last] = [lap.start, lap.end].map(|time| self.sample_at(time, lap.entry));
+        let mut points = vec![LapPoint { distance: 0.0, time: 0.0, speed: first.speed }];
+        let last_frame = ((lap.end / TICK) as u64).min(self.ticks());
+        for frame in (lap.start / TICK).ceil() as u64..=last_frame {
+            let sample = self.sample(frame, lap.entry);
+            let distance = sample.progress - (lap.number - 1) as f64 * length;
+            if distance > points[points.len() - 1].distance && distance < length {
+                let time = frame as f64 * TICK - lap.start;
+                points.push(LapPoint { distance, time, speed: sample.speed });
+            }
+        }
+        points.push(LapPoint { distance: length, time: lap.seconds(), speed: last.speed });
+        points
+    }
+}

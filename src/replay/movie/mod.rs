@@ -1,0 +1,62 @@
+//! The movies of RARS: `NAME.xy` with the cars' positions, and `NAME.ang` with their headings.
+//!
+//! Both hold a sample every nine ticks. A [`Movie`] keeps them as the files do. It is recorded from
+//! a session or a [`Replay`](super::Replay), and becomes a replay to be played.
+
+mod play;
+mod read;
+mod write;
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec2;
+
+use crate::sim::Stage;
+
+const TICKS_PER_SAMPLE: u64 = 9;
+/// Every so many samples give whole positions. Those between give changes.
+const SAMPLES_PER_KEY: usize = 10;
+const STEPS_PER_RADIAN: f64 = 256.0 / std::f64::consts::TAU;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Movie {
+    /// The track's file name. The track itself is not in the movie.
+    pub track: String,
+    pub cars: Vec<MovieCar>,
+    /// The entry in each slot.
+    pub grid: Vec<usize>,
+    pub stage: Stage,
+    positions: Vec<u8>,
+    angles: Vec<u8>,
+    /// While recording: where each car truly was at the last sample, and whether all fitted.
+    last_sample: Vec<DVec2>,
+    is_in_range: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MovieCar {
+    pub name: String,
+    /// EGA colour numbers, from 0 to 15.
+    pub nose_colour: u8,
+    pub tail_colour: u8,
+}
+
+impl Movie {
+    /// Whether `path` names one of a movie's two files.
+    pub fn is_named(path: &Path) -> bool {
+        let is = |ending| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(ending));
+        is("xy") || is("ang")
+    }
+
+    /// The `.xy` and `.ang` files of a movie, which is given by either or by their stem.
+    pub fn paths(name: &Path) -> [PathBuf; 2] {
+        let is_upper = name.extension().is_some_and(|ending| ending == "XY" || ending == "ANG");
+        (if is_upper { ["XY", "ANG"] } else { ["xy", "ang"] }).map(|ending| {
+            if Self::is_named(name) {
+                name.with_extension(ending)
+            } else {
+                name.with_added_extension(ending)
+            }
+        })
+    }
+}

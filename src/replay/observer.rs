@@ -1,0 +1,148 @@
+//! Turning the simulator's state into frames and events.
+
+use glam::{DVec2, dvec2};
+use serde::{Deserialize, Serialize};
+
+use super::progress::{Front, Odometer};
+use super::{Extent, Header, Replay, Sample, State};
+use crate::sim::{Car, PitOrder, PitPhase, Retirement, Simulator, Status, Surface};
+
+/// Something that happened to a car on the tick that led to a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Event {
+    pub frame: u64,
+    pub entry: usize,
+    pub kind: EventKind,
+}
+
+/// All but the first are the rare parts of the controls, kept only when they took effect.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum EventKind {
+    Crossing { microseconds: i64 },
+    StartingFuel(f64),
+    PitOrder(PitOrder),
+    BadControls,
+    DriverFailed,
+}
+
+/// Watches one session, and must be shown it on the grid and after every tick.
+pub(super) struct Observer {
+    odometers: Vec<Odometer>,
+    front: Front,
+    /// The latest frame, and what led to it.
+    pub samples: Vec<Sample>,
+    pub events: Vec<Event>,
+    crossings: Vec<i32>,
+}
+
+impl Observer {
+    pub fn new(sim: &Simulator) -> Self {
+        let odometer = |car: &Car| Odometer::new(sim.track(), car.road.segment, car.position);
+        let mut observer = Self {
+            odometers: sim.cars().iter().map(odometer).collect(),
+            front: Front::default(),
+            samples: vec![Sample::default(); sim.cars().len()],
+            events: Vec::new(),
+            crossings: sim.cars().iter().map(|car| car.timing.laps_done).collect(),
+        };
+        observer.observe(sim);
+        observer
+    }
+
+    pub fn observe(&mut self, sim: &Simulator) {
+        let track = sim.track();
+        let mut furthest = f64::MIN;
+        self.events.clear();
+        for car in sim.cars().iter().filter(|car| car.status != Status::Absent) {
+            let before = self.samples[car.entry];
+            let progress = self.odometers[car.entry].read(track, car.position);
+            let laps =
+                if before.has_finished { before.laps } else { car.timing.laps_done.max(0) as u32 };
+            self.samples[car.entry] =
+                Sample { progress, laps, ..sample(car, sim.settings().surface) };
+            self.note_events(car, &before, sim.tick());
+            furthest = furthest.max(progress);
+        }
+        self.front.advance(furthest, sim.time(), track.length());
+        for (sample, car) in self.samples.iter_mut().zip(sim.cars()) {
+            sample.gap = match sample.state {
+                _ if sample.has_finished => car.timing.behind_leader.max(0.0),
+                State::Absent | State::Retired(_) => 0.0,
+                _ => self.front.gap(sample.progress, sim.time()),
+            };
+        }
+    }
+
+    fn note_events(&mut self, car: &Car, before: &Sample, frame: u64) {
+        let mut note = |kind| self.events.push(Event { frame, entry: car.entry, kind });
+        let crossings = std::mem::replace(&mut self.crossings[car.entry], car.timing.laps_done);
+        if crossings != car.timing.laps_done && !before.has_finished {
+            note(EventKind::Crossing {
+                microseconds: (car.timing.last_crossing * 1e6).round() as i64,
+            });
+        }
+        if frame == 1 && car.request.fuel.is_finite() {
+            note(EventKind::StartingFuel(car.request.fuel));
+        }
+        if let Some(order) = car.request.pit.filter(|_| car.pit.stops > before.stops) {
+            note(EventKind::PitOrder(order));
+        }
+        match car.status {
+            _ if matches!(before.state, State::Retired(_)) => {}
+            Status::Retired(Retirement::BadControls) => note(EventKind::BadControls),
+            Status::Retired(Retirement::DriverFailed) => note(EventKind::DriverFailed),
+            _ => {}
+        }
+    }
+}
+
+/// All of a sample that the car alone tells.
+fn sample(car: &Car, surface: Surface) -> Sample {
+    let body = car.body_direction();
+    let (sin, cos) = libm::sincos(car.alpha);
+    let (towards, slip) = dvec2(car.vc * cos - car.speed, car.vc * sin).normalize_and_length();
+    let grip = towards * surface.friction(slip) / surface.peak_friction();
+    Sample {
+        position: car.position,
+        heading: libm::atan2(body.y, body.x),
+        speed: if car.is_running() { car.velocity.length() } else { 0.0 },
+        alpha: car.alpha,
+        grip: if car.is_running() && car.speed > 0.0 { grip } else { DVec2::ZERO },
+        fuel: car.fuel.max(0.0),
+        damage: car.damage,
+        place: car.place as u32,
+        stops: car.pit.stops,
+        state: match car.status {
+            Status::Running if car.pit.phase == PitPhase::None => State::Running,
+            Status::Running => State::Pitting,
+            Status::InPitBox => State::InPitBox,
+            Status::Retired(reason) => State::Retired(reason),
+            Status::Absent => State::Absent,
+        },
+        has_finished: car.timing.has_finished,
+        ..Sample::default()
+    }
+}
+
+/// Makes a [`Replay`] grow with a session that is being run.
+pub struct Live(Observer);
+
+impl Live {
+    /// Starts with the session on its grid.
+    pub fn start(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> (Self, Replay) {
+        let observer = Observer::new(sim);
+        let mut replay = Replay::new(Header::new(sim, names, seed), Extent::Growing);
+        replay.push(&observer.samples);
+        (Self(observer), replay)
+    }
+
+    /// Adds the tick that has just been run.
+    pub fn record(&mut self, sim: &Simulator, replay: &mut Replay) {
+        self.0.observe(sim);
+        replay.push(&self.0.samples);
+        replay.note(&self.0.events);
+        if sim.is_over() {
+            replay.extent = Extent::Whole;
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Squeezing a run of frames, or of controls, into few bytes.
+//!
+//! Both come in frame by frame, and are stored car by car and column by column, so that Deflate
+//! finds like next to like.
+
+use std::io::{Read, Write};
+
+use flate2::Compression;
+use flate2::bufread::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+
+use super::sample::{COLUMNS, Row};
+
+/// The frames in a run: 14 seconds, which unpack in well under a millisecond.
+pub(super) const MAX_FRAMES: usize = 256;
+/// The longest number, in groups of seven bits.
+const MAX_NUMBER_BYTES: usize = 10;
+
+/// A tick's alpha and vc, as the driver asked for them.
+pub(super) type Request = [f64; 2];
+
+/// Stores each value as its difference from a guess made from the two before.
+pub(super) fn pack_rows(rows: &[Row], cars: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(rows.len() * COLUMNS.len());
+    for (at, column) in COLUMNS.iter().enumerate() {
+        for car in 0..cars {
+            let mut guess = Guess::new(column.is_smooth);
+            for row in rows[car..].iter().step_by(cars) {
+                write_number(row[at].wrapping_sub(guess.next()), &mut bytes);
+                guess.learn(row[at]);
+            }
+        }
+    }
+    deflate(&bytes)
+}
+
+/// The numbers of `count` rows, still as bytes, if that is exactly what `packed` holds.
+pub(super) fn inflate_rows(packed: &[u8], count: usize) -> Option<Vec<u8>> {
+    let numbers = count * COLUMNS.len();
+    let bytes = inflate(packed, numbers * MAX_NUMBER_BYTES)?;
+    (bytes.iter().filter(|byte| **byte < 0x80).count() == numbers).then_some(bytes)
+}
+
+pub(super) fn unpack_rows(packed: &[u8], frames: usize, cars: usize) -> Option<Vec<Row>> {
+    let mut bytes = inflate_rows(packed, frames * cars)?.into_iter();
+    let mut rows = vec![Row::default(); frames * cars];
+    for (at, column) in COLUMNS.iter().enumerate() {
+        for car in 0..cars {
+            let mut guess = Guess::new(column.is_smooth);
+            for row in rows[car..].iter_mut().step_by(cars) {
+                row[at] = guess.next().wrapping_add(read_number(&mut bytes));
+                guess.learn(row[at]);
+            }
+        }
+    }
+    Some(rows)
+}
+
+/// Keeps every bit, since the least change of a control can change a race.
+pub(super) fn pack_requests(requests: &[Request], cars: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(size_of_val(requests));
+    for (at, car) in planes(cars) {
+        let of_car = requests[car..].iter().step_by(cars);
+        bytes.extend(of_car.map(|request| request[at % 2].to_le_bytes()[at / 2]));
+    }
+    deflate(&bytes)
+}
+
+pub(super) fn unpack_requests(packed: &[u8], frames: usize, cars: usize) -> Option<Vec<Request>> {
+    let length = frames * cars * size_of::<Request>();
+    let bytes = inflate(packed, length).filter(|bytes| bytes.len() == length)?;
+    let mut requests = vec![[[0; 8]; 2]; frames * cars];
+    for ((at, car), plane) in planes(cars).zip(bytes.chunks(frames)) {
+        for (request, byte) in requests[car..].iter_mut().step_by(cars).zip(plane) {
+            request[at % 2][at / 2] = *byte;
+        }
+    }
+    Some(requests.into_iter().map(|request| request.map(f64::from_le_bytes)).collect())
+}
+
+/// Each byte of a request, for each car.
+fn planes(cars: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..size_of::<Request>()).flat_map(move |at| (0..cars).map(move |car| (at, car)))
+}
+
+struct Guess {
+    is_smooth: bool,
+    last: i64,
+    step: i64,
+}
+
+impl Guess {
+    fn new(is_smooth: bool) -> Self {
+        Self { is_smooth, last: 0, step: 0 }
+    }
+
+    fn next(&self) -> i64 {
+        if self.is_smooth { self.last.wrapping_add(self.step) } else { self.last }
+    }
+
+    fn learn(&mut self, value: i64) {
+        (self.step, self.last) = (value.wrapping_sub(self.last), value);
+    }
+}
+
+/// Zigzag, then LEB128.
+fn write_number(number: i64, bytes: &mut Vec<u8>) {
+    let mut rest = ((number << 1) ^ (number >> 63)) as u64;
+    while rest >= 0x80 {
+        bytes.push(rest as u8 | 0x80);
+        rest >>= 7;
+    }
+    bytes.push(rest as u8);
+}
+
+fn read_number(bytes: &mut impl Iterator<Item = u8>) -> i64 {
+    let mut zigzag = 0u64;
+    for (byte, group) in bytes.zip(0..) {
+        zigzag |= u64::from(byte & 0x7f).unbounded_shl(7 * group);
+        if byte < 0x80 {
+            break;
+        }
+    }
+    (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)
+}
+
+fn deflate(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
+}
+
+fn inflate(packed: &[u8], limit: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    DeflateDecoder::new(packed).take(limit as u64 + 1).read_to_end(&mut bytes).ok()?;
+    (bytes.len() <= limit).then_some(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extreme_values_come_back_exactly() {
+        let rows = [0, i64::MAX, i64::MIN, -1, 64, 12_345].map(|value| [value; COLUMNS.len()]);
+        assert_eq!(unpack_rows(&pack_rows(&rows, 2), 3, 2).unwrap(), rows);
+        let requests = [[0.1, 1e300], [f64::MIN_POSITIVE, -7.0], [0.3, 0.0], [-1.0, 1e-9]];
+        assert_eq!(unpack_requests(&pack_requests(&requests, 2), 2, 2).unwrap(), requests);
+    }
+
+    #[test]
+    fn too_much_or_too_little_is_refused() {
+        let packed = deflate(&vec![0; 1 << 20]);
+        assert_eq!(unpack_rows(&packed, 2, 2), None);
+        assert_eq!(unpack_requests(&packed, 2, 2), None);
+        assert_eq!(unpack_rows(&deflate(&[0; 5]), 2, 2), None);
+    }
+}

@@ -1,0 +1,137 @@
+//! Streaming a session to disk.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::Header;
+use super::format::{Block, Writer};
+use super::observer::{Event, Observer};
+use super::packing::{self, MAX_FRAMES, Request};
+use super::sample::Row;
+use crate::files::FileError;
+use crate::sim::Simulator;
+
+/// Writes a replay as its session runs, so that it can be played even if the program is killed.
+///
+/// A new file is written in place. One that exists is replaced only by a whole session: until then
+/// the recording grows beside it, as `NAME.partial`.
+pub struct Recorder {
+    writer: Writer<File>,
+    /// Where the bytes go, and the file that they are to replace.
+    path: PathBuf,
+    replaces: Option<PathBuf>,
+    observer: Observer,
+    frames_written: u64,
+    rows: Vec<Row>,
+    requests: Vec<Request>,
+    events: Vec<Event>,
+    is_over: bool,
+}
+
+impl Recorder {
+    /// Starts with the session on its grid. `names` has one for each entry.
+    pub fn create(
+        path: &Path,
+        sim: &Simulator,
+        names: &[impl AsRef<str>],
+        seed: u64,
+    ) -> Result<Self, FileError> {
+        let (file, path, replaces) = open(path).map_err(|cause| FileError::writing(path, cause))?;
+        let mut recorder = Self {
+            writer: Writer(file),
+            path,
+            replaces,
+            observer: Observer::new(sim),
+            frames_written: 0,
+            rows: Vec::new(),
+            requests: Vec::new(),
+            events: Vec::new(),
+            is_over: false,
+        };
+        recorder.keep_frame(sim);
+        let started = recorder.writer.start(&Header::new(sim, names, seed));
+        started.and_then(|()| recorder.flush()).map_err(|cause| recorder.error(cause))?;
+        Ok(recorder)
+    }
+
+    /// Adds the tick that has just been run. Call it after every one.
+    pub fn record(&mut self, sim: &Simulator) -> Result<(), FileError> {
+        self.observer.observe(sim);
+        self.keep_frame(sim);
+        if self.rows.len() == MAX_FRAMES * sim.cars().len() {
+            self.flush().map_err(|cause| self.error(cause))?;
+        }
+        Ok(())
+    }
+
+    /// Writes what is left, and returns where the replay is. If the session was not over, the
+    /// replay is cut short, and has not taken the place of an older file.
+    pub fn finish(mut self) -> Result<PathBuf, FileError> {
+        self.close().map_err(|cause| self.error(cause))?;
+        Ok(self.path)
+    }
+
+    fn close(&mut self) -> io::Result<()> {
+        self.flush()?;
+        if self.is_over {
+            self.writer.end(self.frames_written)?;
+            if let Some(old) = self.replaces.take() {
+                self.writer.0.sync_all()?;
+                fs::rename(&self.path, &old)?;
+                self.path = old;
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_frame(&mut self, sim: &Simulator) {
+        self.rows.extend(self.observer.samples.iter().map(|sample| sample.to_row()));
+        self.requests.extend(sim.cars().iter().map(|car| [car.request.alpha, car.request.vc]));
+        self.events.extend(&self.observer.events);
+        self.is_over = sim.is_over();
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let cars = self.observer.samples.len();
+        let frames = self.rows.len() / cars;
+        if frames > 0 {
+            self.writer.block(&Block {
+                first_frame: self.frames_written,
+                frames,
+                events: std::mem::take(&mut self.events),
+                rows: &packing::pack_rows(&self.rows, cars),
+                requests: &packing::pack_requests(&self.requests, cars),
+            })?;
+        }
+        self.frames_written += frames as u64;
+        self.rows.clear();
+        self.requests.clear();
+        Ok(())
+    }
+
+    fn error(&self, cause: io::Error) -> FileError {
+        FileError::writing(&self.path, cause)
+    }
+}
+
+/// A file to write, its path, and the existing file that it stands in for.
+fn open(path: &Path) -> io::Result<(File, PathBuf, Option<PathBuf>)> {
+    let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
+        return Ok((File::create(path)?, path.to_owned(), None));
+    };
+    let target = fs::canonicalize(path)?;
+    let mut attempt = 1;
+    loop {
+        let ending = if attempt == 1 { "partial".into() } else { format!("{attempt}.partial") };
+        let partial = target.with_added_extension(ending);
+        match File::create_new(&partial) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
+            created => {
+                let file = created?;
+                file.set_permissions(old.permissions())?;
+                return Ok((file, partial, Some(target)));
+            }
+        }
+    }
+}

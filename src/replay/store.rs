@@ -1,0 +1,151 @@
+//! A session's frames in memory.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::format::Reader;
+use super::observer::{Event, EventKind};
+use super::packing::{self, MAX_FRAMES};
+use super::sample::Row;
+use super::{Header, ReplayError, Sample};
+use crate::sim::model::TICK;
+
+/// Enough for a moment, the trail behind it, and playing either way.
+const UNPACKED_RUNS: usize = 4;
+
+/// Frames to view in any order. They stay packed, at a few bytes a sample, except where the viewer
+/// has been last. There is always at least one.
+pub struct Replay {
+    pub(super) header: Header,
+    pub(super) extent: Extent,
+    runs: Vec<Run>,
+    /// The frames that follow the runs, and are too few to pack yet.
+    tail: Vec<Row>,
+    /// The rows of some runs, by their index, latest first.
+    unpacked: RefCell<VecDeque<(usize, Vec<Row>)>>,
+    /// When each car crossed the line, from its start to its finish.
+    pub(super) crossings: Vec<Vec<f64>>,
+}
+
+/// How much of its session a replay has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    CutShort,
+    /// The session is still being run.
+    Growing,
+}
+
+struct Run {
+    first_frame: u64,
+    frames: usize,
+    packed: Box<[u8]>,
+}
+
+impl Replay {
+    /// Reads a file, as far as it goes.
+    pub fn open(path: &Path) -> Result<Self, ReplayError> {
+        let (mut reader, header) = Reader::open(path)?;
+        let mut replay = Self::new(header, Extent::CutShort);
+        while reader.advance()? {
+            let block = reader.block()?;
+            let (first_frame, frames) = (block.first_frame, block.frames);
+            packing::inflate_rows(block.rows, frames * replay.cars())
+                .ok_or_else(|| reader.unreadable())?;
+            replay.runs.push(Run { first_frame, frames, packed: block.rows.into() });
+            replay.note(&block.events);
+        }
+        if reader.is_whole {
+            replay.extent = Extent::Whole;
+        }
+        Ok(replay)
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub fn extent(&self) -> Extent {
+        self.extent
+    }
+
+    /// Whether it has only positions and headings, and what follows from those.
+    pub fn is_movie(&self) -> bool {
+        self.header.seed.is_none()
+    }
+
+    /// How many cars are entered.
+    pub fn cars(&self) -> usize {
+        self.header.names.len()
+    }
+
+    /// The ticks that were run, which is the number of the last frame.
+    pub fn ticks(&self) -> u64 {
+        self.packed_frames() + (self.tail.len() / self.cars()) as u64 - 1
+    }
+
+    /// In seconds.
+    pub fn duration(&self) -> f64 {
+        self.ticks() as f64 * TICK
+    }
+
+    /// A car in a frame, or in the last one if there are not so many.
+    pub fn sample(&self, frame: u64, entry: usize) -> Sample {
+        let (frame, cars) = (frame.min(self.ticks()), self.cars());
+        if let Some(frame) = frame.checked_sub(self.packed_frames()) {
+            return Sample::from_row(&self.tail[frame as usize * cars + entry]);
+        }
+        let index = self.runs.partition_point(|run| run.first_frame <= frame) - 1;
+        let run = &self.runs[index];
+        let mut unpacked = self.unpacked.borrow_mut();
+        let slot = unpacked.iter().position(|(cached, _)| *cached == index).unwrap_or_else(|| {
+            let rows = packing::unpack_rows(&run.packed, run.frames, cars);
+            unpacked.truncate(UNPACKED_RUNS - 1);
+            unpacked.push_front((index, rows.expect("a run is checked before it is kept")));
+            0
+        });
+        Sample::from_row(&unpacked[slot].1[(frame - run.first_frame) as usize * cars + entry])
+    }
+
+    /// A car at a time in seconds, which may lie between two frames.
+    pub fn sample_at(&self, time: f64, entry: usize) -> Sample {
+        // A frame's own time must not be rounded down into the frame before.
+        let frames = (time / TICK + 1e-6).clamp(0.0, self.ticks() as f64);
+        let frame = frames as u64;
+        self.sample(frame, entry).towards(self.sample(frame + 1, entry), frames.fract())
+    }
+
+    /// Every car at a time in seconds, by entry.
+    pub fn samples_at(&self, time: f64) -> Vec<Sample> {
+        (0..self.cars()).map(|entry| self.sample_at(time, entry)).collect()
+    }
+
+    /// An empty replay, which must get a frame before it is handed out.
+    pub(super) fn new(header: Header, extent: Extent) -> Self {
+        let crossings = vec![Vec::new(); header.names.len()];
+        let (runs, tail, unpacked) = Default::default();
+        Self { header, extent, runs, tail, unpacked, crossings }
+    }
+
+    pub(super) fn push(&mut self, frame: &[Sample]) {
+        self.tail.extend(frame.iter().map(|sample| sample.to_row()));
+        if self.tail.len() == MAX_FRAMES * self.cars() {
+            let packed = packing::pack_rows(&self.tail, self.cars()).into();
+            self.runs.push(Run { first_frame: self.packed_frames(), frames: MAX_FRAMES, packed });
+            self.tail.clear();
+        }
+    }
+
+    pub(super) fn note(&mut self, events: &[Event]) {
+        for event in events {
+            if let EventKind::Crossing { microseconds } = event.kind {
+                self.crossings[event.entry].push(microseconds as f64 / 1e6);
+            }
+        }
+    }
+
+    fn packed_frames(&self) -> u64 {
+        self.runs.last().map_or(0, |run| run.first_frame + run.frames as u64)
+    }
+}

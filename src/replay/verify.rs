@@ -1,0 +1,131 @@
+//! Checking a replay by running its race again.
+
+use std::fmt;
+use std::path::Path;
+
+use super::format::Reader;
+use super::observer::{Event, EventKind, Observer};
+use super::packing::{self, Request};
+use super::sample::{COLUMNS, Row};
+use super::{Defect, Header, ReplayError};
+use crate::sim::{Controls, Simulator};
+
+/// What came of driving the simulator with a replay's controls. Ticks count from 0.
+#[derive(Debug)]
+pub enum Verdict {
+    /// Every frame and lap time came out as recorded. This is the simulator at the end.
+    Genuine(Box<Simulator>),
+    /// `tick` is `None` if the cars differ on the grid.
+    Differs { tick: Option<u64>, entry: usize, name: String, detail: String },
+    /// The ticks that there are agree, but the session was not over.
+    CutShort { ticks: u64 },
+    /// The file goes on after the session is over.
+    RunsOn { ticks: u64 },
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Genuine(sim) => write!(
+                formatter,
+                "the result is genuine: all {} ticks follow from the recorded controls",
+                sim.tick()
+            ),
+            Self::Differs { tick, entry, name, detail } => {
+                let when =
+                    tick.map_or("the grid, before tick 0".into(), |tick| format!("tick {tick}"));
+                write!(formatter, "car {entry} ({name}) differs on {when}: {detail}")
+            }
+            Self::CutShort { ticks } => write!(
+                formatter,
+                "the replay is cut short: its {ticks} ticks agree, but it has no result to verify"
+            ),
+            Self::RunsOn { ticks } => {
+                write!(formatter, "the race is over after {ticks} ticks, but the replay goes on")
+            }
+        }
+    }
+}
+
+/// Runs the session of a replay file again from its controls, reading it as it goes.
+pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
+    let (mut reader, header) = Reader::open(path)?;
+    let mut sim = Simulator::new(header.track.clone().into(), header.settings.clone())
+        .map_err(|error| Defect::Damaged { offset: 0, cause: error.to_string() }.of(path))?;
+    let mut observer = Observer::new(&sim);
+    let cars = header.names.len();
+    while reader.advance()? {
+        let block = reader.block()?;
+        let (rows, requests) = packing::unpack_rows(block.rows, block.frames, cars)
+            .zip(packing::unpack_requests(block.requests, block.frames, cars))
+            .ok_or_else(|| reader.unreadable())?;
+        let frames = rows.chunks(cars).zip(requests.chunks(cars));
+        for (frame, (rows, requests)) in (block.first_frame..).zip(frames) {
+            let events: Vec<_> =
+                block.events.iter().copied().filter(|event| event.frame == frame).collect();
+            if sim.is_over() {
+                return Ok((header, Verdict::RunsOn { ticks: sim.tick() }));
+            } else if frame > 0 {
+                run_tick(&mut sim, requests, &events);
+                observer.observe(&sim);
+            }
+            if let Some((entry, detail)) = difference(&observer, rows, &events) {
+                let (tick, name) = (frame.checked_sub(1), header.names[entry].clone());
+                return Ok((header, Verdict::Differs { tick, entry, name, detail }));
+            }
+        }
+    }
+    let verdict = if reader.is_whole && sim.is_over() {
+        Verdict::Genuine(Box::new(sim))
+    } else {
+        Verdict::CutShort { ticks: sim.tick() }
+    };
+    Ok((header, verdict))
+}
+
+fn run_tick(sim: &mut Simulator, requests: &[Request], events: &[Event]) {
+    sim.observe();
+    for (entry, &[alpha, vc]) in requests.iter().enumerate() {
+        let mut controls = Controls::new(alpha, vc);
+        for kind in of_car(events, entry) {
+            match kind {
+                EventKind::StartingFuel(fuel) => controls.fuel = fuel,
+                EventKind::PitOrder(order) => controls.pit = Some(order),
+                EventKind::BadControls => controls.alpha = f64::NAN,
+                EventKind::DriverFailed => sim.withdraw(entry),
+                EventKind::Crossing { .. } => {}
+            }
+        }
+        sim.control(entry, controls);
+    }
+    sim.advance();
+}
+
+/// The first car that is not as recorded, and in what way. One car's move can change another's gap
+/// and place, so those are looked at only if every car moved as recorded.
+fn difference(observer: &Observer, rows: &[Row], events: &[Event]) -> Option<(usize, String)> {
+    let differences = observer.samples.iter().zip(rows).enumerate().filter_map(|(entry, pair)| {
+        let (simulated, recorded) = (pair.0.to_row(), pair.1);
+        Some((simulated.iter().zip(recorded).position(|(a, b)| a != b)?, entry, simulated))
+    });
+    if let Some((at, entry, simulated)) = differences.min() {
+        let [recorded, simulated] =
+            [rows[entry], simulated].map(|row| row[at] as f64 / COLUMNS[at].steps);
+        let name = COLUMNS[at].name;
+        return Some((
+            entry,
+            format!("{name} is {recorded} in the file, and {simulated} when run again"),
+        ));
+    }
+    let crossings = |events, entry| {
+        of_car(events, entry).filter(|kind| matches!(kind, EventKind::Crossing { .. }))
+    };
+    let differs = |&entry: &usize| crossings(events, entry).ne(crossings(&observer.events, entry));
+    (0..rows.len())
+        .find(differs)
+        .map(|entry| (entry, "its time at the line is not the same".into()))
+}
+
+fn of_car(events: &[Event], entry: usize) -> impl Iterator<Item = EventKind> {
+    events.iter().filter(move |event| event.entry == entry).map(|event| event.kind)
+}
