@@ -13,6 +13,7 @@ pub fn catch() -> anyhow::Result<()> {
         if REQUESTED.swap(true, Ordering::Relaxed) {
             std::process::exit(EXIT_STATUS.into());
         }
+        crate::driver::external::stop_waiting();
     })?)
 }
 

@@ -36,7 +36,7 @@ pub use built_in::{BUILT_IN, BuiltIn};
 pub use crew::Crew;
 pub use field::Field;
 pub use novice::Novice;
-pub use registry::{DriverError, find};
+pub use registry::{DriverError, find, find_with};
 pub use tyres::Tyres;
 
 use crate::line::Line;

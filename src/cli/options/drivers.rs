@@ -1,14 +1,20 @@
 //! Who takes part.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use crate::cli::output;
+use crate::driver::external::{Options, TimeLimits};
 use crate::driver::{self, Entrant};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Drivers {
     /// A driver to enter; repeat it for each one (see `chicane driver list`)
     #[arg(id = "driver", short = 'd', long = "driver", value_name = "DRIVER")]
     pub names: Vec<String>,
+    #[command(flatten)]
+    pub external: ExternalFlags,
 }
 
 impl Drivers {
@@ -24,9 +30,50 @@ impl Drivers {
         for (entry, name) in names.iter().enumerate() {
             entrants.push(match names[..entry].iter().position(|earlier| earlier == name) {
                 Some(earlier) => Arc::clone(&entrants[earlier]),
-                None => driver::find(name)?,
+                None => self.external.find(name)?,
             });
         }
         Ok(entrants)
     }
+}
+
+/// How C++ robots and `exec:` drivers are run.
+#[derive(clap::Args, Default)]
+pub struct ExternalFlags {
+    /// Seconds that a driver has to start [default: 8]
+    #[arg(long, value_name = "S", value_parser = seconds, help_heading = HEADING)]
+    start_timeout: Option<Duration>,
+    /// Seconds that it has for a session's first tick, on which it may plan [default: 55]
+    #[arg(long, value_name = "S", value_parser = seconds, help_heading = HEADING)]
+    plan_timeout: Option<Duration>,
+    /// Seconds that it has for each later tick [default: 8]
+    #[arg(long, value_name = "S", value_parser = seconds, help_heading = HEADING)]
+    tick_timeout: Option<Duration>,
+    /// Where to write what drivers print [default: a folder in the cache]
+    #[arg(long, value_name = "DIR", help_heading = HEADING)]
+    driver_logs: Option<PathBuf>,
+}
+
+const HEADING: &str = "External drivers";
+
+impl ExternalFlags {
+    pub fn find(&self, name: &str) -> anyhow::Result<Arc<dyn Entrant>> {
+        let usual = TimeLimits::DEFAULT;
+        let options = Options {
+            limits: TimeLimits {
+                start: self.start_timeout.unwrap_or(usual.start),
+                first_tick: self.plan_timeout.unwrap_or(usual.first_tick),
+                tick: self.tick_timeout.unwrap_or(usual.tick),
+            },
+            logs: self.driver_logs.clone(),
+            notify: |message| output::note(message),
+            ..Options::default()
+        };
+        Ok(driver::find_with(name, &options)?)
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above 0")
 }

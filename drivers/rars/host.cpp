@@ -1,0 +1,213 @@
+// The program round one robot: it turns Chicane's messages into calls, and the results into replies.
+//
+// Usage: robot ENTRY [TEAM_MATE], with mangled names.
+//
+// A message is an array of doubles: its length, its tick (-1 for a new session), and the values
+// that src/driver/external/robot/wire.rs writes, in the same order. Nothing here has a
+// constructor, because the first session is read before the robot's static initialisers run.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "car.h"
+
+Args args;
+Track* currentTrack;
+Draw draw = {true};  // some robots do not overtake unless they are being watched
+int surface, car_count, current_track;
+char* trackfile[32];
+Car* pcar[MAX_CARS];
+RaceData race_data = {pcar};
+
+// Some robots declare these two, and others have variables of their own by the same names. Ours
+// are told from theirs by this starting value.
+static const int OURS = -123456789;
+__attribute__((weak)) int NSEG = OURS;
+__attribute__((weak)) double width = OURS;
+
+namespace {
+
+const int NEW_SESSION = -1;
+const int NOBODY = 999;
+
+int from_chicane, to_chicane;
+double message[1 << 18];  // holds a track of 10,000 segments
+const double* cursor;
+
+track_desc description;
+Track track;
+Car cars[MAX_CARS];
+int my_id;
+Stage stage;
+unsigned random_state;
+rel_state nearby[NEARBY_CARS];
+alignas(16) char robot_data[4096];
+
+double take() { return *cursor++; }
+
+template <class... Fields>
+void take(Fields&... fields) {
+  ((fields = static_cast<Fields>(take())), ...);
+}
+
+// Waits for a message and returns its tick. Ends the program when Chicane hangs up.
+double receive() {
+  size_t size = 0;
+  while (size < sizeof(double) || size < message[0] * sizeof(double)) {
+    const ssize_t got = read(from_chicane, (char*)message + size, sizeof message - size);
+    if (got <= 0) exit(0);
+    size += got;
+  }
+  cursor = message + 1;
+  return take();
+}
+
+void reply(double tick, const con_vec& controls, int side_vision) {
+  const double values[] = {tick, controls.alpha, controls.vc, controls.fuel_amount,
+                           double(controls.request_pit), double(controls.repair_amount),
+                           double(side_vision)};
+  if (write(to_chicane, values, sizeof values) < 0) exit(0);
+}
+
+void take_settings() {
+  int stage_number;
+  take(my_id, stage_number, random_state, surface, car_count, args.m_iNumLap);
+  stage = Stage(stage_number);
+  args.m_iSurface = surface;
+  args.m_iNumCar = car_count;
+  args.m_iNumQualLap = args.m_iNumPracticeLap = args.m_iNumLap;
+}
+
+segment* take_wall() {
+  segment* wall = (segment*)calloc(description.NSEG + 1, sizeof(segment));
+  for (segment* s = wall; s < wall + description.NSEG; ++s) {
+    take(s->radius, s->length, s->beg_x, s->beg_y, s->end_x, s->end_y, s->cen_x, s->cen_y,
+         s->beg_ang, s->end_ang);
+  }
+  return wall;
+}
+
+void take_track() {
+  track_desc& d = description;
+  for (char& letter : d.sName) letter = char(int(take()));
+  take(d.NSEG, d.width, d.length, d.pit_side, d.pit_entry, d.pit_exit, d.pit_speed);
+  d.trackout = d.rgtwall = take_wall();
+  d.trackin = d.lftwall = take_wall();
+  d.seg_dist = (double*)calloc(d.NSEG + 1, sizeof(double));
+  for (int i = 0; i < d.NSEG; ++i) take(d.seg_dist[i]);
+
+  strcpy(track.m_sFileName, d.sName);
+  currentTrack = &track;
+  trackfile[current_track] = track.m_sFileName;
+  if (NSEG == OURS) NSEG = d.NSEG;
+  if (width == OURS) width = d.width;
+}
+
+// A situation in which nothing has happened yet.
+situation blank_situation() {
+  for (rel_state& slot : nearby) {
+    slot = rel_state();
+    slot.who = NOBODY;
+  }
+  situation s = situation();
+  s.my_ID = my_id;
+  s.pm = PM;
+  s.data_ptr = robot_data;
+  s.nearby = nearby;
+  return s;
+}
+
+situation take_situation() {
+  situation s = blank_situation();
+  s.stage = stage;
+  take(s.v, s.vn, s.to_lft, s.to_rgt, s.to_end, s.distance);
+  take(s.cur_rad, s.cur_len, s.nex_rad, s.nex_len, s.after_rad, s.after_len, s.aftaft_rad,
+       s.aftaft_len);
+  take(s.alpha, s.vc, s.cen_a, s.tan_a, s.power, s.power_req, s.fuel, s.fuel_mileage, s.damage);
+  take(s.time_count, s.start_time, s.lap_time, s.bestlap_speed, s.lastlap_speed, s.behind_leader);
+  take(s.laps_done, s.laps_to_go, s.seg_ID, s.position, s.started);
+  take(s.starting, s.backward, s.dead_ahead, s.lap_flag, s.out_pits, s.go_pits);
+  const int neighbours = int(take());
+  for (rel_state* n = nearby; n < nearby + neighbours; ++n) {
+    take(n->who, n->rel_x, n->rel_y, n->rel_xdot, n->rel_ydot, n->dist);
+    take(n->to_lft, n->to_rgt, n->v, n->vn, n->alpha);
+    take(n->braking, n->for_position, n->coming_from_pits);
+  }
+  for (Car* c = cars; c < cars + car_count; ++c) {
+    take(c->X, c->Y, c->Speed_avg, c->Bestlap_speed, c->Lastlap_speed);
+    take(c->speed_, c->lin_acc_, c->fuel_, c->Laps, c->Damage, c->Seg_id, c->Out);
+    take(c->On_pit_lane, c->Coming_from_pits, c->Pitting);
+  }
+  return s;
+}
+
+// Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
+__attribute__((constructor(101))) void connect() {
+  from_chicane = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 100);
+  to_chicane = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 100);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+  for (int id = 0; id < MAX_CARS; ++id) {
+    pcar[id] = &cars[id];
+    cars[id].Out = 3;
+  }
+  receive();
+  take_settings();
+  take_track();
+}
+
+// A robot in either style.
+struct Robot {
+  con_vec (*function)(situation&) = nullptr;
+  Driver* object = nullptr;
+
+  // Introduces the robot to its car, as RARS does before any race.
+  Robot(const char* symbol, int id) {
+    void* entry = dlsym(RTLD_DEFAULT, symbol);
+    if (!strstr(symbol, "R9situation")) {
+      object = reinterpret_cast<Driver* (*)()>(entry)();
+      object->init(id);
+      return;
+    }
+    function = reinterpret_cast<con_vec (*)(situation&)>(entry);
+    situation s = blank_situation();
+    s.my_ID = id;
+    s.starting = 1;
+    s.v = 20.0;
+    s.cur_len = s.nex_len = s.nex_rad = s.to_lft = s.to_rgt = s.to_end = s.power_req = 1.0;
+    function(s);
+  }
+
+  con_vec drive(situation& s) { return object ? object->drive(s) : function(s); }
+};
+
+}  // namespace
+
+track_desc get_track_description() { return description; }
+
+int r_rand() {
+  random_state = random_state * 0x015a4e35u + 1u;
+  return (random_state >> 16) & MAXRAND;
+}
+
+int main(int count, char** symbols) {
+  Robot robot(symbols[1], my_id);
+  if (count > 2) Robot team_mate(symbols[2], my_id == MAX_CARS - 1 ? 0 : MAX_CARS - 1);
+  reply(NEW_SESSION, con_vec(), 0);
+
+  for (int side_vision = 0;;) {
+    const double tick = receive();
+    con_vec controls;
+    if (tick == NEW_SESSION) {
+      take_settings();
+    } else {
+      situation s = take_situation();
+      s.side_vision = side_vision;
+      controls = robot.drive(s);
+      side_vision = s.side_vision;
+    }
+    reply(tick, controls, side_vision);
+  }
+}

@@ -1,0 +1,81 @@
+//! Drivers in any language: a command that speaks JSON lines, as `docs/protocol.md` sets out.
+
+mod conversation;
+mod messages;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::{io, iter};
+
+use super::entrant::{Dialogue, External, Program};
+use super::log::Source;
+use super::process::Process;
+use super::{ExternalError, Options, digest, locate, stem};
+use crate::driver::Entrant;
+use crate::files;
+use conversation::Conversation;
+
+pub use messages::PROTOCOL;
+
+/// What a driver's name starts with if it is a command.
+pub const PREFIX: &str = "exec:";
+const MAX_NAME_LETTERS: usize = 32;
+/// A larger file in a command is known by its size alone.
+const MAX_DIGESTED_BYTES: u64 = 64 << 20;
+
+/// Splits `command` into words as a shell would, though none is run, and finds its program.
+pub fn load(command: &str, options: &Options) -> Result<Arc<dyn Entrant>, ExternalError> {
+    let refuse = |problem| ExternalError::Command { command: command.to_owned(), problem };
+    let words = if Path::new(command).is_file() {
+        vec![command.to_owned()]
+    } else {
+        shell_words::split(command).map_err(|cause| refuse(cause.to_string()))?
+    };
+    let (program, arguments) =
+        words.split_first().ok_or_else(|| refuse("give a command after the colon".into()))?;
+    let found = locate(program).or_else(|| locate(&format!("./{program}"))).ok_or_else(|| {
+        refuse(if Path::new(program).exists() {
+            format!("{program} is not executable; put its interpreter first, or use chmod +x")
+        } else {
+            format!("no program '{program}' was found")
+        })
+    })?;
+    let exec = Exec { program: found, arguments: arguments.to_vec() };
+    Ok(External::entrant(name(&words), fingerprint(&words), exec, options))
+}
+
+/// The command from the driver's own file on: `python3 bots/ant.py --bold` is `ant --bold`.
+fn name(words: &[String]) -> String {
+    let is_own_file = |word: &String| {
+        let path = Path::new(word);
+        path.is_file() && !path.parent().is_some_and(|folder| folder.ends_with("bin"))
+    };
+    let own = words.iter().position(is_own_file).unwrap_or(0);
+    let words = iter::once(stem(Path::new(&words[own]))).chain(words[own + 1..].iter().cloned());
+    let name: String = words.collect::<Vec<_>>().join(" ").chars().take(MAX_NAME_LETTERS).collect();
+    name.trim_end().to_owned()
+}
+
+/// Covers the command and the files that it names, but not what those load in their turn.
+fn fingerprint(words: &[String]) -> String {
+    let content = |word: &String| {
+        let size = Path::new(word).metadata().ok().filter(|file| file.is_file())?.len();
+        let bytes = files::read_limited(Path::new(word), MAX_DIGESTED_BYTES);
+        Some(bytes.unwrap_or_else(|_| size.to_le_bytes().into()))
+    };
+    digest(words.iter().flat_map(|word| [word.clone().into(), content(word).unwrap_or_default()]))
+}
+
+struct Exec {
+    program: PathBuf,
+    arguments: Vec<String>,
+}
+
+impl Program for Exec {
+    fn start(&self, log: Source) -> io::Result<Box<dyn Dialogue>> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
+        Ok(Box::new(Conversation::new(Process::spawn(command, log.clone())?, log)))
+    }
+}

@@ -1,0 +1,134 @@
+//! Making sure that nothing a driver starts outlives it.
+//!
+//! Between Chicane and each driver stands a keeper: a forked process that only waits. When the
+//! driver ends, or the socket to Chicane closes, it kills the driver's process group and, on Linux,
+//! whatever has left that group. The socket closes however Chicane ends, `kill -9` included.
+
+use std::io::{self, Read};
+use std::net::Shutdown;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
+
+use libc::{c_int, pid_t};
+
+pub struct Keeper {
+    /// The keeper's process. The standard streams are the driver's.
+    pub child: Child,
+    lifeline: UnixStream,
+}
+
+impl Keeper {
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        let (lifeline, keepers_end) = UnixStream::pair()?;
+        // SAFETY: `split` allocates nothing and takes no lock, as the child of a fork requires.
+        unsafe { command.pre_exec(move || split(keepers_end.as_raw_fd())) };
+        Ok(Self { child: command.spawn()?, lifeline })
+    }
+
+    /// How the driver ended, if it does so by itself within `patience`.
+    pub fn wait(&mut self, patience: Duration) -> Option<ExitStatus> {
+        let mut status = [0; size_of::<c_int>()];
+        // Some systems refuse this once the keeper has gone, and then the read cannot block.
+        let _ = self.lifeline.set_read_timeout(Some(patience));
+        self.lifeline.read_exact(&mut status).ok()?;
+        Some(ExitStatus::from_raw(c_int::from_ne_bytes(status)))
+    }
+
+    /// Kills the driver and all that it has started, and waits until they are gone.
+    pub fn kill(&mut self) {
+        // Both fail only if the keeper has already finished.
+        let _ = self.lifeline.shutdown(Shutdown::Write);
+        let _ = self.child.wait();
+    }
+}
+
+/// Forks. The child returns, to become the driver; the parent stays behind as its keeper.
+fn split(lifeline: RawFd) -> io::Result<()> {
+    // SAFETY: these calls take no pointers, and the process has one thread.
+    unsafe {
+        // Ctrl-C at the terminal is for Chicane, which then ends the race in good order.
+        libc::setsid();
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+        match libc::fork() {
+            -1 => Err(io::Error::last_os_error()),
+            0 => {
+                libc::setpgid(0, 0);
+                #[cfg(target_os = "linux")]
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                Ok(())
+            }
+            driver => keep(driver, lifeline),
+        }
+    }
+}
+
+fn keep(driver: pid_t, lifeline: RawFd) -> ! {
+    extern "C" fn wake(_: c_int) {}
+    // SAFETY: each pointer is to a local that outlives its call, and no closed file is used again.
+    unsafe {
+        libc::setpgid(driver, driver);
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_NAME, c"driver-keeper".as_ptr());
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGPIPE] {
+            libc::signal(signal, libc::SIG_IGN);
+        }
+        libc::signal(libc::SIGCHLD, wake as extern "C" fn(c_int) as libc::sighandler_t);
+        libc::dup2(lifeline, 0);
+        close_all_but_the_first();
+
+        let mut status: c_int = 0;
+        let mut hang_up = libc::pollfd { fd: 0, events: libc::POLLIN, revents: 0 };
+        loop {
+            let ended = libc::waitpid(-1, &mut status, libc::WNOHANG);
+            if ended == driver {
+                libc::write(0, (&raw const status).cast(), size_of::<c_int>());
+                break;
+            }
+            // SIGCHLD cuts the wait short. The time-out is for one that came just before it.
+            if ended <= 0 && libc::poll(&mut hang_up, 1, 100) > 0 {
+                break;
+            }
+        }
+        libc::kill(-driver, libc::SIGKILL);
+        // Each death hands the keeper that process's children.
+        while kill_children() {
+            libc::wait(&mut status);
+        }
+        libc::_exit(0)
+    }
+}
+
+/// Lets go of Chicane's files, among which are the pipes of other drivers.
+unsafe fn close_all_but_the_first() {
+    // SAFETY: the caller uses none of these files again.
+    unsafe {
+        #[cfg(target_os = "linux")]
+        if libc::syscall(libc::SYS_close_range, 1, c_int::MAX, 0) == 0 {
+            return;
+        }
+        for file in 1..libc::getdtablesize().min(1 << 16) {
+            libc::close(file);
+        }
+    }
+}
+
+/// Whether there was any child to kill. Only Linux lists them.
+fn kill_children() -> bool {
+    let mut list = [0_u8; 4096];
+    // SAFETY: the path is terminated, and the read stays within `list`.
+    let length = unsafe {
+        let file = libc::open(c"/proc/thread-self/children".as_ptr(), libc::O_RDONLY);
+        let length = libc::read(file, list.as_mut_ptr().cast(), list.len());
+        libc::close(file);
+        length.max(0) as usize
+    };
+    // A number without its space was cut short by the end of the buffer.
+    let children = (list[..length].split_inclusive(|&byte| byte == b' '))
+        .filter_map(|word| str::from_utf8(word.strip_suffix(b" ")?).ok()?.parse().ok());
+    // SAFETY: a child's number cannot pass to another process until it has been waited for.
+    children.filter(|&child| unsafe { libc::kill(child, libc::SIGKILL) } == 0).count() > 0
+}

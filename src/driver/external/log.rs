@@ -1,0 +1,122 @@
+//! Where a driver's own messages go.
+//!
+//! An entrant has one [`Log`] for the whole run, made when there is first something to put in it.
+//! Each of its processes is a [`Source`], whose text goes under a heading of its own.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::Options;
+
+/// What a driver writes beyond this is dropped, so that it cannot fill the disk.
+const MAX_LOG_BYTES: usize = 16 << 20;
+/// The logs that are kept in the cache.
+const RECENT_LOGS: usize = 50;
+/// How much of the end of the output is searched for a last line.
+const TAIL_BYTES: usize = 1024;
+
+pub struct Log {
+    driver: String,
+    options: Options,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    file: Option<File>,
+    written: usize,
+    heading: Arc<str>,
+}
+
+impl Log {
+    pub fn new(driver: &str, options: &Options) -> Self {
+        Self { driver: driver.to_owned(), options: options.clone(), state: Mutex::default() }
+    }
+
+    pub fn source(self: &Arc<Self>, heading: String) -> Source {
+        Source { log: Arc::clone(self), heading: heading.into() }
+    }
+
+    fn append(&self, heading: &Arc<str>, text: &[u8]) -> io::Result<()> {
+        let state = &mut *self.state.lock().expect("writing to a log does not panic");
+        if state.written == 0 {
+            state.file = self.begin();
+        }
+        state.written = state.written.saturating_add(text.len());
+        let Some(file) = &mut state.file else { return Ok(()) };
+        if !Arc::ptr_eq(&state.heading, heading) {
+            state.heading = Arc::clone(heading);
+            let line = format!("== {heading} ==\n");
+            state.written += line.len();
+            file.write_all(line.as_bytes())?;
+        }
+        file.write_all(text)?;
+        if state.written > MAX_LOG_BYTES {
+            writeln!(file, "\n== the log is full; the rest is dropped ==")?;
+            state.file = None;
+        }
+        Ok(())
+    }
+
+    fn begin(&self) -> Option<File> {
+        let Options { logs, cache, notify, .. } = &self.options;
+        let folder = logs.clone().unwrap_or_else(|| tidied(cache.join("logs")));
+        let name: String = self.driver.chars().take(40).collect();
+        let name = name.replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let path = folder.join(format!("{name}-{}.log", std::process::id()));
+        let file = fs::create_dir_all(&folder)
+            .and_then(|()| File::options().append(true).create(true).open(&path));
+        notify(&match &file {
+            Ok(_) => format!("{}'s messages are in {}", self.driver, path.display()),
+            Err(cause) => format!("cannot write the log {}: {cause}", path.display()),
+        });
+        file.ok()
+    }
+}
+
+/// Removes all but the recent logs. Another run may be doing the same, so failures are no matter.
+fn tidied(folder: PathBuf) -> PathBuf {
+    let is_log = |path: &Path| path.extension().is_some_and(|extension| extension == "log");
+    let mut logs: Vec<_> = (fs::read_dir(&folder).into_iter().flatten().flatten())
+        .filter(|entry| is_log(&entry.path()))
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
+    logs.sort();
+    for (_, path) in logs.iter().rev().skip(RECENT_LOGS) {
+        let _ = fs::remove_file(path);
+    }
+    folder
+}
+
+/// One process's way into a log.
+#[derive(Clone)]
+pub struct Source {
+    log: Arc<Log>,
+    heading: Arc<str>,
+}
+
+impl Source {
+    pub fn write(&self, text: &[u8]) {
+        // A full disk must not change a race.
+        let _ = self.log.append(&self.heading, text);
+    }
+
+    /// Copies `output` to the log until it ends, and returns its last line.
+    pub fn record(&self, mut output: impl Read) -> Option<String> {
+        let (mut chunk, mut tail) = (vec![0; 1 << 16], Vec::new());
+        loop {
+            match output.read(&mut chunk) {
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => break,
+                Ok(length) => {
+                    self.write(&chunk[..length]);
+                    tail.extend(&chunk[..length]);
+                    tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+                }
+            }
+        }
+        String::from_utf8_lossy(&tail).trim().lines().last().map(|line| line.trim().to_owned())
+    }
+}

@@ -1,0 +1,187 @@
+//! A driver's process, with pipes that cannot hold the race up or fill its memory.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::entrant::NEW_SESSION;
+use super::keeper::Keeper;
+use super::log::Source;
+use crate::driver::Failure;
+use crate::text::printable;
+
+/// A longer reply retires the car. A real one has about 100 bytes.
+pub const MAX_REPLY_BYTES: usize = 64 << 10;
+/// How long a driver has to end by itself, once its input has closed.
+const GRACE: Duration = Duration::from_secs(1);
+/// The longest wait between two looks at [`stop_waiting`].
+const SLICE: Duration = Duration::from_millis(200);
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on, a driver that does not answer promptly fails. This is for Ctrl-C.
+pub fn stop_waiting() {
+    IS_INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+/// When the reply to one message is due.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    pub tick: i64,
+    limit: Duration,
+    since: Instant,
+}
+
+impl Deadline {
+    pub fn after(limit: Duration, tick: i64) -> Self {
+        Self { tick, limit, since: Instant::now() }
+    }
+
+    /// Says what the driver did, and when.
+    pub fn failure(&self, deed: impl std::fmt::Display) -> Failure {
+        Failure(match self.tick {
+            NEW_SESSION => format!("at start-up, the driver {deed}"),
+            tick => format!("on tick {tick}, the driver {deed}"),
+        })
+    }
+
+    /// Waits until `file` is ready for `event`; the driver is late if it has not `done` so by then.
+    fn wait(&self, file: RawFd, event: libc::c_short, done: &str) -> Result<(), Failure> {
+        let mut request = libc::pollfd { fd: file, events: event, revents: 0 };
+        loop {
+            let left = self.limit.saturating_sub(self.since.elapsed());
+            let milliseconds = left.min(SLICE).as_micros().div_ceil(1000) as libc::c_int;
+            // SAFETY: the pointer is to one request, which outlives the call.
+            if unsafe { libc::poll(&mut request, 1, milliseconds) } > 0 {
+                return Ok(());
+            } else if IS_INTERRUPTED.load(Ordering::Relaxed) {
+                return Err(self.failure(format_args!("had not {done} when it was interrupted")));
+            } else if left.is_zero() {
+                let seconds = self.limit.as_secs_f64();
+                return Err(
+                    self.failure(format_args!("timed out: it had not {done} in {seconds} s"))
+                );
+            }
+        }
+    }
+}
+
+pub struct Process {
+    keeper: Keeper,
+    input: Option<ChildStdin>,
+    output: ChildStdout,
+    /// Bytes from the driver, of which `unread` have not yet been handed on.
+    buffer: Box<[u8]>,
+    unread: std::ops::Range<usize>,
+    last_words: Receiver<Option<String>>,
+    /// Whether a message is unanswered. If so, the driver is ended without grace.
+    owes_reply: bool,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command, log: Source) -> io::Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut keeper = Keeper::spawn(command)?;
+        let child = &mut keeper.child;
+        let (Some(input), Some(output), Some(messages)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three are piped")
+        };
+        // SAFETY: the file is open, and the call takes no pointer.
+        unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };
+        let (sender, last_words) = mpsc::channel();
+        thread::Builder::new().spawn(move || sender.send(log.record(messages)))?;
+        let (input, buffer) = (Some(input), vec![0; MAX_REPLY_BYTES + 1].into());
+        Ok(Self { keeper, input, output, buffer, unread: 0..0, last_words, owes_reply: false })
+    }
+
+    pub fn send(&mut self, mut message: &[u8], by: Deadline) -> Result<(), Failure> {
+        self.owes_reply = true;
+        while let Some(input) = self.input.as_mut().filter(|_| !message.is_empty()) {
+            match input.write(message) {
+                Ok(length) => message = &message[length..],
+                Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
+                    by.wait(input.as_raw_fd(), libc::POLLOUT, "read its input")?;
+                }
+                // It has stopped listening. Its output will show why, the same way each time.
+                Err(_) => self.input = None,
+            }
+        }
+        Ok(())
+    }
+
+    /// The next reply. `length` finds the end of the first in some bytes, if they hold all of it.
+    pub fn receive(
+        &mut self,
+        by: Deadline,
+        length: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<&[u8], Failure> {
+        loop {
+            if let Some(length) = length(&self.buffer[self.unread.clone()]) {
+                self.owes_reply = false;
+                self.unread.start += length;
+                return Ok(&self.buffer[self.unread.start - length..self.unread.start]);
+            }
+            if self.unread.len() > MAX_REPLY_BYTES {
+                return Err(
+                    by.failure(format_args!("sent a reply of over {MAX_REPLY_BYTES} bytes"))
+                );
+            }
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..self.unread.len();
+            by.wait(self.output.as_raw_fd(), libc::POLLIN, "answered")?;
+            match self.output.read(&mut self.buffer[self.unread.end..]) {
+                Ok(0) | Err(_) => return Err(by.failure(self.post_mortem())),
+                Ok(length) => self.unread.end += length,
+            }
+        }
+    }
+
+    fn post_mortem(&mut self) -> String {
+        let ending = self.keeper.wait(GRACE).map_or("closed its output".into(), describe);
+        self.keeper.kill();
+        match self.last_words.recv_timeout(GRACE) {
+            Ok(Some(line)) => format!("{ending} after saying {}", quote(line.as_bytes())),
+            _ => ending,
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.input = None;
+        if !self.owes_reply && !IS_INTERRUPTED.load(Ordering::Relaxed) {
+            self.keeper.wait(GRACE);
+        }
+        self.keeper.kill();
+        // The log is complete once this has come.
+        let _ = self.last_words.recv_timeout(GRACE);
+    }
+}
+
+fn describe(status: ExitStatus) -> String {
+    let Some(signal) = status.signal() else {
+        return format!("exited with status {}", status.code().unwrap_or_default());
+    };
+    match signal {
+        libc::SIGSEGV | libc::SIGBUS => "crashed (segmentation fault)".into(),
+        libc::SIGABRT => "crashed (aborted)".into(),
+        libc::SIGFPE => "crashed (arithmetic error)".into(),
+        libc::SIGILL => "crashed (illegal instruction)".into(),
+        _ => format!("was killed by signal {signal}"),
+    }
+}
+
+/// The start of a driver's text, fit for a result.
+pub fn quote(text: &[u8]) -> String {
+    let text = String::from_utf8_lossy(text);
+    let mut letters = text.trim().chars();
+    let start: String = letters.by_ref().take(100).collect();
+    format!("'{}{}'", printable(&start), if letters.next().is_some() { "…" } else { "" })
+}

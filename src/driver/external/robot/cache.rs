@@ -1,0 +1,97 @@
+//! Compiled robots, kept by content.
+//!
+//! Each compiler has a kit folder. In it, a source's digest names the list of files that it
+//! includes, and the digest of all those together names the folder of the program. Folders are
+//! made under a temporary name and renamed, so any number of runs can share the cache.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use super::compiler::{Compiler, Setback, abridge};
+use super::source::{SourceFile, read_text};
+use crate::driver::external::{ExternalError, Options, digest};
+use crate::files;
+
+pub struct Build {
+    pub program: PathBuf,
+    /// The mangled names of its public functions.
+    pub symbols: Vec<String>,
+    /// The text of each file that the source includes from its own folder.
+    pub includes: Vec<String>,
+    /// The digest of the source and those files.
+    pub content: String,
+}
+
+pub fn build(source: &SourceFile, options: &Options) -> Result<Build, ExternalError> {
+    let compiler = Compiler::find()?;
+    let find_or_compile = || {
+        let kit = std::path::absolute(options.cache.join("robots").join(compiler.identity()))?;
+        if let Some(build) = look_up(source, &kit) {
+            return Ok(build);
+        }
+        (options.notify)(&format!("compiling {}", source.path.display()));
+        if !kit.exists() {
+            let work = workshop(&options.cache.join("robots"))?;
+            compiler.make_kit(work.path())?;
+            publish(work, &kit)?;
+        }
+        compile(source, &compiler, &kit)
+    };
+    find_or_compile().map_err(|setback| match setback {
+        Setback::Rejected(messages) => {
+            ExternalError::Compile { file: source.path.clone(), messages: abridge(&messages) }
+        }
+        Setback::Io(cause) => ExternalError::Cache { folder: options.cache.clone(), cause },
+    })
+}
+
+fn look_up(source: &SourceFile, kit: &Path) -> Option<Build> {
+    let list = fs::read(list_path(source, kit)).ok()?;
+    let mut build = locate(source, &serde_json::from_slice::<Vec<_>>(&list).ok()?, kit).ok()?;
+    let symbols = fs::read_to_string(build.program.with_file_name("symbols")).ok()?;
+    build.symbols = symbols.lines().map(str::to_owned).collect();
+    build.program.exists().then_some(build)
+}
+
+fn compile(source: &SourceFile, compiler: &Compiler, kit: &Path) -> Result<Build, Setback> {
+    // Inside the kit, so that "../car.h" is ours too.
+    let work = workshop(kit)?;
+    let included = compiler.compile(source, kit, work.path())?;
+    let build =
+        Build { symbols: compiler.link(kit, work.path())?, ..locate(source, &included, kit)? };
+    fs::write(work.path().join("symbols"), build.symbols.join("\n"))?;
+    for by_product in ["robot.cpp", "robot.d", "robot.o"] {
+        fs::remove_file(work.path().join(by_product))?;
+    }
+    publish(work, &kit.join(&build.content))?;
+    let list = serde_json::to_vec(&included).map_err(io::Error::from)?;
+    files::write_atomically(&list_path(source, kit), &list).map_err(|error| error.cause)?;
+    Ok(build)
+}
+
+fn list_path(source: &SourceFile, kit: &Path) -> PathBuf {
+    kit.join(digest([&source.text])).with_extension("json")
+}
+
+/// Where the program belongs, given what its files hold now.
+fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<Build> {
+    let read = |path: &PathBuf| read_text(&source.folder.join(path)).map_err(io::Error::other);
+    let includes = included.iter().map(read).collect::<io::Result<Vec<_>>>()?;
+    let content = digest(includes.iter().chain([&source.text]));
+    Ok(Build { program: kit.join(&content).join("robot"), symbols: Vec::new(), includes, content })
+}
+
+fn workshop(parent: &Path) -> io::Result<TempDir> {
+    fs::create_dir_all(parent)?;
+    tempfile::Builder::new().prefix("partial-").tempdir_in(std::path::absolute(parent)?)
+}
+
+fn publish(work: TempDir, folder: &Path) -> io::Result<()> {
+    match fs::rename(&work, folder) {
+        // Another run got there first, with the same content.
+        Err(_) if folder.is_dir() => Ok(()),
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,193 @@
+//! Running the system's C++ compiler.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
+
+use super::draft::Draft;
+use super::source::SourceFile;
+use crate::driver::external::{ExternalError, digest, locate};
+
+const HEADER: &str = include_str!("../../../../drivers/rars/car.h");
+const HOST: &str = concat!(
+    include_str!("../../../../drivers/rars/host.cpp"),
+    include_str!("../../../../drivers/rars/helpers.cpp"),
+);
+/// Headers of RARS, of pre-standard C++ and of DOS. `car.h` has all that robots want from them.
+const OTHER_HEADERS: &[&str] = &[
+    "track.h",
+    "os.h",
+    "misc.h",
+    "draw.h",
+    "iostream.h",
+    "fstream.h",
+    "iomanip.h",
+    "conio.h",
+    "dos.h",
+    "io.h",
+    "mem.h",
+    "alloc.h",
+];
+
+/// Old code is taken at its word, and gives the same numbers on every processor.
+const FLAGS: &[&str] = &["-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"];
+/// More of the same, and exact columns for [`Draft::mended`], which not every compiler knows.
+const FLAGS_IF_KNOWN: &[&str] = &[
+    "-ftrivial-auto-var-init=zero",
+    "-fno-aggressive-loop-optimizations",
+    "-fno-unreachable-traps",
+    "-fno-strict-return",
+    "-fdiagnostics-column-unit=byte",
+];
+const MODERN: &[&str] = &["-std=gnu++17", "-Wno-narrowing", "-Wno-register"];
+/// A returned local is zeroed only if its copy is not elided.
+const ANCIENT: &[&str] = &["-std=gnu++98", "-fno-elide-constructors"];
+const MAX_MENDINGS: usize = 4;
+const MAX_MESSAGE_LINES: usize = 60;
+
+/// Why there is no program.
+pub enum Setback {
+    /// The compiler's words.
+    Rejected(String),
+    Io(io::Error),
+}
+
+impl From<io::Error> for Setback {
+    fn from(cause: io::Error) -> Self {
+        Self::Io(cause)
+    }
+}
+
+pub struct Compiler {
+    program: PathBuf,
+    /// The user's, from `CXX` and `CXXFLAGS`.
+    arguments: Vec<String>,
+    flags: Vec<String>,
+}
+
+impl Compiler {
+    pub fn find() -> Result<Self, ExternalError> {
+        let words = |variable| {
+            let text = env::var(variable).unwrap_or_default();
+            shell_words::split(&text).unwrap_or_else(|_| vec![text])
+        };
+        let mut arguments = words("CXX");
+        let program = if arguments.is_empty() {
+            ["c++", "g++", "clang++"].into_iter().find_map(locate).ok_or("c++".into())
+        } else {
+            let name = arguments.remove(0);
+            locate(&name).ok_or(name)
+        };
+        let program = program.map_err(ExternalError::NoCompiler)?;
+        let program = std::path::absolute(&program).unwrap_or(program);
+        Ok(Self { program, arguments, flags: words("CXXFLAGS") })
+    }
+
+    /// Changes whenever the same source could give another program.
+    pub fn identity(&self) -> String {
+        let file = self.program.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+        let ours = [OTHER_HEADERS, FLAGS, FLAGS_IF_KNOWN, MODERN, ANCIENT];
+        let setup = format!("{:?}", (&self.program, file, &self.arguments, &self.flags, ours));
+        digest([env!("CARGO_PKG_VERSION"), HEADER, HOST, &setup])
+    }
+
+    /// Fills `kit` with what all robots share: the headers, the host, and the flags that work.
+    pub fn make_kit(&self, kit: &Path) -> Result<(), Setback> {
+        for name in OTHER_HEADERS.iter().chain(&["car.h"]) {
+            fs::write(kit.join(name.to_uppercase()), "")?;
+            fs::write(kit.join(name), if *name == "car.h" { HEADER } else { "" })?;
+        }
+        let is_known = |flag: &&&str| {
+            run(self.command(kit).args(["-Werror", flag, "-fsyntax-only", "-xc++", "os.h"])).is_ok()
+        };
+        let flags: Vec<_> = FLAGS_IF_KNOWN.iter().filter(is_known).chain(FLAGS).copied().collect();
+        fs::write(kit.join("flags"), flags.join(" "))?;
+        fs::write(kit.join("host.cpp"), HOST)?;
+        run(self.command(kit).args(MODERN).args(FLAGS).args(["-O1", "-c", "host.cpp"])).map(drop)
+    }
+
+    /// Makes `robot.o` in `work`, and returns the files that the source includes from its folder.
+    pub fn compile(
+        &self,
+        source: &SourceFile,
+        kit: &Path,
+        work: &Path,
+    ) -> Result<Vec<PathBuf>, Setback> {
+        let flags = fs::read_to_string(kit.join("flags"))?;
+        let attempt = |draft: &Draft, dialect: &[&str], optimisation: &str| {
+            // Compiled in place, it would find a `car.h` of the original RARS before ours.
+            fs::write(work.join("robot.cpp"), draft.render())?;
+            let mut command = self.command(&source.folder);
+            command.args(dialect).args(flags.split(' ')).args([optimisation, "-Wreturn-type"]);
+            command.arg("-iquote").arg(kit).args(["-iquote", ".", "-I"]).arg(kit);
+            command.arg("-include").arg(kit.join("car.h")).args(&self.flags);
+            command.args(["-MMD", "-MT", "robot", "-c"]).arg(work.join("robot.cpp"));
+            run(command.arg("-o").arg(work.join("robot.o")))
+        };
+        let (mut draft, mut dialect, mut mendings) = (Draft::new(source), MODERN, 0..MAX_MENDINGS);
+        let mut first_complaint = None;
+        let warnings = loop {
+            let messages = match attempt(&draft, dialect, "-O2") {
+                Err(Setback::Rejected(messages)) => messages,
+                outcome => break outcome?,
+            };
+            let complaint = first_complaint.get_or_insert_with(|| messages.clone());
+            match mendings.next().and_then(|_| draft.mended(&messages)) {
+                Some(mended) => draft = mended,
+                None if dialect == MODERN => dialect = ANCIENT,
+                None => return Err(Setback::Rejected(complaint.clone())),
+            }
+        };
+        // An optimiser takes a missing `return` for a path that is never run, and lets it crash.
+        if warnings.contains("-Wreturn-type") {
+            attempt(&draft, dialect, "-O0")?;
+        }
+        let rule = String::from_utf8_lossy(&fs::read(work.join("robot.d"))?).into_owned();
+        Ok(prerequisites(&rule).filter(|path| !path.starts_with(kit)).collect())
+    }
+
+    /// Makes `robot` in `work`, and returns the names of the robot's public functions.
+    pub fn link(&self, kit: &Path, work: &Path) -> Result<Vec<String>, Setback> {
+        // The host comes first so that its initialiser does, and looks the entry point up by name.
+        let mut link = self.command(work);
+        link.arg(kit.join("host.o")).args(["robot.o", "-rdynamic", "-ldl", "-o", "robot"]);
+        run(link.args(&self.flags))?;
+        let listing = run(Command::new("nm").args(["-gP", "robot.o"]).current_dir(work))?;
+        let function = |line: &str| Some(line.split_once(" T ")?.0.replacen("__Z", "_Z", 1));
+        Ok(listing.lines().filter_map(function).collect())
+    }
+
+    fn command(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.program);
+        // Its messages are read here, so they must not be translated.
+        command.args(&self.arguments).current_dir(folder).env("LC_ALL", "C");
+        command
+    }
+}
+
+/// All that a tool prints, if it succeeds.
+fn run(command: &mut Command) -> Result<String, Setback> {
+    let output = command.stdin(Stdio::null()).output().map_err(|cause| {
+        Setback::Rejected(format!("cannot run {}: {cause}", command.get_program().display()))
+    })?;
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if output.status.success() { Ok(text) } else { Err(Setback::Rejected(text)) }
+}
+
+/// A screenful from the first error on. An old robot can have hundreds of warnings before it.
+pub fn abridge(messages: &str) -> String {
+    let lines: Vec<_> = messages.lines().collect();
+    let first_error = lines.iter().position(|line| line.contains("error: ")).unwrap_or(0);
+    let start = first_error.min(lines.len().saturating_sub(MAX_MESSAGE_LINES));
+    let end = lines.len().min(start + MAX_MESSAGE_LINES);
+    let more = (end < lines.len()).then(|| format!("\n({} more lines)", lines.len() - end));
+    lines[start..end].join("\n").replace('\t', " ") + &more.unwrap_or_default()
+}
+
+/// The files on the right of a Makefile rule.
+fn prerequisites(rule: &str) -> impl Iterator<Item = PathBuf> {
+    let rule =
+        rule.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let words: Vec<_> = rule.split_ascii_whitespace().map(|word| word.replace('\0', " ")).collect();
+    words.into_iter().skip(1).map(PathBuf::from)
+}

@@ -1,0 +1,118 @@
+//! The copy of a robot that the compiler is given.
+//!
+//! Compilers of the 1990s accepted a few things for which today's have no flag. When the compiler
+//! names one, it is mended here, without moving any line. The user's file is never changed.
+
+use std::collections::BTreeSet;
+
+use super::source::SourceFile;
+
+/// Words of an error, and a line that cures it.
+const CURES: &[(&str, &str)] = &[
+    ("'MAXCARS'", "const int MAXCARS = MAX_CARS;"),
+    ("'FINISH'", "const Stage FINISH = FINISHED;"),
+    (" abs(", "#define abs robots_own_abs"),
+    ("'abs'", "#define abs robots_own_abs"),
+];
+
+#[derive(Clone, PartialEq)]
+pub struct Draft {
+    /// The user's file, which the compiler's messages are made to name.
+    path: String,
+    cures: BTreeSet<&'static str>,
+    text: String,
+}
+
+impl Draft {
+    pub fn new(source: &SourceFile) -> Self {
+        let path = source.folder.join(source.path.file_name().unwrap_or_default());
+        let path = path.to_string_lossy().replace('\n', " ");
+        Self { path, cures: BTreeSet::new(), text: source.text.clone() }
+    }
+
+    pub fn render(&self) -> String {
+        let cures: String = self.cures.iter().flat_map(|cure| [cure, "\n"]).collect();
+        let path = self.path.replace('\\', r"\\").replace('"', "\\\"");
+        format!("{cures}#line 1 \"{path}\"\n{}\n", self.text)
+    }
+
+    /// A draft without the old habits that `messages` complain of, if they complain of any.
+    pub fn mended(&self, messages: &str) -> Option<Self> {
+        let mut draft = self.clone();
+        if messages.contains("missing terminating") {
+            // Until this is mended, the other errors mean nothing.
+            draft.text = continue_string_literals(&self.text);
+        }
+        if draft.text == self.text {
+            // From the last, so that a change moves nothing that is still to be changed.
+            for error in messages.lines().rev().filter(|line| line.contains("error: ")) {
+                let cures = CURES.iter().filter(|(words, _)| error.contains(words));
+                draft.cures.extend(cures.map(|(_, cure)| cure));
+                if error.contains("ordered comparison") {
+                    draft.compare_with_null(error);
+                }
+            }
+        }
+        (draft != *self).then_some(draft)
+    }
+
+    /// Turns `pointer > 0` into `pointer != 0`, at the line and column that `error` starts with.
+    fn compare_with_null(&mut self, error: &str) -> Option<()> {
+        let mut place = error.strip_prefix(&self.path)?.split(':').skip(1);
+        let mut index = || place.next()?.parse::<usize>().ok()?.checked_sub(1);
+        let (line, column) = (index()?, index()?);
+        let at = self.text.split_inclusive('\n').take(line).map(str::len).sum::<usize>() + column;
+        let rest = self.text.get(at..)?.strip_prefix('>')?;
+        (!rest.starts_with('=')).then(|| self.text.replace_range(at..=at, "!="))
+    }
+}
+
+/// Escapes the line breaks inside string literals.
+fn continue_string_literals(text: &str) -> String {
+    let mut mended = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let through = |end: &str| rest[2..].find(end).map_or(rest.len(), |at| 2 + at + end.len());
+        let length = match first {
+            '/' if rest.starts_with("//") => through("\n"),
+            '/' if rest.starts_with("/*") => through("*/"),
+            '"' => literal_length(rest, &['"']),
+            '\'' => literal_length(rest, &['\'', '\n']),
+            _ => first.len_utf8(),
+        };
+        let token;
+        (token, rest) = rest.split_at(length);
+        for line in token.split_inclusive('\n') {
+            match line.strip_suffix('\n').filter(|line| first == '"' && !line.ends_with('\\')) {
+                Some(line) => mended.extend([line, "\\n\\\n"]),
+                None => mended.push_str(line),
+            }
+        }
+    }
+    mended
+}
+
+/// The length of the literal that `text` starts with, up to the first unescaped one of `ends`.
+fn literal_length(text: &str, ends: &[char]) -> usize {
+    let mut letters = text.char_indices().skip(1);
+    while let Some((at, letter)) = letters.next() {
+        if letter == '\\' {
+            letters.next();
+        } else if ends.contains(&letter) {
+            return at + 1;
+        }
+    }
+    text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_breaks_inside_strings_are_escaped() {
+        let untouched = "// 5\" wide\n/* \"\n */ char c = '\"';\nf(\"a\\\"\\\nb\");\n";
+        assert_eq!(continue_string_literals(untouched), untouched);
+        assert_eq!(continue_string_literals("f(\"a\nb\");\n"), "f(\"a\\n\\\nb\");\n");
+    }
+}

@@ -1,0 +1,109 @@
+//! Telling a robot's entry point from its other functions.
+
+/// These two share a file, and each takes car 0 for the other unless both are introduced.
+const TEAM: [&str; 2] = ["K1999", "K2001"];
+
+/// A function that may be the robot: `con_vec Name(situation&)` or `Driver* getNameInstance()`.
+/// Return types are not part of a symbol, so a helper can look the same.
+struct Entry<'a> {
+    symbol: &'a str,
+    function: &'a str,
+    name: &'a str,
+}
+
+impl<'a> Entry<'a> {
+    /// Reads a name as the Itanium C++ ABI mangles it: `_Z`, a length, the name, the parameters.
+    fn parse(symbol: &'a str) -> Option<Self> {
+        let rest = symbol.strip_prefix("_Z")?;
+        let (length, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
+        let (function, parameters) = rest.split_at_checked(length.parse().ok()?)?;
+        let name = match parameters {
+            "R9situation" => function,
+            "v" => function.strip_prefix("get")?.strip_suffix("Instance")?,
+            _ => return None,
+        };
+        Some(Self { symbol, function, name })
+    }
+
+    fn is_factory(&self) -> bool {
+        self.name != self.function
+    }
+
+    /// How well the name fits the file's, if it does at all.
+    fn likeness(&self, file_stem: &str) -> Option<(bool, usize)> {
+        let (name, stem) = (self.name.to_lowercase(), file_stem.to_lowercase());
+        if stem.starts_with(&name) {
+            Some((true, name.len()))
+        } else {
+            name.starts_with(&stem).then_some((false, 0))
+        }
+    }
+}
+
+/// The symbol of the entry point, followed by its team-mate's if it has one.
+pub fn choose(
+    symbols: &[String],
+    file_stem: &str,
+    wanted: Option<&str>,
+) -> Result<Vec<String>, String> {
+    let entries: Vec<_> = symbols.iter().filter_map(|symbol| Entry::parse(symbol)).collect();
+    let names = entries.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", ");
+    if entries.is_empty() {
+        return Err("it has no robot: define `con_vec Name(situation&)` or \
+                    `Driver* getNameInstance()`, outside any class or namespace"
+            .into());
+    }
+    let chosen = match wanted {
+        Some(wanted) => best(&entries, |entry| {
+            let fits = entry.function == wanted || entry.name.eq_ignore_ascii_case(wanted);
+            fits.then_some((entry.function == wanted, entry.name == wanted))
+        })
+        .ok_or_else(|| format!("it has no entry point '{wanted}', only {names}"))?,
+        None => best(&entries, |entry| Some((entry.is_factory(), entry.likeness(file_stem))))
+            .ok_or_else(|| format!("say which of {names} is the robot, as in FILE.cpp:NAME"))?,
+    };
+    let is_team_mate = |other: &&Entry| {
+        other.name != chosen.name && TEAM.contains(&other.name) && TEAM.contains(&chosen.name)
+    };
+    let both = [chosen].into_iter().chain(entries.iter().find(is_team_mate));
+    Ok(both.map(|entry| entry.symbol.to_owned()).collect())
+}
+
+/// The entry with the highest score, unless it shares that with another.
+fn best<'a, Score: Ord>(
+    entries: &'a [Entry<'a>],
+    score: impl Fn(&Entry) -> Option<Score>,
+) -> Option<&'a Entry<'a>> {
+    let top = Some(entries.iter().filter_map(&score).max()?);
+    let mut leaders = entries.iter().filter(|entry| score(entry) == top);
+    leaders.next().filter(|_| leaders.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(functions: &[&str], stem: &str, wanted: Option<&str>) -> String {
+        let mangle = |name: &&str| {
+            let parameters = if name.starts_with("get") { "v" } else { "R9situation" };
+            format!("_Z{}{name}{parameters}", name.len())
+        };
+        let symbols: Vec<_> = functions.iter().map(mangle).collect();
+        choose(&symbols, stem, wanted).map_or_else(|problem| problem, |symbols| symbols.join(" "))
+    }
+
+    #[test]
+    fn the_robot_is_told_from_its_helpers() {
+        assert_eq!(chosen(&["Any"], "bot", None), "_Z3AnyR9situation");
+        assert_eq!(chosen(&["steer", "A", "Ant"], "ant12", None), "_Z3AntR9situation");
+        assert_eq!(chosen(&["steer", "getAntInstance"], "bot", None), "_Z14getAntInstancev");
+        assert_eq!(chosen(&["Ant", "Bee"], "ant", Some("bee")), "_Z3BeeR9situation");
+    }
+
+    #[test]
+    fn a_doubt_is_not_guessed_at() {
+        assert!(chosen(&["Ant", "Bee"], "bots", None).starts_with("say which of Ant, Bee"));
+        assert!(chosen(&["Ant"], "ant", Some("Bee")).ends_with("'Bee', only Ant"));
+        assert!(chosen(&["getSpeed"], "ant", None).starts_with("it has no robot"));
+    }
+}

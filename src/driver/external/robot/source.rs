@@ -1,0 +1,33 @@
+//! A robot's source file.
+
+use std::path::{Path, PathBuf};
+
+use crate::files::{self, FileError};
+
+/// The largest real robot has 116 kB.
+const MAX_SOURCE_BYTES: u64 = 64 << 20;
+/// DOS editors end a file with this.
+const CONTROL_Z: char = '\x1a';
+
+pub struct SourceFile {
+    /// As the user gave it.
+    pub path: PathBuf,
+    /// The absolute path of the folder that it is in.
+    pub folder: PathBuf,
+    pub text: String,
+}
+
+impl SourceFile {
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let text = read_text(path)?;
+        let mut folder = path.canonicalize().map_err(|cause| FileError::reading(path, cause))?;
+        folder.pop();
+        Ok(Self { path: path.into(), folder, text })
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let bytes = files::read_limited(path, MAX_SOURCE_BYTES)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.trim_end().trim_end_matches(CONTROL_Z).replace("\r\n", "\n"))
+}

@@ -1,0 +1,181 @@
+//! The messages between Chicane and a robot's host.
+//!
+//! Each is an array of doubles, in the order in which `drivers/rars/host.cpp` takes them. Both ends
+//! are built from one source, so the format has no version.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+use tempfile::TempDir;
+
+use crate::driver::Failure;
+use crate::driver::external::entrant::{Dialogue, own_seed};
+use crate::driver::external::process::{Deadline, Process};
+use crate::sim::model::GRAVITY;
+use crate::sim::{Car, Controls, PitOrder, PitPhase, Situation, Stage, Status};
+use crate::track::Track;
+
+/// Robots size their arrays by it.
+const MAX_CARS: usize = 32;
+const NAME_BYTES: usize = 32;
+/// A car that slows faster than this, in ft/s², is shown as braking.
+const BRAKING: f64 = -5.0;
+
+pub struct Wire {
+    process: Process,
+    /// The robot's working folder, which is removed after its process has ended.
+    _folder: TempDir,
+    message: Message,
+}
+
+impl Wire {
+    pub fn new(process: Process, folder: TempDir) -> Self {
+        Self { process, _folder: folder, message: Message(Vec::new()) }
+    }
+
+    fn exchange(
+        &mut self,
+        by: Deadline,
+        write: impl FnOnce(&mut Message),
+    ) -> Result<Controls, Failure> {
+        self.message.0.clear();
+        self.message.put([0.0, by.tick as f64]);
+        write(&mut self.message);
+        self.message.0[0] = self.message.0.len() as f64;
+        self.process.send(bytemuck::cast_slice(&self.message.0), by)?;
+
+        const REPLY_BYTES: usize = size_of::<[f64; 7]>();
+        let whole = |bytes: &[u8]| (bytes.len() >= REPLY_BYTES).then_some(REPLY_BYTES);
+        let [tick, alpha, vc, fuel, request_pit, repair, side_vision]: [f64; 7] =
+            bytemuck::pod_read_unaligned(self.process.receive(by, whole)?);
+        if tick != by.tick as f64 {
+            return Err(by.failure("overwrote its host's memory or pipe"));
+        }
+        let pit = (request_pit == 1.0).then_some(PitOrder { fuel, repair: repair as u32 });
+        Ok(Controls { alpha, vc, fuel, pit, side_vision: side_vision != 0.0 })
+    }
+}
+
+impl Dialogue for Wire {
+    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), Failure> {
+        if situation.cars.len() > MAX_CARS {
+            return Err(Failure(format!("a RARS robot races in fields of up to {MAX_CARS} cars")));
+        }
+        let write = |message: &mut Message| {
+            message.settings(situation);
+            message.track(situation.track);
+        };
+        self.exchange(by, write).map(drop)
+    }
+
+    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, Failure> {
+        self.exchange(by, |message| {
+            message.own_car(situation);
+            message.nearby(situation);
+            situation.cars.iter().for_each(|car| message.public_car(car, situation.track));
+        })
+    }
+}
+
+struct Message(Vec<f64>);
+
+impl Message {
+    fn put<const N: usize>(&mut self, values: [impl Into<f64>; N]) {
+        self.0.extend(values.map(Into::into));
+    }
+
+    fn settings(&mut self, &Situation { me, settings, .. }: &Situation) {
+        let stage = match settings.stage {
+            Stage::Qualifying => 1,
+            Stage::Practice => 2,
+            Stage::Race => 3,
+        };
+        let (id, surface) = (me.entry as u32, u8::from(settings.surface).into());
+        let seed = own_seed(me, settings);
+        self.put([id, stage, seed, surface, settings.entries as u32, settings.laps]);
+    }
+
+    fn track(&mut self, track: &Track) {
+        let mut name = [0; NAME_BYTES];
+        name[..NAME_BYTES - 1].iter_mut().zip(track.name().bytes()).for_each(|(to, of)| *to = of);
+        self.put(name);
+        let (segments, pit) = (track.segments(), track.pit());
+        self.put([segments.len() as f64, track.width(), track.length()]);
+        self.put([pit.side, pit.entry, pit.exit, pit.speed]);
+        self.wall(track, 0.0);
+        self.wall(track, track.width());
+        self.0.extend(segments.iter().map(|segment| segment.end_distance));
+    }
+
+    fn wall(&mut self, track: &Track, to_right: f64) {
+        let mut heading = track.layout().start.heading;
+        for segment in track.segments() {
+            let (radius, centre) = if segment.is_straight() {
+                (0.0, DVec2::ZERO)
+            } else {
+                (segment.shape.radius - to_right, segment.centre)
+            };
+            let [start, end] = [0.0, 1.0].map(|part| segment.pose_at(part, to_right).position);
+            self.put([radius, segment.shape.size, start.x, start.y, end.x, end.y]);
+            self.put([centre.x, centre.y, heading]);
+            heading += segment.turn * segment.shape.size;
+            if heading.abs() > TAU {
+                heading -= TAU.copysign(heading);
+            }
+            self.put([heading]);
+        }
+    }
+
+    fn own_car(&mut self, situation: &Situation) {
+        let Situation { me, track, time, .. } = *situation;
+        let Car { road, timing, .. } = me;
+        self.put([me.speed, road.cross_speed, road.to_left, road.to_right]);
+        self.put([road.to_end, road.distance]);
+        for ahead in 0..4 {
+            let segment = situation.segment(ahead);
+            self.put([segment.signed_radius(), segment.shape.size]);
+        }
+        self.put([me.alpha, me.vc, me.acceleration.y, me.acceleration.x]);
+        self.put([me.power, me.power_requested, me.fuel, timing.fuel_mileage, me.damage.into()]);
+        self.put([time, timing.first_crossing, timing.last_lap]);
+        self.put(lap_speeds(me, track));
+        self.put([timing.behind_leader]);
+        self.put([timing.laps_done, situation.laps_to_go()]);
+        self.put([road.segment as u32, me.place as u32, me.slot as u32]);
+        self.put([situation.is_starting(), road.backward, me.dead_ahead, timing.has_just_crossed]);
+        self.put([me.pit.phase == PitPhase::GoingOut, me.pit.phase == PitPhase::GoingIn]);
+    }
+
+    fn nearby(&mut self, &Situation { me, nearby, cars, .. }: &Situation) {
+        self.put([nearby.len() as f64]);
+        for neighbour in nearby {
+            let (offset, velocity) = (neighbour.offset, neighbour.relative_velocity);
+            let car @ Car { road, .. } = &cars[neighbour.entry];
+            self.put([
+                car.entry as f64,
+                offset.x,
+                offset.y,
+                velocity.x,
+                velocity.y,
+                offset.length(),
+            ]);
+            self.put([road.to_left, road.to_right, car.speed, road.cross_speed, car.alpha]);
+            let is_for_position = me.timing.laps_done <= car.timing.laps_done;
+            self.put([car.acceleration.x < BRAKING, is_for_position, car.pit.is_rejoining]);
+        }
+    }
+
+    fn public_car(&mut self, car: &Car, track: &Track) {
+        self.put([car.position.x, car.position.y, car.timing.average_speed]);
+        self.put(lap_speeds(car, track));
+        self.put([car.speed, car.acceleration.x / GRAVITY, car.fuel, car.timing.laps_done.into()]);
+        self.put([car.damage, car.road.segment as u32, car.status.code().into()]);
+        self.put([car.pit.is_on_lane, car.pit.is_rejoining, car.status == Status::InPitBox]);
+    }
+}
+
+/// The average speeds of the best lap and the last one, or 0.
+fn lap_speeds(car: &Car, track: &Track) -> [f64; 2] {
+    let speed = |seconds: f64| if seconds > 0.0 { track.length() / seconds } else { 0.0 };
+    [car.timing.best_lap, car.timing.last_lap].map(speed)
+}

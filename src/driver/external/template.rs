@@ -1,0 +1,1 @@
+//! First drivers to build on.
