@@ -13,6 +13,7 @@ use crate::line::{Line, Node};
 use crate::sim::Surface;
 use crate::text::printable;
 use crate::track::mph;
+use crate::view::{Canvas, sheet};
 
 /// Show the line and the speeds that a driver plans
 #[derive(clap::Args)]
@@ -32,6 +33,9 @@ pub struct Args {
     /// Write the line's points, curvature and speeds
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Draw the line, coloured by speed, and the speed profile
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
     #[command(flatten)]
     tracks: Tracks,
 }
@@ -48,6 +52,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;
     if let Some(path) = &args.csv {
         files::write_atomically(path, &csv(line)?)?;
+    }
+    if let Some(path) = &args.png {
+        let mut canvas = Canvas::new(1400, 1100);
+        sheet::draw_line(entrant.name(), &track, line, &mut canvas);
+        files::write_atomically(path, &canvas.png())?;
     }
 
     let speeds = || line.nodes().iter().map(|node| mph(node.speed));

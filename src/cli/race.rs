@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::options::{Distance, Drivers, Rules, Tracks};
+use super::replay::Viewing;
 use super::threads::Threads;
 use super::{UsageError, interrupt, output, result_table};
 use crate::driver::Field;
@@ -27,6 +28,7 @@ const BATCH: usize = 256;
 #[command(after_help = "Examples:
   chicane race
   chicane race heath -d k1999 -d novice --miles 200 --seed 7
+  chicane race harbour --watch --record harbour.replay
   chicane race ~/rars/tracks/spa.trk -d k1999 --laps 3 --telemetry spa.csv")]
 pub struct Args {
     /// A built-in track, a file, or a name in a folder of tracks
@@ -44,6 +46,8 @@ pub struct Args {
     /// Write each car's state and controls on each tick
     #[arg(long, value_name = "FILE.csv")]
     telemetry: Option<PathBuf>,
+    #[command(flatten)]
+    viewing: Viewing,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -72,10 +76,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         settings.grid = seed::random_grid(entrants.len(), seed);
     }
     // Whatever can go wrong is found before the drivers spend time on planning.
-    Simulator::new(Arc::clone(&track), settings.clone())
+    let on_grid = Simulator::new(Arc::clone(&track), settings.clone())
         .map_err(|error| UsageError(error.to_string()))?;
     interrupt::catch()?;
     let telemetry_file = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
+    let names: Vec<_> = entrants.iter().map(|entrant| entrant.name()).collect();
+    let mut audience = args.viewing.audience(&on_grid, &names, seed)?;
 
     let field = Field::plan(&entrants, &track, (&settings).into());
     field.caveats().iter().for_each(output::note);
@@ -88,22 +94,26 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Some(telemetry) => {
                 telemetry.step(&mut session).context("cannot write the telemetry")?
             }
-            None => session.run_for(BATCH),
+            None => session.run_for(if audience.is_empty() { BATCH } else { 1 }),
         }
         let sim = session.sim();
+        audience.after_tick(sim)?;
         progress.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
     }
     drop(progress);
     if !session.is_over() {
         output::note("interrupted: this is the order so far");
     }
+    audience.finish(session.sim())?;
     if let Some(telemetry) = telemetry {
         telemetry.finish().context("cannot write the telemetry")?.commit()?;
     }
 
     let result = session.result(field.names(), seed);
     if args.json {
-        return output::print_json(&result);
+        output::print_json(&result)?;
+    } else {
+        output::print(result_table::render(&result, laps))?;
     }
-    Ok(output::print(result_table::render(&result, laps))?)
+    audience.linger()
 }

@@ -1,6 +1,6 @@
 //! Colours, and scales that turn numbers into them.
 
-use glam::dvec2;
+use glam::{DVec2, dvec2};
 
 use super::chart::Ticks;
 use super::{Area, Canvas, TextStyle, theme};
@@ -25,6 +25,12 @@ impl Colour {
     /// The same colour with an `opacity` from 0 to 1.
     pub const fn faded(self, opacity: f64) -> Self {
         Self { alpha: (255.0 * opacity) as u8, ..self }
+    }
+
+    /// A colour for text that is written on this one.
+    pub fn legible_ink(self) -> Self {
+        let [red, green, blue] = self.rgb.map(f64::from);
+        if 0.3 * red + 0.6 * green + 0.1 * blue > 115.0 { theme::BACKGROUND } else { Self::WHITE }
     }
 
     /// The colour a `fraction` of the way to `other`.
@@ -71,6 +77,31 @@ impl ColourScale {
         let place = fraction * (self.stops.len() - 1) as f64;
         let stop = (place as usize).min(self.stops.len() - 2);
         Colour::hex(self.stops[stop]).mix(Colour::hex(self.stops[stop + 1]), place - stop as f64)
+    }
+
+    /// Joins pixels with a line that is coloured by the value at each.
+    pub fn draw_line(
+        &self,
+        points: impl IntoIterator<Item = (DVec2, f64)>,
+        width: f64,
+        canvas: &mut Canvas,
+    ) {
+        // Points of nearly one colour make one stroke.
+        let step = ((self.high - self.low) / 40.0).max(f64::MIN_POSITIVE);
+        let colour =
+            |value: f64| self.colour(self.low + ((value - self.low) / step).round() * step);
+        let points: Vec<_> =
+            points.into_iter().map(|(pixel, value)| (pixel, colour(value))).collect();
+        let mut last = None;
+        for run in points.chunk_by(|a, b| a.1 == b.1) {
+            let pixels = last
+                .replace(run[run.len() - 1].0)
+                .into_iter()
+                .chain(run.iter().map(|point| point.0));
+            if Area::around(pixels.clone()).inset(-width).overlaps(canvas.area()) {
+                canvas.line(pixels, width, run[0].1);
+            }
+        }
     }
 
     /// Fills `bar` with the scale, from left to right, and numbers it in the 20 pixels below.

@@ -90,6 +90,18 @@ impl TextStyle {
     }
 }
 
+/// Seconds as a stopwatch shows them, to so many `decimals`.
+pub fn stopwatch(seconds: f64, decimals: usize) -> String {
+    let steps = 10f64.powi(decimals as i32);
+    let seconds = (seconds.max(0.0) * steps).round() / steps;
+    let (minutes, seconds) = ((seconds / 60.0) as u64, seconds % 60.0);
+    let width = if decimals > 0 { decimals + 3 } else { 2 };
+    match minutes {
+        ..60 => format!("{minutes}:{seconds:0width$.decimals$}"),
+        _ => format!("{}:{:02}:{seconds:0width$.decimals$}", minutes / 60, minutes % 60),
+    }
+}
+
 fn look_up(character: char) -> (&'static FontRef<'static>, GlyphId) {
     let mut candidates = FONTS.iter().map(|font| (font, font.glyph_id(character)));
     let found = candidates.find(|(_, glyph)| glyph.0 != 0 && !character.is_control());

@@ -3,6 +3,8 @@
 //! Everything is drawn on a [`Canvas`], which needs no display and gives its own PNG bytes.
 //! [`GifWriter`] streams canvases into an animation, and a [`Window`] shows a [`Scene`] and hands
 //! it the user's [`Input`]. [`Chart`] and [`ColourScale`] plot numbers, in the [`theme`]'s colours.
+//! On these, [`map`] draws tracks, [`race`] plays replays, [`sheet`] makes still pictures of laps
+//! and lines, and [`learning`] shows training.
 //!
 //! ```
 //! use chicane::view::{Canvas, Chart, Series, theme};
@@ -21,6 +23,9 @@ mod chart;
 mod colour;
 pub mod learning;
 mod lettering;
+pub mod map;
+pub mod race;
+pub mod sheet;
 pub mod theme;
 mod window;
 
@@ -29,5 +34,5 @@ pub use area::Area;
 pub use canvas::Canvas;
 pub use chart::{Chart, Plot, Series};
 pub use colour::{Colour, ColourScale};
-pub use lettering::TextStyle;
+pub use lettering::{TextStyle, stopwatch};
 pub use window::{Input, Key, Scene, Window, WindowError};

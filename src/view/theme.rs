@@ -16,7 +16,9 @@ const SERIES: [u32; 16] = [
     0xb4e33d, 0x7480ff, 0xc9925e, 0x1fa596, 0xd6339a, 0xaed4ff, 0xffc9b0,
 ];
 
-/// One of 16 colours that are easy to tell apart on a dark ground. They then repeat.
+/// One of 16 colours that are easy to tell apart on a dark ground, then of three shades of them.
 pub fn series(index: usize) -> Colour {
-    Colour::hex(SERIES[index % SERIES.len()])
+    let shades = [(TEXT, 0.0), (BACKGROUND, 0.42), (TEXT, 0.55), (DIM_TEXT, 0.55)];
+    let (tint, share) = shades[index / SERIES.len() % shades.len()];
+    Colour::hex(SERIES[index % SERIES.len()]).mix(tint, share)
 }

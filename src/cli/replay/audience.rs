@@ -1,0 +1,76 @@
+//! `race --record` and `race --watch`.
+
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+
+use super::Watch;
+use crate::cli::{UsageError, output};
+use crate::replay::{Movie, Recorder};
+use crate::sim::Simulator;
+
+#[derive(clap::Args)]
+pub struct Viewing {
+    /// Keep a replay, for `chicane replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Show the race in a window as it is run; closing the window lets it finish at full speed
+    #[arg(long)]
+    watch: bool,
+}
+
+/// Whatever follows a race tick by tick.
+pub struct Audience {
+    recorder: Option<Recorder>,
+    watch: Option<Watch>,
+}
+
+impl Viewing {
+    /// Opens the window and the file, for a race that is on its grid.
+    pub fn audience(&self, sim: &Simulator, names: &[&str], seed: u64) -> anyhow::Result<Audience> {
+        if self.record.as_deref().is_some_and(Movie::is_named) {
+            let advice = "--record writes a replay; `chicane replay FILE --movie NAME.xy` makes a RARS movie of it";
+            return Err(UsageError(advice.into()).into());
+        }
+        let mut watch = self.watch.then(Watch::open).transpose().map_err(|error| {
+            anyhow!(
+                "{error}; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`"
+            )
+        })?;
+        if let Some(watch) = &mut watch {
+            watch.start(sim, names, seed);
+        }
+        let recorder = self.record.as_deref().map(|path| Recorder::create(path, sim, names, seed));
+        Ok(Audience { recorder: recorder.transpose()?, watch })
+    }
+}
+
+impl Audience {
+    pub fn is_empty(&self) -> bool {
+        self.recorder.is_none() && self.watch.is_none()
+    }
+
+    pub fn after_tick(&mut self, sim: &Simulator) -> anyhow::Result<()> {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(sim)?;
+        }
+        if let Some(watch) = &mut self.watch {
+            watch.after_tick(sim)?;
+        }
+        Ok(())
+    }
+
+    /// Closes the recording, once the race is over or has been given up.
+    pub fn finish(&mut self, sim: &Simulator) -> anyhow::Result<()> {
+        let path = self.recorder.take().map(Recorder::finish).transpose()?;
+        if let Some(path) = path.filter(|_| !sim.is_over()) {
+            output::note(format_args!("the race so far is in {}", path.display()));
+        }
+        Ok(())
+    }
+
+    /// Waits for the user to close the window, if there is one.
+    pub fn linger(self) -> anyhow::Result<()> {
+        Ok(self.watch.map_or(Ok(()), |mut watch| watch.linger())?)
+    }
+}

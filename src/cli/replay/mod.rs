@@ -1,0 +1,165 @@
+//! `chicane replay`, and watching a race as it is run.
+
+mod audience;
+mod pictures;
+mod shot;
+mod watch;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail, ensure};
+pub use audience::Viewing;
+pub use watch::Watch;
+
+use super::options::Tracks;
+use super::result_table::clock;
+use super::{UsageError, interrupt, output};
+use crate::replay::{self, Extent, Movie, Replay, Verdict};
+use crate::sim::Status;
+use crate::track::Catalogue;
+use crate::view::race::Player;
+use crate::view::{Window, WindowError};
+use pictures::Pictures;
+use shot::{Shot, Size};
+
+/// Watch a recorded race, make pictures of it, or check that it is genuine
+///
+/// With none of --png, --gif, --laps-png, --movie and --verify, it opens a window, where H lists
+/// the keys.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chicane race --record race.replay
+  chicane replay race.replay
+  chicane replay race.replay --png start.png --at 12 --car k1999
+  chicane replay race.replay --gif lap.gif --from 1:00 --to 1:45 --speed 4
+  chicane replay race.replay --laps-png laps.png
+  chicane replay race.replay --verify")]
+pub struct Args {
+    /// A file from `race --record`, or a movie of RARS (NAME.xy)
+    file: PathBuf,
+    /// Run the race again from the recorded controls, and compare every tick
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    pictures: Pictures,
+    /// Export as a movie of RARS: NAME.xy and NAME.ang
+    #[arg(long, value_name = "NAME.xy", visible_alias = "xy")]
+    movie: Option<PathBuf>,
+    #[command(flatten)]
+    shot: Shot,
+    /// The track of a RARS movie [default: the one that it names]
+    #[arg(long)]
+    track: Option<PathBuf>,
+    #[command(flatten)]
+    tracks: Tracks,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let movie_files = args.movie.iter().flat_map(|name| Movie::paths(name));
+    refuse_overwriting(&args.file, args.pictures.paths().cloned().chain(movie_files))?;
+    if args.verify {
+        verify(&args.file)?;
+    }
+    let writes = args.movie.is_some() || args.pictures.paths().next().is_some();
+    if args.verify && !writes {
+        return Ok(());
+    }
+    let replay = open(&args.file, args.track.as_deref(), &args.tracks.catalogue())?;
+    interrupt::catch()?;
+    if !writes {
+        let player = args.shot.player(replay, 0.0)?;
+        return show(player, args.shot.size.unwrap_or(Size::WINDOW));
+    }
+    if let Some(name) = &args.movie {
+        Movie::from_replay(&replay).save(name)?;
+    }
+    args.pictures.write(replay, &args.shot)
+}
+
+/// Plays the RARS movie called `name` in a window.
+pub fn play_movie(name: &Path, catalogue: &Catalogue) -> anyhow::Result<()> {
+    let [xy, _] = Movie::paths(name);
+    show(Player::new(open(&xy, None, catalogue)?, 0.0), Size::WINDOW)
+}
+
+fn show(mut player: Player, Size(width, height): Size) -> anyhow::Result<()> {
+    let title = format!("Chicane: {}", player.replay.header().track.name());
+    let mut window = Window::open(&title, width, height).map_err(|error: WindowError| {
+        anyhow!("{error}; `chicane replay FILE --png OUT` and `--gif OUT` need none")
+    })?;
+    while !interrupt::requested() && window.show(&mut player)? {}
+    Ok(())
+}
+
+fn open(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Result<Replay> {
+    let replay = if Movie::is_named(path) {
+        open_movie(path, track, catalogue)?
+    } else if track.is_some() {
+        bail!(UsageError("--track is for RARS movies; a replay holds its own track".into()));
+    } else {
+        Replay::open(path)?
+    };
+    if replay.extent() == Extent::CutShort {
+        let end = clock(replay.duration());
+        output::note(format_args!("{} is cut short: it plays as far as {end} s", path.display()));
+    }
+    Ok(replay)
+}
+
+fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Result<Replay> {
+    let movie = Movie::open(path)?;
+    if !movie.has_headings() {
+        let [_, ang] = Movie::paths(path);
+        output::note(format_args!("{} is missing, so cars point the way they move", ang.display()));
+    }
+    // The folder in the name, if any, was on the machine that made the movie.
+    let name = movie.track.rsplit(['/', '\\']).next().unwrap_or_default();
+    let track = match track {
+        Some(track) => catalogue.load(track)?,
+        None => {
+            let beside = std::path::absolute(path)?.with_file_name(name);
+            let source = catalogue.find(&beside).or_else(|_| catalogue.find(Path::new(name)));
+            source.context("a movie needs its track: give --track TRACK or --tracks DIR")?.load()?
+        }
+    };
+    ensure!(
+        movie.fits(&track),
+        "the cars of {} do not start on {}; give its track, {name}, with --track",
+        path.display(),
+        track.name()
+    );
+    Ok(movie.to_replay(track))
+}
+
+/// Prints the result that the controls lead to, or fails with the verdict.
+fn verify(path: &Path) -> anyhow::Result<()> {
+    ensure!(!Movie::is_named(path), "a RARS movie holds no controls, so it cannot be verified");
+    let (header, verdict) = replay::verify(path)?;
+    let Verdict::Genuine(sim) = &verdict else { bail!("{}: {verdict}", path.display()) };
+    let labels = header.labels();
+    let row = |&entry: &usize| {
+        let (car, timing) = (&sim.cars()[entry], &sim.cars()[entry].timing);
+        let if_lapped = |time| output::or_dash((timing.laps_done > 0).then(|| clock(time)));
+        let status = match car.status {
+            _ if timing.has_finished => String::new(),
+            Status::Retired(reason) => format!("retired: {reason}"),
+            _ => "still running".into(),
+        };
+        let (time, best) = (if_lapped(timing.last_crossing), if_lapped(timing.best_lap));
+        vec![(car.place + 1).to_string(), labels[entry].clone(), time, best, status]
+    };
+    let headings = ["Place", "<Driver", "Last at the line", "Best lap", "<"];
+    let table = output::table(&headings, sim.order().iter().map(row));
+    Ok(output::print(format_args!("{verdict}\n\n{table}"))?)
+}
+
+fn refuse_overwriting(
+    input: &Path,
+    outputs: impl Iterator<Item = PathBuf>,
+) -> Result<(), UsageError> {
+    let Ok(input) = input.canonicalize() else { return Ok(()) };
+    match outputs.into_iter().find(|path| path.canonicalize().is_ok_and(|path| path == input)) {
+        Some(path) => Err(UsageError(format!("{} is the replay itself", path.display()))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,61 @@
+//! Watching a race.
+//!
+//! A [`Player`] is a replay with all that the viewer has chosen: a [`Playback`] for the time, a
+//! [`Framing`] for the camera, and a car. It is a [`Scene`](super::Scene), so the window, a picture
+//! and a test all drive it with the same calls. Each of the other files draws one part of a frame,
+//! from a `Moment` and a place in the `Layout`.
+
+mod board;
+mod cars;
+mod framing;
+mod help;
+mod instruments;
+mod keys;
+mod layout;
+mod playback;
+mod player;
+mod timeline;
+
+pub use framing::Framing;
+pub use playback::Playback;
+pub use player::Player;
+
+use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
+use crate::replay::{Replay, Sample, State};
+
+/// What the parts of a frame are drawn from.
+struct Moment<'a> {
+    replay: &'a Replay,
+    time: f64,
+    /// By entry.
+    cars: Vec<Sample>,
+    labels: &'a [String],
+    /// The entries that take part, from the leader back.
+    order: Vec<usize>,
+    chosen: usize,
+    /// Pixels for each of those that the panels are measured in.
+    unit: f64,
+}
+
+impl Moment<'_> {
+    fn text(&self, size: f64, colour: Colour) -> TextStyle {
+        TextStyle::new(size * self.unit, colour)
+    }
+
+    fn draw_panel(&self, area: Area, canvas: &mut Canvas) {
+        canvas.rounded_rectangle(area, 8.0 * self.unit, theme::BACKGROUND);
+    }
+}
+
+/// The entries that take part, from the leader back. Equal cars keep their entry order.
+fn order(cars: &[Sample]) -> Vec<usize> {
+    let mut order: Vec<_> =
+        (0..cars.len()).filter(|&entry| cars[entry].state != State::Absent).collect();
+    order.sort_by_key(|&entry| cars[entry].place);
+    order
+}
+
+/// The colours of the trail and the speedometer, in miles an hour.
+fn speed_scale() -> ColourScale {
+    ColourScale::speed(20.0, 140.0)
+}

@@ -1,0 +1,140 @@
+//! A replay on show.
+
+use glam::DVec2;
+
+use super::framing::Stage;
+use super::keys::Grab;
+use super::layout::Layout;
+use super::{Framing, Moment, Playback, board, cars, help, instruments, order, timeline};
+use crate::replay::Replay;
+use crate::view::map::{Camera, TrackMap};
+use crate::view::{Area, Canvas, Input, Scene, theme};
+
+/// The public fields are what the keys change.
+pub struct Player {
+    pub replay: Replay,
+    pub playback: Playback,
+    pub framing: Framing,
+    /// The entry whose trail and instruments are shown.
+    pub chosen: usize,
+    pub shows_names: bool,
+    pub shows_trail: bool,
+    pub shows_panels: bool,
+    pub shows_help: bool,
+    /// Whether to say how to get help, which a picture has no use for.
+    pub is_interactive: bool,
+    pub(super) grab: Option<Grab>,
+    map: TrackMap,
+    labels: Vec<String>,
+    /// The canvas that was last drawn on, which is what the pointer points at.
+    screen: Area,
+}
+
+impl Player {
+    /// Shows the whole track at a `time` in seconds, with the leader chosen.
+    pub fn new(replay: Replay, time: f64) -> Self {
+        Self {
+            playback: Playback { time, ..Playback::default() },
+            framing: Framing::WHOLE,
+            chosen: order(&replay.samples_at(time)).first().copied().unwrap_or(0),
+            shows_names: true,
+            shows_trail: true,
+            shows_panels: true,
+            shows_help: false,
+            is_interactive: true,
+            grab: None,
+            map: TrackMap::new(&replay.header().track),
+            labels: replay.header().labels(),
+            screen: Area::new(0.0, 0.0, 1280.0, 720.0),
+            replay,
+        }
+    }
+
+    /// How places on the track map to pixels just now.
+    pub fn camera(&self) -> Camera {
+        self.framing.camera(self.stage())
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        let cars = self.replay.header().settings.grid.len();
+        Layout::new(self.screen, cars, self.shows_panels, !self.replay.is_movie())
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        let Layout { stage, unit, .. } = self.layout();
+        let whole = self.map.whole(stage.inset(0.045 * stage.size().min_element()));
+        Stage {
+            whole,
+            chosen_car: self.replay.sample_at(self.playback.time, self.chosen).position,
+            unit,
+        }
+    }
+
+    /// Shows where the cars are, while the camera sees only a part of the track.
+    fn draw_inset_map(&self, area: Area, moment: &Moment, canvas: &mut Canvas) {
+        moment.draw_panel(area, canvas);
+        let camera = self.map.whole(area.inset(14.0 * moment.unit));
+        self.map.draw_outline(
+            3.0 * moment.unit,
+            theme::GRID.mix(theme::TEXT, 0.2),
+            &camera,
+            canvas,
+        );
+        let mut dot = |entry: usize, radius: f64, colour| {
+            let centre: DVec2 = camera.pixel(moment.cars[entry].position);
+            if area.contains(centre) {
+                canvas.disc(centre, radius * moment.unit, colour);
+            }
+        };
+        moment.order.iter().rev().for_each(|&entry| dot(entry, 3.0, theme::series(entry)));
+        dot(self.chosen, 5.5, theme::TEXT);
+        dot(self.chosen, 4.0, theme::series(self.chosen));
+    }
+}
+
+impl Scene for Player {
+    fn handle(&mut self, input: Input) {
+        self.obey(input);
+        self.playback.confine(self.replay.duration());
+    }
+
+    fn advance(&mut self, seconds: f64) -> bool {
+        let before = self.playback;
+        if self.grab != Some(Grab::Timeline) {
+            self.playback.advance(seconds);
+        }
+        self.playback.confine(self.replay.duration());
+        self.playback != before
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas) {
+        self.screen = canvas.area();
+        let (layout, camera, time) = (self.layout(), self.camera(), self.playback.time);
+        let cars = self.replay.samples_at(time);
+        let (replay, labels, chosen, unit) = (&self.replay, &self.labels, self.chosen, layout.unit);
+        let moment = Moment { replay, time, order: order(&cars), cars, labels, chosen, unit };
+        let inset_map = layout.inset_map.filter(|_| camera.scale > 1.3 * self.stage().whole.scale);
+
+        self.map.draw_with_grass(&camera, canvas);
+        if self.shows_trail {
+            cars::draw_trail(&moment, &camera, canvas);
+        }
+        cars::draw(&moment, &camera, canvas);
+        if self.shows_names {
+            cars::draw_names(&moment, layout.panels().chain(inset_map).collect(), &camera, canvas);
+        }
+        if let Some(area) = inset_map {
+            self.draw_inset_map(area, &moment, canvas);
+        }
+        if let Some(board) = &layout.board {
+            board::draw(&moment, board, canvas);
+        }
+        if let Some(area) = layout.instruments {
+            instruments::draw(&moment, area, canvas);
+        }
+        timeline::draw(&moment, self.playback, self.is_interactive, &layout, canvas);
+        if self.shows_help {
+            help::draw(canvas);
+        }
+    }
+}

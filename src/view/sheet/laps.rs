@@ -1,0 +1,83 @@
+//! Laps compared: where on the track each gains or loses time.
+
+use glam::dvec2;
+
+use super::{DISTANCE_LABEL, begin, shade_turns};
+use crate::replay::{Lap, LapPoint, Replay};
+use crate::track::mph;
+use crate::view::map::TrackMap;
+use crate::view::{Area, Canvas, Chart, Series, TextStyle, stopwatch, theme};
+
+/// Plots speed and time lost against distance. The first of the `laps` is the reference.
+pub fn draw_laps(replay: &Replay, laps: &[Lap], canvas: &mut Canvas) {
+    let Some(reference) = laps.first() else { return };
+    let (track, labels) = (&replay.header().track, replay.header().labels());
+    let body = begin(&format!("Best laps on {}", track.name()), "", canvas);
+    let (charts, side) = body.split_left(body.width() - (0.3 * body.width()).max(260.0));
+
+    let yardstick = replay.trace(*reference);
+    let x_range = Some((0.0, track.length()));
+    let mut speeds = Chart { x_range, ..Chart::new("Speed, mph", "", "") };
+    let title = format!("Seconds behind {}: a rising line loses time", labels[reference.entry]);
+    let mut losses = Chart { x_range, ..Chart::new(title, DISTANCE_LABEL, "") };
+    // The quickest laps are drawn last, on top.
+    for &lap in laps.iter().rev() {
+        let (trace, colour) = (replay.trace(lap), theme::series(lap.entry));
+        let speed = |point: &LapPoint| (point.distance, mph(point.speed));
+        let loss =
+            |point: &LapPoint| (point.distance, point.time - time_at(&yardstick, point.distance));
+        speeds.series.push(Series::new("", colour, trace.iter().map(speed)));
+        losses.series.push(Series::new("", colour, trace.iter().map(loss)));
+    }
+    let (above, below) = charts.split_top(0.52 * charts.height());
+    for (chart, area) in [(speeds, above), (losses, below)] {
+        let plot = chart.draw(area, canvas);
+        shade_turns(track, plot, canvas);
+    }
+
+    let (above, below) = side.split_top((0.45 * side.height()).min(side.width()));
+    let map = TrackMap::new(track);
+    let camera = map.whole(above.inset(42.0));
+    map.draw(&camera, canvas);
+    map.draw_distances(&camera, canvas);
+    draw_table(laps, &labels, below.inset(12.0), canvas);
+}
+
+fn draw_table(laps: &[Lap], labels: &[String], area: Area, canvas: &mut Canvas) {
+    let row = (area.height() / laps.len() as f64).min(24.0);
+    let style = TextStyle::new((0.85 * row).min(14.0), theme::TEXT);
+    let dim = style.coloured(theme::DIM_TEXT).right();
+    for (lap, index) in laps.iter().zip(0..) {
+        let y = area.min.y + (f64::from(index) + 0.5) * row;
+        let [start, end] = [area.min.x, area.max.x].map(|x| move |along: f64| dvec2(x + along, y));
+        canvas.line([start(0.0), start(14.0)], 3.0, theme::series(lap.entry));
+        canvas.text(&style.fit(&labels[lap.entry], area.width() - 210.0), start(22.0), style);
+        canvas.text(&format!("lap {}", lap.number), end(-135.0), dim);
+        canvas.text(&stopwatch(lap.seconds(), 3), end(-62.0), style.right());
+        if index > 0 {
+            canvas.text(&format!("{:+.3}", lap.seconds() - laps[0].seconds()), end(0.0), dim);
+        }
+    }
+}
+
+/// When a lap reached `distance`.
+fn time_at(trace: &[LapPoint], distance: f64) -> f64 {
+    let next = trace.partition_point(|point| point.distance < distance).clamp(1, trace.len() - 1);
+    let (from, to) = (trace[next - 1], trace[next]);
+    from.time + (to.time - from.time) * (distance - from.distance) / (to.distance - from.distance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_is_interpolated_between_ticks() {
+        let trace = [(0.0, 0.0), (100.0, 1.0), (150.0, 2.0)].map(|(distance, time)| LapPoint {
+            distance,
+            time,
+            speed: 0.0,
+        });
+        assert_eq!([0.0, 50.0, 125.0, 150.0].map(|at| time_at(&trace, at)), [0.0, 0.5, 1.5, 2.0]);
+    }
+}
