@@ -111,7 +111,13 @@ pub enum Fate {
 ///
 /// A *point* is a state as plain numbers, and a *costate* the value's gradient with respect to it.
 pub trait Differentiable<State> {
+    /// The numbers in a costate.
     fn dimension(&self) -> usize;
+
+    /// The numbers in a point, which may carry more than the state.
+    fn point_size(&self) -> usize {
+        self.dimension()
+    }
 
     fn points(&self, states: &[State], points: &mut [Lanes]);
 

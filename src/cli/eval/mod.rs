@@ -1,6 +1,7 @@
 //! `chicane eval`. Each family of tasks has a file that scores its trained files, draws them, and
 //! hands the figures to [`report`].
 
+mod pictures;
 mod thesis;
 
 use std::path::PathBuf;

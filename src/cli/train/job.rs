@@ -2,22 +2,18 @@
 //!
 //! A family calls [`Job::open`], [`Job::setup`] and [`Job::run`], in that order.
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use indicatif::ProgressBar;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Common;
+use super::progress::{Progress, Watch};
 use crate::cli::{UsageError, interrupt, output};
-use crate::files::{self, FileError, PendingFile};
-use crate::learn::{
-    Assessment, Budget, Ending, Header, Learner, Monitor, Point, Preset, TrainedFile, Training,
-};
+use crate::files::{self, PendingFile};
+use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
 
 const DEFAULT_SEED: u64 = 1;
 const DEFAULT_CURVE_POINTS: u64 = 40;
@@ -28,6 +24,8 @@ pub struct Job<'a> {
     path: &'a Path,
     /// The file to resume.
     earlier: Option<TrainedFile>,
+    /// The points of the learning curve within the default budget.
+    pub curve_points: u64,
 }
 
 impl<'a> Job<'a> {
@@ -47,7 +45,7 @@ impl<'a> Job<'a> {
             bail!("{} exists; --resume trains it further, and --force replaces it", path.display());
         }
         PendingFile::create(path)?;
-        let job = Self { common, task, path, earlier };
+        let job = Self { common, task, path, earlier, curve_points: DEFAULT_CURVE_POINTS };
         if let Some(TrainedFile { header, .. }) = &job.earlier {
             job.keep("seed", &header.seed, &common.seed.unwrap_or(header.seed))?;
             job.keep("preset", &header.preset, &common.preset.unwrap_or(header.preset))?;
@@ -94,6 +92,7 @@ impl<'a> Job<'a> {
         new_learner: impl FnOnce(u64) -> anyhow::Result<L>,
     ) -> anyhow::Result<()> {
         let Self { common, path, .. } = self;
+        let mut watch = common.watch.then(|| Watch::open(self.task)).transpose()?;
         interrupt::catch()?;
         let usual_trials =
             self.earlier.as_ref().map_or(default_trials, |file| file.header.planned_trials);
@@ -112,7 +111,7 @@ impl<'a> Job<'a> {
                     planned_trials,
                     assess_every: common
                         .assess_every
-                        .unwrap_or(default_trials.div_ceil(DEFAULT_CURVE_POINTS)),
+                        .unwrap_or(default_trials.div_ceil(self.curve_points)),
                     setup: serde_json::to_string(setup)?,
                 };
                 Training::start(task, header, new_learner(seed)?)
@@ -129,7 +128,7 @@ impl<'a> Job<'a> {
                 "it has had {done} trials already; give --trials or --seconds for more"
             ));
         }
-        let (file, ending) = training.run(budget, &mut Progress::new(path, budget))?;
+        let (file, ending) = training.run(budget, &mut Progress::new(path, budget, &mut watch))?;
         let file =
             if common.slim && matches!(ending, Ending::Finished) { file.slim() } else { file };
         files::write_atomically(path, &file.to_bytes())?;
@@ -145,7 +144,8 @@ impl<'a> Job<'a> {
             Ending::Stopped => output::note("stopped; --resume goes on from here"),
             Ending::Diverged(cause) => bail!("training diverged: {cause}\n{kept}"),
         }
-        Ok(output::print(kept)?)
+        output::print(kept)?;
+        watch.map_or(Ok(()), |watch| watch.linger(&file))
     }
 
     /// Refuses to resume with another value of a parameter, and names the innermost that differs.
@@ -167,50 +167,5 @@ impl<'a> Job<'a> {
                 )))
             }
         }
-    }
-}
-
-/// A bar on a terminal; elsewhere, a line for a point of the curve now and then.
-struct Progress<'a> {
-    path: &'a Path,
-    bar: ProgressBar,
-    /// Whether the bar counts seconds, and not trials.
-    timed: bool,
-    next_line: Instant,
-}
-
-impl<'a> Progress<'a> {
-    const LINE_INTERVAL: Duration = Duration::from_secs(1);
-
-    fn new(path: &'a Path, budget: Budget) -> Self {
-        let time = budget.time.filter(|_| budget.trials == u64::MAX);
-        let bar = match time {
-            Some(time) => output::progress(time.as_secs(), "seconds"),
-            None => output::progress(budget.trials, "trials"),
-        };
-        Self { path, bar, timed: time.is_some(), next_line: Instant::now() }
-    }
-}
-
-impl Monitor for Progress<'_> {
-    fn wants_to_stop(&self) -> bool {
-        interrupt::requested()
-    }
-
-    fn advanced(&mut self, trials: u64) {
-        self.bar.set_position(if self.timed { self.bar.elapsed().as_secs() } else { trials });
-    }
-
-    fn assessed(&mut self, trials: u64, latest: &Assessment, best: &Point) {
-        let news = format!("score {:.3}, kept {:.3}  {}", latest.score, best.score, latest.note);
-        if !io::stderr().is_terminal() && Instant::now() >= self.next_line {
-            output::note(format_args!("{trials} trials: {}", news.trim_end()));
-            self.next_line = Instant::now() + Self::LINE_INTERVAL;
-        }
-        self.bar.set_message(news);
-    }
-
-    fn save(&mut self, checkpoint: &TrainedFile) -> Result<(), FileError> {
-        files::write_atomically(self.path, &checkpoint.to_bytes())
     }
 }

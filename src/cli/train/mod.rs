@@ -2,6 +2,7 @@
 //! and hands them to a [`job::Job`], which does all that the families have in common.
 
 mod job;
+mod progress;
 mod settings;
 mod thesis;
 
@@ -63,7 +64,7 @@ struct Common {
     /// Stop after this long; without --trials, go on for this long
     #[arg(long, value_name = "S", global = true, value_parser = duration)]
     seconds: Option<Duration>,
-    /// Trials between two points of the learning curve [default: a fortieth of the task's budget]
+    /// Trials between two points of the learning curve [default: the task's own]
     #[arg(long, value_name = "N", global = true, value_parser = clap::value_parser!(u64).range(1..))]
     assess_every: Option<u64>,
     /// Go on from the checkpoint in FILE, with the parameters that it was started with
@@ -75,6 +76,9 @@ struct Common {
     /// Leave the checkpoint out of the finished file, which is then smaller but cannot be resumed
     #[arg(long, global = true)]
     slim: bool,
+    /// Show the learning curve and the best policy so far in a window
+    #[arg(long, global = true)]
+    watch: bool,
     #[command(flatten)]
     threads: Threads,
 }

@@ -28,6 +28,12 @@ pub struct Args {
     /// Its steps between two controls
     #[arg(long, value_name = "N", value_parser = count(1..=MOST_SUBSTEPS))]
     substeps: Option<usize>,
+    /// Choose the control that is greedy this many seconds later
+    #[arg(long, value_name = "S", value_parser = up_to(1.0))]
+    lead: Option<f64>,
+    /// The weight of the task's training penalty; only the swimmer has one, for folding up
+    #[arg(long, value_name = "W", value_parser = up_to(1000.0))]
+    shaping: Option<f64>,
 }
 
 #[derive(clap::Args)]
@@ -41,6 +47,13 @@ pub struct SwimmerArgs {
 
 fn count(range: std::ops::RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(*range.start() as u64..=*range.end() as u64)
+}
+
+fn up_to(most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (0.0..=most).contains(number));
+        number.ok_or_else(|| format!("expected a number from 0 to {most}"))
+    }
 }
 
 pub fn train(common: &Common, system: System, args: &Args) -> anyhow::Result<()> {
@@ -74,6 +87,8 @@ fn train_as(
             model.tailored_starts = args.tailored_starts.unwrap_or(model.tailored_starts);
             model.integrator = args.integrator.unwrap_or(model.integrator);
             model.substeps = args.substeps.unwrap_or(model.substeps);
+            model.lead = args.lead.unwrap_or(model.lead);
+            model.shaping = args.shaping.unwrap_or(model.shaping);
             Ok(args.settings.apply(settings)?)
         },
     )?;

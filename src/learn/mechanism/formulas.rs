@@ -5,7 +5,7 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::{Coordinate, Mechanism, Span};
+use super::{CONTROL_INTERVAL_S, Coordinate, Mechanism, Span};
 use crate::learn::symbolic::{Expr, dot, gradient};
 use crate::learn::tune;
 
@@ -18,12 +18,18 @@ pub struct Model {
     /// Training's integrator, and its steps between two controls. Scores do not depend on them.
     pub integrator: Integrator,
     pub substeps: usize,
+    /// Seconds. The control is the one that is greedy this much later: half the time that it is
+    /// held for is best, and 0 is the thesis's.
+    pub lead: f64,
+    /// The weight of the mechanism's [`penalty`](Mechanism::penalty).
+    pub shaping: f64,
 }
 
 impl Default for Model {
     fn default() -> Self {
         let (features, integrator) = (Features::Tailored, Integrator::RungeKutta);
-        Self { features, tailored_starts: true, integrator, substeps: 1 }
+        let lead = CONTROL_INTERVAL_S / 2.0;
+        Self { features, tailored_starts: true, integrator, substeps: 1, lead, shaping: 1.0 }
     }
 }
 
@@ -50,7 +56,7 @@ pub enum Integrator {
 pub(super) struct Formulas<'a> {
     pub mechanism: &'a dyn Mechanism,
     pub coordinates: &'a [Coordinate],
-    pub features: Features,
+    pub model: Model,
 }
 
 impl Formulas<'_> {
@@ -61,12 +67,14 @@ impl Formulas<'_> {
     pub fn features(&self, state: &[Expr]) -> Vec<Expr> {
         let (positions, speeds) = self.halves(state);
         let tailored = self.mechanism.tailored_features(positions, speeds);
-        if let (Features::Tailored, Some(tailored)) = (self.features, tailored) {
+        if let (Features::Tailored, Some(tailored)) = (self.model.features, tailored) {
             return tailored;
         }
         let of_position = |(coordinate, &position): (&Coordinate, &Expr)| match coordinate.span {
             Span::Irrelevant => vec![],
-            Span::Angle if self.features != Features::State => vec![position.cos(), position.sin()],
+            Span::Angle if self.model.features != Features::State => {
+                vec![position.cos(), position.sin()]
+            }
             _ => vec![position / coordinate.position_range()],
         };
         let of_speed = |(coordinate, &speed): (&Coordinate, &Expr)| speed / coordinate.speed_range;
@@ -79,18 +87,13 @@ impl Formulas<'_> {
         let (positions, speeds) = self.halves(state);
         let accelerations = self.mechanism.accelerations(positions, speeds, controls);
         assert_eq!(accelerations.len(), speeds.len(), "each coordinate needs an acceleration");
-        [speeds, &accelerations, &[self.mechanism.reward(positions, speeds)]].concat()
+        let penalty = self.model.shaping * self.mechanism.penalty(positions);
+        [speeds, &accelerations, &[self.mechanism.reward(positions, speeds) - penalty]].concat()
     }
 
     /// The state after `seconds`, then the mean reward on the way.
-    pub fn step(
-        &self,
-        integrator: Integrator,
-        substeps: usize,
-        state: &[Expr],
-        controls: &[Expr],
-        seconds: Expr,
-    ) -> Vec<Expr> {
+    pub fn step(&self, state: &[Expr], controls: &[Expr], seconds: Expr) -> Vec<Expr> {
+        let Model { integrator, substeps, .. } = self.model;
         let (mut state, mut reward) = (state.to_vec(), Expr::from(0.0));
         let seconds = seconds / substeps as f64;
         let controls: &Vec<_> = &controls.iter().map(|control| control.limited(1.0)).collect();
@@ -141,6 +144,13 @@ impl Formulas<'_> {
         gradient(dot(costate, &self.rates(state, &controls)), &controls)
     }
 
+    /// The costate after the model's lead, by the adjoint equation without its reward and discount.
+    /// A control that is held lags by half a step, which this makes up for.
+    pub fn anticipated(&self, state: &[Expr], costate: &[Expr]) -> Vec<Expr> {
+        let drift = self.rates(state, &vec![0.0.into(); self.mechanism.control_count()]);
+        moved(costate, &gradient(dot(costate, &drift), state), (-self.model.lead).into())
+    }
+
     /// How far a costate is from its target. Errors that would change the control count most, and
     /// large ones, such as the cliffs of a value function give, count less than their squares.
     pub fn costate_distance(&self, state: &[Expr], costate: &[Expr], target: &[Expr]) -> Expr {
@@ -156,7 +166,7 @@ impl Formulas<'_> {
         for slope in self.control_slopes(state, &errors) {
             squares += (slope * tune("U", 0.1)).squared();
         }
-        let knee = tune("K", 0.1);
+        let knee = tune("K", 1.0);
         knee * (knee * knee + squares).sqrt()
     }
 }

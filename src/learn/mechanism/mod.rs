@@ -41,6 +41,12 @@ pub trait Mechanism: Send + Sync {
         None
     }
 
+    /// What training takes off the reward, to keep the learner out of a poor local optimum. Scores
+    /// leave it out.
+    fn penalty(&self, _positions: &[Expr]) -> Expr {
+        0.0.into()
+    }
+
     /// Features that make the value easier to learn than [`Features::Circular`] do. They take the
     /// place of those, and should mostly lie between −1 and 1.
     fn tailored_features(&self, _positions: &[Expr], _speeds: &[Expr]) -> Option<Vec<Expr>> {

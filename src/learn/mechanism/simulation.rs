@@ -13,7 +13,7 @@ pub struct Simulation {
     features: Program,
     control_slopes: Program,
     training_step: Program,
-    /// One step of Runge-Kutta, whatever the model.
+    /// One step of Runge-Kutta with the plain reward, whatever the model.
     pub(super) accurate_step: Program,
     costate: Program,
     step_back: Program,
@@ -23,29 +23,25 @@ pub struct Simulation {
 impl Simulation {
     pub fn new(mechanism: Box<dyn Mechanism>, model: Model) -> Self {
         let coordinates = mechanism.coordinates();
-        let of = Formulas {
-            mechanism: &*mechanism,
-            coordinates: &coordinates,
-            features: model.features,
-        };
+        let of = Formulas { mechanism: &*mechanism, coordinates: &coordinates, model };
+        let plain =
+            Model { integrator: Integrator::RungeKutta, substeps: 1, shaping: 0.0, ..model };
         let (size, controls) = (2 * coordinates.len(), mechanism.control_count());
         let features = Program::record([size], |[x]| of.features(x));
         let inputs = features.output_count();
-        let step = |integrator, substeps| {
-            Program::record([size, controls, 1], |[x, u, time]| {
-                of.step(integrator, substeps, x, u, time[0])
-            })
+        let step = |of: &Formulas| {
+            Program::record([size, controls, 1], |[x, u, time]| of.step(x, u, time[0]))
         };
         Self {
             features,
             control_slopes: Program::record([size, inputs], |[x, g]| {
-                of.control_slopes(x, &of.costate(x, g))
+                of.control_slopes(x, &of.anticipated(x, &of.costate(x, g)))
             }),
-            training_step: step(model.integrator, model.substeps),
-            accurate_step: step(Integrator::RungeKutta, 1),
+            training_step: step(&of),
+            accurate_step: step(&Formulas { model: plain, ..of }),
             costate: Program::record([size, inputs], |[x, g]| of.costate(x, g)),
             step_back: Program::record([size, controls, 1, size + 1], |[x, u, time, weights]| {
-                gradient(dot(weights, &of.step(model.integrator, model.substeps, x, u, time[0])), x)
+                gradient(dot(weights, &of.step(x, u, time[0])), x)
             }),
             miss: Program::record([size, inputs, size], |[x, g, target]| {
                 gradient(of.costate_distance(x, &of.costate(x, g), target), g)

@@ -113,6 +113,7 @@ impl Simulation {
         let (test, mut rng) = (self.mechanism().test(), Rng::seed_from_u64(1));
         let start = |lane| match test.goal {
             Goal::Balance if lane % 2 == 0 => self.at_rest_anyhow(&test, &mut rng),
+            Goal::Travel if lane % 2 == 0 => self.start(&mut rng),
             _ => test
                 .start
                 .iter()

@@ -67,12 +67,12 @@ fn derivatives<'a, T: Task>(
 
 impl Rollout {
     pub fn new<T: Task>(task: &T, settings: &Settings) -> Self {
-        let dimension = derivatives(task, settings).map_or(0, Differentiable::dimension);
+        let derivatives = derivatives(task, settings);
         let frame = Frame {
             features: Lanes::zeros(task.feature_count()),
             targets: Lanes::default(),
-            points: Lanes::zeros(dimension),
-            costates: Lanes::zeros(dimension),
+            points: Lanes::zeros(derivatives.map_or(0, Differentiable::point_size)),
+            costates: Lanes::zeros(derivatives.map_or(0, Differentiable::dimension)),
             values: Lanes::default(),
             controls: Lanes::zeros(task.control_count()),
             steps: [Step::default(); LANES],

@@ -53,28 +53,21 @@ impl Program {
                 result: index as u32,
             })
         };
-        let instructions = nodes.iter().enumerate().filter_map(lower).collect();
+        let mut instructions: Vec<_> = nodes.iter().enumerate().filter_map(lower).collect();
+        let readers = last_readers(nodes.len(), &instructions, &outputs);
+        instructions.retain(|instruction| readers[instruction.result as usize].is_some());
+        interleave(nodes.len(), &mut instructions);
         Self::allocate(inputs.len(), &nodes, instructions, &outputs)
     }
 
-    /// Drops the instructions that no output needs, and renames their nodes to slots.
+    /// Renames the instructions' nodes to slots.
     fn allocate(
         inputs: usize,
         nodes: &[Node],
         mut instructions: Vec<Instruction>,
         outputs: &[Expr],
     ) -> Self {
-        let mut last_reader = vec![None; nodes.len()];
-        outputs.iter().for_each(|output| last_reader[output.0] = Some(u32::MAX));
-        for Instruction { operands, result, .. } in instructions.iter().rev() {
-            if last_reader[*result as usize].is_some() {
-                for operand in operands {
-                    last_reader[*operand as usize].get_or_insert(*result);
-                }
-            }
-        }
-        instructions.retain(|instruction| last_reader[instruction.result as usize].is_some());
-
+        let mut last_reader = last_readers(nodes.len(), &instructions, outputs);
         let (mut slot_of, mut constants) = (vec![0; nodes.len()], Vec::new());
         for (index, node) in nodes.iter().enumerate() {
             let constant = match *node {
@@ -149,5 +142,34 @@ impl Program {
         for (output, slot) in outputs.iter_mut().zip(&self.outputs) {
             *output = slots[*slot];
         }
+    }
+}
+
+/// For each node that the outputs need, the result of the last instruction that reads it.
+fn last_readers(nodes: usize, instructions: &[Instruction], outputs: &[Expr]) -> Vec<Option<u32>> {
+    let mut readers = vec![None; nodes];
+    outputs.iter().for_each(|output| readers[output.0] = Some(u32::MAX));
+    for Instruction { operands, result, .. } in instructions.iter().rev() {
+        if readers[*result as usize].is_some() {
+            for operand in operands {
+                readers[*operand as usize].get_or_insert(*result);
+            }
+        }
+    }
+    readers
+}
+
+/// Puts independent instructions side by side, where the processor can overlap them. It only looks
+/// so far ahead, because each result that waits takes room in the cache.
+fn interleave(nodes: usize, instructions: &mut [Instruction]) {
+    const WINDOW: usize = 256;
+    let mut depths = vec![0; nodes];
+    for (index, window) in instructions.chunks_mut(WINDOW).enumerate() {
+        for Instruction { operands, result, .. } in &*window {
+            let ready =
+                operands.iter().fold(index * WINDOW, |ready, &x| ready.max(depths[x as usize]));
+            depths[*result as usize] = ready + 1;
+        }
+        window.sort_by_key(|instruction| depths[instruction.result as usize]);
     }
 }

@@ -2,8 +2,11 @@
 
 use std::f64::consts::PI;
 
+use rand::RngExt;
+
 use super::link_end;
-use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Span, Test};
+use crate::learn::Rng;
+use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Simulation, Span, Test, within};
 use crate::learn::symbolic::Expr;
 
 const GRAVITY: f64 = 9.8;
@@ -58,6 +61,18 @@ impl Mechanism for CartPole {
     fn tailored_features(&self, positions: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {
         let angle = positions[1];
         Some(vec![positions[0] / 1.5, angle.cos(), angle.sin(), speeds[0] / 3.0, speeds[1] / 5.0])
+    }
+
+    /// Half of the trials start near where a swing-up begins or ends.
+    fn tailored_start(&self, _: &Simulation, rng: &mut Rng) -> Option<Vec<f64>> {
+        let (angle, scale) = match rng.random_range(0..8) {
+            0..3 => (PI, 0.6 * rng.random::<f64>()),
+            3 => (0.0, 0.6 * rng.random::<f64>()),
+            _ => (0.0, 1.0),
+        };
+        let [x, theta, speed, spin] = [Self::HALF_TRACK, PI, 3.0, 8.0];
+        let mut draw = |range: f64| within(range * scale, rng);
+        Some(vec![draw(x), angle + draw(theta * scale), draw(speed), draw(spin)])
     }
 
     fn skeleton(&self, positions: &[f64]) -> Vec<[f64; 2]> {

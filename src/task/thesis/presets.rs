@@ -57,6 +57,8 @@ impl Recipe {
             tailored_starts: swimmer,
             integrator: Integrator::Split,
             substeps: if swimmer { 8 } else { 1 },
+            lead: 0.0,
+            shaping: 0.0,
         };
         Setup { system, model, settings }
     }
@@ -78,14 +80,16 @@ fn fast(system: System) -> Settings {
             ..usual
         },
         System::Swimmer { .. } => Settings {
-            gain: 100.0,
-            s_gamma: 0.2,
+            gain: 1500.0,
+            s_gamma: 0.3,
             s_lambda: 1.0,
             rate: 2e-3,
-            trial_length: 10.0,
-            costate_weight: 100.0,
-            s_costate: 4.0,
-            anneal: 20_000,
+            trial_length: 3.0,
+            lanes: 128,
+            horizon: 10,
+            costate_weight: 300.0,
+            s_costate: 30.0,
+            anneal: 100_000,
             ..usual
         },
     }

@@ -66,9 +66,12 @@ struct Segment {
     slip: Expr,
 }
 
-fn segments(positions: &[Expr], speeds: &[Expr]) -> Vec<Segment> {
-    let normals: Vec<Vector> =
-        positions[2..].iter().map(|angle| [-angle.sin(), angle.cos()]).collect();
+fn directions(positions: &[Expr]) -> Vec<Vector> {
+    positions[2..].iter().map(|angle| [angle.cos(), angle.sin()]).collect()
+}
+
+fn segments(directions: &[Vector], speeds: &[Expr]) -> Vec<Segment> {
+    let normals: Vec<Vector> = directions.iter().map(|&[cos, sin]| [-sin, cos]).collect();
     let mut joint = [0.0.into(); 2];
     let centre_of = |(&normal, &spin): (&Vector, &Expr)| {
         let centre = plus(joint, 0.5 * spin, normal);
@@ -78,7 +81,7 @@ fn segments(positions: &[Expr], speeds: &[Expr]) -> Vec<Segment> {
     let relative: Vec<_> = normals.iter().zip(&speeds[2..]).map(centre_of).collect();
     let tail = plus([speeds[0], speeds[1]], -1.0, mean(&relative));
     let segment = |i: usize| Segment {
-        along: [normals[i][1], -normals[i][0]],
+        along: directions[i],
         normal: normals[i],
         spin: speeds[2 + i],
         slip: dot(&plus(tail, 1.0, relative[i]), &normals[i]),
@@ -120,6 +123,49 @@ fn joint_forces(segments: &[Segment], gaps: &[Vector]) -> Vec<Vector> {
     forces
 }
 
+/// Either end can be the head. This counts the segments towards the one that is further along x.
+fn head_first(positions: &[Expr], speeds: &[Expr]) -> Vec<Segment> {
+    let directions = directions(positions);
+    let forwards = 0.5 + 0.5 * mean(&directions)[0].sign();
+    let backwards = 1.0 - forwards;
+    let twins = directions.iter().zip(directions.iter().rev());
+    let directions: Vec<_> =
+        twins.map(|(own, &twin)| plus(own.map(|x| forwards * x), -backwards, twin)).collect();
+    let twins = speeds[2..].iter().zip(speeds[2..].iter().rev());
+    let spins = twins.map(|(&own, &twin)| forwards * own + backwards * twin);
+    segments(&directions, &speeds[..2].iter().copied().chain(spins).collect::<Vec<_>>())
+}
+
+/// The heading and the velocity, then numbers that describe the gait whatever the heading.
+///
+/// A fast gait is a ripple of about 0.1 rad. So small a motion is linear, and its thrust and its
+/// value are close to quadratic in it; the last features are such sums over the body.
+fn gait_features(segments: &[Segment], velocity: Vector) -> Vec<Expr> {
+    let axis = mean(&segments.iter().map(|segment| segment.along).collect::<Vec<_>>());
+    let each = |of: &dyn Fn(&Segment) -> Expr| segments.iter().map(of).collect::<Vec<_>>();
+    let spins = each(&|segment| 0.3 * segment.spin);
+    let slips = each(&|segment| 2.0 * segment.slip);
+    let tilts = each(&|segment| 15.0 * dot(&axis, &segment.normal));
+    let bends: Vec<_> =
+        segments.windows(2).map(|pair| 3.0 * dot(&pair[0].normal, &pair[1].along)).collect();
+    let bending: Vec<_> = spins.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let sums = [
+        // How strongly a wave runs down the body, in two ways.
+        dot(&bends, &bending[1..]) - dot(&bends[1..], &bending),
+        3.0 * (dot(&bends, &spins[1..]) + dot(&bends, &spins)),
+        // The ripple's size and growth, the power that the water takes, and the thrust.
+        dot(&bends, &bends),
+        dot(&bends, &bending),
+        3.0 * dot(&spins, &spins),
+        0.75 * dot(&slips, &slips),
+        dot(&slips, &tilts),
+    ];
+    let squashed = |sum: Expr| sum / ((segments.len().pow(2) as f64) + 0.25 * sum.squared()).sqrt();
+    let course =
+        [axis[0], 2.0 * axis[1], 0.4 * velocity[0], 0.5 * velocity[1], 0.4 * dot(&axis, &velocity)];
+    [&course[..], &spins, &slips, &bends, &sums.map(squashed)].concat()
+}
+
 impl Mechanism for Swimmer {
     fn coordinates(&self) -> Vec<Coordinate> {
         let centre = ["x", "y"].map(|name| Coordinate::new(name, Span::Irrelevant, 6.0));
@@ -133,7 +179,7 @@ impl Mechanism for Swimmer {
     }
 
     fn accelerations(&self, positions: &[Expr], speeds: &[Expr], controls: &[Expr]) -> Vec<Expr> {
-        let segments = segments(positions, speeds);
+        let segments = segments(&directions(positions), speeds);
         let zero = Expr::from(0.0);
         let motors = [&[zero], controls, &[zero]].concat();
         // How each segment would accelerate if it were not joined to the others.
@@ -169,45 +215,25 @@ impl Mechanism for Swimmer {
         Test { start, seconds: 50.0, goal: Goal::Travel }
     }
 
-    /// Either end can be the head, so segments are counted towards the end that is further along
-    /// x. Slips and bends are the same whatever the heading, and so is the gait that they describe.
-    fn tailored_features(&self, positions: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {
-        let segments = segments(positions, speeds);
-        let axis = mean(&segments.iter().map(|segment| segment.along).collect::<Vec<_>>());
-        let facing = axis[0].sign();
-        let (forwards, backwards) = (0.5 + 0.5 * facing, 0.5 - 0.5 * facing);
-        let mut features = Vec::new();
-        // Counting from the other end turns each segment round, which may change a feature's sign.
-        let mut add = |scale: f64, reversed_sign: f64, row: Vec<Expr>| {
-            let pairs = row.iter().zip(row.iter().rev());
-            features.extend(pairs.map(|(&own, &twin)| {
-                (scale * forwards) * own + (scale * reversed_sign * backwards) * twin
-            }));
+    /// A swimmer that has folded a joint flat goes on swimming so, more slowly. The penalty starts
+    /// at a bend of 60°, far beyond those of a fast gait.
+    fn penalty(&self, positions: &[Expr]) -> Expr {
+        let folded = |pair: &[Vector]| {
+            let excess = 0.5 - dot(&pair[0], &pair[1]);
+            0.15 * (1.0 + excess.sign()) * excess.squared()
         };
-        let each = |feature: fn(&Segment) -> Expr| segments.iter().map(feature).collect();
-        if tune("COS", 1.0) > 0.0 {
-            add(0.5, -1.0, each(|segment| segment.along[0]));
-        } else {
-            add(1.0, -1.0, vec![axis[0]]);
-        }
-        add(tune("FS", 1.5), -1.0, each(|segment| segment.along[1]));
-        add(tune("FW", 0.25), 1.0, each(|segment| segment.spin));
-        add(tune("FN", 1.0), -1.0, each(|segment| segment.slip));
-        add(
-            tune("FB", 1.5),
-            -1.0,
-            segments.windows(2).map(|pair| dot(&pair[0].normal, &pair[1].along)).collect(),
-        );
-        add(0.4, -1.0, vec![dot(&axis, speeds)]);
-        features.extend([0.4 * speeds[0], 0.5 * speeds[1]]);
-        Some(features)
+        directions(positions).windows(2).map(folded).sum()
+    }
+
+    fn tailored_features(&self, positions: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {
+        Some(gait_features(&head_first(positions, speeds), [speeds[0], speeds[1]]))
     }
 
     /// Gliding along its own length at any speed, more or less bent, and mostly the right way.
     fn tailored_start(&self, _: &Simulation, rng: &mut Rng) -> Option<Vec<f64>> {
         let heading = within(if rng.random_bool(tune("H", 0.3)) { PI } else { 0.4 }, rng);
         let speed = rng.random::<f64>().powi(2) * tune("S", 5.0);
-        let stir = rng.random::<f64>() * tune("ST", 1.0);
+        let stir = rng.random::<f64>() * tune("ST", 0.5);
         let mut state = vec![0.0; 2];
         state.extend((0..self.segments).map(|_| within(0.7 * stir, rng)));
         state.extend([speed, 0.0]);

@@ -56,6 +56,14 @@ impl Trained {
     pub fn figures(&mut self) -> Figures {
         let Self { setup, simulation, policy } = self;
         let motion = simulation.motion(policy);
+        if crate::learn::tune("DUMP", 0.0) > 0.0 {
+            for (s, u) in motion.states.iter().zip(&motion.controls) {
+                eprintln!(
+                    "{}",
+                    s.iter().chain(u).map(|x| format!("{x:.2}")).collect::<Vec<_>>().join(" ")
+                );
+            }
+        }
         let mut figures = Figures { score: motion.score, ..Figures::default() };
         if let System::Swimmer { segments } = setup.system {
             figures.segments = Some(segments);

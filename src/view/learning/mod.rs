@@ -1,1 +1,47 @@
 //! Pictures of learning.
+//!
+//! [`curve_chart`] suits any trained file. For the thesis's tasks, [`sheet`] is the still picture
+//! and [`Playground`] the moving one; both are made of a `Stage`, which draws the mechanism, and a
+//! `ValueMap`. [`Progress`] shows a file while it is being trained.
+
+mod playground;
+mod progress;
+mod sheet;
+mod stage;
+mod value_map;
+
+pub use playground::Playground;
+pub use progress::Progress;
+pub use sheet::sheet;
+
+use glam::dvec2;
+
+use super::{Area, Canvas, Chart, Series, theme};
+use crate::learn::{Point, TrainedFile};
+
+/// The score and the merit against the trials.
+pub fn curve_chart(file: &TrainedFile) -> Chart {
+    let along = |figure: fn(&Point) -> f64| {
+        file.curve.iter().map(move |point| (point.trials as f64, figure(point)))
+    };
+    let mut chart = Chart::new("Learning", "trials", "");
+    if file.curve.iter().any(|point| point.merit != point.score) {
+        chart = chart.with(Series::new(
+            "from other starts",
+            theme::series(1),
+            along(|point| point.merit),
+        ));
+    }
+    chart.with(Series::new("score", theme::ACCENT, along(|point| point.score)))
+}
+
+/// Draws [`curve_chart`], with a ring round the policy that was kept.
+pub fn draw_curve(file: &TrainedFile, area: Area, canvas: &mut Canvas) {
+    let plot = curve_chart(file).draw(area, canvas);
+    canvas.circle(
+        plot.pixel(dvec2(file.kept.trials as f64, file.kept.score)),
+        5.0,
+        1.5,
+        theme::TEXT,
+    );
+}

@@ -1,0 +1,57 @@
+//! What `--png`, `--gif` and `--watch` do, given something to draw.
+
+use std::io::BufWriter;
+
+use anyhow::Context;
+
+use super::Args;
+use crate::cli::{interrupt, output};
+use crate::files::{self, FileError, PendingFile};
+use crate::view::{Canvas, GifWriter, Scene, Window};
+
+const GIF_FRAMES_PER_SECOND: u16 = 25;
+const WINDOW_SIZE: (u32, u32) = (1100, 640);
+
+/// Each of these does nothing unless its flag was given.
+impl Args {
+    pub(super) fn save_png(&self, draw: impl FnOnce() -> Canvas) -> anyhow::Result<()> {
+        let Some(path) = &self.png else { return Ok(()) };
+        Ok(files::write_atomically(path, &draw().png())?)
+    }
+
+    /// Films `seconds`. `draw` is given each frame's time, in order.
+    pub(super) fn save_gif(
+        &self,
+        (width, height): (u32, u32),
+        seconds: f64,
+        mut draw: impl FnMut(f64, &mut Canvas),
+    ) -> anyhow::Result<()> {
+        let Some(path) = &self.gif else { return Ok(()) };
+        let file = BufWriter::new(PendingFile::create(path)?);
+        let rate = f64::from(GIF_FRAMES_PER_SECOND);
+        let film = || {
+            let mut canvas = Canvas::new(width, height);
+            let mut gif = GifWriter::new(file, &canvas, GIF_FRAMES_PER_SECOND)?;
+            let frames = (seconds * rate).ceil() as u64;
+            for frame in output::progress(frames, "frames").wrap_iter(0..frames) {
+                draw(frame as f64 / rate, &mut canvas);
+                gif.add(&canvas)?;
+            }
+            Ok(gif.finish()?.into_inner()?)
+        };
+        Ok(film().map_err(|cause| FileError::writing(path, cause))?.commit()?)
+    }
+
+    /// Shows a scene until its window is closed.
+    pub(super) fn show<S: Scene>(&self, scene: impl FnOnce() -> S) -> anyhow::Result<()> {
+        if !self.watch {
+            return Ok(());
+        }
+        let title = format!("chicane: {}", self.file.display());
+        let window = Window::open(&title, WINDOW_SIZE.0, WINDOW_SIZE.1);
+        let mut window = window.context("cannot --watch (--png and --gif need no display)")?;
+        let mut scene = scene();
+        while window.show(&mut scene)? && !interrupt::requested() {}
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! One picture of a trained file: its learning curve, its value function, and its test.
+
+use glam::{DVec2, dvec2};
+
+use super::draw_curve;
+use super::stage::Stage;
+use super::value_map::ValueMap;
+use crate::learn::TrainedFile;
+use crate::learn::mechanism::{CONTROL_INTERVAL_S, Motion};
+use crate::task::thesis::{System, Trained};
+use crate::view::{Area, Canvas, Chart, Series, TextStyle, theme};
+
+pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
+    let mut canvas = Canvas::new(1200, 960);
+    let motion = trained.simulation.motion(&mut trained.policy);
+    let system = trained.setup.system;
+    let (heading, body) = canvas.area().split_top(44.0);
+    let title = format!("{}: score {:.3}", system.name(), motion.score);
+    canvas.text(
+        &title,
+        heading.at(0.0, 0.6) + dvec2(12.0, 0.0),
+        TextStyle::new(20.0, theme::TEXT).bold(),
+    );
+
+    let (top, body) = body.split_top(420.0);
+    let (left, right) = top.split_left(600.0);
+    draw_curve(file, left, &mut canvas);
+    let map = ValueMap::new(trained);
+    let plot = map.draw(right, &mut canvas);
+    if system != System::Acrobot {
+        let path =
+            unjoined_at_wraps(motion.states.iter().map(|state| map.project(state)), |point| {
+                point.x
+            });
+        canvas.line(
+            path.into_iter().map(|point| if point.is_nan() { point } else { plot.pixel(point) }),
+            1.5,
+            theme::TEXT,
+        );
+    }
+
+    let (middle, bottom) = body.split_top(240.0);
+    history(trained, &motion).draw(middle, &mut canvas);
+    draw_film(system, &motion, bottom.inset(10.0), &mut canvas);
+    canvas
+}
+
+/// Breaks a line where its `angle` goes round from π to −π.
+fn unjoined_at_wraps(points: impl Iterator<Item = DVec2>, angle: fn(DVec2) -> f64) -> Vec<DVec2> {
+    let mut line = Vec::<DVec2>::new();
+    for point in points {
+        if line
+            .last()
+            .is_some_and(|&last| (angle(point) - angle(last)).abs() > std::f64::consts::PI)
+        {
+            line.push(DVec2::NAN);
+        }
+        line.push(point);
+    }
+    line
+}
+
+fn history(trained: &Trained, motion: &Motion) -> Chart {
+    let series = |index: usize, name: &str, place: usize| {
+        let points = motion.states.iter().enumerate();
+        let points =
+            points.map(|(step, state)| dvec2(step as f64 * CONTROL_INTERVAL_S, state[place]));
+        Series::new(name, theme::series(index), unjoined_at_wraps(points, |point| point.y))
+    };
+    let coordinates = trained.simulation.coordinates();
+    if let System::Swimmer { .. } = trained.setup.system {
+        let speeds =
+            [series(0, "dx/dt", coordinates.len()), series(1, "dy/dt", coordinates.len() + 1)];
+        return Chart { series: speeds.into(), ..Chart::new("Test", "seconds", "m/s") };
+    }
+    let positions =
+        coordinates.iter().enumerate().map(|(index, of)| series(index, &of.name, index));
+    let unit = if trained.setup.system == System::CartPole { "m, rad" } else { "rad" };
+    Chart { series: positions.collect(), ..Chart::new("Test", "seconds", unit) }
+}
+
+/// Frames of the swing-up, or of a swimmer's last strokes.
+fn draw_film(system: System, motion: &Motion, area: Area, canvas: &mut Canvas) {
+    let (columns, rows) = match system {
+        System::Pendulum | System::Acrobot => (12, 2),
+        System::CartPole => (5, 3),
+        System::Swimmer { .. } => (4, 3),
+    };
+    let (frames, steps) = (columns * rows, motion.controls.len());
+    let (first, stride) = match system {
+        System::Swimmer { .. } => (steps.saturating_sub(frames), 1),
+        _ => {
+            let swinging = steps - (motion.upright_s / CONTROL_INTERVAL_S).round() as usize;
+            (0, (swinging / (frames - 2)).max(1))
+        }
+    };
+    let size = area.size() / dvec2(columns as f64, rows as f64);
+    for (frame, step) in (first..steps).step_by(stride).take(frames).enumerate() {
+        let min = area.min + size * dvec2((frame % columns) as f64, (frame / columns) as f64);
+        let cell = Area { min, max: min + size }.inset(2.0);
+        let stage = Stage::new(system, &motion.states[step], cell);
+        stage.draw_scenery(canvas);
+        stage.draw_body(&motion.states[step], &motion.controls[step], canvas);
+        let time = format!("{:.2} s", step as f64 * CONTROL_INTERVAL_S);
+        canvas.text(&time, cell.min + dvec2(4.0, 9.0), TextStyle::new(11.0, theme::DIM_TEXT));
+    }
+}
