@@ -4,6 +4,6 @@ mod drivers;
 mod rules;
 mod tracks;
 
-pub use drivers::Drivers;
+pub use drivers::{Drivers, ExternalFlags};
 pub use rules::{Distance, Rules, fuel, surface};
 pub use tracks::Tracks;

@@ -4,7 +4,7 @@
 //! small host, and any command that speaks the JSON lines of [`exec`]. Either becomes an entrant
 //! that starts one `Process` a car. Whatever goes wrong with that process is the car's
 //! [`Failure`](super::Failure); its messages go to the entrant's `Log`; and its `Keeper` sees
-//! to it that nothing it starts is left behind. A [`template`] is a first driver to build on.
+//! to it that nothing it starts is left behind.
 
 mod entrant;
 pub mod exec;
@@ -12,7 +12,6 @@ mod keeper;
 mod log;
 mod process;
 pub mod robot;
-pub mod template;
 
 use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;

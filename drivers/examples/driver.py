@@ -1,0 +1,101 @@
+"""A Chicane driver. It keeps to a lane, and brakes for the corners and cars ahead.
+
+Chicane's docs/tutorial.md makes it faster, and docs/protocol.md lists all that it is told.
+Standard output is for replies; print your own messages with file=sys.stderr.
+"""
+
+import json
+import math
+import sys
+from typing import Any
+
+Message = dict[str, Any]
+
+BRAVERY = 0.6  # the share of the tyres' grip that is used
+GRAVITY = 32.2  # ft/s²
+FUEL_PER_FOOT = 0.0005  # lb, on the safe side
+
+
+class Driver:
+    """Drives one practice, qualifying run or race."""
+
+    def __init__(self, session: Message) -> None:
+        self.laps: int = session["laps"]
+        self.track: Message = session["track"]
+        self.width: float = self.track["width_ft"]
+        self.segments: list[Message] = self.track["segments"]
+        self.grip: float = GRAVITY * session["peak_friction"]
+
+    def drive(self, car: Message) -> Message:
+        # On the grass or facing backward, Chicane suggests controls that lead back.
+        reply: Message = car["recovery"] or self.race(car)
+        if self.needs_fuel(car):
+            reply["pit"] = {"fuel_lb": 150, "repair": car["damage"]}
+        return reply
+
+    def race(self, car: Message) -> Message:
+        speed = car["speed_fps"]
+        target = min(self.corner_speed(car), self.traffic_speed(car))
+        # Tyres push only by slipping: forwards when the wheel's surface speed, vc, is above the
+        # car's, and sideways when the wheel is turned by alpha from the way that the car moves.
+        spin = max(-6.0, min(target - speed, 4.0))
+        share = max(-0.95, min(self.sideways_acceleration(car) / self.grip, 0.95))
+        side_slip = math.copysign(2.0 * math.log(1.0 - abs(share)), share)
+        return {"alpha_rad": side_slip / speed, "vc_fps": speed + spin}
+
+    def lane(self, car: Message) -> float:
+        """Where to drive, in feet from the right wall."""
+        return self.width / 2
+
+    def sideways_acceleration(self, car: Message) -> float:
+        """What it takes to follow the bend and drift towards the lane. Left is positive."""
+        speed: float = car["speed_fps"]
+        radius: float = self.segments[car["segment"]]["radius_ft"]
+        bend = speed * speed / radius if radius else 0.0
+        drift: float = max(-0.1 * speed, min(self.lane(car) - car["to_right_ft"], 0.1 * speed))
+        return bend + 3.0 * (drift - float(car["cross_speed_fps"]))
+
+    def corner_speed(self, car: Message) -> float:
+        """The highest speed from which every corner within braking distance can be taken."""
+        grip = BRAVERY * self.grip
+        horizon = car["speed_fps"] ** 2 / grip
+        index, distance, squared = car["segment"], 0.0, math.inf
+        length = car["to_end_ft"] - 0.2 * car["speed_fps"]  # brake a moment early
+        while distance < horizon:
+            if radius := self.segments[index]["radius_ft"]:
+                squared = min(squared, grip * (abs(radius) + 1.6 * max(distance, 0.0)))
+            distance += length
+            index = (index + 1) % len(self.segments)
+            length = self.segments[index]["length_ft"]
+        return math.sqrt(squared)
+
+    def traffic_speed(self, car: Message) -> float:
+        """The highest speed that keeps clear of the cars in this lane."""
+        limit = math.inf
+        for other in car["nearby"]:
+            if abs(other["to_right_ft"] - car["to_right_ft"]) < 14:
+                limit = min(limit, other["speed_fps"] + 0.4 * (other["ahead_ft"] - 40))
+        return max(limit, 18.0)
+
+    def needs_fuel(self, car: Message) -> bool:
+        """Whether the tank will last neither to the finish nor to the next chance to stop."""
+        lap = self.track["length_ft"]
+        to_finish = (self.laps - car["laps_done"]) * lap - car["distance_ft"]
+        return bool(car["fuel_lb"] < FUEL_PER_FOOT * min(to_finish, 1.3 * lap))
+
+
+def main() -> None:
+    for line in sys.stdin:
+        message = json.loads(line)
+        if message["tick"] == -1:
+            driver = Driver(message)
+            reply: Message = {"protocol": 1}
+        else:
+            reply = driver.drive(message)
+        reply["tick"] = message["tick"]
+        sys.stdout.write(json.dumps(reply) + "\n")
+        sys.stdout.flush()  # or the reply waits in a buffer, and Chicane waits for it
+
+
+if __name__ == "__main__":
+    main()

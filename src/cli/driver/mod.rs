@@ -1,0 +1,48 @@
+//! `chicane driver`
+
+mod check;
+mod new;
+mod stopwatch;
+mod trial;
+
+pub use stopwatch::Stopwatch;
+
+use super::output;
+use crate::driver::BUILT_IN;
+
+/// List drivers, start one of your own, and check it
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the built-in drivers, and the ways to enter your own
+    List,
+    New(new::Args),
+    Check(check::Args),
+}
+
+/// What else a DRIVER can be.
+const FORMS: &[(&str, &str)] = &[
+    ("FILE", "a driver that `chicane train racer` has trained"),
+    ("FILE.cpp[:Entry]", "a C++ robot for RARS, as it is"),
+    ("exec:COMMAND", "a program in any language; `chicane driver new` writes one"),
+];
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    match args.action {
+        Action::List => list(),
+        Action::New(args) => new::run(args),
+        Action::Check(args) => check::run(args),
+    }
+}
+
+fn list() -> anyhow::Result<()> {
+    let built_in = BUILT_IN.iter().map(|driver| (driver.name, driver.summary));
+    let rows = built_in.chain(FORMS.iter().copied());
+    let rows = rows.map(|(name, summary)| vec![name.to_owned(), summary.to_owned()]);
+    Ok(output::print(output::table(&["<Driver", "<What it is"], rows))?)
+}

@@ -1,0 +1,111 @@
+//! `chicane driver new`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use clap::ValueEnum;
+use shell_words::quote;
+
+use crate::cli::{UsageError, output};
+use crate::driver::external::exec;
+use crate::files::{self, FileError};
+
+/// Write a short driver to build on, and print the command that races it
+///
+/// It laps every built-in track, keeps off other cars and stops for fuel. Nothing is overwritten.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chicane driver new ant
+  chicane driver new robots/bee --lang cpp")]
+pub struct Args {
+    /// The file to write, with or without its extension; for Rust, the folder
+    name: String,
+    /// [default: what the extension says, or python]
+    #[arg(long, value_enum)]
+    lang: Option<Language>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    /// NAME.py, which needs only the standard library
+    Python,
+    /// NAME.cpp, a robot for RARS
+    #[value(alias = "c++")]
+    Cpp,
+    /// NAME/, a Cargo package
+    Rust,
+}
+
+impl Language {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Python => ".py",
+            Self::Cpp => ".cpp",
+            Self::Rust => ".rs",
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let implied = Language::value_variants().iter().find(|it| args.name.ends_with(it.extension()));
+    let language = args.lang.or(implied.copied()).unwrap_or(Language::Python);
+    let name = args.name.strip_suffix(language.extension()).unwrap_or(&args.name);
+    let last_part = name.rsplit('/').next().unwrap_or_default();
+    if last_part.trim_matches('.').is_empty() || name.contains(char::is_control) {
+        return Err(UsageError(format!("'{name}' is not a name; try one such as 'ant'")).into());
+    }
+    // A leading hyphen would make it a flag.
+    let name = if name.starts_with('-') { format!("./{name}") } else { name.to_owned() };
+    let file = name.clone() + language.extension();
+
+    let (preparation, driver) = match language {
+        Language::Python => {
+            write(&[(file.as_str().into(), include_str!("../../../drivers/examples/driver.py"))])?;
+            (String::new(), format!("{}python3 {}", exec::PREFIX, quote(&file)))
+        }
+        Language::Cpp => {
+            write(&[(file.as_str().into(), include_str!("../../../drivers/examples/driver.cpp"))])?;
+            (String::new(), file)
+        }
+        Language::Rust => write_package(&name, last_part)?,
+    };
+    output::note("this races it:");
+    Ok(output::print(format!("{preparation}chicane race -d {} -d novice", quote(&driver)))?)
+}
+
+/// Returns the command that builds it, and the driver's name.
+fn write_package(folder: &str, name: &str) -> anyhow::Result<(String, String)> {
+    let mut package = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let is_reserved = ["build", "deps", "examples", "incremental"].contains(&package.as_str());
+    if is_reserved || !package.starts_with(char::is_alphabetic) {
+        package.insert_str(0, "driver_");
+    }
+    let manifest = format!(
+        "[package]\nname = \"{package}\"\nedition = \"2021\"\n\n\
+         [dependencies]\nserde_json = \"1\"\n\n[workspace]\n"
+    );
+    let [manifest_path, main, target] =
+        ["Cargo.toml", "src/main.rs", "target"].map(|path| format!("{folder}/{path}"));
+    write(&[
+        (manifest_path.as_str().into(), &manifest),
+        (main.into(), include_str!("../../../drivers/examples/driver.rs")),
+    ])?;
+    let flags = ["--release", "--manifest-path", &manifest_path, "--target-dir", &target];
+    let program = format!("{target}/release/{package}");
+    let build = format!("cargo build {} && ", shell_words::join(flags));
+    Ok((build, format!("{}{}", exec::PREFIX, quote(&program))))
+}
+
+fn write(new_files: &[(PathBuf, &str)]) -> anyhow::Result<()> {
+    for (path, _) in new_files {
+        ensure!(path.symlink_metadata().is_err(), "{} already exists", path.display());
+    }
+    for (path, text) in new_files {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder).map_err(|cause| FileError::writing(path, cause))?;
+        files::write_atomically(path, text.as_bytes())?;
+        output::note(format_args!("wrote {}", path.display()));
+    }
+    Ok(())
+}

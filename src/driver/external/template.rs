@@ -1,1 +1,0 @@
-//! First drivers to build on.

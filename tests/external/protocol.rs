@@ -1,0 +1,70 @@
+//! The JSON lines of `exec:` drivers.
+
+use std::fs;
+
+use chicane::driver::{Driver, Novice};
+use chicane::meeting::Session;
+use chicane::sim::{PitPhase, Settings};
+use serde_json::Value;
+
+use crate::{Desk, exec, in_repository, kidney, mock};
+
+#[test]
+fn an_extra_reply_shifts_nothing() {
+    let desk = Desk::new();
+    let mut drivers = [desk.driver(&mock("extra"))];
+    let mut session = Session::new(kidney(), Settings::race(1, 1), &mut drivers).unwrap();
+    for tick in 0..8 {
+        session.step();
+        assert_eq!(session.sim().cars()[0].request.vc, f64::from(20 + tick));
+    }
+    assert!(desk.logs().contains("ignored an extra reply for tick 2"));
+}
+
+#[test]
+fn a_driver_that_failed_starts_afresh_in_the_next_session() {
+    let desk = Desk::new();
+    let mut drivers = [desk.driver(&mock("crash"))];
+    for (ticks, is_running) in [(5, false), (2, true), (2, true)] {
+        let mut session = Session::new(kidney(), Settings::race(1, 1), &mut drivers).unwrap();
+        session.run_for(ticks);
+        assert_eq!(session.sim().cars()[0].is_running(), is_running);
+    }
+}
+
+#[test]
+fn every_field_of_a_reply_has_its_effect_and_every_field_sent_is_documented() {
+    let desk = Desk::new();
+    let script = r#"
+        read -r line; echo "$line" > "$0"
+        echo '{"tick": -1, "protocol": 1, "wants_cars": true}'
+        read -r line; echo "$line" >> "$0"
+        echo '{"tick": 0, "alpha_rad": 0.01, "vc_fps": 22, "fuel_lb": 40, "side_vision": true,' \
+             '"pit": {"fuel_lb": 100, "repair": 5}}'"#;
+    let copy = desk.path("lines");
+    let driver = desk.driver(&exec(["sh", "-c", script, copy.to_str().unwrap()]));
+    let mut drivers: [Box<dyn Driver>; 2] = [driver, Box::new(Novice::default())];
+    let track = kidney();
+    let mut session = Session::new(kidney(), Settings::race(2, 1), &mut drivers).unwrap();
+    session.sim_mut().car_mut(0).place(&track, track.pit().entry + 10.0, 20.0, 10.0);
+    session.sim_mut().car_mut(1).place(&track, track.pit().entry + 50.0, 20.0, 20.0);
+    session.decide();
+    let car = &session.sim().cars()[0];
+    assert_eq!((car.request.alpha, car.request.vc, car.fuel), (0.01, 22.0, 40.0));
+    assert!(car.side_vision && car.pit.phase == PitPhase::GoingIn);
+
+    let lines = fs::read_to_string(copy).unwrap();
+    let sent: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let (session, tick) = (&sent[0], &sent[1]);
+    assert_eq!(tick["nearby"][0]["ahead_fps"].as_f64().unwrap().round(), 10.0);
+    assert_eq!(tick["cars"][1]["speed_fps"].as_f64().unwrap().round(), 20.0);
+    let manual = fs::read_to_string(in_repository("docs/protocol.md")).unwrap();
+    let track = &session["track"];
+    for object in
+        [session, track, &track["segments"][0], tick, &tick["nearby"][0], &tick["recovery"]]
+    {
+        for field in object.as_object().unwrap().keys() {
+            assert!(manual.contains(&format!("`{field}`")), "{field} is not documented");
+        }
+    }
+}
