@@ -11,6 +11,7 @@
 //! Every value here is s_γ·V in the terms of Coulom 2002: the discounted *mean* of the reward to
 //! come, which has the reward's unit and size whatever the discount.
 
+pub mod actor_critic;
 pub mod approximator;
 mod file;
 pub mod mechanism;

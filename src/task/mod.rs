@@ -1,3 +1,4 @@
 //! The control problems, each behind one of [`learn`](crate::learn)'s traits.
 
 pub mod thesis;
+pub mod tracking;

@@ -3,6 +3,7 @@
 
 mod pictures;
 mod thesis;
+mod tracking;
 
 use std::path::PathBuf;
 
@@ -29,12 +30,16 @@ pub struct Args {
     /// Show the policy at work in a window
     #[arg(long)]
     watch: bool,
+    #[command(flatten)]
+    tracking: tracking::TrackingArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let file = TrainedFile::load(&args.file)?;
+    args.tracking.check(&file.header.task)?;
     match file.header.task.as_str() {
         "pendulum" | "cartpole" | "acrobot" | "swimmer" => thesis::run(&args, &file),
+        "pitch" | "underwater" | "turbine" => tracking::run(&args, &file),
         other => Err(BadFile::malformed("task", format!("there is none called {other}"))
             .at(&args.file)
             .into()),

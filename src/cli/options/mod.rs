@@ -1,9 +1,11 @@
 //! Groups of flags that several commands share.
 
 mod drivers;
+mod profile;
 mod rules;
 mod tracks;
 
 pub use drivers::{Drivers, ExternalFlags};
+pub use profile::ProfileArgs;
 pub use rules::{Distance, Rules, fuel, surface};
 pub use tracks::Tracks;

@@ -5,6 +5,7 @@ mod job;
 mod progress;
 mod settings;
 mod thesis;
+mod tracking;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use super::threads::Threads;
 use crate::learn::Preset;
 use crate::task::thesis::System;
+use crate::task::tracking::System::{Pitch, Turbine, Underwater};
 
 /// Learn to control a task, and save the best policy
 #[derive(clap::Args)]
@@ -34,6 +36,12 @@ enum Task {
     Acrobot(thesis::Args),
     /// Swim as far as possible
     Swimmer(thesis::SwimmerArgs),
+    /// Hold an airliner's pitch at a set-point, starting from a teacher
+    Pitch(tracking::Args),
+    /// Hold an underwater vehicle's speed at a set-point, starting from a teacher
+    Underwater(tracking::Args),
+    /// Hold a wind turbine at its rated power, starting from a teacher
+    Turbine(tracking::Args),
 }
 
 pub fn run(Args { task, common }: Args) -> anyhow::Result<()> {
@@ -43,6 +51,9 @@ pub fn run(Args { task, common }: Args) -> anyhow::Result<()> {
         Task::Cartpole(args) => thesis::train(&common, System::CartPole, &args),
         Task::Acrobot(args) => thesis::train(&common, System::Acrobot, &args),
         Task::Swimmer(args) => thesis::train_swimmer(&common, &args),
+        Task::Pitch(args) => tracking::train(&common, Pitch, &args),
+        Task::Underwater(args) => tracking::train(&common, Underwater, &args),
+        Task::Turbine(args) => tracking::train(&common, Turbine, &args),
     }
 }
 

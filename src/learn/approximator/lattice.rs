@@ -29,6 +29,12 @@ impl Axis {
         }
         self.periodic.then(|| number.rem_euclid(nodes) as usize)
     }
+
+    /// The nearest node that has a neighbour on each side. `place` is in spacings from the first.
+    fn inner_node_near(self, place: f64) -> isize {
+        let nearest = (place + 0.5) as isize;
+        if self.periodic { nearest } else { nearest.min(self.nodes as isize - 2).max(1) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -36,29 +42,37 @@ pub enum Basis {
     Multilinear,
     /// Normalised Gaussians with σ² half a squared spacing, cut off after three nodes each way.
     Gaussian,
+    /// The same with σ² an eighth of a squared spacing, over the three nearest nodes
+    /// (Fernandez-Gauna, Osa and Graña 2018).
+    NarrowGaussian,
 }
 
 /// A node's factor along one axis, and the factor's derivative.
 #[derive(Clone, Copy, Debug)]
-struct Factor {
-    node: usize,
-    share: f64,
+pub(crate) struct Factor {
+    pub node: usize,
+    pub share: f64,
     slope: f64,
 }
 
 impl Basis {
-    fn factors(self, axis: Axis, input: f64, factors: &mut Vec<Factor>) {
+    /// A narrow Gaussian that is lower than this is left out.
+    pub(crate) const LEAST_SHARE: f64 = 1e-4;
+
+    #[inline]
+    pub(crate) fn factors(self, axis: Axis, input: f64, factors: &mut Vec<Factor>) {
         let inside = if axis.periodic { input } else { input.clamp(-1.0, 1.0) };
         let per_input = if inside == input { 1.0 / axis.spacing() } else { 0.0 };
         let place = (inside + 1.0) / axis.spacing();
         let below = (place.floor() as isize)
             .clamp(-1, axis.nodes as isize - 2 + isize::from(axis.periodic));
-        let reach = match self {
-            Self::Multilinear => 1,
-            Self::Gaussian => 3,
+        let (first, count) = match self {
+            Self::Multilinear => (below, 2),
+            Self::Gaussian => (below - 2, 6),
+            Self::NarrowGaussian => (axis.inner_node_near(place) - 1, 3),
         };
         factors.clear();
-        factors.extend((below + 1 - reach..=below + reach).filter_map(|number| {
+        factors.extend((first..first + count).filter_map(|number| {
             let offset = place - number as f64;
             let (share, slope) = match self {
                 Self::Multilinear if number == below => (1.0 - offset, -1.0),
@@ -66,6 +80,10 @@ impl Basis {
                 Self::Gaussian => {
                     let height = libm::exp(-offset * offset);
                     (height, -2.0 * offset * height)
+                }
+                Self::NarrowGaussian => {
+                    let height = libm::exp(-4.0 * offset * offset);
+                    (height >= Self::LEAST_SHARE).then_some((height, -8.0 * offset * height))?
                 }
             };
             Some(Factor { node: axis.node(number)?, share, slope: slope * per_input })

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use cascade::Cascade;
 pub use dense::Dense;
+pub(crate) use lattice::Factor;
 pub use lattice::{Axis, Basis, Lattice};
 pub use pass::Pass;
 

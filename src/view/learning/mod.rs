@@ -8,6 +8,7 @@ mod playground;
 mod progress;
 mod sheet;
 mod stage;
+pub mod tracking;
 mod value_map;
 
 pub use playground::Playground;

@@ -1,0 +1,106 @@
+//! The policy: an action for each cell of a grid, blended by the cells' shares.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Feature, Grid, Inputs};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Actor {
+    grid: Grid,
+    /// Whether a cell starts with the teacher's action at its centre, or else with zero.
+    copies_teacher: bool,
+    cells: Cells,
+    #[serde(skip)]
+    touched: Vec<(u64, f64)>,
+}
+
+/// The cells met so far, in the order of meeting. A cell's place in that order is its *slot*.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<(u64, Action)>", into = "Vec<(u64, Action)>")]
+struct Cells {
+    actions: Vec<(u64, Action)>,
+    slots: FxHashMap<u64, usize>,
+}
+
+impl From<Vec<(u64, Action)>> for Cells {
+    fn from(actions: Vec<(u64, Action)>) -> Self {
+        let slots = actions.iter().enumerate().map(|(slot, (cell, _))| (*cell, slot)).collect();
+        Self { actions, slots }
+    }
+}
+
+impl From<Cells> for Vec<(u64, Action)> {
+    fn from(cells: Cells) -> Self {
+        cells.actions
+    }
+}
+
+impl Actor {
+    pub fn new(grid: Grid, copies_teacher: bool) -> Self {
+        Self { grid, copies_teacher, cells: Cells::default(), touched: Vec::new() }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// How many cells have weights of their own.
+    pub fn cell_count(&self) -> usize {
+        self.cells.actions.len()
+    }
+
+    /// The policy's action, which may be past the limits. It stores no new cell.
+    pub fn act(&mut self, inputs: &Inputs, teacher: impl Fn(&Inputs) -> Action) -> Action {
+        self.grid.touch(inputs, &mut self.touched);
+        blend(self.touched.iter().map(|&(cell, share)| match self.cells.slots.get(&cell) {
+            Some(&slot) => (self.cells.actions[slot].1, share),
+            None => (self.first_action(cell, &teacher), share),
+        }))
+    }
+
+    /// Finds the features of `inputs`, giving a slot to each cell that is new.
+    pub(super) fn look(
+        &mut self,
+        inputs: &Inputs,
+        teacher: impl Fn(&Inputs) -> Action,
+        features: &mut Vec<Feature>,
+    ) {
+        self.grid.touch(inputs, &mut self.touched);
+        features.clear();
+        for &(cell, share) in &self.touched {
+            let slot = self.cells.slots.get(&cell).copied().unwrap_or(self.cell_count());
+            if slot == self.cell_count() {
+                self.cells.slots.insert(cell, slot);
+                self.cells.actions.push((cell, self.first_action(cell, &teacher)));
+            }
+            features.push(Feature { slot, share });
+        }
+    }
+
+    pub(super) fn action(&self, features: &[Feature]) -> Action {
+        blend(features.iter().map(|feature| (self.cells.actions[feature.slot].1, feature.share)))
+    }
+
+    /// Moves the action at `features`, which is now `from`, a step of size `rate` towards `to`.
+    pub(super) fn shift(&mut self, features: &[Feature], from: Action, to: Action, rate: f64) {
+        for &Feature { slot, share } in features {
+            for (k, weight) in self.cells.actions[slot].1.iter_mut().enumerate() {
+                *weight += rate * (to[k] - from[k]) * share;
+            }
+        }
+    }
+
+    fn first_action(&self, cell: u64, teacher: impl Fn(&Inputs) -> Action) -> Action {
+        match self.copies_teacher {
+            true => teacher(&self.grid.centre(cell)),
+            false => Action::default(),
+        }
+    }
+}
+
+fn blend(terms: impl Iterator<Item = (Action, f64)>) -> Action {
+    terms.fold(Action::default(), |sum, (action, share)| {
+        std::array::from_fn(|k| sum[k] + share * action[k])
+    })
+}

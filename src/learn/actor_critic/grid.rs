@@ -1,0 +1,83 @@
+//! A normalised Gaussian grid that is too large to store.
+//!
+//! It has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice), but no
+//! weights: it only says which few cells an input touches, and how much.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Inputs, Range};
+use crate::learn::approximator::{Axis, Basis, Factor};
+
+/// Three centres along each of four inputs.
+const MOST_TOUCHED: usize = 81;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Grid {
+    /// Along each input, from one end of its range to the other.
+    centres: usize,
+    ranges: Vec<Range>,
+    /// How many times closer than evenly spaced the centres are in the middle of each range. At
+    /// its ends they are as many times further apart.
+    focus: f64,
+    #[serde(skip)]
+    factors: Vec<Factor>,
+}
+
+impl PartialEq for Grid {
+    fn eq(&self, other: &Self) -> bool {
+        (self.centres, &self.ranges, self.focus) == (other.centres, &other.ranges, other.focus)
+    }
+}
+
+impl Grid {
+    pub fn new(centres: usize, ranges: &[Range], focus: f64) -> Self {
+        Self { centres, ranges: ranges.to_vec(), focus, factors: Vec::new() }
+    }
+
+    /// Lists the cells that `inputs` touch, each with its share. The shares sum to 1. In a cell's
+    /// number, the first input varies fastest.
+    pub fn touch(&mut self, inputs: &Inputs, cells: &mut Vec<(u64, f64)>) {
+        let axis = Axis { nodes: self.centres, periodic: false };
+        let mut products = [(0, 1.0); MOST_TOUCHED];
+        let (mut count, mut stride) = (1, 1);
+        for (range, input) in self.ranges.iter().zip(inputs) {
+            let place = (range.clip(*input) - range.0) / range.half_width() - 1.0;
+            Basis::NarrowGaussian.factors(axis, magnify(place, self.focus), &mut self.factors);
+            // Backwards, so that the products so far are overwritten last.
+            for (block, factor) in self.factors.iter().enumerate().rev() {
+                let offset = stride * factor.node as u64;
+                for at in 0..count {
+                    let (cell, share) = products[at];
+                    products[block * count + at] = (cell + offset, share * factor.share);
+                }
+            }
+            count *= self.factors.len();
+            stride *= self.centres as u64;
+        }
+        // A filter without a branch, which would be mispredicted half of the time.
+        let mut kept = 0;
+        for at in 0..count {
+            products[kept] = products[at];
+            kept += usize::from(products[at].1 >= Basis::LEAST_SHARE);
+        }
+        let scale = 1.0 / products[..kept].iter().map(|(_, share)| share).sum::<f64>();
+        cells.clear();
+        cells.extend(products[..kept].iter().map(|&(cell, share)| (cell, share * scale)));
+    }
+
+    pub fn centre(&self, mut cell: u64) -> Inputs {
+        let centres = self.centres as u64;
+        let mut inputs = Inputs::default();
+        for (input, range) in inputs.iter_mut().zip(&self.ranges) {
+            let place = 2.0 * (cell % centres) as f64 / (centres - 1) as f64 - 1.0;
+            *input = range.0 + range.half_width() * (1.0 + magnify(place, 1.0 / self.focus));
+            cell /= centres;
+        }
+        inputs
+    }
+}
+
+/// Maps −1…1 onto itself, with a slope of `factor` at 0. The inverse factor undoes it.
+fn magnify(place: f64, factor: f64) -> f64 {
+    factor * place / (1.0 + (factor - 1.0) * place.abs())
+}

@@ -1,0 +1,151 @@
+//! Conditioning, and then CACLA (the Continuous Actor-Critic Learning Automaton).
+
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Actor, Conditioning, Critic, Episode, Inputs, Problem, Range, Settings};
+use crate::learn::{Assessment, Divergence, Learner, Rng};
+
+const LEAST_TRACE: f64 = 1e-4;
+const LESSON_CRITIC_RATE: f64 = 0.1;
+const IMITATION_RATE: f64 = 0.5;
+
+/// As many as a trained file has room for, with its checkpoint.
+const MOST_CELLS: usize = 2_000_000;
+
+#[derive(Serialize, Deserialize)]
+pub struct ActorCritic {
+    settings: Settings,
+    actor: Actor,
+    critic: Critic,
+    rng: Rng,
+    trials: u64,
+}
+
+/// What governs one step.
+struct Pace {
+    /// Whether the teacher drives, and the actor follows it whatever the critic says.
+    imitates: bool,
+    noise: f64,
+    actor_rate: f64,
+    critic_rate: f64,
+}
+
+impl ActorCritic {
+    /// A conditioned agent, for settings that have passed their [check](Settings::check).
+    pub fn new(problem: &impl Problem, settings: &Settings, seed: u64) -> Result<Self, Divergence> {
+        let Settings { conditioning, critic, gamma, lambda, lesson_noise, .. } = *settings;
+        let mut learner = Self {
+            settings: settings.clone(),
+            actor: Actor::new(settings.grid(), conditioning.copies_teacher()),
+            critic: Critic::new(critic, gamma, lambda, LEAST_TRACE),
+            rng: Rng::seed_from_u64(seed),
+            trials: 0,
+        };
+        let imitates = conditioning == Conditioning::Supervised;
+        let (noise, actor_rate) =
+            if imitates { (lesson_noise, IMITATION_RATE) } else { (0.0, 0.0) };
+        let lesson = |_, _| Pace { imitates, noise, actor_rate, critic_rate: LESSON_CRITIC_RATE };
+        if conditioning.has_lessons() {
+            (0..settings.lessons).try_for_each(|_| learner.run_episode(problem, lesson))?;
+        }
+        Ok(learner)
+    }
+
+    /// `pace` is given the step's number, and the episode's length.
+    fn run_episode(
+        &mut self,
+        problem: &impl Problem,
+        pace: impl Fn(usize, usize) -> Pace,
+    ) -> Result<(), Divergence> {
+        let Self { settings, actor, critic, rng, .. } = self;
+        let teacher = |inputs: &Inputs| problem.teacher(inputs);
+        let mut episode = problem.episode(rng);
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        actor.look(&episode.inputs(), teacher, &mut before);
+        critic.grow(actor.cell_count());
+        critic.begin_episode(&before);
+        for step in 0..episode.steps() {
+            let Pace { imitates, noise, actor_rate, critic_rate } = pace(step, episode.steps());
+            let own = actor.action(&before);
+            let intended = if imitates { teacher(&episode.inputs()) } else { own };
+            let taken = explore(intended, noise, problem.action_ranges(), rng);
+            let reward = episode.advance(taken);
+
+            actor.look(&episode.inputs(), teacher, &mut after);
+            critic.grow(actor.cell_count());
+            let error = if settings.skip_jumps && episode.has_jumped() {
+                critic.begin_episode(&after);
+                0.0
+            } else {
+                critic.update(&before, reward, &after, critic_rate)
+            };
+            if imitates {
+                actor.shift(&before, own, intended, actor_rate);
+            } else if error > 0.0 {
+                actor.shift(&before, own, taken, actor_rate);
+            }
+            check(error, actor)?;
+            std::mem::swap(&mut before, &mut after);
+        }
+        Ok(())
+    }
+}
+
+fn explore(mut action: Action, variance: f64, ranges: &[Range], rng: &mut Rng) -> Action {
+    for (action, range) in action.iter_mut().zip(ranges) {
+        let draw: f64 = rng.sample(StandardNormal);
+        *action = range.clip(*action + range.half_width() * variance.sqrt() * draw);
+    }
+    action
+}
+
+fn check(error: f64, actor: &Actor) -> Result<(), Divergence> {
+    if !error.is_finite() {
+        Err(Divergence(
+            "the critic's values are no longer finite; try a lower --critic-rate".into(),
+        ))
+    } else if actor.cell_count() > MOST_CELLS {
+        Err(Divergence(format!("it has met over {MOST_CELLS} cells; try fewer --centres")))
+    } else {
+        Ok(())
+    }
+}
+
+impl<P: Problem> Learner<P> for ActorCritic {
+    type Policy = Actor;
+
+    fn learn(&mut self, problem: &P) -> Result<(), Divergence> {
+        let Settings { noise, actor_rate, critic_rate, anneal, .. } = self.settings;
+        let trials = self.trials as f64;
+        self.run_episode(problem, |step, steps| {
+            let last_step = anneal as f64 * steps as f64 - 1.0;
+            let progress = (trials * steps as f64 + step as f64) / last_step.max(1.0);
+            Pace {
+                imitates: false,
+                noise: noise.at(progress),
+                actor_rate: actor_rate.at(progress),
+                critic_rate: critic_rate.at(progress),
+            }
+        })?;
+        self.trials += 1;
+        Ok(())
+    }
+
+    fn trials(&self) -> u64 {
+        self.trials
+    }
+
+    fn has_converged(&self) -> bool {
+        self.trials >= self.settings.anneal && self.settings.stops_exploring()
+    }
+
+    fn policy(&self) -> Actor {
+        self.actor.clone()
+    }
+
+    fn assess(problem: &P, actor: &mut Actor) -> Assessment {
+        problem.assess(actor)
+    }
+}

@@ -1,0 +1,134 @@
+//! The choices of a training run, and the two sets of defaults.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::{Course, Profile, System};
+use crate::learn::Preset;
+use crate::learn::actor_critic::{Conditioning, Range, Rule, Schedule, Settings};
+
+/// The profiles of training.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Practice {
+    /// A new random profile for each trial
+    Varied,
+    /// The profile that the score is taken on
+    Scored,
+    /// For pitch: a new constant set-point for each trial
+    Constant,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub system: System,
+    pub practice: Practice,
+    /// The user's, which takes the place of the standard one.
+    pub profile: Option<Profile>,
+    /// The length of an episode.
+    pub duration_s: f64,
+    pub settings: Settings,
+}
+
+impl Setup {
+    /// The lengths that an episode may have.
+    pub const DURATIONS_S: Range = Range(1.0, 10_000.0);
+
+    pub fn new(system: System, preset: Preset) -> Self {
+        let (practice, settings) = match (preset, system) {
+            (Preset::Fast, _) => (Practice::Varied, ours(system)),
+            (Preset::Thesis, System::Pitch) => (Practice::Constant, authors(system)),
+            (Preset::Thesis, _) => (Practice::Scored, authors(system)),
+        };
+        Self { system, practice, profile: None, duration_s: system.model().duration_s, settings }
+    }
+
+    /// The course that the score is taken on.
+    pub fn course(&self) -> Course {
+        let model = self.system.model();
+        match &self.profile {
+            Some(profile) => Course::new(model, self.duration_s, |time| profile.at(time)),
+            None => Course::new(model, self.duration_s, model.standard),
+        }
+    }
+}
+
+/// The parameters in the authors' software, at one of their four resolutions. They have none for
+/// supervised conditioning, so `lesson_noise` is ours.
+fn authors(system: System) -> Settings {
+    let (fading, constant) = (Schedule::to_zero, Schedule::constant);
+    let (centres, noise, actor_rate, critic_rate, lesson_noise) = match system {
+        System::Pitch => (200, fading(2e-5), fading(0.003), fading(0.01), 0.01),
+        System::Underwater => (2500, fading(1e-4), fading(0.001), fading(0.1), 0.01),
+        System::Turbine => (80, fading(1e-5), constant(0.1), constant(0.1), 1e-4),
+    };
+    Settings {
+        conditioning: Conditioning::DirectCritic,
+        critic: Rule::Td,
+        centres,
+        ranges: system.model().input_ranges.to_vec(),
+        focus: 1.0,
+        gamma: 0.9,
+        lambda: 0.9,
+        noise,
+        actor_rate,
+        critic_rate,
+        skip_jumps: false,
+        anneal: 1000,
+        lessons: 100,
+        lesson_noise,
+    }
+}
+
+/// Few centres, spent where the plant is steered, and far more exploration than the authors'.
+fn ours(system: System) -> Settings {
+    // Nothing fades to zero, so that a longer run goes on learning.
+    let fading = |first, last_share| Schedule { first, last_share };
+    let around_zero = |half_width| Range::around(0.0, half_width);
+    let common = Settings {
+        critic: Rule::TrueOnline,
+        lambda: 0.8,
+        skip_jumps: true,
+        critic_rate: fading(0.1, 0.1),
+        ..authors(system)
+    };
+    match system {
+        System::Pitch => Settings {
+            centres: 31,
+            ranges: [1.0, 0.03, 0.6].map(around_zero).to_vec(),
+            focus: 8.0,
+            gamma: 0.85,
+            noise: fading(0.3, 0.3),
+            actor_rate: fading(0.02, 0.05),
+            anneal: 2000,
+            lessons: 20,
+            lesson_noise: 0.1,
+            ..common
+        },
+        System::Underwater => Settings {
+            centres: 41,
+            focus: 8.0,
+            // Turning round takes some forty steps.
+            gamma: 0.97,
+            noise: fading(0.06, 0.3),
+            actor_rate: fading(0.03, 0.05),
+            critic_rate: fading(0.03, 0.1),
+            anneal: 200,
+            lessons: 5,
+            ..common
+        },
+        System::Turbine => Settings {
+            centres: 61,
+            // The middle centres of the error are then 25 W apart, which turns the teacher's
+            // sign term into a slope that is gentle enough not to chatter.
+            ranges: [&common.ranges[..3], &[around_zero(4500.0)]].concat(),
+            focus: 6.0,
+            gamma: 0.5,
+            noise: fading(3e-6, 0.3),
+            actor_rate: fading(0.1, 0.2),
+            anneal: 80,
+            lessons: 5,
+            ..common
+        },
+    }
+}

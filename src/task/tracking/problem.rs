@@ -1,0 +1,84 @@
+//! A tracking task as the learner sees it.
+
+use rand::{RngExt, SeedableRng};
+
+use super::{Course, Practice, Run, Setup};
+use crate::learn::actor_critic::{Action, Actor, Inputs, Problem, Range};
+use crate::learn::{Assessment, Rng};
+
+/// The set-points of [`Practice::Constant`], in radians.
+const CONSTANT_SET_POINTS: std::ops::Range<f64> = -0.25..0.75;
+
+/// A policy's merit is taken over at least this many steps of drawn profiles.
+const MERIT_STEPS: f64 = 20_000.0;
+
+pub struct Tracking {
+    practice: Practice,
+    duration_s: f64,
+    /// Where the score is taken.
+    scored: Course,
+    teacher_score: f64,
+    /// Drawn as training's profiles are, so that the score plays no part in choosing a policy.
+    /// Empty if training is on the scored profile itself.
+    validation: Vec<Course>,
+}
+
+impl Tracking {
+    pub fn new(setup: &Setup) -> Self {
+        let Setup { practice, duration_s, .. } = *setup;
+        let scored = setup.course();
+        let model = scored.model;
+        let teacher_score = scored.score(|inputs| model.teacher(inputs));
+        let mut tracking =
+            Self { practice, duration_s, scored, teacher_score, validation: Vec::new() };
+        let mut rng = Rng::seed_from_u64(u64::MAX);
+        let count = (MERIT_STEPS * model.step_s / duration_s).ceil() as usize;
+        tracking.validation = (0..count).map_while(|_| tracking.draw(&mut rng)).collect();
+        tracking
+    }
+
+    /// A new profile to train on, unless training is on the scored one.
+    fn draw(&self, rng: &mut Rng) -> Option<Course> {
+        let model = self.scored.model;
+        match self.practice {
+            Practice::Scored => None,
+            Practice::Constant => {
+                let set_point = rng.random_range(CONSTANT_SET_POINTS);
+                Some(Course::new(model, self.duration_s, |_| set_point))
+            }
+            Practice::Varied => {
+                let profile = (model.varied)(rng, self.duration_s);
+                Some(Course::new(model, self.duration_s, |time| profile.at(time)))
+            }
+        }
+    }
+}
+
+impl Problem for Tracking {
+    type Episode = Run;
+
+    fn action_ranges(&self) -> &[Range] {
+        self.scored.model.action_ranges
+    }
+
+    fn teacher(&self, inputs: &Inputs) -> Action {
+        self.scored.model.teacher(inputs)
+    }
+
+    fn episode(&self, rng: &mut Rng) -> Run {
+        self.draw(rng).as_ref().unwrap_or(&self.scored).start()
+    }
+
+    fn assess(&self, actor: &mut Actor) -> Assessment {
+        let model = self.scored.model;
+        let mut score_on = |course: &Course| {
+            course.score(|inputs| actor.act(inputs, |centre| model.teacher(centre)))
+        };
+        let score = score_on(&self.scored);
+        let merit = match self.validation.len() {
+            0 => score,
+            count => self.validation.iter().map(score_on).sum::<f64>() / count as f64,
+        };
+        Assessment { score, merit, note: format!("teacher {:.3}", self.teacher_score) }
+    }
+}

@@ -1,0 +1,126 @@
+//! Taking a plant through a profile.
+//!
+//! A [`Course`] is a profile laid out for one plant, and a [`Run`] is one pass along it. A
+//! [`Response`] keeps every [`Moment`] of a run.
+
+use std::sync::Arc;
+
+use super::model::{Model, Plant};
+use crate::learn::actor_critic::{Action, Episode, Inputs};
+
+/// Steps of Euler's method for each action.
+const SUBSTEPS: usize = 4;
+
+#[derive(Clone)]
+pub struct Course {
+    pub model: &'static Model,
+    /// The profile at the start of each substep.
+    signal: Arc<[[f64; SUBSTEPS]]>,
+}
+
+pub struct Run {
+    course: Course,
+    plant: Box<dyn Plant>,
+    step: usize,
+}
+
+/// The end of a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub time_s: f64,
+    /// The profile's value in the last substep.
+    pub signal: f64,
+    pub output: f64,
+    pub error: f64,
+    /// What was held during the step.
+    pub action: Action,
+}
+
+pub struct Response {
+    pub moments: Vec<Moment>,
+    /// The mean reward.
+    pub score: f64,
+}
+
+impl Course {
+    /// It has as many whole steps as fit `duration_s`, and at least one.
+    pub fn new(model: &'static Model, duration_s: f64, profile: impl Fn(f64) -> f64) -> Self {
+        // The margin keeps a quotient such as 0.15 / 0.05 from rounding down to 2.
+        let steps = ((duration_s / model.step_s + 1e-6) as usize).max(1);
+        let time = |step, substep| (step as f64 + substep as f64 / SUBSTEPS as f64) * model.step_s;
+        let signal =
+            (0..steps).map(|step| std::array::from_fn(|substep| profile(time(step, substep))));
+        Self { model, signal: signal.collect() }
+    }
+
+    pub fn start(&self) -> Run {
+        Run { course: self.clone(), plant: (self.model.start)(self.signal[0][0]), step: 0 }
+    }
+
+    /// The mean reward under a controller.
+    pub fn score(&self, mut control: impl FnMut(&Inputs) -> Action) -> f64 {
+        let mut run = self.start();
+        let rewards = (0..run.steps()).map(|_| run.advance(control(&run.inputs())));
+        rewards.sum::<f64>() / self.signal.len() as f64
+    }
+
+    pub fn response(&self, mut control: impl FnMut(&Inputs) -> Action) -> Response {
+        let (mut run, mut total) = (self.start(), 0.0);
+        let moment = |signal: &[f64; SUBSTEPS]| {
+            let action = self.model.clip(control(&run.inputs()));
+            total += run.advance(action);
+            Moment {
+                time_s: run.step as f64 * self.model.step_s,
+                signal: signal[SUBSTEPS - 1],
+                output: run.plant.output(),
+                error: run.plant.error(),
+                action,
+            }
+        };
+        let moments = self.signal.iter().map(moment).collect();
+        Response { moments, score: total / self.signal.len() as f64 }
+    }
+}
+
+impl Episode for Run {
+    fn steps(&self) -> usize {
+        self.course.signal.len()
+    }
+
+    fn inputs(&self) -> Inputs {
+        self.plant.inputs()
+    }
+
+    fn advance(&mut self, action: Action) -> f64 {
+        let model = self.course.model;
+        let action = model.clip(action);
+        for signal in self.course.signal[self.step] {
+            self.plant.integrate(action, signal, model.step_s / SUBSTEPS as f64);
+        }
+        self.step += 1;
+        model.reward(self.plant.error())
+    }
+
+    /// A set-point that moves by more than twice the tolerance within a step has jumped.
+    fn has_jumped(&self) -> bool {
+        let Course { model, signal } = &self.course;
+        let after = |steps: usize| signal[steps.saturating_sub(1)][SUBSTEPS - 1];
+        let change = after(self.step) - after(self.step.saturating_sub(1));
+        model.fixed_set_point.is_none() && change.abs() > 2.0 * model.tolerance
+    }
+}
+
+impl Response {
+    pub fn rms_error(&self) -> f64 {
+        self.mean(|moment| moment.error.powi(2)).sqrt()
+    }
+
+    /// The share of steps that end with an error of at most `tolerance`.
+    pub fn share_within(&self, tolerance: f64) -> f64 {
+        self.mean(|moment| f64::from(moment.error.abs() <= tolerance))
+    }
+
+    fn mean(&self, of: impl Fn(&Moment) -> f64) -> f64 {
+        self.moments.iter().map(of).sum::<f64>() / self.moments.len() as f64
+    }
+}

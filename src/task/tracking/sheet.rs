@@ -1,0 +1,171 @@
+//! Reading a [`Profile`] from a CSV file, as spreadsheets save it and people type it.
+
+use std::path::{Path, PathBuf};
+
+use super::{Model, Profile};
+use crate::files::{self, FileError};
+use crate::learn::actor_critic::Range;
+
+/// An hour at 100 rows a second fits.
+const LIMIT_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadProfile {
+    #[error(transparent)]
+    Unreadable(#[from] FileError),
+    #[error("{}: {fault}", path.display())]
+    Bad { path: PathBuf, fault: Fault },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("there is no row with a time and a value, parted by a comma, a semicolon or a tab")]
+    Empty,
+    #[error("line {0}: {1}")]
+    Line(usize, String),
+}
+
+/// The cells of a line that have something in them.
+struct Row {
+    line: usize,
+    cells: Vec<String>,
+}
+
+impl Profile {
+    pub fn read(path: &Path, model: &Model) -> Result<Self, BadProfile> {
+        let bytes = files::read_limited(path, LIMIT_BYTES)?;
+        Self::parse(&bytes, model).map_err(|fault| BadProfile::Bad { path: path.into(), fault })
+    }
+
+    /// Reads rows of seconds and value. Rows of text above them are skipped.
+    pub fn parse(bytes: &[u8], model: &Model) -> Result<Self, Fault> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let rows = rows(&text)?;
+        let (headings, rows) =
+            rows.split_at(rows.iter().take_while(|row| row.is_heading()).count());
+        let time_is_second = headings.last().is_some_and(Row::names_time_second);
+        let comma = Comma::of(rows);
+        let mut knots: Vec<(f64, f64)> = Vec::new();
+        for row in rows {
+            let earliest = knots.last().map_or(0.0, |(time, _)| *time);
+            let knot = row.pair(comma).and_then(|(first, second)| {
+                let (time, value) = if time_is_second { (second, first) } else { (first, second) };
+                check(time, earliest, value, model).map(|()| (time, value))
+            });
+            knots.push(knot.map_err(|cause| Fault::Line(row.line, cause))?);
+        }
+        if knots.is_empty() { Err(Fault::Empty) } else { Ok(Self(knots)) }
+    }
+}
+
+/// Splits the text by the separator of its last line, which is sure not to be a title.
+fn rows(text: &str) -> Result<Vec<Row>, Fault> {
+    let text = text.replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
+    let (numbers, lines): (Vec<usize>, Vec<&str>) =
+        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).unzip();
+    let last = lines.last().ok_or(Fault::Empty)?;
+    let separator = b";\t".iter().copied().find(|&mark| last.contains(char::from(mark)));
+    let separator = separator.unwrap_or(b',');
+    // The reader's own count of lines is exact only without empty lines and carriage returns.
+    let text = lines.join("\n");
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+    let row = |record: csv::Result<csv::StringRecord>| {
+        let record = record.expect("text in memory, in rows of any length, can be read");
+        let place = record.position().map_or(0, |position| position.line() as usize - 1);
+        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').replace('−', "-"));
+        Row { line: numbers[place], cells: cells.filter(|cell| !cell.is_empty()).collect() }
+    };
+    Ok(reader.into_records().map(row).filter(|row| !row.cells.is_empty()).collect())
+}
+
+impl Row {
+    /// A row that starts with a digit is taken for data, so that a slip in it is not skipped.
+    fn is_heading(&self) -> bool {
+        let starts_with_letter = |cell: &String| {
+            cell.chars().find(|c| c.is_alphanumeric()).is_none_or(|first| !first.is_numeric())
+        };
+        self.cells.iter().all(|cell| starts_with_letter(cell) && cell.parse::<f64>().is_err())
+    }
+
+    fn names_time_second(&self) -> bool {
+        let is_time = |cell: &str| {
+            let word = cell.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            ["t", "time", "seconds"].iter().any(|name| word.eq_ignore_ascii_case(name))
+        };
+        matches!(&self.cells[..], [first, second] if is_time(second) && !is_time(first))
+    }
+
+    fn pair(&self, comma: Comma) -> Result<(f64, f64), String> {
+        match &self.cells[..] {
+            [first, second] => Ok((comma.number(first)?, comma.number(second)?)),
+            [only] => Err(format!(
+                "expected a time and a value, but found only \"{}\"; part them by a comma, a \
+                 semicolon or a tab, the same on every line",
+                brief(only)
+            )),
+            cells => Err(format!(
+                "expected a time and a value, but found {} cells; the separator is ambiguous if \
+                 commas also mark decimals, so write 1.5 for 1,5 or part the columns by semicolons",
+                cells.len()
+            )),
+        }
+    }
+}
+
+/// What a comma inside a number means, judged by the whole file.
+#[derive(Clone, Copy)]
+enum Comma {
+    Decimal,
+    /// It might as well group thousands, or part two columns.
+    Ambiguous,
+}
+
+impl Comma {
+    fn of(rows: &[Row]) -> Self {
+        let cells = || rows.iter().flat_map(|row| &row.cells);
+        let cannot_group_thousands = |(whole, rest): (&str, &str)| {
+            rest.len() != 3 || whole.trim_start_matches('-').starts_with('0')
+        };
+        let has_proof = cells().filter_map(|cell| cell.split_once(',')).any(cannot_group_thousands);
+        let has_points = cells().any(|cell| cell.contains('.'));
+        if has_proof && !has_points { Self::Decimal } else { Self::Ambiguous }
+    }
+
+    fn number(self, cell: &str) -> Result<f64, String> {
+        let number = cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
+        match (number, self) {
+            (None, _) => Err(format!("\"{}\" is not a number", brief(cell))),
+            (Some(_), Self::Ambiguous) if cell.contains(',') => Err(format!(
+                "the comma in \"{}\" is ambiguous; mark all decimals by a point, and leave \
+                 thousands unmarked",
+                brief(cell)
+            )),
+            (Some(number), _) => Ok(number),
+        }
+    }
+}
+
+fn check(time: f64, earliest: f64, value: f64, model: &Model) -> Result<(), String> {
+    let (Range(least, most), signal) = (model.signal_range, model.signal);
+    if time < 0.0 {
+        Err(format!("the time {time} is negative; times count from 0"))
+    } else if time < earliest {
+        Err(format!("times are out of order: {time} comes after {earliest}"))
+    } else if !model.signal_range.contains(value) {
+        Err(format!(
+            "the {} {value} is outside the task's range, {least:.2} to {most:.2} {}",
+            signal.name, signal.unit
+        ))
+    } else {
+        Ok(())
+    }
+}
+
+fn brief(cell: &str) -> String {
+    cell.chars().take(40).collect()
+}

@@ -1,0 +1,82 @@
+//! Opening a trained file of a tracking task, and measuring its policy against the teacher.
+
+use serde::Serialize;
+
+use super::{Course, Model, Response, Setup};
+use crate::learn::actor_critic::Actor;
+use crate::learn::{BadFile, TrainedFile};
+
+/// What `eval` reports. Errors are in the unit of the task's output.
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    pub score: f64,
+    pub teacher_score: f64,
+    /// On the task's profile that is kept from all training.
+    pub unseen_score: f64,
+    pub unseen_teacher_score: f64,
+    pub rms_error: f64,
+    pub teacher_rms_error: f64,
+    pub error_unit: &'static str,
+    /// The share of steps that end within the task's tolerance.
+    pub within_tolerance: f64,
+    pub teacher_within_tolerance: f64,
+    pub duration_s: f64,
+    /// The cells of the grid that training has met.
+    pub cells: usize,
+}
+
+/// The agent and the teacher on one course.
+pub struct Comparison {
+    pub model: &'static Model,
+    pub agent: Response,
+    pub teacher: Response,
+}
+
+/// A trained file for one of these tasks, ready to run.
+pub struct Trained {
+    /// Change its profile or duration to try the policy on others.
+    pub setup: Setup,
+    pub actor: Actor,
+}
+
+impl Trained {
+    pub fn open(file: &TrainedFile) -> Result<Self, BadFile> {
+        let (setup, actor): (Setup, Actor) = (file.setup()?, file.policy()?);
+        setup.settings.check().map_err(|cause| BadFile::malformed("setup", cause))?;
+        if !Setup::DURATIONS_S.contains(setup.duration_s) {
+            return Err(BadFile::malformed("setup", "it is past the task's limits"));
+        } else if *actor.grid() != setup.settings.grid() {
+            return Err(BadFile::malformed("policy", "its grid is not that of the setup"));
+        }
+        Ok(Self { setup, actor })
+    }
+
+    /// Runs both on the setup's profile.
+    pub fn compare(&mut self) -> Comparison {
+        self.compare_on(&self.setup.course())
+    }
+
+    pub fn compare_on(&mut self, course: &Course) -> Comparison {
+        let model = course.model;
+        let teacher = |inputs: &_| model.teacher(inputs);
+        let agent = course.response(|inputs| self.actor.act(inputs, teacher));
+        Comparison { model, agent, teacher: course.response(teacher) }
+    }
+
+    pub fn figures(&mut self, Comparison { model, agent, teacher }: &Comparison) -> Figures {
+        let unseen = self.compare_on(&Course::new(model, model.duration_s, model.unseen));
+        Figures {
+            score: agent.score,
+            teacher_score: teacher.score,
+            unseen_score: unseen.agent.score,
+            unseen_teacher_score: unseen.teacher.score,
+            rms_error: agent.rms_error(),
+            teacher_rms_error: teacher.rms_error(),
+            error_unit: model.output.unit,
+            within_tolerance: agent.share_within(model.tolerance),
+            teacher_within_tolerance: teacher.share_within(model.tolerance),
+            duration_s: self.setup.duration_s,
+            cells: self.actor.cell_count(),
+        }
+    }
+}

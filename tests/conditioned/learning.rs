@@ -1,0 +1,65 @@
+//! What conditioning and learning achieve.
+
+use chicane::learn::actor_critic::{ActorCritic, Conditioning, Rule};
+use chicane::learn::{Budget, Header, Preset, Training};
+use chicane::task::tracking::{Figures, Setup, System, Tracking, Trained};
+
+/// The figures of the policy that is kept, and the last score on the curve.
+fn train(setup: &Setup, seed: u64) -> (Figures, f64) {
+    let (task, trials) = (Tracking::new(setup), setup.settings.anneal);
+    let header = Header {
+        task: setup.system.model().name.into(),
+        preset: Preset::default(),
+        seed,
+        planned_trials: trials,
+        assess_every: trials,
+        setup: serde_json::to_string(setup).unwrap(),
+    };
+    let learner = ActorCritic::new(&task, &setup.settings, seed).unwrap();
+    let mut training = Training::start(&task, header, learner);
+    let (file, _) = training.run(Budget { trials, time: None }, &mut ()).unwrap();
+    let mut trained = Trained::open(&file).unwrap();
+    let comparison = trained.compare();
+    (trained.figures(&comparison), file.curve.last().unwrap().score)
+}
+
+#[test]
+fn with_the_authors_parameters_conditioning_is_worth_fifty_points() {
+    use Conditioning::{Direct, DirectCritic, Supervised};
+    for (system, trials, lessons) in
+        [(System::Pitch, 20, 100), (System::Underwater, 5, 10), (System::Turbine, 2, 10)]
+    {
+        let last_score = |conditioning, critic| {
+            let mut setup = Setup::new(system, Preset::Thesis);
+            let settings = &mut setup.settings;
+            (settings.conditioning, settings.critic) = (conditioning, critic);
+            (settings.anneal, settings.lessons) = (trials, lessons);
+            train(&setup, 1).1
+        };
+        let unconditioned = last_score(Conditioning::None, Rule::Td);
+        for (conditioning, critic) in
+            [(Supervised, Rule::Td), (Direct, Rule::TrueOnline), (DirectCritic, Rule::Td)]
+        {
+            let lead = last_score(conditioning, critic) - unconditioned;
+            assert!(lead >= 50.0, "{system:?}, {conditioning:?}: {lead}");
+        }
+    }
+}
+
+#[test]
+fn a_short_run_learns_to_beat_the_underwater_teacher() {
+    let mut setup = Setup::new(System::Underwater, Preset::Fast);
+    setup.settings.anneal = 40;
+    let (figures, _) = train(&setup, 1);
+    assert!(figures.score > figures.teacher_score + 1.0, "{figures:?}");
+}
+
+#[test]
+#[ignore = "trains for some 15 seconds"]
+fn the_defaults_beat_each_teacher_on_profiles_that_they_never_met() {
+    for (system, seed) in System::ALL.into_iter().flat_map(|system| [(system, 6), (system, 7)]) {
+        let (figures, _) = train(&Setup::new(system, Preset::Fast), seed);
+        assert!(figures.score > figures.teacher_score, "{system:?}: {figures:?}");
+        assert!(figures.unseen_score > figures.unseen_teacher_score, "{system:?}: {figures:?}");
+    }
+}

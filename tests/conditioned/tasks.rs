@@ -1,0 +1,115 @@
+//! Figures with no randomness in them, against those of an independent implementation.
+
+use chicane::learn::Preset;
+use chicane::learn::actor_critic::{Actor, Grid, Range};
+use chicane::task::tracking::{Course, Setup, System};
+
+use System::{Pitch, Turbine, Underwater};
+
+const RATED_SPEED: f64 = 4.39823;
+
+fn course(system: System) -> Course {
+    Setup::new(system, Preset::Thesis).course()
+}
+
+/// Checks that `actual` rounds to the digits of `expected`.
+#[track_caller]
+fn assert_rounds_to(actual: f64, expected: &str) {
+    let decimals = expected.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    assert_eq!(format!("{actual:.decimals$}"), expected, "{actual}");
+}
+
+#[test]
+fn the_teachers_score_what_they_should() {
+    for (system, steps, score, rms_error, percent_within) in [
+        (Pitch, 1000, "0.089", "0.019", "98"),
+        (Underwater, 6666, "-9.537", "1.09", "77"),
+        (Turbine, 20_000, "-7.71", "29.5", "23"),
+    ] {
+        let model = system.model();
+        let response = course(system).response(|inputs| model.teacher(inputs));
+        assert_eq!(response.moments.len(), steps);
+        assert_rounds_to(response.score, score);
+        assert_rounds_to(response.rms_error(), rms_error);
+        assert_rounds_to(100.0 * response.share_within(model.tolerance), percent_within);
+    }
+}
+
+#[test]
+fn doing_nothing_scores_what_it_should() {
+    for (system, score) in [(Pitch, "-79.667"), (Underwater, "-84.609"), (Turbine, "-99.96")] {
+        assert_rounds_to(course(system).score(|_| [0.0; 2]), score);
+    }
+}
+
+#[test]
+fn the_turbines_teacher_holds_the_rotor_near_its_rated_speed() {
+    let mut furthest = 0.0_f64;
+    course(Turbine).score(|inputs| {
+        furthest = furthest.max((inputs[0] - RATED_SPEED).abs());
+        Turbine.model().teacher(inputs)
+    });
+    assert_rounds_to(furthest, "0.27");
+}
+
+#[test]
+fn the_standard_wind_has_its_statistics() {
+    let wind = Turbine.model().standard;
+    let winds: Vec<_> = (0..20_000).map(|step| wind(f64::from(step) * 0.01)).collect();
+    let mean = winds.iter().sum::<f64>() / 2e4;
+    let variance = winds.iter().map(|wind| (wind - mean).powi(2)).sum::<f64>() / 2e4;
+    assert_rounds_to(mean, "19.92");
+    assert_rounds_to(variance.sqrt(), "2.30");
+    assert_rounds_to(winds.iter().copied().fold(f64::MAX, f64::min), "13.3");
+    assert_rounds_to(winds.iter().copied().fold(f64::MIN, f64::max), "26.4");
+}
+
+#[test]
+fn a_pi_controller_of_pitch_scores_what_it_should() {
+    let mut integral = 0.0;
+    let score = course(Pitch).score(|&[_, _, error, _]| {
+        integral += error * 0.05;
+        [error + 0.5 * integral, 0.0]
+    });
+    assert_rounds_to(score, "-2.25");
+}
+
+#[test]
+fn boukhezzars_controller_scores_what_it_should_with_either_sign() {
+    for (gain, expected) in [(-1.0, "-61.7"), (1.0, "-99.7")] {
+        let mut integral = 0.0;
+        let score = course(Turbine).score(|&[speed, acceleration, torque, error]| {
+            integral += (speed - RATED_SPEED) * 0.01;
+            let blade_rate = 0.1 * (speed - RATED_SPEED) + 0.001 * integral;
+            [blade_rate, (gain * error - torque * acceleration) / speed]
+        });
+        assert_rounds_to(score, expected);
+    }
+}
+
+#[test]
+fn direct_copies_of_the_teachers_score_what_they_should() {
+    let full = |system: System| system.model().input_ranges.to_vec();
+    let narrow_pitch = vec![Range(-1.0, 1.0), Range(-0.02, 0.02), Range(-1.0, 1.0)];
+    let narrow_turbine = vec![
+        Range::around(RATED_SPEED, 0.5),
+        Range(-0.5, 0.5),
+        Range(1.2e5, 1.55e5),
+        Range(-1000.0, 1000.0),
+    ];
+    for (system, centres, ranges, expected) in [
+        (Pitch, 200, full(Pitch), "0.19"),
+        (Pitch, 21, narrow_pitch, "-0.08"),
+        (Underwater, 2500, full(Underwater), "-9.54"),
+        (Underwater, 201, full(Underwater), "-9.55"),
+        (Turbine, 20, full(Turbine), "-93"),
+        (Turbine, 40, full(Turbine), "-72"),
+        (Turbine, 80, full(Turbine), "-37.9"),
+        (Turbine, 81, full(Turbine), "-70"),
+        (Turbine, 41, narrow_turbine, "-1.53"),
+    ] {
+        let mut actor = Actor::new(Grid::new(centres, &ranges, 1.0), true);
+        let teacher = |inputs: &_| system.model().teacher(inputs);
+        assert_rounds_to(course(system).score(|inputs| actor.act(inputs, teacher)), expected);
+    }
+}
