@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::line::Envelope;
+use crate::sim::model::COOL_DOWN_RATIO;
 use crate::sim::{Car, Controls, Surface};
 
 /// Slip is kept under this share of the car's speed, which keeps alpha within its limits.
@@ -31,6 +32,9 @@ impl Tyres {
     /// Where grip or power is short, turning comes before speeding up, and shares with braking.
     #[inline]
     pub fn controls(&mut self, car: &Car, mut wanted: DVec2) -> Controls {
+        if car.is_cooling_down() {
+            return self.steer_while_slowed(wanted.y);
+        }
         self.envelope.mass = car.mass();
         let grip = self.envelope.grip;
         if wanted.length_squared() > grip * grip {
@@ -46,5 +50,12 @@ impl Tyres {
         let slip = self.slip.min(MAX_SLIP_RATIO * car.speed.max(10.0));
         let wheel = wanted * (slip / wanted.length().max(1e-9)) + DVec2::new(car.speed, 0.0);
         Controls::new(libm::atan(wheel.y / wheel.x.max(1e-9)), wheel.length())
+    }
+
+    /// After the finish the rules brake the wheel, so the sideways slip must be in proportion.
+    #[cold]
+    fn steer_while_slowed(&self, lateral: f64) -> Controls {
+        let braking = self.envelope.spare_grip(lateral).max(0.3 * self.grip());
+        Controls::new((1.0 - COOL_DOWN_RATIO) * lateral / braking, 0.0)
     }
 }

@@ -1,8 +1,192 @@
-//! Gradient descent on lap time (Coulom 2002, Algorithm C.6).
+//! Descent on lap time (Coulom 2002, Algorithm C.6): move a node a little, let the path follow,
+//! estimate the lap time, and go on in that direction while it improves.
+//!
+//! The path follows as a spline, where the thesis smooths it again: that is much cheaper, and does
+//! not undo what earlier moves have gained. Only the stretch that a move affects is timed again.
 
-use super::k1999::Smoother;
-use super::{Gates, Path};
+use std::f64::consts::GOLDEN_RATIO;
+use std::ops::Range;
 
-pub(super) fn improve(gates: &Gates, smoother: &Smoother) -> Path {
-    smoother.solve(gates, 1)
+use super::{Envelope, Margins, Path, Profile};
+
+/// How far each way, in feet, the path follows a move.
+const REACHES: [f64; 6] = [1280.0, 640.0, 320.0, 160.0, 80.0, 40.0];
+/// The limit on work: passes over all handles, and steps that one takes in a row.
+const PASSES: usize = 40;
+const LONGEST_RUN: usize = 8;
+/// A change of speed, in feet a second, that is not worth following further.
+const SETTLED: f64 = 1e-4;
+
+/// A place where the path is moved, and the step that will be tried there next.
+struct Handle {
+    node: isize,
+    /// The nodes from the last handle to this one. Each pass takes hold at another of so many.
+    gap: isize,
+    reach: f64,
+    step: f64,
+}
+
+impl Handle {
+    fn turn_back(&mut self) {
+        let smallest = 1e-7 * self.reach * self.reach;
+        self.step = -(0.7 * self.step.abs()).max(smallest).copysign(self.step);
+    }
+}
+
+pub(super) fn improve(path: Path, envelope: &Envelope, margins: Margins) -> Path {
+    let mut best = Candidate { profile: Profile::of(&path, envelope), path };
+    let mut trial = best.clone();
+    let mut handles = handles(&best.profile);
+    for pass in 0..PASSES {
+        for handle in &mut handles {
+            let node =
+                handle.node + (pass as f64 * GOLDEN_RATIO % 1.0 * handle.gap as f64) as isize;
+            for _ in 0..LONGEST_RUN {
+                let moved = trial.shift(node, handle.reach, handle.step, margins);
+                let touched = trial.retime(moved, envelope);
+                let is_better = trial.time(touched.clone()) < best.time(touched.clone());
+                if !is_better {
+                    trial.copy(&best, touched);
+                    handle.turn_back();
+                    break;
+                }
+                best.copy(&trial, touched);
+                handle.step *= 1.6;
+            }
+        }
+    }
+    best.path
+}
+
+fn handles(profile: &Profile) -> Vec<Handle> {
+    let lap: f64 = profile.lengths.iter().sum();
+    let mut handles = Vec::new();
+    for reach in REACHES.into_iter().filter(|reach| 6.0 * reach < lap) {
+        let (mut since_last, mut last) = (0.0, 0);
+        for (node, length) in (0..).zip(&profile.lengths) {
+            since_last += length;
+            if since_last >= reach / 2.0 {
+                handles.push(Handle { node, gap: node - last, reach, step: 1e-5 * reach * reach });
+                (since_last, last) = (0.0, node);
+            }
+        }
+    }
+    handles
+}
+
+/// A path with its speeds. Node numbers here may run past either end of the lap.
+#[derive(Clone)]
+struct Candidate {
+    path: Path,
+    profile: Profile,
+}
+
+impl Candidate {
+    fn index(&self, node: isize) -> usize {
+        let count = self.path.len() as isize;
+        (if (0..count).contains(&node) { node } else { node.rem_euclid(count) }) as usize
+    }
+
+    /// Moves the path `step` feet to the left at `node`, and back where that takes it off the road.
+    fn shift(&mut self, node: isize, reach: f64, step: f64, margins: Margins) -> Range<isize> {
+        let mut moved = self.add_bump(node, reach, step);
+        for _ in 0..2 {
+            let excesses = moved.clone().map(|node| (node, self.excess(node, margins)));
+            let worst = excesses.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+            let Some((node, excess)) = worst.filter(|(_, excess)| *excess != 0.0) else { break };
+            let more = self.add_bump(node, reach, -excess * self.squareness(self.index(node)));
+            moved = moved.start.min(more.start)..moved.end.max(more.end);
+        }
+        for node in moved.clone() {
+            let index = self.index(node);
+            self.path.set(index, self.path.offsets[index] - self.excess(node, margins));
+        }
+        moved
+    }
+
+    /// How far a node is beyond the margins, to the left.
+    fn excess(&self, node: isize, margins: Margins) -> f64 {
+        let index = self.index(node);
+        let offset = self.path.offsets[index];
+        offset
+            - margins.keep_inside(&self.path.gates[index], offset, self.profile.curvatures[index])
+    }
+
+    /// How much of a slide along a node's gate is across the path.
+    fn squareness(&self, index: usize) -> f64 {
+        let Self { path, profile } = self;
+        let (before, after) = (path.previous(index), path.next(index));
+        let across = (path.points[after] - path.points[before]).perp_dot(path.gates[index].across);
+        (across / (profile.lengths[before] + profile.lengths[index])).max(0.1)
+    }
+
+    /// Adds a cubic B-spline to the offsets; the points are left for later.
+    fn add_bump(&mut self, centre: isize, reach: f64, height: f64) -> Range<isize> {
+        let (mut start, mut along) = (centre, 0.0);
+        while along > -reach {
+            start -= 1;
+            along -= self.profile.lengths[self.index(start)];
+        }
+        let mut end = start;
+        while along < reach {
+            let (index, away) = (self.index(end), 2.0 * along.abs() / reach);
+            let weight = 0.25 * (2.0 - away).max(0.0).powi(3) - (1.0 - away).max(0.0).powi(3);
+            self.path.offsets[index] += height * weight / self.squareness(index);
+            along += self.profile.lengths[index];
+            end += 1;
+        }
+        start..end
+    }
+
+    /// Updates the profile after a move, and returns the stretch in which anything changed.
+    fn retime(&mut self, moved: Range<isize>, envelope: &Envelope) -> Range<isize> {
+        let bent = moved.start - 1..moved.end + 1;
+        for node in bent.clone() {
+            let index = self.index(node);
+            self.profile.curvatures[index] = self.path.curvature(index);
+            self.profile.lengths[index] = self.path.length(index);
+        }
+        let lap = self.path.len() as isize;
+        let (mut start, mut first_slowed) = (bent.end, bent.start);
+        while start > bent.end - lap {
+            start -= 1;
+            let index = self.index(start);
+            let limit = self.profile.braking_limit(index, self.path.next(index), envelope);
+            let old = std::mem::replace(&mut self.profile.limits[index], limit);
+            if start < bent.start && limit == old {
+                break;
+            } else if limit.min(old) <= self.profile.speeds[index] {
+                first_slowed = first_slowed.min(start);
+            }
+        }
+        let mut end = first_slowed - 1;
+        while end < start + lap - 2 {
+            let (index, next) = (self.index(end), self.index(end + 1));
+            let speed = self.profile.speed_reached(index, next, envelope);
+            let old = std::mem::replace(&mut self.profile.speeds[next], speed);
+            end += 1;
+            if end >= bent.end && (speed - old).abs() < SETTLED {
+                break;
+            }
+        }
+        start - 1..end.max(bent.end) + 1
+    }
+
+    fn time(&self, nodes: Range<isize>) -> f64 {
+        nodes
+            .take(self.path.len())
+            .map(|node| self.profile.time(self.index(node), self.index(node + 1)))
+            .sum()
+    }
+
+    fn copy(&mut self, other: &Self, nodes: Range<isize>) {
+        for index in nodes.map(|node| other.index(node)) {
+            self.path.offsets[index] = other.path.offsets[index];
+            self.path.points[index] = other.path.points[index];
+            self.profile.curvatures[index] = other.profile.curvatures[index];
+            self.profile.lengths[index] = other.profile.lengths[index];
+            self.profile.limits[index] = other.profile.limits[index];
+            self.profile.speeds[index] = other.profile.speeds[index];
+        }
+    }
 }

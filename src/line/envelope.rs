@@ -25,9 +25,15 @@ impl Envelope {
     pub fn new(surface: Surface, share: f64) -> Self {
         let slip = match surface {
             Surface::Loose => 22.0,
-            Surface::Hard | Surface::Asphalt => 12.0,
+            Surface::Hard | Surface::Asphalt => 14.0,
         };
         Self { surface, mass: model::mass(TANK), grip: share * GRAVITY * surface.friction(slip) }
+    }
+
+    /// The engine's power for each slug of the car.
+    #[inline]
+    pub fn power(&self) -> f64 {
+        POWER / self.mass
     }
 
     /// The deceleration from the air.
@@ -49,7 +55,7 @@ impl Envelope {
     /// part. Newton's method solves for it, starting from `slip_guess`.
     #[inline]
     pub fn within_power(&self, speed: f64, wanted: DVec2, slip_guess: f64) -> (f64, f64) {
-        let budget = POWER / self.mass;
+        let budget = self.power();
         let mut forward = wanted.x;
         if speed * forward + slip_guess * self.grip > budget {
             let affordable = budget / (speed + slip_guess);

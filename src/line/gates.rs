@@ -19,6 +19,15 @@ impl Margins {
     pub fn even(feet: f64) -> Self {
         Self { inside: feet, outside: feet }
     }
+
+    /// The nearest allowed offset on a gate, for a path that has this `curvature` there.
+    #[inline]
+    pub(super) fn keep_inside(self, gate: &Gate, offset: f64, curvature: f64) -> f64 {
+        let (right, left) =
+            if curvature > 0.0 { (self.outside, self.inside) } else { (self.inside, self.outside) };
+        let (low, high) = (gate.low + right, gate.high - left);
+        if low < high { offset.max(low).min(high) } else { gate.middle() }
+    }
 }
 
 /// A straight line across the road.

@@ -1,7 +1,7 @@
 //! Racing lines and speed profiles.
 //!
 //! [`Gates`] are cross-sections of the road, and a path is one offset along each. [`k1999`] finds
-//! paths as in Appendix C of Coulom 2002. An [`Envelope`] says what the car can do, and a [`Line`]
+//! paths as in Appendix C of Coulom 2002, and [`min_time`] finds the fastest. An [`Envelope`] says what the car can do, and a [`Line`]
 //! is a path with the speeds that the envelope allows, ready to be followed or drawn.
 //!
 //! ```
@@ -18,8 +18,10 @@ mod descent;
 mod envelope;
 mod gates;
 pub mod k1999;
+pub mod min_time;
 mod path;
 mod profile;
+mod smoothing;
 
 use glam::DVec2;
 
@@ -103,25 +105,26 @@ impl Line {
         &self.nodes[self.gates.behind(road.segment, road.to_end)]
     }
 
-    /// Compares a car with the line. Between two nodes the line is taken to be an arc.
+    /// Compares a car with the line. Between two nodes, curvature is taken to change evenly.
     #[inline]
     pub fn deviation(&self, car: &Car) -> Deviation {
         let node = self.gates.behind(car.road.segment, car.road.to_end);
         let (from, to) = (&self.nodes[node], self.nodes.get(node + 1).unwrap_or(&self.nodes[0]));
         let place = car.position - from.position;
         let fraction = (place.dot(from.direction) / from.length).clamp(0.0, 1.0);
-        let along = fraction * from.length;
 
-        let chord_curvature = 0.5 * (from.curvature + to.curvature);
-        let bulge = -0.5 * chord_curvature * along * (from.length - along);
-        let slope = chord_curvature * (along - 0.5 * from.length);
+        let (start, change) = (from.curvature, to.curvature - from.curvature);
+        let start_slope = -(start / 2.0 + change * (1.0 / 6.0));
+        let slope = from.length * (start_slope + fraction * (start + fraction * change / 2.0));
+        let rise = start_slope + fraction * (start / 2.0 + fraction * change * (1.0 / 6.0));
+        let bulge = from.length * from.length * fraction * rise;
         let limit_change = to.speed_limit.powi(2) - from.speed_limit.powi(2);
         Deviation {
             node,
             fraction,
             offset: from.direction.perp_dot(place) - bulge,
             drift: from.direction.perp_dot(car.velocity) - slope * from.direction.dot(car.velocity),
-            curvature: from.curvature + fraction * (to.curvature - from.curvature),
+            curvature: start + fraction * change,
             limit_squared: from.speed_limit.powi(2) + fraction * limit_change,
             limit_acceleration: 0.5 * limit_change / from.length,
         }

@@ -47,20 +47,25 @@ impl Path {
         self.points[index].distance(self.points[self.next(index)]).max(MIN_LENGTH)
     }
 
+    /// The cross product of the sides into and out of a node.
+    #[inline]
+    pub fn turn(&self, index: usize) -> f64 {
+        let (into, out) = self.sides(index);
+        into.perp_dot(out)
+    }
+
+    /// The curvature of the circle through a node and its neighbours, left positive (Coulom 2002,
+    /// equation C.1.1).
     #[inline]
     pub fn curvature(&self, index: usize) -> f64 {
-        curvature(
-            self.points[self.previous(index)],
-            self.points[index],
-            self.points[self.next(index)],
-        )
+        let (into, out) = self.sides(index);
+        let product = into.length_squared() * out.length_squared() * (into + out).length_squared();
+        2.0 * into.perp_dot(out) / (product + MIN_LENGTH.powi(6)).sqrt()
     }
-}
 
-/// The curvature of the circle through three points, left positive (Coulom 2002, equation C.1.1).
-#[inline]
-pub(super) fn curvature(before: DVec2, at: DVec2, after: DVec2) -> f64 {
-    let (into, out) = (at - before, after - at);
-    let product = into.length_squared() * out.length_squared() * (into + out).length_squared();
-    2.0 * into.perp_dot(out) / (product + MIN_LENGTH.powi(6)).sqrt()
+    #[inline]
+    fn sides(&self, index: usize) -> (DVec2, DVec2) {
+        let point = self.points[index];
+        (point - self.points[self.previous(index)], self.points[self.next(index)] - point)
+    }
 }

@@ -180,6 +180,12 @@ impl Car {
         self.timing.has_finished || matches!(self.status, Status::Retired(_) | Status::Absent)
     }
 
+    /// Whether the car has finished, and is being slowed down by the rules.
+    #[inline]
+    pub fn is_cooling_down(&self) -> bool {
+        self.timing.has_finished && self.speed > 80.0
+    }
+
     /// Slugs, with the fuel.
     #[inline]
     pub fn mass(&self) -> f64 {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Car;
-use super::model::{STEERING_STEP, TANK};
+use super::model::{COOL_DOWN_RATIO, STEERING_STEP, TANK};
 
 /// Far past anything that tyres or engine respond to, but small enough to square.
 const MAX_VC: f64 = 1e9;
@@ -56,8 +56,11 @@ pub(super) fn take(car: &mut Car, controls: Controls) {
     car.request = controls;
     car.damage = car.watch.damage_after(car.damage);
     steer(car, controls.alpha);
-    let is_cooling_down = car.timing.has_finished && car.speed > 80.0;
-    car.vc = if is_cooling_down { 0.95 * car.speed } else { controls.vc.clamp(-MAX_VC, MAX_VC) };
+    car.vc = if car.is_cooling_down() {
+        COOL_DOWN_RATIO * car.speed
+    } else {
+        controls.vc.clamp(-MAX_VC, MAX_VC)
+    };
 }
 
 /// A car that is out asks for nothing.

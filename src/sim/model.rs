@@ -25,6 +25,8 @@ pub const CAR_WIDTH: f64 = 10.0;
 pub const MAX_DAMAGE: u32 = 30_000;
 /// The most that alpha changes in one tick, in radians.
 pub const STEERING_STEP: f64 = 3.2 * TICK;
+/// The share of its speed at which the wheel of a finished car is held, to slow it.
+pub const COOL_DOWN_RATIO: f64 = 0.95;
 /// The slip speed, in feet a second, that sets how soon grip builds up. Random traction varies it.
 pub const SLIP_SCALE: f64 = 2.0;
 /// Asphalt loses some grip above this slip speed.

@@ -7,7 +7,6 @@ mod servo;
 use std::sync::Arc;
 
 use super::{Conditions, Crew, Driver, Failure, Plan, Tyres, traffic};
-use crate::line::k1999::knob;
 use crate::line::{self, Envelope, Line, Margins};
 use crate::sim::{self, Controls, Situation};
 use crate::track::Track;
@@ -28,9 +27,9 @@ fn plan_with(
 ) -> Arc<dyn Plan> {
     // What is left of grip and road is the servo's, for its corrections.
     let (share, margins) = if conditions.random_traction {
-        (knob("NSHARE", 0.985), Margins { inside: knob("NMI", 1.0), outside: knob("NMO", 1.5) })
+        (0.985, Margins { inside: 1.0, outside: 1.5 })
     } else {
-        (knob("SHARE", 0.997), Margins { inside: knob("MI", 0.5), outside: knob("MO", 0.5) })
+        (0.999, Margins { inside: 0.2, outside: 0.2 })
     };
     let line = planner(track, &Envelope::new(conditions.surface, share), margins);
     Arc::new(Lanes::new(Arc::clone(track), conditions.surface, line))

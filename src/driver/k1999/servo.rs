@@ -13,8 +13,16 @@ const OFFSET_GAIN: f64 = 2.5;
 /// simulator's integrator would oscillate.
 const DRIFT_GAIN: f64 = 8.0;
 const SPEED_GAIN: f64 = 8.0;
+/// Braking for each ft/s² by which a turn asks for more grip than there is.
+const TIGHTENING: f64 = 8.0;
 /// The steepest angle at which the line is approached, in radians.
-const APPROACH: f64 = 0.1;
+const APPROACH: f64 = 0.4;
+/// The sideways deceleration with which a car that is far from its line arrives on it.
+const EASING: f64 = 4.0;
+/// The same, for coming up to a wall.
+const WALL_EASING: f64 = 12.0;
+/// Within this many feet, a car counts as on its line.
+const ON_LINE: f64 = 1.0;
 
 /// What other cars add to the line's own limits.
 pub struct Traffic {
@@ -57,17 +65,19 @@ impl Traffic {
 /// The share of the speed limit's square that is safe for a car `offset` feet from its line.
 #[inline]
 pub fn off_line_caution(offset: f64) -> f64 {
-    1.0 - (0.03 * (offset.abs() - 1.0)).clamp(0.0, 0.25)
+    1.0 - (0.03 * (offset.abs() - ON_LINE)).clamp(0.0, 0.25)
 }
 
 /// What to ask of the tyres: x along the velocity, y to its left.
 #[inline]
 pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -> DVec2 {
     let speed_squared = car.speed * car.speed;
-    let approach = APPROACH * car.speed;
-    let mut drift_error = (-OFFSET_GAIN * line.offset).min(approach).max(-approach) - line.drift;
-    if drift_error < traffic.min_drift || drift_error > traffic.max_drift {
-        drift_error = give_way(car, drift_error, traffic);
+    let mut drift_error = -OFFSET_GAIN * line.offset - line.drift;
+    if line.offset.abs() > ON_LINE
+        || drift_error < traffic.min_drift
+        || drift_error > traffic.max_drift
+    {
+        drift_error = rejoin(car, line, traffic);
     }
     let lateral = speed_squared * line.curvature + DRIFT_GAIN * drift_error;
 
@@ -77,18 +87,24 @@ pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -
         caution * line.limit_acceleration + gain * (caution * line.limit_squared - speed_squared);
     let for_traffic = gain * (traffic.speed_squared - speed_squared);
     let mut forward = for_line.min(for_traffic) + model::drag(car.speed, car.damage) / car.mass();
-    if lateral.abs() > grip {
-        // A little braking costs next to no cornering force, and soon tightens the turn.
-        forward = forward.min(0.5 * (grip - lateral.abs()));
-    }
+    // A little braking costs next to no cornering force, and soon tightens the turn.
+    forward = forward.min((TIGHTENING * (grip - lateral.abs())).max(-0.1 * grip));
     DVec2::new(forward.max(-grip), lateral)
 }
 
-/// Keeps clear of the cars alongside, but not by leaving the road.
-#[cold]
-fn give_way(car: &Car, drift_error: f64, traffic: &Traffic) -> f64 {
+/// The change of drift that takes a car back to its line, clear of other cars and of the walls.
+fn rejoin(car: &Car, line: &Deviation, traffic: &Traffic) -> f64 {
+    let gap = line.offset.abs();
+    let closing = (OFFSET_GAIN * gap).min((2.0 * EASING * gap).sqrt()).min(APPROACH * car.speed);
+    let error = -closing.copysign(line.offset) - line.drift;
+    let error = error.max(traffic.min_drift).min(traffic.max_drift);
+
+    // The line may be heading for a wall that this car is much nearer to.
     let road = &car.road;
-    let to_left_wall = (road.to_left - 3.0 - road.cross_speed).max(drift_error);
-    let to_right_wall = (3.0 - road.to_right - road.cross_speed).min(drift_error);
-    drift_error.max(traffic.min_drift).min(traffic.max_drift).min(to_left_wall).max(to_right_wall)
+    let safe_closing = |room: f64| (2.0 * WALL_EASING * (room - ON_LINE).max(0.0)).sqrt();
+    if line.offset > 0.0 {
+        error.min(safe_closing(road.to_left) - road.cross_speed)
+    } else {
+        error.max(-safe_closing(road.to_right) - road.cross_speed)
+    }
 }

@@ -1,0 +1,137 @@
+//! Numbers that carry their first and second derivatives.
+
+use std::array::from_fn;
+use std::ops::{Add, Mul, Sub};
+
+/// A value with its gradient and Hessian in `N` variables. With none, it is a plain number.
+#[derive(Clone, Copy, Debug)]
+pub struct Jet<const N: usize> {
+    pub value: f64,
+    pub gradient: [f64; N],
+    pub hessian: [[f64; N]; N],
+}
+
+impl<const N: usize> Jet<N> {
+    #[inline(always)]
+    pub fn variable(index: usize, value: f64) -> Self {
+        Self { value, gradient: from_fn(|i| f64::from(i == index)), hessian: [[0.0; N]; N] }
+    }
+
+    /// A function of this number, given its value, slope and second derivative here.
+    #[inline(always)]
+    pub fn map(self, value: f64, slope: f64, bend: f64) -> Self {
+        let Self { gradient, hessian, .. } = self;
+        Self {
+            value,
+            gradient: from_fn(|i| slope * gradient[i]),
+            hessian: from_fn(|i| {
+                from_fn(|j| slope * hessian[i][j] + bend * gradient[i] * gradient[j])
+            }),
+        }
+    }
+
+    #[inline(always)]
+    pub fn square(self) -> Self {
+        self.map(self.value * self.value, 2.0 * self.value, 2.0)
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        let root = self.value.sqrt();
+        self.map(root, 0.5 / root, -0.25 / (root * self.value))
+    }
+
+    #[inline(always)]
+    pub fn recip(self) -> Self {
+        let inverse = 1.0 / self.value;
+        self.map(inverse, -inverse * inverse, 2.0 * inverse * inverse * inverse)
+    }
+}
+
+impl<const N: usize> Add for Jet<N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            value: self.value + other.value,
+            gradient: from_fn(|i| self.gradient[i] + other.gradient[i]),
+            hessian: from_fn(|i| from_fn(|j| self.hessian[i][j] + other.hessian[i][j])),
+        }
+    }
+}
+
+impl<const N: usize> Sub for Jet<N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self + other * -1.0
+    }
+}
+
+impl<const N: usize> Mul for Jet<N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let (a, b) = (&self, &other);
+        let second = |i: usize, j: usize| {
+            a.value * b.hessian[i][j]
+                + b.value * a.hessian[i][j]
+                + (a.gradient[i] * b.gradient[j] + b.gradient[i] * a.gradient[j])
+        };
+        Self {
+            value: a.value * b.value,
+            gradient: from_fn(|i| a.value * b.gradient[i] + b.value * a.gradient[i]),
+            hessian: from_fn(|i| from_fn(|j| second(i, j))),
+        }
+    }
+}
+
+impl<const N: usize> Add<f64> for Jet<N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, constant: f64) -> Self {
+        Self { value: self.value + constant, ..self }
+    }
+}
+
+impl<const N: usize> Mul<f64> for Jet<N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        Self {
+            value: self.value * factor,
+            gradient: from_fn(|i| self.gradient[i] * factor),
+            hessian: from_fn(|i| from_fn(|j| self.hessian[i][j] * factor)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn derivatives_match_finite_differences() {
+        let function = |at: [f64; 2]| {
+            let [x, y] = [0, 1].map(|index| Jet::<2>::variable(index, at[index]));
+            (x.square() * y + 2.0).sqrt() * (x - y * 3.0).recip()
+        };
+        let (at, step) = ([1.3, 0.2], 1e-6);
+        let jet = function(at);
+        for i in 0..2 {
+            let nudged =
+                |by: f64| function(from_fn(|index| at[index] + f64::from(index == i) * by));
+            let (above, below) = (nudged(step), nudged(-step));
+            assert!((jet.gradient[i] - (above.value - below.value) / (2.0 * step)).abs() < 1e-6);
+            for j in 0..2 {
+                let difference = (above.gradient[j] - below.gradient[j]) / (2.0 * step);
+                assert!((jet.hessian[i][j] - difference).abs() < 1e-6);
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The minimum-time line: the optimal-control problem of a lap, for the real car model, given
+//! to an interior-point solver with K1999's line as the first guess.
+
+mod band;
+mod jet;
+mod problem;
+mod solver;
+
+use super::smoothing::Smoother;
+use super::{Envelope, Gates, Line, Margins, Path, Profile};
+use crate::track::Track;
+use problem::Problem;
+use solver::Solver;
+
+/// The limit on work. Real tracks take 20 to 35.
+const MAX_ITERATIONS: usize = 100;
+
+/// A line, and whether it is the fastest.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub line: Line,
+    /// If not, the line is the best that was seen on the way. It can be driven all the same.
+    pub has_converged: bool,
+}
+
+/// Plans the fastest line that keeps these margins.
+pub fn plan(track: &Track, envelope: &Envelope, margins: Margins) -> Solution {
+    let gates = Gates::new(track, 12.0, 0.1);
+    let inset = Margins { inside: margins.inside + 1.0, outside: margins.outside + 1.0 };
+    let start = Smoother { envelope, margins: inset }.solve(&gates);
+    let problem = Problem::new(&start, envelope, margins);
+    let mut solver = Solver::new(&problem);
+
+    // Any path between the walls can be driven, at the speeds that its own profile gives.
+    let timed = |path: Path| (Profile::of(&path, envelope).lap_time(), path);
+    let mut best = timed(start.clone());
+    let mut has_converged = false;
+    for iteration in 1..=MAX_ITERATIONS {
+        let outcome = solver.iterate();
+        has_converged = outcome == Some(true);
+        let is_last = outcome != Some(false);
+        if is_last || iteration.is_multiple_of(10) {
+            let latest = timed(problem.path(&solver.unknowns));
+            if latest.0 < best.0 {
+                best = latest;
+            }
+        }
+        if is_last {
+            break;
+        }
+    }
+    Solution { line: Line::new(gates, &best.1, envelope), has_converged }
+}
