@@ -10,6 +10,7 @@ mod line;
 mod options;
 mod output;
 mod race;
+mod records;
 mod replay;
 mod result_table;
 mod season;
@@ -39,6 +40,7 @@ enum Command {
     Replay(replay::Args),
     Season(season::Args),
     Compare(compare::Args),
+    Records(records::Args),
     Classic(classic::Args),
     Driver(driver::Args),
     Train(Box<train::Args>),
@@ -65,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::Replay(args) => replay::run(args),
         Command::Season(args) => season::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Records(args) => records::run(args),
         Command::Classic(args) => classic::run(args),
         Command::Driver(args) => driver::run(args),
         Command::Train(args) => train::run(*args),

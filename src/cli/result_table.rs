@@ -23,23 +23,26 @@ pub fn render(result: &RaceResult, laps: u32) -> String {
             car.damage.to_string(),
             format!("{:.1}", car.fuel_lb.max(0.0)),
             car.pit_stops.to_string(),
-            match car.status {
-                Outcome::Finished => String::new(),
-                Outcome::Running => "still running".into(),
-                Outcome::Retired => {
-                    format!("retired: {}", car.reason.as_deref().unwrap_or_default())
-                }
-            },
+            remark(car),
         ]
     };
     format!(
-        "{}: {laps} {} of {:.2} miles, seed {}\n\n{}",
+        "{}: {}\n\n{}",
         printable(&result.track),
-        if laps == 1 { "lap" } else { "laps" },
-        result.length_ft / FEET_PER_MILE,
-        result.seed,
+        particulars(result, laps),
         output::table(&headings, result.cars.iter().map(row)),
     )
+}
+
+/// The race's length and seed.
+pub fn particulars(result: &RaceResult, laps: u32) -> String {
+    let miles = result.length_ft / FEET_PER_MILE;
+    format!("{} of {miles:.2} miles, seed {}", counted(laps as usize, "lap"), result.seed)
+}
+
+/// Such as "1 lap" and "2 laps".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The driver's name, with its entry if it drives several cars.
@@ -50,13 +53,21 @@ fn label(car: &CarResult, result: &RaceResult) -> String {
 }
 
 /// The winner's time, and the others' distance from it.
-fn gap(car: &CarResult, winner: &CarResult) -> String {
+pub fn gap(car: &CarResult, winner: &CarResult) -> String {
     match (car.time_s, winner.time_s, winner.laps.saturating_sub(car.laps)) {
         _ if car.status != Outcome::Finished => output::or_dash(None),
         (Some(time), ..) if car.place == 1 => clock(time),
         (Some(time), Some(best), 0) => format!("{:+.3}", time - best),
-        (.., 1) => "+1 lap".into(),
-        (.., laps) => format!("+{laps} laps"),
+        (.., laps) => format!("+{}", counted(laps, "lap")),
+    }
+}
+
+/// Why a car did not finish, if it did not.
+pub fn remark(car: &CarResult) -> String {
+    match car.status {
+        Outcome::Finished => String::new(),
+        Outcome::Running => "still running".into(),
+        Outcome::Retired => format!("retired: {}", car.reason.as_deref().unwrap_or_default()),
     }
 }
 

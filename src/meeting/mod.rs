@@ -1,6 +1,9 @@
 //! Running drivers through the simulator.
 //!
-//! A [`Session`] is one practice, qualifying run or race, and ends in a [`RaceResult`].
+//! A [`Session`] is one practice, qualifying run or race, and ends in a [`RaceResult`]. A
+//! [`Meeting`] holds the sessions of a [`Programme`] at one track, under its [`Regulations`].
+//! A [`season`] strings meetings together, [`compare`] weighs one driver against another, and
+//! [`mod@bench`] times one alone.
 //!
 //! ```
 //! use chicane::driver::{Driver, Novice};
@@ -17,12 +20,21 @@
 
 pub mod bench;
 pub mod compare;
+mod digest;
+mod programme;
+mod qualifying;
+pub mod records;
 mod regulations;
 mod result;
+mod scoring;
+pub mod season;
 pub mod seed;
 mod session;
 pub mod telemetry;
 
+pub use programme::{Meeting, Programme};
+pub use qualifying::{Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use regulations::{Grid, Length, Regulations, ShouldStop, Unraceable, run_unless};
 pub use result::{CarResult, Outcome, RaceResult};
+pub use scoring::Scoring;
 pub use session::Session;

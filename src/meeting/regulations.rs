@@ -17,6 +17,13 @@ pub enum Length {
     Miles(f64),
 }
 
+impl Default for Length {
+    /// As in RARS.
+    fn default() -> Self {
+        Self::Miles(200.0)
+    }
+}
+
 /// How cars line up when they have not qualified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

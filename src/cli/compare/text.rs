@@ -1,6 +1,7 @@
 //! A comparison's summary, for people.
 
 use crate::cli::output;
+use crate::cli::result_table::counted;
 use crate::meeting::compare::{Basis, Estimate, Figures, Summary, Verdict};
 use crate::text::printable;
 
@@ -80,7 +81,6 @@ fn remarks(summary: &Summary) -> Vec<String> {
         Verdict::Equal => "equal: any difference is too small to matter".into(),
         Verdict::Undecided => "undecided: it would take more pairs to be sure".into(),
     };
-    let unit = if overall.pairs == 1 { "pair" } else { "pairs" };
-    lines.push(format!("Verdict after {} {unit}: {verdict}.", overall.pairs));
+    lines.push(format!("Verdict after {}: {verdict}.", counted(overall.pairs as usize, "pair")));
     lines
 }

@@ -71,7 +71,7 @@ pub fn surface(text: &str) -> Result<Surface, &'static str> {
     text.parse().unwrap_or(u8::MAX).try_into()
 }
 
-fn miles(text: &str) -> Result<f64, &'static str> {
+pub fn miles(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|miles: &f64| *miles > 0.0 && miles.is_finite())

@@ -14,12 +14,22 @@ pub struct Tracks {
 }
 
 impl Tracks {
-    /// The folders of the flag, then those of the environment, then the built-in tracks.
+    /// The tracks in the [`folders`](Self::folders), then the built-in ones.
     pub fn catalogue(&self) -> Catalogue {
+        Catalogue::new(self.folders())
+    }
+
+    /// Looks in `folder` too, after those of the flag.
+    pub fn also_in(&mut self, folder: &Path) {
+        self.folders.extend(folder.is_dir().then(|| folder.to_owned()));
+    }
+
+    /// The folders of the flag, then those of the environment.
+    pub fn folders(&self) -> Vec<PathBuf> {
         let variable = std::env::var_os("CHICANE_TRACKS").unwrap_or_default();
         let inherited =
             std::env::split_paths(&variable).filter(|folder| !folder.as_os_str().is_empty());
-        Catalogue::new(self.folders.iter().cloned().chain(inherited).collect())
+        self.folders.iter().cloned().chain(inherited).collect()
     }
 
     pub fn load(&self, name: &Path) -> Result<Arc<Track>, TrackError> {

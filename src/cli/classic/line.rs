@@ -1,0 +1,221 @@
+//! The grammar of RARS's command line, where a flag and its value are one word.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use crate::cli::options::{miles, surface};
+use crate::driver::BUILT_IN;
+use crate::meeting::season::MAX_RACES;
+use crate::meeting::{Grid, Length, Programme, QualifyingMode, QualifyingRules, Regulations};
+use crate::sim::{MAX_CARS, MAX_LAPS};
+
+const DEFAULT_CARS: usize = 12;
+const DEFAULT_PRACTICE_LAPS: u32 = 100;
+/// The seed of `-nr` with no number, and of `-nR`.
+const FIXED_SEED: u64 = 1;
+/// How many times faster than life `-f` shows a race.
+const FAST: u32 = 8;
+
+#[derive(Debug, PartialEq)]
+pub struct CommandLine {
+    cars: usize,
+    /// Drivers to enter first, and drivers to leave out.
+    first: Vec<String>,
+    left_out: Vec<&'static str>,
+    pub tracks: Vec<PathBuf>,
+    pub programme: Programme,
+    pub seed: Option<u64>,
+    pub has_window: bool,
+    pub waits_for_keys: bool,
+    pub speed: Option<u32>,
+    pub record_movie: Option<PathBuf>,
+    pub instead: Option<Instead>,
+}
+
+/// What is asked for in place of a race.
+#[derive(Debug, PartialEq)]
+pub enum Instead {
+    Help,
+    Version,
+    PlayMovie(PathBuf),
+}
+
+impl CommandLine {
+    pub fn parse(words: &[String]) -> Result<Self, String> {
+        let mut line = Self {
+            cars: DEFAULT_CARS,
+            first: Vec::new(),
+            left_out: Vec::new(),
+            tracks: Vec::new(),
+            programme: Programme::new(Regulations::new(Length::default())),
+            seed: None,
+            has_window: true,
+            waits_for_keys: true,
+            speed: None,
+            record_movie: None,
+            instead: None,
+        };
+        let mut numbers = Vec::new();
+        let mut words = words.iter().map(String::as_str).peekable();
+        while let Some(word) = words.next() {
+            match word.strip_prefix('-') {
+                Some("d") => line.first = words.by_ref().map(str::to_owned).collect(),
+                Some("D") => {
+                    while let Some(name) = words.peek().and_then(|word| built_in(word)) {
+                        line.left_out.push(name);
+                        words.next();
+                    }
+                }
+                Some(flag) => line.apply(flag).map_err(|cause| format!("{word}: {cause}"))?,
+                None if word.parse::<i128>().is_ok() => numbers.push(word),
+                None => line.tracks.push(word.into()),
+            }
+        }
+        if let Some(flag) = line.first.iter().find(|name| name.starts_with('-')) {
+            return Err(format!("-d takes the rest of the line as drivers; put {flag} before it"));
+        }
+        if let Some(extra) = numbers.get(2) {
+            return Err(format!("{extra}: only two bare numbers are taken, the cars and the laps"));
+        }
+        if let Some(cars) = numbers.first() {
+            let count = number(cars, 1..=MAX_CARS as u32);
+            line.cars = count.map_err(|cause| format!("{cars} cars: {cause}"))? as usize;
+        }
+        if let Some(laps) = numbers.get(1) {
+            let count = number(laps, 1..=MAX_LAPS).map_err(|cause| format!("{laps} laps: {cause}"));
+            line.programme.regulations.length = Length::Laps(count?);
+        }
+        Ok(line)
+    }
+
+    /// Takes in one flag, without its dash.
+    fn apply(&mut self, flag: &str) -> Result<(), String> {
+        // Of two names that start alike, the longer comes first.
+        const NAMES: [&str; 19] = [
+            "ql", "qr", "q", "sr", "s", "l", "r", "p", "o", "nr", "nR", "nd", "ni", "z", "f", "mr",
+            "mp", "v", "h",
+        ];
+        let split = NAMES.iter().find_map(|&name| Some((name, flag.strip_prefix(name)?)));
+        let Programme { regulations, practice_laps, qualifying, races, .. } = &mut self.programme;
+        match split.unwrap_or_default() {
+            ("l", value) => regulations.length = Length::Miles(miles(value)?),
+            ("r", value) => *races = number(value, 1..=MAX_RACES as u32)? as usize,
+            ("p", "") => *practice_laps = Some(DEFAULT_PRACTICE_LAPS),
+            ("p", "0") => *practice_laps = None,
+            ("p", value) => *practice_laps = Some(number(value, 1..=MAX_LAPS)?),
+            ("q", "" | "1") => qualifying.get_or_insert_default().mode = QualifyingMode::BestLap,
+            ("q", "2") => qualifying.get_or_insert_default().mode = QualifyingMode::Average,
+            ("ql", value) => qualifying.get_or_insert_default().laps = number(value, 1..=MAX_LAPS)?,
+            ("qr", value) => {
+                let sessions = number(value, 1..=QualifyingRules::MAX_SESSIONS)?;
+                qualifying.get_or_insert_default().sessions = sessions;
+            }
+            ("s", value) => regulations.surface = surface(value)?,
+            ("sr", value) => {
+                regulations.cars_per_row = Some(number(value, 1..=MAX_CARS as u32)? as usize);
+            }
+            ("o", "") => regulations.grid = Grid::Entry,
+            ("nr", "") => self.seed = Some(FIXED_SEED),
+            ("nr", value) => self.seed = Some(value.parse().or(Err("give a whole number"))?),
+            ("nR", "") => (regulations.noise, self.seed) = (false, self.seed.or(Some(FIXED_SEED))),
+            ("z", "") => regulations.side_vision = false,
+            ("nd", "") => self.has_window = false,
+            ("ni", "") => self.waits_for_keys = false,
+            ("f", "") => self.speed = Some(FAST),
+            ("f", value) => self.speed = Some(number(value, 0..=u32::MAX)?.max(1)),
+            ("mr", name) => self.record_movie = Some(movie(name)),
+            ("mp", name) => self.instead = Some(Instead::PlayMovie(movie(name))),
+            ("v", "") => self.instead = Some(Instead::Version),
+            ("h", "") => self.instead = Some(Instead::Help),
+            _ => return Err("no such flag; -h lists them".into()),
+        }
+        Ok(())
+    }
+
+    /// A driver for each car: those of `-d`, then the other built-in ones, and round again.
+    pub fn drivers(&self) -> Result<Vec<&str>, String> {
+        let named: Vec<_> = self.first.iter().map(String::as_str).collect();
+        let usual = BUILT_IN.iter().map(|driver| driver.name);
+        let usual = usual.filter(|name| !self.left_out.contains(name));
+        let is_new = |name: &&str| !named.iter().any(|named| named.eq_ignore_ascii_case(name));
+        let once = named.iter().copied().chain(usual.clone().filter(is_new));
+        let drivers: Vec<_> = once.chain(usual.cycle()).take(self.cars).collect();
+        match drivers.len() == self.cars {
+            true => Ok(drivers),
+            false => Err(format!("-D leaves too few drivers for {} cars", self.cars)),
+        }
+    }
+}
+
+fn built_in(word: &str) -> Option<&'static str> {
+    BUILT_IN.iter().map(|driver| driver.name).find(|name| name.eq_ignore_ascii_case(word))
+}
+
+fn movie(name: &str) -> PathBuf {
+    if name.is_empty() { "movie" } else { name }.into()
+}
+
+fn number(text: &str, range: RangeInclusive<u32>) -> Result<u32, String> {
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("give a whole number from {} to {}", range.start(), range.end()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::Surface;
+
+    fn parse(line: &str) -> Result<CommandLine, String> {
+        CommandLine::parse(&line.split_whitespace().map(str::to_owned).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn every_flag_reaches_its_setting() {
+        let line = parse("-l50 -r3 -p -ql4 -q2 -qr2 -s2 -sr3 -o -nr9 -nR -z -nd -ni -f4 -mrfilm");
+        let line = line.unwrap();
+        let regulations = Regulations {
+            length: Length::Miles(50.0),
+            grid: Grid::Entry,
+            surface: Surface::Asphalt,
+            noise: false,
+            fuel_lb: None,
+            cars_per_row: Some(3),
+            side_vision: false,
+        };
+        let qualifying =
+            Some(QualifyingRules { mode: QualifyingMode::Average, laps: 4, sessions: 2 });
+        let usual = Programme::new(regulations);
+        assert_eq!(
+            line.programme,
+            Programme { practice_laps: Some(100), qualifying, races: 3, ..usual }
+        );
+        assert_eq!((line.seed, line.has_window, line.waits_for_keys), (Some(9), false, false));
+        assert_eq!((line.speed, line.record_movie), (Some(4), Some("film".into())));
+    }
+
+    #[test]
+    fn order_is_free_and_bare_laps_override_miles() {
+        let line = parse("4 spa 20 -l50 hook").unwrap();
+        assert_eq!(line, parse("-l50 spa hook 4 20").unwrap());
+        assert_eq!((line.cars, line.programme.regulations.length), (4, Length::Laps(20)));
+    }
+
+    #[test]
+    fn the_car_count_cuts_or_fills_the_named_drivers() {
+        assert_eq!(parse("1 -d a.cpp b.cpp").unwrap().drivers().unwrap(), ["a.cpp"]);
+        let line = parse("-D NOVICE spa -d a.cpp").unwrap();
+        let drivers = line.drivers().unwrap();
+        assert_eq!(
+            (drivers.len(), drivers[0], &line.tracks[..]),
+            (12, "a.cpp", &["spa".into()][..])
+        );
+        assert!(!drivers[1..].iter().any(|name| ["novice", "a.cpp"].contains(name)));
+    }
+
+    #[test]
+    fn a_slip_is_named() {
+        for (line, word) in [("-q3", "-q3"), ("-r0", "-r0"), ("1 2 3", "3"), ("-d a -nd", "-nd")] {
+            assert!(parse(line).unwrap_err().contains(word), "{line}");
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! `chicane classic`
+
+mod line;
+mod spectator;
+
+use std::path::{Path, PathBuf};
+
+use clap::{CommandFactory, Parser};
+
+use super::options::{Drivers, Tracks};
+use super::records::RecordsFlag;
+use super::season::{self, Progress, calendar, publish, report, text};
+use super::{UsageError, interrupt, output, replay};
+use crate::files::PendingFile;
+use crate::meeting::season::{Results, Run, Season, SeasonError, Spool, list};
+use crate::meeting::{Programme, Scoring, seed};
+use line::{CommandLine, Instead};
+use spectator::Spectator;
+
+/// RARS's default track, and ours for those who do not have it.
+const DEFAULT_TRACK: &str = "rars";
+const STAND_IN_TRACK: &str = "parkland";
+
+const GRAMMAR: &str = "\
+Takes the command line of RARS, in any order, and writes result_TRACK.txt and result_TRACK.html
+(result_season.* for several tracks).
+
+  CARS LAPS     The first bare number is the cars (12), the second the laps
+  TRACK...      Tracks (rars); `season` means those in that file, `random` a generated one
+  -lM           Miles, if no laps are given (200)
+  -rN           Races at each track (1)
+  -pN           Laps of practice (100 if N is left out)
+  -q, -q1, -q2  Qualify by best lap (1), or by average speed (2)
+  -qlN, -qrN    Qualify with N laps (7), or N sessions (1)
+  -sN           Surface: 0 loose, 1 hard, 2 asphalt (1)
+  -srN          Cars in a grid row
+  -o            Start in entry order
+  -nrS          Fix the seed
+  -nR           Keep grip steady, and fix the seed
+  -z            No side vision
+  -nd           No window
+  -ni           Close the window at the end, without waiting
+  -f, -fN       Show the race 8 or N times faster
+  -mrNAME       Record a movie, as NAME.xy and NAME.ang
+  -mpNAME       Play a movie
+  -D NAME...    Leave these built-in drivers out
+  -d DRIVER...  Enter these drivers first; it takes the rest of the line
+  -v, -h        The version, and this help";
+
+/// Race with the command line of RARS, and write its result files
+#[derive(clap::Args)]
+#[command(disable_help_flag = true, after_help = GRAMMAR)]
+pub struct Args {
+    /// What RARS would take; -h lists it
+    #[arg(value_name = "ARGS", allow_hyphen_values = true, trailing_var_arg = true)]
+    words: Vec<String>,
+}
+
+/// Chicane's own flags, which their two dashes set apart from those of RARS.
+#[derive(Parser)]
+#[command(name = "chicane classic", override_usage = "chicane classic [ARGS]...")]
+#[command(about = GRAMMAR, long_about = None, max_term_width = 100)]
+#[command(mut_arg("driver", |driver| driver.hide(true)))]
+struct Extras {
+    /// The system of points
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t)]
+    scoring: Scoring,
+    #[command(flatten)]
+    records: RecordsFlag,
+    #[command(flatten)]
+    tracks: Tracks,
+    #[command(flatten)]
+    drivers: Drivers,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (own, classic) = separate(args.words);
+    let mut extras = Extras::parse_from(["chicane classic".to_owned()].into_iter().chain(own));
+    // RARS is run from the folder above its tracks.
+    extras.tracks.also_in(Path::new("tracks"));
+    let line = CommandLine::parse(&classic).map_err(UsageError)?;
+    interrupt::catch()?;
+    match &line.instead {
+        Some(Instead::Help) => Ok(output::print(Extras::command().render_help())?),
+        Some(Instead::Version) => {
+            Ok(output::print(concat!("chicane ", env!("CARGO_PKG_VERSION")))?)
+        }
+        Some(Instead::PlayMovie(name)) => replay::play_movie(name, &extras.tracks.catalogue()),
+        None => race(&line, &extras),
+    }
+}
+
+/// The words of [`Extras`], and the others. Each of its flags but `--help` takes a value.
+fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let mut is_value = false;
+    words.into_iter().partition(|word| {
+        let is_flag = word.starts_with("--");
+        std::mem::replace(&mut is_value, is_flag && !word.contains('=')) || is_flag
+    })
+}
+
+fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
+    let seed = line.seed.unwrap_or_else(seed::choose);
+    let names = track_names(line, &extras.tracks);
+    let season = season::checked(Season {
+        programme: Programme { scoring: extras.scoring, ..line.programme.clone() },
+        tracks: calendar::load(&names, &extras.tracks, seed)?,
+        entrants: extras.drivers.find_all(&line.drivers().map_err(UsageError)?)?,
+        seed,
+    })?;
+    let [plain, html] = result_files(&season, &names);
+    PendingFile::create(&plain)?;
+    let records = extras.records.read()?;
+    let mut spectator = Spectator::new(line, season.names())?;
+
+    let (store, progress) = (Spool::new()?, Progress::new());
+    let run = Run {
+        should_stop: &interrupt::requested,
+        on_event: &|event| progress.show(event),
+        ..Run::new(&season, &store)
+    };
+    let outcome = run.in_order(|session, occasion| spectator.attend(session, occasion));
+    drop(progress);
+
+    // Whatever ended the run, the races that had finished are written up.
+    let results = Results { season: &season, store: &store, records };
+    let totals = results.totals()?;
+    if totals.races > 0 {
+        publish::file(&plain, |out| text::write_in_full(out, &results, &totals))?;
+        publish::file(&html, |out| report::write(out, &results, &totals))?;
+        extras.records.submit(totals.new_records.iter().map(|new| new.record.clone()))?;
+        output::note(format_args!("wrote {} and {}", plain.display(), html.display()));
+        text::write_in_full(&mut std::io::stdout().lock(), &results, &totals)?;
+    }
+    match outcome {
+        Ok(()) => spectator.leave(),
+        Err(error) if matches!(error.downcast_ref(), Some(SeasonError::Stopped)) => {
+            output::note("interrupted: the race under way is left out");
+            Ok(())
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn track_names(line: &CommandLine, tracks: &Tracks) -> Vec<PathBuf> {
+    if !line.tracks.is_empty() {
+        return line.tracks.clone();
+    }
+    if tracks.catalogue().find(DEFAULT_TRACK.as_ref()).is_ok() {
+        return vec![DEFAULT_TRACK.into()];
+    }
+    output::note(format_args!("there is no {DEFAULT_TRACK}.trk here; racing on {STAND_IN_TRACK}"));
+    vec![STAND_IN_TRACK.into()]
+}
+
+/// The text, and the HTML.
+fn result_files(season: &Season, names: &[PathBuf]) -> [PathBuf; 2] {
+    let subject = match (&season.tracks[..], names) {
+        ([_], [name]) if list::is_random(name) => "random".into(),
+        ([track], _) => Path::new(track.name()).with_extension("").display().to_string(),
+        _ => "season".into(),
+    };
+    ["txt", "html"].map(|extension| format!("result_{subject}.{extension}").into())
+}

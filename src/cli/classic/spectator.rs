@@ -1,0 +1,84 @@
+//! Showing sessions in the window, and filming races.
+
+use std::path::PathBuf;
+
+use super::line::CommandLine;
+use crate::cli::replay::Watch;
+use crate::cli::{interrupt, output};
+use crate::files::{FileError, PendingFile};
+use crate::meeting::Session;
+use crate::meeting::season::{Occasion, SeasonError};
+use crate::replay::Movie;
+
+pub struct Spectator {
+    names: Vec<String>,
+    window: Option<Watch>,
+    lingers: bool,
+    movie_name: Option<PathBuf>,
+    /// Held back until the end, so that it costs no result.
+    unsaved_movie: Option<FileError>,
+}
+
+impl Spectator {
+    /// Opens the window if it is wanted and can be had, and finds a movie that cannot be written.
+    pub fn new(line: &CommandLine, names: Vec<String>) -> anyhow::Result<Self> {
+        for path in line.record_movie.iter().flat_map(|name| Movie::paths(name)) {
+            PendingFile::create(&path)?;
+        }
+        let mut window = line.has_window.then(Watch::open).and_then(|opened| {
+            let note = |error: &_| output::note(format_args!("racing as with -nd: {error}"));
+            opened.inspect_err(note).ok()
+        });
+        if let (Some(window), Some(speed)) = (&mut window, line.speed) {
+            window.set_speed(speed.into());
+        }
+        Ok(Self {
+            names,
+            window,
+            lingers: line.waits_for_keys,
+            movie_name: line.record_movie.clone(),
+            unsaved_movie: None,
+        })
+    }
+
+    /// Takes a session to its end.
+    pub fn attend(&mut self, session: &mut Session, occasion: Occasion) -> anyhow::Result<()> {
+        let mut filming = (occasion.race.and_then(|race| self.movie_of(race)))
+            .map(|name| (name, Movie::new(session.sim(), &self.names)));
+        if let Some(window) = &mut self.window {
+            window.start(session.sim(), &self.names, occasion.seed);
+        }
+        while !session.is_over() {
+            session.step();
+            if let Some((_, movie)) = &mut filming {
+                movie.record(session.sim());
+            }
+            if let Some(window) = &mut self.window {
+                window.after_tick(session.sim())?;
+            }
+            anyhow::ensure!(!interrupt::requested(), SeasonError::Stopped);
+        }
+        if let Some(Err(error)) = filming.map(|(name, movie)| movie.save(&name)) {
+            self.unsaved_movie = Some(error);
+        }
+        Ok(())
+    }
+
+    /// Leaves the last race on show until the window is closed, unless told not to wait.
+    pub fn leave(self) -> anyhow::Result<()> {
+        if let Some(mut window) = self.window.filter(|_| self.lingers) {
+            window.linger()?;
+        }
+        self.unsaved_movie.map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// NAME for the first race, then NAME-2 and so on.
+    fn movie_of(&self, race: usize) -> Option<PathBuf> {
+        let [positions, _] = Movie::paths(self.movie_name.as_ref()?);
+        let mut name = positions.with_extension("").into_os_string();
+        if race > 0 {
+            name.push(format!("-{}", race + 1));
+        }
+        Some(name.into())
+    }
+}

@@ -1,0 +1,122 @@
+//! `chicane records`, and the `--records` flag of the commands that race.
+
+use std::path::{Path, PathBuf};
+
+use super::options::{Tracks, surface};
+use super::result_table::counted;
+use super::{UsageError, output};
+use crate::files::PendingFile;
+use crate::meeting::records::{NewRecord, Record, Records, dat};
+use crate::sim::Surface;
+use crate::track::Source;
+
+/// Show a file of lap records, or import those of RARS into it
+///
+/// Races given `--records FILE` keep the fastest lap for each track and surface there. An imported
+/// record is tied to its track's content if the track lies beside the imported file or in a folder
+/// of tracks, and to the track's name if not.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chicane records laps.json
+  chicane records laps.json --import ~/rars/records1.dat --tracks ~/rars/tracks")]
+pub struct Args {
+    /// The file of records
+    file: PathBuf,
+    /// Add the records of RARS that beat those in FILE; may be repeated
+    #[arg(long, value_name = "recordsN.dat")]
+    import: Vec<PathBuf>,
+    /// The surface of the imported records [default: the N in the file's name]
+    #[arg(long, value_name = "0|1|2", requires = "import", value_parser = surface)]
+    surface: Option<Surface>,
+    /// Print the records as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    tracks: Tracks,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.import.is_empty() {
+        let file = args.file.display();
+        anyhow::ensure!(args.file.exists(), "there is no {file}; --records or --import starts one");
+    } else {
+        let laps = args.import.iter().map(|path| import(path, &args));
+        let laps = laps.collect::<anyhow::Result<Vec<_>>>()?.concat();
+        let (read, set) = (laps.len(), Records::update(&args.file, laps)?.len());
+        output::note(format_args!("read {}, of which {set} now stand", counted(read, "record")));
+    }
+
+    let records = Records::read(&args.file)?;
+    if args.json {
+        return output::print_json(&records);
+    }
+    let row = |record: &Record| {
+        vec![
+            record.track.clone(),
+            u8::from(record.surface).to_string(),
+            format!("{:.3}", record.mph),
+            record.driver.clone(),
+            record.content.clone().unwrap_or_else(|| "any of this name".into()),
+        ]
+    };
+    let headings = ["<Track", "Surface", "mph", "<Driver", "<Layout"];
+    Ok(output::print(output::table(&headings, records.all().iter().map(row)))?)
+}
+
+fn import(path: &Path, args: &Args) -> anyhow::Result<Vec<Record>> {
+    let surface = args.surface.or(dat::surface_of(path)).ok_or_else(|| {
+        UsageError(format!("the name {} does not tell its surface; give --surface", path.display()))
+    })?;
+    let dat::Import { mut records, promised } = dat::read(path, surface)?;
+    if records.len() != promised {
+        let (path, found) = (path.display(), counted(records.len(), "record"));
+        output::note(format_args!("{path} has {found}, where its first line says {promised}"));
+    }
+    records.retain(|record| record.mph > 0.0);
+
+    let catalogue = args.tracks.catalogue();
+    for record in &mut records {
+        let places = [".", "tracks"].map(|folder| path.with_file_name(folder).join(&record.track));
+        let mut found = places.iter().map(PathBuf::as_path).chain([record.track.as_ref()]);
+        // A built-in namesake is not the track on which the record was set.
+        let track = found.find_map(|name| match catalogue.find(name) {
+            Ok(source @ Source::File(_)) => source.load().ok(),
+            _ => None,
+        });
+        record.content = track.as_ref().map(Record::content_of);
+    }
+    Ok(records)
+}
+
+#[derive(clap::Args)]
+pub struct RecordsFlag {
+    /// Keep lap records in this file, and tell when one falls
+    #[arg(id = "records", long = "records", value_name = "FILE")]
+    path: Option<PathBuf>,
+}
+
+impl RecordsFlag {
+    /// The records so far. Call it before racing: it finds a file that is bad or unwritable.
+    pub fn read(&self) -> anyhow::Result<Option<Records>> {
+        let Some(path) = &self.path else { return Ok(None) };
+        let records = Records::read(path)?;
+        PendingFile::create(path)?;
+        Ok(Some(records))
+    }
+
+    /// Adds those of `laps` that are records to the file, and gives them.
+    pub fn submit(&self, laps: impl IntoIterator<Item = Record>) -> anyhow::Result<Vec<NewRecord>> {
+        let set = self.path.as_ref().map(|path| Records::update(path, laps));
+        Ok(set.transpose()?.unwrap_or_default())
+    }
+}
+
+/// The line that tells of a new record.
+pub fn announcement(NewRecord { record, previous }: &NewRecord) -> String {
+    let Record { track, mph, driver, .. } = record;
+    let before = match previous {
+        Some(old) => format!("was {:.3} by {}", old.mph, old.driver),
+        None => "the first".into(),
+    };
+    format!("Lap record on {track}: {mph:.3} mph by {driver} ({before})")
+}

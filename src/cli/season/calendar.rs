@@ -1,0 +1,37 @@
+//! From the names on the command line to a track for each meeting.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::cli::options::Tracks;
+use crate::meeting::season::list;
+use crate::track::Track;
+
+/// The tracks, or an error that names every one that cannot be had.
+pub fn load(names: &[PathBuf], tracks: &Tracks, seed: u64) -> anyhow::Result<Vec<Arc<Track>>> {
+    let catalogue = tracks.catalogue();
+    let mut loaded = if names.is_empty() { tracks.load_each(&[]) } else { Vec::new() };
+    for name in names {
+        if let Some(path) = find_list(name, tracks) {
+            for listed in list::read(&path)? {
+                loaded.push(match list::is_random(listed.as_ref()) {
+                    true => Ok(list::random_track(seed, loaded.len())),
+                    false => list::load(&path, &listed, &catalogue).map(Arc::new),
+                });
+            }
+        } else if list::is_random(name) {
+            loaded.push(Ok(list::random_track(seed, loaded.len())));
+        } else {
+            loaded.extend(tracks.load_each(std::slice::from_ref(name)));
+        }
+    }
+    Tracks::all_or_none(loaded)
+}
+
+/// The list that `name` means, if it is called `season`, `season.txt` or `NAME.season`.
+fn find_list(name: &Path, tracks: &Tracks) -> Option<PathBuf> {
+    let file = name.file_name()?.to_string_lossy().to_lowercase();
+    let is_list = file == "season" || file == "season.txt" || file.ends_with(".season");
+    let in_folders = tracks.folders().into_iter().map(|folder| folder.join(name));
+    [name.to_owned()].into_iter().chain(in_folders).find(|path| is_list && path.is_file())
+}

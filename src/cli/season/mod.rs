@@ -1,0 +1,187 @@
+//! `chicane season`
+
+pub mod calendar;
+mod data;
+mod flags;
+pub mod publish;
+pub mod report;
+mod sheet;
+pub mod text;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::Context;
+use indicatif::ProgressBar;
+
+use super::options::{Drivers, Tracks};
+use super::records::RecordsFlag;
+use super::result_table::counted;
+use super::threads::Threads;
+use super::{UsageError, interrupt, output};
+use crate::driver::BUILT_IN;
+use crate::meeting::season::{
+    Event, Folder, Results, Run, Season, SeasonError, Shard, Spool, Store,
+};
+use crate::meeting::seed;
+use flags::ProgrammeFlags;
+
+/// Shards in separate folders cannot agree on a seed of their own choosing.
+const SHARD_SEED: u64 = 1;
+
+/// Run a championship: a meeting at each track, and the standings
+///
+/// Races are 200 miles long unless told otherwise. With --out, each race is kept as it ends, and
+/// the same command goes on from there after Ctrl-C, a crash or a full disk.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  chicane season --laps 10 --out spring
+  chicane season ~/rars/tracks/season -d k1999 -d mine.cpp --qualify --scoring f1 --out 2003
+  parallel chicane season --races 100 --out big --shard {}/4 ::: 1 2 3 4
+  chicane season --races 100 --out big")]
+pub struct Args {
+    /// Tracks, folders of them, `random` for a generated one, or a list in a file called `season`
+    /// [default: the built-in tracks]
+    #[arg(value_name = "TRACK")]
+    names: Vec<PathBuf>,
+    #[command(flatten)]
+    drivers: Drivers,
+    #[command(flatten)]
+    programme: ProgrammeFlags,
+    /// Keep the races, the standings and an HTML report in this folder, or go on from it
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Keep a replay of each race in the folder too
+    #[arg(long, requires = "out")]
+    replays: bool,
+    /// Run only share I of N; the command without it then merges the shares
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    records: RecordsFlag,
+    /// Print every race and the standings as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    tracks: Tracks,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.threads.start()?;
+    let season = args.season()?;
+    // A shard sees only some races, so it leaves records and summaries to the run that merges.
+    let is_whole = args.shard.is_none();
+    let mut records = args.records.read()?.filter(|_| is_whole);
+    let folder =
+        args.out.as_ref().map(|out| Folder::open(out, &season, args.replays)).transpose()?;
+    let store: &dyn Store = match &folder {
+        Some(folder) => {
+            records = records.map(|current| folder.records_before(current)).transpose()?;
+            folder
+        }
+        None => &Spool::new()?,
+    };
+
+    interrupt::catch()?;
+    let progress = Progress::new();
+    let run = Run {
+        shard: args.shard.unwrap_or(Shard::WHOLE),
+        should_stop: &interrupt::requested,
+        on_event: &|event| progress.show(event),
+        ..Run::new(&season, store)
+    };
+    let outcome = run.in_parallel();
+    drop(progress);
+    let kept = "the finished races are kept, and the same command goes on from them";
+    match (outcome, &folder) {
+        (Err(SeasonError::Stopped), Some(_)) => output::note(format_args!("interrupted: {kept}")),
+        (Err(SeasonError::Stopped), None) => {
+            output::note("interrupted: these are the races that had ended; --out would keep them");
+        }
+        (Err(SeasonError::File(error)), Some(_)) => anyhow::bail!("{error}; {kept}"),
+        (outcome, _) => outcome?,
+    }
+
+    let results = Results { season: &season, store, records };
+    let totals = results.totals()?;
+    if is_whole {
+        args.records.submit(totals.new_records.iter().map(|new| new.record.clone()))?;
+    }
+    if let Some(folder) = folder.as_ref().filter(|_| is_whole) {
+        let report = publish::summaries(folder.path(), &results, &totals)
+            .with_context(|| format!("the season cannot be summed up, but {kept}"))?;
+        output::note(format_args!("the report is {}", report.display()));
+        folder.tidy();
+    }
+    match args.json {
+        true => data::print_season(&results, &totals),
+        false => Ok(output::print(text::overview(&results, &totals)?)?),
+    }
+}
+
+impl Args {
+    /// The season, with every track and driver checked.
+    fn season(&self) -> anyhow::Result<Season> {
+        let started_with = self.out.as_deref().map(Folder::seed_at).transpose()?.flatten();
+        let seed = (self.programme.rules.seed.or(started_with))
+            .or(self.shard.map(|_| SHARD_SEED))
+            .unwrap_or_else(seed::choose);
+        let defaults: Vec<_> = BUILT_IN.iter().map(|driver| driver.name).collect();
+        checked(Season {
+            programme: self.programme.programme(),
+            tracks: calendar::load(&self.names, &self.tracks, seed)?,
+            entrants: self.drivers.entrants(&defaults)?,
+            seed,
+        })
+    }
+}
+
+/// A season whose every session can be held.
+pub fn checked(season: Season) -> anyhow::Result<Season> {
+    season.meetings().map_err(|error| UsageError(error.to_string()))?;
+    Ok(season)
+}
+
+/// Shows a run's events on stderr.
+pub struct Progress {
+    bar: ProgressBar,
+    /// The entries whose failure to complete a lap has been told of.
+    failed: Mutex<BTreeSet<usize>>,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        Self { bar: output::progress(0, "races"), failed: Mutex::default() }
+    }
+
+    pub fn show(&self, event: Event) {
+        let note = |message: &str| self.bar.suspend(|| output::note(message));
+        match event {
+            Event::Started { to_do, done } => {
+                if done > 0 {
+                    note(&format!("found {} finished; {to_do} to go", counted(done, "race")));
+                }
+                self.bar.set_length(to_do as u64);
+                self.bar.tick();
+            }
+            Event::Caveat(caveat) => note(caveat),
+            Event::Finished(race) => {
+                self.bar.inc(1);
+                // A broken driver is better heard of now than when the season is over.
+                for car in race.cars.iter().filter(|car| car.laps == 0) {
+                    if let Some(reason) = &car.reason
+                        && self.failed.lock().is_ok_and(|mut failed| failed.insert(car.entry))
+                    {
+                        note(&format!(
+                            "{} completed no lap of {}: {reason}",
+                            car.driver, race.track
+                        ));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Points through the season, and places through a race, as SVG.
+
+use maud::{Markup, html};
+
+use crate::meeting::season::{ScoredRace, Totals};
+use crate::meeting::{CarResult, Outcome};
+
+/// Room around the plot for its labels, in pixels.
+const LEFT: f64 = 56.0;
+const RIGHT: f64 = 210.0;
+const TOP: f64 = 14.0;
+const BOTTOM: f64 = 46.0;
+/// Between two labels, one above the other.
+const ROW: f64 = 22.0;
+const MAX_LABEL_CHARS: usize = 24;
+
+/// A plot whose x runs from 0 to `last`.
+struct Frame {
+    width: f64,
+    height: f64,
+    last: usize,
+}
+
+/// An entry's line, in pixels.
+struct Trace<'a> {
+    entry: usize,
+    points: Vec<(f64, f64)>,
+    label: &'a str,
+    label_y: f64,
+    ends_in_retirement: bool,
+}
+
+pub fn points(totals: &Totals, labels: &[String]) -> Markup {
+    let height = (ROW * labels.len() as f64).max(280.0);
+    let frame = Frame { width: 860.0, height, last: totals.races };
+    let most = totals.standings[0].points.max(1) as usize;
+    let y = |points: usize| TOP + height * (1.0 - points as f64 / most as f64);
+    let mut traces: Vec<Trace> = Vec::new();
+    for (place, standing) in totals.standings.iter().enumerate() {
+        // A label sits at its line's end, or as near as those above and below it allow.
+        let highest = traces.last().map_or(TOP, |above| above.label_y + ROW);
+        let lowest = TOP + height - ROW * (labels.len() - 1 - place) as f64;
+        let point = |(races, points): &(usize, Vec<u32>)| {
+            (frame.x(*races), y(points[standing.entry] as usize))
+        };
+        traces.push(Trace {
+            entry: standing.entry,
+            points: totals.history.iter().map(point).collect(),
+            label: &labels[standing.entry],
+            label_y: y(standing.points as usize).max(highest).min(lowest),
+            ends_in_retirement: false,
+        });
+    }
+    frame.draw("Points", "Races", ticks(most).map(|points| (points, y(points))), &traces)
+}
+
+pub fn laps(race: &ScoredRace, labels: &[String]) -> Markup {
+    let cars = &race.result.cars;
+    let rise = (120.0 / cars.len() as f64).max(ROW);
+    let frame = Frame { width: 560.0, height: rise * cars.len() as f64, last: race.laps as usize };
+    let y = |place: usize| TOP + rise * (place as f64 - 0.5);
+    let traces: Vec<_> = (cars.iter().zip(places_by_lap(cars)))
+        .map(|(car, places)| {
+            let is_corner = |&lap: &usize| {
+                lap == 0
+                    || places.get(lap + 1) != Some(&places[lap])
+                    || places[lap - 1] != places[lap]
+            };
+            let corners = (0..places.len()).filter(is_corner);
+            Trace {
+                entry: car.entry,
+                points: corners.map(|lap| (frame.x(lap), y(places[lap]))).collect(),
+                label: &labels[car.entry],
+                label_y: y(car.place),
+                ends_in_retirement: car.status == Outcome::Retired,
+            }
+        })
+        .collect();
+    frame.draw("Place", "Lap", (1..=cars.len()).map(|place| (place, y(place))), &traces)
+}
+
+/// Each car's grid slot, then its place at the end of each lap that it completed.
+fn places_by_lap(cars: &[CarResult]) -> Vec<Vec<usize>> {
+    let crossings = |car: &CarResult| -> Vec<f64> {
+        let mut clock = car.time_s.unwrap_or(0.0) - car.lap_times_s.iter().sum::<f64>();
+        let cross = |lap_time| {
+            clock += lap_time;
+            clock
+        };
+        car.lap_times_s.iter().map(cross).collect()
+    };
+    let all: Vec<_> = cars.iter().map(crossings).collect();
+    let place = |(lap, time): (usize, &f64)| {
+        1 + all.iter().filter(|other| other.get(lap).is_some_and(|other| other < time)).count()
+    };
+    let places = |(car, own): (&CarResult, &Vec<f64>)| {
+        [car.start].into_iter().chain(own.iter().enumerate().map(place)).collect()
+    };
+    cars.iter().zip(&all).map(places).collect()
+}
+
+/// At most nine round numbers from 0 to `last`.
+fn ticks(last: usize) -> impl Iterator<Item = usize> {
+    let mut steps = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    (0..=last).step_by(steps.find(|step| last / step <= 8).unwrap_or(1))
+}
+
+impl Frame {
+    fn x(&self, value: usize) -> f64 {
+        LEFT + self.width * value as f64 / self.last.max(1) as f64
+    }
+
+    fn draw(
+        &self,
+        y_name: &str,
+        x_name: &str,
+        levels: impl Iterator<Item = (usize, f64)>,
+        traces: &[Trace],
+    ) -> Markup {
+        let (right, bottom) = (LEFT + self.width, TOP + self.height);
+        let size = format!("0 0 {:.0} {:.0}", right + RIGHT, bottom + BOTTOM);
+        html! {
+            svg.chart viewBox=(size) role="img" aria-label={ (y_name) " by " (x_name.to_lowercase()) } {
+                @for (value, y) in levels {
+                    path.rule d={ "M" (LEFT) "," (y.round()) "H" (right) } {}
+                    text.level x=(LEFT - 8.0) y=(y.round()) { (value) }
+                }
+                @for value in ticks(self.last) {
+                    text x=(self.x(value).round()) y=(bottom.round() + 14.0) { (value) }
+                }
+                text x=(LEFT + self.width / 2.0) y=(bottom.round() + 34.0) { (x_name) }
+                @for trace in traces.iter().rev() { (trace.draw(right)) }
+            }
+        }
+    }
+}
+
+impl Trace<'_> {
+    fn draw(&self, right: f64) -> Markup {
+        let points: Vec<_> = self.points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+        let (end_x, end_y) = self.points[self.points.len() - 1];
+        let mut label: String = self.label.chars().take(MAX_LABEL_CHARS).collect();
+        label.extend((label != self.label).then_some('…'));
+        html! {
+            g.{ "e" (self.entry) } {
+                title { (self.label) }
+                polyline points=(points.join(" ")) {}
+                @if self.ends_in_retirement {
+                    text.out x=(end_x.round()) y=(end_y.round()) { "×" }
+                }
+                text.name x=(right + 12.0) y=(self.label_y.round()) { (label) }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_are_round() {
+        assert_eq!(ticks(3).collect::<Vec<_>>(), [0, 1, 2, 3]);
+        assert_eq!(ticks(230).collect::<Vec<_>>(), [0, 50, 100, 150, 200]);
+    }
+}

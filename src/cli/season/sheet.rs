@@ -1,0 +1,141 @@
+//! The tables of a season, which the text and the report lay out each in its own way.
+
+use crate::cli::output::{self, or_dash};
+use crate::cli::result_table::{clock, counted, gap, remark};
+use crate::meeting::season::{ScoredRace, Season, Standing, Totals};
+use crate::meeting::{CarResult, Qualifier, Qualifying};
+
+/// A row for each of some entries. The second column is the driver.
+pub struct Sheet {
+    /// As [`output::table`] takes them.
+    pub headings: &'static [&'static str],
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub entry: usize,
+    pub cells: Vec<String>,
+}
+
+/// Each entry's driver, with the entry if it drives several cars.
+pub fn labels(season: &Season) -> Vec<String> {
+    let names = season.names();
+    let label = |(entry, name): (usize, &String)| {
+        let is_shared = names.iter().filter(|other| *other == name).count() > 1;
+        if is_shared { format!("{name} #{entry}") } else { name.clone() }
+    };
+    names.iter().enumerate().map(label).collect()
+}
+
+/// What was run, in a line.
+pub fn caption(season: &Season, totals: &Totals) -> String {
+    let so_far = match totals.races == season.races() {
+        true => String::new(),
+        false => format!("{} of ", totals.races),
+    };
+    format!(
+        "{so_far}{} in {}, surface {}, {} scoring, seed {}",
+        counted(season.races(), "race"),
+        counted(season.tracks.len(), "meeting"),
+        u8::from(season.programme.regulations.surface),
+        season.programme.scoring,
+        season.seed,
+    )
+}
+
+impl Sheet {
+    pub fn standings(totals: &Totals, labels: &[String]) -> Self {
+        let headings = &[
+            "Place",
+            "<Driver",
+            "Points",
+            "Wins",
+            "Podiums",
+            "Poles",
+            "Starts",
+            "Retired",
+            "Mean place",
+            "Laps led",
+            "<",
+        ];
+        let row = |(standing, place): (&Standing, usize)| {
+            let Standing { points, wins, podiums, poles, starts, retirements, .. } = standing;
+            let mut cells = vec![place.to_string(), labels[standing.entry].clone()];
+            cells.extend([points, wins, podiums, poles, starts, retirements].map(u32::to_string));
+            let reason = standing.first_retirement.as_ref();
+            cells.extend([
+                fixed(standing.mean_place, 2),
+                standing.laps_led.to_string(),
+                reason.map(|reason| format!("first retired: {reason}")).unwrap_or_default(),
+            ]);
+            Row { entry: standing.entry, cells }
+        };
+        Self { headings, rows: totals.standings.iter().zip(1..).map(row).collect() }
+    }
+
+    pub fn qualifying(qualifying: &Qualifying, labels: &[String]) -> Self {
+        let row = |(car, place): (&Qualifier, usize)| {
+            let remarks = [
+                (!car.starts).then(|| "did not qualify".to_owned()),
+                car.reason.as_ref().map(|reason| format!("retired: {reason}")),
+            ];
+            let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join("; ");
+            let cells =
+                vec![place.to_string(), labels[car.entry].clone(), fixed(car.mph, 3), remarks];
+            Row { entry: car.entry, cells }
+        };
+        let headings = &["Place", "<Driver", "mph", "<"];
+        Self { headings, rows: qualifying.0.iter().zip(1..).map(row).collect() }
+    }
+
+    pub fn race(race: &ScoredRace, labels: &[String]) -> Self {
+        let headings = &[
+            "Place",
+            "<Driver",
+            "Start",
+            "Laps",
+            "Time",
+            "Led",
+            "Mean mph",
+            "Best mph",
+            "Best lap",
+            "Damage",
+            "Fuel lb",
+            "Stops",
+            "Pit s",
+            "Last stop",
+            "Points",
+            "<",
+        ];
+        let row = |(car, points): (&CarResult, &u32)| Row {
+            entry: car.entry,
+            cells: vec![
+                car.place.to_string(),
+                labels[car.entry].clone(),
+                car.start.to_string(),
+                car.laps.to_string(),
+                gap(car, &race.result.cars[0]),
+                car.laps_led.to_string(),
+                fixed(car.average_mph, 2),
+                fixed(car.best_mph, 2),
+                or_dash(car.best_lap_s.map(clock)),
+                car.damage.to_string(),
+                format!("{:.1}", car.fuel_lb.max(0.0)),
+                car.pit_stops.to_string(),
+                format!("{:.1}", car.pit_time_s),
+                or_dash(car.last_stop_lap.map(|lap| lap.to_string())),
+                points.to_string(),
+                remark(car),
+            ],
+        };
+        Self { headings, rows: race.result.cars.iter().zip(&race.points).map(row).collect() }
+    }
+
+    pub fn into_text(self) -> String {
+        output::table(self.headings, self.rows.into_iter().map(|row| row.cells))
+    }
+}
+
+fn fixed(value: Option<f64>, decimals: usize) -> String {
+    or_dash(value.map(|value| format!("{value:.decimals$}")))
+}

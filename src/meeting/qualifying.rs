@@ -1,0 +1,88 @@
+//! Ranking cars by their runs alone, and leaving out the slow ones.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CarResult, Outcome};
+
+/// A car that is slower than the best divided by this does not start.
+const CUT: f64 = 1.2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum QualifyingMode {
+    /// The fastest lap (RARS's mode 1)
+    #[value(alias = "1")]
+    BestLap,
+    /// The average speed of a full run (RARS's mode 2)
+    #[value(alias = "2")]
+    Average,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QualifyingRules {
+    pub mode: QualifyingMode,
+    pub laps: u32,
+    /// Runs for each car, of which the best counts.
+    pub sessions: u32,
+}
+
+impl QualifyingRules {
+    pub const MAX_SESSIONS: u32 = 1000;
+}
+
+impl Default for QualifyingRules {
+    fn default() -> Self {
+        Self { mode: QualifyingMode::BestLap, laps: 7, sessions: 1 }
+    }
+}
+
+/// Every entry, from the fastest down.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Qualifying(pub Vec<Qualifier>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Qualifier {
+    pub driver: String,
+    pub entry: usize,
+    /// Missing if no run counted.
+    pub mph: Option<f64>,
+    pub starts: bool,
+    /// Why the car retired from a run, if it did.
+    pub reason: Option<String>,
+}
+
+impl Qualifying {
+    /// Ranks the entries by their `runs`. Equals keep their entry order, and if nobody has set a
+    /// speed there is none to be cut by.
+    pub fn rank(mode: QualifyingMode, names: &[String], runs: &[CarResult]) -> Self {
+        let speed = |run: &CarResult| match mode {
+            QualifyingMode::BestLap => run.best_mph,
+            QualifyingMode::Average => run.average_mph.filter(|_| run.status == Outcome::Finished),
+        };
+        let best = runs.iter().filter_map(speed).fold(0.0, f64::max);
+        let qualifier = |(entry, driver): (usize, &String)| {
+            let own = || runs.iter().filter(move |run| run.entry == entry);
+            let mph = own().filter_map(speed).reduce(f64::max);
+            Qualifier {
+                driver: driver.clone(),
+                entry,
+                mph,
+                starts: mph.unwrap_or(0.0) >= best / CUT,
+                reason: own().find_map(|run| run.reason.clone()),
+            }
+        };
+        let mut ranking: Vec<_> = names.iter().enumerate().map(qualifier).collect();
+        ranking.sort_by(|a, b| b.mph.unwrap_or(0.0).total_cmp(&a.mph.unwrap_or(0.0)));
+        Self(ranking)
+    }
+
+    /// The entry in each grid slot.
+    pub fn grid(&self) -> Vec<usize> {
+        self.0.iter().filter(|car| car.starts).map(|car| car.entry).collect()
+    }
+
+    /// The entry that was fastest, if any set a speed.
+    pub fn pole(&self) -> Option<usize> {
+        self.0.first().filter(|car| car.mph.is_some()).map(|car| car.entry)
+    }
+}

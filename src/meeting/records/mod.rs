@@ -1,0 +1,147 @@
+//! Lap records.
+//!
+//! [`Records`] holds the fastest race lap for each track and surface, and lives in a JSON file.
+//! A track is known by its content, so a renamed copy shares its [`Record`] and an edited one
+//! does not. [`dat`] reads the record files of RARS.
+
+pub mod dat;
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::RaceResult;
+use super::digest::digest;
+use crate::files::{self, FileError};
+use crate::sim::Surface;
+use crate::track::Track;
+
+const VERSION: u32 = 1;
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecordsError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{} is not a file of lap records: {cause}", path.display())]
+    Bad { path: PathBuf, cause: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub track: String,
+    /// A digest of the layout. An imported record that lacks it goes by the track's name.
+    pub content: Option<String>,
+    pub surface: Surface,
+    pub mph: f64,
+    pub driver: String,
+}
+
+/// A record that has just been set.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NewRecord {
+    #[serde(flatten)]
+    pub record: Record,
+    pub previous: Option<Record>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Records {
+    version: u32,
+    records: Vec<Record>,
+}
+
+impl Default for Records {
+    fn default() -> Self {
+        Self { version: VERSION, records: Vec::new() }
+    }
+}
+
+impl Record {
+    /// What tells this track from any other.
+    pub fn content_of(track: &Track) -> String {
+        digest(track.layout())
+    }
+
+    /// The fastest lap of a race on the track with this `content`.
+    pub fn best_of(race: &RaceResult, content: &str, surface: Surface) -> Option<Self> {
+        let laps = race.cars.iter().filter_map(|car| Some((car.best_mph?, &car.driver)));
+        let (mph, driver) = laps.rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (track, content) = (race.track.clone(), Some(content.to_owned()));
+        Some(Self { track, content, surface, mph, driver: driver.clone() })
+    }
+
+    fn is_challenged_by(&self, lap: &Self) -> bool {
+        self.surface == lap.surface
+            && match self.content {
+                Some(_) => self.content == lap.content,
+                None => self.track.eq_ignore_ascii_case(&lap.track),
+            }
+    }
+}
+
+impl Records {
+    /// Reads a file of records. One that is missing or empty holds none yet.
+    pub fn read(path: &Path) -> Result<Self, RecordsError> {
+        let bytes = match files::read_limited(path, MAX_FILE_BYTES) {
+            Err(error) if error.cause.kind() == ErrorKind::NotFound => Vec::new(),
+            other => other?,
+        };
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let bad = |cause: String| RecordsError::Bad { path: path.to_owned(), cause };
+        match serde_json::from_str(&text) {
+            Ok(records @ Self { version: VERSION, .. }) => Ok(records),
+            Ok(Self { version, .. }) => Err(bad(format!("it has format {version}, not {VERSION}"))),
+            Err(_) if text.trim().is_empty() => Ok(Self::default()),
+            Err(_) if dat::parse(&bytes, Surface::default()).is_ok() => Err(bad(
+                "it is in RARS's format, which `chicane records FILE --import` takes".into(),
+            )),
+            Err(error) => Err(bad(error.to_string())),
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), FileError> {
+        let json = serde_json::to_string_pretty(self).expect("records are plain data") + "\n";
+        files::write_atomically(path, json.as_bytes())
+    }
+
+    /// Submits `laps` to the file as it is now, which another run may have changed since it was
+    /// last read, and gives those that set a record.
+    pub fn update(
+        path: &Path,
+        laps: impl IntoIterator<Item = Record>,
+    ) -> Result<Vec<NewRecord>, RecordsError> {
+        // The file itself is about to be replaced, so runs take turns by locking its folder.
+        let folder = File::open(path.with_file_name("."));
+        let _turn = folder.and_then(|folder| folder.lock().map(|()| folder));
+        let mut records = Self::read(path)?;
+        let set = laps.into_iter().filter_map(|lap| records.submit(lap)).collect();
+        records.write(path)?;
+        Ok(set)
+    }
+
+    /// Keeps a lap if it is a record.
+    pub fn submit(&mut self, lap: Record) -> Option<NewRecord> {
+        // A record imported again with its track at hand replaces the one that went by name.
+        let rank = |record: &Record| (record.mph, record.content.is_some());
+        let standing = self.records.iter().filter(|record| record.is_challenged_by(&lap));
+        let previous = standing.max_by(|a, b| a.mph.total_cmp(&b.mph)).cloned();
+        if previous.as_ref().is_some_and(|previous| rank(previous) >= rank(&lap)) {
+            return None;
+        }
+        self.records.retain(|record| !record.is_challenged_by(&lap));
+        self.records.push(lap.clone());
+        (self.records).sort_by(|a, b| {
+            (&a.track, a.surface, &a.content).cmp(&(&b.track, b.surface, &b.content))
+        });
+        Some(NewRecord { record: lap, previous })
+    }
+
+    /// By track, then surface.
+    pub fn all(&self) -> &[Record] {
+        &self.records
+    }
+}

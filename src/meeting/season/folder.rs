@@ -1,0 +1,216 @@
+//! A season's folder: its settings, and a file for each finished race.
+//!
+//! Every file appears whole or not at all, and holds the same bytes whoever writes it. So a run
+//! may be killed at any moment, and shards need not know of each other.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{Manifest, VERSION};
+use super::{Finished, Season, SeasonError, Store};
+use crate::files::{self, FileError};
+use crate::meeting::digest::digest;
+use crate::meeting::records::Records;
+
+const SETTINGS: &str = "settings.json";
+const RECORDS_BEFORE: &str = "records-before.json";
+/// How the names of files that are still being written end.
+const PARTIAL: &str = ".partial";
+const RACES: &str = "races";
+const REPLAYS: &str = "replays";
+/// Above a race of the most cars and laps.
+const MAX_FILE_BYTES: u64 = 512 << 20;
+
+pub struct Folder<'a> {
+    path: PathBuf,
+    season: &'a Season,
+    /// Of the settings. Each race carries it, which gives away one copied from another season.
+    digest: String,
+    keeps_replays: bool,
+    /// The settings, under a shared lock that tells other runs that this one is at work.
+    presence: File,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RaceFile {
+    version: u32,
+    season: String,
+    number: usize,
+    #[serde(flatten)]
+    finished: Finished,
+}
+
+impl<'a> Folder<'a> {
+    /// The files that sum a season up: standings as JSON, CSV and text, results, and the report.
+    pub const SUMMARIES: [&'static str; 5] =
+        ["standings.json", "standings.csv", "standings.txt", "results.csv", "report.html"];
+
+    /// The seed of the season at `path`, if one has been started there.
+    pub fn seed_at(path: &Path) -> Result<Option<u64>, SeasonError> {
+        Ok(read(&path.join(SETTINGS))?.map(|manifest: Manifest| manifest.seed))
+    }
+
+    /// Starts the season at `path`, or goes on with it if it is the one that is there.
+    pub fn open(path: &Path, season: &'a Season, keeps_replays: bool) -> Result<Self, SeasonError> {
+        let (manifest, settings) = (Manifest::of(season), path.join(SETTINGS));
+        let summary = Self::SUMMARIES.iter().map(|name| path.join(name)).find(|file| file.exists());
+        if !settings.exists() {
+            summary.map_or(Ok(()), |file| Err(SeasonError::Occupied(file)))?;
+            fs::create_dir_all(path).map_err(|cause| FileError::writing(path, cause))?;
+            write_unless_there(&settings, &json(&manifest))
+                .map_err(|cause| FileError::writing(&settings, cause))?;
+        }
+        let presence =
+            File::open(&settings).map_err(|cause| FileError::reading(&settings, cause))?;
+        // Not every file system has locks, and only tidying up depends on this one.
+        let _ = presence.lock_shared();
+        let differences = read(&settings)?.map(|before| manifest.differences(&before));
+        if let Some(differences) = differences.filter(|lines| !lines.is_empty()) {
+            return Err(SeasonError::Different { folder: path.to_owned(), differences });
+        }
+
+        for part in [RACES].into_iter().chain(keeps_replays.then_some(REPLAYS)) {
+            let part = path.join(part);
+            let is_writable = fs::create_dir_all(&part).and_then(|()| tempfile::tempfile_in(&part));
+            is_writable.map_err(|cause| FileError::writing(&part, cause))?;
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            season,
+            digest: digest(&manifest),
+            keeps_replays,
+            presence,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The lap records as they stood when this folder first saw them. The season's own laps are
+    /// soon among the `current` ones, and a resumed run must still find that they were records.
+    pub fn records_before(&self, current: Records) -> Result<Records, SeasonError> {
+        let path = self.path.join(RECORDS_BEFORE);
+        if path.exists() {
+            return Ok(Records::read(&path)?);
+        }
+        current.write(&path)?;
+        Ok(current)
+    }
+
+    /// Removes the half-written files of killed runs, unless another run is at work.
+    pub fn tidy(&self) {
+        if self.presence.unlock().is_err() || self.presence.try_lock().is_err() {
+            return;
+        }
+        let own = [&Self::SUMMARIES[..], &[SETTINGS, RECORDS_BEFORE]].concat();
+        for part in ["", RACES, REPLAYS] {
+            for file in fs::read_dir(self.path.join(part)).into_iter().flatten().flatten() {
+                let name = file.file_name().to_string_lossy().into_owned();
+                let is_own = !part.is_empty() || own.iter().any(|own| name.starts_with(own));
+                if is_own && name.ends_with(PARTIAL) {
+                    // One that stays does no harm.
+                    let _ = fs::remove_file(file.path());
+                }
+            }
+        }
+    }
+
+    /// Such as `races/03-kidney-12.json`, with numbers as wide as it takes to sort in order.
+    fn file(&self, part: &str, race: usize, extension: &str) -> PathBuf {
+        let Season { tracks, programme, .. } = self.season;
+        let (meeting, race) = self.season.locate(race);
+        let padded =
+            |index: usize, count: usize| format!("{:01$}", index + 1, count.to_string().len());
+        let stem = tracks[meeting].name().chars().take_while(|&letter| letter != '.');
+        let track: String = stem.filter(char::is_ascii_alphanumeric).take(24).collect();
+        let (meeting, race) = (padded(meeting, tracks.len()), padded(race, programme.races));
+        self.path.join(part).join(format!("{meeting}-{track}-{race}.{extension}"))
+    }
+}
+
+impl Store for Folder<'_> {
+    fn get(&self, race: usize) -> Result<Option<Finished>, SeasonError> {
+        let path = self.file(RACES, race, "json");
+        let bad = |cause: &str| SeasonError::Bad {
+            path: path.clone(),
+            cause: format!("{cause}; remove it, and that race will be run again"),
+        };
+        match read::<RaceFile>(&path) {
+            Err(SeasonError::Bad { cause, .. }) => Err(bad(&cause)),
+            Ok(Some(file)) if file.season != self.digest => {
+                Err(bad("it is from a season with other settings"))
+            }
+            Ok(Some(file)) if file.number != race || !fits(&file.finished, self.season) => {
+                Err(bad("it is not the result of this race"))
+            }
+            other => Ok(other?.map(|file| file.finished)),
+        }
+    }
+
+    fn put(&self, race: usize, finished: Finished) -> Result<(), SeasonError> {
+        let file =
+            RaceFile { version: VERSION, season: self.digest.clone(), number: race, finished };
+        Ok(files::write_atomically(&self.file(RACES, race, "json"), &json(&file))?)
+    }
+
+    fn replay_path(&self, race: usize) -> Option<PathBuf> {
+        self.keeps_replays.then(|| self.file(REPLAYS, race, "replay"))
+    }
+}
+
+/// Whether the race's cars are the season's entries, in order of place.
+fn fits(Finished { result, qualifying }: &Finished, season: &Season) -> bool {
+    let is_sound = |entries: Vec<usize>| {
+        let is_fresh = |(slot, entry): (usize, &usize)| {
+            *entry < season.entrants.len() && !entries[..slot].contains(entry)
+        };
+        !entries.is_empty() && entries.iter().enumerate().all(is_fresh)
+    };
+    is_sound(result.cars.iter().map(|car| car.entry).collect())
+        && result.cars.iter().zip(1..).all(|(car, place)| car.place == place)
+        && qualifying.iter().all(|ranking| {
+            is_sound(ranking.grid()) && is_sound(ranking.0.iter().map(|car| car.entry).collect())
+        })
+}
+
+fn json(value: &impl Serialize) -> Vec<u8> {
+    (serde_json::to_string_pretty(value).expect("it is plain data") + "\n").into_bytes()
+}
+
+/// A file of this format version, or `None` if there is no such file.
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeasonError> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    let bytes = match files::read_limited(path, MAX_FILE_BYTES) {
+        Err(error) if error.cause.kind() == ErrorKind::NotFound => return Ok(None),
+        other => other?,
+    };
+    let bad = |cause| SeasonError::Bad { path: path.to_owned(), cause };
+    let damaged = |error| bad(format!("it is damaged, or is no season's file ({error})"));
+    match serde_json::from_slice(&bytes).map_err(damaged)? {
+        Header { version: VERSION } => serde_json::from_slice(&bytes).map(Some).map_err(damaged),
+        Header { version } => Err(bad(format!("it has format {version}, not {VERSION}"))),
+    }
+}
+
+/// Of several runs that start at once, only the first gets to write the file.
+fn write_unless_there(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::Builder::new()
+        .prefix(SETTINGS)
+        .suffix(PARTIAL)
+        .make_in(path.with_file_name("."), |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    match file.persist_noclobber(path) {
+        Err(failure) if !path.exists() => Err(failure.error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,85 @@
+//! A season's finished races, read back in order and scored.
+
+use super::standings::Table;
+use super::{Finished, Season, SeasonError, Standing, Store};
+use crate::meeting::records::{NewRecord, Record, Records};
+use crate::meeting::{Qualifying, RaceResult};
+
+/// The most moments at which the points are noted, however long the season.
+const MAX_HISTORY: usize = 250;
+
+pub struct Results<'a> {
+    pub season: &'a Season,
+    pub store: &'a dyn Store,
+    /// The lap records before the season, if they are being kept.
+    pub records: Option<Records>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScoredRace {
+    /// The meeting, and the race's number there, both from 0.
+    pub meeting: usize,
+    pub race: usize,
+    pub laps: u32,
+    pub result: RaceResult,
+    /// For each car, in finishing order.
+    pub points: Vec<u32>,
+    pub qualifying: Option<Qualifying>,
+    pub new_record: Option<NewRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Totals {
+    /// How many races have finished.
+    pub races: usize,
+    /// From the leader down.
+    pub standings: Vec<Standing>,
+    /// Each entry's points after some numbers of races, from none to all.
+    pub history: Vec<(usize, Vec<u32>)>,
+    /// In the order in which they were set.
+    pub new_records: Vec<NewRecord>,
+}
+
+impl Results<'_> {
+    /// The races that have finished.
+    pub fn races(&self) -> impl Iterator<Item = Result<ScoredRace, SeasonError>> {
+        let Season { programme, tracks, .. } = self.season;
+        let mut records = self.records.clone();
+        let contents: Vec<_> = tracks.iter().map(|track| Record::content_of(track)).collect();
+        let mut score = move |number, Finished { result, qualifying }| {
+            let (meeting, race) = self.season.locate(number);
+            let best_lap =
+                Record::best_of(&result, &contents[meeting], programme.regulations.surface);
+            let pole = qualifying.as_ref().and_then(Qualifying::pole);
+            ScoredRace {
+                meeting,
+                race,
+                laps: programme.regulations.laps_on(&tracks[meeting]),
+                points: programme.scoring.points(&result, pole),
+                new_record: records.as_mut().and_then(|records| records.submit(best_lap?)),
+                result,
+                qualifying,
+            }
+        };
+        (0..self.season.races()).filter_map(move |number| {
+            Some(self.store.get(number).transpose()?.map(|finished| score(number, finished)))
+        })
+    }
+
+    pub fn totals(&self) -> Result<Totals, SeasonError> {
+        let mut table = Table::new(self.season.names());
+        let stride = self.season.races().div_ceil(MAX_HISTORY);
+        let (mut races, mut history, mut new_records) = (0, Vec::new(), Vec::new());
+        for race in self.races() {
+            let race = race?;
+            if races % stride == 0 {
+                history.push((races, table.points()));
+            }
+            table.add(&race);
+            new_records.extend(race.new_record);
+            races += 1;
+        }
+        history.push((races, table.points()));
+        Ok(Totals { races, standings: table.ranked(), history, new_records })
+    }
+}

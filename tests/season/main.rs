@@ -1,0 +1,11 @@
+//! Meetings, seasons, lap records, `compare` and `classic`.
+
+mod classic;
+mod compare;
+mod drivers;
+mod folder;
+mod meetings;
+mod records;
+mod report;
+mod rules;
+mod scratch;
