@@ -1,1 +1,117 @@
-fn main() {}
+//! Replays of 12 cars over 200 miles: their size, and the time to open, seek and draw them.
+//!
+//! `cargo bench --bench replay [-- TRACK…]` fails if a target is missed. Times are the CPU's.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use chicane::driver::{self, Field};
+use chicane::meeting::Session;
+use chicane::replay::{Recorder, Replay};
+use chicane::sim::Settings;
+use chicane::track::Catalogue;
+use chicane::view::race::{Framing, Player};
+use chicane::view::{Canvas, Scene};
+use glam::DVec2;
+
+const CARS: usize = 12;
+const FRAMES: u32 = 200;
+const FRAME_MS: f64 = 8.0;
+
+fn main() -> anyhow::Result<()> {
+    let mut tracks: Vec<_> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if tracks.is_empty() {
+        tracks = vec!["parkland".into(), "harbour".into()];
+    }
+    let folder = tempfile::tempdir()?;
+    let (path, mut misses) = (folder.path().join("race.replay"), 0);
+    let mut report = |what: &str, measured: f64, target: f64| {
+        let verdict = if measured <= target { "" } else { "  MISSED" };
+        println!("  {what:<44}{measured:>8.2}  (at most {target}){verdict}");
+        misses += usize::from(measured > target);
+    };
+    for track in tracks {
+        let ticks = record(&track, &path)?;
+        println!("{track}: {ticks} ticks");
+        let bytes = std::fs::metadata(&path)?.len() as f64;
+        report("bytes a car and tick", bytes / (CARS as u64 * ticks) as f64, 24.0);
+
+        let start = cpu_ms();
+        let mut player = Player::new(Replay::open(&path)?, 0.0);
+        report("opening, ms", cpu_ms() - start, 1000.0);
+
+        for zoom in [0.5, 1.0, 2.0, 4.0] {
+            player.framing = Framing::Track { zoom, offset: DVec2::ZERO };
+            report(
+                &format!("a frame of the track at zoom {zoom}, ms"),
+                frame_ms(&mut player, 0.5),
+                FRAME_MS,
+            );
+        }
+        for zoom in [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0] {
+            player.framing = Framing::Follow { zoom };
+            report(
+                &format!("a frame following at zoom {zoom}, ms"),
+                frame_ms(&mut player, 0.5),
+                FRAME_MS,
+            );
+        }
+        player.framing = Framing::WHOLE;
+        let far = 0.382 * player.replay.duration();
+        report("a far seek and its frame, ms", frame_ms(&mut player, far), FRAME_MS);
+        report("peak memory of all this, MB", peak_megabytes()?, 200.0);
+    }
+    ensure!(misses == 0, "{misses} targets were missed");
+    Ok(())
+}
+
+/// Returns the race's ticks.
+fn record(track: &str, path: &Path) -> anyhow::Result<u64> {
+    let track = Arc::new(Catalogue::default().load(track)?);
+    let settings =
+        Settings { traction_seed: Some(1), ..Settings::race(CARS, track.laps_in(200.0)) };
+    let kinds = [driver::find("k1999")?, driver::find("novice")?];
+    let entrants: Vec<_> = kinds.into_iter().cycle().take(CARS).collect();
+    let field = Field::plan(&entrants, &track, (&settings).into());
+    let mut drivers = field.drivers();
+    let mut session = Session::new(track, settings, &mut drivers)?;
+    let mut recorder = Recorder::create(path, session.sim(), field.names(), 1)?;
+    while !session.is_over() {
+        session.step();
+        recorder.record(session.sim())?;
+    }
+    recorder.finish()?;
+    Ok(session.sim().tick())
+}
+
+/// The 95th percentile of frames `step` seconds apart, each made ready for the window. They begin
+/// at the start, where all the cars are in view.
+fn frame_ms(player: &mut Player, step: f64) -> f64 {
+    let (mut canvas, mut buffer) = (Canvas::new(1280, 720), Vec::new());
+    let frame = |index: u32| {
+        let start = cpu_ms();
+        player.playback.time = f64::from(index) * step % player.replay.duration();
+        player.draw(&mut canvas);
+        canvas.copy_to(black_box(&mut buffer));
+        cpu_ms() - start
+    };
+    let mut times: Vec<_> = (0..FRAMES).map(frame).collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() * 95 / 100]
+}
+
+fn cpu_ms() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
+}
+
+fn peak_megabytes() -> anyhow::Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+    Ok(peak.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
+}

@@ -88,7 +88,7 @@ impl Observer {
             note(EventKind::PitOrder(order));
         }
         match car.status {
-            _ if matches!(before.state, State::Retired(_)) => {}
+            _ if before.state.is_retired() => {}
             Status::Retired(Retirement::BadControls) => note(EventKind::BadControls),
             Status::Retired(Retirement::DriverFailed) => note(EventKind::DriverFailed),
             _ => {}

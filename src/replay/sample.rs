@@ -43,6 +43,12 @@ pub enum State {
     Absent,
 }
 
+impl State {
+    pub fn is_retired(self) -> bool {
+        matches!(self, Self::Retired(_))
+    }
+}
+
 /// A state is stored as its place in this list.
 const STATES: [State; 10] = [
     State::Absent,

@@ -42,6 +42,13 @@ impl Canvas {
         self.pixmap.data().as_chunks().0
     }
 
+    /// Replaces the content of `buffer` with the pixels as a window takes them: `0x00RRGGBB`.
+    pub fn copy_to(&self, buffer: &mut Vec<u32>) {
+        let swap = |pixel: u32| (pixel & 0xff) << 16 | pixel & 0xff00 | (pixel >> 16) & 0xff;
+        buffer.clear();
+        buffer.extend(self.pixels().iter().map(|rgba| swap(u32::from_le_bytes(*rgba))));
+    }
+
     /// The colour of the pixel under `point`, if that is on the canvas.
     pub fn colour_at(&self, point: DVec2) -> Option<Colour> {
         let pixel = self.pixmap.pixel(point.x as u32, point.y as u32)?;

@@ -108,7 +108,7 @@ impl ColourScale {
     pub fn draw_legend(&self, bar: Area, canvas: &mut Canvas) {
         let span = self.high - self.low;
         canvas.shade(bar, |place| self.colour(self.low + place.x * span));
-        let ticks = Ticks::between(self.low, self.high, bar.width() / 60.0);
+        let ticks = Ticks::between(self.low, self.high, bar.width() / 34.0);
         for value in ticks.values().filter(|_| span > 0.0) {
             let foot = bar.at((value - self.low) / span, 1.0);
             canvas.line([foot, foot + dvec2(0.0, 4.0)], 1.0, theme::DIM_TEXT);

@@ -93,9 +93,7 @@ impl Window {
 
         if self.fit_canvas() || has_moved || !inputs.is_empty() || elapsed.is_none() {
             scene.draw(&mut self.canvas);
-            self.buffer.clear();
-            self.buffer
-                .extend(self.canvas.pixels().iter().map(|rgba| u32::from_be_bytes(*rgba) >> 8));
+            self.canvas.copy_to(&mut self.buffer);
         }
         let (width, height) = (self.canvas.width() as usize, self.canvas.height() as usize);
         let shown = self.window.update_with_buffer(&self.buffer, width, height);

@@ -100,8 +100,11 @@ fn open(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Res
         Replay::open(path)?
     };
     if replay.extent() == Extent::CutShort {
-        let end = clock(replay.duration());
-        output::note(format_args!("{} is cut short: it plays as far as {end} s", path.display()));
+        let end = replay.duration();
+        output::note(format_args!(
+            "{} is cut short: it plays as far as it goes, {end:.1} s",
+            path.display()
+        ));
     }
     Ok(replay)
 }

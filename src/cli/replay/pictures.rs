@@ -50,7 +50,7 @@ impl Pictures {
             })
         };
         if let Some(path) = &self.laps_png {
-            write_laps(&replay, shot.entries(&replay)?, canvas(Size(1400, 800)), path)?;
+            write_laps(&replay, shot.entries(&replay)?, canvas(Size(1400, 900)), path)?;
         }
         if let Some(path) = &self.png {
             let (end, mut canvas) = (replay.duration(), canvas(Size::WINDOW));

@@ -27,7 +27,7 @@ pub struct Shot {
     /// Play at this many times the real speed, from 0.125 to 64
     #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
     pub speed: f64,
-    /// In pixels [default: 1280x720; 800x450 for --gif; 1400x800 for --laps-png]
+    /// In pixels [default: 1280x720; 800x450 for --gif; 1400x900 for --laps-png]
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
 }

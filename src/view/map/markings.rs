@@ -1,20 +1,15 @@
-//! Kerbs, the pit lane and the finish line.
+//! The pit lane and the finish line.
 
 use glam::DVec2;
 
 use super::{ASPHALT, Camera, PAINT};
-use crate::track::{PitLane, Segment, Track};
+use crate::track::{PitLane, Track};
 use crate::view::{Canvas, Colour};
 
-const KERB_RED: Colour = Colour::hex(0xd8423c);
 const PIT_ROAD: Colour = Colour::hex(0x454b56);
 const PIT_PAINT: Colour = Colour::hex(0xd9b540);
 
 // All in feet.
-const KERB_WIDTH: f64 = 6.0;
-const KERB_STRIPE: f64 = 14.0;
-/// Gentler turns have no kerbs.
-const KERB_RADIUS: f64 = 900.0;
 const PIT_WIDTH: f64 = PitLane::OFFSET + 14.0;
 const PIT_TAPER: f64 = 130.0;
 const CHEQUER: f64 = 5.0;
@@ -23,7 +18,6 @@ type Tile = [DVec2; 4];
 
 pub(super) struct Markings {
     /// Tiles of each of two colours.
-    kerbs: [Vec<Tile>; 2],
     finish: [Vec<Tile>; 2],
     /// The pit lane's outline, and the line that parts its boxes from the road.
     pub pit_lane: Vec<DVec2>,
@@ -32,64 +26,23 @@ pub(super) struct Markings {
 
 impl Markings {
     pub fn new(track: &Track) -> Self {
-        let mut kerbs = [Vec::new(), Vec::new()];
-        for (index, segment) in track.segments().iter().enumerate() {
-            if !segment.is_straight() && segment.inner_radius < KERB_RADIUS {
-                let is_exit = track.segment_after(index, 1).turn != segment.turn;
-                add_kerbs(segment, track.width(), is_exit, &mut kerbs);
-            }
-        }
         let (pit_lane, pit_wall) = pit_lane(track).unwrap_or_default();
-        Self { kerbs, finish: finish_line(track), pit_lane, pit_wall }
+        Self { finish: finish_line(track), pit_lane, pit_wall }
     }
 
     pub fn draw_beside_road(&self, camera: &Camera, canvas: &mut Canvas) {
         canvas.polygon(self.pit_lane.iter().map(|&place| camera.pixel(place)), PIT_ROAD);
         let wall = self.pit_wall.iter().map(|&place| camera.pixel(place));
         canvas.line(wall, (1.2 * camera.scale).max(0.8), PIT_PAINT);
-        if KERB_STRIPE * camera.scale > 2.0 {
-            draw_tiles(&self.kerbs, [KERB_RED, PAINT], camera, canvas);
-        }
     }
 
     pub fn draw_on_road(&self, camera: &Camera, canvas: &mut Canvas) {
         let dark =
             if CHEQUER * camera.scale > 1.5 { ASPHALT.mix(Colour::BLACK, 0.7) } else { PAINT };
-        draw_tiles(&self.finish, [Colour::WHITE, dark], camera, canvas);
-    }
-}
-
-fn draw_tiles(tiles: &[Vec<Tile>; 2], colours: [Colour; 2], camera: &Camera, canvas: &mut Canvas) {
-    let view = camera.view(canvas.area()).inset(-3.0 * KERB_STRIPE);
-    for (tiles, colour) in tiles.iter().zip(colours) {
-        let shown = tiles.iter().filter(|tile| view.contains(tile[0]));
-        canvas.polygons(shown.map(|tile| tile.map(|corner| camera.pixel(corner))), colour);
-    }
-}
-
-/// A kerb along the inside of a turn, and one on the outside where cars run wide out of it.
-fn add_kerbs(segment: &Segment, width: f64, is_exit: bool, kerbs: &mut [Vec<Tile>; 2]) {
-    let inside = if segment.turn > 0.0 { width } else { 0.0 };
-    let mut add = |wall: f64, outwards: f64, from: f64| {
-        let length = (1.0 - from) * segment.shape.size * (segment.shape.radius - wall).abs();
-        let stripes = 2.0 * (length / KERB_STRIPE / 2.0).round();
-        for stripe in 0..stripes as usize {
-            let corner = |along: usize, across: f64| {
-                let fraction = from + (1.0 - from) * (stripe + along) as f64 / stripes;
-                segment.pose_at(fraction, wall + across * outwards).position
-            };
-            // The road hides the inner corners, and with them the gap between chord and arc.
-            kerbs[stripe % 2].push([
-                corner(0, -0.3),
-                corner(1, -0.3),
-                corner(1, 1.0),
-                corner(0, 1.0),
-            ]);
+        for (tiles, colour) in self.finish.iter().zip([Colour::WHITE, dark]) {
+            canvas
+                .polygons(tiles.iter().map(|tile| tile.map(|corner| camera.pixel(corner))), colour);
         }
-    };
-    add(inside, segment.turn * KERB_WIDTH.min(segment.inner_radius), 0.0);
-    if is_exit {
-        add(width - inside, -segment.turn * KERB_WIDTH, 0.6);
     }
 }
 

@@ -4,6 +4,7 @@
 //! view. Paths and cars are drawn over it through the same camera.
 
 mod camera;
+mod kerbs;
 mod markings;
 mod road;
 
@@ -13,6 +14,7 @@ use glam::{DVec2, dvec2};
 use super::chart::Ticks;
 use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
 use crate::track::Track;
+use kerbs::Kerbs;
 use markings::Markings;
 use road::Road;
 
@@ -28,6 +30,7 @@ const THINNEST_ROAD: f64 = 6.0;
 pub struct TrackMap {
     track: Track,
     road: Road,
+    kerbs: Kerbs,
     markings: Markings,
     bounds: Area,
 }
@@ -36,7 +39,7 @@ impl TrackMap {
     pub fn new(track: &Track) -> Self {
         let (road, markings) = (Road::new(track), Markings::new(track));
         let bounds = Area::around(road.walls().chain(markings.pit_lane.iter().copied()));
-        Self { track: track.clone(), road, markings, bounds }
+        Self { track: track.clone(), road, kerbs: Kerbs::new(track), markings, bounds }
     }
 
     /// A camera that shows all of the track in `area`.
@@ -108,6 +111,7 @@ impl TrackMap {
         }
         self.markings.draw_beside_road(camera, canvas);
         ribbon((0.9 / camera.scale).max(1.2), PAINT, canvas);
+        self.kerbs.draw(camera, canvas);
         ribbon(0.0, ASPHALT, canvas);
         self.markings.draw_on_road(camera, canvas);
     }

@@ -16,7 +16,7 @@ pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
 
     // Where each column ends.
     let [gap, fuel, damage, stops] =
-        if board.is_wide { [130.0, 92.0, 44.0, 12.0] } else { [12.0; 4] }
+        if board.is_wide { [132.0, 96.0, 44.0, 12.0] } else { [12.0; 4] }
             .map(|from_right| area.max.x - from_right * unit);
     let caption = moment.text(10.0, theme::DIM_TEXT).right();
     let captions = [("GAP", gap), ("FUEL", fuel), ("DAMAGE", damage), ("PITS", stops)];
@@ -32,7 +32,7 @@ pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
         if entry == moment.chosen {
             canvas.rectangle(row, theme::GRID);
         }
-        let is_out = matches!(car.state, State::Retired(_)) && !car.has_finished;
+        let is_out = car.state.is_retired() && !car.has_finished;
         let size = if row.height() > 20.0 * unit { 13.5 } else { 12.0 };
         let style = moment.text(size, if is_out { theme::DIM_TEXT } else { theme::TEXT });
         canvas.text(&(place + 1).to_string(), dvec2(left + 25.0 * unit, y), style.bold().right());
@@ -56,7 +56,7 @@ pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
                 let colour = if is_alarming { theme::BAD } else { theme::DIM_TEXT };
                 canvas.text(&value.to_string(), dvec2(x, y), moment.text(12.0, colour).right());
             };
-            number(car.fuel.round() as u32, fuel, car.fuel < TANK / 15.0);
+            number(car.fuel.round() as u32, fuel, car.fuel.round() < TANK / 15.0);
             number(car.damage, damage, car.damage > MAX_DAMAGE * 2 / 3);
             number(car.stops, stops, false);
         }

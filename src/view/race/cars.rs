@@ -1,13 +1,13 @@
-//! The cars on the track, their names, and the chosen one's trail.
+//! The cars on the track, and the chosen one's trail.
 
 use glam::{DVec2, dvec2};
 
 use super::{Moment, speed_scale};
-use crate::replay::{Sample, State};
+use crate::replay::Sample;
 use crate::sim::model::{CAR_LENGTH, TICK};
 use crate::track::mph;
 use crate::view::map::{Camera, draw_graded_path};
-use crate::view::{Area, Canvas, Colour, theme};
+use crate::view::{Canvas, Colour, theme};
 
 /// Eleven seconds.
 const TRAIL_TICKS: u64 = 200;
@@ -46,7 +46,7 @@ pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
     for entry in by_importance(moment).rev() {
         let car = &moment.cars[entry];
         let centre = camera.pixel(car.position);
-        let colour = if is_retired(car) {
+        let colour = if car.state.is_retired() {
             theme::series(entry).mix(WRECK, 0.7)
         } else {
             theme::series(entry)
@@ -61,65 +61,6 @@ pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
             canvas.disc(centre, DOT * moment.unit, colour);
         }
     }
-}
-
-/// Gives each car a tag where one fits. Tags keep clear of `taken`, and of the cars and each other.
-pub(super) fn draw_names(
-    moment: &Moment,
-    mut taken: Vec<Area>,
-    camera: &Camera,
-    canvas: &mut Canvas,
-) {
-    let (unit, radius) = (moment.unit, radius(moment, camera));
-    let centre = |entry: usize| camera.pixel(moment.cars[entry].position);
-    taken.extend(
-        moment.order.iter().map(|&entry| Area::around([centre(entry)]).inset(-0.7 * radius)),
-    );
-    let is_hidden = |at, panels: &[Area]| panels.iter().any(|panel| panel.contains(at));
-    let (panels, screen) = (taken.len() - moment.order.len(), canvas.area());
-
-    for entry in by_importance(moment) {
-        let (car, centre) = (&moment.cars[entry], centre(entry));
-        if !screen.contains(centre) || is_hidden(centre, &taken[..panels]) {
-            continue;
-        }
-        let style = moment.text(12.0, if is_retired(car) { theme::DIM_TEXT } else { theme::TEXT });
-        let (place, name) =
-            ((car.place + 1).to_string(), style.fit(&moment.labels[entry], 130.0 * unit));
-        let badge = style.bold().width(&place) + 9.0 * unit;
-        let size = dvec2(badge + style.width(&name) + 10.0 * unit, 17.0 * unit);
-        let is_free = |tag: &Area| {
-            screen.contains(tag.min)
-                && screen.contains(tag.max)
-                && !taken.iter().any(|other| other.overlaps(*tag))
-        };
-        let Some(tag) = spots(centre, radius + 3.0 * unit, size).find(is_free) else { continue };
-        taken.push(tag.inset(-unit));
-
-        let nearest = centre.clamp(tag.min + 3.0, tag.max.max(tag.min + 6.0) - 3.0);
-        let colour = theme::series(entry);
-        canvas.line([centre.move_towards(nearest, 0.7 * radius), nearest], 1.0, colour);
-        if entry == moment.chosen {
-            canvas.rounded_rectangle(tag.inset(-1.0), 4.0 * unit, theme::TEXT);
-        }
-        let (left, right) = tag.split_left(badge);
-        canvas.rectangle(left, colour);
-        canvas.rectangle(right, theme::BACKGROUND);
-        canvas.text(&place, left.centre(), style.coloured(colour.legible_ink()).bold().centred());
-        canvas.text(&name, right.centre(), style.centred());
-    }
-}
-
-/// Where a tag of this `size` could go, best first.
-fn spots(centre: DVec2, clearance: f64, size: DVec2) -> impl Iterator<Item = Area> {
-    const WAYS: [[f64; 2]; 6] = [[1., -1.], [1., 1.], [-1., -1.], [-1., 1.], [0., -1.], [0., 1.]];
-    (0..4).flat_map(move |ring| {
-        let reach = dvec2(0.5 * clearance, clearance + f64::from(ring) * (size.y + 3.0));
-        WAYS.map(|way| {
-            let min = (centre + DVec2::from(way) * (reach + size / 2.0) - size / 2.0).round();
-            Area { min, max: min + size }
-        })
-    })
 }
 
 fn draw_car(car: &Sample, colour: Colour, camera: &Camera, canvas: &mut Canvas) {
@@ -144,7 +85,7 @@ fn draw_car(car: &Sample, colour: Colour, camera: &Camera, canvas: &mut Canvas) 
 }
 
 /// The chosen car, then the others from the leader back.
-fn by_importance(moment: &Moment) -> impl DoubleEndedIterator<Item = usize> {
+pub(super) fn by_importance(moment: &Moment) -> impl DoubleEndedIterator<Item = usize> {
     let (chosen, order) = (moment.chosen, moment.order.iter().copied());
     order
         .clone()
@@ -153,10 +94,6 @@ fn by_importance(moment: &Moment) -> impl DoubleEndedIterator<Item = usize> {
 }
 
 /// The pixels that a car takes up around its middle.
-fn radius(moment: &Moment, camera: &Camera) -> f64 {
+pub(super) fn radius(moment: &Moment, camera: &Camera) -> f64 {
     (CAR_LENGTH / 2.0 * camera.scale).max((DOT + 3.0) * moment.unit)
-}
-
-fn is_retired(car: &Sample) -> bool {
-    matches!(car.state, State::Retired(_))
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, dvec2};
 use super::{Moment, speed_scale};
 use crate::replay::State;
 use crate::track::mph;
-use crate::view::{Area, Canvas, Colour, stopwatch, theme};
+use crate::view::{Area, Canvas, stopwatch, theme};
 
 /// The angle at either end of the steering gauge. A car on the limit uses about a third of it.
 const FULL_STEERING: f64 = 0.25;
@@ -93,7 +93,7 @@ fn draw_grip(moment: &Moment, area: Area, canvas: &mut Canvas) {
         let arms = Area::around([centre - axis * radius, centre + axis * radius]);
         canvas.rectangle(arms.inset(-0.5), theme::BACKGROUND);
     }
-    let colour: Colour = if grip.x < 0.0 { theme::BAD } else { theme::GOOD };
+    let colour = if grip.x < 0.0 { theme::BAD } else { theme::GOOD };
     let colour = theme::TEXT.mix(colour, (3.0 * grip.x.abs()).min(1.0));
     let tip = centre - dvec2(grip.y, grip.x) * (radius - 2.0 * moment.unit);
     canvas.line([centre, tip], 1.5 * moment.unit, colour);

@@ -43,7 +43,7 @@ impl Layout {
         let mut stage = body.inset(gutter);
         let board = (has_panels && size.x >= 560.0 && size.y >= 240.0).then(|| {
             let is_wide = size.x >= 940.0 && has_instruments;
-            let (column, rest) = stage.split_left(if is_wide { 330.0 } else { 220.0 } * unit);
+            let (column, rest) = stage.split_left(if is_wide { 340.0 } else { 220.0 } * unit);
             stage = rest.split_left(gutter).1;
             Board::new(column, cars, is_wide, unit)
         });

@@ -14,6 +14,7 @@ mod keys;
 mod layout;
 mod playback;
 mod player;
+mod tags;
 mod timeline;
 
 pub use framing::Framing;

@@ -1,11 +1,9 @@
 //! A replay on show.
 
-use glam::DVec2;
-
 use super::framing::Stage;
 use super::keys::Grab;
 use super::layout::Layout;
-use super::{Framing, Moment, Playback, board, cars, help, instruments, order, timeline};
+use super::{Framing, Moment, Playback, board, cars, help, instruments, order, tags, timeline};
 use crate::replay::Replay;
 use crate::view::map::{Camera, TrackMap};
 use crate::view::{Area, Canvas, Input, Scene, theme};
@@ -81,7 +79,7 @@ impl Player {
             canvas,
         );
         let mut dot = |entry: usize, radius: f64, colour| {
-            let centre: DVec2 = camera.pixel(moment.cars[entry].position);
+            let centre = camera.pixel(moment.cars[entry].position);
             if area.contains(centre) {
                 canvas.disc(centre, radius * moment.unit, colour);
             }
@@ -121,7 +119,8 @@ impl Scene for Player {
         }
         cars::draw(&moment, &camera, canvas);
         if self.shows_names {
-            cars::draw_names(&moment, layout.panels().chain(inset_map).collect(), &camera, canvas);
+            let panels: Vec<_> = layout.panels().chain(inset_map).collect();
+            tags::draw(&moment, &panels, &camera, canvas);
         }
         if let Some(area) = inset_map {
             self.draw_inset_map(area, &moment, canvas);

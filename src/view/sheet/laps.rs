@@ -16,23 +16,20 @@ pub fn draw_laps(replay: &Replay, laps: &[Lap], canvas: &mut Canvas) {
     let (charts, side) = body.split_left(body.width() - (0.3 * body.width()).max(260.0));
 
     let yardstick = replay.trace(*reference);
-    let x_range = Some((0.0, track.length()));
-    let mut speeds = Chart { x_range, ..Chart::new("Speed, mph", "", "") };
-    let title = format!("Seconds behind {}: a rising line loses time", labels[reference.entry]);
-    let mut losses = Chart { x_range, ..Chart::new(title, DISTANCE_LABEL, "") };
-    // The quickest laps are drawn last, on top.
-    for &lap in laps.iter().rev() {
-        let (trace, colour) = (replay.trace(lap), theme::series(lap.entry));
-        let speed = |point: &LapPoint| (point.distance, mph(point.speed));
-        let loss =
-            |point: &LapPoint| (point.distance, point.time - time_at(&yardstick, point.distance));
-        speeds.series.push(Series::new("", colour, trace.iter().map(speed)));
-        losses.series.push(Series::new("", colour, trace.iter().map(loss)));
-    }
-    let (above, below) = charts.split_top(0.52 * charts.height());
-    for (chart, area) in [(speeds, above), (losses, below)] {
-        let plot = chart.draw(area, canvas);
-        shade_turns(track, plot, canvas);
+    let speed = |point: &LapPoint| mph(point.speed);
+    let loss = |point: &LapPoint| point.time - time_at(&yardstick, point.distance);
+    let behind = format!("Seconds behind {}: a rising line loses time", labels[reference.entry]);
+    let mut stack =
+        vec![chart("Speed, mph", replay, laps, speed), chart(&behind, replay, laps, loss)];
+    stack.extend(
+        close_laps(laps).map(|close| chart("The closest laps, enlarged", replay, &close, loss)),
+    );
+    let (count, mut rest) = (stack.len(), charts);
+    stack[count - 1].x_label = DISTANCE_LABEL.into();
+    for (chart, left) in stack.iter().zip((1..=count).rev()) {
+        let area;
+        (area, rest) = rest.split_top(rest.height() / left as f64);
+        shade_turns(track, chart.draw(area, canvas), canvas);
     }
 
     let (above, below) = side.split_top((0.45 * side.height()).min(side.width()));
@@ -41,6 +38,27 @@ pub fn draw_laps(replay: &Replay, laps: &[Lap], canvas: &mut Canvas) {
     map.draw(&camera, canvas);
     map.draw_distances(&camera, canvas);
     draw_table(laps, &labels, below.inset(12.0), canvas);
+}
+
+fn chart(title: &str, replay: &Replay, laps: &[Lap], value: impl Fn(&LapPoint) -> f64) -> Chart {
+    let series = |&lap: &Lap| {
+        let points = replay.trace(lap).into_iter().map(|point| (point.distance, value(&point)));
+        Series::new("", theme::series(lap.entry), points)
+    };
+    Chart {
+        x_range: Some((0.0, replay.header().track.length())),
+        // The reference is drawn last, on top.
+        series: laps.iter().rev().map(series).collect(),
+        ..Chart::new(title, "", "")
+    }
+}
+
+/// The reference and the laps near it, if a far slower lap flattens their differences.
+fn close_laps(laps: &[Lap]) -> Option<Vec<Lap>> {
+    let gap = |lap: &Lap| (lap.seconds() - laps[0].seconds()).abs();
+    let widest = laps.iter().map(gap).fold(0.0, f64::max);
+    let close: Vec<_> = laps.iter().copied().filter(|lap| gap(lap) < widest / 10.0).collect();
+    (close.len() > 1).then_some(close)
 }
 
 fn draw_table(laps: &[Lap], labels: &[String], area: Area, canvas: &mut Canvas) {

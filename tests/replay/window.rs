@@ -1,0 +1,143 @@
+//! A real window, on an X server of the test's own.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use chicane::replay::{self, Verdict};
+use chicane::view::race::Player;
+use chicane::view::{Canvas, Input, Key, Scene};
+use glam::dvec2;
+use tiny_skia::Pixmap;
+
+use crate::commands::command;
+use crate::races::{Scratch, eventful};
+
+/// A process that ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+/// The program, with its window filling the screen.
+struct Desktop {
+    program: Running,
+    window: String,
+    display: String,
+    _server: Running,
+}
+
+impl Desktop {
+    fn start(mut program: Command) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset".split(' '));
+        let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
+        let display = format!(":{}", number.unwrap().unwrap());
+        let program =
+            Running(program.env("DISPLAY", &display).stdout(Stdio::piped()).spawn().unwrap());
+        let mut desktop = Self { program, window: String::new(), display, _server: server };
+        desktop.window = eventually("a window", || {
+            let id = desktop.tool("xdotool", "search --onlyvisible --name Chicane");
+            String::from_utf8(id).ok()?.lines().next().map(String::from)
+        });
+        desktop.send("windowmove WINDOW 0 0 mousemove 600 400");
+        desktop
+    }
+
+    fn tool(&self, name: &str, line: &str) -> Vec<u8> {
+        let line = line.replace("WINDOW", &self.window);
+        let output =
+            Command::new(name).args(line.split(' ')).env("DISPLAY", &self.display).output();
+        output.expect("xdotool and ImageMagick are installed").stdout
+    }
+
+    fn send(&self, line: &str) {
+        self.tool("xdotool", line);
+    }
+
+    fn screenshot(&self) -> Vec<u8> {
+        let png = self.tool("import", "-window WINDOW -quality 10 png24:-");
+        Pixmap::decode_png(&png).unwrap().take()
+    }
+
+    /// Waits for the window to show, pixel for pixel, what `twin` draws.
+    fn expect(&self, twin: &mut Player, (width, height): (u32, u32), what: &str) {
+        let mut canvas = Canvas::new(width, height);
+        twin.draw(&mut canvas);
+        eventually(what, || (self.screenshot() == canvas.pixels().as_flattened()).then_some(()));
+    }
+
+    /// Waits for the program to end well, and returns what it printed.
+    fn output(mut self) -> String {
+        assert!(eventually("the end", || self.program.0.try_wait().unwrap()).success());
+        let mut text = String::new();
+        self.program.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
+        text
+    }
+}
+
+fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(outcome) = attempt() {
+            return outcome;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn keys_pointer_and_resizing_change_the_window_as_they_do_a_player() {
+    let file = eventful().file();
+    let desktop = Desktop::start(command(file.folder.path(), "replay race.replay"));
+    let mut twin = Player::new(eventful().replay(), 0.0);
+    let (typed, pressed, at) = (Input::Character, Input::Key, dvec2(600.0, 400.0));
+    let steps: [(&str, &[Input]); 8] = [
+        ("key space Home", &[typed(' ')]),
+        ("key Right Right period", &[pressed(Key::Right), pressed(Key::Right), typed('.')]),
+        ("key Down f plus", &[pressed(Key::Down), typed('f'), typed('+')]),
+        ("key bracketright question", &[typed(']'), typed('?')]),
+        ("key h 0", &[typed('h'), typed('0')]),
+        ("click 4", &[Input::Scroll { at, notches: 1.0 }]),
+        ("mousemove 500 703 mousedown 1", &[Input::Press(dvec2(500.0, 703.0))]),
+        ("mousemove 700 600", &[Input::Drag(dvec2(700.0, 600.0))]),
+    ];
+    for (line, inputs) in steps {
+        desktop.send(line);
+        inputs.iter().for_each(|&input| twin.handle(input));
+        desktop.expect(&mut twin, (1280, 720), line);
+    }
+    desktop.send("mouseup 1 windowsize WINDOW 900 640");
+    desktop.expect(&mut twin, (900, 640), "the new size");
+    desktop.send("key q");
+    assert_eq!(desktop.output(), "");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn a_watched_race_moves_waits_while_paused_and_finishes_when_closed() {
+    let file = Scratch::new("live.replay", b"");
+    let line = "race kidney -d novice -d novice --laps 30 --watch --record live.replay";
+    let mut desktop = Desktop::start(command(file.folder.path(), line));
+    let is_moving = |desktop: &Desktop| {
+        let before = desktop.screenshot();
+        std::thread::sleep(Duration::from_millis(500));
+        desktop.screenshot() != before
+    };
+    for _ in 0..2 {
+        eventually("the cars to move", || is_moving(&desktop).then_some(()));
+    }
+    desktop.send("key space");
+    eventually("the pause", || (!is_moving(&desktop)).then_some(()));
+    assert!(desktop.program.0.try_wait().unwrap().is_none());
+    desktop.send("key Escape");
+    assert!(desktop.output().contains("30 laps"));
+    assert!(matches!(replay::verify(&file.path).unwrap().1, Verdict::Genuine(_)));
+}
