@@ -1,14 +1,18 @@
 //! An opaque picture in memory, with anti-aliased shapes and text.
 
+use std::f64::consts::TAU;
+
 use glam::{DVec2, dvec2};
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
+use tiny_skia::{LineCap, LineJoin, PathBuilder, PathSegment, Pixmap, Point, Stroke};
 
 use super::lettering::Glyphs;
+use super::raster::{self, Raster};
 use super::{Area, Colour, TextStyle, theme};
 
 /// Pixels to draw on. The origin is the top left corner, and shapes may reach beyond the edges.
 pub struct Canvas {
     pixmap: Pixmap,
+    raster: Raster,
     glyphs: Glyphs,
 }
 
@@ -20,7 +24,8 @@ impl Canvas {
     pub fn new(width: u32, height: u32) -> Self {
         let [width, height] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE));
         let pixmap = Pixmap::new(width, height).expect("the size is within limits");
-        let mut canvas = Self { pixmap, glyphs: Glyphs::default() };
+        let raster = Raster::new(width as usize, height as usize);
+        let mut canvas = Self { pixmap, raster, glyphs: Glyphs::default() };
         canvas.clear(theme::BACKGROUND);
         canvas
     }
@@ -67,12 +72,12 @@ impl Canvas {
 
     /// Fills a rectangle, rounded to whole pixels so that its edges are sharp.
     pub fn rectangle(&mut self, area: Area, colour: Colour) {
-        let (min, max) = (area.min.round().as_vec2(), area.max.round().as_vec2());
-        if let Some(rect) = Rect::from_ltrb(min.x, min.y, max.x, max.y)
-            && min.cmplt(max).all()
-        {
-            let paint = Paint { anti_alias: false, ..paint(colour) };
-            self.pixmap.fill_rect(rect, &paint, Transform::identity(), None);
+        let area = Area { min: area.min.round(), max: area.max.round() };
+        let width = self.pixmap.width() as usize;
+        let [left, right] = [area.min.x, area.max.x].map(|x| (x as usize).min(width));
+        let rows = self.pixmap.data_mut().as_chunks_mut().0.chunks_mut(width);
+        for row in rows.take(area.max.y as usize).skip(area.min.y as usize) {
+            raster::blend(&mut row[left..right.max(left)], colour, 1.0);
         }
     }
 
@@ -97,18 +102,14 @@ impl Canvas {
         polygons: impl IntoIterator<Item = impl IntoIterator<Item = DVec2>>,
         colour: Colour,
     ) {
-        let mut path = PathBuilder::new();
-        for corners in polygons {
-            trace(&mut path, corners);
-            path.close();
-        }
-        self.fill(path, colour);
+        polygons.into_iter().for_each(|corners| self.raster.add(corners));
+        self.raster.paint(colour, self.pixmap.data_mut().as_chunks_mut().0);
     }
 
     pub fn disc(&mut self, centre: DVec2, radius: f64, colour: Colour) {
-        let mut path = PathBuilder::new();
-        path.push_circle(centre.x as f32, centre.y as f32, radius as f32);
-        self.fill(path, colour);
+        let corners = (10.0 * radius.max(1.0).sqrt()).min(1000.0) as u32;
+        let spoke = |corner| DVec2::from_angle(TAU * f64::from(corner) / f64::from(corners));
+        self.polygon((0..corners).map(|corner| centre + radius * spoke(corner)), colour);
     }
 
     pub fn circle(&mut self, centre: DVec2, radius: f64, width: f64, colour: Colour) {
@@ -143,18 +144,36 @@ impl Canvas {
         self.glyphs.write(text, anchor, style, &mut self.pixmap)
     }
 
-    fn fill(&mut self, path: PathBuilder, colour: Colour) {
-        let Some(path) = path.finish() else { return };
-        let rule = FillRule::Winding;
-        self.pixmap.fill_path(&path, &paint(colour), rule, Transform::identity(), None);
-    }
-
     fn stroke(&mut self, path: PathBuilder, width: f64, colour: Colour) {
         let Some(path) = path.finish() else { return };
         let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
         let stroke = Stroke { width: width as f32, line_cap, line_join, ..Stroke::default() };
-        self.pixmap.stroke_path(&path, &paint(colour), &stroke, Transform::identity(), None);
+        let Some(outline) = path.stroke(&stroke, 1.0) else { return };
+        self.polygons(flatten(outline.segments()), colour);
     }
+}
+
+/// The corners of each contour of a stroke's outline, whose curves are arcs of at most a quarter.
+fn flatten(segments: impl Iterator<Item = PathSegment>) -> Vec<Vec<DVec2>> {
+    let vector = |point: Point| dvec2(point.x.into(), point.y.into());
+    let mut contours = vec![Vec::new()];
+    for segment in segments {
+        let corners = contours.last_mut().expect("there is always a contour");
+        match segment {
+            PathSegment::MoveTo(start) => contours.push(vec![vector(start)]),
+            PathSegment::LineTo(end) | PathSegment::CubicTo(_, _, end) => corners.push(vector(end)),
+            PathSegment::QuadTo(control, end) => {
+                let (control, end) = (vector(control), vector(end));
+                let start = corners.last().copied().unwrap_or(end);
+                let pieces =
+                    (3.0 * (start + end - 2.0 * control).length()).sqrt().min(32.0) as u32 + 1;
+                let parts = (1..=pieces).map(|piece| f64::from(piece) / f64::from(pieces));
+                corners.extend(parts.map(|t| start.lerp(control, t).lerp(control.lerp(end, t), t)));
+            }
+            PathSegment::Close => {}
+        }
+    }
+    contours
 }
 
 fn trace(path: &mut PathBuilder, points: impl IntoIterator<Item = DVec2>) {
@@ -167,12 +186,6 @@ fn trace(path: &mut PathBuilder, points: impl IntoIterator<Item = DVec2>) {
         }
         is_joined = point.is_finite();
     }
-}
-
-fn paint(Colour { rgb: [red, green, blue], alpha }: Colour) -> Paint<'static> {
-    let mut paint = Paint::default();
-    paint.set_color_rgba8(red, green, blue, alpha);
-    paint
 }
 
 fn opaque(Colour { rgb: [red, green, blue], .. }: Colour) -> [u8; 4] {

@@ -8,7 +8,7 @@ use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
 use glam::DVec2;
 use tiny_skia::Pixmap;
 
-use super::Colour;
+use super::{Colour, raster};
 
 /// The second font fills the gaps of the first, such as arrows.
 static FONTS: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
@@ -163,11 +163,11 @@ impl Bitmap {
         for &(offset, coverage) in &self.0 {
             let [x, y] = [0, 1].map(|axis| origin[axis].wrapping_add(offset[axis]) as u32);
             if x < width && y < height {
-                let alpha = u32::from(coverage) * u32::from(colour.alpha) / 255;
-                let pixel = &mut pixels[(y * width + x) as usize];
-                for (old, new) in pixel.iter_mut().zip(colour.rgb) {
-                    *old = ((u32::from(*old) * (255 - alpha) + u32::from(new) * alpha) / 255) as u8;
-                }
+                raster::blend(
+                    &mut pixels[(y * width + x) as usize..][..1],
+                    colour,
+                    f32::from(coverage) / 255.0,
+                );
             }
         }
     }

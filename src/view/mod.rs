@@ -25,6 +25,7 @@ pub mod learning;
 mod lettering;
 pub mod map;
 pub mod race;
+mod raster;
 pub mod sheet;
 pub mod theme;
 mod window;

@@ -120,7 +120,8 @@ impl Window {
             (Some(_), None) => Some(Input::Release(at)),
             (None, None) => {
                 let (_, notches) = self.window.get_scroll_wheel()?;
-                Some(Input::Scroll { at, notches: notches.clamp(-3.0, 3.0).into() })
+                // A notch counts for 2 on X11, and for much more elsewhere.
+                Some(Input::Scroll { at, notches: (notches / 2.0).clamp(-1.0, 1.0).into() })
             }
         }
     }

@@ -151,7 +151,8 @@ fn the_whole_road_is_drawn_on_any_track() {
         let mut player = on_grid(track.clone(), 1);
         player.shows_names = false;
         let canvas = picture(&mut player);
-        for part in 3..98 {
+        // Not at the start, where the car is, nor half way, where a figure of eight passes it.
+        for part in (3..48).chain(53..98) {
             let middle =
                 track.pose_at(track.length() * f64::from(part) / 100.0, track.width() / 2.0);
             let colour = canvas.colour_at(player.camera().pixel(middle.position));

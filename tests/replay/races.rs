@@ -80,7 +80,7 @@ pub fn eventful() -> &'static Race {
         drivers.extend(
             [Ok(Controls::new(f64::NAN, 0.0)), Err(Failure("gave up".into()))].map(Fails::with),
         );
-        let settings = Settings { traction_seed: Some(7), fuel: Some(3.0), ..Settings::race(5, 4) };
+        let settings = Settings { traction_seed: Some(7), fuel: Some(1.0), ..Settings::race(5, 4) };
         record("kidney", settings, drivers, |_| {})
     });
     &RACE

@@ -16,7 +16,7 @@ use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
 use crate::track::Track;
 use kerbs::Kerbs;
 use markings::Markings;
-use road::Road;
+use road::{Road, Stretch};
 
 const GRASS: [Colour; 2] = [Colour::hex(0x1d3b2a), Colour::hex(0x1f3f2d)];
 const VERGE: Colour = Colour::hex(0x285037);
@@ -58,11 +58,10 @@ impl TrackMap {
         self.draw_layers(false, camera, canvas);
     }
 
-    /// Draws the centre line alone, `width` pixels wide.
+    /// Draws the road alone, as a line that is `width` pixels wide.
     pub fn draw_outline(&self, width: f64, colour: Colour, camera: &Camera, canvas: &mut Canvas) {
-        for stretch in self.road.in_view(camera, canvas.area()) {
-            canvas.line(stretch.edge(self.track.width() / 2.0, camera), width, colour);
-        }
+        let stretches = self.road.in_view(camera, canvas.area());
+        self.draw_ribbon(&stretches, width / camera.scale, colour, camera, canvas);
     }
 
     /// Writes round distances from the finish line beside the road, to match a chart's axis.
@@ -91,29 +90,41 @@ impl TrackMap {
 
     /// Each layer is drawn for all the track at once, so that a crossing comes out as a junction.
     fn draw_layers(&self, has_verge: bool, camera: &Camera, canvas: &mut Canvas) {
-        let width = self.track.width();
-        if width * camera.scale < THINNEST_ROAD {
-            self.draw_outline(THINNEST_ROAD, PAINT.mix(ASPHALT, 0.35), camera, canvas);
-            self.draw_outline(THINNEST_ROAD - 2.0, ASPHALT, camera, canvas);
+        let (width, pixel) = (self.track.width(), camera.scale.recip());
+        let stretches = self.road.in_view(camera, canvas.area());
+        let ribbon = |width, colour, canvas: &mut Canvas| {
+            self.draw_ribbon(&stretches, width, colour, camera, canvas);
+        };
+        if width < THINNEST_ROAD * pixel {
+            ribbon(THINNEST_ROAD * pixel, PAINT.mix(ASPHALT, 0.35), canvas);
+            ribbon((THINNEST_ROAD - 2.0) * pixel, ASPHALT, canvas);
             let line = self.track.pose_at(0.0, width / 2.0);
-            let across = line.direction().perp() * THINNEST_ROAD / camera.scale;
+            let across = line.direction().perp() * THINNEST_ROAD * pixel;
             let ends = [across, -across].map(|end| camera.pixel(line.position + end));
             return canvas.line(ends, 2.5, Colour::WHITE);
         }
-        let stretches = self.road.in_view(camera, canvas.area());
-        let ribbon = |margin: f64, colour, canvas: &mut Canvas| {
-            let outlines =
-                stretches.iter().map(|part| part.ribbon(-margin, width + margin, camera));
-            canvas.polygons(outlines, colour);
-        };
-        if has_verge {
-            ribbon(VERGE_WIDTH, VERGE, canvas);
+        if has_verge && VERGE_WIDTH > 5.0 * pixel {
+            ribbon(width + 2.0 * VERGE_WIDTH, VERGE, canvas);
         }
         self.markings.draw_beside_road(camera, canvas);
-        ribbon((0.9 / camera.scale).max(1.2), PAINT, canvas);
+        ribbon(width + (1.8 * pixel).max(2.4), PAINT, canvas);
         self.kerbs.draw(camera, canvas);
-        ribbon(0.0, ASPHALT, canvas);
+        ribbon(width, ASPHALT, canvas);
         self.markings.draw_on_road(camera, canvas);
+    }
+
+    /// Fills a band of `width` feet along the centre line.
+    fn draw_ribbon(
+        &self,
+        stretches: &[Stretch],
+        width: f64,
+        colour: Colour,
+        camera: &Camera,
+        canvas: &mut Canvas,
+    ) {
+        let [right, left] = [-width, width].map(|width| (self.track.width() + width) / 2.0);
+        canvas
+            .polygons(stretches.iter().map(|stretch| stretch.ribbon(right, left, camera)), colour);
     }
 }
 

@@ -9,6 +9,8 @@ use crate::view::Area;
 /// The most that a chord strays from its arc: in feet as stored, and in pixels as drawn.
 const STORED_ERROR: f64 = 0.02;
 const DRAWN_ERROR: f64 = 0.15;
+/// In radians. A sharper bend between two chords would pinch a road that is drawn wider than it is.
+const SHARPEST_BEND: f64 = 0.6;
 /// Straights are cut to this many feet, so that little is drawn out of view.
 const LONGEST_CHORD: f64 = 200.0;
 /// Ends of a track that are further apart than this are not joined.
@@ -79,7 +81,7 @@ impl Road {
             for [section, next] in run[1..].array_windows() {
                 let last = kept[kept.len() - 1];
                 let error = (next.length - last.length) * (next.turned - last.turned) / 8.0;
-                if error * camera.scale > DRAWN_ERROR {
+                if error * camera.scale > DRAWN_ERROR || next.turned - last.turned > SHARPEST_BEND {
                     kept.push(*section);
                 }
             }
@@ -106,7 +108,7 @@ impl Section {
 
 impl Stretch {
     /// The pixels that keep `to_right` feet from the right wall.
-    pub fn edge(&self, to_right: f64, camera: &Camera) -> impl DoubleEndedIterator<Item = DVec2> {
+    fn edge(&self, to_right: f64, camera: &Camera) -> impl DoubleEndedIterator<Item = DVec2> {
         self.0.iter().map(move |section| camera.pixel(section.point(to_right)))
     }
 

@@ -12,7 +12,7 @@ use crate::view::{Canvas, Colour, theme};
 /// Eleven seconds.
 const TRAIL_TICKS: u64 = 200;
 /// A car that would be shorter than this many units is drawn as a dot of this radius.
-const SHORTEST_CAR: f64 = 15.0;
+const SHORTEST_CAR: f64 = 12.0;
 const DOT: f64 = 5.0;
 
 const TYRE: Colour = Colour::hex(0x0c0d10);
