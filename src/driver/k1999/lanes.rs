@@ -11,6 +11,10 @@ use crate::track::Track;
 
 /// A car is worth passing if it is below this share of the racing line's speed.
 const SLOW: f64 = 0.88;
+/// The seconds that a pass is expected to take.
+const PASS: f64 = 3.5;
+/// The speed in hand, in feet a second, that it takes to move over by a foot.
+const JOINING: f64 = 0.6;
 /// The choice is made again after this many ticks.
 const PERIOD: u64 = 4;
 
@@ -97,14 +101,20 @@ impl Lanes {
     }
 
     fn clears(&self, lane: Lane, other: &Car) -> bool {
-        (self.get(lane).node_at(&other.road).to_right - other.road.to_right).abs() >= PASSING_ROOM
+        (passing_place(self.get(lane), other) - other.road.to_right).abs() >= PASSING_ROOM
     }
 
     /// Whether the car is slow enough to get onto a lane from where it is.
     fn can_join(&self, lane: Lane, car: &Car) -> bool {
         let line = self.get(lane).deviation(car);
-        let offset = line.offset.abs() + 0.5 * line.drift.abs();
-        car.speed.powi(2) <= servo::off_line_caution(offset) * line.limit_squared
+        let needed = car.speed * (car.speed + JOINING * servo::straying(&line));
+        needed <= servo::off_line_caution(&line) * line.limit_squared
             && line.drift.abs() < 0.2 * car.speed
     }
+}
+
+/// Where across the road a line comes nearest to another car, for as long as a pass takes.
+#[inline]
+pub fn passing_place(line: &Line, other: &Car) -> f64 {
+    line.closest_approach(&other.road, PASS * other.speed)
 }

@@ -77,7 +77,7 @@ impl K1999 {
             self.lane = self.lanes.choose(self.lane, situation);
             let line = self.lanes.get(self.lane);
             let safe_speed =
-                traffic::safe_speed(situation, |other| line.node_at(&other.road).to_right);
+                traffic::safe_speed(situation, |other| lanes::passing_place(line, other));
             traffic = servo::Traffic::around(situation, safe_speed);
         }
         let deviation = self.lanes.get(self.lane).deviation(situation.me);

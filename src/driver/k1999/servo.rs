@@ -2,9 +2,8 @@
 
 use glam::DVec2;
 
-use crate::driver::traffic::PASSING_ROOM;
 use crate::line::Deviation;
-use crate::sim::model::{self, CAR_LENGTH};
+use crate::sim::model::{self, CAR_LENGTH, CAR_WIDTH};
 use crate::sim::{Car, Situation};
 
 /// Feet a second of drift towards the line, for each foot off it.
@@ -51,7 +50,7 @@ impl Traffic {
         {
             // How much more this car may drift towards the other than it does now.
             let (side, gap) = (neighbour.offset.x.signum(), neighbour.offset.x.abs());
-            let allowed = 1.5 * (gap - PASSING_ROOM) + side * neighbour.relative_velocity.x;
+            let allowed = 1.5 * (gap - CAR_WIDTH - 2.0) + side * neighbour.relative_velocity.x;
             if side > 0.0 {
                 traffic.min_drift = traffic.min_drift.max(-allowed);
             } else {
@@ -62,10 +61,17 @@ impl Traffic {
     }
 }
 
-/// The share of the speed limit's square that is safe for a car `offset` feet from its line.
+/// How far a car is from being on its line: its offset, and a second of its drift.
 #[inline]
-pub fn off_line_caution(offset: f64) -> f64 {
-    1.0 - (0.03 * (offset.abs() - ON_LINE)).clamp(0.0, 0.25)
+pub fn straying(line: &Deviation) -> f64 {
+    line.offset.abs() + line.drift.abs()
+}
+
+/// The share of the speed limit's square that is safe for a car that may be off its line.
+#[inline]
+pub fn off_line_caution(line: &Deviation) -> f64 {
+    let excess = straying(line) - 2.0 * ON_LINE;
+    if excess > 0.0 { 1.0 / (1.0 + 0.025 * excess) } else { 1.0 }
 }
 
 /// What to ask of the tyres: x along the velocity, y to its left.
@@ -82,7 +88,7 @@ pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -
     let lateral = speed_squared * line.curvature + DRIFT_GAIN * drift_error;
 
     let gain = 0.5 * SPEED_GAIN / car.speed;
-    let caution = traffic.caution * off_line_caution(line.offset);
+    let caution = traffic.caution * off_line_caution(line);
     let for_line =
         caution * line.limit_acceleration + gain * (caution * line.limit_squared - speed_squared);
     let for_traffic = gain * (traffic.speed_squared - speed_squared);
