@@ -62,6 +62,8 @@ fn main() -> anyhow::Result<()> {
         player.framing = Framing::WHOLE;
         let far = 0.382 * player.replay.duration();
         report("a far seek and its frame, ms", frame_ms(&mut player, far), FRAME_MS);
+        player.framing = Framing::FOLLOW;
+        report("the same, following, ms", frame_ms(&mut player, far), FRAME_MS);
         report("peak memory of all this, MB", peak_megabytes()?, 200.0);
     }
     ensure!(misses == 0, "{misses} targets were missed");

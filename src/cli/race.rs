@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+use super::driver::Stopwatch;
 use super::options::{Distance, Drivers, Rules, Tracks};
-use super::replay::Viewing;
+use super::records::{self, RecordsFlag};
+use super::replay::{Audience, Viewing};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output, result_table};
 use crate::driver::Field;
 use crate::files::PendingFile;
+use crate::meeting::records::Record;
 use crate::meeting::telemetry::Telemetry;
-use crate::meeting::{Session, seed};
+use crate::meeting::{Grid, Session, seed};
 use crate::sim::Simulator;
 
 const DEFAULT_DRIVERS: &[&str] = &["k1999-tuned", "k1999", "novice"];
@@ -48,6 +51,11 @@ pub struct Args {
     telemetry: Option<PathBuf>,
     #[command(flatten)]
     viewing: Viewing,
+    #[command(flatten)]
+    records: RecordsFlag,
+    /// Report on stderr how long each driver thinks
+    #[arg(long)]
+    thinking_time: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -55,14 +63,6 @@ pub struct Args {
     tracks: Tracks,
     #[command(flatten)]
     threads: Threads,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Grid {
-    /// In the order in which the drivers are given
-    Entry,
-    /// Drawn from the seed
-    Random,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -78,6 +78,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // Whatever can go wrong is found before the drivers spend time on planning.
     let on_grid = Simulator::new(Arc::clone(&track), settings.clone())
         .map_err(|error| UsageError(error.to_string()))?;
+    args.records.read()?;
     interrupt::catch()?;
     let telemetry_file = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
     let names: Vec<_> = entrants.iter().map(|entrant| entrant.name()).collect();
@@ -87,13 +88,38 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     field.caveats().iter().for_each(output::note);
     let mut telemetry = telemetry_file.map(|file| Telemetry::new(file, field.names()));
     let mut drivers = field.drivers();
+    let stopwatch = args.thinking_time.then(|| Stopwatch::attach(&mut drivers));
     let mut session = Session::new(track, settings, &mut drivers)?;
-    let progress = output::progress(laps.into(), "laps");
+    drive(&mut session, &mut telemetry, &mut audience)?;
+    if let Some(telemetry) = telemetry {
+        telemetry.finish().context("cannot write the telemetry")?.commit()?;
+    }
+    if let Some(stopwatch) = stopwatch {
+        stopwatch.report(field.names());
+    }
+
+    let result = session.result(field.names(), seed);
+    if args.json {
+        output::print_json(&result)?;
+    } else {
+        output::print(result_table::render(&result, laps))?;
+    }
+    let layout = Record::content_of(session.sim().track());
+    let set = args.records.submit(Record::best_of(&result, &layout, args.rules.surface))?;
+    set.iter().map(records::announcement).for_each(output::note);
+    audience.linger()
+}
+
+/// Runs the race until it is over or interrupted.
+fn drive(
+    session: &mut Session,
+    telemetry: &mut Option<Telemetry<PendingFile>>,
+    audience: &mut Audience,
+) -> anyhow::Result<()> {
+    let progress = output::progress(session.sim().settings().laps.into(), "laps");
     while !session.is_over() && !interrupt::requested() {
-        match &mut telemetry {
-            Some(telemetry) => {
-                telemetry.step(&mut session).context("cannot write the telemetry")?
-            }
+        match telemetry {
+            Some(telemetry) => telemetry.step(session).context("cannot write the telemetry")?,
             None => session.run_for(if audience.is_empty() { BATCH } else { 1 }),
         }
         let sim = session.sim();
@@ -104,16 +130,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if !session.is_over() {
         output::note("interrupted: this is the order so far");
     }
-    audience.finish(session.sim())?;
-    if let Some(telemetry) = telemetry {
-        telemetry.finish().context("cannot write the telemetry")?.commit()?;
-    }
-
-    let result = session.result(field.names(), seed);
-    if args.json {
-        output::print_json(&result)?;
-    } else {
-        output::print(result_table::render(&result, laps))?;
-    }
-    audience.linger()
+    audience.finish(session.sim())
 }

@@ -138,6 +138,19 @@ impl Canvas {
         }
     }
 
+    /// Copies all of `other` here, with its top left at the whole pixel `corner`.
+    pub fn paste(&mut self, other: &Self, corner: DVec2) {
+        let (width, other_width) = (self.width() as usize, other.width() as usize);
+        let ([left, top], [cut_left, cut_top]) =
+            [corner, -corner].map(|at| [at.x as usize, at.y as usize]).into();
+        let rows = self.pixmap.data_mut().as_chunks_mut().0.chunks_mut(width).skip(top);
+        for (row, source) in rows.zip(other.pixels().chunks(other_width).skip(cut_top)) {
+            let (row, source) = (&mut row[left.min(width)..], &source[cut_left.min(other_width)..]);
+            let length = row.len().min(source.len());
+            row[..length].copy_from_slice(&source[..length]);
+        }
+    }
+
     /// Writes one line of text, with the middle of its capitals at the height of `anchor`.
     /// Returns its width.
     pub fn text(&mut self, text: &str, anchor: DVec2, style: TextStyle) -> f64 {

@@ -145,7 +145,7 @@ fn draw_axes(plot: Plot, canvas: &mut Canvas) {
         canvas.rectangle(Area::new(foot.x, area.min.y, 1.0, area.height()), theme::GRID);
         canvas.text(&ticks.label(value), foot + dvec2(0.0, 12.0), style.centred());
     }
-    let ticks = Ticks::between(values.min.y, values.max.y, area.height() / 36.0);
+    let ticks = Ticks::between(values.min.y, values.max.y, area.height() / 26.0);
     for value in ticks.values() {
         let start = plot.pixel(values.min.with_y(value));
         canvas.rectangle(Area::new(start.x, start.y, area.width(), 1.0), theme::GRID);

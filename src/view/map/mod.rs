@@ -1,13 +1,16 @@
 //! Tracks seen from above.
 //!
 //! A [`TrackMap`] is a track made ready for drawing, and a [`Camera`] says which part of it is in
-//! view. Paths and cars are drawn over it through the same camera.
+//! view. Paths and cars are drawn over it through the same camera. A [`Backdrop`] saves
+//! drawing a long track again for every frame.
 
+mod backdrop;
 mod camera;
 mod kerbs;
 mod markings;
 mod road;
 
+pub use backdrop::Backdrop;
 pub use camera::Camera;
 use glam::{DVec2, dvec2};
 
@@ -143,8 +146,8 @@ pub fn draw_graded_path(
 /// Mown squares, which show that the camera moves where no road is in view.
 fn draw_grass(camera: &Camera, canvas: &mut Canvas) {
     canvas.clear(GRASS[0]);
-    let side = (canvas.area().size().max_element() / 20.0 / camera.scale).log2().ceil().exp2();
-    let side = (side * camera.scale).max(8.0);
+    let side = (64.0 / camera.scale).log2().ceil().exp2();
+    let side = side * camera.scale;
     let start = camera.pixel(DVec2::ZERO).rem_euclid(DVec2::splat(2.0 * side)) - 2.0 * side;
     let counts = (canvas.area().size() - start) / side;
     for row in 0..=counts.y as u32 {

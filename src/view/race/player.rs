@@ -5,7 +5,7 @@ use super::keys::Grab;
 use super::layout::Layout;
 use super::{Framing, Moment, Playback, board, cars, help, instruments, order, tags, timeline};
 use crate::replay::Replay;
-use crate::view::map::{Camera, TrackMap};
+use crate::view::map::{Backdrop, Camera, TrackMap};
 use crate::view::{Area, Canvas, Input, Scene, theme};
 
 /// The public fields are what the keys change.
@@ -23,6 +23,7 @@ pub struct Player {
     pub is_interactive: bool,
     pub(super) grab: Option<Grab>,
     map: TrackMap,
+    backdrop: Backdrop,
     labels: Vec<String>,
     /// The canvas that was last drawn on, which is what the pointer points at.
     screen: Area,
@@ -42,6 +43,7 @@ impl Player {
             is_interactive: true,
             grab: None,
             map: TrackMap::new(&replay.header().track),
+            backdrop: Backdrop::default(),
             labels: replay.header().labels(),
             screen: Area::new(0.0, 0.0, 1280.0, 720.0),
             replay,
@@ -113,7 +115,7 @@ impl Scene for Player {
         let moment = Moment { replay, time, order: order(&cars), cars, labels, chosen, unit };
         let inset_map = layout.inset_map.filter(|_| camera.scale > 1.3 * self.stage().whole.scale);
 
-        self.map.draw_with_grass(&camera, canvas);
+        self.backdrop.draw(&self.map, &camera, canvas);
         if self.shows_trail {
             cars::draw_trail(&moment, &camera, canvas);
         }

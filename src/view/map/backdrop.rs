@@ -1,0 +1,77 @@
+//! The track and its grass, as the ground for one frame after another.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, dvec2};
+
+use super::{Camera, TrackMap};
+use crate::track::FEET_PER_MILE;
+use crate::view::Canvas;
+
+/// A longer track can put more road in view than a frame has time to draw.
+const LONGEST_DRAWN_AFRESH: f64 = 15.0 * FEET_PER_MILE;
+/// In pixels.
+const TILE: u32 = 192;
+
+/// Keeps the picture of a long track as tiles, so that only what comes into view is drawn.
+#[derive(Default)]
+pub struct Backdrop {
+    scale: f64,
+    /// By column and row, from the track's origin.
+    tiles: HashMap<[i64; 2], Canvas>,
+}
+
+impl Backdrop {
+    /// Fills the canvas. `map` must be the same each time.
+    pub fn draw(&mut self, map: &TrackMap, camera: &Camera, canvas: &mut Canvas) {
+        if map.track.length() <= LONGEST_DRAWN_AFRESH {
+            return map.draw_with_grass(camera, canvas);
+        }
+        let mut old = std::mem::take(&mut self.tiles);
+        if std::mem::replace(&mut self.scale, camera.scale) != camera.scale {
+            old.clear();
+        }
+        let (origin, side) = (camera.pixel(DVec2::ZERO).round(), f64::from(TILE));
+        let [first, last] =
+            [DVec2::ZERO, canvas.area().max - 1.0].map(|pixel| ((pixel - origin) / side).floor());
+        for row in first.y as i64..=last.y as i64 {
+            for column in first.x as i64..=last.x as i64 {
+                let corner = side * dvec2(column as f64, row as f64);
+                let tile = old.remove(&[column, row]).unwrap_or_else(|| {
+                    let mut tile = Canvas::new(TILE, TILE);
+                    map.draw_with_grass(
+                        &Camera { target: DVec2::ZERO, focus: -corner, ..*camera },
+                        &mut tile,
+                    );
+                    tile
+                });
+                canvas.paste(&tile, origin + corner);
+                self.tiles.insert([column, row], tile);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::track::{Catalogue, Track};
+
+    #[test]
+    fn tiles_add_up_to_the_track_drawn_whole() {
+        let mut layout = Catalogue::default().load("kidney").unwrap().layout().clone();
+        layout.shapes[0].size = 2.0 * LONGEST_DRAWN_AFRESH;
+        let track = Track::new("long", layout).unwrap();
+        let (map, mut backdrop) = (TrackMap::new(&track), Backdrop::default());
+        let turn = track.segments()[1].start.position.round();
+        let [mut tiled, mut whole] = [(); 2].map(|()| Canvas::new(500, 300));
+        for (shift, scale) in [(0.0, 1.0), (130.0, 1.0), (130.0, 2.0)] {
+            let camera = Camera { target: turn + shift, focus: dvec2(250.0, 100.0), scale };
+            backdrop.draw(&map, &camera, &mut tiled);
+            map.draw_with_grass(&camera, &mut whole);
+            // Curves may be cut into other chords, which moves an edge by part of a pixel.
+            let pairs = tiled.pixels().as_flattened().iter().zip(whole.pixels().as_flattened());
+            assert!(pairs.map(|(a, b)| a.abs_diff(*b)).max() < Some(60));
+        }
+    }
+}
