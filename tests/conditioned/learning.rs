@@ -55,7 +55,7 @@ fn a_short_run_learns_to_beat_the_underwater_teacher() {
 }
 
 #[test]
-#[ignore = "trains for some 15 seconds"]
+#[ignore = "trains with the full default budgets"]
 fn the_defaults_beat_each_teacher_on_profiles_that_they_never_met() {
     for (system, seed) in System::ALL.into_iter().flat_map(|system| [(system, 6), (system, 7)]) {
         let (figures, _) = train(&Setup::new(system, Preset::Fast), seed);

@@ -38,7 +38,7 @@ fn a_fault_is_named_with_its_line() {
         ("0,1\ntime,value\n2,1\n", "line 2: \"time\" is not a number"),
         ("0,NaN\n", "line 1: \"NaN\" is not a number"),
         ("0,1\n1,\n2,1\n", "line 2: expected a time and a value, but found only \"1\""),
-        ("0,1\n1,2,5\n", "line 2: expected a time and a value, but found 3 cells; the separator"),
+        ("0,1\n1,2,5\n", "line 2: expected a time and a value, but found 3 cells"),
         ("0,1\n1;2\n2,3\n", "line 2: expected a time and a value, but found only \"1;2\""),
         ("0;1\n1,000;2\n", "line 2: the comma in \"1,000\" is ambiguous"),
         ("0;0.5\n1;2,5\n", "line 2: the comma in \"2,5\" is ambiguous"),

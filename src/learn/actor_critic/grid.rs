@@ -1,7 +1,7 @@
 //! A normalised Gaussian grid that is too large to store.
 //!
-//! It has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice), but no
-//! weights: it only says which few cells an input touches, and how much.
+//! A [`Grid`] has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice),
+//! but no weights: it only says which few cells an input touches, and how much.
 
 use serde::{Deserialize, Serialize};
 

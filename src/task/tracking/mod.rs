@@ -3,7 +3,8 @@
 //! A [`System`] names a plant, whose [`Model`] holds its constants, its teacher and its profiles.
 //! A *profile* is the set-point or the wind over time; a user's own is a [`Profile`]. A [`Run`]
 //! takes a plant through one profile, and [`Tracking`] is the problem that the learner sees. A
-//! [`Setup`] has all the choices of a training run: trained files store it, and [`Trained`] opens them.
+//! [`Setup`] has all the choices of a training run. Trained files store it, and [`Trained`] opens
+//! them.
 
 mod model;
 mod pitch;

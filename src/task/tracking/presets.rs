@@ -95,8 +95,8 @@ fn ours(system: System) -> Settings {
     match system {
         System::Pitch => Settings {
             centres: 31,
-            ranges: [1.0, 0.03, 0.6].map(around_zero).to_vec(),
-            focus: 8.0,
+            ranges: [1.5, 0.04, 1.2].map(around_zero).to_vec(),
+            focus: 16.0,
             gamma: 0.85,
             noise: fading(0.3, 0.3),
             actor_rate: fading(0.02, 0.05),
@@ -126,7 +126,7 @@ fn ours(system: System) -> Settings {
             gamma: 0.5,
             noise: fading(3e-6, 0.3),
             actor_rate: fading(0.1, 0.2),
-            anneal: 80,
+            anneal: 40,
             lessons: 5,
             ..common
         },

@@ -109,8 +109,8 @@ impl Row {
                 brief(only)
             )),
             cells => Err(format!(
-                "expected a time and a value, but found {} cells; the separator is ambiguous if \
-                 commas also mark decimals, so write 1.5 for 1,5 or part the columns by semicolons",
+                "expected a time and a value, but found {} cells; delete any other column, and \
+                 write 1.5 for 1,5, since a comma is ambiguous where it is also the separator",
                 cells.len()
             )),
         }
