@@ -25,6 +25,7 @@ mod crew;
 pub mod external;
 mod field;
 mod k1999;
+pub mod learned;
 mod novice;
 mod registry;
 pub mod traffic;

@@ -1,4 +1,5 @@
 //! The control problems, each behind one of [`learn`](crate::learn)'s traits.
 
+pub mod racer;
 pub mod thesis;
 pub mod tracking;

@@ -2,6 +2,7 @@
 //! hands the figures to [`report`].
 
 mod pictures;
+mod racer;
 mod thesis;
 mod tracking;
 
@@ -40,6 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match file.header.task.as_str() {
         "pendulum" | "cartpole" | "acrobot" | "swimmer" => thesis::run(&args, &file),
         "pitch" | "underwater" | "turbine" => tracking::run(&args, &file),
+        "racer" => racer::run(&args, &file),
         other => Err(BadFile::malformed("task", format!("there is none called {other}"))
             .at(&args.file)
             .into()),

@@ -3,6 +3,7 @@
 
 mod job;
 mod progress;
+mod racer;
 mod settings;
 mod thesis;
 mod tracking;
@@ -42,6 +43,8 @@ enum Task {
     Underwater(tracking::Args),
     /// Hold a wind turbine at its rated power, starting from a teacher
     Turbine(tracking::Args),
+    /// Drive a racing car; the file can then be entered in races
+    Racer(racer::Args),
 }
 
 pub fn run(Args { task, common }: Args) -> anyhow::Result<()> {
@@ -54,6 +57,7 @@ pub fn run(Args { task, common }: Args) -> anyhow::Result<()> {
         Task::Pitch(args) => tracking::train(&common, Pitch, &args),
         Task::Underwater(args) => tracking::train(&common, Underwater, &args),
         Task::Turbine(args) => tracking::train(&common, Turbine, &args),
+        Task::Racer(args) => racer::train(&common, &args),
     }
 }
 

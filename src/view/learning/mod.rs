@@ -6,6 +6,7 @@
 
 mod playground;
 mod progress;
+mod racer;
 mod sheet;
 mod stage;
 pub mod tracking;
@@ -13,6 +14,7 @@ mod value_map;
 
 pub use playground::Playground;
 pub use progress::Progress;
+pub use racer::racer_sheet;
 pub use sheet::sheet;
 
 use glam::dvec2;

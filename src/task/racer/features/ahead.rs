@@ -1,0 +1,81 @@
+//! The road ahead, as a driver with no plan sees it.
+
+use glam::DVec2;
+
+use super::Sight;
+use crate::task::racer::Motion;
+use crate::task::racer::dual::Dual;
+use crate::task::racer::road::{Place, Road};
+
+/// Feet of centre line from the car to each place that it looks at. The last is beyond its
+/// braking distance.
+const DISTANCES: [f64; 12] =
+    [20.0, 45.0, 75.0, 110.0, 155.0, 210.0, 275.0, 355.0, 450.0, 570.0, 720.0, 920.0];
+
+/// Feet of centre line between two stored sections.
+const SPACING: f64 = 6.0;
+
+/// Seconds that are added to the time to reach a wall, so that a near one does not saturate.
+const REACTION: f32 = 0.5;
+
+/// Evenly spaced cross-sections of the road, for a lap and the look-ahead beyond it.
+#[derive(Clone, Debug)]
+pub struct Sections(Vec<Section>);
+
+#[derive(Clone, Copy, Debug)]
+struct Section {
+    left: DVec2,
+    right: DVec2,
+    /// It counts whole turns.
+    heading: f64,
+}
+
+impl Sections {
+    pub fn new(road: &Road) -> Self {
+        let count = ((road.length() + DISTANCES[DISTANCES.len() - 1]) / SPACING) as u32 + 2;
+        let mut heading = road.pose(0.0, 0.0).1.heading;
+        let section = |index| {
+            let z = (f64::from(index) * SPACING) % road.length();
+            let [right, left] = [0.0, 1.0].map(|share| road.pose(z, share).1);
+            heading += libm::remainder(right.heading - heading, std::f64::consts::TAU);
+            Section { left: left.position, right: right.position, heading }
+        };
+        Self((0..count).map(section).collect())
+    }
+
+    #[inline]
+    fn at(&self, z: f64) -> Section {
+        let index = ((z / SPACING) as u32 as usize).min(self.0.len() - 2);
+        let (from, to, share) = (self.0[index], self.0[index + 1], z / SPACING - index as f64);
+        Section {
+            left: from.left.lerp(to.left, share),
+            right: from.right.lerp(to.right, share),
+            heading: from.heading + share * (to.heading - from.heading),
+        }
+    }
+
+    /// For each distance: the sideways acceleration that would take the car to either wall there,
+    /// and the angle through which it must turn to follow the road.
+    pub(super) fn describe(&self, motion: &Motion, place: &Place, speed: Dual, sight: &mut Sight) {
+        let turn = Dual::turn(motion);
+        let inverse_speed_squared = Dual::from(1.0) / (speed * speed);
+        let swerve = |wall: DVec2| {
+            let to_wall = motion.local(wall - motion.position);
+            let aside = Dual::of_place(to_wall.y, -DVec2::Y) - turn * to_wall.x as f32;
+            let range_squared = Dual::of_place(to_wall.length_squared(), -2.0 * to_wall);
+            let time_squared = range_squared * inverse_speed_squared + REACTION * REACTION;
+            (aside / time_squared).squashed(22.0)
+        };
+        let heading = self.at(place.z).heading + f64::from(place.theta.value);
+        for distance in DISTANCES {
+            let section = self.at(place.z + distance);
+            sight.sided((turn + (heading - section.heading) as f32).squashed(1.2));
+            sight.paired(swerve(section.left), swerve(section.right) * -1.0);
+        }
+        sight.paired(place.to_left.squashed(8.0), place.to_right.squashed(8.0));
+        sight.paired(place.to_left.squashed(60.0), place.to_right.squashed(60.0));
+        sight.sided((place.theta * speed).squashed(20.0));
+        sight.plain(speed * 0.015 - 2.0);
+        sight.anchor(DVec2::X);
+    }
+}

@@ -1,0 +1,151 @@
+//! What the value function sees of a car.
+//!
+//! [`Features`] is the user's choice, and a [`Viewpoint`] what that needs of one track. It describes
+//! a car in a [`Sight`]: the inputs, with the derivatives that turn the value's gradient into a
+//! control.
+
+mod ahead;
+mod guide;
+pub mod ray;
+
+use std::f32::consts::FRAC_2_PI;
+use std::f64::consts::TAU;
+
+use clap::ValueEnum;
+use glam::{DVec2, Vec4};
+use serde::{Deserialize, Serialize};
+
+use super::Motion;
+use super::dual::Dual;
+use super::road::{Place, Road};
+pub use ahead::Sections;
+pub use guide::Guide;
+use ray::Hit;
+
+/// Without a line, this many feet of centre line count as a second's progress.
+const USUAL_SPEED: f64 = 120.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Features {
+    /// z, l, v and θ, for one track (§6.2)
+    Plain,
+    /// Those, and the wall ahead: D, α and C (§6.3); z is left out unless there is one track
+    Dac,
+    /// Both walls for the next 900 ft, with no planned line
+    Ahead,
+    /// The car relative to a planned line, and that line's next seconds
+    Line,
+}
+
+#[derive(Clone, Debug)]
+pub enum Viewpoint {
+    /// l, v and θ, with the thesis's other inputs or without.
+    Thesis {
+        z: bool,
+        ray: bool,
+    },
+    Ahead(Sections),
+    Line(Guide),
+}
+
+/// A car as the value function sees it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sight {
+    /// Whether left and right are swapped, which makes two training tracks of each.
+    pub is_mirrored: bool,
+    pub inputs: Vec<f32>,
+    /// The gradients of the first inputs, laid out as in a `Dual`. The rest say what lies ahead of
+    /// the car's present place, and are held fixed.
+    pub slopes: Vec<Vec4>,
+    /// The seconds of progress that a foot brings, forwards and to the left; and the same without
+    /// the jumps that it has where the car passes close to the centre of a turn.
+    pub(super) pace: DVec2,
+    pub(super) steady_pace: DVec2,
+    /// Feet from the planned line, if there is one.
+    #[serde(skip)]
+    pub(super) stray: Dual,
+}
+
+impl Viewpoint {
+    /// `unit` is the speed that counts as 1 ft/s.
+    pub(super) fn describe(
+        &self,
+        road: &Road,
+        motion: &Motion,
+        place: &Place,
+        unit: f64,
+        sight: &mut Sight,
+    ) {
+        sight.inputs.clear();
+        sight.slopes.clear();
+        (sight.pace, sight.steady_pace) = (place.z_slope / USUAL_SPEED, DVec2::X / USUAL_SPEED);
+        let speed = Dual::speed(motion) * (1.0 / unit) as f32;
+        match self {
+            Self::Line(guide) => guide.describe(motion, place, speed, sight),
+            Self::Ahead(sections) => sections.describe(motion, place, speed, sight),
+            &Self::Thesis { z, ray } => {
+                sight.sided(place.offset() * (2.0 / road.track.width()) as f32);
+                sight.plain(speed * 0.015 - 1.5);
+                sight.sided(place.theta * 2.0);
+                if z {
+                    // Round a circle, so that the lap has no end.
+                    let rate = TAU / road.length();
+                    let (sin, cos) = libm::sincos(rate * place.z);
+                    sight.plain(Dual::of_place(cos, -sin * rate * place.z_slope) * 1.5);
+                    sight.plain(Dual::of_place(sin, cos * rate * place.z_slope) * 1.5);
+                }
+                if ray {
+                    let hit = Hit::ahead_of(motion, &road.track);
+                    let (distance, angle) = hit.duals(motion);
+                    sight.plain(distance.squashed(400.0) * 3.0 - 1.5);
+                    sight.sided(angle * FRAC_2_PI);
+                    sight.plain(Dual::from(hit.curvature as f32).squashed(0.005));
+                }
+            }
+        }
+    }
+}
+
+impl Sight {
+    /// The value's gradient with respect to the car's position and velocity, laid out as in a
+    /// `Dual`, from its `gradient` with respect to the inputs.
+    pub fn costate(&self, gradient: &[f64]) -> Vec4 {
+        self.slopes.iter().zip(gradient).map(|(slope, weight)| slope * *weight as f32).sum()
+    }
+
+    /// Adds an input that is the same in a mirror.
+    #[inline]
+    fn plain(&mut self, input: Dual) {
+        self.inputs.push(input.value);
+        self.slopes.push(input.slope);
+    }
+
+    /// Adds one that a mirror negates.
+    #[inline]
+    fn sided(&mut self, input: Dual) {
+        self.plain(input * if self.is_mirrored { -1.0 } else { 1.0 });
+    }
+
+    /// Adds two that a mirror swaps.
+    #[inline]
+    fn paired(&mut self, left: Dual, right: Dual) {
+        let (first, second) = if self.is_mirrored { (right, left) } else { (left, right) };
+        self.plain(first);
+        self.plain(second);
+    }
+
+    /// Adds how far the car is, `along` the road, from the place that it looks ahead from. That is
+    /// always 0, but its slope stands for all that would change if the place moved on.
+    fn anchor(&mut self, along: DVec2) {
+        self.plain(Dual::of_place(0.0, along / 20.0));
+    }
+
+    /// Adds fixed inputs: a sided one, a plain one and a pair.
+    #[inline]
+    fn outlook(&mut self, inputs: Vec4) {
+        let [sided, plain, left, right] = inputs.to_array();
+        let mirrored = [-sided, plain, right, left];
+        self.inputs.extend(if self.is_mirrored { mirrored } else { inputs.to_array() });
+    }
+}

@@ -1,0 +1,79 @@
+//! The wall straight ahead: D, α and C (Coulom 2002, §6.3).
+
+use glam::DVec2;
+
+use crate::task::racer::Motion;
+use crate::task::racer::dual::Dual;
+use crate::track::{Segment, Track};
+
+/// A wall further off than this many feet is taken to be here.
+pub const RANGE: f64 = 5000.0;
+
+/// The derivatives grow without bound as the ray grazes a wall. They stop at this cos α.
+const GRAZING: f64 = 0.01;
+
+/// Where a car that kept straight on would leave the road.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// D, in feet.
+    pub distance: f64,
+    /// α, from the wall's outward normal to the velocity.
+    pub angle: f64,
+    /// C, positive for the outer wall of a turn and negative for the inner one.
+    pub curvature: f64,
+}
+
+impl Hit {
+    /// Follows the ray from segment to segment, so a road that crosses this one is not in its way.
+    pub fn ahead_of(motion: &Motion, track: &Track) -> Self {
+        let mut entry = 0.0;
+        for ahead in 0.. {
+            let segment = track.segment_after(motion.segment, ahead);
+            let (distance, normal, curvature) = wall(motion, segment, track.width(), entry);
+            let onward = segment.end.direction();
+            let closing = motion.heading.dot(onward);
+            let exit = (segment.end.position - motion.position).dot(onward) / closing;
+            let goes_through = closing > 0.0
+                && exit < distance.min(RANGE)
+                && (exit >= entry || segment.shape.size < 1.0 || segment.is_straight());
+            if !goes_through || ahead == track.segments().len() {
+                let angle =
+                    libm::atan2(normal.perp_dot(motion.heading), normal.dot(motion.heading));
+                return Self { distance: distance.max(entry).min(RANGE), angle, curvature };
+            }
+            entry = entry.max(exit);
+        }
+        unreachable!("the ray stops after a lap")
+    }
+
+    /// D and α with their derivatives. Turning by δθ moves the ray's end sideways by D·δθ.
+    pub(super) fn duals(self, motion: &Motion) -> (Dual, Dual) {
+        let (sin, cos) = libm::sincos(self.angle);
+        let cos = cos.max(GRAZING);
+        let aside = Dual::of_place(0.0, DVec2::Y) + Dual::turn(motion) * self.distance as f32;
+        (
+            Dual::of_place(self.distance, -DVec2::X) + aside * (sin / cos) as f32,
+            Dual::turn(motion) - aside * (self.curvature / cos) as f32 + self.angle as f32,
+        )
+    }
+}
+
+/// The distance, outward normal and curvature of the segment's wall that the ray would meet after
+/// `entry`, if the segment had no end.
+fn wall(motion: &Motion, segment: &Segment, width: f64, entry: f64) -> (f64, DVec2, f64) {
+    if segment.is_straight() {
+        let measure = segment.measure(motion.position);
+        let leftward = measure.direction.perp_dot(motion.heading);
+        let room = if leftward > 0.0 { width - measure.to_right } else { measure.to_right };
+        let normal = measure.direction.perp() * if leftward > 0.0 { 1.0 } else { -1.0 };
+        return (room / leftward.abs().max(1e-12), normal, 0.0);
+    }
+    let to_centre = segment.centre - motion.position;
+    let (nearest, miss) = (to_centre.dot(motion.heading), to_centre.perp_dot(motion.heading).abs());
+    let (radius, side) = match miss < segment.inner_radius && nearest > entry {
+        true => (segment.inner_radius, -1.0),
+        false => (segment.inner_radius + width, 1.0),
+    };
+    let distance = nearest + side * (radius * radius - miss * miss).max(0.0).sqrt();
+    (distance, side * (distance * motion.heading - to_centre) / radius, side / radius)
+}

@@ -1,0 +1,137 @@
+//! A car's place on the road, in the coordinates of Coulom 2002, Figure 6.2.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::Motion;
+use super::dual::Dual;
+use crate::track::{Pose, Track};
+
+/// Where a track does not close, a wall steps into the road. It is taken to slant in over this
+/// many feet instead, so that it has a gradient.
+const SEAM_TAPER: f64 = 120.0;
+
+/// Close to the centre of a hairpin, z runs at most this much faster than the car.
+const MOST_STRETCH: f64 = 8.0;
+
+/// A track, with the ends of its lap joined.
+#[derive(Clone, Debug)]
+pub struct Road {
+    pub track: Arc<Track>,
+    /// From the end of the last segment to the start of the first: along the road, and the
+    /// distance from the right wall that a car gains there.
+    seam: DVec2,
+}
+
+/// A [`Motion`], measured against the road.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub to_end: f64,
+    /// Feet of centre line since the end of the last segment.
+    pub z: f64,
+    /// The unit vector along the road, and the gradient of z, with x along the velocity.
+    pub direction: DVec2,
+    pub z_slope: DVec2,
+    /// The angle from the road to the velocity.
+    pub theta: Dual,
+    /// Feet from the walls, negative beyond them.
+    pub to_left: Dual,
+    pub to_right: Dual,
+}
+
+impl Place {
+    pub fn clearance(&self) -> f32 {
+        self.to_left.value.min(self.to_right.value)
+    }
+
+    /// Feet to the left of the middle: the thesis's l.
+    pub fn offset(&self) -> Dual {
+        (self.to_right - self.to_left) * 0.5
+    }
+}
+
+impl Motion {
+    /// A vector's parts along the velocity and to its left.
+    #[inline]
+    pub(super) fn local(&self, vector: DVec2) -> DVec2 {
+        DVec2::new(self.heading.dot(vector), self.heading.perp_dot(vector))
+    }
+}
+
+impl Road {
+    pub fn new(track: Arc<Track>) -> Self {
+        let (first, middle) = (&track.segments()[0], track.width() / 2.0);
+        let end = first.measure(first.pose_at(0.0, middle).position + track.gap());
+        let along = (end.to_end * first.scale - first.length).clamp(-first.length / 2.0, 500.0);
+        let across = (end.to_right - middle).clamp(-middle, middle);
+        Self { seam: DVec2::new(along, across), track }
+    }
+
+    /// Where z starts again from 0.
+    pub fn length(&self) -> f64 {
+        self.track.length() + self.seam.x
+    }
+
+    /// The z of a place that is `distance` from the finish line.
+    fn z(&self, distance: f64) -> f64 {
+        let first = &self.track.segments()[0];
+        distance + first.length - first.end_distance + self.seam.x
+    }
+
+    /// The right and the left wall's distances from the track's own right wall.
+    fn walls(&self, z: f64) -> (f64, f64) {
+        let step = self.seam.y * (1.0 - (self.length() - z) / SEAM_TAPER).clamp(0.0, 1.0);
+        (-step.min(0.0), self.track.width() - step.max(0.0))
+    }
+
+    /// The segment at `z`, and the pose at a `share` of the way from the right wall to the left.
+    pub fn pose(&self, z: f64, share: f64) -> (usize, Pose) {
+        let (segments, (right, left)) = (self.track.segments(), self.walls(z));
+        let distance = z - self.z(0.0);
+        let index = segments.partition_point(|segment| segment.end_distance < distance);
+        let index = index.min(segments.len() - 1);
+        let segment = &segments[index];
+        let fraction = 1.0 - (segment.end_distance - distance) / segment.length.max(1e-9);
+        (index, segment.pose_at(fraction, right + share * (left - right)))
+    }
+
+    /// Measures a car, and moves its segment on if it has left that.
+    pub fn locate(&self, motion: &mut Motion) -> Place {
+        let segments = self.track.segments();
+        let mut measure = segments[motion.segment].measure(motion.position);
+        for _ in 1..segments.len() {
+            if measure.to_end > 0.0 {
+                break;
+            }
+            motion.segment = (motion.segment + 1) % segments.len();
+            measure = segments[motion.segment].measure(motion.position);
+        }
+        let segment = &segments[motion.segment];
+        let z = self.z(segment.end_distance - measure.to_end * segment.scale);
+        let (right, left) = self.walls(z);
+        let direction = motion.local(measure.direction);
+        let radius = (segment.shape.radius - measure.to_right).abs();
+        let stretch = if segment.is_straight() { 1.0 } else { segment.scale / radius.max(1e-9) };
+        let z_slope = direction * stretch.min(MOST_STRETCH);
+        let curvature = segment.turn / segment.scale.max(1.0);
+        let theta = -libm::atan2f(direction.y as f32, direction.x as f32);
+        Place {
+            to_end: measure.to_end,
+            z,
+            direction,
+            z_slope,
+            theta: Dual::of_place(theta.into(), -curvature * z_slope) + Dual::turn(motion),
+            to_left: Dual::of_place(left - measure.to_right, -direction.perp()),
+            to_right: Dual::of_place(measure.to_right - right, direction.perp()),
+        }
+    }
+
+    /// The left and the right wall's distances from a point of the road.
+    pub fn room(&self, distance: f64, to_right: f64) -> (f64, f64) {
+        let z = self.z(distance);
+        let (right, left) =
+            self.walls(if z > self.length() + 1e-6 { z - self.track.length() } else { z });
+        (left - to_right, to_right - right)
+    }
+}

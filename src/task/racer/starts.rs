@@ -1,0 +1,74 @@
+//! Where training trials start.
+
+use glam::DVec2;
+use rand::RngExt;
+
+use super::features::{Guide, Viewpoint};
+use super::{Course, Motion, knob};
+use crate::learn::Rng;
+
+const GRID_SPEED: f64 = 20.0;
+const TOP_SPEED: f64 = 235.0;
+
+impl Course {
+    /// Most trials start near the line if there is one, since that is where precision counts. The
+    /// others start anywhere, as after the grid, the pits or a shove.
+    pub(super) fn start(&self, rng: &mut Rng) -> Motion {
+        let z = rng.random_range(0.0..self.road.length());
+        let (segment, pose) = self.road.pose(z, rng.random_range(0.03..0.97));
+        let heading = pose.direction().rotate(turn(rng.random_range(-0.15..0.15)));
+        let mut motion = Motion { position: pose.position, heading, speed: GRID_SPEED, segment };
+        let to_end = self.road.locate(&mut motion).to_end;
+        let fastest = match &self.viewpoint {
+            Viewpoint::Line(guide) => {
+                let node = guide.node_at(motion.segment, to_end);
+                if rng.random_bool(knob!("NEAR", 0.65)) {
+                    return self.near_line(guide, node, motion.segment, rng);
+                }
+                guide.line.nodes()[node].speed.min(self.safe_speed(motion.segment, to_end))
+            }
+            _ => self.safe_speed(motion.segment, to_end),
+        };
+        Motion {
+            speed: GRID_SPEED + rng.random::<f64>() * (fastest - GRID_SPEED).max(0.0),
+            ..motion
+        }
+    }
+
+    fn near_line(&self, guide: &Guide, node: usize, segment: usize, rng: &mut Rng) -> Motion {
+        let (planned, tangent) = (&guide.line.nodes()[node], guide.tangent(node));
+        let scale = knob!("SPREAD", 8.0) * rng.random::<f64>().powi(2);
+        let mut error = || scale * rng.random_range(-1.0..1.0);
+        let width = self.track().width();
+        let to_right = (planned.to_right + error()).max(0.02 * width).min(0.98 * width);
+        let slower = if rng.random_bool(0.25) { rng.random_range(0.3..1.0) } else { 1.0 };
+        let mut error = || scale * rng.random_range(-1.0..1.0);
+        Motion {
+            position: planned.position + tangent.perp() * (to_right - planned.to_right),
+            heading: tangent.rotate(turn(0.7 * error() / planned.speed)),
+            speed: (slower * planned.speed + 0.6 * error()).max(GRID_SPEED),
+            segment,
+        }
+    }
+
+    /// About the highest speed from which a car in the middle can make the corners ahead.
+    fn safe_speed(&self, segment: usize, to_end: f64) -> f64 {
+        let (track, grip) = (self.track(), self.model.grip());
+        let (mut squared, mut distance) = (TOP_SPEED * TOP_SPEED, 0.0);
+        for ahead in 0..track.segments().len() {
+            let next = track.segment_after(segment, ahead);
+            if 1.5 * grip * distance > squared {
+                break;
+            } else if !next.is_straight() {
+                squared = squared.min(grip * (next.scale + 1.5 * distance));
+            }
+            distance += if ahead == 0 { to_end * next.scale } else { next.length };
+        }
+        squared.sqrt()
+    }
+}
+
+/// The rotation by a small `angle`.
+fn turn(angle: f64) -> DVec2 {
+    DVec2::new(1.0, angle).normalize()
+}
