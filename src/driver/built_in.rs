@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Conditions, Entrant, Novice, Plan, k1999};
+use super::{Conditions, Entrant, Novice, Plan, k1999, learned};
 use crate::track::Track;
 
 /// A driver that is part of the program.
@@ -28,6 +28,16 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "k1999-tuned",
         summary: "k1999, with its line improved by gradient descent on lap time",
         plan: k1999::plan_tuned,
+    },
+    BuiltIn {
+        name: "td",
+        summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
+        plan: learned::plan_td,
+    },
+    BuiltIn {
+        name: "neural",
+        summary: "learned; a value function drives it along a planned line",
+        plan: learned::plan_neural,
     },
 ];
 

@@ -14,8 +14,8 @@ use crate::sim::Surface;
 use crate::task::racer::{self, Features, Losses, Racer, Setup};
 use crate::track::Track;
 
-/// Each point of the learning curve costs five laps of every track.
-const FEW_CURVE_POINTS: u64 = 12;
+/// Each point of the learning curve costs a time trial on every track. A run makes about this many.
+const TIME_TRIALS: u64 = 400;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,9 +62,7 @@ pub fn train(common: &Common, args: &Args) -> anyhow::Result<()> {
             setup.fault().map_or(Ok(()), |fault| Err(UsageError(fault).into()))
         },
     )?;
-    if setup.track_count() > 4 {
-        job.curve_points = FEW_CURVE_POINTS;
-    }
+    job.curve_points = (TIME_TRIALS / setup.track_count() as u64).clamp(5, 100);
     let racer = Racer::new(&setup, time_trial);
     job.run(&setup, &racer, setup.default_trials(), |seed| {
         let learner = ValueLearner::new(&racer, &setup.settings, seed);

@@ -2,21 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
-
-use crate::driver::{Crew, Driver, Failure, Tyres, traffic};
+use super::manners::mind_traffic;
+use crate::driver::{Crew, Driver, Failure, Tyres};
 use crate::learn::Policy;
 use crate::line::Line;
-use crate::sim::model::{self, TANK, TICK};
+use crate::sim::model::{TANK, TICK};
 use crate::sim::{self, Car, Controls, Settings, Simulator, Situation};
-use crate::task::racer::{Course, Motion, Pilot, Run};
+use crate::task::racer::{Course, Motion, Pilot, Run, knob};
 
 /// Behind another car, the policy is told that it goes this much faster than it does. A slipstream
 /// takes away drag that it counts on for braking.
 const SLIPSTREAM_CAUTION: f64 = 1.02;
-
-/// Acceleration for each foot a second below the speed that traffic allows.
-const FOLLOWING_GAIN: f64 = 8.0;
 
 /// A time trial is given up at this mean speed, in feet a second. Its car is only creeping.
 const HOPELESS_SPEED: f64 = 35.0;
@@ -52,6 +48,7 @@ impl Driving {
             self.tyres = Tyres::new(self.course.surface);
         }
         let mut controls = sim::recover(situation.me).unwrap_or_else(|| self.race(situation));
+        controls.side_vision = true;
         self.crew.attend(situation, self.lap_time, &mut controls);
         controls
     }
@@ -62,26 +59,11 @@ impl Driving {
         if situation.nearby.first().is_some_and(|nearest| nearest.offset.y < me.speed) {
             motion.speed *= SLIPSTREAM_CAUTION;
         }
-        let wanted = self.pilot.acceleration(&self.course, motion, me.mass());
-        self.tyres.controls(me, self.held_back(wanted, situation))
-    }
-
-    /// Gives up as much of the `wanted` acceleration as keeps this car off the one ahead.
-    fn held_back(&self, wanted: DVec2, situation: &Situation) -> DVec2 {
-        let me = situation.me;
-        let intended = |other: &Car| match self.course.line() {
-            Some(line) => line.node_at(&other.road).to_right,
-            None => me.road.to_right,
-        };
-        let spare_speed = traffic::safe_speed(situation, intended) - me.speed;
-        let allowed = FOLLOWING_GAIN * spare_speed + model::drag(me.speed, me.damage) / me.mass();
-        if allowed >= wanted.x {
-            return wanted;
+        let mut wanted = self.pilot.acceleration(&self.course, motion, me.mass());
+        if !situation.nearby.is_empty() && knob!("MANNERS", 1.0) > 0.0 {
+            wanted = mind_traffic(wanted, situation, self.course.line(), self.tyres.grip());
         }
-        // Steering keeps nearly all the grip that it asked for.
-        let grip = self.tyres.grip();
-        let hardest = (1.05 * grip * grip - wanted.y * wanted.y).max(0.0).sqrt();
-        wanted.with_x(allowed.max(-hardest).min(wanted.x))
+        self.tyres.controls(me, wanted)
     }
 }
 

@@ -5,6 +5,8 @@
 //! another car is near, or the car must [recover](sim::recover).
 
 mod driving;
+mod manners;
+mod shipped;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +20,7 @@ use crate::task::racer::{self, Course, Setup};
 use crate::track::Track;
 use driving::Driving;
 pub use driving::time_trial;
+pub(super) use shipped::{plan_neural, plan_td};
 
 /// A trained racer, ready to be entered.
 pub struct Learned {

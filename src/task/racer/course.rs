@@ -35,8 +35,8 @@ impl Course {
             Features::Ahead => Viewpoint::Ahead(Sections::new(&road)),
             Features::Line => {
                 let envelope = Envelope::new(surface, knob("RSHARE", 0.99));
-                let line =
-                    line::k1999::plan(&road.track, &envelope, Margins::even(knob("MARGIN", 2.5)));
+                let margins = Margins::even(knob("MARGIN", 2.5));
+                let line = line::min_time::plan(&road.track, &envelope, margins).line;
                 Viewpoint::Line(Guide::new(line, &road, unit))
             }
         };

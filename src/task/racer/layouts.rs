@@ -21,7 +21,7 @@ pub fn training_track(number: u64) -> Track {
         return track::generate(number);
     }
     let mut rng = Rng::seed_from_u64(number);
-    let width = if number % 16 == 5 {
+    let width = if number % 8 == 5 {
         spread(150.0, 260.0, &mut rng)
     } else {
         spread(50.0, 150.0, &mut rng)
@@ -61,9 +61,9 @@ fn open_layout(width: f64, is_speedway: bool, rng: &mut Rng) -> Layout {
             1 => spread(500.0, 3000.0, rng),
             _ => spread(20.0, 500.0, rng),
         };
-        let longest = if is_speedway { 3000.0 } else { 1300.0 };
+        let longest = if is_speedway { 3000.0 } else { 1700.0 };
         side *= if rng.random_bool(if is_speedway { 0.2 } else { 0.6 }) { -1.0 } else { 1.0 };
-        let angle = side * (longest / inner).min(4.2) * (0.1 + 0.9 * rng.random::<f64>().powi(2));
+        let angle = side * (longest / inner).min(4.2) * spread(0.12, 1.0, rng);
         turned += angle;
         shapes.push(arc(inner, angle));
         if rng.random_bool(0.7) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::learn::Law;
 use crate::line::Envelope;
-use crate::sim::model::{GOVERNED_POWER, GRAVITY, TICK};
+use crate::sim::model::{GRAVITY, TICK};
 use crate::sim::{Car, Surface};
 
 /// The equations need a speed above 0 (6.2.1). In a race, recovery takes over before this.
@@ -91,8 +91,8 @@ impl Model {
     }
 
     /// The thesis's P/m.
-    fn power(&self) -> f64 {
-        GOVERNED_POWER / self.envelope.mass
+    pub fn power(&self) -> f64 {
+        self.envelope.power()
     }
 
     fn waste(&self, acceleration: f64) -> Waste {

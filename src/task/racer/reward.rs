@@ -63,7 +63,7 @@ fn cushion(clearance: Dual) -> Dual {
         return Dual::default();
     }
     let soft = knob!("SOFT", 8.0) as f32;
-    depth * depth.squashed(soft) * (soft * knob!("WALL", 0.015) as f32)
+    depth * depth.squashed(soft) * (soft * knob!("WALL", 0.03) as f32)
 }
 
 /// The same for being this many feet from the line. It levels off, so that a car that is far from
@@ -71,5 +71,5 @@ fn cushion(clearance: Dual) -> Dual {
 fn straying(offset: Dual) -> Dual {
     let reach = knob!("REACH", 8.0) as f32;
     let squashed = offset.squashed(reach);
-    squashed * squashed * (reach * reach * knob!("STRAY", 0.001) as f32)
+    squashed * squashed * (reach * reach * knob!("STRAY", 0.006) as f32)
 }
