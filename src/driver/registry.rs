@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::external::{ExternalError, Options, exec, robot};
+use super::learned::Learned;
 use super::{BUILT_IN, Entrant};
+use crate::learn::BadFile;
 use crate::text;
 
 /// A driver that cannot be entered.
@@ -19,6 +21,8 @@ pub enum DriverError {
     NotADriver(String),
     #[error(transparent)]
     External(#[from] ExternalError),
+    #[error(transparent)]
+    Trained(#[from] BadFile),
 }
 
 /// The entrant that `name` means.
@@ -38,7 +42,13 @@ pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Driv
         return Ok(robot::load(file, entry, options)?);
     }
     if Path::new(name).is_file() {
-        return Err(DriverError::NotADriver(name.to_owned()));
+        return match Learned::load(Path::new(name)) {
+            Ok(learned) => Ok(Arc::new(learned)),
+            Err(BadFile::At { cause, .. }) if matches!(*cause, BadFile::Foreign) => {
+                Err(DriverError::NotADriver(name.to_owned()))
+            }
+            Err(error) => Err(error.into()),
+        };
     }
     let nearest = text::nearest(name, BUILT_IN.iter().map(|driver| driver.name));
     Err(DriverError::Unknown { name: name.to_owned(), nearest })
