@@ -15,9 +15,11 @@ pub fn summaries(folder: &Path, results: &Results, totals: &Totals) -> anyhow::R
     file(&json, |out| data::standings_json(out, results, totals))?;
     file(&csv, |out| data::standings_csv(out, totals))?;
     file(&plain, |out| Ok(writeln!(out, "{}", text::overview(results, totals)?)?))?;
-    file(&rows, |out| data::results_csv(out, results))?;
-    file(&html, |out| report::write(out, results, totals))?;
-    Ok(html)
+    let (rows, report) = rayon::join(
+        || file(&rows, |out| data::results_csv(out, results)),
+        || file(&html, |out| report::write(out, results, totals)),
+    );
+    rows.and(report).map(|()| html)
 }
 
 /// Replaces the file at `path` with what `write` streams to it, entirely or not at all.

@@ -5,7 +5,7 @@ use crate::cli::result_table::{clock, counted, gap, remark};
 use crate::meeting::season::{ScoredRace, Season, Standing, Totals};
 use crate::meeting::{CarResult, Qualifier, Qualifying};
 
-/// A row for each of some entries. The second column is the driver.
+/// A row for each of some entries. The only column of text is the driver.
 pub struct Sheet {
     /// As [`output::table`] takes them.
     pub headings: &'static [&'static str],
@@ -15,6 +15,8 @@ pub struct Sheet {
 pub struct Row {
     pub entry: usize,
     pub cells: Vec<String>,
+    /// What went wrong, or nothing.
+    pub remark: String,
 }
 
 /// Each entry's driver, with the entry if it drives several cars.
@@ -56,19 +58,15 @@ impl Sheet {
             "Retired",
             "Mean place",
             "Laps led",
-            "<",
         ];
         let row = |(standing, place): (&Standing, usize)| {
             let Standing { points, wins, podiums, poles, starts, retirements, .. } = standing;
             let mut cells = vec![place.to_string(), labels[standing.entry].clone()];
             cells.extend([points, wins, podiums, poles, starts, retirements].map(u32::to_string));
-            let reason = standing.first_retirement.as_ref();
-            cells.extend([
-                fixed(standing.mean_place, 2),
-                standing.laps_led.to_string(),
-                reason.map(|reason| format!("first retired: {reason}")).unwrap_or_default(),
-            ]);
-            Row { entry: standing.entry, cells }
+            cells.extend([fixed(standing.mean_place, 2), standing.laps_led.to_string()]);
+            let remark =
+                standing.first_retirement.as_ref().map(|why| format!("first retired: {why}"));
+            Row { entry: standing.entry, cells, remark: remark.unwrap_or_default() }
         };
         Self { headings, rows: totals.standings.iter().zip(1..).map(row).collect() }
     }
@@ -79,12 +77,11 @@ impl Sheet {
                 (!car.starts).then(|| "did not qualify".to_owned()),
                 car.reason.as_ref().map(|reason| format!("retired: {reason}")),
             ];
-            let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join("; ");
-            let cells =
-                vec![place.to_string(), labels[car.entry].clone(), fixed(car.mph, 3), remarks];
-            Row { entry: car.entry, cells }
+            let remark = remarks.into_iter().flatten().collect::<Vec<_>>().join("; ");
+            let cells = vec![place.to_string(), labels[car.entry].clone(), fixed(car.mph, 3)];
+            Row { entry: car.entry, cells, remark }
         };
-        let headings = &["Place", "<Driver", "mph", "<"];
+        let headings = &["Place", "<Driver", "mph"];
         Self { headings, rows: qualifying.0.iter().zip(1..).map(row).collect() }
     }
 
@@ -105,7 +102,6 @@ impl Sheet {
             "Pit s",
             "Last stop",
             "Points",
-            "<",
         ];
         let row = |(car, points): (&CarResult, &u32)| Row {
             entry: car.entry,
@@ -125,14 +121,15 @@ impl Sheet {
                 format!("{:.1}", car.pit_time_s),
                 or_dash(car.last_stop_lap.map(|lap| lap.to_string())),
                 points.to_string(),
-                remark(car),
             ],
+            remark: remark(car),
         };
         Self { headings, rows: race.result.cars.iter().zip(&race.points).map(row).collect() }
     }
 
     pub fn into_text(self) -> String {
-        output::table(self.headings, self.rows.into_iter().map(|row| row.cells))
+        let rows = self.rows.into_iter().map(|row| [row.cells, vec![row.remark]].concat());
+        output::table(&[self.headings, &["<"]].concat(), rows)
     }
 }
 

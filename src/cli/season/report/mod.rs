@@ -99,6 +99,7 @@ fn race_section(race: &ScoredRace, labels: &[String], is_unfolded: bool) -> Mark
     }
 }
 
+/// A remark gets a line of its own, since it may be as long as all the other cells together.
 fn table(sheet: &Sheet) -> Markup {
     let class = |heading: &str| heading.starts_with('<').then_some("text");
     html! {
@@ -114,6 +115,9 @@ fn table(sheet: &Sheet) -> Markup {
                         @for (cell, heading) in row.cells.iter().zip(sheet.headings) {
                             td class=[class(heading)] { (printable(cell)) }
                         }
+                    }
+                    @if !row.remark.is_empty() {
+                        tr.remark { td {} td colspan=(row.cells.len() - 1) { (printable(&row.remark)) } }
                     }
                 }
             }
