@@ -83,7 +83,7 @@ struct situation {
   double alpha, vc;  // as applied on the last tick
   double cen_a, tan_a;
   double power, power_req;  // as shares of PM
-  double pm;                // this car's PM
+  double pm;                // PM again, for robots from a fork in which it varies
   double fuel;
   double fuel_mileage;  // miles a pound, over the last three laps
   unsigned long damage;

@@ -25,7 +25,7 @@ impl Times {
 }
 
 /// The times of each entry.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Stopwatch(Arc<Mutex<Vec<Times>>>);
 
 impl Stopwatch {

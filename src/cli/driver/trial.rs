@@ -8,7 +8,7 @@ use super::Stopwatch;
 use crate::cli::interrupt;
 use crate::driver::{Driver, Novice, Plan};
 use crate::meeting::{CarResult, Outcome, Session};
-use crate::sim::model::TICK;
+use crate::sim::model::{TANK, TICK};
 use crate::sim::{Car, Retirement, Settings, Status};
 use crate::track::Track;
 
@@ -163,7 +163,7 @@ impl Examiner {
         let settings = Settings { laps, fuel: Some(fuel), ..self.settings.clone() };
         let is_possible = plain.status == Outcome::Finished
             && laps <= MAX_FUEL_TRIAL_LAPS
-            && fuel <= crate::sim::model::TANK
+            && fuel <= TANK
             && self.track.pit().defect(self.track.length()).is_none();
         if !is_possible {
             return Ok(advice("not tried: it takes laps at racing speed, and a working pit lane"));

@@ -117,6 +117,8 @@ impl Source {
                 }
             }
         }
-        String::from_utf8_lossy(&tail).trim().lines().last().map(|line| line.trim().to_owned())
+        // A Rust panic ends with a note on backtraces.
+        let says_something = |line: &&str| !line.is_empty() && !line.starts_with("note: ");
+        String::from_utf8_lossy(&tail).lines().map(str::trim).rfind(says_something).map(Into::into)
     }
 }

@@ -13,6 +13,8 @@ const HOST: &str = concat!(
     include_str!("../../../../drivers/rars/host.cpp"),
     include_str!("../../../../drivers/rars/helpers.cpp"),
 );
+/// The code that decides how a robot is built. A change to it empties the cache.
+const RECIPE: &str = concat!(include_str!("compiler.rs"), include_str!("draft.rs"));
 /// Headers of RARS, of pre-standard C++ and of DOS. `car.h` has all that robots want from them.
 const OTHER_HEADERS: &[&str] = &[
     "track.h",
@@ -86,9 +88,8 @@ impl Compiler {
     /// Changes whenever the same source could give another program.
     pub fn identity(&self) -> String {
         let file = self.program.metadata().ok().map(|file| (file.len(), file.modified().ok()));
-        let ours = [OTHER_HEADERS, FLAGS, FLAGS_IF_KNOWN, MODERN, ANCIENT];
-        let setup = format!("{:?}", (&self.program, file, &self.arguments, &self.flags, ours));
-        digest([env!("CARGO_PKG_VERSION"), HEADER, HOST, &setup])
+        let setup = format!("{:?}", (&self.program, file, &self.arguments, &self.flags));
+        digest([HEADER, HOST, RECIPE, &setup])
     }
 
     /// Fills `kit` with what all robots share: the headers, the host, and the flags that work.
@@ -114,12 +115,16 @@ impl Compiler {
         work: &Path,
     ) -> Result<Vec<PathBuf>, Setback> {
         let flags = fs::read_to_string(kit.join("flags"))?;
+        // Headers beside the source come first, unless they are those of the original RARS.
+        let is_among_rars = source.folder.join("car.h").exists();
         let attempt = |draft: &Draft, dialect: &[&str], optimisation: &str| {
-            // Compiled in place, it would find a `car.h` of the original RARS before ours.
             fs::write(work.join("robot.cpp"), draft.render())?;
             let mut command = self.command(&source.folder);
             command.args(dialect).args(flags.split(' ')).args([optimisation, "-Wreturn-type"]);
-            command.arg("-iquote").arg(kit).args(["-iquote", ".", "-I"]).arg(kit);
+            if is_among_rars {
+                command.arg("-iquote").arg(kit);
+            }
+            command.args(["-iquote", ".", "-I"]).arg(kit);
             command.arg("-include").arg(kit.join("car.h")).args(&self.flags);
             command.args(["-MMD", "-MT", "robot", "-c"]).arg(work.join("robot.cpp"));
             run(command.arg("-o").arg(work.join("robot.o")))

@@ -30,7 +30,11 @@ impl DataFiles {
                 if found.contains_key(&name) {
                     continue;
                 }
-                let content = files::read_limited(&folder.join(&name), MAX_DATA_BYTES)?;
+                let content = match files::read_limited(&folder.join(&name), MAX_DATA_BYTES) {
+                    // A pattern can fit somebody else's file, which the robot could not open either.
+                    Err(error) if error.cause.kind() == io::ErrorKind::PermissionDenied => continue,
+                    content => content?,
+                };
                 total += content.len() as u64;
                 if total > MAX_DATA_BYTES {
                     let problem = format!("its data files have over {} MiB", MAX_DATA_BYTES >> 20);

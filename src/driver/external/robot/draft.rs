@@ -67,7 +67,7 @@ impl Draft {
     }
 }
 
-/// Escapes the line breaks inside string literals.
+/// Joins the lines of string literals. In K1999 a tool has broken them, in the middle of numbers.
 fn continue_string_literals(text: &str) -> String {
     let mut mended = String::with_capacity(text.len());
     let mut rest = text;
@@ -84,7 +84,7 @@ fn continue_string_literals(text: &str) -> String {
         (token, rest) = rest.split_at(length);
         for line in token.split_inclusive('\n') {
             match line.strip_suffix('\n').filter(|line| first == '"' && !line.ends_with('\\')) {
-                Some(line) => mended.extend([line, "\\n\\\n"]),
+                Some(line) => mended.extend([line, "\\\n"]),
                 None => mended.push_str(line),
             }
         }
@@ -110,9 +110,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_breaks_inside_strings_are_escaped() {
+    fn only_lines_inside_strings_are_joined() {
         let untouched = "// 5\" wide\n/* \"\n */ char c = '\"';\nf(\"a\\\"\\\nb\");\n";
         assert_eq!(continue_string_literals(untouched), untouched);
-        assert_eq!(continue_string_literals("f(\"a\nb\");\n"), "f(\"a\\n\\\nb\");\n");
+        assert_eq!(continue_string_literals("f(\"a\nb\");\n"), "f(\"a\\\nb\");\n");
     }
 }

@@ -2,6 +2,8 @@
 
 /// These two share a file, and each takes car 0 for the other unless both are introduced.
 const TEAM: [&str; 2] = ["K1999", "K2001"];
+/// Names that share fewer are alike by chance.
+const MIN_SHARED_LETTERS: usize = 3;
 
 /// A function that may be the robot: `con_vec Name(situation&)` or `Driver* getNameInstance()`.
 /// Return types are not part of a symbol, so a helper can look the same.
@@ -29,14 +31,12 @@ impl<'a> Entry<'a> {
         self.name != self.function
     }
 
-    /// How well the name fits the file's, if it does at all.
-    fn likeness(&self, file_stem: &str) -> Option<(bool, usize)> {
-        let (name, stem) = (self.name.to_lowercase(), file_stem.to_lowercase());
-        if stem.starts_with(&name) {
-            Some((true, name.len()))
-        } else {
-            name.starts_with(&stem).then_some((false, 0))
-        }
+    /// Whether the file's name starts with this one, and how many first letters the two share.
+    fn likeness(&self, file_stem: &str) -> (bool, usize) {
+        let pairs = self.name.bytes().zip(file_stem.bytes());
+        let shared = pairs.take_while(|(ours, files)| ours.eq_ignore_ascii_case(files)).count();
+        let is_prefix = shared == self.name.len();
+        (is_prefix, if is_prefix || shared >= MIN_SHARED_LETTERS { shared } else { 0 })
     }
 }
 
@@ -97,6 +97,7 @@ mod tests {
         assert_eq!(chosen(&["Any"], "bot", None), "_Z3AnyR9situation");
         assert_eq!(chosen(&["steer", "A", "Ant"], "ant12", None), "_Z3AntR9situation");
         assert_eq!(chosen(&["steer", "getAntInstance"], "bot", None), "_Z14getAntInstancev");
+        assert_eq!(chosen(&["AntCar", "AxeCar"], "ant12", None), "_Z6AntCarR9situation");
         assert_eq!(chosen(&["Ant", "Bee"], "ant", Some("bee")), "_Z3BeeR9situation");
     }
 

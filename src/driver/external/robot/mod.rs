@@ -12,7 +12,9 @@ mod entry;
 mod source;
 mod wire;
 
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -65,7 +67,9 @@ struct Robot {
 
 impl Program for Robot {
     fn start(&self, log: Source) -> io::Result<Box<dyn Dialogue>> {
-        let folder = tempfile::Builder::new().prefix("chicane-robot-").tempdir()?;
+        let private = Permissions::from_mode(0o700);
+        let folder =
+            tempfile::Builder::new().prefix("chicane-robot-").permissions(private).tempdir()?;
         self.data.copy_to(folder.path())?;
         let mut command = Command::new(&self.program);
         command.args(&self.symbols).current_dir(&folder);
