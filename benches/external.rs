@@ -17,8 +17,10 @@ use chicane::meeting::Session;
 use chicane::sim::Settings;
 use chicane::track::{Catalogue, Track};
 
-const ROUNDS: usize = 41;
-const TICKS: u32 = 1000;
+/// Rounds are short, so that most escape being interrupted by another process.
+const ROUNDS: usize = 801;
+const TICKS: u32 = 20;
+const STARTS: usize = 21;
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples");
 
 /// A Python loop that only parses each line and answers.
@@ -64,7 +66,7 @@ fn main() -> Result<()> {
         Session::new(Arc::clone(&track), Settings::race(1, 1), &mut drivers)?.step();
         Ok(started.elapsed())
     };
-    let start = median((0..ROUNDS).map(start).collect::<Result<_>>()?);
+    let start = median((0..STARTS).map(start).collect::<Result<_>>()?);
     println!("a compiled robot's start, to its first answer: {start:.1?} (target 100ms)");
     for mut child in [echo, parser] {
         child.kill().and_then(|()| child.wait())?;
@@ -108,7 +110,7 @@ fn a_real_line(
     let script = format!("tee \"$0\" | {python}");
     let command = shell_words::join(["sh", "-c", &script, &copy.to_string_lossy()]);
     let mut drivers = [enter(&format!("exec:{command}"))?];
-    Session::new(Arc::clone(track), Settings::race(1, 1), &mut drivers)?.run_for(TICKS as usize);
+    Session::new(Arc::clone(track), Settings::race(1, 1), &mut drivers)?.run_for(1000);
     drop(drivers);
     Ok(format!("{}\n", fs::read_to_string(copy)?.lines().last().context("nothing was sent")?))
 }
