@@ -1,7 +1,8 @@
 //! What an external driver costs, beside the least that it could: `cargo bench --bench external`.
 //!
 //! A figure for a driver covers a whole tick, with the simulator. Rounds of each pair alternate,
-//! so that both meet the same machine, and the median round is reported.
+//! so that both meet the same machine. Ticks are timed one by one and the median is reported, so
+//! that other processes disturb it little.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -17,9 +18,8 @@ use chicane::meeting::Session;
 use chicane::sim::Settings;
 use chicane::track::{Catalogue, Track};
 
-/// Rounds are short, so that most escape being interrupted by another process.
-const ROUNDS: usize = 801;
-const TICKS: u32 = 20;
+const ROUNDS: usize = 100;
+const TICKS: usize = 100;
 const STARTS: usize = 21;
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples");
 
@@ -88,12 +88,16 @@ fn race_against(
     let mut session = Session::new(Arc::clone(track), Settings::race(1, 1000), &mut drivers)?;
     let (mut ticks, mut trips) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        let started = Instant::now();
-        session.run_for(TICKS as usize);
-        ticks.push(started.elapsed() / TICKS);
-        let started = Instant::now();
-        (0..TICKS).try_for_each(|_| round_trip())?;
-        trips.push(started.elapsed() / TICKS);
+        for _ in 0..TICKS {
+            let started = Instant::now();
+            session.step();
+            ticks.push(started.elapsed());
+        }
+        for _ in 0..TICKS {
+            let started = Instant::now();
+            round_trip()?;
+            trips.push(started.elapsed());
+        }
     }
     ensure!(!session.sim().cars()[0].is_done(), "the driver retired");
     Ok([median(ticks), median(trips)])
