@@ -49,8 +49,9 @@ impl Keeper {
 fn split(lifeline: RawFd) -> io::Result<()> {
     // SAFETY: these calls take no pointers, and the process has one thread.
     unsafe {
-        // Ctrl-C at the terminal is for Chicane, which then ends the race in good order.
-        libc::setsid();
+        // Ctrl-C at the terminal is for Chicane, which then ends the race in good order. A new
+        // session would do too, but Linux schedules it apart: slower, and deaf to `nice`.
+        libc::setpgid(0, 0);
         #[cfg(target_os = "linux")]
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
         match libc::fork() {

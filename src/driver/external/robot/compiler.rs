@@ -104,7 +104,7 @@ impl Compiler {
         let flags: Vec<_> = FLAGS_IF_KNOWN.iter().filter(is_known).chain(FLAGS).copied().collect();
         fs::write(kit.join("flags"), flags.join(" "))?;
         fs::write(kit.join("host.cpp"), HOST)?;
-        run(self.command(kit).args(MODERN).args(FLAGS).args(["-O1", "-c", "host.cpp"])).map(drop)
+        run(self.command(kit).args(MODERN).args(FLAGS).args(["-O2", "-c", "host.cpp"])).map(drop)
     }
 
     /// Makes `robot.o` in `work`, and returns the files that the source includes from its folder.
