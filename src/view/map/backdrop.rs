@@ -10,6 +10,8 @@ use crate::view::Canvas;
 
 /// A longer track can put more road in view than a frame has time to draw.
 const LONGEST_DRAWN_AFRESH: f64 = 15.0 * FEET_PER_MILE;
+/// Above so many pixels a foot little road is in view, and tiles would pass by too fast to pay.
+const CLOSE_UP: f64 = 5.0;
 /// In pixels.
 const TILE: u32 = 192;
 
@@ -24,7 +26,7 @@ pub struct Backdrop {
 impl Backdrop {
     /// Fills the canvas. `map` must be the same each time.
     pub fn draw(&mut self, map: &TrackMap, camera: &Camera, canvas: &mut Canvas) {
-        if map.track.length() <= LONGEST_DRAWN_AFRESH {
+        if map.track.length() <= LONGEST_DRAWN_AFRESH || camera.scale > CLOSE_UP {
             return map.draw_with_grass(camera, canvas);
         }
         let mut old = std::mem::take(&mut self.tiles);

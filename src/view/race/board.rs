@@ -6,8 +6,11 @@ use super::Moment;
 use super::layout::Board;
 use crate::replay::{Sample, State};
 use crate::sim::Stage;
-use crate::sim::model::{MAX_DAMAGE, TANK};
+use crate::sim::model::MAX_DAMAGE;
 use crate::view::{Area, Canvas, Colour, theme};
+
+/// Pounds: about two miles of racing.
+const LOW_FUEL: f64 = 3.0;
 
 pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
     let (unit, area) = (moment.unit, board.area);
@@ -56,7 +59,7 @@ pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
                 let colour = if is_alarming { theme::BAD } else { theme::DIM_TEXT };
                 canvas.text(&value.to_string(), dvec2(x, y), moment.text(12.0, colour).right());
             };
-            number(car.fuel.round() as u32, fuel, car.fuel.round() < TANK / 15.0);
+            number(car.fuel.round() as u32, fuel, car.fuel.round() < LOW_FUEL);
             number(car.damage, damage, car.damage > MAX_DAMAGE * 2 / 3);
             number(car.stops, stops, false);
         }
