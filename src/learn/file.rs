@@ -62,6 +62,22 @@ pub struct Header {
     pub setup: String,
 }
 
+impl Header {
+    /// The points of a learning curve, unless a task or its user says otherwise.
+    pub const CURVE_POINTS: u64 = 40;
+
+    pub fn new(task: &str, setup: &impl Serialize, seed: u64, planned_trials: u64) -> Self {
+        Self {
+            task: task.to_owned(),
+            preset: Preset::default(),
+            seed,
+            planned_trials,
+            assess_every: planned_trials.div_ceil(Self::CURVE_POINTS),
+            setup: serde_json::to_string(setup).expect("a setup is plain data"),
+        }
+    }
+}
+
 /// A point of the learning curve. [`Assessment`](super::Assessment) explains the two figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {

@@ -14,6 +14,7 @@
 pub mod actor_critic;
 pub mod approximator;
 mod file;
+mod limits;
 pub mod mechanism;
 pub mod method;
 mod policy;
@@ -32,12 +33,3 @@ pub use training::{Assessment, Budget, Divergence, Ending, Learner, Monitor, Tra
 
 /// The generator behind all of learning. It gives the same numbers on every platform.
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
-
-pub fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
-}

@@ -4,14 +4,8 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::approximator::{Axis, Basis, Cascade, Dense, Function, Lattice};
-use super::vector::{COLUMN_UNIT, LANES};
+pub use super::limits::BadSettings;
 use super::{Law, Rng, Task};
-
-/// The most nodes of a grid or centres of a Gaussian network; 2000 × 2000 fits.
-pub const MOST_NODES: usize = 1 << 22;
-
-/// The most numbers that the fast learner may keep of one round, which is 1 GB.
-const MOST_ROLLOUT_NUMBERS: usize = 1 << 28;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -171,15 +165,6 @@ impl Default for Settings {
     }
 }
 
-/// Settings that make no sense, alone or for the task.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BadSettings(String);
-
-fn require(holds: bool, otherwise: impl ToString) -> Result<(), BadSettings> {
-    if holds { Ok(()) } else { Err(BadSettings(otherwise.to_string())) }
-}
-
 impl Settings {
     /// What the thesis's experiments have in common (chapter 5).
     pub fn thesis() -> Self {
@@ -205,99 +190,6 @@ impl Settings {
 
     pub fn trial_steps(&self) -> u64 {
         ((self.trial_length / self.time_step).round() as u64).max(1)
-    }
-
-    pub fn check<T: Task>(&self, task: &T) -> Result<(), BadSettings> {
-        self.check_ranges()?;
-        self.check_approximator(task.feature_count())?;
-        match self.method {
-            Method::Fast => self.check_fast(task),
-            Method::ValueIteration | Method::PolicyIteration => {
-                let on_grid = self.approximator == ApproximatorKind::Grid;
-                require(on_grid, "value and policy iteration need --approximator grid")?;
-                let origin = task.state_at(&vec![0.0; task.feature_count()]);
-                require(origin.is_some(), "this task's states cannot be laid on a grid")
-            }
-            Method::Td | Method::ValueGradient | Method::ResidualGradient => Ok(()),
-        }
-    }
-
-    fn check_ranges(&self) -> Result<(), BadSettings> {
-        let ranges = [
-            ("layers", self.layers as f64, 1.0, 8.0),
-            ("width", self.width as f64, COLUMN_UNIT as f64, 1024.0),
-            ("neurons", self.neurons as f64, 3.0, 1000.0),
-            ("gain", self.gain, 1e-6, 1e9),
-            ("s-gamma", self.s_gamma, 1e-4, 100.0),
-            ("s-lambda", self.s_lambda, 0.0, 1e4),
-            ("rate", self.rate, 1e-12, 1e12),
-            ("time-step", self.time_step, 1e-4, 1.0),
-            ("trial-length", self.trial_length, self.time_step, 3600.0),
-            ("shards", self.shards as f64, 1.0, 256.0),
-            ("lanes", self.lanes as f64, LANES as f64, 4096.0),
-            ("horizon", self.horizon as f64, 1.0, 4096.0),
-            ("batch", self.batch as f64, LANES as f64, 65536.0),
-            ("anneal", self.anneal as f64, 1.0, 1e15),
-            ("averaging", self.averaging, 0.0, 1.0),
-            ("noise", self.noise, 0.0, 100.0),
-            ("costate-weight", self.costate_weight, 0.0, 1e6),
-            ("s-costate", self.s_costate, 0.0, 1e4),
-        ];
-        for (flag, value, least, most) in ranges {
-            let inside = (least..=most).contains(&value);
-            require(inside, format!("--{flag} must be from {least} to {most}, not {value}"))?;
-        }
-        let multiples = [
-            ("width", self.width, COLUMN_UNIT),
-            ("lanes", self.lanes, LANES),
-            ("batch", self.batch, LANES),
-        ];
-        multiples.into_iter().try_for_each(|(flag, value, unit)| {
-            require(value.is_multiple_of(unit), format!("--{flag} must be a multiple of {unit}"))
-        })
-    }
-
-    fn check_approximator(&self, features: usize) -> Result<(), BadSettings> {
-        match self.approximator {
-            ApproximatorKind::Dense => Ok(()),
-            ApproximatorKind::Cascade => require(
-                self.neurons >= features + 2,
-                format!("--neurons must be {} or more for {features} inputs", features + 2),
-            ),
-            ApproximatorKind::Gaussian | ApproximatorKind::Grid => {
-                let sizes = [1, features].contains(&self.grid.len());
-                require(
-                    sizes,
-                    format!("--grid takes one size, or {features}: one for each input"),
-                )?;
-                require(
-                    self.grid.iter().all(|&nodes| nodes >= 2),
-                    "--grid sizes must be 2 or more",
-                )?;
-                let nodes: f64 =
-                    self.grid.iter().cycle().take(features).map(|&n| n as f64).product();
-                require(
-                    nodes <= MOST_NODES as f64,
-                    format!(
-                        "the grid is too large: {nodes:.3e} nodes over {features} inputs, \
-                         and the limit is {MOST_NODES}"
-                    ),
-                )
-            }
-        }
-    }
-
-    fn check_fast<T: Task>(&self, task: &T) -> Result<(), BadSettings> {
-        let dense = self.approximator == ApproximatorKind::Dense;
-        require(dense, "--method fast needs --approximator dense")?;
-        require(self.control != Control::Filippov, "--method fast has no Filippov control")?;
-        let able = self.costate_weight == 0.0 || task.differentiable().is_some();
-        require(able, "this task has no derivatives, so --costate-weight must be 0")?;
-        let samples = self.shards * self.lanes * self.horizon;
-        require(
-            samples * (4 * task.feature_count() + 16) <= MOST_ROLLOUT_NUMBERS,
-            "--shards × --lanes × --horizon is too large: a round would pass the limit of 1 GB",
-        )
     }
 
     pub(super) fn dense<T: Task>(&self, task: &T, rng: &mut Rng) -> Dense {

@@ -46,6 +46,12 @@ pub trait Task: Sync {
         None
     }
 
+    /// A factor of 1 or −1 for each feature, if applying them all leaves the value as it is. The
+    /// fast learner then builds that symmetry into its network.
+    fn mirror_signs(&self) -> Option<&[f32]> {
+        None
+    }
+
     /// With the derivatives of its dynamics, the fast learner also learns a task's value gradient.
     fn differentiable(&self) -> Option<&dyn Differentiable<Self::State>> {
         None

@@ -16,7 +16,6 @@ use crate::files::{self, PendingFile};
 use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
 
 const DEFAULT_SEED: u64 = 1;
-const DEFAULT_CURVE_POINTS: u64 = 40;
 
 pub struct Job<'a> {
     common: &'a Common,
@@ -45,7 +44,7 @@ impl<'a> Job<'a> {
             bail!("{} exists; --resume trains it further, and --force replaces it", path.display());
         }
         PendingFile::create(path)?;
-        let job = Self { common, task, path, earlier, curve_points: DEFAULT_CURVE_POINTS };
+        let job = Self { common, task, path, earlier, curve_points: Header::CURVE_POINTS };
         if let Some(TrainedFile { header, .. }) = &job.earlier {
             job.keep("seed", &header.seed, &common.seed.unwrap_or(header.seed))?;
             job.keep("preset", &header.preset, &common.preset.unwrap_or(header.preset))?;
@@ -105,14 +104,11 @@ impl<'a> Job<'a> {
             None => {
                 let seed = common.seed.unwrap_or(DEFAULT_SEED);
                 let header = Header {
-                    task: self.task.to_owned(),
                     preset: self.preset(),
-                    seed,
-                    planned_trials,
                     assess_every: common
                         .assess_every
                         .unwrap_or(default_trials.div_ceil(self.curve_points)),
-                    setup: serde_json::to_string(setup)?,
+                    ..Header::new(self.task, setup, seed, planned_trials)
                 };
                 Training::start(task, header, new_learner(seed)?)
             }

@@ -31,9 +31,12 @@ pub struct Args {
     /// Choose the control that is greedy this many seconds later
     #[arg(long, value_name = "S", value_parser = up_to(1.0))]
     lead: Option<f64>,
-    /// The weight of the task's training penalty; only the swimmer has one, for folding up
+    /// The weight of the task's penalty in training; only the swimmer has one
     #[arg(long, value_name = "W", value_parser = up_to(1000.0))]
     shaping: Option<f64>,
+    /// fast: whether the acrobot's and the swimmer's networks are made mirror-symmetric
+    #[arg(long, value_name = "BOOL")]
+    mirror: Option<bool>,
 }
 
 #[derive(clap::Args)]
@@ -77,7 +80,7 @@ fn train_as(
     asked: Option<System>,
     args: &Args,
 ) -> anyhow::Result<()> {
-    let job = Job::open(common, system.name())?;
+    let mut job = Job::open(common, system.name())?;
     let SettingsArgs { method, approximator, rates, .. } = args.settings;
     let setup = job.setup(
         |preset| Ok(Recipe { preset, method, approximator, rates }.setup(system)),
@@ -89,9 +92,11 @@ fn train_as(
             model.substeps = args.substeps.unwrap_or(model.substeps);
             model.lead = args.lead.unwrap_or(model.lead);
             model.shaping = args.shaping.unwrap_or(model.shaping);
+            model.mirror = args.mirror.unwrap_or(model.mirror);
             Ok(args.settings.apply(settings)?)
         },
     )?;
+    job.curve_points = setup.curve_points();
     let simulation = setup.simulation();
     job.run(&setup, &simulation, setup.default_trials(), |seed| {
         let learner = ValueLearner::new(&simulation, &setup.settings, seed);

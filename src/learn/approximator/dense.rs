@@ -125,6 +125,34 @@ impl Dense {
         }
     }
 
+    /// Makes the function the same for inputs that are multiplied by `signs`. Neurons 2i and
+    /// 2i + 1 become mirror images, by taking the mean of each weight and its counterpart.
+    pub fn symmetrise(&mut self, signs: &[f32]) {
+        let shape = self.shape;
+        self.edit(|weights| {
+            let old = weights.to_vec();
+            let mut join = |row: usize, twin_row: usize, sign: f32| {
+                for neuron in 0..shape.width {
+                    weights[row + neuron] =
+                        (old[row + neuron] + sign * old[twin_row + (neuron ^ 1)]) / 2.0;
+                }
+            };
+            for layer in 0..shape.layers {
+                let row = |input: usize| shape.matrix(layer).start + input * shape.width;
+                if layer == 0 {
+                    signs
+                        .iter()
+                        .enumerate()
+                        .for_each(|(input, &sign)| join(row(input), row(input), sign));
+                } else {
+                    (0..shape.width).for_each(|input| join(row(input), row(input ^ 1), 1.0));
+                }
+                join(shape.biases(layer).start, shape.biases(layer).start, 1.0);
+            }
+            join(shape.output().start, shape.output().start, 1.0);
+        });
+    }
+
     fn with_single<R>(&mut self, work: impl FnOnce(&Self, &mut Pass, &mut [f32]) -> R) -> R {
         let fresh = |network: &Self| (Pass::new(network, 1), vec![0.0; network.shape.inputs]);
         let (mut pass, mut inputs) = self.single.take().unwrap_or_else(|| fresh(self));

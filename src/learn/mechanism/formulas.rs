@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{CONTROL_INTERVAL_S, Coordinate, Mechanism, Span};
 use crate::learn::symbolic::{Expr, dot, gradient};
-use crate::learn::tune;
 
 /// How a mechanism is presented to a learner.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,13 +22,23 @@ pub struct Model {
     pub lead: f64,
     /// The weight of the mechanism's [`penalty`](Mechanism::penalty).
     pub shaping: f64,
+    /// Whether the fast learner is told of the mechanism's [symmetry](Mechanism::mirrored).
+    pub mirror: bool,
 }
 
 impl Default for Model {
     fn default() -> Self {
         let (features, integrator) = (Features::Tailored, Integrator::RungeKutta);
         let lead = CONTROL_INTERVAL_S / 2.0;
-        Self { features, tailored_starts: true, integrator, substeps: 1, lead, shaping: 1.0 }
+        Self {
+            features,
+            tailored_starts: true,
+            integrator,
+            substeps: 1,
+            lead,
+            shaping: 1.0,
+            mirror: true,
+        }
     }
 }
 
@@ -87,7 +96,7 @@ impl Formulas<'_> {
         let (positions, speeds) = self.halves(state);
         let accelerations = self.mechanism.accelerations(positions, speeds, controls);
         assert_eq!(accelerations.len(), speeds.len(), "each coordinate needs an acceleration");
-        let penalty = self.model.shaping * self.mechanism.penalty(positions);
+        let penalty = self.model.shaping * self.mechanism.penalty(positions, speeds);
         [speeds, &accelerations, &[self.mechanism.reward(positions, speeds) - penalty]].concat()
     }
 
@@ -156,18 +165,15 @@ impl Formulas<'_> {
     pub fn costate_distance(&self, state: &[Expr], costate: &[Expr], target: &[Expr]) -> Expr {
         let errors = moved(costate, target, (-1.0).into());
         let (by_position, by_speed) = self.halves(&errors);
-        let mut squares = Expr::from(0.0);
-        for ((coordinate, &position), &speed) in
-            self.coordinates.iter().zip(by_position).zip(by_speed)
-        {
-            squares += (position * (tune("P", 0.1) * coordinate.position_range())).squared();
-            squares += (speed * (tune("V", 0.1) * coordinate.speed_range)).squared();
-        }
-        for slope in self.control_slopes(state, &errors) {
-            squares += (slope * tune("U", 0.1)).squared();
-        }
-        let knee = tune("K", 1.0);
-        knee * (knee * knee + squares).sqrt()
+        let with_ranges = self.coordinates.iter().zip(by_position).zip(by_speed);
+        let mut scaled = self.control_slopes(state, &errors);
+        scaled.extend(with_ranges.flat_map(|((of, &position), &speed)| {
+            [position * of.position_range(), speed * of.speed_range]
+        }));
+        // Each error is now the value's over a whole range, or over a second of full control. A
+        // tenth of that is what it is weighed as, against an error in the value itself.
+        const KNEE: f64 = 0.2;
+        KNEE * (KNEE * KNEE + 0.01 * dot(&scaled, &scaled)).sqrt()
     }
 }
 

@@ -43,8 +43,13 @@ pub trait Mechanism: Send + Sync {
 
     /// What training takes off the reward, to keep the learner out of a poor local optimum. Scores
     /// leave it out.
-    fn penalty(&self, _positions: &[Expr]) -> Expr {
+    fn penalty(&self, _positions: &[Expr], _speeds: &[Expr]) -> Expr {
         0.0.into()
+    }
+
+    /// The mirror image of a state, if that has the same value. Each feature must keep its size.
+    fn mirrored(&self, _state: &[f64]) -> Option<Vec<f64>> {
+        None
     }
 
     /// Features that make the value easier to learn than [`Features::Circular`] do. They take the

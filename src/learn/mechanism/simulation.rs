@@ -10,6 +10,7 @@ pub struct Simulation {
     mechanism: Box<dyn Mechanism>,
     coordinates: Vec<Coordinate>,
     model: Model,
+    mirror_signs: Option<Vec<f32>>,
     features: Program,
     control_slopes: Program,
     training_step: Program,
@@ -33,6 +34,7 @@ impl Simulation {
             Program::record([size, controls, 1], |[x, u, time]| of.step(x, u, time[0]))
         };
         Self {
+            mirror_signs: mirror_signs(&*mechanism, &features, size).filter(|_| model.mirror),
             features,
             control_slopes: Program::record([size, inputs], |[x, g]| {
                 of.control_slopes(x, &of.anticipated(x, &of.costate(x, g)))
@@ -117,6 +119,21 @@ impl Simulation {
     }
 }
 
+/// Compares the features of some state with those of its mirror image.
+fn mirror_signs(mechanism: &dyn Mechanism, features: &Program, size: usize) -> Option<Vec<f32>> {
+    let state: Vec<_> = (1..=size).map(|index| 0.3 * libm::sin((index * index) as f64)).collect();
+    let [own, mirrored] = [&state, &mechanism.mirrored(&state)?].map(|state| {
+        let mut values = vec![0.0; features.output_count()];
+        features.run(&[state], &mut values);
+        values
+    });
+    let sign = |(own, mirrored): (&f64, f64)| {
+        assert!((own.abs() - mirrored.abs()).abs() < 1e-9, "a feature changes size in the mirror");
+        (own * mirrored).signum() as f32
+    };
+    Some(own.iter().zip(mirrored).map(sign).collect())
+}
+
 impl Task for Simulation {
     type State = Vec<f64>;
 
@@ -161,6 +178,10 @@ impl Task for Simulation {
         let mut features = features.iter();
         let number = |range| if range == 0.0 { Some(0.0) } else { Some(range * features.next()?) };
         (self.model.features == Features::State).then(|| self.ranges().map(number).collect())?
+    }
+
+    fn mirror_signs(&self) -> Option<&[f32]> {
+        self.mirror_signs.as_deref()
     }
 
     fn differentiable(&self) -> Option<&dyn Differentiable<Vec<f64>>> {

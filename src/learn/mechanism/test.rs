@@ -43,6 +43,15 @@ pub struct Motion {
     pub upright_s: f64,
 }
 
+impl Motion {
+    /// The mean change of a control from one step to the next.
+    pub fn chatter(&self) -> f64 {
+        let pairs = self.controls.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
+        pairs.clone().map(|(before, after)| (after - before).abs()).sum::<f64>()
+            / pairs.count().max(1) as f64
+    }
+}
+
 /// The sums that a run is judged by.
 #[derive(Clone, Copy, Default)]
 struct Tally {
@@ -114,21 +123,25 @@ impl Simulation {
         let start = |lane| match test.goal {
             Goal::Balance if lane % 2 == 0 => self.at_rest_anyhow(&test, &mut rng),
             Goal::Travel if lane % 2 == 0 => self.start(&mut rng),
-            _ => test
-                .start
-                .iter()
-                .zip(self.ranges())
-                .map(|(x, range)| x + within(0.03 * range, &mut rng))
-                .collect(),
+            _ => self.near_start(&test, if lane % 4 == 1 { 0.03 } else { 0.003 }, &mut rng),
         };
         let tallies = self.tallies(&test, policy, (0..LANES).map(start).collect(), 1);
-        let merit = tallies.iter().map(|tally| tally.score(&test)).sum::<f64>() / LANES as f64;
+        let merit = tallies.iter().map(|tally| tally.merit(&test)).sum::<f64>() / LANES as f64;
         let Motion { score, upright_s, .. } = self.motion(policy);
         let note = match test.goal {
             Goal::Balance => format!("upright {upright_s:.1} s"),
             Goal::Travel => String::new(),
         };
         Assessment { score, merit, note }
+    }
+
+    /// The test's start, with each number off by up to `share` of its range.
+    fn near_start(&self, test: &Test, share: f64, rng: &mut Rng) -> Vec<f64> {
+        test.start
+            .iter()
+            .zip(self.ranges())
+            .map(|(x, range)| x + within(share * range, rng))
+            .collect()
     }
 
     fn at_rest_anyhow(&self, test: &Test, rng: &mut Rng) -> Vec<f64> {
@@ -212,6 +225,14 @@ impl Tally {
         match test.goal {
             Goal::Balance => self.reward / test.steps() as f64,
             Goal::Travel => self.reward * CONTROL_INTERVAL_S,
+        }
+    }
+
+    /// The score cannot tell standing from leaning, so the share of the time upright counts as much.
+    fn merit(&self, test: &Test) -> f64 {
+        match test.goal {
+            Goal::Balance => (self.score(test) + self.upright_s() / test.seconds) / 2.0,
+            Goal::Travel => self.score(test),
         }
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Extremes;
 use super::adam::Adam;
-use super::rollout::{Rollout, Trials};
+use super::rollout::{Rollout, Trials, derivatives};
 use crate::learn::approximator::{Dense, Function, Pass};
 use crate::learn::vector::{Aligned, LANES, Lanes};
 use crate::learn::{Policy, Rng, Settings, Task};
@@ -86,6 +86,9 @@ impl<T: Task> Fast<T> {
                 weights.iter_mut().zip(copy).for_each(|(mean, weight)| *mean += share * weight);
             }
         });
+        if let Some(signs) = task.mirror_signs() {
+            self.network.symmetrise(signs);
+        }
         let share = 1.0 / (1.0 + settings.averaging * self.rounds as f64) as f32;
         for (mean, weight) in self.averaged.iter_mut().zip(self.network.weights()) {
             *mean += share * (weight - *mean);
@@ -126,7 +129,7 @@ impl Workshop {
         let Self { network, pass, rollouts } = self;
         let mut frames: Vec<_> = rollouts.iter().flat_map(Rollout::frames).collect();
         frames.shuffle(rng);
-        let derivatives = task.differentiable().filter(|_| settings.costate_weight > 0.0);
+        let derivatives = derivatives(task, settings);
         let value_weight = 1.0 / settings.costate_weight as f32;
         let mut sum = Aligned::zeros(network.weights().len());
         let [mut gradient, mut miss] = [(); 2].map(|()| Lanes::zeros(task.feature_count()));

@@ -58,7 +58,8 @@ pub struct Rollout {
     frames: Vec<Frame>,
 }
 
-fn derivatives<'a, T: Task>(
+/// The task's derivatives, if the value's gradient is to be learned.
+pub fn derivatives<'a, T: Task>(
     task: &'a T,
     settings: &Settings,
 ) -> Option<&'a dyn Differentiable<T::State>> {

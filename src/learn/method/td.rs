@@ -53,6 +53,7 @@ impl Td {
             let instant = (settings.hamiltonian == Hamiltonian::Gradient)
                 .then(|| Instant::at(task, policy, &state, &control, s_gamma));
             let before = instant.as_ref().map_or_else(|| policy.value(task, &state), |at| at.value);
+            // The traces go first, so that a step's error also corrects the step's own state.
             traces.iter_mut().for_each(|trace| *trace *= trace_decay);
             policy.function.add_weight_gradient(time_step, None, &mut traces);
 

@@ -10,8 +10,8 @@ use rand::RngExt;
 
 use super::link_end;
 use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Simulation, Span, Test, within};
-use crate::learn::symbolic::Expr;
-use crate::learn::{Rng, Task, tune};
+use crate::learn::symbolic::{Expr, dot};
+use crate::learn::{Rng, Task};
 
 const GRAVITY: f64 = 9.81;
 /// Body and legs are alike.
@@ -64,34 +64,38 @@ impl Mechanism for Acrobot {
         Test { start: vec![PI - 0.01, PI - 0.01, 0.0, 0.0], seconds: 30.0, goal: Goal::Balance }
     }
 
+    fn mirrored(&self, state: &[f64]) -> Option<Vec<f64>> {
+        Some(state.iter().map(|number| -number).collect())
+    }
+
     fn tailored_features(&self, angles: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {
         let (body, legs, hip) = (angles[0], angles[1], angles[1] - angles[0]);
         let coupling = COUPLING * hip.cos();
-        let body_momentum = BODY_INERTIA * speeds[0] + coupling * speeds[1];
-        let leg_momentum = LEG_INERTIA * speeds[1] + coupling * speeds[0];
-        let momentum = body_momentum + leg_momentum;
-        let spare_energy = 0.5 * (body_momentum * speeds[0] + leg_momentum * speeds[1])
+        let momenta = [
+            BODY_INERTIA * speeds[0] + coupling * speeds[1],
+            LEG_INERTIA * speeds[1] + coupling * speeds[0],
+        ];
+        let spare_energy = 0.5 * dot(&momenta, speeds)
             + BODY_WEIGHT * (body.cos() - 1.0)
             + LEG_WEIGHT * (legs.cos() - 1.0);
-        // The two unstable modes of the linearised handstand, in radians.
-        let slow_fall = 2.1 * body.sin() + legs.sin() + momentum / 2.3;
-        let fast_fall = legs.sin() - 1.43 * body.sin() + (speeds[1] - 1.43 * speeds[0]) / 7.2;
+        // The unstable modes of the linearised handstand, scaled so that the motor can just hold
+        // each at 1. It moves both at once, and can catch the body only where `sliver` is small.
+        let lean = [body.sin(), legs.sin(), momenta[0], momenta[1]];
+        let slow_fall = dot(&[15.95, 7.77, 2.88, 4.21].map(Expr::from), &lean);
+        let fast_fall = dot(&[-2.39, 1.656, -1.136, 2.364].map(Expr::from), &lean);
+        let sliver = slow_fall - 0.55 * fast_fall;
         let magnified = |x: Expr, scale: f64| x / (scale * scale + x.squared()).sqrt();
-        Some(vec![
-            body.cos(),
-            body.sin(),
-            legs.cos(),
-            legs.sin(),
-            hip.cos(),
-            hip.sin(),
+        let circular = [body, legs, hip].into_iter().flat_map(|angle| [angle.cos(), angle.sin()]);
+        let rest = [
             speeds[0] / 4.0,
             speeds[1] / 6.0,
-            momentum / 6.0,
+            (momenta[0] + momenta[1]) / 6.0,
             spare_energy / 20.0,
             magnified(spare_energy, 3.0),
-            magnified(slow_fall, 0.3),
-            magnified(fast_fall, 1.0),
-        ])
+            magnified(sliver, 2.5),
+            magnified(fast_fall, 2.0),
+        ];
+        Some(circular.chain(rest).collect())
     }
 
     fn tailored_start(&self, simulation: &Simulation, rng: &mut Rng) -> Option<Vec<f64>> {
@@ -100,11 +104,11 @@ impl Mechanism for Acrobot {
             vec![centre + draw(1.0), centre + draw(1.0), draw(2.0), draw(3.0)]
         };
         let kind: f64 = rng.random();
-        Some(if kind < tune("A", 0.15) {
+        Some(if kind < 0.4 {
             around(PI, rng.random(), rng)
-        } else if kind < tune("B", 0.5) {
+        } else if kind < 0.65 {
             vec![within(PI, rng), within(PI, rng), within(3.0, rng), within(6.0, rng)]
-        } else if kind < tune("C", 0.65) {
+        } else if kind < 0.72 {
             around(0.0, libm::exp(rng.random_range(-4.0..0.0)), rng)
         } else {
             // Going back in time from the handstand gives states from which it can be reached.

@@ -10,6 +10,8 @@ mod presets;
 mod swimmer;
 mod trained;
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 pub use acrobot::Acrobot;
@@ -19,8 +21,9 @@ pub use presets::Recipe;
 pub use swimmer::Swimmer;
 pub use trained::{Figures, Trained};
 
-use crate::learn::Settings;
 use crate::learn::mechanism::{Mechanism, Model, Simulation};
+use crate::learn::settings::BadSettings;
+use crate::learn::{Budget, Ending, Header, Settings, TrainedFile, Training, ValueLearner};
 
 /// The most integration steps between two controls. The compiled formulas grow with it.
 pub const MOST_SUBSTEPS: usize = 32;
@@ -54,6 +57,15 @@ impl System {
     }
 }
 
+impl fmt::Display for System {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Swimmer { segments } => write!(formatter, "swimmer, {segments} segments"),
+            other => formatter.write_str(other.name()),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub system: System,
@@ -64,6 +76,24 @@ pub struct Setup {
 impl Setup {
     pub fn simulation(&self) -> Simulation {
         Simulation::new(self.system.mechanism(), self.model)
+    }
+
+    /// Trains in memory, assessing the policy `curve_points` times on the way.
+    pub fn train(
+        &self,
+        seed: u64,
+        trials: u64,
+        curve_points: u64,
+    ) -> Result<(TrainedFile, Ending), BadSettings> {
+        let simulation = self.simulation();
+        let header = Header {
+            assess_every: trials / curve_points,
+            ..Header::new(self.system.name(), self, seed, trials)
+        };
+        let learner = ValueLearner::new(&simulation, &self.settings, seed)?;
+        let outcome = Training::start(&simulation, header, learner)
+            .run(Budget { trials, time: None }, &mut ());
+        Ok(outcome.expect("no file is written"))
     }
 
     fn is_within_limits(&self) -> bool {

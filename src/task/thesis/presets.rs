@@ -6,7 +6,7 @@
 use super::{Setup, System};
 use crate::learn::mechanism::{Features, Integrator, Model};
 use crate::learn::settings::{ApproximatorKind, Control, Method, Rates};
-use crate::learn::{Preset, Settings};
+use crate::learn::{Header, Preset, Settings};
 
 /// The choices on which the other defaults depend. Those left open follow from the rest.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,11 +54,12 @@ impl Recipe {
         let swimmer = matches!(system, System::Swimmer { .. });
         let model = Model {
             features: if linear { Features::State } else { Features::Circular },
-            tailored_starts: swimmer,
+            tailored_starts: swimmer || system == System::CartPole,
             integrator: Integrator::Split,
             substeps: if swimmer { 8 } else { 1 },
             lead: 0.0,
             shaping: 0.0,
+            mirror: false,
         };
         Setup { system, model, settings }
     }
@@ -67,29 +68,40 @@ impl Recipe {
 fn fast(system: System) -> Settings {
     let usual = Settings::default();
     match system {
-        System::Pendulum => Settings { width: 32, trial_length: 2.0, anneal: 60_000, ..usual },
-        System::CartPole => Settings { gain: 30.0, trial_length: 3.0, anneal: 60_000, ..usual },
+        System::Pendulum => Settings { width: 32, trial_length: 2.0, anneal: 30_000, ..usual },
+        System::CartPole => Settings {
+            trial_length: 3.0,
+            horizon: 25,
+            costate_weight: 1.0,
+            s_costate: 30.0,
+            anneal: 25_000,
+            ..usual
+        },
         System::Acrobot => Settings {
             layers: 3,
-            width: 48,
-            gain: 500.0,
-            s_gamma: 0.25,
+            noise: 0.5,
+            gain: 1000.0,
+            s_gamma: 0.2,
             s_lambda: 1.5,
-            rate: 2e-3,
-            anneal: 200_000,
+            rate: 4e-3,
+            trial_length: 8.0,
+            lanes: 128,
+            horizon: 32,
+            batch: 256,
+            anneal: 50_000,
             ..usual
         },
         System::Swimmer { .. } => Settings {
-            gain: 1500.0,
-            s_gamma: 0.3,
+            gain: 3000.0,
+            s_gamma: 0.15,
             s_lambda: 1.0,
-            rate: 2e-3,
+            rate: 1e-3,
             trial_length: 3.0,
             lanes: 128,
             horizon: 10,
             costate_weight: 300.0,
             s_costate: 30.0,
-            anneal: 100_000,
+            anneal: 80_000,
             ..usual
         },
     }
@@ -119,6 +131,11 @@ fn thesis(system: System) -> Settings {
 }
 
 impl Setup {
+    /// The points of the learning curve, which are fewer where they cost more.
+    pub fn curve_points(&self) -> u64 {
+        if matches!(self.system, System::Swimmer { .. }) { 20 } else { Header::CURVE_POINTS }
+    }
+
     /// The budget of a run that is given none.
     pub fn default_trials(&self) -> u64 {
         match self.settings.method {

@@ -10,9 +10,9 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
+use crate::learn::Rng;
 use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Simulation, Span, Test, within};
 use crate::learn::symbolic::{Expr, dot};
-use crate::learn::{Rng, tune};
 
 const VISCOSITY: f64 = 10.0;
 const MOST_TORQUE: f64 = 5.0;
@@ -215,14 +215,22 @@ impl Mechanism for Swimmer {
         Test { start, seconds: 50.0, goal: Goal::Travel }
     }
 
-    /// A swimmer that has folded a joint flat goes on swimming so, more slowly. The penalty starts
-    /// at a bend of 60°, far beyond those of a fast gait.
-    fn penalty(&self, positions: &[Expr]) -> Expr {
-        let folded = |pair: &[Vector]| {
-            let excess = 0.5 - dot(&pair[0], &pair[1]);
-            0.15 * (1.0 + excess.sign()) * excess.squared()
-        };
-        directions(positions).windows(2).map(folded).sum()
+    /// Paddling with wide strokes and swimming with a joint folded flat are slower local optima.
+    /// The penalty is of fourth order in the bends, so a fast gait hardly feels it.
+    fn penalty(&self, positions: &[Expr], _: &[Expr]) -> Expr {
+        let bent = |pair: &[Vector]| 0.6 * (1.0 - dot(&pair[0], &pair[1])).squared();
+        directions(positions).windows(2).map(bent).sum()
+    }
+
+    fn mirrored(&self, state: &[f64]) -> Option<Vec<f64>> {
+        let along_x = |index: usize| index.is_multiple_of(2 + self.segments);
+        Some(
+            state
+                .iter()
+                .enumerate()
+                .map(|(index, &x)| if along_x(index) { x } else { -x })
+                .collect(),
+        )
     }
 
     fn tailored_features(&self, positions: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {
@@ -231,13 +239,13 @@ impl Mechanism for Swimmer {
 
     /// Gliding along its own length at any speed, more or less bent, and mostly the right way.
     fn tailored_start(&self, _: &Simulation, rng: &mut Rng) -> Option<Vec<f64>> {
-        let heading = within(if rng.random_bool(tune("H", 0.3)) { PI } else { 0.4 }, rng);
-        let speed = rng.random::<f64>().powi(2) * tune("S", 5.0);
-        let stir = rng.random::<f64>() * tune("ST", 0.5);
+        let heading = within(if rng.random_bool(0.3) { PI } else { 0.4 }, rng);
+        let speed = rng.random::<f64>().powi(2) * 5.0;
+        let stir = rng.random::<f64>();
         let mut state = vec![0.0; 2];
-        state.extend((0..self.segments).map(|_| within(0.7 * stir, rng)));
+        state.extend((0..self.segments).map(|_| within(0.2 * stir, rng)));
         state.extend([speed, 0.0]);
-        state.extend((0..self.segments).map(|_| within(3.0 * stir, rng)));
+        state.extend((0..self.segments).map(|_| within(stir, rng)));
         Self::turn(&mut state, heading);
         Some(state)
     }

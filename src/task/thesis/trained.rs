@@ -13,12 +13,14 @@ use crate::learn::{BadFile, Policy, Rng, TrainedFile};
 const RANDOM_STARTS: usize = 256;
 
 /// As many as the thesis's figures 5.3 and 5.4 take.
-const HAMILTONIAN_SAMPLES: usize = 5000;
+const SAMPLES: usize = 5000;
 
 /// What `eval` reports.
 #[derive(Debug, Default, Serialize)]
 pub struct Figures {
     pub score: f64,
+    /// The mean change of a control from one step to the next, where its range is 2.
+    pub chatter: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upright_s: Option<f64>,
     /// The share of starts at rest, at random angles, that end upright.
@@ -56,15 +58,8 @@ impl Trained {
     pub fn figures(&mut self) -> Figures {
         let Self { setup, simulation, policy } = self;
         let motion = simulation.motion(policy);
-        if crate::learn::tune("DUMP", 0.0) > 0.0 {
-            for (s, u) in motion.states.iter().zip(&motion.controls) {
-                eprintln!(
-                    "{}",
-                    s.iter().chain(u).map(|x| format!("{x:.2}")).collect::<Vec<_>>().join(" ")
-                );
-            }
-        }
-        let mut figures = Figures { score: motion.score, ..Figures::default() };
+        let mut figures =
+            Figures { score: motion.score, chatter: motion.chatter(), ..Figures::default() };
         if let System::Swimmer { segments } = setup.system {
             figures.segments = Some(segments);
             figures.return_m = Some(self.swim_back(&motion));
@@ -73,11 +68,20 @@ impl Trained {
         figures.upright_s = Some(motion.upright_s);
         figures.random_starts_upright =
             Some(simulation.share_ending_upright(policy, RANDOM_STARTS));
-        let mut rng = Rng::seed_from_u64(3);
-        let states: Vec<_> =
-            (0..HAMILTONIAN_SAMPLES).map(|_| simulation.uniform_state(&mut rng)).collect();
+        let states = sample_states(simulation);
         let squared = mean_squared_hamiltonian(simulation, policy, setup.settings.s_gamma, &states);
         Figures { mean_squared_hamiltonian: Some(squared), ..figures }
+    }
+
+    /// The root mean square of the difference from the values of `truth`, over the state space.
+    pub fn value_error(&mut self, truth: &Self) -> f64 {
+        let mut true_policy = truth.policy.clone();
+        let squared = |state| {
+            (self.policy.value(&self.simulation, state)
+                - true_policy.value(&truth.simulation, state))
+            .powi(2)
+        };
+        (sample_states(&truth.simulation).iter().map(squared).sum::<f64>() / SAMPLES as f64).sqrt()
     }
 
     fn swim_back(&mut self, out: &Motion) -> f64 {
@@ -86,4 +90,9 @@ impl Trained {
         let test = Test { start, ..self.simulation.mechanism().test() };
         self.simulation.motion_in(&test, &mut self.policy, SUBSTEPS).score
     }
+}
+
+fn sample_states(simulation: &Simulation) -> Vec<Vec<f64>> {
+    let mut rng = Rng::seed_from_u64(3);
+    (0..SAMPLES).map(|_| simulation.uniform_state(&mut rng)).collect()
 }

@@ -30,7 +30,7 @@ pub fn curve_chart(file: &TrainedFile) -> Chart {
     let mut chart = Chart::new("Learning", "trials", "");
     if file.curve.iter().any(|point| point.merit != point.score) {
         chart = chart.with(Series::new(
-            "from other starts",
+            "merit, from other starts",
             theme::series(1),
             along(|point| point.merit),
         ));

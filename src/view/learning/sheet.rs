@@ -15,7 +15,7 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     let motion = trained.simulation.motion(&mut trained.policy);
     let system = trained.setup.system;
     let (heading, body) = canvas.area().split_top(44.0);
-    let title = format!("{}: score {:.3}", system.name(), motion.score);
+    let title = format!("{system}: score {:.3}", motion.score);
     canvas.text(
         &title,
         heading.at(0.0, 0.6) + dvec2(12.0, 0.0),

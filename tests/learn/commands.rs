@@ -1,0 +1,109 @@
+//! What `train` promises: the same bytes however a run is split, and clear refusals.
+
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::program::Scratch;
+
+#[test]
+fn threads_do_not_change_the_file_but_the_seed_does() {
+    let scratch = Scratch::new();
+    let train = "train cartpole --trials 300 --costate-weight 1";
+    scratch.succeeds(&format!("{train} --threads 1 -o one"));
+    scratch.succeeds(&format!("{train} --threads 2 -o two"));
+    scratch.succeeds(&format!("{train} --seed 7 -o other"));
+    assert!(scratch.read("one") == scratch.read("two"));
+    assert!(scratch.read("one") != scratch.read("other"));
+}
+
+#[test]
+fn every_method_resumes_to_the_bytes_of_an_unbroken_run() {
+    let runs = [
+        ("pendulum", "--seed 3 --assess-every 300", 400, 900),
+        ("swimmer", "--segments 2", 20, 60),
+        ("pendulum", "--preset thesis --rates vario-eta", 20, 50),
+        ("pendulum", "--method policy-iteration --grid 20", 7, 40),
+        ("pendulum", "--method residual-gradient", 20, 50),
+    ];
+    for (task, flags, pause, end) in runs {
+        let scratch = Scratch::new();
+        scratch.succeeds(&format!("train {task} {flags} --trials {end} -o unbroken"));
+        scratch.succeeds(&format!("train {task} {flags} --trials {pause} -o resumed"));
+        scratch.succeeds(&format!("train {task} --resume --trials {end} -o resumed"));
+        assert!(scratch.read("unbroken") == scratch.read("resumed"), "{task} {flags}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_a_file_that_loads_and_resumes() {
+    let scratch = Scratch::new();
+    let start = |name: &str| -> Child {
+        let mut command = scratch.command(&format!("train pendulum --seconds 60 -o {name}"));
+        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while !scratch.path(name).exists() {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        child
+    };
+    for (name, signal, code) in
+        [("stopped", libc::SIGINT, Some(130)), ("killed", libc::SIGKILL, None)]
+    {
+        let mut child = start(name);
+        // SAFETY: the process is our child, and has not been waited for.
+        unsafe { libc::kill(child.id() as i32, signal) };
+        assert_eq!(child.wait().unwrap().code(), code);
+        let end = scratch.eval(name)["trials"].as_u64().unwrap() + 200;
+        scratch.succeeds(&format!("train pendulum --resume --trials {end} -o {name}"));
+        scratch.succeeds(&format!("train pendulum --force --trials {end} -o unbroken"));
+        assert!(scratch.read("unbroken") == scratch.read(name), "{name}");
+    }
+}
+
+#[test]
+fn divergence_stops_with_its_cause_and_keeps_a_policy() {
+    for flags in ["--rate 1000", "--preset thesis --rate 1000"] {
+        let scratch = Scratch::new();
+        scratch.fails(&format!("train pendulum {flags} -o f"), 1, "diverged: the value function");
+        assert!(scratch.eval("f")["score"].is_f64());
+        scratch.fails("train pendulum --resume -o f", 1, "no checkpoint");
+    }
+}
+
+#[test]
+fn a_trained_file_is_only_replaced_on_request() {
+    let scratch = Scratch::new();
+    scratch.succeeds("train pendulum --trials 0 -o f");
+    let before = scratch.read("f");
+    scratch.fails("train pendulum -o f", 1, "f exists");
+    scratch.fails("train cartpole --resume -o f", 1, "trained on the task pendulum, not cartpole");
+    scratch.fails("train pendulum --resume --seed 9 -o f", 2, "started with seed 1");
+    scratch.fails("train pendulum --resume --s-gamma 2 -o f", 2, "started with s-gamma 1");
+    scratch.fails("train pendulum --force --width 17 -o f", 2, "multiple of 16");
+    assert!(scratch.read("f") == before);
+    scratch.succeeds("train cartpole --trials 0 --force -o f");
+    assert_eq!(scratch.eval("f")["task"], "cartpole");
+}
+
+#[test]
+fn bad_requests_are_refused_before_training() {
+    let scratch = Scratch::new();
+    let refusals = [
+        ("pendulum", 2, "-o FILE"),
+        ("pendulum -o no/such/folder", 1, "cannot write no/such/folder"),
+        ("pendulum --resume -o f", 1, "cannot read f"),
+        ("pendulum --watch -o f", 1, "no display"),
+        ("pendulum --seconds nan -o f", 2, "number of seconds"),
+        ("pendulum --segments 3 -o f", 2, "--segments"),
+        ("pendulum --neurons 20 -o f", 2, "--neurons does not apply to --approximator dense"),
+        ("pendulum --s-gamma 0 -o f", 2, "--s-gamma must be"),
+        ("pendulum --method value-iteration --grid 5000 -o f", 2, "the limit is 4194304"),
+        ("pendulum --method value-iteration --approximator cascade -o f", 2, "--approximator grid"),
+        ("swimmer --approximator gaussian -o f", 2, "too large"),
+        ("swimmer --segments 21 -o f", 2, "2..=20"),
+    ];
+    for (arguments, code, cause) in refusals {
+        scratch.fails(&format!("train {arguments}"), code, cause);
+    }
+    assert_eq!(scratch.path("").read_dir().unwrap().count(), 0);
+}

@@ -1,0 +1,10 @@
+//! The learning engine and the thesis's tasks, through the library and through `train` and `eval`.
+
+mod commands;
+mod files;
+mod gradients;
+mod methods;
+mod models;
+mod pictures;
+mod program;
+mod targets;

@@ -1,0 +1,78 @@
+//! What `eval` draws, and what the window's keys do.
+
+use std::fs;
+
+use chicane::task::thesis::Trained;
+use chicane::view::learning::{Playground, Progress};
+use chicane::view::{Canvas, Input, Key, Scene, theme};
+
+use crate::files::sample;
+use crate::program::Scratch;
+
+fn playground(name: &str) -> Playground {
+    let file = sample(name);
+    Playground::new(&file, Trained::open(&file).unwrap())
+}
+
+#[test]
+fn eval_writes_a_picture_and_an_animation_beside_its_figures() {
+    let scratch = Scratch::new();
+    fs::write(scratch.path("f"), sample("pendulum").to_bytes()).unwrap();
+    let figures = scratch.eval("f --png a.png --gif a.gif");
+    assert!(figures["score"].as_f64() > Some(0.68) && figures["upright_s"].as_f64() > Some(7.0));
+    assert!(scratch.read("a.png").starts_with(b"\x89PNG"));
+    let gif = scratch.read("a.gif");
+    assert_eq!(gif::Decoder::new(&gif[..]).unwrap().into_iter().count(), 250);
+    scratch.fails("eval f --png no/such/folder.png", 1, "cannot write");
+    scratch.fails("eval f --watch", 1, "no display");
+}
+
+#[test]
+fn an_arrow_pushes_the_pole_and_the_policy_recovers() {
+    for (name, angle) in [("pendulum", 0), ("cartpole", 1), ("acrobot", 1)] {
+        let (mut pushed, mut left_alone) = (playground(name), playground(name));
+        pushed.advance(15.0);
+        pushed.handle(Input::Key(Key::Right));
+        pushed.advance(0.02);
+        left_alone.advance(15.02);
+        assert!(pushed.state()[angle] < left_alone.state()[angle], "{name} did not move");
+        pushed.advance(15.0);
+        assert!(pushed.state()[angle].abs() < 0.3, "{name} fell");
+    }
+}
+
+#[test]
+fn the_swimmer_goes_where_the_arrows_say() {
+    let mut swimmer = playground("swimmer");
+    for (key, axis, way) in [(Key::Right, 0, 1.0), (Key::Left, 0, -1.0), (Key::Up, 1, 1.0)] {
+        let before = swimmer.state()[axis];
+        swimmer.handle(Input::Key(key));
+        swimmer.advance(15.0);
+        assert!(way * (swimmer.state()[axis] - before) > 15.0, "{key:?}");
+    }
+}
+
+#[test]
+fn space_pauses_and_r_starts_again() {
+    let mut scene = playground("pendulum");
+    let start = scene.state().to_vec();
+    scene.advance(1.0);
+    assert_ne!(scene.state(), start);
+    "r ".chars().for_each(|key| scene.handle(Input::Character(key)));
+    scene.advance(1.0);
+    assert_eq!(scene.state(), start);
+}
+
+#[test]
+fn the_training_window_draws_at_any_size() {
+    for name in ["cartpole", "swimmer"] {
+        let mut scene = Progress::default();
+        scene.update(&sample(name));
+        for (width, height) in [(1, 1), (900, 20), (300, 200), (1100, 640)] {
+            let mut canvas = Canvas::new(width, height);
+            scene.draw(&mut canvas);
+            let has_body = canvas.pixels().iter().any(|pixel| pixel[..3] == theme::ACCENT.rgb);
+            assert!(has_body || height < 100, "{name} at {width} × {height}");
+        }
+    }
+}
