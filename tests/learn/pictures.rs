@@ -29,15 +29,14 @@ fn eval_writes_a_picture_and_an_animation_beside_its_figures() {
 
 #[test]
 fn an_arrow_pushes_the_pole_and_the_policy_recovers() {
-    for (name, angle) in [("pendulum", 0), ("cartpole", 1), ("acrobot", 1)] {
-        let (mut pushed, mut left_alone) = (playground(name), playground(name));
-        pushed.advance(15.0);
-        pushed.handle(Input::Key(Key::Right));
-        pushed.advance(0.02);
-        left_alone.advance(15.02);
-        assert!(pushed.state()[angle] < left_alone.state()[angle], "{name} did not move");
-        pushed.advance(15.0);
-        assert!(pushed.state()[angle].abs() < 0.3, "{name} fell");
+    for (name, angle, speed) in [("pendulum", 0, 1), ("cartpole", 1, 3), ("acrobot", 1, 3)] {
+        let mut scene = playground(name);
+        scene.advance(15.0);
+        let before = scene.state()[speed];
+        scene.handle(Input::Key(Key::Right));
+        assert!(scene.state()[speed] < before, "{name} did not move");
+        scene.advance(20.0);
+        assert!(scene.state()[angle].abs() < 0.2, "{name} did not recover");
     }
 }
 
