@@ -15,7 +15,7 @@ use crate::task::racer::{self, Features, Losses, Racer, Setup};
 use crate::track::Track;
 
 /// Each point of the learning curve costs a time trial on every track. A run makes about this many.
-const TIME_TRIALS: u64 = 400;
+const TIME_TRIALS: u64 = 600;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +24,7 @@ pub struct Args {
     names: Vec<PathBuf>,
     #[command(flatten)]
     tracks: Tracks,
-    /// How many generated tracks to train on [default: 48, or none with --track]
+    /// How many generated tracks to train on [default: 64, 160 for ahead, none with --track]
     #[arg(long, value_name = "N")]
     generated: Option<usize>,
     /// What the value function sees [default: line, or dac with --preset thesis]

@@ -8,7 +8,7 @@ use crate::learn::Policy;
 use crate::line::Line;
 use crate::sim::model::{TANK, TICK};
 use crate::sim::{self, Car, Controls, Settings, Simulator, Situation};
-use crate::task::racer::{Course, Motion, Pilot, Run, knob};
+use crate::task::racer::{Course, Motion, Pilot, Run};
 
 /// Behind another car, the policy is told that it goes this much faster than it does. A slipstream
 /// takes away drag that it counts on for braking.
@@ -60,7 +60,7 @@ impl Driving {
             motion.speed *= SLIPSTREAM_CAUTION;
         }
         let mut wanted = self.pilot.acceleration(&self.course, motion, me.mass());
-        if !situation.nearby.is_empty() && knob!("MANNERS", 1.0) > 0.0 {
+        if !situation.nearby.is_empty() {
             wanted = mind_traffic(wanted, situation, self.course.line(), self.tyres.grip());
         }
         self.tyres.controls(me, wanted)

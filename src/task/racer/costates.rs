@@ -6,7 +6,7 @@
 
 use glam::{DVec2, Vec4, Vec4Swizzles};
 
-use super::{Racer, State, knob};
+use super::{Racer, State};
 use crate::learn::Differentiable;
 use crate::learn::vector::{LANES, Lanes};
 
@@ -16,6 +16,12 @@ const IS_ALIVE: usize = 1;
 const REWARD_SLOPE: usize = 2;
 const PROGRESS_SLOPE: usize = 4;
 const SLOPES: usize = 6;
+
+/// Turn a costate into about the seconds a second that full grip would gain or lose by it.
+const ERROR_SCALES: Vec4 = Vec4::new(12.0, 12.0, 30.0, 30.0);
+
+/// A larger error pulls no harder than this one.
+const LARGEST_ERROR: f32 = 0.3;
 
 fn pair(rows: &[Lanes], first: usize, lane: usize) -> DVec2 {
     DVec2::new(rows[first].0[lane].into(), rows[first + 1].0[lane].into())
@@ -44,7 +50,7 @@ impl Differentiable<State> for Racer {
 
     fn points(&self, states: &[State], points: &mut [Lanes]) {
         for (lane, state) in states.iter().enumerate() {
-            let progress = (self.reward.second() * state.sight.steady_pace).as_vec2();
+            let progress = (self.reward.second * state.sight.steady_pace).as_vec2();
             let reward = state.reward_slope;
             let is_alive = f32::from(!state.is_lost);
             let head =
@@ -110,14 +116,12 @@ impl Differentiable<State> for Racer {
     fn miss(&self, points: &[Lanes], gradient: &[Lanes], target: &[Lanes], slope: &mut [Lanes]) {
         let mut own = [Lanes::default(); 4];
         self.costate(points, gradient, &mut own);
-        let (p, v) = (knob!("POSW", 0.4) as f32, knob!("LATW", 1.0) as f32);
-        let scales = Vec4::new(p, p, 1.0, v) * (30.0 / self.reward.second() as f32);
-        let (knee, clip) = (knob!("KNEE", 1.0) as f32, knob!("CLIP", 0.3) as f32);
+        let scales = ERROR_SCALES / self.reward.second as f32;
         let mut errors = [Lanes::default(); 4];
         for lane in 0..LANES {
-            let steepness = (read(&own, lane) * scales).zw().length_squared() / (knee * knee);
+            let steepness = (read(&own, lane) * scales).zw().length_squared();
             let error = (read(&own, lane) - read(target, lane)) * scales / (1.0 + steepness).sqrt();
-            let error = error.clamp_length_max(clip) * scales * points[IS_ALIVE].0[lane];
+            let error = error.clamp_length_max(LARGEST_ERROR) * scales * points[IS_ALIVE].0[lane];
             write(&mut errors, lane, &error.to_array());
         }
         slope.fill(Lanes::default());

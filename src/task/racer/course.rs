@@ -6,11 +6,16 @@ use glam::{DVec2, Vec4Swizzles};
 
 use super::features::{Guide, Sections, Viewpoint};
 use super::road::{Place, Road};
-use super::{Features, Model, Motion, Setup, Sight, knob};
+use super::{Features, Model, Motion, Setup, Sight};
 use crate::learn::Policy;
 use crate::line::{self, Envelope, Line, Margins};
 use crate::sim::Surface;
 use crate::track::Track;
+
+/// The share of grip that the planned line uses, and the feet that it keeps from the walls. The
+/// rest is room for the network's errors. A policy is only good for the values that it learned with.
+const LINE_GRIP: f64 = 0.99;
+const LINE_MARGIN: f64 = 2.5;
 
 #[derive(Clone, Debug)]
 pub struct Course {
@@ -34,8 +39,8 @@ impl Course {
             Features::Dac => Viewpoint::Thesis { z: setup.sees_z(), ray: true },
             Features::Ahead => Viewpoint::Ahead(Sections::new(&road)),
             Features::Line => {
-                let envelope = Envelope::new(surface, knob("RSHARE", 0.99));
-                let margins = Margins::even(knob("MARGIN", 2.5));
+                let envelope = Envelope::new(surface, LINE_GRIP);
+                let margins = Margins::even(LINE_MARGIN);
                 let line = line::min_time::plan(&road.track, &envelope, margins).line;
                 Viewpoint::Line(Guide::new(line, &road, unit))
             }

@@ -57,7 +57,7 @@ fn open_layout(width: f64, is_speedway: bool, rng: &mut Rng) -> Layout {
     for _ in 0..if is_speedway { 4 } else { 13 } {
         let inner = match rng.random_range(0..10) {
             _ if is_speedway => spread(250.0, 2000.0, rng),
-            0 => spread(1.0, 25.0, rng),
+            0 => spread(1.0, 40.0, rng),
             1 => spread(500.0, 3000.0, rng),
             _ => spread(20.0, 500.0, rng),
         };
@@ -67,7 +67,9 @@ fn open_layout(width: f64, is_speedway: bool, rng: &mut Rng) -> Layout {
         turned += angle;
         shapes.push(arc(inner, angle));
         if rng.random_bool(0.7) {
-            shapes.push(straight(spread(25.0, 1200.0, rng)));
+            let (shortest, longest) =
+                if rng.random_bool(0.15) { (900.0, 2800.0) } else { (25.0, 900.0) };
+            shapes.push(straight(spread(shortest, longest, rng)));
         }
     }
     let inner = spread(if is_speedway { 250.0 } else { 30.0 }, 500.0, rng);

@@ -27,25 +27,19 @@ pub use course::{Course, Pilot};
 pub use features::{Features, Sight, ray};
 pub use layouts::training_track;
 pub use model::{Losses, Model, Motion};
+pub use reward::Reward;
 pub use setup::{MOST_TRACKS, Setup};
 
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task};
-use reward::Reward;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
-}
-macro_rules! knob_once {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f64> =
-            std::sync::LazyLock::new(|| $crate::task::racer::knob($name, $default));
-        *V
-    }};
-}
-pub(crate) use knob_once as knob;
 
 /// The task's name in trained files.
 pub const NAME: &str = "racer";
+
+/// Feet beyond a wall at which a trial ends, if the learner follows gradients.
+const LOST_FT: f32 = 12.0;
+
+/// The cosine of θ below which a car has turned round.
+const TURNED_ROUND: f64 = -0.3;
 
 /// Tries a policy out in the real simulator. It is handed in because drivers build on tasks.
 pub type TimeTrial = fn(&Arc<Course>, &Policy) -> Run;
@@ -63,7 +57,12 @@ pub struct Run {
 pub struct Racer {
     courses: Vec<Arc<Course>>,
     reward: Reward,
+    s_gamma: f64,
     law: Law,
+    /// Whether a car that hits a wall is put back on the road, nearly at rest. A learner of values
+    /// finds out what that costs. A learner of gradients would see nothing of the jump, so its car
+    /// goes on into the cushion until it is lost.
+    bounces: bool,
     /// Whether trials may see their course in a mirror. On given tracks it would only be a burden.
     mirrors: bool,
     /// Any sight, for its size.
@@ -88,7 +87,9 @@ impl Racer {
         let course = |track| Arc::new(Course::new(track, setup, setup.surface));
         let mut racer = Self {
             courses: setup.all_tracks().into_par_iter().map(course).collect(),
-            reward: Reward::new(setup),
+            reward: setup.reward,
+            s_gamma: setup.settings.s_gamma,
+            bounces: setup.settings.costate_weight == 0.0,
             law: setup.settings.law(),
             mirrors: setup.generated > 0 && !setup.sees_z(),
             sample: Sight::default(),
@@ -103,21 +104,17 @@ impl Racer {
     }
 
     fn observe(&self, state: &mut State) {
-        let place = self.courses[state.course].look(&mut state.motion, &mut state.sight);
-        let (reward, slope) = self.reward.at(state.motion.speed, &place, &state.sight);
+        let course = &self.courses[state.course];
+        let place = course.look(&mut state.motion, &mut state.sight);
+        let (reward, slope) =
+            self.reward.at(state.motion.speed, &place, &state.sight, self.s_gamma);
         (state.reward, state.reward_slope) = (reward, slope.as_vec2());
-        state.is_lost = self.reward.is_lost(&place);
-        if state.is_lost && knob!("SHOCK", 0.0) > 0.0 {
-            let motion = &mut state.motion;
-            motion.heading = motion.heading.rotate(place.direction);
-            let inward =
-                f64::from(-place.offset().value.signum() * (2.5 - place.clearance()).max(0.0));
-            motion.position += motion.heading.perp() * inward;
-            motion.speed = 10.0;
-            self.courses[state.course].look(&mut state.motion, &mut state.sight);
-            state.reward -=
-                knob!("FINE", 0.0) * self.reward.second() / (self.reward.s_gamma * 0.02);
-            state.is_lost = false;
+        let has_turned = place.direction.x < TURNED_ROUND;
+        if !self.bounces {
+            state.is_lost = has_turned || place.clearance() < -LOST_FT;
+        } else if has_turned || place.clearance() < 0.0 {
+            state.motion.bounce(&place);
+            course.look(&mut state.motion, &mut state.sight);
         }
     }
 }
@@ -160,12 +157,13 @@ impl Task for Racer {
 
     fn advance(&self, state: &mut State, control: &[f64], seconds: f64) -> Step {
         if state.is_lost {
-            return Step { reward: 0.0, fate: Fate::Ends(self.reward.when_lost()) };
+            let standing_still = -self.reward.second / self.s_gamma;
+            return Step { reward: standing_still, fate: Fate::Ends(standing_still) };
         }
         let model = &self.courses[state.course].model;
         let control = model.limit(state.motion.speed, DVec2::from_slice(control) * model.grip());
         let effort = 0.5 * model.effort_cost(self.law) * control.length_squared();
-        let reward = state.reward - effort / self.reward.s_gamma;
+        let reward = state.reward - effort / self.s_gamma;
         model.advance(&mut state.motion, control, seconds);
         self.observe(state);
         Step { reward, fate: Fate::Continues }
@@ -180,16 +178,9 @@ impl Task for Racer {
             self.courses.par_iter().map(|course| (self.time_trial)(course, policy)).collect();
         let mean = |of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>() / runs.len() as f64;
         let excursions: u32 = runs.iter().map(|run| run.excursions).sum();
-        let dirty = runs.iter().filter(|run| run.excursions > 0).count();
         let score = mean(|run| run.best_mph);
-        Assessment {
-            score,
-            merit: mean(Run::merit),
-            note: format!(
-                "best laps average {score:.1} mph, with {excursions} excursions on {dirty}; clear {:.2}",
-                mean(|run| run.least_clearance.max(0.0))
-            ),
-        }
+        let note = format!("laps at {score:.1} mph; excursions: {excursions}");
+        Assessment { score, merit: mean(Run::merit), note }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::sim::model::{GRAVITY, TICK};
 use crate::sim::{Car, Surface};
 
 /// The equations need a speed above 0 (6.2.1). In a race, recovery takes over before this.
-const LEAST_SPEED: f64 = 10.0;
+pub(super) const LEAST_SPEED: f64 = 10.0;
 
 /// Entries in the table of what slip costs.
 const SLIPS: u32 = 64;

@@ -4,72 +4,55 @@
 //! line at a usual speed. A car that keeps up earns 0.
 
 use glam::{DVec2, Vec4Swizzles};
+use serde::{Deserialize, Serialize};
 
+use super::Sight;
 use super::dual::Dual;
 use super::road::Place;
-use super::{Setup, Sight, knob};
 
-#[derive(Clone, Copy, Debug)]
+/// This many feet into a cushion, its cost stops growing faster than the depth.
+const CUSHION_KNEE: f32 = 8.0;
+
+/// Seconds lost each second for each square foot of distance from the line, and the distance at
+/// which that levels off. A car that is further away rejoins the line where that is quickest.
+const STRAYING: f32 = 0.006;
+const STRAYING_REACH: f32 = 8.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reward {
-    /// The reward for making progress at twice the usual rate.
-    scale: f64,
-    pub s_gamma: f64,
-    /// Whether walls push back gradually. A learner of gradients sees nothing of a sudden end, and
-    /// a learner of values does better with one.
-    is_cushioned: bool,
+    /// The value of being a second ahead. It gives the network's slopes a size that is easy to learn.
+    pub second: f64,
+    /// How far a cushion reaches from each wall. More is safer and slower, and suits features that
+    /// say less.
+    pub cushion_ft: f32,
+    /// Seconds lost each second for each square foot of depth in a cushion.
+    pub stiffness: f32,
 }
 
 impl Reward {
-    pub fn new(setup: &Setup) -> Self {
-        let s_gamma = setup.settings.s_gamma;
-        let is_cushioned = setup.settings.costate_weight > 0.0 || knob("CUSH", 0.0) > 0.0;
-        let second = knob("SECOND", if is_cushioned { 10.0 } else { 0.25 });
-        Self { scale: second / s_gamma, s_gamma, is_cushioned }
-    }
-
-    /// The value of being a second ahead.
-    pub fn second(&self) -> f64 {
-        self.scale * self.s_gamma
-    }
-
-    /// What a lost car earns for ever after.
-    pub fn when_lost(&self) -> f64 {
-        -self.scale * knob!("LOST", 1.0)
-    }
-
-    pub fn is_lost(&self, place: &Place) -> bool {
-        let least = if self.is_cushioned { knob!("DEEP", -12.0) } else { knob!("EDGE", 1.0) };
-        f64::from(place.clearance()) < least || place.direction.x < -0.3
-    }
-
     /// The reward, and its gradient with respect to the position when progress is paid for by
     /// the distance made (see `costates`).
-    pub fn at(&self, speed: f64, place: &Place, sight: &Sight) -> (f64, DVec2) {
-        let mut loss = straying(sight.stray);
-        if self.is_cushioned {
-            loss = loss + cushion(place.to_left) + cushion(place.to_right);
+    pub(super) fn at(
+        &self,
+        speed: f64,
+        place: &Place,
+        sight: &Sight,
+        s_gamma: f64,
+    ) -> (f64, DVec2) {
+        let stray = sight.stray.squashed(STRAYING_REACH);
+        let loss = stray * stray * (STRAYING_REACH * STRAYING_REACH * STRAYING)
+            + self.cushion(place.to_left)
+            + self.cushion(place.to_right);
+        let reward = speed * sight.pace.x - 1.0 - f64::from(loss.value);
+        let slope = s_gamma * sight.pace - loss.slope.xy().as_dvec2();
+        (self.second / s_gamma * reward, self.second / s_gamma * slope)
+    }
+
+    fn cushion(&self, clearance: Dual) -> Dual {
+        let depth = Dual::from(self.cushion_ft) - clearance;
+        if depth.value <= 0.0 {
+            return Dual::default();
         }
-        let pace = if knob!("VEL", 0.0) > 0.0 { place.direction.x / 120.0 } else { sight.pace.x };
-        let reward = speed * pace - 1.0 - f64::from(loss.value);
-        let slope = self.s_gamma * sight.pace - loss.slope.xy().as_dvec2();
-        (self.scale * reward, self.scale * slope)
+        depth * depth.squashed(CUSHION_KNEE) * (CUSHION_KNEE * self.stiffness)
     }
-}
-
-/// Seconds lost each second for being this many feet from a wall.
-fn cushion(clearance: Dual) -> Dual {
-    let depth = clearance * -1.0 + knob!("CUSHION", 3.5) as f32;
-    if depth.value <= 0.0 {
-        return Dual::default();
-    }
-    let soft = knob!("SOFT", 8.0) as f32;
-    depth * depth.squashed(soft) * (soft * knob!("WALL", 0.03) as f32)
-}
-
-/// The same for being this many feet from the line. It levels off, so that a car that is far from
-/// the line rejoins it where that is quickest.
-fn straying(offset: Dual) -> Dual {
-    let reach = knob!("REACH", 8.0) as f32;
-    let squashed = offset.squashed(reach);
-    squashed * squashed * (reach * reach * knob!("STRAY", 0.006) as f32)
 }

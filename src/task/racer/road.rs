@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::Motion;
 use super::dual::Dual;
+use super::model::LEAST_SPEED;
 use crate::track::{Pose, Track};
 
 /// Where a track does not close, a wall steps into the road. It is taken to slant in over this
@@ -52,6 +53,14 @@ impl Place {
 }
 
 impl Motion {
+    /// Puts a car that is at `place` just inside the walls, pointing along the road, nearly at rest.
+    pub(super) fn bounce(&mut self, place: &Place) {
+        let inward = -place.offset().value.signum() * (2.5 - place.clearance()).max(0.0);
+        self.heading = self.heading.rotate(place.direction);
+        self.position += self.heading.perp() * f64::from(inward);
+        self.speed = LEAST_SPEED;
+    }
+
     /// A vector's parts along the velocity and to its left.
     #[inline]
     pub(super) fn local(&self, vector: DVec2) -> DVec2 {

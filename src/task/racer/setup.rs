@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Features, Losses, training_track};
-use crate::learn::settings::{Control, Method};
+use super::{Features, Losses, Reward, training_track};
+use crate::learn::settings::{Control, Method, Rates};
 use crate::learn::{Preset, Settings};
 use crate::sim::Surface;
 use crate::sim::model::TICK;
@@ -21,6 +21,7 @@ pub struct Setup {
     /// The tracks that were given, and how many generated ones there are besides.
     pub tracks: Vec<Track>,
     pub generated: usize,
+    pub reward: Reward,
     pub settings: Settings,
 }
 
@@ -31,12 +32,16 @@ impl Setup {
             Preset::Thesis => (Features::Dac, Losses::None),
         };
         let features = features.unwrap_or(usual_features);
-        let generated = if tracks.is_empty() { 48 } else { 0 };
-        let settings = match preset {
-            Preset::Fast => fast(features),
+        let generated = match features {
+            _ if !tracks.is_empty() => 0,
+            Features::Ahead => 160,
+            _ => 64,
+        };
+        let (reward, settings) = match preset {
+            Preset::Fast => fast(features, tracks.len() + generated),
             Preset::Thesis => thesis(),
         };
-        Self { features, losses, surface: Surface::Hard, tracks, generated, settings }
+        Self { features, losses, surface: Surface::Hard, tracks, generated, reward, settings }
     }
 
     pub fn track_count(&self) -> usize {
@@ -57,8 +62,7 @@ impl Setup {
         match self.features {
             Features::Plain => 5,
             Features::Dac => 6 + 2 * usize::from(self.sees_z()),
-            Features::Ahead => 43,
-            Features::Line => 48,
+            Features::Ahead | Features::Line => 48,
         }
     }
 
@@ -77,33 +81,50 @@ impl Setup {
 
     /// The budget of a run that is given none.
     pub fn default_trials(&self) -> u64 {
-        if self.settings.method == Method::Fast { self.settings.anneal } else { 100_000 }
+        if self.settings.method == Method::Fast { self.settings.anneal } else { 40_000 }
     }
 }
 
-fn fast(_features: Features) -> Settings {
-    Settings {
+/// The less that the features tell, the further its cushions reach and the later it bootstraps.
+fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
+    let usual = Settings {
         gain: 2.0,
         s_gamma: 0.25,
         s_lambda: 1.0,
         rate: 2e-3,
         time_step: TICK,
-        trial_length: 6.0,
+        trial_length: 12.0,
         horizon: 32,
         anneal: 50_000,
         costate_weight: 1000.0,
         s_costate: 3.0,
         ..Settings::default()
-    }
+    };
+    let (cushion_ft, stiffness, settings) = match features {
+        Features::Line => {
+            (3.5, 0.04, Settings { trial_length: 6.0, horizon: 24, s_costate: 5.0, ..usual })
+        }
+        Features::Ahead => (9.0, 0.03, Settings { s_gamma: 0.2, anneal: 100_000, ..usual }),
+        Features::Dac => (
+            24.0,
+            0.03,
+            Settings { width: 48, horizon: 48, s_costate: 1.5, anneal: 25_000, ..usual },
+        ),
+        Features::Plain => (9.0, 0.02, usual),
+    };
+    let anneal = settings.anneal * tracks.isqrt().min(4) as u64;
+    (Reward { second: 10.0, cushion_ft, stiffness }, Settings { anneal, ..settings })
 }
 
-/// The thesis gives all of these but the rate (§6.2).
-fn thesis() -> Settings {
-    Settings {
+/// The settings of §6.2. It gives no learning rate, and does not say what a wall does.
+fn thesis() -> (Reward, Settings) {
+    let settings = Settings {
         control: Control::BangBang,
         s_gamma: 1.0 / 26.0,
         s_lambda: 1.0,
-        rate: 0.01,
+        rates: Rates::VarioEta,
+        rate: 0.0015,
         ..Settings::thesis()
-    }
+    };
+    (Reward { second: 0.2, cushion_ft: 12.0, stiffness: 0.01 }, settings)
 }

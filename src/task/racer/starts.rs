@@ -4,11 +4,15 @@ use glam::DVec2;
 use rand::RngExt;
 
 use super::features::{Guide, Viewpoint};
-use super::{Course, Motion, knob};
+use super::{Course, Motion};
 use crate::learn::Rng;
 
 const GRID_SPEED: f64 = 20.0;
 const TOP_SPEED: f64 = 235.0;
+
+/// The share of trials that start near the line, and the most feet by which they miss it.
+const NEAR_LINE: f64 = 0.65;
+const LARGEST_ERROR: f64 = 8.0;
 
 impl Course {
     /// Most trials start near the line if there is one, since that is where precision counts. The
@@ -22,22 +26,21 @@ impl Course {
         let fastest = match &self.viewpoint {
             Viewpoint::Line(guide) => {
                 let node = guide.node_at(motion.segment, to_end);
-                if rng.random_bool(knob!("NEAR", 0.65)) {
+                if rng.random_bool(NEAR_LINE) {
                     return self.near_line(guide, node, motion.segment, rng);
                 }
                 guide.line.nodes()[node].speed.min(self.safe_speed(motion.segment, to_end))
             }
             _ => self.safe_speed(motion.segment, to_end),
         };
-        Motion {
-            speed: GRID_SPEED + rng.random::<f64>() * (fastest - GRID_SPEED).max(0.0),
-            ..motion
-        }
+        // Cars that start slowly soon become common, and fast ones would otherwise be rare.
+        let share = 1.0 - rng.random::<f64>().powi(2);
+        Motion { speed: GRID_SPEED + share * (fastest - GRID_SPEED).max(0.0), ..motion }
     }
 
     fn near_line(&self, guide: &Guide, node: usize, segment: usize, rng: &mut Rng) -> Motion {
         let (planned, tangent) = (&guide.line.nodes()[node], guide.tangent(node));
-        let scale = knob!("SPREAD", 8.0) * rng.random::<f64>().powi(2);
+        let scale = LARGEST_ERROR * rng.random::<f64>().powi(2);
         let mut error = || scale * rng.random_range(-1.0..1.0);
         let width = self.track().width();
         let to_right = (planned.to_right + error()).max(0.02 * width).min(0.98 * width);

@@ -12,6 +12,13 @@ use crate::task::racer::road::{Place, Road};
 const DISTANCES: [f64; 12] =
     [20.0, 45.0, 75.0, 110.0, 155.0, 210.0, 275.0, 355.0, 450.0, 570.0, 720.0, 920.0];
 
+/// The car also sees how far it is until the road has turned, either way, by each of these many
+/// radians. That places a corner which lies between two of the distances.
+const BENDS: [f64; 5] = [0.35, 0.7, 1.2, 1.8, 2.6];
+
+/// Feet beyond which nothing is seen.
+const HORIZON: f64 = 2000.0;
+
 /// Feet of centre line between two stored sections.
 const SPACING: f64 = 6.0;
 
@@ -20,7 +27,11 @@ const REACTION: f32 = 0.5;
 
 /// Evenly spaced cross-sections of the road, for a lap and the look-ahead beyond it.
 #[derive(Clone, Debug)]
-pub struct Sections(Vec<Section>);
+pub struct Sections {
+    sections: Vec<Section>,
+    /// From each section of the lap, the feet to each of the [`BENDS`].
+    bends: Vec<[f32; BENDS.len()]>,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Section {
@@ -32,7 +43,7 @@ struct Section {
 
 impl Sections {
     pub fn new(road: &Road) -> Self {
-        let count = ((road.length() + DISTANCES[DISTANCES.len() - 1]) / SPACING) as u32 + 2;
+        let count = ((road.length() + HORIZON) / SPACING) as u32 + 2;
         let mut heading = road.pose(0.0, 0.0).1.heading;
         let section = |index| {
             let z = (f64::from(index) * SPACING) % road.length();
@@ -40,13 +51,16 @@ impl Sections {
             heading += libm::remainder(right.heading - heading, std::f64::consts::TAU);
             Section { left: left.position, right: right.position, heading }
         };
-        Self((0..count).map(section).collect())
+        let sections: Vec<_> = (0..count).map(section).collect();
+        let views = sections.windows((HORIZON / SPACING) as usize);
+        Self { bends: views.map(bends).collect(), sections }
     }
 
     #[inline]
     fn at(&self, z: f64) -> Section {
-        let index = ((z / SPACING) as u32 as usize).min(self.0.len() - 2);
-        let (from, to, share) = (self.0[index], self.0[index + 1], z / SPACING - index as f64);
+        let index = ((z / SPACING) as u32 as usize).min(self.sections.len() - 2);
+        let (from, to, share) =
+            (self.sections[index], self.sections[index + 1], z / SPACING - index as f64);
         Section {
             left: from.left.lerp(to.left, share),
             right: from.right.lerp(to.right, share),
@@ -72,10 +86,28 @@ impl Sections {
             sight.sided((turn + (heading - section.heading) as f32).squashed(1.2));
             sight.paired(swerve(section.left), swerve(section.right) * -1.0);
         }
+        let behind = ((place.z / SPACING) as u32 as usize).min(self.bends.len() - 1);
+        for feet in self.bends[behind] {
+            let feet = f64::from(feet) + (behind as f64 * SPACING - place.z).max(-SPACING);
+            let braking = speed * speed / Dual::of_place(feet + 120.0, -DVec2::X);
+            sight.plain(braking.squashed(70.0) * 4.0 - 2.0);
+        }
         sight.paired(place.to_left.squashed(8.0), place.to_right.squashed(8.0));
         sight.paired(place.to_left.squashed(60.0), place.to_right.squashed(60.0));
         sight.sided((place.theta * speed).squashed(20.0));
         sight.plain(speed * 0.015 - 2.0);
         sight.anchor(DVec2::X);
     }
+}
+
+/// The feet from the first of these sections until the road has turned by each of the [`BENDS`].
+fn bends(sections: &[Section]) -> [f32; BENDS.len()] {
+    let (mut passed, mut turned) = (0, 0.0);
+    BENDS.map(|bend| {
+        while turned < bend && passed + 1 < sections.len() {
+            turned += (sections[passed + 1].heading - sections[passed].heading).abs();
+            passed += 1;
+        }
+        (passed as f64 * SPACING) as f32
+    })
 }
