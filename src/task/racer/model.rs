@@ -46,7 +46,7 @@ impl From<&Car> for Motion {
         let velocity = car.velocity - 0.5 * TICK * car.previous_acceleration;
         Self {
             position: car.position,
-            heading: velocity.normalize_or(car.heading),
+            heading: velocity.normalize_or(car.body_direction()),
             speed: velocity.length().max(LEAST_SPEED),
             segment: car.road.segment,
         }
