@@ -186,7 +186,7 @@ impl Product<'_> {
 
     /// Fills a block of the output that is small enough to stay in registers.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "plain loops unroll without inlining closures")]
+    #[expect(clippy::manual_memcpy, reason = "plain loops unroll, and keep the sums in registers")]
     fn tile<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
         &mut self,
         simd: S,

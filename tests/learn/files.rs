@@ -9,7 +9,7 @@ use chicane::task::thesis::Trained;
 
 use crate::program::Scratch;
 
-/// Each sample is `chicane train NAME --slim`; the swimmer has 3 segments.
+/// Each sample was written by `chicane train NAME --slim`; the swimmer has 3 segments.
 pub fn sample(name: &str) -> TrainedFile {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/learn/samples");
     TrainedFile::load(&folder.join(format!("{name}.policy"))).unwrap()

@@ -12,7 +12,7 @@ use crate::learn::symbolic::{Expr, dot, gradient};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub features: Features,
-    /// Whether trials start where the mechanism says, or else anywhere.
+    /// Whether trials start and settle where the mechanism says, or else start anywhere.
     pub tailored_starts: bool,
     /// Training's integrator, and its steps between two controls. Scores do not depend on them.
     pub integrator: Integrator,

@@ -41,6 +41,11 @@ pub trait Mechanism: Send + Sync {
         None
     }
 
+    /// Whether a trial has reached its goal so well that the rest of it would teach nothing new.
+    fn is_settled(&self, _state: &[f64]) -> bool {
+        false
+    }
+
     /// What training takes off the reward, to keep the learner out of a poor local optimum. Scores
     /// leave it out.
     fn penalty(&self, _positions: &[Expr], _speeds: &[Expr]) -> Expr {

@@ -78,6 +78,9 @@ impl Simulation {
         let mut speeds = self.coordinates.iter().zip(&state[self.coordinates.len()..]);
         match self.mechanism.terminal_reward(state) {
             Some(reward) => Fate::Ends(reward),
+            None if self.model.tailored_starts && self.mechanism.is_settled(state) => {
+                Fate::Abandoned
+            }
             None if speeds.all(|(of, speed)| speed.abs() < 3.0 * of.speed_range) => Fate::Continues,
             None => Fate::Abandoned,
         }

@@ -64,6 +64,11 @@ impl Mechanism for Acrobot {
         Test { start: vec![PI - 0.01, PI - 0.01, 0.0, 0.0], seconds: 30.0, goal: Goal::Balance }
     }
 
+    /// Otherwise, half of a good policy's training would be spent on one and the same state.
+    fn is_settled(&self, state: &[f64]) -> bool {
+        state.iter().zip([0.015, 0.04, 0.06, 0.12]).all(|(number, most)| number.abs() < most)
+    }
+
     fn mirrored(&self, state: &[f64]) -> Option<Vec<f64>> {
         Some(state.iter().map(|number| -number).collect())
     }
@@ -104,11 +109,11 @@ impl Mechanism for Acrobot {
             vec![centre + draw(1.0), centre + draw(1.0), draw(2.0), draw(3.0)]
         };
         let kind: f64 = rng.random();
-        Some(if kind < 0.4 {
+        Some(if kind < 0.3 {
             around(PI, rng.random(), rng)
-        } else if kind < 0.65 {
+        } else if kind < 0.5 {
             vec![within(PI, rng), within(PI, rng), within(3.0, rng), within(6.0, rng)]
-        } else if kind < 0.72 {
+        } else if kind < 0.65 {
             around(0.0, libm::exp(rng.random_range(-4.0..0.0)), rng)
         } else {
             // Going back in time from the handstand gives states from which it can be reached.

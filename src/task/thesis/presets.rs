@@ -49,6 +49,8 @@ impl Recipe {
             (_, false) => settings.rate,
         };
         if on_grid {
+            // Filippov control fits a parabola, which the sharp ridges of a fine grid defeat.
+            settings.control = Control::BangBang;
             settings.grid = vec![if system == System::Pendulum { 1600 } else { 31 }];
         }
         let swimmer = matches!(system, System::Swimmer { .. });
@@ -88,7 +90,7 @@ fn fast(system: System) -> Settings {
             lanes: 128,
             horizon: 32,
             batch: 256,
-            anneal: 50_000,
+            anneal: 80_000,
             ..usual
         },
         System::Swimmer { .. } => Settings {

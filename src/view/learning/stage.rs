@@ -20,9 +20,11 @@ impl Stage {
             System::Pendulum => (DVec2::ZERO, DVec2::splat(2.4)),
             System::CartPole => (DVec2::ZERO, dvec2(2.0 * CartPole::HALF_TRACK + 1.2, 2.4)),
             System::Acrobot => (DVec2::ZERO, DVec2::splat(4.4)),
-            System::Swimmer { segments } => {
-                (dvec2(state[0], state[1]), dvec2(1.25, 0.6) * segments as f64)
-            }
+            System::Swimmer { segments } => (
+                dvec2(state[0], state[1]),
+                dvec2(1.25, if area.width() > 3.0 * area.height() { 0.4 } else { 1.1 })
+                    * segments as f64,
+            ),
         };
         Self { system, area, scale: (area.size() / metres).min_element(), centre }
     }
