@@ -21,12 +21,12 @@ pub struct Crew {
 
 impl Crew {
     /// `lap_time` is the driver's own estimate, used until a lap has been timed.
-    #[inline]
+    #[inline(always)]
     pub fn attend(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
         let me = situation.me;
         if situation.is_starting() {
             *self = Self { appetite: lap_time * MAX_POWER * FUEL_PER_WORK, ..Self::default() };
-            controls.fuel = self.fuel_for(situation, laps_left(situation)).clamp(1.0, TANK);
+            controls.fuel = self.fuel_for(situation, situation.laps_left()).clamp(1.0, TANK);
         }
         if me.timing.has_just_crossed {
             let burnt = me.fuel_burnt - self.burnt_by_last_crossing;
@@ -45,7 +45,7 @@ impl Crew {
     #[cold]
     fn order(&self, situation: &Situation, lap_time: f64) -> Option<PitOrder> {
         let (me, track) = (situation.me, situation.track);
-        let laps_left = laps_left(situation);
+        let laps_left = situation.laps_left();
         let appetite = match me.timing.laps_done {
             // Most of a lap has been seen, and it is too long to go by a guess.
             0 if me.road.distance > track.length() / 2.0 => {
@@ -67,8 +67,7 @@ impl Crew {
         let repair = if is_wrecked || laps_left * lap_time > REPAIR_PAYBACK {
             me.damage
         } else {
-            // What fits in the time that refuelling takes.
-            (10.0 * fuel) as u32
+            PitOrder::repair_within(fuel)
         };
         Some(PitOrder { fuel, repair })
     }
@@ -77,9 +76,4 @@ impl Crew {
         let to_the_box = (3000.0 / situation.track.length()).min(1.0);
         self.appetite * (SAFETY_FACTOR * laps + to_the_box) + RESERVE
     }
-}
-
-/// The laps from here to the finish.
-fn laps_left(situation: &Situation) -> f64 {
-    f64::from(situation.laps_to_go()) - situation.me.road.distance / situation.track.length()
 }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::line::Envelope;
+use crate::sim::math::{greater, lesser, rough_angle};
 use crate::sim::model::COOL_DOWN_RATIO;
 use crate::sim::{Car, Controls, Surface};
 
@@ -30,7 +31,7 @@ impl Tyres {
     /// The controls that come closest to `wanted`: x along the velocity, y to its left, drag aside.
     ///
     /// Where grip or power is short, turning comes before speeding up, and shares with braking.
-    #[inline]
+    #[inline(always)]
     pub fn controls(&mut self, car: &Car, mut wanted: DVec2) -> Controls {
         if car.is_cooling_down() {
             return self.steer_while_slowed(wanted.y);
@@ -39,7 +40,7 @@ impl Tyres {
         let grip = self.envelope.grip;
         if wanted.length_squared() > grip * grip {
             if wanted.x > 0.0 {
-                wanted.y = wanted.y.min(grip).max(-grip);
+                wanted.y = greater(lesser(wanted.y, grip), -grip);
                 wanted.x = self.envelope.spare_grip(wanted.y);
             } else {
                 wanted *= grip / wanted.length();
@@ -47,9 +48,9 @@ impl Tyres {
         }
         (wanted.x, self.slip) = self.envelope.within_power(car.speed, wanted, self.slip);
 
-        let slip = self.slip.min(MAX_SLIP_RATIO * car.speed.max(10.0));
-        let wheel = wanted * (slip / wanted.length().max(1e-9)) + DVec2::new(car.speed, 0.0);
-        Controls::new(libm::atan(wheel.y / wheel.x.max(1e-9)), wheel.length())
+        let slip = lesser(self.slip, MAX_SLIP_RATIO * car.speed + 1.0);
+        let wheel = wanted * (slip / (wanted.length() + 1e-12)) + DVec2::new(car.speed, 0.0);
+        Controls::new(rough_angle(wheel), wheel.length())
     }
 
     /// After the finish the rules brake the wheel, so the sideways slip must be in proportion.

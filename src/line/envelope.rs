@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::sim::Surface;
+use crate::sim::math::{greater, lesser};
 use crate::sim::model::{self, GRAVITY, MAX_POWER, TANK};
 
 /// Just short of full power, because a request beyond that is cut to 99.75%.
@@ -15,6 +16,7 @@ pub struct Envelope {
     pub surface: Surface,
     /// Slugs.
     pub mass: f64,
+    pub damage: u32,
     /// The largest acceleration that is used.
     pub grip: f64,
 }
@@ -27,7 +29,17 @@ impl Envelope {
             Surface::Loose => 22.0,
             Surface::Hard | Surface::Asphalt => 14.0,
         };
-        Self { surface, mass: model::mass(TANK), grip: share * GRAVITY * surface.friction(slip) }
+        Self {
+            surface,
+            mass: model::mass(TANK),
+            damage: 0,
+            grip: share * GRAVITY * surface.friction(slip),
+        }
+    }
+
+    /// The same car with other `fuel` and `damage`.
+    pub fn laden(&self, fuel: f64, damage: u32) -> Self {
+        Self { mass: model::mass(fuel), damage, ..*self }
     }
 
     /// The engine's power for each slug of the car.
@@ -39,13 +51,13 @@ impl Envelope {
     /// The deceleration from the air.
     #[inline]
     pub fn drag(&self, speed: f64) -> f64 {
-        model::drag(speed, 0) / self.mass
+        model::drag(speed, self.damage) / self.mass
     }
 
     /// The grip that is left for changing speed while turning with `lateral`.
     #[inline]
     pub fn spare_grip(&self, lateral: f64) -> f64 {
-        (self.grip * self.grip - lateral * lateral).max(0.0).sqrt()
+        greater(self.grip * self.grip - lateral * lateral, 0.0).sqrt()
     }
 
     /// The most forward acceleration, up to `wanted.x`, that the engine can give along with
@@ -53,37 +65,28 @@ impl Envelope {
     ///
     /// Power is mass · (speed · forward + slip · |acceleration|), which is convex in the forward
     /// part. Newton's method solves for it, starting from `slip_guess`.
-    #[inline]
+    #[inline(always)]
     pub fn within_power(&self, speed: f64, wanted: DVec2, slip_guess: f64) -> (f64, f64) {
         let budget = self.power();
-        let mut forward = wanted.x;
-        if speed * forward + slip_guess * self.grip > budget {
-            let affordable = budget / (speed + slip_guess);
-            let total = DVec2::new(affordable, wanted.y).length();
-            forward = forward.min(((budget - slip_guess * total) / speed).max(0.0));
-        }
-        let mut slip = 0.0;
-        for _ in 0..8 {
-            let total = DVec2::new(forward, wanted.y).length().max(1e-9);
+
+        let mut forward = lesser(wanted.x, greater((budget - slip_guess * self.grip) / speed, 0.0));
+        let mut steps_left = 8;
+        loop {
+            let total = (forward * forward + wanted.y * wanted.y + 1e-18).sqrt();
             let friction = total * (1.0 / GRAVITY);
-            slip = self.surface.slip_for(friction);
+            let slip = self.surface.slip_for(friction);
             let surplus = budget - speed * forward - slip * total;
-            if surplus >= 0.0 && forward == wanted.x {
-                break;
+            if (surplus >= 0.0 && forward >= wanted.x) || steps_left == 0 {
+                return (forward, slip);
             }
             let total_slope = forward / total;
             let slip_slope = total_slope / (GRAVITY * self.surface.friction_slope(friction));
             let step = surplus / (speed + slip * total_slope + total * slip_slope);
-            if forward + step >= wanted.x {
-                forward = wanted.x;
-                continue;
+            forward = lesser(forward + step, wanted.x);
+            if surplus.abs() < 0.02 * budget && forward < wanted.x {
+                return (forward, slip + slip_slope * step);
             }
-            forward += step;
-            slip += slip_slope * step;
-            if surplus.abs() < 0.01 * budget {
-                break;
-            }
+            steps_left -= 1;
         }
-        (forward, slip)
     }
 }

@@ -19,6 +19,7 @@ mod envelope;
 mod gates;
 pub mod k1999;
 pub mod min_time;
+mod node;
 mod path;
 mod profile;
 mod smoothing;
@@ -27,7 +28,9 @@ use glam::DVec2;
 
 pub use envelope::Envelope;
 pub use gates::{Gate, Gates, Margins};
+pub use node::{Deviation, Node};
 
+use crate::sim::model::{FUEL_PER_WORK, GRAVITY};
 use crate::sim::{Car, RoadPosition};
 use path::Path;
 use profile::Profile;
@@ -39,39 +42,6 @@ pub struct Line {
     nodes: Vec<Node>,
     lap_time: f64,
     nodes_per_foot: f64,
-}
-
-/// Where a line crosses a gate.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Node {
-    pub position: DVec2,
-    /// The gate's distance from the finish line, and the line's from the right wall.
-    pub distance: f64,
-    pub to_right: f64,
-    /// One over the radius, left positive.
-    pub curvature: f64,
-    /// The speed expected on a flying lap.
-    pub speed: f64,
-    /// The highest speed from which the corners ahead can still be made.
-    pub speed_limit: f64,
-    /// The unit vector towards the next node, and how far that is.
-    pub direction: DVec2,
-    pub length: f64,
-}
-
-/// A car compared with a line, at the car's place along it.
-#[derive(Clone, Copy, Debug)]
-pub struct Deviation {
-    /// The node behind the car, and the part of the way to the next that it has gone.
-    pub node: usize,
-    pub fraction: f64,
-    /// Feet to the left of the line, and how fast that grows.
-    pub offset: f64,
-    pub drift: f64,
-    pub curvature: f64,
-    /// The square of the speed limit, and the acceleration of a car that keeps to that limit.
-    pub limit_squared: f64,
-    pub limit_acceleration: f64,
 }
 
 impl Line {
@@ -105,17 +75,51 @@ impl Line {
         self.lap_time
     }
 
+    /// The gates that the nodes lie on.
+    pub fn gates(&self) -> &[Gate] {
+        &self.gates
+    }
+
+    /// The time of a flying lap of this path in another car.
+    pub fn lap_time_with(&self, envelope: &Envelope) -> f64 {
+        let mut path = Path::through_middles(self.gates.to_vec());
+        self.nodes.iter().enumerate().for_each(|(index, node)| path.set(index, node.to_right));
+        Profile::of(&path, envelope).lap_time()
+    }
+
+    /// The pounds of fuel that a flying lap burns.
+    pub fn fuel(&self, envelope: &Envelope) -> f64 {
+        let work = |(node, next): (&Node, &Node)| {
+            let speed = node.speed.midpoint(next.speed);
+            let forward = 0.5 * (next.speed.powi(2) - node.speed.powi(2)) / node.length
+                + envelope.drag(speed);
+            let total =
+                DVec2::new(forward, speed * speed * node.curvature).length().min(envelope.grip);
+            let power = speed * forward + envelope.surface.slip_for(total / GRAVITY) * total;
+            power.max(0.0).min(envelope.power()) * node.length / speed
+        };
+        FUEL_PER_WORK
+            * envelope.mass
+            * self.nodes.iter().zip(self.nodes.iter().cycle().skip(1)).map(work).sum::<f64>()
+    }
+
+    /// The number of the node just behind a place on the road.
+    #[inline]
+    pub fn node_behind(&self, road: &RoadPosition) -> usize {
+        self.gates.behind(road.segment, road.to_end)
+    }
+
     /// The node just behind a place on the road.
     #[inline]
     pub fn node_at(&self, road: &RoadPosition) -> &Node {
-        &self.nodes[self.gates.behind(road.segment, road.to_end)]
+        &self.nodes[self.node_behind(road)]
     }
 
     /// The distance from the right wall, over the next `feet` of the line, that is nearest to
     /// that of a car on the `road`.
     #[inline]
     pub fn closest_approach(&self, road: &RoadPosition, feet: f64) -> f64 {
-        let first = self.gates.behind(road.segment, road.to_end);
+        let first = self.node_behind(road);
         let stride = (feet * self.nodes_per_foot / 3.0) as u32 as usize;
         let to_right =
             |step: usize| self.nodes[(first + step * stride) % self.nodes.len()].to_right;
@@ -125,28 +129,11 @@ impl Line {
         road.to_right.max(low).min(high)
     }
 
-    /// Compares a car with the line. Between two nodes, curvature is taken to change evenly.
-    #[inline]
+    /// Compares a car with the line.
+    #[inline(always)]
     pub fn deviation(&self, car: &Car) -> Deviation {
-        let node = self.gates.behind(car.road.segment, car.road.to_end);
-        let (from, to) = (&self.nodes[node], self.nodes.get(node + 1).unwrap_or(&self.nodes[0]));
-        let place = car.position - from.position;
-        let fraction = (place.dot(from.direction) / from.length).clamp(0.0, 1.0);
-
-        let (start, change) = (from.curvature, to.curvature - from.curvature);
-        let start_slope = -(start / 2.0 + change * (1.0 / 6.0));
-        let slope = from.length * (start_slope + fraction * (start + fraction * change / 2.0));
-        let rise = start_slope + fraction * (start / 2.0 + fraction * change * (1.0 / 6.0));
-        let bulge = from.length * from.length * fraction * rise;
-        let limit_change = to.speed_limit.powi(2) - from.speed_limit.powi(2);
-        Deviation {
-            node,
-            fraction,
-            offset: from.direction.perp_dot(place) - bulge,
-            drift: from.direction.perp_dot(car.velocity) - slope * from.direction.dot(car.velocity),
-            curvature: start + fraction * change,
-            limit_squared: from.speed_limit.powi(2) + fraction * limit_change,
-            limit_acceleration: 0.5 * limit_change / from.length,
-        }
+        let node = self.node_behind(&car.road);
+        let next = self.nodes.get(node + 1).unwrap_or(&self.nodes[0]);
+        Deviation { node, ..self.nodes[node].deviation(next, car) }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{CarResult, RaceResult};
 use crate::driver::{Driver, Failure};
-use crate::sim::{Settings, SetupError, Simulator};
+use crate::sim::{Settings, SetupError, Simulator, math};
 use crate::track::Track;
 
 /// A practice, qualifying run or race in progress. It borrows its drivers, one for each entry, so
@@ -57,29 +57,33 @@ impl<'a> Session<'a> {
 
     /// Runs to the end.
     pub fn run(&mut self) {
-        while !self.is_over() {
-            self.step();
-        }
+        self.run_for(usize::MAX);
     }
 
     /// Runs for at most `ticks`.
     pub fn run_for(&mut self, ticks: usize) {
-        for _ in 0..ticks {
-            if self.is_over() {
-                break;
-            }
-            self.step();
-        }
+        math::with_best_instructions(
+            #[inline(always)]
+            || {
+                for _ in 0..ticks {
+                    if self.is_over() {
+                        break;
+                    }
+                    self.decide();
+                    self.advance();
+                }
+            },
+        );
     }
 
     /// Runs one tick.
-    #[inline]
     pub fn step(&mut self) {
         self.decide();
         self.advance();
     }
 
     /// The first half of a tick: observes the cars, and asks each driver for its controls.
+    #[inline(always)]
     pub fn decide(&mut self) {
         self.sim.observe();
         for (entry, (driver, log)) in self.drivers.iter_mut().zip(&mut self.logs).enumerate() {
@@ -98,6 +102,7 @@ impl<'a> Session<'a> {
     }
 
     /// The second half of a tick: moves the cars.
+    #[inline(always)]
     pub fn advance(&mut self) {
         self.sim.advance();
     }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::model::{self, MAX_DAMAGE, TANK};
-use super::{Controls, Pit, Timing, observe};
+use super::{Controls, Pit, Timing, math, observe};
 use crate::track::Track;
 
 /// One car. Drivers can read all of this, for every car.
@@ -20,8 +20,8 @@ pub struct Car {
 
     pub position: DVec2,
     pub velocity: DVec2,
-    /// The unit vector along the velocity at the end of the last move. Contact does not turn it.
-    pub heading: DVec2,
+    /// The velocity at the end of the last move, which the body is set by. Contact does not turn it.
+    pub(super) course: DVec2,
     /// The speed as last observed.
     pub speed: f64,
     /// Where the car was on the road when last observed.
@@ -85,7 +85,7 @@ impl RoadPosition {
     /// The distance from the nearer wall, negative off the road.
     #[inline]
     pub fn clearance(&self) -> f64 {
-        if self.to_left < self.to_right { self.to_left } else { self.to_right }
+        math::lesser(self.to_left, self.to_right)
     }
 
     #[inline]
@@ -143,7 +143,7 @@ impl fmt::Display for Retirement {
 
 impl Car {
     pub(super) fn absent(entry: usize) -> Self {
-        Self { entry, fuel: TANK, heading: DVec2::X, ..Self::default() }
+        Self { entry, fuel: TANK, course: DVec2::X, ..Self::default() }
     }
 
     /// Puts the car at a `distance` from the finish line, pointing along the track at `speed`.
@@ -161,9 +161,9 @@ impl Car {
         speed: f64,
     ) {
         let pose = track.segments()[segment].pose_at(fraction, to_right);
-        self.heading = pose.direction();
+        self.course = pose.direction();
         (self.position, self.movie_position) = (pose.position, pose.position);
-        (self.velocity, self.speed) = (self.heading * speed, speed);
+        (self.velocity, self.speed) = (self.course * speed, speed);
         self.road.segment = segment;
         self.watch =
             observe::Watch::new(segment != 0 || fraction <= track.layout().finish_fraction);
@@ -192,16 +192,20 @@ impl Car {
         model::mass(self.fuel)
     }
 
+    /// The unit vector along the velocity at the end of the last move.
+    pub fn heading(&self) -> DVec2 {
+        self.course.normalize_or(DVec2::X)
+    }
+
     /// The unit vector along the body, which points alpha away from the heading.
     pub fn body_direction(&self) -> DVec2 {
-        self.heading.rotate(self.wheel_direction())
+        self.heading().rotate(self.wheel_direction())
     }
 
     /// The cosine and sine of alpha.
     #[inline]
     pub(super) fn wheel_direction(&self) -> DVec2 {
-        let (sin, cos) = libm::sincos(self.alpha);
-        DVec2::new(cos, sin)
+        math::unit_vector(self.alpha)
     }
 
     /// Why the car must pull off the road, if it must.

@@ -12,10 +12,10 @@ const REACH_SQUARED: f64 = CAR_LENGTH * CAR_LENGTH + CAR_WIDTH * CAR_WIDTH;
 const MIN_OVERLAP: f64 = 1e-9;
 
 /// Takes each car against those in its own segment and the next, in entry order.
-#[inline]
+#[inline(always)]
 pub(super) fn resolve(cars: &mut [Car], track: &Track, stage: Stage) {
     for entry in 0..cars.len() {
-        if cars.len() > 1 && cars[entry].status != Status::Absent {
+        if cars[entry].status != Status::Absent {
             take_turn(cars, entry, track.segments().len(), stage);
         }
         cars[entry].movie_position = cars[entry].position;

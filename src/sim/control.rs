@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Car;
+use super::math::{greater, lesser};
 use super::model::{COOL_DOWN_RATIO, STEERING_STEP, TANK};
 
 /// Far past anything that tyres or engine respond to, but small enough to square.
@@ -41,8 +42,8 @@ impl Controls {
 
     #[inline]
     pub(super) fn is_finite(&self) -> bool {
-        self.alpha.is_finite()
-            && self.vc.is_finite()
+        // Infinity times zero is NaN, as is anything that NaN enters.
+        self.alpha * 0.0 + self.vc * 0.0 == 0.0
             && self.pit.is_none_or(|order| order.fuel.is_finite())
     }
 }
@@ -51,7 +52,7 @@ pub(super) fn fill_tank(car: &mut Car, fuel: f64) {
     car.fuel = if (1.0..=TANK).contains(&fuel) { fuel } else { TANK };
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn take(car: &mut Car, controls: Controls) {
     car.request = controls;
     car.damage = car.watch.damage_after(car.damage);
@@ -69,16 +70,12 @@ pub(super) fn release(car: &mut Car) {
     car.vc = 0.0;
 }
 
-#[inline]
+#[inline(always)]
 fn steer(car: &mut Car, alpha: f64) {
-    let (low, high) = (car.steered_alpha - STEERING_STEP, car.steered_alpha + STEERING_STEP);
-    let reachable = if alpha < low {
-        low
-    } else if alpha > high {
-        high
-    } else {
-        alpha
-    };
+    let reachable = lesser(
+        greater(alpha, car.steered_alpha - STEERING_STEP),
+        car.steered_alpha + STEERING_STEP,
+    );
     car.steered_alpha = reachable.clamp(-1.0, 1.0);
     car.alpha = car.steered_alpha;
 }

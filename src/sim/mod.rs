@@ -26,6 +26,7 @@ mod car;
 mod contact;
 mod control;
 mod grid;
+pub mod math;
 pub mod model;
 mod motion;
 mod nearby;
@@ -93,6 +94,7 @@ impl Simulator {
     }
 
     /// Starts a tick: measures each running car against the track, and times its laps.
+    #[inline(always)]
     pub fn observe(&mut self) {
         for car in self.cars.iter_mut().filter(|car| car.is_running()) {
             if let Some(overshoot) = observe::measure(car, &self.track) {
@@ -103,7 +105,7 @@ impl Simulator {
     }
 
     /// What a car's driver sees now, or `None` if the car is out and needs no controls.
-    #[inline]
+    #[inline(always)]
     pub fn situation(&mut self, entry: usize) -> Option<Situation<'_>> {
         let me = self.cars.get(entry).filter(|car| car.is_running())?;
         Some(Situation {
@@ -118,7 +120,7 @@ impl Simulator {
     }
 
     /// Gives a running car its controls for this tick. Ones that are not finite retire it.
-    #[inline]
+    #[inline(always)]
     pub fn control(&mut self, entry: usize, controls: Controls) {
         let Some(car) = self.cars.get_mut(entry).filter(|car| car.is_running()) else { return };
         if !controls.is_finite() {
@@ -144,26 +146,33 @@ impl Simulator {
     }
 
     /// Ends a tick: moves the cars, resolves contact, and updates the clock and the order.
+    #[inline(always)]
     pub fn advance(&mut self) {
         let (track, settings) = (&*self.track, &self.settings);
+        let has_traffic = self.order.len() > 1;
+        let mut is_everyone_done = true;
         for entry in 0..self.cars.len() {
-            let drag_factor = motion::slipstream(&self.cars[entry], &self.cars);
-            let air = motion::Surroundings { track, settings, time: self.time, drag_factor };
-            motion::advance(&mut self.cars[entry], &air, self.traction.as_mut());
+            let drag_factor =
+                if has_traffic { motion::slipstream(&self.cars[entry], &self.cars) } else { 1.0 };
+            let around = motion::Surroundings { track, settings, time: self.time, drag_factor };
+            let car = &mut self.cars[entry];
+            motion::advance(car, &around, self.traction.as_mut());
+            car.movie_position = car.position;
+            is_everyone_done &= car.is_done();
         }
-        contact::resolve(&mut self.cars, track, settings.stage);
+        if has_traffic {
+            contact::resolve(&mut self.cars, track, settings.stage);
+            order::sort(&mut self.order, &mut self.cars);
+        }
         self.tick += 1;
         self.time += TICK;
-        order::sort(&mut self.order, &mut self.cars);
-        if self.cars.iter().all(Car::is_done) {
-            self.ticks_run_out += 1;
-        }
+        self.ticks_run_out += u32::from(is_everyone_done);
     }
 
     /// Whether every car is done and has run out, or the leader has driven a lap too many.
+    #[inline]
     pub fn is_over(&self) -> bool {
-        self.ticks_run_out > RUN_OUT_TICKS
-            || self.cars[self.order[0]].timing.laps_done > self.settings.laps as i32
+        self.ticks_run_out > RUN_OUT_TICKS || self.flag.is_lap_too_many
     }
 
     /// Every car, by entry.

@@ -3,6 +3,8 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+use super::math;
+
 /// Seconds between two controls.
 pub const TICK: f64 = 0.0549;
 /// Feet a second squared.
@@ -68,24 +70,26 @@ impl Surface {
     /// The friction coefficient μ at a `slip` speed, with the usual [`SLIP_SCALE`].
     #[inline]
     pub fn friction(self, slip: f64) -> f64 {
-        self.friction_with_scale(slip, SLIP_SCALE)
+        self.frictions(slip, SLIP_SCALE).x
     }
 
-    #[inline]
-    pub fn friction_with_scale(self, slip: f64, scale: f64) -> f64 {
+    /// The friction coefficient with the usual scale, and with another, for the cost of one.
+    #[inline(always)]
+    fn frictions(self, slip: f64, other_scale: f64) -> DVec2 {
+        let scaled = slip / DVec2::new(SLIP_SCALE, other_scale);
         if self == Self::Loose {
-            return slip / (scale + slip);
+            return scaled / (1.0 + scaled);
         }
-        let breakaway = if self == Self::Asphalt && slip > ASPHALT_BREAKAWAY { 0.2 } else { 0.0 };
-        self.peak_friction() * (1.0 - libm::exp(-slip / scale)) - breakaway
+        let friction = self.peak_friction() * (1.0 - math::decay(scaled));
+        if self == Self::Asphalt && slip > ASPHALT_BREAKAWAY { friction - 0.2 } else { friction }
     }
 
-    /// The slip speed that gives a `friction` below the peak.
+    /// The slip speed that gives a `friction` below the peak, to five decimals.
     #[inline]
     pub fn slip_for(self, friction: f64) -> f64 {
         match self {
             Self::Loose => SLIP_SCALE * friction / (1.0 - friction),
-            _ => -SLIP_SCALE * libm::log(1.0 - friction / self.peak_friction()),
+            _ => -SLIP_SCALE * math::rough_log(1.0 - friction / self.peak_friction()),
         }
     }
 
@@ -122,6 +126,8 @@ pub struct Wheel {
     pub speed: f64,
     /// The cosine and sine of alpha.
     pub direction: DVec2,
+    /// What random traction has made of the [`SLIP_SCALE`].
+    pub slip_scale: f64,
 }
 
 /// What a [`Wheel`] does at one surface speed.
@@ -133,34 +139,34 @@ pub struct Grip {
     pub slip: DVec2,
     /// The road's push on the car, in pounds.
     pub force: DVec2,
+    /// The same with the wheel's own slip scale, which changes neither power nor fuel.
+    pub varied_force: DVec2,
     /// What the engine supplies; negative when braking.
     pub power: f64,
 }
 
 impl Wheel {
-    #[inline]
+    #[inline(always)]
     pub fn grip(&self, vc: f64) -> Grip {
         let slip = self.direction * vc - DVec2::new(self.speed, 0.0);
-        let force = self.force(slip, SLIP_SCALE);
-        Grip { vc, slip, force, power: vc.abs() * force.dot(self.direction) }
-    }
-
-    #[inline]
-    pub fn force(&self, slip: DVec2, slip_scale: f64) -> DVec2 {
         let slip_speed = slip.length();
-        if slip_speed < 1e-4 {
-            return DVec2::ZERO;
-        }
-        slip * (self.load * self.surface.friction_with_scale(slip_speed, slip_scale) / slip_speed)
+        let stiffness = if slip_speed < 1e-4 {
+            DVec2::ZERO
+        } else {
+            self.surface.frictions(slip_speed, self.slip_scale) * (self.load / slip_speed)
+        };
+        let power = vc.abs() * stiffness.x * slip.dot(self.direction);
+        Grip { vc, slip, force: slip * stiffness.x, varied_force: slip * stiffness.y, power }
     }
 
     /// Slows a wheel that asks for too much until it takes [`GOVERNED_POWER`].
     ///
     /// This is Newton's method, kept inside a bracket by bisection.
-    pub fn govern(&self, requested: Grip) -> Grip {
+    #[inline(never)]
+    pub fn govern(&self, requested_vc: f64) -> Grip {
         let rolling = self.speed * self.direction.x;
-        let (mut low, mut high) = (rolling, requested.vc);
-        // No wheel needs more spin than this unless it is sliding sideways.
+        let (mut low, mut high) = (rolling, requested_vc);
+        // The root is seldom far from this much spin, whatever was asked for.
         let mut grip = self.grip((rolling + 30.0 * 30.0 / rolling.max(30.0)).min(high));
         for _ in 0..100 {
             let excess = grip.power - GOVERNED_POWER;

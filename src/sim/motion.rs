@@ -2,7 +2,9 @@
 
 use glam::DVec2;
 
-use super::model::{self, CAR_LENGTH, CAR_WIDTH, FUEL_PER_WORK, GRAVITY, MAX_POWER, TICK, Wheel};
+use super::model::{
+    self, CAR_LENGTH, CAR_WIDTH, FUEL_PER_WORK, GRAVITY, MAX_POWER, SLIP_SCALE, TICK, Wheel,
+};
 use super::{Car, PitPhase, RandomStream, Retirement, Settings, Stage, Status, control, pit};
 use crate::track::Track;
 
@@ -19,7 +21,7 @@ pub(super) struct Surroundings<'a> {
 }
 
 /// The share of drag that is left to `car` by the cars that it follows.
-#[inline]
+#[inline(always)]
 pub(super) fn slipstream(car: &Car, cars: &[Car]) -> f64 {
     let mut factor = 1.0;
     for other in cars {
@@ -34,7 +36,7 @@ pub(super) fn slipstream(car: &Car, cars: &[Car]) -> f64 {
     factor
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn advance(car: &mut Car, around: &Surroundings, traction: Option<&mut RandomStream>) {
     if !car.is_running() {
         control::release(car);
@@ -78,7 +80,7 @@ pub(super) fn drift(car: &Car) -> f64 {
     if car.speed > 0.0 { car.road.cross_speed / car.speed } else { 0.0 }
 }
 
-#[inline]
+#[inline(always)]
 fn apply_forces(
     car: &mut Car,
     mass: f64,
@@ -87,11 +89,20 @@ fn apply_forces(
 ) {
     let Surroundings { track, settings, .. } = around;
     let (load, speed) = (mass * GRAVITY, car.speed);
-    let wheel = Wheel { surface: settings.surface, load, speed, direction: car.wheel_direction() };
+    // The next random value is used here, but drawn only if it turns out to matter.
+    let mut drawn = traction.as_deref().cloned();
+    let slip_scale = drawn.as_mut().map_or(SLIP_SCALE, RandomStream::slip_scale);
+    let wheel = Wheel {
+        surface: settings.surface,
+        load,
+        speed,
+        direction: car.wheel_direction(),
+        slip_scale,
+    };
     let mut grip = wheel.grip(car.vc);
     car.power_requested = grip.power * (1.0 / MAX_POWER);
     if grip.power > MAX_POWER {
-        grip = wheel.govern(grip);
+        grip = wheel.govern(car.vc);
         car.vc = grip.vc;
     }
     car.power = grip.power * (1.0 / MAX_POWER);
@@ -100,11 +111,11 @@ fn apply_forces(
         car.fuel -= burnt;
         car.fuel_burnt += burnt;
     }
-    if let Some(stream) = traction
+    if let (Some(stream), Some(drawn)) = (traction, drawn)
         && grip.slip.x.abs() > 1e-8
         && grip.force.x != 0.0
     {
-        grip.force = wheel.force(grip.slip, stream.slip_scale());
+        (*stream, grip.force) = (drawn, grip.varied_force);
     }
 
     let mut drag = model::drag(speed, car.damage) * around.drag_factor;
@@ -120,7 +131,7 @@ fn apply_forces(
 }
 
 /// The two-step Adams–Bashforth rule.
-#[inline]
+#[inline(always)]
 fn integrate(car: &mut Car) {
     let acceleration = if car.speed < STANDSTILL {
         DVec2::ZERO
@@ -132,6 +143,6 @@ fn integrate(car: &mut Car) {
     car.velocity += (1.5 * acceleration - 0.5 * car.previous_acceleration) * TICK;
     car.previous_acceleration = acceleration;
     if car.speed >= STANDSTILL {
-        car.heading = car.velocity.normalize_or(car.heading);
+        car.course = car.velocity;
     }
 }

@@ -38,7 +38,7 @@ impl Watch {
 }
 
 /// Updates a car's road position. If it has crossed the line, returns how many seconds ago.
-#[inline]
+#[inline(always)]
 pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
     let segments = track.segments();
     let mut index = car.road.segment;
@@ -89,7 +89,7 @@ pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
 }
 
 /// Counts a running car's ticks spent backward or stalled.
-#[inline]
+#[inline(always)]
 pub(super) fn watch_progress(car: &mut Car) {
     let watch = &mut car.watch;
     watch.backward_ticks = if car.road.backward { watch.backward_ticks + 1 } else { 0 };

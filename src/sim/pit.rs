@@ -35,6 +35,11 @@ pub enum PitPhase {
 }
 
 impl PitOrder {
+    /// The damage that can be repaired in the time that it takes to add `fuel`.
+    pub fn repair_within(fuel: f64) -> u32 {
+        (fuel * SECONDS_PER_POUND / SECONDS_PER_REPAIR) as u32
+    }
+
     /// How long the car stands in its box.
     pub fn seconds(&self) -> f64 {
         (SECONDS_PER_REPAIR * f64::from(self.repair)).max(SECONDS_PER_POUND * self.fuel)

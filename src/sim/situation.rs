@@ -30,6 +30,11 @@ impl<'a> Situation<'a> {
         self.track.segment_after(self.me.road.segment, ahead)
     }
 
+    /// The laps from here to the finish, as a fraction.
+    pub fn laps_left(&self) -> f64 {
+        f64::from(self.laps_to_go()) - self.me.road.distance / self.track.length()
+    }
+
     /// Crossings of the line that are still to come, the finish included.
     pub fn laps_to_go(&self) -> i32 {
         self.settings.laps as i32 - self.me.timing.laps_done

@@ -54,6 +54,8 @@ impl Default for Timing {
 pub(super) struct Flag {
     /// Whether any car has finished.
     pub is_out: bool,
+    /// Whether any car has gone on to complete one more lap than the session has.
+    pub is_lap_too_many: bool,
     /// The most crossings that any car has made, and when they were first reached.
     lead_crossings: i32,
     lead_time: f64,
@@ -65,6 +67,7 @@ impl Flag {
     pub fn count_crossing(&mut self, car: &mut Car, time: f64, track: &Track, settings: &Settings) {
         let timing = &mut car.timing;
         timing.laps_done += 1;
+        self.is_lap_too_many |= timing.laps_done > settings.laps as i32;
         if timing.has_finished {
             return;
         }

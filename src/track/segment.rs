@@ -113,7 +113,7 @@ impl Segment {
     }
 
     /// Measures a point, which may lie beyond the walls or the ends.
-    #[inline]
+    #[inline(always)]
     pub fn measure(&self, point: DVec2) -> Measure {
         if self.is_straight() {
             let (direction, offset) = (self.end_direction, point - self.end.position);
@@ -122,7 +122,7 @@ impl Segment {
         }
         let spoke = point - self.centre;
         let radius = spoke.length();
-        let direction = spoke.perp() * (self.turn / radius.max(f64::MIN_POSITIVE));
+        let direction = spoke.perp() * (self.turn / (radius + f64::MIN_POSITIVE));
         let sin = self.turn * direction.perp_dot(self.end_direction);
         let cos = direction.dot(self.end_direction);
         let mut to_end = if cos > 0.0 { libm::atan(sin / cos) } else { libm::atan2(sin, cos) };

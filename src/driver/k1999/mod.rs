@@ -6,9 +6,11 @@ mod servo;
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::{Conditions, Crew, Driver, Failure, Plan, Tyres, traffic};
 use crate::line::{self, Envelope, Line, Margins};
-use crate::sim::{self, Controls, Situation};
+use crate::sim::{self, Controls, Situation, math};
 use crate::track::Track;
 use lanes::{Lane, Lanes};
 
@@ -62,26 +64,49 @@ impl Driver for K1999 {
         if situation.is_starting() {
             (self.lane, self.tyres) = (Lane::Racing, Tyres::new(self.lanes.surface));
         }
-        let mut controls = sim::recover(situation.me).unwrap_or_else(|| self.race(situation));
-        controls.side_vision = true;
-        self.crew.attend(situation, self.lanes.get(Lane::Racing).lap_time(), &mut controls);
-        Ok(controls)
+        math::with_best_instructions(
+            #[inline(always)]
+            || {
+                let mut controls = match sim::recover(situation.me) {
+                    Some(recovery) => recovery,
+                    None => self.race(situation),
+                };
+                controls.side_vision = true;
+                self.crew.attend(situation, self.lanes.get(Lane::Racing).lap_time(), &mut controls);
+                Ok(controls)
+            },
+        )
     }
 }
 
 impl K1999 {
-    #[inline]
+    #[inline(always)]
     fn race(&mut self, situation: &Situation) -> Controls {
-        let mut traffic = servo::Traffic::CLEAR;
-        if !situation.nearby.is_empty() || self.lane != Lane::Racing {
-            self.lane = self.lanes.choose(self.lane, situation);
-            let line = self.lanes.get(self.lane);
-            let safe_speed =
-                traffic::safe_speed(situation, |other| lanes::passing_place(line, other));
-            traffic = servo::Traffic::around(situation, safe_speed);
-        }
-        let deviation = self.lanes.get(self.lane).deviation(situation.me);
-        let wanted = servo::acceleration(situation.me, &deviation, &traffic, self.tyres.grip());
-        self.tyres.controls(situation.me, wanted)
+        let (me, grip) = (situation.me, self.tyres.grip());
+        let wanted = if situation.nearby.is_empty() && self.lane == Lane::Racing {
+            servo::acceleration(
+                me,
+                &self.lanes.get(Lane::Racing).deviation(me),
+                &servo::Traffic::CLEAR,
+                grip,
+            )
+        } else {
+            self.through_traffic(situation)
+        };
+        self.tyres.controls(me, wanted)
+    }
+
+    #[inline(never)]
+    fn through_traffic(&mut self, situation: &Situation) -> DVec2 {
+        self.lane = self.lanes.choose(self.lane, situation);
+        let line = self.lanes.get(self.lane);
+        let safe_speed = traffic::safe_speed(situation, |other| lanes::passing_place(line, other));
+        let traffic = servo::Traffic::around(situation, safe_speed);
+        servo::acceleration(
+            situation.me,
+            &line.deviation(situation.me),
+            &traffic,
+            self.tyres.grip(),
+        )
     }
 }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::line::Deviation;
+use crate::sim::math::{greater, lesser};
 use crate::sim::model::{self, CAR_LENGTH, CAR_WIDTH};
 use crate::sim::{Car, Situation};
 
@@ -75,7 +76,7 @@ pub fn off_line_caution(line: &Deviation) -> f64 {
 }
 
 /// What to ask of the tyres: x along the velocity, y to its left.
-#[inline]
+#[inline(always)]
 pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -> DVec2 {
     let speed_squared = car.speed * car.speed;
     let mut drift_error = -OFFSET_GAIN * line.offset - line.drift;
@@ -92,13 +93,15 @@ pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -
     let for_line =
         caution * line.limit_acceleration + gain * (caution * line.limit_squared - speed_squared);
     let for_traffic = gain * (traffic.speed_squared - speed_squared);
-    let mut forward = for_line.min(for_traffic) + model::drag(car.speed, car.damage) / car.mass();
+    let mut forward =
+        lesser(for_line, for_traffic) + model::drag(car.speed, car.damage) / car.mass();
     // A little braking costs next to no cornering force, and soon tightens the turn.
-    forward = forward.min((TIGHTENING * (grip - lateral.abs())).max(-0.1 * grip));
-    DVec2::new(forward.max(-grip), lateral)
+    forward = lesser(forward, greater(TIGHTENING * (grip - lateral.abs()), -0.1 * grip));
+    DVec2::new(greater(forward, -grip), lateral)
 }
 
 /// The change of drift that takes a car back to its line, clear of other cars and of the walls.
+#[inline(never)]
 fn rejoin(car: &Car, line: &Deviation, traffic: &Traffic) -> f64 {
     let gap = line.offset.abs();
     let closing = (OFFSET_GAIN * gap).min((2.0 * EASING * gap).sqrt()).min(APPROACH * car.speed);

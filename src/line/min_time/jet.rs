@@ -74,6 +74,7 @@ impl<const N: usize> Mul for Jet<N> {
     type Output = Self;
 
     #[inline(always)]
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "the product rule has sums")]
     fn mul(self, other: Self) -> Self {
         let (a, b) = (&self, &other);
         let second = |i: usize, j: usize| {

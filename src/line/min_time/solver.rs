@@ -132,8 +132,8 @@ impl<'a> Solver<'a> {
                 let push = self.barrier / slack + stiffness * (constraint.value + slack);
                 for i in 0..STENCIL {
                     gradient[i] += push * constraint.gradient[i];
-                    for j in 0..STENCIL {
-                        hessian[i][j] += multiplier * constraint.hessian[i][j]
+                    for (j, entry) in hessian[i].iter_mut().enumerate() {
+                        *entry += multiplier * constraint.hessian[i][j]
                             + stiffness * constraint.gradient[i] * constraint.gradient[j];
                     }
                 }

@@ -1,0 +1,104 @@
+//! The functions that every tick needs, for the narrow ranges in which it needs them.
+//!
+//! They are plain series, so they give the same bits on every machine, and agree with `libm` to
+//! rounding at a third of its cost. Two series are summed side by side, which one vector register does.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+use glam::DVec2;
+
+/// Runs `work`, and whatever is inlined into it, as compiled for this processor's newest
+/// instructions. They give the same bits as the oldest, in fewer steps.
+#[inline(always)]
+pub fn with_best_instructions<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// The smaller of two numbers that are not NaN. Unlike `f64::min`, this is one instruction.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// 1 / n!
+const INVERSE_FACTORIALS: [f64; 18] = {
+    let (mut table, mut n, mut factorial) = ([1.0; 18], 1, 1.0);
+    while n < 18 {
+        factorial *= n as f64;
+        table[n] = 1.0 / factorial;
+        n += 1;
+    }
+    table
+};
+
+/// The cosine and sine of an angle.
+#[inline(always)]
+pub fn unit_vector(angle: f64) -> DVec2 {
+    if angle.abs() > 0.5 {
+        let (sin, cos) = libm::sincos(angle);
+        return DVec2::new(cos, sin);
+    }
+    let term = |n: usize| DVec2::new(INVERSE_FACTORIALS[2 * n], INVERSE_FACTORIALS[2 * n + 1]);
+    let sum = (0..7).rev().fold(term(7), |sum, n| term(n) - sum * (angle * angle));
+    sum * DVec2::new(1.0, angle)
+}
+
+/// e^−x of two numbers that are not negative.
+#[inline(always)]
+pub fn decay(x: DVec2) -> DVec2 {
+    // Adding this rounds to a whole number, and leaves that plus the exponent's bias in the low bits.
+    const SHIFT: f64 = (3_u64 << 51) as f64 + 1023.0;
+    let x = DVec2::new(lesser(x.x, 40.0), lesser(x.y, 40.0));
+    let shifted = SHIFT - x * LOG2_E;
+    let rest = (SHIFT - shifted) * LN_2 - x;
+    let series = (0..12)
+        .rev()
+        .fold(DVec2::splat(INVERSE_FACTORIALS[12]), |sum, n| sum * rest + INVERSE_FACTORIALS[n]);
+    series * shifted.map(|power| f64::from_bits(power.to_bits() << 52))
+}
+
+/// The natural logarithm of a positive number, to within 2·10⁻⁶. It is for drivers, not the rules.
+#[inline(always)]
+pub fn rough_log(x: f64) -> f64 {
+    // Splits x into a power of two and a factor between √½ and √2.
+    let power = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i64 >> 52;
+    let factor = f64::from_bits(x.to_bits().wrapping_sub((power << 52) as u64));
+    let z = (factor - 1.0) / (factor + 1.0);
+    power as f64 * LN_2 + z * (2.0 + z * z * (2.0 / 3.0 + z * z * 0.4))
+}
+
+/// The angle of a vector that points forward, to within 5·10⁻⁶. It is for drivers too.
+#[inline(always)]
+pub fn rough_angle(vector: DVec2) -> f64 {
+    let slope = vector.y / vector.x;
+    if slope.abs() < 0.3 {
+        slope * (15.0 + 4.0 * slope * slope) / (15.0 + 9.0 * slope * slope)
+    } else {
+        libm::atan2(vector.y, vector.x)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_agree_with_libm() {
+        for step in 0..=2000 {
+            let angle = f64::from(step - 1000) / 900.0;
+            assert!(
+                unit_vector(angle)
+                    .abs_diff_eq(DVec2::new(libm::cos(angle), libm::sin(angle)), 3e-16)
+            );
+            let x = DVec2::new(f64::from(step) / 40.0, f64::from(step) / 1500.0);
+            assert!(decay(x).abs_diff_eq(x.map(|x| libm::exp(-x)), 4e-16), "{x}");
+            assert!((rough_log(x.y + 1e-4) - libm::log(x.y + 1e-4)).abs() < 2e-6, "{x}");
+            assert!((rough_angle(unit_vector(angle)) - angle).abs() < 5e-6, "{angle}");
+        }
+    }
+}
