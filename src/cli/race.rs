@@ -18,7 +18,7 @@ use crate::meeting::telemetry::Telemetry;
 use crate::meeting::{Grid, Session, seed};
 use crate::sim::Simulator;
 
-const DEFAULT_DRIVERS: &[&str] = &["k1999-tuned", "k1999", "novice"];
+const DEFAULT_DRIVERS: &[&str] = &["champion", "k1999-tuned", "k1999", "neural", "td", "novice"];
 const DEFAULT_LAPS: u32 = 10;
 /// Ticks between two looks at the progress bar and Ctrl-C.
 const BATCH: usize = 256;

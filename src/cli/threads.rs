@@ -10,7 +10,16 @@ pub struct Threads {
 impl Threads {
     /// Sizes rayon's pool. Call it once, before any parallel work.
     pub fn start(&self) -> anyhow::Result<()> {
-        let count = self.threads.map_or(0, usize::from);
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(count).build_global()?)
+        Ok(self.pool().build_global()?)
+    }
+
+    /// The same, with the calling thread as one of the pool's. That saves a hand-over in each of
+    /// many short parallel steps.
+    pub fn start_here(&self) -> anyhow::Result<()> {
+        Ok(self.pool().use_current_thread().build_global()?)
+    }
+
+    fn pool(&self) -> rayon::ThreadPoolBuilder {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from))
     }
 }

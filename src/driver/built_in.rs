@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Conditions, Entrant, Novice, Plan, k1999, learned};
+use super::{Conditions, Entrant, Novice, Plan, champion, k1999, learned};
 use crate::track::Track;
 
 /// A driver that is part of the program.
@@ -38,6 +38,11 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "neural",
         summary: "learned; a value function drives it along a planned line",
         plan: learned::plan_neural,
+    },
+    BuiltIn {
+        name: "champion",
+        summary: "drives the minimum-time line, and plans its way through traffic",
+        plan: champion::plan,
     },
 ];
 

@@ -21,6 +21,7 @@
 //! ```
 
 mod built_in;
+mod champion;
 mod crew;
 pub mod external;
 mod field;

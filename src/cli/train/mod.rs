@@ -48,7 +48,7 @@ enum Task {
 }
 
 pub fn run(Args { task, common }: Args) -> anyhow::Result<()> {
-    common.threads.start()?;
+    common.threads.start_here()?;
     match task {
         Task::Pendulum(args) => thesis::train(&common, System::Pendulum, &args),
         Task::Cartpole(args) => thesis::train(&common, System::CartPole, &args),

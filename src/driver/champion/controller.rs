@@ -1,0 +1,75 @@
+//! Holds the car on a path, at the edge of its speed limit.
+//!
+//! The simulator adds 1½ of this tick's acceleration to the velocity, less ½ of the last one's.
+//! The *lagged* velocity, half a tick of the last acceleration earlier, therefore changes by just
+//! this tick's. Controlling that one takes the delay out of the loop, so the car can brake on the
+//! last possible tick.
+
+use glam::DVec2;
+
+use crate::driver::Tyres;
+use crate::line::Deviation;
+use crate::sim::model::{self, STEERING_STEP, TICK};
+use crate::sim::{Car, Controls};
+
+/// Acceleration for each foot off the path, and for each foot a second of drift from it.
+const OFFSET_GAIN: f64 = 24.0;
+const DRIFT_GAIN: f64 = 9.0;
+/// The share of an error in speed that is corrected in one tick.
+const SPEED_GAIN: f64 = 0.7;
+/// Braking for each ft/s² by which a turn asks for more grip than there is, up to this share of grip.
+const TIGHTENING: f64 = 8.0;
+const MAX_TIGHTENING: f64 = 0.1;
+
+/// What the car is to follow.
+pub struct Target {
+    pub path: Deviation,
+    /// The most that it should accelerate, for the sake of other cars.
+    pub max_acceleration: f64,
+}
+
+impl Target {
+    pub fn alone(path: Deviation) -> Self {
+        Self { path, max_acceleration: f64::INFINITY }
+    }
+}
+
+pub fn controls(
+    car: &Car,
+    Target { path, max_acceleration }: &Target,
+    tyres: &mut Tyres,
+) -> Controls {
+    let grip = tyres.grip();
+    let turning = car.speed * car.speed * path.curvature;
+    let lagged_drift = path.drift - 0.5 * TICK * (car.acceleration.y - turning).clamp(-10.0, 10.0);
+    let lateral = turning - OFFSET_GAIN * path.offset - DRIFT_GAIN * lagged_drift;
+
+    let lagged_speed = car.speed - 0.5 * TICK * car.acceleration.x;
+    let lagged_limit =
+        path.limit_squared.sqrt() - 0.5 * TICK * path.limit_acceleration.max(-2.0 * grip);
+    let for_limit = path.limit_acceleration + SPEED_GAIN * (lagged_limit - lagged_speed) / TICK;
+    let drag = model::drag(car.speed, car.damage) / car.mass();
+    let tightening = (TIGHTENING * (grip - lateral.abs())).max(-MAX_TIGHTENING * grip);
+    // Braking for a car ahead gets only the grip that the turn leaves, or nearly.
+    let for_traffic = (max_acceleration + drag)
+        .max(-(grip * grip - 0.98 * lateral.powi(2).min(grip * grip)).sqrt());
+    let forward = (for_limit + drag).min(for_traffic).min(tightening).max(-grip);
+
+    within_reach(car, tyres.controls(car, DVec2::new(forward, lateral)))
+}
+
+/// Where the wheel cannot turn far enough in one tick, makes the best of the angle that it can reach.
+fn within_reach(car: &Car, wanted: Controls) -> Controls {
+    let alpha =
+        wanted.alpha.max(car.steered_alpha - STEERING_STEP).min(car.steered_alpha + STEERING_STEP);
+    if alpha == wanted.alpha || car.is_cooling_down() {
+        return wanted;
+    }
+    // Less slip in the same direction gives nearly the same force. If the wheel is still turned
+    // too far, or the wrong way, only the forward slip can be kept.
+    let ((sin, cos), (wanted_sin, wanted_cos)) = (libm::sincos(alpha), libm::sincos(wanted.alpha));
+    let slip = DVec2::new(wanted.vc * wanted_cos - car.speed, wanted.vc * wanted_sin);
+    let share = car.speed * sin / (slip.y * cos - slip.x * sin);
+    let share = if (0.0..1.0).contains(&share) { share } else { 1.0 };
+    Controls::new(alpha, (car.speed + share * slip.x) / cos)
+}

@@ -1,0 +1,150 @@
+//! The champion: the minimum-time line, and the racecraft to use it in traffic.
+//!
+//! The line is cut into a `course` of stations. A `manoeuvre` is an offset from the line at each of
+//! the next few. `racecraft` keeps the best one that it knows and tries variations of it, pricing
+//! each by a `rollout` among the `forecast`s that the rivals' `habit`s give. The `controller`
+//! follows the winner, and `strategy` looks after fuel and repairs.
+
+mod controller;
+mod course;
+mod forecast;
+mod habit;
+mod manoeuvre;
+mod prices;
+mod racecraft;
+mod rollout;
+mod strategy;
+mod thrust;
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Conditions, Driver, Failure, Plan, Tyres};
+use crate::line::{Envelope, Line, Margins, min_time};
+use crate::sim::{self, Controls, PitPhase, Situation};
+use crate::track::Track;
+use course::Course;
+use racecraft::Racecraft;
+use strategy::{Costs, Strategy};
+
+/// The share of grip that the line uses, and its margins, when nothing disturbs the car and when
+/// something does. The rest is the controller's.
+const EXACT_GRIP: f64 = 0.998;
+const EXACT_INSIDE: f64 = 0.15;
+const EXACT_OUTSIDE: f64 = 0.35;
+const CAREFUL_GRIP: f64 = 0.996;
+const CAREFUL_INSIDE: f64 = 0.6;
+const CAREFUL_OUTSIDE: f64 = 1.0;
+/// Above this speed, steering back from the edge of the grass beats the recovery helper.
+const RECOVERY_SPEED: f64 = 30.0;
+
+pub(super) fn plan(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+    let plan = ChampionPlan {
+        track: Arc::clone(track),
+        conditions,
+        exact: OnceLock::new(),
+        careful: OnceLock::new(),
+    };
+    plan.preparation(false);
+    Arc::new(plan)
+}
+
+struct ChampionPlan {
+    track: Arc<Track>,
+    conditions: Conditions,
+    /// For a car alone on steady grip, and for one that random traction or other cars disturb.
+    exact: OnceLock<Preparation>,
+    careful: OnceLock<Preparation>,
+}
+
+struct Preparation {
+    course: Course,
+    grip: f64,
+    costs: Costs,
+    has_converged: bool,
+}
+
+impl ChampionPlan {
+    fn preparation(&self, has_company: bool) -> &Preparation {
+        if has_company || self.conditions.random_traction {
+            self.careful.get_or_init(|| {
+                self.prepare(
+                    CAREFUL_GRIP,
+                    Margins { inside: CAREFUL_INSIDE, outside: CAREFUL_OUTSIDE },
+                )
+            })
+        } else {
+            self.exact.get_or_init(|| {
+                self.prepare(EXACT_GRIP, Margins { inside: EXACT_INSIDE, outside: EXACT_OUTSIDE })
+            })
+        }
+    }
+
+    fn prepare(&self, share: f64, margins: Margins) -> Preparation {
+        let envelope = Envelope::new(self.conditions.surface, share);
+        let min_time::Solution { line, has_converged } =
+            min_time::plan(&self.track, &envelope, margins);
+        let costs = Costs::new(&self.track, &line, &envelope);
+        Preparation {
+            course: Course::new(line, &envelope),
+            grip: envelope.grip,
+            costs,
+            has_converged,
+        }
+    }
+}
+
+impl Plan for ChampionPlan {
+    fn driver(self: Arc<Self>) -> Box<dyn Driver> {
+        Box::new(Champion { plan: self, session: None })
+    }
+
+    fn line(&self) -> Option<&Line> {
+        Some(&self.preparation(false).course.line)
+    }
+
+    fn caveat(&self) -> Option<String> {
+        let caveat = "the minimum-time solver did not converge, so this is the best drivable line that it found";
+        (!self.preparation(false).has_converged).then(|| caveat.into())
+    }
+}
+
+struct Champion {
+    plan: Arc<ChampionPlan>,
+    session: Option<SessionState>,
+}
+
+struct SessionState {
+    racecraft: Racecraft,
+    strategy: Strategy,
+    tyres: Tyres,
+}
+
+impl Driver for Champion {
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
+        let Preparation { course, grip, costs, .. } =
+            self.plan.preparation(situation.settings.grid.len() > 1);
+        if situation.is_starting() {
+            self.session = None;
+        }
+        let SessionState { racecraft, strategy, tyres } =
+            self.session.get_or_insert_with(|| SessionState {
+                racecraft: Racecraft::new(course, situation),
+                strategy: Strategy::new(*costs),
+                tyres: Tyres::new(situation.settings.surface),
+            });
+        let me = situation.me;
+        racecraft.watch(course, situation);
+        let mut controls = match sim::recover(me) {
+            // The rules are driving.
+            _ if me.pit.phase != PitPhase::None && me.pit.is_on_lane => Controls::default(),
+            Some(recovery)
+                if me.speed < RECOVERY_SPEED || me.road.backward || me.road.clearance() < -15.0 =>
+            {
+                recovery
+            }
+            _ => controller::controls(me, &racecraft.choose(course, situation, *grip), tyres),
+        };
+        strategy.attend(situation, &mut controls);
+        Ok(controls)
+    }
+}
