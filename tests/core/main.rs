@@ -1,4 +1,12 @@
-//! The simulator, tracks and built-in drivers, tested through the library.
+//! Tracks, the simulator, the built-in drivers, and the commands that race them.
 
+mod champion;
+mod commands;
 mod conformance;
+mod drivers;
+mod races;
+mod real_tracks;
+mod rules;
 mod trace;
+mod track_files;
+mod tracks;

@@ -1,0 +1,151 @@
+//! The minimum-time line, and the driver that races on it.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use chicane::driver::{self, Conditions, Driver};
+use chicane::line::{Envelope, Margins, min_time};
+use chicane::meeting::{Outcome, Session, bench, seed};
+use chicane::sim::{Controls, Settings, Situation, Stage, Surface};
+use chicane::track::generate;
+use rayon::prelude::*;
+
+use crate::races::{Script, built_in_tracks, custom, drivers, noisy, race, track};
+
+#[test]
+fn on_a_circle_the_fastest_line_is_the_inside_at_the_limit_of_grip() {
+    let circle = custom(60.0, &[(260.0, PI), (260.0, PI)]);
+    for surface in [Surface::Loose, Surface::Hard, Surface::Asphalt] {
+        let envelope = Envelope::new(surface, 1.0);
+        let solution = min_time::plan(&circle, &envelope, Margins::even(1.0));
+        let expected = 2.0 * PI * (201.0 / envelope.grip).sqrt();
+        assert!(solution.has_converged);
+        assert!(
+            (solution.line.lap_time() / expected - 1.0).abs() < 0.002,
+            "{surface:?}: {}",
+            solution.line.lap_time()
+        );
+    }
+}
+
+#[test]
+fn the_line_is_held_to_inches_on_every_surface() {
+    let parkland = track("parkland");
+    for surface in [Surface::Loose, Surface::Hard, Surface::Asphalt] {
+        let plan = driver::find("champion")
+            .unwrap()
+            .plan(&parkland, Conditions { surface, random_traction: false });
+        let mut drivers = [Arc::clone(&plan).driver()];
+        let mut session = Session::new(
+            Arc::clone(&parkland),
+            Settings { surface, ..Settings::race(1, 2) },
+            &mut drivers,
+        )
+        .unwrap();
+        let mut worst = 0.0_f64;
+        while !session.is_over() {
+            session.decide();
+            let car = &session.sim().cars()[0];
+            if car.timing.laps_done == 1 {
+                worst = worst.max(plan.line().unwrap().deviation(car).offset.abs());
+            }
+            session.advance();
+        }
+        assert!(worst > 0.0 && worst < 0.5, "{surface:?}: {worst} ft");
+        assert_eq!(session.sim().cars()[0].damage, 0, "{surface:?}");
+    }
+}
+
+#[test]
+fn awkward_tracks_are_lapped() {
+    let one_foot_hairpins = custom(60.0, &[(0.0, 1300.0), (61.0, PI), (0.0, 1300.0), (61.0, PI)]);
+    let narrow = custom(4.0, &[(0.0, 900.0), (150.0, PI), (0.0, 900.0), (150.0, PI)]);
+    let far_from_closed =
+        custom(80.0, &[(0.0, 900.0), (200.0, PI), (0.0, 850.0), (215.0, PI + 0.05)]);
+    for awkward in [one_foot_hairpins, narrow, far_from_closed] {
+        for name in ["k1999", "champion"] {
+            let car = race(&awkward, &[name], Settings::race(1, 3)).cars.remove(0);
+            assert!(car.laps == 3 && car.damage < 500, "{} ft wide: {car:?}", awkward.width());
+        }
+    }
+}
+
+#[test]
+fn it_wins_from_behind_seven_novices() {
+    let names = [["novice"; 7].as_slice(), &["champion"]].concat();
+    for name in ["hook", "trioval"] {
+        let winner = race(&track(name), &names, noisy(8, 4)).cars.remove(0);
+        assert_eq!((winner.driver.as_str(), winner.start), ("champion", 8));
+    }
+}
+
+#[test]
+fn it_goes_round_a_car_that_is_parked_on_its_line() {
+    let (heath, settings) = (track("heath"), noisy(2, 1));
+    let plan = driver::find("champion").unwrap().plan(&heath, (&settings).into());
+    let node = plan.line().unwrap().nodes()[250];
+    let mut drivers: [Box<dyn Driver>; 2] =
+        [plan.driver(), Box::new(Script(|_: &Situation| Controls::default()))];
+    let mut session = Session::new(Arc::clone(&heath), settings, &mut drivers).unwrap();
+    session.sim_mut().car_mut(1).place(&heath, node.distance, node.to_right, 0.0);
+    session.run_for(800);
+    let [champion, parked] = session.sim().cars() else { unreachable!() };
+    assert!(parked.is_running() && champion.road.distance > node.distance + 500.0);
+    assert_eq!((champion.damage, parked.damage), (0, 0));
+}
+
+#[test]
+fn it_carries_little_more_fuel_than_it_needs() {
+    let trioval = track("trioval");
+    for stage in [Stage::Qualifying, Stage::Race] {
+        let car = race(&trioval, &["champion"], Settings { stage, ..noisy(1, 7) }).cars.remove(0);
+        assert!(
+            car.laps == 7 && car.pit_stops == 0 && (0.0..2.5).contains(&car.fuel_lb),
+            "{car:?}"
+        );
+    }
+}
+
+#[test]
+fn a_driver_that_has_raced_before_races_as_a_fresh_one() {
+    let (hook, names) = (track("hook"), ["k1999", "novice", "champion"]);
+    let mut drivers = drivers(&hook, &names, &noisy(3, 2));
+    let [first, second] = [(); 2].map(|()| {
+        let mut session = Session::new(Arc::clone(&hook), noisy(3, 2), &mut drivers).unwrap();
+        session.run();
+        session.result(&names, 0)
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
+#[ignore = "slow"]
+fn it_laps_500_generated_tracks_unharmed() {
+    let champion = driver::find("champion").unwrap();
+    (0..500).into_par_iter().for_each(|seed| {
+        let settings = Settings { laps: 2, ..bench::default_settings() };
+        let result = bench::run(&generate(seed).into(), &*champion, settings, || false).unwrap();
+        assert_eq!((result.laps, result.damage, result.caveat), (2, 0, None), "seed {seed}");
+    });
+}
+
+#[test]
+#[ignore = "slow"]
+fn it_wins_most_races_against_the_built_in_rivals() {
+    let names = ["champion", "k1999", "k1999", "novice"];
+    let tracks = built_in_tracks();
+    let wins = tracks.par_iter().enumerate().filter(|&(index, track)| {
+        let settings = Settings { grid: seed::random_grid(4, index as u64), ..noisy(4, 10) };
+        race(track, &names, settings).cars[0].entry == 0
+    });
+    assert!(wins.count() >= 9);
+}
+
+#[test]
+#[ignore = "slow"]
+fn twelve_of_it_finish_200_miles() {
+    let trioval = track("trioval");
+    for car in race(&trioval, &["champion"; 12], noisy(12, trioval.laps_in(200.0))).cars {
+        assert_eq!(car.status, Outcome::Finished, "{car:?}");
+    }
+}
