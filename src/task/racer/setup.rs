@@ -104,7 +104,7 @@ fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
         Features::Line => {
             (3.5, 0.04, Settings { trial_length: 6.0, horizon: 24, s_costate: 5.0, ..usual })
         }
-        Features::Ahead => (12.0, 0.05, Settings { s_gamma: 0.2, anneal: 100_000, ..usual }),
+        Features::Ahead => (12.0, 0.025, Settings { s_gamma: 0.2, anneal: 100_000, ..usual }),
         Features::Dac => (
             24.0,
             0.03,
