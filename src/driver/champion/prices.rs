@@ -1,6 +1,7 @@
 //! What a rollout charges, in seconds, and the room that it gives other cars.
 //!
 //! The figures come from a stochastic search over short races against five of the original robots.
+//! Raising the risks loses races without saving damage, because the car then stays in the pack.
 
 /// For each share by which the speed's square is over its limit, beyond a tolerance. Like the next,
 /// it is set so high that no danger from another car is escaped by way of the grass.
@@ -35,10 +36,12 @@ pub const RISK_OF_IMPACT: f64 = 0.014;
 pub const BLAME_SLOPE: f64 = 0.04;
 pub const LEAST_BLAME: f64 = 0.7;
 
-/// The same risk for having a car within these feet alongside and the wall within those.
-pub const SQUEEZE: f64 = 0.55;
-pub const NUDGE_RANGE: f64 = 6.0;
-pub const ESCAPE_ROOM: f64 = 3.5;
+/// For each second between a wall and a car alongside, within these ranges. It falls more slowly
+/// with time, as such a trap can only be avoided well ahead.
+pub const SQUEEZE: f64 = 0.15;
+pub const SQUEEZE_DISCOUNT: f64 = 0.5;
+pub const NUDGE_RANGE: f64 = 11.0;
+pub const ESCAPE_ROOM: f64 = 5.0;
 
 /// A rival's room: feet beyond touching, and how they grow with each second of doubt.
 pub const ROOM_ALONG: f64 = 1.7;

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use glam::DVec2;
 
 use super::course::{Course, STEP};
-use super::forecast::{Forecast, Sighting};
+use super::forecast::Forecast;
 use super::manoeuvre::{HORIZON, Manoeuvre, Window};
 use super::prices;
 use crate::line::Node;
@@ -190,70 +190,89 @@ impl Scene<'_> {
     ) -> Encounter {
         let mut encounter =
             Encounter { risk: 0.0, max_acceleration: f64::INFINITY, drag_share: 1.0 };
-        let direction = shape.directions[station];
+        let (direction, road, offset) =
+            (shape.directions[station], &self.window[station], manoeuvre.offsets[station]);
         let position = shape.points[station] + direction * (behind * shape.lengths[station]);
         for rival in self.rivals {
-            let Sighting { position: other, velocity, lead, offset, speed: other_speed } =
-                rival.at(time);
-            let gap = (lead + 1.0 - station as f64 - behind) * self.window[station].length;
-            if gap < -2.0 * CAR_LENGTH || gap > 40.0 + speed + 2.0 * (speed - other_speed) {
+            let seen = rival.at(time);
+            let (gap, closing) =
+                ((seen.lead + 1.0 - station as f64 - behind) * road.length, speed - seen.speed);
+            if gap < -2.0 * CAR_LENGTH || gap > 2.0 * (CAR_LENGTH + closing) + speed {
                 continue;
             }
-            let closing = speed - other_speed;
-            let impact = velocity.distance_squared(direction * speed);
-            let doubt = rival.doubt
-                * time.min(prices::DOUBT_TIME)
-                * (1.0 + prices::DOUBT_OF_IMPACT * impact.sqrt());
-            let (room_along, room_across) = (
-                CAR_LENGTH + prices::ROOM_ALONG + prices::ROOM_ALONG_GROWTH * doubt,
-                CAR_WIDTH + prices::ROOM_ACROSS + prices::ROOM_ACROSS_GROWTH * doubt,
-            );
-            let (along, across) =
-                (direction.dot(other - position), direction.perp_dot(other - position).abs());
-
+            let apart = seen.position - position;
             if gap < 3.0 * CAR_LENGTH {
-                let depth = (room_along - along.abs()).min(room_across - across).max(0.0);
-                // A car that is mostly behind can see this one, and is expected to mind it.
-                let blame = (1.0 + along * prices::BLAME_SLOPE).clamp(prices::LEAST_BLAME, 1.0);
-                // A nudge from a car alongside is harmless, unless the grass is next.
-                let (own, road) = (manoeuvre.offsets[station], &self.window[station]);
-                let escape = if offset > own { own - road.low } else { road.high - own };
-                let nudge = (room_along - along.abs())
-                    .min(room_across + prices::NUDGE_RANGE - across)
-                    .clamp(0.0, 4.0);
-                let squeeze = prices::SQUEEZE
-                    * nudge
-                    * (1.0 - escape / prices::ESCAPE_ROOM).clamp(0.0, 1.0)
-                    * (across / CAR_WIDTH).min(1.0);
-                encounter.risk += prices::RISK
-                    * (depth * blame * (1.0 + prices::RISK_OF_IMPACT * impact) + squeeze)
-                    * rival.wariness
-                    / (1.0 + prices::RISK_DISCOUNT * (time / rival.wariness).powi(2));
-            }
-            if gap <= 0.5 * CAR_LENGTH {
-                continue;
-            }
-            let aside =
-                (manoeuvre.offsets[((lead + 1.5) as u32 as usize).min(HORIZON - 1)] - offset).abs();
-            if aside < prices::IN_THE_WAY {
-                let room = gap.min(other.distance(position))
-                    - CAR_LENGTH
-                    - prices::FOLLOWING_GAP
-                    - prices::FOLLOWING_TIME * speed * rival.doubt
-                    - manoeuvre.patience;
-                let allowed = if room > 0.0 {
-                    room.min((2.0 * prices::CLOSING_BRAKING * room).sqrt())
-                } else {
-                    room
+                let approach = Approach {
+                    along: direction.dot(apart),
+                    across: direction.perp_dot(apart).abs(),
+                    impact_squared: seen.velocity.distance_squared(direction * speed),
+                    escape: if seen.offset > offset {
+                        offset - road.low
+                    } else {
+                        road.high - offset
+                    },
                 };
-                let its_braking = (rival.at(time + 0.5).speed - other_speed) * 2.0;
-                encounter.max_acceleration =
-                    encounter.max_acceleration.min(its_braking + 3.0 * (allowed - closing));
+                encounter.risk += approach.risk(rival, time);
             }
-            let shelter = (1.0 - gap / other_speed.max(1.0)).max(0.0)
-                * (1.0 - (manoeuvre.offsets[station] - offset).abs() / CAR_WIDTH).max(0.0);
-            encounter.drag_share *= 1.0 - if gap >= CAR_LENGTH { shelter } else { 0.0 };
+            let offset_there =
+                manoeuvre.offsets[((seen.lead + 1.5) as u32 as usize).min(HORIZON - 1)];
+            if gap > 0.5 * CAR_LENGTH && (offset_there - seen.offset).abs() < prices::IN_THE_WAY {
+                let kept = CAR_LENGTH
+                    + prices::FOLLOWING_GAP
+                    + prices::FOLLOWING_TIME * speed * rival.doubt
+                    + manoeuvre.patience;
+                let room = gap.min(apart.length()) - kept;
+                let allowed = room.min((2.0 * prices::CLOSING_BRAKING * room.max(0.0)).sqrt());
+                let its_acceleration = (rival.at(time + 0.5).speed - seen.speed) * 2.0;
+                encounter.max_acceleration =
+                    encounter.max_acceleration.min(its_acceleration + 3.0 * (allowed - closing));
+            }
+            if gap >= CAR_LENGTH {
+                let in_line = (1.0 - (offset - seen.offset).abs() / CAR_WIDTH).max(0.0);
+                encounter.drag_share *= 1.0 - in_line * (1.0 - gap / seen.speed.max(1.0)).max(0.0);
+            }
         }
         encounter
+    }
+}
+
+/// A rival that is close to the car, in the car's frame.
+struct Approach {
+    along: f64,
+    across: f64,
+    /// The square of the speed at which the two would meet.
+    impact_squared: f64,
+    /// Feet of road on the car's other side.
+    escape: f64,
+}
+
+impl Approach {
+    /// The price of each second of this, `time` seconds from now.
+    #[inline]
+    fn risk(&self, rival: &Forecast, time: f64) -> f64 {
+        let doubt = rival.doubt
+            * time.min(prices::DOUBT_TIME)
+            * (1.0 + prices::DOUBT_OF_IMPACT * self.impact_squared.sqrt());
+        let (overlap_along, overlap_across) =
+            (CAR_LENGTH + prices::ROOM_ALONG - self.along.abs(), CAR_WIDTH - self.across);
+        let (within_along, within_across) = (
+            overlap_along + prices::ROOM_ALONG_GROWTH * doubt,
+            overlap_across + prices::ROOM_ACROSS + prices::ROOM_ACROSS_GROWTH * doubt,
+        );
+        let blame = (1.0 + self.along * prices::BLAME_SLOPE).clamp(prices::LEAST_BLAME, 1.0);
+        let harm = blame * (1.0 + prices::RISK_OF_IMPACT * self.impact_squared);
+
+        // A nudge from a car alongside is harmless, unless the grass is next.
+        let nudge = within_along.min(overlap_across + prices::NUDGE_RANGE).clamp(0.0, 4.0)
+            * (self.across / CAR_WIDTH).min(1.0);
+        let squeeze = prices::SQUEEZE
+            * harm
+            * nudge
+            * (1.0 - self.escape / prices::ESCAPE_ROOM).clamp(0.0, 1.0);
+        let crowding = harm * within_along.min(within_across).max(0.0);
+
+        prices::RISK * crowding * rival.wariness
+            / (1.0 + prices::RISK_DISCOUNT * (time / rival.wariness).powi(2))
+            + squeeze / (1.0 + prices::SQUEEZE_DISCOUNT * time * time)
     }
 }
