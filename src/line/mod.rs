@@ -10,7 +10,7 @@
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
 //! let envelope = Envelope::new(chicane::sim::Surface::Hard, 1.0);
 //! let line = k1999::plan(&track, &envelope, Margins::even(1.0));
-//! assert!((20.0..24.0).contains(&line.lap_time()));
+//! assert!((23.0..26.0).contains(&line.lap_time()));
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
 

@@ -83,15 +83,16 @@ fn it_wins_from_behind_seven_novices() {
 fn it_goes_round_a_car_that_is_parked_on_its_line() {
     let (heath, settings) = (track("heath"), noisy(2, 1));
     let plan = driver::find("champion").unwrap().plan(&heath, (&settings).into());
-    let node = plan.line().unwrap().nodes()[250];
-    let mut drivers: [Box<dyn Driver>; 2] =
-        [plan.driver(), Box::new(Script(|_: &Situation| Controls::default()))];
-    let mut session = Session::new(Arc::clone(&heath), settings, &mut drivers).unwrap();
-    session.sim_mut().car_mut(1).place(&heath, node.distance, node.to_right, 0.0);
-    session.run_for(800);
-    let [champion, parked] = session.sim().cars() else { unreachable!() };
-    assert!(parked.is_running() && champion.road.distance > node.distance + 500.0);
-    assert_eq!((champion.damage, parked.damage), (0, 0));
+    for node in plan.line().unwrap().nodes()[100..800].iter().step_by(50) {
+        let parked = Script(|_: &Situation| Controls::default());
+        let mut drivers: [Box<dyn Driver>; 2] = [Arc::clone(&plan).driver(), Box::new(parked)];
+        let mut session = Session::new(Arc::clone(&heath), settings.clone(), &mut drivers).unwrap();
+        session.sim_mut().car_mut(1).place(&heath, node.distance, node.to_right, 0.0);
+        session.run_for(1050);
+        let [champion, parked] = session.sim().cars() else { unreachable!() };
+        assert!(parked.is_running() && champion.road.distance > node.distance + 100.0);
+        assert_eq!((champion.damage, parked.damage), (0, 0), "at {} ft", node.distance);
+    }
 }
 
 #[test]

@@ -111,7 +111,9 @@ impl Forecast {
         } else {
             UNKNOWN
         } + opening;
-        let doubt = wariness + stray.abs().min(20.0) * STRAY_DOUBT;
+        // A car that is hardly moving cannot get far from where it is expected.
+        let mobility = (0.1 + car.speed / 40.0).min(1.0);
+        let doubt = mobility * (wariness + stray.abs().min(20.0) * STRAY_DOUBT);
 
         let (mut index, mut speed) = (station, speed.max(0.0));
         let sightings = std::array::from_fn(|step| {

@@ -32,6 +32,11 @@ pub const RISK: f64 = 0.12;
 pub const RISK_DISCOUNT: f64 = 12.0;
 pub const RISK_OF_IMPACT: f64 = 0.014;
 
+/// Above this impact, in ft/s, only true contact costs more. Otherwise no way past a parked car
+/// would be wide enough.
+pub const MAX_IMPACT: f64 = 30.0;
+pub const CRASH: f64 = 0.01;
+
 /// A car that is behind can see this one. The risk falls by this share for each foot, to a floor.
 pub const BLAME_SLOPE: f64 = 0.04;
 pub const LEAST_BLAME: f64 = 0.7;

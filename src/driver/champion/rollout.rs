@@ -250,9 +250,10 @@ impl Approach {
     /// The price of each second of this, `time` seconds from now.
     #[inline]
     fn risk(&self, rival: &Forecast, time: f64) -> f64 {
+        let impact_squared = self.impact_squared.min(prices::MAX_IMPACT.powi(2));
         let doubt = rival.doubt
             * time.min(prices::DOUBT_TIME)
-            * (1.0 + prices::DOUBT_OF_IMPACT * self.impact_squared.sqrt());
+            * (1.0 + prices::DOUBT_OF_IMPACT * impact_squared.sqrt());
         let (overlap_along, overlap_across) =
             (CAR_LENGTH + prices::ROOM_ALONG - self.along.abs(), CAR_WIDTH - self.across);
         let (within_along, within_across) = (
@@ -260,7 +261,7 @@ impl Approach {
             overlap_across + prices::ROOM_ACROSS + prices::ROOM_ACROSS_GROWTH * doubt,
         );
         let blame = (1.0 + self.along * prices::BLAME_SLOPE).clamp(prices::LEAST_BLAME, 1.0);
-        let harm = blame * (1.0 + prices::RISK_OF_IMPACT * self.impact_squared);
+        let harm = blame * (1.0 + prices::RISK_OF_IMPACT * impact_squared);
 
         // A nudge from a car alongside is harmless, unless the grass is next.
         let nudge = within_along.min(overlap_across + prices::NUDGE_RANGE).clamp(0.0, 4.0)
@@ -269,7 +270,9 @@ impl Approach {
             * harm
             * nudge
             * (1.0 - self.escape / prices::ESCAPE_ROOM).clamp(0.0, 1.0);
-        let crowding = harm * within_along.min(within_across).max(0.0);
+        let contact = if overlap_along > 0.0 { (overlap_across + 3.0).max(0.0) } else { 0.0 };
+        let crowding = harm * within_along.min(within_across).max(0.0)
+            + prices::CRASH * contact * (self.impact_squared - impact_squared);
 
         prices::RISK * crowding * rival.wariness
             / (1.0 + prices::RISK_DISCOUNT * (time / rival.wariness).powi(2))
