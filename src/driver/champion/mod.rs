@@ -28,9 +28,9 @@ use strategy::{Costs, Strategy};
 
 /// The share of grip that the line uses, and its margins, when nothing disturbs the car and when
 /// something does. The rest is the controller's.
-const EXACT_GRIP: f64 = 0.998;
-const EXACT_INSIDE: f64 = 0.15;
-const EXACT_OUTSIDE: f64 = 0.35;
+const EXACT_GRIP: f64 = 0.9975;
+const EXACT_INSIDE: f64 = 0.25;
+const EXACT_OUTSIDE: f64 = 0.45;
 const CAREFUL_GRIP: f64 = 0.996;
 const CAREFUL_INSIDE: f64 = 0.6;
 const CAREFUL_OUTSIDE: f64 = 1.0;

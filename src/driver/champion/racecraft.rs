@@ -23,6 +23,9 @@ const PASS_DRAFTS: usize = 10;
 const PASS_VARIATIONS: usize = 22;
 /// The seconds that a change of mind must gain.
 const STEADINESS: f64 = 0.0013;
+/// The seconds that a car on its own gives up to get back to its line, which is planned more
+/// finely than any manoeuvre.
+const HOMING: f64 = 0.05;
 /// The share of the line's grip that manoeuvres leave to the controller.
 const GRIP_RESERVE: f64 = 0.004;
 /// A car this many feet from its manoeuvre starts a new one.
@@ -99,7 +102,8 @@ impl Racecraft {
         }
         // The racing line wins ties, so that the car does not wander off it for nothing.
         let length = RESTART_LENGTHS[situation.tick as usize % RESTART_LENGTHS.len()];
-        contest.enter(contest.leader().merged(length), -STEADINESS);
+        let preference = if situation.settings.grid.len() == 1 { HOMING } else { STEADINESS };
+        contest.enter(contest.leader().merged(length), -preference);
         contest.polish(VARIATIONS, &mut self.random);
         if !self.rivals.is_empty() && (situation.tick + me.entry as u64).is_multiple_of(PASS_PERIOD)
         {
