@@ -32,10 +32,15 @@ pub const RISK: f64 = 0.12;
 pub const RISK_DISCOUNT: f64 = 12.0;
 pub const RISK_OF_IMPACT: f64 = 0.014;
 
-/// Above this impact, in ft/s, only true contact costs more. Otherwise no way past a parked car
-/// would be wide enough.
+/// Above this impact, in ft/s, that risk grows no more. Otherwise no way past a parked car would be
+/// wide enough.
 pub const MAX_IMPACT: f64 = 30.0;
-pub const CRASH: f64 = 0.01;
+
+/// For each second and foot within this range of a car that would be hit harder than this, times
+/// the excess in the impact's square. It is discounted as a squeeze is.
+pub const CRASH: f64 = 0.002;
+pub const CRASH_RANGE: f64 = 7.0;
+pub const CRASH_IMPACT: f64 = 22.0;
 
 /// A car that is behind can see this one. The risk falls by this share for each foot, to a floor.
 pub const BLAME_SLOPE: f64 = 0.04;

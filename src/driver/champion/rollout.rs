@@ -270,12 +270,12 @@ impl Approach {
             * harm
             * nudge
             * (1.0 - self.escape / prices::ESCAPE_ROOM).clamp(0.0, 1.0);
-        let contact = if overlap_along > 0.0 { (overlap_across + 3.0).max(0.0) } else { 0.0 };
-        let crowding = harm * within_along.min(within_across).max(0.0)
-            + prices::CRASH * contact * (self.impact_squared - impact_squared);
-
+        let crowding = harm * within_along.min(within_across).max(0.0);
+        let near_miss = (overlap_along.min(overlap_across) + prices::CRASH_RANGE).max(0.0);
+        let violence = (self.impact_squared - prices::CRASH_IMPACT.powi(2)).max(0.0);
+        let crash = prices::CRASH * near_miss * violence;
         prices::RISK * crowding * rival.wariness
             / (1.0 + prices::RISK_DISCOUNT * (time / rival.wariness).powi(2))
-            + squeeze / (1.0 + prices::SQUEEZE_DISCOUNT * time * time)
+            + (squeeze + crash) / (1.0 + prices::SQUEEZE_DISCOUNT * time * time)
     }
 }
