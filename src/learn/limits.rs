@@ -62,6 +62,7 @@ impl Settings {
             ("time-step", self.time_step, 1e-4, 1.0),
             ("trial-length", self.trial_length, self.time_step, 3600.0),
             ("shards", self.shards as f64, 1.0, 256.0),
+            ("passes", self.passes as f64, 1.0, 64.0),
             ("lanes", self.lanes as f64, LANES as f64, 4096.0),
             ("horizon", self.horizon as f64, 1.0, 4096.0),
             ("batch", self.batch as f64, LANES as f64, 65536.0),

@@ -112,9 +112,11 @@ pub struct Settings {
     pub rates: Rates,
     /// Groups of trials that learn apart for a round, each on one thread at most.
     pub shards: usize,
+    /// Passes that a shard makes in a round. More keep threads busier, and let the shards drift apart.
+    pub passes: usize,
     /// Trials side by side in each shard.
     pub lanes: usize,
-    /// Steps that each trial makes in a round.
+    /// Steps that each trial makes in a pass.
     pub horizon: usize,
     /// Samples behind each step of Adam.
     pub batch: usize,
@@ -153,6 +155,7 @@ impl Default for Settings {
             hamiltonian: Hamiltonian::Interval,
             rates: Rates::Sqrt,
             shards: 2,
+            passes: 1,
             lanes: 64,
             horizon: 50,
             batch: 128,

@@ -57,6 +57,9 @@ pub struct SettingsArgs {
     /// fast: groups of trials, each of which can keep one thread busy
     #[arg(long, value_name = "N")]
     shards: Option<usize>,
+    /// fast: passes of learning that each group makes before their networks are averaged
+    #[arg(long, value_name = "N")]
+    passes: Option<usize>,
     /// fast: trials side by side in each group, a multiple of 32
     #[arg(long, value_name = "N")]
     lanes: Option<usize>,
@@ -111,8 +114,9 @@ impl SettingsArgs {
         set!(s_lambda if matches!(method, Method::Fast | Method::Td), "method" method);
         set!(rate, time_step, trial_length if !on_grid, "method" method);
         set!(hamiltonian, rates if method == Method::Td, "method" method);
-        set!(shards, lanes, horizon, batch, anneal if method == Method::Fast, "method" method);
-        set!(averaging, noise, costate_weight, s_costate if method == Method::Fast, "method" method);
+        set!(shards, passes, lanes, horizon, batch if method == Method::Fast, "method" method);
+        set!(anneal, averaging, noise if method == Method::Fast, "method" method);
+        set!(costate_weight, s_costate if method == Method::Fast, "method" method);
         settings.s_gamma = self.s_gamma.unwrap_or(settings.s_gamma);
         Ok(())
     }

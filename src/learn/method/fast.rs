@@ -1,9 +1,9 @@
 //! The fast learner: fitted TD(λ) over many trials at once.
 //!
-//! In a round, each [`Shard`] runs its trials for a short horizon under the greedy control, turns
-//! them into targets (see [`Rollout`]), and makes one shuffled pass of Adam over those with its own
-//! copy of the network. The copies are then averaged. Shards share nothing while they work, so
-//! threads rarely wait, and their number cannot change the result.
+//! In a pass, each [`Shard`] runs its trials for a short horizon under the greedy control, turns
+//! them into targets (see [`Rollout`]), and fits its own copy of the network to those by Adam. A
+//! round is a few passes, after which the copies are averaged. Shards share nothing while they work,
+//! so threads rarely wait, and their number cannot change the result.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -62,7 +62,7 @@ impl<T: Task> Fast<T> {
 
     /// Trials that end early count for the time that they took.
     pub fn trials(&self, settings: &Settings) -> u64 {
-        let steps_a_round = settings.shards * settings.lanes * settings.horizon;
+        let steps_a_round = settings.shards * settings.passes * settings.lanes * settings.horizon;
         self.rounds * steps_a_round as u64 / settings.trial_steps()
     }
 
@@ -107,11 +107,14 @@ impl<T: Task> Shard<T> {
         });
         workshop.network = network.clone();
         let mut extremes = Extremes::default();
-        for (trials, rollout) in self.groups.iter_mut().zip(&mut workshop.rollouts) {
-            rollout.run(task, settings, network, &mut workshop.pass, trials, &mut self.rng);
-            extremes = extremes.join(rollout.aim(task, settings));
+        for _ in 0..settings.passes {
+            let Workshop { network, pass, rollouts } = workshop;
+            for (trials, rollout) in self.groups.iter_mut().zip(rollouts) {
+                rollout.run(task, settings, network, pass, trials, &mut self.rng);
+                extremes = extremes.join(rollout.aim(task, settings));
+            }
+            workshop.fit(task, settings, &mut self.adam, rate, &mut self.rng);
         }
-        workshop.fit(task, settings, &mut self.adam, rate, &mut self.rng);
         extremes
     }
 }

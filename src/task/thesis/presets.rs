@@ -68,9 +68,11 @@ impl Recipe {
 }
 
 fn fast(system: System) -> Settings {
-    let usual = Settings::default();
+    let usual = Settings { passes: 4, ..Settings::default() };
     match system {
-        System::Pendulum => Settings { width: 32, trial_length: 2.0, anneal: 30_000, ..usual },
+        System::Pendulum => {
+            Settings { width: 32, trial_length: 2.0, costate_weight: 5.0, anneal: 40_000, ..usual }
+        }
         System::CartPole => Settings {
             trial_length: 3.0,
             horizon: 25,
