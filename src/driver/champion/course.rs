@@ -10,7 +10,7 @@ use crate::sim::Car;
 pub const STEP: f64 = 0.15;
 
 /// How close to a wall a manoeuvre may go, unless the line itself goes closer.
-const WALL_MARGIN: f64 = 2.1;
+pub const WALL_MARGIN: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Station {
@@ -20,6 +20,9 @@ pub struct Station {
     pub length: f64,
     pub speed: f64,
     pub limit_squared: f64,
+    /// The line's curvature, and the share of grip that it takes.
+    pub curvature: f64,
+    pub cornering: f64,
     /// The offsets to the left of the line between which there is road.
     pub low: f64,
     pub high: f64,
@@ -33,6 +36,12 @@ impl Station {
     #[inline]
     pub fn point(&self, offset: f64) -> DVec2 {
         self.position + self.tangent.perp() * offset
+    }
+
+    /// How much longer than the line a path at this offset is.
+    #[inline]
+    pub fn stretch(&self, offset: f64) -> f64 {
+        (1.0 - self.curvature * offset).max(0.3)
     }
 }
 
@@ -77,6 +86,9 @@ impl Course {
         for index in (0..count).rev().cycle().take(2 * count) {
             let (next, station) = (stations[(index + 1) % count], &mut stations[index]);
             station.length = station.position.distance(next.position).max(0.01);
+            station.curvature = station.tangent.perp_dot(next.tangent) / station.length;
+            station.cornering =
+                (station.curvature.abs() * station.speed.powi(2) / envelope.grip).min(1.0);
             // A shortfall fades as the engine pulls harder, and is forgotten where the car brakes.
             let fading = (envelope.power() / station.speed + 2.0 * envelope.drag(station.speed))
                 * STEP

@@ -1,90 +1,95 @@
 //! What has been seen of how another car drives.
 
-use super::course::{Course, Place};
-use crate::sim::{Car, PitPhase};
+use glam::DVec2;
+
+use super::course::{Course, Place, STEP};
+use crate::sim::model::TICK;
+use crate::sim::{Car, PitPhase, Situation};
 
 /// The seconds after a start in which no car drives as it usually does.
 const SETTLING: f64 = 6.0;
+/// The weight of each tick in a car's acceleration, which many drivers saw at.
+const SMOOTHING: f64 = 0.25;
+/// A car that is ahead by fewer feet than these holds the observer up, once the field has spread
+/// out. No more than so many seconds of that are remembered, and this share outlasts any other tick.
+const HOLDING_RANGE: f64 = 55.0;
+const SPREADING: f64 = 20.0;
+const MAX_HELD_UP: f64 = 60.0;
+const HELD_UP_KEPT: f64 = 0.995;
 
-/// Where and how fast a car usually passes each station. Until it has been seen at one, it is
-/// expected to do there what it has done elsewhere: follow the racing line to some degree.
+/// Where and how fast a car passes a station.
+#[derive(Clone, Copy, Default)]
+pub struct Pass {
+    pub offset: f32,
+    pub speed: f32,
+}
+
+/// What a car is doing now, and what it usually does at each station.
 #[derive(Clone)]
 pub struct Habit {
     pub place: Place,
-    /// Offset and speed, by station; a speed of 0 marks one that has not been seen.
-    passes: Vec<[f32; 2]>,
-    /// The running sums of a regression of its offset on the middle of the road's.
-    covariance: f64,
-    variance: f64,
-    /// Its speed as a share of the line's.
-    pace: f64,
+    pub acceleration: DVec2,
+    /// The seconds for which it has lately held the observer up.
+    pub held_up: f64,
+    passes: Vec<Option<Pass>>,
 }
 
 impl Habit {
-    pub fn new() -> Self {
+    pub fn new(course: &Course) -> Self {
         Self {
             place: Place::default(),
-            passes: Vec::new(),
-            covariance: 1000.0,
-            variance: 4000.0,
-            pace: 0.97,
+            acceleration: DVec2::ZERO,
+            held_up: 0.0,
+            passes: vec![None; course.stations.len()],
         }
     }
 
     #[inline]
-    pub fn observe(&mut self, course: &Course, car: &Car, time: f64) {
+    pub fn observe(&mut self, course: &Course, car: &Car, &Situation { me, time, .. }: &Situation) {
+        let apart = car.position - me.position;
+        self.held_up = if time > SPREADING
+            && apart.length_squared() < HOLDING_RANGE.powi(2)
+            && apart.dot(me.velocity) > 0.0
+        {
+            (self.held_up + TICK).min(MAX_HELD_UP)
+        } else {
+            self.held_up * HELD_UP_KEPT
+        };
         let last = std::mem::replace(&mut self.place, course.locate(car));
+        self.acceleration += SMOOTHING * (car.acceleration - self.acceleration);
         let moved = course.lead(last.station, self.place.station);
         if (1..=3).contains(&moved) && time > SETTLING && is_racing(car) {
-            (1..=moved as usize)
-                .for_each(|ahead| self.note(course, course.index(last.station, ahead)));
+            // A station is noted on leaving it, so that a forecast never mixes two laps.
+            let Place { offset, speed, drift, fraction, .. } = self.place;
+            let since = STEP * (1.0 + fraction);
+            let pass = Pass {
+                offset: (offset - drift * since) as f32,
+                speed: (speed - self.acceleration.x * since).max(1.0) as f32,
+            };
+            (0..moved as usize)
+                .for_each(|ahead| self.note(course.index(last.station, ahead), pass));
         }
     }
 
-    fn note(&mut self, course: &Course, index: usize) {
-        let (station, Place { offset, speed, .. }) = (&course.stations[index], self.place);
-        self.covariance = 0.98 * self.covariance + offset * station.middle;
-        self.variance = 0.98 * self.variance + station.middle * station.middle + 1.0;
-        self.pace += 0.03 * (speed / station.speed - self.pace);
-
-        self.passes.resize(course.stations.len(), [0.0; 2]);
-        let [usual_offset, usual_speed] = &mut self.passes[index];
+    fn note(&mut self, index: usize, pass: Pass) {
+        let usual = self.passes[index].get_or_insert(pass);
         // A slow pass was probably held up, and says less about the next one.
-        let weight = if *usual_speed == 0.0 {
-            1.0
-        } else if speed as f32 > 0.98 * *usual_speed {
-            0.6
-        } else {
-            0.2
-        };
-        *usual_offset += weight * (offset as f32 - *usual_offset);
-        *usual_speed += weight * (speed as f32 - *usual_speed);
+        let weight = if pass.speed > 0.98 * usual.speed { 0.6 } else { 0.2 };
+        usual.offset += weight * (pass.offset - usual.offset);
+        usual.speed += weight * (pass.speed - usual.speed);
     }
 
-    /// The offset and speed to expect at a station, if the car has been seen there.
+    /// What to expect at a station, if the car has been seen there.
     #[inline]
-    pub fn seen(&self, index: usize) -> Option<(f64, f64)> {
-        self.passes
-            .get(index)
-            .filter(|[_, speed]| *speed > 0.0)
-            .map(|&[offset, speed]| (offset.into(), speed.into()))
-    }
-
-    /// The same, for a car that has not.
-    #[inline]
-    pub fn guess(&self, course: &Course, index: usize) -> (f64, f64) {
-        let station = &course.stations[index];
-        (
-            (self.covariance / self.variance).clamp(0.0, 1.0) * station.middle,
-            self.pace * station.speed,
-        )
+    pub fn seen(&self, index: usize) -> Option<Pass> {
+        self.passes[index]
     }
 }
 
 /// Whether a car is on the road, under its driver's control, and going the right way.
 pub fn is_racing(car: &Car) -> bool {
     car.pit.phase == PitPhase::None
-        && car.road.clearance() > -1.0
+        && car.road.clearance() > 0.0
         && !car.road.backward
         && !car.timing.has_finished
 }

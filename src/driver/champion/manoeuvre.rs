@@ -37,6 +37,12 @@ impl Manoeuvre {
         self.offsets.iter().all(|offset| offset.abs() < 0.02)
     }
 
+    /// The offset at the station nearest to one that is `lead` ahead of station 1.
+    #[inline]
+    pub fn offset_at(&self, lead: f64) -> f64 {
+        self.offsets[((lead + 1.5) as u32 as usize).min(HORIZON - 1)]
+    }
+
     /// Drops the first station, and adds a last one that eases towards the line.
     pub fn advance(&mut self, last: &Station) {
         let [.., before, end] = self.offsets;

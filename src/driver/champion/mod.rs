@@ -2,17 +2,24 @@
 //!
 //! The line is cut into a `course` of stations. A `manoeuvre` is an offset from the line at each of
 //! the next few. `racecraft` keeps the best one that it knows and tries variations of it, pricing
-//! each by a `rollout` among the `forecast`s that the rivals' `habit`s give. The `controller`
-//! follows the winner, and `strategy` looks after fuel and repairs.
+//! each by a `rollout` along its `shape`. A rival's `habit` drives a `phantom`, whose path is a
+//! `forecast`; each `encounter` with one has a `risk`, and a rule for `following`. The `controller`
+//! holds the car on the winner, and `strategy` looks after fuel and repairs.
+//!
+//! The prices and margins come from a stochastic search over races against five original robots.
 
 mod controller;
 mod course;
+mod encounter;
+mod following;
 mod forecast;
 mod habit;
 mod manoeuvre;
-mod prices;
+mod phantom;
 mod racecraft;
+mod risk;
 mod rollout;
+mod shape;
 mod strategy;
 mod thrust;
 
@@ -33,7 +40,7 @@ const EXACT_INSIDE: f64 = 0.25;
 const EXACT_OUTSIDE: f64 = 0.45;
 const CAREFUL_GRIP: f64 = 0.996;
 const CAREFUL_INSIDE: f64 = 0.6;
-const CAREFUL_OUTSIDE: f64 = 1.0;
+const CAREFUL_OUTSIDE: f64 = 1.2;
 /// Above this speed, steering back from the edge of the grass beats the recovery helper.
 const RECOVERY_SPEED: f64 = 30.0;
 

@@ -22,14 +22,17 @@ const PASS_PERIOD: u64 = 6;
 const PASS_DRAFTS: usize = 10;
 const PASS_VARIATIONS: usize = 22;
 /// The seconds that a change of mind must gain.
-const STEADINESS: f64 = 0.0013;
+const STEADINESS: f64 = 0.003;
 /// The seconds that a car on its own gives up to get back to its line, which is planned more
 /// finely than any manoeuvre.
 const HOMING: f64 = 0.05;
 /// The share of the line's grip that manoeuvres leave to the controller.
-const GRIP_RESERVE: f64 = 0.004;
-/// A car this many feet from its manoeuvre starts a new one.
-const LOST: f64 = 1.8;
+const GRIP_RESERVE: f64 = 0.009;
+/// A car this many feet from its manoeuvre starts a new one. One that is heading for a wall within
+/// so many feet holds on for longer, since a new start would accept the drift.
+const LOST: f64 = 2.2;
+const WALL_NEAR: f64 = 12.0;
+const LOST_BY_WALL: f64 = 6.0;
 
 pub struct Racecraft {
     habits: Vec<Habit>,
@@ -45,7 +48,7 @@ impl Racecraft {
     pub fn new(course: &Course, situation: &Situation) -> Self {
         let station = course.locate(situation.me).station;
         Self {
-            habits: vec![Habit::new(); situation.cars.len()],
+            habits: vec![Habit::new(course); situation.cars.len()],
             rivals: Vec::new(),
             manoeuvre: Manoeuvre::RACING_LINE,
             station,
@@ -58,7 +61,7 @@ impl Racecraft {
     pub fn watch(&mut self, course: &Course, situation: &Situation) {
         for (car, habit) in situation.cars.iter().zip(&mut self.habits) {
             if car.is_running() && car.entry != situation.me.entry {
-                habit.observe(course, car, situation.time);
+                habit.observe(course, car, situation);
             }
         }
     }
@@ -144,9 +147,15 @@ impl Racecraft {
         let [before, from, to, after, ..] = self.manoeuvre.offsets;
         let planned_slope =
             0.5 * ((to - before) * (1.0 - place.fraction) + (after - from) * place.fraction);
-        (from + place.fraction * (to - from) - place.offset).abs()
-            + 2.0 * (planned_slope - slope).abs()
-            > LOST
+        let (error, slope_error) =
+            (place.offset - from - place.fraction * (to - from), slope - planned_slope);
+        let is_going_left = error + 2.0 * slope_error > 0.0;
+        let is_wall_near =
+            self.window.iter().zip(self.manoeuvre.offsets).take(8).skip(1).any(|(road, offset)| {
+                let room = if is_going_left { road.high - offset } else { offset - road.low };
+                room < WALL_NEAR
+            });
+        error.abs() + 2.0 * slope_error.abs() > if is_wall_near { LOST_BY_WALL } else { LOST }
     }
 }
 

@@ -75,7 +75,7 @@ impl Strategy {
     fn order(&self, situation: &Situation) -> Option<PitOrder> {
         let Costs { appetite, damage, stop, .. } = self.costs;
         let (me, laps) = (situation.me, situation.laps_left());
-        let to_the_box = (3000.0 / situation.track.length()).min(1.0);
+        let to_the_box = PitLane::laps_to_box(situation.track.length());
         let reaches_finish = me.fuel > appetite * laps + 0.15 * RESERVE;
         let reaches_next_chance = me.fuel > appetite * (SAFETY_FACTOR + to_the_box) + RESERVE;
         let is_dry = !reaches_finish && !reaches_next_chance && me.fuel < TANK - 2.0;

@@ -1,0 +1,101 @@
+//! What the rivals mean for the car at one moment of a rollout.
+
+use glam::DVec2;
+
+use super::course::Station;
+use super::following::{FORESIGHT, Pursuit};
+use super::forecast::{Forecast, Sighting};
+use super::manoeuvre::Manoeuvre;
+use super::risk::Approach;
+use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
+
+/// The sideways speed of the tyres at full grip, in ft/s, by which a car's body points into a turn.
+const SLIP: f64 = 6.0;
+
+/// The car, part of the way through a manoeuvre.
+pub struct Moment<'a> {
+    pub manoeuvre: &'a Manoeuvre,
+    pub road: &'a Station,
+    pub time: f64,
+    /// As in a [`Sighting`].
+    pub lead: f64,
+    pub offset: f64,
+    pub position: DVec2,
+    pub direction: DVec2,
+    pub speed: f64,
+    /// The share of grip that turning left takes, for each ft/s.
+    pub turning: f64,
+    /// Feet by which it could be pushed left (x) and right (y), and stay on the road.
+    pub escapes: DVec2,
+}
+
+pub struct Encounter {
+    /// The price of each second.
+    pub risk: f64,
+    pub max_acceleration: f64,
+    /// What the slipstreams leave of the drag.
+    pub drag_share: f64,
+}
+
+impl Moment<'_> {
+    #[inline]
+    pub fn encounter(&self, rivals: &[Forecast]) -> Encounter {
+        let mut encounter =
+            Encounter { risk: 0.0, max_acceleration: f64::INFINITY, drag_share: 1.0 };
+        for rival in rivals {
+            let seen = rival.at(self.time);
+            let gap = (seen.lead - self.lead) * self.road.length;
+            let reach = 2.0 * (CAR_LENGTH + self.speed - seen.speed) + self.speed;
+            if gap < -2.0 * CAR_LENGTH || gap > reach {
+                continue;
+            }
+            if gap < 3.0 * CAR_LENGTH {
+                encounter.risk +=
+                    rival.wariness * self.approach(&seen).risk(rival.doubt, self.time);
+            }
+            if gap > 0.0 {
+                let most =
+                    self.pursuit(rival, &seen, gap).max_acceleration(self.speed, rival.doubt);
+                encounter.max_acceleration = encounter.max_acceleration.min(most);
+            }
+            if gap >= CAR_LENGTH {
+                let in_line = (1.0 - (self.offset - seen.offset).abs() / CAR_WIDTH).max(0.0);
+                encounter.drag_share *= 1.0 - in_line * (1.0 - gap / seen.speed.max(1.0)).max(0.0);
+            }
+        }
+        encounter
+    }
+
+    #[inline]
+    fn approach(&self, seen: &Sighting) -> Approach {
+        let (escape, its_escape, exposure) = if seen.offset > self.offset {
+            (self.escapes.y, self.road.high - seen.offset, seen.offset)
+        } else {
+            (self.escapes.x, seen.offset - self.road.low, -seen.offset)
+        };
+        let body = DVec2::new(1.0, SLIP * self.turning).rotate(self.direction).normalize();
+        let apart = seen.position - self.position;
+        Approach {
+            apart: DVec2::new(body.dot(apart), body.perp_dot(apart)),
+            skew: self.direction.perp_dot(seen.velocity) / seen.speed.max(10.0),
+            impact_squared: seen.velocity.distance_squared(self.direction * self.speed),
+            exposure: exposure.clamp(0.0, 30.0),
+            escape,
+            its_escape,
+        }
+    }
+
+    #[inline]
+    fn pursuit(&self, rival: &Forecast, seen: &Sighting, gap: f64) -> Pursuit {
+        let beside = |seen: &Sighting| self.manoeuvre.offset_at(seen.lead) - seen.offset;
+        let (now, soon) = (beside(seen), beside(&rival.at(self.time + FORESIGHT)));
+        Pursuit {
+            gap: gap.min(seen.position.distance(self.position)) - self.manoeuvre.patience,
+            is_alongside: gap <= 0.5 * CAR_LENGTH,
+            aside: now.abs(),
+            aside_soon: soon * now.signum(),
+            closing: self.speed - seen.speed,
+            its_acceleration: (rival.at(self.time + 0.5).speed - seen.speed) * 2.0,
+        }
+    }
+}
