@@ -24,6 +24,16 @@ pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// An entry's driver, with the entry if that name is among the `names` more than once.
+pub fn entry_label<'a>(
+    name: &str,
+    entry: usize,
+    names: impl IntoIterator<Item = &'a String>,
+) -> String {
+    let is_shared = names.into_iter().filter(|other| *other == name).count() > 1;
+    if is_shared { format!("{name} #{entry}") } else { name.to_owned() }
+}
+
 /// The candidate that `typed` is most likely a slip for, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use rayon::prelude::*;
 
-use super::options::{Distance, Drivers, Tracks, fuel, surface};
+use super::options::{Distance, Drivers, Road, Tracks, fuel};
 use super::result_table::clock;
 use super::threads::Threads;
 use super::{interrupt, output};
 use crate::meeting::bench::{self, BenchResult};
 use crate::meeting::seed;
-use crate::sim::{Settings, Surface};
+use crate::sim::Settings;
 use crate::text::spreadsheet_cell;
 
 const DEFAULT_DRIVERS: &[&str] = &["novice", "k1999"];
@@ -32,9 +32,8 @@ pub struct Args {
     drivers: Drivers,
     #[command(flatten)]
     distance: Distance,
-    /// The road: 0 loose, 1 hard, 2 asphalt
-    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
-    surface: Surface,
+    #[command(flatten)]
+    road: Road,
     /// Pounds of starting fuel
     #[arg(long, value_name = "LB", default_value = "150", value_parser = fuel)]
     fuel: f64,
@@ -78,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .map(|(track, entrant)| {
             let settings = Settings {
                 laps: args.distance.laps_on(track, defaults.laps),
-                surface: args.surface,
+                surface: args.road.surface,
                 fuel: Some(args.fuel),
                 traction_seed: args.noise.then_some(seed::traction(args.seed)),
                 ..defaults.clone()

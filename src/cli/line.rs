@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::options::{Drivers, Tracks, surface};
+use super::options::{Drivers, Road, Tracks};
 use super::result_table::clock;
 use super::{UsageError, output};
 use crate::driver::Conditions;
 use crate::files;
 use crate::line::{Line, Node};
-use crate::sim::Surface;
 use crate::text::printable;
 use crate::track::mph;
 use crate::view::{Canvas, sheet};
@@ -24,9 +23,8 @@ pub struct Args {
     track: PathBuf,
     #[command(flatten)]
     drivers: Drivers,
-    /// The road: 0 loose, 1 hard, 2 asphalt
-    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
-    surface: Surface,
+    #[command(flatten)]
+    road: Road,
     /// Plan with the margins that random traction needs, as in a race
     #[arg(long)]
     noise: bool,
@@ -45,8 +43,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let [entrant] = &args.drivers.entrants(&["k1999"])?[..] else {
         return Err(UsageError("`line` takes one driver".into()).into());
     };
-    let plan =
-        entrant.plan(&track, Conditions { surface: args.surface, random_traction: args.noise });
+    let plan = entrant
+        .plan(&track, Conditions { surface: args.road.surface, random_traction: args.noise });
     plan.caveat().into_iter().for_each(output::note);
     let line =
         plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;

@@ -105,7 +105,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         output::print(result_table::render(&result, laps))?;
     }
     let layout = Record::content_of(session.sim().track());
-    let set = args.records.submit(Record::best_of(&result, &layout, args.rules.surface))?;
+    let set = args.records.submit(Record::best_of(&result, &layout, args.rules.road.surface))?;
     set.iter().map(records::announcement).for_each(output::note);
     audience.linger()
 }

@@ -2,7 +2,7 @@
 
 use super::output;
 use crate::meeting::{CarResult, Outcome, RaceResult};
-use crate::text::printable;
+use crate::text::{entry_label, printable};
 use crate::track::FEET_PER_MILE;
 
 /// A heading, and a row for each car.
@@ -14,7 +14,7 @@ pub fn render(result: &RaceResult, laps: u32) -> String {
     let row = |car: &CarResult| {
         vec![
             car.place.to_string(),
-            label(car, result),
+            entry_label(&car.driver, car.entry, result.cars.iter().map(|car| &car.driver)),
             car.start.to_string(),
             car.laps.to_string(),
             gap(car, &result.cars[0]),
@@ -43,13 +43,6 @@ pub fn particulars(result: &RaceResult, laps: u32) -> String {
 /// Such as "1 lap" and "2 laps".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The driver's name, with its entry if it drives several cars.
-fn label(car: &CarResult, result: &RaceResult) -> String {
-    let is_shared =
-        result.cars.iter().any(|other| other.driver == car.driver && other.entry != car.entry);
-    if is_shared { format!("{} #{}", car.driver, car.entry) } else { car.driver.clone() }
 }
 
 /// The winner's time, and the others' distance from it.

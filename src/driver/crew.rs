@@ -2,6 +2,7 @@
 
 use crate::sim::model::{FUEL_PER_WORK, MAX_DAMAGE, MAX_POWER, TANK};
 use crate::sim::{Controls, PitOrder, Situation};
+use crate::track::PitLane;
 
 /// Fuel is reckoned this much higher than measured, plus a few pounds for a trip over the grass.
 const SAFETY_FACTOR: f64 = 1.04;
@@ -73,7 +74,7 @@ impl Crew {
     }
 
     fn fuel_for(&self, situation: &Situation, laps: f64) -> f64 {
-        let to_the_box = (3000.0 / situation.track.length()).min(1.0);
+        let to_the_box = PitLane::laps_to_box(situation.track.length());
         self.appetite * (SAFETY_FACTOR * laps + to_the_box) + RESERVE
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::sim::{MAX_CARS, Settings, Simulator};
+use crate::text::entry_label;
 use crate::track::Track;
 
 /// Longer names are cut to this many characters.
@@ -33,11 +34,11 @@ impl Header {
 
     /// The drivers' names, each with its entry if it drives several cars.
     pub fn labels(&self) -> Vec<String> {
-        let label = |(entry, name): (usize, &String)| {
-            let is_shared = self.names.iter().filter(|other| *other == name).count() > 1;
-            if is_shared { format!("{name} #{entry}") } else { name.clone() }
-        };
-        self.names.iter().enumerate().map(label).collect()
+        self.names
+            .iter()
+            .enumerate()
+            .map(|(entry, name)| entry_label(name, entry, &self.names))
+            .collect()
     }
 
     /// Whether the parts agree, as they may not in a file.

@@ -32,6 +32,11 @@ impl PitLane {
         self.entry < distance && distance < self.entry + Self::WINDOW
     }
 
+    /// The laps of fuel to allow for getting from a request to the box.
+    pub fn laps_to_box(lap: f64) -> f64 {
+        (3000.0 / lap).min(1.0)
+    }
+
     /// Measures `distance` from the far side of the lap, so that the lane does not wrap round.
     pub fn unwrapped(distance: f64, lap: f64) -> f64 {
         let past_half = distance - lap / 2.0;

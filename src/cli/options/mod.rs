@@ -7,5 +7,5 @@ mod tracks;
 
 pub use drivers::{Drivers, ExternalFlags};
 pub use profile::ProfileArgs;
-pub use rules::{Distance, Rules, fuel, miles, surface};
+pub use rules::{Distance, Road, Rules, fuel, miles, surface};
 pub use tracks::Tracks;

@@ -28,9 +28,8 @@ impl Distance {
 
 #[derive(clap::Args)]
 pub struct Rules {
-    /// The road: 0 loose, 1 hard, 2 asphalt
-    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
-    pub surface: Surface,
+    #[command(flatten)]
+    pub road: Road,
 
     /// The seed of everything random [default: a new one, which is printed]
     #[arg(long, value_name = "S")]
@@ -49,7 +48,7 @@ impl Rules {
     /// A race from a grid in entry order.
     pub fn settings(&self, cars: usize, laps: u32, seed: u64) -> Settings {
         Settings {
-            surface: self.surface,
+            surface: self.road.surface,
             traction_seed: (!self.no_noise).then_some(seed::traction(seed)),
             fuel: self.fuel,
             ..Settings::race(cars, laps)
@@ -59,12 +58,19 @@ impl Rules {
     pub fn regulations(&self, length: Length, grid: Grid) -> Regulations {
         Regulations {
             grid,
-            surface: self.surface,
+            surface: self.road.surface,
             noise: !self.no_noise,
             fuel_lb: self.fuel,
             ..Regulations::new(length)
         }
     }
+}
+
+#[derive(clap::Args)]
+pub struct Road {
+    /// The road: 0 loose, 1 hard, 2 asphalt
+    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
+    pub surface: Surface,
 }
 
 pub fn surface(text: &str) -> Result<Surface, &'static str> {

@@ -4,6 +4,7 @@ use crate::cli::output::{self, or_dash};
 use crate::cli::result_table::{clock, counted, gap, remark};
 use crate::meeting::season::{ScoredRace, Season, Standing, Totals};
 use crate::meeting::{CarResult, Qualifier, Qualifying};
+use crate::text::entry_label;
 
 /// A row for each of some entries. The only column of text is the driver.
 pub struct Sheet {
@@ -22,11 +23,7 @@ pub struct Row {
 /// Each entry's driver, with the entry if it drives several cars.
 pub fn labels(season: &Season) -> Vec<String> {
     let names = season.names();
-    let label = |(entry, name): (usize, &String)| {
-        let is_shared = names.iter().filter(|other| *other == name).count() > 1;
-        if is_shared { format!("{name} #{entry}") } else { name.clone() }
-    };
-    names.iter().enumerate().map(label).collect()
+    names.iter().enumerate().map(|(entry, name)| entry_label(name, entry, &names)).collect()
 }
 
 /// What was run, in a line.
