@@ -43,9 +43,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let [entrant] = &args.drivers.entrants(&["k1999"])?[..] else {
         return Err(UsageError("`line` takes one driver".into()).into());
     };
+    output::spare_input(&args.track, "track", args.csv.iter().chain(&args.png))?;
     let plan = entrant
         .plan(&track, Conditions { surface: args.road.surface, random_traction: args.noise });
-    plan.caveat().into_iter().for_each(output::note);
+    plan.caveat(false).into_iter().for_each(output::note);
     let line =
         plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;
     if let Some(path) = &args.csv {

@@ -2,10 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::UsageError;
 use crate::text::printable;
 
 /// Prints a result. Unlike `println!`, it reports a closed pipe instead of panicking.
@@ -52,4 +54,20 @@ pub fn progress(total: u64, unit: &str) -> ProgressBar {
 /// A table's cell for a value that may be missing.
 pub fn or_dash(cell: Option<String>) -> String {
     cell.unwrap_or_else(|| "-".into())
+}
+
+/// Refuses to write any of the `outputs` over the `input`, which is a file of this `kind`.
+pub fn spare_input(
+    input: &Path,
+    kind: &str,
+    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<(), UsageError> {
+    let Ok(input) = input.canonicalize() else { return Ok(()) };
+    match outputs
+        .into_iter()
+        .find(|path| path.as_ref().canonicalize().is_ok_and(|path| path == input))
+    {
+        Some(path) => Err(UsageError(format!("{} is the {kind} itself", path.as_ref().display()))),
+        None => Ok(()),
+    }
 }

@@ -24,7 +24,12 @@ impl Field {
             })
             .collect();
         let caveat = |(entrant, plan): (&Arc<dyn Entrant>, &Option<Arc<dyn Plan>>)| {
-            Some(format!("{} on {}: {}", entrant.name(), track.name(), plan.as_ref()?.caveat()?))
+            Some(format!(
+                "{} on {}: {}",
+                entrant.name(),
+                track.name(),
+                plan.as_ref()?.caveat(entrants.len() > 1)?
+            ))
         };
         Self {
             names: entrants.iter().map(|entrant| entrant.name().to_owned()).collect(),

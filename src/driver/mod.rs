@@ -97,8 +97,8 @@ pub trait Plan: Send + Sync {
         None
     }
 
-    /// What the user should be told before it races.
-    fn caveat(&self) -> Option<String> {
+    /// What the user should be told before it drives, alone or among other cars.
+    fn caveat(&self, _has_company: bool) -> Option<String> {
         None
     }
 }

@@ -102,7 +102,12 @@ impl TrainedFile {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BadFile> {
-        let signed = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or(BadFile::Foreign)?;
+        let is_cut = SIGNATURE.as_bytes().starts_with(bytes);
+        let signed = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or(if is_cut {
+            BadFile::Damaged
+        } else {
+            BadFile::Foreign
+        })?;
         let (version, rest) = signed.split_at_checked(VERSION.len()).ok_or(BadFile::Damaged)?;
         if version != VERSION.as_bytes() {
             return Err(BadFile::Version);

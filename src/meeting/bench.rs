@@ -42,7 +42,7 @@ pub fn run(
 ) -> Result<BenchResult, SetupError> {
     let started = Instant::now();
     let plan = entrant.plan(track, (&settings).into());
-    let caveat = plan.caveat();
+    let caveat = plan.caveat(false);
     let mut drivers = [plan.driver()];
     let mut session = Session::new(Arc::clone(track), settings, &mut drivers)?;
     session.step();

@@ -71,6 +71,23 @@ fn awkward_tracks_are_lapped() {
 }
 
 #[test]
+fn a_hairpin_at_walking_pace_is_not_taken_for_being_stuck() {
+    let hairpins = custom(10.0, &[(0.0, 900.0), (11.0, PI), (0.0, 900.0), (11.0, PI)]);
+    let car = race(&hairpins, &["champion"], Settings::race(1, 3)).cars.remove(0);
+    assert_eq!((car.laps, car.damage), (3, 0));
+}
+
+#[test]
+fn where_the_solver_stops_short_it_keeps_a_line_on_the_road_and_says_so() {
+    let thread = custom(1.0, &[(0.0, 900.0), (1.01, PI), (0.0, 900.0), (1.01, PI)]);
+    let plan = driver::find("champion").unwrap().plan(&thread, Conditions::default());
+    assert!(plan.caveat(false).unwrap().contains("did not converge"));
+    for node in plan.line().unwrap().nodes() {
+        assert!((0.0..=1.0).contains(&node.to_right) && node.speed > 0.0, "{node:?}");
+    }
+}
+
+#[test]
 fn it_wins_from_behind_seven_novices() {
     let names = [["novice"; 7].as_slice(), &["champion"]].concat();
     for name in ["hook", "trioval"] {

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use chicane::driver;
+use chicane::driver::{self, Conditions};
 use chicane::meeting::bench::{self, BenchResult};
+use chicane::sim::Surface;
 use chicane::track::{Catalogue, Track};
 use rayon::prelude::*;
 
@@ -89,4 +91,17 @@ fn the_champion_is_near_the_limit_and_beats_the_best_robots() {
     assert!(ratios(&results, "limit_mph").0 >= 0.996);
     let (_, lowest, above) = ratios(&results, "best_mph");
     assert!(lowest >= 0.998 && above >= 50);
+}
+
+#[test]
+#[ignore = "needs the original tracks"]
+fn the_solver_converges_on_the_other_surfaces() {
+    let champion = driver::find("champion").unwrap();
+    tracks().into_par_iter().map(Arc::new).for_each(|track| {
+        for surface in [Surface::Loose, Surface::Asphalt] {
+            let plan = champion.plan(&track, Conditions { surface, random_traction: false });
+            let caveats = [false, true].map(|has_company| plan.caveat(has_company));
+            assert_eq!(caveats, [None, None], "{} on {surface:?}", track.name());
+        }
+    });
 }

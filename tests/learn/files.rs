@@ -38,6 +38,14 @@ fn samples_score_as_they_did_and_halving_the_step_hardly_moves_that() {
 }
 
 #[test]
+fn eval_does_not_draw_over_the_trained_file() {
+    let (scratch, bytes) = (Scratch::new(), sample("pendulum").to_bytes());
+    fs::write(scratch.path("f"), &bytes).unwrap();
+    scratch.fails("eval f --png ./f", 2, "is the trained file itself");
+    assert_eq!(scratch.read("f"), bytes);
+}
+
+#[test]
 fn no_cut_or_flipped_bit_goes_unnoticed() {
     let bytes = sample("pendulum").to_bytes();
     for place in (0..bytes.len()).step_by(7) {
@@ -61,6 +69,7 @@ fn eval_names_what_is_wrong_with_a_file() {
     let bytes = sample("pendulum").to_bytes();
     let files = [
         ("cut", &bytes[..bytes.len() / 2], "cut: the file is cut short"),
+        ("stub", &bytes[..20], "stub: the file is cut short"),
         ("foreign", b"GIF89a", "foreign: not a file that `chicane train` wrote"),
         ("newer", b"chicane trained policy, format 2\nabcd", "not version 1"),
     ];

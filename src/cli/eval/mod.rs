@@ -36,6 +36,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let outputs = [&args.png, &args.gif, &args.tracking.csv];
+    output::spare_input(&args.file, "trained file", outputs.into_iter().flatten())?;
     let file = TrainedFile::load(&args.file)?;
     args.tracking.check(&file.header.task)?;
     match file.header.task.as_str() {

@@ -21,7 +21,7 @@ pub struct TrackingArgs {
     profile: ProfileArgs,
     /// Write what the agent and the teacher do at each step
     #[arg(long, value_name = "OUT")]
-    csv: Option<PathBuf>,
+    pub csv: Option<PathBuf>,
 }
 
 impl TrackingArgs {

@@ -56,7 +56,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let movie_files = args.movie.iter().flat_map(|name| Movie::paths(name));
-    refuse_overwriting(&args.file, args.pictures.paths().cloned().chain(movie_files))?;
+    output::spare_input(&args.file, "replay", args.pictures.paths().cloned().chain(movie_files))?;
     if args.verify {
         verify(&args.file)?;
     }
@@ -154,15 +154,4 @@ fn verify(path: &Path) -> anyhow::Result<()> {
     let headings = ["Place", "<Driver", "Last at the line", "Best lap", "<"];
     let table = output::table(&headings, sim.order().iter().map(row));
     Ok(output::print(format_args!("{verdict}\n\n{table}"))?)
-}
-
-fn refuse_overwriting(
-    input: &Path,
-    outputs: impl Iterator<Item = PathBuf>,
-) -> Result<(), UsageError> {
-    let Ok(input) = input.canonicalize() else { return Ok(()) };
-    match outputs.into_iter().find(|path| path.canonicalize().is_ok_and(|path| path == input)) {
-        Some(path) => Err(UsageError(format!("{} is the replay itself", path.display()))),
-        None => Ok(()),
-    }
 }

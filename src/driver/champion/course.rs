@@ -10,7 +10,7 @@ use crate::sim::Car;
 pub const STEP: f64 = 0.15;
 
 /// How close to a wall a manoeuvre may go, unless the line itself goes closer.
-pub const WALL_MARGIN: f64 = 1.5;
+pub const WALL_MARGIN: f64 = 1.4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Station {

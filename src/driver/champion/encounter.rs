@@ -7,6 +7,7 @@ use super::following::{FORESIGHT, Pursuit};
 use super::forecast::{Forecast, Sighting};
 use super::manoeuvre::Manoeuvre;
 use super::risk::Approach;
+use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 
 /// The sideways speed of the tyres at full grip, in ft/s, by which a car's body points into a turn.
@@ -56,11 +57,12 @@ impl Moment<'_> {
             if gap > 0.0 {
                 let most =
                     self.pursuit(rival, &seen, gap).max_acceleration(self.speed, rival.doubt);
-                encounter.max_acceleration = encounter.max_acceleration.min(most);
+                encounter.max_acceleration = lesser(encounter.max_acceleration, most);
             }
             if gap >= CAR_LENGTH {
-                let in_line = (1.0 - (self.offset - seen.offset).abs() / CAR_WIDTH).max(0.0);
-                encounter.drag_share *= 1.0 - in_line * (1.0 - gap / seen.speed.max(1.0)).max(0.0);
+                let in_line = greater(1.0 - (self.offset - seen.offset).abs() / CAR_WIDTH, 0.0);
+                encounter.drag_share *=
+                    1.0 - in_line * greater(1.0 - gap / greater(seen.speed, 1.0), 0.0);
             }
         }
         encounter
@@ -77,7 +79,7 @@ impl Moment<'_> {
         let apart = seen.position - self.position;
         Approach {
             apart: DVec2::new(body.dot(apart), body.perp_dot(apart)),
-            skew: self.direction.perp_dot(seen.velocity) / seen.speed.max(10.0),
+            skew: self.direction.perp_dot(seen.velocity) / greater(seen.speed, 10.0),
             impact_squared: seen.velocity.distance_squared(self.direction * self.speed),
             exposure: exposure.clamp(0.0, 30.0),
             escape,
@@ -90,7 +92,7 @@ impl Moment<'_> {
         let beside = |seen: &Sighting| self.manoeuvre.offset_at(seen.lead) - seen.offset;
         let (now, soon) = (beside(seen), beside(&rival.at(self.time + FORESIGHT)));
         Pursuit {
-            gap: gap.min(seen.position.distance(self.position)) - self.manoeuvre.patience,
+            gap: lesser(gap, seen.position.distance(self.position)) - self.manoeuvre.patience,
             is_alongside: gap <= 0.5 * CAR_LENGTH,
             aside: now.abs(),
             aside_soon: soon * now.signum(),

@@ -1,26 +1,27 @@
 //! How fast the car may close on a rival ahead. It is a rule rather than a price, so that every
 //! manoeuvre brakes in time, and the search need only choose a path.
 
+use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 
 /// A car within this many feet of the path is followed: at this gap, plus these seconds, and closing
 /// on it no faster than this deceleration undoes.
-const IN_THE_WAY: f64 = 6.2;
-const FOLLOWING_GAP: f64 = 3.0;
+const IN_THE_WAY: f64 = 3.2;
+const FOLLOWING_GAP: f64 = 0.9;
 const FOLLOWING_TIME: f64 = 0.01;
-const CLOSING_BRAKING: f64 = 5.8;
+const CLOSING_BRAKING: f64 = 5.7;
 /// Any other is passed at a speed at which a touch does little harm, plus the square of the gap
 /// between the cars' sides in units of this many feet.
-const BRUSH: f64 = 8.0;
-const BERTH: f64 = 2.4;
+const BRUSH: f64 = 8.5;
+const BERTH: f64 = 3.0;
 /// The car drops back from one that will, within so many seconds, come over by more than these feet
 /// and leave less room than these. It does so by this many ft/s a foot.
-pub const FORESIGHT: f64 = 0.9;
-const CROSSING: f64 = 4.0;
+pub const FORESIGHT: f64 = 0.7;
+const CROSSING: f64 = 8.1;
 const CROSSING_ROOM: f64 = 3.0;
-const YIELD: f64 = 0.55;
+const YIELD: f64 = 0.5;
 /// Acceleration for each ft/s by which the car closes more slowly than it may.
-const FOLLOWING_GAIN: f64 = 3.6;
+const FOLLOWING_GAIN: f64 = 4.3;
 
 /// A rival whose middle is ahead of the car's.
 pub struct Pursuit {
@@ -39,12 +40,12 @@ impl Pursuit {
     pub fn max_acceleration(&self, speed: f64, doubt: f64) -> f64 {
         let room = self.gap - CAR_LENGTH - FOLLOWING_GAP - FOLLOWING_TIME * speed * doubt;
         let closing_down_to =
-            |last: f64| (last * last + 2.0 * CLOSING_BRAKING * room.max(0.0)).sqrt();
+            |last: f64| (last * last + 2.0 * CLOSING_BRAKING * greater(room, 0.0)).sqrt();
         let allowed = if self.aside < IN_THE_WAY && !self.is_alongside {
-            room.min(closing_down_to(0.0))
+            lesser(room, closing_down_to(0.0))
         } else {
-            let clearance = (self.aside.min(self.aside_soon) - CAR_WIDTH).max(0.0);
-            let crossing = (self.aside - self.aside_soon - CROSSING).max(0.0);
+            let clearance = greater(lesser(self.aside, self.aside_soon) - CAR_WIDTH, 0.0);
+            let crossing = greater(self.aside - self.aside_soon - CROSSING, 0.0);
             let intrusion = (CAR_WIDTH + CROSSING_ROOM - self.aside_soon) * (0.5 / CROSSING_ROOM);
             closing_down_to(BRUSH + (clearance / (BERTH * doubt)).powi(2))
                 - YIELD * crossing * intrusion.clamp(0.0, 1.0)

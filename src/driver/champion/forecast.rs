@@ -6,6 +6,7 @@ use super::course::{Course, Place, STEP};
 use super::habit::Habit;
 use super::manoeuvre::HORIZON;
 use super::phantom::{Conduct, Phantom};
+use crate::sim::math::lesser;
 use crate::sim::{Car, Situation};
 
 /// Only so many cars are planned around: the ones that would be met first.
@@ -18,14 +19,14 @@ const UNKNOWN: f64 = 1.5;
 const ERRATIC: f64 = 3.0;
 /// Extra doubt for each foot that a car is off its usual path, and for each other car about.
 const STRAY_DOUBT: f64 = 0.051;
-const CROWD_DOUBT: f64 = 0.15;
+const CROWD_DOUBT: f64 = 0.11;
 /// Risks count in full with so many seconds of the race left, and as this power of them: with more,
 /// a better chance will come. They also count more for each other car about.
-const AMPLE_TIME: f64 = 400.0;
-const PATIENCE: f64 = 0.2;
-const CROWD_WARINESS: f64 = 0.1;
+const AMPLE_TIME: f64 = 500.0;
+const PATIENCE: f64 = 0.45;
+const CROWD_WARINESS: f64 = 0.026;
 /// The extra worth of a pass for each second for which the rival has held the car up.
-const URGE: f64 = 0.05;
+const URGE: f64 = 0.16;
 /// A car more feet behind than this is left to mind itself.
 const REARMOST: f64 = 35.0;
 
@@ -62,7 +63,7 @@ impl Forecast {
             velocity: (to.position - from.position) * (1.0 / STEP),
             lead: from.lead + fraction * (to.lead - from.lead),
             offset: from.offset,
-            speed: from.speed.min(to.speed),
+            speed: lesser(from.speed, to.speed),
         }
     }
 

@@ -27,7 +27,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Conditions, Driver, Failure, Plan, Tyres};
 use crate::line::{Envelope, Line, Margins, min_time};
-use crate::sim::{self, Controls, PitPhase, Situation};
+use crate::sim::{self, Car, Controls, PitPhase, Situation};
 use crate::track::Track;
 use course::Course;
 use racecraft::Racecraft;
@@ -39,10 +39,13 @@ const EXACT_GRIP: f64 = 0.9975;
 const EXACT_INSIDE: f64 = 0.25;
 const EXACT_OUTSIDE: f64 = 0.45;
 const CAREFUL_GRIP: f64 = 0.996;
-const CAREFUL_INSIDE: f64 = 0.6;
-const CAREFUL_OUTSIDE: f64 = 1.2;
+const CAREFUL_INSIDE: f64 = 0.52;
+const CAREFUL_OUTSIDE: f64 = 1.1;
 /// Above this speed, steering back from the edge of the grass beats the recovery helper.
 const RECOVERY_SPEED: f64 = 30.0;
+/// Feet off the road: from which a slow car can steer back, and from which no car can.
+const VERGE: f64 = 2.0;
+const DEEP_IN_GRASS: f64 = 15.0;
 
 pub(super) fn plan(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
     let plan = ChampionPlan {
@@ -109,9 +112,9 @@ impl Plan for ChampionPlan {
         Some(&self.preparation(false).course.line)
     }
 
-    fn caveat(&self) -> Option<String> {
+    fn caveat(&self, has_company: bool) -> Option<String> {
         let caveat = "the minimum-time solver did not converge, so this is the best drivable line that it found";
-        (!self.preparation(false).has_converged).then(|| caveat.into())
+        (!self.preparation(has_company).has_converged).then(|| caveat.into())
     }
 }
 
@@ -144,14 +147,20 @@ impl Driver for Champion {
         let mut controls = match sim::recover(me) {
             // The rules are driving.
             _ if me.pit.phase != PitPhase::None && me.pit.is_on_lane => Controls::default(),
-            Some(recovery)
-                if me.speed < RECOVERY_SPEED || me.road.backward || me.road.clearance() < -15.0 =>
-            {
-                recovery
-            }
+            Some(recovery) if needs_help(me, course) => recovery,
             _ => controller::controls(me, &racecraft.choose(course, situation, *grip), tyres),
         };
         strategy.attend(situation, &mut controls);
         Ok(controls)
     }
+}
+
+/// Whether a car that the recovery helper would take over is better off with it.
+fn needs_help(me: &Car, course: &Course) -> bool {
+    // The helper takes any slow car for a stuck one, even in a hairpin that allows no more.
+    let pace = course.line.nodes()[course.line.node_behind(&me.road)].speed;
+    let is_at_pace = me.speed > 0.5 * pace && me.road.clearance() > -VERGE;
+    me.road.backward
+        || me.road.clearance() < -DEEP_IN_GRASS
+        || (me.speed < RECOVERY_SPEED && !is_at_pace)
 }

@@ -22,12 +22,15 @@ const PASS_PERIOD: u64 = 6;
 const PASS_DRAFTS: usize = 10;
 const PASS_VARIATIONS: usize = 22;
 /// The seconds that a change of mind must gain.
-const STEADINESS: f64 = 0.003;
+const STEADINESS: f64 = 0.0043;
 /// The seconds that a car on its own gives up to get back to its line, which is planned more
 /// finely than any manoeuvre.
 const HOMING: f64 = 0.05;
-/// The share of the line's grip that manoeuvres leave to the controller.
-const GRIP_RESERVE: f64 = 0.009;
+/// The share of the line's grip that manoeuvres leave to the controller. They leave more for a nudge
+/// from a car alongside, which fades over so many feet of gap.
+const GRIP_RESERVE: f64 = 0.0023;
+const NUDGE_RESERVE: f64 = 0.0044;
+const NUDGE_RANGE: f64 = 25.0;
 /// A car this many feet from its manoeuvre starts a new one. One that is heading for a wall within
 /// so many feet holds on for longer, since a new start would accept the drift.
 const LOST: f64 = 2.2;
@@ -85,7 +88,7 @@ impl Racecraft {
             rivals: &self.rivals,
             fraction: place.fraction,
             speed: me.speed,
-            grip: (1.0 - GRIP_RESERVE) * grip,
+            grip: (1.0 - grip_reserve(me, &self.rivals)) * grip,
             drag: model::drag(1.0, me.damage) / me.mass(),
             braking_drag_share: braking_drag_share(me, &self.rivals, &place, &self.window[1]),
         };
@@ -204,6 +207,12 @@ fn try_pass(scene: &Scene, current: &Manoeuvre, random: &mut Xoshiro256PlusPlus)
 fn window(course: &Course, station: usize) -> Window {
     let first = course.index(station, course.stations.len() - 1);
     std::array::from_fn(|ahead| course.stations[course.index(first, ahead)])
+}
+
+fn grip_reserve(me: &Car, rivals: &[Forecast]) -> f64 {
+    let gap = |rival: &Forecast| rival.at(0.0).position.distance(me.position) - model::CAR_LENGTH;
+    let nearest = rivals.iter().map(gap).fold(NUDGE_RANGE, f64::min).max(0.0);
+    GRIP_RESERVE + NUDGE_RESERVE * (1.0 - nearest / NUDGE_RANGE)
 }
 
 /// The share of drag that is left in the deepest slipstream that the car may find itself in.

@@ -6,6 +6,7 @@ use super::forecast::Forecast;
 use super::manoeuvre::{HORIZON, Manoeuvre, Window};
 use super::shape::Shape;
 use crate::line::Node;
+use crate::sim::math::{greater, lesser};
 
 /// For each share by which the speed's square is over its limit, beyond a tolerance. Like the next,
 /// it is set so high that no danger from another car is escaped by way of the grass.
@@ -17,16 +18,16 @@ const OFF_ROAD: f64 = 2.0;
 /// and the slope that are left at the horizon. These keep paths tidy.
 const OFF_LINE: f64 = 0.0001;
 const JERK: f64 = 0.02;
-const LAST_OFFSET: f64 = 0.0034;
+const LAST_OFFSET: f64 = 0.0028;
 const LAST_SLOPE: f64 = 0.017;
 /// For each second of delay, at each station. Without it, a car that will be held up later sees no
 /// harm in lifting now, and never gets close enough to pass.
-const DELAY: f64 = 0.22;
+const DELAY: f64 = 0.095;
 /// For each rival that is still ahead at the horizon, phased in over so many feet, of which this
 /// share is owed for one that is alongside.
-const UNPASSED: f64 = 0.53;
-const PASS_LENGTH: f64 = 60.0;
-const ALONGSIDE: f64 = 0.53;
+const UNPASSED: f64 = 0.84;
+const PASS_LENGTH: f64 = 85.0;
+const ALONGSIDE: f64 = 0.45;
 
 /// Slower than this, a car could not steer round what is holding it up.
 const CRAWL: f64 = 17.0;
@@ -66,7 +67,7 @@ impl Scene<'_> {
             Shape::new(manoeuvre, self.window, self.grip, self.braking_drag_share * self.drag);
         let [first, second] = [shape.limits_squared[1], shape.limits_squared[2]];
         let excess = self.speed.powi(2) / (first + self.fraction * (second - first)) - 1.0;
-        cost += SLIDING * (excess - SLIDING_TOLERANCE).max(0.0);
+        cost += SLIDING * greater(excess - SLIDING_TOLERANCE, 0.0);
         if cost > bound {
             return None;
         }
@@ -84,27 +85,28 @@ impl Scene<'_> {
                 position: shape.points[station] + direction * (behind * shape.lengths[station]),
                 direction,
                 speed,
-                turning: shape.curvatures[station] * speed / self.grip,
+                turning: shape.curvatures[station] / self.grip * speed,
                 escapes: shape.escapes[station],
             };
             let encounter = moment.encounter(self.rivals);
             let curvature = 0.5 * (shape.curvatures[station] + shape.curvatures[station + 1]).abs();
-            let cornering = (curvature * speed * speed / self.grip).min(1.0);
+            let cornering = lesser(curvature / self.grip * speed * speed, 1.0);
             let drag = self.drag * speed * speed * encounter.drag_share;
             let braking = self.grip * (1.02 - cornering * cornering).sqrt() + drag;
             let lifted =
                 if station < manoeuvre.lift_until { -manoeuvre.lift } else { f64::INFINITY };
-            let held_back = encounter.max_acceleration.min(lifted).max(-braking);
+            let held_back = greater(lesser(encounter.max_acceleration, lifted), -braking);
             if station == 1 {
                 max_acceleration = held_back;
             }
 
             let length = shape.lengths[station] * (1.0 - behind);
-            let acceleration = (self.course.thrust.at(speed, cornering) - drag).min(held_back);
-            let end = (speed * speed + 2.0 * acceleration * length)
-                .min(shape.limits_squared[station + 1])
-                .max(CRAWL * CRAWL)
-                .sqrt();
+            let acceleration = lesser(self.course.thrust.at(speed, cornering) - drag, held_back);
+            let reached = lesser(
+                speed * speed + 2.0 * acceleration * length,
+                shape.limits_squared[station + 1],
+            );
+            let end = greater(reached, CRAWL * CRAWL).sqrt();
             let duration = 2.0 * length / (speed + end);
             (time, speed) = (time + duration, end);
             cost += duration * encounter.risk

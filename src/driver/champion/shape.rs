@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::manoeuvre::{HORIZON, Manoeuvre, Window};
 use crate::line::Node;
+use crate::sim::math::{greater, lesser};
 
 /// The feet of a sideways push that are undone at each station: always, and with all grip to spare.
 const RECOVERY: f64 = 0.3;
@@ -33,7 +34,7 @@ impl Shape {
             let station = station.min(HORIZON - 2);
             points[station + 1] - points[station]
         });
-        let lengths = chords.map(|chord| chord.length().max(0.01));
+        let lengths = chords.map(|chord| greater(chord.length(), 0.01));
         let directions: [DVec2; HORIZON] =
             from_fn(|station| chords[station] * (1.0 / lengths[station]));
         let curvatures: [f64; HORIZON] = from_fn(|station| {
@@ -41,12 +42,13 @@ impl Shape {
             let (into, out) = (directions[station - 1], directions[station]);
             // Unlike a sine, this goes on growing past a right angle.
             4.0 * into.perp_dot(out)
-                / ((1.0 + into.dot(out)).max(0.01) * (lengths[station - 1] + lengths[station]))
+                / (greater(1.0 + into.dot(out), 0.01) * (lengths[station - 1] + lengths[station]))
         });
 
-        let mut limits_squared = curvatures.map(|curvature| (grip / curvature.abs()).min(FLAT_OUT));
+        let mut limits_squared =
+            curvatures.map(|curvature| lesser(grip / curvature.abs(), FLAT_OUT));
         limits_squared[HORIZON - 1] =
-            limits_squared[HORIZON - 1].min(window[HORIZON - 1].limit_squared);
+            lesser(limits_squared[HORIZON - 1], window[HORIZON - 1].limit_squared);
         let mut escapes: [DVec2; HORIZON] = from_fn(|station| {
             let (road, offset) = (&window[station], manoeuvre.offsets[station]);
             DVec2::new(road.high - offset, offset - road.low)
@@ -56,13 +58,13 @@ impl Shape {
             let end = limits_squared[station + 1];
             let lateral =
                 0.5 * (curvatures[station] + curvatures[station + 1]) * (end + 0.5 * rise);
-            let braking = (grip * grip - lateral * lateral).max(0.0).sqrt() + drag * end;
+            let braking = greater(grip * grip - lateral * lateral, 0.0).sqrt() + drag * end;
             limits_squared[station] =
-                limits_squared[station].min(end + 2.0 * braking * lengths[station]);
-            rise = (limits_squared[station] - end).max(0.0);
+                lesser(limits_squared[station], end + 2.0 * braking * lengths[station]);
+            rise = greater(limits_squared[station] - end, 0.0);
             // A push carries on to a later wall, unless there is grip to spare for undoing it.
             let cornering =
-                curvatures[station] * end.min(window[station].speed.powi(2)) * (1.0 / grip);
+                curvatures[station] * lesser(end, window[station].speed.powi(2)) * (1.0 / grip);
             let spare = (1.0 + DVec2::new(cornering, -cornering)).max(DVec2::ZERO);
             escapes[station] =
                 escapes[station].min(escapes[station + 1] + RECOVERY + RECOVERY_BY_GRIP * spare);

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::line::Envelope;
+use crate::sim::math::{greater, lesser};
 
 const SPEED_STEP: f64 = 8.0;
 const SPEEDS: usize = 48;
@@ -18,7 +19,7 @@ impl Thrust {
         let cell = |row: usize, column: usize| {
             let lateral = envelope.grip * column as f64 / (LATERALS - 1) as f64;
             let wanted = DVec2::new(envelope.spare_grip(lateral), lateral);
-            envelope.within_power((SPEED_STEP * row as f64).max(1.0), wanted, 2.0).0
+            envelope.within_power(greater(SPEED_STEP * row as f64, 1.0), wanted, 2.0).0
         };
         Self {
             table: (0..SPEEDS).map(|row| std::array::from_fn(|column| cell(row, column))).collect(),
@@ -28,7 +29,7 @@ impl Thrust {
     #[inline]
     pub fn at(&self, speed: f64, cornering_share: f64) -> f64 {
         let split = |place: f64, size: usize| {
-            let place = place.min(size as f64 - 1.001);
+            let place = lesser(place, size as f64 - 1.001);
             (place as u32 as usize, place - f64::from(place as u32))
         };
         let (row, down) = split(speed * (1.0 / SPEED_STEP), SPEEDS);

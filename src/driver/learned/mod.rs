@@ -114,7 +114,7 @@ impl Plan for Prepared {
         self.course.line()
     }
 
-    fn caveat(&self) -> Option<String> {
+    fn caveat(&self, _: bool) -> Option<String> {
         self.caveat.clone()
     }
 }

@@ -14,7 +14,9 @@ const LAST_BARRIER: f64 = 1e-6;
 const BARRIER_RATIO: f64 = 0.3;
 const CENTRED: f64 = 0.3;
 /// A step is shortened if it breaks a constraint by this share of grip or power, unforetold.
+/// At the last barrier less is allowed, or full steps can hop between two points for ever.
 const MAX_SURPRISE: f64 = 0.3;
+const LAST_SURPRISE: f64 = 0.02;
 /// The part of the way to a bound that one step may go.
 const TO_BOUNDARY: f64 = 0.99;
 
@@ -83,6 +85,7 @@ impl<'a> Solver<'a> {
         };
         let (mut length, dual_length) =
             (longest(|pair| pair.slack), longest(|pair| pair.multiplier));
+        let allowed = if self.barrier > LAST_BARRIER { MAX_SURPRISE } else { LAST_SURPRISE };
         let (unknowns, worst) = loop {
             let unknowns: Vec<_> = self
                 .unknowns
@@ -91,7 +94,7 @@ impl<'a> Solver<'a> {
                 .map(|(value, step)| value + length * step)
                 .collect();
             let (worst, surprise) = self.violation(&unknowns, &changes, length);
-            if surprise < MAX_SURPRISE {
+            if surprise < allowed {
                 break (unknowns, worst);
             }
             length *= 0.5;
