@@ -6,23 +6,68 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use chicane::learn::mechanism::Simulation;
 use chicane::learn::{Learner, Settings, ValueLearner};
 use chicane::task::thesis::{Recipe, Setup, System};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// The best of a few spells, as other work on the machine can only slow one down.
-fn steps_per_second(setup: &Setup, threads: usize) -> f64 {
-    let simulation = setup.simulation();
-    let mut learner = ValueLearner::new(&simulation, &setup.settings, 1).unwrap();
-    let mut spell = || {
-        let (started, before) = (Instant::now(), learner.trials());
-        while started.elapsed() < Duration::from_millis(300) {
-            learner.learn(&simulation).unwrap();
+const SPELLS: usize = 31;
+
+/// A learner with threads of its own.
+struct Runner<'a> {
+    simulation: &'a Simulation,
+    learner: ValueLearner<Simulation>,
+    trial_steps: u64,
+    pool: ThreadPool,
+}
+
+impl<'a> Runner<'a> {
+    fn new(setup: &Setup, simulation: &'a Simulation, threads: usize) -> Self {
+        Self {
+            simulation,
+            learner: ValueLearner::new(simulation, &setup.settings, 1).unwrap(),
+            trial_steps: setup.settings.trial_steps(),
+            pool: ThreadPoolBuilder::new().num_threads(threads).build().unwrap(),
         }
-        ((learner.trials() - before) * setup.settings.trial_steps()) as f64
-            / started.elapsed().as_secs_f64()
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| (0..5).map(|_| spell()).fold(0.0, f64::max))
+    }
+
+    /// Millions of steps a second, over a short spell.
+    fn rate(&mut self) -> f64 {
+        self.pool.install(|| {
+            let (started, before) = (Instant::now(), self.learner.trials());
+            while started.elapsed() < Duration::from_millis(100) {
+                self.learner.learn(self.simulation).unwrap();
+            }
+            let steps = (self.learner.trials() - before) * self.trial_steps;
+            steps as f64 / started.elapsed().as_secs_f64() / 1e6
+        })
+    }
+}
+
+fn median(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut figures: Vec<_> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+/// Spells alternate, because a shared machine's speed drifts. Two learners that never wait for each
+/// other show the most that its second core can give.
+fn compare_threads(system: System) {
+    let setup = Recipe::default().setup(system);
+    let simulation = setup.simulation();
+    let [mut one, mut other, mut two] =
+        [1, 1, 2].map(|threads| Runner::new(&setup, &simulation, threads));
+    let spells = [(); SPELLS].map(|()| {
+        let (single, double) = (one.rate(), two.rate());
+        let apart = std::thread::scope(|scope| {
+            let beside = scope.spawn(|| other.rate());
+            one.rate() + beside.join().unwrap()
+        });
+        [single, double, double / single, apart / single]
+    });
+    let cells = [0, 1, 2, 3]
+        .map(|column| format!("{:12.2}", median(spells.iter().map(|spell| spell[column]))));
+    println!("{:24}{}", system.to_string(), cells.concat());
 }
 
 fn torch_steps_per_second() -> Result<f64, String> {
@@ -35,19 +80,21 @@ fn torch_steps_per_second() -> Result<f64, String> {
 }
 
 fn main() {
-    println!("{:24}{:>12}{:>12}{:>8}", "million steps a second", "1 thread", "2 threads", "ratio");
+    let headings =
+        ["1 thread", "2 threads", "ratio", "2 learners"].map(|text| format!("{text:>12}"));
+    println!("{:24}{}", "million steps a second", headings.concat());
     let swimmers = [3, 10].map(|segments| System::Swimmer { segments });
-    for system in [System::Pendulum, System::CartPole, System::Acrobot].into_iter().chain(swimmers)
-    {
-        let [one, two] =
-            [1, 2].map(|threads| steps_per_second(&Recipe::default().setup(system), threads) / 1e6);
-        println!("{:24}{one:12.2}{two:12.2}{:8.2}", system.to_string(), two / one);
-    }
+    [System::Pendulum, System::CartPole, System::Acrobot]
+        .into_iter()
+        .chain(swimmers)
+        .for_each(compare_threads);
 
     // The script has the same task, network and parameters.
     let mut setup = Recipe::default().setup(System::Pendulum);
     setup.settings = Settings { shards: 1, lanes: 128, ..Settings::default() };
-    let ours = steps_per_second(&setup, 1) / 1e6;
+    let simulation = setup.simulation();
+    let mut runner = Runner::new(&setup, &simulation, 1);
+    let ours = median((0..SPELLS).map(|_| runner.rate()));
     print!("\npendulum with a 2 × 64 network, one thread: {ours:.2}; ");
     match torch_steps_per_second().map(|theirs| theirs / 1e6) {
         Ok(theirs) => println!("PyTorch: {theirs:.3}; ratio {:.1}", ours / theirs),

@@ -25,17 +25,19 @@ fn require(holds: bool, otherwise: impl ToString) -> Result<(), BadSettings> {
 impl Settings {
     pub fn check<T: Task>(&self, task: &T) -> Result<(), BadSettings> {
         self.check_ranges()?;
+        if matches!(self.method, Method::ValueIteration | Method::PolicyIteration) {
+            let on_grid = self.approximator == ApproximatorKind::Grid;
+            require(on_grid, "value and policy iteration need --approximator grid")?;
+            let origin = task.state_at(&vec![0.0; task.feature_count()]);
+            require(
+                origin.is_some(),
+                "value and policy iteration need the plain state as features (--features state)",
+            )?;
+        }
         self.check_approximator(task.feature_count())?;
         match self.method {
             Method::Fast => self.check_fast(task),
             Method::ValueIteration | Method::PolicyIteration => {
-                let on_grid = self.approximator == ApproximatorKind::Grid;
-                require(on_grid, "value and policy iteration need --approximator grid")?;
-                let origin = task.state_at(&vec![0.0; task.feature_count()]);
-                require(
-                    origin.is_some(),
-                    "value and policy iteration need the plain state as features",
-                )?;
                 let actions = 3_f64.powi(task.control_count() as i32);
                 let numbers =
                     self.nodes(task.feature_count()) * actions * (2 + task.feature_count()) as f64;

@@ -109,7 +109,7 @@ pub enum Fate {
     Continues,
     /// The state is terminal, and earns this reward for ever after.
     Ends(f64),
-    /// The trial left the states that are worth learning, or has nothing more to show. Its last step teaches nothing.
+    /// The trial left the states that are worth learning. Its last step teaches nothing.
     Abandoned,
 }
 

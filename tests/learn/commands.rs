@@ -96,6 +96,8 @@ fn bad_requests_are_refused_before_training() {
         ("pendulum --seconds nan -o f", 2, "number of seconds"),
         ("pendulum --segments 3 -o f", 2, "--segments"),
         ("pendulum --neurons 20 -o f", 2, "--neurons does not apply to --approximator dense"),
+        ("swimmer --preset thesis --mirror true -o f", 2, "--mirror does not apply"),
+        ("pendulum --method value-iteration --features circular -o f", 2, "--features state"),
         ("pendulum --s-gamma 0 -o f", 2, "--s-gamma must be"),
         ("pendulum --method value-iteration --grid 5000 -o f", 2, "the limit is 4194304"),
         ("pendulum --method value-iteration --approximator cascade -o f", 2, "--approximator grid"),

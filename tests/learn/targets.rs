@@ -23,6 +23,12 @@ fn cartpole() {
 }
 
 #[test]
+#[ignore = "trains for a minute"]
+fn acrobot() {
+    check("acrobot", &[("upright_s", 20.0), ("random_starts_upright", 0.9)]);
+}
+
+#[test]
 #[ignore = "trains for half a minute"]
 fn swimmer() {
     check("swimmer", &[("score", 111.0), ("last_score", 111.0), ("return_m", 100.0)]);

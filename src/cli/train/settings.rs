@@ -122,7 +122,7 @@ impl SettingsArgs {
     }
 }
 
-fn misplaced(field: &str, flag: &str, choice: &impl ValueEnum) -> UsageError {
+pub fn misplaced(field: &str, flag: &str, choice: &impl ValueEnum) -> UsageError {
     let choice = choice.to_possible_value().expect("no choice is hidden");
     UsageError(format!(
         "--{} does not apply to --{flag} {}",

@@ -4,10 +4,11 @@ use clap::builder::RangedU64ValueParser;
 
 use super::Common;
 use super::job::Job;
-use super::settings::SettingsArgs;
+use super::settings::{SettingsArgs, misplaced};
 use crate::cli::UsageError;
 use crate::learn::ValueLearner;
 use crate::learn::mechanism::{Features, Integrator};
+use crate::learn::settings::Method;
 use crate::task::thesis::{MOST_SUBSTEPS, Recipe, Setup, Swimmer, System};
 
 const DEFAULT_SEGMENTS: usize = 3;
@@ -31,7 +32,7 @@ pub struct Args {
     /// Choose the control that is greedy this many seconds later
     #[arg(long, value_name = "S", value_parser = up_to(1.0))]
     lead: Option<f64>,
-    /// The weight of the task's penalty in training; only the swimmer has one
+    /// The weight of the task's penalty in training; the acrobot and the swimmer have one
     #[arg(long, value_name = "W", value_parser = up_to(1000.0))]
     shaping: Option<f64>,
     /// fast: whether the acrobot's and the swimmer's networks are made mirror-symmetric
@@ -41,7 +42,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct SwimmerArgs {
-    /// From 2 to 20 [default: 3]
+    /// From 2 to 20; two cannot leave the scored start, which is symmetric [default: 3]
     #[arg(long, value_name = "N", value_parser = count(Swimmer::SEGMENTS))]
     segments: Option<usize>,
     #[command(flatten)]
@@ -93,7 +94,11 @@ fn train_as(
             model.lead = args.lead.unwrap_or(model.lead);
             model.shaping = args.shaping.unwrap_or(model.shaping);
             model.mirror = args.mirror.unwrap_or(model.mirror);
-            Ok(args.settings.apply(settings)?)
+            args.settings.apply(settings)?;
+            if args.mirror.is_some() && settings.method != Method::Fast {
+                return Err(misplaced("mirror", "method", &settings.method).into());
+            }
+            Ok(())
         },
     )?;
     job.curve_points = setup.curve_points();

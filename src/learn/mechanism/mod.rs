@@ -41,9 +41,10 @@ pub trait Mechanism: Send + Sync {
         None
     }
 
-    /// Whether a trial has reached its goal so well that the rest of it would teach nothing new.
-    fn is_settled(&self, _state: &[f64]) -> bool {
-        false
+    /// The reward for ever after, if `state` is so near the goal that a trial could stay there. In
+    /// training, that ends the trial; tests go on.
+    fn settled_reward(&self, _state: &[f64]) -> Option<f64> {
+        None
     }
 
     /// What training takes off the reward, to keep the learner out of a poor local optimum. Scores

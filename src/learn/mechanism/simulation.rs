@@ -78,12 +78,16 @@ impl Simulation {
         let mut speeds = self.coordinates.iter().zip(&state[self.coordinates.len()..]);
         match self.mechanism.terminal_reward(state) {
             Some(reward) => Fate::Ends(reward),
-            None if self.model.tailored_starts && self.mechanism.is_settled(state) => {
-                Fate::Abandoned
-            }
             None if speeds.all(|(of, speed)| speed.abs() < 3.0 * of.speed_range) => Fate::Continues,
             None => Fate::Abandoned,
         }
+    }
+
+    /// A training step that has led to `state`.
+    #[inline]
+    fn settled(&self, step: Step, state: &[f64]) -> Step {
+        let reward = self.mechanism.settled_reward(state).filter(|_| self.model.tailored_starts);
+        Step { fate: reward.map_or(step.fate, Fate::Ends), ..step }
     }
 
     pub(super) fn step_by(
@@ -163,7 +167,8 @@ impl Task for Simulation {
     }
 
     fn advance(&self, state: &mut Vec<f64>, control: &[f64], seconds: f64) -> Step {
-        self.step_by(&self.training_step, state, control, seconds)
+        let step = self.step_by(&self.training_step, state, control, seconds);
+        self.settled(step, state)
     }
 
     fn assess(&self, policy: &mut Policy) -> Assessment {
@@ -214,7 +219,8 @@ impl Task for Simulation {
         controls: &[Lanes],
         seconds: f64,
     ) -> [Step; LANES] {
-        self.step_lanes_by(&self.training_step, states, controls, seconds)
+        let steps = self.step_lanes_by(&self.training_step, states, controls, seconds);
+        std::array::from_fn(|lane| self.settled(steps[lane], &states[lane]))
     }
 }
 

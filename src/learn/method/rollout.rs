@@ -14,6 +14,10 @@ use crate::learn::approximator::{Dense, Pass};
 use crate::learn::vector::{LANES, Lanes};
 use crate::learn::{Differentiable, Fate, Rng, Settings, Step, Task};
 
+/// These lanes do not explore. Noise shakes a trial out of a trap that the policy alone would stay in,
+/// and the value would never show that trap.
+const QUIET_LANES: usize = LANES * 3 / 8;
+
 /// One trial in each lane.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
@@ -114,7 +118,9 @@ impl Rollout {
             }
             task.greedy_in_lanes(&trials.states, &gradient, settings.law(), &mut frame.controls);
             if settings.noise > 0.0 {
-                for control in Lanes::flat_mut(&mut frame.controls) {
+                for control in
+                    frame.controls.iter_mut().flat_map(|lanes| &mut lanes.0[QUIET_LANES..])
+                {
                     *control += settings.noise as f32 * (2.0 * rng.random::<f32>() - 1.0);
                 }
             }

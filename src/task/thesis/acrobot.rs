@@ -29,6 +29,10 @@ const COUPLING: f64 = 2.0 * MASS * HALF_LINK * HALF_LINK;
 const BODY_WEIGHT: f64 = 3.0 * MASS * HALF_LINK * GRAVITY;
 const LEG_WEIGHT: f64 = MASS * HALF_LINK * GRAVITY;
 
+/// The most that training charges for being lower than a handstand, and the metres that cost half.
+const SAG_PENALTY: f64 = 0.3;
+const SLIGHT_SAG: f64 = 0.005;
+
 pub struct Acrobot;
 
 impl Mechanism for Acrobot {
@@ -65,8 +69,15 @@ impl Mechanism for Acrobot {
     }
 
     /// Otherwise, half of a good policy's training would be spent on one and the same state.
-    fn is_settled(&self, state: &[f64]) -> bool {
-        state.iter().zip([0.015, 0.04, 0.06, 0.12]).all(|(number, most)| number.abs() < most)
+    fn settled_reward(&self, state: &[f64]) -> Option<f64> {
+        let is_still = |(number, most): (&f64, f64)| number.abs() < most;
+        state.iter().zip([0.0075, 0.02, 0.03, 0.06]).all(is_still).then_some(2.0 * HALF_LINK)
+    }
+
+    /// The reward is flat at the top, where a leaning handstand would otherwise be as good as any.
+    fn penalty(&self, angles: &[Expr], speeds: &[Expr]) -> Expr {
+        let sag = 2.0 * HALF_LINK - self.reward(angles, speeds);
+        SAG_PENALTY * sag / (sag + SLIGHT_SAG)
     }
 
     fn mirrored(&self, state: &[f64]) -> Option<Vec<f64>> {

@@ -70,9 +70,13 @@ impl Recipe {
 fn fast(system: System) -> Settings {
     let usual = Settings { passes: 4, ..Settings::default() };
     match system {
-        System::Pendulum => {
-            Settings { width: 32, trial_length: 2.0, costate_weight: 5.0, anneal: 40_000, ..usual }
-        }
+        System::Pendulum => Settings {
+            s_gamma: 0.7,
+            trial_length: 2.0,
+            costate_weight: 5.0,
+            anneal: 24_000,
+            ..usual
+        },
         System::CartPole => Settings {
             trial_length: 3.0,
             horizon: 25,
@@ -83,16 +87,16 @@ fn fast(system: System) -> Settings {
         },
         System::Acrobot => Settings {
             layers: 3,
-            noise: 0.5,
+            noise: 0.6,
             gain: 1000.0,
             s_gamma: 0.2,
-            s_lambda: 1.5,
+            s_lambda: 0.8,
             rate: 4e-3,
             trial_length: 8.0,
             lanes: 128,
-            horizon: 32,
-            batch: 256,
-            anneal: 80_000,
+            horizon: 100,
+            batch: 512,
+            anneal: 200_000,
             ..usual
         },
         System::Swimmer { .. } => Settings {
