@@ -102,7 +102,7 @@ impl TrainedFile {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BadFile> {
-        let is_cut = SIGNATURE.as_bytes().starts_with(bytes);
+        let is_cut = !bytes.is_empty() && SIGNATURE.as_bytes().starts_with(bytes);
         let signed = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or(if is_cut {
             BadFile::Damaged
         } else {

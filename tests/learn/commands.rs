@@ -78,7 +78,7 @@ fn a_trained_file_is_only_replaced_on_request() {
     scratch.fails("train pendulum -o f", 1, "f exists");
     scratch.fails("train cartpole --resume -o f", 1, "trained on the task pendulum, not cartpole");
     scratch.fails("train pendulum --resume --seed 9 -o f", 2, "started with seed 1");
-    scratch.fails("train pendulum --resume --s-gamma 2 -o f", 2, "started with s-gamma 1");
+    scratch.fails("train pendulum --resume --s-gamma 2 -o f", 2, "started with s-gamma 0.7");
     scratch.fails("train pendulum --force --width 17 -o f", 2, "multiple of 16");
     assert!(scratch.read("f") == before);
     scratch.succeeds("train cartpole --trials 0 --force -o f");

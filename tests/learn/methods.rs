@@ -39,9 +39,11 @@ fn value_iteration_and_policy_iteration_agree_and_swing_up() {
 
 #[test]
 fn the_fast_learner_finds_the_grids_values_with_and_without_costates() {
+    let grids_discount = setup(Method::ValueIteration, ApproximatorKind::Grid).settings.s_gamma;
     for costate_weight in [0.0, 1.0] {
         let mut setup = setup(Method::Fast, ApproximatorKind::Dense);
         (setup.settings.anneal, setup.settings.costate_weight) = (5000, costate_weight);
+        setup.settings.s_gamma = grids_discount;
         let mut trained = train(&setup, 5000);
         assert!(error(&mut trained) < 0.08, "{}", error(&mut trained));
         assert!(trained.simulation.motion(&mut trained.policy).score > 0.68);
