@@ -3,11 +3,12 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use chicane::driver::{self, Conditions, Driver};
+use chicane::driver::{self, Conditions, Driver, Field};
 use chicane::line::{Envelope, Margins, min_time};
 use chicane::meeting::{Outcome, Session, bench, seed};
 use chicane::sim::{Controls, Settings, Situation, Stage, Surface};
 use chicane::track::generate;
+use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::races::{Script, built_in_tracks, custom, drivers, noisy, race, track};
@@ -109,6 +110,29 @@ fn it_goes_round_a_car_that_is_parked_on_its_line() {
         let [champion, parked] = session.sim().cars() else { unreachable!() };
         assert!(parked.is_running() && champion.road.distance > node.distance + 100.0);
         assert_eq!((champion.damage, parked.damage), (0, 0), "at {} ft", node.distance);
+    }
+}
+
+#[test]
+fn knocked_on_to_the_grass_it_lets_the_traffic_by_and_rejoins() {
+    let (heath, settings) = (track("heath"), noisy(2, 1));
+    let entrants = ["k1999", "champion"].map(|name| driver::find(name).unwrap());
+    let field = Field::plan(&entrants, &heath, (&settings).into());
+    for case in 0..20 {
+        let mut drivers = field.drivers();
+        let mut session = Session::new(Arc::clone(&heath), settings.clone(), &mut drivers).unwrap();
+        session.run_for(200 + 30 * case);
+        let rival = &session.sim().cars()[0];
+        let (distance, side) = (rival.road.distance + 2.0 * rival.speed, [-1.0, 1.0][case % 2]);
+        let half_width = 0.5 * heath.width();
+        let car = session.sim_mut().car_mut(1);
+        car.place(&heath, distance, half_width + side * (half_width + 2.0), 28.0);
+        car.velocity = car.velocity.rotate(DVec2::from_angle(side * 0.4 * (1 + case % 5) as f64));
+        let damage = session.sim().cars()[0].damage;
+        session.run_for(300);
+        let [rival, champion] = session.sim().cars() else { unreachable!() };
+        assert!(rival.damage == damage && champion.damage < 1500, "case {case}: {champion:?}");
+        assert!(champion.road.distance > distance + 500.0, "case {case}: {champion:?}");
     }
 }
 

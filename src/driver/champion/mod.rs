@@ -4,7 +4,8 @@
 //! the next few. `racecraft` keeps the best one that it knows and tries variations of it, pricing
 //! each by a `rollout` along its `shape`. A rival's `habit` drives a `phantom`, whose path is a
 //! `forecast`; each `encounter` with one has a `risk`, and a rule for `following`. The `controller`
-//! holds the car on the winner, and `strategy` looks after fuel and repairs.
+//! holds the car on the winner, `rejoin` brings it back from the grass, and `strategy` looks after
+//! fuel and repairs.
 //!
 //! The prices and margins come from a stochastic search over races against five original robots.
 
@@ -17,6 +18,7 @@ mod habit;
 mod manoeuvre;
 mod phantom;
 mod racecraft;
+mod rejoin;
 mod risk;
 mod rollout;
 mod shape;
@@ -27,10 +29,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Conditions, Driver, Failure, Plan, Tyres};
 use crate::line::{Envelope, Line, Margins, min_time};
-use crate::sim::{self, Car, Controls, PitPhase, Situation};
+use crate::sim::{Controls, PitPhase, Situation};
 use crate::track::Track;
 use course::Course;
 use racecraft::Racecraft;
+use rejoin::Rejoin;
 use strategy::{Costs, Strategy};
 
 /// The share of grip that the line uses, and its margins, when nothing disturbs the car and when
@@ -41,11 +44,6 @@ const EXACT_OUTSIDE: f64 = 0.45;
 const CAREFUL_GRIP: f64 = 0.996;
 const CAREFUL_INSIDE: f64 = 0.52;
 const CAREFUL_OUTSIDE: f64 = 1.1;
-/// Above this speed, steering back from the edge of the grass beats the recovery helper.
-const RECOVERY_SPEED: f64 = 30.0;
-/// Feet off the road: from which a slow car can steer back, and from which no car can.
-const VERGE: f64 = 2.0;
-const DEEP_IN_GRASS: f64 = 15.0;
 
 pub(super) fn plan(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
     let plan = ChampionPlan {
@@ -125,6 +123,7 @@ struct Champion {
 
 struct SessionState {
     racecraft: Racecraft,
+    rejoin: Rejoin,
     strategy: Strategy,
     tyres: Tyres,
 }
@@ -136,31 +135,24 @@ impl Driver for Champion {
         if situation.is_starting() {
             self.session = None;
         }
-        let SessionState { racecraft, strategy, tyres } =
+        let SessionState { racecraft, rejoin, strategy, tyres } =
             self.session.get_or_insert_with(|| SessionState {
                 racecraft: Racecraft::new(course, situation),
+                rejoin: Rejoin::default(),
                 strategy: Strategy::new(*costs),
                 tyres: Tyres::new(situation.settings.surface),
             });
         let me = situation.me;
         racecraft.watch(course, situation);
-        let mut controls = match sim::recover(me) {
+        let mut controls = if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
             // The rules are driving.
-            _ if me.pit.phase != PitPhase::None && me.pit.is_on_lane => Controls::default(),
-            Some(recovery) if needs_help(me, course) => recovery,
-            _ => controller::controls(me, &racecraft.choose(course, situation, *grip), tyres),
+            Controls::default()
+        } else {
+            rejoin.controls(course, situation, tyres).unwrap_or_else(|| {
+                controller::controls(me, &racecraft.choose(course, situation, *grip), tyres)
+            })
         };
         strategy.attend(situation, &mut controls);
         Ok(controls)
     }
-}
-
-/// Whether a car that the recovery helper would take over is better off with it.
-fn needs_help(me: &Car, course: &Course) -> bool {
-    // The helper takes any slow car for a stuck one, even in a hairpin that allows no more.
-    let pace = course.line.nodes()[course.line.node_behind(&me.road)].speed;
-    let is_at_pace = me.speed > 0.5 * pace && me.road.clearance() > -VERGE;
-    me.road.backward
-        || me.road.clearance() < -DEEP_IN_GRASS
-        || (me.speed < RECOVERY_SPEED && !is_at_pace)
 }
