@@ -18,7 +18,7 @@ const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 /// The work: variations tried on each tick, and every so many ticks a pass, of so many drafts and
 /// variations. More makes a slightly better passer, at a cost in proportion.
 const VARIATIONS: usize = 4;
-const PASS_PERIOD: u64 = 6;
+const PASS_PERIOD: u64 = 7;
 const PASS_DRAFTS: usize = 10;
 const PASS_VARIATIONS: usize = 22;
 /// The seconds that a change of mind must gain.
