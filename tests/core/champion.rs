@@ -101,7 +101,7 @@ fn it_wins_from_behind_seven_novices() {
 fn it_goes_round_a_car_that_is_parked_on_its_line() {
     let (heath, settings) = (track("heath"), noisy(2, 1));
     let plan = driver::find("champion").unwrap().plan(&heath, (&settings).into());
-    for node in plan.line().unwrap().nodes()[200..800].iter().step_by(50) {
+    for node in plan.line().unwrap().nodes()[200..800].iter().step_by(11) {
         let parked = Script(|_: &Situation| Controls::default());
         let mut drivers: [Box<dyn Driver>; 2] = [Arc::clone(&plan).driver(), Box::new(parked)];
         let mut session = Session::new(Arc::clone(&heath), settings.clone(), &mut drivers).unwrap();

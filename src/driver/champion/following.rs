@@ -23,6 +23,11 @@ const YIELD: f64 = 0.5;
 /// Acceleration for each ft/s by which the car closes more slowly than it may.
 const FOLLOWING_GAIN: f64 = 4.3;
 
+/// The feet between two cars' middles at which one may pass the other at a `closing` speed.
+pub fn berth(closing: f64, doubt: f64) -> f64 {
+    CAR_WIDTH + BERTH * doubt * greater(closing - BRUSH, 0.0).sqrt()
+}
+
 /// A rival whose middle is ahead of the car's.
 pub struct Pursuit {
     /// Feet between their middles, less any that the manoeuvre leaves by choice.

@@ -4,6 +4,7 @@ use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::course::{STEP, Station};
+use super::following;
 use super::forecast::Forecast;
 
 /// The stations that a manoeuvre covers. The car is between numbers 1 and 2.
@@ -15,6 +16,9 @@ const COMMITTED: usize = 2;
 const BUMP_SIZE: f64 = 0.48;
 /// The most by which the car holds back, in ft/s².
 const MAX_LIFT: f64 = 25.0;
+
+/// A car that has less than this share of the line's speed is an obstacle.
+const OBSTACLE_PACE: f64 = 0.5;
 
 pub type Window = [Station; HORIZON];
 
@@ -90,6 +94,35 @@ impl Manoeuvre {
         new.go(arrival + random.random_range(0..20), random.random_range(8..28), 0.0);
         new.keep_on_road(window, random.random_range(6..16));
         new
+    }
+
+    /// A random swerve to one `side` of an obstacle, which is met at a `station`.
+    pub fn swerve(
+        &self,
+        obstacle: &Forecast,
+        station: usize,
+        side: f64,
+        window: &Window,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Self {
+        let mut new = self.merged(random.random_range(6..HORIZON - 4));
+        let seen = obstacle.at((station - 1) as f64 * STEP);
+        let berth = following::berth(window[station].speed - seen.speed, obstacle.doubt);
+        let target = seen.offset + side * random.random_range(13.0..(1.2 * berth).max(20.0));
+        let target = target.max(window[station].low).min(window[station].high);
+        let reach = random.random_range(8..HORIZON).min(station - COMMITTED);
+        new.add_bump(station as f64, reach as f64, target - new.offsets[station]);
+        new.keep_on_road(window, random.random_range(6..16));
+        new
+    }
+
+    /// The station at which the car would meet a rival that is so slow as to be an obstacle.
+    pub fn meeting(rival: &Forecast, window: &Window) -> Option<usize> {
+        (COMMITTED + 2..HORIZON).find(|&station| {
+            let ahead = (station - 1) as f64;
+            let seen = rival.at(ahead * STEP);
+            (seen.lead - ahead).abs() < 1.0 && seen.speed < OBSTACLE_PACE * window[station].speed
+        })
     }
 
     /// A random neighbour of this manoeuvre.

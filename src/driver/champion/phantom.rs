@@ -33,6 +33,8 @@ const GRASS_SPEED: f64 = 27.0;
 /// Below this share of the line's speed a car is in trouble, unless the race is this few seconds old.
 const CRAWLING: f64 = 0.5;
 const GETAWAY: f64 = 8.0;
+/// A car that is slower than this has stalled, even at the start.
+const STALLED: f64 = 15.0;
 
 /// How far a car's doings can be foreseen.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,18 +78,19 @@ impl<'a> Phantom<'a> {
     ) -> Self {
         let Place { station: index, fraction, offset, drift, speed } = habit.place;
         let station = &course.stations[index];
-        let conduct =
-            if !is_racing(car) || (speed < CRAWLING * station.speed && situation.time > GETAWAY) {
-                Conduct::Erratic
-            } else if (0..stations).all(|ahead| habit.seen(course.index(index, ahead)).is_some()) {
-                Conduct::Known
-            } else {
-                Conduct::Unknown
-            };
+        let is_crawling =
+            speed < CRAWLING * station.speed && (situation.time > GETAWAY || speed < STALLED);
+        let conduct = if !is_racing(car) || is_crawling {
+            Conduct::Erratic
+        } else if (0..stations).all(|ahead| habit.seen(course.index(index, ahead)).is_some()) {
+            Conduct::Known
+        } else {
+            Conduct::Unknown
+        };
         let top_speed = match car.pit.phase {
             PitPhase::GoingIn => situation.track.pit().speed.min(speed),
             _ if car.timing.has_finished => 80.0,
-            _ if conduct == Conduct::Erratic && car.speed < 15.0 => speed,
+            _ if conduct == Conduct::Erratic && car.speed < STALLED => speed,
             _ => f64::INFINITY,
         };
         let mut phantom = Self {

@@ -197,8 +197,15 @@ fn try_pass(scene: &Scene, current: &Manoeuvre, random: &mut Xoshiro256PlusPlus)
     let (rival, side) =
         (&scene.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
     let mut contest = Contest { scene, best: None };
-    for _ in 0..PASS_DRAFTS {
-        contest.enter(current.round(rival, side, scene.window, random), 0.0);
+    let meeting = Manoeuvre::meeting(rival, scene.window);
+    for draft in 0..PASS_DRAFTS {
+        let draft = match meeting {
+            Some(station) if draft % 3 > 0 => {
+                current.swerve(rival, station, side, scene.window, random)
+            }
+            _ => current.round(rival, side, scene.window, random),
+        };
+        contest.enter(draft, 0.0);
     }
     contest.polish(PASS_VARIATIONS, random);
     contest.leader()
