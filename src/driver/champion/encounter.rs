@@ -12,6 +12,11 @@ use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 
 /// The sideways speed of the tyres at full grip, in ft/s, by which a car's body points into a turn.
 const SLIP: f64 = 6.0;
+/// A car that is slower than this may point any way. At worst it is as wide as this skew makes it.
+const SPUN_SPEED: f64 = 10.0;
+const SPUN_SKEW: f64 = 0.6;
+/// A slow car is heeded from as far off as this deceleration needs, since corners leave little more.
+const CORNER_BRAKING: f64 = 25.0;
 
 /// The car, part of the way through a manoeuvre.
 pub struct Moment<'a> {
@@ -46,7 +51,9 @@ impl Moment<'_> {
         for rival in rivals {
             let seen = rival.at(self.time);
             let gap = (seen.lead - self.lead) * self.road.length;
-            let reach = 2.0 * (CAR_LENGTH + self.speed - seen.speed) + self.speed;
+            let closing = self.speed - seen.speed;
+            let braking_room = greater(closing, 0.0).powi(2) * (0.5 / CORNER_BRAKING);
+            let reach = 2.0 * (CAR_LENGTH + closing) + self.speed + braking_room;
             if gap < -2.0 * CAR_LENGTH || gap > reach {
                 continue;
             }
@@ -79,7 +86,8 @@ impl Moment<'_> {
         let apart = seen.position - self.position;
         Approach {
             apart: DVec2::new(body.dot(apart), body.perp_dot(apart)),
-            skew: self.direction.perp_dot(seen.velocity) / greater(seen.speed, 10.0),
+            skew: self.direction.perp_dot(seen.velocity).abs() / greater(seen.speed, SPUN_SPEED)
+                + SPUN_SKEW * greater(1.0 - seen.speed * (1.0 / SPUN_SPEED), 0.0),
             impact_squared: seen.velocity.distance_squared(self.direction * self.speed),
             exposure: exposure.clamp(0.0, 30.0),
             escape,

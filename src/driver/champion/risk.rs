@@ -47,7 +47,7 @@ const SQUEEZE_TIME: f64 = 1.2;
 pub struct Approach {
     /// Feet ahead of the car's body, and to its left.
     pub apart: DVec2,
-    /// The sine of the angle between their courses.
+    /// The sine of the angle between their courses, without its sign.
     pub skew: f64,
     /// The square of the speed at which they would meet.
     pub impact_squared: f64,
@@ -67,7 +67,7 @@ impl Approach {
             * (lesser(time, DOUBT_TIME) + 0.1)
             * (1.0 + DOUBT_OF_VIOLENCE * lesser(violence, 2.0));
         let gap_along = self.apart.x.abs() - CAR_LENGTH;
-        let gap_across = self.apart.y.abs() - CAR_WIDTH - 0.5 * CAR_LENGTH * self.skew.abs();
+        let gap_across = self.apart.y.abs() - CAR_WIDTH - 0.5 * CAR_LENGTH * self.skew;
         let nearness = |gap: f64, room: f64| 1.0 - greater(gap, 0.0) / room;
         let along = nearness(gap_along, ROOM_ALONG + ROOM_ALONG_GROWTH * doubt);
         if along <= 0.0 {
