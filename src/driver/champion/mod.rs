@@ -7,7 +7,7 @@
 //! holds the car on the winner, `rejoin` brings it back from the grass, and `strategy` looks after
 //! fuel and repairs.
 //!
-//! The prices and margins come from a stochastic search over races against five original robots.
+//! Most prices and margins come from a stochastic search over races against five original robots.
 
 mod controller;
 mod course;
