@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use chicane::driver::{self, Conditions, Driver, Field};
+use chicane::driver::{self, Conditions, Driver};
 use chicane::line::{Envelope, Margins, min_time};
 use chicane::meeting::{Outcome, Session, bench, seed};
 use chicane::sim::{Controls, Settings, Situation, Stage, Surface};
@@ -101,7 +101,7 @@ fn it_wins_from_behind_seven_novices() {
 fn it_goes_round_a_car_that_is_parked_on_its_line() {
     let (heath, settings) = (track("heath"), noisy(2, 1));
     let plan = driver::find("champion").unwrap().plan(&heath, (&settings).into());
-    for node in plan.line().unwrap().nodes()[200..800].iter().step_by(11) {
+    for node in plan.line().unwrap().nodes()[200..800].iter().step_by(10) {
         let parked = Script(|_: &Situation| Controls::default());
         let mut drivers: [Box<dyn Driver>; 2] = [Arc::clone(&plan).driver(), Box::new(parked)];
         let mut session = Session::new(Arc::clone(&heath), settings.clone(), &mut drivers).unwrap();
@@ -116,10 +116,8 @@ fn it_goes_round_a_car_that_is_parked_on_its_line() {
 #[test]
 fn knocked_on_to_the_grass_it_lets_the_traffic_by_and_rejoins() {
     let (heath, settings) = (track("heath"), noisy(2, 1));
-    let entrants = ["k1999", "champion"].map(|name| driver::find(name).unwrap());
-    let field = Field::plan(&entrants, &heath, (&settings).into());
+    let mut drivers = drivers(&heath, &["k1999", "champion"], &settings);
     for case in 0..20 {
-        let mut drivers = field.drivers();
         let mut session = Session::new(Arc::clone(&heath), settings.clone(), &mut drivers).unwrap();
         session.run_for(200 + 30 * case);
         let rival = &session.sim().cars()[0];

@@ -11,6 +11,8 @@ pub const STEP: f64 = 0.15;
 
 /// How close to a wall a manoeuvre may go, unless the line itself goes closer.
 pub const WALL_MARGIN: f64 = 1.4;
+/// Below this share of the line's speed, a car is not racing but in trouble.
+pub const CRAWLING: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Station {
@@ -33,6 +35,11 @@ pub struct Station {
 }
 
 impl Station {
+    /// The nearest offset that is on the road.
+    pub fn on_road(&self, offset: f64) -> f64 {
+        offset.max(self.low).min(self.high)
+    }
+
     #[inline]
     pub fn point(&self, offset: f64) -> DVec2 {
         self.position + self.tangent.perp() * offset

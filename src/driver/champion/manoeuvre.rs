@@ -1,9 +1,11 @@
 //! What the car means to do for the next few seconds, and the ways of varying that.
 
+use std::ops::Range;
+
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::course::{STEP, Station};
+use super::course::{CRAWLING, STEP, Station};
 use super::following;
 use super::forecast::Forecast;
 
@@ -16,9 +18,8 @@ const COMMITTED: usize = 2;
 const BUMP_SIZE: f64 = 0.48;
 /// The most by which the car holds back, in ft/s².
 const MAX_LIFT: f64 = 25.0;
-
-/// A car that has less than this share of the line's speed is an obstacle.
-const OBSTACLE_PACE: f64 = 0.5;
+/// The feet to one side of a rival at which passes are drafted.
+const PASSING_ROOM: Range<f64> = 13.0..20.0;
 
 pub type Window = [Station; HORIZON];
 
@@ -51,7 +52,7 @@ impl Manoeuvre {
     pub fn advance(&mut self, last: &Station) {
         let [.., before, end] = self.offsets;
         self.offsets.rotate_left(1);
-        self.offsets[HORIZON - 1] = (1.7 * end - 0.7225 * before).max(last.low).min(last.high);
+        self.offsets[HORIZON - 1] = last.on_road(1.7 * end - 0.7225 * before);
         self.lift_until = self.lift_until.saturating_sub(1);
     }
 
@@ -89,8 +90,8 @@ impl Manoeuvre {
         let length = random.random_range(6..20);
         let arrival = from + length;
         let target =
-            rival.at(arrival as f64 * STEP).offset + side * random.random_range(13.0..20.0);
-        new.go(from, length, target.max(window[arrival].low).min(window[arrival].high));
+            rival.at(arrival as f64 * STEP).offset + side * random.random_range(PASSING_ROOM);
+        new.go(from, length, window[arrival].on_road(target));
         new.go(arrival + random.random_range(0..20), random.random_range(8..28), 0.0);
         new.keep_on_road(window, random.random_range(6..16));
         new
@@ -108,8 +109,8 @@ impl Manoeuvre {
         let mut new = self.merged(random.random_range(6..HORIZON - 4));
         let seen = obstacle.at((station - 1) as f64 * STEP);
         let berth = following::berth(window[station].speed - seen.speed, obstacle.doubt);
-        let target = seen.offset + side * random.random_range(13.0..(1.2 * berth).max(20.0));
-        let target = target.max(window[station].low).min(window[station].high);
+        let room = PASSING_ROOM.start..PASSING_ROOM.end.max(1.2 * berth);
+        let target = window[station].on_road(seen.offset + side * random.random_range(room));
         let reach = random.random_range(8..HORIZON).min(station - COMMITTED);
         new.add_bump(station as f64, reach as f64, target - new.offsets[station]);
         new.keep_on_road(window, random.random_range(6..16));
@@ -121,7 +122,7 @@ impl Manoeuvre {
         (COMMITTED + 2..HORIZON).find(|&station| {
             let ahead = (station - 1) as f64;
             let seen = rival.at(ahead * STEP);
-            (seen.lead - ahead).abs() < 1.0 && seen.speed < OBSTACLE_PACE * window[station].speed
+            (seen.lead - ahead).abs() < 1.0 && seen.speed < CRAWLING * window[station].speed
         })
     }
 

@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 
-use super::course::{Course, Place, STEP, Station, WALL_MARGIN};
+use super::course::{CRAWLING, Course, Place, STEP, Station, WALL_MARGIN};
 use super::habit::{Habit, is_racing};
 use crate::sim::{Car, PitPhase, Situation};
 
@@ -30,8 +30,7 @@ const CORNER_SLOWNESS: f64 = 0.05;
 const BRAKING: f64 = 38.0;
 const GRASS_BRAKING: f64 = 65.0;
 const GRASS_SPEED: f64 = 27.0;
-/// Below this share of the line's speed a car is in trouble, unless the race is this few seconds old.
-const CRAWLING: f64 = 0.5;
+/// For so many seconds of a race, a slow car is only getting up to speed.
 const GETAWAY: f64 = 8.0;
 /// A car that is slower than this has stalled, even at the start.
 const STALLED: f64 = 15.0;

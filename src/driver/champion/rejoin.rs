@@ -3,7 +3,7 @@
 
 use glam::DVec2;
 
-use super::course::Course;
+use super::course::{CRAWLING, Course};
 use super::habit::is_racing;
 use crate::driver::Tyres;
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH, GRAVITY, TICK};
@@ -79,7 +79,7 @@ fn edging(me: &Car, inwards: f64) -> DVec2 {
 fn is_lost(me: &Car, course: &Course) -> bool {
     // The helper takes any slow car for a stuck one, even in a hairpin that allows no more.
     let pace = course.line.nodes()[course.line.node_behind(&me.road)].speed;
-    let is_at_pace = me.speed > 0.5 * pace && me.road.clearance() > -VERGE;
+    let is_at_pace = me.speed > CRAWLING * pace && me.road.clearance() > -VERGE;
     me.road.backward
         || me.road.clearance() < -DEEP_IN_GRASS
         || (me.speed < MANOEUVRING_SPEED && !is_at_pace)
