@@ -4,7 +4,7 @@ use std::fs;
 
 use predicates::str::contains;
 
-use crate::{Desk, mock};
+use crate::external::{Desk, mock};
 
 #[test]
 fn the_list_has_every_built_in_driver() {

@@ -7,7 +7,7 @@ use std::{env, fs};
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
-use crate::{Desk, in_repository};
+use crate::external::{Desk, in_repository};
 
 const PYTHON: &str = "exec:python3 ant.py";
 

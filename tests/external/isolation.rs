@@ -9,7 +9,7 @@ use chicane::meeting::{Outcome, Session};
 use chicane::sim::{Controls, Settings, Situation};
 use predicates::str::contains;
 
-use crate::{Desk, kidney, mock};
+use crate::external::{Desk, kidney, mock};
 
 /// Why `driver` retired from a race that novice went on to finish.
 fn reason(desk: &Desk, driver: &str, flags: &[&str]) -> String {

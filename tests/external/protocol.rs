@@ -7,7 +7,7 @@ use chicane::meeting::Session;
 use chicane::sim::{PitPhase, Settings};
 use serde_json::Value;
 
-use crate::{Desk, exec, in_repository, kidney, mock};
+use crate::external::{Desk, exec, in_repository, kidney, mock};
 
 #[test]
 fn an_extra_reply_shifts_nothing() {

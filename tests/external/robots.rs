@@ -11,7 +11,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::Value;
 
-use crate::{Desk, in_repository, kidney};
+use crate::external::{Desk, in_repository, kidney};
 
 fn source(name: &str) -> String {
     in_repository(&format!("tests/external/robots/{name}"))

@@ -3,7 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::program::Scratch;
+use crate::learn::program::Scratch;
 
 #[test]
 fn threads_do_not_change_the_file_but_the_seed_does() {

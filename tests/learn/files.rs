@@ -7,7 +7,7 @@ use chicane::learn::mechanism::{SUBSTEPS, Test};
 use chicane::learn::{BadFile, TrainedFile};
 use chicane::task::thesis::Trained;
 
-use crate::program::Scratch;
+use crate::learn::program::Scratch;
 
 /// Each sample was written by `chicane train NAME --slim`; the swimmer has 3 segments.
 pub fn sample(name: &str) -> TrainedFile {

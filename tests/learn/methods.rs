@@ -82,7 +82,7 @@ fn the_gradient_methods_bring_the_hamiltonian_down() {
 
 #[test]
 fn filippov_control_holds_the_pole_without_chattering() {
-    let mut trained = Trained::open(&crate::files::sample("pendulum")).unwrap();
+    let mut trained = Trained::open(&crate::learn::files::sample("pendulum")).unwrap();
     let mut last_effort = |law| {
         trained.policy.law = law;
         let motion = trained.simulation.motion(&mut trained.policy);

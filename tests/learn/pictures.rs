@@ -6,8 +6,8 @@ use chicane::task::thesis::Trained;
 use chicane::view::learning::{Playground, Progress};
 use chicane::view::{Canvas, Input, Key, Scene, theme};
 
-use crate::files::sample;
-use crate::program::Scratch;
+use crate::learn::files::sample;
+use crate::learn::program::Scratch;
 
 fn playground(name: &str) -> Playground {
     let file = sample(name);

@@ -1,6 +1,6 @@
 //! The default runs reach what the manual says. `cargo bench --bench thesis` has more seeds.
 
-use crate::program::Scratch;
+use crate::learn::program::Scratch;
 
 fn check(task: &str, least: &[(&str, f64)]) {
     let scratch = Scratch::new();

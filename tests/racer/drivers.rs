@@ -7,7 +7,7 @@ use chicane::meeting::{CarResult, Session, bench};
 use chicane::sim::{Settings, Surface};
 use chicane::track::Track;
 
-use crate::built_in;
+use crate::racer::built_in;
 
 /// The cars in finishing order, after `prepare` has had the session.
 pub fn race(

@@ -10,7 +10,7 @@ use chicane::track::Track;
 use glam::DVec2;
 use rand::{RngExt, SeedableRng};
 
-use crate::built_in;
+use crate::racer::built_in;
 
 const ALL: [Features; 4] = [Features::Plain, Features::Dac, Features::Ahead, Features::Line];
 

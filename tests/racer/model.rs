@@ -68,7 +68,7 @@ fn no_allowed_control_beats_the_greedy_one() {
 
 #[test]
 fn the_model_keeps_with_the_simulator_through_a_slalom() {
-    let mut sim = Simulator::new(crate::built_in("speedway"), Settings::race(1, 1)).unwrap();
+    let mut sim = Simulator::new(crate::racer::built_in("speedway"), Settings::race(1, 1)).unwrap();
     let (model, mut tyres) = (Model::new(Surface::Hard, Losses::Slip), Tyres::new(Surface::Hard));
     let mut modelled = None;
     for tick in 0..160 {

@@ -7,7 +7,7 @@ use chicane::meeting::bench;
 use chicane::sim::Settings;
 use chicane::track::{Catalogue, Track};
 
-use crate::drivers::race;
+use crate::racer::drivers::race;
 
 /// For each track of RARS that K1999 laps: a driver's speed as a share of K1999's, and its damage.
 fn against_k1999(name: &str) -> Vec<(String, Option<f64>, u32)> {

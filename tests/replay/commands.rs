@@ -10,7 +10,7 @@ use assert_cmd::prelude::*;
 use predicates::str::contains;
 use tiny_skia::Pixmap;
 
-use crate::races::{Scratch, eventful, sample};
+use crate::replay::races::{Scratch, eventful, sample};
 
 pub fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_chicane"));

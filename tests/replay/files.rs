@@ -11,7 +11,7 @@ use chicane::view::{Canvas, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::races::*;
+use crate::replay::races::*;
 
 fn refusal(bytes: &[u8]) -> String {
     Replay::open(&Scratch::new("bad.replay", bytes).path).err().expect("a refusal").to_string()

@@ -8,8 +8,8 @@ use chicane::sim::{Controls, PitOrder, Settings, Simulator};
 use chicane::track::Catalogue;
 use glam::dvec2;
 
-use crate::races::{Scratch, eventful, sample};
-use crate::trace::{self, Row};
+use crate::racing::trace::{self, Row};
+use crate::replay::races::{Scratch, eventful, sample};
 
 const CARS: usize = 6;
 

@@ -8,7 +8,7 @@ use chicane::view::race::{Framing, Player};
 use chicane::view::{Area, Canvas, Colour, Input, Key, Scene, theme};
 use glam::{DVec2, dvec2};
 
-use crate::races::eventful;
+use crate::replay::races::eventful;
 
 fn player(time: f64) -> Player {
     Player::new(eventful().replay(), time)

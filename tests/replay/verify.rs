@@ -3,7 +3,7 @@
 use chicane::replay::{self, Verdict};
 use chicane::sim::{Settings, Simulator, Stage};
 
-use crate::races::*;
+use crate::replay::races::*;
 
 fn verdict(bytes: &[u8]) -> Verdict {
     replay::verify(&Scratch::new("race.replay", bytes).path).unwrap().1

@@ -10,8 +10,8 @@ use chicane::view::{Canvas, Input, Key, Scene};
 use glam::dvec2;
 use tiny_skia::Pixmap;
 
-use crate::commands::command;
-use crate::races::{Scratch, eventful};
+use crate::replay::commands::command;
+use crate::replay::races::{Scratch, eventful};
 
 /// A process that ends with the test.
 struct Running(Child);

@@ -3,8 +3,8 @@
 use chicane::meeting::compare::{Basis, Company, Comparison, Count, Summary, Verdict};
 use chicane::meeting::{Length, Regulations};
 
-use crate::drivers::{Cruiser, oval};
 use crate::scratch::Scratch;
+use crate::season::drivers::{Cruiser, oval};
 
 fn head_to_head(a: &Cruiser, b: &Cruiser) -> Comparison {
     let regulations = Regulations::new(Length::Laps(1));

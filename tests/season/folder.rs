@@ -186,7 +186,7 @@ fn a_folder_of_format_1_is_taken_up() {
 
     let scratch = Scratch::new();
     scratch.copy(&in_repository("tests/season/samples/season-1"), "old");
-    let season = crate::meetings::season(&[crate::drivers::Cruiser::at(40.0)], 1);
+    let season = crate::season::meetings::season(&[crate::season::drivers::Cruiser::at(40.0)], 1);
     let folder = Folder::open(&scratch.path("old"), &season, false).unwrap();
     let totals = Results { season: &season, store: &folder, records: None }.totals().unwrap();
     assert_eq!((totals.races, totals.standings[0].points), (1, 21));

@@ -8,8 +8,8 @@ use chicane::meeting::season::{
 use chicane::meeting::{Grid, Length, Programme, QualifyingRules, Regulations, Scoring};
 use chicane::sim::Stage;
 
-use crate::drivers::{Cruiser, oval};
-use crate::rules;
+use crate::season::drivers::{Cruiser, oval};
+use crate::season::rules;
 
 pub fn season(drivers: &[Cruiser], races: usize) -> Season {
     Season {

@@ -2,10 +2,9 @@
 
 mod classic;
 mod compare;
-mod drivers;
+pub mod drivers;
 mod folder;
 mod meetings;
 mod records;
 mod report;
 mod rules;
-mod scratch;

@@ -4,7 +4,7 @@
 use chicane::sim::{Car, Controls, PitOrder, PitPhase, Settings, Simulator, Situation};
 use glam::DVec2;
 
-use crate::trace::{self, Row};
+use crate::racing::trace::{self, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Method {

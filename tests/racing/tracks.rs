@@ -6,7 +6,7 @@ use std::path::Path;
 
 use chicane::track::{Catalogue, Layout, PitLane, Report, Track, generate, trk};
 
-use crate::races::{built_in_tracks, custom, track};
+use crate::racing::races::{built_in_tracks, custom, track};
 
 fn warnings(track: &Track) -> String {
     Report::of(track).warnings.join("\n")

@@ -7,6 +7,6 @@ mod drivers;
 mod races;
 mod real_tracks;
 mod rules;
-mod trace;
+pub mod trace;
 mod track_files;
 mod tracks;

@@ -11,7 +11,7 @@ use chicane::track::generate;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::races::{Script, built_in_tracks, custom, drivers, noisy, race, track};
+use crate::racing::races::{Script, built_in_tracks, custom, drivers, noisy, race, track};
 
 #[test]
 fn on_a_circle_the_fastest_line_is_the_inside_at_the_limit_of_grip() {

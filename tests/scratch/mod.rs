@@ -8,7 +8,7 @@ use std::process::Command;
 use chicane::track::trk;
 use serde_json::Value;
 
-use crate::drivers::oval;
+use crate::season::drivers::oval;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_chicane");
 

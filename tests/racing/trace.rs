@@ -28,7 +28,7 @@ impl Row {
 }
 
 pub fn read(name: &str) -> Vec<Row> {
-    let path = format!("{}/tests/core/traces/{name}.csv.gz", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/tests/racing/traces/{name}.csv.gz", env!("CARGO_MANIFEST_DIR"));
     let mut reader = csv::Reader::from_reader(GzDecoder::new(File::open(path).unwrap()));
     let columns = Arc::new(reader.headers().unwrap().iter().map(String::from).zip(0..).collect());
     let row =

@@ -14,7 +14,7 @@ use glam::DVec2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::races::{Script, custom, noisy, race, track};
+use crate::racing::races::{Script, custom, noisy, race, track};
 
 /// Cars on `speedway`'s main straight, each at (distance, feet from the right wall, speed).
 fn on_straight(stage: Stage, places: &[(f64, f64, f64)]) -> Simulator {

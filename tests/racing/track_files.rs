@@ -4,7 +4,7 @@ use chicane::track::{Layout, Shape, Track, trk};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::races::{built_in_tracks, custom};
+use crate::racing::races::{built_in_tracks, custom};
 
 const KIDNEY: &str = include_str!("../../tracks/kidney.trk");
 

@@ -10,7 +10,7 @@ use chicane::track::generate;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::races::{built_in_tracks, drivers, noisy, race, track};
+use crate::racing::races::{built_in_tracks, drivers, noisy, race, track};
 
 const SURFACES: [Surface; 3] = [Surface::Loose, Surface::Hard, Surface::Asphalt];
 

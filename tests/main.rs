@@ -1,0 +1,10 @@
+//! Every integration test, in one program so that it is linked once.
+
+mod conditioned;
+mod external;
+mod learn;
+mod racer;
+mod racing;
+mod replay;
+mod scratch;
+mod season;
