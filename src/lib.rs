@@ -8,6 +8,7 @@ pub mod line;
 pub mod meeting;
 pub mod replay;
 pub mod sim;
+pub mod stop;
 pub mod task;
 pub mod text;
 pub mod track;
