@@ -18,4 +18,19 @@ impl StopToken {
     pub fn is_stopped(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+
+    /// The same as an error, for work that leaves by `?`.
+    pub fn check(&self) -> Result<(), Stopped> {
+        if self.is_stopped() { Err(Stopped) } else { Ok(()) }
+    }
+}
+
+/// Work was stopped before it had a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("interrupted")]
+pub struct Stopped;
+
+/// Runs `work` with a token that nobody can stop.
+pub(crate) fn to_the_end<T>(work: impl FnOnce(&StopToken) -> Result<T, Stopped>) -> T {
+    work(&StopToken::default()).expect("nobody else holds the token")
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Conditions, Entrant, Novice, Plan, champion, k1999, learned};
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
 /// A driver that is part of the program.
@@ -10,14 +11,17 @@ use crate::track::Track;
 pub struct BuiltIn {
     pub name: &'static str,
     pub summary: &'static str,
-    plan: fn(&Arc<Track>, Conditions) -> Arc<dyn Plan>,
+    plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> Planned,
 }
+
+/// A plan, unless planning was stopped.
+pub(super) type Planned = Result<Arc<dyn Plan>, Stopped>;
 
 pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "novice",
         summary: "reacts to the road ahead; short, and meant to be copied",
-        plan: |_, _| Arc::new(Novice::default()),
+        plan: |_, _, _, _| Ok(Arc::new(Novice::default())),
     },
     BuiltIn {
         name: "k1999",
@@ -60,6 +64,17 @@ impl Entrant for BuiltIn {
     }
 
     fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        (self.plan)(track, conditions)
+        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Planned {
+        stop.check()?;
+        (self.plan)(track, conditions, has_company, stop)
     }
 }

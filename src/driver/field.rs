@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Conditions, Driver, Entrant, Plan};
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
 /// One plan for each entry, from which any number of races can be started.
@@ -17,28 +18,41 @@ pub struct Field {
 impl Field {
     /// Lets each entrant plan, once however often it is entered.
     pub fn plan(entrants: &[Arc<dyn Entrant>], track: &Arc<Track>, conditions: Conditions) -> Self {
+        to_the_end(|stop| Self::plan_until(entrants, track, conditions, stop))
+    }
+
+    /// Like [`plan`](Self::plan), but gives up soon after `stop` is stopped.
+    pub fn plan_until(
+        entrants: &[Arc<dyn Entrant>],
+        track: &Arc<Track>,
+        conditions: Conditions,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
+        let has_company = entrants.len() > 1;
         let first_entry = |entrant| entrants.iter().position(|other| Arc::ptr_eq(other, entrant));
         let planned: Vec<_> = (entrants.par_iter().enumerate())
             .map(|(entry, entrant)| {
-                (first_entry(entrant) == Some(entry)).then(|| entrant.plan(track, conditions))
+                (first_entry(entrant) == Some(entry))
+                    .then(|| entrant.plan_until(track, conditions, has_company, stop))
+                    .transpose()
             })
-            .collect();
+            .collect::<Result<_, _>>()?;
         let caveat = |(entrant, plan): (&Arc<dyn Entrant>, &Option<Arc<dyn Plan>>)| {
             Some(format!(
                 "{} on {}: {}",
                 entrant.name(),
                 track.name(),
-                plan.as_ref()?.caveat(entrants.len() > 1)?
+                plan.as_ref()?.caveat(has_company)?
             ))
         };
-        Self {
+        Ok(Self {
             names: entrants.iter().map(|entrant| entrant.name().to_owned()).collect(),
             plans: entrants
                 .iter()
                 .filter_map(|entrant| planned[first_entry(entrant)?].clone())
                 .collect(),
             caveats: entrants.iter().zip(&planned).filter_map(caveat).collect(),
-        }
+        })
     }
 
     /// The entrants' names, by entry.

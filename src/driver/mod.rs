@@ -43,6 +43,7 @@ pub use tyres::Tyres;
 
 use crate::line::Line;
 use crate::sim::{Controls, Settings, Situation, Surface};
+use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
 /// Drives one car. It may be kept for several sessions on one track, each of which begins with a
@@ -85,6 +86,20 @@ pub trait Entrant: Send + Sync {
 
     /// Does the work that all its cars on this track can share.
     fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan>;
+
+    /// Like [`plan`](Self::plan), but gives up soon after `stop` is stopped. With `has_company`, it
+    /// also does the work that would otherwise be left until its car meets another.
+    ///
+    /// An entrant that plans for long should implement this too.
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        _has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Arc<dyn Plan>, Stopped> {
+        stop.check().map(|()| self.plan(track, conditions))
+    }
 }
 
 /// An entrant's preparation for one track.

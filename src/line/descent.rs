@@ -7,7 +7,8 @@
 use std::f64::consts::GOLDEN_RATIO;
 use std::ops::Range;
 
-use super::{Envelope, Margins, Path, Profile};
+use super::{Envelope, Margins, Path, Planner, Profile};
+use crate::stop::Stopped;
 
 /// How far each way, in feet, the path follows a move.
 const REACHES: [f64; 6] = [1280.0, 640.0, 320.0, 160.0, 80.0, 40.0];
@@ -33,29 +34,33 @@ impl Handle {
     }
 }
 
-pub(super) fn improve(path: Path, envelope: &Envelope, margins: Margins) -> Path {
-    let mut best = Candidate { profile: Profile::of(&path, envelope), path };
-    let mut trial = best.clone();
-    let mut handles = handles(&best.profile);
-    for pass in 0..PASSES {
-        for handle in &mut handles {
-            let node =
-                handle.node + (pass as f64 * GOLDEN_RATIO % 1.0 * handle.gap as f64) as isize;
-            for _ in 0..LONGEST_RUN {
-                let moved = trial.shift(node, handle.reach, handle.step, margins);
-                let touched = trial.retime(moved, envelope);
-                let is_better = trial.time(touched.clone()) < best.time(touched.clone());
-                if !is_better {
-                    trial.copy(&best, touched);
-                    handle.turn_back();
-                    break;
+impl Planner<'_> {
+    pub(super) fn descend(&self, path: Path) -> Result<Path, Stopped> {
+        let Self { envelope, margins, .. } = *self;
+        let mut best = Candidate { profile: Profile::of(&path, envelope), path };
+        let mut trial = best.clone();
+        let mut handles = handles(&best.profile);
+        for pass in 0..PASSES {
+            for handle in &mut handles {
+                self.stop.check()?;
+                let node =
+                    handle.node + (pass as f64 * GOLDEN_RATIO % 1.0 * handle.gap as f64) as isize;
+                for _ in 0..LONGEST_RUN {
+                    let moved = trial.shift(node, handle.reach, handle.step, margins);
+                    let touched = trial.retime(moved, envelope);
+                    let is_better = trial.time(touched.clone()) < best.time(touched.clone());
+                    if !is_better {
+                        trial.copy(&best, touched);
+                        handle.turn_back();
+                        break;
+                    }
+                    best.copy(&trial, touched);
+                    handle.step *= 1.6;
                 }
-                best.copy(&trial, touched);
-                handle.step *= 1.6;
             }
         }
+        Ok(best.path)
     }
-    best.path
 }
 
 fn handles(profile: &Profile) -> Vec<Handle> {

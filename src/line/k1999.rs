@@ -1,12 +1,12 @@
 //! K1999's path optimisation (Coulom 2002, Appendix C).
 
-use super::smoothing::Smoother;
-use super::{Envelope, Gates, Line, Margins, descent};
+use super::{Envelope, Gates, Line, Margins, Planner};
+use crate::stop::{Stopped, to_the_end};
 use crate::track::Track;
 
 /// Plans a line by smoothing its curvature.
 pub fn plan(track: &Track, envelope: &Envelope, margins: Margins) -> Line {
-    plan_lane(track, envelope, margins, 0.0, track.width())
+    to_the_end(|stop| Planner { track, envelope, margins, stop }.k1999())
 }
 
 /// Plans a line that stays between two distances from the right wall.
@@ -17,16 +17,33 @@ pub fn plan_lane(
     low: f64,
     high: f64,
 ) -> Line {
-    let gates = gates(track).narrowed(low, high);
-    let path = Smoother { envelope, margins }.solve(&gates);
-    Line::new(gates, &path, envelope)
+    to_the_end(|stop| Planner { track, envelope, margins, stop }.k1999_lane(low, high))
 }
 
 /// Plans a line, then improves its lap time by gradient descent.
 pub fn plan_tuned(track: &Track, envelope: &Envelope, margins: Margins) -> Line {
-    let gates = gates(track);
-    let path = Smoother { envelope, margins }.solve(&gates);
-    Line::new(gates, &descent::improve(path, envelope, margins), envelope)
+    to_the_end(|stop| Planner { track, envelope, margins, stop }.k1999_tuned())
+}
+
+impl Planner<'_> {
+    /// The line of [`plan`].
+    pub fn k1999(&self) -> Result<Line, Stopped> {
+        self.k1999_lane(0.0, self.track.width())
+    }
+
+    /// The line of [`plan_lane`].
+    pub fn k1999_lane(&self, low: f64, high: f64) -> Result<Line, Stopped> {
+        let gates = gates(self.track).narrowed(low, high);
+        let path = self.smooth_path(&gates)?;
+        Ok(Line::new(gates, &path, self.envelope))
+    }
+
+    /// The line of [`plan_tuned`].
+    pub fn k1999_tuned(&self) -> Result<Line, Stopped> {
+        let gates = gates(self.track);
+        let path = self.descend(self.smooth_path(&gates)?)?;
+        Ok(Line::new(gates, &path, self.envelope))
+    }
 }
 
 fn gates(track: &Track) -> Gates {

@@ -32,8 +32,23 @@ pub use node::{Deviation, Node};
 
 use crate::sim::model::{FUEL_PER_WORK, GRAVITY};
 use crate::sim::{Car, RoadPosition};
+use crate::stop::StopToken;
+use crate::track::Track;
 use path::Path;
 use profile::Profile;
+
+/// Plans lines as the functions of [`k1999`] and [`min_time`] do, but gives up when it is told to.
+#[derive(Clone, Copy, Debug)]
+pub struct Planner<'a> {
+    /// The road.
+    pub track: &'a Track,
+    /// The car.
+    pub envelope: &'a Envelope,
+    /// The room to leave at the walls.
+    pub margins: Margins,
+    /// Once this is stopped, planning soon ends without a line.
+    pub stop: &'a StopToken,
+}
 
 /// A closed path with its speeds.
 #[derive(Clone, Debug)]

@@ -6,6 +6,8 @@ use super::Gate;
 
 /// Nodes closer than this are as good as one.
 const MIN_LENGTH: f64 = 1e-3;
+/// Its sixth power. `powi` of a constant would be worked out by the compiler's own maths library.
+const MIN_PRODUCT: f64 = 1e-18;
 
 #[derive(Clone, Debug)]
 pub(super) struct Path {
@@ -60,7 +62,7 @@ impl Path {
     pub fn curvature(&self, index: usize) -> f64 {
         let (into, out) = self.sides(index);
         let product = into.length_squared() * out.length_squared() * (into + out).length_squared();
-        2.0 * into.perp_dot(out) / (product + MIN_LENGTH.powi(6)).sqrt()
+        2.0 * into.perp_dot(out) / (product + MIN_PRODUCT).sqrt()
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! K1999's basic algorithm: each node in turn takes a curvature between its neighbours'.
 
-use super::{Envelope, Gate, Margins, Path, Profile};
+use super::{Gate, Path, Planner, Profile};
+use crate::stop::Stopped;
 
 /// How often the gates are halved. The coarsest path has a node every 64 gates.
 const LEVELS: usize = 6;
@@ -25,11 +26,6 @@ const BAND: f64 = 0.09;
 /// A gate is not left out if the path would then turn by more than the angle of this cosine.
 const SHARPEST_TURN: f64 = 0.5;
 
-pub(super) struct Smoother<'a> {
-    pub envelope: &'a Envelope,
-    pub margins: Margins,
-}
-
 /// What is held fixed about a node for a few sweeps, which spares them all roots and divisions.
 #[derive(Clone, Copy)]
 struct Stencil {
@@ -43,28 +39,29 @@ struct Stencil {
     gain: f64,
 }
 
-impl Smoother<'_> {
-    pub fn solve(&self, gates: &[Gate]) -> Path {
-        let mut path = self.solve_level(gates, 0);
+impl Planner<'_> {
+    pub(super) fn smooth_path(&self, gates: &[Gate]) -> Result<Path, Stopped> {
+        let mut path = self.solve_level(gates, 0)?;
         self.smooth(&mut path, None);
-        path
+        Ok(path)
     }
 
     /// Smooths a path through half of the gates first, and so on down to a few (Algorithm C.4).
-    fn solve_level(&self, gates: &[Gate], level: usize) -> Path {
+    fn solve_level(&self, gates: &[Gate], level: usize) -> Result<Path, Stopped> {
         let mut path = Path::through_middles(gates.to_vec());
         if level < LEVELS && gates.len() >= 24 {
             let kept = thin_out(gates);
             let coarse_gates: Vec<_> = kept.iter().map(|&index| gates[index]).collect();
-            self.fill_in(&mut path, &self.solve_level(&coarse_gates, level + 1), &kept);
+            self.fill_in(&mut path, &self.solve_level(&coarse_gates, level + 1)?, &kept);
         }
         for _ in 0..ROUNDS * (1 + level) {
             let profile = Profile::of(&path, self.envelope);
             for _ in 0..STENCILS_A_ROUND {
+                self.stop.check()?;
                 self.smooth(&mut path, Some(&profile));
             }
         }
-        path
+        Ok(path)
     }
 
     /// Gives each node the mean of its neighbours' curvatures (Algorithm C.1), a few times over.

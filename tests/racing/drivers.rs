@@ -1,16 +1,20 @@
 //! `novice` and the two `k1999`s, and the parts that drivers share.
 
+use std::f64::consts::PI;
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
-use chicane::driver::{self, Conditions, Tyres};
+use chicane::driver::{self, BUILT_IN, Conditions, Entrant, Field, Tyres};
 use chicane::meeting::{Outcome, Session, bench};
 use chicane::sim::model::{GRAVITY, MAX_POWER, Wheel};
 use chicane::sim::{Car, Settings, Surface};
+use chicane::stop::{StopToken, Stopped};
 use chicane::track::generate;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::racing::races::{built_in_tracks, drivers, noisy, race, track};
+use crate::racing::races::{built_in_tracks, custom, drivers, noisy, race, track};
 
 const SURFACES: [Surface; 3] = [Surface::Loose, Surface::Hard, Surface::Asphalt];
 
@@ -88,6 +92,39 @@ fn planners_drive_the_lap_that_they_predict_and_optimising_beats_smoothing() {
         driven
     });
     assert!(laps[1].max(laps[2]) < 0.998 * laps[0], "{laps:?}");
+}
+
+#[test]
+fn planning_that_is_stopped_on_the_way_gives_no_plan() {
+    // Planning these 450 miles to the end takes every one of them seconds or minutes.
+    let endless = custom(80.0, &[(0.0, 1.2e6), (200.0, PI), (0.0, 1.2e6), (200.0, PI)]);
+    for name in ["k1999", "k1999-tuned", "neural", "champion"] {
+        let (entrant, stop) = (driver::find(name).unwrap(), StopToken::default());
+        let field = thread::scope(|scope| {
+            scope.spawn(|| {
+                thread::sleep(Duration::from_millis(20));
+                stop.stop();
+            });
+            Field::plan_until(&vec![entrant; 2], &endless, Conditions::default(), &stop)
+        });
+        assert_eq!(field.err(), Some(Stopped), "{name}");
+    }
+}
+
+#[test]
+fn a_lap_does_not_depend_on_how_the_road_is_cut() {
+    let whole = [(0.0, 900.0), (200.0, PI), (0.0, 900.0), (200.0, PI)];
+    // The finish line is a share of the first segment, so that one stays whole.
+    let pieces = whole[1..].iter().flat_map(|&(radius, size)| [(radius, size / 60.0); 60]);
+    let sliced: Vec<_> = whole[..1].iter().copied().chain(pieces).collect();
+    for driver in BUILT_IN {
+        let [whole, sliced] = [&whole[..], &sliced].map(|shapes| {
+            let car =
+                race(&custom(80.0, shapes), &[driver.name()], Settings::race(1, 3)).cars.remove(0);
+            car.best_lap_s.unwrap()
+        });
+        assert!((sliced / whole - 1.0).abs() < 0.002, "{}: {whole} s, {sliced} s", driver.name());
+    }
 }
 
 #[test]

@@ -27,9 +27,11 @@ mod thrust;
 
 use std::sync::{Arc, OnceLock};
 
+use super::built_in::Planned;
 use super::{Conditions, Driver, Failure, Plan, Tyres};
-use crate::line::{Envelope, Line, Margins, min_time};
+use crate::line::{Envelope, Line, Margins, Planner, min_time};
 use crate::sim::{Controls, PitPhase, Situation};
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 use course::Course;
 use racecraft::Racecraft;
@@ -45,15 +47,26 @@ const CAREFUL_GRIP: f64 = 0.996;
 const CAREFUL_INSIDE: f64 = 0.52;
 const CAREFUL_OUTSIDE: f64 = 1.1;
 
-pub(super) fn plan(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+pub(super) fn plan(
+    track: &Arc<Track>,
+    conditions: Conditions,
+    has_company: bool,
+    stop: &StopToken,
+) -> Planned {
     let plan = ChampionPlan {
         track: Arc::clone(track),
         conditions,
         exact: OnceLock::new(),
         careful: OnceLock::new(),
     };
-    plan.preparation(false);
-    Arc::new(plan)
+    // A car that races in company qualifies alone.
+    for has_company in [false, has_company] {
+        if plan.slot(has_company).get().is_none() {
+            let preparation = plan.prepare(has_company, stop)?;
+            plan.slot(has_company).get_or_init(|| preparation);
+        }
+    }
+    Ok(Arc::new(plan))
 }
 
 struct ChampionPlan {
@@ -72,32 +85,34 @@ struct Preparation {
 }
 
 impl ChampionPlan {
-    fn preparation(&self, has_company: bool) -> &Preparation {
-        if has_company || self.conditions.random_traction {
-            self.careful.get_or_init(|| {
-                self.prepare(
-                    CAREFUL_GRIP,
-                    Margins { inside: CAREFUL_INSIDE, outside: CAREFUL_OUTSIDE },
-                )
-            })
-        } else {
-            self.exact.get_or_init(|| {
-                self.prepare(EXACT_GRIP, Margins { inside: EXACT_INSIDE, outside: EXACT_OUTSIDE })
-            })
-        }
+    fn slot(&self, has_company: bool) -> &OnceLock<Preparation> {
+        if self.is_careful(has_company) { &self.careful } else { &self.exact }
     }
 
-    fn prepare(&self, share: f64, margins: Margins) -> Preparation {
+    fn is_careful(&self, has_company: bool) -> bool {
+        has_company || self.conditions.random_traction
+    }
+
+    fn preparation(&self, has_company: bool) -> &Preparation {
+        self.slot(has_company).get_or_init(|| to_the_end(|stop| self.prepare(has_company, stop)))
+    }
+
+    fn prepare(&self, has_company: bool, stop: &StopToken) -> Result<Preparation, Stopped> {
+        let (share, margins) = if self.is_careful(has_company) {
+            (CAREFUL_GRIP, Margins { inside: CAREFUL_INSIDE, outside: CAREFUL_OUTSIDE })
+        } else {
+            (EXACT_GRIP, Margins { inside: EXACT_INSIDE, outside: EXACT_OUTSIDE })
+        };
         let envelope = Envelope::new(self.conditions.surface, share);
         let min_time::Solution { line, has_converged } =
-            min_time::plan(&self.track, &envelope, margins);
+            Planner { track: &self.track, envelope: &envelope, margins, stop }.min_time()?;
         let costs = Costs::new(&self.track, &line, &envelope);
-        Preparation {
+        Ok(Preparation {
             course: Course::new(line, &envelope),
             grip: envelope.grip,
             costs,
             has_converged,
-        }
+        })
     }
 }
 

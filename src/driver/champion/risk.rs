@@ -62,7 +62,8 @@ impl Approach {
     /// The price of each second of this, `time` seconds from now.
     #[inline]
     pub fn risk(&self, doubt: f64, time: f64) -> f64 {
-        let violence = lesser(self.impact_squared, MAX_IMPACT.powi(2)) * UNIT_IMPACT.powi(-2);
+        let violence =
+            lesser(self.impact_squared, MAX_IMPACT.powi(2)) * (1.0 / (UNIT_IMPACT * UNIT_IMPACT));
         let doubt = doubt
             * (lesser(time, DOUBT_TIME) + 0.1)
             * (1.0 + DOUBT_OF_VIOLENCE * lesser(violence, 2.0));

@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::servo;
 use crate::driver::traffic::PASSING_ROOM;
-use crate::line::{self, Envelope, Line, Margins};
+use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::model::CAR_LENGTH;
 use crate::sim::{Car, Situation, Surface};
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
 /// A car is worth passing if it is below this share of the racing line's speed.
@@ -29,37 +30,41 @@ pub struct Lanes {
     pub surface: Surface,
     track: Arc<Track>,
     racing: Line,
-    /// Planned when first needed, which for a car on its own is never.
-    left: OnceLock<Line>,
-    right: OnceLock<Line>,
+    /// Left and right. A car on its own never needs them.
+    sides: OnceLock<[Line; 2]>,
 }
 
 impl Lanes {
     pub fn new(track: Arc<Track>, surface: Surface, racing: Line) -> Self {
-        Self { surface, track, racing, left: OnceLock::new(), right: OnceLock::new() }
+        Self { surface, track, racing, sides: OnceLock::new() }
     }
 
     #[inline]
     pub fn get(&self, lane: Lane) -> &Line {
         match lane {
             Lane::Racing => &self.racing,
-            Lane::Left => self.left.get_or_init(|| self.plan_side(1.0)),
-            Lane::Right => self.right.get_or_init(|| self.plan_side(-1.0)),
+            Lane::Left => &self.planned_sides()[0],
+            Lane::Right => &self.planned_sides()[1],
         }
     }
 
+    #[inline]
+    fn planned_sides(&self) -> &[Line; 2] {
+        self.sides.get().unwrap_or_else(|| to_the_end(|stop| self.sides(stop)))
+    }
+
+    pub fn sides(&self, stop: &StopToken) -> Result<&[Line; 2], Stopped> {
+        let sides = [self.plan_side(1.0, stop)?, self.plan_side(-1.0, stop)?];
+        Ok(self.sides.get_or_init(|| sides))
+    }
+
     /// A line that clears a car in the middle of the road, on the left for 1 and the right for −1.
-    fn plan_side(&self, side: f64) -> Line {
+    fn plan_side(&self, side: f64, stop: &StopToken) -> Result<Line, Stopped> {
         let middle = self.track.width() / 2.0;
         let (near, far) = (middle + side * PASSING_ROOM.min(middle / 2.0), middle + side * middle);
         let envelope = Envelope::new(self.surface, 0.97);
-        line::k1999::plan_lane(
-            &self.track,
-            &envelope,
-            Margins::even(2.0),
-            near.min(far),
-            near.max(far),
-        )
+        Planner { track: &self.track, envelope: &envelope, margins: Margins::even(2.0), stop }
+            .k1999_lane(near.min(far), near.max(far))
     }
 
     /// The lane to be on: one that gets past the nearest slow car, or else the racing line.

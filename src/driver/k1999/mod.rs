@@ -8,33 +8,56 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::built_in::Planned;
 use super::{Conditions, Crew, Driver, Failure, Plan, Tyres, traffic};
-use crate::line::{self, Envelope, Line, Margins};
+use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::{self, Controls, Situation, math};
+use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 use lanes::{Lane, Lanes};
 
-pub(super) fn plan(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-    plan_with(line::k1999::plan, track, conditions)
+pub(super) fn plan(
+    track: &Arc<Track>,
+    conditions: Conditions,
+    has_company: bool,
+    stop: &StopToken,
+) -> Planned {
+    plan_with(|planner| planner.k1999(), track, conditions, has_company, stop)
 }
 
-pub(super) fn plan_tuned(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-    plan_with(line::k1999::plan_tuned, track, conditions)
+pub(super) fn plan_tuned(
+    track: &Arc<Track>,
+    conditions: Conditions,
+    has_company: bool,
+    stop: &StopToken,
+) -> Planned {
+    plan_with(|planner| planner.k1999_tuned(), track, conditions, has_company, stop)
 }
 
 fn plan_with(
-    planner: fn(&Track, &Envelope, Margins) -> Line,
+    method: fn(Planner) -> Result<Line, Stopped>,
     track: &Arc<Track>,
     conditions: Conditions,
-) -> Arc<dyn Plan> {
+    has_company: bool,
+    stop: &StopToken,
+) -> Planned {
     // What is left of grip and road is the servo's, for its corrections.
     let (share, margins) = if conditions.random_traction {
         (0.985, Margins { inside: 1.0, outside: 1.5 })
     } else {
         (0.999, Margins { inside: 0.2, outside: 0.2 })
     };
-    let line = planner(track, &Envelope::new(conditions.surface, share), margins);
-    Arc::new(Lanes::new(Arc::clone(track), conditions.surface, line))
+    let line = method(Planner {
+        track,
+        envelope: &Envelope::new(conditions.surface, share),
+        margins,
+        stop,
+    })?;
+    let lanes = Lanes::new(Arc::clone(track), conditions.surface, line);
+    if has_company {
+        lanes.sides(stop)?;
+    }
+    Ok(Arc::new(lanes))
 }
 
 impl Plan for Lanes {

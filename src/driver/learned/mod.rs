@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 use super::{Conditions, Driver, Entrant, Plan};
 use crate::learn::{BadFile, Policy, TrainedFile};
 use crate::line::Line;
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::task::racer::{self, Course, Setup};
 use crate::track::Track;
 use driving::Driving;
@@ -91,11 +92,22 @@ impl Entrant for Learned {
     }
 
     fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        Arc::new(Prepared {
-            course: Arc::new(Course::new(Arc::clone(track), &self.setup, conditions.surface)),
+        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        _has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Arc<dyn Plan>, Stopped> {
+        let course = Course::plan_until(Arc::clone(track), &self.setup, conditions.surface, stop)?;
+        Ok(Arc::new(Prepared {
+            course: Arc::new(course),
             policy: self.policy.clone(),
             caveat: self.caveat(track, conditions),
-        })
+        }))
     }
 }
 

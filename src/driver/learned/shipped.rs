@@ -3,8 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use super::Learned;
-use crate::driver::{Conditions, Entrant, Plan};
+use crate::driver::built_in::Planned;
+use crate::driver::{Conditions, Entrant};
 use crate::learn::TrainedFile;
+use crate::stop::StopToken;
 use crate::track::Track;
 
 static TD: LazyLock<Learned> =
@@ -17,10 +19,20 @@ fn open(name: &str, bytes: &[u8]) -> Learned {
     learned.expect("a shipped driver is in the current format")
 }
 
-pub fn plan_td(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-    TD.plan(track, conditions)
+pub fn plan_td(
+    track: &Arc<Track>,
+    conditions: Conditions,
+    has_company: bool,
+    stop: &StopToken,
+) -> Planned {
+    TD.plan_until(track, conditions, has_company, stop)
 }
 
-pub fn plan_neural(track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-    NEURAL.plan(track, conditions)
+pub fn plan_neural(
+    track: &Arc<Track>,
+    conditions: Conditions,
+    has_company: bool,
+    stop: &StopToken,
+) -> Planned {
+    NEURAL.plan_until(track, conditions, has_company, stop)
 }

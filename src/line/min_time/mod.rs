@@ -6,8 +6,8 @@ mod jet;
 mod problem;
 mod solver;
 
-use super::smoothing::Smoother;
-use super::{Envelope, Gates, Line, Margins, Path, Profile};
+use super::{Envelope, Gates, Line, Margins, Path, Planner, Profile};
+use crate::stop::{Stopped, to_the_end};
 use crate::track::Track;
 use problem::Problem;
 use solver::Solver;
@@ -25,29 +25,37 @@ pub struct Solution {
 
 /// Plans the fastest line that keeps these margins.
 pub fn plan(track: &Track, envelope: &Envelope, margins: Margins) -> Solution {
-    let gates = Gates::new(track, 12.0, 0.1);
-    let inset = Margins { inside: margins.inside + 1.0, outside: margins.outside + 1.0 };
-    let start = Smoother { envelope, margins: inset }.solve(&gates);
-    let problem = Problem::new(&start, envelope, margins);
-    let mut solver = Solver::new(&problem);
+    to_the_end(|stop| Planner { track, envelope, margins, stop }.min_time())
+}
 
-    // Any path between the walls can be driven, at the speeds that its own profile gives.
-    let timed = |path: Path| (Profile::of(&path, envelope).lap_time(), path);
-    let mut best = timed(start.clone());
-    let mut has_converged = false;
-    for iteration in 1..=MAX_ITERATIONS {
-        let outcome = solver.iterate();
-        has_converged = outcome == Some(true);
-        let is_last = outcome != Some(false);
-        if is_last || iteration.is_multiple_of(10) {
-            let latest = timed(problem.path(&solver.unknowns));
-            if latest.0 < best.0 {
-                best = latest;
+impl Planner<'_> {
+    /// The line of [`plan`].
+    pub fn min_time(&self) -> Result<Solution, Stopped> {
+        let Self { track, envelope, margins, stop } = *self;
+        let gates = Gates::new(track, 12.0, 0.1);
+        let inset = Margins { inside: margins.inside + 1.0, outside: margins.outside + 1.0 };
+        let start = Self { margins: inset, ..*self }.smooth_path(&gates)?;
+        let problem = Problem::new(&start, envelope, margins);
+        let mut solver = Solver::new(&problem);
+
+        // Any path between the walls can be driven, at the speeds that its own profile gives.
+        let timed = |path: Path| (Profile::of(&path, envelope).lap_time(), path);
+        let mut best = timed(start.clone());
+        let mut has_converged = false;
+        for iteration in 1..=MAX_ITERATIONS {
+            let outcome = solver.iterate(stop)?;
+            has_converged = outcome == Some(true);
+            let is_last = outcome != Some(false);
+            if is_last || iteration.is_multiple_of(10) {
+                let latest = timed(problem.path(&solver.unknowns));
+                if latest.0 < best.0 {
+                    best = latest;
+                }
+            }
+            if is_last {
+                break;
             }
         }
-        if is_last {
-            break;
-        }
+        Ok(Solution { line: Line::new(gates, &best.1, envelope), has_converged })
     }
-    Solution { line: Line::new(gates, &best.1, envelope), has_converged }
 }

@@ -5,6 +5,7 @@
 
 use super::band::CyclicBand;
 use super::problem::{CONSTRAINTS, Problem, STENCIL, Terms};
+use crate::stop::{StopToken, Stopped};
 
 /// The barrier's weight in seconds a constraint, at the start and at the end. A gate takes about
 /// 0.1 s, so the last costs some 0.002% of the lap.
@@ -69,9 +70,11 @@ impl<'a> Solver<'a> {
     }
 
     /// Takes one Newton step. Returns whether the solution is reached, or `None` if there is no step.
-    pub fn iterate(&mut self) -> Option<bool> {
-        let descent = self.assemble();
-        self.factorise()?;
+    pub fn iterate(&mut self, stop: &StopToken) -> Result<Option<bool>, Stopped> {
+        let descent = self.assemble(stop)?;
+        if !self.factorise(stop)? {
+            return Ok(None);
+        }
         let mut step = descent.clone();
         self.matrix.solve(&mut step);
         let changes = self.changes(&step);
@@ -87,6 +90,7 @@ impl<'a> Solver<'a> {
             (longest(|pair| pair.slack), longest(|pair| pair.multiplier));
         let allowed = if self.barrier > LAST_BARRIER { MAX_SURPRISE } else { LAST_SURPRISE };
         let (unknowns, worst) = loop {
+            stop.check()?;
             let unknowns: Vec<_> = self
                 .unknowns
                 .iter()
@@ -99,7 +103,7 @@ impl<'a> Solver<'a> {
             }
             length *= 0.5;
             if length < 1e-8 {
-                return None;
+                return Ok(None);
             }
         };
         self.unknowns = unknowns;
@@ -115,18 +119,19 @@ impl<'a> Solver<'a> {
             / self.problem.gates() as f64;
         if gain < CENTRED * self.barrier {
             if self.barrier <= LAST_BARRIER {
-                return Some(worst < 1e-3);
+                return Ok(Some(worst < 1e-3));
             }
             self.barrier = (BARRIER_RATIO * self.barrier).max(LAST_BARRIER);
         }
-        Some(false)
+        Ok(Some(false))
     }
 
     /// Fills in the Newton matrix, and returns its right-hand side.
-    fn assemble(&mut self) -> Vec<f64> {
+    fn assemble(&mut self, stop: &StopToken) -> Result<Vec<f64>, Stopped> {
         self.matrix.clear();
         let mut descent = vec![0.0; self.unknowns.len()];
         for gate in 0..self.problem.gates() {
+            stop.check()?;
             let Terms { time, constraints } = self.problem.terms::<STENCIL>(gate, &self.unknowns);
             let (mut gradient, mut hessian) = (time.gradient, time.hessian);
             for (index, constraint) in (CONSTRAINTS * gate..).zip(constraints) {
@@ -158,23 +163,24 @@ impl<'a> Solver<'a> {
             );
             descent[index] += self.barrier / low.slack - self.barrier / high.slack;
         }
-        descent
+        Ok(descent)
     }
 
-    /// Factorises the matrix with as little damping as will do.
-    fn factorise(&mut self) -> Option<()> {
+    /// Factorises the matrix with as little damping as will do, and says whether any did.
+    fn factorise(&mut self, stop: &StopToken) -> Result<bool, Stopped> {
         let mut added = 0.0;
         self.damping = if self.damping < 1e-10 { 0.0 } else { self.damping / 4.0 };
         while self.damping < 1e6 {
+            stop.check()?;
             (0..self.unknowns.len())
                 .for_each(|index| self.matrix.add(index, index, self.damping - added));
             if self.matrix.factorise() {
-                return Some(());
+                return Ok(true);
             }
             added = self.damping;
             self.damping = (8.0 * self.damping).max(1e-8);
         }
-        None
+        Ok(false)
     }
 
     /// The changes in slacks and multipliers that go with a step of the unknowns.

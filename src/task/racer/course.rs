@@ -8,8 +8,9 @@ use super::features::{Guide, Sections, Viewpoint};
 use super::road::{Place, Road};
 use super::{Features, Model, Motion, Setup, Sight};
 use crate::learn::Policy;
-use crate::line::{self, Envelope, Line, Margins};
+use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::Surface;
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
 /// The share of grip that the planned line uses, and the feet that it keeps from the walls. The
@@ -31,6 +32,16 @@ pub struct Course {
 impl Course {
     /// `surface` need not be the one of `setup`.
     pub fn new(track: Arc<Track>, setup: &Setup, surface: Surface) -> Self {
+        to_the_end(|stop| Self::plan_until(track, setup, surface, stop))
+    }
+
+    /// Like [`new`](Self::new), but gives up soon after `stop` is stopped.
+    pub fn plan_until(
+        track: Arc<Track>,
+        setup: &Setup,
+        surface: Surface,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
         let model = Model::new(surface, setup.losses);
         let unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
         let road = Road::new(track);
@@ -41,11 +52,11 @@ impl Course {
             Features::Line => {
                 let envelope = Envelope::new(surface, LINE_GRIP);
                 let margins = Margins::even(LINE_MARGIN);
-                let line = line::min_time::plan(&road.track, &envelope, margins).line;
-                Viewpoint::Line(Guide::new(line, &road, unit))
+                let planner = Planner { track: &road.track, envelope: &envelope, margins, stop };
+                Viewpoint::Line(Guide::new(planner.min_time()?.line, &road, unit))
             }
         };
-        Self { surface, model, road, viewpoint, unit }
+        Ok(Self { surface, model, road, viewpoint, unit })
     }
 
     pub fn track(&self) -> &Arc<Track> {
