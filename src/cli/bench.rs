@@ -75,13 +75,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let outcomes: Vec<_> = (runs.par_iter().with_max_len(1))
         .filter(|_| !interrupt::requested())
         .map(|(track, entrant)| {
-            let settings = Settings {
+            let mut settings = Settings {
                 laps: args.distance.laps_on(track, defaults.laps),
                 surface: args.road.surface,
                 fuel: Some(args.fuel),
                 traction_seed: args.noise.then_some(seed::traction(args.seed)),
                 ..defaults.clone()
             };
+            settings.briefing.miles = args.distance.miles;
             let outcome = bench::run(track, &***entrant, settings, interrupt::requested);
             progress.inc(1);
             outcome.map_err(|error| format!("{}: {error}", track.name()))

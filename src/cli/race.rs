@@ -11,12 +11,12 @@ use super::records::{self, RecordsFlag};
 use super::replay::{Audience, Viewing};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output, result_table};
-use crate::driver::Field;
+use crate::driver::{Abort, Field};
 use crate::files::PendingFile;
 use crate::meeting::records::Record;
 use crate::meeting::telemetry::Telemetry;
 use crate::meeting::{Grid, Session, seed};
-use crate::sim::Simulator;
+use crate::sim::{Briefing, Simulator};
 
 const DEFAULT_DRIVERS: &[&str] = &["champion", "k1999-tuned", "k1999", "neural", "td", "novice"];
 const DEFAULT_LAPS: u32 = 10;
@@ -78,7 +78,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // Whatever can go wrong is found before the drivers spend time on planning.
     let on_grid = Simulator::new(Arc::clone(&track), settings.clone())
         .map_err(|error| UsageError(error.to_string()))?;
-    args.records.read()?;
+    let layout = Record::content_of(&track);
+    let is_here = |record: &&Record| {
+        (record.track == track.name() && record.surface == settings.surface)
+            && record.content.as_ref().is_none_or(|content| *content == layout)
+    };
+    let record_mph = args.records.read()?.and_then(|all| Some(all.all().iter().find(is_here)?.mph));
     interrupt::catch()?;
     let telemetry_file = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
     let names: Vec<_> = entrants.iter().map(|entrant| entrant.name()).collect();
@@ -89,6 +94,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut telemetry = telemetry_file.map(|file| Telemetry::new(file, field.names()));
     let mut drivers = field.drivers();
     let stopwatch = args.thinking_time.then(|| Stopwatch::attach(&mut drivers));
+    let (names, miles) = (field.names().to_vec(), args.distance.miles);
+    settings.briefing = Briefing { names, miles, record_mph, ..Briefing::default() };
     let mut session = Session::new(track, settings, &mut drivers)?;
     drive(&mut session, &mut telemetry, &mut audience)?;
     if let Some(telemetry) = telemetry {
@@ -104,7 +111,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     } else {
         output::print(result_table::render(&result, laps))?;
     }
-    let layout = Record::content_of(session.sim().track());
     let set = args.records.submit(Record::best_of(&result, &layout, args.rules.road.surface))?;
     set.iter().map(records::announcement).for_each(output::note);
     audience.linger()
@@ -122,12 +128,16 @@ fn drive(
             Some(telemetry) => telemetry.step(session).context("cannot write the telemetry")?,
             None => session.run_for(if audience.is_empty() { BATCH } else { 1 }),
         }
+        match session.check() {
+            Err(Abort::Stopped) => break,
+            outcome => outcome?,
+        }
         let sim = session.sim();
         audience.after_tick(sim)?;
         progress.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
     }
     drop(progress);
-    if !session.is_over() {
+    if !session.sim().is_over() {
         output::note("interrupted: this is the order so far");
     }
     audience.finish(session.sim())

@@ -32,6 +32,7 @@ mod registry;
 pub mod traffic;
 mod tyres;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use built_in::{BUILT_IN, BuiltIn};
@@ -51,12 +52,45 @@ use crate::track::Track;
 pub trait Driver: Send {
     /// The controls for this tick. A failure, or a panic, retires the car.
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure>;
+
+    /// Asked after a failure: if that was not the driver's doing, whose it was. The car then does
+    /// not retire, and the session has no result. A driver that wraps another passes this on.
+    fn abort(&self) -> Option<Abort> {
+        None
+    }
 }
 
 /// Why a driver cannot go on. It is a race result, not an error of the program.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct Failure(pub String);
+
+/// Why a session cannot go on, through no fault of any driver. It is never a race result.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Abort {
+    /// A stop was asked for.
+    #[error("interrupted")]
+    Stopped,
+    /// Chicane or the machine failed, as when there are no more open files or processes.
+    #[error("cannot run the driver {driver}: {cause}")]
+    Fault {
+        /// The name of the driver that could not be asked.
+        driver: String,
+        /// What the system said.
+        cause: String,
+    },
+}
+
+/// An entrant whose driver did not get as far as being ready.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StartError {
+    /// Its own doing.
+    #[error(transparent)]
+    Failure(#[from] Failure),
+    /// Not its own doing.
+    #[error(transparent)]
+    Abort(#[from] Abort),
+}
 
 /// What a plan may depend on besides the track.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,6 +116,16 @@ pub trait Entrant: Send + Sync {
     /// Whether its drivers may drive differently for having driven earlier sessions.
     fn has_memory(&self) -> bool {
         true
+    }
+
+    /// The files that it was made from, which no output may replace.
+    fn files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Starts its program, if it has one, for a session like this, and ends it once it is ready.
+    fn check_start(&self, _track: &Arc<Track>, _settings: &Settings) -> Result<(), StartError> {
+        Ok(())
     }
 
     /// Does the work that all its cars on this track can share.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::Session;
-use crate::driver::Entrant;
+use crate::driver::{Abort, Entrant};
 use crate::sim::model::TANK;
 use crate::sim::{Settings, SetupError};
 use crate::track::Track;
@@ -28,6 +28,15 @@ pub struct BenchResult {
     pub caveat: Option<String>,
 }
 
+/// A run that has no result.
+#[derive(Debug, thiserror::Error)]
+pub enum BenchError {
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Abort(#[from] Abort),
+}
+
 /// Five laps on the hard surface, with a full tank and steady grip.
 pub fn default_settings() -> Settings {
     Settings { fuel: Some(TANK), ..Settings::race(1, 5) }
@@ -37,9 +46,10 @@ pub fn default_settings() -> Settings {
 pub fn run(
     track: &Arc<Track>,
     entrant: &dyn Entrant,
-    settings: Settings,
+    mut settings: Settings,
     should_stop: impl Fn() -> bool,
-) -> Result<BenchResult, SetupError> {
+) -> Result<BenchResult, BenchError> {
+    settings.briefing.names = vec![entrant.name().to_owned()];
     let started = Instant::now();
     let plan = entrant.plan(track, (&settings).into());
     let caveat = plan.caveat(false);
@@ -50,6 +60,7 @@ pub fn run(
     while !session.is_over() && !should_stop() {
         session.run_for(100);
     }
+    session.check()?;
 
     let car = session.result(&[entrant.name()], 0).cars.remove(0);
     Ok(BenchResult {

@@ -9,7 +9,7 @@ use super::{
     Unraceable, seed,
 };
 use crate::driver::{Conditions, Driver};
-use crate::sim::{Settings, Stage};
+use crate::sim::{Briefing, Settings, Stage};
 use crate::track::Track;
 
 /// The sessions that every meeting of a season has.
@@ -128,7 +128,15 @@ impl<'a> Meeting<'a> {
     }
 
     fn settings(&self, seed: u64) -> Settings {
-        self.programme.regulations.settings(self.track, self.names.len(), seed)
+        let settings = self.programme.regulations.settings(self.track, self.names.len(), seed);
+        let briefing = Briefing {
+            names: self.names.clone(),
+            race_laps: Some(settings.laps),
+            practice_laps: self.programme.practice_laps,
+            qualifying_laps: self.programme.qualifying.map(|rules| rules.laps),
+            ..settings.briefing
+        };
+        Settings { briefing, ..settings }
     }
 
     fn hold<E>(

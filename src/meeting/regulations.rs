@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Session, seed};
-use crate::sim::{Settings, SetupError, Simulator, Surface};
+use crate::driver::Abort;
+use crate::sim::{Briefing, Settings, SetupError, Simulator, Surface};
 use crate::track::Track;
 
 /// How long a race is.
@@ -88,6 +89,10 @@ impl Regulations {
             cars_per_row: self.cars_per_row,
             fuel: self.fuel_lb,
             side_vision: self.side_vision,
+            briefing: Briefing {
+                miles: if let Length::Miles(miles) = self.length { Some(miles) } else { None },
+                ..Briefing::default()
+            },
             ..Settings::race(entries, self.laps_on(track))
         }
     }
@@ -103,11 +108,11 @@ impl Regulations {
 /// Asked now and then by long work, which stops with what it has once the answer is yes.
 pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
 
-/// Runs a session to its end, or gives `None` if it was told to stop.
-pub fn run_unless(session: &mut Session, should_stop: ShouldStop) -> Option<()> {
+/// Runs a session to its end, unless it is told to stop or is aborted.
+pub fn run_unless(session: &mut Session, should_stop: ShouldStop) -> Result<(), Abort> {
     while !session.is_over() && !should_stop() {
         session.run_for(100);
     }
     // The signal that stops us may have ended drivers' processes too, and the session with them.
-    (!should_stop()).then_some(())
+    if should_stop() { Err(Abort::Stopped) } else { session.check() }
 }

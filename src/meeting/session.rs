@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use super::{CarResult, RaceResult};
-use crate::driver::{Driver, Failure};
+use crate::driver::{Abort, Driver, Failure};
 use crate::sim::{Settings, SetupError, Simulator, math};
 use crate::track::Track;
 
@@ -15,6 +15,7 @@ pub struct Session<'a> {
     sim: Simulator,
     drivers: &'a mut [Box<dyn Driver>],
     logs: Vec<Log>,
+    abort: Option<Abort>,
 }
 
 /// What is kept of a car besides its state.
@@ -39,6 +40,7 @@ impl<'a> Session<'a> {
             sim: Simulator::new(track, settings)?,
             logs: vec![Log::default(); drivers.len()],
             drivers,
+            abort: None,
         })
     }
 
@@ -51,8 +53,15 @@ impl<'a> Session<'a> {
         &mut self.sim
     }
 
+    /// Whether it has ended, or has been [aborted](Self::check).
     pub fn is_over(&self) -> bool {
-        self.sim.is_over()
+        self.sim.is_over() || self.abort.is_some()
+    }
+
+    /// An error if a driver could not be asked, through no fault of its own. The session then
+    /// stands at that tick, and must not be counted. Only external drivers cause this.
+    pub fn check(&self) -> Result<(), Abort> {
+        self.abort.clone().map_or(Ok(()), Err)
     }
 
     /// Runs to the end.
@@ -95,7 +104,10 @@ impl<'a> Session<'a> {
             }
             match panic::catch_unwind(AssertUnwindSafe(|| driver.drive(&situation))) {
                 Ok(Ok(controls)) => self.sim.control(entry, controls),
-                Ok(Err(failure)) => log.fail(&mut self.sim, entry, failure),
+                Ok(Err(failure)) => match driver.abort() {
+                    None => log.fail(&mut self.sim, entry, failure),
+                    abort => return self.abort = abort,
+                },
                 Err(payload) => log.fail(&mut self.sim, entry, panic_failure(&*payload)),
             }
         }
@@ -104,7 +116,9 @@ impl<'a> Session<'a> {
     /// The second half of a tick: moves the cars.
     #[inline(always)]
     pub fn advance(&mut self) {
-        self.sim.advance();
+        if self.abort.is_none() {
+            self.sim.advance();
+        }
     }
 
     /// The result so far. `names` has one name for each entry; `seed` is only reported.

@@ -38,6 +38,26 @@ pub struct Settings {
     pub fuel: Option<f64>,
     /// Whether drivers may ask to see cars beside them.
     pub side_vision: bool,
+    /// No rule depends on it, so replays do not keep it.
+    #[serde(skip)]
+    pub briefing: Briefing,
+}
+
+/// What drivers are told of the meeting that a session belongs to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Briefing {
+    /// The name of each entry, or none at all.
+    pub names: Vec<String>,
+    /// The laps of the race, if they may differ from those of this session.
+    pub race_laps: Option<u32>,
+    /// The laps of the meeting's practice, if it has one.
+    pub practice_laps: Option<u32>,
+    /// The laps of a qualifying run, if the meeting has them.
+    pub qualifying_laps: Option<u32>,
+    /// The race's distance, if it was asked for in miles.
+    pub miles: Option<f64>,
+    /// The speed of the track's lap record, if one is known.
+    pub record_mph: Option<f64>,
 }
 
 /// Settings that no session can be run with.
@@ -70,6 +90,7 @@ impl Settings {
             cars_per_row: None,
             fuel: None,
             side_vision: true,
+            briefing: Briefing::default(),
         }
     }
 

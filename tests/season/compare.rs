@@ -18,7 +18,7 @@ fn solo(a: &Cruiser, b: &Cruiser) -> Comparison {
 /// On one thread, so that whims are drawn in the same order every time.
 fn run(comparison: Comparison) -> Summary {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| comparison.plan(&|| {}).unwrap().run(&|| false, |_| {}))
+    pool.install(|| comparison.plan(&|| {}).unwrap().run(&|| false, |_| {}).unwrap())
 }
 
 #[test]

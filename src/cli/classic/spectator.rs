@@ -50,6 +50,7 @@ impl Spectator {
         }
         while !session.is_over() {
             session.step();
+            session.check().map_err(SeasonError::from)?;
             if let Some((_, movie)) = &mut filming {
                 movie.record(session.sim());
             }

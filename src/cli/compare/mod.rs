@@ -93,7 +93,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let summary = planned.run(&interrupt::requested, |summary| {
         progress.set_position(summary.overall.pairs);
         progress.set_message(format!("A wins {}", text::win_rate(&summary.overall)));
-    });
+    })?;
     drop(progress);
     if interrupt::requested() {
         output::note("interrupted: these are the pairs that had ended");

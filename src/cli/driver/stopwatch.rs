@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::cli::output;
-use crate::driver::{Driver, Failure};
+use crate::driver::{Abort, Driver, Failure};
 use crate::sim::{Controls, Situation};
 
 /// Wall-clock times of one driver. An external one's include the trip through its pipes.
@@ -71,5 +71,9 @@ impl Driver for Timed {
             times.ticks += 1;
         }
         answer
+    }
+
+    fn abort(&self) -> Option<Abort> {
+        self.driver.abort()
     }
 }

@@ -111,6 +111,7 @@ impl Examiner {
             }
             session.step();
         }
+        session.check().map_err(|abort| abort.to_string())?;
         let mut cars = session.result(&names, 0).cars;
         let car = cars.swap_remove(session.sim().cars()[0].place);
         match status(&session) {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::cli::output;
-use crate::driver::external::{Options, TimeLimits};
+use crate::cli::{interrupt, output};
+use crate::driver::external::{self, Options, TimeLimits};
 use crate::driver::{self, Entrant};
 
 #[derive(clap::Args, Default)]
@@ -58,6 +58,7 @@ const HEADING: &str = "External drivers";
 
 impl ExternalFlags {
     pub fn find(&self, name: &str) -> anyhow::Result<Arc<dyn Entrant>> {
+        external::raise_open_file_limit();
         let usual = TimeLimits::DEFAULT;
         let options = Options {
             limits: TimeLimits {
@@ -67,6 +68,7 @@ impl ExternalFlags {
             },
             logs: self.driver_logs.clone(),
             notify: |message| output::note(message),
+            stop: interrupt::token(),
             ..Options::default()
         };
         Ok(driver::find_with(name, &options)?)

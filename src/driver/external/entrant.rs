@@ -1,17 +1,20 @@
 //! The life cycle that both kinds of external driver share.
 
-use std::io;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
 
+use super::Options;
+use super::deadline::{Deadline, ExchangeError, NEW_SESSION};
 use super::log::{Log, Source};
-use super::process::Deadline;
-use super::{Options, TimeLimits};
-use crate::driver::{Conditions, Driver, Entrant, Failure, Plan};
-use crate::sim::{Car, Controls, Settings, Situation};
+use crate::driver::{Abort, Conditions, Driver, Entrant, Failure, Plan, StartError};
+use crate::sim::{Car, Controls, Settings, Simulator, Situation};
 use crate::track::Track;
 
-/// The tick of the message that opens a session, and of its reply.
-pub const NEW_SESSION: i64 = -1;
+/// A batch system signals a job's processes one by one, so a driver can die of the signal that is
+/// on its way to Chicane. A failure is the driver's own if no stop follows it within this time.
+const SIGNAL_LAG: Duration = Duration::from_millis(400);
 
 /// The seed of a driver's own random numbers, which differs from car to car.
 pub fn own_seed(car: &Car, settings: &Settings) -> u32 {
@@ -21,15 +24,18 @@ pub fn own_seed(car: &Car, settings: &Settings) -> u32 {
 
 /// Something that can be started once for each car.
 pub trait Program: Send + Sync {
-    fn start(&self, log: Source) -> io::Result<Box<dyn Dialogue>>;
+    fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError>;
+
+    /// The user's files that it was made from.
+    fn files(&self) -> Vec<PathBuf>;
 }
 
 /// The talk with one running program. Dropping it ends the program.
 pub trait Dialogue: Send {
     /// Tells it the track and the settings, and waits until it is ready.
-    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), Failure>;
+    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
 
-    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, Failure>;
+    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, ExchangeError>;
 }
 
 /// A program as an entrant. It plans in its own process, so here it is its own plan.
@@ -39,7 +45,9 @@ pub struct External {
     fingerprint: String,
     program: Arc<dyn Program>,
     log: Arc<Log>,
-    limits: TimeLimits,
+    options: Options,
+    /// The last failure that proved to be its own.
+    last_failure: Arc<Mutex<Option<Failure>>>,
 }
 
 impl External {
@@ -50,14 +58,45 @@ impl External {
         options: &Options,
     ) -> Arc<dyn Entrant> {
         let log = Arc::new(Log::new(&name, options));
-        let (program, limits) = (Arc::new(program), options.limits);
-        Arc::new(Self { name, fingerprint, program, log, limits })
+        let (program, options) = (Arc::new(program), options.clone());
+        Arc::new(Self { name, fingerprint, program, log, options, last_failure: Arc::default() })
     }
 
-    fn start(&self, situation: &Situation) -> Result<Box<dyn Dialogue>, Failure> {
+    fn deadline(&self, limit: Duration, tick: i64) -> Deadline<'_> {
+        Deadline::after(limit, tick, &self.options.stop)
+    }
+
+    /// Opens a session with the program that is `running`, or else with a new one.
+    fn open_session(
+        &self,
+        running: Option<Box<dyn Dialogue>>,
+        situation: &Situation,
+    ) -> Result<Box<dyn Dialogue>, ExchangeError> {
         let heading = format!("{}, entry {}", situation.track.name(), situation.me.entry);
-        let started = self.program.start(self.log.source(heading));
-        started.map_err(|cause| Failure(format!("the driver could not be started: {cause}")))
+        let mut dialogue =
+            running.map_or_else(|| self.program.start(self.log.source(heading)), Ok)?;
+        dialogue.open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
+        Ok(dialogue)
+    }
+
+    /// Decides whose doing an error was: the driver's failure, or the session's abort.
+    fn attribute(&self, error: ExchangeError) -> Result<Failure, Abort> {
+        let last_failure = || self.last_failure.lock().expect("nothing panics while it is locked");
+        // A driver that fails in the same way in every race is spared the wait.
+        let is_familiar = matches!(&error, ExchangeError::Driver(failure) if last_failure().as_ref() == Some(failure));
+        for _ in 0..20 {
+            if self.options.stop.is_stopped() {
+                return Err(Abort::Stopped);
+            } else if !is_familiar {
+                thread::sleep(SIGNAL_LAG / 20);
+            }
+        }
+        match error {
+            ExchangeError::Driver(failure) => Ok(last_failure().insert(failure).clone()),
+            ExchangeError::System(cause) => {
+                Err(Abort::Fault { driver: self.name.clone(), cause: cause.to_string() })
+            }
+        }
     }
 }
 
@@ -70,6 +109,23 @@ impl Entrant for External {
         self.fingerprint.clone()
     }
 
+    fn files(&self) -> Vec<PathBuf> {
+        self.program.files()
+    }
+
+    fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
+        // Settings that no session can have are refused elsewhere, and are not the driver's fault.
+        let Ok(mut sim) = Simulator::new(Arc::clone(track), settings.clone()) else {
+            return Ok(());
+        };
+        sim.observe();
+        let situation = sim.situation(settings.grid[0]).expect("the car on the pole is running");
+        match self.open_session(None, &situation) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(self.attribute(error)?.into()),
+        }
+    }
+
     fn plan(&self, _: &Arc<Track>, _: Conditions) -> Arc<dyn Plan> {
         Arc::new(self.clone())
     }
@@ -77,7 +133,7 @@ impl Entrant for External {
 
 impl Plan for External {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(Seat { entrant: self, dialogue: None })
+        Box::new(Seat { entrant: self, dialogue: None, abort: None })
     }
 }
 
@@ -85,20 +141,32 @@ impl Plan for External {
 struct Seat {
     entrant: Arc<External>,
     dialogue: Option<Box<dyn Dialogue>>,
+    abort: Option<Abort>,
+}
+
+impl Seat {
+    fn ask(&mut self, situation: &Situation) -> Result<Controls, ExchangeError> {
+        let (entrant, limits) = (&self.entrant, self.entrant.options.limits);
+        let (mut dialogue, limit) = match self.dialogue.take() {
+            Some(dialogue) if !situation.is_starting() => (dialogue, limits.tick),
+            running => (entrant.open_session(running, situation)?, limits.first_tick),
+        };
+        let controls = dialogue.ask(situation, entrant.deadline(limit, situation.tick as i64))?;
+        self.dialogue = Some(dialogue);
+        Ok(controls)
+    }
 }
 
 impl Driver for Seat {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
-        let limits = &self.entrant.limits;
-        let is_opening = situation.is_starting() || self.dialogue.is_none();
-        let mut dialogue =
-            self.dialogue.take().map_or_else(|| self.entrant.start(situation), Ok)?;
-        if is_opening {
-            dialogue.open_session(situation, Deadline::after(limits.start, NEW_SESSION))?;
-        }
-        let limit = if is_opening { limits.first_tick } else { limits.tick };
-        let controls = dialogue.ask(situation, Deadline::after(limit, situation.tick as i64))?;
-        self.dialogue = Some(dialogue);
-        Ok(controls)
+        self.ask(situation).map_err(|error| {
+            let blame = self.entrant.attribute(error);
+            self.abort = blame.clone().err();
+            blame.unwrap_or_else(|abort| Failure(abort.to_string()))
+        })
+    }
+
+    fn abort(&self) -> Option<Abort> {
+        self.abort.clone()
     }
 }

@@ -6,6 +6,7 @@
 //! [`Failure`](super::Failure); its messages go to the entrant's `Log`; and its `Keeper` sees
 //! to it that nothing it starts is left behind.
 
+mod deadline;
 mod entrant;
 pub mod exec;
 mod keeper;
@@ -21,9 +22,10 @@ use std::{env, io};
 
 use sha2::{Digest, Sha256};
 
-pub use process::{MAX_REPLY_BYTES, stop_waiting};
+pub use process::{MAX_REPLY_BYTES, raise_open_file_limit};
 
 use crate::files::FileError;
+use crate::stop::StopToken;
 
 /// How external drivers are run.
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub struct Options {
     pub logs: Option<PathBuf>,
     /// Tells the user that a robot is being compiled, or that a log has been begun.
     pub notify: fn(&str),
+    /// Ends the wait for a driver, and aborts its session.
+    pub stop: StopToken,
 }
 
 impl Default for Options {
@@ -42,7 +46,13 @@ impl Default for Options {
         let chosen = env::var_os("CHICANE_CACHE").filter(|folder| !folder.is_empty());
         let usual = || dirs::cache_dir().unwrap_or_default().join("chicane");
         let cache = chosen.map_or_else(usual, PathBuf::from);
-        Self { limits: TimeLimits::DEFAULT, cache, logs: None, notify: |_| {} }
+        Self {
+            limits: TimeLimits::DEFAULT,
+            cache,
+            logs: None,
+            notify: |_| {},
+            stop: StopToken::default(),
+        }
     }
 }
 

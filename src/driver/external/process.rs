@@ -4,71 +4,37 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::entrant::NEW_SESSION;
+use super::deadline::{Deadline, ExchangeError};
 use super::keeper::Keeper;
 use super::log::Source;
-use crate::driver::Failure;
 use crate::text::printable;
 
 /// A longer reply retires the car. A real one has about 100 bytes.
 pub const MAX_REPLY_BYTES: usize = 64 << 10;
 /// How long a driver has to end by itself, once its input has closed.
 const GRACE: Duration = Duration::from_secs(1);
-/// The longest wait between two looks at [`stop_waiting`].
-const SLICE: Duration = Duration::from_millis(200);
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// From now on, a driver that does not answer promptly fails. This is for Ctrl-C.
-pub fn stop_waiting() {
-    IS_INTERRUPTED.store(true, Ordering::Relaxed);
+/// Lets this process open as many files as the system allows, up to what any field could need.
+/// Each running driver takes four.
+pub fn raise_open_file_limit() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to a local that outlives the calls.
+    unsafe {
+        libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit);
+        limit.rlim_cur = limit.rlim_cur.max(limit.rlim_max.min(1 << 16));
+        libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+    }
 }
 
-/// When the reply to one message is due.
-#[derive(Clone, Copy)]
-pub struct Deadline {
-    pub tick: i64,
-    limit: Duration,
-    since: Instant,
-}
-
-impl Deadline {
-    pub fn after(limit: Duration, tick: i64) -> Self {
-        Self { tick, limit, since: Instant::now() }
-    }
-
-    /// Says what the driver did, and when.
-    pub fn failure(&self, deed: impl std::fmt::Display) -> Failure {
-        Failure(match self.tick {
-            NEW_SESSION => format!("at start-up, the driver {deed}"),
-            tick => format!("on tick {tick}, the driver {deed}"),
-        })
-    }
-
-    /// Waits until `file` is ready for `event`; the driver is late if it has not `done` so by then.
-    fn wait(&self, file: RawFd, event: libc::c_short, done: &str) -> Result<(), Failure> {
-        let mut request = libc::pollfd { fd: file, events: event, revents: 0 };
-        loop {
-            let left = self.limit.saturating_sub(self.since.elapsed());
-            let milliseconds = left.min(SLICE).as_micros().div_ceil(1000) as libc::c_int;
-            // SAFETY: the pointer is to one request, which outlives the call.
-            if unsafe { libc::poll(&mut request, 1, milliseconds) } > 0 {
-                return Ok(());
-            } else if IS_INTERRUPTED.load(Ordering::Relaxed) {
-                return Err(self.failure(format_args!("had not {done} when it was interrupted")));
-            } else if left.is_zero() {
-                let seconds = self.limit.as_secs_f64();
-                return Err(
-                    self.failure(format_args!("timed out: it had not {done} in {seconds} s"))
-                );
-            }
-        }
-    }
+fn poll(file: RawFd, event: libc::c_short, patience: Duration) -> io::Result<Option<()>> {
+    let mut request = libc::pollfd { fd: file, events: event, revents: 0 };
+    // SAFETY: the pointer is to one request, which outlives the call.
+    Ok((unsafe { libc::poll(&mut request, 1, patience.as_micros().div_ceil(1000) as _) } > 0)
+        .then_some(()))
 }
 
 pub struct Process {
@@ -101,13 +67,13 @@ impl Process {
         Ok(Self { keeper, input, output, buffer, unread: 0..0, last_words, owes_reply: false })
     }
 
-    pub fn send(&mut self, mut message: &[u8], by: Deadline) -> Result<(), Failure> {
+    pub fn send(&mut self, mut message: &[u8], by: &mut Deadline) -> Result<(), ExchangeError> {
         self.owes_reply = true;
         while let Some(input) = self.input.as_mut().filter(|_| !message.is_empty()) {
             match input.write(message) {
                 Ok(length) => message = &message[length..],
                 Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
-                    by.wait(input.as_raw_fd(), libc::POLLOUT, "read its input")?;
+                    by.wait("read its input", |time| poll(input.as_raw_fd(), libc::POLLOUT, time))?;
                 }
                 // It has stopped listening. Its output will show why, the same way each time.
                 Err(_) => self.input = None,
@@ -119,9 +85,9 @@ impl Process {
     /// The next reply. `length` finds the end of the first in some bytes, if they hold all of it.
     pub fn receive(
         &mut self,
-        by: Deadline,
+        by: &mut Deadline,
         length: impl Fn(&[u8]) -> Option<usize>,
-    ) -> Result<&[u8], Failure> {
+    ) -> Result<&[u8], ExchangeError> {
         loop {
             if let Some(length) = length(&self.buffer[self.unread.clone()]) {
                 self.owes_reply = false;
@@ -135,7 +101,7 @@ impl Process {
             }
             self.buffer.copy_within(self.unread.clone(), 0);
             self.unread = 0..self.unread.len();
-            by.wait(self.output.as_raw_fd(), libc::POLLIN, "answered")?;
+            by.wait("answered", |time| poll(self.output.as_raw_fd(), libc::POLLIN, time))?;
             match self.output.read(&mut self.buffer[self.unread.end..]) {
                 Ok(0) | Err(_) => return Err(by.failure(self.post_mortem())),
                 Ok(length) => self.unread.end += length,
@@ -156,7 +122,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.input = None;
-        if !self.owes_reply && !IS_INTERRUPTED.load(Ordering::Relaxed) {
+        if !self.owes_reply {
             self.keeper.wait(GRACE);
         }
         self.keeper.kill();

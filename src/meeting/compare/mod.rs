@@ -12,7 +12,7 @@
 //! let drivers = [chicane::driver::find("k1999")?, chicane::driver::find("novice")?];
 //! let regulations = Regulations::new(Length::Laps(1));
 //! let comparison = Comparison::new(drivers, vec![track.into()], regulations, 7);
-//! assert_eq!(comparison.plan(&|| {})?.run(&|| false, |_| {}).verdict, Verdict::A);
+//! assert_eq!(comparison.plan(&|| {})?.run(&|| false, |_| {})?.verdict, Verdict::A);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -28,7 +28,7 @@ pub use interval::Estimate;
 pub use summary::{Basis, Figures, Summary, TrackFigures, Verdict};
 
 use super::{Grid, Regulations, ShouldStop, Unraceable, seed};
-use crate::driver::{Entrant, Field};
+use crate::driver::{Abort, Entrant, Field};
 use crate::track::Track;
 use pair::Pair;
 use summary::Tally;
@@ -129,8 +129,13 @@ impl Planned {
         }
     }
 
-    /// Runs the pairs, and calls `on_round` with the summary so far after each round.
-    pub fn run(&self, should_stop: ShouldStop, mut on_round: impl FnMut(&Summary)) -> Summary {
+    /// Runs the pairs, and calls `on_round` with the summary so far after each round. A stop
+    /// is no error: it gives the pairs that had ended.
+    pub fn run(
+        &self,
+        should_stop: ShouldStop,
+        mut on_round: impl FnMut(&Summary),
+    ) -> Result<Summary, Abort> {
         let comparison = &self.comparison;
         let round = self.fields.len() as u64;
         let limit = if round == 0 { 0 } else { self.limit() };
@@ -146,10 +151,10 @@ impl Planned {
                 .map(|index| self.pair(index as u64, should_stop))
                 .collect();
             for (index, pair) in (first..).zip(pairs) {
-                let Some(pair) = pair else {
-                    return Summary::of(comparison, &tallies, index % round == 0);
-                };
-                tallies[(index % round) as usize].add(pair);
+                if pair == Err(Abort::Stopped) {
+                    return Ok(Summary::of(comparison, &tallies, index % round == 0));
+                }
+                tallies[(index % round) as usize].add(pair?);
                 // In the middle of a round, the tracks that come first would count for more.
                 if (index + 1) % round != 0 && index + 1 != limit {
                     continue;
@@ -158,14 +163,14 @@ impl Planned {
                 on_round(&summary);
                 let has_enough = summary.exact || index + 1 >= MIN_ROUNDS * round;
                 if is_sequential && has_enough && summary.verdict != Verdict::Undecided {
-                    return summary;
+                    return Ok(summary);
                 }
             }
         }
-        summary
+        Ok(summary)
     }
 
-    fn pair(&self, index: u64, should_stop: ShouldStop) -> Option<Pair> {
+    fn pair(&self, index: u64, should_stop: ShouldStop) -> Result<Pair, Abort> {
         let comparison = &self.comparison;
         let turn = (index % self.fields.len() as u64) as usize;
         let (track, field) = (&comparison.tracks[turn], &self.fields[turn]);

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::driver::{Driver, Field};
+use crate::driver::{Abort, Field};
 use crate::meeting::{CarResult, Outcome, Session, ShouldStop, run_unless};
 use crate::sim::Settings;
 use crate::track::Track;
@@ -32,15 +32,14 @@ impl Pair {
         field: &Field,
         settings: &Settings,
         should_stop: ShouldStop,
-    ) -> Option<Self> {
-        let mut drivers = field.drivers();
-        let a = race(track, settings, &mut drivers[..1], should_stop)?.remove(0);
-        let b = race(track, settings, &mut drivers[1..], should_stop)?.remove(0);
+    ) -> Result<Self, Abort> {
+        let a = race(track, settings, field, &[0], should_stop)?.remove(0);
+        let b = race(track, settings, field, &[1], should_stop)?.remove(0);
         let finishing_time = |car: &CarResult| {
             car.time_s.filter(|_| car.status == Outcome::Finished).unwrap_or(f64::INFINITY)
         };
         let outcome = a.laps.cmp(&b.laps).then(finishing_time(&b).total_cmp(&finishing_time(&a)));
-        Some(Self::of(outcome, [&[&a], &[&b]]))
+        Ok(Self::of(outcome, [&[&a], &[&b]]))
     }
 
     /// A race, and the same race with A and B in each other's cars. Swapping the cars and not
@@ -50,14 +49,14 @@ impl Pair {
         field: &Field,
         settings: &Settings,
         should_stop: ShouldStop,
-    ) -> Option<Self> {
-        let first = race(track, settings, &mut field.drivers(), should_stop)?;
-        let mut drivers = field.drivers();
-        drivers.swap(0, 1);
-        let second = race(track, settings, &mut drivers, should_stop)?;
+    ) -> Result<Self, Abort> {
+        let mut seats: Vec<_> = (0..settings.entries).collect();
+        let first = race(track, settings, field, &seats, should_stop)?;
+        seats.swap(0, 1);
+        let second = race(track, settings, field, &seats, should_stop)?;
         let (a, b) = ([&first[0], &second[1]], [&first[1], &second[0]]);
         let wins = a.iter().zip(b).filter(|(a, b)| a.place < b.place).count();
-        Some(Self::of(wins.cmp(&1), [&a, &b]))
+        Ok(Self::of(wins.cmp(&1), [&a, &b]))
     }
 
     fn of(outcome: Ordering, cars: [&[&CarResult]; 2]) -> Self {
@@ -80,17 +79,22 @@ impl Times {
     }
 }
 
-/// Each car's result, by entry.
+/// Each car's result, by entry. `seats` says which of the field drives each car.
 fn race(
     track: &Arc<Track>,
     settings: &Settings,
-    drivers: &mut [Box<dyn Driver>],
+    field: &Field,
+    seats: &[usize],
     should_stop: ShouldStop,
-) -> Option<Vec<CarResult>> {
-    let mut session = Session::new(Arc::clone(track), settings.clone(), drivers)
+) -> Result<Vec<CarResult>, Abort> {
+    let mut all: Vec<_> = field.drivers().into_iter().map(Some).collect();
+    let mut drivers: Vec<_> = seats.iter().filter_map(|&seat| all[seat].take()).collect();
+    let mut settings = settings.clone();
+    settings.briefing.names = seats.iter().map(|&seat| field.names()[seat].clone()).collect();
+    let mut session = Session::new(Arc::clone(track), settings.clone(), &mut drivers)
         .expect("the settings were checked when the comparison was planned");
     run_unless(&mut session, should_stop)?;
     let mut cars = session.result(&vec![""; settings.entries], 0).cars;
     cars.sort_by_key(|car| car.entry);
-    Some(cars)
+    Ok(cars)
 }

@@ -43,7 +43,7 @@ pub use store::{Finished, Spool, Store};
 
 use super::records::RecordsError;
 use super::{Meeting, Programme, Unraceable, seed};
-use crate::driver::Entrant;
+use crate::driver::{Abort, Entrant};
 use crate::files::FileError;
 use crate::track::Track;
 
@@ -81,6 +81,14 @@ pub enum SeasonError {
     Bad { path: PathBuf, cause: String },
     #[error("the season was stopped")]
     Stopped,
+    #[error(transparent)]
+    Fault(Abort),
+}
+
+impl From<Abort> for SeasonError {
+    fn from(abort: Abort) -> Self {
+        if abort == Abort::Stopped { Self::Stopped } else { Self::Fault(abort) }
+    }
 }
 
 impl Season {

@@ -188,6 +188,7 @@ impl<'a> Run<'a> {
         let mut recorder = Recorder::create(&partial, session.sim(), &self.season.names(), seed)?;
         while !session.is_over() {
             session.step();
+            session.check()?;
             recorder.record(session.sim())?;
             self.go_on()?;
         }
@@ -195,7 +196,7 @@ impl<'a> Run<'a> {
     }
 
     fn finish(&self, session: &mut Session) -> Result<(), SeasonError> {
-        run_unless(session, self.should_stop).ok_or(SeasonError::Stopped)
+        Ok(run_unless(session, self.should_stop)?)
     }
 
     fn go_on(&self) -> Result<(), SeasonError> {

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::messages::{PROTOCOL, SessionMessage, TickMessage};
-use crate::driver::Failure;
-use crate::driver::external::entrant::{Dialogue, NEW_SESSION};
+use crate::driver::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
+use crate::driver::external::entrant::Dialogue;
 use crate::driver::external::log::Source;
-use crate::driver::external::process::{Deadline, Process, quote};
+use crate::driver::external::process::{Process, quote};
 use crate::sim::{Controls, PitOrder, Situation};
 
 /// A driver that sends more lines than this without answering is taken to be in a loop.
@@ -47,7 +47,11 @@ impl Conversation {
         Self { process, log, line: Vec::new(), wants_cars: false }
     }
 
-    fn exchange(&mut self, message: &impl Serialize, by: Deadline) -> Result<Reply, Failure> {
+    fn exchange(
+        &mut self,
+        message: &impl Serialize,
+        by: &mut Deadline,
+    ) -> Result<Reply, ExchangeError> {
         self.line.clear();
         serde_json::to_writer(&mut self.line, message).expect("messages are plain data");
         self.line.push(b'\n');
@@ -74,8 +78,12 @@ impl Conversation {
 }
 
 impl Dialogue for Conversation {
-    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), Failure> {
-        let reply = self.exchange(&SessionMessage::new(situation), by)?;
+    fn open_session(
+        &mut self,
+        situation: &Situation,
+        mut by: Deadline,
+    ) -> Result<(), ExchangeError> {
+        let reply = self.exchange(&SessionMessage::new(situation), &mut by)?;
         self.wants_cars = reply.wants_cars;
         match reply.protocol {
             Some(PROTOCOL) => Ok(()),
@@ -84,8 +92,8 @@ impl Dialogue for Conversation {
         }
     }
 
-    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, Failure> {
-        let reply = self.exchange(&TickMessage::new(situation, self.wants_cars), by)?;
+    fn ask(&mut self, situation: &Situation, mut by: Deadline) -> Result<Controls, ExchangeError> {
+        let reply = self.exchange(&TickMessage::new(situation, self.wants_cars), &mut by)?;
         let (Some(alpha), Some(vc)) = (reply.alpha_rad, reply.vc_fps) else {
             return Err(by.failure("gave no number for alpha_rad or vc_fps (null, or NaN?)"));
         };

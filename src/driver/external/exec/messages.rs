@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::driver::external::entrant::{NEW_SESSION, own_seed};
+use crate::driver::external::deadline::NEW_SESSION;
+use crate::driver::external::entrant::own_seed;
 use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status};
 use crate::track::{Segment, Track};
 

@@ -3,16 +3,18 @@
 mod conversation;
 mod messages;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::{io, iter};
 
+use super::deadline::ExchangeError;
 use super::entrant::{Dialogue, External, Program};
 use super::log::Source;
 use super::process::Process;
 use super::{ExternalError, Options, digest, locate, stem};
-use crate::driver::Entrant;
+use crate::driver::{Entrant, Failure};
 use crate::files;
 use conversation::Conversation;
 
@@ -73,9 +75,26 @@ struct Exec {
 }
 
 impl Program for Exec {
-    fn start(&self, log: Source) -> io::Result<Box<dyn Dialogue>> {
+    fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
-        Ok(Box::new(Conversation::new(Process::spawn(command, log.clone())?, log)))
+        let process = Process::spawn(command, log.clone()).map_err(|cause| match cause.kind() {
+            // The program is at fault, or the interpreter that its first line names.
+            io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => {
+                ExchangeError::Driver(Failure(format!("the driver could not be started: {cause}")))
+            }
+            _ => cause.into(),
+        })?;
+        Ok(Box::new(Conversation::new(process, log)))
+    }
+
+    /// Each argument that is a file, or has one inside it as `sh -c` and `--weights=FILE` have.
+    fn files(&self) -> Vec<PathBuf> {
+        let readings = self.arguments.iter().flat_map(|word| {
+            let inner = shell_words::split(word).unwrap_or_default();
+            inner.into_iter().chain(word.split('=').map(String::from)).chain([word.clone()])
+        });
+        let files = readings.map(PathBuf::from).filter(|path| path.is_file());
+        files.chain([self.program.clone()]).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

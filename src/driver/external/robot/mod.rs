@@ -13,12 +13,12 @@ mod source;
 mod wire;
 
 use std::fs::Permissions;
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use super::deadline::ExchangeError;
 use super::entrant::{Dialogue, External, Program};
 use super::log::Source;
 use super::process::Process;
@@ -54,7 +54,7 @@ pub fn load(
     let data = DataFiles::find(&source, &build.includes)?;
     let name = entry.map_or_else(|| stem(file), str::to_owned);
     let fingerprint = digest([&build.content, &symbols[0], &data.digest()]);
-    let robot = Robot { program: build.program, symbols, data };
+    let robot = Robot { program: build.program, symbols, data, source: file.into() };
     Ok(External::entrant(name, fingerprint, robot, options))
 }
 
@@ -63,10 +63,11 @@ struct Robot {
     /// The host's arguments.
     symbols: Vec<String>,
     data: DataFiles,
+    source: PathBuf,
 }
 
 impl Program for Robot {
-    fn start(&self, log: Source) -> io::Result<Box<dyn Dialogue>> {
+    fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError> {
         let private = Permissions::from_mode(0o700);
         let folder =
             tempfile::Builder::new().prefix("chicane-robot-").permissions(private).tempdir()?;
@@ -74,5 +75,9 @@ impl Program for Robot {
         let mut command = Command::new(&self.program);
         command.args(&self.symbols).current_dir(&folder);
         Ok(Box::new(wire::Wire::new(Process::spawn(command, log)?, folder)))
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        vec![self.source.clone()]
     }
 }

@@ -8,9 +8,9 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 use tempfile::TempDir;
 
-use crate::driver::Failure;
+use crate::driver::external::deadline::{Deadline, ExchangeError};
 use crate::driver::external::entrant::{Dialogue, own_seed};
-use crate::driver::external::process::{Deadline, Process};
+use crate::driver::external::process::Process;
 use crate::sim::model::GRAVITY;
 use crate::sim::{Car, Controls, PitOrder, PitPhase, Situation, Stage, Status};
 use crate::track::Track;
@@ -35,19 +35,19 @@ impl Wire {
 
     fn exchange(
         &mut self,
-        by: Deadline,
+        mut by: Deadline,
         write: impl FnOnce(&mut Message),
-    ) -> Result<Controls, Failure> {
+    ) -> Result<Controls, ExchangeError> {
         self.message.0.clear();
         self.message.put([0.0, by.tick as f64]);
         write(&mut self.message);
         self.message.0[0] = self.message.0.len() as f64;
-        self.process.send(bytemuck::cast_slice(&self.message.0), by)?;
+        self.process.send(bytemuck::cast_slice(&self.message.0), &mut by)?;
 
         const REPLY_BYTES: usize = size_of::<[f64; 7]>();
         let whole = |bytes: &[u8]| (bytes.len() >= REPLY_BYTES).then_some(REPLY_BYTES);
         let [tick, alpha, vc, fuel, request_pit, repair, side_vision]: [f64; 7] =
-            bytemuck::pod_read_unaligned(self.process.receive(by, whole)?);
+            bytemuck::pod_read_unaligned(self.process.receive(&mut by, whole)?);
         if tick != by.tick as f64 {
             return Err(by.failure("overwrote its host's memory or pipe"));
         }
@@ -57,9 +57,11 @@ impl Wire {
 }
 
 impl Dialogue for Wire {
-    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), Failure> {
+    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError> {
         if situation.cars.len() > MAX_CARS {
-            return Err(Failure(format!("a RARS robot races in fields of up to {MAX_CARS} cars")));
+            return Err(ExchangeError::Driver(crate::driver::Failure(format!(
+                "a RARS robot races in fields of up to {MAX_CARS} cars"
+            ))));
         }
         let write = |message: &mut Message| {
             message.settings(situation);
@@ -68,7 +70,7 @@ impl Dialogue for Wire {
         self.exchange(by, write).map(drop)
     }
 
-    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, Failure> {
+    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, ExchangeError> {
         self.exchange(by, |message| {
             message.own_car(situation);
             message.nearby(situation);
