@@ -1,6 +1,6 @@
 //! The result of a session, as `--json` prints it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::session::Log;
 use crate::sim::{Car, Status};
@@ -31,7 +31,16 @@ pub struct CarResult {
     pub lap_times_s: Vec<f64>,
     pub best_lap_s: Option<f64>,
     pub best_mph: Option<f64>,
+    /// The damage that the car ended with.
     pub damage: u32,
+    /// All the damage, with repairs not subtracted. Races stored by version 0.1 do not have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub damage_taken: Option<u32>,
+    /// How often the car touched another. Races stored by version 0.1 do not have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contacts: Option<u32>,
+    /// The fuel that the car ended with.
+    #[serde(deserialize_with = "not_negative")]
     pub fuel_lb: f64,
     pub pit_stops: u32,
     /// The clock when the car completed its last lap, and its average speed until then.
@@ -72,7 +81,9 @@ impl CarResult {
             best_lap_s: if_lapped(car.timing.best_lap),
             best_mph: if_lapped(track.lap_mph(car.timing.best_lap)),
             damage: car.damage,
-            fuel_lb: car.fuel,
+            damage_taken: Some(car.damage_taken()),
+            contacts: Some(car.contacts),
+            fuel_lb: car.fuel_left(),
             pit_stops: car.pit.stops,
             time_s: if_lapped(car.timing.last_crossing),
             average_mph: if_lapped(track::mph(car.timing.average_speed)),
@@ -81,4 +92,9 @@ impl CarResult {
             last_stop_lap: (car.pit.stops > 0).then_some(car.pit.last_stop_lap),
         }
     }
+}
+
+/// Version 0.1 stored a little less than nothing for a car that had run dry.
+fn not_negative<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(f64::deserialize(deserializer)?.max(0.0))
 }

@@ -56,8 +56,9 @@ impl<W: Write> Telemetry<W> {
         session.decide();
         let (tick, time_s) = (session.sim().tick(), session.sim().time());
         self.before.clear();
-        self.before
-            .extend(session.sim().cars().iter().map(|car| (car.position, car.fuel, car.damage)));
+        self.before.extend(
+            session.sim().cars().iter().map(|car| (car.position, car.fuel_left(), car.damage)),
+        );
         session.advance();
 
         for (car, &(position, fuel_lb, damage)) in session.sim().cars().iter().zip(&self.before) {

@@ -108,7 +108,7 @@ fn sample(car: &Car, surface: Surface) -> Sample {
         speed: if car.is_running() { car.velocity.length() } else { 0.0 },
         alpha: car.alpha,
         grip: if car.is_running() && car.speed > 0.0 { grip } else { DVec2::ZERO },
-        fuel: car.fuel.max(0.0),
+        fuel: car.fuel_left(),
         damage: car.damage,
         place: car.place as u32,
         stops: car.pit.stops,

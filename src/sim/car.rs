@@ -6,7 +6,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::model::{self, MAX_DAMAGE, TANK};
-use super::{Controls, Pit, Timing, math, observe};
+use super::{Controls, Pit, Timing, contact, math, observe};
 use crate::track::Track;
 
 /// One car. Drivers can read all of this, for every car.
@@ -29,11 +29,18 @@ pub struct Car {
     /// Whether a car is within about 20° of the nose, and within braking range.
     pub dead_ahead: bool,
 
-    /// Pounds left.
+    /// Pounds left. As in RARS, it falls a little below 0 while a dry car pulls off the road.
     pub fuel: f64,
     /// Pounds burnt so far.
     pub fuel_burnt: f64,
+    /// Points of damage that the car has now.
     pub damage: u32,
+    /// Points that it had, and has lost again.
+    pub(super) damage_repaired: u32,
+    /// How often it has touched another car. Touches of the same car that follow within a second
+    /// of the last touch are one contact.
+    pub contacts: u32,
+    pub(super) touches: contact::Touches,
 
     /// What the driver last asked for.
     pub request: Controls,
@@ -150,8 +157,10 @@ impl Car {
     pub fn place(&mut self, track: &Track, distance: f64, to_right: f64, speed: f64) {
         let (segment, fraction) = track.segment_at(distance);
         self.place_in(track, segment, fraction, to_right, speed);
+        (self.previous_velocity, self.previous_acceleration) = (self.velocity, DVec2::ZERO);
     }
 
+    /// Leaves the integrator's memory alone, as RARS does on the grid.
     pub(super) fn place_in(
         &mut self,
         track: &Track,
@@ -184,6 +193,23 @@ impl Car {
     #[inline]
     pub fn is_cooling_down(&self) -> bool {
         self.timing.has_finished && self.speed > 80.0
+    }
+
+    /// The pounds of fuel to report, which are never negative.
+    pub fn fuel_left(&self) -> f64 {
+        self.fuel.max(0.0)
+    }
+
+    /// All the damage of the session, with repairs not subtracted.
+    pub fn damage_taken(&self) -> u32 {
+        self.damage.saturating_add(self.damage_repaired)
+    }
+
+    /// Sets the damage, and remembers any that this takes away.
+    pub(super) fn set_damage(&mut self, damage: u32) {
+        let repaired = self.damage.saturating_sub(damage);
+        self.damage_repaired = self.damage_repaired.saturating_add(repaired);
+        self.damage = damage;
     }
 
     /// Slugs, with the fuel.

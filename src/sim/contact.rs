@@ -10,19 +10,21 @@ use crate::track::Track;
 const REACH_SQUARED: f64 = CAR_LENGTH * CAR_LENGTH + CAR_WIDTH * CAR_WIDTH;
 /// A smaller overlap is what rounding leaves of cars that were just parted.
 const MIN_OVERLAP: f64 = 1e-9;
+/// Cars that lean on each other touch on tick after tick. A pause this long ends such a contact.
+const CONTACT_SECONDS: f64 = 1.0;
 
 /// Takes each car against those in its own segment and the next, in entry order.
 #[inline(always)]
-pub(super) fn resolve(cars: &mut [Car], track: &Track, stage: Stage) {
+pub(super) fn resolve(cars: &mut [Car], track: &Track, stage: Stage, time: f64) {
     for entry in 0..cars.len() {
         if cars[entry].status != Status::Absent {
-            take_turn(cars, entry, track.segments().len(), stage);
+            take_turn(cars, entry, track.segments().len(), stage, time);
         }
         cars[entry].movie_position = cars[entry].position;
     }
 }
 
-fn take_turn(cars: &mut [Car], entry: usize, segment_count: usize, stage: Stage) {
+fn take_turn(cars: &mut [Car], entry: usize, segment_count: usize, stage: Stage, time: f64) {
     let (before, rest) = cars.split_at_mut(entry);
     let Some((car, after)) = rest.split_first_mut() else { return };
     let segment = car.road.segment;
@@ -42,10 +44,36 @@ fn take_turn(cars: &mut [Car], entry: usize, segment_count: usize, stage: Stage)
             }
             car.dead_ahead = car.dead_ahead || lookout.sees(car, other, offset);
             if range_squared <= REACH_SQUARED && hit(car, other, stage) {
+                count_contact(car, other, time);
                 lookout.set_speed(car.velocity.length());
                 lookout.range_squared = lookout.range_squared.max(REACH_SQUARED);
             }
         }
+    }
+}
+
+/// The cars that one car has touched since it was last clear of all for [`CONTACT_SECONDS`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Touches {
+    /// A bit for each entry.
+    entries: u64,
+    last_time: f64,
+}
+
+impl Touches {
+    /// Notes a touch, and says whether it is the first of that car.
+    fn add(&mut self, entry: usize, time: f64) -> bool {
+        let known = if time - self.last_time > CONTACT_SECONDS { 0 } else { self.entries };
+        *self = Self { entries: known | 1 << entry, last_time: time };
+        self.entries != known
+    }
+}
+
+#[cold]
+fn count_contact(car: &mut Car, other: &mut Car, time: f64) {
+    if car.touches.add(other.entry, time) | other.touches.add(car.entry, time) {
+        car.contacts += 1;
+        other.contacts += 1;
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Car;
 use super::math::{greater, lesser};
-use super::model::{COOL_DOWN_RATIO, STEERING_STEP, TANK};
+use super::model::{COOL_DOWN_RATIO, MAX_DAMAGE, STEERING_STEP, TANK};
 
 /// Far past anything that tyres or engine respond to, but small enough to square.
 const MAX_VC: f64 = 1e9;
@@ -55,7 +55,9 @@ pub(super) fn fill_tank(car: &mut Car, fuel: f64) {
 #[inline(always)]
 pub(super) fn take(car: &mut Car, controls: Controls) {
     car.request = controls;
-    car.damage = car.watch.damage_after(car.damage);
+    if car.watch.is_wrecked_by_reversing() {
+        car.set_damage(MAX_DAMAGE);
+    }
     steer(car, controls.alpha);
     car.vc = if car.is_cooling_down() {
         COOL_DOWN_RATIO * car.speed

@@ -34,7 +34,8 @@ pub(super) fn line_up(track: &Track, settings: &Settings) -> Result<Vec<Car>, Se
         let to_inside = track.width() * (slot % per_row + 1) as f64 / (per_row as f64 + 1.0);
         let turns_right = track.segments()[1].turn < 0.0;
         let to_right = if turns_right { to_inside } else { track.width() - to_inside };
-        car.place(track, track.length() - behind_line(slot), to_right, GRID_SPEED);
+        let (segment, fraction) = track.segment_at(track.length() - behind_line(slot));
+        car.place_in(track, segment, fraction, to_right, GRID_SPEED);
     }
     Ok(cars)
 }

@@ -161,7 +161,7 @@ impl Simulator {
             is_everyone_done &= car.is_done();
         }
         if has_traffic {
-            contact::resolve(&mut self.cars, track, settings.stage);
+            contact::resolve(&mut self.cars, track, settings.stage, self.time);
             order::sort(&mut self.order, &mut self.cars);
         }
         self.tick += 1;

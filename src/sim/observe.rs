@@ -1,6 +1,6 @@
 //! Measuring a car against the track, and noticing when it goes nowhere.
 
-use super::model::{MAX_DAMAGE, TICK};
+use super::model::TICK;
 use super::{Car, Retirement, RoadPosition};
 use crate::track::Track;
 
@@ -30,10 +30,10 @@ impl Watch {
         Self { is_armed, milestone: f64::MIN, ..Self::default() }
     }
 
-    /// The damage that a car has once its driver has seen this tick.
+    /// Whether this is the tick on which driving backward wrecks the car.
     #[inline]
-    pub fn damage_after(&self, damage: u32) -> u32 {
-        if self.backward_ticks == BACKWARD_TICKS { MAX_DAMAGE } else { damage }
+    pub fn is_wrecked_by_reversing(&self) -> bool {
+        self.backward_ticks == BACKWARD_TICKS
     }
 }
 

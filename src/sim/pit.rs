@@ -92,10 +92,10 @@ fn stop(car: &mut Car, time: f64) {
     let pit = &mut car.pit;
     if car.status == Status::InPitBox {
         if time > pit.release_time {
-            car.damage = car.damage.saturating_sub(pit.order.repair);
             (car.status, pit.phase) = (Status::Running, PitPhase::GoingOut);
+            car.set_damage(car.damage.saturating_sub(car.pit.order.repair));
         }
-        if car.fuel < pit.fuel_target - 1.0 {
+        if car.fuel < car.pit.fuel_target - 1.0 {
             car.fuel += TICK / SECONDS_PER_POUND;
         }
     } else if car.speed < 15.0 {

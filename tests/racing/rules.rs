@@ -23,9 +23,7 @@ fn on_straight(stage: Stage, places: &[(f64, f64, f64)]) -> Simulator {
         Simulator::new(Arc::clone(&track), Settings { stage, ..Settings::race(places.len(), 5) })
             .unwrap();
     for (entry, &(distance, to_right, speed)) in places.iter().enumerate() {
-        let car = sim.car_mut(entry);
-        car.place(&track, distance, to_right, speed);
-        car.previous_velocity = car.velocity;
+        sim.car_mut(entry).place(&track, distance, to_right, speed);
     }
     sim
 }

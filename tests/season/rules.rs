@@ -15,6 +15,8 @@ fn car(entry: usize) -> CarResult {
         best_lap_s: None,
         best_mph: None,
         damage: 0,
+        damage_taken: None,
+        contacts: None,
         fuel_lb: 0.0,
         pit_stops: 0,
         time_s: None,
