@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use chicane::track::trk;
 use serde_json::Value;
@@ -12,14 +12,55 @@ use crate::season::drivers::oval;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_chicane");
 
-/// A temporary folder that holds `oval.trk`.
+/// A command's arguments: a line that is split as a shell would split it, or a list of words.
+pub trait Arguments {
+    fn words(&self) -> Vec<String>;
+}
+
+impl Arguments for str {
+    fn words(&self) -> Vec<String> {
+        shell_words::split(self).unwrap()
+    }
+}
+
+impl Arguments for String {
+    fn words(&self) -> Vec<String> {
+        self.as_str().words()
+    }
+}
+
+impl<Word: AsRef<str>> Arguments for [Word] {
+    fn words(&self) -> Vec<String> {
+        self.iter().map(|word| word.as_ref().to_owned()).collect()
+    }
+}
+
+impl<Word: AsRef<str>, const N: usize> Arguments for [Word; N] {
+    fn words(&self) -> Vec<String> {
+        self.as_slice().words()
+    }
+}
+
+impl<Word: AsRef<str>> Arguments for Vec<Word> {
+    fn words(&self) -> Vec<String> {
+        self.as_slice().words()
+    }
+}
+
+/// A temporary folder whose name needs quoting. Programs run in it with no display, no folders of
+/// tracks, and `cache` below it as their cache.
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
+    /// A folder that holds `oval.trk`, on which races are over quickly.
     pub fn new() -> Self {
-        let scratch = Self(tempfile::tempdir().unwrap());
+        let scratch = Self::empty();
         scratch.write("oval.trk", trk::write(oval("").layout()));
         scratch
+    }
+
+    pub fn empty() -> Self {
+        Self(tempfile::Builder::new().prefix("it's \"a\" $folder #").tempdir().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -31,8 +72,14 @@ impl Scratch {
         fs::write(self.path(name), content).unwrap();
     }
 
+    #[track_caller]
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
     }
 
     /// The content of every file below a folder, by its path from there.
@@ -56,39 +103,75 @@ impl Scratch {
         }
     }
 
-    pub fn start(&self, program: &str, arguments: &str) -> Command {
+    /// Any program, ready to run here.
+    pub fn start(&self, program: &str, arguments: &(impl Arguments + ?Sized)) -> Command {
         let mut command = Command::new(program);
-        command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
-        command.env_remove("CHICANE_TRACKS").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.args(arguments.words()).current_dir(self.0.path());
+        command.env("CHICANE_CACHE", self.path("cache"));
+        for variable in ["CHICANE_TRACKS", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"] {
+            command.env_remove(variable);
+        }
         command
     }
 
-    /// What a command that succeeds prints.
-    #[track_caller]
-    pub fn run(&self, arguments: &str) -> String {
-        succeed(self.start(PROGRAM, arguments))
+    /// Chicane, ready to run here.
+    pub fn command(&self, arguments: &(impl Arguments + ?Sized)) -> Command {
+        self.start(PROGRAM, arguments)
     }
 
+    /// The stdout and the stderr of a command that ends with this status.
     #[track_caller]
-    pub fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
+    pub fn ends(&self, arguments: &(impl Arguments + ?Sized), status: i32) -> (String, String) {
+        end(self.command(arguments), status)
     }
 
-    /// Checks that a command ends with this status, and says all of these things.
+    /// The stdout of a command that succeeds.
     #[track_caller]
-    pub fn refuses(&self, arguments: &str, status: i32, phrases: &[&str]) {
-        let output = self.start(PROGRAM, arguments).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(status), "{message}");
-        assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{message}");
+    pub fn run(&self, arguments: &(impl Arguments + ?Sized)) -> String {
+        succeed(self.command(arguments))
+    }
+
+    /// The stderr of a command that succeeds.
+    #[track_caller]
+    pub fn notes(&self, arguments: &(impl Arguments + ?Sized)) -> String {
+        self.ends(arguments, 0).1
+    }
+
+    /// What a command that succeeds prints once `--json` is added.
+    #[track_caller]
+    pub fn json(&self, arguments: &(impl Arguments + ?Sized)) -> Value {
+        let words = [arguments.words(), vec!["--json".into()]].concat();
+        serde_json::from_str(&self.run(&words)).unwrap()
+    }
+
+    /// Checks that a command ends with this status, and says all of these things on stderr.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &(impl Arguments + ?Sized), status: i32, phrases: &[&str]) {
+        assert_has(&self.ends(arguments, status).1, phrases);
     }
 }
 
+/// Checks that the text holds all of these phrases.
 #[track_caller]
-pub fn succeed(mut command: Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+pub fn assert_has(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "no {phrase:?} in:\n{text}");
+    }
+}
+
+/// The stdout and the stderr of a command that ends with this status.
+#[track_caller]
+pub fn end(mut command: Command, status: i32) -> (String, String) {
+    let Output { status: actual, stdout, stderr } = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&stderr).into_owned();
+    assert_eq!(actual.code(), Some(status), "{:?}: {stderr}", command.get_args());
+    (String::from_utf8(stdout).unwrap(), stderr)
+}
+
+/// The stdout of a command that succeeds.
+#[track_caller]
+pub fn succeed(command: Command) -> String {
+    end(command, 0).0
 }
 
 /// A path from the root of the repository.
