@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chicane::driver::{self, learned::time_trial};
-use chicane::learn::{Learner, Preset, ValueLearner};
+use chicane::learn::{Learner, ValueLearner};
 use chicane::meeting::{Session, bench};
 use chicane::task::racer::{Features, Racer, Setup};
 use chicane::track::Catalogue;
@@ -35,7 +35,7 @@ fn decide(bencher: Bencher, name: &str) {
 #[divan::bench(args = [Features::Line, Features::Ahead, Features::Dac], sample_count = 30)]
 fn learn(bencher: Bencher, features: Features) {
     let track = Catalogue::default().load("parkland").unwrap();
-    let mut setup = Setup::new(Preset::Fast, Some(features), vec![track]);
+    let mut setup = Setup::new(Default::default(), Some(features), vec![track], None);
     setup.settings.shards = 1;
     let racer = Racer::new(&setup, time_trial);
     let mut learner = ValueLearner::new(&racer, &setup.settings, 1).unwrap();

@@ -1,6 +1,7 @@
 //! A racing simulator that follows the Robot Auto Racing Simulator (RARS) tick for tick.
 
 pub mod cli;
+pub mod diff;
 pub mod driver;
 pub mod files;
 pub mod learn;

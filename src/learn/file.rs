@@ -5,10 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::Preset;
+use super::{Preset, stored};
 use crate::files::{self, FileError};
 
 const SIGNATURE: &str = "chicane trained policy, format ";
@@ -49,7 +49,7 @@ impl BadFile {
 }
 
 /// What a run was asked to do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Header {
     pub task: String,
     pub preset: Preset,
@@ -61,6 +61,10 @@ pub struct Header {
     /// All that is needed to build the task and the learner again, as JSON.
     pub setup: String,
 }
+
+stored! { Header {
+    task: String, preset: Preset, seed: u64, planned_trials: u64, assess_every: u64, setup: String,
+} }
 
 impl Header {
     /// The points of a learning curve, unless a task or its user says otherwise.
@@ -79,14 +83,16 @@ impl Header {
 }
 
 /// A point of the learning curve. [`Assessment`](super::Assessment) explains the two figures.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
     pub trials: u64,
     pub score: f64,
     pub merit: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+stored! { Point { trials: u64, score: f64, merit: f64 } }
+
+#[derive(Clone, Debug)]
 pub struct TrainedFile {
     pub header: Header,
     pub curve: Vec<Point>,
@@ -95,6 +101,10 @@ pub struct TrainedFile {
     pub(super) policy: Vec<u8>,
     pub(super) checkpoint: Option<Vec<u8>>,
 }
+
+stored! { TrainedFile {
+    header: Header, curve: Vec<Point>, kept: Point, policy: Vec<u8>, checkpoint: Option<Vec<u8>>,
+} }
 
 impl TrainedFile {
     pub fn load(path: &Path) -> Result<Self, BadFile> {

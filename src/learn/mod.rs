@@ -19,6 +19,7 @@ pub mod mechanism;
 pub mod method;
 mod policy;
 pub mod settings;
+mod stored;
 pub mod symbolic;
 mod task;
 mod training;
@@ -28,6 +29,7 @@ pub use file::{BadFile, Header, Point, TrainedFile};
 pub use method::ValueLearner;
 pub use policy::{Law, Policy};
 pub use settings::{Preset, Settings};
+pub(crate) use stored::stored;
 pub use task::{Differentiable, Fate, Step, Task};
 pub use training::{Assessment, Budget, Divergence, Ending, Learner, Monitor, Training};
 

@@ -7,11 +7,11 @@
 
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::file::{decode, encode};
-use super::{BadFile, Header, Point, TrainedFile};
+use super::{BadFile, Header, Point, TrainedFile, stored};
 use crate::files::FileError;
 
 /// A longer curve loses every other point, so that memory does not grow with the run.
@@ -97,12 +97,14 @@ pub struct Training<'a, T, L> {
     record: Record,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Record {
     curve: Vec<Point>,
     best: Point,
     best_policy: Vec<u8>,
 }
+
+stored! { Record { curve: Vec<Point>, best: Point, best_policy: Vec<u8> } }
 
 impl<'a, T, L: Learner<T>> Training<'a, T, L> {
     pub fn start(task: &'a T, header: Header, learner: L) -> Self {

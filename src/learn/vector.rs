@@ -2,11 +2,13 @@
 //!
 //! [`Lanes`] holds one number for each of the trials that run side by side, and [`Aligned`] any
 //! number of floats. [`multiply`] is the one matrix kernel; loops given to [`vectorised`] are left
-//! to the compiler. No sum runs across a register, so the register's width never changes a result.
+//! to the compiler. No sum runs across a register, and a product is rounded once with its sum
+//! whether or not the processor has an instruction for that, so every processor gives the same bits.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
+use bytemuck::cast;
 use pulp::{Arch, Simd, WithSimd};
 
 /// How many trials run side by side.
@@ -246,8 +248,21 @@ fn add_scaled<S: Simd, const WIDTH: usize>(
     scale: f32,
     row: &[S::f32s],
 ) {
-    let scale = simd.splat_f32s(scale);
     for column in 0..WIDTH {
-        sums[column] = simd.mul_add_e_f32s(scale, row[column], sums[column]);
+        sums[column] = match S::F32_LANES {
+            1 => simd.splat_f32s(fused(scale, cast(row[column]), cast(sums[column]))),
+            _ => simd.mul_add_f32s(simd.splat_f32s(scale), row[column], sums[column]),
+        };
     }
+}
+
+/// `a`·`b` + `c` with one rounding, for a processor that has no such instruction.
+#[inline(always)]
+fn fused(a: f32, b: f32, c: f32) -> f32 {
+    // The product is exact. Rounding twice errs only halfway between two floats, and this test
+    // finds those places for all but the subnormal floats.
+    let sum = f64::from(a) * f64::from(b) + f64::from(c);
+    let is_halfway = sum.to_bits() & 0x1fff_ffff == 0x1000_0000;
+    let is_subnormal = (1..f64::from(f32::MIN_POSITIVE).to_bits()).contains(&sum.abs().to_bits());
+    if is_halfway || is_subnormal { libm::fmaf(a, b, c) } else { sum as f32 }
 }

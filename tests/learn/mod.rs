@@ -7,4 +7,5 @@ mod methods;
 mod models;
 mod pictures;
 mod program;
+mod released;
 mod targets;

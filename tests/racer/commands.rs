@@ -1,92 +1,93 @@
 //! Training, scoring and racing from the command line.
 
-use std::fs;
-use std::path::Path;
-
-use assert_cmd::Command;
-use predicates::prelude::*;
-use predicates::str::contains;
-use serde_json::Value;
-
-pub fn chicane(folder: &Path, words: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_chicane"));
-    command.current_dir(folder).args(words.split(' '));
-    command
-}
-
-pub fn json(command: &mut Command) -> Value {
-    serde_json::from_slice(&command.arg("--json").assert().success().get_output().stdout).unwrap()
-}
+use crate::scratch::{Scratch, succeed};
 
 #[test]
 fn a_trained_file_is_scored_drawn_and_raced() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = |words: &str| chicane(folder.path(), words);
-    run("train racer --track kidney -o mine.policy --anneal 8000 --assess-every 2000")
-        .assert()
-        .success()
-        .stderr(contains("mph").and(contains("excursions")));
+    let scratch = Scratch::new();
+    let train = "train racer --track kidney -o mine.policy --anneal 8000 --assess-every 2000";
+    assert!(scratch.notes(train).contains("mph; excursions"));
 
-    let score = json(&mut run("eval mine.policy --png path.png"))["score"].as_f64().unwrap();
-    assert!(fs::read(folder.path().join("path.png")).unwrap().starts_with(b"\x89PNG"));
-    let results = &json(&mut run("bench kidney -d mine.policy -d k1999"))["results"];
+    let score = scratch.json("eval mine.policy --png path.png")["score"].as_f64().unwrap();
+    assert!(scratch.bytes("path.png").starts_with(b"\x89PNG"));
+    let results = &scratch.json("bench kidney -d mine.policy -d k1999")["results"];
     assert_eq!(results[0]["driver"], "mine");
     assert_eq!(results[0]["best_mph"], score);
     assert!(score > 0.95 * results[1]["best_mph"].as_f64().unwrap(), "{results}");
 
-    let race = |rest: &str| run(&format!("race -d mine.policy --laps 1 {rest}")).assert().success();
-    race("kidney").stderr(contains("trained for").not());
-    race("hook").stderr(contains("trained for kidney.trk only"));
-    race("kidney --surface 2").stderr(contains("trained for surface 1, not 2"));
+    let race = |rest: &str| scratch.notes(&format!("race -d mine.policy --laps 1 {rest}"));
+    assert!(!race("kidney").contains("trained for"));
+    assert!(race("hook").contains("trained for kidney.trk only"));
+    assert!(race("kidney --surface 2").contains("trained for surface 1, not 2"));
 }
 
 #[test]
 fn resuming_and_threads_change_no_byte() {
-    let folder = tempfile::tempdir().unwrap();
-    let train = |rest: &str| chicane(folder.path(), &format!("train racer {rest}")).assert();
-    train("--features ahead --generated 2 -o whole --trials 400 --threads 2").success();
-    train("--features ahead --generated 2 -o parts --trials 200 --threads 1").success();
-    train("-o parts --resume --trials 400").success();
-    let [whole, parts] = ["whole", "parts"].map(|name| fs::read(folder.path().join(name)).unwrap());
+    let scratch = Scratch::new();
+    scratch.run("train racer --features ahead --generated 2 -o whole --trials 400 --threads 2");
+    scratch.run("train racer --features ahead --generated 2 -o parts --trials 200 --threads 1");
+    scratch.run("train racer -o parts --resume --trials 400");
+    let [whole, parts] = ["whole", "parts"].map(|name| scratch.bytes(name));
     assert!(whole == parts);
-    train("-o parts --resume --features line").code(2).stderr(contains("cannot be resumed"));
+    scratch.refuses("train racer -o parts --resume --features line", 2, &["cannot be resumed"]);
 }
 
 #[test]
-fn the_thesis_preset_means_dac_and_the_cascade() {
-    let folder = tempfile::tempdir().unwrap();
-    chicane(folder.path(), "train racer --preset thesis --track kidney --trials 20 -o f")
-        .assert()
-        .success();
-    let setup = &json(&mut chicane(folder.path(), "eval f"))["setup"];
-    assert_eq!(setup["features"], "dac");
-    assert_eq!(setup["settings"]["approximator"], "cascade");
-    assert_eq!(setup["settings"]["hamiltonian"], "interval");
+fn a_refusal_to_resume_names_the_tracks() {
+    let scratch = Scratch::new();
+    scratch.run("train racer --features dac --track oval.trk hook --trials 0 -o f");
+    let names = "with tracks oval.trk, hook.trk, and cannot be resumed with kidney.trk\n";
+    scratch.refuses("train racer --resume --track kidney -o f", 2, &[names]);
+    scratch.run("track generate --seed 1 -o other.trk");
+    scratch.write("oval.trk", scratch.read("other.trk"));
+    scratch.refuses("train racer --resume --track oval.trk hook -o f", 2, &["another oval.trk,"]);
+}
+
+#[test]
+fn defaults_follow_from_the_flags_given() {
+    let scratch = Scratch::new();
+    let setup = |flags: &str| {
+        scratch.run(&format!("train racer {flags} --trials 0 --force -o f"));
+        scratch.json("eval f")["setup"].take()
+    };
+    let (fast, thesis) = (setup("--track hook"), setup("--track hook --preset thesis"));
+    assert_eq!(thesis["features"], "dac");
+    assert_eq!(thesis["settings"]["approximator"], "cascade");
+    assert_eq!(thesis["settings"]["hamiltonian"], "interval");
+    for flags in ["--method td", "--approximator cascade"] {
+        let td = setup(&format!("--track hook {flags}"));
+        assert_eq!(td["reward"], thesis["reward"]);
+        assert_eq!(td["settings"]["method"], "td");
+        assert_eq!(td["settings"]["costate_weight"], 0.0);
+    }
+    assert_eq!(setup("--generated 1")["settings"], fast["settings"]);
+    assert_eq!(setup("--track hook --generated 3")["settings"]["anneal"], 100_000);
+    let crossed = setup("--track hook --preset thesis --method fast --features line");
+    assert_eq!(crossed["settings"], fast["settings"]);
 }
 
 #[test]
 fn what_cannot_be_trained_or_raced_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = |words: &str| chicane(folder.path(), words).assert();
-    run("train racer --features plain -o f").code(2).stderr(contains("exactly one --track"));
-    run("train racer --generated 0 -o f").code(2).stderr(contains("1 to 1000 tracks"));
-    run("train racer --track kidny -o f").code(1).stderr(contains("kidney"));
-    run("train pendulum --trials 1 -o swing.policy").success();
-    run("race -d swing.policy").code(1).stderr(contains("trained on the task pendulum"));
+    let scratch = Scratch::new();
+    scratch.refuses("train racer --features plain -o f", 2, &["exactly one --track"]);
+    scratch.refuses("train racer --generated 0 -o f", 2, &["1 to 1000 tracks"]);
+    scratch.refuses("train racer --track kidny -o f", 1, &["kidney"]);
+    scratch.run("train pendulum --trials 1 -o swing.policy");
+    scratch.refuses("race -d swing.policy", 1, &["trained on the task pendulum"]);
 }
 
 #[test]
-fn vector_instructions_do_not_change_a_lap() {
-    let bench = || {
-        chicane(
-            Path::new(env!("CARGO_MANIFEST_DIR")),
-            "bench hook esses -d neural -d drivers/td.policy",
-        )
-    };
-    let runs = [json(&mut bench()), json(bench().env("CHICANE_NO_SIMD", "1"))];
-    for row in 0..4 {
-        let [with, without] =
-            runs.each_ref().map(|run| run["results"][row]["best_lap_s"].as_f64().unwrap());
-        assert!((with / without - 1.0).abs() < 0.001, "row {row}: {with} and {without}");
+fn vector_instructions_change_no_byte_of_a_race_or_of_training() {
+    let commands = [
+        "race bullring --laps 4 --seed 1 -d neural -d td -d k1999 -d champion --record out",
+        "train racer --features ahead --generated 1 --trials 20 -o out",
+        "train swimmer --width 16 --lanes 32 --trials 5 -o out",
+    ];
+    for arguments in commands {
+        let (with, without) = (Scratch::new(), Scratch::new());
+        let mut plain = without.command(arguments);
+        plain.env("CHICANE_NO_SIMD", "1");
+        assert_eq!(with.run(arguments), succeed(plain));
+        assert!(with.files("") == without.files(""), "{arguments}");
     }
 }

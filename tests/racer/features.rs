@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chicane::learn::{Preset, Rng};
+use chicane::learn::Rng;
 use chicane::sim::Surface;
 use chicane::task::racer::ray::{Hit, RANGE};
 use chicane::task::racer::{Course, Features, Motion, Setup, Sight, training_track};
@@ -63,7 +63,7 @@ fn the_ray_ends_where_a_walk_leaves_the_road() {
 }
 
 fn course(features: Features, track: &Arc<Track>) -> (Setup, Course) {
-    let setup = Setup::new(Preset::Fast, Some(features), vec![Track::clone(track)]);
+    let setup = Setup::new(Default::default(), Some(features), vec![Track::clone(track)], None);
     let course = Course::new(Arc::clone(track), &setup, Surface::Hard);
     (setup, course)
 }

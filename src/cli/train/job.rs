@@ -7,11 +7,11 @@ use std::path::Path;
 use anyhow::bail;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::Common;
 use super::progress::{Progress, Watch};
 use crate::cli::{UsageError, interrupt, output};
+use crate::diff::{Change, Difference, differences};
 use crate::files::{self, PendingFile};
 use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
 
@@ -146,22 +146,22 @@ impl<'a> Job<'a> {
 
     /// Refuses to resume with another value of a parameter, and names the innermost that differs.
     fn keep<V: Serialize>(&self, name: &str, stored: &V, wanted: &V) -> anyhow::Result<()> {
-        let (stored, wanted) = (serde_json::to_value(stored)?, serde_json::to_value(wanted)?);
-        match (&stored, &wanted) {
-            _ if stored == wanted => Ok(()),
-            (Value::Object(stored), Value::Object(wanted)) if stored.keys().eq(wanted.keys()) => {
-                stored.iter().try_for_each(|(name, stored)| self.keep(name, stored, &wanted[name]))
+        let Some(Difference { path, change }) = differences(stored, wanted).into_iter().next()
+        else {
+            return Ok(());
+        };
+        // The flag of a schedule sets its first value.
+        let field = path.iter().rfind(|field| *field != "first").map_or(name, String::as_str);
+        let how = match change {
+            _ if field == "profile" => {
+                "another profile, and cannot be resumed with this one".into()
             }
-            _ => {
-                let brief = |value: &Value| value.to_string().chars().take(60).collect::<String>();
-                bail!(UsageError(format!(
-                    "{} was started with {} {}, and cannot be resumed with {}",
-                    self.path.display(),
-                    name.replace('_', "-"),
-                    brief(&stored),
-                    brief(&wanted),
-                )))
+            Change::Item(name) => format!("another {name}, and cannot be resumed with this one"),
+            Change::Value { before, now } => {
+                let flag = field.trim_end_matches("_s").replace('_', "-");
+                format!("{flag} {before}, and cannot be resumed with {now}")
             }
-        }
+        };
+        bail!(UsageError(format!("{} was started with {how}", self.path.display())))
     }
 }

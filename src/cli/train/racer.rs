@@ -49,7 +49,14 @@ pub fn train(common: &Common, args: &Args) -> anyhow::Result<()> {
     }
     let mut job = Job::open(common, racer::NAME)?;
     let setup = job.setup(
-        |preset| Ok(Setup::new(preset, args.features, given.clone())),
+        |preset| {
+            Ok(Setup::new(
+                args.settings.recipe(preset),
+                args.features,
+                given.clone(),
+                args.generated,
+            ))
+        },
         |setup| {
             if !given.is_empty() {
                 setup.tracks.clone_from(&given);

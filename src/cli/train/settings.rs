@@ -3,18 +3,19 @@
 use clap::ValueEnum;
 
 use crate::cli::UsageError;
-use crate::learn::Settings;
 use crate::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates};
+use crate::learn::{Preset, Settings};
+use crate::task::thesis::Recipe;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learner (defaults depend on the task and the preset)")]
 pub struct SettingsArgs {
     /// How to learn the value function
     #[arg(long)]
-    pub method: Option<Method>,
+    method: Option<Method>,
     /// What holds the value function
     #[arg(long)]
-    pub approximator: Option<ApproximatorKind>,
+    approximator: Option<ApproximatorKind>,
     /// Hidden layers of a dense network
     #[arg(long, value_name = "N")]
     layers: Option<usize>,
@@ -53,7 +54,7 @@ pub struct SettingsArgs {
     hamiltonian: Option<Hamiltonian>,
     /// td: how to share the learning rate among the weights
     #[arg(long)]
-    pub rates: Option<Rates>,
+    rates: Option<Rates>,
     /// fast: groups of trials, each of which can keep one thread busy
     #[arg(long, value_name = "N")]
     shards: Option<usize>,
@@ -87,6 +88,11 @@ pub struct SettingsArgs {
 }
 
 impl SettingsArgs {
+    /// The flags on which the other defaults depend.
+    pub fn recipe(&self, preset: Preset) -> Recipe {
+        Recipe { preset, method: self.method, approximator: self.approximator, rates: self.rates }
+    }
+
     /// Overrides `settings` with the flags given, and refuses a flag that would have no effect.
     pub fn apply(&self, settings: &mut Settings) -> Result<(), UsageError> {
         let method = self.method.unwrap_or(settings.method);

@@ -9,7 +9,7 @@ use crate::cli::UsageError;
 use crate::learn::ValueLearner;
 use crate::learn::mechanism::{Features, Integrator};
 use crate::learn::settings::Method;
-use crate::task::thesis::{MOST_SUBSTEPS, Recipe, Setup, Swimmer, System};
+use crate::task::thesis::{MOST_SUBSTEPS, Setup, Swimmer, System};
 
 const DEFAULT_SEGMENTS: usize = 3;
 
@@ -82,9 +82,8 @@ fn train_as(
     args: &Args,
 ) -> anyhow::Result<()> {
     let mut job = Job::open(common, system.name())?;
-    let SettingsArgs { method, approximator, rates, .. } = args.settings;
     let setup = job.setup(
-        |preset| Ok(Recipe { preset, method, approximator, rates }.setup(system)),
+        |preset| Ok(args.settings.recipe(preset).setup(system)),
         |Setup { system, model, settings }| {
             *system = asked.unwrap_or(*system);
             model.features = args.features.unwrap_or(model.features);

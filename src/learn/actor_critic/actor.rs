@@ -4,16 +4,18 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Feature, Grid, Inputs};
+use crate::learn::stored;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Actor {
     grid: Grid,
     /// Whether a cell starts with the teacher's action at its centre, or else with zero.
     copies_teacher: bool,
     cells: Cells,
-    #[serde(skip)]
     touched: Vec<(u64, f64)>,
 }
+
+stored! { Actor { grid: Grid, copies_teacher: bool, cells: Cells } fresh touched }
 
 /// The cells met so far, in the order of meeting. A cell's place in that order is its *slot*.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -3,6 +3,8 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use crate::learn::stored;
+
 /// One of the few features that are not zero: where its weight is kept, and its value.
 #[derive(Clone, Copy, Debug)]
 pub struct Feature {
@@ -22,7 +24,7 @@ pub enum Rule {
 }
 
 /// Estimates the discounted sum of the rewards to come. Store it between episodes only.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Critic {
     rule: Rule,
     gamma: f64,
@@ -31,15 +33,16 @@ pub struct Critic {
     least_trace: f64,
     weights: Vec<f64>,
     /// The eligibility of each slot, times the learning rate.
-    #[serde(skip)]
     trace: Vec<f64>,
     /// The slots whose trace is not zero.
-    #[serde(skip)]
     eligible: Vec<usize>,
     /// The present state's value, as it was before the last update.
-    #[serde(skip)]
     old_value: f64,
 }
+
+stored! { Critic {
+    rule: Rule, gamma: f64, lambda: f64, least_trace: f64, weights: Vec<f64>,
+} fresh trace, eligible, old_value }
 
 impl Critic {
     pub fn new(rule: Rule, gamma: f64, lambda: f64, least_trace: f64) -> Self {

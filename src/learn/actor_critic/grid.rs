@@ -3,15 +3,14 @@
 //! A [`Grid`] has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice),
 //! but no weights: it only says which few cells an input touches, and how much.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Inputs, Range};
 use crate::learn::approximator::{Axis, Basis, Factor};
+use crate::learn::stored;
 
 /// Three centres along each of four inputs.
 const MOST_TOUCHED: usize = 81;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Grid {
     /// Along each input, from one end of its range to the other.
     centres: usize,
@@ -19,9 +18,10 @@ pub struct Grid {
     /// How many times closer than evenly spaced the centres are in the middle of each range. At
     /// its ends they are as many times further apart.
     focus: f64,
-    #[serde(skip)]
     factors: Vec<Factor>,
 }
+
+stored! { Grid { centres: usize, ranges: Vec<Range>, focus: f64 } fresh factors }
 
 impl PartialEq for Grid {
     fn eq(&self, other: &Self) -> bool {

@@ -2,10 +2,10 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use serde::{Deserialize, Serialize};
 
 use super::{Action, Actor, Conditioning, Critic, Episode, Inputs, Problem, Range, Settings};
-use crate::learn::{Assessment, Divergence, Learner, Rng};
+use crate::learn::stored::StoredActorCriticSettings;
+use crate::learn::{Assessment, Divergence, Learner, Rng, stored};
 
 const LEAST_TRACE: f64 = 1e-4;
 const LESSON_CRITIC_RATE: f64 = 0.1;
@@ -14,7 +14,6 @@ const IMITATION_RATE: f64 = 0.5;
 /// As many as a trained file has room for, with its checkpoint.
 const MOST_CELLS: usize = 2_000_000;
 
-#[derive(Serialize, Deserialize)]
 pub struct ActorCritic {
     settings: Settings,
     actor: Actor,
@@ -22,6 +21,11 @@ pub struct ActorCritic {
     rng: Rng,
     trials: u64,
 }
+
+stored! { ActorCritic {
+    #[serde(with = "StoredActorCriticSettings")] settings: Settings, actor: Actor, critic: Critic,
+    rng: Rng, trials: u64,
+} }
 
 /// What governs one step.
 struct Pace {

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::{Grid, Range, Rule};
+use crate::learn::stored;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -30,12 +31,14 @@ impl Conditioning {
 }
 
 /// A number that moves in a straight line, step by step, over [`Settings::anneal`] trials.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Schedule {
     pub first: f64,
     /// The share of `first` that it ends at, and then keeps.
     pub last_share: f64,
 }
+
+stored! { Schedule { first: f64, last_share: f64 } }
 
 impl Schedule {
     pub const fn constant(first: f64) -> Self {

@@ -7,14 +7,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Approximator, MISFIT, add_scaled};
+use crate::learn::stored;
 
 /// Evenly spaced nodes from −1 to 1.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Axis {
     pub nodes: usize,
     /// Whether 1 is the same place as −1.
     pub periodic: bool,
 }
+
+stored! { Axis { nodes: usize, periodic: bool } }
 
 impl Axis {
     pub fn spacing(self) -> f64 {

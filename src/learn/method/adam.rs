@@ -1,7 +1,6 @@
 //! Adam (Kingma and Ba, 2015): a step for each weight, scaled by the size of its recent gradients.
 
-use serde::{Deserialize, Serialize};
-
+use crate::learn::stored;
 use crate::learn::vector::{Aligned, vectorised};
 
 const MEAN_DECAY: f32 = 0.9;
@@ -10,13 +9,14 @@ const SQUARE_DECAY: f32 = 0.995;
 /// Added to every gradient, so that the moments of an idle weight never become subnormal and slow.
 const TRICKLE: f32 = 1e-15;
 
-#[derive(Serialize, Deserialize)]
 pub struct Adam {
     means: Aligned,
     squares: Aligned,
     /// What each moment would be if every gradient had been 1.
     filled: [f32; 2],
 }
+
+stored! { Adam { means: Aligned, squares: Aligned, filled: [f32; 2] } }
 
 impl Adam {
     pub fn new(weights: usize) -> Self {

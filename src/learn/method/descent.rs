@@ -3,18 +3,17 @@
 //! Both take gradient steps at random states and follow no trajectory, which is why the thesis
 //! finds them wanting. A trial is as many states as a trial of TD(λ) has steps.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Extremes, Instant, backed_up};
 use crate::learn::settings::Method;
-use crate::learn::{Fate, Policy, Rng, Settings, Task};
+use crate::learn::{Fate, Policy, Rng, Settings, Task, stored};
 
-#[derive(Serialize, Deserialize)]
 pub struct Descent {
     pub policy: Policy,
     pub trials: u64,
     rng: Rng,
 }
+
+stored! { Descent { policy: Policy, trials: u64, rng: Rng } }
 
 impl Descent {
     pub fn new<T: Task>(task: &T, settings: &Settings, mut rng: Rng) -> Self {

@@ -8,20 +8,17 @@
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Extremes;
 use super::adam::Adam;
 use super::rollout::{Rollout, Trials, derivatives};
 use crate::learn::approximator::{Dense, Function, Pass};
 use crate::learn::vector::{Aligned, LANES, Lanes};
-use crate::learn::{Policy, Rng, Settings, Task};
+use crate::learn::{Policy, Rng, Settings, Task, stored};
 
 /// The share of Adam's step that is left after annealing.
 const RATE_FLOOR: f64 = 0.03;
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub struct Fast<T: Task> {
     network: Dense,
     /// The recent mean of the network's weights. Its policy swings far less than the network's.
@@ -30,15 +27,16 @@ pub struct Fast<T: Task> {
     rounds: u64,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
+stored! { Fast<T: Task> { network: Dense, averaged: Aligned, shards: Vec<Shard<T>>, rounds: u64 } }
+
 struct Shard<T: Task> {
     groups: Vec<Trials<T>>,
     adam: Adam,
     rng: Rng,
-    #[serde(skip)]
     workshop: Option<Workshop>,
 }
+
+stored! { Shard<T: Task> { groups: Vec<Trials<T>>, adam: Adam, rng: Rng } fresh workshop }
 
 /// A shard's working memory, which carries nothing from one round to the next.
 struct Workshop {

@@ -6,13 +6,12 @@
 //! is a sweep.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Extremes, backed_up};
 use crate::learn::approximator::{Axis, Basis, Function, Lattice};
 use crate::learn::settings::Method;
 use crate::learn::task::feature_rates;
-use crate::learn::{Fate, Policy, Settings, Task};
+use crate::learn::{Fate, Policy, Settings, Task, stored};
 
 /// The values have converged when no sweep changes one by more.
 const TOLERANCE: f64 = 2e-5;
@@ -20,7 +19,6 @@ const TOLERANCE: f64 = 2e-5;
 /// Policy iteration improves the policy after this many sweeps, if they have not converged before.
 const MOST_EVALUATION_SWEEPS: u64 = 24;
 
-#[derive(Serialize, Deserialize)]
 pub struct Grid {
     lattice: Lattice,
     pub sweeps: u64,
@@ -30,9 +28,12 @@ pub struct Grid {
     evaluations_left: u64,
     /// For each node and action: the reward, the seconds, and the cells moved along each axis.
     /// An action that ends the trial takes no time, and its reward is its value.
-    #[serde(skip)]
     moves: Vec<f32>,
 }
+
+stored! { Grid {
+    lattice: Lattice, sweeps: u64, converged: bool, actions: Vec<u16>, evaluations_left: u64,
+} fresh moves }
 
 /// Each control at its least, at its most, or at zero.
 fn action_count<T: Task>(task: &T) -> usize {

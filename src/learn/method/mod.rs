@@ -17,13 +17,17 @@ use super::approximator::dot;
 use super::settings::{BadSettings, Method};
 use super::task::feature_rates;
 use super::{Assessment, Divergence, Fate, Learner, Policy, Rng, Settings, Step, Task};
+use crate::learn::stored;
+use crate::learn::stored::StoredSettings;
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub struct ValueLearner<T: Task> {
     settings: Settings,
     engine: Engine<T>,
 }
+
+stored! { ValueLearner<T: Task> {
+    #[serde(with = "StoredSettings")] settings: Settings, engine: Engine<T>,
+} }
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]

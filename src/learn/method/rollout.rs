@@ -7,24 +7,23 @@
 //! gradient alone, and one trajectory yields every component of it.
 
 use rand::RngExt;
-use serde::{Deserialize, Serialize};
 
 use super::Extremes;
 use crate::learn::approximator::{Dense, Pass};
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Differentiable, Fate, Rng, Settings, Step, Task};
+use crate::learn::{Differentiable, Fate, Rng, Settings, Step, Task, stored};
 
 /// These lanes do not explore. Noise shakes a trial out of a trap that the policy alone would stay in,
 /// and the value would never show that trap.
 const QUIET_LANES: usize = LANES * 3 / 8;
 
 /// One trial in each lane.
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub struct Trials<T: Task> {
     states: Vec<T::State>,
     steps_left: [i64; LANES],
 }
+
+stored! { Trials<T: Task> { states: Vec<T::State>, steps_left: [i64; LANES] } }
 
 impl<T: Task> Trials<T> {
     /// The first trials have random lengths, so that the lanes never start again all at once.

@@ -1,17 +1,14 @@
 //! Continuous TD(λ), as Coulom 2002 has it: equation 3.2.1 under Algorithm 4.2 or 4.3.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Extremes, Instant};
 use crate::learn::settings::{Hamiltonian, Rates};
-use crate::learn::{Fate, Policy, Rng, Settings, Task};
+use crate::learn::{Fate, Policy, Rng, Settings, Task, stored};
 
 /// Vario-η's β, ε and v(0).
 const VARIANCE_DECAY: f64 = 0.01;
 const LEAST_VARIANCE: f64 = 1e-8;
 const FIRST_VARIANCE: f64 = 1.0;
 
-#[derive(Serialize, Deserialize)]
 pub struct Td {
     pub policy: Policy,
     pub trials: u64,
@@ -19,6 +16,8 @@ pub struct Td {
     variances: Vec<f64>,
     rng: Rng,
 }
+
+stored! { Td { policy: Policy, trials: u64, variances: Vec<f64>, rng: Rng } }
 
 impl Td {
     pub fn new<T: Task>(task: &T, settings: &Settings, mut rng: Rng) -> Self {

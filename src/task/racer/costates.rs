@@ -121,7 +121,13 @@ impl Differentiable<State> for Racer {
         for lane in 0..LANES {
             let steepness = (read(&own, lane) * scales).zw().length_squared();
             let error = (read(&own, lane) - read(target, lane)) * scales / (1.0 + steepness).sqrt();
-            let error = error.clamp_length_max(LARGEST_ERROR) * scales * points[IS_ALIVE].0[lane];
+            // `Vec4::length` sums in an order that depends on the processor.
+            let size_squared = error.xz().length_squared() + error.yw().length_squared();
+            let error = match size_squared > LARGEST_ERROR * LARGEST_ERROR {
+                true => LARGEST_ERROR * (error / size_squared.sqrt()),
+                false => error,
+            };
+            let error = error * scales * points[IS_ALIVE].0[lane];
             write(&mut errors, lane, &error.to_array());
         }
         slope.fill(Lanes::default());

@@ -21,7 +21,6 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2, Vec4Swizzles};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 pub use course::{Course, Pilot};
 pub use features::{Features, Sight, ray};
@@ -30,7 +29,7 @@ pub use model::{Losses, Model, Motion};
 pub use reward::Reward;
 pub use setup::{MOST_TRACKS, Setup};
 
-use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task};
+use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task, stored};
 
 /// The task's name in trained files.
 pub const NAME: &str = "racer";
@@ -71,7 +70,7 @@ pub struct Racer {
 }
 
 /// A car in a training trial.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct State {
     course: usize,
     pub motion: Motion,
@@ -81,6 +80,10 @@ pub struct State {
     is_lost: bool,
 }
 
+stored! { State {
+    course: usize, motion: Motion, sight: Sight, reward: f64, reward_slope: Vec2, is_lost: bool,
+} }
+
 impl Racer {
     /// Prepares the courses of a `setup` that has no [fault](Setup::fault).
     pub fn new(setup: &Setup, time_trial: TimeTrial) -> Self {
@@ -89,7 +92,7 @@ impl Racer {
             courses: setup.all_tracks().into_par_iter().map(course).collect(),
             reward: setup.reward,
             s_gamma: setup.settings.s_gamma,
-            bounces: setup.settings.costate_weight == 0.0,
+            bounces: !setup.learns_gradients(),
             law: setup.settings.law(),
             mirrors: setup.generated > 0 && !setup.sees_z(),
             sample: Sight::default(),

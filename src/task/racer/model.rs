@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::Law;
+use crate::learn::{Law, stored};
 use crate::line::Envelope;
 use crate::sim::model::{GRAVITY, TICK};
 use crate::sim::{Car, Surface};
@@ -29,7 +29,7 @@ pub enum Losses {
 }
 
 /// The state of a car.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Motion {
     pub position: DVec2,
     /// The unit vector along the velocity.
@@ -38,6 +38,8 @@ pub struct Motion {
     /// As in a race, it only ever moves on.
     pub segment: usize,
 }
+
+stored! { Motion { position: DVec2, heading: DVec2, speed: f64, segment: usize } }
 
 impl From<&Car> for Motion {
     /// The simulator's two-step rule is the same as [`Model::advance`] for a velocity that lags by

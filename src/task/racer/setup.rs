@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Features, Losses, Reward, training_track};
-use crate::learn::settings::{Control, Method, Rates};
+use crate::learn::settings::{ApproximatorKind, Control, Method, Rates};
 use crate::learn::{Preset, Settings};
 use crate::sim::Surface;
 use crate::sim::model::TICK;
+use crate::task::thesis::Recipe;
 use crate::track::Track;
 
 pub const MOST_TRACKS: usize = 1000;
@@ -26,22 +27,34 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn new(preset: Preset, features: Option<Features>, tracks: Vec<Track>) -> Self {
-        let (usual_features, losses) = match preset {
-            Preset::Fast => (Features::Line, Losses::Slip),
-            Preset::Thesis => (Features::Dac, Losses::None),
+    /// The defaults that go with these choices. What is `None` follows from the rest.
+    pub fn new(
+        recipe: Recipe,
+        features: Option<Features>,
+        tracks: Vec<Track>,
+        generated: Option<usize>,
+    ) -> Self {
+        let (usual_features, losses, usual_approximator) = match recipe.preset {
+            Preset::Fast => (Features::Line, Losses::Slip, ApproximatorKind::Dense),
+            Preset::Thesis => (Features::Dac, Losses::None, ApproximatorKind::Cascade),
         };
         let features = features.unwrap_or(usual_features);
-        let generated = match features {
+        let generated = generated.unwrap_or(match features {
             _ if !tracks.is_empty() => 0,
             Features::Ahead => 160,
             _ => 64,
-        };
-        let (reward, settings) = match preset {
-            Preset::Fast => fast(features, tracks.len() + generated),
-            Preset::Thesis => thesis(),
+        });
+        let approximator = recipe.approximator.unwrap_or(usual_approximator);
+        let (reward, settings) = match recipe.method() {
+            Method::Fast => fast(features, tracks.len().saturating_add(generated)),
+            method => thesis(method, approximator, features),
         };
         Self { features, losses, surface: Surface::Hard, tracks, generated, reward, settings }
+    }
+
+    /// Whether the learner fits the value's gradient, and not values alone.
+    pub fn learns_gradients(&self) -> bool {
+        self.settings.method == Method::Fast && self.settings.costate_weight > 0.0
     }
 
     pub fn track_count(&self) -> usize {
@@ -112,13 +125,21 @@ fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
         ),
         Features::Plain => (9.0, 0.02, usual),
     };
-    let anneal = settings.anneal * tracks.isqrt().min(4) as u64;
+    let anneal = settings.anneal * tracks.isqrt().clamp(1, 4) as u64;
     (Reward { second: 10.0, cushion_ft, stiffness }, Settings { anneal, ..settings })
 }
 
 /// The settings of §6.2. It gives no learning rate, and does not say what a wall does.
-fn thesis() -> (Reward, Settings) {
+fn thesis(
+    method: Method,
+    approximator: ApproximatorKind,
+    features: Features,
+) -> (Reward, Settings) {
     let settings = Settings {
+        method,
+        approximator,
+        // A cascade's neurons include its inputs.
+        neurons: if matches!(features, Features::Ahead | Features::Line) { 70 } else { 30 },
         control: Control::BangBang,
         s_gamma: 1.0 / 26.0,
         s_lambda: 1.0,

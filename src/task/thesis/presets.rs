@@ -18,7 +18,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    fn method(self) -> Method {
+    pub(crate) fn method(self) -> Method {
         self.method.unwrap_or(match (self.preset, self.approximator) {
             (Preset::Fast, None | Some(ApproximatorKind::Dense)) => Method::Fast,
             _ => Method::Td,

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::Motion;
 use super::dual::Dual;
 use super::road::{Place, Road};
+use crate::learn::stored;
 pub use ahead::Sections;
 pub use guide::Guide;
 use ray::Hit;
@@ -50,7 +51,7 @@ pub enum Viewpoint {
 }
 
 /// A car as the value function sees it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Sight {
     /// Whether left and right are swapped, which makes two training tracks of each.
     pub is_mirrored: bool,
@@ -63,9 +64,12 @@ pub struct Sight {
     pub(super) pace: DVec2,
     pub(super) steady_pace: DVec2,
     /// Feet from the planned line, if there is one.
-    #[serde(skip)]
     pub(super) stray: Dual,
 }
+
+stored! { Sight {
+    is_mirrored: bool, inputs: Vec<f32>, slopes: Vec<Vec4>, pace: DVec2, steady_pace: DVec2,
+} fresh stray }
 
 impl Viewpoint {
     /// `unit` is the speed that counts as 1 ft/s.

@@ -1,0 +1,82 @@
+//! Where two pieces of data differ, in words that a message can use.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::Value;
+
+/// A longer list is cut short.
+const MAX_ITEMS: usize = 12;
+
+/// One place at which two pieces of data differ.
+#[derive(Debug, PartialEq)]
+pub struct Difference {
+    /// The names of the fields that lead there, from the outermost in.
+    pub path: Vec<String>,
+    /// What is different there.
+    pub change: Change,
+}
+
+/// What became of a field.
+#[derive(Debug, PartialEq)]
+pub enum Change {
+    /// It has another value, or lists other things.
+    Value {
+        /// The first value, in words.
+        before: String,
+        /// The second.
+        now: String,
+    },
+    /// It lists things of the same names, but the one with this name is not as it was.
+    Item(String),
+}
+
+/// Compares two values by their JSON. An object with a `name` is known by that in a list.
+pub fn differences<T: Serialize>(before: &T, now: &T) -> Vec<Difference> {
+    let json = |value| serde_json::to_value(value).expect("plain data can be written as JSON");
+    compare(&[], &json(before), &json(now))
+}
+
+fn compare(path: &[String], before: &Value, now: &Value) -> Vec<Difference> {
+    let here = |change| Difference { path: path.to_vec(), change };
+    match (before, now) {
+        _ if before == now => Vec::new(),
+        (Value::Object(old), Value::Object(new)) => {
+            let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+            let inner = |key: &String| {
+                compare(&[path, std::slice::from_ref(key)].concat(), &before[key], &now[key])
+            };
+            keys.into_iter().flat_map(inner).collect()
+        }
+        (Value::Array(old), Value::Array(new))
+            if old.iter().all(|item| name(item).is_some())
+                && old.iter().map(name).eq(new.iter().map(name)) =>
+        {
+            let changed = old.iter().zip(new).filter(|(old, new)| old != new);
+            let names: BTreeSet<_> = changed.map(|(old, _)| in_words(old)).collect();
+            names.into_iter().map(Change::Item).map(here).collect()
+        }
+        _ => vec![here(Change::Value { before: in_words(before), now: in_words(now) })],
+    }
+}
+
+fn name(item: &Value) -> Option<&str> {
+    item["name"].as_str()
+}
+
+fn in_words(value: &Value) -> String {
+    match value {
+        Value::Null | Value::Bool(false) => "off".into(),
+        Value::Object(_) | Value::Bool(true) => name(value).unwrap_or("on").into(),
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        Value::Array(items) if items.is_empty() => "none".into(),
+        Value::Array(items) => {
+            let shown: Vec<_> = items.iter().take(MAX_ITEMS).map(in_words).collect();
+            match items.len() - shown.len() {
+                0 => shown.join(", "),
+                more => format!("{} and {more} more", shown.join(", ")),
+            }
+        }
+    }
+}
