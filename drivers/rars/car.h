@@ -36,6 +36,11 @@ const double MYU_MAX1 = 1.05;
 const double MYU_MAX2 = 1.8;
 const double SLIPPING = 2.0;             // the slip speed over which grip builds up
 const unsigned long MAX_DAMAGE = 30000;  // a car with more retires
+const double SFC = 0.45e-6;              // pounds of fuel for a foot-pound of work
+const double STARTING_SPEED = 20.0;      // on the grid
+const double REVERSE_GEAR_LIMIT = 20.0;  // above this speed, a negative vc counts as 0
+const double DEGPRAD = 180.0 / 3.14159265358979323846;
+const int PRIV_DATA_SIZE = 4096;
 const int NEARBY_CARS = 5;
 const int MAX_CARS = 32;
 const int MAXRAND = 32767;
@@ -93,11 +98,11 @@ struct situation {
   Stage stage;
   int starting;  // 1 on a session's first tick
   int backward, dead_ahead, lap_flag;
-  int laps_done, laps_to_go;
+  int laps_done, laps_to_go;  // to go in the race, during practice and qualifying too
   int seg_ID, my_ID, position, started;
   int out_pits, go_pits;
   int side_vision;    // set it to have cars alongside listed too
-  void* data_ptr;     // 4096 bytes of your own
+  void* data_ptr;     // PRIV_DATA_SIZE bytes of your own
   rel_state* nearby;  // NEARBY_CARS slots, nearest first
 };
 
@@ -117,6 +122,9 @@ struct track_desc {
   double* seg_dist;             // from the finish line to each segment's end
   int pit_side;                 // 1 right, -1 left
   double pit_entry, pit_exit, pit_speed;
+  struct {
+    double speed;
+  } record;  // the lap record, or 0
 };
 
 enum {
@@ -136,6 +144,7 @@ class Driver {
     con_vec idle = CON_VEC_EMPTY;
     return idle;
   }
+  const char* getName() const { return m_sName; }
 
  protected:
   const char *m_sName, *m_sAuthor, *m_sDescription, *m_sBitmapName2D, *m_sModel3D;
@@ -154,13 +163,20 @@ int collide(double rel_x, double rel_y, double rotation);
 int stuck(int backward, double v, double vn, double to_lft, double to_rgt, double* alpha,
           double* vc);
 
-// The settings of the session.
+// The settings of the meeting.
 struct Args {
-  int m_iSurface, m_iNumCar, m_iCurrentTrack, m_iNumQualLap, m_iNumPracticeLap;
-  long m_iNumLap;
+  int m_iSurface, m_iNumCar, m_iCurrentTrack;
+  int m_iNumQualLap, m_iNumPracticeLap;  // 0 if the meeting has no such session
+  long m_iNumLap;                        // of the race
+  long m_iRaceLength;                    // the miles asked for, or 0 if laps were
+  bool m_bPractice;                      // the meeting has practice
+  bool m_bRandomMotion;                  // grip varies at random
 };
 struct Track {
   char m_sFileName[32];
+  int NSEG;
+  double length;
+  double m_fPitLaneStart;  // from the finish line to the first pit box
 };
 struct Draw {
   bool m_bDisplay;
@@ -171,24 +187,36 @@ extern Draw draw;
 extern int surface, car_count, current_track;
 extern char* trackfile[32];
 
+inline double vec_mag(double x, double y) { return sqrt(x * x + y * y); }
+inline int iround(double x) { return int(x < 0.0 ? x - 0.5 : x + 0.5); }
+// The next segment and the previous one, round the lap.
+inline int incseg(int i) { return (i + 1) % currentTrack->NSEG; }
+inline int decseg(int i) { return (i + currentTrack->NSEG - 1) % currentTrack->NSEG; }
+
 // The public state of every car.
 class Car {
  public:
-  double X, Y, Speed_avg, Bestlap_speed, Lastlap_speed;
+  double X, Y, Distance, Speed_avg, Bestlap_speed, Lastlap_speed;
   int Out;  // 0 running, 1 retired, 2 in its pit box, 3 not in this session
-  int On_pit_lane, Coming_from_pits, Pitting, Seg_id;
+  int On_pit_lane, Coming_from_pits, Pitting, Seg_id, Pit_stops;
+  int Done;  // it has finished
   long Laps;
   unsigned long Damage;
   double get_speed() const { return speed_; }
   double get_lin_acc() const { return lin_acc_; }
   double get_fuel() const { return fuel_; }
+  double get_alpha() const { return alpha_; }
+  unsigned long get_damage() const { return Damage; }
 
-  double speed_, lin_acc_, fuel_;
+  double speed_, lin_acc_, fuel_, alpha_;
 };
 struct RaceData {
   Car** cars;
+  int m_aPosOfCar[MAX_CARS];  // each car's place, from 0
+  double m_fElapsedTime;
 };
 extern RaceData race_data;
 extern Car* pcar[MAX_CARS];
+extern Driver* drivers[MAX_CARS];  // for their names, which are those of the results
 
 #endif

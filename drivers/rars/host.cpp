@@ -19,6 +19,7 @@ int surface, car_count, current_track;
 char* trackfile[32];
 Car* pcar[MAX_CARS];
 RaceData race_data = {pcar};
+__attribute__((weak)) Driver* drivers[MAX_CARS];
 
 // Some robots declare these two, and others have variables of their own by the same names. Ours
 // are told from theirs by this starting value.
@@ -42,13 +43,22 @@ int my_id;
 Stage stage;
 unsigned random_state;
 rel_state nearby[NEARBY_CARS];
-alignas(16) char robot_data[4096];
+alignas(16) char robot_data[PRIV_DATA_SIZE];
+char names[MAX_CARS][32];
+
+struct Named : Driver {
+  explicit Named(const char* name) { m_sName = name; }
+};
 
 double take() { return *cursor++; }
 
 template <class... Fields>
 void take(Fields&... fields) {
   ((fields = static_cast<Fields>(take())), ...);
+}
+
+void take_text(char (&text)[32]) {
+  for (char& letter : text) letter = char(int(take()));
 }
 
 // Waits for a message and returns its tick. Ends the program when Chicane hangs up.
@@ -72,11 +82,14 @@ void reply(double tick, const con_vec& controls, int side_vision) {
 
 void take_settings() {
   int stage_number;
-  take(my_id, stage_number, random_state, surface, car_count, args.m_iNumLap);
+  take(my_id, stage_number, random_state, surface, car_count);
+  take(args.m_iNumLap, args.m_iNumQualLap, args.m_iNumPracticeLap);
+  take(args.m_iRaceLength, args.m_bRandomMotion, description.record.speed);
+  for (int id = 0; id < car_count; ++id) take_text(names[id]);
   stage = Stage(stage_number);
   args.m_iSurface = surface;
   args.m_iNumCar = car_count;
-  args.m_iNumQualLap = args.m_iNumPracticeLap = args.m_iNumLap;
+  args.m_bPractice = args.m_iNumPracticeLap > 0;
 }
 
 segment* take_wall() {
@@ -90,14 +103,17 @@ segment* take_wall() {
 
 void take_track() {
   track_desc& d = description;
-  for (char& letter : d.sName) letter = char(int(take()));
+  take_text(d.sName);
   take(d.NSEG, d.width, d.length, d.pit_side, d.pit_entry, d.pit_exit, d.pit_speed);
+  take(track.m_fPitLaneStart);
   d.trackout = d.rgtwall = take_wall();
   d.trackin = d.lftwall = take_wall();
   d.seg_dist = (double*)calloc(d.NSEG + 1, sizeof(double));
   for (int i = 0; i < d.NSEG; ++i) take(d.seg_dist[i]);
 
   strcpy(track.m_sFileName, d.sName);
+  track.NSEG = d.NSEG;
+  track.length = d.length;
   currentTrack = &track;
   trackfile[current_track] = track.m_sFileName;
   if (NSEG == OURS) NSEG = d.NSEG;
@@ -126,6 +142,7 @@ situation take_situation() {
        s.aftaft_len);
   take(s.alpha, s.vc, s.cen_a, s.tan_a, s.power, s.power_req, s.fuel, s.fuel_mileage, s.damage);
   take(s.time_count, s.start_time, s.lap_time, s.bestlap_speed, s.lastlap_speed, s.behind_leader);
+  race_data.m_fElapsedTime = s.time_count;
   take(s.laps_done, s.laps_to_go, s.seg_ID, s.position, s.started);
   take(s.starting, s.backward, s.dead_ahead, s.lap_flag, s.out_pits, s.go_pits);
   const int neighbours = int(take());
@@ -137,21 +154,29 @@ situation take_situation() {
   for (Car* c = cars; c < cars + car_count; ++c) {
     take(c->X, c->Y, c->Speed_avg, c->Bestlap_speed, c->Lastlap_speed);
     take(c->speed_, c->lin_acc_, c->fuel_, c->Laps, c->Damage, c->Seg_id, c->Out);
-    take(c->On_pit_lane, c->Coming_from_pits, c->Pitting);
+    take(c->On_pit_lane, c->Coming_from_pits, c->Pitting, c->Done);
+    take(c->Distance, c->alpha_, c->Pit_stops, race_data.m_aPosOfCar[c - cars]);
   }
   return s;
 }
 
+// A copy of a file under a high number, if the limit on open files allows one.
+int hide(int file) {
+  const int copy = fcntl(file, F_DUPFD_CLOEXEC, 100);
+  return copy >= 0 ? copy : fcntl(file, F_DUPFD_CLOEXEC, 0);
+}
+
 // Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
 __attribute__((constructor(101))) void connect() {
-  from_chicane = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 100);
-  to_chicane = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 100);
+  from_chicane = hide(STDIN_FILENO);
+  to_chicane = hide(STDOUT_FILENO);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   for (int id = 0; id < MAX_CARS; ++id) {
     pcar[id] = &cars[id];
     cars[id].Out = 3;
+    drivers[id] = new Named(names[id]);
   }
   receive();
   take_settings();

@@ -2,31 +2,33 @@
 
 use std::fs;
 
-use predicates::str::contains;
-
-use crate::external::{Desk, mock};
+use crate::external::mock;
+use crate::scratch::{Scratch, assert_has, end};
 
 #[test]
 fn the_list_has_every_built_in_driver() {
-    let list = Desk::new().run(&["driver", "list"]).success().stdout(contains("exec:COMMAND"));
-    let list = String::from_utf8_lossy(&list.get_output().stdout);
+    let list = Scratch::empty().run("driver list");
+    assert_has(&list, &["exec:COMMAND"]);
     assert!(chicane::driver::BUILT_IN.iter().all(|driver| list.contains(driver.summary)));
 }
 
 #[test]
 fn new_overwrites_nothing() {
-    let desk = Desk::new();
-    desk.write("ant.cpp", "mine");
-    desk.run(&["driver", "new", "ant.cpp"]).code(1).stderr(contains("ant.cpp already exists"));
-    assert_eq!(fs::read(desk.path("ant.cpp")).unwrap(), b"mine");
-    desk.run(&["driver", "new", "bots/"]).code(2);
+    let scratch = Scratch::empty();
+    scratch.write("ant.cpp", "mine");
+    scratch.refuses("driver new ant.cpp", 1, &["ant.cpp already exists"]);
+    assert_eq!(fs::read(scratch.path("ant.cpp")).unwrap(), b"mine");
+    scratch.write("bee/src/main.rs", "mine");
+    scratch.refuses("driver new bee --lang rust", 1, &["main.rs already exists"]);
+    assert_eq!(scratch.files("bee").into_values().collect::<Vec<_>>(), [b"mine"]);
+    scratch.ends("driver new bots/", 2);
 }
 
 #[test]
 fn a_driver_that_cannot_be_entered_is_an_error_before_the_race() {
-    let desk = Desk::new();
-    desk.write("ant.py", "");
-    desk.write("bee.cpp", "");
+    let scratch = Scratch::empty();
+    scratch.write("ant.py", "");
+    scratch.write("bee.cpp", "");
     for (driver, message) in [
         ("exec:", "give a command"),
         ("exec:no-such-program", "no program 'no-such-program'"),
@@ -36,16 +38,18 @@ fn a_driver_that_cannot_be_entered_is_an_error_before_the_race() {
         ("ant.cpp", "cannot read ant.cpp"),
         ("bee.cpp", "apt install g++"),
     ] {
-        let mut race = desk.command(&["race", "-d", driver]);
-        let race = assert_cmd::assert::OutputAssertExt::assert(race.env("CXX", "no-such-compiler"));
-        race.code(1).stdout("").stderr(contains(message));
+        let mut race = scratch.command(&["race", "-d", driver]);
+        race.env("CXX", "no-such-compiler");
+        let (stdout, stderr) = end(race, 1);
+        assert_eq!(stdout, "");
+        assert_has(&stderr, &[message]);
     }
-    desk.run(&["race", "--tick-timeout", "0"]).code(2);
+    scratch.ends("race --tick-timeout 0", 2);
 }
 
 #[test]
 fn check_passes_a_good_driver() {
-    let report = Desk::new().json(&["driver", "check", "novice"]);
+    let report = Scratch::empty().json(&["driver", "check", "novice"]);
     let findings = report["findings"].as_array().unwrap();
     assert_eq!(findings.len(), 9);
     assert!(findings.iter().all(|finding| finding["verdict"] == "ok"), "{report:#}");
@@ -53,7 +57,15 @@ fn check_passes_a_good_driver() {
 
 #[test]
 fn check_fails_a_broken_protocol() {
-    for (habit, line) in [("future", "starts  FAILED"), ("nan", "answers in time  FAILED")] {
-        Desk::new().run(&["driver", "check", &mock(habit)]).code(1).stdout(contains(line));
+    let place = "the car was in segment 0, ";
+    for (habit, phrases) in [
+        ("future", &["starts  FAILED"][..]),
+        ("hang", &["answers in time  FAILED", "on tick 3", place]),
+        ("garbage", &["keeps to the protocol  FAILED", "on tick 3", place]),
+        ("nan", &["sends finite numbers  FAILED", "on tick 3", place]),
+        ("null", &["sends finite numbers  FAILED", "on tick 3", place]),
+    ] {
+        let check = ["driver", "check", &mock(habit), "--tick-timeout", "0.7"];
+        assert_has(&Scratch::empty().ends(&check, 1).0, phrases);
     }
 }

@@ -1,42 +1,37 @@
 //! The drivers of `driver new`, and the tutorial that builds on one.
 
 use std::path::Path;
-use std::process::Command;
 use std::{env, fs};
 
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
-use crate::external::{Desk, in_repository};
+use crate::scratch::{PROGRAM, Scratch, assert_has, in_repository, succeed};
 
 const PYTHON: &str = "exec:python3 ant.py";
 
 /// Writes a driver, runs the command that is printed, and puts the driver through its paces.
 fn try_out(language: &str) {
-    let desk = Desk::new();
-    let new = desk.run(&["driver", "new", "my bots/it's \"1\"", "--lang", language]).success();
-    let printed = String::from_utf8(new.get_output().stdout.clone()).unwrap();
-    let programs = Path::new(env!("CARGO_BIN_EXE_chicane")).parent().unwrap();
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("{} --laps 1 --json", printed.trim())]).current_dir(&desk.0);
+    let scratch = Scratch::empty();
+    let printed = scratch.run(&["driver", "new", "my bots/it's \"1\"", "--lang", language]);
+    let programs = Path::new(PROGRAM).parent().unwrap();
+    let mut shell = scratch.start("sh", &["-c", &format!("{} --laps 1 --json", printed.trim())]);
     shell.env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()));
-    shell.env("CHICANE_CACHE", desk.path("cache")).env("CARGO_NET_OFFLINE", "true");
-    let race = shell.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").assert().success();
-    let race: Value = serde_json::from_slice(&race.get_output().stdout).unwrap();
+    shell.env("CARGO_NET_OFFLINE", "true").env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
+    let race: Value = serde_json::from_str(&succeed(shell)).unwrap();
     assert!(race["cars"].as_array().unwrap().iter().all(|car| car["status"] == "finished"));
 
     let words = shell_words::split(&printed).unwrap();
     let driver = &words[words.len() - 3];
-    let bench = desk.json(&["bench", "-d", driver, "--laps", "1"]);
+    let bench = scratch.json(&["bench", "-d", driver, "--laps", "1"]);
     for run in bench["results"].as_array().unwrap() {
         assert!(run["laps"] == 1 && run["damage"] == 0, "{run}");
     }
-    assert_eq!(advice(&desk, driver), [""; 0]);
+    assert_eq!(advice(&scratch, driver), [""; 0]);
 }
 
 /// The checks on which `driver check` has advice.
-fn advice(desk: &Desk, driver: &str) -> Vec<String> {
-    let report = desk.json(&["driver", "check", driver]);
+fn advice(scratch: &Scratch, driver: &str) -> Vec<String> {
+    let report = scratch.json(&["driver", "check", driver]);
     let findings = report["findings"].as_array().unwrap().iter();
     let faulted = findings.filter(|finding| finding["verdict"] != "ok");
     faulted.map(|finding| finding["check"].as_str().unwrap().to_owned()).collect()
@@ -67,7 +62,7 @@ fn example() -> String {
 #[test]
 #[ignore = "needs python3"]
 fn check_advises_a_careless_driver_without_failing_it() {
-    let desk = Desk::new();
+    let scratch = Scratch::empty();
     let careless = example()
         .replace("car[\"recovery\"] or", "car[\"recovery\"] and dict(alpha_rad=2, vc_fps=0) or")
         .replace(
@@ -75,24 +70,24 @@ fn check_advises_a_careless_driver_without_failing_it() {
             "if car['tick'] == 9:\n            reply['alpha_rad'] = 2\n        if False:",
         )
         .replace("BRAVERY = 0.6", "BRAVERY = 0.6 + __import__('random').random() / 100");
-    desk.write("ant.py", careless);
+    scratch.write("ant.py", careless);
     let expected = [
         "answers in range",
         "gives the same laps twice",
         "recovers from the grass",
         "stops for fuel",
     ];
-    assert_eq!(advice(&desk, PYTHON), expected);
+    assert_eq!(advice(&scratch, PYTHON), expected);
 }
 
 #[test]
 #[ignore = "needs python3"]
 fn the_tutorial_ends_in_a_win_from_behind() {
-    let desk = Desk::new();
+    let scratch = Scratch::empty();
     let winner = |driver: &str| {
-        desk.write("ant.py", driver);
+        scratch.write("ant.py", driver);
         let race = "race kidney --laps 5 --grid entry --seed 1 -d novice -d".split(' ');
-        desk.json(&race.chain([PYTHON]).collect::<Vec<_>>())["cars"][0]["driver"].clone()
+        scratch.json(&race.chain([PYTHON]).collect::<Vec<_>>())["cars"][0]["driver"].clone()
     };
     let tutorial = fs::read_to_string(in_repository("docs/tutorial.md")).unwrap();
     let mut driver = example();
@@ -112,15 +107,16 @@ fn the_tutorial_ends_in_a_win_from_behind() {
 #[test]
 #[ignore = "needs python3"]
 fn an_external_driver_works_wherever_a_built_in_one_does() {
-    let desk = Desk::new();
-    desk.write("ant.py", example());
+    let scratch = Scratch::empty();
+    scratch.write("ant.py", example());
     let season = ["season", "kidney", "-d", PYTHON, "-d", PYTHON, "--laps", "1", "--seed", "1"];
     let meeting = [&season[..], &["--races", "2", "--practice", "1", "--qualify"]].concat();
-    let season = desk.json(&meeting);
+    let season = scratch.json(&meeting);
     assert!((0..2).all(|race| season["races"][race]["cars"][1]["status"] == "finished"));
     let compare = ["compare", PYTHON, "novice", "kidney", "--solo", "--laps", "1", "--seed", "1"];
-    assert_eq!(desk.json(&compare)["verdict"], "b");
-    desk.run(&["classic", "1", "1", "kidney", "-nd", "-ni", "-d", PYTHON])
-        .success()
-        .stdout(predicates::str::contains("ant"));
+    assert_eq!(scratch.json(&compare)["verdict"], "b");
+    assert_has(
+        &scratch.run(&["classic", "1", "1", "kidney", "-nd", "-ni", "-d", PYTHON]),
+        &["ant"],
+    );
 }

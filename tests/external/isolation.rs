@@ -1,20 +1,20 @@
 //! A bad driver harms only itself.
 
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, thread};
 
 use chicane::driver::{Driver, Failure, Novice};
 use chicane::meeting::{Outcome, Session};
 use chicane::sim::{Controls, Settings, Situation};
-use predicates::str::contains;
 
-use crate::external::{Desk, kidney, mock};
+use crate::external::{driver, eventually, kidney, logs, mock};
+use crate::scratch::{PROGRAM, Scratch, assert_has, succeed};
 
 /// Why `driver` retired from a race that novice went on to finish.
-fn reason(desk: &Desk, driver: &str, flags: &[&str]) -> String {
+fn reason(scratch: &Scratch, driver: &str, flags: &[&str]) -> String {
     let race = ["race", "kidney", "--laps", "1", "--seed", "1", "-d", driver, "-d", "novice"];
-    let result = desk.json(&[&race, flags].concat());
+    let result = scratch.json(&[&race, flags].concat());
     let [winner, loser] = [&result["cars"][0], &result["cars"][1]];
     assert!(winner["driver"] == "novice" && winner["status"] == "finished", "{result}");
     assert_eq!(loser["status"], "retired");
@@ -23,11 +23,13 @@ fn reason(desk: &Desk, driver: &str, flags: &[&str]) -> String {
 
 #[test]
 fn each_failure_retires_the_car_with_its_reason() {
-    let desk = Desk::new();
-    let habits = "crash exit close garbage nan null misspelt early future endless-line \
-                  endless-replies endless-blanks";
-    let line = |habit| format!("{habit}: {}\n", reason(&desk, &mock(habit), &[]));
-    insta::assert_snapshot!(habits.split(' ').map(line).collect::<String>());
+    let scratch = Scratch::empty();
+    thread::scope(|scope| {
+        for line in include_str!("reasons.txt").lines() {
+            let (scratch, (habit, expected)) = (&scratch, line.split_once(": ").unwrap());
+            scope.spawn(move || assert_eq!(reason(scratch, &mock(habit), &[]), expected));
+        }
+    });
 }
 
 #[test]
@@ -39,27 +41,51 @@ fn each_time_limit_ends_its_own_hang() {
         ("endless-messages", "--tick-timeout", "on tick 3, the driver timed out"),
         ("deaf", "--tick-timeout", "had not read its input"),
     ] {
-        let reason = reason(&Desk::new(), &mock(habit), &[flag, "0.7"]);
+        let reason = reason(&Scratch::empty(), &mock(habit), &[flag, "0.7"]);
         assert!(reason.contains(expected) && reason.ends_with("in 0.7 s"), "{habit}: {reason}");
     }
 }
 
 #[test]
 fn messages_go_to_a_log_that_is_named_and_has_a_limit() {
-    let desk = Desk::new();
-    desk.run(&["bench", "kidney", "-d", &mock("exit")])
-        .success()
-        .stderr(contains("cache/logs/mock"));
-    assert_eq!(desk.logs(), "== kidney.trk, entry 0 ==\nno such file: lines.dat\n");
+    let scratch = Scratch::empty();
+    assert_has(&scratch.notes(&["bench", "kidney", "-d", &mock("exit")]), &["cache/logs/mock"]);
+    assert_eq!(logs(&scratch), "== kidney.trk, entry 0 ==\nno such file: lines.dat\n");
 
-    let desk = Desk::new();
-    let mut drivers = [desk.driver(&mock("chatty"))];
+    let scratch = Scratch::empty();
+    let mut drivers = [driver(&scratch, &mock("chatty"))];
     let mut session = Session::new(kidney(), Settings::race(1, 1), &mut drivers).unwrap();
     session.run_for(5);
     assert!(session.sim().cars()[0].is_running());
     drop(drivers);
-    let log = desk.logs();
+    let log = logs(&scratch);
     assert!(log.len() < 17 << 20 && log.ends_with("the rest is dropped ==\n"));
+}
+
+#[test]
+fn only_old_logs_are_removed_from_the_cache() {
+    let scratch = Scratch::empty();
+    let write_old = |name: &str, text: &str, age: u64| {
+        let name = format!("cache/logs/{name}");
+        scratch.write(&name, text);
+        let file = fs::File::options().write(true).open(scratch.path(&name)).unwrap();
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(1000 - age)).unwrap();
+    };
+    (0..52).for_each(|age| write_old(&format!("ant-{age}.log"), "== a.trk, entry 0 ==\n", age));
+    write_old("server-1.log", "mine", 99);
+    scratch.run(&["bench", "kidney", "-d", &mock("exit")]);
+    let exists = |name| scratch.path("cache/logs").join(name).exists();
+    assert!(exists("server-1.log") && exists("ant-49.log") && !exists("ant-50.log"));
+}
+
+#[test]
+fn a_log_is_never_an_existing_file() {
+    let scratch = Scratch::empty();
+    let script =
+        r#"echo mine > mock_exit_family-$$.log; exec "$0" bench kidney --driver-logs . -d "$1""#;
+    succeed(scratch.start("sh", &["-c", script, PROGRAM, &mock("exit")]));
+    let files: Vec<_> = scratch.files("").into_values().collect();
+    assert!(files.len() == 2 && files.contains(&b"mine\n".to_vec()), "{files:?}");
 }
 
 #[test]
@@ -79,8 +105,8 @@ fn a_panic_retires_a_built_in_driver() {
 }
 
 /// The processes that the mock noted and that still exist.
-fn survivors(desk: &Desk) -> usize {
-    let family = fs::read_to_string(desk.path("family")).unwrap();
+fn survivors(scratch: &Scratch) -> usize {
+    let family = fs::read_to_string(scratch.path("family")).unwrap();
     assert_eq!(family.lines().count(), 3);
     family.lines().filter(|process| signal("0", process)).count()
 }
@@ -90,33 +116,32 @@ fn signal(name: &str, process: &str) -> bool {
     Command::new("sh").args(script).stderr(Stdio::null()).status().unwrap().success()
 }
 
-fn eventually(condition: impl Fn() -> bool) -> bool {
-    (0..3000).any(|_| {
-        thread::sleep(Duration::from_millis(10));
-        condition()
-    })
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn nothing_outlives_a_driver_that_exits() {
-    let desk = Desk::new();
-    assert_eq!(reason(&desk, &mock("family"), &[]), "on tick 3, the driver exited with status 0");
-    assert_eq!(survivors(&desk), 0);
+    let scratch = Scratch::empty();
+    assert_eq!(
+        reason(&scratch, &mock("family"), &[]),
+        "on tick 3, the driver exited with status 0"
+    );
+    assert_eq!(survivors(&scratch), 0);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn nothing_outlives_a_race_that_is_interrupted_or_killed() {
     for (name, status) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
-        let desk = Desk::new();
-        let mut race = desk.command(&["race", "-d", &mock("family-hang"), "--tick-timeout", "900"]);
+        let scratch = Scratch::empty();
+        let mut race =
+            scratch.command(&["race", "-d", &mock("family-hang"), "--tick-timeout", "900"]);
         let mut race = race.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        assert!(eventually(|| desk.path("family").exists()));
-        assert_eq!(survivors(&desk), 3);
+        assert!(eventually(|| scratch.path("family").exists()));
+        assert_eq!(survivors(&scratch), 3);
         assert!(signal(name, &race.id().to_string()));
         assert_eq!(race.wait().unwrap().code(), status);
         // Only a program that is killed outright cannot wait for its drivers' end.
-        assert!(survivors(&desk) == 0 || (name == "KILL" && eventually(|| survivors(&desk) == 0)));
+        assert!(
+            survivors(&scratch) == 0 || (name == "KILL" && eventually(|| survivors(&scratch) == 0))
+        );
     }
 }

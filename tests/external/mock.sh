@@ -17,6 +17,9 @@ trouble() {
     endless-messages) yes >&2 ;;
     extra) echo '{"tick": 2, "alpha_rad": 1, "vc_fps": 999}' ;;
     chatty) head -c 20000000 /dev/zero >&2 ;;
+    # These two hang, unless the file $2.pid is there, and note their number in it.
+    tidy-hang) trap 'echo bye; exit 0' TERM; trouble once-hang "$2" ;;
+    once-hang) [ -e "$2.pid" ] || { echo $$ > "$2.part"; mv "$2.part" "$2.pid"; sleep 600 & wait; } ;;
     # Each of these notes its number in the file $2. One leaves the process group, and is orphaned.
     family | family-hang)
         sleep 600 & echo $! >> "$2.part"

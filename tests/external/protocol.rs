@@ -7,24 +7,25 @@ use chicane::meeting::Session;
 use chicane::sim::{PitPhase, Settings};
 use serde_json::Value;
 
-use crate::external::{Desk, exec, in_repository, kidney, mock};
+use crate::external::{driver, exec, kidney, logs, mock};
+use crate::scratch::{Scratch, in_repository};
 
 #[test]
 fn an_extra_reply_shifts_nothing() {
-    let desk = Desk::new();
-    let mut drivers = [desk.driver(&mock("extra"))];
+    let scratch = Scratch::empty();
+    let mut drivers = [driver(&scratch, &mock("extra"))];
     let mut session = Session::new(kidney(), Settings::race(1, 1), &mut drivers).unwrap();
     for tick in 0..8 {
         session.step();
         assert_eq!(session.sim().cars()[0].request.vc, f64::from(20 + tick));
     }
-    assert!(desk.logs().contains("ignored an extra reply for tick 2"));
+    assert!(logs(&scratch).contains("ignored an extra reply for tick 2"));
 }
 
 #[test]
 fn a_driver_that_failed_starts_afresh_in_the_next_session() {
-    let desk = Desk::new();
-    let mut drivers = [desk.driver(&mock("crash"))];
+    let scratch = Scratch::empty();
+    let mut drivers = [driver(&scratch, &mock("crash"))];
     for (ticks, is_running) in [(5, false), (2, true), (2, true)] {
         let mut session = Session::new(kidney(), Settings::race(1, 1), &mut drivers).unwrap();
         session.run_for(ticks);
@@ -34,15 +35,15 @@ fn a_driver_that_failed_starts_afresh_in_the_next_session() {
 
 #[test]
 fn every_field_of_a_reply_has_its_effect_and_every_field_sent_is_documented() {
-    let desk = Desk::new();
+    let scratch = Scratch::empty();
     let script = r#"
         read -r line; echo "$line" > "$0"
         echo '{"tick": -1, "protocol": 1, "wants_cars": true}'
         read -r line; echo "$line" >> "$0"
         echo '{"tick": 0, "alpha_rad": 0.01, "vc_fps": 22, "fuel_lb": 40, "side_vision": true,' \
              '"pit": {"fuel_lb": 100, "repair": 5}}'"#;
-    let copy = desk.path("lines");
-    let driver = desk.driver(&exec(["sh", "-c", script, copy.to_str().unwrap()]));
+    let copy = scratch.path("lines");
+    let driver = driver(&scratch, &exec(["sh", "-c", script, copy.to_str().unwrap()]));
     let mut drivers: [Box<dyn Driver>; 2] = [driver, Box::new(Novice::default())];
     let track = kidney();
     let mut session = Session::new(kidney(), Settings::race(2, 1), &mut drivers).unwrap();

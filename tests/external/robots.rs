@@ -7,30 +7,30 @@ use chicane::driver::{Driver, Novice};
 use chicane::meeting::Session;
 use chicane::sim::{self, Settings, Surface};
 use glam::DVec2;
-use predicates::prelude::*;
-use predicates::str::contains;
 use serde_json::Value;
 
-use crate::external::{Desk, in_repository, kidney};
+use crate::external::{driver, entrant, eventually, fixture, kidney, logs};
+use crate::scratch::{Scratch, assert_has, succeed};
 
 fn source(name: &str) -> String {
-    in_repository(&format!("tests/external/robots/{name}"))
+    fixture(&format!("robots/{name}"))
 }
 
 #[test]
 #[ignore = "needs a C++ compiler"]
 fn a_robot_from_the_1990s_races_as_it_is() {
-    let desk = Desk::new();
+    let scratch = Scratch::empty();
     let text = fs::read_to_string(source("ancient.cpp")).unwrap().replace('\n', "\r\n");
-    desk.write("rars/robots/ancient2.cpp", [b"// R\xe9mi\r\n", text.as_bytes(), b"\x1a"].concat());
-    desk.write("rars/robots/sibling.cpp", "const int SPEED = 30;");
-    desk.write("rars/robots/car.h", "#error the original's header");
-    desk.write("rars/robots/beside.dat", "1");
-    desk.write("rars/above.dat", "2");
-    desk.write("rars/robots/lines/kidney.trk.line", "3");
+    scratch
+        .write("rars/robots/ancient2.cpp", [b"// R\xe9mi\r\n", text.as_bytes(), b"\x1a"].concat());
+    scratch.write("rars/robots/sibling.cpp", "const int SPEED = 30;");
+    scratch.write("rars/robots/car.h", "#error the original's header");
+    scratch.write("rars/robots/beside.dat", "1");
+    scratch.write("rars/above.dat", "2");
+    scratch.write("rars/robots/lines/kidney.trk.line", "3");
     let robot = "rars/robots/ancient2.cpp";
     // Twice in one race, and for two sessions: each car has its own statics, files and memory.
-    let mut drivers = [0, 1].map(|_| desk.driver(desk.path(robot).to_str().unwrap()));
+    let mut drivers = [0, 1].map(|_| driver(&scratch, scratch.path(robot).to_str().unwrap()));
     for _ in 0..2 {
         let mut session = Session::new(kidney(), Settings::race(2, 1), &mut drivers).unwrap();
         session.run_for(50);
@@ -40,17 +40,18 @@ fn a_robot_from_the_1990s_races_as_it_is() {
         assert!(session.sim().cars().iter().all(|car| car.request.vc == 30.0 && car.side_vision));
     }
     drop(drivers);
-    assert!(desk.logs().contains("printed, streamed\n"));
-    assert_eq!(fs::read(desk.path("rars/robots/beside.dat")).unwrap(), b"1");
+    assert!(logs(&scratch).contains("printed, streamed\n"));
+    assert_eq!(fs::read(scratch.path("rars/robots/beside.dat")).unwrap(), b"1");
 }
 
 #[test]
 #[ignore = "needs a C++ compiler"]
 fn a_robot_is_told_the_truth_and_its_helpers_agree_with_ours() {
-    let (desk, track) = (Desk::new(), kidney());
+    let (scratch, track) = (Scratch::empty(), kidney());
     let mut drivers: [Box<dyn Driver>; 2] =
-        [Box::new(Novice::default()), desk.driver(&source("mirror.cpp"))];
-    let settings = Settings { surface: Surface::Asphalt, ..Settings::race(2, 7) };
+        [Box::new(Novice::default()), driver(&scratch, &source("mirror.cpp"))];
+    let mut settings = Settings { surface: Surface::Asphalt, ..Settings::race(2, 7) };
+    settings.briefing.record_mph = Some(75.0);
     let mut session = Session::new(kidney(), settings, &mut drivers).unwrap();
     session.step();
     session.decide();
@@ -74,6 +75,12 @@ fn a_robot_is_told_the_truth_and_its_helpers_agree_with_ours() {
         ("car.Laps", -1.0), ("car.Out", 0.0), ("pcar[31]->Out", 3.0),
         ("friction(25)", Surface::Asphalt.friction(25.0)), ("collide(9, 19, 0)", 1.0),
         ("collide(11, 5, 0)", 0.0), ("collide(11, 5, 1)", 1.0), ("r_rand() <= MAXRAND", 1.0),
+        ("vec_mag(3, 4)", 5.0), ("iround(-2.6)", -3.0), ("incseg(6)", 0.0), ("decseg(0)", 6.0),
+        ("DEGPRAD", 1_f64.to_degrees()), ("SFC * 1e6", sim::model::FUEL_PER_WORK * 1e6),
+        ("track.record.speed", 110.0), ("currentTrack->length", track.length()),
+        ("currentTrack->m_fPitLaneStart", track.pit().start), ("car.Distance", other.road.distance),
+        ("car.Pit_stops", 0.0), ("car.Done", 0.0), ("car.get_alpha()", other.alpha),
+        ("race_data.m_aPosOfCar[1]", me.place as f64), ("race_data.m_fElapsedTime", 0.0549),
     ];
 
     for to_right in [-5.0, 10.0, track.width() - 10.0, track.width() + 5.0] {
@@ -89,7 +96,7 @@ fn a_robot_is_told_the_truth_and_its_helpers_agree_with_ours() {
     }
 
     drop(drivers);
-    let shown: Value = serde_json::from_str(desk.logs().lines().nth(2).unwrap()).unwrap();
+    let shown: Value = serde_json::from_str(logs(&scratch).lines().nth(2).unwrap()).unwrap();
     assert_eq!(shown["name"], "kidney.trk kidney.trk kidney.trk");
     for (name, value) in expected {
         assert!((shown[name].as_f64().unwrap() - value).abs() < 1e-9, "{name} is not {value}");
@@ -99,8 +106,8 @@ fn a_robot_is_told_the_truth_and_its_helpers_agree_with_ours() {
 #[test]
 #[ignore = "needs a C++ compiler"]
 fn each_entry_point_of_a_file_fails_on_its_own() {
-    let (desk, team) = (Desk::new(), source("team.cpp"));
-    desk.run(&["race", "-d", &team]).code(1).stderr(contains("say which of"));
+    let (scratch, team) = (Scratch::empty(), source("team.cpp"));
+    scratch.refuses(&["race", "-d", &team], 1, &["say which of"]);
     for (entry, limit, reason) in [
         ("K1999", "55", "exited with status 10"),
         ("k2001", "55", "exited with status 11"),
@@ -111,7 +118,7 @@ fn each_entry_point_of_a_file_fails_on_its_own() {
         let robot = format!("{team}:{entry}");
         let race =
             ["race", "kidney", "--laps=1", "--plan-timeout", limit, "-d", &robot, "-dnovice"];
-        let cars = &desk.json(&race)["cars"];
+        let cars = &scratch.json(&race)["cars"];
         assert!(cars[0]["status"] == "finished" && cars[1]["driver"] == entry);
         assert!(cars[1]["reason"].as_str().unwrap().contains(reason), "{}", cars[1]);
     }
@@ -120,11 +127,11 @@ fn each_entry_point_of_a_file_fails_on_its_own() {
 #[test]
 #[ignore = "needs a C++ compiler"]
 fn the_cache_is_shared_safely_and_follows_the_content() {
-    let desk = Desk::new();
-    desk.write("a/ant.cpp", "#include \"my code.h\"\ncon_vec Ant(situation&) { exit(CODE); }");
-    desk.write("a/my code.h", "#define CODE 41");
+    let scratch = Scratch::empty();
+    scratch.write("a/ant.cpp", "#include \"my code.h\"\ncon_vec Ant(situation&) { exit(CODE); }");
+    scratch.write("a/my code.h", "#define CODE 41");
     let spawn = |_| {
-        let mut command = desk.command(&["bench", "kidney", "-d", "a/ant.cpp"]);
+        let mut command = scratch.command(&["bench", "kidney", "-d", "a/ant.cpp"]);
         command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
     };
     for run in [0, 1].map(spawn) {
@@ -132,11 +139,97 @@ fn the_cache_is_shared_safely_and_follows_the_content() {
         assert!(String::from_utf8_lossy(&output.stdout).contains("status 41"));
     }
 
-    fs::rename(desk.path("a"), desk.path("b")).unwrap();
-    let bench = || desk.run(&["bench", "kidney", "-d", "b/ant.cpp"]);
-    bench().stdout(contains("status 41")).stderr(contains("compiling").not());
-    desk.write("b/my code.h", "#define CODE 42");
-    bench().stdout(contains("status 42"));
-    desk.write("b/my code.h", "#define CODE misspelt");
-    bench().code(1).stderr(contains("b/ant.cpp:2:").and(contains("'misspelt'")));
+    fs::rename(scratch.path("a"), scratch.path("b")).unwrap();
+    let bench = "bench kidney -d b/ant.cpp";
+    let (stdout, stderr) = scratch.ends(bench, 0);
+    assert!(stdout.contains("status 41") && !stderr.contains("compiling"));
+    scratch.write("b/my code.h", "#define CODE 42");
+    assert_has(&scratch.run(bench), &["status 42"]);
+    scratch.write("b/my code.h", "#define CODE misspelt");
+    scratch.refuses(bench, 1, &["b/ant.cpp:2:", "'misspelt'"]);
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_robot_is_told_of_the_whole_meeting() {
+    let scratch = Scratch::empty();
+    let robot = r#"con_vec Ant(situation& s) {
+        if (s.stage != BEFORE) {
+          printf("stage %d: %d %ld %d %d %ld %d %d %s %s\n", s.stage, s.laps_to_go, args.m_iNumLap,
+                 args.m_iNumQualLap, args.m_iNumPracticeLap, args.m_iRaceLength, args.m_bPractice,
+                 args.m_bRandomMotion, drivers[0]->getName(), drivers[1]->getName());
+          exit(0);
+        }
+        return con_vec();
+    }"#;
+    scratch.write("ant.cpp", robot);
+    scratch.run("classic 2 kidney -l9 -p2 -ql3 -nd -d ant.cpp ant.cpp");
+    scratch.run("race kidney --laps 4 --no-noise -d ant.cpp -d novice");
+    let laps = kidney().laps_in(9.0);
+    let told = |stage| format!("stage {stage}: {} {laps} 3 2 9 1 1 ant ant", laps + 1);
+    assert_has(
+        &logs(&scratch),
+        &[&told(1), &told(2), &told(3), "stage 3: 5 4 0 0 0 0 0 ant novice"],
+    );
+
+    scratch.run(&["driver", "check", &source("field-size.cpp")]);
+    scratch.run(&["bench", "kidney", "-d", &source("whole-api.cpp")]);
+    scratch.write(
+        "bee.cpp",
+        "int SFC, drivers; void incseg(int) {} con_vec Bee(situation&) { exit(7); }",
+    );
+    assert_has(&scratch.run("bench kidney -d bee.cpp"), &["status 7"]);
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn dos_paths_find_their_files_and_unrelated_files_change_nothing() {
+    let scratch = Scratch::empty();
+    let robot = r#"int digit(const char* name) { FILE* f = fopen(name, "r"); return f ? getc(f) - '0' : 0; }
+        con_vec Ant(situation&) {
+          char name[99];
+          sprintf(name, "Lines\\%s.txt", get_track_description().sName);
+          exit(100 * digit("robots\\ant.dat") + 10 * digit(".\\BEE.DAT") + digit(name));
+        }"#;
+    scratch.write("mine/ant.cpp", robot);
+    scratch.write("mine/ant.dat", "1");
+    scratch.write("bee.dat", "2");
+    scratch.write("lines/kidney.trk.TXT", "3");
+    assert_has(&scratch.run("bench kidney -d mine/ant.cpp"), &["status 123"]);
+
+    let ant = || entrant(&scratch, scratch.path("mine/ant.cpp").to_str().unwrap());
+    let before = ant().fingerprint();
+    scratch.write("lines/notes.txt", "unrelated");
+    assert_eq!(ant().fingerprint(), before);
+    let names: Vec<_> =
+        ant().files().iter().map(|path| path.file_name().unwrap().to_owned()).collect();
+    assert_eq!(names, ["bee.dat", "ant.dat", "ant.cpp"]);
+    scratch.write("bee.dat", "4");
+    assert_ne!(ant().fingerprint(), before);
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn the_next_run_removes_the_folders_of_one_that_was_killed() {
+    let scratch = Scratch::empty();
+    scratch
+        .write("ant.cpp", r#"con_vec Ant(situation&) { puts("up"); for (;;) system("sleep 9"); }"#);
+    scratch.write("temporary/chicane-robot-ideas/notes", "mine");
+    let command = |arguments| {
+        let mut command = scratch.command(arguments);
+        command.env("TMPDIR", scratch.path("temporary"));
+        command
+    };
+    let folders_after_a_run = || {
+        succeed(command("bench kidney -d novice --laps 1"));
+        fs::read_dir(scratch.path("temporary")).unwrap().count()
+    };
+    let mut race =
+        command("race -d ant.cpp --start-timeout 99").stderr(Stdio::null()).spawn().unwrap();
+    assert!(eventually(|| scratch.path("cache/logs").exists()));
+    assert_eq!(folders_after_a_run(), 2);
+    race.kill().unwrap();
+    race.wait().unwrap();
+    assert_eq!(folders_after_a_run(), 1);
+    assert_eq!(scratch.read("temporary/chicane-robot-ideas/notes"), "mine");
 }

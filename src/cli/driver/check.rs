@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 
-use super::trial::{Examiner, Finding, Verdict};
+use super::trial::{Examiner, Finding, Halt, Verdict};
 use crate::cli::options::{ExternalFlags, Tracks};
 use crate::cli::{interrupt, output};
+use crate::driver::Abort;
 use crate::sim::{Settings, Simulator};
 
 const LAPS: u32 = 3;
@@ -49,11 +50,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Simulator::new(Arc::clone(&track), Settings::race(2, LAPS))?;
     let entrant = args.external.find(&args.driver)?;
     interrupt::catch()?;
-    let settings = Settings::race(1, LAPS);
+    let mut settings = Settings::race(1, LAPS);
+    settings.briefing.names.push(entrant.name().into());
     let plan = entrant.plan(&track, (&settings).into());
     let mut examiner = Examiner { track, plan, settings, findings: Vec::new() };
     output::note(format_args!("trying {} on {}", entrant.name(), examiner.track.name()));
-    examiner.examine();
+    match examiner.examine() {
+        Ok(()) | Err(Halt::Breach { .. } | Halt::Abort(Abort::Stopped)) => {}
+        Err(error) => return Err(error.into()),
+    }
 
     let findings = &examiner.findings;
     if args.json {

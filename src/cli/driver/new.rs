@@ -1,6 +1,7 @@
 //! `chicane driver new`
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -9,7 +10,7 @@ use shell_words::quote;
 
 use crate::cli::{UsageError, output};
 use crate::driver::external::exec;
-use crate::files::{self, FileError};
+use crate::files::FileError;
 
 /// Write a short driver to build on, and print the command that races it
 ///
@@ -103,8 +104,12 @@ fn write(new_files: &[(PathBuf, &str)]) -> anyhow::Result<()> {
     }
     for (path, text) in new_files {
         let folder = path.parent().unwrap_or(Path::new(""));
-        fs::create_dir_all(folder).map_err(|cause| FileError::writing(path, cause))?;
-        files::write_atomically(path, text.as_bytes())?;
+        let write = || {
+            fs::create_dir_all(folder)?;
+            let written = File::create_new(path)?.write_all(text.as_bytes());
+            written.or_else(|cause| fs::remove_file(path).and(Err(cause)))
+        };
+        write().map_err(|cause| FileError::writing(path, cause))?;
         output::note(format_args!("wrote {}", path.display()));
     }
     Ok(())

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::Stopwatch;
 use crate::cli::interrupt;
-use crate::driver::{Driver, Novice, Plan};
+use crate::driver::{Abort, Driver, Novice, Plan};
 use crate::meeting::{CarResult, Outcome, Session};
 use crate::sim::model::{TANK, TICK};
-use crate::sim::{Car, Retirement, Settings, Status};
+use crate::sim::{Car, Retirement, RoadPosition, Settings, SetupError, Status};
 use crate::track::Track;
 
 /// The fuel trial starts with this many laps' worth and this reserve, and needs half as much again.
@@ -39,8 +39,25 @@ pub struct Finding {
 
 /// Praise or advice.
 type Remark = (Verdict, String);
-/// How the driver broke the protocol, which ends the check.
-type Breach = String;
+
+/// What ends the check early.
+#[derive(Debug, thiserror::Error)]
+pub enum Halt {
+    /// The driver broke the protocol.
+    #[error("{detail}")]
+    Breach { kind: BreachKind, tick: u64, detail: String },
+    #[error(transparent)]
+    Abort(#[from] Abort),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BreachKind {
+    Late,
+    NotFinite,
+    Other,
+}
 
 pub struct Examiner {
     pub track: Arc<Track>,
@@ -52,7 +69,7 @@ pub struct Examiner {
 
 impl Examiner {
     /// Runs the trials, up to the first that the driver fails.
-    pub fn examine(&mut self) -> Option<()> {
+    pub fn examine(&mut self) -> Result<(), Halt> {
         let mut drivers = self.fresh();
         let stopwatch = Stopwatch::attach(&mut drivers);
         let (mut ticks, mut out_of_range, mut fuel_burnt) = (0, 0, 0.0);
@@ -63,30 +80,49 @@ impl Examiner {
             (ticks, fuel_burnt) = (session.sim().tick(), car.fuel_burnt);
             true
         });
+        drop(drivers);
         let times = stopwatch.times()[0];
-        let breach = plain.as_ref().err().cloned();
         let started = ok(format!("the first answer took {:.1?}", times.first));
-        self.note("starts", breach.clone().filter(|_| ticks == 0).map_or(Ok(started), Err))?;
         let answered = ok(format!("{ticks} ticks, the slowest in {:.1?}", times.slowest));
-        self.note("answers in time", breach.map_or(Ok(answered), Err))?;
-        let plain = plain.ok()?;
-
+        let plain = match plain {
+            Ok(plain) => plain,
+            Err(halt @ Halt::Breach { kind, tick, .. })
+                if tick > 0 || kind == BreachKind::NotFinite =>
+            {
+                self.note("starts", Ok(started))?;
+                let is_late = kind == BreachKind::Late;
+                return self.note(
+                    if is_late { "answers in time" } else { "keeps to the protocol" },
+                    Err(halt),
+                );
+            }
+            Err(halt) => return self.note("starts", Err(halt)),
+        };
+        self.note("starts", Ok(started))?;
+        self.note("answers in time", Ok(answered))?;
         self.note("answers in range", Ok(judge_range(out_of_range, ticks)))?;
         self.note("laps", Ok(judge_laps(&plain)))?;
         self.note("gives the same laps twice", self.repeat(&plain))?;
         self.note("recovers from the grass", self.grass())?;
         self.note("stops for fuel", self.fuel(&plain, fuel_burnt))?;
-        self.note("races again, in traffic", self.traffic(drivers))?;
+        self.note("races again, in traffic", self.traffic())?;
         let pace = TICK / times.mean().as_secs_f64().max(1e-9);
         let cost = format!("{:.1?}, which is {pace:.0} times real time", times.mean());
         self.note("cost of a tick", Ok(ok(cost)))
     }
 
-    fn note(&mut self, check: &'static str, outcome: Result<Remark, Breach>) -> Option<()> {
-        let (verdict, detail) = outcome.unwrap_or_else(|breach| (Verdict::Failed, breach));
-        (!interrupt::requested())
-            .then(|| self.findings.push(Finding { check, verdict, detail }))?;
-        (verdict != Verdict::Failed).then_some(())
+    fn note(&mut self, check: &'static str, outcome: Result<Remark, Halt>) -> Result<(), Halt> {
+        let (check, (verdict, detail)) = match &outcome {
+            Ok(remark) => (check, remark.clone()),
+            Err(Halt::Breach { kind, detail, .. }) => {
+                let check =
+                    if *kind == BreachKind::NotFinite { "sends finite numbers" } else { check };
+                (check, (Verdict::Failed, detail.clone()))
+            }
+            Err(_) => return outcome.map(drop),
+        };
+        self.findings.push(Finding { check, verdict, detail });
+        outcome.map(drop)
     }
 
     fn fresh(&self) -> Vec<Box<dyn Driver>> {
@@ -99,30 +135,30 @@ impl Examiner {
         drivers: &mut [Box<dyn Driver>],
         settings: Settings,
         mut watch: impl FnMut(&mut Session) -> bool,
-    ) -> Result<CarResult, Breach> {
-        let names = vec![""; drivers.len()];
-        let session = Session::new(Arc::clone(&self.track), settings, drivers);
-        let mut session = session.map_err(|error| error.to_string())?;
-        let status = |session: &Session| session.sim().cars()[0].status;
-        let has_retired = |session: &Session| matches!(status(session), Status::Retired(_));
+    ) -> Result<CarResult, Halt> {
+        let names = settings.briefing.names.clone();
+        let mut session = Session::new(Arc::clone(&self.track), settings, drivers)?;
+        let has_retired =
+            |session: &Session| matches!(session.sim().cars()[0].status, Status::Retired(_));
         while !session.is_over() && !has_retired(&session) && watch(&mut session) {
             if interrupt::requested() {
-                break;
+                return Err(Abort::Stopped.into());
             }
             session.step();
         }
-        session.check().map_err(|abort| abort.to_string())?;
-        let mut cars = session.result(&names, 0).cars;
-        let car = cars.swap_remove(session.sim().cars()[0].place);
-        match status(&session) {
+        session.check()?;
+        let car = &session.sim().cars()[0];
+        let result = session.result(&names, 0).cars.swap_remove(car.place);
+        match car.status {
             Status::Retired(why @ (Retirement::DriverFailed | Retirement::BadControls)) => {
-                Err(car.reason.unwrap_or_else(|| format!("{why}, after the finish")))
+                let reason = result.reason.unwrap_or_else(|| format!("{why}, after the finish"));
+                Err(breach(&reason, session.sim().tick() - 1, car))
             }
-            _ => Ok(car),
+            _ => Ok(result),
         }
     }
 
-    fn repeat(&self, plain: &CarResult) -> Result<Remark, Breach> {
+    fn repeat(&self, plain: &CarResult) -> Result<Remark, Halt> {
         let again = self.run(&mut self.fresh(), self.settings.clone(), |_| true)?;
         Ok(if again == *plain {
             ok("a second run was the same to the last digit")
@@ -132,7 +168,7 @@ impl Examiner {
     }
 
     /// Sets the car down beside the start, on each side in turn.
-    fn grass(&self) -> Result<Remark, Breach> {
+    fn grass(&self) -> Result<Remark, Halt> {
         let width = self.track.width();
         let mut seconds: f64 = 0.0;
         for (side, to_right) in [("right", -15.0), ("left", width + 15.0)] {
@@ -157,7 +193,7 @@ impl Examiner {
         Ok(ok(format!("it was back from either side within {seconds:.1} s")))
     }
 
-    fn fuel(&self, plain: &CarResult, fuel_burnt: f64) -> Result<Remark, Breach> {
+    fn fuel(&self, plain: &CarResult, fuel_burnt: f64) -> Result<Remark, Halt> {
         let appetite = fuel_burnt / plain.laps as f64;
         let fuel = FUEL_LAPS * appetite + FUEL_RESERVE;
         let laps = (1.5 * fuel / appetite).ceil() as u32;
@@ -178,10 +214,14 @@ impl Examiner {
         })
     }
 
-    /// A second session for the same process, from the back of the grid.
-    fn traffic(&self, mut drivers: Vec<Box<dyn Driver>>) -> Result<Remark, Breach> {
+    /// Two races for one process, the second from the back. As in RARS, the field stays the same.
+    fn traffic(&self) -> Result<Remark, Halt> {
+        let mut drivers = self.fresh();
         drivers.push(Box::new(Novice::default()));
-        let settings = Settings { entries: 2, grid: vec![1, 0], ..self.settings.clone() };
+        let mut settings = Settings { entries: 2, grid: vec![0, 1], ..self.settings.clone() };
+        settings.briefing.names.push("novice".into());
+        self.run(&mut drivers, settings.clone(), |_| true)?;
+        settings.grid.reverse();
         let car = self.run(&mut drivers, settings, |_| true)?;
         let place = if car.place == 1 { "ahead of" } else { "behind" };
         let summary = format!("it ended {place} novice, with damage {}", car.damage);
@@ -191,6 +231,25 @@ impl Examiner {
             None => ok(summary),
         })
     }
+}
+
+/// Sorts a retirement by its reason, and adds where the car was.
+fn breach(reason: &str, tick: u64, car: &Car) -> Halt {
+    // What follows a quotation mark is the driver's own text.
+    let words = reason.split('\'').next().unwrap_or_default();
+    let kinds = [("NaN", BreachKind::NotFinite), ("timed out", BreachKind::Late)];
+    let kind = kinds.into_iter().find(|(sign, _)| words.contains(sign));
+    let RoadPosition { segment, distance, to_right, .. } = car.road;
+    let place = format!(
+        "in segment {segment}, {distance:.0} ft past the line and {to_right:.0} ft from the right wall, at {:.0} ft/s",
+        car.speed
+    );
+    let detail = match reason {
+        _ if reason.starts_with("at start-up") => reason.to_owned(),
+        _ if reason.starts_with("on tick") => format!("{reason}; the car was {place}"),
+        _ => format!("on tick {tick}, {reason}; the car was {place}"),
+    };
+    Halt::Breach { kind: kind.map_or(BreachKind::Other, |(_, kind)| kind), tick, detail }
 }
 
 fn judge_range(out_of_range: u32, ticks: u64) -> Remark {

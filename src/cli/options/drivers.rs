@@ -1,7 +1,7 @@
 //! Who takes part.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use crate::cli::{interrupt, output};
@@ -58,7 +58,11 @@ const HEADING: &str = "External drivers";
 
 impl ExternalFlags {
     pub fn find(&self, name: &str) -> anyhow::Result<Arc<dyn Entrant>> {
-        external::raise_open_file_limit();
+        static PREPARED: Once = Once::new();
+        PREPARED.call_once(|| {
+            external::raise_open_file_limit();
+            external::robot::remove_abandoned_folders();
+        });
         let usual = TimeLimits::DEFAULT;
         let options = Options {
             limits: TimeLimits {

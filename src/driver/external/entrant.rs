@@ -22,6 +22,11 @@ pub fn own_seed(car: &Car, settings: &Settings) -> u32 {
     settings.traction_seed.unwrap_or(0) ^ (car.entry as u32 + 1).wrapping_mul(GOLDEN_RATIO)
 }
 
+/// The laps of the race that a session is, or leads up to.
+pub fn race_laps(settings: &Settings) -> u32 {
+    settings.briefing.race_laps.unwrap_or(settings.laps)
+}
+
 /// Something that can be started once for each car.
 pub trait Program: Send + Sync {
     fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError>;

@@ -18,6 +18,8 @@ pub struct Keeper {
     /// The keeper's process. The standard streams are the driver's.
     pub child: Child,
     lifeline: UnixStream,
+    /// The count when the driver started.
+    oom_kills: Option<u64>,
 }
 
 impl Keeper {
@@ -25,16 +27,27 @@ impl Keeper {
         let (lifeline, keepers_end) = UnixStream::pair()?;
         // SAFETY: `split` allocates nothing and takes no lock, as the child of a fork requires.
         unsafe { command.pre_exec(move || split(keepers_end.as_raw_fd())) };
-        Ok(Self { child: command.spawn()?, lifeline })
+        Ok(Self { oom_kills: oom_kills(), child: command.spawn()?, lifeline })
     }
 
-    /// How the driver ended, if it does so by itself within `patience`.
-    pub fn wait(&mut self, patience: Duration) -> Option<ExitStatus> {
+    /// How the driver ended, if it does so by itself within `patience`. It is an error if the
+    /// system killed it for want of memory.
+    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
         let mut status = [0; size_of::<c_int>()];
         // Some systems refuse this once the keeper has gone, and then the read cannot block.
         let _ = self.lifeline.set_read_timeout(Some(patience));
-        self.lifeline.read_exact(&mut status).ok()?;
-        Some(ExitStatus::from_raw(c_int::from_ne_bytes(status)))
+        let status = match self.lifeline.read_exact(&mut status) {
+            Ok(()) => ExitStatus::from_raw(c_int::from_ne_bytes(status)),
+            // The keeper was killed, and the driver with it.
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => self.child.wait()?,
+            Err(_) => return Ok(None),
+        };
+        if status.signal() == Some(libc::SIGKILL)
+            && self.oom_kills.is_some_and(|before| oom_kills() > Some(before))
+        {
+            return Err(io::Error::other("the system ran out of memory and killed it"));
+        }
+        Ok(Some(status))
     }
 
     /// Kills the driver and all that it has started, and waits until they are gone.
@@ -43,6 +56,12 @@ impl Keeper {
         let _ = self.lifeline.shutdown(Shutdown::Write);
         let _ = self.child.wait();
     }
+}
+
+/// How many processes Linux has killed for want of memory.
+fn oom_kills() -> Option<u64> {
+    let counts = std::fs::read_to_string("/proc/vmstat").ok()?;
+    counts.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
 }
 
 /// Forks. The child returns, to become the driver; the parent stays behind as its keeper.

@@ -4,9 +4,11 @@
 //! Each of its processes is a [`Source`], whose text goes under a heading of its own.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
 
 use super::Options;
 
@@ -14,6 +16,8 @@ use super::Options;
 const MAX_LOG_BYTES: usize = 16 << 20;
 /// The logs that are kept in the cache.
 const RECENT_LOGS: usize = 50;
+/// Younger ones are kept too, as their run may still be going.
+const MIN_LOG_AGE: Duration = Duration::from_hours(24);
 /// How much of the end of the output is searched for a last line.
 const TAIL_BYTES: usize = 1024;
 
@@ -65,26 +69,51 @@ impl Log {
         let folder = logs.clone().unwrap_or_else(|| tidied(cache.join("logs")));
         let name: String = self.driver.chars().take(40).collect();
         let name = name.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let path = folder.join(format!("{name}-{}.log", std::process::id()));
-        let file = fs::create_dir_all(&folder)
-            .and_then(|()| File::options().append(true).create(true).open(&path));
-        notify(&match &file {
-            Ok(_) => format!("{}'s messages are in {}", self.driver, path.display()),
-            Err(cause) => format!("cannot write the log {}: {cause}", path.display()),
+        let log = create(&folder, &name);
+        notify(&match &log {
+            Ok((_, path)) => format!("{}'s messages are in {}", self.driver, path.display()),
+            Err(cause) => format!("cannot write a log in {}: {cause}", folder.display()),
         });
-        file.ok()
+        Some(log.ok()?.0)
     }
+}
+
+/// A new file called `NAME-PID.log`, or `NAME-PID-2.log` and so on if that is taken.
+fn create(folder: &Path, name: &str) -> io::Result<(File, PathBuf)> {
+    fs::create_dir_all(folder)?;
+    let stem = format!("{name}-{}", std::process::id());
+    let names = iter::once(format!("{stem}.log")).chain((2..).map(|n| format!("{stem}-{n}.log")));
+    let path = names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_err());
+    let path = path.expect("the names never end");
+    match File::create_new(&path) {
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => create(folder, name),
+        file => Ok((file?, path)),
+    }
+}
+
+/// Whether a file has the name and the first line of a log.
+fn is_log(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let number = name.strip_suffix(".log").and_then(|stem| stem.rsplit_once('-'));
+    let mut line = String::new();
+    number.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+        && path.is_file()
+        && File::open(path)
+            .and_then(|file| BufReader::new(file.take(512)).read_line(&mut line))
+            .is_ok()
+        && line.starts_with("== ")
+        && line.contains(", entry ")
 }
 
 /// Removes all but the recent logs. Another run may be doing the same, so failures are no matter.
 fn tidied(folder: PathBuf) -> PathBuf {
-    let is_log = |path: &Path| path.extension().is_some_and(|extension| extension == "log");
+    let is_old = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > MIN_LOG_AGE);
     let mut logs: Vec<_> = (fs::read_dir(&folder).into_iter().flatten().flatten())
         .filter(|entry| is_log(&entry.path()))
         .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
         .collect();
     logs.sort();
-    for (_, path) in logs.iter().rev().skip(RECENT_LOGS) {
+    for (_, path) in logs.iter().rev().skip(RECENT_LOGS).filter(|(time, _)| is_old(time)) {
         let _ = fs::remove_file(path);
     }
     folder

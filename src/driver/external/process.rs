@@ -76,7 +76,8 @@ impl Process {
                     by.wait("read its input", |time| poll(input.as_raw_fd(), libc::POLLOUT, time))?;
                 }
                 // It has stopped listening. Its output will show why, the same way each time.
-                Err(_) => self.input = None,
+                Err(cause) if cause.kind() == ErrorKind::BrokenPipe => self.input = None,
+                Err(cause) => return Err(cause.into()),
             }
         }
         Ok(())
@@ -103,19 +104,20 @@ impl Process {
             self.unread = 0..self.unread.len();
             by.wait("answered", |time| poll(self.output.as_raw_fd(), libc::POLLIN, time))?;
             match self.output.read(&mut self.buffer[self.unread.end..]) {
-                Ok(0) | Err(_) => return Err(by.failure(self.post_mortem())),
+                Ok(0) => return Err(by.failure(self.post_mortem()?)),
+                Err(cause) => return Err(cause.into()),
                 Ok(length) => self.unread.end += length,
             }
         }
     }
 
-    fn post_mortem(&mut self) -> String {
-        let ending = self.keeper.wait(GRACE).map_or("closed its output".into(), describe);
+    fn post_mortem(&mut self) -> io::Result<String> {
+        let ending = self.keeper.wait(GRACE)?.map_or("closed its output".into(), describe);
         self.keeper.kill();
-        match self.last_words.recv_timeout(GRACE) {
+        Ok(match self.last_words.recv_timeout(GRACE) {
             Ok(Some(line)) => format!("{ending} after saying {}", quote(line.as_bytes())),
             _ => ending,
-        }
+        })
     }
 }
 
@@ -123,7 +125,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.input = None;
         if !self.owes_reply {
-            self.keeper.wait(GRACE);
+            let _ = self.keeper.wait(GRACE);
         }
         self.keeper.kill();
         // The log is complete once this has come.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::driver::external::deadline::NEW_SESSION;
-use crate::driver::external::entrant::own_seed;
+use crate::driver::external::entrant::{own_seed, race_laps};
 use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status};
 use crate::track::{Segment, Track};
 
@@ -18,6 +18,7 @@ pub struct SessionMessage<'a> {
     entries: usize,
     stage: Stage,
     laps: u32,
+    race_laps: u32,
     surface: u8,
     peak_friction: f64,
     noise: bool,
@@ -34,6 +35,7 @@ impl<'a> SessionMessage<'a> {
             entries: settings.entries,
             stage: settings.stage,
             laps: settings.laps,
+            race_laps: race_laps(settings),
             surface: settings.surface.into(),
             peak_friction: settings.surface.peak_friction(),
             noise: settings.traction_seed.is_some(),

@@ -7,9 +7,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use tempfile::TempDir;
-
 use super::compiler::{Compiler, Setback, abridge};
+use super::folder::{TemporaryFolder, remove_abandoned};
 use super::source::{SourceFile, read_text};
 use crate::driver::external::{ExternalError, Options, digest};
 use crate::files;
@@ -18,7 +17,9 @@ pub struct Build {
     pub program: PathBuf,
     /// The mangled names of its public functions.
     pub symbols: Vec<String>,
-    /// The text of each file that the source includes from its own folder.
+    /// The files that the source includes from its own folder.
+    pub included: Vec<PathBuf>,
+    /// The text of each.
     pub includes: Vec<String>,
     /// The digest of the source and those files.
     pub content: String,
@@ -28,6 +29,7 @@ pub fn build(source: &SourceFile, options: &Options) -> Result<Build, ExternalEr
     let compiler = Compiler::find()?;
     let find_or_compile = || {
         let kit = std::path::absolute(options.cache.join("robots").join(compiler.identity()))?;
+        kit.ancestors().take(2).for_each(remove_abandoned);
         if let Some(build) = look_up(source, &kit) {
             return Ok(build);
         }
@@ -77,19 +79,26 @@ fn list_path(source: &SourceFile, kit: &Path) -> PathBuf {
 
 /// Where the program belongs, given what its files hold now.
 fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<Build> {
-    let read = |path: &PathBuf| read_text(&source.folder.join(path)).map_err(io::Error::other);
+    let included: Vec<_> = included.iter().map(|path| source.folder.join(path)).collect();
+    let read = |path: &PathBuf| read_text(path).map_err(io::Error::other);
     let includes = included.iter().map(read).collect::<io::Result<Vec<_>>>()?;
     let content = digest(includes.iter().chain([&source.text]));
-    Ok(Build { program: kit.join(&content).join("robot"), symbols: Vec::new(), includes, content })
+    Ok(Build {
+        program: kit.join(&content).join("robot"),
+        symbols: Vec::new(),
+        included,
+        includes,
+        content,
+    })
 }
 
-fn workshop(parent: &Path) -> io::Result<TempDir> {
+fn workshop(parent: &Path) -> io::Result<TemporaryFolder> {
     fs::create_dir_all(parent)?;
-    tempfile::Builder::new().prefix("partial-").tempdir_in(std::path::absolute(parent)?)
+    TemporaryFolder::new(&std::path::absolute(parent)?, 0o777)
 }
 
-fn publish(work: TempDir, folder: &Path) -> io::Result<()> {
-    match fs::rename(&work, folder) {
+fn publish(work: TemporaryFolder, folder: &Path) -> io::Result<()> {
+    match fs::rename(work.path(), folder) {
         // Another run got there first, with the same content.
         Err(_) if folder.is_dir() => Ok(()),
         outcome => outcome,

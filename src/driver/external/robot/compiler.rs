@@ -1,5 +1,6 @@
 //! Running the system's C++ compiler.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
@@ -44,6 +45,17 @@ const FLAGS_IF_KNOWN: &[&str] = &[
 const MODERN: &[&str] = &["-std=gnu++17", "-Wno-narrowing", "-Wno-register"];
 /// A returned local is zeroed only if its copy is not elided.
 const ANCIENT: &[&str] = &["-std=gnu++98", "-fno-elide-constructors"];
+/// A tool that fails with these words has not judged the robot, so no other way to build is tried.
+const MACHINE_TROUBLES: &[&str] = &[
+    "signal terminated program",
+    "No space left on device",
+    "Disk quota exceeded",
+    "Too many open files",
+    "Cannot allocate memory",
+    "out of memory allocating",
+    "virtual memory exhausted",
+    "Resource temporarily unavailable",
+];
 const MAX_MENDINGS: usize = 4;
 const MAX_MESSAGE_LINES: usize = 60;
 
@@ -98,11 +110,14 @@ impl Compiler {
             fs::write(kit.join(name.to_uppercase()), "")?;
             fs::write(kit.join(name), if *name == "car.h" { HEADER } else { "" })?;
         }
-        let is_known = |flag: &&&str| {
-            run(self.command(kit).args(["-Werror", flag, "-fsyntax-only", "-xc++", "os.h"])).is_ok()
-        };
-        let flags: Vec<_> = FLAGS_IF_KNOWN.iter().filter(is_known).chain(FLAGS).copied().collect();
-        fs::write(kit.join("flags"), flags.join(" "))?;
+        let mut known = Vec::new();
+        for &flag in FLAGS_IF_KNOWN {
+            match run(self.command(kit).args(["-Werror", flag, "-fsyntax-only", "-xc++", "os.h"])) {
+                Err(Setback::Rejected(_)) => {}
+                outcome => known.push(outcome.map(|_| flag)?),
+            }
+        }
+        fs::write(kit.join("flags"), [&known, FLAGS].concat().join(" "))?;
         fs::write(kit.join("host.cpp"), HOST)?;
         run(self.command(kit).args(MODERN).args(FLAGS).args(["-O2", "-c", "host.cpp"])).map(drop)
     }
@@ -172,11 +187,18 @@ impl Compiler {
 
 /// All that a tool prints, if it succeeds.
 fn run(command: &mut Command) -> Result<String, Setback> {
-    let output = command.stdin(Stdio::null()).output().map_err(|cause| {
-        Setback::Rejected(format!("cannot run {}: {cause}", command.get_program().display()))
-    })?;
+    let tool = command.get_program().display().to_string();
+    let fault = |cause: &dyn Display| io::Error::other(format!("cannot run {tool}: {cause}"));
+    let output = command.stdin(Stdio::null()).output().map_err(|cause| fault(&cause))?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if output.status.success() { Ok(text) } else { Err(Setback::Rejected(text)) }
+    let trouble =
+        text.lines().find(|line| MACHINE_TROUBLES.iter().any(|words| line.contains(words)));
+    match (output.status.code(), trouble) {
+        (Some(0), _) => Ok(text),
+        (None, _) => Err(fault(&output.status).into()),
+        (_, Some(line)) => Err(fault(&line).into()),
+        (_, None) => Err(Setback::Rejected(text)),
+    }
 }
 
 /// A screenful from the first error on. An old robot can have hundreds of warnings before it.

@@ -11,15 +11,16 @@ use super::source::SourceFile;
 const CURES: &[(&str, &str)] = &[
     ("'MAXCARS'", "const int MAXCARS = MAX_CARS;"),
     ("'FINISH'", "const Stage FINISH = FINISHED;"),
-    (" abs(", "#define abs robots_own_abs"),
-    ("'abs'", "#define abs robots_own_abs"),
 ];
+/// Names of the headers that a robot may have used for things of its own.
+const SHARED_NAMES: &str = "abs vec_mag iround incseg decseg drivers DEGPRAD SFC STARTING_SPEED \
+                            REVERSE_GEAR_LIMIT PRIV_DATA_SIZE";
 
 #[derive(Clone, PartialEq)]
 pub struct Draft {
     /// The user's file, which the compiler's messages are made to name.
     path: String,
-    cures: BTreeSet<&'static str>,
+    cures: BTreeSet<String>,
     text: String,
 }
 
@@ -31,7 +32,7 @@ impl Draft {
     }
 
     pub fn render(&self) -> String {
-        let cures: String = self.cures.iter().flat_map(|cure| [cure, "\n"]).collect();
+        let cures: String = self.cures.iter().flat_map(|cure| [cure.as_str(), "\n"]).collect();
         let path = self.path.replace('\\', r"\\").replace('"', "\\\"");
         format!("{cures}#line 1 \"{path}\"\n{}\n", self.text)
     }
@@ -47,7 +48,9 @@ impl Draft {
             // From the last, so that a change moves nothing that is still to be changed.
             for error in messages.lines().rev().filter(|line| line.contains("error: ")) {
                 let cures = CURES.iter().filter(|(words, _)| error.contains(words));
-                draft.cures.extend(cures.map(|(_, cure)| cure));
+                draft.cures.extend(cures.map(|&(_, cure)| cure.into()));
+                let names = SHARED_NAMES.split(' ').filter(|name| mentions(error, name));
+                draft.cures.extend(names.map(|name| format!("#define {name} robots_own_{name}")));
                 if error.contains("ordered comparison") {
                     draft.compare_with_null(error);
                 }
@@ -65,6 +68,13 @@ impl Draft {
         let rest = self.text.get(at..)?.strip_prefix('>')?;
         (!rest.starts_with('=')).then(|| self.text.replace_range(at..=at, "!="))
     }
+}
+
+fn mentions(error: &str, name: &str) -> bool {
+    let complaint = error.split_once("error: ").map_or(error, |(_, complaint)| complaint);
+    complaint
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .any(|word| word == name)
 }
 
 /// Joins the lines of string literals. In K1999 a tool has broken them, in the middle of numbers.

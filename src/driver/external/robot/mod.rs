@@ -9,11 +9,11 @@ mod compiler;
 mod data;
 mod draft;
 mod entry;
+mod folder;
 mod source;
 mod wire;
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -25,6 +25,7 @@ use super::process::Process;
 use super::{ExternalError, Options, digest, stem};
 use crate::driver::Entrant;
 use data::DataFiles;
+use folder::TemporaryFolder;
 use source::SourceFile;
 
 /// The file and the entry point in `FILE.cpp` or `FILE.cpp:Entry`, if `name` has that form.
@@ -41,6 +42,11 @@ fn is_cpp(path: &Path) -> bool {
     ["cpp", "cc", "cxx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+/// Removes the robots' working folders that runs have left behind on being killed.
+pub fn remove_abandoned_folders() {
+    folder::remove_abandoned(&env::temp_dir());
+}
+
 /// Compiles the robot in `file`, unless that has been done before.
 pub fn load(
     file: &Path,
@@ -54,7 +60,8 @@ pub fn load(
     let data = DataFiles::find(&source, &build.includes)?;
     let name = entry.map_or_else(|| stem(file), str::to_owned);
     let fingerprint = digest([&build.content, &symbols[0], &data.digest()]);
-    let robot = Robot { program: build.program, symbols, data, source: file.into() };
+    let files = build.included.into_iter().chain(data.named_files()).chain([file.into()]).collect();
+    let robot = Robot { program: build.program, symbols, data, files };
     Ok(External::entrant(name, fingerprint, robot, options))
 }
 
@@ -63,21 +70,19 @@ struct Robot {
     /// The host's arguments.
     symbols: Vec<String>,
     data: DataFiles,
-    source: PathBuf,
+    files: Vec<PathBuf>,
 }
 
 impl Program for Robot {
     fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError> {
-        let private = Permissions::from_mode(0o700);
-        let folder =
-            tempfile::Builder::new().prefix("chicane-robot-").permissions(private).tempdir()?;
+        let folder = TemporaryFolder::new(&env::temp_dir(), 0o700)?;
         self.data.copy_to(folder.path())?;
         let mut command = Command::new(&self.program);
-        command.args(&self.symbols).current_dir(&folder);
+        command.args(&self.symbols).current_dir(folder.path());
         Ok(Box::new(wire::Wire::new(Process::spawn(command, log)?, folder)))
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        vec![self.source.clone()]
+        self.files.clone()
     }
 }

@@ -6,14 +6,15 @@
 use std::f64::consts::TAU;
 
 use glam::DVec2;
-use tempfile::TempDir;
 
+use super::folder::TemporaryFolder;
+use crate::driver::Failure;
 use crate::driver::external::deadline::{Deadline, ExchangeError};
-use crate::driver::external::entrant::{Dialogue, own_seed};
+use crate::driver::external::entrant::{Dialogue, own_seed, race_laps};
 use crate::driver::external::process::Process;
 use crate::sim::model::GRAVITY;
 use crate::sim::{Car, Controls, PitOrder, PitPhase, Situation, Stage, Status};
-use crate::track::Track;
+use crate::track::{self, Track};
 
 /// Robots size their arrays by it.
 const MAX_CARS: usize = 32;
@@ -24,12 +25,12 @@ const BRAKING: f64 = -5.0;
 pub struct Wire {
     process: Process,
     /// The robot's working folder, which is removed after its process has ended.
-    _folder: TempDir,
+    _folder: TemporaryFolder,
     message: Message,
 }
 
 impl Wire {
-    pub fn new(process: Process, folder: TempDir) -> Self {
+    pub fn new(process: Process, folder: TemporaryFolder) -> Self {
         Self { process, _folder: folder, message: Message(Vec::new()) }
     }
 
@@ -59,7 +60,7 @@ impl Wire {
 impl Dialogue for Wire {
     fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError> {
         if situation.cars.len() > MAX_CARS {
-            return Err(ExchangeError::Driver(crate::driver::Failure(format!(
+            return Err(ExchangeError::Driver(Failure(format!(
                 "a RARS robot races in fields of up to {MAX_CARS} cars"
             ))));
         }
@@ -86,6 +87,13 @@ impl Message {
         self.0.extend(values.map(Into::into));
     }
 
+    fn text(&mut self, text: &str) {
+        let mut bytes = [0; NAME_BYTES];
+        let length = text.floor_char_boundary(NAME_BYTES - 1);
+        bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
+        self.put(bytes);
+    }
+
     fn settings(&mut self, &Situation { me, settings, .. }: &Situation) {
         let stage = match settings.stage {
             Stage::Qualifying => 1,
@@ -94,16 +102,22 @@ impl Message {
         };
         let (id, surface) = (me.entry as u32, u8::from(settings.surface).into());
         let seed = own_seed(me, settings);
-        self.put([id, stage, seed, surface, settings.entries as u32, settings.laps]);
+        self.put([id, stage, seed, surface, settings.entries as u32]);
+        let briefing = &settings.briefing;
+        self.put([race_laps(settings)]);
+        self.put([briefing.qualifying_laps, briefing.practice_laps].map(Option::unwrap_or_default));
+        self.put([briefing.miles.unwrap_or(0.0).round(), settings.traction_seed.is_some().into()]);
+        self.put([briefing.record_mph.unwrap_or(0.0) / track::mph(1.0)]);
+        for entry in 0..settings.entries {
+            self.text(briefing.names.get(entry).map_or("", String::as_str));
+        }
     }
 
     fn track(&mut self, track: &Track) {
-        let mut name = [0; NAME_BYTES];
-        name[..NAME_BYTES - 1].iter_mut().zip(track.name().bytes()).for_each(|(to, of)| *to = of);
-        self.put(name);
+        self.text(track.name());
         let (segments, pit) = (track.segments(), track.pit());
         self.put([segments.len() as f64, track.width(), track.length()]);
-        self.put([pit.side, pit.entry, pit.exit, pit.speed]);
+        self.put([pit.side, pit.entry, pit.exit, pit.speed, pit.start]);
         self.wall(track, 0.0);
         self.wall(track, track.width());
         self.0.extend(segments.iter().map(|segment| segment.end_distance));
@@ -129,7 +143,7 @@ impl Message {
     }
 
     fn own_car(&mut self, situation: &Situation) {
-        let Situation { me, track, time, .. } = *situation;
+        let Situation { me, track, time, settings, .. } = *situation;
         let Car { road, timing, .. } = me;
         self.put([me.speed, road.cross_speed, road.to_left, road.to_right]);
         self.put([road.to_end, road.distance]);
@@ -142,7 +156,7 @@ impl Message {
         self.put([time, timing.first_crossing, timing.last_lap]);
         self.put(lap_speeds(me, track));
         self.put([timing.behind_leader]);
-        self.put([timing.laps_done, situation.laps_to_go()]);
+        self.put([timing.laps_done, race_laps(settings) as i32 - timing.laps_done]);
         self.put([road.segment as u32, me.place as u32, me.slot as u32]);
         self.put([situation.is_starting(), road.backward, me.dead_ahead, timing.has_just_crossed]);
         self.put([me.pit.phase == PitPhase::GoingOut, me.pit.phase == PitPhase::GoingIn]);
@@ -173,6 +187,8 @@ impl Message {
         self.put([car.speed, car.acceleration.x / GRAVITY, car.fuel, car.timing.laps_done.into()]);
         self.put([car.damage, car.road.segment as u32, car.status.code().into()]);
         self.put([car.pit.is_on_lane, car.pit.is_rejoining, car.status == Status::InPitBox]);
+        self.put([car.timing.has_finished.into(), car.road.distance, car.alpha]);
+        self.put([car.pit.stops, car.place as u32]);
     }
 }
 
