@@ -5,6 +5,7 @@ mod external;
 mod learn;
 mod racer;
 mod racing;
+mod released;
 mod replay;
 mod scratch;
 mod season;

@@ -27,8 +27,8 @@ enum Action {
     /// Measure tracks, and say what is wrong with them
     ///
     /// A file that cannot be read fails the check. A track that does not close, crosses itself, has
-    /// an inner radius of 0 or less, or has a pit lane that cannot work gets a warning: it can be
-    /// raced, as it can in RARS.
+    /// an inner radius of 0 or less, or has a pit lane that cannot work gets a warning. It can
+    /// still be raced, unless its ends are more than the road's width apart.
     Check {
         /// Tracks, or folders of them
         #[arg(value_name = "TRACK", required = true)]
@@ -86,10 +86,13 @@ fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow
     }
 
     let (mut reports, mut failures) = (Vec::new(), Vec::new());
-    for track in tracks.load_each(names) {
-        match track {
-            Ok(track) => reports.push(Report::of(&track)),
-            Err(error) => failures.push(error.to_string()),
+    for name in names {
+        let sources = tracks.catalogue().find_all(name);
+        for source in sources.map_err(|error| failures.push(error.to_string())).iter().flatten() {
+            match source.load() {
+                Ok(track) => reports.push(Report::of(&track)),
+                Err(error) => failures.push(error.to_string()),
+            }
         }
     }
     if json {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::sim::{MAX_CARS, Settings, Simulator};
+use crate::sim::{Edition, MAX_CARS, Settings, Simulator};
 use crate::text::entry_label;
 use crate::track::Track;
 
@@ -17,6 +17,8 @@ pub struct Header {
     pub seed: Option<u64>,
     /// The drivers, by entry.
     pub names: Vec<String>,
+    #[serde(default = "Edition::first")]
+    pub(super) rules: Edition,
 }
 
 impl Header {
@@ -29,6 +31,7 @@ impl Header {
                 .iter()
                 .map(|name| name.as_ref().chars().take(MAX_NAME).collect())
                 .collect(),
+            rules: Edition::Current,
         }
     }
 

@@ -46,4 +46,4 @@ pub use observer::Live;
 pub use recorder::Recorder;
 pub use sample::{Sample, State};
 pub use store::{Extent, Replay};
-pub use verify::{Verdict, verify};
+pub use verify::{ChangedRule, Verdict, verify};

@@ -55,7 +55,8 @@ impl Observer {
         self.events.clear();
         for car in sim.cars().iter().filter(|car| car.status != Status::Absent) {
             let before = self.samples[car.entry];
-            let progress = self.odometers[car.entry].read(track, car.position);
+            let progress = self.odometers[car.entry].read(track, car.position)
+                - f64::from(car.timing.void_laps) * track.length();
             let laps =
                 if before.has_finished { before.laps } else { car.timing.laps_done.max(0) as u32 };
             self.samples[car.entry] =

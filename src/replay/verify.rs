@@ -8,13 +8,15 @@ use super::observer::{Event, EventKind, Observer};
 use super::packing::{self, Request};
 use super::sample::{COLUMNS, Row};
 use super::{Defect, Header, ReplayError};
-use crate::sim::{Controls, Simulator};
+use crate::sim::{Controls, Edition, Simulator};
 
 /// What came of driving the simulator with a replay's controls. Ticks count from 0.
 #[derive(Debug)]
 pub enum Verdict {
     /// Every frame and lap time came out as recorded. This is the simulator at the end.
     Genuine(Box<Simulator>),
+    /// The same under the older rules that it was recorded with. Today's give another race.
+    RuleChanged(Box<Simulator>, ChangedRule),
     /// `tick` is `None` if the cars differ on the grid.
     Differs { tick: Option<u64>, entry: usize, name: String, detail: String },
     /// The ticks that there are agree, but the session was not over.
@@ -23,12 +25,61 @@ pub enum Verdict {
     RunsOn { ticks: u64 },
 }
 
+/// The first rule by which an old replay's race would not be run as it was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ChangedRule {
+    /// Its track is refused.
+    OpenTrack,
+    /// A lap does not count.
+    Lap {
+        /// The tick on which it ended.
+        tick: u64,
+    },
+    /// Cars touch that did not, or the reverse.
+    Contact {
+        /// The first tick on which they do.
+        tick: u64,
+    },
+}
+
+impl fmt::Display for ChangedRule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::OpenTrack => write!(formatter, "a track that does not close is no longer raced"),
+            Self::Lap { tick } => {
+                write!(formatter, "the lap that ends on tick {tick} is too short to count now")
+            }
+            Self::Contact { tick } => write!(
+                formatter,
+                "contact no longer depends on how the road is cut into segments, which gives \
+                 another race from tick {tick} on"
+            ),
+        }
+    }
+}
+
+impl Verdict {
+    /// The simulator at the end, if the result stands: it is genuine, and its laps were driven.
+    pub fn result(&self) -> Option<&Simulator> {
+        match self {
+            Self::Genuine(sim) | Self::RuleChanged(sim, ChangedRule::Contact { .. }) => Some(sim),
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Genuine(sim) => write!(
                 formatter,
                 "the result is genuine: all {} ticks follow from the recorded controls",
+                sim.tick()
+            ),
+            Self::RuleChanged(sim, rule) => write!(
+                formatter,
+                "a rule has changed since this was recorded: {rule}. Under the rules of its time, \
+                 all {} ticks follow from the recorded controls",
                 sim.tick()
             ),
             Self::Differs { tick, entry, name, detail } => {
@@ -50,8 +101,13 @@ impl fmt::Display for Verdict {
 /// Runs the session of a replay file again from its controls, reading it as it goes.
 pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
     let (mut reader, header) = Reader::open(path)?;
-    let mut sim = Simulator::new(header.track.clone().into(), header.settings.clone())
+    let start =
+        |rules| Simulator::under(rules, header.track.clone().into(), header.settings.clone());
+    let mut sim = start(header.rules)
         .map_err(|error| Defect::Damaged { offset: 0, cause: error.to_string() }.of(path))?;
+    // An old race is also run under today's rules, for as long as they make no difference.
+    let mut today = (header.rules != Edition::Current)
+        .then(|| start(Edition::Current).map_err(|_| ChangedRule::OpenTrack));
     let mut observer = Observer::new(&sim);
     let cars = header.names.len();
     while reader.advance()? {
@@ -68,6 +124,12 @@ pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
             } else if frame > 0 {
                 run_tick(&mut sim, requests, &events);
                 observer.observe(&sim);
+                if let Some(Ok(twin)) = &mut today {
+                    run_tick(twin, requests, &events);
+                    if let Some(rule) = changed_rule(&sim, twin) {
+                        today = Some(Err(rule));
+                    }
+                }
             }
             if let Some((entry, detail)) = difference(&observer, rows, &events) {
                 let (tick, name) = (frame.checked_sub(1), header.names[entry].clone());
@@ -75,12 +137,23 @@ pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
             }
         }
     }
-    let verdict = if reader.is_whole && sim.is_over() {
-        Verdict::Genuine(Box::new(sim))
-    } else {
-        Verdict::CutShort { ticks: sim.tick() }
+    let verdict = match today {
+        _ if !reader.is_whole || !sim.is_over() => Verdict::CutShort { ticks: sim.tick() },
+        Some(Err(rule)) => Verdict::RuleChanged(Box::new(sim), rule),
+        _ => Verdict::Genuine(Box::new(sim)),
     };
     Ok((header, verdict))
+}
+
+/// The rule by which the last tick came out otherwise `today`, if it did.
+fn changed_rule(then: &Simulator, today: &Simulator) -> Option<ChangedRule> {
+    let tick = then.tick() - 1;
+    then.cars().iter().zip(today.cars()).find_map(|(then, today)| {
+        if then.timing.laps_done != today.timing.laps_done {
+            return Some(ChangedRule::Lap { tick });
+        }
+        (then.position != today.position).then_some(ChangedRule::Contact { tick })
+    })
 }
 
 fn run_tick(sim: &mut Simulator, requests: &[Request], events: &[Event]) {

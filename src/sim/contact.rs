@@ -3,52 +3,80 @@
 use glam::DVec2;
 
 use super::model::{CAR_LENGTH, CAR_WIDTH, GRAVITY};
-use super::{Car, PitPhase, Stage, Status};
+use super::{Car, Edition, PitPhase, Stage, Status};
 use crate::track::Track;
 
 /// Cars further apart than their diagonal cannot touch.
 const REACH_SQUARED: f64 = CAR_LENGTH * CAR_LENGTH + CAR_WIDTH * CAR_WIDTH;
 /// A smaller overlap is what rounding leaves of cars that were just parted.
 const MIN_OVERLAP: f64 = 1e-9;
+/// In RARS a car never hits one in the segment behind its own. That is kept where the road's radius
+/// changes, for overlaps of up to this many feet, so that races stay those of the original.
+const MAX_GRAZE: f64 = 2.0;
 /// Cars that lean on each other touch on tick after tick. A pause this long ends such a contact.
 const CONTACT_SECONDS: f64 = 1.0;
 
-/// Takes each car against those in its own segment and the next, in entry order.
+/// What contact depends on besides the cars.
+pub(super) struct Scene<'a> {
+    pub track: &'a Track,
+    pub stage: Stage,
+    pub edition: Edition,
+    pub time: f64,
+}
+
+/// Takes each car against every other, in entry order.
 #[inline(always)]
-pub(super) fn resolve(cars: &mut [Car], track: &Track, stage: Stage, time: f64) {
+pub(super) fn resolve(cars: &mut [Car], scene: &Scene) {
     for entry in 0..cars.len() {
         if cars[entry].status != Status::Absent {
-            take_turn(cars, entry, track.segments().len(), stage, time);
+            take_turn(cars, entry, scene);
         }
         cars[entry].movie_position = cars[entry].position;
     }
 }
 
-fn take_turn(cars: &mut [Car], entry: usize, segment_count: usize, stage: Stage, time: f64) {
+fn take_turn(cars: &mut [Car], entry: usize, scene: &Scene) {
     let (before, rest) = cars.split_at_mut(entry);
     let Some((car, after)) = rest.split_first_mut() else { return };
-    let segment = car.road.segment;
-    let next = if segment + 1 == segment_count { 0 } else { segment + 1 };
+    let segments = scene.track.segments();
+    let in_sight = segments[car.road.segment].stretches;
     let mut lookout = Lookout::new(car);
     car.dead_ahead = false;
     for others in [before, after] {
         for other in others {
-            if (other.road.segment != segment && other.road.segment != next) || !other.is_running()
-            {
-                continue;
-            }
             let offset = other.position - car.position;
             let range_squared = offset.length_squared();
-            if range_squared > lookout.range_squared {
+            if range_squared > lookout.range_squared || !other.is_running() {
                 continue;
             }
-            car.dead_ahead = car.dead_ahead || lookout.sees(car, other, offset);
-            if range_squared <= REACH_SQUARED && hit(car, other, stage) {
-                count_contact(car, other, time);
+            if !car.dead_ahead && in_sight.contains(&segments[other.road.segment].stretches[0]) {
+                car.dead_ahead = lookout.sees(car, other, offset);
+            }
+            if range_squared <= REACH_SQUARED && hit(car, other, scene) {
                 lookout.set_speed(car.velocity.length());
-                lookout.range_squared = lookout.range_squared.max(REACH_SQUARED);
             }
         }
+    }
+}
+
+impl Scene<'_> {
+    /// Whether the rules take notice of an `overlap` of two cars, of which `car` is the faster.
+    fn counts(&self, car: &Car, other: &Car, overlap: f64) -> bool {
+        let track = self.track;
+        if self.edition == Edition::First {
+            let next = (car.road.segment + 1) % track.segments().len();
+            return [car.road.segment, next].contains(&other.road.segment);
+        }
+        let [own, others] = [car, other].map(|car| track.segments()[car.road.segment].stretches);
+        let is_behind_joint = others[1] == own[0] && !own.contains(&others[0]);
+        let is_graze = overlap <= MAX_GRAZE && car.position.distance(other.position) > CAR_WIDTH;
+        if is_behind_joint && is_graze {
+            return false;
+        }
+        // Roads that cross are further apart along the track than the two sides of a hairpin.
+        let neighbourhood = 2.0 * (track.width() + REACH_SQUARED.sqrt());
+        let apart = libm::remainder(other.road.distance - car.road.distance, track.length());
+        apart.abs() <= neighbourhood
     }
 }
 
@@ -69,7 +97,6 @@ impl Touches {
     }
 }
 
-#[cold]
 fn count_contact(car: &mut Car, other: &mut Car, time: f64) {
     if car.touches.add(other.entry, time) | other.touches.add(car.entry, time) {
         car.contacts += 1;
@@ -116,7 +143,7 @@ impl Lookout {
 
 /// Parts the cars if `car` has run into `other`, and says whether it had.
 #[inline(never)]
-fn hit(car: &mut Car, other: &mut Car, stage: Stage) -> bool {
+fn hit(car: &mut Car, other: &mut Car, scene: &Scene) -> bool {
     if car.velocity.length_squared() < other.velocity.length_squared() {
         return false;
     }
@@ -124,9 +151,10 @@ fn hit(car: &mut Car, other: &mut Car, stage: Stage) -> bool {
     let Some(towards) = offset.try_normalize() else { return false };
     let overlap =
         parting_distance(car.body_direction(), other.body_direction(), towards) - offset.length();
-    if overlap <= MIN_OVERLAP {
+    if overlap <= MIN_OVERLAP || !scene.counts(car, other, overlap) {
         return false;
     }
+    count_contact(car, other, scene.time);
 
     let (own, others) = (car.velocity.dot(towards), other.velocity.dot(towards));
     let closing = own - others;
@@ -138,7 +166,7 @@ fn hit(car: &mut Car, other: &mut Car, stage: Stage) -> bool {
     other.position += towards * (overlap / 2.0);
 
     let harm = 100.0 * (closing * (1.0 - restitution)).powi(2) - 10.0;
-    if harm > 0.0 && car.pit.phase == PitPhase::None && stage != Stage::Practice {
+    if harm > 0.0 && car.pit.phase == PitPhase::None && scene.stage != Stage::Practice {
         car.damage = car.damage.saturating_add((harm / 2.0) as u32);
         other.damage = other.damage.saturating_add((harm / 4.0) as u32);
     }

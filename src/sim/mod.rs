@@ -25,6 +25,7 @@
 mod car;
 mod contact;
 mod control;
+mod edition;
 mod grid;
 pub mod math;
 pub mod model;
@@ -43,6 +44,7 @@ use std::sync::Arc;
 
 pub use car::{Car, Retirement, RoadPosition, Status};
 pub use control::{Controls, PitOrder};
+pub(crate) use edition::Edition;
 pub use model::Surface;
 pub use nearby::{MAX_NEARBY, Neighbour};
 pub use pit::{Pit, PitPhase};
@@ -63,6 +65,7 @@ const RUN_OUT_TICKS: u32 = 50;
 pub struct Simulator {
     track: Arc<Track>,
     settings: Settings,
+    edition: Edition,
     cars: Vec<Car>,
     /// The entries that started, from the leader back.
     order: Vec<usize>,
@@ -78,7 +81,18 @@ pub struct Simulator {
 impl Simulator {
     /// Puts the cars on the grid.
     pub fn new(track: Arc<Track>, settings: Settings) -> Result<Self, SetupError> {
+        Self::under(Edition::Current, track, settings)
+    }
+
+    pub(crate) fn under(
+        edition: Edition,
+        track: Arc<Track>,
+        settings: Settings,
+    ) -> Result<Self, SetupError> {
         settings.validate()?;
+        if edition != Edition::First {
+            track.check_closed()?;
+        }
         Ok(Self {
             cars: grid::line_up(&track, &settings)?,
             order: settings.grid.clone(),
@@ -90,6 +104,7 @@ impl Simulator {
             ticks_run_out: 0,
             track,
             settings,
+            edition,
         })
     }
 
@@ -98,7 +113,10 @@ impl Simulator {
     pub fn observe(&mut self) {
         for car in self.cars.iter_mut().filter(|car| car.is_running()) {
             if let Some(overshoot) = observe::measure(car, &self.track) {
-                self.flag.count_crossing(car, self.time - overshoot, &self.track, &self.settings);
+                let time = self.time - overshoot;
+                if self.edition == Edition::First || observe::accept_lap(car, time, &self.track) {
+                    self.flag.count_crossing(car, time, &self.track, &self.settings);
+                }
             }
             observe::watch_progress(car);
         }
@@ -161,7 +179,8 @@ impl Simulator {
             is_everyone_done &= car.is_done();
         }
         if has_traffic {
-            contact::resolve(&mut self.cars, track, settings.stage, self.time);
+            let (stage, edition, time) = (settings.stage, self.edition, self.time);
+            contact::resolve(&mut self.cars, &contact::Scene { track, stage, edition, time });
             order::sort(&mut self.order, &mut self.cars);
         }
         self.tick += 1;

@@ -35,19 +35,17 @@ impl List {
         let forward = if me.speed > 0.0 { me.velocity / me.speed } else { DVec2::X };
         let range = me.speed * me.speed * (0.5 / GRAVITY) + 100.0;
         let rearmost = if me.side_vision { -CAR_LENGTH } else { 0.0 };
-        let segment_behind =
-            if me.road.segment == 0 { track.segments().len() - 1 } else { usize::MAX };
         let lap = track.length();
+        let behind_line = lap - CAR_LENGTH;
 
         let mut nearest = [(f64::INFINITY, me); MAX_NEARBY];
         let mut count = 0;
         for other in cars {
             let mut ahead = other.road.distance - me.road.distance;
-            if other.road.segment == segment_behind {
-                ahead -= lap;
-            }
             if ahead < -CAR_LENGTH {
                 ahead += lap;
+            } else if ahead >= behind_line && sees_across_line(me, other, track) {
+                ahead -= lap;
             }
             if ahead > range
                 || ahead < -CAR_LENGTH
@@ -83,4 +81,12 @@ impl List {
         }
         &self.0[..count]
     }
+}
+
+/// As in RARS, a car just behind the finish line is seen from just beyond it only if the straight
+/// or arc with the line on it begins between the two.
+#[cold]
+fn sees_across_line(me: &Car, other: &Car, track: &Track) -> bool {
+    let stretch = |segment: usize| track.segments()[segment].stretches[0];
+    stretch(me.road.segment) == stretch(0) && stretch(other.road.segment) != stretch(0)
 }

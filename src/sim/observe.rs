@@ -9,12 +9,19 @@ const BACKWARD_TICKS: u32 = 100;
 /// A car retires unless it gains this many feet in this many ticks (60 s).
 const STALL_DISTANCE: f64 = 50.0;
 const STALL_TICKS: u32 = (60.0 / TICK) as u32 + 1;
+/// Feet a second. The engine gives out at about 250.
+const MAX_LAP_SPEED: f64 = 400.0;
+/// Grass shortens a lap a little. One under this share of the shortest on the road was not driven.
+const MIN_LAP_SHARE: f64 = 0.5;
 
 /// What the marshals remember of a car.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Watch {
     /// Whether the next sight of the car beyond the line counts as a crossing.
     is_armed: bool,
+    /// When the lap began, unless the car was put down since, and its speeds on every tick of it.
+    lap_start: Option<f64>,
+    speed_sum: f64,
     backward_ticks: u32,
     /// Distance round the track that, unlike a car's `distance`, never wraps.
     progress: f64,
@@ -88,12 +95,32 @@ pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
     overshoot
 }
 
+/// Whether a car that crossed the line at `time` has driven the lap. If not, the lap goes on.
+#[cold]
+pub(super) fn accept_lap(car: &mut Car, time: f64, track: &Track) -> bool {
+    let watch = &mut car.watch;
+    let is_driven = watch.lap_start.is_none_or(|start| {
+        (time - start) * MAX_LAP_SPEED >= track.length()
+            && watch.speed_sum * TICK >= MIN_LAP_SHARE * track.shortest_lap()
+    });
+    if is_driven {
+        (watch.lap_start, watch.speed_sum) = (Some(time), 0.0);
+    } else {
+        watch.progress -= track.length();
+        watch.progress_base -= track.length();
+        car.timing.has_just_crossed = false;
+        car.timing.void_laps += 1;
+    }
+    is_driven
+}
+
 /// Counts a running car's ticks spent backward or stalled.
 #[inline(always)]
 pub(super) fn watch_progress(car: &mut Car) {
     let watch = &mut car.watch;
     watch.backward_ticks = if car.road.backward { watch.backward_ticks + 1 } else { 0 };
     watch.ticks_since_milestone += 1;
+    watch.speed_sum += car.speed;
     if watch.progress >= watch.milestone {
         watch.milestone = watch.progress + STALL_DISTANCE;
         watch.ticks_since_milestone = 0;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Surface;
 use super::model::TANK;
+use crate::track::OpenTrack;
 
 /// RARS takes 32.
 pub const MAX_CARS: usize = 64;
@@ -75,6 +76,8 @@ pub enum SetupError {
     Grid,
     #[error("a grid of {cars} cars is {needed_ft} ft long, and {track} has only {length_ft:.0} ft")]
     GridTooLong { cars: usize, needed_ft: f64, track: String, length_ft: f64 },
+    #[error(transparent)]
+    OpenTrack(#[from] OpenTrack),
 }
 
 impl Settings {

@@ -9,6 +9,8 @@ use crate::track::{FEET_PER_MILE, Track};
 pub struct Timing {
     /// −1 until the line is first crossed. It alone still counts after the car has finished.
     pub laps_done: i32,
+    /// Crossings that did not count, because the car had not driven the lap.
+    pub(crate) void_laps: u32,
     /// Whether the car was seen to cross the line on this tick.
     pub has_just_crossed: bool,
     pub has_finished: bool,
@@ -33,6 +35,7 @@ impl Default for Timing {
     fn default() -> Self {
         Self {
             laps_done: -1,
+            void_laps: 0,
             has_just_crossed: false,
             has_finished: false,
             first_crossing: 0.0,

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Track, TrackError};
-use crate::files::FileError;
+use super::{MAX_FILE_BYTES, Track, TrackError, trk};
+use crate::files::{self, FileError};
 use crate::text;
 
 macro_rules! built_in {
@@ -43,6 +43,19 @@ impl Source {
             Self::BuiltIn { name, .. } => (*name).to_owned(),
             Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         }
+    }
+
+    /// Whether this is a file that only holds a place, as RARS's `random.trk` does: one of that
+    /// name with no track in it, or one with nothing but `#` comments.
+    pub fn is_placeholder(&self) -> bool {
+        let Self::File(path) = self else { return false };
+        let Ok(bytes) = files::read_limited(path, MAX_FILE_BYTES) else { return false };
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let mut lines = trk::lines(&text).map(|(line, _)| line.trim_start()).peekable();
+        if self.name().eq_ignore_ascii_case("random.trk") {
+            return lines.all(trk::is_title);
+        }
+        lines.peek().is_some() && lines.all(|line| line.starts_with('#'))
     }
 
     pub fn load(&self) -> Result<Track, TrackError> {

@@ -1,16 +1,10 @@
 //! What a track's author should know about it.
 
-use std::f64::consts::TAU;
-
 use serde::Serialize;
 
 use super::{Track, outline};
 
-/// A smaller miss than this, in feet or degrees, is rounding in the file.
-const CLOSED_FEET: f64 = 0.1;
-const CLOSED_DEGREES: f64 = 0.05;
-
-/// A track's measurements and flaws. Tracks with warnings can still be raced, as they can in RARS.
+/// A track's measurements and flaws.
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub track: String,
@@ -24,54 +18,36 @@ pub struct Report {
 }
 
 impl Report {
+    /// Measures and checks a track.
     pub fn of(track: &Track) -> Self {
-        let segments = track.segments();
-        let (start, end) = (segments[0].start, segments[segments.len() - 1].end);
-        let gap_ft = start.position.distance(end.position);
-        let turned = end.heading - start.heading;
-        let skew = (turned - TAU * (turned / TAU).round()).to_degrees();
-
-        let mut warnings = Vec::new();
-        if gap_ft > CLOSED_FEET || skew.abs() > CLOSED_DEGREES {
-            let (miss, ahead) = (end.position - start.position, start.direction());
-            let (along, across) = (miss.dot(ahead), ahead.perp_dot(miss));
-            warnings.push(format!(
-                "does not close: it ends {gap_ft:.2} ft from its start ({:.2} ft {}, {:.2} ft to \
-                 the {}), pointing {:.2}° too far {}",
-                along.abs(),
-                if along > 0.0 { "past it" } else { "short" },
-                across.abs(),
-                side(across),
-                skew.abs(),
-                side(skew),
-            ));
-        }
-        if let Some((first, second)) = outline::meeting(track, 0.0) {
-            warnings.push(format!("crosses itself: segments {} and {}", first + 1, second + 1));
-        }
-        for (segment, number) in segments.iter().zip(1..) {
-            if !segment.is_straight() && segment.inner_radius <= 0.0 {
-                warnings.push(format!(
-                    "segment {number} has an inner radius of {:.1} ft: a left turn's radius is that \
-                     of its outer wall, and must exceed the width",
-                    segment.inner_radius
-                ));
-            }
-        }
-        if let Some(defect) = track.pit().defect(track.length()) {
-            warnings.push(format!("the pit lane cannot work: {defect}"));
-        }
+        let crossing = outline::meeting(track, 0.0).map(|(first, second)| {
+            format!("crosses itself: segments {} and {}", first + 1, second + 1)
+        });
         Self {
             track: track.name().to_owned(),
-            segments: segments.len(),
+            segments: track.segments().len(),
             width_ft: track.width(),
             length_ft: track.length(),
-            gap_ft,
-            warnings,
+            gap_ft: track.wall_gap(),
+            warnings: track.defects().chain(crossing).collect(),
         }
     }
 }
 
-fn side(leftwards: f64) -> &'static str {
-    if leftwards > 0.0 { "left" } else { "right" }
+impl Track {
+    /// What is wrong with the track, worst first. A crossing is no defect, since cars pass there.
+    pub fn defects(&self) -> impl Iterator<Item = String> {
+        let pinched = (self.segments.iter().zip(1..))
+            .filter(|(segment, _)| !segment.is_straight() && segment.inner_radius <= 0.0)
+            .map(|(segment, number)| {
+                format!(
+                    "segment {number} has an inner radius of {:.1} ft: a left turn's radius is that \
+                     of its outer wall, and must exceed the width",
+                    segment.inner_radius
+                )
+            });
+        let pit = self.pit().defect(self.length);
+        let pit = pit.map(|defect| format!("the pit lane cannot work: {defect}"));
+        self.describe_gap().into_iter().chain(pinched).chain(pit)
+    }
 }

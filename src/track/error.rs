@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::OpenTrack;
 use crate::files::FileError;
 
 /// A track that cannot be found, read or understood.
@@ -10,6 +11,8 @@ use crate::files::FileError;
 pub enum TrackError {
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    Open(#[from] OpenTrack),
     #[error("{}: {fault}", path.display())]
     Bad { path: PathBuf, fault: Fault },
     #[error("no track is called '{name}'; {}", match nearest {

@@ -12,6 +12,7 @@
 
 mod catalogue;
 mod check;
+mod closure;
 mod error;
 mod generate;
 mod layout;
@@ -28,6 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use catalogue::{Catalogue, Source};
 pub use check::Report;
+pub use closure::OpenTrack;
 pub use error::{Fault, TrackError};
 pub use generate::generate;
 pub use layout::{Layout, MAX_LENGTH, MAX_SEGMENTS, Shape};
@@ -49,6 +51,8 @@ pub struct Track {
     layout: Layout,
     segments: Vec<Segment>,
     length: f64,
+    /// A slip in its file that would explain why it does not close.
+    misreading: Option<String>,
 }
 
 impl Track {
@@ -63,7 +67,8 @@ impl Track {
             (start, distance) = (segment.end, segment.end_distance);
             segments.push(segment);
         }
-        Ok(Self { name: name.into(), length: layout.length(), layout, segments })
+        segment::number_stretches(&mut segments);
+        Ok(Self { name: name.into(), length: layout.length(), layout, segments, misreading: None })
     }
 
     /// Reads a `.trk` or `.trx` file.
@@ -76,8 +81,13 @@ impl Track {
     /// Reads the content of a track file, in the format that its `name` ends with.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Fault> {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let is_xml = name.to_lowercase().ends_with(".trx");
-        Self::new(name, if is_xml { trx::parse(&text) } else { trk::parse(&text) }?)
+        if name.to_lowercase().ends_with(".trx") {
+            return Self::new(name, trx::parse(&text)?);
+        }
+        let (layout, other_readings) = trk::parse(&text)?;
+        let mut track = Self::new(name, layout)?;
+        track.note_misreading(other_readings);
+        Ok(track)
     }
 
     /// The file's name without its folder, such as `kidney.trk`.
@@ -109,6 +119,15 @@ impl Track {
 
     pub fn pit(&self) -> &PitLane {
         &self.layout.pit
+    }
+
+    /// No way round that stays on the road is shorter than this: the inside of every turn.
+    pub(crate) fn shortest_lap(&self) -> f64 {
+        let inside = |segment: &Segment| {
+            let scale = if segment.is_straight() { 1.0 } else { segment.inner_radius.max(0.0) };
+            scale * segment.shape.size
+        };
+        self.segments.iter().map(inside).sum::<f64>() - self.wall_gap()
     }
 
     /// The laps in a race of `miles`: the fewest that go further.

@@ -41,6 +41,8 @@ pub struct Segment {
     pub end_distance: f64,
     /// Feet of centre line for each unit of the shape's size.
     pub scale: f64,
+    /// The number of the whole straight or arc that this is a piece of, and that of the next.
+    pub(crate) stretches: [usize; 2],
     width: f64,
     end_direction: DVec2,
     /// Angles to the end lie above this, and within a full turn of it.
@@ -58,6 +60,22 @@ pub struct Measure {
     pub direction: DVec2,
 }
 
+/// Gives neighbours of one radius one number, so that it does not matter how a road is cut.
+pub(super) fn number_stretches(segments: &mut [Segment]) {
+    let mut radii = segments.iter().rev().filter(|segment| segment.shape.size > 0.0);
+    let mut radius = radii.next().map_or(0.0, |last| last.shape.radius);
+    let mut count = 0;
+    for segment in &mut *segments {
+        if segment.shape.size > 0.0 && segment.shape.radius != radius {
+            (count, radius) = (count + 1, segment.shape.radius);
+        }
+        segment.stretches = [count, count + 1];
+    }
+    for segment in segments {
+        segment.stretches = segment.stretches.map(|number| number % count.max(1));
+    }
+}
+
 impl Segment {
     pub(super) fn new(shape: Shape, width: f64, start: Pose, start_distance: f64) -> Self {
         let turn = if shape.is_straight() { 0.0 } else { shape.radius.signum() };
@@ -72,6 +90,7 @@ impl Segment {
             length,
             end_distance: start_distance + length,
             scale: Shape { size: 1.0, ..shape }.length(width),
+            stretches: [0; 2],
             width,
             end_direction: DVec2::ZERO,
             lowest_angle: if shape.size > 3.0 * FRAC_PI_2 {

@@ -8,23 +8,23 @@ use nom::number::complete::double;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::{Fault, Layout, PitLane, Pose, Shape, layout};
+use super::{Fault, Layout, MAX_SEGMENTS, PitLane, Pose, Shape, layout};
 
 /// A file's angles are in degrees if its first arc is at least this large.
 const DEGREES_FROM: f64 = 5.0;
 
-pub(super) fn parse(text: &str) -> Result<Layout, Fault> {
-    let text = text.replace("\r\n", "\n");
-    let lines = text.trim_end_matches('\x1a').split(['\n', '\r']).zip(1..);
-    let lines = lines.filter(|(line, _)| !line.trim().is_empty());
-    let mut rows = Rows { lines: lines.skip_while(|(line, _)| is_title(line)).peekable(), line: 0 };
+/// The layout, and what else its author may have meant, each with the slip that it would imply.
+pub(super) fn parse(text: &str) -> Result<(Layout, Vec<(Layout, String)>), Fault> {
+    let lines = lines(text).skip_while(|(line, _)| is_title(line));
+    let mut rows = Rows { lines: lines.peekable(), line: 0 };
     if rows.lines.peek().is_none() {
         let cause = "there is no track in this file: no line starts with the number of segments";
         return Err(Fault::new(cause).on_line(1));
     }
 
     let count = rows.read("the number of segments", |[count]| layout::segment_count(count))?;
-    let after_count = format!("the display size, after the segment count on line {}", rows.line);
+    let count_line = rows.line;
+    let after_count = format!("the display size, after the segment count on line {count_line}");
     rows.read(&after_count, |[_, _]| Ok(()))?;
     let width = rows.read("the width", |[width]| layout::width(width))?;
     let [x, y, heading] = rows.read("the start's x, y and heading", coordinates)?;
@@ -40,24 +40,74 @@ pub(super) fn parse(text: &str) -> Result<Layout, Fault> {
     let [end, exit] = rows.read("the pit lane end and exit", coordinates)?;
     let [speed] = rows.read("the pit lane speed", coordinates)?;
 
-    let mut in_degrees = None;
+    let mut angles = Angles::default();
     let shapes = (1..=count).map(|number| {
-        rows.read(
-            &format!("the radius and size of segment {number} of {count}"),
-            |[radius, size]| {
-                let convert = radius != 0.0 && *in_degrees.get_or_insert(size >= DEGREES_FROM);
-                Shape { radius, size: if convert { size.to_radians() } else { size } }.validate()
-            },
-        )
+        let what = format!("the radius and size of segment {number} of {count}");
+        rows.read(&what, |row| angles.shape(row))
     });
-    Ok(Layout {
+    let layout = Layout {
         width,
         start: Pose { position: DVec2::new(x, y), heading },
         finish_fraction,
         cars_per_row,
         pit: PitLane { side, entry, start, end, exit, speed },
         shapes: shapes.collect::<Result<_, _>>()?,
-    })
+    };
+
+    let mut others = Vec::from_iter(angles.in_other_unit(&layout));
+    let mut longer = layout.clone();
+    let spare_rows = std::iter::from_fn(|| rows.read("", |row| angles.shape(row)).ok());
+    longer.shapes.extend(spare_rows.take(MAX_SEGMENTS));
+    let found = longer.shapes.len();
+    if found > count {
+        let slip = format!(
+            "the segment count on line {count_line} is {count}, but {found} rows of segments follow"
+        );
+        others.push((longer, slip));
+    }
+    Ok((layout, others))
+}
+
+/// The unit of a file's angles, which its first arc decides.
+#[derive(Default)]
+struct Angles {
+    first_arc: Option<f64>,
+}
+
+impl Angles {
+    fn shape(&mut self, [radius, size]: [f64; 2]) -> Result<Shape, Fault> {
+        if radius == 0.0 {
+            return Shape { radius, size }.validate();
+        }
+        let first = *self.first_arc.get_or_insert(size);
+        let in_degrees = Shape { radius, size: size.to_radians() }.validate();
+        if first >= DEGREES_FROM {
+            return in_degrees;
+        }
+        Shape { radius, size }.validate().map_err(|fault| match in_degrees {
+            Ok(_) => Fault::new(format!("{size} is too large an arc: {}", explain_unit(first))),
+            Err(_) => fault,
+        })
+    }
+
+    fn in_other_unit(&self, layout: &Layout) -> Option<(Layout, String)> {
+        let first = self.first_arc?;
+        let convert = if first >= DEGREES_FROM { f64::to_degrees } else { f64::to_radians };
+        let mut other = layout.clone();
+        for arc in other.shapes.iter_mut().filter(|shape| !shape.is_straight()) {
+            arc.size = convert(arc.size);
+        }
+        Some((other, explain_unit(first)))
+    }
+}
+
+fn explain_unit(first_arc: f64) -> String {
+    let (size, unit, remedy) = if first_arc >= DEGREES_FROM {
+        ("5 or more", "degrees", "cut that arc in two, or give all angles in degrees")
+    } else {
+        ("under 5", "radians", "give all angles in radians, or start with a larger arc")
+    };
+    format!("the first arc, {first_arc}, is {size}, which makes the file's angles {unit}; {remedy}")
 }
 
 /// The text of a `.trk` file that both this program and RARS read.
@@ -96,6 +146,12 @@ pub fn write(layout: &Layout) -> String {
 }
 
 /// The lines that are not blank, with their numbers.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let lines = text.trim_end_matches('\x1a').lines().flat_map(|line| line.split('\r'));
+    lines.zip(1..).filter(|(line, _)| !line.trim().is_empty())
+}
+
+/// The [`lines`] that are still to be read, and the number of the last that was.
 struct Rows<Lines> {
     lines: Lines,
     line: usize,
@@ -151,7 +207,7 @@ fn word(input: &str) -> IResult<&str, (f64, &str)> {
 }
 
 /// Titles start with a word, which may itself start with digits, as `3rd` and dates do.
-fn is_title(line: &str) -> bool {
+pub(super) fn is_title(line: &str) -> bool {
     word(line).map_or(true, |(_, (_, suffix))| {
         suffix.starts_with(|c: char| c.is_alphabetic() || c == '-' || c == '.')
     })

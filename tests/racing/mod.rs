@@ -3,7 +3,9 @@
 mod champion;
 mod commands;
 mod conformance;
+mod cuts;
 mod drivers;
+mod open_tracks;
 mod races;
 mod real_tracks;
 mod rules;

@@ -63,6 +63,7 @@ fn ratios(results: &[BenchResult], column: &str) -> (f64, f64, usize) {
 #[ignore = "needs the original tracks"]
 fn lengths_match_and_a_placeholder_is_refused() {
     let tracks = tracks();
+    tracks.iter().for_each(|track| track.check_closed().unwrap());
     for (name, length) in measured("length_ft") {
         let track = tracks.iter().find(|track| track.name() == name).unwrap();
         assert!((track.length() - length).abs() < 0.002, "{name}: {}", track.length());

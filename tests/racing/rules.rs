@@ -28,7 +28,7 @@ fn on_straight(stage: Stage, places: &[(f64, f64, f64)]) -> Simulator {
     sim
 }
 
-fn tick(sim: &mut Simulator, mut drive: impl FnMut(&Situation) -> Controls) {
+pub fn tick(sim: &mut Simulator, mut drive: impl FnMut(&Situation) -> Controls) {
     sim.observe();
     for entry in 0..sim.cars().len() {
         if let Some(controls) = sim.situation(entry).map(|situation| drive(&situation)) {
@@ -38,7 +38,7 @@ fn tick(sim: &mut Simulator, mut drive: impl FnMut(&Situation) -> Controls) {
     sim.advance();
 }
 
-fn coast(situation: &Situation) -> Controls {
+pub fn coast(situation: &Situation) -> Controls {
     Controls::new(0.0, situation.me.speed)
 }
 
@@ -47,11 +47,11 @@ fn novice(situation: &Situation) -> Controls {
 }
 
 /// Drives like the novice, but with a full tank and no stops of its own.
-fn steady(situation: &Situation) -> Controls {
+pub fn steady(situation: &Situation) -> Controls {
     Controls { fuel: 150.0, pit: None, ..novice(situation) }
 }
 
-fn run_out(sim: &mut Simulator, mut drive: impl FnMut(&Situation) -> Controls) {
+pub fn run_out(sim: &mut Simulator, mut drive: impl FnMut(&Situation) -> Controls) {
     while !sim.is_over() {
         tick(sim, &mut drive);
     }
@@ -91,6 +91,47 @@ fn cars_exactly_in_line_collide_once_and_share_their_momentum() {
     assert!((behind.velocity.x - (75.0 - 25.0 * restitution)).abs() < 0.1, "{}", behind.velocity);
     assert!((ahead.velocity.x - (75.0 + 25.0 * restitution)).abs() < 0.1, "{}", ahead.velocity);
     assert_eq!(behind.damage / 2, ahead.damage);
+}
+
+#[test]
+fn leaning_on_a_car_is_one_contact_and_coming_back_is_another() {
+    let mut sim = on_straight(Stage::Race, &[(300.0, 40.0, 52.0), (320.0, 40.0, 50.0)]);
+    let contacts_after_pushing = |sim: &mut Simulator| {
+        for _ in 0..30 {
+            tick(sim, |now| Controls::new(0.0, if now.me.entry == 0 { 60.0 } else { 50.0 }));
+        }
+        [0, 1].map(|entry| sim.cars()[entry].contacts)
+    };
+    assert_eq!(contacts_after_pushing(&mut sim), [1, 1]);
+    let track = Arc::clone(sim.track());
+    sim.car_mut(0).place(&track, 100.0, 40.0, 52.0);
+    sim.car_mut(1).place(&track, 135.0, 40.0, 50.0);
+    contacts_after_pushing(&mut sim);
+    assert_eq!(contacts_after_pushing(&mut sim), [2, 2]);
+}
+
+#[test]
+fn a_car_that_is_put_down_moves_at_its_speed() {
+    let mut sim = on_straight(Stage::Race, &[(100.0, 40.0, 30.0)]);
+    (0..5).for_each(|_| tick(&mut sim, |_| Controls::new(0.1, 90.0)));
+    let track = Arc::clone(sim.track());
+    sim.car_mut(0).place(&track, 300.0, 40.0, 100.0);
+    let start = sim.cars()[0].position;
+    tick(&mut sim, coast);
+    let car = &sim.cars()[0];
+    assert!((car.position.distance(start) - 100.0 * TICK).abs() < 1e-9);
+    assert!(car.velocity.abs_diff_eq(DVec2::new(100.0, 0.0), 0.1), "{}", car.velocity);
+}
+
+#[test]
+fn a_car_that_runs_dry_reports_an_empty_tank_and_its_damage() {
+    let settings = Settings { fuel: Some(1.0), ..Settings::race(1, 9) };
+    let mut drivers: [Box<dyn Driver>; 1] = [Box::new(Script(steady))];
+    let mut session = Session::new(track("kidney"), settings, &mut drivers).unwrap();
+    session.run();
+    assert!(session.sim().cars()[0].fuel < 0.0);
+    let car = session.result(&["dry"], 0).cars.remove(0);
+    assert_eq!((car.fuel_lb, car.damage_taken, car.contacts), (0.0, Some(car.damage), Some(0)));
 }
 
 #[test]
@@ -142,6 +183,7 @@ fn a_stop_repairs_no_more_than_the_damage_and_takes_its_time() {
         (car.damage, car.pit.stops, car.pit.last_stop_lap, car.pit.total_time),
         (0, 1, 1, 10.0)
     );
+    assert_eq!(car.damage_taken(), 2000);
     assert_eq!(ticks_in_box, (10.0 / TICK).ceil() as u32);
 }
 

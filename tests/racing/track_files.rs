@@ -75,6 +75,11 @@ fn a_bad_trk_is_refused_with_its_line_and_cause() {
         (KIDNEY.replace("230   2.967059728", "230"), "line 16: number 2 of 2 is missing"),
         (KIDNEY.replace("2.967059728", "360"), "line 16: an arc turns through 0° to 355°"),
         (
+            KIDNEY.replace("1.047197551", "60"),
+            "line 18: 60 is too large an arc: the first arc, 2.967059728, is under 5, which makes \
+             the file's angles radians",
+        ),
+        (
             cut.join("\n"),
             "line 18: too few rows: the file ends before the radius and size of segment 5 of 7",
         ),

@@ -2,6 +2,6 @@ mod commands;
 mod files;
 mod movies;
 mod player;
-mod races;
+pub mod races;
 mod verify;
 mod window;

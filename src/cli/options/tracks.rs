@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::cli::output;
 use crate::track::{Catalogue, Source, Track, TrackError};
 
 #[derive(clap::Args)]
@@ -32,23 +33,45 @@ impl Tracks {
         self.folders.iter().cloned().chain(inherited).collect()
     }
 
+    /// A track to drive on.
     pub fn load(&self, name: &Path) -> Result<Arc<Track>, TrackError> {
-        self.catalogue().load(name).map(Arc::new)
+        Self::admit(self.catalogue().load(name)?)
     }
 
-    /// Each named track, or the reason why it cannot be had. A folder means all its tracks, and
-    /// no name at all means the built-in ones.
+    /// Each named track to drive on, or the reason why it cannot be had. A folder means all its
+    /// tracks, and no name at all means the built-in ones.
     pub fn load_each(&self, names: &[PathBuf]) -> Vec<Result<Arc<Track>, TrackError>> {
-        let load = |source: Source| source.load().map(Arc::new);
         if names.is_empty() {
-            return Catalogue::built_in().map(load).collect();
+            return Catalogue::built_in().map(|source| source.load().map(Arc::new)).collect();
         }
-        let catalogue = self.catalogue();
-        let load_all = |name: &PathBuf| match catalogue.find_all(name) {
-            Ok(sources) => sources.into_iter().map(load).collect(),
+        let load_all = |name: &PathBuf| match self.find_all(name) {
+            Ok(sources) => sources.iter().map(|source| Self::admit(source.load()?)).collect(),
             Err(error) => vec![Err(error)],
         };
         names.iter().flat_map(load_all).collect()
+    }
+
+    /// The tracks that `name` means, without the placeholders in a folder that has real ones too.
+    fn find_all(&self, name: &Path) -> Result<Vec<Source>, TrackError> {
+        let (placeholders, real): (Vec<_>, Vec<_>) =
+            self.catalogue().find_all(name)?.into_iter().partition(Source::is_placeholder);
+        if real.is_empty() {
+            return Ok(placeholders);
+        }
+        for source in placeholders {
+            output::note(format_args!("skipping {}: a placeholder, not a track", source.name()));
+        }
+        Ok(real)
+    }
+
+    /// Refuses a track that cannot be driven, and gives a lesser defect one line.
+    pub fn admit(track: Track) -> Result<Arc<Track>, TrackError> {
+        track.check_closed()?;
+        if let [defect, others @ ..] = &Vec::from_iter(track.defects())[..] {
+            let more = if others.is_empty() { "" } else { "; `chicane track check` lists more" };
+            output::note(format_args!("warning: {}: {defect}{more}", track.name()));
+        }
+        Ok(Arc::new(track))
     }
 
     /// All the tracks, or an error that names every one that cannot be had.

@@ -14,7 +14,7 @@ pub use watch::Watch;
 use super::options::Tracks;
 use super::result_table::clock;
 use super::{UsageError, interrupt, output};
-use crate::replay::{self, Extent, Movie, Replay, Verdict};
+use crate::replay::{self, Extent, Movie, Replay};
 use crate::sim::Status;
 use crate::track::Catalogue;
 use crate::view::race::Player;
@@ -138,7 +138,7 @@ fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyho
 fn verify(path: &Path) -> anyhow::Result<()> {
     ensure!(!Movie::is_named(path), "a RARS movie holds no controls, so it cannot be verified");
     let (header, verdict) = replay::verify(path)?;
-    let Verdict::Genuine(sim) = &verdict else { bail!("{}: {verdict}", path.display()) };
+    let Some(sim) = verdict.result() else { bail!("{}: {verdict}", path.display()) };
     let labels = header.labels();
     let row = |&entry: &usize| {
         let (car, timing) = (&sim.cars()[entry], &sim.cars()[entry].timing);

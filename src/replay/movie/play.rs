@@ -6,8 +6,8 @@ use super::{Movie, SAMPLES_PER_KEY, STEPS_PER_RADIAN, TICKS_PER_SAMPLE};
 use crate::replay::progress::{Front, Odometer};
 use crate::replay::sample::turn;
 use crate::replay::{Extent, Header, Replay, Sample, State};
-use crate::sim::Settings;
 use crate::sim::model::TICK;
+use crate::sim::{Edition, Settings};
 use crate::track::Track;
 
 impl Movie {
@@ -26,7 +26,8 @@ impl Movie {
             ..Settings::race(paths.len(), 1)
         };
         let names = self.cars.iter().map(|car| car.name.clone()).collect();
-        let header = Header { track: track.clone(), settings, seed: None, names };
+        let header =
+            Header { track: track.clone(), settings, seed: None, names, rules: Edition::Current };
         let mut replay =
             Replay::new(header, if is_whole { Extent::Whole } else { Extent::CutShort });
 

@@ -1,0 +1,3 @@
+//! Files that released versions wrote, which every later one must open whole.
+
+mod race;
