@@ -43,6 +43,7 @@ struct TrackResult {
 
 pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
     let learned = Learned::open(&args.file, file)?;
+    learned.setup.tracks.iter().try_for_each(Track::check_closed)?;
     if args.png.is_none() && args.gif.is_none() && !args.watch {
         return report(args, file, &figures(&learned));
     }

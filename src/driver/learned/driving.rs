@@ -71,8 +71,10 @@ impl Driving {
 pub fn time_trial(course: &Arc<Course>, policy: &Policy) -> Run {
     let settings = Settings { fuel: Some(TANK), surface: course.surface, ..Settings::race(1, 5) };
     let ticks = f64::from(settings.laps) * course.track().length() / (HOPELESS_SPEED * TICK);
-    let mut sim =
-        Simulator::new(Arc::clone(course.track()), settings).expect("one car fits any track");
+    let Ok(mut sim) = Simulator::new(Arc::clone(course.track()), settings) else {
+        // A track that does not close has no laps to time.
+        return Run::default();
+    };
     let mut driving = Driving::new(course, policy);
     let mut run = Run { least_clearance: f64::INFINITY, ..Run::default() };
     let (mut was_off, mut had_finished) = (false, false);

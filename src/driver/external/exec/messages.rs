@@ -182,7 +182,7 @@ impl CarFields {
             vc_fps: car.vc,
             forward_accel_fps2: car.acceleration.x,
             left_accel_fps2: car.acceleration.y,
-            fuel_lb: car.fuel,
+            fuel_lb: car.fuel_left(),
             damage: car.damage,
         }
     }
