@@ -1,10 +1,17 @@
 //! Reading files within a limit, and writing them so that a failure never harms what was there.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+/// A temporary file is called `NAME.chicane-XXXXXX.partial`, which no user's file is.
+const PARTIAL_MARK: &str = ".chicane-";
+const PARTIAL_RANDOM_LETTERS: usize = 6;
+const PARTIAL_ENDING: &str = ".partial";
+/// As on Linux.
+const MAX_LINKS: usize = 40;
 
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -12,14 +19,17 @@ use tempfile::NamedTempFile;
 pub struct FileError {
     action: &'static str,
     path: PathBuf,
+    /// What the system said.
     pub cause: io::Error,
 }
 
 impl FileError {
+    /// A failure to read `path`.
     pub fn reading(path: &Path, cause: io::Error) -> Self {
         Self { action: "read", path: path.to_owned(), cause }
     }
 
+    /// A failure to write `path`.
     pub fn writing(path: &Path, cause: io::Error) -> Self {
         Self { action: "write", path: path.to_owned(), cause }
     }
@@ -31,7 +41,9 @@ pub fn read_limited(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError>
         let mut bytes = Vec::new();
         File::open(path)?.take(limit_bytes + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > limit_bytes {
-            let limit = indicatif::HumanBytes(limit_bytes);
+            let power = (limit_bytes.trailing_zeros() / 10).min(3) as usize;
+            let limit =
+                format!("{} {}", limit_bytes >> (10 * power), ["B", "KiB", "MiB", "GiB"][power]);
             return Err(io::Error::other(format!("it is over the limit of {limit}")));
         }
         Ok(bytes)
@@ -41,37 +53,48 @@ pub fn read_limited(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError>
 
 /// Replaces the file at `path` with `bytes`, entirely or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    let mut file = PendingFile::create(path)?;
-    file.write_all(bytes).map_err(|cause| FileError::writing(path, cause))?;
-    file.commit()
+    PendingFile::filled(path, |out| out.write_all(bytes))?.commit()
 }
 
 /// A file being written under a temporary name. Dropping it leaves the target as it was.
 ///
-/// Create it before long work, so that an unwritable path is found first.
+/// A stream, such as a pipe or `/dev/stdout`, is appended to at once instead.
 pub struct PendingFile {
     path: PathBuf,
     sink: Sink,
 }
 
 enum Sink {
-    Temporary {
-        file: NamedTempFile,
-        target: PathBuf,
-    },
-    /// A device or pipe such as `/dev/stdout`, which a rename would replace instead of feed.
-    Direct(File),
+    Temporary { file: NamedTempFile, target: PathBuf },
+    Stream(File),
 }
 
 impl PendingFile {
+    /// Starts the file that is to be at `path`, or where the link at `path` leads.
     pub fn create(path: &Path) -> Result<Self, FileError> {
         let sink = Sink::open(path).map_err(|cause| FileError::writing(path, cause))?;
         Ok(Self { path: path.to_owned(), sink })
     }
 
+    /// Starts the file, and has `write` stream all of its content.
+    pub fn filled(
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self, FileError> {
+        let mut out = BufWriter::new(Self::create(path)?);
+        let file =
+            write(&mut out).and_then(|()| out.into_inner().map_err(IntoInnerError::into_error));
+        file.map_err(|cause| FileError::writing(path, cause))
+    }
+
     /// The name that the file will have.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether committing it would replace a file that holds something.
+    pub fn replaces_content(&self) -> bool {
+        matches!(&self.sink, Sink::Temporary { target, .. } if target.metadata().is_ok_and(|old| old.len() > 0))
     }
 
     /// Puts the file in its place.
@@ -87,29 +110,35 @@ impl PendingFile {
     fn file(&mut self) -> &mut File {
         match &mut self.sink {
             Sink::Temporary { file, .. } => file.as_file_mut(),
-            Sink::Direct(file) => file,
+            Sink::Stream(file) => file,
         }
     }
 }
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        let target = match &existing {
-            Some(metadata) if !metadata.is_file() => return File::create(path).map(Self::Direct),
-            Some(_) => fs::canonicalize(path)?,
-            None => std::path::absolute(path)?,
+        if is_stream(path) {
+            return open_stream(path).map(Self::Stream);
+        } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::other("it is a folder"));
+        }
+        let target = resolve(path);
+        let permissions = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            existing => Some(existing?.permissions()),
         };
-        let (Some(folder), Some(name)) = (target.parent(), target.file_name()) else {
-            return Err(io::Error::other("it is not a file name"));
-        };
-        // The default would be a private file; results are for sharing, as the umask allows.
+        // A rename would take no notice.
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let name = target.file_name().unwrap_or_default().to_string_lossy();
         let file = tempfile::Builder::new()
-            .prefix(&format!("{}.", name.to_string_lossy().chars().take(48).collect::<String>()))
-            .suffix(".partial")
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Some(metadata) = existing {
-            file.as_file().set_permissions(metadata.permissions())?;
+            .prefix(&(name.chars().take(48).collect::<String>() + PARTIAL_MARK))
+            .rand_bytes(PARTIAL_RANDOM_LETTERS)
+            .suffix(PARTIAL_ENDING)
+            .make_in(target.with_file_name("."), create_locked)?;
+        if let Some(permissions) = permissions {
+            file.as_file().set_permissions(permissions)?;
         }
         Ok(Self::Temporary { file, target })
     }
@@ -125,37 +154,115 @@ impl Write for PendingFile {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The lock tells [`remove_abandoned`] that the writer is alive.
+fn create_locked(path: &Path) -> io::Result<File> {
+    let file = File::create_new(path)?;
+    // Where there are no locks, nothing is removed either.
+    let _ = file.lock();
+    // If it was removed just before the lock, this error asks for another name.
+    if path.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
+}
 
-    #[test]
-    fn an_abandoned_write_leaves_the_old_file_and_no_litter() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("result");
-        write_atomically(&path, b"old").unwrap();
-        PendingFile::create(&path).unwrap().write_all(b"new").unwrap();
-        assert_eq!(fs::read(&path).unwrap(), b"old");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+/// Removes the temporary files that killed programs have left in `folder`, as far as it can.
+pub fn remove_abandoned(folder: &Path) {
+    let is_partial = |name: &str| {
+        let parts =
+            name.strip_suffix(PARTIAL_ENDING).and_then(|rest| rest.rsplit_once(PARTIAL_MARK));
+        parts.is_some_and(|(_, random)| random.len() == PARTIAL_RANDOM_LETTERS)
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if is_partial(&entry.file_name().to_string_lossy())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::options().write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Where `path` leads once every link is followed, whether or not a file is there yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    links_from(path).last().expect("the path itself comes first")
+}
+
+/// The path, then each one that a link leads to, with their folders resolved.
+fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let settle = |path: PathBuf| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => {
+            let folder = Path::new(".").join(folder);
+            folder.canonicalize().unwrap_or(folder).join(name)
+        }
+        _ => path.canonicalize().unwrap_or(path),
+    };
+    let follow = move |link: &PathBuf| Some(settle(link.parent()?.join(link.read_link().ok()?)));
+    std::iter::successors(Some(settle(path.to_owned())), follow).take(MAX_LINKS)
+}
+
+/// What all the paths to one file have in common, through links of either sort.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Identity {
+    /// The device and the inode.
+    Node(u64, u64),
+    /// Where a file is, or would be made.
+    Place(PathBuf),
+}
+
+impl Identity {
+    /// That of the file at `path`, which need not exist yet.
+    pub fn of(path: &Path) -> Self {
+        #[cfg(unix)]
+        if let Ok(file) = path.metadata() {
+            return Self::node(&file);
+        }
+        let mut place = resolve(path);
+        if cfg!(any(windows, target_os = "macos")) {
+            place.as_mut_os_string().make_ascii_lowercase();
+        }
+        Self::Place(place)
     }
 
     #[cfg(unix)]
-    #[test]
-    fn a_link_is_written_through() {
-        let folder = tempfile::tempdir().unwrap();
-        let (real, link) = (folder.path().join("real"), folder.path().join("link"));
-        write_atomically(&real, b"old").unwrap();
-        std::os::unix::fs::symlink(&real, &link).unwrap();
-        write_atomically(&link, b"new").unwrap();
-        assert_eq!(fs::read(&real).unwrap(), b"new");
+    fn node(file: &fs::Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        Self::Node(file.dev(), file.ino())
     }
+}
 
-    #[test]
-    fn a_file_over_the_limit_is_refused() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("big");
-        write_atomically(&path, b"12345").unwrap();
-        assert_eq!(read_limited(&path, 5).unwrap(), b"12345");
-        assert!(read_limited(&path, 4).unwrap_err().to_string().contains("limit of 4 B"));
-    }
+/// Whether `path` is a device, a pipe, or a file that the program was handed open, as with
+/// `/dev/stdout >> log`. A rename would replace such a file instead of feeding it.
+pub fn is_stream(path: &Path) -> bool {
+    let is_descriptor = |link: PathBuf| {
+        link.parent().is_some_and(|folder| folder.ends_with("fd"))
+            && (link.starts_with("/proc") || link.starts_with("/dev"))
+    };
+    path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+        || links_from(path).any(is_descriptor)
+        || is_stdout(path)
+        || shared(io::stderr(), path).is_some()
+}
+
+/// Whether `path` is where the program's standard output goes.
+pub fn is_stdout(path: &Path) -> bool {
+    shared(io::stdout(), path).is_some()
+}
+
+/// Opens what [`is_stream`] for appending.
+pub fn open_stream(path: &Path) -> io::Result<File> {
+    // Opened anew, it would not share its position with the shell's other commands.
+    let standard = shared(io::stdout(), path).or_else(|| shared(io::stderr(), path));
+    standard.map_or_else(|| File::options().append(true).open(path), Ok)
+}
+
+/// A second handle on a standard stream, if it is the file at `path`.
+#[cfg(unix)]
+fn shared(stream: impl std::os::fd::AsFd, path: &Path) -> Option<File> {
+    let wanted = Identity::node(&path.metadata().ok()?);
+    let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
+    (Identity::node(&file.metadata().ok()?) == wanted).then_some(file)
+}
+
+#[cfg(not(unix))]
+fn shared<Stream>(_: Stream, _: &Path) -> Option<File> {
+    None
 }

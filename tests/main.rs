@@ -3,6 +3,7 @@
 mod conditioned;
 mod external;
 mod learn;
+mod outputs;
 mod racer;
 mod racing;
 mod released;

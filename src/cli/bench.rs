@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use rayon::prelude::*;
 
+use super::claim::Claims;
 use super::options::{Distance, Drivers, Road, Tracks, fuel};
 use super::result_table::clock;
 use super::threads::Threads;
@@ -61,6 +62,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let entrants = args.drivers.entrants(DEFAULT_DRIVERS)?;
+    Claims::default().drivers(&args.drivers.external, &entrants).check()?;
     let (mut runs, mut failures) = (Vec::new(), Vec::new());
     for track in args.tracks.load_each(&args.names) {
         match track {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Road, Tracks};
 use super::result_table::clock;
 use super::{UsageError, output};
@@ -35,15 +36,23 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     tracks: Tracks,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let track = args.tracks.load(&args.track)?;
-    let [entrant] = &args.drivers.entrants(&["k1999"])?[..] else {
+    let entrants = args.drivers.entrants(&["k1999"])?;
+    let [entrant] = &entrants[..] else {
         return Err(UsageError("`line` takes one driver".into()).into());
     };
-    output::spare_input(&args.track, "track", args.csv.iter().chain(&args.png))?;
+    Claims::new(args.force)
+        .tracks(&args.tracks, [&args.track])
+        .drivers(&args.drivers.external, &entrants)
+        .output(&args.csv, kind::LINE)
+        .output(&args.png, kind::PICTURE)
+        .check()?;
     let plan = entrant
         .plan(&track, Conditions { surface: args.road.surface, random_traction: args.noise });
     plan.caveat(false).into_iter().for_each(output::note);

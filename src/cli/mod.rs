@@ -1,10 +1,12 @@
 //! The command line. Each command's file parses its arguments, calls the library and prints.
 
 mod bench;
+mod claim;
 mod classic;
 mod compare;
 mod driver;
 mod eval;
+mod film;
 mod interrupt;
 mod line;
 mod options;
@@ -57,6 +59,11 @@ enum Command {
 #[error("{0}")]
 struct UsageError(String);
 
+/// The commands and their flags.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
@@ -87,21 +94,11 @@ pub fn main() -> ExitCode {
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "chicane", &mut script);
+    clap_complete::generate(shell, &mut command(), "chicane", &mut script);
     Ok(output::print(String::from_utf8(script)?)?)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = error.downcast_ref::<io::Error>();
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_two_flags_clash() {
-        Cli::command().debug_assert();
-    }
 }

@@ -2,17 +2,33 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::UsageError;
+use super::interrupt;
+use crate::files::{FileError, PendingFile};
 use crate::text::printable;
+
+static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// Leaves stdout to an output file. Results go to stderr instead.
+pub fn give_up_stdout() {
+    STDOUT_IS_TAKEN.store(true, Ordering::Relaxed);
+}
+
+/// Where results go.
+pub fn results() -> Box<dyn Write> {
+    match STDOUT_IS_TAKEN.load(Ordering::Relaxed) {
+        true => Box::new(io::stderr().lock()),
+        false => Box::new(io::stdout().lock()),
+    }
+}
 
 /// Prints a result. Unlike `println!`, it reports a closed pipe instead of panicking.
 pub fn print(result: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{result}")
+    writeln!(results(), "{result}")
 }
 
 pub fn print_json(document: &impl serde::Serialize) -> anyhow::Result<()> {
@@ -56,18 +72,14 @@ pub fn or_dash(cell: Option<String>) -> String {
     cell.unwrap_or_else(|| "-".into())
 }
 
-/// Refuses to write any of the `outputs` over the `input`, which is a file of this `kind`.
-pub fn spare_input(
-    input: &Path,
-    kind: &str,
-    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<(), UsageError> {
-    let Ok(input) = input.canonicalize() else { return Ok(()) };
-    match outputs
-        .into_iter()
-        .find(|path| path.as_ref().canonicalize().is_ok_and(|path| path == input))
-    {
-        Some(path) => Err(UsageError(format!("{} is the {kind} itself", path.as_ref().display()))),
-        None => Ok(()),
+/// Puts a file in its place. What Ctrl-C has cut short is kept only if it replaces nothing.
+pub fn keep(file: PendingFile) -> Result<(), FileError> {
+    let path = file.path().display().to_string();
+    if !interrupt::requested() {
+        return file.commit();
+    } else if file.replaces_content() {
+        note(format_args!("interrupted: {path} is as it was"));
+        return Ok(());
     }
+    file.commit().map(|()| note(format_args!("interrupted: {path} has what was done so far")))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+use super::claim::{Claims, Force, kind};
 use super::driver::Stopwatch;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::records::{self, RecordsFlag};
@@ -53,6 +54,8 @@ pub struct Args {
     viewing: Viewing,
     #[command(flatten)]
     records: RecordsFlag,
+    #[command(flatten)]
+    force: Force,
     /// Report on stderr how long each driver thinks
     #[arg(long)]
     thinking_time: bool,
@@ -83,7 +86,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (record.track == track.name() && record.surface == settings.surface)
             && record.content.as_ref().is_none_or(|content| *content == layout)
     };
-    let record_mph = args.records.read()?.and_then(|all| Some(all.all().iter().find(is_here)?.mph));
+    let record_mph =
+        args.records.read(args.force)?.and_then(|all| Some(all.all().iter().find(is_here)?.mph));
+    (args.viewing.claim(Claims::new(args.force).json(args.json))?)
+        .tracks(&args.tracks, [&args.track])
+        .drivers(&args.drivers.external, &entrants)
+        .output(&args.telemetry, kind::TELEMETRY)
+        .output(&args.records.path, kind::RECORDS)
+        .check()?;
     interrupt::catch()?;
     let telemetry_file = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
     let names: Vec<_> = entrants.iter().map(|entrant| entrant.name()).collect();
@@ -98,21 +108,25 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     settings.briefing = Briefing { names, miles, record_mph, ..Briefing::default() };
     let mut session = Session::new(track, settings, &mut drivers)?;
     drive(&mut session, &mut telemetry, &mut audience)?;
-    if let Some(telemetry) = telemetry {
-        telemetry.finish().context("cannot write the telemetry")?.commit()?;
-    }
+
+    // Files come first, as printing can fail or block. One that cannot be saved costs no other.
+    let result = session.result(field.names(), seed);
+    let recorded = audience.finish(session.sim());
+    let logged = telemetry.map_or(anyhow::Ok(()), |telemetry| {
+        Ok(output::keep(telemetry.finish().context("cannot write the telemetry")?)?)
+    });
+    let best_lap = Record::best_of(&result, &layout, args.rules.road.surface);
+    let set = args.records.submit(args.force, best_lap);
+
     if let Some(stopwatch) = stopwatch {
         stopwatch.report(field.names());
     }
-
-    let result = session.result(field.names(), seed);
-    if args.json {
-        output::print_json(&result)?;
-    } else {
-        output::print(result_table::render(&result, laps))?;
-    }
-    let set = args.records.submit(Record::best_of(&result, &layout, args.rules.road.surface))?;
-    set.iter().map(records::announcement).for_each(output::note);
+    let printed = match args.json {
+        true => output::print_json(&result),
+        false => output::print(result_table::render(&result, laps)).map_err(Into::into),
+    };
+    set?.iter().map(records::announcement).for_each(output::note);
+    recorded.and(logged).and(printed)?;
     audience.linger()
 }
 
@@ -140,5 +154,5 @@ fn drive(
     if !session.sim().is_over() {
         output::note("interrupted: this is the order so far");
     }
-    audience.finish(session.sim())
+    Ok(())
 }

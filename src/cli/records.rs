@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{anyhow, ensure};
+
+use super::claim::{Claims, Force, kind};
 use super::options::{Tracks, surface};
 use super::result_table::counted;
 use super::{UsageError, output};
-use crate::files::PendingFile;
+use crate::files;
 use crate::meeting::records::{NewRecord, Record, Records, dat};
 use crate::sim::Surface;
 use crate::track::Source;
@@ -32,17 +35,26 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     tracks: Tracks,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.import.is_empty() {
         let file = args.file.display();
-        anyhow::ensure!(args.file.exists(), "there is no {file}; --records or --import starts one");
+        ensure!(args.file.exists(), "there is no {file}; --records or --import starts one");
     } else {
         let laps = args.import.iter().map(|path| import(path, &args));
         let laps = laps.collect::<anyhow::Result<Vec<_>>>()?.concat();
-        let (read, set) = (laps.len(), Records::update(&args.file, laps)?.len());
+        let file = RecordsFlag { path: Some(args.file.clone()) };
+        file.read(args.force)?;
+        Claims::new(args.force)
+            .input(&args.import, "imported file")
+            .tracks(&args.tracks, laps.iter().map(|lap| &lap.track))
+            .output(&file.path, kind::RECORDS)
+            .check()?;
+        let (read, set) = (laps.len(), file.submit(args.force, laps)?.len());
         output::note(format_args!("read {}, of which {set} now stand", counted(read, "record")));
     }
 
@@ -92,22 +104,37 @@ fn import(path: &Path, args: &Args) -> anyhow::Result<Vec<Record>> {
 pub struct RecordsFlag {
     /// Keep lap records in this file, and tell when one falls
     #[arg(id = "records", long = "records", value_name = "FILE")]
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
 }
 
 impl RecordsFlag {
-    /// The records so far. Call it before racing: it finds a file that is bad or unwritable.
-    pub fn read(&self) -> anyhow::Result<Option<Records>> {
+    /// The records so far. Call it before the claims, as it says more about a wrong file.
+    pub fn read(&self, Force { force }: Force) -> anyhow::Result<Option<Records>> {
         let Some(path) = &self.path else { return Ok(None) };
-        let records = Records::read(path)?;
-        PendingFile::create(path)?;
-        Ok(Some(records))
+        ensure!(
+            !files::is_stream(path) || path == "/dev/null",
+            UsageError(format!("records are read back, so {} cannot hold them", path.display()))
+        );
+        match (kind::RECORDS.would_destroy(path), force) {
+            (true, true) => Ok(Some(Records::default())),
+            (true, false) => Records::read(path)
+                .map(Some)
+                .map_err(|error| anyhow!("{error}; --force replaces it")),
+            (false, _) => Ok(Some(Records::read(path)?)),
+        }
     }
 
     /// Adds those of `laps` that are records to the file, and gives them.
-    pub fn submit(&self, laps: impl IntoIterator<Item = Record>) -> anyhow::Result<Vec<NewRecord>> {
-        let set = self.path.as_ref().map(|path| Records::update(path, laps));
-        Ok(set.transpose()?.unwrap_or_default())
+    pub fn submit(
+        &self,
+        Force { force }: Force,
+        laps: impl IntoIterator<Item = Record>,
+    ) -> anyhow::Result<Vec<NewRecord>> {
+        let Some(path) = &self.path else { return Ok(Vec::new()) };
+        if force && kind::RECORDS.would_destroy(path) {
+            Records::default().write(path)?;
+        }
+        Ok(Records::update(path, laps)?)
     }
 }
 

@@ -8,8 +8,8 @@ use crate::track::FEET_PER_MILE;
 /// A heading, and a row for each car.
 pub fn render(result: &RaceResult, laps: u32) -> String {
     let headings = [
-        "Place", "<Driver", "Start", "Laps", "Time", "Best lap", "Best mph", "Damage", "Fuel lb",
-        "Stops", "<",
+        "Place", "<Driver", "Start", "Laps", "Time", "Best lap", "Best mph", "Damage", "Taken",
+        "Fuel lb", "Stops", "<",
     ];
     let row = |car: &CarResult| {
         vec![
@@ -21,6 +21,7 @@ pub fn render(result: &RaceResult, laps: u32) -> String {
             output::or_dash(car.best_lap_s.map(clock)),
             output::or_dash(car.best_mph.map(|mph| format!("{mph:.2}"))),
             car.damage.to_string(),
+            output::or_dash(car.damage_taken.map(|taken| taken.to_string())),
             format!("{:.1}", car.fuel_lb.max(0.0)),
             car.pit_stops.to_string(),
             remark(car),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
+use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
 use super::{UsageError, output};
 use crate::files;
@@ -48,6 +49,8 @@ enum Action {
         /// The .trk file to write [default: standard output]
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        force: Force,
     },
 }
 
@@ -55,7 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
         Action::List => list(&args.tracks),
         Action::Check { names, strict, json } => check(&args.tracks, &names, strict, json),
-        Action::Generate { seed, output } => {
+        Action::Generate { seed, output, force } => {
+            Claims::new(force).output(&output, kind::ORIGINAL).check()?;
             generate(seed.unwrap_or_else(seed::choose), output.as_deref())
         }
     }

@@ -9,7 +9,7 @@ use super::format::{Block, Writer};
 use super::observer::{Event, Observer};
 use super::packing::{self, MAX_FRAMES, Request};
 use super::sample::Row;
-use crate::files::FileError;
+use crate::files::{self, FileError};
 use crate::sim::Simulator;
 
 /// Writes a replay as its session runs, so that it can be played even if the program is killed.
@@ -117,6 +117,9 @@ impl Recorder {
 
 /// A file to write, its path, and the existing file that it stands in for.
 fn open(path: &Path) -> io::Result<(File, PathBuf, Option<PathBuf>)> {
+    if files::is_stream(path) {
+        return Ok((files::open_stream(path)?, path.to_owned(), None));
+    }
     let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
         return Ok((File::create(path)?, path.to_owned(), None));
     };

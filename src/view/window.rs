@@ -6,6 +6,7 @@ use std::time::Instant;
 use glam::{DVec2, Vec2};
 pub use minifb::Key;
 use minifb::{InputCallback, MouseButton, MouseMode, ScaleMode, WindowOptions};
+use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 use super::Canvas;
 
@@ -67,8 +68,10 @@ impl Window {
         let options =
             WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
         let title = crate::text::printable(title);
-        let mut window = minifb::Window::new(&title, width as usize, height as usize, options)
-            .map_err(|_| WindowError::NoDisplay)?;
+        let mut window = without_stdout(|| {
+            minifb::Window::new(&title, width as usize, height as usize, options)
+        })
+        .map_err(|_| WindowError::NoDisplay)?;
         window.set_target_fps(FRAMES_PER_SECOND);
         let (sender, typed) = mpsc::channel();
         window.set_input_callback(Box::new(Keyboard(sender)));
@@ -119,12 +122,41 @@ impl Window {
             (Some(before), Some(_)) => (before != at).then_some(Input::Drag(at)),
             (Some(_), None) => Some(Input::Release(at)),
             (None, None) => {
-                let (_, notches) = self.window.get_scroll_wheel()?;
-                // A notch counts for 2 on X11, and for much more elsewhere.
-                Some(Input::Scroll { at, notches: (notches / 2.0).clamp(-1.0, 1.0).into() })
+                let (_, turn) = self.window.get_scroll_wheel()?;
+                // Wayland gives 10 or more for a notch towards the user. X11 gives 2 for one away.
+                let notch = match self.window.display_handle().map(|display| display.as_raw()) {
+                    Ok(RawDisplayHandle::Wayland(_)) => -10.0,
+                    _ => 2.0,
+                };
+                Some(Input::Scroll { at, notches: (turn / notch).clamp(-1.0, 1.0).into() })
             }
         }
     }
+}
+
+/// `minifb` prints a remark on stdout if a Wayland compositor draws no title bars.
+#[cfg(unix)]
+fn without_stdout<T>(open: impl FnOnce() -> T) -> T {
+    use std::io::Write;
+    use std::os::fd::{AsFd, AsRawFd};
+
+    let mut stdout = std::io::stdout().lock();
+    let null = std::fs::File::options().write(true).open("/dev/null");
+    let (Ok(real), Ok(null)) = (stdout.as_fd().try_clone_to_owned(), null) else { return open() };
+    let mut point_at = |descriptor| {
+        stdout.flush().ok();
+        // SAFETY: both descriptors are open, and stdout's stays so.
+        unsafe { libc::dup2(descriptor, libc::STDOUT_FILENO) };
+    };
+    point_at(null.as_raw_fd());
+    let opened = open();
+    point_at(real.as_raw_fd());
+    opened
+}
+
+#[cfg(not(unix))]
+fn without_stdout<T>(open: impl FnOnce() -> T) -> T {
+    open()
 }
 
 /// Queues keys as they come. Polling would miss one that is released within a frame.

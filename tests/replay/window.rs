@@ -10,8 +10,9 @@ use chicane::view::{Canvas, Input, Key, Scene};
 use glam::dvec2;
 use tiny_skia::Pixmap;
 
-use crate::replay::commands::command;
-use crate::replay::races::{Scratch, eventful};
+use crate::replay::commands::with_replay;
+use crate::replay::races::eventful;
+use crate::scratch::Scratch;
 
 /// A process that ends with the test.
 struct Running(Child);
@@ -32,7 +33,11 @@ struct Desktop {
 }
 
 impl Desktop {
-    fn start(mut program: Command) -> Self {
+    fn start(program: Command) -> Self {
+        Self::start_named("Chicane", program)
+    }
+
+    fn start_named(title: &str, mut program: Command) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset".split(' '));
         let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
@@ -42,7 +47,7 @@ impl Desktop {
             Running(program.env("DISPLAY", &display).stdout(Stdio::piped()).spawn().unwrap());
         let mut desktop = Self { program, window: String::new(), display, _server: server };
         desktop.window = eventually("a window", || {
-            let id = desktop.tool("xdotool", "search --onlyvisible --name Chicane");
+            let id = desktop.tool("xdotool", &format!("search --onlyvisible --name {title}"));
             String::from_utf8(id).ok()?.lines().next().map(String::from)
         });
         desktop.send("windowmove WINDOW 0 0 mousemove 600 400");
@@ -71,12 +76,14 @@ impl Desktop {
         twin.draw(&mut canvas);
         eventually(what, || (self.screenshot() == canvas.pixels().as_flattened()).then_some(()));
     }
+}
 
+impl Running {
     /// Waits for the program to end well, and returns what it printed.
     fn output(mut self) -> String {
-        assert!(eventually("the end", || self.program.0.try_wait().unwrap()).success());
+        assert!(eventually("the end", || self.0.try_wait().unwrap()).success());
         let mut text = String::new();
-        self.program.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
+        self.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
         text
     }
 }
@@ -95,8 +102,8 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 #[test]
 #[ignore = "needs Xvfb, xdotool and ImageMagick"]
 fn keys_pointer_and_resizing_change_the_window_as_they_do_a_player() {
-    let file = eventful().file();
-    let desktop = Desktop::start(command(file.folder.path(), "replay race.replay"));
+    let here = with_replay();
+    let desktop = Desktop::start(here.command("replay race.replay"));
     let mut twin = Player::new(eventful().replay(), 0.0);
     let (typed, pressed, at) = (Input::Character, Input::Key, dvec2(600.0, 400.0));
     let steps: [(&str, &[Input]); 8] = [
@@ -117,15 +124,15 @@ fn keys_pointer_and_resizing_change_the_window_as_they_do_a_player() {
     desktop.send("mouseup 1 windowsize WINDOW 900 640");
     desktop.expect(&mut twin, (900, 640), "the new size");
     desktop.send("key q");
-    assert_eq!(desktop.output(), "");
+    assert_eq!(desktop.program.output(), "");
 }
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and ImageMagick"]
 fn a_watched_race_moves_waits_while_paused_and_finishes_when_closed() {
-    let file = Scratch::new("live.replay", b"");
+    let here = Scratch::empty();
     let line = "race kidney -d novice -d novice --laps 30 --watch --record live.replay";
-    let mut desktop = Desktop::start(command(file.folder.path(), line));
+    let mut desktop = Desktop::start(here.command(line));
     let is_moving = |desktop: &Desktop| {
         let before = desktop.screenshot();
         std::thread::sleep(Duration::from_millis(500));
@@ -138,6 +145,32 @@ fn a_watched_race_moves_waits_while_paused_and_finishes_when_closed() {
     eventually("the pause", || (!is_moving(&desktop)).then_some(()));
     assert!(desktop.program.0.try_wait().unwrap().is_none());
     desktop.send("key Escape");
-    assert!(desktop.output().contains("30 laps"));
-    assert!(matches!(replay::verify(&file.path).unwrap().1, Verdict::Genuine(_)));
+    assert!(desktop.program.output().contains("30 laps"));
+    assert!(matches!(replay::verify(&here.path("live.replay")).unwrap().1, Verdict::Genuine(_)));
+}
+
+/// Weston runs as a window on the X server, where it draws no title bars for its clients.
+#[test]
+#[ignore = "needs Weston, Xvfb, xdotool and ImageMagick"]
+fn on_wayland_stdout_stays_clean_and_the_wheel_turns_the_same_way() {
+    let here = with_replay();
+    let weston = "--backend=x11-backend.so --use-pixman --shell=kiosk-shell.so --no-config \
+                  --width=1280 --height=720 --socket=weston";
+    let mut weston = here.start("weston", weston);
+    weston.env("XDG_RUNTIME_DIR", here.path(".")).stderr(Stdio::null());
+    let desktop = Desktop::start_named("Weston", weston);
+    eventually("the compositor", || here.path("weston").exists().then_some(()));
+    let mut replay = here.command("replay race.replay --at 5");
+    replay.env("XDG_RUNTIME_DIR", here.path(".")).env("WAYLAND_DISPLAY", "weston");
+    let replay = Running(replay.stdout(Stdio::piped()).spawn().unwrap());
+
+    let blank = desktop.screenshot();
+    eventually("a picture", || (desktop.screenshot() != blank).then_some(()));
+    let mut twin = Player::new(eventful().replay(), 0.0);
+    desktop.send("mousemove 601 400 mousemove 600 400 key space Home click 4");
+    twin.handle(Input::Character(' '));
+    twin.handle(Input::Scroll { at: dvec2(600.0, 400.0), notches: 1.0 });
+    desktop.expect(&mut twin, (1280, 720), "the zoom");
+    desktop.send("key q");
+    assert_eq!(replay.output(), "");
 }

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 
+use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
 use super::season::{self, Progress, calendar, publish, report, text};
 use super::{UsageError, interrupt, output, replay};
-use crate::files::PendingFile;
 use crate::meeting::season::{Results, Run, Season, SeasonError, Spool, list};
 use crate::meeting::{Programme, Scoring, seed};
 use line::{CommandLine, Instead};
@@ -68,6 +68,8 @@ struct Extras {
     #[command(flatten)]
     records: RecordsFlag,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     tracks: Tracks,
     #[command(flatten)]
     drivers: Drivers,
@@ -90,12 +92,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-/// The words of [`Extras`], and the others. Each of its flags but `--help` takes a value.
+/// The words of [`Extras`], and the others. Each of its flags but `--help` and `--force` takes a value.
 fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
     let mut is_value = false;
     words.into_iter().partition(|word| {
         let is_flag = word.starts_with("--");
-        std::mem::replace(&mut is_value, is_flag && !word.contains('=')) || is_flag
+        std::mem::replace(&mut is_value, is_flag && !word.contains('=') && word != "--force")
+            || is_flag
     })
 }
 
@@ -109,9 +112,15 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
         seed,
     })?;
     let [plain, html] = result_files(&season, &names);
-    PendingFile::create(&plain)?;
-    let records = extras.records.read()?;
-    let mut spectator = Spectator::new(line, season.names())?;
+    let records = extras.records.read(extras.force)?;
+    let mut spectator = Spectator::new(line, season.names());
+    calendar::claim(Claims::new(extras.force), &names, &extras.tracks)
+        .drivers(&extras.drivers.external, &season.entrants)
+        .output([&plain], kind::RESULTS)
+        .output([&html], kind::PAGE)
+        .movie((0..season.races()).map_while(|race| spectator.movie_of(race)))
+        .output(&extras.records.path, kind::RECORDS)
+        .check()?;
 
     let (store, progress) = (Spool::new()?, Progress::new());
     let run = Run {
@@ -126,11 +135,15 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let results = Results { season: &season, store: &store, records };
     let totals = results.totals()?;
     if totals.races > 0 {
-        publish::file(&plain, |out| text::write_in_full(out, &results, &totals))?;
-        publish::file(&html, |out| report::write(out, &results, &totals))?;
-        extras.records.submit(totals.new_records.iter().map(|new| new.record.clone()))?;
-        output::note(format_args!("wrote {} and {}", plain.display(), html.display()));
-        text::write_in_full(&mut std::io::stdout().lock(), &results, &totals)?;
+        output::keep(publish::file(&plain, |out| text::write_in_full(out, &results, &totals))?)?;
+        output::keep(publish::file(&html, |out| report::write(out, &results, &totals))?)?;
+        extras
+            .records
+            .submit(extras.force, totals.new_records.iter().map(|new| new.record.clone()))?;
+        if !interrupt::requested() {
+            output::note(format_args!("wrote {} and {}", plain.display(), html.display()));
+        }
+        text::write_in_full(&mut output::results(), &results, &totals)?;
     }
     match outcome {
         Ok(()) => spectator.leave(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::line::CommandLine;
 use crate::cli::replay::Watch;
 use crate::cli::{interrupt, output};
-use crate::files::{FileError, PendingFile};
+use crate::files::FileError;
 use crate::meeting::Session;
 use crate::meeting::season::{Occasion, SeasonError};
 use crate::replay::Movie;
@@ -20,11 +20,8 @@ pub struct Spectator {
 }
 
 impl Spectator {
-    /// Opens the window if it is wanted and can be had, and finds a movie that cannot be written.
-    pub fn new(line: &CommandLine, names: Vec<String>) -> anyhow::Result<Self> {
-        for path in line.record_movie.iter().flat_map(|name| Movie::paths(name)) {
-            PendingFile::create(&path)?;
-        }
+    /// Opens the window if it is wanted and can be had.
+    pub fn new(line: &CommandLine, names: Vec<String>) -> Self {
         let mut window = line.has_window.then(Watch::open).and_then(|opened| {
             let note = |error: &_| output::note(format_args!("racing as with -nd: {error}"));
             opened.inspect_err(note).ok()
@@ -32,13 +29,13 @@ impl Spectator {
         if let (Some(window), Some(speed)) = (&mut window, line.speed) {
             window.set_speed(speed.into());
         }
-        Ok(Self {
+        Self {
             names,
             window,
             lingers: line.waits_for_keys,
             movie_name: line.record_movie.clone(),
             unsaved_movie: None,
-        })
+        }
     }
 
     /// Takes a session to its end.
@@ -74,7 +71,7 @@ impl Spectator {
     }
 
     /// NAME for the first race, then NAME-2 and so on.
-    fn movie_of(&self, race: usize) -> Option<PathBuf> {
+    pub fn movie_of(&self, race: usize) -> Option<PathBuf> {
         let [positions, _] = Movie::paths(self.movie_name.as_ref()?);
         let mut name = positions.with_extension("").into_os_string();
         if race > 0 {

@@ -4,6 +4,7 @@ mod text;
 
 use std::path::PathBuf;
 
+use super::claim::Claims;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
@@ -73,6 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.a, &args.b].into_iter().chain(&args.rivals.names).map(String::as_str);
     let mut entrants = args.rivals.find_all(&names.collect::<Vec<_>>())?;
+    Claims::default().drivers(&args.rivals.external, &entrants).check()?;
     let comparison = Comparison {
         drivers: [entrants.remove(0), entrants.remove(0)],
         company: if args.solo { Company::Solo } else { Company::Rivals(entrants) },

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 
 use super::trial::{Examiner, Finding, Halt, Verdict};
+use crate::cli::claim::Claims;
 use crate::cli::options::{ExternalFlags, Tracks};
 use crate::cli::{interrupt, output};
 use crate::driver::Abort;
@@ -49,6 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // A track with no room for the traffic trial is not the driver's fault.
     Simulator::new(Arc::clone(&track), Settings::race(2, LAPS))?;
     let entrant = args.external.find(&args.driver)?;
+    Claims::default().folder(&args.external.driver_logs).check()?;
     interrupt::catch()?;
     let mut settings = Settings::race(1, LAPS);
     settings.briefing.names.push(entrant.name().into());

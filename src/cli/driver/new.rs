@@ -1,20 +1,19 @@
 //! `chicane driver new`
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
 use clap::ValueEnum;
 use shell_words::quote;
 
+use crate::cli::claim::{Claims, Force, kind};
 use crate::cli::{UsageError, output};
 use crate::driver::external::exec;
-use crate::files::FileError;
+use crate::files::{self, FileError};
 
 /// Write a short driver to build on, and print the command that races it
 ///
-/// It laps every built-in track, keeps off other cars and stops for fuel. Nothing is overwritten.
+/// It laps every built-in track, keeps off other cars and stops for fuel.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   chicane driver new ant
@@ -25,6 +24,8 @@ pub struct Args {
     /// [default: what the extension says, or python]
     #[arg(long, value_enum)]
     lang: Option<Language>,
+    #[command(flatten)]
+    force: Force,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,21 +63,27 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let (preparation, driver) = match language {
         Language::Python => {
-            write(&[(file.as_str().into(), include_str!("../../../drivers/examples/driver.py"))])?;
+            write(
+                args.force,
+                &[(file.as_str().into(), include_str!("../../../drivers/examples/driver.py"))],
+            )?;
             (String::new(), format!("{}python3 {}", exec::PREFIX, quote(&file)))
         }
         Language::Cpp => {
-            write(&[(file.as_str().into(), include_str!("../../../drivers/examples/driver.cpp"))])?;
+            write(
+                args.force,
+                &[(file.as_str().into(), include_str!("../../../drivers/examples/driver.cpp"))],
+            )?;
             (String::new(), file)
         }
-        Language::Rust => write_package(&name, last_part)?,
+        Language::Rust => write_package(args.force, &name, last_part)?,
     };
     output::note("this races it:");
     Ok(output::print(format!("{preparation}chicane race -d {} -d novice", quote(&driver)))?)
 }
 
 /// Returns the command that builds it, and the driver's name.
-fn write_package(folder: &str, name: &str) -> anyhow::Result<(String, String)> {
+fn write_package(force: Force, folder: &str, name: &str) -> anyhow::Result<(String, String)> {
     let mut package = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
     let is_reserved = ["build", "deps", "examples", "incremental"].contains(&package.as_str());
     if is_reserved || !package.starts_with(char::is_alphabetic) {
@@ -88,28 +95,27 @@ fn write_package(folder: &str, name: &str) -> anyhow::Result<(String, String)> {
     );
     let [manifest_path, main, target] =
         ["Cargo.toml", "src/main.rs", "target"].map(|path| format!("{folder}/{path}"));
-    write(&[
-        (manifest_path.as_str().into(), &manifest),
-        (main.into(), include_str!("../../../drivers/examples/driver.rs")),
-    ])?;
+    write(
+        force,
+        &[
+            (manifest_path.as_str().into(), &manifest),
+            (main.into(), include_str!("../../../drivers/examples/driver.rs")),
+        ],
+    )?;
     let flags = ["--release", "--manifest-path", &manifest_path, "--target-dir", &target];
     let program = format!("{target}/release/{package}");
     let build = format!("cargo build {} && ", shell_words::join(flags));
     Ok((build, format!("{}{}", exec::PREFIX, quote(&program))))
 }
 
-fn write(new_files: &[(PathBuf, &str)]) -> anyhow::Result<()> {
-    for (path, _) in new_files {
-        ensure!(path.symlink_metadata().is_err(), "{} already exists", path.display());
-    }
+fn write(force: Force, new_files: &[(PathBuf, &str)]) -> anyhow::Result<()> {
+    // Folders that are missing are made only once nothing is in the way.
+    let taken = new_files.iter().map(|(path, _)| path).filter(|path| path.exists());
+    Claims::new(force).output(taken, kind::ORIGINAL).check()?;
     for (path, text) in new_files {
         let folder = path.parent().unwrap_or(Path::new(""));
-        let write = || {
-            fs::create_dir_all(folder)?;
-            let written = File::create_new(path)?.write_all(text.as_bytes());
-            written.or_else(|cause| fs::remove_file(path).and(Err(cause)))
-        };
-        write().map_err(|cause| FileError::writing(path, cause))?;
+        fs::create_dir_all(folder).map_err(|cause| FileError::writing(path, cause))?;
+        files::write_atomically(path, text.as_bytes())?;
         output::note(format_args!("wrote {}", path.display()));
     }
     Ok(())

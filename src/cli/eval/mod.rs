@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::claim::{Claims, Force, kind};
 use super::output;
 use crate::learn::{BadFile, Point, Preset, TrainedFile};
 
@@ -32,12 +33,18 @@ pub struct Args {
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     tracking: tracking::TrackingArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let outputs = [&args.png, &args.gif, &args.tracking.csv];
-    output::spare_input(&args.file, "trained file", outputs.into_iter().flatten())?;
+    (Claims::new(args.force).json(args.json))
+        .input([&args.file], "trained file")
+        .input(&args.tracking.profile.profile, "profile")
+        .output(args.png.iter().chain(&args.gif), kind::PICTURE)
+        .output(&args.tracking.csv, kind::EPISODE)
+        .check()?;
     let file = TrainedFile::load(&args.file)?;
     args.tracking.check(&file.header.task)?;
     match file.header.task.as_str() {

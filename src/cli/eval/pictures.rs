@@ -1,13 +1,11 @@
 //! What `--png`, `--gif` and `--watch` do, given something to draw.
 
-use std::io::BufWriter;
-
 use anyhow::Context;
 
 use super::Args;
-use crate::cli::{interrupt, output};
-use crate::files::{self, FileError, PendingFile};
-use crate::view::{Canvas, GifWriter, Scene, Window};
+use crate::cli::{film, interrupt};
+use crate::files;
+use crate::view::{Canvas, Scene, Window};
 
 const GIF_FRAMES_PER_SECOND: u16 = 25;
 const WINDOW_SIZE: (u32, u32) = (1100, 640);
@@ -24,22 +22,11 @@ impl Args {
         &self,
         (width, height): (u32, u32),
         seconds: f64,
-        mut draw: impl FnMut(f64, &mut Canvas),
+        draw: impl FnMut(f64, &mut Canvas),
     ) -> anyhow::Result<()> {
         let Some(path) = &self.gif else { return Ok(()) };
-        let file = BufWriter::new(PendingFile::create(path)?);
-        let rate = f64::from(GIF_FRAMES_PER_SECOND);
-        let film = || {
-            let mut canvas = Canvas::new(width, height);
-            let mut gif = GifWriter::new(file, &canvas, GIF_FRAMES_PER_SECOND)?;
-            let frames = (seconds * rate).ceil() as u64;
-            for frame in output::progress(frames, "frames").wrap_iter(0..frames) {
-                draw(frame as f64 / rate, &mut canvas);
-                gif.add(&canvas)?;
-            }
-            Ok(gif.finish()?.into_inner()?)
-        };
-        Ok(film().map_err(|cause| FileError::writing(path, cause))?.commit()?)
+        interrupt::catch()?;
+        Ok(film::save_gif(path, Canvas::new(width, height), GIF_FRAMES_PER_SECOND, seconds, draw)?)
     }
 
     /// Shows a scene until its window is closed.

@@ -18,7 +18,7 @@ const GIF_SIZE: (u32, u32) = (720, 540);
 #[command(next_help_heading = "For pitch, underwater and turbine")]
 pub struct TrackingArgs {
     #[command(flatten)]
-    profile: ProfileArgs,
+    pub profile: ProfileArgs,
     /// Write what the agent and the teacher do at each step
     #[arg(long, value_name = "OUT")]
     pub csv: Option<PathBuf>,

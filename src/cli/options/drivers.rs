@@ -51,7 +51,7 @@ pub struct ExternalFlags {
     tick_timeout: Option<Duration>,
     /// Where to write what drivers print [default: a folder in the cache]
     #[arg(long, value_name = "DIR", help_heading = HEADING)]
-    driver_logs: Option<PathBuf>,
+    pub driver_logs: Option<PathBuf>,
 }
 
 const HEADING: &str = "External drivers";

@@ -12,7 +12,7 @@ use crate::task::tracking::{Profile, Setup};
 pub struct ProfileArgs {
     /// Rows of seconds and set-point (turbine: wind speed), in place of the task's own profile
     #[arg(long, value_name = "FILE.csv")]
-    profile: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
     /// Seconds in an episode; a shorter profile repeats [default: 50 for pitch, else 200]
     #[arg(long, value_name = "S", value_parser = duration)]
     duration: Option<f64>,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 
 use super::Watch;
+use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, output};
 use crate::replay::{Movie, Recorder};
 use crate::sim::Simulator;
@@ -26,12 +27,18 @@ pub struct Audience {
 }
 
 impl Viewing {
-    /// Opens the window and the file, for a race that is on its grid.
-    pub fn audience(&self, sim: &Simulator, names: &[&str], seed: u64) -> anyhow::Result<Audience> {
+    /// Adds the replay, and the name under which it grows beside an older one.
+    pub fn claim(&self, claims: Claims) -> Result<Claims, UsageError> {
         if self.record.as_deref().is_some_and(Movie::is_named) {
             let advice = "--record writes a replay; `chicane replay FILE --movie NAME.xy` makes a RARS movie of it";
-            return Err(UsageError(advice.into()).into());
+            return Err(UsageError(advice.into()));
         }
+        let partial = self.record.iter().map(|path| path.with_added_extension("partial"));
+        Ok(claims.output(&self.record, kind::REPLAY).reserve(partial))
+    }
+
+    /// Opens the window and the file, for a race that is on its grid.
+    pub fn audience(&self, sim: &Simulator, names: &[&str], seed: u64) -> anyhow::Result<Audience> {
         let mut watch = self.watch.then(Watch::open).transpose().map_err(|error| {
             anyhow!(
                 "{error}; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`"

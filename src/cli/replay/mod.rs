@@ -11,6 +11,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 pub use audience::{Audience, Viewing};
 pub use watch::Watch;
 
+use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
 use super::result_table::clock;
 use super::{UsageError, interrupt, output};
@@ -47,6 +48,8 @@ pub struct Args {
     movie: Option<PathBuf>,
     #[command(flatten)]
     shot: Shot,
+    #[command(flatten)]
+    force: Force,
     /// The track of a RARS movie [default: the one that it names]
     #[arg(long)]
     track: Option<PathBuf>,
@@ -55,25 +58,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let movie_files = args.movie.iter().flat_map(|name| Movie::paths(name));
-    output::spare_input(&args.file, "replay", args.pictures.paths().cloned().chain(movie_files))?;
-    if args.verify {
-        verify(&args.file)?;
-    }
     let writes = args.movie.is_some() || args.pictures.paths().next().is_some();
     if args.verify && !writes {
-        return Ok(());
+        return Ok(output::print(verify(&args.file)?)?);
     }
     let replay = open(&args.file, args.track.as_deref(), &args.tracks.catalogue())?;
-    interrupt::catch()?;
     if !writes {
+        interrupt::catch()?;
         let player = args.shot.player(replay, 0.0)?;
         return show(player, args.shot.size.unwrap_or(Size::WINDOW));
     }
+    (args.inputs(&replay).movie(&args.movie))
+        .output(args.pictures.paths(), kind::PICTURE)
+        .check()?;
+    let verdict = args.verify.then(|| verify(&args.file)).transpose()?;
+    interrupt::catch()?;
     if let Some(name) = &args.movie {
         Movie::from_replay(&replay).save(name)?;
     }
-    args.pictures.write(replay, &args.shot)
+    args.pictures.write(replay, &args.shot)?;
+    Ok(verdict.map_or(Ok(()), output::print)?)
+}
+
+impl Args {
+    /// The files that `replay` has been read from.
+    fn inputs(&self, replay: &Replay) -> Claims {
+        let claims = Claims::new(self.force);
+        if !Movie::is_named(&self.file) {
+            return claims.input([&self.file], "replay");
+        }
+        let name = replay.header().track.name();
+        let tracks = [self.file.with_file_name(".").join(name), name.into()];
+        claims
+            .input(Movie::paths(&self.file), "movie")
+            .tracks(&self.tracks, tracks.iter().chain(&self.track))
+    }
 }
 
 /// Plays the RARS movie called `name` in a window.
@@ -134,8 +153,8 @@ fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyho
     Ok(movie.to_replay(track))
 }
 
-/// Prints the result that the controls lead to, or fails with the verdict.
-fn verify(path: &Path) -> anyhow::Result<()> {
+/// Tells the result that the controls lead to, or fails with the verdict.
+fn verify(path: &Path) -> anyhow::Result<String> {
     ensure!(!Movie::is_named(path), "a RARS movie holds no controls, so it cannot be verified");
     let (header, verdict) = replay::verify(path)?;
     let Some(sim) = verdict.result() else { bail!("{}: {verdict}", path.display()) };
@@ -153,5 +172,5 @@ fn verify(path: &Path) -> anyhow::Result<()> {
     };
     let headings = ["Place", "<Driver", "Last at the line", "Best lap", "<"];
     let table = output::table(&headings, sim.order().iter().map(row));
-    Ok(output::print(format_args!("{verdict}\n\n{table}"))?)
+    Ok(format!("{verdict}\n\n{table}"))
 }

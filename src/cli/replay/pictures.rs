@@ -1,16 +1,15 @@
 //! Pictures of a replay, which need no display.
 
-use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 
 use super::shot::{Shot, Size, seconds};
-use crate::cli::{UsageError, interrupt, output};
-use crate::files::{self, FileError, PendingFile};
+use crate::cli::{UsageError, film};
+use crate::files;
 use crate::replay::Replay;
 use crate::view::race::Player;
-use crate::view::{Canvas, GifWriter, Scene, sheet};
+use crate::view::{Canvas, Scene, sheet};
 
 const GIF_FRAMES_PER_SECOND: u16 = 20;
 /// Seconds of viewing: in a GIF with no end given, and at the most.
@@ -90,7 +89,7 @@ fn write_laps(
 fn write_gif(
     mut player: Player,
     to: Option<f64>,
-    mut canvas: Canvas,
+    canvas: Canvas,
     path: &Path,
 ) -> anyhow::Result<()> {
     let (from, speed) = (player.playback.time, player.playback.speed);
@@ -104,30 +103,8 @@ fn write_gif(
             "a GIF lasts at most 30 minutes; shorten the span or raise --speed".into()
         ));
     }
-    let frames = (viewing_s * f64::from(GIF_FRAMES_PER_SECOND)).round().max(1.0) as u64;
-    let file = BufWriter::new(PendingFile::create(path)?);
-    let progress = output::progress(frames, "frames");
-    let write = || {
-        let mut gif = GifWriter::new(file, &canvas, GIF_FRAMES_PER_SECOND)?;
-        for _ in progress.wrap_iter(0..frames) {
-            player.draw(&mut canvas);
-            gif.add(&canvas)?;
-            player.advance(1.0 / f64::from(GIF_FRAMES_PER_SECOND));
-            if interrupt::requested() {
-                break;
-            }
-        }
-        gif.finish()?.into_inner().map_err(io::IntoInnerError::into_error)
-    };
-    let file = write().map_err(|cause| FileError::writing(path, cause))?;
-    drop(progress);
-    match (interrupt::requested(), path.exists()) {
-        (false, _) => file.commit()?,
-        (true, true) => output::note(format_args!("interrupted: {} is as it was", path.display())),
-        (true, false) => {
-            file.commit()?;
-            output::note(format_args!("interrupted: {} has the frames so far", path.display()));
-        }
-    }
-    Ok(())
+    Ok(film::save_gif(path, canvas, GIF_FRAMES_PER_SECOND, viewing_s, |_, canvas| {
+        player.draw(canvas);
+        player.advance(1.0 / f64::from(GIF_FRAMES_PER_SECOND));
+    })?)
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::cli::claim::Claims;
 use crate::cli::options::Tracks;
 use crate::meeting::season::list;
 use crate::track::Track;
@@ -26,6 +27,16 @@ pub fn load(names: &[PathBuf], tracks: &Tracks, seed: u64) -> anyhow::Result<Vec
         }
     }
     Tracks::all_or_none(loaded)
+}
+
+/// Adds the tracks and the lists of tracks that the names mean, as inputs.
+pub fn claim(claims: Claims, names: &[PathBuf], tracks: &Tracks) -> Claims {
+    let lists = names.iter().filter_map(|name| find_list(name, tracks));
+    lists.fold(claims.tracks(tracks, names), |claims, path| {
+        let listed = list::read(&path).unwrap_or_default();
+        let beside = listed.iter().map(|name| path.with_file_name(".").join(name));
+        claims.tracks(tracks, beside).tracks(tracks, &listed).input([&path], "list of tracks")
+    })
 }
 
 /// The list that `name` means, if it is called `season`, `season.txt` or `NAME.season`.

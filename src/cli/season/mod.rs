@@ -15,6 +15,7 @@ use std::sync::Mutex;
 use anyhow::Context;
 use indicatif::ProgressBar;
 
+use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
 use super::result_table::counted;
@@ -60,6 +61,8 @@ pub struct Args {
     shard: Option<Shard>,
     #[command(flatten)]
     records: RecordsFlag,
+    #[command(flatten)]
+    force: Force,
     /// Print every race and the standings as JSON
     #[arg(long)]
     json: bool,
@@ -74,7 +77,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let season = args.season()?;
     // A shard sees only some races, so it leaves records and summaries to the run that merges.
     let is_whole = args.shard.is_none();
-    let mut records = args.records.read()?.filter(|_| is_whole);
+    let mut records = args.records.read(args.force)?.filter(|_| is_whole);
+    args.claim(&season)?;
     let folder =
         args.out.as_ref().map(|out| Folder::open(out, &season, args.replays)).transpose()?;
     let store: &dyn Store = match &folder {
@@ -108,7 +112,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let results = Results { season: &season, store, records };
     let totals = results.totals()?;
     if is_whole {
-        args.records.submit(totals.new_records.iter().map(|new| new.record.clone()))?;
+        args.records.submit(args.force, totals.new_records.iter().map(|new| new.record.clone()))?;
     }
     if let Some(folder) = folder.as_ref().filter(|_| is_whole) {
         let report = publish::summaries(folder.path(), &results, &totals)
@@ -123,6 +127,21 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 impl Args {
+    fn claim(&self, season: &Season) -> anyhow::Result<()> {
+        let inside = |name| Some(self.out.as_ref()?.join(name));
+        let is_new = self.out.as_deref().map(Folder::seed_at).transpose()? == Some(None);
+        // Files with a summary's name are somebody else's until a season has been started here.
+        let (foreign, own): (Vec<_>, Vec<_>) = (Folder::SUMMARIES.into_iter().filter_map(inside))
+            .partition(|summary| is_new && summary.exists());
+        calendar::claim(Claims::new(self.force), &self.names, &self.tracks)
+            .drivers(&self.drivers.external, &season.entrants)
+            .folder(&self.out)
+            .reserve(Folder::PARTS.into_iter().filter_map(inside).chain(own))
+            .output(foreign, kind::ORIGINAL)
+            .output(&self.records.path, kind::RECORDS)
+            .check()
+    }
+
     /// The season, with every track and driver checked.
     fn season(&self) -> anyhow::Result<Season> {
         let started_with = self.out.as_deref().map(Folder::seed_at).transpose()?.flatten();

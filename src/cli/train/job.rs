@@ -10,9 +10,10 @@ use serde::de::DeserializeOwned;
 
 use super::Common;
 use super::progress::{Progress, Watch};
+use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, interrupt, output};
 use crate::diff::{Change, Difference, differences};
-use crate::files::{self, PendingFile};
+use crate::files;
 use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
 
 const DEFAULT_SEED: u64 = 1;
@@ -28,8 +29,8 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Checks that the output may and can be written.
-    pub fn open(common: &'a Common, task: &'a str) -> anyhow::Result<Self> {
+    /// Claims the output against the task's `inputs`.
+    pub fn open(common: &'a Common, task: &'a str, inputs: Claims) -> anyhow::Result<Self> {
         let Some(path) = common.output.as_deref() else {
             bail!(UsageError(format!(
                 "say where to save the policy: chicane train {task} -o FILE"
@@ -38,12 +39,8 @@ impl<'a> Job<'a> {
         let earlier = common.resume.then(|| TrainedFile::load(path)).transpose()?;
         if let Some(earlier) = &earlier {
             earlier.expect_task(task).map_err(|cause| cause.at(path))?;
-        } else if !common.force
-            && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
-        {
-            bail!("{} exists; --resume trains it further, and --force replaces it", path.display());
         }
-        PendingFile::create(path)?;
+        inputs.output([path], kind::TRAINED).check()?;
         let job = Self { common, task, path, earlier, curve_points: Header::CURVE_POINTS };
         if let Some(TrainedFile { header, .. }) = &job.earlier {
             job.keep("seed", &header.seed, &common.seed.unwrap_or(header.seed))?;

@@ -11,6 +11,7 @@ mod tracking;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::claim::{Claims, Force};
 use super::threads::Threads;
 use crate::learn::Preset;
 use crate::task::thesis::System;
@@ -96,6 +97,12 @@ struct Common {
     watch: bool,
     #[command(flatten)]
     threads: Threads,
+}
+
+impl Common {
+    fn claims(&self) -> Claims {
+        Claims::new(Force { force: self.force || self.resume })
+    }
 }
 
 fn duration(seconds: &str) -> Result<Duration, String> {

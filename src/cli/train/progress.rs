@@ -62,6 +62,10 @@ impl Monitor for Progress<'_> {
         if let Some(watch) = self.watch {
             watch.scene.update(checkpoint);
         }
+        if files::is_stream(self.path) {
+            // It can take only one file: the finished one.
+            return Ok(());
+        }
         files::write_atomically(self.path, &checkpoint.to_bytes())
     }
 }

@@ -47,7 +47,8 @@ pub fn train(common: &Common, args: &Args) -> anyhow::Result<()> {
             given.push(Arc::unwrap_or_clone(track?));
         }
     }
-    let mut job = Job::open(common, racer::NAME)?;
+    let mut job =
+        Job::open(common, racer::NAME, common.claims().tracks(&args.tracks, &args.names))?;
     let setup = job.setup(
         |preset| {
             Ok(Setup::new(

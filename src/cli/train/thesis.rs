@@ -81,7 +81,7 @@ fn train_as(
     asked: Option<System>,
     args: &Args,
 ) -> anyhow::Result<()> {
-    let mut job = Job::open(common, system.name())?;
+    let mut job = Job::open(common, system.name(), common.claims())?;
     let setup = job.setup(
         |preset| Ok(args.settings.recipe(preset).setup(system)),
         |Setup { system, model, settings }| {

@@ -65,7 +65,8 @@ struct SettingsArgs {
 }
 
 pub fn train(common: &Common, system: System, args: &Args) -> anyhow::Result<()> {
-    let job = Job::open(common, system.model().name)?;
+    let inputs = common.claims().input(&args.profile.profile, "profile");
+    let job = Job::open(common, system.model().name, inputs)?;
     let setup = job.setup(
         |preset| {
             let setup = Setup::new(system, preset);

@@ -8,7 +8,7 @@ mod driving;
 mod manners;
 mod shipped;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -27,6 +27,7 @@ pub(super) use shipped::{plan_neural, plan_td};
 pub struct Learned {
     name: String,
     fingerprint: String,
+    path: Option<PathBuf>,
     pub setup: Setup,
     pub policy: Policy,
 }
@@ -40,7 +41,8 @@ impl Learned {
     /// The same for a `file` that has been read from `path`.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, BadFile> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::named(&name, file).map_err(|cause| cause.at(path))
+        let learned = Self::named(&name, file).map_err(|cause| cause.at(path))?;
+        Ok(Self { path: Some(path.to_owned()), ..learned })
     }
 
     fn named(name: &str, file: &TrainedFile) -> Result<Self, BadFile> {
@@ -53,7 +55,7 @@ impl Learned {
         }
         let digest = Sha256::digest(file.clone().slim().to_bytes());
         let fingerprint = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(Self { name: name.to_owned(), fingerprint, setup, policy })
+        Ok(Self { name: name.to_owned(), fingerprint, path: None, setup, policy })
     }
 
     /// What differs between a race and the training.
@@ -81,6 +83,10 @@ impl Learned {
 impl Entrant for Learned {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.path.iter().cloned().collect()
     }
 
     fn fingerprint(&self) -> String {

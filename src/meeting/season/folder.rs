@@ -49,6 +49,9 @@ impl<'a> Folder<'a> {
     pub const SUMMARIES: [&'static str; 5] =
         ["standings.json", "standings.csv", "standings.txt", "results.csv", "report.html"];
 
+    /// The files and folders in which the season itself is kept.
+    pub const PARTS: [&'static str; 4] = [SETTINGS, RECORDS_BEFORE, RACES, REPLAYS];
+
     /// The seed of the season at `path`, if one has been started there.
     pub fn seed_at(path: &Path) -> Result<Option<u64>, SeasonError> {
         Ok(read(&path.join(SETTINGS))?.map(|manifest: Manifest| manifest.seed))
@@ -57,9 +60,7 @@ impl<'a> Folder<'a> {
     /// Starts the season at `path`, or goes on with it if it is the one that is there.
     pub fn open(path: &Path, season: &'a Season, keeps_replays: bool) -> Result<Self, SeasonError> {
         let (manifest, settings) = (Manifest::of(season), path.join(SETTINGS));
-        let summary = Self::SUMMARIES.iter().map(|name| path.join(name)).find(|file| file.exists());
         if !settings.exists() {
-            summary.map_or(Ok(()), |file| Err(SeasonError::Occupied(file)))?;
             fs::create_dir_all(path).map_err(|cause| FileError::writing(path, cause))?;
             write_unless_there(&settings, &json(&manifest))
                 .map_err(|cause| FileError::writing(&settings, cause))?;

@@ -75,8 +75,6 @@ pub enum SeasonError {
         differences.join("\n  ")
     )]
     Different { folder: PathBuf, differences: Vec<String> },
-    #[error("{} is there already and is no season's; use another folder", .0.display())]
-    Occupied(PathBuf),
     #[error("{}: {cause}", path.display())]
     Bad { path: PathBuf, cause: String },
     #[error("the season was stopped")]

@@ -1,0 +1,97 @@
+//! The kinds of output, and which existing files each may replace without `--force`.
+//!
+//! A file's content decides, never its name. What a command can make again replaces its own kind.
+//! What a person may have worked on, or a machine for hours, replaces nothing.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::replay::Movie;
+
+/// How much of a file is looked at.
+const HEAD_BYTES: u64 = 1024;
+
+#[derive(Clone, Copy)]
+pub struct Kind {
+    /// Why a file is not replaced. It follows the file's name.
+    pub objection: &'static str,
+    /// Is given the file's path and its start.
+    replaces: fn(&Path, &str) -> bool,
+}
+
+pub const REPLAY: Kind = Kind {
+    objection: "exists and is not a replay",
+    replaces: |_, head| head.starts_with("CHICANE REPLAY"),
+};
+
+pub const PICTURE: Kind = Kind {
+    objection: "exists and is not a PNG or GIF picture",
+    replaces: |_, head| {
+        ["\u{fffd}PNG\r\n", "GIF87a", "GIF89a"].iter().any(|start| head.starts_with(start))
+    },
+};
+
+/// Headings have no signature, so the positions beside them speak for both.
+pub const MOVIE: Kind = Kind {
+    objection: "exists and is not part of a RARS movie",
+    replaces: |path, _| Movie::open(path).is_ok(),
+};
+
+pub const TELEMETRY: Kind = Kind {
+    objection: "exists and is not telemetry",
+    replaces: |_, head| head.starts_with("tick,time_s,entry,"),
+};
+
+pub const LINE: Kind = Kind {
+    objection: "exists and is not a planned line",
+    replaces: |_, head| head.starts_with("distance_ft,x_ft,y_ft,to_right_ft,"),
+};
+
+/// A profile starts with `time_s` too.
+pub const EPISODE: Kind = Kind {
+    objection: "exists and is not a table from `eval --csv`",
+    replaces: |_, head| head.starts_with("time_s,") && first_line(head).contains(",teacher_"),
+};
+
+/// A damaged file of records is still one, and reading it says what is wrong.
+pub const RECORDS: Kind = Kind {
+    objection: "exists and is not a file of lap records",
+    replaces: |_, head| head.trim_start().starts_with('{') && head.contains("\"records\""),
+};
+
+pub const RESULTS: Kind = Kind {
+    objection: "exists and is not a result that Chicane wrote",
+    replaces: |_, head| {
+        first_line(head).contains(", race 1: ") || first_line(head).ends_with(", qualifying")
+    },
+};
+
+pub const PAGE: Kind = Kind {
+    objection: "exists and is not a page that Chicane wrote",
+    replaces: |_, head| head.starts_with("<!DOCTYPE html>") && head.contains("<title>Chicane"),
+};
+
+/// Tracks, drivers' sources and the like.
+pub const ORIGINAL: Kind = Kind { objection: "already exists", replaces: |_, _| false };
+
+pub const TRAINED: Kind =
+    Kind { objection: "exists; --resume trains it further", replaces: |_, _| false };
+
+impl Kind {
+    /// Whether there is a file at `path` that holds something, and may not be replaced.
+    pub fn would_destroy(self, path: &Path) -> bool {
+        if !path.is_file() {
+            return false;
+        }
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut bytes));
+        let (head, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let is_blank = (bytes.len() as u64) < HEAD_BYTES && head.trim().is_empty();
+        read.is_err() || !(is_blank || (self.replaces)(path, &head))
+    }
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}

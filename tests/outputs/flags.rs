@@ -1,0 +1,184 @@
+//! Every flag that takes a path, from clap's own description. A new one fails here until it is
+//! listed as an input or given a row as an output, and the row is then tried.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use clap::{Arg, Command, value_parser};
+
+use crate::scratch::{Scratch, in_repository};
+
+/// Paths that are only read. A leading `*` stands for any command.
+const INPUTS: &[&str] = &[
+    "* TRACK",
+    "* --track",
+    "* --tracks",
+    "* --profile",
+    "eval FILE",
+    "records --import",
+    "replay FILE",
+];
+
+/// Flags that name a folder to add files to, each with a command that ends in it.
+const FOLDERS: &[(&str, &str)] = &[
+    ("bench --driver-logs", "bench oval -d novice --laps 1 --driver-logs"),
+    ("compare --driver-logs", "compare novice novice oval --laps 1 --pairs 1 --driver-logs"),
+    ("driver check --driver-logs", "driver check novice --track oval --driver-logs"),
+    ("line --driver-logs", "line oval --driver-logs"),
+    ("race --driver-logs", "race oval -d novice --laps 1 --driver-logs"),
+    ("season --driver-logs", "season oval -d novice --laps 1 --driver-logs"),
+    ("season --out", "season oval -d novice --laps 1 --out"),
+];
+
+/// A flag that names a file to write.
+struct Output {
+    flag: &'static str,
+    /// A quick command, which the file's name completes.
+    line: &'static str,
+    /// The files that this command reads.
+    inputs: &'static [&'static str],
+    /// Whether it replaces what it wrote before, with no `--force`.
+    repeats: bool,
+}
+
+const fn output(flag: &'static str, line: &'static str, inputs: &'static [&'static str]) -> Output {
+    Output { flag, line, inputs, repeats: true }
+}
+
+const fn original(
+    flag: &'static str,
+    line: &'static str,
+    inputs: &'static [&'static str],
+) -> Output {
+    Output { flag, line, inputs, repeats: false }
+}
+
+const TRACK: &[&str] = &["oval.trk"];
+const REPLAY: &[&str] = &["race.replay"];
+const POLICY: &[&str] = &["sub.policy", "profile.csv"];
+
+#[rustfmt::skip]
+const OUTPUTS: &[Output] = &[
+    output("eval --csv", "eval sub.policy --profile profile.csv --duration 2 --csv ", POLICY),
+    output("eval --gif", "eval sub.policy --profile profile.csv --duration 2 --gif ", POLICY),
+    output("eval --png", "eval sub.policy --profile profile.csv --duration 2 --png ", POLICY),
+    output("line --csv", "line oval --csv ", TRACK),
+    output("line --png", "line oval --png ", TRACK),
+    output("race --record", "race oval -d novice --laps 1 --record ", TRACK),
+    output("race --records", "race oval -d novice --laps 1 --records ", TRACK),
+    output("race --telemetry", "race oval -d novice --laps 1 --telemetry ", TRACK),
+    output("records FILE", "records --import records1.dat ", &["records1.dat"]),
+    output("replay --gif", "replay race.replay --size 64x64 --to 1 --gif ", REPLAY),
+    output("replay --laps-png", "replay race.replay --size 400x300 --laps-png ", REPLAY),
+    output("replay --movie", "replay race.replay --movie ", REPLAY),
+    output("replay --png", "replay race.replay --size 64x64 --png ", REPLAY),
+    output("season --records", "season oval -d novice --laps 1 --records ", TRACK),
+    original("track generate --output", "track generate -o ", &[]),
+    original("train --output", "train pitch --profile profile.csv --duration 2 --trials 1 --lessons 1 -o ", &["profile.csv"]),
+    // These take words that clap does not see as paths.
+    output("", "classic 1 1 oval -nd --records ", TRACK),
+    output("", "classic 1 1 oval -nd -mr", TRACK),
+];
+
+/// Such as `race --record` and `replay FILE`.
+fn path_flags(command: &Command, prefix: &str, found: &mut BTreeSet<String>) {
+    for arg in command.get_arguments().filter(|arg| is_path(arg)) {
+        let name = arg.get_long().map_or_else(|| value_name(arg), |long| format!("--{long}"));
+        found.insert(format!("{prefix}{name}"));
+    }
+    for inner in command.get_subcommands() {
+        path_flags(inner, &format!("{prefix}{} ", inner.get_name()), found);
+    }
+}
+
+fn is_path(arg: &Arg) -> bool {
+    arg.get_value_parser().type_id() == value_parser!(PathBuf).type_id()
+        || ["FILE", "OUT", "DIR", "PATH", "FOLDER"]
+            .iter()
+            .any(|word| value_name(arg).starts_with(word))
+            && arg.get_action().takes_values()
+}
+
+fn value_name(arg: &Arg) -> String {
+    arg.get_value_names().map_or(arg.get_id().as_str(), |names| &names[0]).to_uppercase()
+}
+
+#[test]
+fn no_two_flags_clash() {
+    chicane::cli::command().debug_assert();
+}
+
+#[test]
+fn every_path_is_known_as_an_input_or_an_output() {
+    let mut found = BTreeSet::new();
+    path_flags(&chicane::cli::command(), "", &mut found);
+    let is_input = |flag: &String| {
+        let anywhere = format!("* {}", flag.rsplit(' ').next().unwrap());
+        INPUTS.contains(&flag.as_str()) || INPUTS.contains(&anywhere.as_str())
+    };
+    found.retain(|flag| !is_input(flag));
+    let files = OUTPUTS.iter().map(|output| output.flag).filter(|flag| !flag.is_empty());
+    let tried = files.chain(FOLDERS.iter().map(|(flag, _)| *flag));
+    assert_eq!(found, tried.map(String::from).collect());
+}
+
+fn furnished() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run(&format!("{} --record race.replay", super::RACE));
+    let policy = in_repository("tests/conditioned/underwater-format-1.policy");
+    scratch.write("sub.policy", std::fs::read(policy).unwrap());
+    scratch.write("profile.csv", "0,0.1\n1,0.2\n");
+    scratch.write("records1.dat", "1\nother.trk 5.5\tOld\n");
+    scratch
+}
+
+/// A name that the flag takes as it is.
+fn name_for(output: &Output) -> &'static str {
+    if output.line.ends_with("--movie ") || output.line.ends_with("-mr") { "out.xy" } else { "out" }
+}
+
+#[test]
+fn no_output_replaces_an_input_even_by_force() {
+    let scratch = furnished();
+    for output in OUTPUTS {
+        for input in output.inputs {
+            let name = name_for(output);
+            std::fs::hard_link(scratch.path(input), scratch.path(name)).unwrap();
+            let before = scratch.files(".");
+            scratch.refuses(&format!("{}{name} --force", output.line), 2, &[name, "itself"]);
+            assert!(scratch.files(".") == before, "{}", output.line);
+            std::fs::remove_file(scratch.path(name)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn only_force_replaces_a_file_of_another_kind() {
+    let scratch = furnished();
+    for output in OUTPUTS {
+        let name = name_for(output);
+        let line = format!("{}{name}", output.line);
+        scratch.write(name, "my notes");
+        let before = scratch.files(".");
+        scratch.refuses(&line, 1, &[name, "--force"]);
+        assert!(scratch.files(".") == before, "{line}");
+
+        scratch.run(&format!("{line} --force"));
+        assert_ne!(scratch.bytes(name), b"my notes", "{line}");
+        scratch.ends(&line, if output.repeats { 0 } else { 1 });
+    }
+}
+
+#[test]
+fn a_path_that_cannot_be_written_is_found_first() {
+    let scratch = furnished();
+    let before = scratch.files(".");
+    for output in OUTPUTS {
+        let (printed, message) = scratch.ends(&format!("{}nowhere/out", output.line), 1);
+        assert!(printed.is_empty() && message.contains("cannot write nowhere/out"), "{message}");
+    }
+    for (_, line) in FOLDERS {
+        scratch.refuses(&format!("{line} profile.csv"), 1, &["profile.csv"]);
+    }
+    assert!(scratch.files(".") == before);
+}
