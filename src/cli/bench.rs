@@ -85,7 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 ..defaults.clone()
             };
             settings.briefing.miles = args.distance.miles;
-            let outcome = bench::run(track, &***entrant, settings, interrupt::requested);
+            let outcome = bench::run(track, &***entrant, settings, &interrupt::token());
             progress.inc(1);
             outcome.map_err(|error| format!("{}: {error}", track.name()))
         })

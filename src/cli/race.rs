@@ -99,7 +99,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let names: Vec<_> = entrants.iter().map(|entrant| entrant.name()).collect();
     let mut audience = args.viewing.audience(&on_grid, &names, seed)?;
 
-    let field = Field::plan(&entrants, &track, (&settings).into());
+    let Ok(field) = Field::plan_until(&entrants, &track, (&settings).into(), &interrupt::token())
+    else {
+        output::note("interrupted while the drivers were planning");
+        return Ok(());
+    };
     field.caveats().iter().for_each(output::note);
     let mut telemetry = telemetry_file.map(|file| Telemetry::new(file, field.names()));
     let mut drivers = field.drivers();

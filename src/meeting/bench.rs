@@ -9,6 +9,7 @@ use super::Session;
 use crate::driver::{Abort, Entrant};
 use crate::sim::model::TANK;
 use crate::sim::{Settings, SetupError};
+use crate::stop::StopToken;
 use crate::track::Track;
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,22 +43,23 @@ pub fn default_settings() -> Settings {
     Settings { fuel: Some(TANK), ..Settings::race(1, 5) }
 }
 
-/// Runs an entrant's car until the session is over or `should_stop` says so.
+/// Runs an entrant's car until the session is over or `stop` is stopped.
 pub fn run(
     track: &Arc<Track>,
     entrant: &dyn Entrant,
     mut settings: Settings,
-    should_stop: impl Fn() -> bool,
+    stop: &StopToken,
 ) -> Result<BenchResult, BenchError> {
     settings.briefing.names = vec![entrant.name().to_owned()];
     let started = Instant::now();
-    let plan = entrant.plan(track, (&settings).into());
+    let plan =
+        entrant.plan_until(track, (&settings).into(), false, stop).or(Err(Abort::Stopped))?;
     let caveat = plan.caveat(false);
     let mut drivers = [plan.driver()];
     let mut session = Session::new(Arc::clone(track), settings, &mut drivers)?;
     session.step();
     let plan_s = started.elapsed().as_secs_f64();
-    while !session.is_over() && !should_stop() {
+    while !session.is_over() && !stop.is_stopped() {
         session.run_for(100);
     }
     session.check()?;

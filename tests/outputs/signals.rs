@@ -60,6 +60,25 @@ fn ctrl_c_keeps_an_old_file_or_else_the_part_that_was_written() {
 }
 
 #[test]
+fn ctrl_c_during_planning_gives_no_result() {
+    let scratch = Scratch::new();
+    let pi = std::f64::consts::PI;
+    let long =
+        crate::racing::races::custom(80.0, &[(0.0, 1e6), (200.0, pi), (0.0, 1e6), (200.0, pi)]);
+    scratch.write("long.trk", chicane::track::trk::write(long.layout()));
+    let mut command = scratch.command("race long -d k1999-tuned --json --telemetry t.csv");
+    let mut race = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    while partial_bytes(&scratch).is_none() {
+        assert!(race.try_wait().unwrap().is_none(), "it has ended");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    send(libc::SIGINT, &race);
+    let output = race.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(130), 0));
+    assert!(!scratch.path("t.csv").exists() && partial_bytes(&scratch).is_none());
+}
+
+#[test]
 fn what_a_killed_run_left_goes_with_the_next() {
     let scratch = Scratch::new();
     let mut race = writing(&scratch, scratch.command(LONG_RACE));

@@ -164,7 +164,8 @@ fn it_laps_500_generated_tracks_unharmed() {
     let champion = driver::find("champion").unwrap();
     (0..500).into_par_iter().for_each(|seed| {
         let settings = Settings { laps: 2, ..bench::default_settings() };
-        let result = bench::run(&generate(seed).into(), &*champion, settings, || false).unwrap();
+        let result =
+            bench::run(&generate(seed).into(), &*champion, settings, &Default::default()).unwrap();
         assert_eq!((result.laps, result.damage, result.caveat), (2, 0, None), "seed {seed}");
     });
 }

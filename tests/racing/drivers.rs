@@ -83,7 +83,8 @@ fn planners_drive_the_lap_that_they_predict_and_optimising_beats_smoothing() {
     let laps = ["k1999", "k1999-tuned", "champion"].map(|name| {
         let entrant = driver::find(name).unwrap();
         let predicted = entrant.plan(&hook, Conditions::default()).line().unwrap().lap_time();
-        let result = bench::run(&hook, &*entrant, bench::default_settings(), || false).unwrap();
+        let result =
+            bench::run(&hook, &*entrant, bench::default_settings(), &Default::default()).unwrap();
         let driven = result.best_lap_s.unwrap();
         assert!(
             (driven / predicted - 1.0).abs() < 0.003 && result.damage == 0,
@@ -108,6 +109,8 @@ fn planning_that_is_stopped_on_the_way_gives_no_plan() {
             Field::plan_until(&vec![entrant; 2], &endless, Conditions::default(), &stop)
         });
         assert_eq!(field.err(), Some(Stopped), "{name}");
+        let entrant = driver::find(name).unwrap();
+        assert!(bench::run(&endless, &*entrant, bench::default_settings(), &stop).is_err());
     }
 }
 

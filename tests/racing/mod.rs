@@ -6,7 +6,7 @@ mod conformance;
 mod cuts;
 mod drivers;
 mod open_tracks;
-mod races;
+pub mod races;
 mod real_tracks;
 mod rules;
 pub mod trace;

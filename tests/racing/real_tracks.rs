@@ -31,7 +31,8 @@ fn tracks() -> Vec<Track> {
 fn bench_unharmed(name: &str) -> Vec<BenchResult> {
     let entrant = driver::find(name).unwrap();
     let run = |track: Track| {
-        bench::run(&track.into(), &*entrant, bench::default_settings(), || false).unwrap()
+        bench::run(&track.into(), &*entrant, bench::default_settings(), &Default::default())
+            .unwrap()
     };
     let results: Vec<_> = tracks().into_par_iter().map(run).collect();
     for result in &results {
