@@ -26,6 +26,7 @@ mod qualifying;
 pub mod records;
 mod regulations;
 mod result;
+mod revision;
 mod scoring;
 pub mod season;
 pub mod seed;
@@ -34,7 +35,8 @@ pub mod telemetry;
 
 pub use programme::{Meeting, Programme};
 pub use qualifying::{Qualifier, Qualifying, QualifyingMode, QualifyingRules};
-pub use regulations::{Grid, Length, Regulations, ShouldStop, Unraceable, run_unless};
+pub use regulations::{Grid, Length, Regulations, StartRefusal, Unraceable, run_unless};
 pub use result::{CarResult, Outcome, RaceResult};
+pub use revision::Revision;
 pub use scoring::Scoring;
 pub use session::Session;

@@ -127,7 +127,7 @@ impl<'a> Meeting<'a> {
         seed::derive(seed::derive(self.seed, part as u64), index as u64)
     }
 
-    fn settings(&self, seed: u64) -> Settings {
+    pub(super) fn settings(&self, seed: u64) -> Settings {
         let settings = self.programme.regulations.settings(self.track, self.names.len(), seed);
         let briefing = Briefing {
             names: self.names.clone(),

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Session, seed};
-use crate::driver::Abort;
+use crate::driver::{Abort, Entrant, Failure, StartError};
 use crate::sim::{Briefing, Settings, SetupError, Simulator, Surface};
+use crate::stop::StopToken;
 use crate::track::Track;
 
 /// How long a race is.
@@ -105,14 +106,42 @@ impl Regulations {
     }
 }
 
-/// Asked now and then by long work, which stops with what it has once the answer is yes.
-pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
-
 /// Runs a session to its end, unless it is told to stop or is aborted.
-pub fn run_unless(session: &mut Session, should_stop: ShouldStop) -> Result<(), Abort> {
-    while !session.is_over() && !should_stop() {
+pub fn run_unless(session: &mut Session, stop: &StopToken) -> Result<(), Abort> {
+    while !session.is_over() && !stop.is_stopped() {
         session.run_for(100);
     }
     // The signal that stops us may have ended drivers' processes too, and the session with them.
-    if should_stop() { Err(Abort::Stopped) } else { session.check() }
+    if stop.is_stopped() { Err(Abort::Stopped) } else { session.check() }
+}
+
+/// Why the races were not begun.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum StartRefusal {
+    /// Each driver that cannot start, with the reason.
+    #[error("{}", .0.iter().map(|(name, why)| format!("{name} cannot start: {why}")).collect::<Vec<_>>().join("\n"))]
+    Drivers(Vec<(String, Failure)>),
+    /// The drivers could not be tried.
+    #[error(transparent)]
+    Abort(#[from] Abort),
+}
+
+/// Starts and ends the program of each entrant that has one, so that none scores without driving.
+pub(super) fn check_starts(
+    entrants: &[Arc<dyn Entrant>],
+    track: &Arc<Track>,
+    settings: &Settings,
+) -> Result<(), StartRefusal> {
+    let mut failures = Vec::new();
+    for (entry, entrant) in entrants.iter().enumerate() {
+        if entrants[..entry].iter().any(|earlier| Arc::ptr_eq(earlier, entrant)) {
+            continue;
+        }
+        match entrant.check_start(track, settings) {
+            Ok(()) => {}
+            Err(StartError::Failure(why)) => failures.push((entrant.name().to_owned(), why)),
+            Err(StartError::Abort(abort)) => return Err(abort.into()),
+        }
+    }
+    if failures.is_empty() { Ok(()) } else { Err(StartRefusal::Drivers(failures)) }
 }

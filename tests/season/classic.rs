@@ -48,3 +48,43 @@ fn help_and_slips() {
     scratch.refuses("classic 99", 2, &["99 cars"]);
     scratch.refuses("classic -nd nowhere", 1, &["nowhere"]);
 }
+
+#[test]
+fn the_loose_spellings_of_rars_are_taken() {
+    let scratch = Scratch::new();
+    let plain = scratch.run("classic 1 oval -l0.3 -r2 -nr7 -nd -d novice");
+    let oval = shell_words::quote(scratch.path("oval.trk").to_str().unwrap()).into_owned();
+    let loose = format!("classic 1 0 {oval} /l0.3 -r 2 -q -q0 -sr0 -p0 /nr7 /nd /d novice");
+    assert_eq!(scratch.run(&loose), plain);
+    for flag in ["-H", "-?", "/?"] {
+        assert!(scratch.run(&format!("classic {flag}")).contains("-qlN"));
+    }
+}
+
+#[test]
+fn names_are_cut_as_rars_cuts_them() {
+    let scratch = Scratch::new();
+    scratch.write("longovalname.trk", scratch.read("oval.trk"));
+    scratch.write("a.b/keep", "");
+    scratch.run("classic 1 1 longovalname -nd -mra.b/film.v2.xy -d novice");
+    for name in ["result_longoval.txt", "result_longoval.html", "a.b/film.xy", "a.b/film.ang"] {
+        assert!(scratch.path(name).exists(), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn a_name_is_looked_for_among_the_robots() {
+    let scratch = Scratch::new();
+    let robot = |name: &str| {
+        format!(
+            "#include \"car.h\"\ncon_vec {name} (situation &s) {{ con_vec c = {{}}; c.vc = 20; c.fuel_amount = 9; return c; }}"
+        )
+    };
+    scratch.write("robots/ant2.cpp", robot("Worker"));
+    scratch.write("robots/b01.cpp", robot("Bee"));
+    scratch.write("robots/z.cpp", "con_vec Bee(situation& s);");
+    let printed = scratch.run("classic 2 1 -D Bee td oval -nd -d ANT2 Bee");
+    assert!(printed.contains("ant2") && printed.contains("Bee"), "{printed}");
+    scratch.refuses("classic 1 1 oval -nd -d Wasp", 1, &["Wasp"]);
+}

@@ -1,7 +1,8 @@
 //! Whether `compare` can be trusted.
 
-use chicane::meeting::compare::{Basis, Company, Comparison, Count, Summary, Verdict};
+use chicane::meeting::compare::{Basis, Cause, Company, Comparison, Count, Summary, Verdict};
 use chicane::meeting::{Length, Regulations};
+use chicane::stop::StopToken;
 
 use crate::scratch::Scratch;
 use crate::season::drivers::{Cruiser, oval};
@@ -18,7 +19,7 @@ fn solo(a: &Cruiser, b: &Cruiser) -> Comparison {
 /// On one thread, so that whims are drawn in the same order every time.
 fn run(comparison: Comparison) -> Summary {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| comparison.plan(&|| {}).unwrap().run(&|| false, |_| {}).unwrap())
+    pool.install(|| comparison.plan(&StopToken::default(), &|| {}).unwrap().run(|_| {}).unwrap())
 }
 
 #[test]
@@ -71,8 +72,41 @@ fn a_retirement_loses_and_has_no_lap_time() {
 #[test]
 fn two_drivers_that_never_move_are_not_told_apart() {
     let broken = Cruiser { fails_at_tick: Some(0), ..Cruiser::at(45.0) };
-    assert_eq!(run(solo(&broken, &broken)).verdict, Verdict::Equal);
-    assert_eq!(run(head_to_head(&broken, &broken)).verdict, Verdict::Equal);
+    for summary in [solo(&broken, &broken), head_to_head(&broken, &broken)].map(run) {
+        assert_eq!(
+            (summary.verdict, summary.cause),
+            (Verdict::Undecided, Some(Cause::NoTimedPair))
+        );
+        assert!(summary.overall.pairs < 100);
+    }
+}
+
+#[test]
+fn lap_times_decide_nothing_while_a_track_has_none() {
+    // It gets round the oval, and gives up on the longer track.
+    let driver = Cruiser { fails_at_tick: Some(700), ..Cruiser::at(45.0) };
+    let long = chicane::track::Catalogue::default().load("kidney").unwrap().into();
+    let summary = run(Comparison { tracks: vec![oval("a.trk"), long], ..solo(&driver, &driver) });
+    assert_eq!((summary.verdict, summary.cause), (Verdict::Undecided, Some(Cause::UntimedTrack)));
+}
+
+#[test]
+fn a_verdict_rests_on_whole_rounds() {
+    let after = |pairs| Comparison {
+        tracks: vec![oval("oval.trk"); 13],
+        count: Count::Fixed(pairs),
+        ..solo(&Cruiser::at(45.0), &Cruiser::at(40.0))
+    };
+    let short = run(after(10));
+    assert_eq!((short.verdict, short.cause), (Verdict::Undecided, Some(Cause::NoWholeRound)));
+    assert_eq!((short.overall.won, short.overall.win_rate), (10, None));
+    let (whole, longer) = (run(after(13)), run(after(20)));
+    assert_eq!((longer.verdict, longer.judged_pairs, longer.overall.pairs), (Verdict::A, 13, 20));
+    assert_eq!(longer.overall.win_rate, whole.overall.win_rate);
+
+    let stop = StopToken::default();
+    let stopped = after(1000).plan(&stop, &|| {}).unwrap().run(|_| stop.stop()).unwrap();
+    assert!(stopped.overall.pairs < 1000 && stopped.judged_pairs.is_multiple_of(13));
 }
 
 #[test]

@@ -191,3 +191,15 @@ fn a_folder_of_format_1_is_taken_up() {
     let totals = Results { season: &season, store: &folder, records: None }.totals().unwrap();
     assert_eq!((totals.races, totals.standings[0].points), (1, 21));
 }
+
+#[test]
+fn two_equal_seasons_at_once_both_end_well() {
+    let scratch = Scratch::new();
+    for attempt in 0..4 {
+        let command = format!("{SEASON} --replays --json --out out{attempt}");
+        let [a, b] = std::thread::scope(|scope| {
+            [(); 2].map(|()| scope.spawn(|| scratch.run(&command))).map(|run| run.join().unwrap())
+        });
+        assert_eq!((a, scratch.files(&format!("out{attempt}/replays")).len()), (b, 6));
+    }
+}

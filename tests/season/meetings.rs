@@ -7,6 +7,7 @@ use chicane::meeting::season::{
 };
 use chicane::meeting::{Grid, Length, Programme, QualifyingRules, Regulations, Scoring};
 use chicane::sim::Stage;
+use chicane::stop::StopToken;
 
 use crate::season::drivers::{Cruiser, oval};
 use crate::season::rules;
@@ -78,7 +79,7 @@ fn equal_points_are_ranked_by_the_better_places() {
     for (number, order) in [[3, 2, 0, 1], [3, 2, 1, 0]].into_iter().enumerate() {
         let mut result = rules::race(&[0; 4]);
         result.cars.iter_mut().zip(order).for_each(|(car, entry)| car.entry = entry);
-        store.put(number, Finished { result, qualifying: None }).unwrap();
+        store.put(number, Finished { result, qualifying: None, revision: None }).unwrap();
     }
     let ranking = |season: &Season| {
         let totals = Results { season, store: &store, records: None }.totals().unwrap();
@@ -89,7 +90,7 @@ fn equal_points_are_ranked_by_the_better_places() {
     // A second and a fourth place (12 + 8) beat two thirds (10 + 10).
     let mut result = rules::race(&[0; 4]);
     result.cars.iter_mut().zip([3, 1, 0, 2]).for_each(|(car, entry)| car.entry = entry);
-    store.put(1, Finished { result, qualifying: None }).unwrap();
+    store.put(1, Finished { result, qualifying: None, revision: None }).unwrap();
     assert_eq!(ranking(&season), [(3, 30), (1, 20), (2, 20), (0, 20)]);
 }
 
@@ -129,8 +130,9 @@ fn a_driver_keeps_what_it_learnt_even_across_a_break() {
     assert!(unbroken.is_sorted_by(|a, b| a.result.cars[0].best_mph < b.result.cars[0].best_mph));
 
     let store = Spool::new().unwrap();
-    let has_two = || store.get(1).unwrap().is_some();
-    let stopped = Run { should_stop: &has_two, ..Run::new(&season, &store) }.in_parallel();
+    let stop = StopToken::default();
+    let on_event = &|_: Event| store.get(0).unwrap().into_iter().for_each(|_| stop.stop());
+    let stopped = Run { stop: stop.clone(), on_event, ..Run::new(&season, &store) }.in_parallel();
     assert!(matches!(stopped, Err(SeasonError::Stopped)) && store.get(2).unwrap().is_none());
     assert_eq!(finish(&season, &store), unbroken);
 }

@@ -1,10 +1,13 @@
 //! Meetings, seasons, lap records, `compare` and `classic`.
 
+#[cfg(unix)]
+mod changes;
 mod classic;
 mod compare;
 pub mod drivers;
 mod folder;
 mod meetings;
 mod records;
+mod released;
 mod report;
 mod rules;

@@ -8,7 +8,8 @@ fn hostile_season() -> Scratch {
     for name in ["<script>.trk", "=1+1.trk"] {
         scratch.write(name, scratch.read("oval.trk"));
     }
-    let drivers = r#"-d novice -d k1999 -d "exec:true '<script>'""#;
+    scratch.write("quitter.sh", r#"read -r session; echo '{"tick": -1, "protocol": 1}'"#);
+    let drivers = r#"-d novice -d k1999 -d "exec:sh quitter.sh '<script>'""#;
     scratch.run(&format!(
         "season <script> =1+1 {drivers} --laps 2 --races 2 --out out --records r --driver-logs logs"
     ));

@@ -1,12 +1,13 @@
 //! The grammar of RARS's command line, where a flag and its value are one word.
 
-use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::robots;
 use crate::cli::options::{miles, surface};
 use crate::driver::BUILT_IN;
 use crate::meeting::season::MAX_RACES;
 use crate::meeting::{Grid, Length, Programme, QualifyingMode, QualifyingRules, Regulations};
+use crate::replay::Movie;
 use crate::sim::{MAX_CARS, MAX_LAPS};
 
 const DEFAULT_CARS: usize = 12;
@@ -58,61 +59,68 @@ impl CommandLine {
         let mut numbers = Vec::new();
         let mut words = words.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
-            match word.strip_prefix('-') {
+            match flag(word) {
                 Some("d") => line.first = words.by_ref().map(str::to_owned).collect(),
                 Some("D") => {
-                    while let Some(name) = words.peek().and_then(|word| built_in(word)) {
-                        line.left_out.push(name);
-                        words.next();
+                    let is_driver =
+                        |word: &&str| built_in(word).is_some() || robots::find(word).is_some();
+                    while let Some(name) = words.next_if(is_driver) {
+                        line.left_out.extend(built_in(name));
                     }
+                }
+                Some("r") => {
+                    let value = words.next().unwrap_or_default();
+                    line.apply(&format!("r{value}"))
+                        .map_err(|cause| format!("{word} {value}: {cause}"))?;
                 }
                 Some(flag) => line.apply(flag).map_err(|cause| format!("{word}: {cause}"))?,
                 None if word.parse::<i128>().is_ok() => numbers.push(word),
                 None => line.tracks.push(word.into()),
             }
         }
-        if let Some(flag) = line.first.iter().find(|name| name.starts_with('-')) {
+        if let Some(flag) = line.first.iter().find(|name| flag(name).is_some()) {
             return Err(format!("-d takes the rest of the line as drivers; put {flag} before it"));
         }
         if let Some(extra) = numbers.get(2) {
             return Err(format!("{extra}: only two bare numbers are taken, the cars and the laps"));
         }
         if let Some(cars) = numbers.first() {
-            let count = number(cars, 1..=MAX_CARS as u32);
-            line.cars = count.map_err(|cause| format!("{cars} cars: {cause}"))? as usize;
+            let count =
+                count(cars, MAX_CARS as u32).map_err(|cause| format!("{cars} cars: {cause}"))?;
+            line.cars = count.map_or(DEFAULT_CARS, |count| count as usize);
         }
         if let Some(laps) = numbers.get(1) {
-            let count = number(laps, 1..=MAX_LAPS).map_err(|cause| format!("{laps} laps: {cause}"));
-            line.programme.regulations.length = Length::Laps(count?);
+            let count = count(laps, MAX_LAPS).map_err(|cause| format!("{laps} laps: {cause}"))?;
+            let length = &mut line.programme.regulations.length;
+            *length = count.map_or(*length, Length::Laps);
         }
         Ok(line)
     }
 
     /// Takes in one flag, without its dash.
     fn apply(&mut self, flag: &str) -> Result<(), String> {
-        // Of two names that start alike, the longer comes first.
-        const NAMES: [&str; 19] = [
-            "ql", "qr", "q", "sr", "s", "l", "r", "p", "o", "nr", "nR", "nd", "ni", "z", "f", "mr",
-            "mp", "v", "h",
-        ];
-        let split = NAMES.iter().find_map(|&name| Some((name, flag.strip_prefix(name)?)));
         let Programme { regulations, practice_laps, qualifying, races, .. } = &mut self.programme;
-        match split.unwrap_or_default() {
+        let usual = QualifyingRules::default();
+        match split(flag).unwrap_or_default() {
+            ("l", value) if value.parse() == Ok(0.0) => regulations.length = Length::default(),
             ("l", value) => regulations.length = Length::Miles(miles(value)?),
-            ("r", value) => *races = number(value, 1..=MAX_RACES as u32)? as usize,
+            ("r", value) => *races = count(value, MAX_RACES as u32)?.unwrap_or(1) as usize,
             ("p", "") => *practice_laps = Some(DEFAULT_PRACTICE_LAPS),
-            ("p", "0") => *practice_laps = None,
-            ("p", value) => *practice_laps = Some(number(value, 1..=MAX_LAPS)?),
-            ("q", "" | "1") => qualifying.get_or_insert_default().mode = QualifyingMode::BestLap,
-            ("q", "2") => qualifying.get_or_insert_default().mode = QualifyingMode::Average,
-            ("ql", value) => qualifying.get_or_insert_default().laps = number(value, 1..=MAX_LAPS)?,
+            ("p", value) => *practice_laps = count(value, MAX_LAPS)?,
+            ("q", "0") => *qualifying = None,
+            ("q", "" | "1") => qualifying.get_or_insert(usual).mode = QualifyingMode::BestLap,
+            ("q", "2") => qualifying.get_or_insert(usual).mode = QualifyingMode::Average,
+            ("ql", value) => {
+                qualifying.get_or_insert(usual).laps =
+                    count(value, MAX_LAPS)?.unwrap_or(usual.laps);
+            }
             ("qr", value) => {
-                let sessions = number(value, 1..=QualifyingRules::MAX_SESSIONS)?;
-                qualifying.get_or_insert_default().sessions = sessions;
+                let sessions = count(value, QualifyingRules::MAX_SESSIONS)?;
+                qualifying.get_or_insert(usual).sessions = sessions.unwrap_or(usual.sessions);
             }
             ("s", value) => regulations.surface = surface(value)?,
             ("sr", value) => {
-                regulations.cars_per_row = Some(number(value, 1..=MAX_CARS as u32)? as usize);
+                regulations.cars_per_row = count(value, MAX_CARS as u32)?.map(|cars| cars as usize);
             }
             ("o", "") => regulations.grid = Grid::Entry,
             ("nr", "") => self.seed = Some(FIXED_SEED),
@@ -122,24 +130,24 @@ impl CommandLine {
             ("nd", "") => self.has_window = false,
             ("ni", "") => self.waits_for_keys = false,
             ("f", "") => self.speed = Some(FAST),
-            ("f", value) => self.speed = Some(number(value, 0..=u32::MAX)?.max(1)),
+            ("f", value) => self.speed = count(value, u32::MAX)?.or(Some(1)),
             ("mr", name) => self.record_movie = Some(movie(name)),
-            ("mp", name) => self.instead = Some(Instead::PlayMovie(movie(name))),
+            ("mp", name) => self.instead = Some(Instead::PlayMovie(recorded_movie(name))),
             ("v", "") => self.instead = Some(Instead::Version),
-            ("h", "") => self.instead = Some(Instead::Help),
+            ("h" | "H" | "?", "") => self.instead = Some(Instead::Help),
             _ => return Err("no such flag; -h lists them".into()),
         }
         Ok(())
     }
 
     /// A driver for each car: those of `-d`, then the other built-in ones, and round again.
-    pub fn drivers(&self) -> Result<Vec<&str>, String> {
+    pub fn drivers(&self) -> Result<Vec<String>, String> {
         let named: Vec<_> = self.first.iter().map(String::as_str).collect();
         let usual = BUILT_IN.iter().map(|driver| driver.name);
         let usual = usual.filter(|name| !self.left_out.contains(name));
         let is_new = |name: &&str| !named.iter().any(|named| named.eq_ignore_ascii_case(name));
         let once = named.iter().copied().chain(usual.clone().filter(is_new));
-        let drivers: Vec<_> = once.chain(usual.cycle()).take(self.cars).collect();
+        let drivers: Vec<_> = once.chain(usual.cycle()).take(self.cars).map(driver).collect();
         match drivers.len() == self.cars {
             true => Ok(drivers),
             false => Err(format!("-D leaves too few drivers for {} cars", self.cars)),
@@ -151,13 +159,47 @@ fn built_in(word: &str) -> Option<&'static str> {
     BUILT_IN.iter().map(|driver| driver.name).find(|name| name.eq_ignore_ascii_case(word))
 }
 
-fn movie(name: &str) -> PathBuf {
-    if name.is_empty() { "movie" } else { name }.into()
+/// The DRIVER that a word after `-d` means.
+fn driver(word: &str) -> String {
+    let is_known = built_in(word).is_some() || Path::new(word).is_file();
+    robots::find(word).filter(|_| !is_known).unwrap_or_else(|| word.to_owned())
 }
 
-fn number(text: &str, range: RangeInclusive<u32>) -> Result<u32, String> {
-    let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("give a whole number from {} to {}", range.start(), range.end()))
+/// A flag without its `-`, or its `/` as on DOS. A word that can be a path is one.
+fn flag(word: &str) -> Option<&str> {
+    let is_flag = |flag: &&str| {
+        let is_value = |(name, value): (&str, &str)| {
+            name.starts_with('m') || value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        };
+        !flag.contains('/') && split(flag).is_some_and(is_value) && !Path::new(word).exists()
+    };
+    word.strip_prefix('-').or_else(|| word.strip_prefix('/').filter(is_flag))
+}
+
+/// A flag's name, and its value.
+fn split(flag: &str) -> Option<(&'static str, &str)> {
+    // Of two names that start alike, the longer comes first.
+    const NAMES: &str = "ql qr q sr s l r p o nr nR nd ni z f mr mp d D v h H ?";
+    NAMES.split(' ').find_map(|name| Some((name, flag.strip_prefix(name)?)))
+}
+
+/// RARS cuts a movie's name at its first dot.
+fn movie(name: &str) -> PathBuf {
+    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    Path::new(name)
+        .with_file_name(file.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("movie"))
+}
+
+/// A movie that `chicane replay` wrote may have more dots in its name.
+fn recorded_movie(name: &str) -> PathBuf {
+    if Movie::paths(name.as_ref())[0].exists() { name.into() } else { movie(name) }
+}
+
+/// A number up to `max`. RARS takes 0, here `None`, for off or for the default.
+fn count(text: &str, max: u32) -> Result<Option<u32>, String> {
+    let number = text.parse().ok().filter(|number| *number <= max);
+    let number: u32 = number.ok_or_else(|| format!("give a whole number from 0 to {max}"))?;
+    Ok((number > 0).then_some(number))
 }
 
 #[cfg(test)]
@@ -206,15 +248,16 @@ mod tests {
         let line = parse("-D NOVICE spa -d a.cpp").unwrap();
         let drivers = line.drivers().unwrap();
         assert_eq!(
-            (drivers.len(), drivers[0], &line.tracks[..]),
+            (drivers.len(), &*drivers[0], &line.tracks[..]),
             (12, "a.cpp", &["spa".into()][..])
         );
-        assert!(!drivers[1..].iter().any(|name| ["novice", "a.cpp"].contains(name)));
+        assert!(!drivers[1..].iter().any(|name| ["novice", "a.cpp"].contains(&&**name)));
     }
 
     #[test]
     fn a_slip_is_named() {
-        for (line, word) in [("-q3", "-q3"), ("-r0", "-r0"), ("1 2 3", "3"), ("-d a -nd", "-nd")] {
+        for (line, word) in [("-q3", "-q3"), ("-r x", "-r x"), ("1 2 3", "3"), ("-d a -nd", "-nd")]
+        {
             assert!(parse(line).unwrap_err().contains(word), "{line}");
         }
     }

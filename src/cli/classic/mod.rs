@@ -1,6 +1,7 @@
 //! `chicane classic`
 
 mod line;
+mod robots;
 mod spectator;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,9 @@ use spectator::Spectator;
 const DEFAULT_TRACK: &str = "rars";
 const STAND_IN_TRACK: &str = "parkland";
 
+/// Of a track's name in that of a result file, as on DOS.
+const MAX_NAME_LETTERS: usize = 8;
+
 const GRAMMAR: &str = "\
 Takes the command line of RARS, in any order, and writes result_TRACK.txt and result_TRACK.html
 (result_season.* for several tracks).
@@ -28,7 +32,7 @@ Takes the command line of RARS, in any order, and writes result_TRACK.txt and re
   CARS LAPS     The first bare number is the cars (12), the second the laps
   TRACK...      Tracks (rars); `season` means those in that file, `random` a generated one
   -lM           Miles, if no laps are given (200)
-  -rN           Races at each track (1)
+  -rN, -r N     Races at each track (1)
   -pN           Laps of practice (100 if N is left out)
   -q, -q1, -q2  Qualify by best lap (1), or by average speed (2)
   -qlN, -qrN    Qualify with N laps (7), or N sessions (1)
@@ -45,7 +49,10 @@ Takes the command line of RARS, in any order, and writes result_TRACK.txt and re
   -mpNAME       Play a movie
   -D NAME...    Leave these built-in drivers out
   -d DRIVER...  Enter these drivers first; it takes the rest of the line
-  -v, -h        The version, and this help";
+  -v, -h        The version, and this help (also -H and -?)
+
+A flag may start with / in place of -, and 0 means off or the default. A driver's name is also
+looked for among the robots in ./robots.";
 
 /// Race with the command line of RARS, and write its result files
 #[derive(clap::Args)]
@@ -105,10 +112,13 @@ fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
 fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let seed = line.seed.unwrap_or_else(seed::choose);
     let names = track_names(line, &extras.tracks);
+    let drivers = line.drivers().map_err(UsageError)?;
     let season = season::checked(Season {
         programme: Programme { scoring: extras.scoring, ..line.programme.clone() },
         tracks: calendar::load(&names, &extras.tracks, seed)?,
-        entrants: extras.drivers.find_all(&line.drivers().map_err(UsageError)?)?,
+        entrants: extras
+            .drivers
+            .find_all(&drivers.iter().map(String::as_str).collect::<Vec<_>>())?,
         seed,
     })?;
     let [plain, html] = result_files(&season, &names);
@@ -124,7 +134,7 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
 
     let (store, progress) = (Spool::new()?, Progress::new());
     let run = Run {
-        should_stop: &interrupt::requested,
+        stop: interrupt::token(),
         on_event: &|event| progress.show(event),
         ..Run::new(&season, &store)
     };
@@ -134,7 +144,7 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     // Whatever ended the run, the races that had finished are written up.
     let results = Results { season: &season, store: &store, records };
     let totals = results.totals()?;
-    if totals.races > 0 {
+    if totals.races > 0 && (outcome.is_ok() || !results.is_mixed()?) {
         output::keep(publish::file(&plain, |out| text::write_in_full(out, &results, &totals))?)?;
         output::keep(publish::file(&html, |out| report::write(out, &results, &totals))?)?;
         extras
@@ -147,11 +157,11 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     }
     match outcome {
         Ok(()) => spectator.leave(),
-        Err(error) if matches!(error.downcast_ref(), Some(SeasonError::Stopped)) => {
+        Err(SeasonError::Stopped) => {
             output::note("interrupted: the race under way is left out");
             Ok(())
         }
-        Err(error) => Err(error),
+        Err(error) => Err(error.into()),
     }
 }
 
@@ -168,9 +178,12 @@ fn track_names(line: &CommandLine, tracks: &Tracks) -> Vec<PathBuf> {
 
 /// The text, and the HTML.
 fn result_files(season: &Season, names: &[PathBuf]) -> [PathBuf; 2] {
-    let subject = match (&season.tracks[..], names) {
+    let subject: String = match (&season.tracks[..], names) {
         ([_], [name]) if list::is_random(name) => "random".into(),
-        ([track], _) => Path::new(track.name()).with_extension("").display().to_string(),
+        ([track], _) => {
+            let stem = Path::new(track.name()).with_extension("");
+            stem.to_string_lossy().chars().take(MAX_NAME_LETTERS).collect()
+        }
         _ => "season".into(),
     };
     ["txt", "html"].map(|extension| format!("result_{subject}.{extension}").into())

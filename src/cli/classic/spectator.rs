@@ -39,7 +39,7 @@ impl Spectator {
     }
 
     /// Takes a session to its end.
-    pub fn attend(&mut self, session: &mut Session, occasion: Occasion) -> anyhow::Result<()> {
+    pub fn attend(&mut self, session: &mut Session, occasion: Occasion) -> Result<(), SeasonError> {
         let mut filming = (occasion.race.and_then(|race| self.movie_of(race)))
             .map(|name| (name, Movie::new(session.sim(), &self.names)));
         if let Some(window) = &mut self.window {
@@ -47,14 +47,17 @@ impl Spectator {
         }
         while !session.is_over() {
             session.step();
-            session.check().map_err(SeasonError::from)?;
+            session.check()?;
             if let Some((_, movie)) = &mut filming {
                 movie.record(session.sim());
             }
-            if let Some(window) = &mut self.window {
-                window.after_tick(session.sim())?;
+            if let Some(Err(error)) =
+                self.window.as_mut().map(|window| window.after_tick(session.sim()))
+            {
+                output::note(format_args!("racing on as with -nd: {error}"));
+                self.window = None;
             }
-            anyhow::ensure!(!interrupt::requested(), SeasonError::Stopped);
+            interrupt::token().check()?;
         }
         if let Some(Err(error)) = filming.map(|(name, movie)| movie.save(&name)) {
             self.unsaved_movie = Some(error);

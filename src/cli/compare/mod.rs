@@ -8,7 +8,7 @@ use super::claim::Claims;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
-use crate::meeting::compare::{Company, Comparison, Count, DEFAULT_MAX_PAIRS};
+use crate::meeting::compare::{Company, CompareError, Comparison, Count, DEFAULT_MAX_PAIRS};
 use crate::meeting::{Grid, Length, seed};
 
 const DEFAULT_LENGTH: Length = Length::Laps(5);
@@ -38,7 +38,7 @@ pub struct Args {
     solo: bool,
     #[command(flatten)]
     rivals: Drivers,
-    /// Run exactly this many pairs, taking the tracks in turn
+    /// Run exactly this many pairs, taking the tracks in turn; only whole rounds are judged
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(PAIRS))]
     pairs: Option<u64>,
     /// Give up, undecided, after this many pairs
@@ -84,15 +84,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         count: args.pairs.map_or(Count::UntilSure(args.max_pairs), Count::Fixed),
         margin: args.margin,
     };
+    interrupt::catch()?;
     let planned = {
         let progress = output::progress(comparison.tracks.len() as u64, "tracks planned");
-        comparison.plan(&|| progress.inc(1)).map_err(|error| UsageError(error.to_string()))?
+        match comparison.plan(&interrupt::token(), &|| progress.inc(1)) {
+            Err(CompareError::Unraceable(error)) => anyhow::bail!(UsageError(error.to_string())),
+            planned => planned?,
+        }
     };
     planned.caveats().for_each(output::note);
 
-    interrupt::catch()?;
     let progress = output::progress(planned.limit(), "pairs at most");
-    let summary = planned.run(&interrupt::requested, |summary| {
+    let summary = planned.run(|summary| {
         progress.set_position(summary.overall.pairs);
         progress.set_message(format!("A wins {}", text::win_rate(&summary.overall)));
     })?;

@@ -2,7 +2,7 @@
 
 use crate::cli::output;
 use crate::cli::result_table::counted;
-use crate::meeting::compare::{Basis, Estimate, Figures, Summary, Verdict};
+use crate::meeting::compare::{Basis, Cause, Estimate, Figures, Summary, Verdict};
 use crate::text::printable;
 
 pub fn render(summary: &Summary) -> String {
@@ -66,6 +66,13 @@ fn remarks(summary: &Summary) -> Vec<String> {
         lines.push(format!("Lap times are from the {timed} of {pairs} pairs that both completed."));
     }
 
+    if (1..overall.pairs).contains(&summary.judged_pairs) {
+        let pairs = summary.judged_pairs;
+        lines.push(format!(
+            "The overall estimates and the verdict are from the {pairs} pairs in whole rounds."
+        ));
+    }
+
     let pace = overall.lap_time_diff_pct.and_then(|estimate| estimate.interval);
     let winner = |side: &str, name: &str, is_slower: bool| {
         let why = match summary.basis {
@@ -79,7 +86,18 @@ fn remarks(summary: &Summary) -> Vec<String> {
         Verdict::A => winner("A", &summary.a, pace.is_some_and(|[low, _]| low > 0.0)),
         Verdict::B => winner("B", &summary.b, pace.is_some_and(|[_, high]| high < 0.0)),
         Verdict::Equal => "equal: any difference is too small to matter".into(),
-        Verdict::Undecided => "undecided: it would take more pairs to be sure".into(),
+        Verdict::Undecided => format!(
+            "undecided: {}",
+            match summary.cause {
+                Some(Cause::NoWholeRound) =>
+                    "some tracks have not been raced, and a verdict takes a pair on each",
+                _ if overall.timed_pairs == 0 =>
+                    "every pair had a retirement, so no lap was compared",
+                Some(Cause::UntimedTrack) =>
+                    "the win rate is level, and retirements left a track without lap times",
+                _ => "it would take more pairs to be sure",
+            }
+        ),
     };
     lines.push(format!("Verdict after {}: {verdict}.", counted(overall.pairs as usize, "pair")));
     lines

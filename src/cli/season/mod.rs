@@ -74,13 +74,26 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
-    let season = args.season()?;
+    let mut season = args.season()?;
     // A shard sees only some races, so it leaves records and summaries to the run that merges.
-    let is_whole = args.shard.is_none();
-    let mut records = args.records.read(args.force)?.filter(|_| is_whole);
+    let (is_whole, shard) = (args.shard.is_none(), args.shard.unwrap_or(Shard::WHOLE));
+    args.records.read(args.force)?;
     args.claim(&season)?;
-    let folder =
-        args.out.as_ref().map(|out| Folder::open(out, &season, args.replays)).transpose()?;
+    interrupt::catch()?;
+    let mut folder = None;
+    if let Some(out) = &args.out {
+        if let Err(error) = Folder::open(out, &season, args.replays) {
+            // An equal command may just have begun the season, with a seed of its own choosing.
+            if !matches!(error, SeasonError::Different { .. }) {
+                return Err(error.into());
+            }
+            season = args.season()?;
+        }
+        let wait = || output::note(format_args!("waiting for another run in {}", out.display()));
+        let folder = folder.insert(Folder::open(out, &season, args.replays)?);
+        folder.take_turn(shard, &interrupt::token(), wait)?;
+    }
+    let mut records = args.records.read(args.force)?.filter(|_| is_whole);
     let store: &dyn Store = match &folder {
         Some(folder) => {
             records = records.map(|current| folder.records_before(current)).transpose()?;
@@ -89,16 +102,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         None => &Spool::new()?,
     };
 
-    interrupt::catch()?;
     let progress = Progress::new();
     let run = Run {
-        shard: args.shard.unwrap_or(Shard::WHOLE),
-        should_stop: &interrupt::requested,
+        shard,
+        stop: interrupt::token(),
         on_event: &|event| progress.show(event),
         ..Run::new(&season, store)
     };
     let outcome = run.in_parallel();
     drop(progress);
+    let is_stopped = outcome.is_err();
     let kept = "the finished races are kept, and the same command goes on from them";
     match (outcome, &folder) {
         (Err(SeasonError::Stopped), Some(_)) => output::note(format_args!("interrupted: {kept}")),
@@ -106,19 +119,27 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             output::note("interrupted: these are the races that had ended; --out would keep them");
         }
         (Err(SeasonError::File(error)), Some(_)) => anyhow::bail!("{error}; {kept}"),
+        (Err(error @ SeasonError::Fault(_)), Some(_)) => anyhow::bail!("{error}; {kept}"),
+        (Err(error @ SeasonError::Changed { .. }), Some(_)) => anyhow::bail!(
+            "{error}. Go back to the version that drove the finished races, use another folder, \
+             or remove the races that another version drove."
+        ),
         (outcome, _) => outcome?,
     }
 
     let results = Results { season: &season, store, records };
+    // Races of two versions may be side by side, if the stop came before they were compared.
+    if is_stopped && results.is_mixed()? {
+        return Ok(());
+    }
     let totals = results.totals()?;
     if is_whole {
         args.records.submit(args.force, totals.new_records.iter().map(|new| new.record.clone()))?;
     }
-    if let Some(folder) = folder.as_ref().filter(|_| is_whole) {
-        let report = publish::summaries(folder.path(), &results, &totals)
+    if let Some(out) = args.out.as_ref().filter(|_| is_whole) {
+        let report = publish::summaries(out, &results, &totals)
             .with_context(|| format!("the season cannot be summed up, but {kept}"))?;
         output::note(format_args!("the report is {}", report.display()));
-        folder.tidy();
     }
     match args.json {
         true => data::print_season(&results, &totals),
@@ -179,10 +200,18 @@ impl Progress {
     pub fn show(&self, event: Event) {
         let note = |message: &str| self.bar.suspend(|| output::note(message));
         match event {
+            Event::Checking { races } => note(&format!(
+                "a driver's files or Chicane have changed; driving {} again to compare",
+                counted(races, "finished race")
+            )),
+            Event::FinishedByOtherBuild => {
+                note("this season was finished by another build of Chicane; its results stand");
+            }
             Event::Started { to_do, done } => {
                 if done > 0 {
                     note(&format!("found {} finished; {to_do} to go", counted(done, "race")));
                 }
+                self.bar.set_position(0);
                 self.bar.set_length(to_do as u64);
                 self.bar.tick();
             }

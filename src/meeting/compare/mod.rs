@@ -12,7 +12,7 @@
 //! let drivers = [chicane::driver::find("k1999")?, chicane::driver::find("novice")?];
 //! let regulations = Regulations::new(Length::Laps(1));
 //! let comparison = Comparison::new(drivers, vec![track.into()], regulations, 7);
-//! assert_eq!(comparison.plan(&|| {})?.run(&|| false, |_| {})?.verdict, Verdict::A);
+//! assert_eq!(comparison.plan(&Default::default(), &|| {})?.run(|_| {})?.verdict, Verdict::A);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -25,16 +25,21 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use interval::Estimate;
-pub use summary::{Basis, Figures, Summary, TrackFigures, Verdict};
+pub use summary::{Basis, Cause, Figures, Summary, TrackFigures, Verdict};
 
-use super::{Grid, Regulations, ShouldStop, Unraceable, seed};
+use super::regulations::check_starts;
+use super::revision::Watch;
+use super::{Grid, Regulations, StartRefusal, Unraceable, seed};
 use crate::driver::{Abort, Entrant, Field};
+use crate::stop::StopToken;
 use crate::track::Track;
 use pair::Pair;
 use summary::Tally;
 
 /// Fewer rounds than this leave a track's lap-time interval too wide to be of use.
 const MIN_ROUNDS: u64 = 4;
+/// A track that has had no timed pair in this many rounds is not waited for.
+const MAX_UNTIMED_ROUNDS: u64 = 20;
 pub const DEFAULT_MAX_PAIRS: u64 = 2000;
 
 /// What is to be compared, and how.
@@ -70,6 +75,24 @@ pub enum Count {
 pub struct Planned {
     comparison: Comparison,
     fields: Vec<Field>,
+    stop: StopToken,
+}
+
+/// Why a comparison has no figures.
+#[derive(Debug, thiserror::Error)]
+pub enum CompareError {
+    /// A track cannot hold the races.
+    #[error(transparent)]
+    Unraceable(#[from] Unraceable),
+    /// A driver cannot start.
+    #[error(transparent)]
+    Start(#[from] StartRefusal),
+    /// The machine failed, or a stop came before the first pair.
+    #[error(transparent)]
+    Abort(#[from] Abort),
+    /// The pairs would be those of two versions of this driver.
+    #[error("the code of driver {0} was edited during the comparison")]
+    Edited(String),
 }
 
 impl Comparison {
@@ -84,18 +107,38 @@ impl Comparison {
         Self { drivers, company, tracks, regulations, seed, count, margin: 0.05 }
     }
 
-    /// Checks every track, and lets each driver plan for it. Calls `on_track` as each is done.
-    pub fn plan(mut self, on_track: &(dyn Fn() + Sync)) -> Result<Planned, Unraceable> {
+    /// Checks every track and driver, and lets each driver plan. Calls `on_track` as each track is
+    /// done. `stop` stops this, and the run after it.
+    pub fn plan(
+        mut self,
+        stop: &StopToken,
+        on_track: &(dyn Fn() + Sync),
+    ) -> Result<Planned, CompareError> {
         if self.rivals().is_empty() {
             self.regulations.grid = Grid::Entry;
         }
         self.tracks.iter().try_for_each(|track| self.regulations.check(track, self.cars()))?;
-        let entrants = [&self.drivers, self.rivals()].concat();
+        let entrants = self.entrants();
+        if let Some(track) = self.tracks.first() {
+            // A driver that cannot start must not make another a winner, but may meet itself.
+            let is_alone = entrants.iter().all(|other| Arc::ptr_eq(other, &entrants[0]));
+            let settings = self.regulations.settings(track, self.cars(), self.seed);
+            check_starts(if is_alone { &[] } else { &entrants }, track, &settings)?;
+        }
         let plan = |track: &Arc<Track>| {
-            Field::plan(&entrants, track, (&self.regulations.settings(track, 1, 0)).into())
+            let conditions = (&self.regulations.settings(track, 1, 0)).into();
+            Field::plan_until(&entrants, track, conditions, stop).or(Err(Abort::Stopped))
         };
-        let fields = self.tracks.par_iter().map(plan).inspect(|_| on_track()).collect();
-        Ok(Planned { fields, comparison: self })
+        let fields = self.tracks.par_iter().map(plan).inspect(|_| on_track());
+        Ok(Planned {
+            fields: fields.collect::<Result<_, _>>()?,
+            comparison: self,
+            stop: stop.clone(),
+        })
+    }
+
+    fn entrants(&self) -> Vec<Arc<dyn Entrant>> {
+        [&self.drivers, self.rivals()].concat()
     }
 
     fn rivals(&self) -> &[Arc<dyn Entrant>] {
@@ -110,9 +153,12 @@ impl Comparison {
         if matches!(self.company, Company::Solo) { 1 } else { 2 + self.rivals().len() }
     }
 
-    /// Whether the seed changes nothing, so that only the drivers can make two pairs differ.
-    fn ignores_seed(&self) -> bool {
-        !self.regulations.noise && self.regulations.grid == Grid::Entry
+    /// How many equal pairs on each track show that nothing is random, if the seed changes nothing.
+    /// A program may draw random numbers of its own, and repeat a pair by luck.
+    fn pairs_to_be_exact(&self) -> Option<u64> {
+        let has_program = self.entrants().iter().any(|entrant| entrant.has_memory());
+        let ignores_seed = !self.regulations.noise && self.regulations.grid == Grid::Entry;
+        ignores_seed.then_some(if has_program { 10 } else { 2 })
     }
 }
 
@@ -131,54 +177,62 @@ impl Planned {
 
     /// Runs the pairs, and calls `on_round` with the summary so far after each round. A stop
     /// is no error: it gives the pairs that had ended.
-    pub fn run(
-        &self,
-        should_stop: ShouldStop,
-        mut on_round: impl FnMut(&Summary),
-    ) -> Result<Summary, Abort> {
+    pub fn run(&self, mut on_round: impl FnMut(&Summary)) -> Result<Summary, CompareError> {
         let comparison = &self.comparison;
         let round = self.fields.len() as u64;
         let limit = if round == 0 { 0 } else { self.limit() };
         let is_sequential = matches!(comparison.count, Count::UntilSure(_));
+        let entrants = comparison.entrants();
+        let watch = Watch::new(&entrants);
         let mut tallies = vec![Tally::default(); self.fields.len()];
-        let mut summary = Summary::of(comparison, &tallies, false);
+        // In the middle of a round, the tracks that come first would count for more.
+        let mut whole_rounds = tallies.clone();
 
         // Pairs are run ahead in batches but counted in order, so that threads change nothing.
         let batch = 4 * rayon::current_num_threads();
-        for first in (0..limit).step_by(batch) {
+        'pairs: for first in (0..limit).step_by(batch) {
             let indices = first as usize..limit.min(first + batch as u64) as usize;
             let pairs: Vec<_> = (indices.into_par_iter().with_max_len(1))
-                .map(|index| self.pair(index as u64, should_stop))
+                .map(|index| self.pair(index as u64))
                 .collect();
+            if let Some(driver) = watch.edited() {
+                return Err(CompareError::Edited(driver.to_owned()));
+            }
             for (index, pair) in (first..).zip(pairs) {
                 if pair == Err(Abort::Stopped) {
-                    return Ok(Summary::of(comparison, &tallies, index % round == 0));
+                    break 'pairs;
                 }
                 tallies[(index % round) as usize].add(pair?);
-                // In the middle of a round, the tracks that come first would count for more.
-                if (index + 1) % round != 0 && index + 1 != limit {
+                if (index + 1) % round != 0 {
                     continue;
                 }
-                summary = Summary::of(comparison, &tallies, true);
+                whole_rounds.clone_from(&tallies);
+                let summary = Summary::of(comparison, &tallies, &whole_rounds);
                 on_round(&summary);
-                let has_enough = summary.exact || index + 1 >= MIN_ROUNDS * round;
-                if is_sequential && has_enough && summary.verdict != Verdict::Undecided {
-                    return Ok(summary);
+                let rounds_needed = match summary.cause {
+                    Some(Cause::NoTimedPair | Cause::UntimedTrack) if summary.exact => 0,
+                    Some(Cause::NoTimedPair | Cause::UntimedTrack) => MAX_UNTIMED_ROUNDS,
+                    Some(_) => u64::MAX,
+                    None if summary.exact => 0,
+                    None => MIN_ROUNDS,
+                };
+                if is_sequential && (index + 1) / round >= rounds_needed {
+                    break 'pairs;
                 }
             }
         }
-        Ok(summary)
+        Ok(Summary::of(comparison, &tallies, &whole_rounds))
     }
 
-    fn pair(&self, index: u64, should_stop: ShouldStop) -> Result<Pair, Abort> {
+    fn pair(&self, index: u64) -> Result<Pair, Abort> {
         let comparison = &self.comparison;
         let turn = (index % self.fields.len() as u64) as usize;
         let (track, field) = (&comparison.tracks[turn], &self.fields[turn]);
         let seed = seed::derive(comparison.seed, index);
         let settings = comparison.regulations.settings(track, comparison.cars(), seed);
         match comparison.company {
-            Company::Solo => Pair::solo(track, field, &settings, should_stop),
-            Company::Rivals(_) => Pair::swapped(track, field, &settings, should_stop),
+            Company::Solo => Pair::solo(track, field, &settings, &self.stop),
+            Company::Rivals(_) => Pair::swapped(track, field, &settings, &self.stop),
         }
     }
 }

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::driver::{Abort, Field};
-use crate::meeting::{CarResult, Outcome, Session, ShouldStop, run_unless};
+use crate::meeting::{CarResult, Outcome, Session, run_unless};
 use crate::sim::Settings;
+use crate::stop::StopToken;
 use crate::track::Track;
 
 /// What a pair showed. Arrays hold A, then B.
@@ -31,10 +32,10 @@ impl Pair {
         track: &Arc<Track>,
         field: &Field,
         settings: &Settings,
-        should_stop: ShouldStop,
+        stop: &StopToken,
     ) -> Result<Self, Abort> {
-        let a = race(track, settings, field, &[0], should_stop)?.remove(0);
-        let b = race(track, settings, field, &[1], should_stop)?.remove(0);
+        let a = race(track, settings, field, &[0], stop)?.remove(0);
+        let b = race(track, settings, field, &[1], stop)?.remove(0);
         let finishing_time = |car: &CarResult| {
             car.time_s.filter(|_| car.status == Outcome::Finished).unwrap_or(f64::INFINITY)
         };
@@ -48,12 +49,12 @@ impl Pair {
         track: &Arc<Track>,
         field: &Field,
         settings: &Settings,
-        should_stop: ShouldStop,
+        stop: &StopToken,
     ) -> Result<Self, Abort> {
         let mut seats: Vec<_> = (0..settings.entries).collect();
-        let first = race(track, settings, field, &seats, should_stop)?;
+        let first = race(track, settings, field, &seats, stop)?;
         seats.swap(0, 1);
-        let second = race(track, settings, field, &seats, should_stop)?;
+        let second = race(track, settings, field, &seats, stop)?;
         let (a, b) = ([&first[0], &second[1]], [&first[1], &second[0]]);
         let wins = a.iter().zip(b).filter(|(a, b)| a.place < b.place).count();
         Ok(Self::of(wins.cmp(&1), [&a, &b]))
@@ -85,7 +86,7 @@ fn race(
     settings: &Settings,
     field: &Field,
     seats: &[usize],
-    should_stop: ShouldStop,
+    stop: &StopToken,
 ) -> Result<Vec<CarResult>, Abort> {
     let mut all: Vec<_> = field.drivers().into_iter().map(Some).collect();
     let mut drivers: Vec<_> = seats.iter().filter_map(|&seat| all[seat].take()).collect();
@@ -93,7 +94,7 @@ fn race(
     settings.briefing.names = seats.iter().map(|&seat| field.names()[seat].clone()).collect();
     let mut session = Session::new(Arc::clone(track), settings.clone(), &mut drivers)
         .expect("the settings were checked when the comparison was planned");
-    run_unless(&mut session, should_stop)?;
+    run_unless(&mut session, stop)?;
     let mut cars = session.result(&vec![""; settings.entries], 0).cars;
     cars.sort_by_key(|car| car.entry);
     Ok(cars)

@@ -35,6 +35,20 @@ pub enum Basis {
     LapTime,
 }
 
+/// Why there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// Some tracks have had no pair.
+    NoWholeRound,
+    /// The intervals are still too wide.
+    TooFewPairs,
+    /// The win rate is level, and every pair had a retirement.
+    NoTimedPair,
+    /// The win rate is level, and retirements left a track with too few timed pairs.
+    UntimedTrack,
+}
+
 /// All that a comparison has shown.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
@@ -45,6 +59,10 @@ pub struct Summary {
     pub rivals: Vec<String>,
     pub verdict: Verdict,
     pub basis: Option<Basis>,
+    /// Why the verdict is undecided, if it is.
+    pub cause: Option<Cause>,
+    /// The pairs in whole rounds. The verdict and the overall estimates rest on these alone.
+    pub judged_pairs: u64,
     /// Whether nothing was random and each track's pairs were all alike: more would show no more.
     pub exact: bool,
     #[serde(flatten)]
@@ -119,12 +137,14 @@ impl Tally {
 }
 
 impl Figures {
-    fn of(tallies: &[Tally], is_exact: bool) -> Self {
+    /// The counts of `tallies`, and the estimates from those of their pairs that are `judged`.
+    fn of(tallies: &[Tally], judged: &[Tally], is_exact: bool) -> Self {
         let total = |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>();
-        let outcomes @ [lost, split, won] =
-            [0, 1, 2].map(|outcome| total(&|tally| tally.outcomes[outcome]));
+        let outcomes =
+            |of: &[Tally]| [0, 1, 2].map(|kind| of.iter().map(|on| on.outcomes[kind]).sum());
+        let [lost, split, won]: [u64; 3] = outcomes(tallies);
         let mean = |sample: fn(&Tally) -> Moments| {
-            let estimate = interval::mean(tallies.iter().map(sample), LAP_TIME_RISK)?;
+            let estimate = interval::mean(judged.iter().map(sample), LAP_TIME_RISK)?;
             Some(if is_exact { Estimate::exactly(estimate.value) } else { estimate })
         };
         let win_rate = if is_exact {
@@ -132,7 +152,7 @@ impl Figures {
                 total(&|tally| (tally.outcomes[1] + 2 * tally.outcomes[2]) / tally.pairs());
             Some(Estimate::exactly(halves as f64 / (2 * tallies.len()) as f64))
         } else {
-            interval::win_rate(outcomes, WIN_RATE_RISK)
+            interval::win_rate(outcomes(judged), WIN_RATE_RISK)
         };
         Self {
             pairs: lost + split + won,
@@ -151,23 +171,28 @@ impl Figures {
 }
 
 impl Summary {
-    /// The figures so far, with a verdict only if the tracks have had fair shares of the pairs.
-    pub(super) fn of(comparison: &Comparison, tallies: &[Tally], is_balanced: bool) -> Self {
-        let repeats = |tally: &Tally| tally.pairs() > 1 && !tally.has_varied;
-        let exact = is_balanced && comparison.ignores_seed() && tallies.iter().all(repeats);
-        let overall = Figures::of(tallies, exact);
+    /// The figures of all the pairs so far, with the verdict of those in whole rounds.
+    pub(super) fn of(comparison: &Comparison, tallies: &[Tally], whole_rounds: &[Tally]) -> Self {
+        let exact = comparison.pairs_to_be_exact().is_some_and(|needed| {
+            whole_rounds.first().is_some_and(|tally| tally.pairs() >= needed)
+                && tallies.iter().all(|tally| !tally.has_varied)
+        });
+        let overall = Figures::of(tallies, whole_rounds, exact);
         let pace = match exact {
             true => overall.lap_time_diff_pct,
-            false => interval::mean(tallies.iter().map(|tally| tally.lap_pct), TIE_BREAK_RISK),
+            false => interval::mean(whole_rounds.iter().map(|tally| tally.lap_pct), TIE_BREAK_RISK),
         };
-        let (verdict, basis) = (overall.win_rate.filter(|_| is_balanced))
-            .and_then(|win_rate| judge(win_rate, pace, comparison.margin))
-            .unwrap_or((Verdict::Undecided, None));
+        // The lap times speak for all the tracks only if each has a mean and a spread.
+        let is_timed = whole_rounds.iter().all(|tally| tally.lap_pct.count >= 2.0);
+        let judgement = judge(overall.win_rate, pace, is_timed, comparison.margin);
+        let (verdict, basis) = judgement.unwrap_or((Verdict::Undecided, None));
         let first_retirement =
             |side: usize| tallies.iter().find_map(|tally| tally.first_retirement[side].clone());
-        let tracks = comparison.tracks.iter().zip(tallies.chunks(1)).map(|(track, tally)| {
-            TrackFigures { track: track.name().to_owned(), figures: Figures::of(tally, exact) }
-        });
+        let tracks =
+            comparison.tracks.iter().zip(tallies.chunks(1)).map(|(track, tally)| TrackFigures {
+                track: track.name().to_owned(),
+                figures: Figures::of(tally, tally, exact),
+            });
         Self {
             seed: comparison.seed,
             a: comparison.drivers[0].name().to_owned(),
@@ -176,6 +201,8 @@ impl Summary {
             rivals: comparison.rivals().iter().map(|rival| rival.name().to_owned()).collect(),
             verdict,
             basis,
+            cause: judgement.err(),
+            judged_pairs: whole_rounds.iter().map(Tally::pairs).sum(),
             exact,
             overall,
             a_first_retirement: first_retirement(0),
@@ -187,20 +214,24 @@ impl Summary {
 
 /// The better driver finishes ahead more often or, if that is level, laps faster.
 fn judge(
-    win_rate: Estimate,
+    win_rate: Option<Estimate>,
     pace: Option<Estimate>,
+    is_timed: bool,
     margin: f64,
-) -> Option<(Verdict, Option<Basis>)> {
-    Some(match (side(win_rate, 0.5, margin)?, pace) {
-        (Ordering::Greater, _) => (Verdict::A, Some(Basis::WinRate)),
-        (Ordering::Less, _) => (Verdict::B, Some(Basis::WinRate)),
-        (Ordering::Equal, None) => (Verdict::Equal, None),
-        (Ordering::Equal, Some(pace)) => match side(pace, 0.0, LAP_TIME_MARGIN)? {
-            Ordering::Less => (Verdict::A, Some(Basis::LapTime)),
-            Ordering::Greater => (Verdict::B, Some(Basis::LapTime)),
-            Ordering::Equal => (Verdict::Equal, None),
+) -> Result<(Verdict, Option<Basis>), Cause> {
+    let win_rate = win_rate.ok_or(Cause::NoWholeRound)?;
+    match (side(win_rate, 0.5, margin), pace) {
+        (Some(Ordering::Greater), _) => Ok((Verdict::A, Some(Basis::WinRate))),
+        (Some(Ordering::Less), _) => Ok((Verdict::B, Some(Basis::WinRate))),
+        (Some(Ordering::Equal), None) => Err(Cause::NoTimedPair),
+        (None, _) => Err(Cause::TooFewPairs),
+        _ if !is_timed => Err(Cause::UntimedTrack),
+        (_, Some(pace)) => match side(pace, 0.0, LAP_TIME_MARGIN).ok_or(Cause::TooFewPairs)? {
+            Ordering::Less => Ok((Verdict::A, Some(Basis::LapTime))),
+            Ordering::Greater => Ok((Verdict::B, Some(Basis::LapTime))),
+            Ordering::Equal => Ok((Verdict::Equal, None)),
         },
-    })
+    }
 }
 
 /// Whether a figure is surely above `level`, below it, or within `margin` of it.

@@ -3,20 +3,25 @@
 //! Every file appears whole or not at all, and holds the same bytes whoever writes it. So a run
 //! may be killed at any moment, and shards need not know of each other.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{Manifest, VERSION};
-use super::{Finished, Season, SeasonError, Store};
+use super::{Finished, Season, SeasonError, Shard, Store};
 use crate::files::{self, FileError};
+use crate::meeting::Revision;
 use crate::meeting::digest::digest;
 use crate::meeting::records::Records;
+use crate::stop::StopToken;
 
 const SETTINGS: &str = "settings.json";
+const LOCK: &str = ".lock";
 const RECORDS_BEFORE: &str = "records-before.json";
 /// How the names of files that are still being written end.
 const PARTIAL: &str = ".partial";
@@ -30,9 +35,10 @@ pub struct Folder<'a> {
     season: &'a Season,
     /// Of the settings. Each race carries it, which gives away one copied from another season.
     digest: String,
+    /// The digest and the revision of races in format 1, if the season was begun in that.
+    format_1: Option<(String, Revision)>,
     keeps_replays: bool,
-    /// The settings, under a shared lock that tells other runs that this one is at work.
-    presence: File,
+    lock: File,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +56,7 @@ impl<'a> Folder<'a> {
         ["standings.json", "standings.csv", "standings.txt", "results.csv", "report.html"];
 
     /// The files and folders in which the season itself is kept.
-    pub const PARTS: [&'static str; 4] = [SETTINGS, RECORDS_BEFORE, RACES, REPLAYS];
+    pub const PARTS: [&'static str; 5] = [SETTINGS, LOCK, RECORDS_BEFORE, RACES, REPLAYS];
 
     /// The seed of the season at `path`, if one has been started there.
     pub fn seed_at(path: &Path) -> Result<Option<u64>, SeasonError> {
@@ -61,15 +67,13 @@ impl<'a> Folder<'a> {
     pub fn open(path: &Path, season: &'a Season, keeps_replays: bool) -> Result<Self, SeasonError> {
         let (manifest, settings) = (Manifest::of(season), path.join(SETTINGS));
         if !settings.exists() {
+            season.check_drivers()?;
             fs::create_dir_all(path).map_err(|cause| FileError::writing(path, cause))?;
             write_unless_there(&settings, &json(&manifest))
                 .map_err(|cause| FileError::writing(&settings, cause))?;
         }
-        let presence =
-            File::open(&settings).map_err(|cause| FileError::reading(&settings, cause))?;
-        // Not every file system has locks, and only tidying up depends on this one.
-        let _ = presence.lock_shared();
-        let differences = read(&settings)?.map(|before| manifest.differences(&before));
+        let before: Option<Manifest> = read(&settings)?;
+        let differences = before.as_ref().map(|before| manifest.differences(before));
         if let Some(differences) = differences.filter(|lines| !lines.is_empty()) {
             return Err(SeasonError::Different { folder: path.to_owned(), differences });
         }
@@ -79,17 +83,16 @@ impl<'a> Folder<'a> {
             let is_writable = fs::create_dir_all(&part).and_then(|()| tempfile::tempfile_in(&part));
             is_writable.map_err(|cause| FileError::writing(&part, cause))?;
         }
+        let lock = path.join(LOCK);
         Ok(Self {
             path: path.to_owned(),
             season,
             digest: digest(&manifest),
+            format_1: before.and_then(|before| Some((digest(&before), before.revision()?))),
             keeps_replays,
-            presence,
+            lock: (File::options().read(true).append(true).create(true).open(&lock))
+                .map_err(|cause| FileError::writing(&lock, cause))?,
         })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     /// The lap records as they stood when this folder first saw them. The season's own laps are
@@ -103,11 +106,30 @@ impl<'a> Folder<'a> {
         Ok(current)
     }
 
-    /// Removes the half-written files of killed runs, unless another run is at work.
-    pub fn tidy(&self) {
-        if self.presence.unlock().is_err() || self.presence.try_lock().is_err() {
-            return;
+    /// Waits until no run that would do the same work has the folder. Shards have it together,
+    /// and a whole run alone. Calls `on_wait` if it has to wait.
+    pub fn take_turn(
+        &self,
+        shard: Shard,
+        stop: &StopToken,
+        on_wait: impl FnOnce(),
+    ) -> Result<(), SeasonError> {
+        let (is_alone, mut on_wait) = (shard == Shard::WHOLE, Some(on_wait));
+        loop {
+            match if is_alone { self.lock.try_lock() } else { self.lock.try_lock_shared() } {
+                Err(TryLockError::WouldBlock) => on_wait.take().into_iter().for_each(|tell| tell()),
+                Ok(()) if is_alone => break self.tidy(),
+                // Not every file system has locks, and no result depends on this one.
+                Ok(()) | Err(TryLockError::Error(_)) => break,
+            }
+            stop.check()?;
+            thread::sleep(Duration::from_millis(50));
         }
+        Ok(())
+    }
+
+    /// Removes the half-written files of killed runs.
+    fn tidy(&self) {
         let own = [&Self::SUMMARIES[..], &[SETTINGS, RECORDS_BEFORE]].concat();
         for part in ["", RACES, REPLAYS] {
             for file in fs::read_dir(self.path.join(part)).into_iter().flatten().flatten() {
@@ -141,7 +163,13 @@ impl Store for Folder<'_> {
             path: path.clone(),
             cause: format!("{cause}; remove it, and that race will be run again"),
         };
-        match read::<RaceFile>(&path) {
+        let mut file = read::<RaceFile>(&path);
+        if let (Ok(Some(file)), Some((digest, revision))) = (&mut file, &self.format_1)
+            && file.season == *digest
+        {
+            (file.season, file.finished.revision) = (self.digest.clone(), Some(revision.clone()));
+        }
+        match file {
             Err(SeasonError::Bad { cause, .. }) => Err(bad(&cause)),
             Ok(Some(file)) if file.season != self.digest => {
                 Err(bad("it is from a season with other settings"))
@@ -159,13 +187,17 @@ impl Store for Folder<'_> {
         Ok(files::write_atomically(&self.file(RACES, race, "json"), &json(&file))?)
     }
 
+    fn path(&self, race: usize) -> Option<PathBuf> {
+        Some(self.file(RACES, race, "json"))
+    }
+
     fn replay_path(&self, race: usize) -> Option<PathBuf> {
         self.keeps_replays.then(|| self.file(REPLAYS, race, "replay"))
     }
 }
 
 /// Whether the race's cars are the season's entries, in order of place.
-fn fits(Finished { result, qualifying }: &Finished, season: &Season) -> bool {
+fn fits(Finished { result, qualifying, .. }: &Finished, season: &Season) -> bool {
     let is_sound = |entries: Vec<usize>| {
         let is_fresh = |(slot, entry): (usize, &usize)| {
             *entry < season.entrants.len() && !entries[..slot].contains(entry)
@@ -183,7 +215,7 @@ fn json(value: &impl Serialize) -> Vec<u8> {
     (serde_json::to_string_pretty(value).expect("it is plain data") + "\n").into_bytes()
 }
 
-/// A file of this format version, or `None` if there is no such file.
+/// A file in a known format, or `None` if there is no such file.
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeasonError> {
     #[derive(Deserialize)]
     struct Header {
@@ -197,8 +229,12 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeasonError> {
     let bad = |cause| SeasonError::Bad { path: path.to_owned(), cause };
     let damaged = |error| bad(format!("it is damaged, or is no season's file ({error})"));
     match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Header { version: VERSION } => serde_json::from_slice(&bytes).map(Some).map_err(damaged),
-        Header { version } => Err(bad(format!("it has format {version}, not {VERSION}"))),
+        Header { version: 1..=VERSION } => {
+            serde_json::from_slice(&bytes).map(Some).map_err(damaged)
+        }
+        Header { version } => {
+            Err(bad(format!("it has format {version}; this Chicane reads up to {VERSION}")))
+        }
     }
 }
 

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Season;
-use crate::meeting::Programme;
+use crate::meeting::{Programme, Revision};
 use crate::track::Track;
 
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Manifest {
     version: u32,
     pub seed: u64,
@@ -20,16 +20,18 @@ pub(super) struct Manifest {
     tracks: Vec<Track>,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Entry {
     name: String,
-    fingerprint: String,
+    /// Only in format 1. Now each race says what drove it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
 }
 
 impl Manifest {
     pub fn of(season: &Season) -> Self {
         let drivers = (season.entrants.iter())
-            .map(|driver| Entry { name: driver.name().into(), fingerprint: driver.fingerprint() });
+            .map(|driver| Entry { name: driver.name().into(), fingerprint: None });
         Self {
             version: VERSION,
             seed: season.seed,
@@ -39,13 +41,21 @@ impl Manifest {
         }
     }
 
+    /// What drove the races of format 1.
+    pub fn revision(&self) -> Option<Revision> {
+        let fingerprints = self.drivers.iter().map(|entry| entry.fingerprint.clone());
+        fingerprints.collect::<Option<_>>().map(Revision::of_fingerprints)
+    }
+
     /// A line for each thing that is not as it was `before`.
     pub fn differences(&self, before: &Self) -> Vec<String> {
         let mut lines = Vec::new();
         compare_values("seed", &before.seed.into(), &self.seed.into(), &mut lines);
         let programme = |of: &Self| serde_json::to_value(&of.programme).unwrap_or_default();
         compare_values("", &programme(before), &programme(self), &mut lines);
-        compare_lists("driver", &before.drivers, &self.drivers, |entry| &entry.name, &mut lines);
+        let names =
+            |of: &Self| of.drivers.iter().map(|entry| entry.name.clone()).collect::<Vec<_>>();
+        compare_lists("driver", &names(before), &names(self), String::as_str, &mut lines);
         compare_lists("track", &before.tracks, &self.tracks, Track::name, &mut lines);
         lines
     }

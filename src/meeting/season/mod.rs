@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 mod folder;
 pub mod list;
 mod manifest;
@@ -42,9 +43,11 @@ pub use standings::Standing;
 pub use store::{Finished, Spool, Store};
 
 use super::records::RecordsError;
-use super::{Meeting, Programme, Unraceable, seed};
+use super::regulations::check_starts;
+use super::{Meeting, Programme, StartRefusal, Unraceable, seed};
 use crate::driver::{Abort, Entrant};
 use crate::files::FileError;
+use crate::stop::Stopped;
 use crate::track::Track;
 
 /// The most races in a season. Each takes a file, and a few bytes of memory.
@@ -77,6 +80,26 @@ pub enum SeasonError {
     Different { folder: PathBuf, differences: Vec<String> },
     #[error("{}: {cause}", path.display())]
     Bad { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Start(StartRefusal),
+    #[error(
+        "{} has changed{}: race {race} at {track} does not come out as it did{}",
+        match &drivers[..] {
+            [] => "a rule of the simulator".into(),
+            drivers => format!("driver {}", drivers.join(" or ")),
+        },
+        if *is_certain { "" } else { " in its files or build, and a random driver hides whether that matters" },
+        file.as_ref().map(|file| format!(" in {}", file.display())).unwrap_or_default()
+    )]
+    Changed {
+        drivers: Vec<String>,
+        is_certain: bool,
+        track: String,
+        race: usize,
+        file: Option<PathBuf>,
+    },
+    #[error("the code of driver {0} keeps changing")]
+    Edited(String),
     #[error("the season was stopped")]
     Stopped,
     #[error(transparent)]
@@ -86,6 +109,18 @@ pub enum SeasonError {
 impl From<Abort> for SeasonError {
     fn from(abort: Abort) -> Self {
         if abort == Abort::Stopped { Self::Stopped } else { Self::Fault(abort) }
+    }
+}
+
+impl From<Stopped> for SeasonError {
+    fn from(_: Stopped) -> Self {
+        Self::Stopped
+    }
+}
+
+impl From<StartRefusal> for SeasonError {
+    fn from(refusal: StartRefusal) -> Self {
+        if let StartRefusal::Abort(abort) = refusal { abort.into() } else { Self::Start(refusal) }
     }
 }
 
@@ -114,6 +149,12 @@ impl Season {
             Ok(Meeting::new(&self.programme, track, self.names(), seed::derive(self.seed, index))?)
         };
         self.tracks.iter().zip(0..).map(meeting).collect()
+    }
+
+    /// Finds the drivers that cannot start.
+    fn check_drivers(&self) -> Result<(), SeasonError> {
+        let first = &self.meetings()?[0];
+        Ok(check_starts(&self.entrants, first.track(), &first.settings(self.seed))?)
     }
 
     /// Whether each meeting has one set of drivers, so that they can use what they learnt in

@@ -46,7 +46,7 @@ impl Results<'_> {
         let Season { programme, tracks, .. } = self.season;
         let mut records = self.records.clone();
         let contents: Vec<_> = tracks.iter().map(|track| Record::content_of(track)).collect();
-        let mut score = move |number, Finished { result, qualifying }| {
+        let mut score = move |number, Finished { result, qualifying, .. }| {
             let (meeting, race) = self.season.locate(number);
             let best_lap =
                 Record::best_of(&result, &contents[meeting], programme.regulations.surface);
@@ -64,6 +64,19 @@ impl Results<'_> {
         (0..self.season.races()).filter_map(move |number| {
             Some(self.store.get(number).transpose()?.map(|finished| score(number, finished)))
         })
+    }
+
+    /// Whether the races were stored under more than one revision of the drivers. After a run
+    /// that has ended well, those are known to drive alike.
+    pub fn is_mixed(&self) -> Result<bool, SeasonError> {
+        let mut first = None;
+        for race in 0..self.season.races() {
+            let Some(Finished { revision, .. }) = self.store.get(race)? else { continue };
+            if revision.is_none() || *first.get_or_insert_with(|| revision.clone()) != revision {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn totals(&self) -> Result<Totals, SeasonError> {

@@ -9,13 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::SeasonError;
 use crate::files::FileError;
-use crate::meeting::{Qualifying, RaceResult};
+use crate::meeting::{Qualifying, RaceResult, Revision};
 
 /// A race, with the qualifying that gave its grid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finished {
     pub result: RaceResult,
     pub qualifying: Option<Qualifying>,
+    /// What drove it, if that is known.
+    pub revision: Option<Revision>,
 }
 
 /// Races by their number in the season.
@@ -23,6 +25,11 @@ pub trait Store: Sync {
     fn get(&self, race: usize) -> Result<Option<Finished>, SeasonError>;
 
     fn put(&self, race: usize, finished: Finished) -> Result<(), SeasonError>;
+
+    /// The file that holds the race, if it has one to itself.
+    fn path(&self, _race: usize) -> Option<PathBuf> {
+        None
+    }
 
     /// Where the race's replay belongs, if replays are kept.
     fn replay_path(&self, _race: usize) -> Option<PathBuf> {

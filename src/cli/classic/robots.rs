@@ -1,0 +1,42 @@
+//! Finding a robot by the name that it has in RARS.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::driver::external::robot;
+use crate::files;
+
+/// Where RARS keeps its robots' sources.
+const FOLDER: &str = "robots";
+const MAX_SOURCE_BYTES: u64 = 4 << 20;
+
+/// The DRIVER that `name` means in `./robots`: the file of that name, or else the last one that
+/// defines a robot of that name, as versions are numbered upwards.
+pub fn find(name: &str) -> Option<String> {
+    if name.is_empty()
+        || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    {
+        return None;
+    }
+    let paths = fs::read_dir(FOLDER).ok()?.flatten().map(|entry| entry.path());
+    let mut sources: Vec<PathBuf> =
+        paths.filter(|path| path.to_str().and_then(robot::parse).is_some()).collect();
+    let is_named =
+        |path: &Path| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name));
+    sources.sort_by_key(|path| (is_named(path), path.clone()));
+    sources.iter().rev().find_map(|path| match defines(path, name) {
+        true => Some(format!("{}:{name}", path.display())),
+        false => is_named(path).then(|| path.display().to_string()),
+    })
+}
+
+/// Whether the file has `con_vec Name(situation& s) {` or `getNameInstance() {`.
+fn defines(path: &Path, name: &str) -> bool {
+    let bytes = files::read_limited(path, MAX_SOURCE_BYTES).unwrap_or_default();
+    let text: String = String::from_utf8_lossy(&bytes).to_lowercase().split_whitespace().collect();
+    let name = name.to_lowercase();
+    [format!("con_vec{name}(situation&"), format!("*get{name}instance(")].iter().any(|head| {
+        let mut rests = text.split(head).skip(1).filter_map(|rest| rest.split_once(')'));
+        rests.any(|(_, body)| !body.starts_with(';'))
+    })
+}

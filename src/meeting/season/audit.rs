@@ -1,0 +1,127 @@
+//! Making sure that the stored races are those that today's drivers would drive.
+//!
+//! Every race that was stored under another [`Revision`](crate::meeting::Revision) is driven again, whole, so a change is
+//! found however late, or in whatever traffic, it shows. A driver may also load something that no
+//! revision covers, so a few of the other races are driven again too.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::run::Pass;
+use super::{Event, Finished, SeasonError};
+use crate::meeting::CarResult;
+
+/// A race must come out in the same new way this many times more before a driver whose files are
+/// unchanged is taken to have changed. One that tosses a coin in each race seldom does.
+const REPEATS: usize = 9;
+
+impl Pass<'_> {
+    /// Checks what is in the store, before any race is added to it.
+    pub(super) fn audit(&self) -> Result<(), SeasonError> {
+        let (run, now) = (self.run, &self.watch.revision);
+        let (mut stored, mut stale, mut revisions) = (Vec::new(), Vec::new(), Vec::new());
+        for race in 0..run.season.races() {
+            let Some(Finished { revision, .. }) = run.store.get(race)? else { continue };
+            // A shard answers for its own share, and for one race that tells of all the others.
+            if revision.as_ref() != Some(now) && (self.takes(race) || stored.is_empty()) {
+                stale.push(race);
+            }
+            stored.extend((!self.lacks_replay(race)).then_some(race));
+            if !revisions.contains(&revision) {
+                revisions.push(revision);
+            }
+        }
+        if let [Some(only)] = &revisions[..]
+            && stored.len() == run.season.races()
+            && !only.has_build_of(now)
+        {
+            (run.on_event)(Event::FinishedByOtherBuild);
+            return Ok(());
+        }
+        if !stale.is_empty() {
+            (run.on_event)(Event::Checking { races: stale.len() });
+            self.check(&stale)?;
+        }
+        // The first two come from different shards, if there were any.
+        let mut sample: Vec<_> = stored.iter().take(2).chain(stored.last()).copied().collect();
+        sample.dedup();
+        sample.retain(|race| !stale.contains(race) && !self.watch.open_ended().is_empty());
+        self.check(&sample)
+    }
+
+    /// Checks that the drivers still drive as they did in the first of the races just `added`.
+    pub(super) fn audit_after(&self, added: &[usize]) -> Result<(), SeasonError> {
+        if added.is_empty() || self.run.season.races() == 1 || self.watch.open_ended().is_empty() {
+            return Ok(());
+        }
+        let outcome = self.check(&added[..1]);
+        if matches!(outcome, Err(SeasonError::Changed { .. })) {
+            // Nothing tells when the change came, so the next run must check each of them.
+            for &race in added {
+                if let Some(finished) = self.run.store.get(race)? {
+                    self.run.store.put(race, Finished { revision: None, ..finished })?;
+                }
+            }
+        }
+        outcome
+    }
+
+    fn check(&self, races: &[usize]) -> Result<(), SeasonError> {
+        let store = self.run.store;
+        // The first race that differs, unless by chance alone, ends the check.
+        let difference = OnceLock::new();
+        let outcome = self.drive_again(races, &|race, again| {
+            let Some(stored) = store.get(race)? else { return Ok(()) };
+            if is_alike(&stored, &again) {
+                return if stored == again { Ok(()) } else { store.put(race, again) };
+            }
+            let altered = stored.revision.map(|before| self.watch.altered_since(&before));
+            match altered {
+                Some(drivers) if drivers.is_empty() && !self.repeats(race, &again, REPEATS)? => {
+                    Ok(())
+                }
+                _ => {
+                    difference.get_or_init(|| (race, altered.unwrap_or_default(), again));
+                    Err(SeasonError::Stopped)
+                }
+            }
+        });
+        let Some((race, altered, again)) = difference.into_inner() else { return outcome };
+        let (meeting, number) = self.run.season.locate(race);
+        Err(SeasonError::Changed {
+            is_certain: self.repeats(race, &again, 1)?,
+            drivers: if altered.is_empty() { self.watch.open_ended() } else { altered },
+            track: self.run.season.tracks[meeting].name().to_owned(),
+            race: number + 1,
+            file: store.path(race),
+        })
+    }
+
+    /// Whether a race comes out like this so many `times` more. With a random driver it does not.
+    fn repeats(&self, race: usize, first: &Finished, times: usize) -> Result<bool, SeasonError> {
+        let has_varied = AtomicBool::new(false);
+        for _ in 0..times {
+            self.drive_again(&[race], &|_, again| {
+                has_varied.store(!is_alike(first, &again), Ordering::Relaxed);
+                Ok(())
+            })?;
+            if has_varied.load(Ordering::Relaxed) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Whether the cars were driven alike. Every control leaves its mark on the times and the fuel.
+fn is_alike(a: &Finished, b: &Finished) -> bool {
+    let marks = |Finished { result, qualifying, .. }: &Finished| {
+        let car = |car: &CarResult| {
+            (car.entry, car.start, car.status, car.lap_times_s.clone(), car.fuel_lb, car.damage)
+        };
+        let speeds =
+            qualifying.iter().flat_map(|ranking| &ranking.0).map(|car| (car.entry, car.mph));
+        (result.ticks, result.cars.iter().map(car).collect::<Vec<_>>(), speeds.collect::<Vec<_>>())
+    };
+    marks(a) == marks(b)
+}

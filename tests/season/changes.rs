@@ -1,0 +1,167 @@
+//! A season notices a change in how a driver drives, and nothing else.
+
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, thread};
+
+use crate::scratch::Scratch;
+
+const SEASON: &str = "season oval -d 'exec:sh bot/main.sh' -d novice --laps 1 --races 4 --seed 1";
+
+/// Drives straight on, and gives up after 30 ticks. The `pace` of its module sets `vc`.
+const MAIN: &str = r#"
+. bot/lib/gears.sh
+read -r session; echo '{"tick": -1, "protocol": 1}'
+for tick in $(seq 0 29); do
+    read -r line || exit; pace
+    echo "{\"tick\": $tick, \"alpha_rad\": 0, \"vc_fps\": $vc}"
+done
+"#;
+const STEADY: &str = "pace() { vc=30; }\n";
+const LATE_CHANGE: &str = "pace() { vc=30; [ $tick = 28 ] && vc=31; }\n";
+const RANDOM: &str = "pace() { vc=30.$$; }\n";
+
+fn with_module(module: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("bot/main.sh", MAIN);
+    scratch.write("bot/lib/gears.sh", module);
+    scratch
+}
+
+fn half_run(module: &str) -> Scratch {
+    let scratch = with_module(module);
+    scratch.run(&format!("{SEASON} --out out --shard 1/2"));
+    scratch
+}
+
+fn resume() -> String {
+    format!("{SEASON} --out out")
+}
+
+/// A module that runs `command` when its driver is started for the fifth time.
+fn during_the_run(command: &str) -> String {
+    format!("echo >> starts.log; [ $(wc -l < starts.log) = 5 ] && {command}\n")
+}
+
+#[test]
+fn an_edited_module_is_refused_until_it_is_put_back() {
+    let scratch = half_run(STEADY);
+    let before = scratch.files("out");
+    scratch.write("bot/lib/gears.sh", LATE_CHANGE);
+    scratch.refuses(&resume(), 1, &["driver main has changed", "out/races/1-oval-"]);
+    assert!(scratch.files("out") == before);
+    scratch.write("bot/lib/gears.sh", STEADY);
+    assert_eq!(scratch.json(&resume())["races_finished"], 4);
+}
+
+#[test]
+fn a_comment_or_a_stray_file_changes_nothing() {
+    let scratch = half_run(STEADY);
+    scratch.write("bot/main.sh", format!("# a comment{MAIN}"));
+    scratch.write("bot/notes.txt", "stray");
+    scratch.run(&resume());
+    scratch.run(&format!("{SEASON} --out whole"));
+    assert!(scratch.files("out") == scratch.files("whole"));
+}
+
+#[test]
+fn a_change_that_no_file_name_betrays_is_found_by_driving() {
+    let scratch = with_module("read -r speed < speed.txt; pace() { vc=$speed; }\n");
+    scratch.write("speed.txt", "30\n");
+    scratch.run(&format!("{SEASON} --out out --shard 1/2"));
+    scratch.write("speed.txt", "31\n");
+    scratch.refuses(&resume(), 1, &["driver main has changed"]);
+}
+
+#[test]
+fn a_random_driver_is_known_by_its_files() {
+    let scratch = half_run(RANDOM);
+    scratch.write("bot/lib/gears.sh", RANDOM.replace("30", "40"));
+    scratch.refuses(&resume(), 1, &["driver main has changed"]);
+    scratch.write("bot/lib/gears.sh", RANDOM);
+    scratch.write("bot/lib/other.sh", "stray");
+    assert_eq!(scratch.json(&resume())["races_finished"], 4);
+}
+
+#[test]
+fn an_edit_during_the_run_stops_it_only_if_it_changes_the_driving() {
+    let command = format!("{} --threads 1", resume());
+    let scratch = with_module(&(during_the_run("echo '# hm' >> bot/main.sh") + STEADY));
+    assert_eq!(scratch.json(&command)["races_finished"], 4);
+
+    let scratch = with_module(&(during_the_run("cp next.log bot/lib/gears.sh") + STEADY));
+    scratch.write("next.log", LATE_CHANGE);
+    scratch.refuses(&command, 1, &["driver main has changed"]);
+    scratch.write("bot/lib/gears.sh", STEADY);
+    assert_eq!(scratch.json(&command), scratch.json(SEASON));
+}
+
+#[test]
+fn races_of_two_versions_are_never_added_up() {
+    let module = during_the_run("echo 31 > speed.txt") + "read -r vc < speed.txt; pace() { :; }";
+    let scratch = with_module(&module);
+    for _ in 0..2 {
+        scratch.write("speed.txt", "30\n");
+        scratch.refuses(&format!("{} --threads 1", resume()), 1, &["driver main has changed"]);
+    }
+    assert!(!scratch.path("out/standings.json").exists());
+}
+
+#[test]
+fn shards_of_another_build_merge_only_if_it_drove_the_same() {
+    let scratch = Scratch::new();
+    let command = "season oval -d novice --laps 1 --races 6 --seed 1 --out out";
+    scratch.run(command);
+    let (whole, race) = (scratch.files("out"), "out/races/1-oval-4.json");
+    let other_build = scratch.read(race).replace("\"build\": \"", "\"build\": \"other");
+    scratch.write(race, &other_build);
+    scratch.run(command);
+    assert!(scratch.files("out") == whole);
+    scratch.write(race, other_build.replace("\"damage\": ", "\"damage\": 1"));
+    scratch.refuses(command, 1, &["driver novice has changed", race]);
+    fs::remove_file(scratch.path(race)).unwrap();
+    scratch.run(command);
+    assert!(scratch.files("out") == whole);
+}
+
+#[test]
+fn a_comparison_is_of_one_version() {
+    let scratch = with_module(&(during_the_run("cp next.log bot/lib/gears.sh") + STEADY));
+    scratch.write("next.log", LATE_CHANGE);
+    let command = "compare 'exec:sh bot/main.sh' novice oval --laps 1 --threads 1";
+    scratch.refuses(command, 1, &["driver main was edited"]);
+}
+
+#[test]
+fn a_driver_that_cannot_start_is_refused_before_the_first_race() {
+    let scratch = Scratch::new();
+    for command in [
+        "season oval --out out -d novice -d",
+        "season oval -d",
+        "compare novice",
+        "classic oval -nd -d",
+    ] {
+        scratch.refuses(
+            &format!("{command} 'exec:sh missing.sh'"),
+            1,
+            &["missing.sh cannot start"],
+        );
+    }
+    assert!(!scratch.path("out").exists() && !scratch.path("result_oval.txt").exists());
+}
+
+#[test]
+fn a_race_that_a_signal_to_the_job_cut_short_is_run_again() {
+    let scratch = with_module(&(during_the_run("echo $$ > driver.pid && exec sleep 9") + STEADY));
+    let mut command = scratch.command(&format!("{} --threads 1", resume()));
+    let mut chicane = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let driver = || fs::read_to_string(scratch.path("driver.pid")).unwrap_or_default();
+    while !driver().ends_with('\n') && chicane.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(5));
+    }
+    let signals = format!("kill {}; sleep 0.05; kill {}", driver().trim(), chicane.id());
+    scratch.start("sh", &["-c", &signals]).status().unwrap();
+    assert_eq!(chicane.wait().unwrap().code(), Some(130));
+    assert_eq!(scratch.files("out/races").len(), 2);
+    assert_eq!(scratch.json(&resume()), scratch.json(SEASON));
+}
