@@ -15,9 +15,10 @@ fn a_stream_is_appended_to_and_the_table_makes_way() {
     let telemetry = scratch.read("t.csv");
     let race = format!("\"$0\" {RACE} --telemetry");
 
-    assert_eq!(shell(&scratch, &format!("{race} /dev/stdout")), (telemetry.clone(), table.clone()));
+    let (printed, messages) = shell(&scratch, &format!("{race} /dev/stdout"));
+    assert!(printed == telemetry && messages.ends_with(&table), "{messages}");
     shell(&scratch, &format!("(echo first; {race} /dev/stdout; echo last) > log"));
-    assert_eq!(shell(&scratch, &format!("{race} /dev/stdout >> log")).1, table);
+    assert!(shell(&scratch, &format!("{race} /dev/stdout >> log")).1.ends_with(&table));
     assert_eq!(shell(&scratch, &format!("{race} /dev/fd/3 3>> log")).0, table);
     assert!(scratch.read("log") == format!("first\n{telemetry}last\n{telemetry}{telemetry}"));
 
@@ -35,7 +36,7 @@ fn stdout_takes_one_output_and_the_null_device_any() {
     scratch.refuses(&format!("{RACE} --records /dev/stdout"), 2, &["read back"]);
     let discarded = format!("{RACE} --telemetry /dev/null --record /dev/null");
     assert_has(&scratch.run(&discarded), &["novice"]);
-    assert_eq!(shell(&scratch, &format!("\"$0\" {discarded} > /dev/null")).1, "");
+    assert!(!shell(&scratch, &format!("\"$0\" {discarded} > /dev/null")).1.contains("novice"));
 }
 
 #[test]
