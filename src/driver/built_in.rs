@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Conditions, Entrant, Novice, Plan, champion, k1999, learned};
+use super::{Champion, Conditions, Entrant, Novice, Plan, k1999, learned};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
 /// A driver that is part of the program.
 #[derive(Clone, Copy)]
 pub struct BuiltIn {
+    /// What the user types.
     pub name: &'static str,
+    /// One line on how it drives.
     pub summary: &'static str,
     plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> Planned,
 }
@@ -17,6 +19,7 @@ pub struct BuiltIn {
 /// A plan, unless planning was stopped.
 pub(super) type Planned = Result<Arc<dyn Plan>, Stopped>;
 
+/// Every driver that is part of the program.
 pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "novice",
@@ -46,9 +49,16 @@ pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "champion",
         summary: "drives the minimum-time line, and plans its way through traffic",
-        plan: champion::plan,
+        plan: |track, conditions, has_company, stop| {
+            Champion::default().plan_until(track, conditions, has_company, stop)
+        },
     },
 ];
+
+/// What the fingerprints of all built-in drivers start with.
+pub(super) fn fingerprint() -> String {
+    format!("chicane {}", env!("CARGO_PKG_VERSION"))
+}
 
 impl Entrant for BuiltIn {
     fn name(&self) -> &str {
@@ -56,7 +66,8 @@ impl Entrant for BuiltIn {
     }
 
     fn fingerprint(&self) -> String {
-        format!("chicane {}", env!("CARGO_PKG_VERSION"))
+        let champion = Champion::default();
+        if self.name == champion.name() { champion.fingerprint() } else { fingerprint() }
     }
 
     fn has_memory(&self) -> bool {

@@ -28,7 +28,10 @@ mod field;
 mod k1999;
 pub mod learned;
 mod novice;
+mod params;
+mod racecraft;
 mod registry;
+mod strategy;
 pub mod traffic;
 mod tyres;
 
@@ -36,9 +39,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use built_in::{BUILT_IN, BuiltIn};
+pub use champion::Champion;
 pub use crew::Crew;
 pub use field::Field;
 pub use novice::Novice;
+pub use params::{ParamError, Params};
 pub use registry::{DriverError, find, find_with};
 pub use tyres::Tyres;
 
@@ -95,7 +100,9 @@ pub enum StartError {
 /// What a plan may depend on besides the track.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Conditions {
+    /// What the road is made of.
     pub surface: Surface,
+    /// Whether grip varies from tick to tick.
     pub random_traction: bool,
 }
 

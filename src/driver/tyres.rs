@@ -19,6 +19,7 @@ pub struct Tyres {
 }
 
 impl Tyres {
+    /// Tyres for one car on a `surface`.
     pub fn new(surface: Surface) -> Self {
         Self { envelope: Envelope::new(surface, 1.0), slip: 0.0 }
     }

@@ -13,9 +13,11 @@ const POWER: f64 = 0.9995 * MAX_POWER;
 /// aside, with x along the velocity and y to its left.
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
+    /// What the tyres run on.
     pub surface: Surface,
     /// Slugs.
     pub mass: f64,
+    /// Points, which add to the drag.
     pub damage: u32,
     /// The largest acceleration that is used.
     pub grip: f64,
@@ -38,7 +40,7 @@ impl Envelope {
     }
 
     /// The same car with other `fuel` and `damage`.
-    pub fn laden(&self, fuel: f64, damage: u32) -> Self {
+    pub(crate) fn laden(&self, fuel: f64, damage: u32) -> Self {
         Self { mass: model::mass(fuel), damage, ..*self }
     }
 

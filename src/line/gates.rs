@@ -16,6 +16,7 @@ pub struct Margins {
 }
 
 impl Margins {
+    /// The same margin at both walls.
     pub fn even(feet: f64) -> Self {
         Self { inside: feet, outside: feet }
     }
@@ -32,7 +33,7 @@ impl Margins {
 
 /// A straight line across the road.
 #[derive(Clone, Copy, Debug)]
-pub struct Gate {
+pub(crate) struct Gate {
     /// The point on the right wall, and the unit vector towards the left one.
     pub origin: DVec2,
     pub across: DVec2,
@@ -70,7 +71,7 @@ impl Gate {
 /// The gates of one lap. Gate 0 is at the end of the last segment, and takes in only what is road
 /// on both sides of the jump that a track which does not close has there.
 #[derive(Clone, Debug)]
-pub struct Gates {
+pub(crate) struct Gates {
     gates: Vec<Gate>,
     spans: Vec<Span>,
 }

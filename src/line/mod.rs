@@ -1,8 +1,9 @@
 //! Racing lines and speed profiles.
 //!
-//! [`Gates`] are cross-sections of the road, and a path is one offset along each. [`k1999`] finds
-//! paths as in Appendix C of Coulom 2002, and [`min_time`] finds the fastest. An [`Envelope`] says what the car can do, and a [`Line`]
-//! is a path with the speeds that the envelope allows, ready to be followed or drawn.
+//! Gates are cross-sections of the road, and a path is one offset along each. [`k1999`] finds paths
+//! as in Appendix C of Coulom 2002, and [`min_time`] finds the fastest. An [`Envelope`] says what
+//! the car can do, and a [`Line`] is a path with the speeds that the envelope allows, ready to be
+//! followed or drawn.
 //!
 //! ```
 //! use chicane::line::{Envelope, Margins, k1999};
@@ -13,6 +14,8 @@
 //! assert!((23.0..26.0).contains(&line.lap_time()));
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
+
+#![deny(missing_docs)]
 
 mod descent;
 mod envelope;
@@ -27,13 +30,15 @@ mod smoothing;
 use glam::DVec2;
 
 pub use envelope::Envelope;
-pub use gates::{Gate, Gates, Margins};
+pub(crate) use gates::Gate;
+pub use gates::Margins;
 pub use node::{Deviation, Node};
 
 use crate::sim::model::{FUEL_PER_WORK, GRAVITY};
 use crate::sim::{Car, RoadPosition};
 use crate::stop::StopToken;
 use crate::track::Track;
+use gates::Gates;
 use path::Path;
 use profile::Profile;
 
@@ -91,19 +96,19 @@ impl Line {
     }
 
     /// The gates that the nodes lie on.
-    pub fn gates(&self) -> &[Gate] {
+    pub(crate) fn gates(&self) -> &[Gate] {
         &self.gates
     }
 
     /// The time of a flying lap of this path in another car.
-    pub fn lap_time_with(&self, envelope: &Envelope) -> f64 {
+    pub(crate) fn lap_time_with(&self, envelope: &Envelope) -> f64 {
         let mut path = Path::through_middles(self.gates.to_vec());
         self.nodes.iter().enumerate().for_each(|(index, node)| path.set(index, node.to_right));
         Profile::of(&path, envelope).lap_time()
     }
 
     /// The pounds of fuel that a flying lap burns.
-    pub fn fuel(&self, envelope: &Envelope) -> f64 {
+    pub(crate) fn fuel(&self, envelope: &Envelope) -> f64 {
         let work = |(node, next): (&Node, &Node)| {
             let speed = node.speed.midpoint(next.speed);
             let forward = 0.5 * (next.speed.powi(2) - node.speed.powi(2)) / node.length
@@ -120,7 +125,7 @@ impl Line {
 
     /// The number of the node just behind a place on the road.
     #[inline]
-    pub fn node_behind(&self, road: &RoadPosition) -> usize {
+    pub(crate) fn node_behind(&self, road: &RoadPosition) -> usize {
         self.gates.behind(road.segment, road.to_end)
     }
 
@@ -133,7 +138,7 @@ impl Line {
     /// The distance from the right wall, over the next `feet` of the line, that is nearest to
     /// that of a car on the `road`.
     #[inline]
-    pub fn closest_approach(&self, road: &RoadPosition, feet: f64) -> f64 {
+    pub(crate) fn closest_approach(&self, road: &RoadPosition, feet: f64) -> f64 {
         let first = self.node_behind(road);
         let stride = (feet * self.nodes_per_foot / 3.0) as u32 as usize;
         let to_right =

@@ -7,9 +7,11 @@ use crate::sim::Car;
 /// Where a line crosses a gate.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node {
+    /// Feet, on the map.
     pub position: DVec2,
-    /// The gate's distance from the finish line, and the line's from the right wall.
+    /// The gate's distance from the finish line.
     pub distance: f64,
+    /// The line's distance from the right wall.
     pub to_right: f64,
     /// One over the radius, left positive.
     pub curvature: f64,
@@ -17,23 +19,28 @@ pub struct Node {
     pub speed: f64,
     /// The highest speed from which the corners ahead can still be made.
     pub speed_limit: f64,
-    /// The unit vector towards the next node, and how far that is.
+    /// The unit vector towards the next node.
     pub direction: DVec2,
+    /// Feet to the next node.
     pub length: f64,
 }
 
 /// A car compared with a line, at the car's place along it.
 #[derive(Clone, Copy, Debug)]
 pub struct Deviation {
-    /// The node behind the car, and the part of the way to the next that it has gone.
+    /// The node behind the car.
     pub node: usize,
+    /// The part of the way to the next node that it has gone.
     pub fraction: f64,
-    /// Feet to the left of the line, and how fast that grows.
+    /// Feet to the left of the line.
     pub offset: f64,
+    /// How fast the offset grows.
     pub drift: f64,
+    /// One over the radius, left positive.
     pub curvature: f64,
-    /// The square of the speed limit, and the acceleration of a car that keeps to that limit.
+    /// The square of the speed limit.
     pub limit_squared: f64,
+    /// The acceleration of a car that keeps to that limit.
     pub limit_acceleration: f64,
 }
 
@@ -41,7 +48,7 @@ impl Node {
     /// How far left of the chord to the `next` node the line is, at a `fraction` of the way, and
     /// its slope there. Curvature is taken to change evenly between the two.
     #[inline(always)]
-    pub fn arc_to(&self, next: &Self, fraction: f64) -> (f64, f64) {
+    pub(crate) fn arc_to(&self, next: &Self, fraction: f64) -> (f64, f64) {
         let (start, change) = (self.curvature, next.curvature - self.curvature);
         let start_slope = -(start / 2.0 + change * (1.0 / 6.0));
         let slope = start_slope + fraction * (start + fraction * change / 2.0);

@@ -1,14 +1,17 @@
 //! The minimum-time line, and the driver that races on it.
 
+use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use chicane::driver::{self, Conditions, Driver};
+use chicane::driver::{self, Champion, Conditions, Driver, Entrant, Field, Params};
 use chicane::line::{Envelope, Margins, min_time};
-use chicane::meeting::{Outcome, Session, bench, seed};
+use chicane::meeting::{Outcome, RaceResult, Session, bench, seed};
 use chicane::sim::{Controls, Settings, Situation, Stage, Surface};
 use chicane::track::generate;
 use glam::DVec2;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use crate::racing::races::{Script, built_in_tracks, custom, drivers, noisy, race, track};
@@ -156,6 +159,63 @@ fn a_driver_that_has_raced_before_races_as_a_fresh_one() {
         session.result(&names, 0)
     });
     assert_eq!(first, second);
+}
+
+/// A lap of `hook` from behind two other cars.
+fn race_with(champion: Champion) -> RaceResult {
+    let (hook, settings) = (track("hook"), noisy(3, 1));
+    let mut drivers = drivers(&hook, &["novice", "novice"], &settings);
+    drivers.extend(Field::plan(&[Arc::new(champion)], &hook, (&settings).into()).drivers());
+    let mut session = Session::new(hook, settings, &mut drivers).unwrap();
+    session.run();
+    session.result(&["novice", "novice", "champion"], 0)
+}
+
+#[test]
+fn parameters_change_the_race_and_the_fingerprint() {
+    let built_in = driver::find("champion").unwrap().fingerprint();
+    assert_eq!(Champion::default().fingerprint(), built_in);
+    for (name, range) in Params::RANGES {
+        let params = Params::default().with([(name, range.start().midpoint(*range.end()) + 1e-3)]);
+        assert_ne!(Champion::new(params.unwrap()).unwrap().fingerprint(), built_in, "{name}");
+    }
+
+    let usual = race(&track("hook"), &["novice", "novice", "champion"], noisy(3, 1));
+    assert_eq!(race_with(Champion::default()), usual);
+    let wary = Params::default().with(&BTreeMap::from([("room_across".to_owned(), 20.0)])).unwrap();
+    assert_eq!(serde_json::from_str::<Params>(r#"{"room_across": 20}"#).unwrap(), wary);
+    assert_ne!(race_with(Champion::new(wary).unwrap()), usual);
+}
+
+#[test]
+fn a_wrong_parameter_is_refused_by_name() {
+    let error =
+        |name: &str, value: f64| Params::default().with([(name, value)]).unwrap_err().to_string();
+    assert_eq!(
+        error("tuch_cost", 1.0),
+        "no parameter is called 'tuch_cost'; did you mean 'touch_cost'?"
+    );
+    assert_eq!(error("touch_cost", -1.0), "touch_cost must be from 0 to 20, not -1");
+    assert_eq!(error("touch_cost", f64::NAN), "touch_cost must be from 0 to 20, not NaN");
+    assert!(Champion::new(Params { pass_period: 0.0, ..Params::default() }).is_err());
+    assert!(serde_json::from_str::<Params>(r#"{"tuch_cost": 1}"#).is_err());
+}
+
+#[test]
+fn no_parameters_within_their_ranges_make_it_fail() {
+    for case in 0..12 {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(case);
+        let ends = Params::RANGES
+            .iter()
+            .map(|(name, range)| (name, if random.random() { range.start() } else { range.end() }));
+        let champion = Champion::new(Params::default().with(ends).unwrap()).unwrap();
+        let (hook, settings) = (track("hook"), noisy(2, 1));
+        let entrants = [driver::find("novice").unwrap(), Arc::new(champion)];
+        let mut drivers = Field::plan(&entrants, &hook, (&settings).into()).drivers();
+        let mut session = Session::new(hook, settings, &mut drivers).unwrap();
+        session.run_for(150);
+        assert!(session.sim().cars()[1].is_running(), "case {case}");
+    }
 }
 
 #[test]

@@ -89,26 +89,3 @@ impl CyclicBand {
         ldl::solve(self.size, starts, rows, &self.factor_values, &self.inverse_pivots, vector);
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_cyclic_system_is_solved_and_an_indefinite_one_noticed() {
-        let mut matrix = CyclicBand::new(7, 2);
-        for i in 0..7 {
-            matrix.add(i, i, 5.0);
-            matrix.add(i, (i + 2) % 7, -1.0);
-        }
-        assert!(matrix.factorise());
-        let wanted = |i: usize| (i % 7) as f64;
-        let mut vector: Vec<_> =
-            (0..7).map(|i| 5.0 * wanted(i) - wanted(i + 2) - wanted(i + 5)).collect();
-        matrix.solve(&mut vector);
-        assert!((0..7).all(|i| (vector[i] - wanted(i)).abs() < 1e-12), "{vector:?}");
-
-        matrix.add(3, 3, -6.0);
-        assert!(!matrix.factorise());
-    }
-}

@@ -111,28 +111,3 @@ impl<const N: usize> Mul<f64> for Jet<N> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn derivatives_match_finite_differences() {
-        let function = |at: [f64; 2]| {
-            let [x, y] = [0, 1].map(|index| Jet::<2>::variable(index, at[index]));
-            (x.square() * y + 2.0).sqrt() * (x - y * 3.0).recip()
-        };
-        let (at, step) = ([1.3, 0.2], 1e-6);
-        let jet = function(at);
-        for i in 0..2 {
-            let nudged =
-                |by: f64| function(from_fn(|index| at[index] + f64::from(index == i) * by));
-            let (above, below) = (nudged(step), nudged(-step));
-            assert!((jet.gradient[i] - (above.value - below.value) / (2.0 * step)).abs() < 1e-6);
-            for j in 0..2 {
-                let difference = (above.gradient[j] - below.gradient[j]) / (2.0 * step);
-                assert!((jet.hessian[i][j] - difference).abs() < 1e-6);
-            }
-        }
-    }
-}

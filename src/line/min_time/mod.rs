@@ -18,6 +18,7 @@ const MAX_ITERATIONS: usize = 100;
 /// A line, and whether it is the fastest.
 #[derive(Clone, Debug)]
 pub struct Solution {
+    /// The line.
     pub line: Line,
     /// If not, the line is the best that was seen on the way. It can be driven all the same.
     pub has_converged: bool,

@@ -2,20 +2,9 @@
 
 use glam::DVec2;
 
-use super::course::{Course, Place, STEP};
+use super::route::{Place, Route, STEP};
 use crate::sim::model::TICK;
 use crate::sim::{Car, PitPhase, Situation};
-
-/// The seconds after a start in which no car drives as it usually does.
-const SETTLING: f64 = 6.0;
-/// The weight of each tick in a car's acceleration, which many drivers saw at.
-const SMOOTHING: f64 = 0.25;
-/// A car that is ahead by fewer feet than these holds the observer up, once the field has spread
-/// out. No more than so many seconds of that are remembered, and this share outlasts any other tick.
-const HOLDING_RANGE: f64 = 55.0;
-const SPREADING: f64 = 20.0;
-const MAX_HELD_UP: f64 = 60.0;
-const HELD_UP_KEPT: f64 = 0.995;
 
 /// Where and how fast a car passes a station.
 #[derive(Clone, Copy, Default)]
@@ -35,30 +24,31 @@ pub struct Habit {
 }
 
 impl Habit {
-    pub fn new(course: &Course) -> Self {
+    pub fn new(route: &Route) -> Self {
         Self {
             place: Place::default(),
             acceleration: DVec2::ZERO,
             held_up: 0.0,
-            passes: vec![None; course.stations.len()],
+            passes: vec![None; route.stations.len()],
         }
     }
 
     #[inline]
-    pub fn observe(&mut self, course: &Course, car: &Car, &Situation { me, time, .. }: &Situation) {
+    pub fn observe(&mut self, route: &Route, car: &Car, &Situation { me, time, .. }: &Situation) {
+        let params = &route.params;
         let apart = car.position - me.position;
-        self.held_up = if time > SPREADING
-            && apart.length_squared() < HOLDING_RANGE.powi(2)
+        self.held_up = if time > params.spreading_time
+            && apart.length_squared() < params.holding_range.powi(2)
             && apart.dot(me.velocity) > 0.0
         {
-            (self.held_up + TICK).min(MAX_HELD_UP)
+            (self.held_up + TICK).min(params.max_held_up)
         } else {
-            self.held_up * HELD_UP_KEPT
+            self.held_up * params.held_up_kept
         };
-        let last = std::mem::replace(&mut self.place, course.locate(car));
-        self.acceleration += SMOOTHING * (car.acceleration - self.acceleration);
-        let moved = course.lead(last.station, self.place.station);
-        if (1..=3).contains(&moved) && time > SETTLING && is_racing(car) {
+        let last = std::mem::replace(&mut self.place, route.locate(car));
+        self.acceleration += params.acceleration_smoothing * (car.acceleration - self.acceleration);
+        let moved = route.lead(last.station, self.place.station);
+        if (1..=3).contains(&moved) && time > params.settling_time && is_racing(car) {
             // A station is noted on leaving it, so that a forecast never mixes two laps.
             let Place { offset, speed, drift, fraction, .. } = self.place;
             let since = STEP * (1.0 + fraction);
@@ -66,8 +56,7 @@ impl Habit {
                 offset: (offset - drift * since) as f32,
                 speed: (speed - self.acceleration.x * since).max(1.0) as f32,
             };
-            (0..moved as usize)
-                .for_each(|ahead| self.note(course.index(last.station, ahead), pass));
+            (0..moved as usize).for_each(|ahead| self.note(route.index(last.station, ahead), pass));
         }
     }
 

@@ -4,17 +4,16 @@ use std::array::from_fn;
 
 use glam::DVec2;
 
-use super::manoeuvre::{HORIZON, Manoeuvre, Window};
+use super::manoeuvre::Manoeuvre;
+use super::route::{HORIZON, Window};
+use crate::driver::Params;
 use crate::line::Node;
 use crate::sim::math::{greater, lesser};
 
-/// The feet of a sideways push that are undone at each station: always, and with all grip to spare.
-const RECOVERY: f64 = 0.3;
-const RECOVERY_BY_GRIP: f64 = 2.0;
 /// The square of a speed that no car reaches.
 const FLAT_OUT: f64 = 1.6e5;
 
-pub struct Shape {
+pub struct Trajectory {
     pub points: [DVec2; HORIZON],
     /// From each station to the next.
     pub directions: [DVec2; HORIZON],
@@ -25,9 +24,15 @@ pub struct Shape {
     pub escapes: [DVec2; HORIZON],
 }
 
-impl Shape {
+impl Trajectory {
     /// `drag` is the deceleration for each (ft/s)² that braking can count on.
-    pub fn new(manoeuvre: &Manoeuvre, window: &Window, grip: f64, drag: f64) -> Self {
+    pub fn new(
+        manoeuvre: &Manoeuvre,
+        window: &Window,
+        grip: f64,
+        drag: f64,
+        params: &Params,
+    ) -> Self {
         let points: [DVec2; HORIZON] =
             from_fn(|station| window[station].point(manoeuvre.offsets[station]));
         let chords: [DVec2; HORIZON] = from_fn(|station| {
@@ -66,8 +71,9 @@ impl Shape {
             let cornering =
                 curvatures[station] * lesser(end, window[station].speed.powi(2)) * (1.0 / grip);
             let spare = (1.0 + DVec2::new(cornering, -cornering)).max(DVec2::ZERO);
-            escapes[station] =
-                escapes[station].min(escapes[station + 1] + RECOVERY + RECOVERY_BY_GRIP * spare);
+            escapes[station] = escapes[station].min(
+                escapes[station + 1] + params.push_recovery + params.push_recovery_by_grip * spare,
+            );
         }
         Self { points, directions, lengths, curvatures, limits_squared, escapes }
     }

@@ -7,19 +7,11 @@
 
 use glam::DVec2;
 
+use crate::driver::Params;
 use crate::driver::Tyres;
 use crate::line::Deviation;
 use crate::sim::model::{self, STEERING_STEP, TICK};
 use crate::sim::{Car, Controls};
-
-/// Acceleration for each foot off the path, and for each foot a second of drift from it.
-const OFFSET_GAIN: f64 = 24.0;
-const DRIFT_GAIN: f64 = 9.0;
-/// The share of an error in speed that is corrected in one tick.
-const SPEED_GAIN: f64 = 0.7;
-/// Braking for each ft/s² by which a turn asks for more grip than there is, up to this share of grip.
-const TIGHTENING: f64 = 8.0;
-const MAX_TIGHTENING: f64 = 0.1;
 
 /// What the car is to follow.
 pub struct Target {
@@ -38,18 +30,21 @@ pub fn controls(
     car: &Car,
     Target { path, max_acceleration }: &Target,
     tyres: &mut Tyres,
+    params: &Params,
 ) -> Controls {
     let grip = tyres.grip();
     let turning = car.speed * car.speed * path.curvature;
     let lagged_drift = path.drift - 0.5 * TICK * (car.acceleration.y - turning).clamp(-10.0, 10.0);
-    let lateral = turning - OFFSET_GAIN * path.offset - DRIFT_GAIN * lagged_drift;
+    let lateral = turning - params.offset_gain * path.offset - params.drift_gain * lagged_drift;
 
     let lagged_speed = car.speed - 0.5 * TICK * car.acceleration.x;
     let lagged_limit =
         path.limit_squared.sqrt() - 0.5 * TICK * path.limit_acceleration.max(-2.0 * grip);
-    let for_limit = path.limit_acceleration + SPEED_GAIN * (lagged_limit - lagged_speed) / TICK;
+    let for_limit =
+        path.limit_acceleration + params.speed_gain * (lagged_limit - lagged_speed) / TICK;
     let drag = model::drag(car.speed, car.damage) / car.mass();
-    let tightening = (TIGHTENING * (grip - lateral.abs())).max(-MAX_TIGHTENING * grip);
+    let tightening =
+        (params.tightening_gain * (grip - lateral.abs())).max(-params.max_tightening * grip);
     // Braking for a car ahead gets only the grip that the turn leaves, or nearly.
     let for_traffic = (max_acceleration + drag)
         .max(-(grip * grip - 0.98 * lateral.powi(2).min(grip * grip)).sqrt());

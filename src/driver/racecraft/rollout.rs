@@ -1,40 +1,16 @@
 //! Drives a manoeuvre in a model of the car, among the rivals' forecasts, and prices it in seconds.
 
-use super::course::{Course, STEP};
 use super::encounter::Moment;
 use super::forecast::Forecast;
-use super::manoeuvre::{HORIZON, Manoeuvre, Window};
-use super::shape::Shape;
+use super::manoeuvre::Manoeuvre;
+use super::route::{HORIZON, Route, STEP, Window};
+use super::trajectory::Trajectory;
 use crate::line::Node;
 use crate::sim::math::{greater, lesser};
 
-/// For each share by which the speed's square is over its limit, beyond a tolerance. Like the next,
-/// it is set so high that no danger from another car is escaped by way of the grass.
-const SLIDING: f64 = 120.0;
-const SLIDING_TOLERANCE: f64 = 0.012;
-/// For each foot off the road, at each station.
-const OFF_ROAD: f64 = 2.0;
-/// For each foot off the line and each squared foot of jerk, at each station; and for the offset
-/// and the slope that are left at the horizon. These keep paths tidy.
-const OFF_LINE: f64 = 0.0001;
-const JERK: f64 = 0.02;
-const LAST_OFFSET: f64 = 0.0028;
-const LAST_SLOPE: f64 = 0.017;
-/// For each second of delay, at each station. Without it, a car that will be held up later sees no
-/// harm in lifting now, and never gets close enough to pass.
-const DELAY: f64 = 0.095;
-/// For each rival that is still ahead at the horizon, phased in over so many feet, of which this
-/// share is owed for one that is alongside.
-const UNPASSED: f64 = 0.84;
-const PASS_LENGTH: f64 = 85.0;
-const ALONGSIDE: f64 = 0.45;
-
-/// Slower than this, a car could not steer round what is holding it up.
-const CRAWL: f64 = 17.0;
-
 /// What all of one tick's rollouts share.
 pub struct Scene<'a> {
-    pub course: &'a Course,
+    pub route: &'a Route,
     pub window: &'a Window,
     pub rivals: &'a [Forecast],
     /// The car's place between stations 1 and 2, and its speed.
@@ -48,7 +24,7 @@ pub struct Scene<'a> {
 
 /// A manoeuvre's price, and what the controller needs to carry it out.
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub struct Rollout {
     pub cost: f64,
     /// The path at stations 1 and 2.
     pub nodes: [Node; 2],
@@ -58,16 +34,22 @@ pub struct Verdict {
 
 impl Scene<'_> {
     /// Prices a manoeuvre, unless it is found to cost more than `bound`.
-    pub fn judge(&self, manoeuvre: &Manoeuvre, bound: f64) -> Option<Verdict> {
+    pub fn roll_out(&self, manoeuvre: &Manoeuvre, bound: f64) -> Option<Rollout> {
+        let Route { params, reciprocals, .. } = self.route;
         let mut cost = self.cost_of_path(manoeuvre);
         if cost > bound {
             return None;
         }
-        let shape =
-            Shape::new(manoeuvre, self.window, self.grip, self.braking_drag_share * self.drag);
-        let [first, second] = [shape.limits_squared[1], shape.limits_squared[2]];
+        let trajectory = Trajectory::new(
+            manoeuvre,
+            self.window,
+            self.grip,
+            self.braking_drag_share * self.drag,
+            params,
+        );
+        let [first, second] = [trajectory.limits_squared[1], trajectory.limits_squared[2]];
         let excess = self.speed.powi(2) / (first + self.fraction * (second - first)) - 1.0;
-        cost += SLIDING * greater(excess - SLIDING_TOLERANCE, 0.0);
+        cost += params.sliding_cost * greater(excess - params.sliding_tolerance, 0.0);
         if cost > bound {
             return None;
         }
@@ -75,21 +57,23 @@ impl Scene<'_> {
         let (mut time, mut speed, mut max_acceleration) = (0.0, self.speed, f64::INFINITY);
         for station in 1..HORIZON - 1 {
             let behind = if station == 1 { self.fraction } else { 0.0 };
-            let direction = shape.directions[station];
+            let direction = trajectory.directions[station];
             let moment = Moment {
                 manoeuvre,
                 road: &self.window[station],
                 time,
                 lead: station as f64 - 1.0 + behind,
                 offset: manoeuvre.offsets[station],
-                position: shape.points[station] + direction * (behind * shape.lengths[station]),
+                position: trajectory.points[station]
+                    + direction * (behind * trajectory.lengths[station]),
                 direction,
                 speed,
-                turning: shape.curvatures[station] / self.grip * speed,
-                escapes: shape.escapes[station],
+                turning: trajectory.curvatures[station] / self.grip * speed,
+                escapes: trajectory.escapes[station],
             };
-            let encounter = moment.encounter(self.rivals);
-            let curvature = 0.5 * (shape.curvatures[station] + shape.curvatures[station + 1]).abs();
+            let encounter = moment.encounter(self.rivals, params, reciprocals);
+            let curvature =
+                0.5 * (trajectory.curvatures[station] + trajectory.curvatures[station + 1]).abs();
             let cornering = lesser(curvature / self.grip * speed * speed, 1.0);
             let drag = self.drag * speed * speed * encounter.drag_share;
             let braking = self.grip * (1.02 - cornering * cornering).sqrt() + drag;
@@ -100,17 +84,17 @@ impl Scene<'_> {
                 max_acceleration = held_back;
             }
 
-            let length = shape.lengths[station] * (1.0 - behind);
-            let acceleration = lesser(self.course.thrust.at(speed, cornering) - drag, held_back);
+            let length = trajectory.lengths[station] * (1.0 - behind);
+            let acceleration = lesser(self.route.thrust.at(speed, cornering) - drag, held_back);
             let reached = lesser(
                 speed * speed + 2.0 * acceleration * length,
-                shape.limits_squared[station + 1],
+                trajectory.limits_squared[station + 1],
             );
-            let end = greater(reached, CRAWL * CRAWL).sqrt();
+            let end = greater(reached, params.crawl_speed * params.crawl_speed).sqrt();
             let duration = 2.0 * length / (speed + end);
             (time, speed) = (time + duration, end);
             cost += duration * encounter.risk
-                + DELAY * (time - (station as f64 - self.fraction) * STEP);
+                + params.delay_cost * (time - (station as f64 - self.fraction) * STEP);
             // The time that is lost against the racing line is seldom made up again.
             if cost + time - (station as f64 - self.fraction + 1.0) * STEP > bound {
                 return None;
@@ -118,21 +102,21 @@ impl Scene<'_> {
         }
         cost += time - (HORIZON as f64 - 2.0 - self.fraction) * STEP
             + self.cost_at_horizon(time, speed);
-        (cost <= bound).then(|| Verdict {
+        (cost <= bound).then(|| Rollout {
             cost,
-            nodes: [shape.node(1), shape.node(2)],
+            nodes: [trajectory.node(1), trajectory.node(2)],
             max_acceleration,
         })
     }
 
     /// The price of leaving the road, and a small one for leaving the line.
     fn cost_of_path(&self, manoeuvre: &Manoeuvre) -> f64 {
-        let offsets = &manoeuvre.offsets;
+        let (offsets, params) = (&manoeuvre.offsets, &self.route.params);
         let at = |station: usize| {
             let nearness = 1.0 - station as f64 * (0.9 / HORIZON as f64);
-            OFF_ROAD * nearness * manoeuvre.excess(self.window, station).abs()
-                + OFF_LINE * offsets[station].abs()
-                + JERK
+            params.off_road_cost * nearness * manoeuvre.excess(self.window, station).abs()
+                + params.off_line_cost * offsets[station].abs()
+                + params.jerk_cost
                     * (offsets[station]
                         - 3.0 * (offsets[station - 1] - offsets[station - 2])
                         - offsets[station - 3])
@@ -140,17 +124,17 @@ impl Scene<'_> {
         };
         let [.., before, last] = *offsets;
         (3..HORIZON).map(at).sum::<f64>()
-            + LAST_OFFSET * last.abs()
-            + LAST_SLOPE * (last - before).abs()
+            + params.last_offset_cost * last.abs()
+            + params.last_slope_cost * (last - before).abs()
     }
 
     fn cost_at_horizon(&self, time: f64, speed: f64) -> f64 {
-        let end = &self.window[HORIZON - 1];
+        let (end, params) = (&self.window[HORIZON - 1], &self.route.params);
         let unpassed = |rival: &Forecast| {
             let gap = (rival.at(time).lead - (HORIZON - 2) as f64) * end.length;
-            rival.urge * (ALONGSIDE + gap / PASS_LENGTH).clamp(0.0, 1.0)
+            rival.urge * (params.alongside_share + gap / params.pass_length).clamp(0.0, 1.0)
         };
         end.speed_value * (end.speed - speed)
-            + UNPASSED * self.rivals.iter().map(unpassed).sum::<f64>()
+            + params.unpassed_cost * self.rivals.iter().map(unpassed).sum::<f64>()
     }
 }

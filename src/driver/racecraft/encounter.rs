@@ -2,28 +2,21 @@
 
 use glam::DVec2;
 
-use super::course::Station;
-use super::following::{FORESIGHT, Pursuit};
-use super::forecast::{Forecast, Sighting};
+use super::following::Pursuit;
+use super::forecast::{Forecast, RivalState};
 use super::manoeuvre::Manoeuvre;
-use super::risk::Approach;
+use super::risk::{Approach, Reciprocals};
+use super::route::Station;
+use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
-
-/// The sideways speed of the tyres at full grip, in ft/s, by which a car's body points into a turn.
-const SLIP: f64 = 6.0;
-/// A car that is slower than this may point any way. At worst it is as wide as this skew makes it.
-const SPUN_SPEED: f64 = 10.0;
-const SPUN_SKEW: f64 = 0.6;
-/// A slow car is heeded from as far off as this deceleration needs, since corners leave little more.
-const CORNER_BRAKING: f64 = 25.0;
 
 /// The car, part of the way through a manoeuvre.
 pub struct Moment<'a> {
     pub manoeuvre: &'a Manoeuvre,
     pub road: &'a Station,
     pub time: f64,
-    /// As in a [`Sighting`].
+    /// As in a [`RivalState`].
     pub lead: f64,
     pub offset: f64,
     pub position: DVec2,
@@ -45,25 +38,29 @@ pub struct Encounter {
 
 impl Moment<'_> {
     #[inline]
-    pub fn encounter(&self, rivals: &[Forecast]) -> Encounter {
+    pub fn encounter(&self, rivals: &[Forecast], params: &Params, per: &Reciprocals) -> Encounter {
         let mut encounter =
             Encounter { risk: 0.0, max_acceleration: f64::INFINITY, drag_share: 1.0 };
         for rival in rivals {
             let seen = rival.at(self.time);
             let gap = (seen.lead - self.lead) * self.road.length;
             let closing = self.speed - seen.speed;
-            let braking_room = greater(closing, 0.0).powi(2) * (0.5 / CORNER_BRAKING);
+            let braking_room = greater(closing, 0.0).powi(2) * per.twice_heeding_braking;
             let reach = 2.0 * (CAR_LENGTH + closing) + self.speed + braking_room;
             if gap < -2.0 * CAR_LENGTH || gap > reach {
                 continue;
             }
             if gap < 3.0 * CAR_LENGTH {
-                encounter.risk +=
-                    rival.wariness * self.approach(&seen).risk(rival.doubt, self.time);
+                encounter.risk += rival.wariness
+                    * self.approach(&seen, params, per).risk(rival.doubt, self.time, params, per);
             }
             if gap > 0.0 {
-                let most =
-                    self.pursuit(rival, &seen, gap).max_acceleration(self.speed, rival.doubt);
+                let most = self.pursuit(rival, &seen, gap, params).max_acceleration(
+                    self.speed,
+                    rival.doubt,
+                    params,
+                    per,
+                );
                 encounter.max_acceleration = lesser(encounter.max_acceleration, most);
             }
             if gap >= CAR_LENGTH {
@@ -76,18 +73,20 @@ impl Moment<'_> {
     }
 
     #[inline]
-    fn approach(&self, seen: &Sighting) -> Approach {
+    fn approach(&self, seen: &RivalState, params: &Params, per: &Reciprocals) -> Approach {
         let (escape, its_escape, exposure) = if seen.offset > self.offset {
             (self.escapes.y, self.road.high - seen.offset, seen.offset)
         } else {
             (self.escapes.x, seen.offset - self.road.low, -seen.offset)
         };
-        let body = DVec2::new(1.0, SLIP * self.turning).rotate(self.direction).normalize();
+        let body =
+            DVec2::new(1.0, params.body_slip * self.turning).rotate(self.direction).normalize();
         let apart = seen.position - self.position;
         Approach {
             apart: DVec2::new(body.dot(apart), body.perp_dot(apart)),
-            skew: self.direction.perp_dot(seen.velocity).abs() / greater(seen.speed, SPUN_SPEED)
-                + SPUN_SKEW * greater(1.0 - seen.speed * (1.0 / SPUN_SPEED), 0.0),
+            skew: self.direction.perp_dot(seen.velocity).abs()
+                / greater(seen.speed, params.spun_speed)
+                + params.spun_skew * greater(1.0 - seen.speed * per.spun_speed, 0.0),
             impact_squared: seen.velocity.distance_squared(self.direction * self.speed),
             exposure: exposure.clamp(0.0, 30.0),
             escape,
@@ -96,9 +95,9 @@ impl Moment<'_> {
     }
 
     #[inline]
-    fn pursuit(&self, rival: &Forecast, seen: &Sighting, gap: f64) -> Pursuit {
-        let beside = |seen: &Sighting| self.manoeuvre.offset_at(seen.lead) - seen.offset;
-        let (now, soon) = (beside(seen), beside(&rival.at(self.time + FORESIGHT)));
+    fn pursuit(&self, rival: &Forecast, seen: &RivalState, gap: f64, params: &Params) -> Pursuit {
+        let beside = |seen: &RivalState| self.manoeuvre.offset_at(seen.lead) - seen.offset;
+        let (now, soon) = (beside(seen), beside(&rival.at(self.time + params.foresight)));
         Pursuit {
             gap: lesser(gap, seen.position.distance(self.position)) - self.manoeuvre.patience,
             is_alongside: gap <= 0.5 * CAR_LENGTH,

@@ -2,10 +2,9 @@
 
 use glam::DVec2;
 
-use super::course::{Course, Place, STEP};
 use super::habit::Habit;
-use super::manoeuvre::HORIZON;
-use super::phantom::{Conduct, Phantom};
+use super::rival_model::{Conduct, RivalModel};
+use super::route::{HORIZON, Place, Route, STEP};
 use crate::sim::math::lesser;
 use crate::sim::{Car, Situation};
 
@@ -14,25 +13,9 @@ const MAX_RIVALS: usize = 4;
 /// A forecast is longer than a manoeuvre, which takes longer than its stations when held up.
 const STEPS: usize = HORIZON + 12;
 
-/// Doubt about a car that has not been seen on the stretch ahead, and about an erratic one.
-const UNKNOWN: f64 = 1.5;
-const ERRATIC: f64 = 3.0;
-/// Extra doubt for each foot that a car is off its usual path, and for each other car about.
-const STRAY_DOUBT: f64 = 0.051;
-const CROWD_DOUBT: f64 = 0.11;
-/// Risks count in full with so many seconds of the race left, and as this power of them: with more,
-/// a better chance will come. They also count more for each other car about.
-const AMPLE_TIME: f64 = 500.0;
-const PATIENCE: f64 = 0.45;
-const CROWD_WARINESS: f64 = 0.026;
-/// The extra worth of a pass for each second for which the rival has held the car up.
-const URGE: f64 = 0.16;
-/// A car more feet behind than this is left to mind itself.
-const REARMOST: f64 = 35.0;
-
 /// A rival at one moment.
 #[derive(Clone, Copy, Default)]
-pub struct Sighting {
+pub struct RivalState {
     pub position: DVec2,
     pub velocity: DVec2,
     /// Stations ahead of the one behind the observer.
@@ -43,7 +26,7 @@ pub struct Sighting {
 
 /// A rival's future, at steps of [`STEP`] seconds.
 pub struct Forecast {
-    sightings: [Sighting; STEPS],
+    states: [RivalState; STEPS],
     /// How fast doubt about its place grows, compared with that for a car that is known and racing.
     pub doubt: f64,
     /// The weights of the risk of touching it, and of the gain from passing it.
@@ -53,12 +36,12 @@ pub struct Forecast {
 
 impl Forecast {
     #[inline]
-    pub fn at(&self, time: f64) -> Sighting {
+    pub fn at(&self, time: f64) -> RivalState {
         let steps = time * (1.0 / STEP);
         let step = (steps as u32 as usize).min(STEPS - 2);
         let (from, to, fraction) =
-            (&self.sightings[step], &self.sightings[step + 1], steps - step as f64);
-        Sighting {
+            (&self.states[step], &self.states[step + 1], steps - step as f64);
+        RivalState {
             position: from.position.lerp(to.position, fraction),
             velocity: (to.position - from.position) * (1.0 / STEP),
             lead: from.lead + fraction * (to.lead - from.lead),
@@ -67,43 +50,39 @@ impl Forecast {
         }
     }
 
-    fn new(
-        course: &Course,
-        situation: &Situation,
-        car: &Car,
-        habit: &Habit,
-        mut lead: f64,
-    ) -> Self {
-        let mut phantom = Phantom::new(course, situation, car, habit, STEPS);
-        let usual_doubt = match phantom.conduct {
+    fn new(route: &Route, situation: &Situation, car: &Car, habit: &Habit, mut lead: f64) -> Self {
+        let params = &route.params;
+        let mut model = RivalModel::new(route, situation, car, habit, STEPS);
+        let usual_doubt = match model.conduct {
             Conduct::Known => 1.0,
-            Conduct::Unknown => UNKNOWN,
-            Conduct::Erratic => ERRATIC,
+            Conduct::Unknown => params.unknown_doubt,
+            Conduct::Erratic => params.erratic_doubt,
         };
         // A car that is hardly moving cannot get far from where it is expected.
         let mobility = (0.1 + car.speed / 40.0).min(1.0);
-        let doubt = mobility * (usual_doubt + phantom.stray.abs().min(20.0) * STRAY_DOUBT);
-        let sightings = std::array::from_fn(|_| {
-            let offset = phantom.offset();
-            let (position, speed) = (phantom.position(offset), phantom.speed);
-            let sighting = Sighting { position, velocity: DVec2::ZERO, lead, offset, speed };
-            lead += phantom.step(offset);
-            sighting
+        let doubt = mobility * (usual_doubt + model.stray.abs().min(20.0) * params.stray_doubt);
+        let states = std::array::from_fn(|_| {
+            let offset = model.offset();
+            let (position, speed) = (model.position(offset), model.speed);
+            let state = RivalState { position, velocity: DVec2::ZERO, lead, offset, speed };
+            lead += model.step(offset);
+            state
         });
-        Self { sightings, doubt, wariness: 1.0, urge: 1.0 + URGE * habit.held_up }
+        Self { states, doubt, wariness: 1.0, urge: 1.0 + params.urge * habit.held_up }
     }
 }
 
 /// Replaces `forecasts` by those of the cars that matter to one at `place`.
 pub fn update(
     forecasts: &mut Vec<Forecast>,
-    course: &Course,
+    route: &Route,
     situation: &Situation,
     habits: &[Habit],
     place: &Place,
 ) {
+    let params = &route.params;
     let mut nearest = [(f64::INFINITY, 0, 0.0); MAX_RIVALS];
-    let own = &course.stations[place.station];
+    let own = &route.stations[place.station];
     for (car, habit) in situation.cars.iter().zip(habits) {
         if car.entry == situation.me.entry
             || !car.is_running()
@@ -111,14 +90,15 @@ pub fn update(
         {
             continue;
         }
-        let lead = course.lead(place.station, habit.place.station) as f64 + habit.place.fraction;
+        let lead = route.lead(place.station, habit.place.station) as f64 + habit.place.fraction;
         let ahead = lead - place.fraction;
         // The stations that would be left between the cars at the horizon, on the racing line.
-        let pace = (habit.place.speed / course.stations[habit.place.station].speed).clamp(0.0, 1.0);
+        let pace = (habit.place.speed / route.stations[habit.place.station].speed).clamp(0.0, 1.0);
         let remaining = ahead - HORIZON as f64 * (1.0 - pace);
         let urgency = if ahead < 0.0 { -2.0 * ahead } else { ahead * (0.3 + 0.7 * pace) };
-        let matters =
-            ahead * own.length > -REARMOST && ahead < (HORIZON + 4) as f64 && remaining < 9.0;
+        let matters = ahead * own.length > -params.rear_range
+            && ahead < (HORIZON + 4) as f64
+            && remaining < 9.0;
         if matters && urgency < nearest[MAX_RIVALS - 1].0 {
             nearest[MAX_RIVALS - 1] = (urgency, car.entry, lead);
             nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -127,7 +107,7 @@ pub fn update(
     forecasts.clear();
     for &(_, entry, lead) in nearest.iter().filter(|(urgency, ..)| urgency.is_finite()) {
         forecasts.push(Forecast::new(
-            course,
+            route,
             situation,
             &situation.cars[entry],
             &habits[entry],
@@ -136,10 +116,11 @@ pub fn update(
     }
     // Cars in a crowd react to each other.
     let others = forecasts.len().saturating_sub(1) as f64;
-    let time_left = situation.laps_left() * course.line.lap_time();
-    let patience = libm::pow((time_left / AMPLE_TIME).clamp(0.2, 3.0), PATIENCE);
+    let time_left = situation.laps_left() * route.line.lap_time();
+    let patience =
+        libm::pow((time_left / params.ample_time).clamp(0.2, 3.0), params.patience_exponent);
     for forecast in forecasts {
-        forecast.doubt *= 1.0 + CROWD_DOUBT * others;
-        forecast.wariness = patience * (1.0 + CROWD_WARINESS * others);
+        forecast.doubt *= 1.0 + params.crowd_doubt * others;
+        forecast.wariness = patience * (1.0 + params.crowd_wariness * others);
     }
 }

@@ -2,17 +2,18 @@
 
 use glam::DVec2;
 
+use super::risk::Reciprocals;
 use super::thrust::Thrust;
+use crate::driver::Params;
 use crate::line::{Envelope, Gate, Line, Node};
 use crate::sim::Car;
 
 /// The seconds between two stations, for a car on the line.
 pub const STEP: f64 = 0.15;
+/// The stations that a manoeuvre covers. The car is between numbers 1 and 2.
+pub const HORIZON: usize = 40;
 
-/// How close to a wall a manoeuvre may go, unless the line itself goes closer.
-pub const WALL_MARGIN: f64 = 1.4;
-/// Below this share of the line's speed, a car is not racing but in trouble.
-pub const CRAWLING: f64 = 0.5;
+pub type Window = [Station; HORIZON];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Station {
@@ -52,7 +53,7 @@ impl Station {
     }
 }
 
-/// A car's place on the course.
+/// A car's place on the route.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     /// The station behind the car, and the part of the way to the next that it has gone.
@@ -65,15 +66,20 @@ pub struct Place {
     pub speed: f64,
 }
 
-pub struct Course {
+/// All that the cars of one driver share on a track.
+pub struct Route {
+    pub params: Params,
+    pub reciprocals: Reciprocals,
+    /// The largest acceleration that the line uses.
+    pub grip: f64,
     pub line: Line,
     pub stations: Vec<Station>,
     pub thrust: Thrust,
     station_of_node: Vec<usize>,
 }
 
-impl Course {
-    pub fn new(line: Line, envelope: &Envelope) -> Self {
+impl Route {
+    pub fn new(line: Line, envelope: &Envelope, params: &Params) -> Self {
         let nodes = line.nodes();
         let count = (line.lap_time() / STEP).round().max(8.0);
         let (mut stations, mut station_of_node) = (Vec::new(), Vec::new());
@@ -84,7 +90,7 @@ impl Course {
             station_of_node.push((clock as usize).min(count as usize - 1));
             while (stations.len() as f64) < (clock + duration).min(count) {
                 let mut station = between(node, next, (stations.len() as f64 - clock) / duration);
-                measure_road(&mut station, line.gates(), index, node);
+                measure_road(&mut station, line.gates(), index, node, params);
                 stations.push(station);
             }
             clock += duration;
@@ -108,7 +114,15 @@ impl Course {
                 STEP / station.speed + next.speed_value * (1.0 - fading).max(0.0)
             };
         }
-        Self { stations, station_of_node, thrust: Thrust::new(envelope), line }
+        Self {
+            params: params.clone(),
+            reciprocals: Reciprocals::new(params),
+            grip: envelope.grip,
+            stations,
+            station_of_node,
+            thrust: Thrust::new(envelope),
+            line,
+        }
     }
 
     /// The index of the station that lies `ahead` of another, round the lap.
@@ -178,7 +192,7 @@ fn between(node: &Node, next: &Node, fraction: f64) -> Station {
 }
 
 /// Finds the room on each side of a station, from the ends of the gates that lie abreast of it.
-fn measure_road(station: &mut Station, gates: &[Gate], index: usize, node: &Node) {
+fn measure_road(station: &mut Station, gates: &[Gate], index: usize, node: &Node, params: &Params) {
     const SEARCH: usize = 24;
     let own = &gates[index];
     let squareness = station.tangent.perp_dot(own.across).max(0.3);
@@ -207,7 +221,8 @@ fn measure_road(station: &mut Station, gates: &[Gate], index: usize, node: &Node
     // Towards the centre of a turn the stations' normals meet.
     let inside = 0.5 / node.curvature.abs();
     station.high =
-        (left - WALL_MARGIN).min(if node.curvature > 0.0 { inside } else { left }).max(0.0);
-    station.low =
-        -(right - WALL_MARGIN).min(if node.curvature < 0.0 { inside } else { right }).max(0.0);
+        (left - params.wall_margin).min(if node.curvature > 0.0 { inside } else { left }).max(0.0);
+    station.low = -(right - params.wall_margin)
+        .min(if node.curvature < 0.0 { inside } else { right })
+        .max(0.0);
 }

@@ -1,27 +1,15 @@
 //! What the car means to do for the next few seconds, and the ways of varying that.
 
-use std::ops::Range;
-
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::course::{CRAWLING, STEP, Station};
 use super::following;
 use super::forecast::Forecast;
+use super::route::{HORIZON, STEP, Station, Window};
+use crate::driver::Params;
 
-/// The stations that a manoeuvre covers. The car is between numbers 1 and 2.
-pub const HORIZON: usize = 40;
 /// The last station that it is too late to change.
 const COMMITTED: usize = 2;
-
-/// The height of a random bump, against that of a random step.
-const BUMP_SIZE: f64 = 0.48;
-/// The most by which the car holds back, in ft/s².
-const MAX_LIFT: f64 = 25.0;
-/// The feet to one side of a rival at which passes are drafted.
-const PASSING_ROOM: Range<f64> = 13.0..20.0;
-
-pub type Window = [Station; HORIZON];
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Manoeuvre {
@@ -79,6 +67,7 @@ impl Manoeuvre {
         rival: &Forecast,
         side: f64,
         window: &Window,
+        params: &Params,
         random: &mut Xoshiro256PlusPlus,
     ) -> Self {
         let mut new = Self { offsets: self.offsets, ..Self::RACING_LINE };
@@ -89,8 +78,11 @@ impl Manoeuvre {
         };
         let length = random.random_range(6..20);
         let arrival = from + length;
-        let target =
-            rival.at(arrival as f64 * STEP).offset + side * random.random_range(PASSING_ROOM);
+        let target = rival.at(arrival as f64 * STEP).offset
+            + side
+                * random.random_range(
+                    params.passing_room..params.passing_room + params.passing_room_spread,
+                );
         new.go(from, length, window[arrival].on_road(target));
         new.go(arrival + random.random_range(0..20), random.random_range(8..28), 0.0);
         new.keep_on_road(window, random.random_range(6..16));
@@ -104,12 +96,14 @@ impl Manoeuvre {
         station: usize,
         side: f64,
         window: &Window,
+        params: &Params,
         random: &mut Xoshiro256PlusPlus,
     ) -> Self {
         let mut new = self.merged(random.random_range(6..HORIZON - 4));
         let seen = obstacle.at((station - 1) as f64 * STEP);
-        let berth = following::berth(window[station].speed - seen.speed, obstacle.doubt);
-        let room = PASSING_ROOM.start..PASSING_ROOM.end.max(1.2 * berth);
+        let berth = following::berth(window[station].speed - seen.speed, obstacle.doubt, params);
+        let room = params.passing_room
+            ..(params.passing_room + params.passing_room_spread).max(1.2 * berth);
         let target = window[station].on_road(seen.offset + side * random.random_range(room));
         let reach = random.random_range(8..HORIZON).min(station - COMMITTED);
         new.add_bump(station as f64, reach as f64, target - new.offsets[station]);
@@ -118,16 +112,17 @@ impl Manoeuvre {
     }
 
     /// The station at which the car would meet a rival that is so slow as to be an obstacle.
-    pub fn meeting(rival: &Forecast, window: &Window) -> Option<usize> {
+    pub fn meeting(rival: &Forecast, window: &Window, params: &Params) -> Option<usize> {
         (COMMITTED + 2..HORIZON).find(|&station| {
             let ahead = (station - 1) as f64;
             let seen = rival.at(ahead * STEP);
-            (seen.lead - ahead).abs() < 1.0 && seen.speed < CRAWLING * window[station].speed
+            (seen.lead - ahead).abs() < 1.0
+                && seen.speed < params.crawling_pace * window[station].speed
         })
     }
 
     /// A random neighbour of this manoeuvre.
-    pub fn vary(&self, window: &Window, random: &mut Xoshiro256PlusPlus) -> Self {
+    pub fn vary(&self, window: &Window, params: &Params, random: &mut Xoshiro256PlusPlus) -> Self {
         let mut new = *self;
         let from = if random.random_bool(0.4) {
             COMMITTED
@@ -142,7 +137,7 @@ impl Manoeuvre {
             0..9 => new.add_bump(
                 from as f64 + 0.7 * length as f64,
                 0.7 * length as f64,
-                BUMP_SIZE * size,
+                params.bump_size * size,
             ),
             9..11 => new.add_step(from, length, size),
             11..13 => new.relax(from, length),
@@ -153,7 +148,7 @@ impl Manoeuvre {
             _ => {
                 (new.lift_until, new.lift) = (
                     random.random_range(0..24_usize).saturating_sub(9),
-                    random.random_range(0.0..MAX_LIFT),
+                    random.random_range(0.0..params.max_lift),
                 )
             }
         }

@@ -1,39 +1,12 @@
 //! A model of how any other car drives, which a forecast runs a step at a time.
 //!
-//! A racing car keeps near its usual path and speed, and what differs from those now fades. The
-//! figures are a fit to the next 3 s of the cars in 140 races among five of the original robots.
+//! A racing car keeps near its usual path and speed, and what differs from those now fades.
 
 use glam::DVec2;
 
-use super::course::{CRAWLING, Course, Place, STEP, Station, WALL_MARGIN};
 use super::habit::{Habit, is_racing};
+use super::route::{Place, Route, STEP, Station};
 use crate::sim::{Car, PitPhase, Situation};
-
-/// The share of a car's usual offset from the racing line that is expected again.
-const HABIT_BELIEF: f64 = 0.65;
-/// A car that strays from its usual path is pulled back, to this share of where it is now. The pull
-/// is in ft/s² a foot, and is stronger in corners. The damping is per second.
-const LASTING_STRAY: f64 = 0.5;
-const PULL: f64 = 0.13;
-const CORNER_PULL: f64 = 0.19;
-const DAMPING: f64 = 0.55;
-/// The share of its unusual steering and braking that is believed, and of those that outlasts a step.
-const SWERVE_BELIEF: f64 = 0.45;
-const SWERVE_KEPT: f64 = 0.87;
-const SLOWING_BELIEF: f64 = 0.82;
-const SLOWING_KEPT: f64 = 0.78;
-/// The share of a shortfall in pace that is made up on each step, and what is never made up in corners.
-const PACE_FADING: f64 = 0.05;
-const CORNER_SLOWNESS: f64 = 0.05;
-
-/// Decelerations on the road and on the grass, in ft/s², and the speed at which a car leaves the grass.
-const BRAKING: f64 = 38.0;
-const GRASS_BRAKING: f64 = 65.0;
-const GRASS_SPEED: f64 = 27.0;
-/// For so many seconds of a race, a slow car is only getting up to speed.
-const GETAWAY: f64 = 8.0;
-/// A car that is slower than this has stalled, even at the start.
-const STALLED: f64 = 15.0;
 
 /// How far a car's doings can be foreseen.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,8 +18,8 @@ pub enum Conduct {
     Erratic,
 }
 
-pub struct Phantom<'a> {
-    course: &'a Course,
+pub struct RivalModel<'a> {
+    route: &'a Route,
     habit: &'a Habit,
     pub conduct: Conduct,
     /// The most that the rules allow it.
@@ -66,22 +39,23 @@ pub struct Phantom<'a> {
     slowing: f64,
 }
 
-impl<'a> Phantom<'a> {
-    /// The phantom of `car`, which is to be run for so many `stations`.
+impl<'a> RivalModel<'a> {
+    /// A model of `car`, which is to be run for so many `stations`.
     pub fn new(
-        course: &'a Course,
+        route: &'a Route,
         situation: &Situation,
         car: &Car,
         habit: &'a Habit,
         stations: usize,
     ) -> Self {
+        let params = &route.params;
         let Place { station: index, fraction, offset, drift, speed } = habit.place;
-        let station = &course.stations[index];
-        let is_crawling =
-            speed < CRAWLING * station.speed && (situation.time > GETAWAY || speed < STALLED);
+        let station = &route.stations[index];
+        let is_crawling = speed < params.crawling_pace * station.speed
+            && (situation.time > params.getaway_time || speed < params.stalled_speed);
         let conduct = if !is_racing(car) || is_crawling {
             Conduct::Erratic
-        } else if (0..stations).all(|ahead| habit.seen(course.index(index, ahead)).is_some()) {
+        } else if (0..stations).all(|ahead| habit.seen(route.index(index, ahead)).is_some()) {
             Conduct::Known
         } else {
             Conduct::Unknown
@@ -89,11 +63,11 @@ impl<'a> Phantom<'a> {
         let top_speed = match car.pit.phase {
             PitPhase::GoingIn => situation.track.pit().speed.min(speed),
             _ if car.timing.has_finished => 80.0,
-            _ if conduct == Conduct::Erratic && car.speed < STALLED => speed,
+            _ if conduct == Conduct::Erratic && car.speed < params.stalled_speed => speed,
             _ => f64::INFINITY,
         };
-        let mut phantom = Self {
-            course,
+        let mut model = Self {
+            route,
             habit,
             conduct,
             top_speed,
@@ -108,18 +82,18 @@ impl<'a> Phantom<'a> {
             pace: 1.0,
             slowing: 0.0,
         };
-        let usual = phantom.usual(index);
-        let change = (phantom.usual_at(course.index(index, 1)) - phantom.usual_at(index))
+        let usual = model.usual(index);
+        let change = (model.usual_at(route.index(index, 1)) - model.usual_at(index))
             * (speed / station.length);
         let turning = speed * speed * station.curvature / station.stretch(offset);
-        phantom.stray = offset - usual.x;
-        phantom.stray_rate = drift - change.x;
-        phantom.swerve = SWERVE_BELIEF * (habit.acceleration.y - turning);
-        phantom.lasting_stray = LASTING_STRAY * phantom.stray;
-        phantom.pace = phantom.speed / usual.y;
-        phantom.slowing =
-            SLOWING_BELIEF * STEP * (habit.acceleration.x - change.y * phantom.pace) / usual.y;
-        phantom
+        model.stray = offset - usual.x;
+        model.stray_rate = drift - change.x;
+        model.swerve = params.swerve_belief * (habit.acceleration.y - turning);
+        model.lasting_stray = params.lasting_stray * model.stray;
+        model.pace = model.speed / usual.y;
+        model.slowing =
+            params.slowing_belief * STEP * (habit.acceleration.x - change.y * model.pace) / usual.y;
+        model
     }
 
     /// Feet to the left of the racing line.
@@ -142,12 +116,13 @@ impl<'a> Phantom<'a> {
     /// Moves on by [`STEP`] seconds from `offset`, and returns the stations that it has covered.
     #[inline]
     pub fn step(&mut self, offset: f64) -> f64 {
-        let here = &self.course.stations[self.index];
-        let usual_speed = self.usual(self.course.index(self.index, 1)).y;
-        let thrust = self.course.thrust.at(self.speed, 0.3) - 7e-5 * self.speed * self.speed;
+        let params = &self.route.params;
+        let here = &self.route.stations[self.index];
+        let usual_speed = self.usual(self.route.index(self.index, 1)).y;
+        let thrust = self.route.thrust.at(self.speed, 0.3) - 7e-5 * self.speed * self.speed;
         let (wanted, braking) = match self.conduct {
             Conduct::Erratic => self.flounder(here, offset, usual_speed),
-            _ => (self.race(here) * usual_speed, BRAKING),
+            _ => (self.race(here) * usual_speed, params.rival_braking),
         };
         let later = (wanted.min(self.top_speed).min(self.speed + thrust * STEP))
             .max(self.speed - braking * STEP)
@@ -156,7 +131,7 @@ impl<'a> Phantom<'a> {
         let reached = self.fraction + advance;
         self.stray += self.stray_rate * STEP;
         self.speed = later;
-        self.index = self.course.index(self.index, reached as usize);
+        self.index = self.route.index(self.index, reached as usize);
         self.fraction = reached - reached as usize as f64;
         advance
     }
@@ -164,50 +139,55 @@ impl<'a> Phantom<'a> {
     /// Steers, and returns the pace.
     #[inline]
     fn race(&mut self, here: &Station) -> f64 {
-        let pull = (PULL + CORNER_PULL * here.cornering) * (self.stray - self.lasting_stray);
-        self.stray_rate += STEP * (self.swerve - pull - DAMPING * self.stray_rate);
-        self.swerve *= SWERVE_KEPT;
+        let params = &self.route.params;
+        let pull = (params.return_pull + params.corner_pull * here.cornering)
+            * (self.stray - self.lasting_stray);
+        self.stray_rate += STEP * (self.swerve - pull - params.drift_damping * self.stray_rate);
+        self.swerve *= params.swerve_kept;
         // Its usual speeds include laps on which it was held up.
         let best = if self.conduct == Conduct::Known { 1.05 } else { 1.0 };
-        self.pace +=
-            self.slowing + PACE_FADING * (best - CORNER_SLOWNESS * here.cornering - self.pace);
-        self.slowing *= SLOWING_KEPT;
+        self.pace += self.slowing
+            + params.pace_recovery * (best - params.corner_slowness * here.cornering - self.pace);
+        self.slowing *= params.slowing_kept;
         self.pace
     }
 
     /// Steers, and returns the speed that it tends to and how hard it may slow.
     fn flounder(&mut self, here: &Station, offset: f64, usual_speed: f64) -> (f64, f64) {
-        let is_on_grass = offset > here.high + WALL_MARGIN || offset < here.low - WALL_MARGIN;
+        let params = &self.route.params;
+        let is_on_grass =
+            offset > here.high + params.wall_margin || offset < here.low - params.wall_margin;
         if is_on_grass && !self.is_pitting {
-            let homeward = -0.4 * self.speed.min(GRASS_SPEED) * self.stray.signum();
+            let homeward = -0.4 * self.speed.min(params.grass_speed) * self.stray.signum();
             self.stray_rate += (homeward - self.stray_rate).clamp(-25.0 * STEP, 25.0 * STEP);
-            (GRASS_SPEED, GRASS_BRAKING)
+            (params.grass_speed, params.grass_braking)
         } else {
             self.stray_rate *= 0.9;
             (
                 (self.speed + self.habit.acceleration.x.clamp(0.0, 10.0) * STEP).min(usual_speed),
-                BRAKING,
+                params.rival_braking,
             )
         }
     }
 
     #[inline]
     fn stations(&self) -> (&Station, &Station) {
-        (&self.course.stations[self.index], &self.course.stations[self.course.index(self.index, 1)])
+        (&self.route.stations[self.index], &self.route.stations[self.route.index(self.index, 1)])
     }
 
     /// Its usual offset (x) and speed (y), as far past a station as it is now past its own.
     #[inline]
     fn usual(&self, index: usize) -> DVec2 {
-        self.usual_at(index).lerp(self.usual_at(self.course.index(index, 1)), self.fraction)
+        self.usual_at(index).lerp(self.usual_at(self.route.index(index, 1)), self.fraction)
     }
 
     #[inline]
     fn usual_at(&self, index: usize) -> DVec2 {
-        let station = &self.course.stations[index];
+        let params = &self.route.params;
+        let station = &self.route.stations[index];
         match (self.conduct, self.habit.seen(index)) {
             (Conduct::Known, Some(pass)) => {
-                DVec2::new(HABIT_BELIEF * f64::from(pass.offset), pass.speed.into())
+                DVec2::new(params.habit_belief * f64::from(pass.offset), pass.speed.into())
             }
             (Conduct::Erratic, _) => DVec2::new(station.middle, station.speed),
             _ => DVec2::new(0.0, station.speed),

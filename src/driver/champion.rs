@@ -1,0 +1,148 @@
+//! The champion: the minimum-time line, with racecraft on every tick.
+
+use std::sync::{Arc, OnceLock};
+
+use super::built_in::{self, Planned};
+use super::racecraft::{Racecraft, Route};
+use super::strategy::{Costs, Strategy};
+use super::{Conditions, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres};
+use crate::line::{Envelope, Line, Margins, Planner, min_time};
+use crate::sim::{Controls, Situation};
+use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::track::Track;
+
+/// The entrant `champion`, with parameters of your choice. The default is the built-in one.
+#[derive(Clone, Debug, Default)]
+pub struct Champion {
+    params: Params,
+}
+
+impl Champion {
+    /// A champion that drives by `params`, if each is within its range.
+    pub fn new(params: Params) -> Result<Self, ParamError> {
+        Ok(Self { params: params.checked()? })
+    }
+}
+
+impl Entrant for Champion {
+    fn name(&self) -> &str {
+        "champion"
+    }
+
+    fn fingerprint(&self) -> String {
+        let values = Params::RANGES.iter().filter_map(|(name, _)| self.params.get(name));
+        let bytes: Vec<_> = values.flat_map(f64::to_le_bytes).collect();
+        format!("{} {:08x}", built_in::fingerprint(), crc32fast::hash(&bytes))
+    }
+
+    fn has_memory(&self) -> bool {
+        false
+    }
+
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Planned {
+        let plan = ChampionPlan {
+            params: self.params.clone(),
+            track: Arc::clone(track),
+            conditions,
+            preparations: Default::default(),
+        };
+        // A car that races in company qualifies alone.
+        plan.prepare(false, stop)?;
+        plan.prepare(has_company, stop)?;
+        Ok(Arc::new(plan))
+    }
+}
+
+struct ChampionPlan {
+    params: Params,
+    track: Arc<Track>,
+    conditions: Conditions,
+    /// For a car alone on steady grip, and for one that random traction or other cars disturb.
+    preparations: [OnceLock<Preparation>; 2],
+}
+
+struct Preparation {
+    route: Route,
+    costs: Costs,
+    has_converged: bool,
+}
+
+impl ChampionPlan {
+    fn preparation(&self, has_company: bool) -> &Preparation {
+        let ready = self.preparations[usize::from(self.is_careful(has_company))].get();
+        ready.unwrap_or_else(|| to_the_end(|stop| self.prepare(has_company, stop)))
+    }
+
+    fn is_careful(&self, has_company: bool) -> bool {
+        has_company || self.conditions.random_traction
+    }
+
+    fn prepare(&self, has_company: bool, stop: &StopToken) -> Result<&Preparation, Stopped> {
+        let (Self { params, track, .. }, is_careful) = (self, self.is_careful(has_company));
+        let slot = &self.preparations[usize::from(is_careful)];
+        if let Some(ready) = slot.get() {
+            return Ok(ready);
+        }
+        let (share, inside, outside) = if is_careful {
+            (params.careful_grip, params.careful_inside_margin, params.careful_outside_margin)
+        } else {
+            (params.exact_grip, params.exact_inside_margin, params.exact_outside_margin)
+        };
+        let envelope = &Envelope::new(self.conditions.surface, share);
+        let min_time::Solution { line, has_converged } =
+            Planner { track, envelope, margins: Margins { inside, outside }, stop }.min_time()?;
+        let costs = Costs::new(track, &line, envelope, params);
+        let route = Route::new(line, envelope, params);
+        Ok(slot.get_or_init(|| Preparation { route, costs, has_converged }))
+    }
+}
+
+impl Plan for ChampionPlan {
+    fn driver(self: Arc<Self>) -> Box<dyn Driver> {
+        Box::new(ChampionDriver { plan: self, session: None })
+    }
+
+    fn line(&self) -> Option<&Line> {
+        Some(&self.preparation(false).route.line)
+    }
+
+    fn caveat(&self, has_company: bool) -> Option<String> {
+        let caveat = "the minimum-time solver did not converge, so this is the best drivable line that it found";
+        (!self.preparation(has_company).has_converged).then(|| caveat.into())
+    }
+}
+
+struct ChampionDriver {
+    plan: Arc<ChampionPlan>,
+    session: Option<(Racecraft, Strategy, Tyres)>,
+}
+
+impl Driver for ChampionDriver {
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
+        let has_company = situation.settings.grid.len() > 1;
+        let Preparation { route, costs, .. } = self.plan.preparation(has_company);
+        if situation.is_starting() {
+            self.session = None;
+        }
+        let (racecraft, strategy, tyres) = self.session.get_or_insert_with(|| {
+            (
+                Racecraft::new(route, situation),
+                Strategy::new(*costs),
+                Tyres::new(situation.settings.surface),
+            )
+        });
+        let mut controls = racecraft.controls(route, situation, !has_company, tyres);
+        strategy.attend(situation, &mut controls, &route.params);
+        Ok(controls)
+    }
+}

@@ -1,0 +1,61 @@
+//! Racecraft: finding a way through traffic, and back from the grass.
+//!
+//! A line is cut into a `route` of stations. A `manoeuvre` is an offset from the line at each of the
+//! next few. The `search` keeps the best one that it knows and tries variations of it, pricing each
+//! by a `rollout` along its `trajectory`. A rival's `habit` drives a `rival_model`, whose path is a
+//! `forecast`; each `encounter` with one has a `risk`, and a rule for `following`. The `controller`
+//! holds the car on the winner, and `rejoin` brings it back from the grass.
+
+mod controller;
+mod encounter;
+mod following;
+mod forecast;
+mod habit;
+mod manoeuvre;
+mod rejoin;
+mod risk;
+mod rival_model;
+mod rollout;
+mod route;
+mod search;
+mod thrust;
+mod trajectory;
+
+pub use route::Route;
+
+use super::Tyres;
+use crate::sim::{Controls, PitPhase, Situation};
+use rejoin::Rejoin;
+use search::Search;
+
+/// One car's racecraft, for one session.
+pub struct Racecraft {
+    search: Search,
+    rejoin: Rejoin,
+}
+
+impl Racecraft {
+    pub fn new(route: &Route, situation: &Situation) -> Self {
+        Self { search: Search::new(route, situation), rejoin: Rejoin::default() }
+    }
+
+    /// Drives for a tick. A car that `is_homing` has nobody to race, and makes for its line.
+    pub fn controls(
+        &mut self,
+        route: &Route,
+        situation: &Situation,
+        is_homing: bool,
+        tyres: &mut Tyres,
+    ) -> Controls {
+        let me = situation.me;
+        self.search.watch(route, situation);
+        if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
+            // The rules are driving.
+            return Controls::default();
+        }
+        self.rejoin.controls(route, situation, tyres).unwrap_or_else(|| {
+            let target = self.search.choose(route, situation, is_homing);
+            controller::controls(me, &target, tyres, &route.params)
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! The price of being near a rival, in seconds: the chance of touching it, times the harm of that.
+//!
+//! *Violence* is the squared speed of an impact, which damage is in proportion to.
+
+use glam::DVec2;
+
+use crate::driver::Params;
+use crate::sim::math::{greater, lesser};
+use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
+
+/// One over each of the [`Params`] that rollouts divide by most often.
+pub struct Reciprocals {
+    unit_impact_squared: f64,
+    escape_room: f64,
+    blow_time: f64,
+    crash_time: f64,
+    squeeze_time: f64,
+    pub spun_speed: f64,
+    pub twice_heeding_braking: f64,
+    pub twice_crossing_room: f64,
+}
+
+impl Reciprocals {
+    pub fn new(params: &Params) -> Self {
+        Self {
+            unit_impact_squared: 1.0 / params.unit_impact.powi(2),
+            escape_room: 1.0 / params.escape_room,
+            blow_time: 1.0 / params.blow_time,
+            crash_time: 1.0 / params.crash_time,
+            squeeze_time: 1.0 / params.squeeze_time,
+            spun_speed: 1.0 / params.spun_speed,
+            twice_heeding_braking: 0.5 / params.heeding_braking,
+            twice_crossing_room: 0.5 / params.crossing_room,
+        }
+    }
+}
+
+/// A rival that is close to the car.
+pub struct Approach {
+    /// Feet ahead of the car's body, and to its left.
+    pub apart: DVec2,
+    /// The sine of the angle between their headings, without its sign.
+    pub skew: f64,
+    /// The square of the speed at which they would meet.
+    pub impact_squared: f64,
+    /// Feet that the rival would come towards the car by returning to the racing line.
+    pub exposure: f64,
+    /// Feet by which each could be pushed away from the other, and stay on the road.
+    pub escape: f64,
+    pub its_escape: f64,
+}
+
+impl Approach {
+    /// The price of each second of this, `time` seconds from now.
+    #[inline]
+    pub fn risk(&self, doubt: f64, time: f64, params: &Params, per: &Reciprocals) -> f64 {
+        let violence =
+            lesser(self.impact_squared, params.max_impact.powi(2)) * per.unit_impact_squared;
+        let doubt = doubt
+            * (lesser(time, params.doubt_time) + 0.1)
+            * (1.0 + params.doubt_of_violence * lesser(violence, 2.0));
+        let gap_along = self.apart.x.abs() - CAR_LENGTH;
+        let gap_across = self.apart.y.abs() - CAR_WIDTH - 0.5 * CAR_LENGTH * self.skew;
+        let nearness = |gap: f64, room: f64| 1.0 - greater(gap, 0.0) / room;
+        let along = nearness(gap_along, params.room_along + params.room_along_growth * doubt);
+        if along <= 0.0 {
+            return 0.0;
+        }
+        let room_across = params.room_across
+            + (params.room_across_growth + params.exposure_growth * self.exposure) * doubt;
+        let within = |gap: f64| greater(lesser(along, nearness(gap, room_across)), 0.0);
+        let chance = within(gap_across).powi(3)
+            + params.overlap_chance * greater(-greater(gap_along, gap_across), 0.0);
+
+        let counted = |per_half_time: f64| 1.0 / (1.0 + (time * per_half_time).powi(2));
+        let blame = (1.0 + self.apart.x * params.blame_slope).clamp(params.min_blame, 1.0);
+        let harm = (params.touch_cost + params.impact_cost * violence) * counted(per.blow_time)
+            + params.crash_cost * violence * violence * counted(per.crash_time);
+        chance * blame * harm
+            + within(gap_across - params.leaning)
+                * self.squeeze(params, per)
+                * counted(per.squeeze_time)
+    }
+
+    /// A nudge from alongside is harmless, unless the grass is next.
+    #[inline]
+    fn squeeze(&self, params: &Params, per: &Reciprocals) -> f64 {
+        let trapped = |escape: f64| greater(1.0 - escape * per.escape_room, 0.0);
+        lesser(params.punt + self.apart.y.abs() * (1.0 / CAR_WIDTH), 1.0)
+            * (params.squeeze_cost * trapped(self.escape)
+                + params.shove_cost * trapped(self.its_escape))
+    }
+}
