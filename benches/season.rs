@@ -109,9 +109,7 @@ fn calibration() -> bool {
             // One thread for each comparison draws the drivers' whims in a fixed order.
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
             let comparison = Comparison { company: Company::Solo, ..comparison };
-            pool.install(|| {
-                comparison.plan(&Default::default(), &|| {}).unwrap().run(|_| {}).unwrap()
-            })
+            pool.install(|| comparison.run(&Default::default(), |_| {}).unwrap())
         };
         (0..200).map(compare).collect()
     };

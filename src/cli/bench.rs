@@ -3,19 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use rayon::prelude::*;
 
 use super::claim::Claims;
 use super::options::{Distance, Drivers, Road, Tracks, fuel};
 use super::result_table::clock;
 use super::threads::Threads;
 use super::{interrupt, output};
-use crate::meeting::bench::{self, BenchResult};
-use crate::meeting::seed;
-use crate::sim::Settings;
+use crate::meeting::Regulations;
+use crate::meeting::bench::{Bench, BenchResult};
 use crate::text::spreadsheet_cell;
-
-const DEFAULT_DRIVERS: &[&str] = &["novice", "k1999"];
 
 /// Time each driver alone on each track
 ///
@@ -61,67 +57,47 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
-    let entrants = args.drivers.entrants(DEFAULT_DRIVERS)?;
+    let entrants = args.drivers.entrants(Bench::DEFAULT_DRIVERS)?;
     Claims::default().drivers(&args.drivers.external, &entrants).check()?;
-    let (mut runs, mut failures) = (Vec::new(), Vec::new());
+    let (mut tracks, mut failures) = (Vec::new(), Vec::new());
     for track in args.tracks.load_each(&args.names) {
         match track {
-            Ok(track) => runs.extend(entrants.iter().map(|entrant| (track.clone(), entrant))),
+            Ok(track) => tracks.push(track),
             Err(error) => failures.push(error.to_string()),
         }
     }
+    let mut bench = Bench { seed: args.seed, ..Bench::new(tracks, entrants) };
+    bench.regulations = Regulations {
+        length: args.distance.or(bench.regulations.length),
+        surface: args.road.surface,
+        noise: args.noise,
+        fuel_lb: Some(args.fuel),
+        ..bench.regulations
+    };
 
     interrupt::catch()?;
-    let defaults = bench::default_settings();
-    let progress = output::progress(runs.len() as u64, "runs");
-    let outcomes: Vec<_> = (runs.par_iter().with_max_len(1))
-        .filter(|_| !interrupt::requested())
-        .map(|(track, entrant)| {
-            let mut settings = Settings {
-                laps: args.distance.laps_on(track, defaults.laps),
-                surface: args.road.surface,
-                fuel: Some(args.fuel),
-                traction_seed: args.noise.then_some(seed::traction(args.seed)),
-                ..defaults.clone()
-            };
-            settings.briefing.miles = args.distance.miles;
-            let outcome = bench::run(track, &***entrant, settings, &interrupt::token());
-            progress.inc(1);
-            outcome.map_err(|error| format!("{}: {error}", track.name()))
-        })
-        .filter(|_| !interrupt::requested())
-        .collect();
+    let progress = output::progress((bench.tracks.len() * bench.entrants.len()) as u64, "runs");
+    let report = bench.run(&interrupt::token(), || progress.inc(1));
     drop(progress);
     if interrupt::requested() {
         output::note("interrupted: these are the runs that had ended");
     }
-
-    let mut results = Vec::new();
-    for outcome in outcomes {
-        match outcome {
-            Ok(result) => results.push(result),
-            Err(failure) => failures.push(failure),
-        }
-    }
-    for BenchResult { driver, track, caveat, .. } in &results {
+    failures.extend(report.failures.iter().map(|(track, error)| format!("{track}: {error}")));
+    let results = &report.results;
+    for BenchResult { driver, track, caveat, .. } in results {
         caveat
             .iter()
             .for_each(|caveat| output::note(format_args!("{driver} on {track}: {caveat}")));
     }
     if args.json {
-        output::print_json(&Document { results: &results })?;
+        output::print_json(&report)?;
     } else if args.csv {
-        output::print(csv(&results)?.trim_end())?;
+        output::print(csv(results)?.trim_end())?;
     } else if !results.is_empty() {
-        output::print(table(&results))?;
+        output::print(table(results))?;
     }
     ensure!(failures.is_empty(), failures.join("\nerror: "));
     Ok(())
-}
-
-#[derive(serde::Serialize)]
-struct Document<'a> {
-    results: &'a [BenchResult],
 }
 
 fn csv(results: &[BenchResult]) -> anyhow::Result<String> {

@@ -1,28 +1,23 @@
 //! `chicane race`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Context;
+use indicatif::ProgressBar;
 
 use super::claim::{Claims, Force, kind};
-use super::driver::Stopwatch;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::records::{self, RecordsFlag};
-use super::replay::{Audience, Viewing};
+use super::replay::Viewing;
 use super::threads::Threads;
 use super::{UsageError, interrupt, output, result_table};
-use crate::driver::{Abort, Field};
+use crate::driver::Abort;
 use crate::files::PendingFile;
 use crate::meeting::records::Record;
 use crate::meeting::telemetry::Telemetry;
-use crate::meeting::{Grid, Session, seed};
-use crate::sim::{Briefing, Simulator};
-
-const DEFAULT_DRIVERS: &[&str] = &["champion", "k1999-tuned", "k1999", "neural", "td", "novice"];
-const DEFAULT_LAPS: u32 = 10;
-/// Ticks between two looks at the progress bar and Ctrl-C.
-const BATCH: usize = 256;
+use crate::meeting::{Grid, Race, RaceError, seed};
+use crate::session::{Flow, GO_ON, Observer, SessionError, Stopwatch, optional};
+use crate::sim::{Settings, Simulator};
 
 /// Run one race
 ///
@@ -70,60 +65,57 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
-    let track = args.tracks.load(&args.track)?;
-    let entrants = args.drivers.entrants(DEFAULT_DRIVERS)?;
-    let seed = args.rules.seed.unwrap_or_else(seed::choose);
-    let laps = args.distance.laps_on(&track, DEFAULT_LAPS);
-    let mut settings = args.rules.settings(entrants.len(), laps, seed);
-    if args.grid == Grid::Random {
-        settings.grid = seed::random_grid(entrants.len(), seed);
-    }
-    // Whatever can go wrong is found before the drivers spend time on planning.
-    let on_grid = Simulator::new(Arc::clone(&track), settings.clone())
-        .map_err(|error| UsageError(error.to_string()))?;
-    let layout = Record::content_of(&track);
-    let is_here = |record: &&Record| {
-        (record.track == track.name() && record.surface == settings.surface)
-            && record.content.as_ref().is_none_or(|content| *content == layout)
+    let mut race = Race {
+        track: args.tracks.load(&args.track)?,
+        entrants: args.drivers.entrants(Race::DEFAULT_DRIVERS)?,
+        regulations: args.rules.regulations(args.distance.or(Race::DEFAULT_LENGTH), args.grid),
+        seed: args.rules.seed.unwrap_or_else(seed::choose),
+        record_mph: None,
     };
-    let record_mph =
-        args.records.read(args.force)?.and_then(|all| Some(all.all().iter().find(is_here)?.mph));
+    // Whatever can go wrong is found before the drivers spend time on planning.
+    let on_grid = race.on_grid().map_err(|error| UsageError(error.to_string()))?;
+    let Settings { laps, surface, ref briefing, .. } = *on_grid.settings();
+    race.record_mph =
+        args.records.read(args.force)?.and_then(|all| all.mph_on(&race.track, surface));
     (args.viewing.claim(Claims::new(args.force).json(args.json))?)
         .tracks(&args.tracks, [&args.track])
-        .drivers(&args.drivers.external, &entrants)
+        .drivers(&args.drivers.external, &race.entrants)
         .output(&args.telemetry, kind::TELEMETRY)
         .output(&args.records.path, kind::RECORDS)
         .check()?;
     interrupt::catch()?;
-    let telemetry_file = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
-    let names: Vec<_> = entrants.iter().map(|entrant| entrant.name()).collect();
-    let mut audience = args.viewing.audience(&on_grid, &names, seed)?;
+    let telemetry = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
+    let mut telemetry = telemetry.map(|file| Telemetry::new(file, &briefing.names));
+    let mut audience = args.viewing.audience(&on_grid, race.seed)?;
+    let mut stopwatch = args.thinking_time.then(Stopwatch::default);
+    let mut progress = LapCounter { bar: output::progress(laps.into(), "laps"), is_over: false };
 
-    let Ok(field) = Field::plan_until(&entrants, &track, (&settings).into(), &interrupt::token())
-    else {
-        output::note("interrupted while the drivers were planning");
-        return Ok(());
+    let observers = [optional(&mut telemetry), optional(&mut stopwatch), Some(&mut progress)];
+    let mut observers: Vec<_> =
+        observers.into_iter().flatten().chain(audience.observers()).collect();
+    let outcome = race.run(&mut observers, &interrupt::token(), |caveat| output::note(caveat));
+    progress.bar.finish_and_clear();
+    let result = match outcome {
+        Err(RaceError::Session(SessionError::Abort(Abort::Stopped))) => {
+            output::note("interrupted while the drivers were planning");
+            return Ok(());
+        }
+        outcome => outcome?,
     };
-    field.caveats().iter().for_each(output::note);
-    let mut telemetry = telemetry_file.map(|file| Telemetry::new(file, field.names()));
-    let mut drivers = field.drivers();
-    let stopwatch = args.thinking_time.then(|| Stopwatch::attach(&mut drivers));
-    let (names, miles) = (field.names().to_vec(), args.distance.miles);
-    settings.briefing = Briefing { names, miles, record_mph, ..Briefing::default() };
-    let mut session = Session::new(track, settings, &mut drivers)?;
-    drive(&mut session, &mut telemetry, &mut audience)?;
+    if !progress.is_over {
+        output::note("interrupted: this is the order so far");
+    }
 
     // Files come first, as printing can fail or block. One that cannot be saved costs no other.
-    let result = session.result(field.names(), seed);
-    let recorded = audience.finish(session.sim());
+    let recorded = audience.finish(progress.is_over);
     let logged = telemetry.map_or(anyhow::Ok(()), |telemetry| {
         Ok(output::keep(telemetry.finish().context("cannot write the telemetry")?)?)
     });
-    let best_lap = Record::best_of(&result, &layout, args.rules.road.surface);
+    let best_lap = Record::best_of(&result, &Record::content_of(&race.track), surface);
     let set = args.records.submit(args.force, best_lap);
 
     if let Some(stopwatch) = stopwatch {
-        stopwatch.report(field.names());
+        output::note(thinking_times(&stopwatch, &briefing.names));
     }
     let printed = match args.json {
         true => output::print_json(&result),
@@ -134,29 +126,29 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     audience.linger()
 }
 
-/// Runs the race until it is over or interrupted.
-fn drive(
-    session: &mut Session,
-    telemetry: &mut Option<Telemetry<PendingFile>>,
-    audience: &mut Audience,
-) -> anyhow::Result<()> {
-    let progress = output::progress(session.sim().settings().laps.into(), "laps");
-    while !session.is_over() && !interrupt::requested() {
-        match telemetry {
-            Some(telemetry) => telemetry.step(session).context("cannot write the telemetry")?,
-            None => session.run_for(if audience.is_empty() { BATCH } else { 1 }),
-        }
-        match session.check() {
-            Err(Abort::Stopped) => break,
-            outcome => outcome?,
-        }
-        let sim = session.sim();
-        audience.after_tick(sim)?;
-        progress.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
+struct LapCounter {
+    bar: ProgressBar,
+    is_over: bool,
+}
+
+impl Observer for LapCounter {
+    fn needs_every_tick(&self) -> bool {
+        false
     }
-    drop(progress);
-    if !session.sim().is_over() {
-        output::note("interrupted: this is the order so far");
+
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        self.bar.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
+        self.is_over = sim.is_over();
+        GO_ON
     }
-    Ok(())
+}
+
+fn thinking_times(stopwatch: &Stopwatch, names: &[String]) -> String {
+    let row = |(entry, name): (usize, &String)| {
+        let time = stopwatch.time(entry);
+        let durations = [time.first, time.mean(), time.slowest, time.total()];
+        [name.clone()].into_iter().chain(durations.map(|time| format!("{time:.1?}"))).collect()
+    };
+    let headings = ["<Thinking time", "First tick", "Mean tick", "Slowest tick", "In all"];
+    output::table(&headings, names.iter().enumerate().map(row))
 }

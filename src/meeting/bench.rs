@@ -1,68 +1,126 @@
-//! One driver alone against the clock.
+//! Drivers alone against the clock.
 
 use std::sync::Arc;
 use std::time::Instant;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Session;
+use super::{Grid, Length, RaceError, Regulations};
 use crate::driver::{Abort, Entrant};
+use crate::session::{Session, SessionError};
+use crate::sim::Settings;
 use crate::sim::model::TANK;
-use crate::sim::{Settings, SetupError};
 use crate::stop::StopToken;
 use crate::track::Track;
 
+const DEFAULT_LAPS: u32 = 5;
+
+/// A run of each driver on each track.
+pub struct Bench {
+    /// Where they run.
+    pub tracks: Vec<Arc<Track>>,
+    /// Who runs.
+    pub entrants: Vec<Arc<dyn Entrant>>,
+    /// Each run's length and conditions.
+    pub regulations: Regulations,
+    /// Decides the grip, if the regulations have noise.
+    pub seed: u64,
+}
+
+/// What a bench has shown.
+#[derive(Debug, Default, Serialize)]
+pub struct BenchReport {
+    /// Track by track, and on each in the order of the entrants.
+    pub results: Vec<BenchResult>,
+    /// The runs that have no result, each with the name of its track.
+    #[serde(skip)]
+    pub failures: Vec<(String, RaceError)>,
+}
+
+/// One driver's run on one track.
 #[derive(Clone, Debug, Serialize)]
 pub struct BenchResult {
+    /// The track's name.
     pub track: String,
+    /// The driver's name.
     pub driver: String,
     /// Laps completed.
     pub laps: usize,
+    /// The time of the fastest lap, if one was completed.
     pub best_lap_s: Option<f64>,
+    /// The speed of that lap.
     pub best_mph: Option<f64>,
+    /// The damage that the car ended with.
     pub damage: u32,
     /// Wall-clock time to plan and to answer the first tick, on which RARS robots do their planning.
     pub plan_s: f64,
     /// Why the car retired, if it did.
     pub reason: Option<String>,
+    /// What the driver says of its plan.
     #[serde(skip)]
     pub caveat: Option<String>,
 }
 
-/// A run that has no result.
-#[derive(Debug, thiserror::Error)]
-pub enum BenchError {
-    #[error(transparent)]
-    Setup(#[from] SetupError),
-    #[error(transparent)]
-    Abort(#[from] Abort),
+impl Bench {
+    /// Who runs if nobody is named.
+    pub const DEFAULT_DRIVERS: &[&str] = &["novice", "k1999"];
+
+    /// Runs with the [`default_settings`].
+    pub fn new(tracks: Vec<Arc<Track>>, entrants: Vec<Arc<dyn Entrant>>) -> Self {
+        let usual = Regulations::new(Length::Laps(DEFAULT_LAPS));
+        let regulations =
+            Regulations { grid: Grid::Entry, noise: false, fuel_lb: Some(TANK), ..usual };
+        Self { tracks, entrants, regulations, seed: 1 }
+    }
+
+    /// Makes the runs on rayon's threads, and calls `on_run` after each. A stop gives those that
+    /// had ended.
+    pub fn run(&self, stop: &StopToken, on_run: impl Fn() + Sync) -> BenchReport {
+        let runs = self
+            .tracks
+            .iter()
+            .flat_map(|track| self.entrants.iter().map(move |entrant| (track, entrant)));
+        let outcomes: Vec<_> = (runs.collect::<Vec<_>>().into_par_iter().with_max_len(1))
+            .map(|(track, entrant)| {
+                let settings = self.regulations.settings(track, 1, self.seed);
+                (track.name(), run(track, &**entrant, settings, stop))
+            })
+            .inspect(|_| on_run())
+            .collect();
+        let mut report = BenchReport::default();
+        for (track, outcome) in outcomes {
+            match outcome {
+                Ok(result) => report.results.push(result),
+                Err(RaceError::Session(SessionError::Abort(Abort::Stopped))) => {}
+                Err(error) => report.failures.push((track.to_owned(), error)),
+            }
+        }
+        report
+    }
 }
 
 /// Five laps on the hard surface, with a full tank and steady grip.
 pub fn default_settings() -> Settings {
-    Settings { fuel: Some(TANK), ..Settings::race(1, 5) }
+    Settings { fuel: Some(TANK), ..Settings::race(1, DEFAULT_LAPS) }
 }
 
-/// Runs an entrant's car until the session is over or `stop` is stopped.
+/// Runs one entrant's car to the end of a session.
 pub fn run(
     track: &Arc<Track>,
     entrant: &dyn Entrant,
     mut settings: Settings,
     stop: &StopToken,
-) -> Result<BenchResult, BenchError> {
+) -> Result<BenchResult, RaceError> {
     settings.briefing.names = vec![entrant.name().to_owned()];
     let started = Instant::now();
-    let plan =
-        entrant.plan_until(track, (&settings).into(), false, stop).or(Err(Abort::Stopped))?;
+    let plan = (entrant.plan_until(track, (&settings).into(), false, stop))
+        .or(Err(SessionError::Abort(Abort::Stopped)))?;
     let caveat = plan.caveat(false);
-    let mut drivers = [plan.driver()];
-    let mut session = Session::new(Arc::clone(track), settings, &mut drivers)?;
+    let mut session = Session::owning(Arc::clone(track), settings, vec![plan.driver()])?;
     session.step();
     let plan_s = started.elapsed().as_secs_f64();
-    while !session.is_over() && !stop.is_stopped() {
-        session.run_for(100);
-    }
-    session.check()?;
+    session.run_with(&mut [], stop)?;
 
     let car = session.result(&[entrant.name()], 0).cars.remove(0);
     Ok(BenchResult {

@@ -1,7 +1,7 @@
 //! Running drivers through the simulator.
 //!
-//! A [`Session`] is one practice, qualifying run or race, and ends in a [`RaceResult`]. A
-//! [`Meeting`] holds the sessions of a [`Programme`] at one track, under its [`Regulations`].
+//! A [`Session`] is one practice, qualifying run or race, and ends in a [`RaceResult`]. A [`Race`]
+//! plans and runs one from its entrants. A [`Meeting`] holds the sessions of a [`Programme`] at one track, under its [`Regulations`].
 //! A [`season`] strings meetings together, [`compare`] weighs one driver against another, and
 //! [`mod@bench`] times one alone.
 //!
@@ -23,6 +23,7 @@ pub mod compare;
 mod digest;
 mod programme;
 mod qualifying;
+mod race;
 pub mod records;
 mod regulations;
 mod result;
@@ -30,13 +31,14 @@ mod revision;
 mod scoring;
 pub mod season;
 pub mod seed;
-mod session;
 pub mod telemetry;
 
 pub use programme::{Meeting, Programme};
 pub use qualifying::{Qualifier, Qualifying, QualifyingMode, QualifyingRules};
-pub use regulations::{Grid, Length, Regulations, StartRefusal, Unraceable, run_unless};
+pub use race::{Race, RaceError};
+pub use regulations::{Grid, Length, Regulations, StartRefusal, Unraceable};
 pub use result::{CarResult, Outcome, RaceResult};
 pub use revision::Revision;
 pub use scoring::Scoring;
-pub use session::Session;
+
+pub use crate::session::Session;

@@ -7,14 +7,12 @@ use super::{CarResult, Outcome};
 /// A car that is slower than the best divided by this does not start.
 const CUT: f64 = 1.2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum QualifyingMode {
     /// The fastest lap (RARS's mode 1)
-    #[value(alias = "1")]
     BestLap,
     /// The average speed of a full run (RARS's mode 2)
-    #[value(alias = "2")]
     Average,
 }
 

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Session, seed};
+use super::seed;
 use crate::driver::{Abort, Entrant, Failure, StartError};
 use crate::sim::{Briefing, Settings, SetupError, Simulator, Surface};
-use crate::stop::StopToken;
 use crate::track::Track;
 
 /// How long a race is.
@@ -27,7 +26,7 @@ impl Default for Length {
 }
 
 /// How cars line up when they have not qualified.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Grid {
     /// In the order in which the drivers are given
@@ -104,15 +103,6 @@ impl Regulations {
             .map(drop)
             .map_err(|cause| Unraceable { track: track.name().to_owned(), cause })
     }
-}
-
-/// Runs a session to its end, unless it is told to stop or is aborted.
-pub fn run_unless(session: &mut Session, stop: &StopToken) -> Result<(), Abort> {
-    while !session.is_over() && !stop.is_stopped() {
-        session.run_for(100);
-    }
-    // The signal that stops us may have ended drivers' processes too, and the session with them.
-    if stop.is_stopped() { Err(Abort::Stopped) } else { session.check() }
 }
 
 /// Why the races were not begun.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::session::Log;
+use crate::session::{Log, Session};
 use crate::sim::{Car, Status};
 use crate::track::{self, Track};
 
@@ -60,8 +60,25 @@ pub enum Outcome {
     Retired,
 }
 
+impl Session<'_> {
+    /// The result so far. `names` has one name for each entry; `seed` is only reported.
+    pub fn result(&self, names: &[impl AsRef<str>], seed: u64) -> RaceResult {
+        let (sim, track) = (self.sim(), self.sim().track());
+        let car = |&entry: &usize| {
+            CarResult::new(names[entry].as_ref(), &sim.cars()[entry], self.log(entry), track)
+        };
+        RaceResult {
+            track: track.name().to_owned(),
+            length_ft: track.length(),
+            seed,
+            ticks: sim.tick(),
+            cars: sim.order().iter().map(car).collect(),
+        }
+    }
+}
+
 impl CarResult {
-    pub(super) fn new(driver: &str, car: &Car, log: &Log, track: &Track) -> Self {
+    fn new(driver: &str, car: &Car, log: &Log, track: &Track) -> Self {
         let (status, reason) = match (car.status, &log.failure) {
             _ if car.timing.has_finished => (Outcome::Finished, None),
             (_, Some(failure)) => (Outcome::Retired, Some(failure.to_string())),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CarResult, RaceResult};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     /// 20 16 14 12 10 8 6 5 4 3 2 1; 1 for pole, 1 for most laps led
@@ -21,6 +21,16 @@ pub enum Scoring {
 }
 
 impl Scoring {
+    /// Its name in files and in text.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Indycar => "indycar",
+            Self::F1 => "f1",
+            Self::Btcc => "btcc",
+            Self::Nascar => "nascar",
+        }
+    }
+
     /// Each car's points, in finishing order. `pole` is the entry that qualified fastest.
     pub fn points(self, race: &RaceResult, pole: Option<usize>) -> Vec<u32> {
         let most_led = race.cars.iter().map(|car| car.laps_led).max();
@@ -57,11 +67,6 @@ impl Scoring {
 
 impl fmt::Display for Scoring {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Indycar => "indycar",
-            Self::F1 => "f1",
-            Self::Btcc => "btcc",
-            Self::Nascar => "nascar",
-        })
+        formatter.write_str(self.name())
     }
 }

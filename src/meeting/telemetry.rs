@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use glam::DVec2;
 use serde::Serialize;
 
-use super::Session;
+use crate::session::{Flow, GO_ON, Observer};
+use crate::sim::Simulator;
 use crate::text::spreadsheet_cell;
 
 /// What a driver saw at the start of a tick, what it asked for, and what came of that.
@@ -41,6 +42,8 @@ struct Row<'a> {
 pub struct Telemetry<W: Write> {
     writer: csv::Writer<W>,
     names: Vec<String>,
+    /// The tick and the time before the move.
+    clock: (u64, f64),
     /// Each car's position, fuel and damage before the move.
     before: Vec<(DVec2, f64, u32)>,
 }
@@ -48,52 +51,55 @@ pub struct Telemetry<W: Write> {
 impl<W: Write> Telemetry<W> {
     pub fn new(sink: W, names: &[impl AsRef<str>]) -> Self {
         let names = names.iter().map(|name| spreadsheet_cell(name.as_ref()).into_owned()).collect();
-        Self { writer: csv::Writer::from_writer(sink), names, before: Vec::new() }
-    }
-
-    /// Runs one tick of the session, and writes its rows.
-    pub fn step(&mut self, session: &mut Session) -> csv::Result<()> {
-        session.decide();
-        let (tick, time_s) = (session.sim().tick(), session.sim().time());
-        self.before.clear();
-        self.before.extend(
-            session.sim().cars().iter().map(|car| (car.position, car.fuel_left(), car.damage)),
-        );
-        session.advance();
-
-        for (car, &(position, fuel_lb, damage)) in session.sim().cars().iter().zip(&self.before) {
-            self.writer.serialize(Row {
-                tick,
-                time_s,
-                entry: car.entry,
-                driver: &self.names[car.entry],
-                place: car.place + 1,
-                laps_done: car.timing.laps_done,
-                segment: car.road.segment,
-                distance_ft: car.road.distance,
-                x_ft: position.x,
-                y_ft: position.y,
-                speed_fps: car.speed,
-                cross_speed_fps: car.road.cross_speed,
-                to_left_ft: car.road.to_left,
-                to_right_ft: car.road.to_right,
-                fuel_lb,
-                damage,
-                out: car.status.code(),
-                requested_alpha_rad: car.request.alpha,
-                requested_vc_fps: car.request.vc,
-                alpha_rad: car.alpha,
-                vc_fps: car.vc,
-                forward_accel_fps2: car.acceleration.x,
-                left_accel_fps2: car.acceleration.y,
-                power_share: car.power,
-            })?;
-        }
-        Ok(())
+        Self { writer: csv::Writer::from_writer(sink), names, clock: (0, 0.0), before: Vec::new() }
     }
 
     /// Flushes the rows, and gives the sink back.
     pub fn finish(self) -> io::Result<W> {
         self.writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
+
+impl<W: Write> Observer for Telemetry<W> {
+    fn before_move(&mut self, sim: &Simulator) {
+        self.clock = (sim.tick(), sim.time());
+        self.before.clear();
+        self.before
+            .extend(sim.cars().iter().map(|car| (car.position, car.fuel_left(), car.damage)));
+    }
+
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        let (tick, time_s) = self.clock;
+        for (car, &(position, fuel_lb, damage)) in sim.cars().iter().zip(&self.before) {
+            self.writer
+                .serialize(Row {
+                    tick,
+                    time_s,
+                    entry: car.entry,
+                    driver: &self.names[car.entry],
+                    place: car.place + 1,
+                    laps_done: car.timing.laps_done,
+                    segment: car.road.segment,
+                    distance_ft: car.road.distance,
+                    x_ft: position.x,
+                    y_ft: position.y,
+                    speed_fps: car.speed,
+                    cross_speed_fps: car.road.cross_speed,
+                    to_left_ft: car.road.to_left,
+                    to_right_ft: car.road.to_right,
+                    fuel_lb,
+                    damage,
+                    out: car.status.code(),
+                    requested_alpha_rad: car.request.alpha,
+                    requested_vc_fps: car.request.vc,
+                    alpha_rad: car.alpha,
+                    vc_fps: car.vc,
+                    forward_accel_fps2: car.acceleration.x,
+                    left_accel_fps2: car.acceleration.y,
+                    power_share: car.power,
+                })
+                .map_err(|error| format!("cannot write the telemetry: {error}"))?;
+        }
+        GO_ON
     }
 }

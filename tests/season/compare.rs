@@ -1,6 +1,8 @@
 //! Whether `compare` can be trusted.
 
-use chicane::meeting::compare::{Basis, Cause, Company, Comparison, Count, Summary, Verdict};
+use chicane::meeting::compare::{
+    Basis, Cause, Company, Comparison, Count, Event, Summary, Verdict,
+};
 use chicane::meeting::{Length, Regulations};
 use chicane::stop::StopToken;
 
@@ -19,7 +21,7 @@ fn solo(a: &Cruiser, b: &Cruiser) -> Comparison {
 /// On one thread, so that whims are drawn in the same order every time.
 fn run(comparison: Comparison) -> Summary {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| comparison.plan(&StopToken::default(), &|| {}).unwrap().run(|_| {}).unwrap())
+    pool.install(|| comparison.run(&StopToken::default(), |_| {}).unwrap())
 }
 
 #[test]
@@ -105,7 +107,12 @@ fn a_verdict_rests_on_whole_rounds() {
     assert_eq!(longer.overall.win_rate, whole.overall.win_rate);
 
     let stop = StopToken::default();
-    let stopped = after(1000).plan(&stop, &|| {}).unwrap().run(|_| stop.stop()).unwrap();
+    let on_event = |event: Event| {
+        if let Event::Round(_) = event {
+            stop.stop();
+        }
+    };
+    let stopped = after(1000).run(&stop, on_event).unwrap();
     assert!(stopped.overall.pairs < 1000 && stopped.judged_pairs.is_multiple_of(13));
 }
 

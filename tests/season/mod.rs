@@ -11,3 +11,4 @@ mod records;
 mod released;
 mod report;
 mod rules;
+mod sessions;

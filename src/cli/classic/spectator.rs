@@ -9,6 +9,7 @@ use crate::files::FileError;
 use crate::meeting::Session;
 use crate::meeting::season::{Occasion, SeasonError};
 use crate::replay::Movie;
+use crate::session::optional;
 
 pub struct Spectator {
     names: Vec<String>,
@@ -40,26 +41,15 @@ impl Spectator {
 
     /// Takes a session to its end.
     pub fn attend(&mut self, session: &mut Session, occasion: Occasion) -> Result<(), SeasonError> {
-        let mut filming = (occasion.race.and_then(|race| self.movie_of(race)))
-            .map(|name| (name, Movie::new(session.sim(), &self.names)));
+        let name = occasion.race.and_then(|race| self.movie_of(race));
+        let mut movie = name.is_some().then(|| Movie::new(session.sim(), &self.names));
         if let Some(window) = &mut self.window {
             window.start(session.sim(), &self.names, occasion.seed);
         }
-        while !session.is_over() {
-            session.step();
-            session.check()?;
-            if let Some((_, movie)) = &mut filming {
-                movie.record(session.sim());
-            }
-            if let Some(Err(error)) =
-                self.window.as_mut().map(|window| window.after_tick(session.sim()))
-            {
-                output::note(format_args!("racing on as with -nd: {error}"));
-                self.window = None;
-            }
-            interrupt::token().check()?;
-        }
-        if let Some(Err(error)) = filming.map(|(name, movie)| movie.save(&name)) {
+        let mut observers: Vec<_> =
+            optional(&mut movie).into_iter().chain(optional(&mut self.window)).collect();
+        session.run_with(&mut observers, &interrupt::token())?;
+        if let Some(Err(error)) = movie.zip(name).map(|(movie, name)| movie.save(&name)) {
             self.unsaved_movie = Some(error);
         }
         Ok(())

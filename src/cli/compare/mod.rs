@@ -8,10 +8,11 @@ use super::claim::Claims;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
-use crate::meeting::compare::{Company, CompareError, Comparison, Count, DEFAULT_MAX_PAIRS};
-use crate::meeting::{Grid, Length, seed};
+use crate::meeting::compare::{
+    Company, CompareError, Comparison, Count, DEFAULT_LENGTH, DEFAULT_MAX_PAIRS, Event,
+};
+use crate::meeting::{Grid, seed};
 
-const DEFAULT_LENGTH: Length = Length::Laps(5);
 const PAIRS: std::ops::RangeInclusive<u64> = 1..=100_000_000;
 
 /// Find out whether driver A is better than driver B, and how sure that is
@@ -85,21 +86,29 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         margin: args.margin,
     };
     interrupt::catch()?;
-    let planned = {
-        let progress = output::progress(comparison.tracks.len() as u64, "tracks planned");
-        match comparison.plan(&interrupt::token(), &|| progress.inc(1)) {
-            Err(CompareError::Unraceable(error)) => anyhow::bail!(UsageError(error.to_string())),
-            planned => planned?,
+    let planning = output::progress(comparison.tracks.len() as u64, "tracks planned");
+    let progress = output::progress(0, "pairs at most");
+    let outcome = comparison.run(&interrupt::token(), |event| match event {
+        Event::Planned => planning.inc(1),
+        Event::Caveat(caveat) => planning.suspend(|| output::note(caveat)),
+        Event::Started(pairs) => {
+            planning.finish_and_clear();
+            progress.set_length(pairs);
         }
+        Event::Round(summary) => {
+            progress.set_position(summary.overall.pairs);
+            progress.set_message(format!("A wins {}", text::win_rate(&summary.overall)));
+        }
+    });
+    drop((planning, progress));
+    let summary = match outcome {
+        Err(CompareError::Unraceable(error)) => anyhow::bail!(UsageError(error.to_string())),
+        Err(_) if interrupt::requested() => {
+            output::note("interrupted before the first pair");
+            return Ok(());
+        }
+        outcome => outcome?,
     };
-    planned.caveats().for_each(output::note);
-
-    let progress = output::progress(planned.limit(), "pairs at most");
-    let summary = planned.run(|summary| {
-        progress.set_position(summary.overall.pairs);
-        progress.set_message(format!("A wins {}", text::win_rate(&summary.overall)));
-    })?;
-    drop(progress);
     if interrupt::requested() {
         output::note("interrupted: these are the pairs that had ended");
     }

@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use crate::cli::output;
 use crate::driver::{Abort, Driver, Failure};
 use crate::sim::{Controls, Situation};
 
@@ -39,16 +38,6 @@ impl Stopwatch {
 
     pub fn times(&self) -> MutexGuard<'_, Vec<Times>> {
         self.0.lock().expect("no driver runs while the times are locked")
-    }
-
-    /// Prints a table of the times on stderr.
-    pub fn report(&self, names: &[String]) {
-        let row = |(name, times): (&String, &Times)| {
-            let durations = [times.first, times.mean(), times.slowest, times.first + times.total];
-            [name.clone()].into_iter().chain(durations.map(|time| format!("{time:.1?}"))).collect()
-        };
-        let headings = ["<Thinking time", "First tick", "Mean tick", "Slowest tick", "In all"];
-        output::note(output::table(&headings, names.iter().zip(self.times().iter()).map(row)));
     }
 }
 

@@ -1,9 +1,8 @@
 //! How long a race is, and under which conditions it is run.
 
-use crate::meeting::{Grid, Length, Regulations, seed};
+use crate::meeting::{Grid, Length, Regulations};
 use crate::sim::model::TANK;
-use crate::sim::{MAX_LAPS, Settings, Surface};
-use crate::track::Track;
+use crate::sim::{MAX_LAPS, Surface};
 
 #[derive(clap::Args)]
 pub struct Distance {
@@ -17,10 +16,6 @@ pub struct Distance {
 }
 
 impl Distance {
-    pub fn laps_on(&self, track: &Track, default: u32) -> u32 {
-        self.laps.or(self.miles.map(|miles| track.laps_in(miles))).unwrap_or(default)
-    }
-
     pub fn or(&self, default: Length) -> Length {
         self.laps.map(Length::Laps).or(self.miles.map(Length::Miles)).unwrap_or(default)
     }
@@ -45,16 +40,6 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// A race from a grid in entry order.
-    pub fn settings(&self, cars: usize, laps: u32, seed: u64) -> Settings {
-        Settings {
-            surface: self.road.surface,
-            traction_seed: (!self.no_noise).then_some(seed::traction(seed)),
-            fuel: self.fuel,
-            ..Settings::race(cars, laps)
-        }
-    }
-
     pub fn regulations(&self, length: Length, grid: Grid) -> Regulations {
         Regulations {
             grid,

@@ -8,6 +8,7 @@ use super::Watch;
 use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, output};
 use crate::replay::{Movie, Recorder};
+use crate::session::{Flow, GO_ON, Observer, optional};
 use crate::sim::Simulator;
 
 #[derive(clap::Args)]
@@ -38,7 +39,8 @@ impl Viewing {
     }
 
     /// Opens the window and the file, for a race that is on its grid.
-    pub fn audience(&self, sim: &Simulator, names: &[&str], seed: u64) -> anyhow::Result<Audience> {
+    pub fn audience(&self, sim: &Simulator, seed: u64) -> anyhow::Result<Audience> {
+        let names = &sim.settings().briefing.names;
         let mut watch = self.watch.then(Watch::open).transpose().map_err(|error| {
             anyhow!(
                 "{error}; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`"
@@ -53,24 +55,14 @@ impl Viewing {
 }
 
 impl Audience {
-    pub fn is_empty(&self) -> bool {
-        self.recorder.is_none() && self.watch.is_none()
-    }
-
-    pub fn after_tick(&mut self, sim: &Simulator) -> anyhow::Result<()> {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record(sim)?;
-        }
-        if let Some(watch) = &mut self.watch {
-            watch.after_tick(sim)?;
-        }
-        Ok(())
+    pub fn observers(&mut self) -> impl Iterator<Item = &mut dyn Observer> {
+        optional(&mut self.recorder).into_iter().chain(optional(&mut self.watch))
     }
 
     /// Closes the recording, once the race is over or has been given up.
-    pub fn finish(&mut self, sim: &Simulator) -> anyhow::Result<()> {
+    pub fn finish(&mut self, is_over: bool) -> anyhow::Result<()> {
         let path = self.recorder.take().map(Recorder::finish).transpose()?;
-        if let Some(path) = path.filter(|_| !sim.is_over()) {
+        if let Some(path) = path.filter(|_| !is_over) {
             output::note(format_args!("the race so far is in {}", path.display()));
         }
         Ok(())
@@ -79,5 +71,12 @@ impl Audience {
     /// Waits for the user to close the window, if there is one.
     pub fn linger(self) -> anyhow::Result<()> {
         Ok(self.watch.map_or(Ok(()), |mut watch| watch.linger())?)
+    }
+}
+
+impl Observer for Watch {
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        Watch::after_tick(self, sim)?;
+        GO_ON
     }
 }

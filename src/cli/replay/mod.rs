@@ -8,7 +8,7 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
-pub use audience::{Audience, Viewing};
+pub use audience::Viewing;
 pub use watch::Watch;
 
 use super::claim::{Claims, Force, kind};

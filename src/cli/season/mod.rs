@@ -7,6 +7,7 @@ pub mod publish;
 pub mod report;
 mod sheet;
 pub mod text;
+mod values;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -118,8 +119,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (Err(SeasonError::Stopped), None) => {
             output::note("interrupted: these are the races that had ended; --out would keep them");
         }
-        (Err(SeasonError::File(error)), Some(_)) => anyhow::bail!("{error}; {kept}"),
-        (Err(error @ SeasonError::Fault(_)), Some(_)) => anyhow::bail!("{error}; {kept}"),
+        (Err(error @ (SeasonError::File(_) | SeasonError::Session(_))), Some(_)) => {
+            anyhow::bail!("{error}; {kept}")
+        }
         (Err(error @ SeasonError::Changed { .. }), Some(_)) => anyhow::bail!(
             "{error}. Go back to the version that drove the finished races, use another folder, \
              or remove the races that another version drove."

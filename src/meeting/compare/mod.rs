@@ -12,7 +12,7 @@
 //! let drivers = [chicane::driver::find("k1999")?, chicane::driver::find("novice")?];
 //! let regulations = Regulations::new(Length::Laps(1));
 //! let comparison = Comparison::new(drivers, vec![track.into()], regulations, 7);
-//! assert_eq!(comparison.plan(&Default::default(), &|| {})?.run(|_| {})?.verdict, Verdict::A);
+//! assert_eq!(comparison.run(&Default::default(), |_| {})?.verdict, Verdict::A);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -29,8 +29,9 @@ pub use summary::{Basis, Cause, Figures, Summary, TrackFigures, Verdict};
 
 use super::regulations::check_starts;
 use super::revision::Watch;
-use super::{Grid, Regulations, StartRefusal, Unraceable, seed};
+use super::{Grid, Length, Regulations, StartRefusal, Unraceable, seed};
 use crate::driver::{Abort, Entrant, Field};
+use crate::session::SessionError;
 use crate::stop::StopToken;
 use crate::track::Track;
 use pair::Pair;
@@ -40,7 +41,10 @@ use summary::Tally;
 const MIN_ROUNDS: u64 = 4;
 /// A track that has had no timed pair in this many rounds is not waited for.
 const MAX_UNTIMED_ROUNDS: u64 = 20;
+/// Where a sequential test gives up, unless told otherwise.
 pub const DEFAULT_MAX_PAIRS: u64 = 2000;
+/// How long each race is, unless told otherwise.
+pub const DEFAULT_LENGTH: Length = Length::Laps(5);
 
 /// What is to be compared, and how.
 pub struct Comparison {
@@ -71,8 +75,20 @@ pub enum Count {
     UntilSure(u64),
 }
 
+/// What a comparison tells its caller, from any thread.
+pub enum Event<'a> {
+    /// The drivers have planned one more track.
+    Planned,
+    /// What a driver says of its plan for a track.
+    Caveat(&'a str),
+    /// The pairs begin, and there will be at most so many.
+    Started(u64),
+    /// A round has ended.
+    Round(&'a Summary),
+}
+
 /// A comparison whose drivers have studied every track.
-pub struct Planned {
+struct Planned {
     comparison: Comparison,
     fields: Vec<Field>,
     stop: StopToken,
@@ -89,7 +105,7 @@ pub enum CompareError {
     Start(#[from] StartRefusal),
     /// The machine failed, or a stop came before the first pair.
     #[error(transparent)]
-    Abort(#[from] Abort),
+    Session(#[from] SessionError),
     /// The pairs would be those of two versions of this driver.
     #[error("the code of driver {0} was edited during the comparison")]
     Edited(String),
@@ -107,9 +123,24 @@ impl Comparison {
         Self { drivers, company, tracks, regulations, seed, count, margin: 0.05 }
     }
 
-    /// Checks every track and driver, and lets each driver plan. Calls `on_track` as each track is
-    /// done. `stop` stops this, and the run after it.
-    pub fn plan(
+    /// Checks every track and driver, lets the drivers plan, and runs the pairs on rayon's threads.
+    /// A stop after the planning is no error: it gives the pairs that had ended.
+    pub fn run(
+        self,
+        stop: &StopToken,
+        on_event: impl Fn(Event) + Sync,
+    ) -> Result<Summary, CompareError> {
+        let planned = self.plan(stop, &|| on_event(Event::Planned))?;
+        planned
+            .fields
+            .iter()
+            .flat_map(Field::caveats)
+            .for_each(|caveat| on_event(Event::Caveat(caveat)));
+        on_event(Event::Started(planned.limit()));
+        planned.run(|summary| on_event(Event::Round(summary)))
+    }
+
+    fn plan(
         mut self,
         stop: &StopToken,
         on_track: &(dyn Fn() + Sync),
@@ -127,7 +158,8 @@ impl Comparison {
         }
         let plan = |track: &Arc<Track>| {
             let conditions = (&self.regulations.settings(track, 1, 0)).into();
-            Field::plan_until(&entrants, track, conditions, stop).or(Err(Abort::Stopped))
+            Field::plan_until(&entrants, track, conditions, stop)
+                .or(Err(SessionError::Abort(Abort::Stopped)))
         };
         let fields = self.tracks.par_iter().map(plan).inspect(|_| on_track());
         Ok(Planned {
@@ -163,21 +195,15 @@ impl Comparison {
 }
 
 impl Planned {
-    pub fn caveats(&self) -> impl Iterator<Item = &String> {
-        self.fields.iter().flat_map(Field::caveats)
-    }
-
     /// The most pairs that will be run.
-    pub fn limit(&self) -> u64 {
+    fn limit(&self) -> u64 {
         match self.comparison.count {
             Count::Fixed(pairs) => pairs,
             Count::UntilSure(pairs) => pairs.next_multiple_of(self.fields.len().max(1) as u64),
         }
     }
 
-    /// Runs the pairs, and calls `on_round` with the summary so far after each round. A stop
-    /// is no error: it gives the pairs that had ended.
-    pub fn run(&self, mut on_round: impl FnMut(&Summary)) -> Result<Summary, CompareError> {
+    fn run(&self, mut on_round: impl FnMut(&Summary)) -> Result<Summary, CompareError> {
         let comparison = &self.comparison;
         let round = self.fields.len() as u64;
         let limit = if round == 0 { 0 } else { self.limit() };
@@ -199,7 +225,7 @@ impl Planned {
                 return Err(CompareError::Edited(driver.to_owned()));
             }
             for (index, pair) in (first..).zip(pairs) {
-                if pair == Err(Abort::Stopped) {
+                if let Err(SessionError::Abort(Abort::Stopped)) = pair {
                     break 'pairs;
                 }
                 tallies[(index % round) as usize].add(pair?);
@@ -224,7 +250,7 @@ impl Planned {
         Ok(Summary::of(comparison, &tallies, &whole_rounds))
     }
 
-    fn pair(&self, index: u64) -> Result<Pair, Abort> {
+    fn pair(&self, index: u64) -> Result<Pair, SessionError> {
         let comparison = &self.comparison;
         let turn = (index % self.fields.len() as u64) as usize;
         let (track, field) = (&comparison.tracks[turn], &self.fields[turn]);

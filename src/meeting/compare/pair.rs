@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::driver::{Abort, Field};
-use crate::meeting::{CarResult, Outcome, Session, run_unless};
+use crate::driver::Field;
+use crate::meeting::{CarResult, Outcome, Session};
+use crate::session::SessionError;
 use crate::sim::Settings;
 use crate::stop::StopToken;
 use crate::track::Track;
@@ -33,7 +34,7 @@ impl Pair {
         field: &Field,
         settings: &Settings,
         stop: &StopToken,
-    ) -> Result<Self, Abort> {
+    ) -> Result<Self, SessionError> {
         let a = race(track, settings, field, &[0], stop)?.remove(0);
         let b = race(track, settings, field, &[1], stop)?.remove(0);
         let finishing_time = |car: &CarResult| {
@@ -50,7 +51,7 @@ impl Pair {
         field: &Field,
         settings: &Settings,
         stop: &StopToken,
-    ) -> Result<Self, Abort> {
+    ) -> Result<Self, SessionError> {
         let mut seats: Vec<_> = (0..settings.entries).collect();
         let first = race(track, settings, field, &seats, stop)?;
         seats.swap(0, 1);
@@ -87,14 +88,14 @@ fn race(
     field: &Field,
     seats: &[usize],
     stop: &StopToken,
-) -> Result<Vec<CarResult>, Abort> {
+) -> Result<Vec<CarResult>, SessionError> {
     let mut all: Vec<_> = field.drivers().into_iter().map(Some).collect();
     let mut drivers: Vec<_> = seats.iter().filter_map(|&seat| all[seat].take()).collect();
     let mut settings = settings.clone();
     settings.briefing.names = seats.iter().map(|&seat| field.names()[seat].clone()).collect();
     let mut session = Session::new(Arc::clone(track), settings.clone(), &mut drivers)
         .expect("the settings were checked when the comparison was planned");
-    run_unless(&mut session, stop)?;
+    session.run_with(&mut [], stop)?;
     let mut cars = session.result(&vec![""; settings.entries], 0).cars;
     cars.sort_by_key(|car| car.entry);
     Ok(cars)

@@ -127,8 +127,7 @@ impl Records {
     pub fn submit(&mut self, lap: Record) -> Option<NewRecord> {
         // A record imported again with its track at hand replaces the one that went by name.
         let rank = |record: &Record| (record.mph, record.content.is_some());
-        let standing = self.records.iter().filter(|record| record.is_challenged_by(&lap));
-        let previous = standing.max_by(|a, b| a.mph.total_cmp(&b.mph)).cloned();
+        let previous = self.standing(&lap).cloned();
         if previous.as_ref().is_some_and(|previous| rank(previous) >= rank(&lap)) {
             return None;
         }
@@ -138,6 +137,18 @@ impl Records {
             (&a.track, a.surface, &a.content).cmp(&(&b.track, b.surface, &b.content))
         });
         Some(NewRecord { record: lap, previous })
+    }
+
+    /// The speed of the record on a track, if it has one.
+    pub fn mph_on(&self, track: &Track, surface: Surface) -> Option<f64> {
+        let (content, track) = (Some(Record::content_of(track)), track.name().to_owned());
+        let lap = Record { track, content, surface, mph: 0.0, driver: String::new() };
+        self.standing(&lap).map(|record| record.mph)
+    }
+
+    fn standing(&self, lap: &Record) -> Option<&Record> {
+        let rivals = self.records.iter().filter(|record| record.is_challenged_by(lap));
+        rivals.max_by(|a, b| a.mph.total_cmp(&b.mph))
     }
 
     /// By track, then surface.

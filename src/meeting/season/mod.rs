@@ -47,6 +47,7 @@ use super::regulations::check_starts;
 use super::{Meeting, Programme, StartRefusal, Unraceable, seed};
 use crate::driver::{Abort, Entrant};
 use crate::files::FileError;
+use crate::session::SessionError;
 use crate::stop::Stopped;
 use crate::track::Track;
 
@@ -103,12 +104,16 @@ pub enum SeasonError {
     #[error("the season was stopped")]
     Stopped,
     #[error(transparent)]
-    Fault(Abort),
+    Session(SessionError),
 }
 
-impl From<Abort> for SeasonError {
-    fn from(abort: Abort) -> Self {
-        if abort == Abort::Stopped { Self::Stopped } else { Self::Fault(abort) }
+impl From<SessionError> for SeasonError {
+    fn from(error: SessionError) -> Self {
+        if let SessionError::Abort(Abort::Stopped) = error {
+            Self::Stopped
+        } else {
+            Self::Session(error)
+        }
     }
 }
 
@@ -120,7 +125,11 @@ impl From<Stopped> for SeasonError {
 
 impl From<StartRefusal> for SeasonError {
     fn from(refusal: StartRefusal) -> Self {
-        if let StartRefusal::Abort(abort) = refusal { abort.into() } else { Self::Start(refusal) }
+        if let StartRefusal::Abort(abort) = refusal {
+            SessionError::Abort(abort).into()
+        } else {
+            Self::Start(refusal)
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Finished, Season, SeasonError, Shard, Store};
 use crate::driver::{Driver, Field};
 use crate::files::FileError;
 use crate::meeting::revision::Watch;
-use crate::meeting::{Meeting, Qualifying, RaceResult, Session, run_unless};
+use crate::meeting::{Meeting, Qualifying, RaceResult, Session};
 use crate::replay::Recorder;
 use crate::stop::StopToken;
 
@@ -191,7 +191,7 @@ impl Pass<'_> {
             .and_then(|race| self.run.store.replay_path(race))
         {
             Some(path) => self.record(session, seed, &path),
-            None => Ok(run_unless(session, &self.run.stop)?),
+            None => Ok(session.run_with(&mut [], &self.run.stop)?),
         };
         visits.par_iter().with_max_len(1).try_for_each(|jobs| {
             let field = self.plan(jobs[0].meeting, is_new)?;
@@ -278,12 +278,7 @@ impl Pass<'_> {
             .into_temp_path();
         let names = self.run.season.names();
         let mut recorder = Recorder::create(&partial, session.sim(), &names, seed)?;
-        while !session.is_over() {
-            session.step();
-            session.check()?;
-            recorder.record(session.sim())?;
-            self.run.stop.check()?;
-        }
+        session.run_with(&mut [&mut recorder], &self.run.stop)?;
         recorder.finish()?;
         self.check_edits()?;
         Ok(partial.persist(path).map_err(|failure| FileError::writing(path, failure.error))?)

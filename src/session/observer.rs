@@ -1,0 +1,77 @@
+//! Following a session as it runs.
+
+use std::error::Error;
+use std::ops::ControlFlow;
+
+use crate::driver::Abort;
+use crate::replay::{Movie, Recorder};
+use crate::sim::{Simulator, Situation};
+
+/// Why an observer cannot go on, such as a full disk.
+pub type ObserverError = Box<dyn Error + Send + Sync>;
+
+/// Whether the session is to go on.
+pub type Flow = Result<ControlFlow<()>, ObserverError>;
+
+/// Lets the session go on.
+pub const GO_ON: Flow = Ok(ControlFlow::Continue(()));
+
+/// Something that follows a session: telemetry, a recording, a window, a stopwatch. A closure
+/// that takes the simulator is one, which is called after each tick.
+pub trait Observer {
+    /// If no observer does, ticks run in batches with only [`after_tick`](Self::after_tick)
+    /// between them, which is faster.
+    fn needs_every_tick(&self) -> bool {
+        true
+    }
+
+    /// A car's driver is about to be shown this.
+    fn before_drive(&mut self, _situation: &Situation) {}
+
+    /// The driver has answered, or has given its failure.
+    fn after_drive(&mut self, _situation: &Situation) {}
+
+    /// Every car has its controls, and none has moved.
+    fn before_move(&mut self, _sim: &Simulator) {}
+
+    /// The cars have moved. A break leaves the session where it stands.
+    fn after_tick(&mut self, _sim: &Simulator) -> Flow {
+        GO_ON
+    }
+}
+
+/// Why a session was not run to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum SessionError {
+    /// A stop was asked for, or a driver could not be asked.
+    #[error(transparent)]
+    Abort(#[from] Abort),
+    /// An observer failed.
+    #[error(transparent)]
+    Observer(ObserverError),
+}
+
+impl<F: FnMut(&Simulator) -> Flow> Observer for F {
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        self(sim)
+    }
+}
+
+impl Observer for Recorder {
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        self.record(sim)?;
+        GO_ON
+    }
+}
+
+impl Observer for Movie {
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        self.record(sim);
+        GO_ON
+    }
+}
+
+/// An observer that may be missing, as a list of observers takes it.
+pub fn optional(observer: &mut Option<impl Observer>) -> Option<&mut dyn Observer> {
+    observer.as_mut().map(|observer| observer as _)
+}
