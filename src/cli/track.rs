@@ -91,7 +91,7 @@ fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow
 
     let (mut reports, mut failures) = (Vec::new(), Vec::new());
     for name in names {
-        let sources = tracks.catalogue().find_all(name);
+        let sources = tracks.catalogue().find_all(name).map_err(Tracks::explain);
         for source in sources.map_err(|error| failures.push(error.to_string())).iter().flatten() {
             match source.load() {
                 Ok(track) => reports.push(Report::of(&track)),

@@ -6,30 +6,43 @@ use crate::session::{Log, Session};
 use crate::sim::{Car, Status};
 use crate::track::{self, Track};
 
+/// How a session ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RaceResult {
+    /// The track's name.
     pub track: String,
+    /// The length of its centre line.
     pub length_ft: f64,
+    /// The seed that the grid and the traction were drawn from.
     pub seed: u64,
+    /// How long the session ran.
     pub ticks: u64,
     /// The cars that started, in finishing order.
     pub cars: Vec<CarResult>,
 }
 
+/// How one car did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CarResult {
+    /// Its driver's name.
     pub driver: String,
     /// From 0.
     pub entry: usize,
-    /// The grid slot and the finishing place, from 1.
+    /// The grid slot, from 1.
     pub start: usize,
+    /// The finishing place, from 1.
     pub place: usize,
+    /// Whether it finished.
     pub status: Outcome,
     /// Why the car retired, if it did.
     pub reason: Option<String>,
+    /// The laps that it completed.
     pub laps: usize,
+    /// The time of each.
     pub lap_times_s: Vec<f64>,
+    /// The time of the quickest.
     pub best_lap_s: Option<f64>,
+    /// The speed of the quickest.
     pub best_mph: Option<f64>,
     /// The damage that the car ended with.
     pub damage: u32,
@@ -42,21 +55,29 @@ pub struct CarResult {
     /// The fuel that the car ended with.
     #[serde(deserialize_with = "not_negative")]
     pub fuel_lb: f64,
+    /// The stops that it made.
     pub pit_stops: u32,
-    /// The clock when the car completed its last lap, and its average speed until then.
+    /// The clock when the car completed its last lap.
     pub time_s: Option<f64>,
+    /// Its average speed until then.
     pub average_mph: Option<f64>,
+    /// The laps that it completed in first place.
     pub laps_led: u32,
+    /// The time that it stood in its box.
     pub pit_time_s: f64,
+    /// The lap on which it last asked for a stop.
     pub last_stop_lap: Option<u32>,
 }
 
+/// How a car's session ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    /// It took the flag.
     Finished,
     /// The session ended before the car's last crossing.
     Running,
+    /// It left before the flag.
     Retired,
 }
 

@@ -49,6 +49,7 @@ pub struct Telemetry<W: Write> {
 }
 
 impl<W: Write> Telemetry<W> {
+    /// `names` has one for each entry.
     pub fn new(sink: W, names: &[impl AsRef<str>]) -> Self {
         let names = names.iter().map(|name| spreadsheet_cell(name.as_ref()).into_owned()).collect();
         Self { writer: csv::Writer::from_writer(sink), names, clock: (0, 0.0), before: Vec::new() }

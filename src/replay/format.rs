@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Header;
-use super::observer::Event;
 use super::packing::MAX_FRAMES;
+use super::sampler::Event;
 use crate::files::FileError;
 
 const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
 /// The version of the format that is written, and the newest that is read.
-pub const VERSION: u16 = 1;
+const VERSION: u16 = 1;
 /// More than 64 cars or the largest track can need.
 const MAX_CHUNK_BYTES: u32 = 4 << 20;
 /// The kind, the length, the content's checksum, and a checksum of those three.
@@ -23,38 +23,71 @@ const HEADER: u8 = b'H';
 const BLOCK: u8 = b'B';
 const END: u8 = b'E';
 
+/// A replay's or movie's file that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayError {
+    /// It cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("{}: {defect}", path.display())]
-    Bad { path: PathBuf, defect: Defect },
+    /// Its content is wrong.
+    #[error("{path}: {cause}")]
+    Bad {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: ReadError,
+    },
 }
 
-/// What is wrong with a file's content.
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Defect {
+/// Why some bytes give no replay.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    /// The reader failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// There are none.
     #[error("the file is empty")]
     Empty,
-    #[error("this is not a replay; `chicane race --record FILE` makes one")]
+    /// They do not start as a replay does.
+    #[error("this is not a replay")]
     Foreign,
+    /// They are in this later version of the format.
     #[error(
         "the replay is in format version {0}, and this program reads version {VERSION}; a newer \
          chicane is needed"
     )]
     Newer(u16),
+    /// They end before the first frame.
     #[error("the replay is cut short before its first frame, so there is nothing to play")]
     NoFrames,
+    /// They do not follow the format.
     #[error("the replay is damaged near byte {offset}: {cause}")]
-    Damaged { offset: u64, cause: String },
+    Damaged {
+        /// Where the chunk starts.
+        offset: u64,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// They are not a movie of RARS, for this reason.
     #[error("{0}")]
     Movie(String),
 }
 
-impl Defect {
+impl ReadError {
     pub(super) fn of(self, path: &Path) -> ReplayError {
-        ReplayError::Bad { path: path.to_owned(), defect: self }
+        match self {
+            Self::Io(cause) => FileError::reading(path, cause).into(),
+            cause => ReplayError::Bad { path: path.to_owned(), cause },
+        }
     }
+}
+
+/// Gives the file at `path` to `read`, and names it in any error.
+pub(super) fn from_file<T>(
+    path: &Path,
+    read: impl FnOnce(File) -> Result<T, ReadError>,
+) -> Result<T, ReplayError> {
+    File::open(path).map_err(ReadError::Io).and_then(read).map_err(|cause| cause.of(path))
 }
 
 /// A run of frames, with the controls and events that led to each.
@@ -93,10 +126,9 @@ impl<W: Write> Writer<W> {
     }
 }
 
-/// Reads a file from start to end, one chunk at a time.
-pub(super) struct Reader {
-    path: PathBuf,
-    file: BufReader<File>,
+/// Reads a replay from start to end, one chunk at a time.
+pub(super) struct Reader<R> {
+    source: BufReader<R>,
     /// What was read last, where in the file its chunk starts, and how much has been read.
     bytes: Vec<u8>,
     offset: u64,
@@ -107,20 +139,18 @@ pub(super) struct Reader {
     pub is_whole: bool,
 }
 
-impl Reader {
-    pub fn open(path: &Path) -> Result<(Self, Header), ReplayError> {
-        let file =
-            BufReader::new(File::open(path).map_err(|cause| FileError::reading(path, cause))?);
-        let (path, bytes) = (path.to_owned(), Vec::new());
+impl<R: Read> Reader<R> {
+    pub fn new(source: R) -> Result<(Self, Header), ReadError> {
+        let (source, bytes) = (BufReader::new(source), Vec::new());
         let mut reader =
-            Self { path, file, bytes, offset: 0, consumed: 0, cars: 0, frames: 0, is_whole: false };
+            Self { source, bytes, offset: 0, consumed: 0, cars: 0, frames: 0, is_whole: false };
         reader.signature()?;
         let header: Header = match reader.chunk()? {
             Some(HEADER) => {
                 serde_json::from_slice(&reader.bytes).map_err(|why| reader.damaged(why))?
             }
             Some(_) => return Err(reader.damaged("the header is missing")),
-            None => return Err(Defect::NoFrames.of(&reader.path)),
+            None => return Err(ReadError::NoFrames),
         };
         if !header.is_sound() {
             return Err(reader.damaged("the header's cars, names and grid do not agree"));
@@ -130,7 +160,7 @@ impl Reader {
     }
 
     /// Moves on to the next block. Returns `false` at the end, or where the file is cut short.
-    pub fn advance(&mut self) -> Result<bool, ReplayError> {
+    pub fn advance(&mut self) -> Result<bool, ReadError> {
         match self.chunk()? {
             Some(BLOCK) => {
                 let Block { first_frame, frames, events, .. } = self.block()?;
@@ -145,7 +175,7 @@ impl Reader {
                 self.frames = span.end;
                 Ok(true)
             }
-            None | Some(END) if self.frames == 0 => Err(Defect::NoFrames.of(&self.path)),
+            None | Some(END) if self.frames == 0 => Err(ReadError::NoFrames),
             None => Ok(false),
             Some(END) if self.bytes != self.frames.to_le_bytes() => {
                 Err(self.damaged("frames are missing before the end"))
@@ -164,34 +194,34 @@ impl Reader {
     }
 
     /// The block that [`advance`](Self::advance) came to.
-    pub fn block(&self) -> Result<Block<'_>, ReplayError> {
+    pub fn block(&self) -> Result<Block<'_>, ReadError> {
         postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())
     }
 
-    pub fn unreadable(&self) -> ReplayError {
+    pub fn unreadable(&self) -> ReadError {
         self.damaged("a block cannot be unpacked")
     }
 
-    fn damaged(&self, cause: impl ToString) -> ReplayError {
-        Defect::Damaged { offset: self.offset, cause: cause.to_string() }.of(&self.path)
+    fn damaged(&self, cause: impl ToString) -> ReadError {
+        ReadError::Damaged { offset: self.offset, cause: cause.to_string() }
     }
 
-    fn signature(&mut self) -> Result<(), ReplayError> {
+    fn signature(&mut self) -> Result<(), ReadError> {
         self.read(SIGNATURE.len() as u32 + 2)?;
         let (signature, version) = self.bytes.split_at(self.bytes.len().min(SIGNATURE.len()));
-        let defect = match version.try_into().map(u16::from_le_bytes) {
-            _ if signature.is_empty() => Defect::Empty,
-            _ if !SIGNATURE.starts_with(signature) => Defect::Foreign,
+        let cause = match version.try_into().map(u16::from_le_bytes) {
+            _ if signature.is_empty() => ReadError::Empty,
+            _ if !SIGNATURE.starts_with(signature) => ReadError::Foreign,
             Ok(VERSION) => return Ok(()),
             Ok(0) => return Err(self.damaged("there is no format version 0")),
-            Ok(newer) => Defect::Newer(newer),
-            Err(_) => Defect::NoFrames,
+            Ok(newer) => ReadError::Newer(newer),
+            Err(_) => ReadError::NoFrames,
         };
-        Err(defect.of(&self.path))
+        Err(cause)
     }
 
     /// Reads a chunk's content and returns its kind, or `None` if the file ends first.
-    fn chunk(&mut self) -> Result<Option<u8>, ReplayError> {
+    fn chunk(&mut self) -> Result<Option<u8>, ReadError> {
         self.offset = self.consumed;
         if !self.read(HEAD_BYTES as u32)? {
             return Ok(None);
@@ -213,10 +243,10 @@ impl Reader {
     }
 
     /// Reads up to `length` bytes, and returns whether there were so many.
-    fn read(&mut self, length: u32) -> Result<bool, FileError> {
+    fn read(&mut self, length: u32) -> Result<bool, ReadError> {
         self.bytes.clear();
-        let read = self.file.by_ref().take(length.into()).read_to_end(&mut self.bytes);
-        self.consumed += self.bytes.len() as u64;
-        Ok(read.map_err(|cause| FileError::reading(&self.path, cause))? == length as usize)
+        let count = self.source.by_ref().take(length.into()).read_to_end(&mut self.bytes)?;
+        self.consumed += count as u64;
+        Ok(count == length as usize)
     }
 }

@@ -9,9 +9,12 @@ use crate::track::Track;
 /// Longer names are cut to this many characters.
 const MAX_NAME: usize = 200;
 
+/// A session's track, settings and drivers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
+    /// The whole track, so that no file is needed.
     pub track: Track,
+    /// What was fixed for the session.
     pub settings: Settings,
     /// The seed that the settings were drawn from. A movie has none.
     pub seed: Option<u64>,
@@ -22,6 +25,7 @@ pub struct Header {
 }
 
 impl Header {
+    /// `names` has one for each entry.
     pub fn new(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> Self {
         Self {
             track: Track::clone(sim.track()),

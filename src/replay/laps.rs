@@ -6,24 +6,29 @@ use crate::sim::model::TICK;
 /// One lap of one car, from line to line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lap {
+    /// The car.
     pub entry: usize,
     /// From 1.
     pub number: usize,
-    /// On the session's clock.
+    /// When it began, on the session's clock.
     pub start: f64,
+    /// When it ended.
     pub end: f64,
 }
 
 /// A car on its way round a lap.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LapPoint {
-    /// Feet along the centre line, and seconds, since the finish line.
+    /// Feet along the centre line since the finish line.
     pub distance: f64,
+    /// Seconds since the finish line.
     pub time: f64,
+    /// Feet a second.
     pub speed: f64,
 }
 
 impl Lap {
+    /// The lap time.
     pub fn seconds(&self) -> f64 {
         self.end - self.start
     }

@@ -26,24 +26,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![deny(missing_docs)]
+
 mod format;
 mod header;
 mod laps;
 mod movie;
-mod observer;
 mod packing;
 mod progress;
 mod recorder;
 mod sample;
+mod sampler;
 mod store;
 mod verify;
 
-pub use format::{Defect, ReplayError, VERSION};
+pub use format::{ReadError, ReplayError};
 pub use header::Header;
 pub use laps::{Lap, LapPoint};
 pub use movie::{Movie, MovieCar};
-pub use observer::Live;
 pub use recorder::Recorder;
 pub use sample::{Sample, State};
+pub use sampler::Live;
 pub use store::{Extent, Replay};
-pub use verify::{ChangedRule, Verdict, verify};
+pub use verify::{ChangedRule, Verification, verify, verify_from};

@@ -134,24 +134,3 @@ fn inflate(packed: &[u8], limit: usize) -> Option<Vec<u8>> {
     DeflateDecoder::new(packed).take(limit as u64 + 1).read_to_end(&mut bytes).ok()?;
     (bytes.len() <= limit).then_some(bytes)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn extreme_values_come_back_exactly() {
-        let rows = [0, i64::MAX, i64::MIN, -1, 64, 12_345].map(|value| [value; COLUMNS.len()]);
-        assert_eq!(unpack_rows(&pack_rows(&rows, 2), 3, 2).unwrap(), rows);
-        let requests = [[0.1, 1e300], [f64::MIN_POSITIVE, -7.0], [0.3, 0.0], [-1.0, 1e-9]];
-        assert_eq!(unpack_requests(&pack_requests(&requests, 2), 2, 2).unwrap(), requests);
-    }
-
-    #[test]
-    fn too_much_or_too_little_is_refused() {
-        let packed = deflate(&vec![0; 1 << 20]);
-        assert_eq!(unpack_rows(&packed, 2, 2), None);
-        assert_eq!(unpack_requests(&packed, 2, 2), None);
-        assert_eq!(unpack_rows(&deflate(&[0; 5]), 2, 2), None);
-    }
-}

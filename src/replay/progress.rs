@@ -27,20 +27,12 @@ impl Odometer {
 
     /// Feet since the start line.
     pub fn read(&mut self, track: &Track, position: DVec2) -> f64 {
-        let segments = track.segments();
-        let mut to_end = segments[self.segment].measure(position).to_end;
-        for _ in 1..segments.len() {
-            if to_end > 0.0 {
-                break;
-            }
-            self.segment = (self.segment + 1) % segments.len();
-            if self.segment == 0 {
-                self.base += track.length();
-            }
-            to_end = segments[self.segment].measure(position).to_end;
+        let (segment, measure) = track.follow(self.segment, position);
+        if segment < self.segment {
+            self.base += track.length();
         }
-        let segment = &segments[self.segment];
-        self.base + segment.end_distance - to_end * segment.scale
+        self.segment = segment;
+        self.base + track.segments()[segment].distance(&measure)
     }
 }
 

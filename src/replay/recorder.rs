@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::Header;
 use super::format::{Block, Writer};
-use super::observer::{Event, Observer};
 use super::packing::{self, MAX_FRAMES, Request};
 use super::sample::Row;
+use super::sampler::{Event, Sampler};
 use crate::files::{self, FileError};
 use crate::sim::Simulator;
 
@@ -21,7 +21,7 @@ pub struct Recorder {
     /// Where the bytes go, and the file that they are to replace.
     path: PathBuf,
     replaces: Option<PathBuf>,
-    observer: Observer,
+    sampler: Sampler,
     frames_written: u64,
     rows: Vec<Row>,
     requests: Vec<Request>,
@@ -42,7 +42,7 @@ impl Recorder {
             writer: Writer(file),
             path,
             replaces,
-            observer: Observer::new(sim),
+            sampler: Sampler::new(sim),
             frames_written: 0,
             rows: Vec::new(),
             requests: Vec::new(),
@@ -57,7 +57,7 @@ impl Recorder {
 
     /// Adds the tick that has just been run. Call it after every one.
     pub fn record(&mut self, sim: &Simulator) -> Result<(), FileError> {
-        self.observer.observe(sim);
+        self.sampler.observe(sim);
         self.keep_frame(sim);
         if self.rows.len() == MAX_FRAMES * sim.cars().len() {
             self.flush().map_err(|cause| self.error(cause))?;
@@ -86,14 +86,14 @@ impl Recorder {
     }
 
     fn keep_frame(&mut self, sim: &Simulator) {
-        self.rows.extend(self.observer.samples.iter().map(|sample| sample.to_row()));
+        self.rows.extend(self.sampler.samples.iter().map(|sample| sample.to_row()));
         self.requests.extend(sim.cars().iter().map(|car| [car.request.alpha, car.request.vc]));
-        self.events.extend(&self.observer.events);
+        self.events.extend(&self.sampler.events);
         self.is_over = sim.is_over();
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let cars = self.observer.samples.len();
+        let cars = self.sampler.samples.len();
         let frames = self.rows.len() / cars;
         if frames > 0 {
             self.writer.block(&Block {

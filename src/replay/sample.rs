@@ -9,9 +9,11 @@ use crate::sim::Retirement;
 /// What can be seen of a car. Units are the simulator's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sample {
+    /// The car's centre.
     pub position: DVec2,
     /// Where the body points, anticlockwise from the x axis.
     pub heading: f64,
+    /// Feet a second.
     pub speed: f64,
     /// The wheel's angle as applied, left positive.
     pub alpha: f64,
@@ -21,29 +23,40 @@ pub struct Sample {
     pub progress: f64,
     /// Seconds since the first car came by here; after the finish, since the winner finished.
     pub gap: f64,
+    /// Pounds left.
     pub fuel: f64,
+    /// Points, with repairs subtracted.
     pub damage: u32,
     /// The laps completed, up to the finish.
     pub laps: u32,
     /// From 0.
     pub place: u32,
+    /// The pit stops so far.
     pub stops: u32,
+    /// What the car is doing.
     pub state: State,
+    /// Whether it has taken the flag.
     pub has_finished: bool,
 }
 
+/// What a car is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
+    /// Being driven.
     Running,
     /// On its way into or out of the pits.
     Pitting,
+    /// Being refuelled or repaired.
     InPitBox,
+    /// Out for the rest of the session.
     Retired(Retirement),
+    /// Entered, but not in this session.
     #[default]
     Absent,
 }
 
 impl State {
+    /// Whether it has retired, for any reason.
     pub fn is_retired(self) -> bool {
         matches!(self, Self::Retired(_))
     }

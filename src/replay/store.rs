@@ -1,14 +1,15 @@
 //! A session's frames in memory.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::io::Read;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
-use super::format::Reader;
-use super::observer::{Event, EventKind};
+use super::format::{self, Reader};
 use super::packing::{self, MAX_FRAMES};
 use super::sample::Row;
-use super::{Header, ReplayError, Sample};
+use super::sampler::{Event, EventKind};
+use super::{Header, ReadError, ReplayError, Sample};
 use crate::sim::model::TICK;
 
 /// Enough for a moment, the trail behind it, and playing either way.
@@ -19,11 +20,11 @@ const UNPACKED_RUNS: usize = 4;
 pub struct Replay {
     pub(super) header: Header,
     pub(super) extent: Extent,
-    runs: Vec<Run>,
+    runs: Vec<PackedFrames>,
     /// The frames that follow the runs, and are too few to pack yet.
     tail: Vec<Row>,
     /// The rows of some runs, by their index, latest first.
-    unpacked: RefCell<VecDeque<(usize, Vec<Row>)>>,
+    unpacked: Mutex<VecDeque<(usize, Vec<Row>)>>,
     /// When each car crossed the line, from its start to its finish.
     pub(super) crossings: Vec<Vec<f64>>,
 }
@@ -31,13 +32,15 @@ pub struct Replay {
 /// How much of its session a replay has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
+    /// All of it.
     Whole,
+    /// The recording ends before the session did.
     CutShort,
     /// The session is still being run.
     Growing,
 }
 
-struct Run {
+struct PackedFrames {
     first_frame: u64,
     frames: usize,
     packed: Box<[u8]>,
@@ -46,14 +49,19 @@ struct Run {
 impl Replay {
     /// Reads a file, as far as it goes.
     pub fn open(path: &Path) -> Result<Self, ReplayError> {
-        let (mut reader, header) = Reader::open(path)?;
+        format::from_file(path, Self::read)
+    }
+
+    /// Reads a replay from anywhere, such as bytes in memory, as far as it goes.
+    pub fn read(source: impl Read) -> Result<Self, ReadError> {
+        let (mut reader, header) = Reader::new(source)?;
         let mut replay = Self::new(header, Extent::CutShort);
         while reader.advance()? {
             let block = reader.block()?;
             let (first_frame, frames) = (block.first_frame, block.frames);
             packing::inflate_rows(block.rows, frames * replay.cars())
                 .ok_or_else(|| reader.unreadable())?;
-            replay.runs.push(Run { first_frame, frames, packed: block.rows.into() });
+            replay.runs.push(PackedFrames { first_frame, frames, packed: block.rows.into() });
             replay.note(&block.events);
         }
         if reader.is_whole {
@@ -62,10 +70,12 @@ impl Replay {
         Ok(replay)
     }
 
+    /// The session's track, settings and drivers.
     pub fn header(&self) -> &Header {
         &self.header
     }
 
+    /// How much of the session there is.
     pub fn extent(&self) -> Extent {
         self.extent
     }
@@ -98,7 +108,7 @@ impl Replay {
         }
         let index = self.runs.partition_point(|run| run.first_frame <= frame) - 1;
         let run = &self.runs[index];
-        let mut unpacked = self.unpacked.borrow_mut();
+        let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = unpacked.iter().position(|(cached, _)| *cached == index).unwrap_or_else(|| {
             let rows = packing::unpack_rows(&run.packed, run.frames, cars);
             unpacked.truncate(UNPACKED_RUNS - 1);
@@ -132,7 +142,11 @@ impl Replay {
         self.tail.extend(frame.iter().map(|sample| sample.to_row()));
         if self.tail.len() == MAX_FRAMES * self.cars() {
             let packed = packing::pack_rows(&self.tail, self.cars()).into();
-            self.runs.push(Run { first_frame: self.packed_frames(), frames: MAX_FRAMES, packed });
+            self.runs.push(PackedFrames {
+                first_frame: self.packed_frames(),
+                frames: MAX_FRAMES,
+                packed,
+            });
             self.tail.clear();
         }
     }

@@ -1,28 +1,44 @@
 //! Checking a replay by running its race again.
 
 use std::fmt;
+use std::io::Read;
 use std::path::Path;
 
-use super::format::Reader;
-use super::observer::{Event, EventKind, Observer};
+use super::format::{self, Reader};
 use super::packing::{self, Request};
 use super::sample::{COLUMNS, Row};
-use super::{Defect, Header, ReplayError};
+use super::sampler::{Event, EventKind, Sampler};
+use super::{Header, ReadError, ReplayError};
 use crate::sim::{Controls, Edition, Simulator};
 
 /// What came of driving the simulator with a replay's controls. Ticks count from 0.
 #[derive(Debug)]
-pub enum Verdict {
+pub enum Verification {
     /// Every frame and lap time came out as recorded. This is the simulator at the end.
     Genuine(Box<Simulator>),
     /// The same under the older rules that it was recorded with. Today's give another race.
     RuleChanged(Box<Simulator>, ChangedRule),
-    /// `tick` is `None` if the cars differ on the grid.
-    Differs { tick: Option<u64>, entry: usize, name: String, detail: String },
+    /// A car does not do what was recorded.
+    Differs {
+        /// The first tick on which it does not, or `None` if it differs on the grid.
+        tick: Option<u64>,
+        /// The car.
+        entry: usize,
+        /// Its driver.
+        name: String,
+        /// What differs, and by how much.
+        detail: String,
+    },
     /// The ticks that there are agree, but the session was not over.
-    CutShort { ticks: u64 },
+    CutShort {
+        /// How many there are.
+        ticks: u64,
+    },
     /// The file goes on after the session is over.
-    RunsOn { ticks: u64 },
+    RunsOn {
+        /// How long the session is.
+        ticks: u64,
+    },
 }
 
 /// The first rule by which an old replay's race would not be run as it was.
@@ -58,7 +74,7 @@ impl fmt::Display for ChangedRule {
     }
 }
 
-impl Verdict {
+impl Verification {
     /// The simulator at the end, if the result stands: it is genuine, and its laps were driven.
     pub fn result(&self) -> Option<&Simulator> {
         match self {
@@ -68,7 +84,7 @@ impl Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Verification {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Genuine(sim) => write!(
@@ -99,16 +115,21 @@ impl fmt::Display for Verdict {
 }
 
 /// Runs the session of a replay file again from its controls, reading it as it goes.
-pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
-    let (mut reader, header) = Reader::open(path)?;
+pub fn verify(path: &Path) -> Result<(Header, Verification), ReplayError> {
+    format::from_file(path, verify_from)
+}
+
+/// As [`verify`], for a replay that is read from anywhere.
+pub fn verify_from(source: impl Read) -> Result<(Header, Verification), ReadError> {
+    let (mut reader, header) = Reader::new(source)?;
     let start =
         |rules| Simulator::under(rules, header.track.clone().into(), header.settings.clone());
     let mut sim = start(header.rules)
-        .map_err(|error| Defect::Damaged { offset: 0, cause: error.to_string() }.of(path))?;
+        .map_err(|error| ReadError::Damaged { offset: 0, cause: error.to_string() })?;
     // An old race is also run under today's rules, for as long as they make no difference.
     let mut today = (header.rules != Edition::Current)
         .then(|| start(Edition::Current).map_err(|_| ChangedRule::OpenTrack));
-    let mut observer = Observer::new(&sim);
+    let mut sampler = Sampler::new(&sim);
     let cars = header.names.len();
     while reader.advance()? {
         let block = reader.block()?;
@@ -120,10 +141,10 @@ pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
             let events: Vec<_> =
                 block.events.iter().copied().filter(|event| event.frame == frame).collect();
             if sim.is_over() {
-                return Ok((header, Verdict::RunsOn { ticks: sim.tick() }));
+                return Ok((header, Verification::RunsOn { ticks: sim.tick() }));
             } else if frame > 0 {
                 run_tick(&mut sim, requests, &events);
-                observer.observe(&sim);
+                sampler.observe(&sim);
                 if let Some(Ok(twin)) = &mut today {
                     run_tick(twin, requests, &events);
                     if let Some(rule) = changed_rule(&sim, twin) {
@@ -131,16 +152,16 @@ pub fn verify(path: &Path) -> Result<(Header, Verdict), ReplayError> {
                     }
                 }
             }
-            if let Some((entry, detail)) = difference(&observer, rows, &events) {
+            if let Some((entry, detail)) = difference(&sampler, rows, &events) {
                 let (tick, name) = (frame.checked_sub(1), header.names[entry].clone());
-                return Ok((header, Verdict::Differs { tick, entry, name, detail }));
+                return Ok((header, Verification::Differs { tick, entry, name, detail }));
             }
         }
     }
     let verdict = match today {
-        _ if !reader.is_whole || !sim.is_over() => Verdict::CutShort { ticks: sim.tick() },
-        Some(Err(rule)) => Verdict::RuleChanged(Box::new(sim), rule),
-        _ => Verdict::Genuine(Box::new(sim)),
+        _ if !reader.is_whole || !sim.is_over() => Verification::CutShort { ticks: sim.tick() },
+        Some(Err(rule)) => Verification::RuleChanged(Box::new(sim), rule),
+        _ => Verification::Genuine(Box::new(sim)),
     };
     Ok((header, verdict))
 }
@@ -176,8 +197,8 @@ fn run_tick(sim: &mut Simulator, requests: &[Request], events: &[Event]) {
 
 /// The first car that is not as recorded, and in what way. One car's move can change another's gap
 /// and place, so those are looked at only if every car moved as recorded.
-fn difference(observer: &Observer, rows: &[Row], events: &[Event]) -> Option<(usize, String)> {
-    let differences = observer.samples.iter().zip(rows).enumerate().filter_map(|(entry, pair)| {
+fn difference(sampler: &Sampler, rows: &[Row], events: &[Event]) -> Option<(usize, String)> {
+    let differences = sampler.samples.iter().zip(rows).enumerate().filter_map(|(entry, pair)| {
         let (simulated, recorded) = (pair.0.to_row(), pair.1);
         Some((simulated.iter().zip(recorded).position(|(a, b)| a != b)?, entry, simulated))
     });
@@ -193,7 +214,7 @@ fn difference(observer: &Observer, rows: &[Row], events: &[Event]) -> Option<(us
     let crossings = |events, entry| {
         of_car(events, entry).filter(|kind| matches!(kind, EventKind::Crossing { .. }))
     };
-    let differs = |&entry: &usize| crossings(events, entry).ne(crossings(&observer.events, entry));
+    let differs = |&entry: &usize| crossings(events, entry).ne(crossings(&sampler.events, entry));
     (0..rows.len())
         .find(differs)
         .map(|entry| (entry, "its time at the line is not the same".into()))

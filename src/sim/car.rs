@@ -12,13 +12,18 @@ use crate::track::Track;
 /// One car. Drivers can read all of this, for every car.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Car {
+    /// The car's index in the session.
     pub entry: usize,
-    /// The grid slot and the place in the order, both from 0.
+    /// Its grid slot, from 0.
     pub slot: usize,
+    /// Its place in the order, from 0.
     pub place: usize,
+    /// Whether it is taking part.
     pub status: Status,
 
+    /// Its centre, in world axes.
     pub position: DVec2,
+    /// Feet a second, in world axes.
     pub velocity: DVec2,
     /// The velocity at the end of the last move, which the body is set by. Contact does not turn it.
     pub(super) course: DVec2,
@@ -44,28 +49,33 @@ pub struct Car {
 
     /// What the driver last asked for.
     pub request: Controls,
-    /// The wheel's angle and surface speed as last applied, after limits and overrides.
+    /// The wheel's angle as last applied, after limits and overrides.
     pub alpha: f64,
+    /// The wheel's surface speed, likewise.
     pub vc: f64,
     /// The angle that the steering's rate limit works from.
     pub steered_alpha: f64,
     /// The last move's acceleration: x along the velocity, y to its left.
     pub acceleration: DVec2,
-    /// The engine's last output, and what the driver's vc would have taken, as shares of full power.
+    /// The engine's last output, as a share of full power.
     pub power: f64,
+    /// The share that the driver's vc would have taken.
     pub power_requested: f64,
     /// Whether the nearby list includes cars alongside.
     pub side_vision: bool,
 
+    /// Its laps.
     pub timing: Timing,
+    /// Its stops.
     pub pit: Pit,
 
-    /// The integrator's memory of the last move, in world axes.
+    /// The velocity of the last move, which the integrator remembers.
     pub previous_velocity: DVec2,
+    /// The acceleration of the last move, in world axes, likewise.
     pub previous_acceleration: DVec2,
     /// The position after the car's own turn at contact, which is when RARS's movies sample it.
     pub movie_position: DVec2,
-    pub(super) watch: observe::Watch,
+    pub(super) progress: observe::Progress,
 }
 
 /// A car's place and motion, measured against the track.
@@ -75,8 +85,9 @@ pub struct RoadPosition {
     pub segment: usize,
     /// What is left of the segment: feet on a straight, radians on an arc.
     pub to_end: f64,
-    /// Feet from each wall to the car's centre, negative beyond it.
+    /// Feet from the left wall to the car's centre, negative beyond it.
     pub to_left: f64,
+    /// The same from the right wall.
     pub to_right: f64,
     /// Feet past the finish line, along the centre line.
     pub distance: f64,
@@ -95,6 +106,7 @@ impl RoadPosition {
         math::lesser(self.to_left, self.to_right)
     }
 
+    /// Whether the car's centre is beyond a wall.
     #[inline]
     pub fn is_off_road(&self) -> bool {
         self.clearance() < 0.0
@@ -104,8 +116,11 @@ impl RoadPosition {
 /// Whether a car is taking part. Any but a running car is *out*: unseen, and not driven.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
+    /// Moving, under its driver or the rules.
     Running,
+    /// Being refuelled or repaired.
     InPitBox,
+    /// Out for the rest of the session.
     Retired(Retirement),
     /// Entered, but not in this session.
     #[default]
@@ -127,11 +142,17 @@ impl Status {
 /// Why a car left the session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Retirement {
+    /// It has more than [`MAX_DAMAGE`].
     Damage,
+    /// Its tank is empty.
     OutOfFuel,
+    /// It gained less than 50 ft in 60 s.
     Stalled,
+    /// It has driven its qualifying laps.
     QualifyingDone,
+    /// Its controls were NaN or infinite.
     BadControls,
+    /// It was [withdrawn](super::Simulator::withdraw).
     DriverFailed,
 }
 
@@ -174,10 +195,11 @@ impl Car {
         (self.position, self.movie_position) = (pose.position, pose.position);
         (self.velocity, self.speed) = (self.course * speed, speed);
         self.road.segment = segment;
-        self.watch =
-            observe::Watch::new(segment != 0 || fraction <= track.layout().finish_fraction);
+        self.progress =
+            observe::Progress::new(segment != 0 || fraction <= track.layout().finish_fraction);
     }
 
+    /// Whether the car is neither out nor in its pit box.
     #[inline]
     pub fn is_running(&self) -> bool {
         self.status == Status::Running
@@ -232,6 +254,11 @@ impl Car {
     #[inline]
     pub(super) fn wheel_direction(&self) -> DVec2 {
         math::unit_vector(self.alpha)
+    }
+
+    /// The sine of the angle from the track to the velocity.
+    pub(super) fn drift(&self) -> f64 {
+        if self.speed > 0.0 { self.road.cross_speed / self.speed } else { 0.0 }
     }
 
     /// Why the car must pull off the road, if it must.

@@ -40,20 +40,20 @@ fn take_turn(cars: &mut [Car], entry: usize, scene: &Scene) {
     let Some((car, after)) = rest.split_first_mut() else { return };
     let segments = scene.track.segments();
     let in_sight = segments[car.road.segment].stretches;
-    let mut lookout = Lookout::new(car);
+    let mut test = DeadAheadTest::new(car);
     car.dead_ahead = false;
     for others in [before, after] {
         for other in others {
             let offset = other.position - car.position;
             let range_squared = offset.length_squared();
-            if range_squared > lookout.range_squared || !other.is_running() {
+            if range_squared > test.range_squared || !other.is_running() {
                 continue;
             }
             if !car.dead_ahead && in_sight.contains(&segments[other.road.segment].stretches[0]) {
-                car.dead_ahead = lookout.sees(car, other, offset);
+                car.dead_ahead = test.sees(car, other, offset);
             }
             if range_squared <= REACH_SQUARED && hit(car, other, scene) {
-                lookout.set_speed(car.velocity.length());
+                test.set_speed(car.velocity.length());
             }
         }
     }
@@ -84,8 +84,8 @@ impl Scene<'_> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Touches {
     /// A bit for each entry.
-    entries: u64,
-    last_time: f64,
+    pub(super) entries: u64,
+    pub(super) last_time: f64,
 }
 
 impl Touches {
@@ -105,22 +105,22 @@ fn count_contact(car: &mut Car, other: &mut Car, time: f64) {
 }
 
 /// The test for `dead_ahead`.
-struct Lookout {
+struct DeadAheadTest {
     /// The velocity before any hit of this turn.
     velocity: DVec2,
     /// That velocity turned by alpha, once it is needed.
-    gaze: Option<DVec2>,
+    facing: Option<DVec2>,
     speed: f64,
     /// Beyond this a car is neither seen nor touched.
     range_squared: f64,
 }
 
-impl Lookout {
+impl DeadAheadTest {
     fn new(car: &Car) -> Self {
-        let mut lookout =
-            Self { velocity: car.velocity, gaze: None, speed: 0.0, range_squared: 0.0 };
-        lookout.set_speed(car.velocity.length());
-        lookout
+        let mut test =
+            Self { velocity: car.velocity, facing: None, speed: 0.0, range_squared: 0.0 };
+        test.set_speed(car.velocity.length());
+        test
     }
 
     fn set_speed(&mut self, speed: f64) {
@@ -135,8 +135,9 @@ impl Lookout {
     fn sees(&mut self, car: &Car, other: &Car, offset: DVec2) -> bool {
         let range = offset.length();
         range <= self.braking_range(other.road.cross_speed) && {
-            let gaze = self.gaze.get_or_insert_with(|| self.velocity.rotate(car.wheel_direction()));
-            gaze.dot(offset) > 0.94 * self.speed * range
+            let facing =
+                self.facing.get_or_insert_with(|| self.velocity.rotate(car.wheel_direction()));
+            facing.dot(offset) > 0.94 * self.speed * range
         }
     }
 }

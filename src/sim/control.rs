@@ -35,6 +35,7 @@ pub struct PitOrder {
 }
 
 impl Controls {
+    /// Steering and wheel speed, with nothing else asked for.
     #[inline]
     pub fn new(alpha: f64, vc: f64) -> Self {
         Self { alpha, vc, ..Self::default() }
@@ -55,7 +56,7 @@ pub(super) fn fill_tank(car: &mut Car, fuel: f64) {
 #[inline(always)]
 pub(super) fn take(car: &mut Car, controls: Controls) {
     car.request = controls;
-    if car.watch.is_wrecked_by_reversing() {
+    if car.progress.is_wrecked_by_reversing() {
         car.set_damage(MAX_DAMAGE);
     }
     steer(car, controls.alpha);

@@ -7,22 +7,21 @@ const GRID_SPEED: f64 = 20.0;
 /// Feet between two slots, and the extra between two rows.
 const SPACING: f64 = 30.0;
 
-/// Every entered car, with those on the grid in their slots.
-pub(super) fn line_up(track: &Track, settings: &Settings) -> Result<Vec<Car>, SetupError> {
-    let per_row = settings.cars_per_row.unwrap_or(track.layout().cars_per_row);
-    let behind_line = |slot: usize| SPACING * (slot + slot / per_row) as f64 + 10.0;
-    let needed_ft = behind_line(settings.grid.len() - 1);
-    if needed_ft >= track.length() {
-        let (cars, length_ft) = (settings.grid.len(), track.length());
-        return Err(SetupError::GridTooLong {
-            cars,
-            needed_ft,
-            track: track.name().into(),
-            length_ft,
-        });
+/// Refuses a grid that is longer than the track.
+pub(super) fn check(track: &Track, settings: &Settings) -> Result<(), SetupError> {
+    let (cars, length_ft) = (settings.grid.len(), track.length());
+    let needed_ft = behind_line(cars - 1, cars_per_row(track, settings));
+    if needed_ft < length_ft {
+        return Ok(());
     }
+    Err(SetupError::GridTooLong { cars, needed_ft, track: track.name().into(), length_ft })
+}
 
-    let mut cars: Vec<_> = (0..settings.entries).map(Car::absent).collect();
+/// Replaces `cars` by a new one for each entry, with those on the grid in their slots.
+pub(super) fn line_up(cars: &mut Vec<Car>, track: &Track, settings: &Settings) {
+    let per_row = cars_per_row(track, settings);
+    cars.clear();
+    cars.extend((0..settings.entries).map(Car::absent));
     for (slot, &entry) in settings.grid.iter().enumerate() {
         let car = &mut cars[entry];
         (car.status, car.slot, car.place) = (Status::Running, slot, slot);
@@ -34,8 +33,15 @@ pub(super) fn line_up(track: &Track, settings: &Settings) -> Result<Vec<Car>, Se
         let to_inside = track.width() * (slot % per_row + 1) as f64 / (per_row as f64 + 1.0);
         let turns_right = track.segments()[1].turn < 0.0;
         let to_right = if turns_right { to_inside } else { track.width() - to_inside };
-        let (segment, fraction) = track.segment_at(track.length() - behind_line(slot));
+        let (segment, fraction) = track.segment_at(track.length() - behind_line(slot, per_row));
         car.place_in(track, segment, fraction, to_right, GRID_SPEED);
     }
-    Ok(cars)
+}
+
+fn cars_per_row(track: &Track, settings: &Settings) -> usize {
+    settings.cars_per_row.unwrap_or(track.layout().cars_per_row)
+}
+
+fn behind_line(slot: usize, per_row: usize) -> f64 {
+    SPACING * (slot + slot / per_row) as f64 + 10.0
 }

@@ -22,6 +22,8 @@
 //! [`observe`]: Simulator::observe
 //! [`advance`]: Simulator::advance
 
+#![deny(missing_docs)]
+
 mod car;
 mod contact;
 mod control;
@@ -35,12 +37,15 @@ mod observe;
 mod order;
 mod pit;
 mod recovery;
+mod saved;
 mod settings;
 mod situation;
 mod timing;
 mod traction;
 
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 pub use car::{Car, Retirement, RoadPosition, Status};
 pub use control::{Controls, PitOrder};
@@ -52,16 +57,19 @@ pub use recovery::{Bearings, recover};
 pub use settings::{Briefing, MAX_CARS, MAX_LAPS, Settings, SetupError, Stage};
 pub use situation::Situation;
 pub use timing::Timing;
-pub use traction::RandomStream;
 
 use crate::track::Track;
 use model::TICK;
+use traction::RandomStream;
 
 /// A session goes on for this many ticks after its last car has finished or retired.
 const RUN_OUT_TICKS: u32 = 50;
 
 /// One practice, qualifying run or race. Cars are known by their entry index.
-#[derive(Clone, Debug)]
+///
+/// Saved with `serde` between two ticks or within one, it goes on bit for bit when restored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "saved::Saved", try_from = "saved::Saved")]
 pub struct Simulator {
     track: Arc<Track>,
     settings: Settings,
@@ -89,23 +97,41 @@ impl Simulator {
         track: Arc<Track>,
         settings: Settings,
     ) -> Result<Self, SetupError> {
-        settings.validate()?;
-        if edition != Edition::First {
-            track.check_closed()?;
-        }
-        Ok(Self {
-            cars: grid::line_up(&track, &settings)?,
-            order: settings.grid.clone(),
-            traction: settings.traction_seed.map(RandomStream::new),
-            nearby: nearby::List::default(),
-            flag: timing::Flag::default(),
-            tick: 0,
-            time: 0.0,
-            ticks_run_out: 0,
+        check(edition, &track, &settings)?;
+        let (cars, order, traction, nearby, flag, tick, time, ticks_run_out) = Default::default();
+        let mut sim = Self {
             track,
             settings,
             edition,
-        })
+            cars,
+            order,
+            traction,
+            nearby,
+            flag,
+            tick,
+            time,
+            ticks_run_out,
+        };
+        sim.restart();
+        Ok(sim)
+    }
+
+    /// Starts the same session again from its grid, without allocating.
+    pub fn restart(&mut self) {
+        grid::line_up(&mut self.cars, &self.track, &self.settings);
+        self.order.clone_from(&self.settings.grid);
+        self.traction = self.settings.traction_seed.map(RandomStream::new);
+        (self.flag, self.tick, self.time, self.ticks_run_out) = Default::default();
+    }
+
+    /// Becomes what [`new`](Self::new) would make, or stays as it is on an error. It allocates
+    /// only for more cars, or longer names, than it has held before.
+    pub fn reset(&mut self, track: &Arc<Track>, settings: &Settings) -> Result<(), SetupError> {
+        check(Edition::Current, track, settings)?;
+        (self.edition, self.track) = (Edition::Current, Arc::clone(track));
+        self.settings.copy_from(settings);
+        self.restart();
+        Ok(())
     }
 
     /// Starts a tick: measures each running car against the track, and times its laps.
@@ -210,10 +236,12 @@ impl Simulator {
         &mut self.cars[entry]
     }
 
+    /// The track.
     pub fn track(&self) -> &Arc<Track> {
         &self.track
     }
 
+    /// What is fixed for the session.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -227,4 +255,12 @@ impl Simulator {
     pub fn time(&self) -> f64 {
         self.time
     }
+}
+
+fn check(edition: Edition, track: &Track, settings: &Settings) -> Result<(), SetupError> {
+    settings.validate()?;
+    if edition != Edition::First {
+        track.check_closed()?;
+    }
+    grid::check(track, settings)
 }

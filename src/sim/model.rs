@@ -21,18 +21,20 @@ pub const DRAG: f64 = 0.0065;
 pub const TANK: f64 = 150.0;
 /// Pounds of fuel burnt for each foot-pound of work.
 pub const FUEL_PER_WORK: f64 = 0.45e-6;
+/// Feet.
 pub const CAR_LENGTH: f64 = 20.0;
+/// Feet.
 pub const CAR_WIDTH: f64 = 10.0;
 /// A car with more damage than this retires.
 pub const MAX_DAMAGE: u32 = 30_000;
 /// The most that alpha changes in one tick, in radians.
 pub const STEERING_STEP: f64 = 3.2 * TICK;
 /// The share of its speed at which the wheel of a finished car is held, to slow it.
-pub const COOL_DOWN_RATIO: f64 = 0.95;
+pub(crate) const COOL_DOWN_RATIO: f64 = 0.95;
 /// The slip speed, in feet a second, that sets how soon grip builds up. Random traction varies it.
 pub const SLIP_SCALE: f64 = 2.0;
 /// Asphalt loses some grip above this slip speed.
-pub const ASPHALT_BREAKAWAY: f64 = 20.0;
+const ASPHALT_BREAKAWAY: f64 = 20.0;
 
 /// The mass in slugs of a car that carries `fuel` pounds.
 #[inline]
@@ -50,9 +52,12 @@ pub fn drag(speed: f64, damage: u32) -> f64 {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "u8", try_from = "u8")]
 pub enum Surface {
+    /// Surface 0, where grip builds up slowly.
     Loose,
+    /// Surface 1.
     #[default]
     Hard,
+    /// Surface 2, with the most grip.
     Asphalt,
 }
 
@@ -95,7 +100,7 @@ impl Surface {
 
     /// How fast friction grows with slip, where it has reached `friction`.
     #[inline]
-    pub fn friction_slope(self, friction: f64) -> f64 {
+    pub(crate) fn friction_slope(self, friction: f64) -> f64 {
         let unused = self.peak_friction() - friction;
         if self == Self::Loose { unused * unused / SLIP_SCALE } else { unused / SLIP_SCALE }
     }
@@ -119,6 +124,7 @@ impl TryFrom<u8> for Surface {
 /// The car's one wheel during a tick. Vectors have x along the velocity and y to its left.
 #[derive(Clone, Copy, Debug)]
 pub struct Wheel {
+    /// What it runs on.
     pub surface: Surface,
     /// The car's weight in pounds.
     pub load: f64,
@@ -146,6 +152,7 @@ pub struct Grip {
 }
 
 impl Wheel {
+    /// What the wheel does at a surface speed of `vc`, whatever power that takes.
     #[inline(always)]
     pub fn grip(&self, vc: f64) -> Grip {
         let slip = self.direction * vc - DVec2::new(self.speed, 0.0);

@@ -71,13 +71,8 @@ pub(super) fn advance(car: &mut Car, around: &Surroundings, traction: Option<&mu
 fn pull_over(car: &mut Car, width: f64) {
     let (gain, target, vc) =
         if car.speed > 36.0 { (0.2, 10.0, car.speed - 2.0) } else { (0.8, -30.0, 35.0) };
-    car.alpha = gain * (target - car.road.to_right) / width - drift(car);
+    car.alpha = gain * (target - car.road.to_right) / width - car.drift();
     car.vc = vc;
-}
-
-/// The sine of the angle from the track to the velocity.
-pub(super) fn drift(car: &Car) -> f64 {
-    if car.speed > 0.0 { car.road.cross_speed / car.speed } else { 0.0 }
 }
 
 #[inline(always)]

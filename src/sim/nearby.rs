@@ -6,6 +6,7 @@ use super::Car;
 use super::model::{CAR_LENGTH, GRAVITY};
 use crate::track::Track;
 
+/// The most cars that a driver is told about.
 pub const MAX_NEARBY: usize = 5;
 
 /// A car close ahead, or alongside with side vision. Its own state is in the situation's `cars`.
@@ -13,6 +14,7 @@ pub const MAX_NEARBY: usize = 5;
 /// Vectors have y along the observer's velocity and x to its right, as in RARS.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Neighbour {
+    /// Its index in the situation's `cars`.
     pub entry: usize,
     /// From the observer's centre to this car's.
     pub offset: DVec2,

@@ -14,25 +14,25 @@ const MAX_LAP_SPEED: f64 = 400.0;
 /// Grass shortens a lap a little. One under this share of the shortest on the road was not driven.
 const MIN_LAP_SHARE: f64 = 0.5;
 
-/// What the marshals remember of a car.
+/// What the rules remember of how a car has been getting round.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Watch {
+pub(super) struct Progress {
     /// Whether the next sight of the car beyond the line counts as a crossing.
-    is_armed: bool,
+    pub(super) is_armed: bool,
     /// When the lap began, unless the car was put down since, and its speeds on every tick of it.
-    lap_start: Option<f64>,
-    speed_sum: f64,
-    backward_ticks: u32,
+    pub(super) lap_start: Option<f64>,
+    pub(super) speed_sum: f64,
+    pub(super) backward_ticks: u32,
     /// Distance round the track that, unlike a car's `distance`, never wraps.
-    progress: f64,
+    pub(super) distance: f64,
     /// The laps' worth of it from before the car last entered segment 0.
-    progress_base: f64,
+    pub(super) base: f64,
     /// The progress that restarts the stall count.
-    milestone: f64,
-    ticks_since_milestone: u32,
+    pub(super) milestone: f64,
+    pub(super) ticks_since_milestone: u32,
 }
 
-impl Watch {
+impl Progress {
     pub fn new(is_armed: bool) -> Self {
         Self { is_armed, milestone: f64::MIN, ..Self::default() }
     }
@@ -47,39 +47,18 @@ impl Watch {
 /// Updates a car's road position. If it has crossed the line, returns how many seconds ago.
 #[inline(always)]
 pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
-    let segments = track.segments();
-    let mut index = car.road.segment;
-    let mut measure = segments[index].measure(car.position);
-    let mut overshoot = None;
-    let mut passed = 0;
-    loop {
-        let segment = &segments[index];
-        // A segment that was only just entered is tested now only if it is also being left.
-        if index == 0 && car.watch.is_armed && (passed == 0 || measure.to_end <= 0.0) {
-            let past_line =
-                (1.0 - track.layout().finish_fraction) * segment.shape.size - measure.to_end;
-            if past_line > 0.0 || measure.to_end <= 0.0 {
-                let radius =
-                    if segment.is_straight() { 1.0 } else { car.position.distance(segment.centre) };
-                overshoot = Some(past_line * radius / car.velocity.dot(measure.direction).max(1.0));
-                car.watch.is_armed = false;
-            }
-        }
-        if measure.to_end > 0.0 || passed == segments.len() - 1 {
-            break;
-        }
-        passed += 1;
-        index += 1;
-        if index == segments.len() {
-            index = 0;
-            car.watch.is_armed = true;
-            car.watch.progress_base += track.length();
-        }
-        measure = segments[index].measure(car.position);
+    let from = car.road.segment;
+    let (index, measure) = track.follow(from, car.position);
+    if index < from {
+        car.progress.is_armed = true;
+        car.progress.base += track.length();
     }
+    let distance = track.segments()[index].distance(&measure);
+    let is_before_line = index == 0 && distance < -1.0;
+    let may_cross = car.progress.is_armed && (from == 0 || index < from) && !is_before_line;
+    let overshoot = if may_cross { cross_line(car, track) } else { None };
 
-    let distance = segments[index].end_distance - measure.to_end * segments[index].scale;
-    car.watch.progress = car.watch.progress_base + distance;
+    car.progress.distance = car.progress.base + distance;
     car.speed = car.velocity.length();
     car.timing.has_just_crossed = overshoot.is_some();
     car.road = RoadPosition {
@@ -95,19 +74,32 @@ pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
     overshoot
 }
 
+/// Seconds since a car that has been in segment 0 passed the line, if it has.
+#[cold]
+fn cross_line(car: &mut Car, track: &Track) -> Option<f64> {
+    let first = &track.segments()[0];
+    let measure = first.measure(car.position);
+    let past_line = (1.0 - track.layout().finish_fraction) * first.shape.size - measure.to_end;
+    // As in RARS, a car that has only just come into the segment waits a tick, unless it is leaving.
+    let has_crossed = measure.to_end <= 0.0 || (past_line > 0.0 && car.road.segment == 0);
+    car.progress.is_armed = !has_crossed;
+    let radius = if first.is_straight() { 1.0 } else { car.position.distance(first.centre) };
+    has_crossed.then(|| past_line * radius / car.velocity.dot(measure.direction).max(1.0))
+}
+
 /// Whether a car that crossed the line at `time` has driven the lap. If not, the lap goes on.
 #[cold]
 pub(super) fn accept_lap(car: &mut Car, time: f64, track: &Track) -> bool {
-    let watch = &mut car.watch;
-    let is_driven = watch.lap_start.is_none_or(|start| {
+    let progress = &mut car.progress;
+    let is_driven = progress.lap_start.is_none_or(|start| {
         (time - start) * MAX_LAP_SPEED >= track.length()
-            && watch.speed_sum * TICK >= MIN_LAP_SHARE * track.shortest_lap()
+            && progress.speed_sum * TICK >= MIN_LAP_SHARE * track.shortest_lap()
     });
     if is_driven {
-        (watch.lap_start, watch.speed_sum) = (Some(time), 0.0);
+        (progress.lap_start, progress.speed_sum) = (Some(time), 0.0);
     } else {
-        watch.progress -= track.length();
-        watch.progress_base -= track.length();
+        progress.distance -= track.length();
+        progress.base -= track.length();
         car.timing.has_just_crossed = false;
         car.timing.void_laps += 1;
     }
@@ -117,14 +109,14 @@ pub(super) fn accept_lap(car: &mut Car, time: f64, track: &Track) -> bool {
 /// Counts a running car's ticks spent backward or stalled.
 #[inline(always)]
 pub(super) fn watch_progress(car: &mut Car) {
-    let watch = &mut car.watch;
-    watch.backward_ticks = if car.road.backward { watch.backward_ticks + 1 } else { 0 };
-    watch.ticks_since_milestone += 1;
-    watch.speed_sum += car.speed;
-    if watch.progress >= watch.milestone {
-        watch.milestone = watch.progress + STALL_DISTANCE;
-        watch.ticks_since_milestone = 0;
-    } else if watch.ticks_since_milestone >= STALL_TICKS {
+    let progress = &mut car.progress;
+    progress.backward_ticks = if car.road.backward { progress.backward_ticks + 1 } else { 0 };
+    progress.ticks_since_milestone += 1;
+    progress.speed_sum += car.speed;
+    if progress.distance >= progress.milestone {
+        progress.milestone = progress.distance + STALL_DISTANCE;
+        progress.ticks_since_milestone = 0;
+    } else if progress.ticks_since_milestone >= STALL_TICKS {
         car.retire(Retirement::Stalled);
     }
 }

@@ -10,33 +10,38 @@ const SECONDS_PER_REPAIR: f64 = 0.005;
 /// A car's pit stops: the one under way, and the totals.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pit {
+    /// How far the stop under way has got.
     pub phase: PitPhase,
     /// Whether the car is clear of the road, where the nearby list leaves it out.
     pub is_on_lane: bool,
     /// Whether it is about to rejoin, or rejoining.
     pub is_rejoining: bool,
+    /// The stops that were asked for and taken.
     pub stops: u32,
     /// The lap on which the last stop was asked for.
     pub last_stop_lap: u32,
     /// Seconds of work in the box, over all stops.
     pub total_time: f64,
-    order: PitOrder,
-    fuel_target: f64,
-    release_time: f64,
+    pub(super) order: PitOrder,
+    pub(super) fuel_target: f64,
+    pub(super) release_time: f64,
 }
 
+/// The parts of a stop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PitPhase {
+    /// The driver has the controls.
     #[default]
     None,
     /// From the request until the work is done.
     GoingIn,
+    /// From the box until the driver has the controls again.
     GoingOut,
 }
 
 impl PitOrder {
     /// The damage that can be repaired in the time that it takes to add `fuel`.
-    pub fn repair_within(fuel: f64) -> u32 {
+    pub(crate) fn repair_within(fuel: f64) -> u32 {
         (fuel * SECONDS_PER_POUND / SECONDS_PER_REPAIR) as u32
     }
 
@@ -123,7 +128,7 @@ fn go_out(car: &mut Car, lane: &PitLane, past_exit: f64) {
 
 /// Steers towards `target` feet inside the wall on the pit side.
 fn steer(car: &mut Car, lane: &PitLane, gain: f64, target: f64) {
-    car.alpha = gain * lane.side * (target - to_pit_wall(car, lane)) - super::motion::drift(car);
+    car.alpha = gain * lane.side * (target - to_pit_wall(car, lane)) - car.drift();
 }
 
 fn to_pit_wall(car: &Car, lane: &PitLane) -> f64 {

@@ -5,11 +5,15 @@ use super::{Car, Controls};
 /// What [`recover`] needs to know of a car.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bearings {
+    /// Feet a second.
     pub speed: f64,
     /// The velocity's part towards the left wall.
     pub cross_speed: f64,
+    /// Feet from the left wall, negative beyond it.
     pub to_left: f64,
+    /// The same from the right wall.
     pub to_right: f64,
+    /// Whether the car is moving against the track.
     pub backward: bool,
 }
 

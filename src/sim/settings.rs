@@ -1,13 +1,16 @@
 //! What is fixed for a session.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 
 use super::Surface;
 use super::model::TANK;
 use crate::track::OpenTrack;
 
-/// RARS takes 32.
+/// The most cars in a session. RARS takes 32.
 pub const MAX_CARS: usize = 64;
+/// The most laps in a session.
 pub const MAX_LAPS: u32 = 100_000;
 
 /// The kind of session.
@@ -18,14 +21,18 @@ pub enum Stage {
     Practice,
     /// One car, which starts from the beginning of segment 0 and pulls off when it has done.
     Qualifying,
+    /// Once the leader has finished, each car does at its next crossing.
     Race,
 }
 
 /// Everything besides the track that decides how a session runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
+    /// The kind of session.
     pub stage: Stage,
+    /// Its length.
     pub laps: u32,
+    /// What the road is made of.
     pub surface: Surface,
     /// The seed of random traction, or `None` for steady grip.
     pub traction_seed: Option<u32>,
@@ -45,7 +52,8 @@ pub struct Settings {
 }
 
 /// What drivers are told of the meeting that a session belongs to.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Briefing {
     /// The name of each entry, or none at all.
     pub names: Vec<String>,
@@ -64,18 +72,33 @@ pub struct Briefing {
 /// Settings that no session can be run with.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum SetupError {
+    /// Too few or too many cars.
     #[error("a session takes 1 to {MAX_CARS} cars, not {0}")]
     Cars(usize),
+    /// Too few or too many laps.
     #[error("a session takes 1 to {MAX_LAPS} laps, not {0}")]
     Laps(u32),
+    /// Too little or too much starting fuel.
     #[error("the tank takes 1 to {TANK} lb of starting fuel, not {0}")]
     Fuel(f64),
+    /// The grid does not agree with the entries or the stage.
     #[error(
         "the grid must hold each car at most once, in rows of at least one, and a lone car in qualifying"
     )]
     Grid,
+    /// The grid is longer than the track.
     #[error("a grid of {cars} cars is {needed_ft} ft long, and {track} has only {length_ft:.0} ft")]
-    GridTooLong { cars: usize, needed_ft: f64, track: String, length_ft: f64 },
+    GridTooLong {
+        /// The cars on it.
+        cars: usize,
+        /// Its length.
+        needed_ft: f64,
+        /// The track's name.
+        track: String,
+        /// The track's length.
+        length_ft: f64,
+    },
+    /// The track does not close.
     #[error(transparent)]
     OpenTrack(#[from] OpenTrack),
 }
@@ -95,6 +118,14 @@ impl Settings {
             side_vision: true,
             briefing: Briefing::default(),
         }
+    }
+
+    /// Becomes a copy of `other` in the memory that it has.
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        let (mut grid, mut names) = (take(&mut self.grid), take(&mut self.briefing.names));
+        grid.clone_from(&other.grid);
+        names.clone_from(&other.briefing.names);
+        *self = Self { grid, briefing: Briefing { names, ..other.briefing }, ..*other };
     }
 
     pub(super) fn validate(&self) -> Result<(), SetupError> {

@@ -6,15 +6,19 @@ use crate::track::{Segment, Track};
 /// One car's view of one tick. Every driver, built in or not, is shown the same.
 #[derive(Clone, Copy, Debug)]
 pub struct Situation<'a> {
+    /// The driver's own car.
     pub me: &'a Car,
     /// Up to five cars ahead within braking range, nearest first.
     pub nearby: &'a [Neighbour],
     /// Every car, by entry. Those earlier in the entry order already have this tick's controls.
     pub cars: &'a [Car],
+    /// The track.
     pub track: &'a Track,
+    /// What is fixed for the session.
     pub settings: &'a Settings,
-    /// Ticks and seconds since the session began.
+    /// Ticks since the session began.
     pub tick: u64,
+    /// Seconds since the session began.
     pub time: f64,
 }
 

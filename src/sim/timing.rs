@@ -13,20 +13,26 @@ pub struct Timing {
     pub(crate) void_laps: u32,
     /// Whether the car was seen to cross the line on this tick.
     pub has_just_crossed: bool,
+    /// Whether it has taken the flag.
     pub has_finished: bool,
+    /// The clock when its first lap began.
     pub first_crossing: f64,
+    /// The clock when it last crossed the line.
     pub last_crossing: f64,
+    /// The time of its latest lap.
     pub last_lap: f64,
+    /// The time of its quickest lap.
     pub best_lap: f64,
     /// Feet a second from the start of the session to the last crossing.
     pub average_speed: f64,
+    /// The laps that it completed in first place.
     pub laps_led: u32,
     /// Seconds behind the leader at the last crossing or, if negative, laps.
     pub behind_leader: f64,
     /// Miles for each pound of fuel, over the last three laps.
     pub fuel_mileage: f64,
     /// Fuel burnt by each of the last three crossings, latest first.
-    burnt_by_crossing: [f64; 3],
+    pub(super) burnt_by_crossing: [f64; 3],
     /// Set a tick after finishing, from when the car cannot be passed.
     pub(super) is_classified: bool,
 }
@@ -60,8 +66,8 @@ pub(super) struct Flag {
     /// Whether any car has gone on to complete one more lap than the session has.
     pub is_lap_too_many: bool,
     /// The most crossings that any car has made, and when they were first reached.
-    lead_crossings: i32,
-    lead_time: f64,
+    pub(super) lead_crossings: i32,
+    pub(super) lead_time: f64,
 }
 
 impl Flag {

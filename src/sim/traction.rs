@@ -1,14 +1,14 @@
 //! RARS's random numbers.
 
 /// The linear congruential generator that RARS draws traction from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RandomStream {
-    state: u32,
+#[derive(Clone, Debug, Default)]
+pub(super) struct RandomStream {
+    pub(super) state: u32,
 }
 
 impl RandomStream {
     /// The largest value that is drawn.
-    pub const MAX: u32 = 32_767;
+    const MAX: u32 = 32_767;
 
     pub fn new(seed: u32) -> Self {
         let mut stream = Self { state: seed };
@@ -17,7 +17,7 @@ impl RandomStream {
     }
 
     #[inline]
-    pub fn draw(&mut self) -> u32 {
+    fn draw(&mut self) -> u32 {
         self.state = self.state.wrapping_mul(0x015a_4e35).wrapping_add(1);
         (self.state >> 16) & Self::MAX
     }

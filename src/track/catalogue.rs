@@ -32,7 +32,14 @@ const BUILT_IN: &[(&str, &str)] = built_in![
 /// Where a track is kept.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    BuiltIn { name: &'static str, text: &'static str },
+    /// In the program.
+    BuiltIn {
+        /// The name of its file.
+        name: &'static str,
+        /// That file's content.
+        text: &'static str,
+    },
+    /// In this file.
     File(PathBuf),
 }
 
@@ -58,6 +65,7 @@ impl Source {
         lines.peek().is_some() && lines.all(|line| line.starts_with('#'))
     }
 
+    /// Reads the track.
     pub fn load(&self) -> Result<Track, TrackError> {
         match self {
             Self::BuiltIn { name, text } => Track::parse(name, text.as_bytes())
@@ -74,10 +82,12 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
+    /// Looks in these folders in turn, and then among the built-in tracks.
     pub fn new(folders: Vec<PathBuf>) -> Self {
         Self { folders }
     }
 
+    /// The tracks that come with the program.
     pub fn built_in() -> impl Iterator<Item = Source> {
         BUILT_IN.iter().map(|&(name, text)| Source::BuiltIn { name, text })
     }
@@ -92,6 +102,7 @@ impl Catalogue {
         Ok(sources)
     }
 
+    /// [Finds](Self::find) a track and reads it.
     pub fn load(&self, name: impl AsRef<Path>) -> Result<Track, TrackError> {
         self.find(name.as_ref())?.load()
     }

@@ -7,9 +7,13 @@ use super::{Track, outline};
 /// A track's measurements and flaws.
 #[derive(Debug, Serialize)]
 pub struct Report {
+    /// The track's name.
     pub track: String,
+    /// How many straights and arcs it has.
     pub segments: usize,
+    /// From wall to wall.
     pub width_ft: f64,
+    /// Along the centre line.
     pub length_ft: f64,
     /// How far the end of the right wall is from its start.
     pub gap_ft: f64,

@@ -9,25 +9,42 @@ use crate::files::FileError;
 /// A track that cannot be found, read or understood.
 #[derive(Debug, thiserror::Error)]
 pub enum TrackError {
+    /// Its file or folder cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
+    /// It is to be driven, and does not close.
     #[error(transparent)]
     Open(#[from] OpenTrack),
-    #[error("{}: {fault}", path.display())]
-    Bad { path: PathBuf, fault: Fault },
-    #[error("no track is called '{name}'; {}", match nearest {
-        Some(nearest) => format!("did you mean '{nearest}'?"),
-        None => "`chicane track list` shows the tracks, and --tracks DIR adds a folder".into(),
+    /// Its file's content is wrong.
+    #[error("{path}: {fault}")]
+    Bad {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        fault: Fault,
+    },
+    /// No track has the name.
+    #[error("no track is called '{name}'{}", match nearest {
+        Some(nearest) => format!("; did you mean '{nearest}'?"),
+        None => String::new(),
     })]
-    Unknown { name: String, nearest: Option<String> },
-    #[error("{} holds no .trk or .trx file", .0.display())]
+    Unknown {
+        /// The name that was asked for.
+        name: String,
+        /// A track's name that is spelt much like it.
+        nearest: Option<String>,
+    },
+    /// This folder has no tracks.
+    #[error("{0} holds no .trk or .trx file")]
     EmptyFolder(PathBuf),
 }
 
 /// What is wrong with a track's content, and on which line of its file.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub struct Fault {
+    /// From 1, if one line is to blame.
     pub line: Option<usize>,
+    /// What is wrong, in words.
     pub cause: String,
 }
 

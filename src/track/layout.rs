@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{FEET_PER_MILE, Fault, PitLane, Pose};
 
 /// The longest real track has 786 segments and 76 miles.
-pub const MAX_SEGMENTS: usize = 10_000;
-pub const MAX_LENGTH: f64 = 500.0 * FEET_PER_MILE;
+pub(super) const MAX_SEGMENTS: usize = 10_000;
+const MAX_LENGTH: f64 = 500.0 * FEET_PER_MILE;
 const MIN_LENGTH: f64 = 100.0;
 const MAX_WIDTH: f64 = 2000.0;
 const MAX_COORDINATE: f64 = 1e8;
@@ -18,13 +18,17 @@ const MAX_ARC_DEGREES: f64 = 355.0;
 /// A track as its file gives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
+    /// From wall to wall.
     pub width: f64,
     /// Where the right wall starts.
     pub start: Pose,
     /// The part of segment 0 that lies before the finish line.
     pub finish_fraction: f64,
+    /// The cars in a row of the grid.
     pub cars_per_row: usize,
+    /// Where cars stop.
     pub pit: PitLane,
+    /// The segments, in driving order.
     pub shapes: Vec<Shape>,
 }
 
@@ -38,6 +42,7 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// Whether it has no radius.
     pub fn is_straight(self) -> bool {
         self.radius == 0.0
     }

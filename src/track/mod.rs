@@ -10,6 +10,8 @@
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
 
+#![deny(missing_docs)]
+
 mod catalogue;
 mod check;
 mod closure;
@@ -32,15 +34,16 @@ pub use check::Report;
 pub use closure::OpenTrack;
 pub use error::{Fault, TrackError};
 pub use generate::generate;
-pub use layout::{Layout, MAX_LENGTH, MAX_SEGMENTS, Shape};
+pub use layout::{Layout, Shape};
 pub use pit::PitLane;
 pub use segment::{Measure, Pose, Segment};
 
 use crate::files;
 
 /// The largest track file that is read. Real ones have up to 10 kB.
-pub const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
+/// A statute mile.
 pub const FEET_PER_MILE: f64 = 5280.0;
 
 /// A checked layout with its geometry. It is stored as its name and layout.
@@ -95,16 +98,18 @@ impl Track {
         &self.name
     }
 
+    /// The numbers that it was made from.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
+    /// Its straights and arcs, in driving order. The finish line is on the first.
     pub fn segments(&self) -> &[Segment] {
         &self.segments
     }
 
     /// The segment that lies `ahead` segments after the one at `index`.
-    pub fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
+    pub(crate) fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
         &self.segments[(index + ahead) % self.segments.len()]
     }
 
@@ -113,10 +118,12 @@ impl Track {
         self.length
     }
 
+    /// From wall to wall.
     pub fn width(&self) -> f64 {
         self.layout.width
     }
 
+    /// Its pit lane.
     pub fn pit(&self) -> &PitLane {
         &self.layout.pit
     }
@@ -149,6 +156,25 @@ impl Track {
         }
         let segment = &self.segments[index];
         (index, 1.0 - (segment.end_distance - distance) / segment.length.max(f64::MIN_POSITIVE))
+    }
+
+    /// Follows a point that was in segment `from` to the first segment whose end it has not passed,
+    /// and measures it there. It never goes back, or a whole lap on, so a crossing cannot confuse
+    /// it, and an index below `from` means that it has come round through segment 0.
+    #[inline(always)]
+    pub fn follow(&self, from: usize, point: DVec2) -> (usize, Measure) {
+        let mut index = from;
+        loop {
+            let measure = self.segments[index].measure(point);
+            if measure.to_end > 0.0 {
+                return (index, measure);
+            }
+            let next = (index + 1) % self.segments.len();
+            if next == from {
+                return (index, measure);
+            }
+            index = next;
+        }
     }
 
     /// The place at `distance` from the finish line and `to_right` feet from the right wall.

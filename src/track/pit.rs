@@ -9,8 +9,9 @@ pub struct PitLane {
     pub side: f64,
     /// Where a request to stop is taken.
     pub entry: f64,
-    /// The first and last box.
+    /// The first box.
     pub start: f64,
+    /// The end of the boxes.
     pub end: f64,
     /// Where cars turn back towards the road.
     pub exit: f64,
@@ -22,9 +23,9 @@ impl PitLane {
     /// How far past the entry a request is still taken.
     pub const WINDOW: f64 = 100.0;
     /// How far past the exit the driver gets the controls back.
-    pub const MERGE: f64 = 200.0;
+    pub(crate) const MERGE: f64 = 200.0;
     /// How far beyond the wall the lane runs.
-    pub const OFFSET: f64 = 30.0;
+    pub(crate) const OFFSET: f64 = 30.0;
 
     /// Whether a car at `distance` can ask for a stop.
     #[inline]
@@ -33,24 +34,24 @@ impl PitLane {
     }
 
     /// The laps of fuel to allow for getting from a request to the box.
-    pub fn laps_to_box(lap: f64) -> f64 {
+    pub(crate) fn laps_to_box(lap: f64) -> f64 {
         (3000.0 / lap).min(1.0)
     }
 
     /// Measures `distance` from the far side of the lap, so that the lane does not wrap round.
-    pub fn unwrapped(distance: f64, lap: f64) -> f64 {
+    pub(crate) fn unwrapped(distance: f64, lap: f64) -> f64 {
         let past_half = distance - lap / 2.0;
         if past_half < 0.0 { past_half + lap } else { past_half }
     }
 
     /// The [unwrapped](Self::unwrapped) place of the box that lies `fraction` along the lane.
-    pub fn box_place(&self, fraction: f64, lap: f64) -> f64 {
+    pub(crate) fn box_place(&self, fraction: f64, lap: f64) -> f64 {
         let start = self.start + lap * ((lap / 2.0 - self.start) / lap).ceil().max(0.0);
         Self::unwrapped(start + (lap + self.end - start) * fraction, lap)
     }
 
     /// The [unwrapped](Self::unwrapped) place of the exit.
-    pub fn exit_place(&self, lap: f64) -> f64 {
+    pub(crate) fn exit_place(&self, lap: f64) -> f64 {
         self.exit + lap / 2.0
     }
 

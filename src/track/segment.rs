@@ -10,7 +10,9 @@ use super::Shape;
 /// A position and a heading, anticlockwise from the x axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
+    /// In feet.
     pub position: DVec2,
+    /// In radians.
     pub heading: f64,
 }
 
@@ -25,11 +27,13 @@ impl Pose {
 /// A shape in its place on the track.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Segment {
+    /// Its radius and size.
     pub shape: Shape,
     /// 1 for a left turn, −1 for a right turn, 0 for a straight.
     pub turn: f64,
-    /// The ends of the right wall.
+    /// Where the right wall starts.
     pub start: Pose,
+    /// Where the right wall ends.
     pub end: Pose,
     /// The centre of an arc.
     pub centre: DVec2,
@@ -104,6 +108,7 @@ impl Segment {
         segment
     }
 
+    /// Whether it does not turn.
     pub fn is_straight(&self) -> bool {
         self.turn == 0.0
     }
@@ -129,6 +134,12 @@ impl Segment {
             self.centre + direction.perp() * (to_right - self.shape.radius)
         };
         pose
+    }
+
+    /// How far past the finish line a measured point is; negative before it, in segment 0.
+    #[inline(always)]
+    pub(crate) fn distance(&self, measure: &Measure) -> f64 {
+        self.end_distance - measure.to_end * self.scale
     }
 
     /// Measures a point, which may lie beyond the walls or the ends.

@@ -8,7 +8,7 @@ use nom::number::complete::double;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::{Fault, Layout, MAX_SEGMENTS, PitLane, Pose, Shape, layout};
+use super::{Fault, Layout, PitLane, Pose, Shape, layout};
 
 /// A file's angles are in degrees if its first arc is at least this large.
 const DEGREES_FROM: f64 = 5.0;
@@ -57,7 +57,7 @@ pub(super) fn parse(text: &str) -> Result<(Layout, Vec<(Layout, String)>), Fault
     let mut others = Vec::from_iter(angles.in_other_unit(&layout));
     let mut longer = layout.clone();
     let spare_rows = std::iter::from_fn(|| rows.read("", |row| angles.shape(row)).ok());
-    longer.shapes.extend(spare_rows.take(MAX_SEGMENTS));
+    longer.shapes.extend(spare_rows.take(layout::MAX_SEGMENTS));
     let found = longer.shapes.len();
     if found > count {
         let slip = format!(

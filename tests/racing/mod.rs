@@ -9,6 +9,7 @@ mod open_tracks;
 pub mod races;
 mod real_tracks;
 mod rules;
+mod saving;
 mod solver;
 pub mod trace;
 mod track_files;

@@ -10,15 +10,9 @@ use proptest::test_runner::RngSeed;
 
 use crate::racing::races::custom;
 use crate::racing::rules::{steady, tick};
-use crate::scratch::{PROGRAM, Scratch};
+use crate::scratch::Scratch;
 
 const KIDNEY: &str = include_str!("../../tracks/kidney.trk");
-
-fn stderr(scratch: &Scratch, arguments: &str) -> String {
-    let output = scratch.start(PROGRAM, arguments).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stderr).unwrap()
-}
 
 #[test]
 fn every_command_that_drives_refuses_an_open_track_and_check_measures_it() {
@@ -63,7 +57,7 @@ fn the_simulator_refuses_an_open_track_with_the_likely_cause() {
 fn a_lesser_defect_gets_one_line_and_a_sound_track_none() {
     let scratch = Scratch::new();
     scratch.write("gap.trk", KIDNEY.replace("562.718391", "540").replace("2000 2500", "9000 0"));
-    let race = |track| stderr(&scratch, &format!("race {track} -d novice --laps 1 --seed 1"));
+    let race = |track| scratch.notes(&format!("race {track} -d novice --laps 1 --seed 1"));
     let warning = race("gap.trk");
     assert!(warning.starts_with("warning: gap.trk: does not close"), "{warning}");
     assert_eq!((warning.lines().count(), &*race("lemniscate")), (1, ""));
@@ -80,7 +74,7 @@ fn a_placeholder_in_a_folder_is_skipped_but_a_broken_track_is_not() {
         "season all -d novice --laps 1",
         "compare novice novice all --laps 1 --pairs 2",
     ] {
-        assert!(stderr(&scratch, command).contains("skipping random.trk"), "{command}");
+        assert!(scratch.notes(command).contains("skipping random.trk"), "{command}");
     }
     scratch.refuses("bench only -d novice", 1, &["there is no track in this file"]);
     scratch.write("all/lost.trk", "");

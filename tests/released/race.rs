@@ -1,7 +1,7 @@
 //! A released replay, its result and its lap records.
 
 use chicane::meeting::RaceResult;
-use chicane::replay::{self, Extent, Replay, Verdict};
+use chicane::replay::{self, Extent, Replay, Verification};
 
 use crate::replay::races::forge_header;
 use crate::scratch::{Scratch, in_repository};
@@ -16,7 +16,9 @@ fn the_replay_plays_and_verifies_to_its_result() {
     let result: RaceResult = serde_json::from_slice(&released("race.json")).unwrap();
     let replay = Replay::open(&path).unwrap();
     assert_eq!((replay.extent(), replay.ticks()), (Extent::Whole, result.ticks));
-    let Verdict::Genuine(sim) = replay::verify(&path).unwrap().1 else { panic!("not genuine") };
+    let Verification::Genuine(sim) = replay::verify(&path).unwrap().1 else {
+        panic!("not genuine")
+    };
     for car in &result.cars {
         let again = &sim.cars()[car.entry];
         assert_eq!((again.place + 1, again.damage), (car.place, car.damage));

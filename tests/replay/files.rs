@@ -1,20 +1,24 @@
 //! What replay files keep, and what becomes of broken ones.
 
 use std::fs;
+use std::io::Write;
 
 use chicane::meeting::Session;
-use chicane::replay::{self, Extent, Live, Recorder, Replay, State, Verdict};
-use chicane::sim::{Retirement, Settings};
+use chicane::replay::{self, Extent, Live, Recorder, Replay, State, Verification};
+use chicane::sim::{Controls, Retirement, Settings, Situation};
 use chicane::track::Catalogue;
 use chicane::view::race::{Framing, Player};
 use chicane::view::{Canvas, Scene};
+use flate2::write::DeflateEncoder;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::racing::races::Script;
 use crate::replay::races::*;
+use crate::scratch::Scratch;
 
 fn refusal(bytes: &[u8]) -> String {
-    Replay::open(&Scratch::new("bad.replay", bytes).path).err().expect("a refusal").to_string()
+    Replay::read(bytes).err().expect("a refusal").to_string()
 }
 
 #[test]
@@ -87,7 +91,10 @@ fn the_sample_of_version_1_opens_and_verifies() {
     assert_eq!(replay.header().names, ["k1999", "novice"]);
     assert_eq!((replay.header().track.name(), replay.header().seed), ("kidney.trk", Some(1)));
     assert_eq!(replay.laps(0).count(), 1);
-    assert!(matches!(replay::verify(&sample("version-1.replay")).unwrap().1, Verdict::Genuine(_)));
+    assert!(matches!(
+        replay::verify(&sample("version-1.replay")).unwrap().1,
+        Verification::Genuine(_)
+    ));
 }
 
 #[test]
@@ -115,7 +122,7 @@ fn a_file_cut_anywhere_plays_as_far_as_it_goes() {
         if length < starts[2] || length >= bytes.len() {
             continue;
         }
-        let replay = Replay::open(&Scratch::new("cut", &bytes[..length]).path).unwrap();
+        let replay = Replay::read(&bytes[..length]).unwrap();
         assert_eq!(replay.extent(), Extent::CutShort);
         assert_eq!(replay.sample(replay.ticks(), 0), whole.sample(replay.ticks(), 0));
         longest = longest.max(replay.ticks());
@@ -157,6 +164,56 @@ fn other_files_are_refused_with_the_cause() {
 }
 
 #[test]
+fn threads_share_a_replay() {
+    let replay = eventful().replay();
+    let path = |entry| Vec::from_iter((0..replay.ticks()).map(|frame| replay.sample(frame, entry)));
+    let at_once = std::thread::scope(|scope| {
+        [0, 1, 2].map(|entry| scope.spawn(move || path(entry))).map(|thread| thread.join().unwrap())
+    });
+    assert_eq!(at_once, [0, 1, 2].map(path));
+}
+
+#[test]
+fn extreme_values_come_back_exactly() {
+    let extremes = [0, i64::MAX, i64::MIN, -1, 64, 12_345].map(|steps| steps as f64 / 64.0);
+    let race = record("kidney", Settings::race(1, 1), novices(1), |sim| {
+        sim.withdraw(0);
+        let x = extremes[sim.tick() as usize % 6];
+        sim.car_mut(0).position.x = x;
+    });
+    let replay = race.replay();
+    assert!((1..20).all(|at| replay.sample(at, 0).position.x == extremes[at as usize % 6]));
+
+    let requests = [(0.1, 1e300), (f64::MIN_POSITIVE, -7.0), (0.3, 0.0), (-1.0, 1e-9)];
+    let driver = Script(move |situation: &Situation| {
+        let (alpha, vc) = requests[situation.tick as usize % 4];
+        Controls::new(alpha, vc)
+    });
+    let race = record("kidney", Settings::race(1, 1), vec![Box::new(driver)], |_| {});
+    let sim = replay::verify_from(&race.bytes[..]).unwrap().1.result().unwrap().clone();
+    let request = sim.cars()[0].request;
+    assert!(requests.contains(&(request.alpha, request.vc)));
+}
+
+#[test]
+fn a_block_that_unpacks_to_too_much_or_too_little_is_refused() {
+    let zeros = |count| {
+        let mut encoder = DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(&vec![0; count]).and_then(|()| encoder.finish()).unwrap()
+    };
+    // A frame of five cars has 80 numbers, and 80 bytes of requests.
+    let verified = |rows, requests| {
+        let block = (0_u64, 1_usize, Vec::<u8>::new(), zeros(rows), zeros(requests));
+        let forge_block = |bytes: &mut Vec<u8>| *bytes = postcard::to_stdvec(&block).unwrap();
+        replay::verify_from(&forge(&eventful().bytes, 1, forge_block)[..])
+    };
+    assert!(verified(80, 80).is_ok());
+    for (rows, requests) in [(1 << 20, 80), (5, 80), (80, 1 << 20), (80, 5)] {
+        assert!(verified(rows, requests).unwrap_err().to_string().contains("cannot be unpacked"));
+    }
+}
+
+#[test]
 fn forged_blocks_are_refused_or_drawn_without_a_panic() {
     let bytes = fs::read(sample("version-1.replay")).unwrap();
     let (mut random, mut canvas) = (Xoshiro256PlusPlus::seed_from_u64(1), Canvas::new(800, 450));
@@ -166,9 +223,8 @@ fn forged_blocks_are_refused_or_drawn_without_a_panic() {
             let at = random.random_range(0..block.len().min(1200));
             block[at] ^= 1 << random.random_range(0..8);
         });
-        let file = Scratch::new("forged", &forged);
-        drop(replay::verify(&file.path));
-        if let Ok(replay) = Replay::open(&file.path) {
+        drop(replay::verify_from(&forged[..]));
+        if let Ok(replay) = Replay::read(&forged[..]) {
             let mut player = Player::new(replay, random.random_range(0.0..25.0));
             player.framing = if random.random() { Framing::FOLLOW } else { Framing::WHOLE };
             player.draw(&mut canvas);
@@ -180,22 +236,24 @@ fn forged_blocks_are_refused_or_drawn_without_a_panic() {
 
 #[test]
 fn only_a_whole_race_replaces_an_older_file() {
-    let file = Scratch::new("race.replay", b"older");
+    let here = Scratch::empty();
+    here.write("race.replay", "older");
+    let path = here.path("race.replay");
     let run = |ticks| {
         let (track, mut drivers) = (Catalogue::default().load("kidney").unwrap(), novices(1));
         let mut session = Session::new(track.into(), Settings::race(1, 1), &mut drivers).unwrap();
-        let mut recorder = Recorder::create(&file.path, session.sim(), &["a"], 0).unwrap();
+        let mut recorder = Recorder::create(&path, session.sim(), &["a"], 0).unwrap();
         while !session.is_over() && session.sim().tick() < ticks {
             session.step();
             recorder.record(session.sim()).unwrap();
         }
-        assert_eq!(fs::read(&file.path).unwrap(), b"older");
+        assert_eq!(fs::read(&path).unwrap(), b"older");
         recorder.finish().unwrap()
     };
     let (first, second) = (run(100), run(300));
     assert!(first.ends_with("race.replay.partial") && second.ends_with("race.replay.2.partial"));
     assert_eq!([first, second].map(|path| Replay::open(&path).unwrap().ticks()), [100, 300]);
     run(u64::MAX);
-    assert_eq!(Replay::open(&file.path).unwrap().extent(), Extent::Whole);
-    assert_eq!(fs::read_dir(file.folder.path()).unwrap().count(), 3);
+    assert_eq!(Replay::open(&path).unwrap().extent(), Extent::Whole);
+    assert_eq!(here.files("").len(), 3);
 }

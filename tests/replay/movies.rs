@@ -9,7 +9,8 @@ use chicane::track::Catalogue;
 use glam::dvec2;
 
 use crate::racing::trace::{self, Row};
-use crate::replay::races::{Scratch, eventful, sample};
+use crate::replay::races::{eventful, sample};
+use crate::scratch::Scratch;
 
 const CARS: usize = 6;
 
@@ -49,9 +50,10 @@ fn the_same_race_gives_the_bytes_of_the_original() {
         sim.advance();
         movie.record(&sim);
     }
-    let out = Scratch::new("ours.xy", b"");
-    movie.save(&out.path).unwrap();
-    for (ours, theirs) in Movie::paths(&out.path).iter().zip(Movie::paths(&sample("pack"))) {
+    let here = Scratch::empty();
+    movie.save(&here.path("ours")).unwrap();
+    for (ours, theirs) in Movie::paths(&here.path("ours")).iter().zip(Movie::paths(&sample("pack")))
+    {
         assert_eq!(fs::read(ours).unwrap(), fs::read(theirs).unwrap());
     }
 }
@@ -79,9 +81,9 @@ fn the_original_plays_where_its_cars_were() {
 
 #[test]
 fn an_exported_replay_plays_as_the_replay_does() {
-    let (replay, out) = (eventful().replay(), Scratch::new("out.xy", b""));
-    Movie::from_replay(&replay).save(&out.path).unwrap();
-    let movie = played(&out.path);
+    let (replay, here) = (eventful().replay(), Scratch::empty());
+    Movie::from_replay(&replay).save(&here.path("out.xy")).unwrap();
+    let movie = played(&here.path("out.xy"));
     assert_eq!(movie.header().names[2], "car_2");
     for frame in (9..=movie.ticks()).step_by(9) {
         let [ours, theirs] = [&replay, &movie].map(|replay| replay.sample(frame, 0));
@@ -94,7 +96,9 @@ fn an_exported_replay_plays_as_the_replay_does() {
 #[test]
 fn a_movie_that_is_cut_short_or_lacks_its_angles_still_plays() {
     let bytes = fs::read(sample("pack.xy")).unwrap();
-    let replay = played(&Scratch::new("cut.xy", &bytes[..601]).path);
+    let here = Scratch::empty();
+    here.write("cut.xy", &bytes[..601]);
+    let replay = played(&here.path("cut.xy"));
     assert_eq!(replay.extent(), Extent::CutShort);
     assert!(replay.ticks() > 300 && replay.sample(20, 0).heading.abs() < 0.1);
 }
@@ -109,8 +113,10 @@ fn other_files_are_refused_with_their_line() {
         (b"1 kidney.trk\na 1 2\n0 \n\x03ab", "cut short before its first frame"),
         (b"1 kidney.trk\na 1 2\n0 \n\x09abcd", "neither practice nor race"),
     ];
+    let here = Scratch::empty();
     for (bytes, cause) in cases {
-        let error = Movie::open(&Scratch::new("bad.xy", bytes).path).unwrap_err().to_string();
+        here.write("bad.xy", bytes);
+        let error = Movie::open(&here.path("bad.xy")).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

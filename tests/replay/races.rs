@@ -1,6 +1,6 @@
 //! Races to record, and files to keep them in.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use chicane::driver::{Driver, Failure, Novice};
@@ -8,29 +8,15 @@ use chicane::meeting::{RaceResult, Session};
 use chicane::replay::{Recorder, Replay};
 use chicane::sim::{Controls, Settings, Simulator, Situation};
 use chicane::track::Catalogue;
-use tempfile::TempDir;
+
+use crate::scratch::{Scratch, in_repository};
 
 /// The entry whose controls become NaN, and the one that gives up, in [`eventful`].
 pub const GARBLED: usize = 3;
 pub const QUITTER: usize = 4;
 
-/// A folder with a file in it.
-pub struct Scratch {
-    pub folder: TempDir,
-    pub path: PathBuf,
-}
-
-impl Scratch {
-    pub fn new(name: &str, bytes: &[u8]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join(name);
-        std::fs::write(&path, bytes).unwrap();
-        Self { folder, path }
-    }
-}
-
 pub fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/replay/samples").join(name)
+    in_repository("tests/replay/samples").join(name)
 }
 
 pub struct Race {
@@ -39,12 +25,8 @@ pub struct Race {
 }
 
 impl Race {
-    pub fn file(&self) -> Scratch {
-        Scratch::new("race.replay", &self.bytes)
-    }
-
     pub fn replay(&self) -> Replay {
-        Replay::open(&self.file().path).unwrap()
+        Replay::read(&self.bytes[..]).unwrap()
     }
 }
 
@@ -58,8 +40,9 @@ pub fn record(
     let names: Vec<_> = (0..drivers.len()).map(|entry| format!("car {entry}")).collect();
     let track = Catalogue::default().load(track).unwrap().into();
     let mut session = Session::new(track, settings, &mut drivers).unwrap();
-    let file = Scratch::new("race.replay", b"");
-    let mut recorder = Recorder::create(&file.path, session.sim(), &names, 7).unwrap();
+    let here = Scratch::empty();
+    let mut recorder =
+        Recorder::create(&here.path("race.replay"), session.sim(), &names, 7).unwrap();
     while !session.is_over() {
         session.step();
         meddle(session.sim_mut());

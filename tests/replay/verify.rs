@@ -1,19 +1,21 @@
 //! Running recorded races again.
 
-use chicane::replay::{self, Verdict};
+use chicane::replay::{self, Verification};
 use chicane::sim::{Settings, Simulator, Stage};
 
 use crate::replay::races::*;
 
-fn verdict(bytes: &[u8]) -> Verdict {
-    replay::verify(&Scratch::new("race.replay", bytes).path).unwrap().1
+fn verdict(bytes: &[u8]) -> Verification {
+    replay::verify_from(bytes).unwrap().1
 }
 
 #[test]
 fn a_race_with_stops_and_failed_drivers_is_genuine() {
     let race = eventful();
     assert!(race.result.cars.iter().any(|car| car.pit_stops > 0));
-    let Verdict::Genuine(sim) = verdict(&race.bytes) else { panic!("{}", verdict(&race.bytes)) };
+    let Verification::Genuine(sim) = verdict(&race.bytes) else {
+        panic!("{}", verdict(&race.bytes))
+    };
     assert_eq!(sim.tick(), race.result.ticks);
     assert!(sim.order().iter().eq(race.result.cars.iter().map(|car| &car.entry)));
 }
@@ -22,7 +24,7 @@ fn a_race_with_stops_and_failed_drivers_is_genuine() {
 fn qualifying_with_absent_cars_is_genuine() {
     let settings = Settings { stage: Stage::Qualifying, grid: vec![1], ..Settings::race(3, 2) };
     let race = record("hook", settings, novices(3), |_| {});
-    assert!(matches!(verdict(&race.bytes), Verdict::Genuine(_)));
+    assert!(matches!(verdict(&race.bytes), Verification::Genuine(_)));
     let replay = race.replay();
     assert!(replay.trace(replay.best_lap(1, f64::MAX).unwrap()).len() > 200);
 }
@@ -60,15 +62,15 @@ fn a_forged_lap_time_is_found() {
 fn forged_settings_are_found() {
     let bytes = &eventful().bytes;
     let seed = forge_header(bytes, r#""traction_seed":7"#, r#""traction_seed":8"#);
-    assert!(matches!(verdict(&seed), Verdict::Differs { tick: Some(0..5), .. }));
+    assert!(matches!(verdict(&seed), Verification::Differs { tick: Some(0..5), .. }));
     let grid = forge_header(bytes, "[0,1,2,3,4]", "[1,0,2,3,4]");
-    assert!(matches!(verdict(&grid), Verdict::Differs { tick: None, entry: 0, .. }));
+    assert!(matches!(verdict(&grid), Verification::Differs { tick: None, entry: 0, .. }));
 }
 
 #[test]
 fn a_file_that_is_cut_short_fails_even_by_one_byte() {
     let bytes = &eventful().bytes;
     for length in [bytes.len() / 2, bytes.len() - 1] {
-        assert!(matches!(verdict(&bytes[..length]), Verdict::CutShort { ticks: 256.. }));
+        assert!(matches!(verdict(&bytes[..length]), Verification::CutShort { ticks: 256.. }));
     }
 }

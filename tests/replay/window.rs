@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use chicane::replay::{self, Verdict};
+use chicane::replay::{self, Verification};
 use chicane::view::race::Player;
 use chicane::view::{Canvas, Input, Key, Scene};
 use glam::dvec2;
@@ -146,7 +146,10 @@ fn a_watched_race_moves_waits_while_paused_and_finishes_when_closed() {
     assert!(desktop.program.0.try_wait().unwrap().is_none());
     desktop.send("key Escape");
     assert!(desktop.program.output().contains("30 laps"));
-    assert!(matches!(replay::verify(&here.path("live.replay")).unwrap().1, Verdict::Genuine(_)));
+    assert!(matches!(
+        replay::verify(&here.path("live.replay")).unwrap().1,
+        Verification::Genuine(_)
+    ));
 }
 
 /// Weston runs as a window on the X server, where it draws no title bars for its clients.

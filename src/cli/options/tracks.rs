@@ -1,6 +1,5 @@
 //! Where tracks are looked for.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -34,19 +33,19 @@ impl Tracks {
     }
 
     /// A track to drive on.
-    pub fn load(&self, name: &Path) -> Result<Arc<Track>, TrackError> {
-        Self::admit(self.catalogue().load(name)?)
+    pub fn load(&self, name: &Path) -> anyhow::Result<Arc<Track>> {
+        Self::admit(self.catalogue().load(name))
     }
 
     /// Each named track to drive on, or the reason why it cannot be had. A folder means all its
     /// tracks, and no name at all means the built-in ones.
-    pub fn load_each(&self, names: &[PathBuf]) -> Vec<Result<Arc<Track>, TrackError>> {
+    pub fn load_each(&self, names: &[PathBuf]) -> Vec<anyhow::Result<Arc<Track>>> {
         if names.is_empty() {
-            return Catalogue::built_in().map(|source| source.load().map(Arc::new)).collect();
+            return Catalogue::built_in().map(|source| Ok(Arc::new(source.load()?))).collect();
         }
         let load_all = |name: &PathBuf| match self.find_all(name) {
-            Ok(sources) => sources.iter().map(|source| Self::admit(source.load()?)).collect(),
-            Err(error) => vec![Err(error)],
+            Ok(sources) => sources.iter().map(|source| Self::admit(source.load())).collect(),
+            Err(error) => vec![Err(Self::explain(error))],
         };
         names.iter().flat_map(load_all).collect()
     }
@@ -65,7 +64,8 @@ impl Tracks {
     }
 
     /// Refuses a track that cannot be driven, and gives a lesser defect one line.
-    pub fn admit(track: Track) -> Result<Arc<Track>, TrackError> {
+    pub fn admit(loaded: Result<Track, TrackError>) -> anyhow::Result<Arc<Track>> {
+        let track = loaded.map_err(Self::explain)?;
         track.check_closed()?;
         if let [defect, others @ ..] = &Vec::from_iter(track.defects())[..] {
             let more = if others.is_empty() { "" } else { "; `chicane track check` lists more" };
@@ -74,9 +74,19 @@ impl Tracks {
         Ok(Arc::new(track))
     }
 
+    /// Adds what to do about a name that is like no track's.
+    pub fn explain(error: TrackError) -> anyhow::Error {
+        match error {
+            TrackError::Unknown { nearest: None, .. } => anyhow::anyhow!(
+                "{error}; `chicane track list` shows the tracks, and --tracks DIR adds a folder"
+            ),
+            error => error.into(),
+        }
+    }
+
     /// All the tracks, or an error that names every one that cannot be had.
     pub fn all_or_none(
-        loaded: impl IntoIterator<Item = Result<Arc<Track>, impl Display>>,
+        loaded: impl IntoIterator<Item = anyhow::Result<Arc<Track>>>,
     ) -> anyhow::Result<Vec<Arc<Track>>> {
         let (mut tracks, mut failures) = (Vec::new(), Vec::new());
         for track in loaded {

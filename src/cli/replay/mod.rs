@@ -15,7 +15,7 @@ use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
 use super::result_table::clock;
 use super::{UsageError, interrupt, output};
-use crate::replay::{self, Extent, Movie, Replay};
+use crate::replay::{self, Extent, Movie, ReadError, Replay, ReplayError};
 use crate::sim::Status;
 use crate::track::Catalogue;
 use crate::view::race::Player;
@@ -116,7 +116,7 @@ fn open(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Res
     } else if track.is_some() {
         bail!(UsageError("--track is for RARS movies; a replay holds its own track".into()));
     } else {
-        Replay::open(path)?
+        Replay::open(path).map_err(explain)?
     };
     if replay.extent() == Extent::CutShort {
         let end = replay.duration();
@@ -128,6 +128,15 @@ fn open(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Res
     Ok(replay)
 }
 
+fn explain(error: ReplayError) -> anyhow::Error {
+    match error {
+        ReplayError::Bad { cause: ReadError::Foreign, .. } => {
+            anyhow!("{error}; `chicane race --record FILE` makes one")
+        }
+        error => error.into(),
+    }
+}
+
 fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Result<Replay> {
     let movie = Movie::open(path)?;
     if !movie.has_headings() {
@@ -137,7 +146,7 @@ fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyho
     // The folder in the name, if any, was on the machine that made the movie.
     let name = movie.track.rsplit(['/', '\\']).next().unwrap_or_default();
     let track = match track {
-        Some(track) => catalogue.load(track)?,
+        Some(track) => catalogue.load(track).map_err(Tracks::explain)?,
         None => {
             let beside = std::path::absolute(path)?.with_file_name(name);
             let source = catalogue.find(&beside).or_else(|_| catalogue.find(Path::new(name)));
@@ -156,7 +165,7 @@ fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyho
 /// Tells the result that the controls lead to, or fails with the verdict.
 fn verify(path: &Path) -> anyhow::Result<String> {
     ensure!(!Movie::is_named(path), "a RARS movie holds no controls, so it cannot be verified");
-    let (header, verdict) = replay::verify(path)?;
+    let (header, verdict) = replay::verify(path).map_err(explain)?;
     let Some(sim) = verdict.result() else { bail!("{}: {verdict}", path.display()) };
     let labels = header.labels();
     let row = |&entry: &usize| {

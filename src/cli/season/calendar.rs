@@ -17,7 +17,7 @@ pub fn load(names: &[PathBuf], tracks: &Tracks, seed: u64) -> anyhow::Result<Vec
             for listed in list::read(&path)? {
                 loaded.push(match list::is_random(listed.as_ref()) {
                     true => Ok(list::random_track(seed, loaded.len())),
-                    false => list::load(&path, &listed, &catalogue).and_then(Tracks::admit),
+                    false => Tracks::admit(list::load(&path, &listed, &catalogue)),
                 });
             }
         } else if list::is_random(name) {

@@ -18,13 +18,16 @@ const TICKS_PER_SAMPLE: u64 = 9;
 const SAMPLES_PER_KEY: usize = 10;
 const STEPS_PER_RADIAN: f64 = 256.0 / std::f64::consts::TAU;
 
+/// The content of a movie's two files.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Movie {
     /// The track's file name. The track itself is not in the movie.
     pub track: String,
+    /// By entry.
     pub cars: Vec<MovieCar>,
     /// The entry in each slot.
     pub grid: Vec<usize>,
+    /// Practice or race.
     pub stage: Stage,
     positions: Vec<u8>,
     angles: Vec<u8>,
@@ -33,11 +36,14 @@ pub struct Movie {
     is_in_range: bool,
 }
 
+/// How a movie shows a car.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MovieCar {
+    /// Its driver.
     pub name: String,
-    /// EGA colour numbers, from 0 to 15.
+    /// An EGA colour number, from 0 to 15.
     pub nose_colour: u8,
+    /// Another.
     pub tail_colour: u8,
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Movie, MovieCar};
 use crate::files;
-use crate::replay::{Defect, ReplayError};
+use crate::replay::{ReadError, ReplayError};
 use crate::sim::{MAX_CARS, Stage};
 
 /// 32 cars over 500 miles take under 4 MiB.
@@ -17,7 +17,7 @@ impl Movie {
     pub fn open(name: &Path) -> Result<Self, ReplayError> {
         let [xy, ang] = Self::paths(name);
         let bytes = files::read_limited(&xy, MAX_FILE_BYTES)?;
-        let mut movie = parse(&bytes).map_err(|cause| Defect::Movie(cause).of(&xy))?;
+        let mut movie = parse(&bytes).map_err(|cause| ReadError::Movie(cause).of(&xy))?;
         movie.angles = match files::read_limited(&ang, MAX_FILE_BYTES) {
             Err(error) if error.cause.kind() == ErrorKind::NotFound => Vec::new(),
             read => read?,
@@ -25,6 +25,7 @@ impl Movie {
         Ok(movie)
     }
 
+    /// Whether it has its `.ang` file.
     pub fn has_headings(&self) -> bool {
         !self.angles.is_empty()
     }

@@ -13,7 +13,7 @@ use crate::sim::{Car, Simulator, Stage};
 /// The EGA colours that show on a grey road, in about the order of the viewer's own.
 const COLOURS: [u8; 12] = [12, 9, 14, 10, 13, 6, 11, 5, 15, 2, 1, 4];
 
-struct Shot {
+struct CarPose {
     position: DVec2,
     heading: f64,
     is_out: bool,
@@ -27,23 +27,24 @@ impl Movie {
 
     /// Takes in the tick that has just been run. Call it after every one.
     pub fn record(&mut self, sim: &Simulator) {
-        let shot = |car: &Car| {
+        let pose = |car: &Car| {
             let body = car.body_direction();
             let heading = libm::atan2(body.y, body.x);
-            Shot { position: car.movie_position, heading, is_out: !car.is_running() }
+            CarPose { position: car.movie_position, heading, is_out: !car.is_running() }
         };
-        self.add(sim.tick(), sim.cars().iter().map(shot));
+        self.add(sim.tick(), sim.cars().iter().map(pose));
     }
 
+    /// The movie of a recorded session.
     pub fn from_replay(replay: &Replay) -> Self {
         let mut movie = Self::empty(replay.header());
         for frame in 1..=replay.ticks() {
-            let shot = |entry| {
+            let pose = |entry| {
                 let sample = replay.sample(frame, entry);
                 let is_out = !matches!(sample.state, State::Running | State::Pitting);
-                Shot { position: sample.position, heading: sample.heading, is_out }
+                CarPose { position: sample.position, heading: sample.heading, is_out }
             };
-            movie.add(frame, (0..replay.cars()).map(shot));
+            movie.add(frame, (0..replay.cars()).map(pose));
         }
         movie
     }
@@ -87,21 +88,21 @@ impl Movie {
     }
 
     /// Samples the cars as they are after `ticks`, if a sample is due.
-    fn add(&mut self, ticks: u64, shots: impl Iterator<Item = Shot>) {
+    fn add(&mut self, ticks: u64, poses: impl Iterator<Item = CarPose>) {
         let has_angles = ticks % TICKS_PER_SAMPLE == 1;
         let has_positions = ticks == 1 || ticks.is_multiple_of(TICKS_PER_SAMPLE);
         if !has_angles && !has_positions {
             return;
         }
         let is_key = ((ticks / TICKS_PER_SAMPLE) as usize).is_multiple_of(SAMPLES_PER_KEY);
-        for (shot, last) in shots.zip(&mut self.last_sample) {
+        for (pose, last) in poses.zip(&mut self.last_sample) {
             if has_angles {
-                self.angles.push((shot.heading * STEPS_PER_RADIAN).round() as i64 as u8);
+                self.angles.push((pose.heading * STEPS_PER_RADIAN).round() as i64 as u8);
             }
             if has_positions {
-                let change = shot.position - std::mem::replace(last, shot.position);
-                let change = if shot.is_out { DVec2::ZERO } else { change };
-                let place = shot.position.round();
+                let change = pose.position - std::mem::replace(last, pose.position);
+                let change = if pose.is_out { DVec2::ZERO } else { change };
+                let place = pose.position.round();
                 self.is_in_range &= place.abs().max_element() <= i16::MAX.into();
                 if is_key {
                     self.positions

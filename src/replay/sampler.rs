@@ -26,7 +26,7 @@ pub(super) enum EventKind {
 }
 
 /// Watches one session, and must be shown it on the grid and after every tick.
-pub(super) struct Observer {
+pub(super) struct Sampler {
     odometers: Vec<Odometer>,
     front: Front,
     /// The latest frame, and what led to it.
@@ -35,18 +35,18 @@ pub(super) struct Observer {
     crossings: Vec<i32>,
 }
 
-impl Observer {
+impl Sampler {
     pub fn new(sim: &Simulator) -> Self {
         let odometer = |car: &Car| Odometer::new(sim.track(), car.road.segment, car.position);
-        let mut observer = Self {
+        let mut sampler = Self {
             odometers: sim.cars().iter().map(odometer).collect(),
             front: Front::default(),
             samples: vec![Sample::default(); sim.cars().len()],
             events: Vec::new(),
             crossings: sim.cars().iter().map(|car| car.timing.laps_done).collect(),
         };
-        observer.observe(sim);
-        observer
+        sampler.observe(sim);
+        sampler
     }
 
     pub fn observe(&mut self, sim: &Simulator) {
@@ -126,15 +126,15 @@ fn sample(car: &Car, surface: Surface) -> Sample {
 }
 
 /// Makes a [`Replay`] grow with a session that is being run.
-pub struct Live(Observer);
+pub struct Live(Sampler);
 
 impl Live {
     /// Starts with the session on its grid.
     pub fn start(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> (Self, Replay) {
-        let observer = Observer::new(sim);
+        let sampler = Sampler::new(sim);
         let mut replay = Replay::new(Header::new(sim, names, seed), Extent::Growing);
-        replay.push(&observer.samples);
-        (Self(observer), replay)
+        replay.push(&sampler.samples);
+        (Self(sampler), replay)
     }
 
     /// Adds the tick that has just been run.
