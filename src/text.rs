@@ -1,4 +1,6 @@
-//! Keeping users' text as text, wherever it is shown.
+//! Text for people: times, counts, and users' names kept as text wherever they are shown.
+
+#![deny(missing_docs)]
 
 use std::borrow::Cow;
 
@@ -45,20 +47,25 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, name)| name)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Such as "1 lap" and "2 laps".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
 
-    #[test]
-    fn names_stay_text() {
-        assert_eq!(printable("é\x1b[2J"), "é\\u{1b}[2J");
-        assert_eq!(spreadsheet_cell("=1+1"), "'=1+1");
-        assert_eq!(spreadsheet_cell("spa"), "spa");
-    }
+/// Seconds as a stopwatch shows them, to a thousandth.
+pub fn clock(seconds: f64) -> String {
+    clock_to(seconds, 3)
+}
 
-    #[test]
-    fn only_a_close_name_is_suggested() {
-        assert_eq!(nearest("KIDNY", ["hook", "kidney"]), Some("kidney"));
-        assert_eq!(nearest("zzz", ["hook", "kidney"]), None);
+/// Seconds as a stopwatch shows them, to so many `decimals`.
+pub fn clock_to(seconds: f64, decimals: usize) -> String {
+    let steps = 10f64.powi(decimals as i32);
+    let seconds = (seconds.max(0.0) * steps).round() / steps;
+    let (minutes, seconds) = ((seconds / 60.0) as u64, seconds % 60.0);
+    let width = if decimals > 0 { decimals + 3 } else { 2 };
+    match minutes {
+        0 => format!("{seconds:.decimals$}"),
+        1..60 => format!("{minutes}:{seconds:0width$.decimals$}"),
+        _ => format!("{}:{:02}:{seconds:0width$.decimals$}", minutes / 60, minutes % 60),
     }
 }

@@ -32,6 +32,7 @@ impl<W: Write> GifWriter<W> {
         Ok(Self { encoder, size, delay: 100 / frames_per_second.clamp(1, 50), previous })
     }
 
+    /// Adds a frame, which must have the size of the first.
     pub fn add(&mut self, canvas: &Canvas) -> io::Result<()> {
         assert_eq!(canvas.pixels().len(), self.previous.len(), "frames have one size");
         let pairs = || canvas.pixels().iter().zip(&self.previous);
@@ -90,32 +91,4 @@ fn quantise(pixels: &[Pixel]) -> (Vec<u8>, HashMap<Pixel, u8>) {
         palette,
         counts.iter().zip(nearest).map(|((colour, _), (_, index))| (*colour, index)).collect(),
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::view::{Area, theme};
-
-    #[test]
-    fn decoded_frames_add_up_to_the_canvas() {
-        let mut canvas = Canvas::new(40, 20);
-        let mut writer = GifWriter::new(Vec::new(), &canvas, 25).unwrap();
-        for left in [0.0, 0.0, 15.0] {
-            canvas.clear(theme::PANEL);
-            canvas.rectangle(Area::new(left, 5.0, 10.0, 10.0), theme::ACCENT);
-            writer.add(&canvas).unwrap();
-        }
-        let bytes = writer.finish().unwrap();
-
-        let mut options = gif::DecodeOptions::new();
-        options.set_color_output(gif::ColorOutput::RGBA);
-        let mut screen = vec![[0; 4]; 800];
-        for frame in options.read_info(&bytes[..]).unwrap() {
-            let frame = frame.unwrap();
-            let pixels = screen.iter_mut().zip(frame.buffer.as_chunks::<4>().0);
-            pixels.filter(|(_, new)| new[3] > 0).for_each(|(old, new)| *old = *new);
-        }
-        assert_eq!(screen, canvas.pixels());
-    }
 }

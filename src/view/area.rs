@@ -5,11 +5,14 @@ use glam::{DVec2, dvec2};
 /// An upright rectangle. On a canvas its unit is the pixel, and y grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Area {
+    /// The top left corner, on a canvas.
     pub min: DVec2,
+    /// The opposite corner.
     pub max: DVec2,
 }
 
 impl Area {
+    /// An area by its corner and its size.
     pub fn new(left: f64, top: f64, width: f64, height: f64) -> Self {
         let min = dvec2(left, top);
         Self { min, max: min + dvec2(width, height).max(DVec2::ZERO) }
@@ -22,18 +25,22 @@ impl Area {
         points.into_iter().fold(empty, grow)
     }
 
+    /// The width and the height.
     pub fn size(self) -> DVec2 {
         self.max - self.min
     }
 
+    /// Its extent along x.
     pub fn width(self) -> f64 {
         self.size().x
     }
 
+    /// Its extent along y.
     pub fn height(self) -> f64 {
         self.size().y
     }
 
+    /// Its middle.
     pub fn centre(self) -> DVec2 {
         self.min.midpoint(self.max)
     }
@@ -61,11 +68,12 @@ impl Area {
         (Self { max: self.max.with_y(y), ..self }, Self { min: self.min.with_y(y), ..self })
     }
 
+    /// Whether the point is in it.
     pub fn contains(self, point: DVec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
-    pub fn overlaps(self, other: Self) -> bool {
+    pub(crate) fn overlaps(self, other: Self) -> bool {
         self.min.cmplt(other.max).all() && other.min.cmplt(self.max).all()
     }
 }

@@ -30,14 +30,17 @@ impl Canvas {
         canvas
     }
 
+    /// In pixels.
     pub fn width(&self) -> u32 {
         self.pixmap.width()
     }
 
+    /// In pixels.
     pub fn height(&self) -> u32 {
         self.pixmap.height()
     }
 
+    /// All of the canvas.
     pub fn area(&self) -> Area {
         Area::new(0.0, 0.0, self.width().into(), self.height().into())
     }
@@ -66,6 +69,7 @@ impl Canvas {
         self.pixmap.encode_png().expect("encoding into memory cannot fail")
     }
 
+    /// Paints every pixel.
     pub fn clear(&mut self, colour: Colour) {
         self.pixmap.data_mut().as_chunks_mut().0.fill(opaque(colour));
     }
@@ -81,7 +85,7 @@ impl Canvas {
         }
     }
 
-    pub fn rounded_rectangle(&mut self, area: Area, radius: f64, colour: Colour) {
+    pub(crate) fn rounded_rectangle(&mut self, area: Area, radius: f64, colour: Colour) {
         let radius = radius.min(area.size().min_element() / 2.0);
         let centres = Area { min: area.min.round(), max: area.max.round() }.inset(radius);
         let corners = [(1.0, 1.0), (0.0, 1.0), (0.0, 0.0), (1.0, 0.0)].into_iter().zip(0..);
@@ -92,7 +96,7 @@ impl Canvas {
         self.polygon(outline, colour);
     }
 
-    pub fn polygon(&mut self, corners: impl IntoIterator<Item = DVec2>, colour: Colour) {
+    pub(crate) fn polygon(&mut self, corners: impl IntoIterator<Item = DVec2>, colour: Colour) {
         self.polygons([corners], colour);
     }
 
@@ -106,13 +110,13 @@ impl Canvas {
         self.raster.paint(colour, self.pixmap.data_mut().as_chunks_mut().0);
     }
 
-    pub fn disc(&mut self, centre: DVec2, radius: f64, colour: Colour) {
+    pub(crate) fn disc(&mut self, centre: DVec2, radius: f64, colour: Colour) {
         let corners = (10.0 * radius.max(1.0).sqrt()).min(1000.0) as u32;
         let spoke = |corner| DVec2::from_angle(TAU * f64::from(corner) / f64::from(corners));
         self.polygon((0..corners).map(|corner| centre + radius * spoke(corner)), colour);
     }
 
-    pub fn circle(&mut self, centre: DVec2, radius: f64, width: f64, colour: Colour) {
+    pub(crate) fn circle(&mut self, centre: DVec2, radius: f64, width: f64, colour: Colour) {
         let mut path = PathBuilder::new();
         path.push_circle(centre.x as f32, centre.y as f32, radius as f32);
         self.stroke(path, width, colour);
@@ -126,7 +130,7 @@ impl Canvas {
     }
 
     /// Colours each pixel of `area` by its place there, from (0, 0) at the top left to (1, 1).
-    pub fn shade(&mut self, area: Area, mut colour_at: impl FnMut(DVec2) -> Colour) {
+    pub(crate) fn shade(&mut self, area: Area, mut colour_at: impl FnMut(DVec2) -> Colour) {
         let (min, max) = (area.min.round(), area.max.round());
         let width = self.pixmap.width() as usize;
         let rows = self.pixmap.data_mut().as_chunks_mut().0.chunks_mut(width);
@@ -139,7 +143,7 @@ impl Canvas {
     }
 
     /// Copies all of `other` here, with its top left at the whole pixel `corner`.
-    pub fn paste(&mut self, other: &Self, corner: DVec2) {
+    pub(crate) fn paste(&mut self, other: &Self, corner: DVec2) {
         let (width, other_width) = (self.width() as usize, other.width() as usize);
         let ([left, top], [cut_left, cut_top]) =
             [corner, -corner].map(|at| [at.x as usize, at.y as usize]).into();

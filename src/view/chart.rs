@@ -9,22 +9,30 @@ const LEGEND_ROW: f64 = 20.0;
 /// Lines over two numbered axes, with a title and a legend.
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
+    /// Above the plot.
     pub title: String,
+    /// Below the plot.
     pub x_label: String,
+    /// Beside the plot.
     pub y_label: String,
+    /// The lines. Later ones are drawn on top.
     pub series: Vec<Series>,
     /// The ends of each axis. By default they fit the data.
     pub x_range: Option<(f64, f64)>,
+    /// The same for y.
     pub y_range: Option<(f64, f64)>,
 }
 
 /// One line. If its name is empty, the legend leaves it out.
 #[derive(Clone, Debug)]
 pub struct Series {
+    /// In the legend, unless it is empty.
     pub name: String,
+    /// Of the line.
     pub colour: Colour,
     /// In pixels.
     pub width: f64,
+    /// The values, in order.
     pub points: Vec<DVec2>,
 }
 
@@ -33,10 +41,12 @@ pub struct Series {
 pub struct Plot {
     /// The pixels between the axes, and the values that they span.
     pub area: Area,
+    /// The values that the area spans.
     pub values: Area,
 }
 
 impl Series {
+    /// A line through the points.
     pub fn new(
         name: impl Into<String>,
         colour: Colour,
@@ -62,11 +72,13 @@ impl Plot {
 }
 
 impl Chart {
+    /// A chart with no series yet.
     pub fn new(title: impl Into<String>, x_label: &str, y_label: &str) -> Self {
         let (x_label, y_label) = (x_label.to_owned(), y_label.to_owned());
         Self { title: title.into(), x_label, y_label, ..Self::default() }
     }
 
+    /// Adds a series.
     pub fn with(mut self, series: Series) -> Self {
         self.series.push(series);
         self
@@ -154,7 +166,7 @@ fn draw_axes(plot: Plot, canvas: &mut Canvas) {
 }
 
 /// Round numbers along an axis: the multiples of 1, 2 or 5 times a power of ten.
-pub(super) struct Ticks {
+pub struct Ticks {
     low: f64,
     high: f64,
     step: f64,
@@ -169,12 +181,14 @@ impl Ticks {
         Self { low, high, step: step * power }
     }
 
+    /// The ticks, from low to high.
     pub fn values(&self) -> impl Iterator<Item = f64> + use<> {
         let Self { low, high, step } = *self;
         let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
         multiples.take(200).map(move |multiple| multiple as f64 * step)
     }
 
+    /// The text for a tick.
     pub fn label(&self, value: f64) -> String {
         let (unit, suffix) = match self.low.abs().max(self.high.abs()) {
             _ if value == 0.0 => return "0".into(),
@@ -185,30 +199,5 @@ impl Ticks {
         };
         let decimals = (-(self.step / unit).log10() - 1e-9).ceil().max(0.0) as usize;
         format!("{:.decimals$}{suffix}", value / unit).replace('-', "−")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ticks_are_round_numbers() {
-        let labels = |low, high| {
-            let ticks = Ticks::between(low, high, 5.0);
-            ticks.values().map(|value| ticks.label(value)).collect::<Vec<_>>().join(" ")
-        };
-        assert_eq!(labels(-0.13, 0.3), "−0.1 0 0.1 0.2 0.3");
-        assert_eq!(labels(0.0, 2.2e6), "0 0.5M 1.0M 1.5M 2.0M");
-    }
-
-    #[test]
-    fn flat_missing_and_broken_data_still_get_axes() {
-        for points in [vec![], vec![(1.0, 5.0)], vec![(0.0, 2.0), (1.0, f64::NAN), (2.0, 2.0)]] {
-            let mut canvas = Canvas::new(200, 150);
-            let chart = Chart::default().with(Series::new("a", theme::ACCENT, points));
-            let size = chart.draw(canvas.area(), &mut canvas).values.size();
-            assert!(size.is_finite() && size.min_element() > 0.0);
-        }
     }
 }

@@ -8,12 +8,16 @@ use super::{Area, Canvas, TextStyle, theme};
 /// An sRGB colour with its opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Colour {
+    /// Red, green and blue.
     pub rgb: [u8; 3],
+    /// From 0, which is clear, to 255, which is opaque.
     pub alpha: u8,
 }
 
 impl Colour {
+    /// Opaque black.
     pub const BLACK: Self = Self::hex(0);
+    /// Opaque white.
     pub const WHITE: Self = Self::hex(0xffffff);
 
     /// An opaque colour from `0xRRGGBB`.
@@ -57,12 +61,6 @@ impl ColourScale {
     /// From dark violet through teal to yellow, ever lighter: for maps of a quantity.
     pub fn sequential(low: f64, high: f64) -> Self {
         Self { stops: &[0x2d0f4e, 0x3c4f8f, 0x22908f, 0x62c863, 0xfbe72e], low, high }
-    }
-
-    /// Blue below zero and red above it, out to ±`limit`.
-    pub fn diverging(limit: f64) -> Self {
-        let stops = &[0x7cc4ff, 0x2f6db5, 0x1a202a, 0xb8443a, 0xffa07a];
-        Self { stops, low: -limit, high: limit }
     }
 
     /// From red through yellow to blue, all bright enough for a thin line on asphalt.

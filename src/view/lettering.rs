@@ -36,10 +36,12 @@ impl TextStyle {
         Self { size: (size * 2.0).round() / 2.0, colour, is_bold: false, alignment: 0.0 }
     }
 
+    /// Text with thicker strokes.
     pub fn bold(self) -> Self {
         Self { is_bold: true, ..self }
     }
 
+    /// Text whose middle is at its anchor.
     pub fn centred(self) -> Self {
         Self { alignment: 0.5, ..self }
     }
@@ -49,7 +51,7 @@ impl TextStyle {
         Self { alignment: 1.0, ..self }
     }
 
-    pub fn coloured(self, colour: Colour) -> Self {
+    pub(crate) fn coloured(self, colour: Colour) -> Self {
         Self { colour, ..self }
     }
 
@@ -87,18 +89,6 @@ impl TextStyle {
     fn advance(self, character: char) -> f64 {
         let (font, glyph) = look_up(character);
         f64::from(font.h_advance_unscaled(glyph) / em(font)) * self.size + self.weight() / 2.0
-    }
-}
-
-/// Seconds as a stopwatch shows them, to so many `decimals`.
-pub fn stopwatch(seconds: f64, decimals: usize) -> String {
-    let steps = 10f64.powi(decimals as i32);
-    let seconds = (seconds.max(0.0) * steps).round() / steps;
-    let (minutes, seconds) = ((seconds / 60.0) as u64, seconds % 60.0);
-    let width = if decimals > 0 { decimals + 3 } else { 2 };
-    match minutes {
-        ..60 => format!("{minutes}:{seconds:0width$.decimals$}"),
-        _ => format!("{}:{:02}:{seconds:0width$.decimals$}", minutes / 60, minutes % 60),
     }
 }
 
@@ -170,19 +160,5 @@ impl Bitmap {
                 );
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_name_keeps_both_its_ends() {
-        let style = TextStyle::new(14.0, Colour::WHITE);
-        let fitted = style.fit("exec:python3 drivers/very/long/path/mine.py #2", 120.0);
-        assert!(fitted.starts_with("exec:") && fitted.ends_with("py #2"), "{fitted}");
-        assert!(style.width(&fitted) <= 120.0);
-        assert_eq!(style.fit("novice", 120.0), "novice");
     }
 }

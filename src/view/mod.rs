@@ -2,7 +2,7 @@
 //!
 //! Everything is drawn on a [`Canvas`], which needs no display and gives its own PNG bytes.
 //! [`GifWriter`] streams canvases into an animation, and a [`Window`] shows a [`Scene`] and hands
-//! it the user's [`Input`]. [`Chart`] and [`ColourScale`] plot numbers, in the [`theme`]'s colours.
+//! it the user's [`Input`]. A [`Chart`] plots numbers, in the [`theme`]'s colours.
 //! On these, [`map`] draws tracks, [`race`] plays replays, [`sheet`] makes still pictures of laps
 //! and lines, and [`learning`] shows training.
 //!
@@ -26,14 +26,18 @@ mod lettering;
 pub mod map;
 pub mod race;
 mod raster;
+mod scene;
 pub mod sheet;
 pub mod theme;
+#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
 pub use animation::GifWriter;
 pub use area::Area;
 pub use canvas::Canvas;
-pub use chart::{Chart, Plot, Series};
-pub use colour::{Colour, ColourScale};
-pub use lettering::{TextStyle, stopwatch};
-pub use window::{Input, Key, Scene, Window, WindowError};
+pub use chart::{Chart, Plot, Series, Ticks};
+pub use colour::Colour;
+pub(crate) use colour::ColourScale;
+pub use lettering::TextStyle;
+pub use scene::{Input, Key, Scene, WindowError};
+pub use window::Window;

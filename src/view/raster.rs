@@ -133,32 +133,3 @@ pub(super) fn blend(pixels: &mut [[u8; 4]], colour: Colour, coverage: f32) {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// How much of a canvas of 70 × 10 some outlines cover, in pixels.
-    fn covered(outlines: &[&[[f64; 2]]]) -> f64 {
-        let (mut raster, mut pixels) = (Raster::new(70, 10), [[0, 0, 0, 255]; 700]);
-        outlines.iter().for_each(|corners| raster.add(corners.iter().copied().map(DVec2::from)));
-        raster.paint(Colour::WHITE, &mut pixels);
-        pixels.iter().map(|pixel| f64::from(pixel[0]) / 255.0).sum()
-    }
-
-    #[test]
-    fn coverage_is_the_area_that_lies_on_the_canvas() {
-        let square: &[_] = &[[1.0, 1.0], [5.0, 1.0], [5.0, 5.0], [1.0, 5.0]];
-        let cases: [(&[&[[f64; 2]]], f64); 6] = [
-            (&[&[[1.5, 1.25], [67.5, 1.25], [20.3, 8.25]]], 231.0),
-            (&[&[[2.5, 2.0], [2.5, 6.0], [2.75, 6.0], [2.75, 2.0]]], 1.0),
-            (&[&[[-1e9, -1e9], [1e9, -1e9], [0.0, 1e9]]], 700.0),
-            (&[&[[-35.0, 0.0], [105.0, 10.0], [-35.0, 10.0]]], 350.0),
-            (&[&[[80.0, 0.0], [90.0, 5.0], [f64::NAN, 1.0], [80.0, 9.0]]], 0.0),
-            (&[square, square], 16.0),
-        ];
-        for (outlines, area) in cases {
-            assert!((covered(outlines) - area).abs() <= 0.01 * area + 0.02, "{outlines:?}");
-        }
-    }
-}

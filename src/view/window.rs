@@ -4,52 +4,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
 use glam::{DVec2, Vec2};
-pub use minifb::Key;
 use minifb::{InputCallback, MouseButton, MouseMode, ScaleMode, WindowOptions};
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
-use super::Canvas;
+use super::{Canvas, Input, Key, Scene, WindowError};
 
 const FRAMES_PER_SECOND: usize = 60;
 /// A longer pause between frames is not made up for, so that a stall skips nothing.
-const LONGEST_FRAME_S: f64 = 0.25;
-
-/// Something that a window can show, and that a test can drive without one.
-pub trait Scene {
-    fn handle(&mut self, input: Input);
-
-    /// Lets `seconds` pass. Returns whether the picture may have changed.
-    fn advance(&mut self, seconds: f64) -> bool;
-
-    /// Draws all of the canvas, whose size can change from one call to the next.
-    fn draw(&mut self, canvas: &mut Canvas);
-}
-
-/// What the user did. Places are in the canvas's pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Input {
-    /// A character was typed, whatever the keyboard's layout. Space is one.
-    Character(char),
-    /// A key went down or repeats. Use it for those that type nothing, such as the arrows.
-    Key(Key),
-    /// The left button went down, the pointer moved with it down, or it came up.
-    Press(DVec2),
-    Drag(DVec2),
-    Release(DVec2),
-    /// The wheel turned: positive is away from the user.
-    Scroll {
-        at: DVec2,
-        notches: f64,
-    },
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum WindowError {
-    #[error("there is no display to open a window on")]
-    NoDisplay,
-    #[error("the window failed: {0}")]
-    Failed(String),
-}
+const MAX_FRAME_S: f64 = 0.25;
 
 /// A resizable window. Escape and Q close it.
 pub struct Window {
@@ -91,8 +53,7 @@ impl Window {
         }
         inputs.iter().for_each(|&input| scene.handle(input));
         let elapsed = self.last_frame.replace(Instant::now()).map(|last| last.elapsed());
-        let has_moved =
-            scene.advance(elapsed.unwrap_or_default().as_secs_f64().min(LONGEST_FRAME_S));
+        let has_moved = scene.advance(elapsed.unwrap_or_default().as_secs_f64().min(MAX_FRAME_S));
 
         if self.fit_canvas() || has_moved || !inputs.is_empty() || elapsed.is_none() {
             scene.draw(&mut self.canvas);
@@ -169,9 +130,22 @@ impl InputCallback for Keyboard {
         }
     }
 
-    fn set_key_state(&mut self, key: Key, is_down: bool) {
-        if is_down {
-            self.0.send(Input::Key(key)).ok();
-        }
+    fn set_key_state(&mut self, key: minifb::Key, is_down: bool) {
+        let key = match key {
+            _ if !is_down => return,
+            minifb::Key::Left => Key::Left,
+            minifb::Key::Right => Key::Right,
+            minifb::Key::Up => Key::Up,
+            minifb::Key::Down => Key::Down,
+            minifb::Key::PageUp => Key::PageUp,
+            minifb::Key::PageDown => Key::PageDown,
+            minifb::Key::Home => Key::Home,
+            minifb::Key::End => Key::End,
+            minifb::Key::Tab => Key::Tab,
+            minifb::Key::F1 => Key::F1,
+            minifb::Key::Escape => Key::Escape,
+            _ => return,
+        };
+        self.0.send(Input::Key(key)).ok();
     }
 }

@@ -34,10 +34,11 @@ struct Desktop {
 
 impl Desktop {
     fn start(program: Command) -> Self {
-        Self::start_named("Chicane", program)
+        Self::start_as("--name Chicane", program)
     }
 
-    fn start_named(title: &str, mut program: Command) -> Self {
+    /// `query` is how `xdotool` finds the window.
+    fn start_as(query: &str, mut program: Command) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset".split(' '));
         let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
@@ -47,7 +48,7 @@ impl Desktop {
             Running(program.env("DISPLAY", &display).stdout(Stdio::piped()).spawn().unwrap());
         let mut desktop = Self { program, window: String::new(), display, _server: server };
         desktop.window = eventually("a window", || {
-            let id = desktop.tool("xdotool", &format!("search --onlyvisible --name {title}"));
+            let id = desktop.tool("xdotool", &format!("search --onlyvisible {query}"));
             String::from_utf8(id).ok()?.lines().next().map(String::from)
         });
         desktop.send("windowmove WINDOW 0 0 mousemove 600 400");
@@ -161,7 +162,7 @@ fn on_wayland_stdout_stays_clean_and_the_wheel_turns_the_same_way() {
                   --width=1280 --height=720 --socket=weston";
     let mut weston = here.start("weston", weston);
     weston.env("XDG_RUNTIME_DIR", here.path(".")).stderr(Stdio::null());
-    let desktop = Desktop::start_named("Weston", weston);
+    let desktop = Desktop::start_as("--class weston", weston);
     eventually("the compositor", || here.path("weston").exists().then_some(()));
     let mut replay = here.command("replay race.replay --at 5");
     replay.env("XDG_RUNTIME_DIR", here.path(".")).env("WAYLAND_DISPLAY", "weston");

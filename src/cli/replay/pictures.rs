@@ -13,8 +13,8 @@ use crate::view::{Canvas, Scene, sheet};
 
 const GIF_FRAMES_PER_SECOND: u16 = 20;
 /// Seconds of viewing: in a GIF with no end given, and at the most.
-const USUAL_GIF_S: f64 = 20.0;
-const LONGEST_GIF_S: f64 = 1800.0;
+const DEFAULT_GIF_S: f64 = 20.0;
+const MAX_GIF_S: f64 = 1800.0;
 
 #[derive(clap::Args)]
 pub struct Pictures {
@@ -97,8 +97,8 @@ fn write_gif(
         bail!(UsageError("--to must be later than --from".into()));
     }
     let viewing_s =
-        (to.unwrap_or(from + USUAL_GIF_S * speed).min(player.replay.duration()) - from) / speed;
-    if viewing_s > LONGEST_GIF_S {
+        (to.unwrap_or(from + DEFAULT_GIF_S * speed).min(player.replay.duration()) - from) / speed;
+    if viewing_s > MAX_GIF_S {
         bail!(UsageError(
             "a GIF lasts at most 30 minutes; shorten the span or raise --speed".into()
         ));

@@ -4,10 +4,12 @@ use glam::{DVec2, dvec2};
 
 use crate::view::Area;
 
+/// Which part of a track shows where, and how large.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// The place on the track that is looked at, and the pixel at which it shows.
+    /// The place on the track that is looked at.
     pub target: DVec2,
+    /// The pixel at which the target shows.
     pub focus: DVec2,
     /// Pixels for each foot.
     pub scale: f64,
@@ -20,10 +22,12 @@ impl Camera {
         Self { target: bounds.centre(), focus: area.centre(), scale }
     }
 
+    /// Where a place on the track shows.
     pub fn pixel(&self, place: DVec2) -> DVec2 {
         self.focus + (place - self.target) * dvec2(self.scale, -self.scale)
     }
 
+    /// The place on the track that shows at a pixel.
     pub fn world(&self, pixel: DVec2) -> DVec2 {
         self.target + (pixel - self.focus) / dvec2(self.scale, -self.scale)
     }

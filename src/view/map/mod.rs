@@ -30,6 +30,7 @@ const VERGE_WIDTH: f64 = 26.0;
 /// A road that would be narrower than this many pixels is drawn as a line of this width.
 const THINNEST_ROAD: f64 = 6.0;
 
+/// A track's road, kerbs and markings, ready to draw.
 pub struct TrackMap {
     track: Track,
     road: Road,
@@ -39,6 +40,7 @@ pub struct TrackMap {
 }
 
 impl TrackMap {
+    /// Works out the outlines.
     pub fn new(track: &Track) -> Self {
         let (road, markings) = (Road::new(track), Markings::new(track));
         let bounds = Area::around(road.walls().chain(markings.pit_lane.iter().copied()));
@@ -132,7 +134,7 @@ impl TrackMap {
 }
 
 /// Draws a path through places on the track, coloured by the value at each.
-pub fn draw_graded_path(
+pub(crate) fn draw_graded_path(
     path: &[(DVec2, f64)],
     scale: &ColourScale,
     width: f64,

@@ -12,7 +12,7 @@ const DRAWN_ERROR: f64 = 0.15;
 /// In radians. A sharper bend between two chords would pinch a road that is drawn wider than it is.
 const SHARPEST_BEND: f64 = 0.6;
 /// Straights are cut to this many feet, so that little is drawn out of view.
-const LONGEST_CHORD: f64 = 200.0;
+const MAX_CHORD: f64 = 200.0;
 /// Ends of a track that are further apart than this are not joined.
 const WIDEST_SEAM: f64 = 200.0;
 
@@ -44,7 +44,7 @@ impl Road {
             let angle = segment.turn.abs() * segment.shape.size;
             let outer_length = segment.length + angle * (track.width() / 2.0 + VERGE_WIDTH);
             let by_error = (outer_length * angle / (8.0 * STORED_ERROR)).sqrt().min(400.0);
-            let chords = by_error.max(segment.length / LONGEST_CHORD).ceil().max(1.0);
+            let chords = by_error.max(segment.length / MAX_CHORD).ceil().max(1.0);
             sections.extend((0..=chords as u32).map(|chord| {
                 let part = f64::from(chord) / chords;
                 Section::new(segment, part, length + part * outer_length, turned + part * angle)
@@ -73,7 +73,7 @@ impl Road {
 
     /// The parts of the road that may show in `area`, without the sections that add nothing there.
     pub fn in_view(&self, camera: &Camera, area: Area) -> Vec<Stretch> {
-        let view = camera.view(area.inset(-8.0)).inset(-self.width - VERGE_WIDTH - LONGEST_CHORD);
+        let view = camera.view(area.inset(-8.0)).inset(-self.width - VERGE_WIDTH - MAX_CHORD);
         let shows = |section: &Section| view.contains(section.right_wall);
         let runs = self.sections.chunk_by(|a, b| shows(a) && shows(b)).filter(|run| run.len() > 1);
         let thin = |run: &[Section]| {

@@ -7,6 +7,7 @@ use super::layout::Board;
 use crate::replay::{Sample, State};
 use crate::sim::Stage;
 use crate::sim::model::MAX_DAMAGE;
+use crate::text::counted;
 use crate::view::{Area, Canvas, Colour, theme};
 
 /// Pounds: about two miles of racing.
@@ -104,14 +105,14 @@ fn standing(moment: &Moment, place: usize) -> (String, Colour) {
     (text.into(), colour)
 }
 
-fn gap(car: &Sample, leader: &Sample, lap: f64) -> String {
+/// How far a car is behind the leader, on a track that is `lap` feet long.
+pub fn gap(car: &Sample, leader: &Sample, lap: f64) -> String {
     // Cars drive on after the finish, but that gains them nothing.
     let laps = |car: &Sample| if car.has_finished { car.laps.into() } else { car.progress / lap };
-    match (laps(leader) - laps(car)) as u32 {
+    match (laps(leader) - laps(car)) as usize {
         0 if car.gap < 100.0 => format!("+{:.2}", car.gap),
         0 => format!("+{:.0}", car.gap),
-        1 => "+1 lap".into(),
-        laps => format!("+{laps} laps"),
+        laps => format!("+{}", counted(laps, "lap")),
     }
 }
 
@@ -120,20 +121,5 @@ fn draw_flag(area: Area, canvas: &mut Canvas) {
     for (across, down) in [(0.0, 0.0), (2.0, 0.0), (1.0, 1.0), (0.0, 2.0), (2.0, 2.0)] {
         let min = area.min + side * dvec2(across, down);
         canvas.rectangle(Area { min, max: min + side }, theme::DIM_TEXT);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn gaps_are_in_seconds_until_a_car_is_lapped() {
-        let at = |progress, gap| Sample { progress, gap, ..Sample::default() };
-        let winner = Sample { laps: 3, has_finished: true, ..at(3900.0, 0.0) };
-        assert_eq!(gap(&at(500.0, 0.0), &at(500.0, 0.0), 1000.0), "+0.00");
-        assert_eq!(gap(&at(400.0, 9.0), &at(2500.0, 0.0), 1000.0), "+2 laps");
-        assert_eq!(gap(&at(2500.0, 12.345), &winner, 1000.0), "+12.35");
-        assert_eq!(gap(&Sample { laps: 2, ..winner }, &winner, 1000.0), "+1 lap");
     }
 }

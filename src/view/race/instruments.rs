@@ -4,8 +4,9 @@ use glam::{DVec2, dvec2};
 
 use super::{Moment, speed_scale};
 use crate::replay::State;
+use crate::text::clock;
 use crate::track::mph;
-use crate::view::{Area, Canvas, stopwatch, theme};
+use crate::view::{Area, Canvas, theme};
 
 /// The angle at either end of the steering gauge. A car on the limit uses about a third of it.
 const FULL_STEERING: f64 = 0.25;
@@ -48,7 +49,7 @@ fn draw_driver(moment: &Moment, area: Area, canvas: &mut Canvas) {
 
     let last = moment.replay.laps(entry).take_while(|lap| lap.end <= moment.time).last();
     if let Some((last, best)) = last.zip(moment.replay.best_lap(entry, moment.time)) {
-        let [last, best] = [last, best].map(|lap| stopwatch(lap.seconds(), 3));
+        let [last, best] = [last, best].map(|lap| clock(lap.seconds()));
         let times = format!("last {last} · best {best}");
         let times = if style.width(&times) > area.width() { format!("last {last}") } else { times };
         canvas.text(&times, area.at(0.0, 0.9), style);

@@ -40,7 +40,7 @@ pub(super) enum Grab {
 }
 
 impl Player {
-    pub(super) fn obey(&mut self, input: Input) {
+    pub(super) fn take_input(&mut self, input: Input) {
         match input {
             Input::Character(character) => self.type_in(character.to_ascii_lowercase()),
             Input::Key(key) => self.press(key),
@@ -142,11 +142,11 @@ impl Player {
     }
 
     fn zoom(&mut self, steps: f64, fixed: DVec2) {
-        self.framing = self.framing.zoomed(ZOOM_STEP.powf(steps), fixed, self.stage());
+        self.framing = self.framing.zoomed(ZOOM_STEP.powf(steps), fixed, self.viewport());
     }
 
     fn pan(&mut self, pixels: DVec2) {
-        self.framing = self.framing.panned(pixels, self.stage());
+        self.framing = self.framing.panned(pixels, self.viewport());
     }
 
     fn choose_neighbour(&mut self, places: isize) {

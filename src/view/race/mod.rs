@@ -17,6 +17,7 @@ mod player;
 mod tags;
 mod timeline;
 
+pub use board::gap;
 pub use framing::Framing;
 pub use playback::Playback;
 pub use player::Player;

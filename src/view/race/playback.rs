@@ -2,13 +2,16 @@
 
 use crate::sim::model::TICK;
 
+/// The moment on show, and how time runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playback {
     /// Seconds since the start.
     pub time: f64,
     /// Seconds of the race for each second of viewing.
     pub speed: f64,
+    /// Whether time runs backwards.
     pub is_reversed: bool,
+    /// Whether time stands still.
     pub is_paused: bool,
 }
 
@@ -19,7 +22,9 @@ impl Default for Playback {
 }
 
 impl Playback {
+    /// The lowest speed.
     pub const SLOWEST: f64 = 0.125;
+    /// The highest speed.
     pub const FASTEST: f64 = 64.0;
 
     pub(super) fn advance(&mut self, seconds: f64) {

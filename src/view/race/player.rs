@@ -1,6 +1,6 @@
 //! A replay on show.
 
-use super::framing::Stage;
+use super::framing::Viewport;
 use super::keys::Grab;
 use super::layout::Layout;
 use super::{Framing, Moment, Playback, board, cars, help, instruments, order, tags, timeline};
@@ -10,14 +10,21 @@ use crate::view::{Area, Canvas, Input, Scene, theme};
 
 /// The public fields are what the keys change.
 pub struct Player {
+    /// What is played.
     pub replay: Replay,
+    /// The time, and how it runs.
     pub playback: Playback,
+    /// What the camera shows.
     pub framing: Framing,
     /// The entry whose trail and instruments are shown.
     pub chosen: usize,
+    /// Whether cars have name tags.
     pub shows_names: bool,
+    /// Whether the chosen car leaves a trail.
     pub shows_trail: bool,
+    /// Whether the leaderboard and the instruments are shown.
     pub shows_panels: bool,
+    /// Whether the list of keys is shown.
     pub shows_help: bool,
     /// Whether to say how to get help, which a picture has no use for.
     pub is_interactive: bool,
@@ -52,7 +59,7 @@ impl Player {
 
     /// How places on the track map to pixels just now.
     pub fn camera(&self) -> Camera {
-        self.framing.camera(self.stage())
+        self.framing.camera(self.viewport())
     }
 
     pub(super) fn layout(&self) -> Layout {
@@ -60,10 +67,10 @@ impl Player {
         Layout::new(self.screen, cars, self.shows_panels, !self.replay.is_movie())
     }
 
-    pub(super) fn stage(&self) -> Stage {
+    pub(super) fn viewport(&self) -> Viewport {
         let Layout { stage, unit, .. } = self.layout();
         let whole = self.map.whole(stage.inset(0.045 * stage.size().min_element()));
-        Stage {
+        Viewport {
             whole,
             chosen_car: self.replay.sample_at(self.playback.time, self.chosen).position,
             unit,
@@ -94,7 +101,7 @@ impl Player {
 
 impl Scene for Player {
     fn handle(&mut self, input: Input) {
-        self.obey(input);
+        self.take_input(input);
         self.playback.confine(self.replay.duration());
     }
 
@@ -113,7 +120,8 @@ impl Scene for Player {
         let cars = self.replay.samples_at(time);
         let (replay, labels, chosen, unit) = (&self.replay, &self.labels, self.chosen, layout.unit);
         let moment = Moment { replay, time, order: order(&cars), cars, labels, chosen, unit };
-        let inset_map = layout.inset_map.filter(|_| camera.scale > 1.3 * self.stage().whole.scale);
+        let inset_map =
+            layout.inset_map.filter(|_| camera.scale > 1.3 * self.viewport().whole.scale);
 
         self.backdrop.draw(&self.map, &camera, canvas);
         if self.shows_trail {

@@ -5,7 +5,8 @@ use glam::{DVec2, dvec2};
 use super::layout::Layout;
 use super::{Moment, Playback};
 use crate::replay::Extent;
-use crate::view::{Area, Canvas, stopwatch, theme};
+use crate::text::clock_to;
+use crate::view::{Area, Canvas, theme};
 
 pub(super) fn draw(
     moment: &Moment,
@@ -23,19 +24,19 @@ pub(super) fn draw(
 
     let mut pen = layout.timeline.at(1.0, 0.5) + dvec2(14.0 * unit, 0.0);
     pen.x +=
-        canvas.text(&stopwatch(moment.time, if playback.is_paused { 2 } else { 1 }), pen, style);
+        canvas.text(&clock_to(moment.time, if playback.is_paused { 2 } else { 1 }), pen, style);
     let dim = style.coloured(theme::DIM_TEXT);
     if footer.max.x - pen.x > 80.0 * unit {
         match moment.replay.extent() {
             Extent::Growing => canvas.text("  LIVE", pen, style.coloured(theme::BAD).bold()),
-            _ => canvas.text(&format!(" / {}", stopwatch(duration, 0)), pen, dim),
+            _ => canvas.text(&format!(" / {}", clock_to(duration, 0)), pen, dim),
         };
         if is_interactive {
             canvas.text("H: help", footer.at(1.0, 0.5) - dvec2(12.0 * unit, 0.0), dim.right());
         }
     }
     if moment.replay.extent() == Extent::CutShort {
-        let text = format!("This recording is cut short at {}", stopwatch(duration, 1));
+        let text = format!("This recording is cut short at {}", clock_to(duration, 1));
         let half = dvec2(style.width(&text) / 2.0 + 12.0 * unit, 13.0 * unit);
         let centre = layout.stage.at(0.5, 0.0) + dvec2(0.0, half.y);
         moment.draw_panel(Area { min: centre - half, max: centre + half }, canvas);

@@ -4,9 +4,10 @@ use glam::dvec2;
 
 use super::{DISTANCE_LABEL, begin, shade_turns};
 use crate::replay::{Lap, LapPoint, Replay};
+use crate::text::clock;
 use crate::track::mph;
 use crate::view::map::TrackMap;
-use crate::view::{Area, Canvas, Chart, Series, TextStyle, stopwatch, theme};
+use crate::view::{Area, Canvas, Chart, Series, TextStyle, theme};
 
 /// Plots speed and time lost against distance. The first of the `laps` is the reference.
 pub fn draw_laps(replay: &Replay, laps: &[Lap], canvas: &mut Canvas) {
@@ -71,31 +72,16 @@ fn draw_table(laps: &[Lap], labels: &[String], area: Area, canvas: &mut Canvas) 
         canvas.line([start(0.0), start(14.0)], 3.0, theme::series(lap.entry));
         canvas.text(&style.fit(&labels[lap.entry], area.width() - 210.0), start(22.0), style);
         canvas.text(&format!("lap {}", lap.number), end(-135.0), dim);
-        canvas.text(&stopwatch(lap.seconds(), 3), end(-62.0), style.right());
+        canvas.text(&clock(lap.seconds()), end(-62.0), style.right());
         if index > 0 {
             canvas.text(&format!("{:+.3}", lap.seconds() - laps[0].seconds()), end(0.0), dim);
         }
     }
 }
 
-/// When a lap reached `distance`.
-fn time_at(trace: &[LapPoint], distance: f64) -> f64 {
+/// When a lap reached `distance`. Its `trace` has two points or more.
+pub fn time_at(trace: &[LapPoint], distance: f64) -> f64 {
     let next = trace.partition_point(|point| point.distance < distance).clamp(1, trace.len() - 1);
     let (from, to) = (trace[next - 1], trace[next]);
     from.time + (to.time - from.time) * (distance - from.distance) / (to.distance - from.distance)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn time_is_interpolated_between_ticks() {
-        let trace = [(0.0, 0.0), (100.0, 1.0), (150.0, 2.0)].map(|(distance, time)| LapPoint {
-            distance,
-            time,
-            speed: 0.0,
-        });
-        assert_eq!([0.0, 50.0, 125.0, 150.0].map(|at| time_at(&trace, at)), [0.0, 0.5, 1.5, 2.0]);
-    }
 }

@@ -4,14 +4,15 @@ use glam::dvec2;
 
 use super::{DISTANCE_LABEL, begin, shade_turns};
 use crate::line::Line;
+use crate::text::clock;
 use crate::track::{Track, mph};
 use crate::view::map::{TrackMap, draw_graded_path};
-use crate::view::{Area, Canvas, Chart, ColourScale, TextStyle, stopwatch, theme};
+use crate::view::{Area, Canvas, Chart, ColourScale, TextStyle, theme};
 
 /// Draws `driver`'s line on its track, coloured by speed, over the speed profile.
 pub fn draw_line(driver: &str, track: &Track, line: &Line, canvas: &mut Canvas) {
     let lap = line.lap_time();
-    let subtitle = format!("a lap in {}, at {:.2} mph", stopwatch(lap, 3), track.lap_mph(lap));
+    let subtitle = format!("a lap in {}, at {:.2} mph", clock(lap), track.lap_mph(lap));
     let body = begin(&format!("{driver} on {}", track.name()), &subtitle, canvas);
     let (above, below) = body.split_top(0.7 * body.height());
 

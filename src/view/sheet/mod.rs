@@ -3,7 +3,7 @@
 mod laps;
 mod line;
 
-pub use laps::draw_laps;
+pub use laps::{draw_laps, time_at};
 pub use line::draw_line;
 
 use glam::dvec2;

@@ -1,0 +1,4 @@
+//! Drawing, and text for people.
+
+mod drawing;
+mod text;
