@@ -8,6 +8,7 @@ pub mod learn;
 pub mod line;
 pub mod meeting;
 pub mod replay;
+pub mod report;
 pub mod session;
 pub mod sim;
 pub mod stop;

@@ -10,3 +10,4 @@ mod released;
 mod replay;
 mod scratch;
 mod season;
+mod view;

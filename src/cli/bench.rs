@@ -6,12 +6,11 @@ use anyhow::ensure;
 
 use super::claim::Claims;
 use super::options::{Distance, Drivers, Road, Tracks, fuel};
-use super::result_table::clock;
 use super::threads::Threads;
 use super::{interrupt, output};
 use crate::meeting::Regulations;
 use crate::meeting::bench::{Bench, BenchResult};
-use crate::text::spreadsheet_cell;
+use crate::report;
 
 /// Time each driver alone on each track
 ///
@@ -77,56 +76,25 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     interrupt::catch()?;
     let progress = output::progress((bench.tracks.len() * bench.entrants.len()) as u64, "runs");
-    let report = bench.run(&interrupt::token(), || progress.inc(1));
+    let timed = bench.run(&interrupt::token(), || progress.inc(1));
     drop(progress);
     if interrupt::requested() {
         output::note("interrupted: these are the runs that had ended");
     }
-    failures.extend(report.failures.iter().map(|(track, error)| format!("{track}: {error}")));
-    let results = &report.results;
+    failures.extend(timed.failures.iter().map(|(track, error)| format!("{track}: {error}")));
+    let results = &timed.results;
     for BenchResult { driver, track, caveat, .. } in results {
         caveat
             .iter()
             .for_each(|caveat| output::note(format_args!("{driver} on {track}: {caveat}")));
     }
     if args.json {
-        output::print_json(&report)?;
+        output::print_json(&timed)?;
     } else if args.csv {
-        output::print(csv(results)?.trim_end())?;
+        output::print(report::bench::csv(results))?;
     } else if !results.is_empty() {
-        output::print(table(results))?;
+        output::print(report::bench::table(results))?;
     }
     ensure!(failures.is_empty(), failures.join("\nerror: "));
     Ok(())
-}
-
-fn csv(results: &[BenchResult]) -> anyhow::Result<String> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let cell = |text: &String| spreadsheet_cell(text).into_owned();
-    for result in results {
-        writer.serialize(BenchResult {
-            track: cell(&result.track),
-            driver: cell(&result.driver),
-            reason: result.reason.as_ref().map(cell),
-            ..result.clone()
-        })?;
-    }
-    Ok(String::from_utf8(writer.into_inner()?)?)
-}
-
-fn table(results: &[BenchResult]) -> String {
-    let row = |result: &BenchResult| {
-        vec![
-            result.track.clone(),
-            result.driver.clone(),
-            result.laps.to_string(),
-            output::or_dash(result.best_lap_s.map(clock)),
-            output::or_dash(result.best_mph.map(|mph| format!("{mph:.3}"))),
-            result.damage.to_string(),
-            format!("{:.3}", result.plan_s),
-            result.reason.as_ref().map(|reason| format!("retired: {reason}")).unwrap_or_default(),
-        ]
-    };
-    let headings = ["<Track", "<Driver", "Laps", "Best lap", "Best mph", "Damage", "Plan s", "<"];
-    output::table(&headings, results.iter().map(row))
 }

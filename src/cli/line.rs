@@ -6,12 +6,11 @@ use anyhow::Context;
 
 use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Road, Tracks};
-use super::result_table::clock;
 use super::{UsageError, output};
 use crate::driver::Conditions;
-use crate::files;
-use crate::line::{Line, Node};
-use crate::text::printable;
+use crate::files::{self, PendingFile};
+use crate::report;
+use crate::text::{clock, printable};
 use crate::track::mph;
 use crate::view::{Canvas, sheet};
 
@@ -59,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let line =
         plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;
     if let Some(path) = &args.csv {
-        files::write_atomically(path, &csv(line)?)?;
+        PendingFile::filled(path, |out| report::line::write_csv(out, line))?.commit()?;
     }
     if let Some(path) = &args.png {
         let mut canvas = Canvas::new(1400, 1100);
@@ -78,34 +77,4 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         speeds().fold(f64::INFINITY, f64::min),
         speeds().fold(0.0, f64::max),
     ))?)
-}
-
-fn csv(line: &Line) -> anyhow::Result<Vec<u8>> {
-    let mut nodes = line.nodes().to_vec();
-    let first_past_line =
-        (0..nodes.len()).min_by(|&a, &b| nodes[a].distance.total_cmp(&nodes[b].distance));
-    nodes.rotate_left(first_past_line.unwrap_or(0));
-
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record([
-        "distance_ft",
-        "x_ft",
-        "y_ft",
-        "to_right_ft",
-        "curvature_per_ft",
-        "speed_fps",
-        "speed_mph",
-    ])?;
-    for Node { distance, position, to_right, curvature, speed, .. } in nodes {
-        writer.serialize((
-            distance,
-            position.x,
-            position.y,
-            to_right,
-            curvature,
-            speed,
-            mph(speed),
-        ))?;
-    }
-    Ok(writer.into_inner()?)
 }

@@ -14,7 +14,6 @@ mod output;
 mod race;
 mod records;
 mod replay;
-mod result_table;
 mod season;
 mod threads;
 mod track;

@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::interrupt;
 use crate::files::{FileError, PendingFile};
+pub use crate::report::{or_dash, table};
 use crate::text::printable;
 
 static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -42,34 +42,11 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{}", lines.join("\n"));
 }
 
-/// Lays out rows under their headings. A heading that starts with `<` marks a column of text,
-/// which is aligned left; the others hold numbers.
-pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header(headings.iter().map(|heading| heading.trim_start_matches('<')));
-    for row in rows {
-        table.add_row(row.iter().map(|cell| printable(cell)));
-    }
-    for (column, heading) in table.column_iter_mut().zip(headings) {
-        column.set_padding((0, 2));
-        if !heading.starts_with('<') {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
-}
-
 /// A bar that counts `unit`s and clears itself. It is drawn only on a terminal.
 pub fn progress(total: u64, unit: &str) -> ProgressBar {
     let template = format!("{{bar:30}} {{pos}}/{{len}} {unit}, {{eta}} left  {{wide_msg}}");
     let style = ProgressStyle::with_template(&template).expect("the template is well formed");
     ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
-/// A table's cell for a value that may be missing.
-pub fn or_dash(cell: Option<String>) -> String {
-    cell.unwrap_or_else(|| "-".into())
 }
 
 /// Puts a file in its place. What Ctrl-C has cut short is kept only if it replaces nothing.

@@ -7,15 +7,16 @@ use indicatif::ProgressBar;
 
 use super::claim::{Claims, Force, kind};
 use super::options::{Distance, Drivers, Rules, Tracks};
-use super::records::{self, RecordsFlag};
+use super::records::RecordsFlag;
 use super::replay::Viewing;
 use super::threads::Threads;
-use super::{UsageError, interrupt, output, result_table};
+use super::{UsageError, interrupt, output};
 use crate::driver::Abort;
 use crate::files::PendingFile;
 use crate::meeting::records::Record;
 use crate::meeting::telemetry::Telemetry;
 use crate::meeting::{Grid, Race, RaceError, seed};
+use crate::report;
 use crate::session::{Flow, GO_ON, Observer, SessionError, Stopwatch, optional};
 use crate::sim::{Settings, Simulator};
 
@@ -119,9 +120,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let printed = match args.json {
         true => output::print_json(&result),
-        false => output::print(result_table::render(&result, laps)).map_err(Into::into),
+        false => output::print(report::race::render(&result, laps)).map_err(Into::into),
     };
-    set?.iter().map(records::announcement).for_each(output::note);
+    set?.iter().map(report::records::announcement).for_each(output::note);
     recorded.and(logged).and(printed)?;
     audience.linger()
 }

@@ -6,11 +6,12 @@ use anyhow::{anyhow, ensure};
 
 use super::claim::{Claims, Force, kind};
 use super::options::{Tracks, surface};
-use super::result_table::counted;
 use super::{UsageError, output};
 use crate::files;
 use crate::meeting::records::{NewRecord, Record, Records, dat};
+use crate::report;
 use crate::sim::Surface;
+use crate::text::counted;
 use crate::track::Source;
 
 /// Show a file of lap records, or import those of RARS into it
@@ -62,17 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return output::print_json(&records);
     }
-    let row = |record: &Record| {
-        vec![
-            record.track.clone(),
-            u8::from(record.surface).to_string(),
-            format!("{:.3}", record.mph),
-            record.driver.clone(),
-            record.content.clone().unwrap_or_else(|| "any of this name".into()),
-        ]
-    };
-    let headings = ["<Track", "Surface", "mph", "<Driver", "<Layout"];
-    Ok(output::print(output::table(&headings, records.all().iter().map(row)))?)
+    Ok(output::print(report::records::table(&records))?)
 }
 
 fn import(path: &Path, args: &Args) -> anyhow::Result<Vec<Record>> {
@@ -136,14 +127,4 @@ impl RecordsFlag {
         }
         Ok(Records::update(path, laps)?)
     }
-}
-
-/// The line that tells of a new record.
-pub fn announcement(NewRecord { record, previous }: &NewRecord) -> String {
-    let Record { track, mph, driver, .. } = record;
-    let before = match previous {
-        Some(old) => format!("was {:.3} by {}", old.mph, old.driver),
-        None => "the first".into(),
-    };
-    format!("Lap record on {track}: {mph:.3} mph by {driver} ({before})")
 }

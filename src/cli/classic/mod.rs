@@ -11,10 +11,12 @@ use clap::{CommandFactory, Parser};
 use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
-use super::season::{self, Progress, calendar, publish, report, text};
+use super::season::{self, Progress, calendar};
 use super::{UsageError, interrupt, output, replay};
+use crate::files::PendingFile;
 use crate::meeting::season::{Results, Run, Season, SeasonError, Spool, list};
 use crate::meeting::{Programme, Scoring, seed};
+use crate::report::season::{write_html, write_text};
 use line::{CommandLine, Instead};
 use spectator::Spectator;
 
@@ -145,15 +147,15 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let results = Results { season: &season, store: &store, records };
     let totals = results.totals()?;
     if totals.races > 0 && (outcome.is_ok() || !results.is_mixed()?) {
-        output::keep(publish::file(&plain, |out| text::write_in_full(out, &results, &totals))?)?;
-        output::keep(publish::file(&html, |out| report::write(out, &results, &totals))?)?;
+        output::keep(PendingFile::filled(&plain, |out| write_text(out, &results, &totals))?)?;
+        output::keep(PendingFile::filled(&html, |out| write_html(out, &results, &totals))?)?;
         extras
             .records
             .submit(extras.force, totals.new_records.iter().map(|new| new.record.clone()))?;
         if !interrupt::requested() {
             output::note(format_args!("wrote {} and {}", plain.display(), html.display()));
         }
-        text::write_in_full(&mut output::results(), &results, &totals)?;
+        write_text(&mut output::results(), &results, &totals)?;
     }
     match outcome {
         Ok(()) => spectator.leave(),

@@ -1,7 +1,5 @@
 //! `chicane compare`
 
-mod text;
-
 use std::path::PathBuf;
 
 use super::claim::Claims;
@@ -12,6 +10,7 @@ use crate::meeting::compare::{
     Company, CompareError, Comparison, Count, DEFAULT_LENGTH, DEFAULT_MAX_PAIRS, Event,
 };
 use crate::meeting::{Grid, seed};
+use crate::report;
 
 const PAIRS: std::ops::RangeInclusive<u64> = 1..=100_000_000;
 
@@ -97,7 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         Event::Round(summary) => {
             progress.set_position(summary.overall.pairs);
-            progress.set_message(format!("A wins {}", text::win_rate(&summary.overall)));
+            progress.set_message(format!("A wins {}", report::compare::win_rate(&summary.overall)));
         }
     });
     drop((planning, progress));
@@ -115,5 +114,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return output::print_json(&summary);
     }
-    Ok(output::print(text::render(&summary))?)
+    Ok(output::print(report::compare::render(&summary))?)
 }

@@ -13,10 +13,10 @@ pub use watch::Watch;
 
 use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
-use super::result_table::clock;
 use super::{UsageError, interrupt, output};
 use crate::replay::{self, Extent, Movie, ReadError, Replay, ReplayError};
 use crate::sim::Status;
+use crate::text::clock;
 use crate::track::Catalogue;
 use crate::view::race::Player;
 use crate::view::{Window, WindowError};

@@ -5,9 +5,9 @@ use std::str::FromStr;
 use glam::DVec2;
 
 use crate::cli::UsageError;
-use crate::cli::result_table::clock;
 use crate::replay::{Replay, State};
 use crate::sim::model::TICK;
+use crate::text::clock;
 use crate::view::race::{Framing, Playback, Player};
 
 #[derive(clap::Args)]

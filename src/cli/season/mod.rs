@@ -1,12 +1,7 @@
 //! `chicane season`
 
 pub mod calendar;
-mod data;
 mod flags;
-pub mod publish;
-pub mod report;
-mod sheet;
-pub mod text;
 mod values;
 
 use std::collections::BTreeSet;
@@ -19,7 +14,6 @@ use indicatif::ProgressBar;
 use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
-use super::result_table::counted;
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
 use crate::driver::BUILT_IN;
@@ -27,6 +21,8 @@ use crate::meeting::season::{
     Event, Folder, Results, Run, Season, SeasonError, Shard, Spool, Store,
 };
 use crate::meeting::seed;
+use crate::report;
+use crate::text::counted;
 use flags::ProgrammeFlags;
 
 /// Shards in separate folders cannot agree on a seed of their own choosing.
@@ -139,13 +135,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.records.submit(args.force, totals.new_records.iter().map(|new| new.record.clone()))?;
     }
     if let Some(out) = args.out.as_ref().filter(|_| is_whole) {
-        let report = publish::summaries(out, &results, &totals)
+        let page = report::season::save_summaries(out, &results, &totals)
             .with_context(|| format!("the season cannot be summed up, but {kept}"))?;
-        output::note(format_args!("the report is {}", report.display()));
+        output::note(format_args!("the report is {}", page.display()));
     }
     match args.json {
-        true => data::print_season(&results, &totals),
-        false => Ok(output::print(text::overview(&results, &totals)?)?),
+        true => Ok(report::season::write_json(&mut output::results(), &results, &totals)?),
+        false => Ok(output::print(report::season::overview(&results, &totals)?)?),
     }
 }
 

@@ -4,34 +4,35 @@
 mod charts;
 mod map;
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use maud::{Markup, PreEscaped, html};
 
 use super::sheet::{Sheet, caption, labels};
-use crate::cli::records::announcement;
-use crate::cli::result_table::particulars;
 use crate::meeting::season::{Results, ScoredRace, Season, Totals};
+use crate::report::race::particulars;
+use crate::report::records::announcement;
 use crate::text::printable;
 use crate::view::theme;
 
 /// In a season of more races than this, each is folded up until it is clicked.
 const MAX_UNFOLDED: usize = 60;
 
-pub fn write(out: &mut dyn Write, results: &Results, totals: &Totals) -> anyhow::Result<()> {
+/// A page with the standings, charts and every race.
+pub fn write_html(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
     let season = results.season;
     let labels: Vec<_> = labels(season).iter().map(|label| printable(label)).collect();
     writeln!(out, "<!DOCTYPE html>\n<html lang=\"en\">{}<body>", head(season, totals).0)?;
     writeln!(out, "{}", overview(season, totals, &labels).0)?;
     let mut meeting = None;
     for race in results.races() {
-        let race = race?;
+        let race = race.map_err(io::Error::other)?;
         if meeting.replace(race.meeting) != Some(race.meeting) {
             writeln!(out, "{}", meeting_heading(season, &race, &labels).0)?;
         }
         writeln!(out, "{}", race_section(&race, &labels, totals.races <= MAX_UNFOLDED).0)?;
     }
-    Ok(writeln!(out, "</body></html>")?)
+    writeln!(out, "</body></html>")
 }
 
 fn head(season: &Season, totals: &Totals) -> Markup {

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use crate::meeting::season::{ScoredRace, Totals};
 use crate::meeting::{CarResult, Outcome};
+use crate::view::Ticks;
 
 /// Room around the plot for its labels, in pixels.
 const LEFT: f64 = 56.0;
@@ -101,8 +102,9 @@ fn places_by_lap(cars: &[CarResult]) -> Vec<Vec<usize>> {
 
 /// At most nine round numbers from 0 to `last`.
 fn ticks(last: usize) -> impl Iterator<Item = usize> {
-    let mut steps = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
-    (0..=last).step_by(steps.find(|step| last / step <= 8).unwrap_or(1))
+    // A range of 8 or more has whole steps.
+    let ticks = Ticks::between(0.0, last.max(8) as f64, 8.9).values();
+    ticks.map(|tick| tick as usize).filter(move |&tick| tick <= last)
 }
 
 impl Frame {
@@ -151,16 +153,5 @@ impl Trace<'_> {
                 text.name x=(right + 12.0) y=(self.label_y.round()) { (label) }
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ticks_are_round() {
-        assert_eq!(ticks(3).collect::<Vec<_>>(), [0, 1, 2, 3]);
-        assert_eq!(ticks(230).collect::<Vec<_>>(), [0, 50, 100, 150, 200]);
     }
 }

@@ -1,4 +1,4 @@
-//! A season as JSON and CSV. Races are written as they are read, however many there are.
+//! A season as JSON and CSV.
 
 use std::io::{self, BufWriter, Write};
 
@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use crate::meeting::records::NewRecord;
 use crate::meeting::season::{Results, ScoredRace, Standing, Totals};
 use crate::meeting::{CarResult, Outcome, Qualifying, Scoring};
-use crate::text::spreadsheet_cell;
+use crate::report::{csv_cell, write_csv};
 
 /// The format of `standings.json`.
 const VERSION: u32 = 1;
@@ -92,29 +92,25 @@ impl<'a> Document<'a> {
     }
 }
 
-pub fn print_season(results: &Results, totals: &Totals) -> anyhow::Result<()> {
+/// Every race and the standings, as one JSON document.
+pub fn write_json(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
     let document =
         Document { races: Some(Races(results)), ..Document::without_races(results, totals) };
-    Ok(document.write(&mut BufWriter::new(io::stdout().lock()))?)
+    document.write(&mut BufWriter::new(out))
 }
 
-pub fn standings_json(
-    out: &mut dyn Write,
-    results: &Results,
-    totals: &Totals,
-) -> anyhow::Result<()> {
-    Ok(Document::without_races(results, totals).write(out)?)
+pub fn standings_json(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
+    Document::without_races(results, totals).write(out)
 }
 
-pub fn standings_csv(out: &mut dyn Write, totals: &Totals) -> anyhow::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    for standing in &totals.standings {
+pub fn standings_csv(out: &mut dyn Write, totals: &Totals) -> io::Result<()> {
+    let row = |standing: &Standing| {
         let mut row = standing.clone();
-        row.driver = cell(&standing.driver);
-        row.first_retirement = standing.first_retirement.as_deref().map(cell);
-        writer.serialize(row)?;
-    }
-    Ok(writer.flush()?)
+        row.driver = csv_cell(&standing.driver);
+        row.first_retirement = standing.first_retirement.as_deref().map(csv_cell);
+        row
+    };
+    write_csv(out, totals.standings.iter().map(row))
 }
 
 #[derive(Serialize)]
@@ -140,17 +136,17 @@ struct ResultRow {
 }
 
 /// A row for each car in each race.
-pub fn results_csv(out: &mut dyn Write, results: &Results) -> anyhow::Result<()> {
+pub fn results_csv(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     for race in results.races() {
-        let race = race?;
+        let race = race.map_err(io::Error::other)?;
         for (car, &points) in race.result.cars.iter().zip(&race.points) {
             writer.serialize(ResultRow {
                 meeting: race.meeting + 1,
-                track: cell(&race.result.track),
+                track: csv_cell(&race.result.track),
                 race: race.race + 1,
                 place: car.place,
-                driver: cell(&car.driver),
+                driver: csv_cell(&car.driver),
                 entry: car.entry,
                 start: car.start,
                 points,
@@ -163,13 +159,9 @@ pub fn results_csv(out: &mut dyn Write, results: &Results) -> anyhow::Result<()>
                 damage: car.damage,
                 fuel_lb: car.fuel_lb,
                 pit_stops: car.pit_stops,
-                reason: car.reason.as_deref().map(cell),
+                reason: car.reason.as_deref().map(csv_cell),
             })?;
         }
     }
-    Ok(writer.flush()?)
-}
-
-fn cell(text: &str) -> String {
-    spreadsheet_cell(text).into_owned()
+    writer.flush()
 }

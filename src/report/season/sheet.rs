@@ -1,14 +1,14 @@
 //! The tables of a season, which the text and the report lay out each in its own way.
 
-use crate::cli::output::{self, or_dash};
-use crate::cli::result_table::{clock, counted, gap, remark};
 use crate::meeting::season::{ScoredRace, Season, Standing, Totals};
 use crate::meeting::{CarResult, Qualifier, Qualifying};
-use crate::text::entry_label;
+use crate::report::race::{gap, remark};
+use crate::report::{fixed, or_dash, table};
+use crate::text::{clock, counted, entry_label};
 
 /// A row for each of some entries. The only column of text is the driver.
 pub struct Sheet {
-    /// As [`output::table`] takes them.
+    /// As [`table`] takes them.
     pub headings: &'static [&'static str],
     pub rows: Vec<Row>,
 }
@@ -126,10 +126,6 @@ impl Sheet {
 
     pub fn into_text(self) -> String {
         let rows = self.rows.into_iter().map(|row| [row.cells, vec![row.remark]].concat());
-        output::table(&[self.headings, &["<"]].concat(), rows)
+        table(&[self.headings, &["<"]].concat(), rows)
     }
-}
-
-fn fixed(value: Option<f64>, decimals: usize) -> String {
-    or_dash(value.map(|value| format!("{value:.decimals$}")))
 }

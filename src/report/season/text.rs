@@ -1,13 +1,13 @@
 //! A season as plain text.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::sheet::{Sheet, caption, labels};
-use crate::cli::output;
-use crate::cli::records::announcement;
-use crate::cli::result_table::{clock, particulars};
 use crate::meeting::season::{Results, ScoredRace, SeasonError, Totals};
-use crate::text::printable;
+use crate::report::race::particulars;
+use crate::report::records::announcement;
+use crate::report::{or_dash, table};
+use crate::text::{clock, printable};
 
 /// More races than this would push the standings off the screen.
 const MAX_LISTED: usize = 40;
@@ -22,7 +22,7 @@ pub fn overview(results: &Results, totals: &Totals) -> Result<String, SeasonErro
         let headings = ["<Track", "Race", "Laps", "<Winner", "Best lap", "<By", "<Did not qualify"];
         let columns = headings.len() - usize::from(rows.iter().all(|row| row[6].is_empty()));
         let rows = rows.into_iter().map(|row| row[..columns].to_vec());
-        parts.push(output::table(&headings[..columns], rows));
+        parts.push(table(&headings[..columns], rows));
     }
     let records: Vec<_> =
         totals.new_records.iter().map(|new| printable(&announcement(new))).collect();
@@ -40,21 +40,17 @@ fn winner(race: &ScoredRace, labels: &[String]) -> Vec<String> {
         (race.race + 1).to_string(),
         race.laps.to_string(),
         labels[race.result.cars[0].entry].clone(),
-        output::or_dash(best.map(|(time, _)| clock(time))),
+        or_dash(best.map(|(time, _)| clock(time))),
         best.map(|(_, entry)| labels[entry].clone()).unwrap_or_default(),
         cut.map(|car| labels[car.entry].as_str()).collect::<Vec<_>>().join(", "),
     ]
 }
 
 /// Every qualifying and every race in full, then the standings.
-pub fn write_in_full(
-    out: &mut dyn Write,
-    results: &Results,
-    totals: &Totals,
-) -> anyhow::Result<()> {
+pub fn write_text(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
     let labels = labels(results.season);
     for race in results.races() {
-        let race = race?;
+        let race = race.map_err(io::Error::other)?;
         let track = printable(&race.result.track);
         if let Some(qualifying) = race.qualifying.as_ref().filter(|_| race.race == 0) {
             let table = Sheet::qualifying(qualifying, &labels).into_text();
@@ -72,5 +68,5 @@ pub fn write_in_full(
         }
     }
     let standings = Sheet::standings(totals, &labels).into_text();
-    Ok(writeln!(out, "Standings after {}\n\n{standings}", caption(results.season, totals))?)
+    writeln!(out, "Standings after {}\n\n{standings}", caption(results.season, totals))
 }

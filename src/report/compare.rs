@@ -1,10 +1,10 @@
 //! A comparison's summary, for people.
 
-use crate::cli::output;
-use crate::cli::result_table::counted;
+use super::{or_dash, table};
 use crate::meeting::compare::{Basis, Cause, Estimate, Figures, Summary, Verdict};
-use crate::text::printable;
+use crate::text::{counted, printable};
 
+/// A row for each track, how to read them, and the verdict.
 pub fn render(summary: &Summary) -> String {
     let company = match &summary.rivals[..] {
         _ if summary.solo => "alone against the clock".into(),
@@ -19,12 +19,7 @@ pub fn render(summary: &Summary) -> String {
     let headings =
         ["<Track", "Won-split-lost", "A's win rate", "Mean lap, A - B", "Best lap", "Retired A:B"];
     let remarks: Vec<_> = remarks(summary).iter().map(|line| printable(line)).collect();
-    format!(
-        "{}\n\n{}\n\n{}",
-        printable(&heading),
-        output::table(&headings, rows),
-        remarks.join("\n")
-    )
+    format!("{}\n\n{}\n\n{}", printable(&heading), table(&headings, rows), remarks.join("\n"))
 }
 
 fn row(label: &str, figures: &Figures) -> Vec<String> {
@@ -36,14 +31,15 @@ fn row(label: &str, figures: &Figures) -> Vec<String> {
         label.to_owned(),
         format!("{}-{}-{}", figures.won, figures.split, figures.lost),
         win_rate(figures),
-        output::or_dash(figures.lap_time_diff_pct.map(percent)),
-        output::or_dash(figures.best_lap_diff_pct.map(percent)),
+        or_dash(figures.lap_time_diff_pct.map(percent)),
+        or_dash(figures.best_lap_diff_pct.map(percent)),
         format!("{}:{}", figures.a_retirements, figures.b_retirements),
     ]
 }
 
+/// A's share of the wins, and its interval.
 pub fn win_rate(figures: &Figures) -> String {
-    output::or_dash(figures.win_rate.and_then(|rate| {
+    or_dash(figures.win_rate.and_then(|rate| {
         let [low, high] = rate.interval?.map(|end| 100.0 * end);
         Some(format!("{:.1}% [{low:5.1}, {high:5.1}]", 100.0 * rate.value))
     }))
