@@ -7,9 +7,9 @@
 use std::path::PathBuf;
 
 use chicane::files::write_atomically;
-use chicane::learn::actor_critic::{ActorCritic, Conditioning, Rule, Settings};
+use chicane::learn::actor_critic::{ActorCritic, ActorCriticSettings, Conditioning, Rule};
 use chicane::learn::{Budget, Ending, Header, Point, Preset, Training};
-use chicane::task::tracking::{Figures, Setup, System, Tracking, Trained};
+use chicane::task::tracking::{Figures, System, Tracking, TrackingSetup, Trained};
 use chicane::view::{Area, Canvas, Chart, Series, theme};
 use clap::{Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish};
@@ -43,11 +43,11 @@ struct Args {
 
 /// One setup, trained once for each seed.
 struct Outcome {
-    setup: Setup,
-    runs: Vec<Run>,
+    setup: TrackingSetup,
+    runs: Vec<PlantEpisode>,
 }
 
-struct Run {
+struct PlantEpisode {
     curve: Vec<Point>,
     /// Of the policy that `train` would keep; for our preset only.
     kept: Option<Figures>,
@@ -76,8 +76,8 @@ fn main() -> anyhow::Result<()> {
 }
 
 /// Every conditioning in turn, for each resolution and critic that is compared.
-fn setups(system: System, preset: Preset, full: bool) -> Vec<Setup> {
-    let mut base = Setup::new(system, preset);
+fn setups(system: System, preset: Preset, full: bool) -> Vec<TrackingSetup> {
+    let mut base = TrackingSetup::new(system, preset);
     let (mut resolutions, mut critics) = (vec![base.settings.centres], vec![base.settings.critic]);
     if preset == Preset::Thesis {
         let (step, trials, lessons) = match system {
@@ -95,17 +95,22 @@ fn setups(system: System, preset: Preset, full: bool) -> Vec<Setup> {
     for centres in resolutions {
         for &critic in &critics {
             for &conditioning in Conditioning::value_variants() {
-                let settings = Settings { centres, critic, conditioning, ..base.settings.clone() };
-                setups.push(Setup { settings, ..base.clone() });
+                let settings =
+                    ActorCriticSettings { centres, critic, conditioning, ..base.settings.clone() };
+                setups.push(TrackingSetup { settings, ..base.clone() });
             }
         }
     }
     setups
 }
 
-fn train_all(setups: Vec<Setup>, preset: Preset, seeds: u64) -> anyhow::Result<Vec<Outcome>> {
+fn train_all(
+    setups: Vec<TrackingSetup>,
+    preset: Preset,
+    seeds: u64,
+) -> anyhow::Result<Vec<Outcome>> {
     let bar = ProgressBar::new(setups.len() as u64 * seeds).with_finish(ProgressFinish::AndClear);
-    let outcome = |setup: Setup| {
+    let outcome = |setup: TrackingSetup| {
         let task = Tracking::new(&setup);
         let runs = (1..=seeds).into_par_iter().map(|seed| train(&task, &setup, preset, seed));
         let runs = runs.inspect(|_| bar.inc(1)).collect::<anyhow::Result<_>>()?;
@@ -115,7 +120,12 @@ fn train_all(setups: Vec<Setup>, preset: Preset, seeds: u64) -> anyhow::Result<V
 }
 
 /// What `chicane train` and `chicane eval` do.
-fn train(task: &Tracking, setup: &Setup, preset: Preset, seed: u64) -> anyhow::Result<Run> {
+fn train(
+    task: &Tracking,
+    setup: &TrackingSetup,
+    preset: Preset,
+    seed: u64,
+) -> anyhow::Result<PlantEpisode> {
     let trials = setup.settings.anneal;
     let points = if preset == Preset::Thesis { SHORT_CURVE_POINTS } else { TRAIN_CURVE_POINTS };
     let header = Header {
@@ -137,7 +147,7 @@ fn train(task: &Tracking, setup: &Setup, preset: Preset, seed: u64) -> anyhow::R
         let comparison = trained.compare();
         trained.figures(&comparison)
     });
-    Ok(Run { curve: file.curve, kept })
+    Ok(PlantEpisode { curve: file.curve, kept })
 }
 
 impl Outcome {
@@ -148,7 +158,7 @@ impl Outcome {
     }
 
     fn labels(&self) -> [String; 4] {
-        let Settings { centres, critic, conditioning, .. } = self.setup.settings;
+        let ActorCriticSettings { centres, critic, conditioning, .. } = self.setup.settings;
         [name(self.setup.system), centres.to_string(), name(critic), name(conditioning)]
     }
 }

@@ -7,8 +7,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use chicane::learn::mechanism::Simulation;
+use chicane::learn::settings::Recipe;
 use chicane::learn::{Learner, Settings, ValueLearner};
-use chicane::task::thesis::{Recipe, Setup, System};
+use chicane::task::thesis::{System, ThesisSetup};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const SPELLS: usize = 31;
@@ -22,7 +23,7 @@ struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    fn new(setup: &Setup, simulation: &'a Simulation, threads: usize) -> Self {
+    fn new(setup: &ThesisSetup, simulation: &'a Simulation, threads: usize) -> Self {
         Self {
             simulation,
             learner: ValueLearner::new(simulation, &setup.settings, 1).unwrap(),
@@ -53,7 +54,7 @@ fn median(figures: impl Iterator<Item = f64>) -> f64 {
 /// Spells alternate, because a shared machine's speed drifts. Two learners that never wait for each
 /// other show the most that its second core can give.
 fn compare_threads(system: System) {
-    let setup = Recipe::default().setup(system);
+    let setup = ThesisSetup::new(Recipe::default(), system);
     let simulation = setup.simulation();
     let [mut one, mut other, mut two] =
         [1, 1, 2].map(|threads| Runner::new(&setup, &simulation, threads));
@@ -90,7 +91,7 @@ fn main() {
         .for_each(compare_threads);
 
     // The script has the same task, network and parameters.
-    let mut setup = Recipe::default().setup(System::Pendulum);
+    let mut setup = ThesisSetup::new(Recipe::default(), System::Pendulum);
     setup.settings = Settings { shards: 1, lanes: 128, ..Settings::default() };
     let simulation = setup.simulation();
     let mut runner = Runner::new(&setup, &simulation, 1);

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use chicane::driver::{self, learned::time_trial};
+use chicane::cockpit::Features;
+use chicane::driver;
 use chicane::learn::{Learner, ValueLearner};
 use chicane::meeting::{Session, bench};
-use chicane::task::racer::{Features, Racer, Setup};
+use chicane::task::racer::{Racer, RacerSetup};
 use chicane::track::Catalogue;
 use divan::Bencher;
 use divan::counter::ItemsCount;
@@ -35,9 +36,9 @@ fn decide(bencher: Bencher, name: &str) {
 #[divan::bench(args = [Features::Line, Features::Ahead, Features::Dac], sample_count = 30)]
 fn learn(bencher: Bencher, features: Features) {
     let track = Catalogue::default().load("parkland").unwrap();
-    let mut setup = Setup::new(Default::default(), Some(features), vec![track], None);
+    let mut setup = RacerSetup::new(Default::default(), Some(features), vec![track], None);
     setup.settings.shards = 1;
-    let racer = Racer::new(&setup, time_trial);
+    let racer = Racer::new(&setup);
     let mut learner = ValueLearner::new(&racer, &setup.settings, 1).unwrap();
     let steps = ItemsCount::new(setup.settings.lanes * setup.settings.horizon);
     bencher.counter(steps).bench_local(|| learner.learn(&racer).unwrap());

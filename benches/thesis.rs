@@ -7,21 +7,21 @@
 use std::fs;
 use std::path::Path;
 
-use chicane::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates};
+use chicane::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates, Recipe};
 use chicane::learn::{Ending, Preset, Settings};
-use chicane::task::thesis::{Recipe, Setup, System, Trained};
+use chicane::task::thesis::{System, ThesisSetup, Trained};
 use chicane::view::learning::sheet;
 
 struct Experiment {
     section: &'static str,
     name: String,
-    setup: Setup,
+    setup: ThesisSetup,
     trials: u64,
     seeds: u64,
 }
 
 impl Experiment {
-    fn new(section: &'static str, name: impl ToString, setup: Setup, seeds: u64) -> Self {
+    fn new(section: &'static str, name: impl ToString, setup: ThesisSetup, seeds: u64) -> Self {
         Self { section, name: name.to_string(), trials: setup.default_trials(), setup, seeds }
     }
 
@@ -35,21 +35,29 @@ fn thesis() -> Recipe {
     Recipe { preset: Preset::Thesis, ..Recipe::default() }
 }
 
-fn pendulum(method: Method, approximator: ApproximatorKind) -> Setup {
-    Recipe { method: Some(method), approximator: Some(approximator), ..thesis() }
-        .setup(System::Pendulum)
+fn pendulum(method: Method, approximator: ApproximatorKind) -> ThesisSetup {
+    ThesisSetup::new(
+        Recipe { method: Some(method), approximator: Some(approximator), ..thesis() },
+        System::Pendulum,
+    )
 }
 
 fn experiments() -> Vec<Experiment> {
     use ApproximatorKind::{Cascade, Gaussian, Grid};
     let swimmer = |segments| System::Swimmer { segments };
-    let fast =
-        |system, seeds| Experiment::new("fast", system, Recipe::default().setup(system), seeds);
+    let fast = |system, seeds| {
+        Experiment::new("fast", system, ThesisSetup::new(Recipe::default(), system), seeds)
+    };
     let method = |name, method, kind| Experiment::new("methods", name, pendulum(method, kind), 1);
-    let preset = |system| Experiment::new("preset", system, thesis().setup(system), 1);
+    let preset = |system| Experiment::new("preset", system, ThesisSetup::new(thesis(), system), 1);
     let variant = |name, rates| Experiment {
         trials: 20_000,
-        ..Experiment::new("variants", name, Recipe { rates, ..thesis() }.setup(System::Pendulum), 5)
+        ..Experiment::new(
+            "variants",
+            name,
+            ThesisSetup::new(Recipe { rates, ..thesis() }, System::Pendulum),
+            5,
+        )
     };
     vec![
         // The first is the ground truth for the pendulum's values.

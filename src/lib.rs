@@ -1,6 +1,7 @@
 //! A racing simulator that follows the Robot Auto Racing Simulator (RARS) tick for tick.
 
 pub mod cli;
+pub mod cockpit;
 pub mod diff;
 pub mod driver;
 pub mod files;
@@ -11,6 +12,7 @@ pub mod replay;
 pub mod report;
 pub mod session;
 pub mod sim;
+mod simd;
 pub mod stop;
 pub mod task;
 pub mod text;

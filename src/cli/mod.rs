@@ -15,6 +15,7 @@ mod race;
 mod records;
 mod replay;
 mod season;
+mod tasks;
 mod threads;
 mod track;
 mod train;

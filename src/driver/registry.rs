@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::external::{ExternalError, Options, exec, robot};
 use super::learned::Learned;
 use super::{BUILT_IN, Entrant};
-use crate::learn::BadFile;
+use crate::learn::TrainedFileError;
 use crate::text;
 
 /// A driver that cannot be entered.
@@ -22,7 +22,7 @@ pub enum DriverError {
     #[error(transparent)]
     External(#[from] ExternalError),
     #[error(transparent)]
-    Trained(#[from] BadFile),
+    Trained(#[from] TrainedFileError),
 }
 
 /// The entrant that `name` means.
@@ -44,7 +44,9 @@ pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Driv
     if Path::new(name).is_file() {
         return match Learned::load(Path::new(name)) {
             Ok(learned) => Ok(Arc::new(learned)),
-            Err(BadFile::At { cause, .. }) if matches!(*cause, BadFile::Foreign) => {
+            Err(TrainedFileError::At { cause, .. })
+                if matches!(*cause, TrainedFileError::Foreign) =>
+            {
                 Err(DriverError::NotADriver(name.to_owned()))
             }
             Err(error) => Err(error.into()),

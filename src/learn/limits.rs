@@ -5,64 +5,72 @@ use super::vector::{COLUMN_UNIT, LANES};
 use super::{Settings, Task};
 
 /// The most nodes of a grid or centres of a Gaussian network; 2000 × 2000 fits.
-const MOST_NODES: usize = 1 << 22;
+const MAX_NODES: usize = 1 << 22;
 
 /// The most of them that one value may depend on: 5 inputs for Gaussians, and 12 for a grid.
-const MOST_ACTIVE_NODES: f64 = 8000.0;
+const MAX_ACTIVE_NODES: f64 = 8000.0;
 
 /// The most numbers that a learner may keep to work on, which is 1 GB.
-const MOST_WORKING_NUMBERS: f64 = (1 << 28) as f64;
+const MAX_WORKING_NUMBERS: f64 = (1 << 28) as f64;
 
-/// Settings that make no sense, alone or for the task.
+/// A setting that makes no sense, alone or for the task.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BadSettings(String);
+#[error("{setting} {problem}")]
+pub struct SettingsError {
+    /// The name of its field.
+    pub setting: &'static str,
+    /// The rest of a sentence that starts with that name.
+    pub problem: String,
+}
 
-fn require(holds: bool, otherwise: impl ToString) -> Result<(), BadSettings> {
-    if holds { Ok(()) } else { Err(BadSettings(otherwise.to_string())) }
+type Checked = Result<(), SettingsError>;
+
+fn require(holds: bool, setting: &'static str, otherwise: impl ToString) -> Checked {
+    if holds { Ok(()) } else { Err(SettingsError { setting, problem: otherwise.to_string() }) }
+}
+
+/// Checks rows of a setting's name, its value, its least and its most.
+pub(super) fn check_ranges(ranges: &[(&'static str, f64, f64, f64)]) -> Checked {
+    ranges.iter().try_for_each(|&(setting, value, least, most)| {
+        let problem = format_args!("must be from {least} to {most}, not {value}");
+        require((least..=most).contains(&value), setting, problem)
+    })
 }
 
 impl Settings {
-    pub fn check<T: Task>(&self, task: &T) -> Result<(), BadSettings> {
+    /// Whether `task` can be learned with these settings.
+    pub fn check<T: Task>(&self, task: &T) -> Result<(), SettingsError> {
         self.check_ranges()?;
-        if matches!(self.method, Method::ValueIteration | Method::PolicyIteration) {
-            let on_grid = self.approximator == ApproximatorKind::Grid;
-            require(on_grid, "value and policy iteration need --approximator grid")?;
-            let origin = task.state_at(&vec![0.0; task.feature_count()]);
-            require(
-                origin.is_some(),
-                "value and policy iteration need the plain state as features (--features state)",
-            )?;
-        }
-        self.check_approximator(task.feature_count())?;
+        let features = task.feature_count();
         match self.method {
             Method::Fast => self.check_fast(task),
             Method::ValueIteration | Method::PolicyIteration => {
+                let on_grid = self.approximator == ApproximatorKind::Grid;
+                require(on_grid, "approximator", "grid is needed for value and policy iteration")?;
+                let is_plain = task.state_at(&vec![0.0; features]).is_some();
+                require(is_plain, "features", "state is needed for value and policy iteration")?;
+                self.check_approximator(features)?;
                 let actions = 3_f64.powi(task.control_count() as i32);
-                let numbers =
-                    self.nodes(task.feature_count()) * actions * (2 + task.feature_count()) as f64;
-                require(
-                    numbers <= MOST_WORKING_NUMBERS,
-                    format!(
-                        "the grid is too large: with {actions} actions it would pass the limit of 1 GB"
-                    ),
-                )
+                let numbers = self.nodes(features) * actions * (2 + features) as f64;
+                let problem =
+                    format!("is too large: {actions} actions would pass the limit of 1 GB");
+                require(numbers <= MAX_WORKING_NUMBERS, "grid", problem)
             }
-            Method::Td | Method::ValueGradient | Method::ResidualGradient => Ok(()),
+            _ => self.check_approximator(features),
         }
     }
 
-    fn check_ranges(&self) -> Result<(), BadSettings> {
-        let ranges = [
+    fn check_ranges(&self) -> Checked {
+        check_ranges(&[
             ("layers", self.layers as f64, 1.0, 8.0),
             ("width", self.width as f64, COLUMN_UNIT as f64, 1024.0),
             ("neurons", self.neurons as f64, 3.0, 1000.0),
             ("gain", self.gain, 1e-6, 1e9),
-            ("s-gamma", self.s_gamma, 1e-4, 100.0),
-            ("s-lambda", self.s_lambda, 0.0, 1e4),
+            ("s_gamma", self.s_gamma, 1e-4, 100.0),
+            ("s_lambda", self.s_lambda, 0.0, 1e4),
             ("rate", self.rate, 1e-12, 1e12),
-            ("time-step", self.time_step, 1e-4, 1.0),
-            ("trial-length", self.trial_length, self.time_step, 3600.0),
+            ("time_step", self.time_step, 1e-4, 1.0),
+            ("trial_length", self.trial_length, self.time_step, 3600.0),
             ("shards", self.shards as f64, 1.0, 256.0),
             ("passes", self.passes as f64, 1.0, 64.0),
             ("lanes", self.lanes as f64, LANES as f64, 4096.0),
@@ -71,77 +79,61 @@ impl Settings {
             ("anneal", self.anneal as f64, 1.0, 1e15),
             ("averaging", self.averaging, 0.0, 1.0),
             ("noise", self.noise, 0.0, 100.0),
-            ("costate-weight", self.costate_weight, 0.0, 1e6),
-            ("s-costate", self.s_costate, 0.0, 1e4),
-        ];
-        for (flag, value, least, most) in ranges {
-            let inside = (least..=most).contains(&value);
-            require(inside, format!("--{flag} must be from {least} to {most}, not {value}"))?;
-        }
+            ("costate_weight", self.costate_weight, 0.0, 1e6),
+            ("s_costate", self.s_costate, 0.0, 1e4),
+        ])?;
         let multiples = [
             ("width", self.width, COLUMN_UNIT),
             ("lanes", self.lanes, LANES),
             ("batch", self.batch, LANES),
         ];
-        multiples.into_iter().try_for_each(|(flag, value, unit)| {
-            require(value.is_multiple_of(unit), format!("--{flag} must be a multiple of {unit}"))
+        multiples.into_iter().try_for_each(|(setting, value, unit)| {
+            require(value.is_multiple_of(unit), setting, format!("must be a multiple of {unit}"))
         })
     }
 
-    fn check_approximator(&self, features: usize) -> Result<(), BadSettings> {
-        match self.approximator {
-            ApproximatorKind::Dense => Ok(()),
-            ApproximatorKind::Cascade => require(
-                self.neurons >= features + 2,
-                format!("--neurons must be {} or more for {features} inputs", features + 2),
-            ),
-            ApproximatorKind::Gaussian | ApproximatorKind::Grid => {
-                let sizes = [1, features].contains(&self.grid.len());
-                require(
-                    sizes,
-                    format!("--grid takes one size, or {features}: one for each input"),
-                )?;
-                require(
-                    self.grid.iter().all(|&nodes| nodes >= 2),
-                    "--grid sizes must be 2 or more",
-                )?;
-                let nodes = self.nodes(features);
-                require(
-                    nodes <= MOST_NODES as f64,
-                    format!(
-                        "the grid is too large: {nodes:.3e} nodes over {features} inputs, \
-                         and the limit is {MOST_NODES}"
-                    ),
-                )?;
-                let reach: f64 =
-                    if self.approximator == ApproximatorKind::Grid { 2.0 } else { 6.0 };
-                require(
-                    reach.powi(features as i32) <= MOST_ACTIVE_NODES,
-                    format!(
-                        "{features} inputs are too many for this approximator: the limit is {}",
-                        MOST_ACTIVE_NODES.log(reach).floor()
-                    ),
-                )
+    fn check_approximator(&self, features: usize) -> Checked {
+        // The nodes along each input on which one value depends.
+        let reach: f64 = match self.approximator {
+            ApproximatorKind::Dense => return Ok(()),
+            ApproximatorKind::Cascade => {
+                let problem = format!("must be {} or more for {features} inputs", features + 2);
+                return require(self.neurons >= features + 2, "neurons", problem);
             }
-        }
+            ApproximatorKind::Gaussian => 6.0,
+            ApproximatorKind::Grid => 2.0,
+        };
+        let problem = format!("takes one size, or {features}: one for each input");
+        require([1, features].contains(&self.grid.len()), "grid", problem)?;
+        require(self.grid.iter().all(|&nodes| nodes >= 2), "grid", "sizes must be 2 or more")?;
+        let nodes = self.nodes(features);
+        let size = format!("{nodes:.3e} nodes over {features} inputs");
+        let problem = format!("is too large: {size}, and the limit is {MAX_NODES}");
+        require(nodes <= MAX_NODES as f64, "grid", problem)?;
+        let most = MAX_ACTIVE_NODES.log(reach) as usize;
+        let problem =
+            format!("of this kind takes up to {most} inputs, and the task has {features}");
+        require(features <= most, "approximator", problem)
     }
 
     fn nodes(&self, features: usize) -> f64 {
         self.grid.iter().cycle().take(features).map(|&nodes| nodes as f64).product()
     }
 
-    fn check_fast<T: Task>(&self, task: &T) -> Result<(), BadSettings> {
+    fn check_fast<T: Task>(&self, task: &T) -> Checked {
         let dense = self.approximator == ApproximatorKind::Dense;
-        require(dense, "--method fast needs --approximator dense")?;
-        require(self.control != Control::Filippov, "--method fast has no Filippov control")?;
+        require(dense, "approximator", "dense is needed for the fast method")?;
+        require(
+            self.control != Control::Filippov,
+            "control",
+            "filippov is not for the fast method",
+        )?;
         let able = self.costate_weight == 0.0 || task.differentiable().is_some();
-        require(able, "this task has no derivatives, so --costate-weight must be 0")?;
+        require(able, "costate_weight", "must be 0, because this task has no derivatives")?;
         let weights = self.layers * self.width * self.width;
         let samples = self.shards * self.lanes * self.horizon;
-        require(
-            (samples * (3 * task.feature_count() + 16) + 8 * self.shards * weights) as f64
-                <= MOST_WORKING_NUMBERS,
-            "these --shards, --lanes and --horizon would pass the limit of 1 GB",
-        )
+        let numbers = samples * (3 * task.feature_count() + 16) + 8 * self.shards * weights;
+        let problem = "would pass the limit of 1 GB, with these shards and this horizon";
+        require(numbers as f64 <= MAX_WORKING_NUMBERS, "lanes", problem)
     }
 }

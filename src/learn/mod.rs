@@ -11,6 +11,8 @@
 //! Every value here is s_γ·V in the terms of Coulom 2002: the discounted *mean* of the reward to
 //! come, which has the reward's unit and size whatever the discount.
 
+#![deny(missing_docs)]
+
 pub mod actor_critic;
 pub mod approximator;
 mod file;
@@ -25,7 +27,8 @@ mod task;
 mod training;
 pub mod vector;
 
-pub use file::{BadFile, Header, Point, TrainedFile};
+pub use file::{Header, Point, TrainedFile, TrainedFileError};
+pub use limits::SettingsError;
 pub use method::ValueLearner;
 pub use policy::{Law, Policy};
 pub use settings::{Preset, Settings};

@@ -9,13 +9,16 @@ use super::{Task, stored};
 /// How hard to push, given how much the value gains by it (Coulom 2002, §4.2.1).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Law {
+    /// All of it, one way or the other.
     BangBang,
     /// Doya's hyperbolic tangent.
     Smooth {
+        /// Seconds. More comes closer to bang-bang.
         gain: f64,
     },
     /// In proportion, up to the limit: the best control when effort has a quadratic cost.
     Linear {
+        /// Seconds. More comes closer to bang-bang.
         gain: f64,
     },
     /// Bang-bang, eased where the value would peak within the step (Algorithm 4.1).
@@ -37,7 +40,9 @@ impl Law {
 /// A controller. It carries its own working memory, so give each thread a clone.
 #[derive(Clone, Debug)]
 pub struct Policy {
+    /// The value function.
     pub function: Function,
+    /// How its slope becomes effort.
     pub law: Law,
     scratch: Scratch,
 }
@@ -52,7 +57,7 @@ struct Scratch {
 }
 
 impl Policy {
-    pub fn new(function: Function, law: Law) -> Self {
+    pub(crate) fn new(function: Function, law: Law) -> Self {
         Self { function, law, scratch: Scratch::default() }
     }
 
@@ -68,6 +73,7 @@ impl Policy {
         value
     }
 
+    /// The value of a state.
     pub fn value<T: Task>(&mut self, task: &T, state: &T::State) -> f64 {
         self.scratch.features.resize(task.feature_count(), 0.0);
         task.features(state, &mut self.scratch.features);

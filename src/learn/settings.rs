@@ -1,100 +1,106 @@
-//! Every choice that steers a value-based learner. The field names are those of `train`'s flags.
+//! Every choice that steers a value-based learner.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::approximator::{Axis, Basis, Cascade, Dense, Function, Lattice};
-pub use super::limits::BadSettings;
 use super::{Law, Rng, Task};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// A set of defaults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
-    /// Our own learner and parameters
+    /// Our own learner and parameters.
     #[default]
     Fast,
-    /// The published algorithm and parameters
-    #[value(alias = "paper")]
+    /// The published algorithm and parameters.
     Thesis,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// A way to learn a value function.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// λ-returns from many trials side by side, fitted by Adam
+    /// λ-returns from many trials side by side, fitted by Adam.
     Fast,
-    /// Continuous TD(λ), one trial at a time (§3.2.3)
-    #[value(alias = "td-lambda")]
+    /// Continuous TD(λ), one trial at a time (§3.2.3).
     Td,
-    /// Finite differences on a grid (Algorithm 1.4)
+    /// Finite differences on a grid (Algorithm 1.4).
     ValueIteration,
-    /// The same grid, under Algorithm 1.3
+    /// The same grid, under Algorithm 1.3.
     PolicyIteration,
-    /// Value iteration with an approximator (§3.1.1)
+    /// Value iteration with an approximator (§3.1.1).
     ValueGradient,
-    /// Gradient descent on the squared Hamiltonian (§3.1.3)
+    /// Gradient descent on the squared Hamiltonian (§3.1.3).
     ResidualGradient,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// A form of value function.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ApproximatorKind {
-    /// The layered network of the fast preset
+    /// The layered network of the fast preset.
     Dense,
-    /// The thesis's fully connected network
+    /// The thesis's fully connected network.
     Cascade,
-    /// A normalised Gaussian network
+    /// A normalised Gaussian network.
     Gaussian,
-    /// Multilinear interpolation
+    /// Multilinear interpolation.
     Grid,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// A [`Law`], without its gain.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Control {
+    /// The sign of the slope.
     BangBang,
-    /// tanh(gain × slope)
+    /// tanh(gain × slope).
     Smooth,
-    /// gain × slope, up to the limit
+    /// gain × slope, up to the limit.
     Linear,
-    /// Algorithm 4.1
+    /// Algorithm 4.1.
     Filippov,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// How TD(λ) estimates its error.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Hamiltonian {
-    /// From the value's gradient (Algorithm 4.2)
-    #[value(alias = "4.2")]
+    /// From the value's gradient (Algorithm 4.2).
     Gradient,
-    /// From the values at both ends of the step (Algorithm 4.3)
-    #[value(alias = "4.3")]
+    /// From the values at both ends of the step (Algorithm 4.3).
     Interval,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// How TD(λ) shares its learning rate among the weights.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rates {
-    /// One rate for all weights
+    /// One rate for all weights.
     Uniform,
-    /// 1/√n of it for the output's weights (§4.3.3)
+    /// 1/√n of it for the output's weights (§4.3.3).
     Sqrt,
-    /// Inverse to the noise in each weight (§4.3.2)
+    /// Inverse to the noise in each weight (§4.3.2).
     VarioEta,
 }
 
+/// The parameters of a [`ValueLearner`](super::ValueLearner).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
+    /// How to learn.
     pub method: Method,
+    /// What holds the value function.
     pub approximator: ApproximatorKind,
-    /// Hidden layers of a dense network, and neurons in each.
+    /// Hidden layers of a dense network.
     pub layers: usize,
+    /// Neurons in each of them.
     pub width: usize,
     /// Neurons of a cascade, counting the constant, the inputs and the output.
     pub neurons: usize,
     /// Nodes or centres along each feature; one number stands for all.
     pub grid: Vec<usize>,
+    /// How the value's slope becomes a control.
     pub control: Control,
     /// Seconds. More comes closer to bang-bang control, and chatters more.
     pub gain: f64,
@@ -108,7 +114,9 @@ pub struct Settings {
     pub time_step: f64,
     /// Seconds. Shorter trials spend more time near the start states.
     pub trial_length: f64,
+    /// How TD(λ) estimates its error.
     pub hamiltonian: Hamiltonian,
+    /// How it shares its learning rate.
     pub rates: Rates,
     /// Groups of trials that learn apart for a round, each on one thread at most.
     pub shards: usize,
@@ -182,7 +190,7 @@ impl Settings {
         }
     }
 
-    pub fn law(&self) -> Law {
+    pub(crate) fn law(&self) -> Law {
         match self.control {
             Control::BangBang => Law::BangBang,
             Control::Smooth => Law::Smooth { gain: self.gain },
@@ -191,6 +199,7 @@ impl Settings {
         }
     }
 
+    /// The steps in a trial.
     pub fn trial_steps(&self) -> u64 {
         ((self.trial_length / self.time_step).round() as u64).max(1)
     }
@@ -219,5 +228,27 @@ impl Settings {
                 Function::Lattice(self.lattice(task, Basis::Multilinear).into())
             }
         }
+    }
+}
+
+/// The choices on which a task's other defaults depend. Those left open follow from the rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Recipe {
+    /// Whose parameters to start from.
+    pub preset: Preset,
+    /// How to learn.
+    pub method: Option<Method>,
+    /// What holds the value function.
+    pub approximator: Option<ApproximatorKind>,
+    /// How TD(λ) shares its learning rate.
+    pub rates: Option<Rates>,
+}
+
+impl Recipe {
+    pub(crate) fn method(self) -> Method {
+        self.method.unwrap_or(match (self.preset, self.approximator) {
+            (Preset::Fast, None | Some(ApproximatorKind::Dense)) => Method::Fast,
+            _ => Method::Td,
+        })
     }
 }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::actor_critic::{self, Conditioning, Range, Rule, Schedule};
+use super::actor_critic::{ActorCriticSettings, Conditioning, Range, Rule, Schedule};
 use super::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates};
 
 /// Stores a struct as exactly these fields, in this order. The lists belong to format 1, and never
@@ -71,7 +71,7 @@ pub(super) struct StoredSettings {
 
 /// The same for the actor-critic.
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "actor_critic::Settings")]
+#[serde(remote = "ActorCriticSettings")]
 pub(super) struct StoredActorCriticSettings {
     conditioning: Conditioning,
     critic: Rule,

@@ -15,8 +15,10 @@ pub trait Task: Sync {
     /// All that a trial needs to go on. Checkpoints store it.
     type State: Clone + Send + Serialize + DeserializeOwned;
 
+    /// How many features a state has.
     fn feature_count(&self) -> usize;
 
+    /// How many numbers a control has.
     fn control_count(&self) -> usize;
 
     /// Draws the state from which a training trial starts.
@@ -66,6 +68,7 @@ pub trait Task: Sync {
         }
     }
 
+    /// [`greedy`](Self::greedy) for [`LANES`] states.
     fn greedy_in_lanes(
         &self,
         states: &[Self::State],
@@ -81,6 +84,7 @@ pub trait Task: Sync {
         }
     }
 
+    /// [`advance`](Self::advance) for [`LANES`] states.
     fn advance_in_lanes(
         &self,
         states: &mut [Self::State],
@@ -100,11 +104,14 @@ pub trait Task: Sync {
 pub struct Step {
     /// The mean reward over the step.
     pub reward: f64,
+    /// Whether the trial goes on.
     pub fate: Fate,
 }
 
+/// Whether a trial goes on after a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Fate {
+    /// It does.
     #[default]
     Continues,
     /// The state is terminal, and earns this reward for ever after.
@@ -125,6 +132,7 @@ pub trait Differentiable<State> {
         self.dimension()
     }
 
+    /// Writes each state as a point.
     fn points(&self, states: &[State], points: &mut [Lanes]);
 
     /// Turns a gradient with respect to the features into a costate.

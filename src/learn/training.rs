@@ -1,7 +1,7 @@
 //! The training loop, for any learner on any task.
 //!
 //! [`Training`] lets a [`Learner`] work within a [`Budget`], assesses its policy at fixed numbers
-//! of trials, and tells a [`Monitor`] what to show and save. The budget, the clock and Ctrl-C only
+//! of trials, and tells a [`Monitor`] what to show and save. The budget, the clock and a stop only
 //! choose where a run stops, never what it computes: a run that is stopped and resumed ends with
 //! the bytes of an unbroken one.
 
@@ -11,20 +11,22 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::file::{decode, encode};
-use super::{BadFile, Header, Point, TrainedFile, stored};
+use super::{Header, Point, TrainedFile, TrainedFileError, stored};
 use crate::files::FileError;
+use crate::stop::StopToken;
 
 /// A longer curve loses every other point, so that memory does not grow with the run.
-const MOST_POINTS: usize = 2000;
+const MAX_POINTS: usize = 2000;
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A way to improve a policy for the task `T`. Its stored form is the checkpoint, so that form must
 /// hold all that steers learning, the random generator included.
 pub trait Learner<T>: Serialize + DeserializeOwned {
+    /// What it learns.
     type Policy: Serialize + DeserializeOwned;
 
-    /// Learns a little: Ctrl-C waits for this.
+    /// Learns a little: a stop waits for this.
     fn learn(&mut self, task: &T) -> Result<(), Divergence>;
 
     /// The trials made so far.
@@ -35,15 +37,17 @@ pub trait Learner<T>: Serialize + DeserializeOwned {
         false
     }
 
+    /// Its present policy.
     fn policy(&self) -> Self::Policy;
 
+    /// Tries a policy out, always in the same way.
     fn assess(task: &T, policy: &mut Self::Policy) -> Assessment;
 }
 
 /// How good a policy is; more is better.
 #[derive(Clone, Debug)]
 pub struct Assessment {
-    /// What `eval` reports.
+    /// What the policy is known by.
     pub score: f64,
     /// What the best policy is chosen by. Measure it on other starts than the score.
     pub merit: f64,
@@ -53,33 +57,40 @@ pub struct Assessment {
 
 /// Why learning cannot go on.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Divergence(pub String);
+#[error("{symptom}")]
+pub struct Divergence {
+    /// What went wrong.
+    pub symptom: String,
+    /// The name of the setting whose value is the likely cause.
+    pub too_high: &'static str,
+}
 
 /// A run stops at the first limit that it reaches.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// Counted from the start of training, across resumptions.
     pub trials: u64,
+    /// Counted from the start of this run.
     pub time: Option<Duration>,
 }
 
+/// Why a run ended.
 #[derive(Debug)]
 pub enum Ending {
     /// The budget is spent, or the learner has converged.
     Finished,
+    /// Its token was stopped.
     Stopped,
+    /// Learning could not go on.
     Diverged(Divergence),
 }
 
 /// Watches a run. `()` is the monitor that does nothing.
 pub trait Monitor {
-    fn wants_to_stop(&self) -> bool {
-        false
-    }
-
+    /// Called between two pieces of learning.
     fn advanced(&mut self, _trials: u64) {}
 
+    /// Called at each new point of the learning curve.
     fn assessed(&mut self, _trials: u64, _latest: &Assessment, _best: &Point) {}
 
     /// Called at the start, and then every few seconds.
@@ -90,11 +101,13 @@ pub trait Monitor {
 
 impl Monitor for () {}
 
+/// A learner at work on a task, with its learning curve and its best policy.
 pub struct Training<'a, T, L> {
     task: &'a T,
     header: Header,
     learner: L,
     record: Record,
+    stop: StopToken,
 }
 
 #[derive(Clone)]
@@ -107,18 +120,26 @@ struct Record {
 stored! { Record { curve: Vec<Point>, best: Point, best_policy: Vec<u8> } }
 
 impl<'a, T, L: Learner<T>> Training<'a, T, L> {
+    /// Begins a run, by assessing the untrained learner.
     pub fn start(task: &'a T, header: Header, learner: L) -> Self {
         let (best, best_policy, _) = Self::assess(task, &learner);
-        Self { task, header, learner, record: Record { curve: vec![best], best, best_policy } }
+        let record = Record { curve: vec![best], best, best_policy };
+        Self { task, header, learner, record, stop: StopToken::default() }
     }
 
     /// Goes on from a file's checkpoint.
-    pub fn resume(task: &'a T, file: TrainedFile) -> Result<Self, BadFile> {
-        let checkpoint = file.checkpoint.ok_or(BadFile::NoCheckpoint)?;
+    pub fn resume(task: &'a T, file: TrainedFile) -> Result<Self, TrainedFileError> {
+        let checkpoint = file.checkpoint.ok_or(TrainedFileError::NoCheckpoint)?;
         let (learner, record) = decode("checkpoint", &checkpoint)?;
-        Ok(Self { task, header: file.header, learner, record })
+        Ok(Self { task, header: file.header, learner, record, stop: StopToken::default() })
     }
 
+    /// Lets `stop` end a run early.
+    pub fn stopped_by(self, stop: StopToken) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// The learner, as it is now.
     pub fn learner(&self) -> &L {
         &self.learner
     }
@@ -137,7 +158,7 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             let out_of_time = budget.time.is_some_and(|time| started.elapsed() >= time);
             if before >= budget.trials || out_of_time || self.learner.has_converged() {
                 break Ending::Finished;
-            } else if monitor.wants_to_stop() {
+            } else if self.stop.is_stopped() {
                 break Ending::Stopped;
             }
             let now = Instant::now();
@@ -185,7 +206,7 @@ impl Record {
         (point, policy, assessment): (Point, Vec<u8>, Assessment),
         monitor: &mut impl Monitor,
     ) {
-        if self.curve.len() >= MOST_POINTS {
+        if self.curve.len() >= MAX_POINTS {
             self.curve = self.curve.iter().copied().step_by(2).collect();
         }
         self.curve.push(point);

@@ -1,34 +1,24 @@
 //! The vector code under the fast learner, which picks its instructions at run time.
 //!
-//! [`Lanes`] holds one number for each of the trials that run side by side, and [`Aligned`] any
-//! number of floats. [`multiply`] is the one matrix kernel; loops given to [`vectorised`] are left
+//! [`Lanes`] holds one number for each of the trials that run side by side, and `Aligned` any
+//! number of floats. `multiply` is the one matrix kernel; loops given to `vectorised` are left
 //! to the compiler. No sum runs across a register, and a product is rounded once with its sum
 //! whether or not the processor has an instruction for that, so every processor gives the same bits.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::LazyLock;
 
 use bytemuck::cast;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+
+use crate::simd::vectorised;
 
 /// How many trials run side by side.
 pub const LANES: usize = 32;
 
 /// The columns of a product come in multiples of this: the floats in the widest register.
-pub const COLUMN_UNIT: usize = 16;
+pub(crate) const COLUMN_UNIT: usize = 16;
 
-/// Setting `CHICANE_NO_SIMD` runs the code that a processor without vector instructions would.
-static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var_os("CHICANE_NO_SIMD") {
-    Some(_) => Arch::Scalar,
-    None => Arch::new(),
-});
-
-/// Compiles `work` for each instruction set, and runs the best. Mark it `#[inline(always)]`.
-#[inline(always)]
-pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    ARCH.dispatch(work)
-}
-
+/// One number for each of the trials that run side by side.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub struct Lanes(pub [f32; LANES]);
@@ -38,11 +28,13 @@ unsafe impl bytemuck::Zeroable for Lanes {}
 unsafe impl bytemuck::Pod for Lanes {}
 
 impl Lanes {
+    /// The same number in every lane.
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
         Self([value; LANES])
     }
 
+    /// A number for each lane.
     #[inline(always)]
     pub fn from_fn(mut value_in: impl FnMut(usize) -> f32) -> Self {
         let mut lanes = Self::default();
@@ -52,14 +44,17 @@ impl Lanes {
         lanes
     }
 
+    /// Rows of zeros.
     pub fn zeros(rows: usize) -> Vec<Self> {
         vec![Self::default(); rows]
     }
 
+    /// The numbers of all the rows, one row after another.
     pub fn flat(rows: &[Self]) -> &[f32] {
         bytemuck::cast_slice(rows)
     }
 
+    /// The same, to be changed.
     pub fn flat_mut(rows: &mut [Self]) -> &mut [f32] {
         bytemuck::cast_slice_mut(rows)
     }
@@ -69,6 +64,7 @@ impl Lanes {
         numbers.iter_mut().zip(rows).for_each(|(number, row)| *number = row.0[lane].into());
     }
 
+    /// Copies in one trial's numbers.
     pub fn write(rows: &mut [Self], lane: usize, numbers: &[f64]) {
         rows.iter_mut().zip(numbers).for_each(|(row, number)| row.0[lane] = *number as f32);
     }
@@ -77,7 +73,7 @@ impl Lanes {
 /// Floats that start on a cache line, so that no vector load straddles two.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(from = "Vec<f32>", into = "Vec<f32>")]
-pub struct Aligned {
+pub(crate) struct Aligned {
     lines: Vec<Lanes>,
     len: usize,
 }
@@ -120,14 +116,14 @@ impl From<Aligned> for Vec<f32> {
 
 /// The left factor of a product, and how it is stored.
 #[derive(Clone, Copy)]
-pub enum Left<'a> {
+pub(crate) enum Left<'a> {
     ByRows(&'a [f32]),
     ByColumns(&'a [f32]),
 }
 
 /// What a product is added to.
 #[derive(Clone, Copy)]
-pub enum Onto<'a> {
+pub(crate) enum Onto<'a> {
     Zero,
     /// The same row under every row of the product.
     Row(&'a [f32]),
@@ -136,10 +132,10 @@ pub enum Onto<'a> {
 }
 
 /// `output = left × right + onto`. `right` and `output` are stored by rows of `columns` floats.
-pub fn multiply(output: &mut [f32], left: Left, right: &[f32], columns: usize, onto: Onto) {
+pub(crate) fn multiply(output: &mut [f32], left: Left, right: &[f32], columns: usize, onto: Onto) {
     assert!(columns.is_multiple_of(COLUMN_UNIT));
     let (rows, depth) = (output.len() / columns, right.len() / columns);
-    ARCH.dispatch(Product { output, left, right, onto, rows, depth, columns });
+    vectorised(Product { output, left, right, onto, rows, depth, columns });
 }
 
 struct Product<'a> {

@@ -165,7 +165,7 @@ impl<'a> Session<'a> {
     /// Runs for at most `ticks`.
     pub fn run_for(&mut self, ticks: usize) {
         let (state, drivers) = (&mut self.state, self.drivers.as_slice());
-        crate::sim::math::with_best_instructions(
+        crate::simd::vectorised(
             #[inline(always)]
             || {
                 for _ in 0..ticks {

@@ -7,13 +7,6 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use glam::DVec2;
 
-/// Runs `work`, and whatever is inlined into it, as compiled for this processor's newest
-/// instructions. They give the same bits as the oldest, in fewer steps.
-#[inline(always)]
-pub fn with_best_instructions<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
-
 /// The smaller of two numbers that are not NaN. Unlike `f64::min`, this is one instruction.
 #[inline(always)]
 pub fn lesser(a: f64, b: f64) -> f64 {
@@ -81,25 +74,5 @@ pub fn rough_angle(vector: DVec2) -> f64 {
         slope * (15.0 + 4.0 * slope * slope) / (15.0 + 9.0 * slope * slope)
     } else {
         libm::atan2(vector.y, vector.x)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_series_agree_with_libm() {
-        for step in 0..=2000 {
-            let angle = f64::from(step - 1000) / 900.0;
-            assert!(
-                unit_vector(angle)
-                    .abs_diff_eq(DVec2::new(libm::cos(angle), libm::sin(angle)), 3e-16)
-            );
-            let x = DVec2::new(f64::from(step) / 40.0, f64::from(step) / 1500.0);
-            assert!(decay(x).abs_diff_eq(x.map(|x| libm::exp(-x)), 4e-16), "{x}");
-            assert!((rough_log(x.y + 1e-4) - libm::log(x.y + 1e-4)).abs() < 2e-6, "{x}");
-            assert!((rough_angle(unit_vector(angle)) - angle).abs() < 5e-6, "{angle}");
-        }
     }
 }

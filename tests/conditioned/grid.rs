@@ -1,10 +1,10 @@
 //! The sparse grid of normalised Gaussians.
 
-use chicane::learn::actor_critic::{Grid, Range};
+use chicane::learn::actor_critic::{Range, SparseGrid};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn touch(grid: &mut Grid, inputs: [f64; 4]) -> Vec<(u64, f64)> {
+fn touch(grid: &mut SparseGrid, inputs: [f64; 4]) -> Vec<(u64, f64)> {
     let mut cells = Vec::new();
     grid.touch(&inputs, &mut cells);
     cells
@@ -12,7 +12,7 @@ fn touch(grid: &mut Grid, inputs: [f64; 4]) -> Vec<(u64, f64)> {
 
 #[test]
 fn at_a_centre_each_neighbour_has_its_gaussian_share() {
-    let cells = touch(&mut Grid::new(11, &[Range(0.0, 10.0); 2], 1.0), [4.0, 7.0, 0.0, 0.0]);
+    let cells = touch(&mut SparseGrid::new(11, &[Range(0.0, 10.0); 2], 1.0), [4.0, 7.0, 0.0, 0.0]);
     let numbers: Vec<_> = cells.iter().map(|(cell, _)| *cell).collect();
     assert_eq!(numbers, [69, 70, 71, 80, 81, 82, 91, 92, 93]);
     assert!((cells[3].1 / cells[4].1 - (-4.0_f64).exp()).abs() < 1e-12);
@@ -28,7 +28,7 @@ proptest! {
         focus in 1.0..20.0,
         inputs in prop::array::uniform4(-3.0..4.0),
     ) {
-        let mut grid = Grid::new(centres, &[Range(-2.0, 3.0); 4], focus);
+        let mut grid = SparseGrid::new(centres, &[Range(-2.0, 3.0); 4], focus);
         let largest = |cells: &[(u64, f64)]| cells.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0;
         let cells = touch(&mut grid, inputs);
         prop_assert!((cells.iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-12);

@@ -2,10 +2,10 @@
 
 use chicane::learn::actor_critic::{ActorCritic, Conditioning, Rule};
 use chicane::learn::{Budget, Header, Preset, Training};
-use chicane::task::tracking::{Figures, Setup, System, Tracking, Trained};
+use chicane::task::tracking::{Figures, System, Tracking, TrackingSetup, Trained};
 
 /// The figures of the policy that is kept, and the last score on the curve.
-fn train(setup: &Setup, seed: u64) -> (Figures, f64) {
+fn train(setup: &TrackingSetup, seed: u64) -> (Figures, f64) {
     let (task, trials) = (Tracking::new(setup), setup.settings.anneal);
     let header = Header {
         task: setup.system.model().name.into(),
@@ -30,7 +30,7 @@ fn with_the_authors_parameters_conditioning_is_worth_fifty_points() {
         [(System::Pitch, 20, 100), (System::Underwater, 5, 10), (System::Turbine, 2, 10)]
     {
         let last_score = |conditioning, critic| {
-            let mut setup = Setup::new(system, Preset::Thesis);
+            let mut setup = TrackingSetup::new(system, Preset::Thesis);
             let settings = &mut setup.settings;
             (settings.conditioning, settings.critic) = (conditioning, critic);
             (settings.anneal, settings.lessons) = (trials, lessons);
@@ -48,7 +48,7 @@ fn with_the_authors_parameters_conditioning_is_worth_fifty_points() {
 
 #[test]
 fn a_short_run_learns_to_beat_the_underwater_teacher() {
-    let mut setup = Setup::new(System::Underwater, Preset::Fast);
+    let mut setup = TrackingSetup::new(System::Underwater, Preset::Fast);
     setup.settings.anneal = 40;
     let (figures, _) = train(&setup, 1);
     assert!(figures.score > figures.teacher_score + 1.0, "{figures:?}");
@@ -58,7 +58,7 @@ fn a_short_run_learns_to_beat_the_underwater_teacher() {
 #[ignore = "trains with the full default budgets"]
 fn the_defaults_beat_each_teacher_on_profiles_that_they_never_met() {
     for (system, seed) in System::ALL.into_iter().flat_map(|system| [(system, 6), (system, 7)]) {
-        let (figures, _) = train(&Setup::new(system, Preset::Fast), seed);
+        let (figures, _) = train(&TrackingSetup::new(system, Preset::Fast), seed);
         assert!(figures.score > figures.teacher_score, "{system:?}: {figures:?}");
         assert!(figures.unseen_score > figures.unseen_teacher_score, "{system:?}: {figures:?}");
     }

@@ -51,3 +51,12 @@ fn a_fault_is_named_with_its_line() {
         assert!(message.starts_with(expected), "{text:?}: {message}");
     }
 }
+
+#[test]
+fn a_profile_ramps_jumps_and_repeats() {
+    let profile = |rows: &str| Profile::parse(rows.as_bytes(), System::Underwater.model()).unwrap();
+    let (moving, steady) = (profile("1,2\n2,4\n2,-1\n4,-1"), profile("0,3"));
+    let times = [0.0, 1.5, 2.0, 2.001, 4.0, 4.5, 5.5, 8.0];
+    assert_eq!(times.map(|time| moving.at(time)), [2.0, 3.0, 4.0, -1.0, -1.0, 2.0, 3.0, -1.0]);
+    assert_eq!([0.0, 9.0].map(|time| steady.at(time)), [3.0; 2]);
+}

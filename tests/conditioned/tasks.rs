@@ -1,15 +1,15 @@
 //! Figures with no randomness in them, against those of an independent implementation.
 
 use chicane::learn::Preset;
-use chicane::learn::actor_critic::{Actor, Grid, Range};
-use chicane::task::tracking::{Course, Setup, System};
+use chicane::learn::actor_critic::{Actor, Range, SparseGrid};
+use chicane::task::tracking::{SampledProfile, System, TrackingSetup, aerodynamic_torque};
 
 use System::{Pitch, Turbine, Underwater};
 
 const RATED_SPEED: f64 = 4.39823;
 
-fn course(system: System) -> Course {
-    Setup::new(system, Preset::Thesis).course()
+fn course(system: System) -> SampledProfile {
+    TrackingSetup::new(system, Preset::Thesis).course()
 }
 
 /// Checks that `actual` rounds to the digits of `expected`.
@@ -108,8 +108,32 @@ fn direct_copies_of_the_teachers_score_what_they_should() {
         (Turbine, 81, full(Turbine), "-70"),
         (Turbine, 41, narrow_turbine, "-1.53"),
     ] {
-        let mut actor = Actor::new(Grid::new(centres, &ranges, 1.0), true);
+        let mut actor = Actor::new(SparseGrid::new(centres, &ranges, 1.0), true);
         let teacher = |inputs: &_| system.model().teacher(inputs);
         assert_rounds_to(course(system).score(|inputs| actor.act(inputs, teacher)), expected);
+    }
+}
+
+#[test]
+fn the_blades_start_where_they_balance_the_first_wind() {
+    let wind = (Turbine.model().standard)(0.0);
+    assert_rounds_to(wind, "19.760");
+    let mut accelerations = Vec::new();
+    course(Turbine).score(|inputs| {
+        accelerations.push(inputs[1]);
+        [0.0; 2]
+    });
+    // The last substep of the first step saw this wind, and blades that had not moved.
+    let wind = (Turbine.model().standard)(0.0075);
+    let torque = accelerations[1] * 3.92e5 + 6e5 / RATED_SPEED + 400.0 * RATED_SPEED;
+    let [flatter, steeper] = [0.44095, 0.44105].map(|at| aerodynamic_torque(RATED_SPEED, at, wind));
+    assert!((steeper..flatter).contains(&torque), "{steeper} {torque} {flatter}");
+}
+
+#[test]
+fn calm_air_and_the_pole_of_the_fit_give_finite_torques() {
+    assert_eq!(aerodynamic_torque(RATED_SPEED, 0.4, 0.0), 0.0);
+    for degrees in [-1.0, -1.0 + 1e-9, -1.0 - 1e-9] {
+        assert!(aerodynamic_torque(RATED_SPEED, f64::to_radians(degrees), 20.0).is_finite());
     }
 }

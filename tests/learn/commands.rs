@@ -3,17 +3,17 @@
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::learn::program::Scratch;
+use crate::scratch::Scratch;
 
 #[test]
 fn threads_do_not_change_the_file_but_the_seed_does() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::empty();
     let train = "train cartpole --trials 300 --costate-weight 1";
-    scratch.succeeds(&format!("{train} --threads 1 -o one"));
-    scratch.succeeds(&format!("{train} --threads 2 -o two"));
-    scratch.succeeds(&format!("{train} --seed 7 -o other"));
-    assert!(scratch.read("one") == scratch.read("two"));
-    assert!(scratch.read("one") != scratch.read("other"));
+    scratch.run(&format!("{train} --threads 1 -o one"));
+    scratch.run(&format!("{train} --threads 2 -o two"));
+    scratch.run(&format!("{train} --seed 7 -o other"));
+    assert!(scratch.bytes("one") == scratch.bytes("two"));
+    assert!(scratch.bytes("one") != scratch.bytes("other"));
 }
 
 #[test]
@@ -26,18 +26,18 @@ fn every_method_resumes_to_the_bytes_of_an_unbroken_run() {
         ("pendulum", "--method residual-gradient", 20, 50),
     ];
     for (task, flags, pause, end) in runs {
-        let scratch = Scratch::new();
-        scratch.succeeds(&format!("train {task} {flags} --trials {end} -o unbroken"));
-        scratch.succeeds(&format!("train {task} {flags} --trials {pause} -o resumed"));
-        scratch.succeeds(&format!("train {task} --resume --trials {end} -o resumed"));
-        assert!(scratch.read("unbroken") == scratch.read("resumed"), "{task} {flags}");
+        let scratch = Scratch::empty();
+        scratch.run(&format!("train {task} {flags} --trials {end} -o unbroken"));
+        scratch.run(&format!("train {task} {flags} --trials {pause} -o resumed"));
+        scratch.run(&format!("train {task} --resume --trials {end} -o resumed"));
+        assert!(scratch.bytes("unbroken") == scratch.bytes("resumed"), "{task} {flags}");
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn a_signal_leaves_a_file_that_loads_and_resumes() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::empty();
     let start = |name: &str| -> Child {
         let mut command = scratch.command(&format!("train pendulum --seconds 60 -o {name}"));
         let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -53,41 +53,49 @@ fn a_signal_leaves_a_file_that_loads_and_resumes() {
         // SAFETY: the process is our child, and has not been waited for.
         unsafe { libc::kill(child.id() as i32, signal) };
         assert_eq!(child.wait().unwrap().code(), code);
-        let end = scratch.eval(name)["trials"].as_u64().unwrap() + 200;
-        scratch.succeeds(&format!("train pendulum --resume --trials {end} -o {name}"));
-        scratch.succeeds(&format!("train pendulum --force --trials {end} -o unbroken"));
-        assert!(scratch.read("unbroken") == scratch.read(name), "{name}");
+        let end = scratch.json(&format!("eval {name}"))["trials"].as_u64().unwrap() + 200;
+        scratch.run(&format!("train pendulum --resume --trials {end} -o {name}"));
+        scratch.run(&format!("train pendulum --force --trials {end} -o unbroken"));
+        assert!(scratch.bytes("unbroken") == scratch.bytes(name), "{name}");
     }
 }
 
 #[test]
 fn divergence_stops_with_its_cause_and_keeps_a_policy() {
     for flags in ["--rate 1000", "--preset thesis --rate 1000"] {
-        let scratch = Scratch::new();
-        scratch.fails(&format!("train pendulum {flags} -o f"), 1, "diverged: the value function");
-        assert!(scratch.eval("f")["score"].is_f64());
-        scratch.fails("train pendulum --resume -o f", 1, "no checkpoint");
+        let scratch = Scratch::empty();
+        scratch.refuses(
+            &format!("train pendulum {flags} -o f"),
+            1,
+            &["diverged: the value function"],
+        );
+        assert!(scratch.json("eval f")["score"].is_f64());
+        scratch.refuses("train pendulum --resume -o f", 1, &["no checkpoint"]);
     }
 }
 
 #[test]
 fn a_trained_file_is_only_replaced_on_request() {
-    let scratch = Scratch::new();
-    scratch.succeeds("train pendulum --trials 0 -o f");
-    let before = scratch.read("f");
-    scratch.fails("train pendulum -o f", 1, "f exists");
-    scratch.fails("train cartpole --resume -o f", 1, "trained on the task pendulum, not cartpole");
-    scratch.fails("train pendulum --resume --seed 9 -o f", 2, "started with seed 1");
-    scratch.fails("train pendulum --resume --s-gamma 2 -o f", 2, "started with s-gamma 0.7");
-    scratch.fails("train pendulum --force --width 17 -o f", 2, "multiple of 16");
-    assert!(scratch.read("f") == before);
-    scratch.succeeds("train cartpole --trials 0 --force -o f");
-    assert_eq!(scratch.eval("f")["task"], "cartpole");
+    let scratch = Scratch::empty();
+    scratch.run("train pendulum --trials 0 -o f");
+    let before = scratch.bytes("f");
+    scratch.refuses("train pendulum -o f", 1, &["f exists"]);
+    scratch.refuses(
+        "train cartpole --resume -o f",
+        1,
+        &["trained on the task pendulum, not cartpole"],
+    );
+    scratch.refuses("train pendulum --resume --seed 9 -o f", 2, &["started with seed 1"]);
+    scratch.refuses("train pendulum --resume --s-gamma 2 -o f", 2, &["started with s-gamma 0.7"]);
+    scratch.refuses("train pendulum --force --width 17 -o f", 2, &["multiple of 16"]);
+    assert!(scratch.bytes("f") == before);
+    scratch.run("train cartpole --trials 0 --force -o f");
+    assert_eq!(scratch.json("eval f")["task"], "cartpole");
 }
 
 #[test]
 fn bad_requests_are_refused_before_training() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::empty();
     let refusals = [
         ("pendulum", 2, "-o FILE"),
         ("pendulum -o no/such/folder", 1, "cannot write no/such/folder"),
@@ -105,7 +113,7 @@ fn bad_requests_are_refused_before_training() {
         ("swimmer --segments 21 -o f", 2, "2..=20"),
     ];
     for (arguments, code, cause) in refusals {
-        scratch.fails(&format!("train {arguments}"), code, cause);
+        scratch.refuses(&format!("train {arguments}"), code, &[cause]);
     }
     assert_eq!(scratch.path("").read_dir().unwrap().count(), 0);
 }

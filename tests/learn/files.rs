@@ -1,13 +1,12 @@
 //! Stored files: the committed samples, and files that are not what they should be.
 
-use std::fs;
 use std::path::Path;
 
 use chicane::learn::mechanism::{SUBSTEPS, Test};
-use chicane::learn::{BadFile, TrainedFile};
+use chicane::learn::{TrainedFile, TrainedFileError};
 use chicane::task::thesis::Trained;
 
-use crate::learn::program::Scratch;
+use crate::scratch::Scratch;
 
 /// Each sample was written by `chicane train NAME --slim`; the swimmer has 3 segments.
 pub fn sample(name: &str) -> TrainedFile {
@@ -39,10 +38,10 @@ fn samples_score_as_they_did_and_halving_the_step_hardly_moves_that() {
 
 #[test]
 fn eval_does_not_draw_over_the_trained_file() {
-    let (scratch, bytes) = (Scratch::new(), sample("pendulum").to_bytes());
-    fs::write(scratch.path("f"), &bytes).unwrap();
-    scratch.fails("eval f --png ./f", 2, "is the trained file itself");
-    assert_eq!(scratch.read("f"), bytes);
+    let (scratch, bytes) = (Scratch::empty(), sample("pendulum").to_bytes());
+    scratch.write("f", &bytes);
+    scratch.refuses("eval f --png ./f", 2, &["is the trained file itself"]);
+    assert_eq!(scratch.bytes("f"), bytes);
 }
 
 #[test]
@@ -60,21 +59,24 @@ fn no_cut_or_flipped_bit_goes_unnoticed() {
 fn a_policy_that_does_not_fit_its_setup_is_refused() {
     let mut file = sample("pendulum");
     file.header = sample("acrobot").header;
-    assert!(matches!(Trained::open(&file), Err(BadFile::Malformed { part: "policy", .. })));
+    assert!(matches!(
+        Trained::open(&file),
+        Err(TrainedFileError::Malformed { part: "policy", .. })
+    ));
 }
 
 #[test]
 fn eval_names_what_is_wrong_with_a_file() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::empty();
     let bytes = sample("pendulum").to_bytes();
     let files = [
         ("cut", &bytes[..bytes.len() / 2], "cut: the file is cut short"),
         ("stub", &bytes[..20], "stub: the file is cut short"),
-        ("foreign", b"GIF89a", "foreign: not a file that `chicane train` wrote"),
+        ("foreign", b"GIF89a", "foreign: not a trained file"),
         ("newer", b"chicane trained policy, format 2\nabcd", "not version 1"),
     ];
     for (name, content, cause) in files {
-        fs::write(scratch.path(name), content).unwrap();
-        scratch.fails(&format!("eval {name}"), 1, cause);
+        scratch.write(name, content);
+        scratch.refuses(&format!("eval {name}"), 1, &[cause]);
     }
 }

@@ -2,17 +2,17 @@
 
 use std::sync::LazyLock;
 
-use chicane::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates};
+use chicane::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates, Recipe};
 use chicane::learn::{Ending, Preset};
-use chicane::task::thesis::{Recipe, Setup, System, Trained};
+use chicane::task::thesis::{System, ThesisSetup, Trained};
 
-fn setup(method: Method, approximator: ApproximatorKind) -> Setup {
+fn setup(method: Method, approximator: ApproximatorKind) -> ThesisSetup {
     let recipe =
         Recipe { method: Some(method), approximator: Some(approximator), ..Recipe::default() };
-    recipe.setup(System::Pendulum)
+    ThesisSetup::new(recipe, System::Pendulum)
 }
 
-fn train(setup: &Setup, trials: u64) -> Trained {
+fn train(setup: &ThesisSetup, trials: u64) -> Trained {
     let (file, ending) = setup.train(1, trials, 1).unwrap();
     assert!(matches!(ending, Ending::Finished));
     Trained::open(&file).unwrap()
@@ -61,8 +61,10 @@ fn td_learns_with_each_approximator_and_variant() {
     ];
     for (approximator, control, hamiltonian, rates) in variants {
         let (preset, approximator, rates) = (Preset::Thesis, Some(approximator), Some(rates));
-        let mut setup =
-            Recipe { preset, method: None, approximator, rates }.setup(System::Pendulum);
+        let mut setup = ThesisSetup::new(
+            Recipe { preset, method: None, approximator, rates },
+            System::Pendulum,
+        );
         (setup.settings.control, setup.settings.hamiltonian) = (control, hamiltonian);
         let error = error(&mut train(&setup, 4000));
         assert!(error < 0.2, "{:?}: {error}", setup.settings);

@@ -6,6 +6,5 @@ mod gradients;
 mod methods;
 mod models;
 mod pictures;
-mod program;
 mod released;
 mod targets;

@@ -1,13 +1,11 @@
 //! What `eval` draws, and what the window's keys do.
 
-use std::fs;
-
 use chicane::task::thesis::Trained;
 use chicane::view::learning::{Playground, Progress};
 use chicane::view::{Canvas, Input, Key, Scene, theme};
 
 use crate::learn::files::sample;
-use crate::learn::program::Scratch;
+use crate::scratch::Scratch;
 
 fn playground(name: &str) -> Playground {
     let file = sample(name);
@@ -16,15 +14,15 @@ fn playground(name: &str) -> Playground {
 
 #[test]
 fn eval_writes_a_picture_and_an_animation_beside_its_figures() {
-    let scratch = Scratch::new();
-    fs::write(scratch.path("f"), sample("pendulum").to_bytes()).unwrap();
-    let figures = scratch.eval("f --png a.png --gif a.gif");
+    let scratch = Scratch::empty();
+    scratch.write("f", sample("pendulum").to_bytes());
+    let figures = scratch.json("eval f --png a.png --gif a.gif");
     assert!(figures["score"].as_f64() > Some(0.68) && figures["upright_s"].as_f64() > Some(7.0));
-    assert!(scratch.read("a.png").starts_with(b"\x89PNG"));
-    let gif = scratch.read("a.gif");
+    assert!(scratch.bytes("a.png").starts_with(b"\x89PNG"));
+    let gif = scratch.bytes("a.gif");
     assert_eq!(gif::Decoder::new(&gif[..]).unwrap().into_iter().count(), 250);
-    scratch.fails("eval f --png no/such/folder.png", 1, "cannot write");
-    scratch.fails("eval f --watch", 1, "no display");
+    scratch.refuses("eval f --png no/such/folder.png", 1, &["cannot write"]);
+    scratch.refuses("eval f --watch", 1, &["no display"]);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The default runs reach what the manual says. `cargo bench --bench thesis` has more seeds.
 
-use crate::learn::program::Scratch;
+use crate::scratch::Scratch;
 
 fn check(task: &str, least: &[(&str, f64)]) {
-    let scratch = Scratch::new();
-    scratch.succeeds(&format!("train {task} -o f"));
-    let figures = scratch.eval("f");
+    let scratch = Scratch::empty();
+    scratch.run(&format!("train {task} -o f"));
+    let figures = scratch.json("eval f");
     for (name, least) in least {
         assert!(figures[name].as_f64().unwrap() >= *least, "{name} is {}", figures[name]);
     }

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
+use chicane::cockpit::ray::{Hit, RANGE};
+use chicane::cockpit::{Cockpit, Features, Motion, Observation, Scenario};
 use chicane::learn::Rng;
-use chicane::sim::Surface;
-use chicane::task::racer::ray::{Hit, RANGE};
-use chicane::task::racer::{Course, Features, Motion, Setup, Sight, training_track};
+use chicane::sim::{Settings, Simulator, Surface};
+use chicane::task::racer::training_track;
 use chicane::track::Track;
 use glam::DVec2;
 use rand::{RngExt, SeedableRng};
 
 use crate::racer::built_in;
-
-const ALL: [Features; 4] = [Features::Plain, Features::Dac, Features::Ahead, Features::Line];
 
 fn anywhere(track: &Track, rng: &mut Rng) -> Motion {
     let distance = rng.random_range(0.0..track.length());
@@ -62,17 +61,17 @@ fn the_ray_ends_where_a_walk_leaves_the_road() {
     }
 }
 
-fn course(features: Features, track: &Arc<Track>) -> (Setup, Course) {
-    let setup = Setup::new(Default::default(), Some(features), vec![Track::clone(track)], None);
-    let course = Course::new(Arc::clone(track), &setup, Surface::Hard);
-    (setup, course)
+fn cockpit(features: Features, track: &Arc<Track>) -> (Scenario, Cockpit) {
+    let scenario = Scenario::new(features, vec![Track::clone(track)], 0);
+    let cockpit = Cockpit::for_scenario(Arc::clone(track), &scenario, Surface::Hard);
+    (scenario, cockpit)
 }
 
-fn look(course: &Course, mut motion: Motion, is_mirrored: bool) -> Sight {
-    let mut sight = Sight::default();
-    sight.is_mirrored = is_mirrored;
-    course.look(&mut motion, &mut sight);
-    sight
+fn look(cockpit: &Cockpit, mut motion: Motion, is_mirrored: bool) -> Observation {
+    let mut observation = Observation::default();
+    observation.is_mirrored = is_mirrored;
+    cockpit.look(&mut motion, &mut observation);
+    observation
 }
 
 /// Moves the position (0, 1) or the velocity (2, 3), forwards or to the left.
@@ -89,19 +88,19 @@ fn nudged(motion: Motion, axis: usize, step: f64) -> Motion {
 fn slopes_match_finite_differences() {
     const STEP: f64 = 0.02;
     let (track, mut rng) = (built_in("kidney"), Rng::seed_from_u64(2));
-    for features in ALL {
-        let (setup, course) = course(features, &track);
+    for features in Features::ALL {
+        let (scenario, cockpit) = cockpit(features, &track);
         // The other features hold what lies ahead fixed while the car moves.
-        let axes = if setup.sees_z() { 0..4 } else { 2..4 };
+        let axes = if scenario.sees_z() { 0..4 } else { 2..4 };
         let (mut compared, mut kinks) = (0, 0);
         for _ in 0..200 {
             let motion = anywhere(&track, &mut rng);
-            let sight = look(&course, motion, false);
-            assert_eq!(sight.inputs.len(), setup.input_count());
+            let observation = look(&cockpit, motion, false);
+            assert_eq!(observation.inputs.len(), cockpit.input_count());
             for axis in axes.clone() {
                 let [less, more] =
-                    [-STEP, STEP].map(|step| look(&course, nudged(motion, axis, step), false));
-                for (input, value) in sight.inputs.iter().enumerate() {
+                    [-STEP, STEP].map(|step| look(&cockpit, nudged(motion, axis, step), false));
+                for (input, value) in observation.inputs.iter().enumerate() {
                     let [below, above] = [value - less.inputs[input], more.inputs[input] - value]
                         .map(|change| change / STEP as f32);
                     let tolerance = 5e-5 + 0.02 * above.abs();
@@ -109,7 +108,7 @@ fn slopes_match_finite_differences() {
                         kinks += 1;
                         continue;
                     }
-                    let slope = sight.slopes.get(input).map_or(0.0, |slope| slope[axis]);
+                    let slope = observation.slopes.get(input).map_or(0.0, |slope| slope[axis]);
                     assert!(
                         (slope - above).abs() < tolerance,
                         "{features:?} {input} by {axis}: {slope} is not {above}"
@@ -123,23 +122,23 @@ fn slopes_match_finite_differences() {
 }
 
 #[test]
-fn a_mirrored_sight_is_that_of_the_mirrored_track() {
+fn a_mirrored_observation_is_that_of_the_mirrored_track() {
     let track = built_in("kidney");
     let mut layout = track.layout().clone();
     for shape in layout.shapes.iter_mut().filter(|shape| !shape.is_straight()) {
         shape.radius = layout.width - shape.radius;
     }
     let mirrored = Arc::new(Track::new("mirrored", layout).unwrap());
-    for features in ALL {
-        let courses = [&track, &mirrored].map(|track| course(features, track).1);
+    for features in Features::ALL {
+        let cockpits = [&track, &mirrored].map(|track| cockpit(features, track).1);
         for distance in (50..2000).step_by(170).map(f64::from) {
             let [one, other] = [(0, 1.0), (1, -1.0)].map(|(which, side)| {
-                let track = courses[which].track();
+                let track = cockpits[which].track();
                 let pose = track.pose_at(distance, track.width() / 2.0 + side * 9.0);
                 let heading = DVec2::from_angle(pose.heading + side * 0.1);
                 let segment = track.segment_at(distance).0;
                 let motion = Motion { position: pose.position, heading, speed: 90.0, segment };
-                look(&courses[which], motion, which == 1).inputs
+                look(&cockpits[which], motion, which == 1).inputs
             });
             let worst = one.iter().zip(&other).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
             assert!(worst < 0.06, "{features:?} at {distance}: {one:?} and {other:?}");
@@ -159,4 +158,35 @@ fn training_tracks_are_varied_and_nearly_close() {
         .segments()
         .iter()
         .any(|arc| !arc.is_straight() && arc.inner_radius < 3.0)));
+}
+
+#[test]
+fn a_car_of_the_simulator_is_observed_in_the_same_memory_each_tick() {
+    let track = built_in("kidney");
+    for features in Features::ALL {
+        assert_eq!(serde_json::json!(features), features.name());
+        let cockpit = Cockpit::new(Arc::clone(&track), features, Surface::Hard);
+        let mut sim = Simulator::new(Arc::clone(&track), Settings::race(1, 1)).unwrap();
+        let (mut observation, mut memory) = (Observation::default(), None);
+        for _ in 0..50 {
+            sim.observe();
+            let situation = sim.situation(0).unwrap();
+            cockpit.observe(&situation, &mut observation);
+            assert_eq!(observation.inputs, look(&cockpit, situation.me.into(), false).inputs);
+            assert_eq!(observation.inputs.len(), cockpit.input_count());
+            let now = (observation.inputs.as_ptr(), observation.slopes.as_ptr());
+            assert_eq!(*memory.get_or_insert(now), now);
+            sim.control(0, chicane::sim::Controls::new(0.01, 60.0));
+            sim.advance();
+        }
+    }
+}
+
+#[test]
+fn a_file_with_another_version_of_its_features_is_refused() {
+    let path = crate::scratch::in_repository("drivers/td.policy");
+    let mut file = chicane::learn::TrainedFile::load(&path).unwrap();
+    file.header.setup = file.header.setup.replacen('{', r#"{"features_version":2,"#, 1);
+    let refusal = chicane::driver::learned::Learned::open(&path, &file).err().unwrap();
+    assert!(refusal.to_string().contains("version 2 of the dac features"), "{refusal}");
 }

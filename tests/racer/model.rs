@@ -1,10 +1,10 @@
 //! The car model and its greedy control.
 
+use chicane::cockpit::{CarModel, Losses, Motion};
 use chicane::driver::Tyres;
 use chicane::learn::{Law, Rng};
 use chicane::sim::model::{GRAVITY, TICK};
 use chicane::sim::{Settings, Simulator, Surface};
-use chicane::task::racer::{Losses, Model, Motion};
 use glam::DVec2;
 use rand::{RngExt, SeedableRng};
 
@@ -12,7 +12,7 @@ const FOOT: f64 = 0.3048;
 
 #[test]
 fn the_constants_are_those_of_the_thesis() {
-    let model = Model::new(Surface::Hard, Losses::None);
+    let model = CarModel::new(Surface::Hard, Losses::None);
     assert!((model.grip() * FOOT - 10.30).abs() < 0.03);
     // The thesis weighs the car without fuel.
     let mut empty = model.clone();
@@ -32,7 +32,7 @@ fn no_allowed_control_beats_the_greedy_one() {
         (Surface::Asphalt, Losses::Slip, Law::Linear { gain: 2.0 }),
     ];
     for (surface, losses, law) in cases {
-        let model = Model::new(surface, losses);
+        let model = CarModel::new(surface, losses);
         for _ in 0..100 {
             let speed = rng.random_range(15.0..240.0);
             let slope =
@@ -69,7 +69,8 @@ fn no_allowed_control_beats_the_greedy_one() {
 #[test]
 fn the_model_keeps_with_the_simulator_through_a_slalom() {
     let mut sim = Simulator::new(crate::racer::built_in("speedway"), Settings::race(1, 1)).unwrap();
-    let (model, mut tyres) = (Model::new(Surface::Hard, Losses::Slip), Tyres::new(Surface::Hard));
+    let (model, mut tyres) =
+        (CarModel::new(Surface::Hard, Losses::Slip), Tyres::new(Surface::Hard));
     let mut modelled = None;
     for tick in 0..160 {
         sim.observe();

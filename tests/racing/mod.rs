@@ -5,6 +5,7 @@ mod commands;
 mod conformance;
 mod cuts;
 mod drivers;
+mod math;
 mod open_tracks;
 pub mod races;
 mod real_tracks;

@@ -2,9 +2,9 @@
 //! hands the figures to [`report`].
 
 mod pictures;
-mod racer;
-mod thesis;
-mod tracking;
+pub mod racer;
+pub mod thesis;
+pub mod tracking;
 
 use std::path::PathBuf;
 
@@ -12,8 +12,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::claim::{Claims, Force, kind};
-use super::output;
-use crate::learn::{BadFile, Point, Preset, TrainedFile};
+use super::{output, tasks};
+use crate::learn::{Point, Preset, TrainedFile, TrainedFileError};
 
 /// Score a trained file on its task
 #[derive(clap::Args)]
@@ -46,15 +46,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .output(&args.tracking.csv, kind::EPISODE)
         .check()?;
     let file = TrainedFile::load(&args.file)?;
-    args.tracking.check(&file.header.task)?;
-    match file.header.task.as_str() {
-        "pendulum" | "cartpole" | "acrobot" | "swimmer" => thesis::run(&args, &file),
-        "pitch" | "underwater" | "turbine" => tracking::run(&args, &file),
-        "racer" => racer::run(&args, &file),
-        other => Err(BadFile::malformed("task", format!("there is none called {other}"))
-            .at(&args.file)
-            .into()),
-    }
+    let name = &file.header.task;
+    let unknown = || TrainedFileError::malformed("task", format!("there is none called {name}"));
+    (tasks::find(name).ok_or_else(|| unknown().at(&args.file))?.eval)(&args, &file)
 }
 
 /// Prints a task's `figures`, which start with its `score`, and what every trained file has to say.

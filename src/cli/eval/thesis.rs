@@ -13,6 +13,7 @@ const GIF_SIZE: (u32, u32) = (640, 360);
 const SWIM_S: f64 = 18.0;
 
 pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
+    args.tracking.refuse(&file.header.task)?;
     let open = || Trained::open(file).map_err(|cause| cause.at(&args.file));
     let mut trained = open()?;
     args.save_png(|| sheet(file, &mut trained))?;

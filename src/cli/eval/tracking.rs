@@ -9,7 +9,7 @@ use crate::cli::UsageError;
 use crate::cli::options::ProfileArgs;
 use crate::files;
 use crate::learn::TrainedFile;
-use crate::task::tracking::{Comparison, Moment, System, Trained};
+use crate::task::tracking::{Comparison, Moment, Trained};
 use crate::view::learning::tracking::{Playback, sheet};
 
 const GIF_SIZE: (u32, u32) = (720, 540);
@@ -25,11 +25,10 @@ pub struct TrackingArgs {
 }
 
 impl TrackingArgs {
-    /// Refuses these flags for a task that has no use for them.
-    pub fn check(&self, task: &str) -> anyhow::Result<()> {
-        let applies = System::ALL.iter().any(|system| system.model().name == task);
+    /// Refuses these flags, for a task that has no use for them.
+    pub fn refuse(&self, task: &str) -> anyhow::Result<()> {
         ensure!(
-            applies || (self.profile.is_empty() && self.csv.is_none()),
+            self.profile.is_empty() && self.csv.is_none(),
             UsageError(format!("--profile, --duration and --csv do not apply to {task}"))
         );
         Ok(())

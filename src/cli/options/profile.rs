@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use crate::cli::output;
 use crate::learn::actor_critic::Range;
-use crate::task::tracking::{Profile, Setup};
+use crate::task::tracking::{Profile, TrackingSetup};
 
 #[derive(clap::Args)]
 pub struct ProfileArgs {
@@ -27,7 +27,7 @@ impl ProfileArgs {
         self.profile.is_none() && self.duration.is_none()
     }
 
-    pub fn apply(&self, setup: &mut Setup) -> anyhow::Result<()> {
+    pub fn apply(&self, setup: &mut TrackingSetup) -> anyhow::Result<()> {
         setup.duration_s = self.duration.unwrap_or(setup.duration_s);
         let Some(path) = &self.profile else { return Ok(()) };
         let profile = Profile::read(path, setup.system.model())?;
@@ -49,7 +49,8 @@ impl ProfileArgs {
 }
 
 fn duration(seconds: &str) -> Result<f64, String> {
-    let Range(least, most) = Setup::DURATIONS_S;
-    let seconds = seconds.parse().ok().filter(|&seconds| Setup::DURATIONS_S.contains(seconds));
+    let Range(least, most) = TrackingSetup::DURATIONS_S;
+    let seconds =
+        seconds.parse().ok().filter(|&seconds| TrackingSetup::DURATIONS_S.contains(seconds));
     seconds.ok_or_else(|| format!("expected a number of seconds from {least} to {most}"))
 }

@@ -8,8 +8,8 @@ use anyhow::bail;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Common;
 use super::progress::{Progress, Watch};
+use super::{Common, advice};
 use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, interrupt, output};
 use crate::diff::{Change, Difference, differences};
@@ -93,7 +93,7 @@ impl<'a> Job<'a> {
         let usual_trials =
             self.earlier.as_ref().map_or(default_trials, |file| file.header.planned_trials);
         let planned_trials = common.trials.unwrap_or(usual_trials);
-        let mut training = match self.earlier {
+        let training = match self.earlier {
             Some(mut earlier) => {
                 earlier.header.planned_trials = planned_trials;
                 Training::resume(task, earlier).map_err(|cause| cause.at(path))?
@@ -110,6 +110,7 @@ impl<'a> Job<'a> {
                 Training::start(task, header, new_learner(seed)?)
             }
         };
+        let mut training = training.stopped_by(interrupt::token());
         let timed_only = common.seconds.is_some() && common.trials.is_none();
         let budget = Budget {
             trials: if timed_only { u64::MAX } else { planned_trials },
@@ -135,7 +136,7 @@ impl<'a> Job<'a> {
         match ending {
             Ending::Finished => {}
             Ending::Stopped => output::note("stopped; --resume goes on from here"),
-            Ending::Diverged(cause) => bail!("training diverged: {cause}\n{kept}"),
+            Ending::Diverged(cause) => bail!("training diverged: {}\n{kept}", advice(&cause)),
         }
         output::print(kept)?;
         watch.map_or(Ok(()), |watch| watch.linger(&file))
@@ -155,8 +156,8 @@ impl<'a> Job<'a> {
             }
             Change::Item(name) => format!("another {name}, and cannot be resumed with this one"),
             Change::Value { before, now } => {
-                let flag = field.trim_end_matches("_s").replace('_', "-");
-                format!("{flag} {before}, and cannot be resumed with {now}")
+                let name = field.trim_end_matches("_s").replace('_', "-");
+                format!("{name} {before}, and cannot be resumed with {now}")
             }
         };
         bail!(UsageError(format!("{} was started with {how}", self.path.display())))

@@ -1,21 +1,22 @@
 //! `chicane train`. Each family of tasks has a file that turns its flags into a task and a learner,
 //! and hands them to a [`job::Job`], which does all that the families have in common.
 
+mod choices;
 mod job;
 mod progress;
-mod racer;
+pub mod racer;
 mod settings;
-mod thesis;
-mod tracking;
+pub mod thesis;
+pub mod tracking;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::UsageError;
 use super::claim::{Claims, Force};
+use super::tasks::Chosen;
 use super::threads::Threads;
-use crate::learn::Preset;
-use crate::task::thesis::System;
-use crate::task::tracking::System::{Pitch, Turbine, Underwater};
+use crate::learn::{Divergence, Preset, SettingsError};
 
 /// Learn to control a task, and save the best policy
 #[derive(clap::Args)]
@@ -23,48 +24,19 @@ use crate::task::tracking::System::{Pitch, Turbine, Underwater};
 #[command(disable_help_subcommand = true, mut_arg("threads", |threads| threads.global(true)))]
 pub struct Args {
     #[command(subcommand)]
-    task: Task,
+    task: Chosen,
     #[command(flatten)]
     common: Common,
 }
 
-#[derive(clap::Subcommand)]
-enum Task {
-    /// Swing a pendulum up with a weak motor
-    Pendulum(thesis::Args),
-    /// Swing a pole up on a cart, and balance it
-    Cartpole(thesis::Args),
-    /// Swing a two-link gymnast up into a handstand
-    Acrobot(thesis::Args),
-    /// Swim as far as possible
-    Swimmer(thesis::SwimmerArgs),
-    /// Hold an airliner's pitch at a set-point, starting from a teacher
-    Pitch(tracking::Args),
-    /// Hold an underwater vehicle's speed at a set-point, starting from a teacher
-    Underwater(tracking::Args),
-    /// Hold a wind turbine at its rated power, starting from a teacher
-    Turbine(tracking::Args),
-    /// Drive a racing car; the file can then be entered in races
-    Racer(racer::Args),
-}
-
-pub fn run(Args { task, common }: Args) -> anyhow::Result<()> {
+pub fn run(Args { task: Chosen(task, flags), common }: Args) -> anyhow::Result<()> {
     common.threads.start_here()?;
-    match task {
-        Task::Pendulum(args) => thesis::train(&common, System::Pendulum, &args),
-        Task::Cartpole(args) => thesis::train(&common, System::CartPole, &args),
-        Task::Acrobot(args) => thesis::train(&common, System::Acrobot, &args),
-        Task::Swimmer(args) => thesis::train_swimmer(&common, &args),
-        Task::Pitch(args) => tracking::train(&common, Pitch, &args),
-        Task::Underwater(args) => tracking::train(&common, Underwater, &args),
-        Task::Turbine(args) => tracking::train(&common, Turbine, &args),
-        Task::Racer(args) => racer::train(&common, &args),
-    }
+    (task.train)(&common, &flags)
 }
 
 /// The flags of every task.
 #[derive(clap::Args)]
-struct Common {
+pub struct Common {
     /// Where to save the policy, its learning curve and a checkpoint (required)
     #[arg(short, long, value_name = "FILE", global = true)]
     output: Option<PathBuf>,
@@ -108,4 +80,19 @@ impl Common {
 fn duration(seconds: &str) -> Result<Duration, String> {
     let time = seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
+}
+
+/// The flag that sets a field of the settings.
+fn flag(setting: &str) -> String {
+    format!("--{}", setting.replace('_', "-"))
+}
+
+fn advice(Divergence { symptom, too_high }: &Divergence) -> String {
+    format!("{symptom}; try a lower {}", flag(too_high))
+}
+
+impl From<SettingsError> for UsageError {
+    fn from(SettingsError { setting, problem }: SettingsError) -> Self {
+        Self(format!("{} {problem}", flag(setting)))
+    }
 }

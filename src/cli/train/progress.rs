@@ -39,10 +39,6 @@ impl<'a> Progress<'a> {
 }
 
 impl Monitor for Progress<'_> {
-    fn wants_to_stop(&self) -> bool {
-        interrupt::requested()
-    }
-
     fn advanced(&mut self, trials: u64) {
         self.bar.set_position(if self.timed { self.bar.elapsed().as_secs() } else { trials });
         // Training outlives its window.

@@ -3,19 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::{ArgMatches, FromArgMatches};
+
 use super::Common;
 use super::job::Job;
 use super::settings::SettingsArgs;
 use crate::cli::UsageError;
 use crate::cli::options::{Tracks, surface};
-use crate::driver::learned::time_trial;
+use crate::cockpit::{Features, Losses, Scenario, ScenarioError};
 use crate::learn::ValueLearner;
 use crate::sim::Surface;
-use crate::task::racer::{self, Features, Losses, Racer, Setup};
+use crate::task::racer::{Racer, RacerSetup};
 use crate::track::Track;
-
-/// Each point of the learning curve costs a time trial on every track. A run makes about this many.
-const TIME_TRIALS: u64 = 600;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +39,8 @@ pub struct Args {
     settings: SettingsArgs,
 }
 
-pub fn train(common: &Common, args: &Args) -> anyhow::Result<()> {
+pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
+    let args = &Args::from_arg_matches(flags)?;
     let mut given: Vec<Track> = Vec::new();
     if !args.names.is_empty() {
         for track in args.tracks.load_each(&args.names) {
@@ -48,10 +48,10 @@ pub fn train(common: &Common, args: &Args) -> anyhow::Result<()> {
         }
     }
     let mut job =
-        Job::open(common, racer::NAME, common.claims().tracks(&args.tracks, &args.names))?;
+        Job::open(common, Scenario::TASK, common.claims().tracks(&args.tracks, &args.names))?;
     let setup = job.setup(
         |preset| {
-            Ok(Setup::new(
+            Ok(RacerSetup::new(
                 args.settings.recipe(preset),
                 args.features,
                 given.clone(),
@@ -59,21 +59,31 @@ pub fn train(common: &Common, args: &Args) -> anyhow::Result<()> {
             ))
         },
         |setup| {
+            let scenario = &mut setup.scenario;
             if !given.is_empty() {
-                setup.tracks.clone_from(&given);
+                scenario.tracks.clone_from(&given);
             }
-            setup.generated = args.generated.unwrap_or(setup.generated);
-            setup.features = args.features.unwrap_or(setup.features);
-            setup.surface = args.surface.unwrap_or(setup.surface);
-            setup.losses = args.losses.unwrap_or(setup.losses);
+            scenario.generated = args.generated.unwrap_or(scenario.generated);
+            scenario.features = args.features.unwrap_or(scenario.features);
+            scenario.surface = args.surface.unwrap_or(scenario.surface);
+            scenario.losses = args.losses.unwrap_or(scenario.losses);
             args.settings.apply(&mut setup.settings)?;
-            setup.fault().map_or(Ok(()), |fault| Err(UsageError(fault).into()))
+            setup.scenario.check().map_err(refusal)?;
+            Ok(setup.check_settings().map_err(UsageError::from)?)
         },
     )?;
-    job.curve_points = (TIME_TRIALS / setup.track_count() as u64).clamp(5, 100);
-    let racer = Racer::new(&setup, time_trial);
+    job.curve_points = setup.curve_points();
+    let racer = Racer::new(&setup);
     job.run(&setup, &racer, setup.default_trials(), |seed| {
-        let learner = ValueLearner::new(&racer, &setup.settings, seed);
-        Ok(learner.map_err(|cause| UsageError(cause.to_string()))?)
+        Ok(ValueLearner::new(&racer, &setup.settings, seed).map_err(UsageError::from)?)
+    })
+}
+
+fn refusal(cause: ScenarioError) -> UsageError {
+    UsageError(match cause {
+        ScenarioError::NeedsOneTrack => {
+            "--features plain knows the road only by z, so it needs exactly one --track".into()
+        }
+        other => other.to_string(),
     })
 }

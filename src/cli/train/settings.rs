@@ -3,9 +3,8 @@
 use clap::ValueEnum;
 
 use crate::cli::UsageError;
-use crate::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates};
+use crate::learn::settings::{ApproximatorKind, Control, Hamiltonian, Method, Rates, Recipe};
 use crate::learn::{Preset, Settings};
-use crate::task::thesis::Recipe;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learner (defaults depend on the task and the preset)")]
@@ -128,11 +127,7 @@ impl SettingsArgs {
     }
 }
 
-pub fn misplaced(field: &str, flag: &str, choice: &impl ValueEnum) -> UsageError {
+pub fn misplaced(field: &str, to: &str, choice: &impl ValueEnum) -> UsageError {
     let choice = choice.to_possible_value().expect("no choice is hidden");
-    UsageError(format!(
-        "--{} does not apply to --{flag} {}",
-        field.replace('_', "-"),
-        choice.get_name()
-    ))
+    UsageError(format!("{} does not apply to --{to} {}", super::flag(field), choice.get_name()))
 }

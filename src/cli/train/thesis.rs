@@ -1,6 +1,7 @@
 //! Training on the thesis's mechanisms.
 
 use clap::builder::RangedU64ValueParser;
+use clap::{ArgMatches, FromArgMatches};
 
 use super::Common;
 use super::job::Job;
@@ -9,7 +10,7 @@ use crate::cli::UsageError;
 use crate::learn::ValueLearner;
 use crate::learn::mechanism::{Features, Integrator};
 use crate::learn::settings::Method;
-use crate::task::thesis::{MOST_SUBSTEPS, Setup, Swimmer, System};
+use crate::task::thesis::{MAX_SUBSTEPS, Swimmer, System, ThesisSetup};
 
 const DEFAULT_SEGMENTS: usize = 3;
 
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     integrator: Option<Integrator>,
     /// Its steps between two controls
-    #[arg(long, value_name = "N", value_parser = count(1..=MOST_SUBSTEPS))]
+    #[arg(long, value_name = "N", value_parser = count(1..=MAX_SUBSTEPS))]
     substeps: Option<usize>,
     /// Choose the control that is greedy this many seconds later
     #[arg(long, value_name = "S", value_parser = up_to(1.0))]
@@ -60,11 +61,13 @@ fn up_to(most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
     }
 }
 
-pub fn train(common: &Common, system: System, args: &Args) -> anyhow::Result<()> {
+pub fn train(common: &Common, system: System, flags: &ArgMatches) -> anyhow::Result<()> {
+    let args = &Args::from_arg_matches(flags)?;
     train_as(common, system, Some(system), args)
 }
 
-pub fn train_swimmer(common: &Common, args: &SwimmerArgs) -> anyhow::Result<()> {
+pub fn train_swimmer(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
+    let args = &SwimmerArgs::from_arg_matches(flags)?;
     let asked = args.segments.map(|segments| System::Swimmer { segments });
     train_as(
         common,
@@ -83,8 +86,8 @@ fn train_as(
 ) -> anyhow::Result<()> {
     let mut job = Job::open(common, system.name(), common.claims())?;
     let setup = job.setup(
-        |preset| Ok(args.settings.recipe(preset).setup(system)),
-        |Setup { system, model, settings }| {
+        |preset| Ok(ThesisSetup::new(args.settings.recipe(preset), system)),
+        |ThesisSetup { system, model, settings }| {
             *system = asked.unwrap_or(*system);
             model.features = args.features.unwrap_or(model.features);
             model.tailored_starts = args.tailored_starts.unwrap_or(model.tailored_starts);
@@ -103,7 +106,6 @@ fn train_as(
     job.curve_points = setup.curve_points();
     let simulation = setup.simulation();
     job.run(&setup, &simulation, setup.default_trials(), |seed| {
-        let learner = ValueLearner::new(&simulation, &setup.settings, seed);
-        Ok(learner.map_err(|cause| UsageError(cause.to_string()))?)
+        Ok(ValueLearner::new(&simulation, &setup.settings, seed).map_err(UsageError::from)?)
     })
 }

@@ -1,13 +1,14 @@
 //! Training on the tasks that have a teacher.
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
+use clap::{ArgMatches, FromArgMatches};
 
-use super::Common;
 use super::job::Job;
+use super::{Common, advice};
 use crate::cli::options::ProfileArgs;
 use crate::cli::{UsageError, output};
-use crate::learn::actor_critic::{ActorCritic, Conditioning, Rule, Settings};
-use crate::task::tracking::{Practice, Setup, System, Tracking};
+use crate::learn::actor_critic::{ActorCritic, ActorCriticSettings, Conditioning, Rule};
+use crate::task::tracking::{Practice, System, Tracking, TrackingSetup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,18 +65,19 @@ struct SettingsArgs {
     lesson_noise: Option<f64>,
 }
 
-pub fn train(common: &Common, system: System, args: &Args) -> anyhow::Result<()> {
+pub fn train(common: &Common, system: System, flags: &ArgMatches) -> anyhow::Result<()> {
+    let args = &Args::from_arg_matches(flags)?;
     let inputs = common.claims().input(&args.profile.profile, "profile");
     let job = Job::open(common, system.model().name, inputs)?;
     let setup = job.setup(
         |preset| {
-            let setup = Setup::new(system, preset);
+            let setup = TrackingSetup::new(system, preset);
             let practice = if args.profile.has_file() { Practice::Scored } else { setup.practice };
-            Ok(Setup { practice, ..setup })
+            Ok(TrackingSetup { practice, ..setup })
         },
         |setup| args.apply(setup),
     )?;
-    let Setup { settings, .. } = &setup;
+    let TrackingSetup { settings, .. } = &setup;
     if settings.stops_exploring() && common.trials.is_some_and(|trials| trials > settings.anneal) {
         output::note(format_args!(
             "exploration dies out after {} trials, and training ends there; --anneal puts that off",
@@ -83,12 +85,14 @@ pub fn train(common: &Common, system: System, args: &Args) -> anyhow::Result<()>
         ));
     }
     let task = Tracking::new(&setup);
-    job.run(&setup, &task, settings.anneal, |seed| Ok(ActorCritic::new(&task, settings, seed)?))
+    job.run(&setup, &task, settings.anneal, |seed| {
+        ActorCritic::new(&task, settings, seed).map_err(|cause| anyhow!(advice(&cause)))
+    })
 }
 
 impl Args {
     /// Overrides `setup` with the flags given, and refuses a flag that would have no effect.
-    fn apply(&self, setup: &mut Setup) -> anyhow::Result<()> {
+    fn apply(&self, setup: &mut TrackingSetup) -> anyhow::Result<()> {
         setup.practice = self.practice.unwrap_or(setup.practice);
         ensure!(
             setup.practice != Practice::Constant || setup.system == System::Pitch,
@@ -104,7 +108,7 @@ impl Args {
 }
 
 impl SettingsArgs {
-    fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
+    fn apply(&self, settings: &mut ActorCriticSettings) -> anyhow::Result<()> {
         macro_rules! set {
             ($($flag:ident $(.$part:ident)?),+) => {$(
                 settings.$flag$(.$part)? = self.$flag.unwrap_or(settings.$flag$(.$part)?);
@@ -122,6 +126,6 @@ impl SettingsArgs {
             self.lesson_noise.is_none() || settings.conditioning == Conditioning::Supervised,
             UsageError("--lesson-noise applies only to --conditioning supervised".into())
         );
-        Ok(settings.check().map_err(|cause| UsageError(cause.to_string()))?)
+        Ok(settings.check().map_err(UsageError::from)?)
     }
 }

@@ -11,7 +11,7 @@ use glam::DVec2;
 use super::built_in::Planned;
 use super::{Conditions, Crew, Driver, Failure, Plan, Tyres, traffic};
 use crate::line::{Envelope, Line, Margins, Planner};
-use crate::sim::{self, Controls, Situation, math};
+use crate::sim::{self, Controls, Situation};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 use lanes::{Lane, Lanes};
@@ -87,7 +87,7 @@ impl Driver for K1999 {
         if situation.is_starting() {
             (self.lane, self.tyres) = (Lane::Racing, Tyres::new(self.lanes.surface));
         }
-        math::with_best_instructions(
+        crate::simd::vectorised(
             #[inline(always)]
             || {
                 let mut controls = match sim::recover(situation.me) {

@@ -1,8 +1,10 @@
-//! Drivers that `train racer` has taught.
+//! Drivers that have been trained on the racer task.
 //!
-//! A [`Learned`] entrant is a trained file. Its plan for a track is a course and the policy, and its
+//! A [`Learned`] entrant is a trained file. Its plan for a track is a cockpit and the policy, and its
 //! drivers ask that policy for an acceleration each tick. Nothing corrects the answer unless
 //! another car is near, or the car must [recover](sim::recover).
+
+#![deny(missing_docs)]
 
 mod driving;
 mod manners;
@@ -14,13 +16,12 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::{Conditions, Driver, Entrant, Plan};
-use crate::learn::{BadFile, Policy, TrainedFile};
+use crate::cockpit::{Cockpit, Scenario};
+use crate::learn::{Policy, TrainedFile, TrainedFileError};
 use crate::line::Line;
 use crate::stop::{StopToken, Stopped, to_the_end};
-use crate::task::racer::{self, Course, Setup};
 use crate::track::Track;
-use driving::Driving;
-pub use driving::time_trial;
+pub(crate) use driving::Driving;
 pub(super) use shipped::{plan_neural, plan_td};
 
 /// A trained racer, ready to be entered.
@@ -28,39 +29,43 @@ pub struct Learned {
     name: String,
     fingerprint: String,
     path: Option<PathBuf>,
-    pub setup: Setup,
+    /// What it was trained for.
+    pub scenario: Scenario,
+    /// Its value function.
     pub policy: Policy,
 }
 
 impl Learned {
     /// Reads a trained file. The driver is named after it.
-    pub fn load(path: &Path) -> Result<Self, BadFile> {
+    pub fn load(path: &Path) -> Result<Self, TrainedFileError> {
         Self::open(path, &TrainedFile::load(path)?)
     }
 
     /// The same for a `file` that has been read from `path`.
-    pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, BadFile> {
+    pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let learned = Self::named(&name, file).map_err(|cause| cause.at(path))?;
         Ok(Self { path: Some(path.to_owned()), ..learned })
     }
 
-    fn named(name: &str, file: &TrainedFile) -> Result<Self, BadFile> {
-        file.expect_task(racer::NAME)?;
-        let (setup, policy): (Setup, Policy) = (file.setup()?, file.policy()?);
-        if let Some(fault) = setup.fault() {
-            return Err(BadFile::malformed("setup", fault));
-        } else if policy.function.input_count() != setup.input_count() {
-            return Err(BadFile::malformed("policy", "it does not take the task's features"));
+    fn named(name: &str, file: &TrainedFile) -> Result<Self, TrainedFileError> {
+        file.expect_task(Scenario::TASK)?;
+        let (scenario, policy): (Scenario, Policy) = (file.setup()?, file.policy()?);
+        scenario.check().map_err(|cause| TrainedFileError::malformed("setup", cause))?;
+        if policy.function.input_count() != scenario.input_count() {
+            return Err(TrainedFileError::malformed(
+                "policy",
+                "it does not take the task's features",
+            ));
         }
         let digest = Sha256::digest(file.clone().slim().to_bytes());
         let fingerprint = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(Self { name: name.to_owned(), fingerprint, path: None, setup, policy })
+        Ok(Self { name: name.to_owned(), fingerprint, path: None, scenario, policy })
     }
 
     /// What differs between a race and the training.
     fn caveat(&self, track: &Track, conditions: Conditions) -> Option<String> {
-        let Setup { tracks, generated, surface, .. } = &self.setup;
+        let Scenario { tracks, generated, surface, .. } = &self.scenario;
         let is_known = tracks.iter().any(|known| {
             known.width() == track.width() && known.layout().shapes == track.layout().shapes
         });
@@ -108,9 +113,10 @@ impl Entrant for Learned {
         _has_company: bool,
         stop: &StopToken,
     ) -> Result<Arc<dyn Plan>, Stopped> {
-        let course = Course::plan_until(Arc::clone(track), &self.setup, conditions.surface, stop)?;
+        let cockpit =
+            Cockpit::plan_until(Arc::clone(track), &self.scenario, conditions.surface, stop)?;
         Ok(Arc::new(Prepared {
-            course: Arc::new(course),
+            cockpit: Arc::new(cockpit),
             policy: self.policy.clone(),
             caveat: self.caveat(track, conditions),
         }))
@@ -118,18 +124,18 @@ impl Entrant for Learned {
 }
 
 struct Prepared {
-    course: Arc<Course>,
+    cockpit: Arc<Cockpit>,
     policy: Policy,
     caveat: Option<String>,
 }
 
 impl Plan for Prepared {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(Driving::new(&self.course, &self.policy))
+        Box::new(Driving::new(&self.cockpit, &self.policy))
     }
 
     fn line(&self) -> Option<&Line> {
-        self.course.line()
+        self.cockpit.line()
     }
 
     fn caveat(&self, _: bool) -> Option<String> {

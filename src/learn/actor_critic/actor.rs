@@ -3,19 +3,20 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Feature, Grid, Inputs};
+use super::{Action, Feature, Inputs, SparseGrid};
 use crate::learn::stored;
 
+/// A policy: an action for each cell that it has met.
 #[derive(Clone, Debug)]
 pub struct Actor {
-    grid: Grid,
+    grid: SparseGrid,
     /// Whether a cell starts with the teacher's action at its centre, or else with zero.
     copies_teacher: bool,
     cells: Cells,
     touched: Vec<(u64, f64)>,
 }
 
-stored! { Actor { grid: Grid, copies_teacher: bool, cells: Cells } fresh touched }
+stored! { Actor { grid: SparseGrid, copies_teacher: bool, cells: Cells } fresh touched }
 
 /// The cells met so far, in the order of meeting. A cell's place in that order is its *slot*.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,11 +40,12 @@ impl From<Cells> for Vec<(u64, Action)> {
 }
 
 impl Actor {
-    pub fn new(grid: Grid, copies_teacher: bool) -> Self {
+    /// An actor whose cells start with the teacher's action, or else with zero.
+    pub fn new(grid: SparseGrid, copies_teacher: bool) -> Self {
         Self { grid, copies_teacher, cells: Cells::default(), touched: Vec::new() }
     }
 
-    pub fn grid(&self) -> &Grid {
+    pub(crate) fn grid(&self) -> &SparseGrid {
         &self.grid
     }
 

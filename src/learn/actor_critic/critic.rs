@@ -1,6 +1,5 @@
 //! Linear TD(λ) with sparse features and a sparse trace.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use crate::learn::stored;
@@ -8,18 +7,19 @@ use crate::learn::stored;
 /// One of the few features that are not zero: where its weight is kept, and its value.
 #[derive(Clone, Copy, Debug)]
 pub struct Feature {
+    /// The index of its weight.
     pub slot: usize,
+    /// Its value.
     pub share: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// How a critic learns.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
-    /// TD(λ) with replacing traces
-    #[value(alias = "td-lambda")]
+    /// TD(λ) with replacing traces.
     Td,
-    /// True Online TD(λ) (van Seijen and Sutton 2014)
-    #[value(aliases = ["true-online-td", "totd"])]
+    /// True Online TD(λ) (van Seijen and Sutton 2014).
     TrueOnline,
 }
 
@@ -45,6 +45,7 @@ stored! { Critic {
 } fresh trace, eligible, old_value }
 
 impl Critic {
+    /// A critic with no slots yet.
     pub fn new(rule: Rule, gamma: f64, lambda: f64, least_trace: f64) -> Self {
         let (weights, trace, eligible) = Default::default();
         Self { rule, gamma, lambda, least_trace, weights, trace, eligible, old_value: 0.0 }
@@ -56,10 +57,12 @@ impl Critic {
         self.trace.resize(slots, 0.0);
     }
 
+    /// The value of the state with these features.
     pub fn value(&self, features: &[Feature]) -> f64 {
         dot(&self.weights, features)
     }
 
+    /// Clears the trace, at a state with these features.
     pub fn begin_episode(&mut self, features: &[Feature]) {
         self.eligible.drain(..).for_each(|slot| self.trace[slot] = 0.0);
         self.old_value = self.value(features);

@@ -1,6 +1,6 @@
 //! A normalised Gaussian grid that is too large to store.
 //!
-//! A [`Grid`] has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice),
+//! A [`SparseGrid`] has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice),
 //! but no weights: it only says which few cells an input touches, and how much.
 
 use super::{Inputs, Range};
@@ -8,10 +8,11 @@ use crate::learn::approximator::{Axis, Basis, Factor};
 use crate::learn::stored;
 
 /// Three centres along each of four inputs.
-const MOST_TOUCHED: usize = 81;
+const MAX_TOUCHED: usize = 81;
 
+/// The places of the Gaussians over some inputs.
 #[derive(Clone, Debug)]
-pub struct Grid {
+pub struct SparseGrid {
     /// Along each input, from one end of its range to the other.
     centres: usize,
     ranges: Vec<Range>,
@@ -21,15 +22,16 @@ pub struct Grid {
     factors: Vec<Factor>,
 }
 
-stored! { Grid { centres: usize, ranges: Vec<Range>, focus: f64 } fresh factors }
+stored! { SparseGrid { centres: usize, ranges: Vec<Range>, focus: f64 } fresh factors }
 
-impl PartialEq for Grid {
+impl PartialEq for SparseGrid {
     fn eq(&self, other: &Self) -> bool {
         (self.centres, &self.ranges, self.focus) == (other.centres, &other.ranges, other.focus)
     }
 }
 
-impl Grid {
+impl SparseGrid {
+    /// A grid with `centres` along each range, `focus` times closer in its middle.
     pub fn new(centres: usize, ranges: &[Range], focus: f64) -> Self {
         Self { centres, ranges: ranges.to_vec(), focus, factors: Vec::new() }
     }
@@ -38,7 +40,7 @@ impl Grid {
     /// number, the first input varies fastest.
     pub fn touch(&mut self, inputs: &Inputs, cells: &mut Vec<(u64, f64)>) {
         let axis = Axis { nodes: self.centres, periodic: false };
-        let mut products = [(0, 1.0); MOST_TOUCHED];
+        let mut products = [(0, 1.0); MAX_TOUCHED];
         let (mut count, mut stride) = (1, 1);
         for (range, input) in self.ranges.iter().zip(inputs) {
             let place = (range.clip(*input) - range.0) / range.half_width() - 1.0;
@@ -58,13 +60,14 @@ impl Grid {
         let mut kept = 0;
         for at in 0..count {
             products[kept] = products[at];
-            kept += usize::from(products[at].1 >= Basis::LEAST_SHARE);
+            kept += usize::from(products[at].1 >= Basis::MIN_SHARE);
         }
         let scale = 1.0 / products[..kept].iter().map(|(_, share)| share).sum::<f64>();
         cells.clear();
         cells.extend(products[..kept].iter().map(|&(cell, share)| (cell, share * scale)));
     }
 
+    /// The inputs at the centre of a cell.
     pub fn centre(&self, mut cell: u64) -> Inputs {
         let centres = self.centres as u64;
         let mut inputs = Inputs::default();

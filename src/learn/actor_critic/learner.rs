@@ -3,19 +3,22 @@
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-use super::{Action, Actor, Conditioning, Critic, Episode, Inputs, Problem, Range, Settings};
+use super::{
+    Action, Actor, ActorCriticSettings, Conditioning, Critic, Episode, Inputs, Problem, Range,
+};
 use crate::learn::stored::StoredActorCriticSettings;
 use crate::learn::{Assessment, Divergence, Learner, Rng, stored};
 
-const LEAST_TRACE: f64 = 1e-4;
+const MIN_TRACE: f64 = 1e-4;
 const LESSON_CRITIC_RATE: f64 = 0.1;
 const IMITATION_RATE: f64 = 0.5;
 
 /// As many as a trained file has room for, with its checkpoint.
-const MOST_CELLS: usize = 2_000_000;
+const MAX_CELLS: usize = 2_000_000;
 
+/// The learner for a [`Problem`].
 pub struct ActorCritic {
-    settings: Settings,
+    settings: ActorCriticSettings,
     actor: Actor,
     critic: Critic,
     rng: Rng,
@@ -23,7 +26,7 @@ pub struct ActorCritic {
 }
 
 stored! { ActorCritic {
-    #[serde(with = "StoredActorCriticSettings")] settings: Settings, actor: Actor, critic: Critic,
+    #[serde(with = "StoredActorCriticSettings")] settings: ActorCriticSettings, actor: Actor, critic: Critic,
     rng: Rng, trials: u64,
 } }
 
@@ -37,13 +40,18 @@ struct Pace {
 }
 
 impl ActorCritic {
-    /// A conditioned agent, for settings that have passed their [check](Settings::check).
-    pub fn new(problem: &impl Problem, settings: &Settings, seed: u64) -> Result<Self, Divergence> {
-        let Settings { conditioning, critic, gamma, lambda, lesson_noise, .. } = *settings;
+    /// A conditioned agent, for settings that have passed their [check](ActorCriticSettings::check).
+    pub fn new(
+        problem: &impl Problem,
+        settings: &ActorCriticSettings,
+        seed: u64,
+    ) -> Result<Self, Divergence> {
+        let ActorCriticSettings { conditioning, critic, gamma, lambda, lesson_noise, .. } =
+            *settings;
         let mut learner = Self {
             settings: settings.clone(),
             actor: Actor::new(settings.grid(), conditioning.copies_teacher()),
-            critic: Critic::new(critic, gamma, lambda, LEAST_TRACE),
+            critic: Critic::new(critic, gamma, lambda, MIN_TRACE),
             rng: Rng::seed_from_u64(seed),
             trials: 0,
         };
@@ -106,22 +114,21 @@ fn explore(mut action: Action, variance: f64, ranges: &[Range], rng: &mut Rng) -
 }
 
 fn check(error: f64, actor: &Actor) -> Result<(), Divergence> {
-    if !error.is_finite() {
-        Err(Divergence(
-            "the critic's values are no longer finite; try a lower --critic-rate".into(),
-        ))
-    } else if actor.cell_count() > MOST_CELLS {
-        Err(Divergence(format!("it has met over {MOST_CELLS} cells; try fewer --centres")))
+    let (symptom, too_high) = if !error.is_finite() {
+        ("the critic's values are no longer finite".into(), "critic_rate")
+    } else if actor.cell_count() > MAX_CELLS {
+        (format!("it has met over {MAX_CELLS} cells"), "centres")
     } else {
-        Ok(())
-    }
+        return Ok(());
+    };
+    Err(Divergence { symptom, too_high })
 }
 
 impl<P: Problem> Learner<P> for ActorCritic {
     type Policy = Actor;
 
     fn learn(&mut self, problem: &P) -> Result<(), Divergence> {
-        let Settings { noise, actor_rate, critic_rate, anneal, .. } = self.settings;
+        let ActorCriticSettings { noise, actor_rate, critic_rate, anneal, .. } = self.settings;
         let trials = self.trials as f64;
         self.run_episode(problem, |step, steps| {
             let last_step = anneal as f64 * steps as f64 - 1.0;

@@ -2,9 +2,9 @@
 //!
 //! A [`Problem`] is a control task in discrete time that comes with a teacher. An [`Actor`] is a
 //! policy for it and a [`Critic`] the value of that policy; both are linear in the features of one
-//! [`Grid`], and keep weights only for the cells that they have met. [`ActorCritic`] is the
+//! [`SparseGrid`], and keep weights only for the cells that they have met. [`ActorCritic`] is the
 //! [`Learner`](super::Learner) that conditions the two on the teacher and then improves them, as
-//! its [`Settings`] say.
+//! its [`ActorCriticSettings`] say.
 //!
 //! Unlike the rest of `learn`, values here are discounted *sums* of rewards, as in the paper.
 
@@ -18,9 +18,9 @@ use serde::{Deserialize, Serialize};
 
 pub use actor::Actor;
 pub use critic::{Critic, Feature, Rule};
-pub use grid::Grid;
+pub use grid::SparseGrid;
 pub use learner::ActorCritic;
-pub use settings::{BadSettings, Conditioning, Schedule, Settings};
+pub use settings::{ActorCriticSettings, Conditioning, Schedule};
 
 use super::{Assessment, Rng};
 
@@ -30,7 +30,9 @@ pub type Inputs = [f64; 4];
 /// What the agent does. A problem with one action leaves the other at zero.
 pub type Action = [f64; 2];
 
+/// A control task in discrete time, with a teacher.
 pub trait Problem {
+    /// One run of it.
     type Episode: Episode;
 
     /// The limits of each action.
@@ -48,8 +50,10 @@ pub trait Problem {
 
 /// A run of fixed length.
 pub trait Episode {
+    /// Its length.
     fn steps(&self) -> usize;
 
+    /// What the agent sees now.
     fn inputs(&self) -> Inputs;
 
     /// Holds an action for one step, and returns the reward.
@@ -64,20 +68,22 @@ pub trait Episode {
 pub struct Range(pub f64, pub f64);
 
 impl Range {
+    /// The range from `middle − half_width` to `middle + half_width`.
     pub const fn around(middle: f64, half_width: f64) -> Self {
         Self(middle - half_width, middle + half_width)
     }
 
-    pub fn half_width(self) -> f64 {
+    pub(crate) fn half_width(self) -> f64 {
         (self.1 - self.0) / 2.0
     }
 
+    /// Whether `value` is within it, ends included.
     pub fn contains(self, value: f64) -> bool {
         (self.0..=self.1).contains(&value)
     }
 
     #[inline]
-    pub fn clip(self, value: f64) -> f64 {
+    pub(crate) fn clip(self, value: f64) -> f64 {
         value.clamp(self.0, self.1)
     }
 }

@@ -1,26 +1,27 @@
-//! Every choice that steers the actor-critic learner. The field names are those of `train`'s flags.
+//! Every choice that steers the actor-critic learner.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Range, Rule};
-use crate::learn::stored;
+use super::{Range, Rule, SparseGrid};
+use crate::learn::limits::check_ranges;
+use crate::learn::{SettingsError, stored};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// How an agent starts from its teacher.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Conditioning {
-    /// Start from nothing
+    /// Start from nothing.
     None,
-    /// The teacher drives first, and the actor learns to imitate it
+    /// The teacher drives first, and the actor learns to imitate it.
     Supervised,
-    /// Each cell starts with the teacher's action at its centre
+    /// Each cell starts with the teacher's action at its centre.
     Direct,
-    /// As direct, and the critic learns that policy's value before the actor changes it
+    /// As direct, and the critic learns that policy's value before the actor changes it.
     DirectCritic,
 }
 
 impl Conditioning {
-    pub fn copies_teacher(self) -> bool {
+    pub(crate) fn copies_teacher(self) -> bool {
         matches!(self, Self::Direct | Self::DirectCritic)
     }
 
@@ -30,9 +31,10 @@ impl Conditioning {
     }
 }
 
-/// A number that moves in a straight line, step by step, over [`Settings::anneal`] trials.
+/// A number that moves in a straight line, step by step, over [`ActorCriticSettings::anneal`] trials.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Schedule {
+    /// Its value at the first step.
     pub first: f64,
     /// The share of `first` that it ends at, and then keeps.
     pub last_share: f64,
@@ -41,11 +43,11 @@ pub struct Schedule {
 stored! { Schedule { first: f64, last_share: f64 } }
 
 impl Schedule {
-    pub const fn constant(first: f64) -> Self {
+    pub(crate) const fn constant(first: f64) -> Self {
         Self { first, last_share: 1.0 }
     }
 
-    pub const fn to_zero(first: f64) -> Self {
+    pub(crate) const fn to_zero(first: f64) -> Self {
         Self { first, last_share: 0.0 }
     }
 
@@ -55,9 +57,12 @@ impl Schedule {
     }
 }
 
+/// The parameters of an [`ActorCritic`](super::ActorCritic).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct ActorCriticSettings {
+    /// How to start from the teacher.
     pub conditioning: Conditioning,
+    /// How to learn the policy's value.
     pub critic: Rule,
     /// Along each input. More copy the teacher better, and each of them learns more seldom.
     pub centres: usize,
@@ -72,7 +77,9 @@ pub struct Settings {
     pub lambda: f64,
     /// The *variance* of exploration, for an action whose range is −1 to 1.
     pub noise: Schedule,
+    /// The actor's learning rate.
     pub actor_rate: Schedule,
+    /// The critic's learning rate.
     pub critic_rate: Schedule,
     /// Whether to learn nothing from a step in which the set-point jumps. Such rare, large losses
     /// drag the values down until δ is nearly always positive, and then tells the actor nothing.
@@ -85,18 +92,9 @@ pub struct Settings {
     pub lesson_noise: f64,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("--{flag} must be from {least} to {most}, not {value}")]
-pub struct BadSettings {
-    flag: &'static str,
-    value: f64,
-    least: f64,
-    most: f64,
-}
-
-impl Settings {
-    pub fn grid(&self) -> Grid {
-        Grid::new(self.centres, &self.ranges, self.focus)
+impl ActorCriticSettings {
+    pub(crate) fn grid(&self) -> SparseGrid {
+        SparseGrid::new(self.centres, &self.ranges, self.focus)
     }
 
     /// Whether the noise fades to zero, after which the actor has nothing to move towards.
@@ -104,23 +102,20 @@ impl Settings {
         self.noise.at(1.0) == 0.0
     }
 
-    pub fn check(&self) -> Result<(), BadSettings> {
-        let limits = [
+    /// Whether each number is within its limits.
+    pub fn check(&self) -> Result<(), SettingsError> {
+        check_ranges(&[
             // With four inputs, a cell's number still fits 64 bits.
             ("centres", self.centres as f64, 3.0, 50_000.0),
             ("focus", self.focus, 1.0, 1000.0),
             ("gamma", self.gamma, 0.0, 0.999),
             ("lambda", self.lambda, 0.0, 1.0),
             ("noise", self.noise.first, 0.0, 10.0),
-            ("actor-rate", self.actor_rate.first, 0.0, 1.0),
-            ("critic-rate", self.critic_rate.first, 0.0, 1.0),
+            ("actor_rate", self.actor_rate.first, 0.0, 1.0),
+            ("critic_rate", self.critic_rate.first, 0.0, 1.0),
             ("anneal", self.anneal as f64, 1.0, 1e9),
             ("lessons", self.lessons as f64, 0.0, 1000.0),
-            ("lesson-noise", self.lesson_noise, 0.0, 10.0),
-        ];
-        limits.into_iter().try_for_each(|(flag, value, least, most)| {
-            let inside = (least..=most).contains(&value);
-            inside.then_some(()).ok_or(BadSettings { flag, value, least, most })
-        })
+            ("lesson_noise", self.lesson_noise, 0.0, 10.0),
+        ])
     }
 }

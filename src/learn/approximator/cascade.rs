@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Approximator, MISFIT, add_scaled, dot, initial_weight};
 use crate::learn::Rng;
 
+/// A network in which every neuron feeds all that follow it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Cascade {

@@ -10,10 +10,11 @@ use super::{Approximator, MISFIT, Pass, initial_weight};
 use crate::learn::Rng;
 use crate::learn::vector::{Aligned, COLUMN_UNIT};
 
+/// A network of equal layers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Dense {
-    pub(super) shape: Shape,
+    pub(super) shape: Dimensions,
     /// For each layer a row of weights from each input, then a row of biases; then the output's
     /// weights and bias.
     pub(super) weights: Aligned,
@@ -24,13 +25,13 @@ pub struct Dense {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(super) struct Dimensions {
     pub inputs: usize,
     pub layers: usize,
     pub width: usize,
 }
 
-impl Shape {
+impl Dimensions {
     pub fn fan_in(self, layer: usize) -> usize {
         if layer == 0 { self.inputs } else { self.width }
     }
@@ -76,7 +77,7 @@ impl TryFrom<Stored> for Dense {
 
     fn try_from(Stored(sizes, weights): Stored) -> Result<Self, Self::Error> {
         let [inputs, layers, width] = sizes.map(usize::from);
-        let shape = Shape { inputs, layers, width };
+        let shape = Dimensions { inputs, layers, width };
         let fits = !sizes.contains(&0)
             && width.is_multiple_of(COLUMN_UNIT)
             && weights.len() == shape.output_bias() + 1;
@@ -85,9 +86,9 @@ impl TryFrom<Stored> for Dense {
 }
 
 impl Dense {
-    /// `width` must be a multiple of [`COLUMN_UNIT`]. The function starts close to zero.
+    /// `width` must be a multiple of 16. The function starts close to zero.
     pub fn new(inputs: usize, layers: usize, width: usize, rng: &mut Rng) -> Self {
-        let shape = Shape { inputs, layers, width };
+        let shape = Dimensions { inputs, layers, width };
         let mut weights = Aligned::zeros(shape.output_bias() + 1);
         let mut draw = |range: Range<usize>, fan_in, gain: f64| {
             weights[range].fill_with(|| (gain * initial_weight(fan_in, rng)) as f32);
@@ -100,7 +101,7 @@ impl Dense {
         Self::with_weights(shape, weights)
     }
 
-    fn with_weights(shape: Shape, weights: Aligned) -> Self {
+    fn with_weights(shape: Dimensions, weights: Aligned) -> Self {
         let room = |layer| Aligned::zeros(shape.width * shape.padded_fan_in(layer));
         let transposed = (0..shape.layers).map(room).collect();
         let mut network = Self { shape, weights, transposed, single: None };
@@ -108,6 +109,7 @@ impl Dense {
         network
     }
 
+    /// All the weights, layer by layer.
     pub fn weights(&self) -> &[f32] {
         &self.weights
     }

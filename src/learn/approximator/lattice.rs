@@ -12,6 +12,7 @@ use crate::learn::stored;
 /// Evenly spaced nodes from −1 to 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
+    /// How many there are.
     pub nodes: usize,
     /// Whether 1 is the same place as −1.
     pub periodic: bool,
@@ -20,7 +21,7 @@ pub struct Axis {
 stored! { Axis { nodes: usize, periodic: bool } }
 
 impl Axis {
-    pub fn spacing(self) -> f64 {
+    pub(crate) fn spacing(self) -> f64 {
         2.0 / (self.nodes - usize::from(!self.periodic)) as f64
     }
 
@@ -40,8 +41,10 @@ impl Axis {
     }
 }
 
+/// How a lattice blends the weights of its nodes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Basis {
+    /// Interpolation between the corners of a cell.
     Multilinear,
     /// Normalised Gaussians with σ² half a squared spacing, cut off after three nodes each way.
     Gaussian,
@@ -60,7 +63,7 @@ pub(crate) struct Factor {
 
 impl Basis {
     /// A narrow Gaussian that is lower than this is left out.
-    pub(crate) const LEAST_SHARE: f64 = 1e-4;
+    pub(crate) const MIN_SHARE: f64 = 1e-4;
 
     #[inline]
     pub(crate) fn factors(self, axis: Axis, input: f64, factors: &mut Vec<Factor>) {
@@ -86,7 +89,7 @@ impl Basis {
                 }
                 Self::NarrowGaussian => {
                     let height = libm::exp(-4.0 * offset * offset);
-                    (height >= Self::LEAST_SHARE).then_some((height, -8.0 * offset * height))?
+                    (height >= Self::MIN_SHARE).then_some((height, -8.0 * offset * height))?
                 }
             };
             Some(Factor { node: axis.node(number)?, share, slope: slope * per_input })
@@ -100,6 +103,7 @@ impl Basis {
     }
 }
 
+/// A function with a weight at each node of a regular grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Lattice {
@@ -138,11 +142,11 @@ impl Lattice {
         Self::try_from(Stored(basis, axes, weights)).expect("each axis has two nodes")
     }
 
-    pub fn axes(&self) -> &[Axis] {
+    pub(crate) fn axes(&self) -> &[Axis] {
         &self.axes
     }
 
-    pub fn weights_mut(&mut self) -> &mut [f64] {
+    pub(crate) fn weights_mut(&mut self) -> &mut [f64] {
         &mut self.weights
     }
 

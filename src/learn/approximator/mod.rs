@@ -22,12 +22,16 @@ pub use pass::Pass;
 /// A differentiable function of some inputs and some weights. The gradients are taken at the
 /// inputs last given to [`value`](Self::value).
 pub trait Approximator {
+    /// How many inputs it takes.
     fn input_count(&self) -> usize;
 
+    /// How many weights it has.
     fn weight_count(&self) -> usize;
 
+    /// V at `inputs`.
     fn value(&mut self, inputs: &[f64]) -> f64;
 
+    /// Writes ∂V/∂x.
     fn input_gradient(&mut self, gradient: &mut [f64]);
 
     /// Adds to `sum` the gradient, with respect to the weights, of `scale`·V + `along`·∂V/∂x.
@@ -42,10 +46,14 @@ pub trait Approximator {
     }
 }
 
+/// Any of the approximators.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Function {
+    /// The fast learner's network.
     Dense(Box<Dense>),
+    /// The thesis's network.
     Cascade(Box<Cascade>),
+    /// A Gaussian network or a grid.
     Lattice(Box<Lattice>),
 }
 

@@ -2,11 +2,12 @@
 //!
 //! Callers store a block feature by feature, as [`Lanes`](crate::learn::vector::Lanes) do. Inside,
 //! it is stored sample by sample, so that vectors run along a layer and every step is a
-//! [`multiply`]. The activation is a ramp with a parabola for its corner, from −1 to 1: it costs
+//! `multiply`. The activation is a ramp with a parabola for its corner, from −1 to 1: it costs
 //! no division, and the control, which follows the gradient, is continuous.
 
 use super::Dense;
-use crate::learn::vector::{Aligned, COLUMN_UNIT, Left, Onto, multiply, vectorised};
+use crate::learn::vector::{Aligned, COLUMN_UNIT, Left, Onto, multiply};
+use crate::simd::vectorised;
 
 /// What the network computed for the last block.
 #[derive(Clone, Debug)]
@@ -32,6 +33,7 @@ struct Layer {
 }
 
 impl Pass {
+    /// Working memory for blocks of this many samples.
     pub fn new(network: &Dense, samples: usize) -> Self {
         let block = || Aligned::zeros(samples * network.shape.width);
         let [outputs, slopes, alphas, deltas, tangents, bends] = [(); 6].map(|()| block());
@@ -44,6 +46,7 @@ impl Pass {
         }
     }
 
+    /// Writes the value of each sample.
     pub fn forward(&mut self, network: &Dense, inputs: &[f32], values: &mut [f32]) {
         let Dense { shape, weights, .. } = network;
         let mut below = Left::ByColumns(inputs);

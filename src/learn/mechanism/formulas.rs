@@ -2,7 +2,6 @@
 //!
 //! A [`Model`] holds the choices that are left open, and [`Formulas`] applies them.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::{CONTROL_INTERVAL_S, Coordinate, Mechanism, Span};
@@ -11,11 +10,13 @@ use crate::learn::symbolic::{Expr, dot, gradient};
 /// How a mechanism is presented to a learner.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
+    /// What the value function sees.
     pub features: Features,
     /// Whether trials start and settle where the mechanism says, or else start anywhere.
     pub tailored_starts: bool,
     /// Training's integrator, and its steps between two controls. Scores do not depend on them.
     pub integrator: Integrator,
+    /// More are more exact, and slower.
     pub substeps: usize,
     /// Seconds. The control is the one that is greedy this much later: half the time that it is
     /// held for is best, and 0 is the thesis's.
@@ -42,23 +43,25 @@ impl Default for Model {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// How a mechanism's state becomes the value function's inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Features {
-    /// Positions and speeds, each divided by its range
+    /// Positions and speeds, each divided by its range.
     State,
-    /// The same with each angle's cosine and sine, as in the thesis
+    /// The same with each angle's cosine and sine, as in the thesis.
     Circular,
-    /// The task's own, if it has any
+    /// The task's own, if it has any.
     Tailored,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// How training steps the equations of motion.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Integrator {
-    /// First order in the speeds and second in the positions (§4.2.2)
+    /// First order in the speeds and second in the positions (§4.2.2).
     Split,
-    /// The classical fourth-order method
+    /// The classical fourth-order method.
     RungeKutta,
 }
 

@@ -24,13 +24,16 @@ use super::symbolic::Expr;
 
 /// A second-order system that is driven by bounded forces or torques.
 pub trait Mechanism: Send + Sync {
+    /// Its degrees of freedom.
     fn coordinates(&self) -> Vec<Coordinate>;
 
+    /// How many motors it has.
     fn control_count(&self) -> usize;
 
     /// Each control runs from −1 to 1, and the accelerations must be affine in them.
     fn accelerations(&self, positions: &[Expr], speeds: &[Expr], controls: &[Expr]) -> Vec<Expr>;
 
+    /// The reward at a state.
     fn reward(&self, positions: &[Expr], speeds: &[Expr]) -> Expr;
 
     /// How a policy is scored.
@@ -78,7 +81,9 @@ pub trait Mechanism: Send + Sync {
 /// One degree of freedom.
 #[derive(Clone, Debug)]
 pub struct Coordinate {
+    /// Its label in charts.
     pub name: String,
+    /// The positions that it can take.
     pub span: Span,
     /// The speeds worth learning lie within ± this. A trial is abandoned at three times as much.
     pub speed_range: f64,
@@ -86,8 +91,10 @@ pub struct Coordinate {
     pub speed_is_bounded: bool,
 }
 
+/// The positions that a coordinate can take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Span {
+    /// Radians from the vertical, which wrap round at ±π.
     Angle,
     /// The positions worth learning lie within ± this.
     Within(f64),
@@ -96,11 +103,12 @@ pub enum Span {
 }
 
 impl Coordinate {
+    /// A coordinate whose speed is not bounded.
     pub fn new(name: impl Into<String>, span: Span, speed_range: f64) -> Self {
         Self { name: name.into(), span, speed_range, speed_is_bounded: false }
     }
 
-    pub fn position_range(&self) -> f64 {
+    pub(crate) fn position_range(&self) -> f64 {
         match self.span {
             Span::Angle => PI,
             Span::Within(range) => range,

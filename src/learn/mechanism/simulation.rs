@@ -6,6 +6,7 @@ use crate::learn::symbolic::{Number, Program, dot, gradient};
 use crate::learn::vector::{LANES, Lanes};
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task};
 
+/// A mechanism as a task to learn.
 pub struct Simulation {
     mechanism: Box<dyn Mechanism>,
     coordinates: Vec<Coordinate>,
@@ -22,6 +23,7 @@ pub struct Simulation {
 }
 
 impl Simulation {
+    /// Compiles the mechanism's formulas.
     pub fn new(mechanism: Box<dyn Mechanism>, model: Model) -> Self {
         let coordinates = mechanism.coordinates();
         let of = Formulas { mechanism: &*mechanism, coordinates: &coordinates, model };
@@ -54,10 +56,12 @@ impl Simulation {
         }
     }
 
+    /// The mechanism.
     pub fn mechanism(&self) -> &dyn Mechanism {
         &*self.mechanism
     }
 
+    /// Its degrees of freedom.
     pub fn coordinates(&self) -> &[Coordinate] {
         &self.coordinates
     }

@@ -19,12 +19,17 @@ pub const SUBSTEPS: usize = 4;
 /// Radians from the vertical.
 const UPRIGHT: f64 = 0.2;
 
+/// The run on which a policy is scored.
 pub struct Test {
+    /// The first state.
     pub start: Vec<f64>,
+    /// How long it lasts.
     pub seconds: f64,
+    /// What counts.
     pub goal: Goal,
 }
 
+/// What a test asks of a policy.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
     /// The score is the mean reward, and every angle should end near zero.
@@ -36,8 +41,11 @@ pub enum Goal {
 /// A run, sampled at each control. It is cut short by a terminal state.
 #[derive(Clone, Debug, Default)]
 pub struct Motion {
+    /// The state at the start, and after each control.
     pub states: Vec<Vec<f64>>,
+    /// The controls that were held.
     pub controls: Vec<Vec<f64>>,
+    /// As the test's [`Goal`] counts it.
     pub score: f64,
     /// How long, up to the end, every pole has been upright.
     pub upright_s: f64,
@@ -89,6 +97,7 @@ impl Simulation {
         self.motion_in(&self.mechanism().test(), policy, SUBSTEPS)
     }
 
+    /// Runs any test, with `substeps` steps of Runge-Kutta between two controls.
     pub fn motion_in(&self, test: &Test, policy: &mut Policy, substeps: usize) -> Motion {
         let (mut motion, mut tally) = (Motion::default(), Tally::default());
         let mut state = test.start.clone();

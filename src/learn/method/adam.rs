@@ -1,7 +1,8 @@
 //! Adam (Kingma and Ba, 2015): a step for each weight, scaled by the size of its recent gradients.
 
 use crate::learn::stored;
-use crate::learn::vector::{Aligned, vectorised};
+use crate::learn::vector::Aligned;
+use crate::simd::vectorised;
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.995;

@@ -33,13 +33,13 @@ struct Shard<T: Task> {
     groups: Vec<Trials<T>>,
     adam: Adam,
     rng: Rng,
-    workshop: Option<Workshop>,
+    workspace: Option<Workspace>,
 }
 
-stored! { Shard<T: Task> { groups: Vec<Trials<T>>, adam: Adam, rng: Rng } fresh workshop }
+stored! { Shard<T: Task> { groups: Vec<Trials<T>>, adam: Adam, rng: Rng } fresh workspace }
 
 /// A shard's working memory, which carries nothing from one round to the next.
-struct Workshop {
+struct Workspace {
     network: Dense,
     pass: Pass,
     rollouts: Vec<Rollout>,
@@ -52,7 +52,7 @@ impl<T: Task> Fast<T> {
             let mut rng = Rng::seed_from_u64(rng.random());
             let group = |_| Trials::new(task, settings, &mut rng);
             let groups = (0..settings.lanes / LANES).map(group).collect();
-            Shard { groups, adam: Adam::new(network.weights().len()), rng, workshop: None }
+            Shard { groups, adam: Adam::new(network.weights().len()), rng, workspace: None }
         };
         let shards = (0..settings.shards).map(shard).collect();
         Self { averaged: network.weights().to_vec().into(), network, shards, rounds: 0 }
@@ -79,8 +79,8 @@ impl<T: Task> Fast<T> {
         let share = 1.0 / self.shards.len() as f32;
         self.network.edit(|weights| {
             weights.fill(0.0);
-            for workshop in self.shards.iter().filter_map(|shard| shard.workshop.as_ref()) {
-                let copy = workshop.network.weights();
+            for workspace in self.shards.iter().filter_map(|shard| shard.workspace.as_ref()) {
+                let copy = workspace.network.weights();
                 weights.iter_mut().zip(copy).for_each(|(mean, weight)| *mean += share * weight);
             }
         });
@@ -98,26 +98,26 @@ impl<T: Task> Fast<T> {
 
 impl<T: Task> Shard<T> {
     fn round(&mut self, task: &T, settings: &Settings, network: &Dense, rate: f32) -> Extremes {
-        let workshop = self.workshop.get_or_insert_with(|| Workshop {
+        let workspace = self.workspace.get_or_insert_with(|| Workspace {
             network: network.clone(),
             pass: Pass::new(network, LANES),
             rollouts: self.groups.iter().map(|_| Rollout::new(task, settings)).collect(),
         });
-        workshop.network = network.clone();
+        workspace.network = network.clone();
         let mut extremes = Extremes::default();
         for _ in 0..settings.passes {
-            let Workshop { network, pass, rollouts } = workshop;
+            let Workspace { network, pass, rollouts } = workspace;
             for (trials, rollout) in self.groups.iter_mut().zip(rollouts) {
                 rollout.run(task, settings, network, pass, trials, &mut self.rng);
                 extremes = extremes.join(rollout.aim(task, settings));
             }
-            workshop.fit(task, settings, &mut self.adam, rate, &mut self.rng);
+            workspace.fit(task, settings, &mut self.adam, rate, &mut self.rng);
         }
         extremes
     }
 }
 
-impl Workshop {
+impl Workspace {
     /// A frame's lanes are independent trials, so shuffling whole frames is shuffling enough.
     fn fit<T: Task>(
         &mut self,

@@ -1,7 +1,7 @@
 //! Value iteration and policy iteration by finite differences (Coulom 2002, §1.2.3).
 //!
 //! From each node, each action is held until the state reaches a face of the neighbouring cells,
-//! where the value is interpolated. [`Grid`] sweeps over the nodes in place, in each combination of
+//! where the value is interpolated. [`GridSolver`] sweeps over the nodes in place, in each combination of
 //! directions by turns, so that one sweep carries news along a whole arc of a trajectory. A trial
 //! is a sweep.
 
@@ -17,9 +17,9 @@ use crate::learn::{Fate, Policy, Settings, Task, stored};
 const TOLERANCE: f64 = 2e-5;
 
 /// Policy iteration improves the policy after this many sweeps, if they have not converged before.
-const MOST_EVALUATION_SWEEPS: u64 = 24;
+const MAX_EVALUATION_SWEEPS: u64 = 24;
 
-pub struct Grid {
+pub struct GridSolver {
     lattice: Lattice,
     pub sweeps: u64,
     pub converged: bool,
@@ -31,7 +31,7 @@ pub struct Grid {
     moves: Vec<f32>,
 }
 
-stored! { Grid {
+stored! { GridSolver {
     lattice: Lattice, sweeps: u64, converged: bool, actions: Vec<u16>, evaluations_left: u64,
 } fresh moves }
 
@@ -40,12 +40,12 @@ fn action_count<T: Task>(task: &T) -> usize {
     3_usize.pow(task.control_count() as u32)
 }
 
-impl Grid {
+impl GridSolver {
     pub fn new<T: Task>(task: &T, settings: &Settings) -> Self {
         let mut lattice = settings.lattice(task, Basis::Multilinear);
         let nodes = lattice.weights_mut().len();
         let (actions, evaluations_left) = match settings.method {
-            Method::PolicyIteration => (vec![0; nodes], MOST_EVALUATION_SWEEPS),
+            Method::PolicyIteration => (vec![0; nodes], MAX_EVALUATION_SWEEPS),
             _ => (Vec::new(), 0),
         };
         Self { lattice, sweeps: 0, converged: false, actions, evaluations_left, moves: Vec::new() }
@@ -102,7 +102,7 @@ impl Grid {
         self.sweeps += 1;
         self.converged = settled && improving;
         self.evaluations_left = match settings.method {
-            Method::PolicyIteration if improving => MOST_EVALUATION_SWEEPS,
+            Method::PolicyIteration if improving => MAX_EVALUATION_SWEEPS,
             Method::PolicyIteration if !settled => self.evaluations_left - 1,
             _ => 0,
         };

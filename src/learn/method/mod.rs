@@ -14,12 +14,15 @@ use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::approximator::dot;
-use super::settings::{BadSettings, Method};
+use super::settings::Method;
 use super::task::feature_rates;
-use super::{Assessment, Divergence, Fate, Learner, Policy, Rng, Settings, Step, Task};
+use super::{
+    Assessment, Divergence, Fate, Learner, Policy, Rng, Settings, SettingsError, Step, Task,
+};
 use crate::learn::stored;
 use crate::learn::stored::StoredSettings;
 
+/// Learns a value function, by the method that its settings name.
 pub struct ValueLearner<T: Task> {
     settings: Settings,
     engine: Engine<T>,
@@ -34,19 +37,20 @@ stored! { ValueLearner<T: Task> {
 enum Engine<T: Task> {
     Fast(Box<fast::Fast<T>>),
     Td(td::Td),
-    Grid(grid::Grid),
+    Grid(grid::GridSolver),
     Descent(descent::Descent),
 }
 
 impl<T: Task> ValueLearner<T> {
-    pub fn new(task: &T, settings: &Settings, seed: u64) -> Result<Self, BadSettings> {
+    /// An untrained learner, if the settings suit the task.
+    pub fn new(task: &T, settings: &Settings, seed: u64) -> Result<Self, SettingsError> {
         settings.check(task)?;
         let rng = Rng::seed_from_u64(seed);
         let engine = match settings.method {
             Method::Fast => Engine::Fast(fast::Fast::new(task, settings, rng).into()),
             Method::Td => Engine::Td(td::Td::new(task, settings, rng)),
             Method::ValueIteration | Method::PolicyIteration => {
-                Engine::Grid(grid::Grid::new(task, settings))
+                Engine::Grid(grid::GridSolver::new(task, settings))
             }
             Method::ValueGradient | Method::ResidualGradient => {
                 Engine::Descent(descent::Descent::new(task, settings, rng))
@@ -129,7 +133,7 @@ impl Extremes {
             true => format!("reached {value:.1e} where no reward passes {reward:.1}"),
             false => "is no longer a finite number".to_owned(),
         };
-        Err(Divergence(format!("the value function {symptom}; try a lower --rate")))
+        Err(Divergence { symptom: format!("the value function {symptom}"), too_high: "rate" })
     }
 }
 

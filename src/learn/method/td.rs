@@ -6,7 +6,7 @@ use crate::learn::{Fate, Policy, Rng, Settings, Task, stored};
 
 /// Vario-η's β, ε and v(0).
 const VARIANCE_DECAY: f64 = 0.01;
-const LEAST_VARIANCE: f64 = 1e-8;
+const MIN_VARIANCE: f64 = 1e-8;
 const FIRST_VARIANCE: f64 = 1.0;
 
 pub struct Td {
@@ -33,7 +33,7 @@ impl Td {
             Rates::Uniform => vec![1.0; self.policy.function.weight_count()],
             Rates::Sqrt => self.policy.function.relative_rates(),
             Rates::VarioEta => {
-                self.variances.iter().map(|v| 1.0 / (v + LEAST_VARIANCE).sqrt()).collect()
+                self.variances.iter().map(|v| 1.0 / (v + MIN_VARIANCE).sqrt()).collect()
             }
         }
     }

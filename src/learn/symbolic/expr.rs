@@ -104,18 +104,22 @@ impl Expr {
         }
     }
 
+    /// 1/x.
     pub fn recip(self) -> Self {
         self.unary(Unary::Recip)
     }
 
+    /// The square root.
     pub fn sqrt(self) -> Self {
         self.unary(Unary::Sqrt)
     }
 
+    /// The sine.
     pub fn sin(self) -> Self {
         self.unary(Unary::Sin)
     }
 
+    /// The cosine.
     pub fn cos(self) -> Self {
         self.unary(Unary::Cos)
     }
@@ -125,10 +129,12 @@ impl Expr {
         self.unary(Unary::Sign)
     }
 
+    /// The nearest whole number.
     pub fn round(self) -> Self {
         self.unary(Unary::Round)
     }
 
+    /// x².
     pub fn squared(self) -> Self {
         self * self
     }
@@ -145,6 +151,7 @@ impl Expr {
     }
 }
 
+/// The sum of the products of pairs.
 pub fn dot(a: &[Expr], b: &[Expr]) -> Expr {
     a.iter().zip(b).map(|(a, b)| *a * *b).sum()
 }

@@ -7,12 +7,15 @@ use std::thread::LocalKey;
 use super::expr::Unary;
 use crate::learn::vector::Lanes;
 
+/// What a [`Program`](super::Program) can compute with.
 pub trait Number: Copy + Default + 'static {
+    /// A constant.
     fn of(constant: f64) -> Self;
 
     /// `a`·`b` + `c`, rounded twice so that every processor agrees.
     fn multiply_add(a: &Self, b: &Self, c: &Self) -> Self;
 
+    /// A function of one number.
     fn apply(&self, function: Unary) -> Self;
 
     /// This thread's working memory.

@@ -5,7 +5,7 @@
 
 use super::Number;
 use super::expr::{Expr, Node, Unary, take_nodes};
-use crate::learn::vector::vectorised;
+use crate::simd::vectorised;
 
 /// Slots hold the inputs, then the constants, then intermediate results.
 #[derive(Clone, Debug)]
@@ -102,7 +102,7 @@ impl Program {
         Self { inputs, constants, slots, instructions, outputs }
     }
 
-    pub fn output_count(&self) -> usize {
+    pub(crate) fn output_count(&self) -> usize {
         self.outputs.len()
     }
 

@@ -21,7 +21,7 @@ const SLOPES: usize = 6;
 const ERROR_SCALES: Vec4 = Vec4::new(12.0, 12.0, 30.0, 30.0);
 
 /// A larger error pulls no harder than this one.
-const LARGEST_ERROR: f32 = 0.3;
+const MAX_ERROR: f32 = 0.3;
 
 fn pair(rows: &[Lanes], first: usize, lane: usize) -> DVec2 {
     DVec2::new(rows[first].0[lane].into(), rows[first + 1].0[lane].into())
@@ -50,14 +50,14 @@ impl Differentiable<State> for Racer {
 
     fn points(&self, states: &[State], points: &mut [Lanes]) {
         for (lane, state) in states.iter().enumerate() {
-            let progress = (self.reward.second * state.sight.steady_pace).as_vec2();
+            let progress = (self.reward.second * state.observation.steady_pace).as_vec2();
             let reward = state.reward_slope;
             let is_alive = f32::from(!state.is_lost);
             let head =
                 [state.motion.speed as f32, is_alive, reward.x, reward.y, progress.x, progress.y];
             write(points, lane, &head);
             for (rows, slope) in
-                points[SLOPES..].as_chunks_mut::<4>().0.iter_mut().zip(&state.sight.slopes)
+                points[SLOPES..].as_chunks_mut::<4>().0.iter_mut().zip(&state.observation.slopes)
             {
                 write(rows, lane, &slope.to_array());
             }
@@ -89,7 +89,7 @@ impl Differentiable<State> for Racer {
         later: &[Lanes],
         costate: &mut [Lanes],
     ) {
-        let model = &self.courses[0].model;
+        let model = &self.cockpits[0].model;
         for lane in 0..LANES {
             let speed = f64::from(points[SPEED].0[lane]);
             let control = (pair(controls, 0, lane) * model.grip()).clamp_length_max(model.grip());
@@ -123,8 +123,8 @@ impl Differentiable<State> for Racer {
             let error = (read(&own, lane) - read(target, lane)) * scales / (1.0 + steepness).sqrt();
             // `Vec4::length` sums in an order that depends on the processor.
             let size_squared = error.xz().length_squared() + error.yw().length_squared();
-            let error = match size_squared > LARGEST_ERROR * LARGEST_ERROR {
-                true => LARGEST_ERROR * (error / size_squared.sqrt()),
+            let error = match size_squared > MAX_ERROR * MAX_ERROR {
+                true => MAX_ERROR * (error / size_squared.sqrt()),
                 false => error,
             };
             let error = error * scales * points[IS_ALIVE].0[lane];

@@ -13,7 +13,7 @@ use crate::learn::Rng;
 use crate::track::{self, Layout, PitLane, Pose, Shape, Track};
 
 /// The most feet by which two straights are lengthened to close a lap.
-const MOST_CLOSING: f64 = 2500.0;
+const MAX_CLOSING: f64 = 2500.0;
 
 /// The same track for each `number`.
 pub fn training_track(number: u64) -> Track {
@@ -99,7 +99,7 @@ fn closed(open: &Track, miss: DVec2) -> Option<Layout> {
         [(i, needed.perp_dot(b) / a.perp_dot(b)), (j, a.perp_dot(needed) / a.perp_dot(b))]
     });
     let best = additions
-        .filter(|pair| pair.iter().all(|(_, feet)| (0.0..MOST_CLOSING).contains(feet)))
+        .filter(|pair| pair.iter().all(|(_, feet)| (0.0..MAX_CLOSING).contains(feet)))
         .min_by_key(|[(_, first), (_, second)]| (first + second) as u32)?;
     let mut layout = open.layout().clone();
     for (index, feet) in best {

@@ -1,20 +1,14 @@
 //! Driving a racing car (Coulom 2002, chapter 6).
 //!
-//! A [`Setup`] says what to train on. Each of its tracks becomes a [`Course`], which describes the
-//! [`Motion`] of a car to the value function in a [`Sight`]. The [`Model`] turns that function's
-//! gradient into an acceleration, and moves the car. A [`Racer`] is all this as a task to learn; a
-//! [`Pilot`] is the same control for a car in a race.
+//! A [`RacerSetup`] says what to train on. Each of its tracks becomes a [`Cockpit`], in which a
+//! [`Racer`] drives a modelled car, and is paid by a [`Reward`]. Its policies are judged in the real
+//! simulator, by the [`Figures`] of a time trial on each track.
 
 mod costates;
-mod course;
-mod dual;
-mod features;
 mod layouts;
-mod model;
 mod reward;
-mod road;
 mod setup;
-mod starts;
+mod time_trial;
 
 use std::sync::Arc;
 
@@ -22,17 +16,14 @@ use glam::{DVec2, Vec2, Vec4Swizzles};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-pub use course::{Course, Pilot};
-pub use features::{Features, Sight, ray};
 pub use layouts::training_track;
-pub use model::{Losses, Model, Motion};
 pub use reward::Reward;
-pub use setup::{MOST_TRACKS, Setup};
+pub use setup::RacerSetup;
+pub use time_trial::{Figures, TimeTrial};
 
+use crate::cockpit::{Cockpit, Motion, Observation, Scenario};
+use crate::learn::settings::Method;
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task, stored};
-
-/// The task's name in trained files.
-pub const NAME: &str = "racer";
 
 /// Feet beyond a wall at which a trial ends, if the learner follows gradients.
 const LOST_FT: f32 = 12.0;
@@ -40,21 +31,9 @@ const LOST_FT: f32 = 12.0;
 /// The cosine of θ below which a car has turned round.
 const TURNED_ROUND: f64 = -0.3;
 
-/// Tries a policy out in the real simulator. It is handed in because drivers build on tasks.
-pub type TimeTrial = fn(&Arc<Course>, &Policy) -> Run;
-
-/// How a time trial went.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Run {
-    /// 0 if no lap was completed.
-    pub best_mph: f64,
-    /// How often the car left the road, and the least distance that it kept from a wall.
-    pub excursions: u32,
-    pub least_clearance: f64,
-}
-
+/// Driving alone, as a task to learn.
 pub struct Racer {
-    courses: Vec<Arc<Course>>,
+    cockpits: Vec<Arc<Cockpit>>,
     reward: Reward,
     s_gamma: f64,
     law: Law,
@@ -62,62 +41,62 @@ pub struct Racer {
     /// finds out what that costs. A learner of gradients would see nothing of the jump, so its car
     /// goes on into the cushion until it is lost.
     bounces: bool,
-    /// Whether trials may see their course in a mirror. On given tracks it would only be a burden.
+    /// Whether trials may see their track in a mirror. On given tracks it would only be a burden.
     mirrors: bool,
-    /// Any sight, for its size.
-    sample: Sight,
-    time_trial: TimeTrial,
+    /// Any observation, for its size.
+    sample: Observation,
 }
 
 /// A car in a training trial.
 #[derive(Clone, Debug)]
 pub struct State {
-    course: usize,
-    pub motion: Motion,
-    pub sight: Sight,
+    cockpit: usize,
+    motion: Motion,
+    observation: Observation,
     reward: f64,
     reward_slope: Vec2,
     is_lost: bool,
 }
 
 stored! { State {
-    course: usize, motion: Motion, sight: Sight, reward: f64, reward_slope: Vec2, is_lost: bool,
+    cockpit: usize, motion: Motion, observation: Observation, reward: f64, reward_slope: Vec2, is_lost: bool,
 } }
 
+/// The given tracks and then the generated ones, each prepared.
+fn cockpits(scenario: &Scenario) -> impl ParallelIterator<Item = Arc<Cockpit>> {
+    let generated = (0..scenario.generated as u64).into_par_iter().map(training_track);
+    let tracks = scenario.tracks.par_iter().cloned().chain(generated);
+    tracks.map(|track| Arc::new(Cockpit::for_scenario(track.into(), scenario, scenario.surface)))
+}
+
 impl Racer {
-    /// Prepares the courses of a `setup` that has no [fault](Setup::fault).
-    pub fn new(setup: &Setup, time_trial: TimeTrial) -> Self {
-        let course = |track| Arc::new(Course::new(track, setup, setup.surface));
+    /// Prepares the tracks of a `setup` whose scenario has passed its [check](Scenario::check).
+    pub fn new(RacerSetup { scenario, reward, settings }: &RacerSetup) -> Self {
         let mut racer = Self {
-            courses: setup.all_tracks().into_par_iter().map(course).collect(),
-            reward: setup.reward,
-            s_gamma: setup.settings.s_gamma,
-            bounces: !setup.learns_gradients(),
-            law: setup.settings.law(),
-            mirrors: setup.generated > 0 && !setup.sees_z(),
-            sample: Sight::default(),
-            time_trial,
+            cockpits: cockpits(scenario).collect(),
+            reward: *reward,
+            s_gamma: settings.s_gamma,
+            bounces: settings.method != Method::Fast || settings.costate_weight == 0.0,
+            law: settings.law(),
+            mirrors: scenario.generated > 0 && !scenario.sees_z(),
+            sample: Observation::default(),
         };
-        racer.sample = racer.start(&mut Rng::seed_from_u64(0)).sight;
+        racer.sample = racer.start(&mut Rng::seed_from_u64(0)).observation;
         racer
     }
 
-    pub fn courses(&self) -> &[Arc<Course>] {
-        &self.courses
-    }
-
     fn observe(&self, state: &mut State) {
-        let course = &self.courses[state.course];
-        let place = course.look(&mut state.motion, &mut state.sight);
+        let cockpit = &self.cockpits[state.cockpit];
+        let place = cockpit.locate_and_look(&mut state.motion, &mut state.observation);
         let (reward, slope) =
-            self.reward.at(state.motion.speed, &place, &state.sight, self.s_gamma);
+            self.reward.at(state.motion.speed, &place, &state.observation, self.s_gamma);
         (state.reward, state.reward_slope) = (reward, slope.as_vec2());
         let has_turned = place.direction.x < TURNED_ROUND;
         if !self.bounces {
             state.is_lost = has_turned || place.clearance() < -LOST_FT;
         } else if has_turned || place.clearance() < 0.0 {
             state.motion.bounce(&place);
-            course.look(&mut state.motion, &mut state.sight);
+            cockpit.look(&mut state.motion, &mut state.observation);
         }
     }
 }
@@ -135,26 +114,29 @@ impl Task for Racer {
     }
 
     fn start(&self, rng: &mut Rng) -> State {
-        let course = rng.random_range(0..self.courses.len() as u32) as usize;
-        let mut sight = self.sample.clone();
-        sight.is_mirrored = self.mirrors && rng.random();
-        let motion = self.courses[course].start(rng);
-        let mut state =
-            State { course, motion, sight, reward: 0.0, reward_slope: Vec2::ZERO, is_lost: false };
+        let cockpit = rng.random_range(0..self.cockpits.len() as u32) as usize;
+        let mut observation = self.sample.clone();
+        observation.is_mirrored = self.mirrors && rng.random();
+        let motion = self.cockpits[cockpit].random_start(rng);
+        let mut state = State {
+            cockpit,
+            motion,
+            observation,
+            reward: 0.0,
+            reward_slope: Vec2::ZERO,
+            is_lost: false,
+        };
         self.observe(&mut state);
         state
     }
 
     fn features(&self, state: &State, features: &mut [f64]) {
-        features
-            .iter_mut()
-            .zip(&state.sight.inputs)
-            .for_each(|(wide, &input)| *wide = input.into());
+        state.observation.widen(features);
     }
 
     fn greedy(&self, state: &State, gradient: &[f64], law: Law, control: &mut [f64]) {
-        let model = &self.courses[state.course].model;
-        let slope = state.sight.costate(gradient).zw().as_dvec2();
+        let model = &self.cockpits[state.cockpit].model;
+        let slope = state.observation.costate(gradient).zw().as_dvec2();
         (model.greedy(state.motion.speed, slope, law) / model.grip()).write_to_slice(control);
     }
 
@@ -163,8 +145,9 @@ impl Task for Racer {
             let standing_still = -self.reward.second / self.s_gamma;
             return Step { reward: standing_still, fate: Fate::Ends(standing_still) };
         }
-        let model = &self.courses[state.course].model;
-        let control = model.limit(state.motion.speed, DVec2::from_slice(control) * model.grip());
+        let cockpit @ Cockpit { model, .. } = &*self.cockpits[state.cockpit];
+        let control =
+            model.limit(state.motion.speed, cockpit.acceleration(DVec2::from_slice(control)));
         let effort = 0.5 * model.effort_cost(self.law) * control.length_squared();
         let reward = state.reward - effort / self.s_gamma;
         model.advance(&mut state.motion, control, seconds);
@@ -177,20 +160,11 @@ impl Task for Racer {
     }
 
     fn assess(&self, policy: &mut Policy) -> Assessment {
-        let runs: Vec<_> =
-            self.courses.par_iter().map(|course| (self.time_trial)(course, policy)).collect();
-        let mean = |of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>() / runs.len() as f64;
-        let excursions: u32 = runs.iter().map(|run| run.excursions).sum();
-        let score = mean(|run| run.best_mph);
+        let trials = self.cockpits.par_iter().map(|cockpit| TimeTrial::run(cockpit, policy));
+        let trials: Vec<_> = trials.collect();
+        let merit = trials.iter().map(TimeTrial::merit).sum::<f64>() / trials.len() as f64;
+        let Figures { score, excursions, .. } = trials.into();
         let note = format!("laps at {score:.1} mph; excursions: {excursions}");
-        Assessment { score, merit: mean(Run::merit), note }
-    }
-}
-
-impl Run {
-    /// The lap speed, less a part for leaving the road, or for coming within a foot of that.
-    fn merit(&self) -> f64 {
-        let risk = 0.01 * (1.0 - self.least_clearance).clamp(0.0, 1.0);
-        self.best_mph * (1.0 - risk) / (1.0 + 0.05 * f64::from(self.excursions).sqrt())
+        Assessment { score, merit, note }
     }
 }

@@ -6,9 +6,7 @@
 use glam::{DVec2, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::Sight;
-use super::dual::Dual;
-use super::road::Place;
+use crate::cockpit::{Dual, Observation, Place};
 
 /// This many feet into a cushion, its cost stops growing faster than the depth.
 const CUSHION_KNEE: f32 = 8.0;
@@ -18,6 +16,7 @@ const CUSHION_KNEE: f32 = 8.0;
 const STRAYING: f32 = 0.006;
 const STRAYING_REACH: f32 = 8.0;
 
+/// The size of the reward, and of the cushions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reward {
     /// The value of being a second ahead. It gives the network's slopes a size that is easy to learn.
@@ -36,15 +35,15 @@ impl Reward {
         &self,
         speed: f64,
         place: &Place,
-        sight: &Sight,
+        observation: &Observation,
         s_gamma: f64,
     ) -> (f64, DVec2) {
-        let stray = sight.stray.squashed(STRAYING_REACH);
+        let stray = observation.stray.squashed(STRAYING_REACH);
         let loss = stray * stray * (STRAYING_REACH * STRAYING_REACH * STRAYING)
             + self.cushion(place.to_left)
             + self.cushion(place.to_right);
-        let reward = speed * sight.pace.x - 1.0 - f64::from(loss.value);
-        let slope = s_gamma * sight.pace - loss.slope.xy().as_dvec2();
+        let reward = speed * observation.pace.x - 1.0 - f64::from(loss.value);
+        let slope = s_gamma * observation.pace - loss.slope.xy().as_dvec2();
         (self.second / s_gamma * reward, self.second / s_gamma * slope)
     }
 

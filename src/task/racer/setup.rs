@@ -1,32 +1,30 @@
 //! All that defines a racer's training, and the presets for it.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Features, Losses, Reward, training_track};
-use crate::learn::settings::{ApproximatorKind, Control, Method, Rates};
-use crate::learn::{Preset, Settings};
-use crate::sim::Surface;
+use super::Reward;
+use crate::cockpit::{Features, Losses, Scenario};
+use crate::learn::settings::{ApproximatorKind, Control, Method, Rates, Recipe};
+use crate::learn::{Preset, Settings, SettingsError};
 use crate::sim::model::TICK;
-use crate::task::thesis::Recipe;
 use crate::track::Track;
 
-pub const MOST_TRACKS: usize = 1000;
+/// Each point of the learning curve costs a time trial on every track. A run makes about this many.
+const TIME_TRIALS: u64 = 600;
 
+/// All the choices of a training run. Trained files store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
-    pub features: Features,
-    pub losses: Losses,
-    pub surface: Surface,
-    /// The tracks that were given, and how many generated ones there are besides.
-    pub tracks: Vec<Track>,
-    pub generated: usize,
+pub struct RacerSetup {
+    /// What the driver sees, and where it drives.
+    #[serde(flatten)]
+    pub scenario: Scenario,
+    /// What it is paid.
     pub reward: Reward,
+    /// How it learns.
     pub settings: Settings,
 }
 
-impl Setup {
+impl RacerSetup {
     /// The defaults that go with these choices. What is `None` follows from the rest.
     pub fn new(
         recipe: Recipe,
@@ -45,51 +43,24 @@ impl Setup {
             _ => 64,
         });
         let approximator = recipe.approximator.unwrap_or(usual_approximator);
+        let scenario = Scenario { losses, ..Scenario::new(features, tracks, generated) };
         let (reward, settings) = match recipe.method() {
-            Method::Fast => fast(features, tracks.len().saturating_add(generated)),
+            Method::Fast => fast(features, scenario.track_count()),
             method => thesis(method, approximator, features),
         };
-        Self { features, losses, surface: Surface::Hard, tracks, generated, reward, settings }
+        Self { scenario, reward, settings }
     }
 
-    /// Whether the learner fits the value's gradient, and not values alone.
-    pub fn learns_gradients(&self) -> bool {
-        self.settings.method == Method::Fast && self.settings.costate_weight > 0.0
+    /// Refuses settings that suit other tasks, but not this one.
+    pub fn check_settings(&self) -> Result<(), SettingsError> {
+        let problem = "filippov is for one control, and a racer has two".into();
+        let suits = self.settings.control != Control::Filippov;
+        suits.then_some(()).ok_or(SettingsError { setting: "control", problem })
     }
 
-    pub fn track_count(&self) -> usize {
-        self.tracks.len().saturating_add(self.generated)
-    }
-
-    pub fn all_tracks(&self) -> Vec<Arc<Track>> {
-        let generated = (0..self.generated as u64).map(training_track);
-        self.tracks.iter().cloned().chain(generated).map(Arc::new).collect()
-    }
-
-    /// Whether z is an input, which ties the policy to its one track.
-    pub fn sees_z(&self) -> bool {
-        matches!(self.features, Features::Plain | Features::Dac) && self.track_count() == 1
-    }
-
-    pub fn input_count(&self) -> usize {
-        match self.features {
-            Features::Plain => 5,
-            Features::Dac => 6 + 2 * usize::from(self.sees_z()),
-            Features::Ahead | Features::Line => 48,
-        }
-    }
-
-    /// Why no racer can be trained like this, if none can.
-    pub fn fault(&self) -> Option<String> {
-        Some(if !(1..=MOST_TRACKS).contains(&self.track_count()) {
-            format!("a racer trains on 1 to {MOST_TRACKS} tracks, not {}", self.track_count())
-        } else if self.features == Features::Plain && !self.sees_z() {
-            "--features plain knows the road only by z, so it needs exactly one --track".into()
-        } else if self.settings.control == Control::Filippov {
-            "a racer has two controls, and Filippov control is for one".into()
-        } else {
-            return None;
-        })
+    /// The points of the learning curve, which are fewer where they cost more.
+    pub fn curve_points(&self) -> u64 {
+        (TIME_TRIALS / self.scenario.track_count() as u64).clamp(5, 100)
     }
 
     /// The budget of a run that is given none.

@@ -18,7 +18,7 @@ const GRAVITY: f64 = 9.81;
 const MASS: f64 = 1.0;
 const HALF_LINK: f64 = 0.5;
 const FRICTION: f64 = 0.05;
-const MOST_TORQUE: f64 = 2.0;
+const MAX_TORQUE: f64 = 2.0;
 
 /// The thesis's a₁₁ and a₂₂, and a₁₂ when the links are in line.
 const BODY_INERTIA: f64 = (4.0 / 3.0 + 4.0) * MASS * HALF_LINK * HALF_LINK;
@@ -45,7 +45,7 @@ impl Mechanism for Acrobot {
     }
 
     fn accelerations(&self, angles: &[Expr], speeds: &[Expr], control: &[Expr]) -> Vec<Expr> {
-        let (hip, torque) = (angles[1] - angles[0], MOST_TORQUE * control[0]);
+        let (hip, torque) = (angles[1] - angles[0], MAX_TORQUE * control[0]);
         let (coupling, swing) = (COUPLING * hip.cos(), COUPLING * hip.sin());
         let body = swing * speeds[1].squared() + BODY_WEIGHT * angles[0].sin()
             - FRICTION * speeds[0]

@@ -15,12 +15,12 @@ const POLE_MASS: f64 = 0.1;
 const HALF_POLE: f64 = 0.5;
 const CART_FRICTION: f64 = 0.0005;
 const PIVOT_FRICTION: f64 = 0.000_002;
-const MOST_FORCE: f64 = 10.0;
+const MAX_FORCE: f64 = 10.0;
 
 pub struct CartPole;
 
 impl CartPole {
-    pub const HALF_TRACK: f64 = 2.4;
+    pub(crate) const HALF_TRACK: f64 = 2.4;
 }
 
 impl Mechanism for CartPole {
@@ -40,7 +40,7 @@ impl Mechanism for CartPole {
         let (mass, moment) = (CART_MASS + POLE_MASS, HALF_POLE * POLE_MASS);
         // Equations B.3.1 and B.3.2: mass·ẍ − moment·cos·θ̈ = push, and 4l/3·θ̈ − cos·ẍ = fall.
         let push =
-            MOST_FORCE * control[0] - CART_FRICTION * speeds[0].sign() - moment * spin * spin * sin;
+            MAX_FORCE * control[0] - CART_FRICTION * speeds[0].sign() - moment * spin * spin * sin;
         let fall = GRAVITY * sin - PIVOT_FRICTION / moment * spin;
         let pole = (mass * fall + cos * push) / (4.0 / 3.0 * HALF_POLE * mass - moment * cos * cos);
         vec![(push + moment * cos * pole) / mass, pole]

@@ -1,6 +1,6 @@
 //! The tasks of Coulom 2002, Appendix B, in SI units.
 //!
-//! Each is a [`Mechanism`]. A [`System`] names one, and a [`Setup`] adds all the choices that a
+//! Each is a [`Mechanism`]. A [`System`] names one, and a [`ThesisSetup`] adds all the choices that a
 //! training run makes: trained files store it.
 
 mod acrobot;
@@ -14,30 +14,39 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use acrobot::Acrobot;
-pub use cartpole::CartPole;
-pub use pendulum::Pendulum;
-pub use presets::Recipe;
+use acrobot::Acrobot;
+pub(crate) use cartpole::CartPole;
+use pendulum::Pendulum;
 pub use swimmer::Swimmer;
 pub use trained::{Figures, Trained};
 
 use crate::learn::mechanism::{Mechanism, Model, Simulation};
-use crate::learn::settings::BadSettings;
-use crate::learn::{Budget, Ending, Header, Settings, TrainedFile, Training, ValueLearner};
+use crate::learn::{
+    Budget, Ending, Header, Settings, SettingsError, TrainedFile, Training, ValueLearner,
+};
 
 /// The most integration steps between two controls. The compiled formulas grow with it.
-pub const MOST_SUBSTEPS: usize = 32;
+pub const MAX_SUBSTEPS: usize = 32;
 
+/// One of the thesis's mechanisms.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum System {
+    /// §B.1.
     Pendulum,
+    /// §B.2.
     CartPole,
+    /// §B.3.
     Acrobot,
-    Swimmer { segments: usize },
+    /// §B.4.
+    Swimmer {
+        /// How many it has.
+        segments: usize,
+    },
 }
 
 impl System {
+    /// Its name in trained files.
     pub fn name(self) -> &'static str {
         match self {
             Self::Pendulum => "pendulum",
@@ -47,6 +56,7 @@ impl System {
         }
     }
 
+    /// Its equations of motion.
     pub fn mechanism(self) -> Box<dyn Mechanism> {
         match self {
             Self::Pendulum => Box::new(Pendulum),
@@ -66,14 +76,19 @@ impl fmt::Display for System {
     }
 }
 
+/// All the choices of a training run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
+pub struct ThesisSetup {
+    /// The mechanism.
     pub system: System,
+    /// How it is presented to the learner.
     pub model: Model,
+    /// How it is learned.
     pub settings: Settings,
 }
 
-impl Setup {
+impl ThesisSetup {
+    /// The task to learn.
     pub fn simulation(&self) -> Simulation {
         Simulation::new(self.system.mechanism(), self.model)
     }
@@ -84,7 +99,7 @@ impl Setup {
         seed: u64,
         trials: u64,
         curve_points: u64,
-    ) -> Result<(TrainedFile, Ending), BadSettings> {
+    ) -> Result<(TrainedFile, Ending), SettingsError> {
         let simulation = self.simulation();
         let header = Header {
             assess_every: trials / curve_points,
@@ -98,7 +113,7 @@ impl Setup {
 
     fn is_within_limits(&self) -> bool {
         let too_long = matches!(self.system, System::Swimmer { segments } if !Swimmer::SEGMENTS.contains(&segments));
-        !too_long && (1..=MOST_SUBSTEPS).contains(&self.model.substeps)
+        !too_long && (1..=MAX_SUBSTEPS).contains(&self.model.substeps)
     }
 }
 

@@ -10,16 +10,14 @@ const GRAVITY: f64 = 9.81;
 const MASS: f64 = 1.0;
 const LENGTH: f64 = 1.0;
 const FRICTION: f64 = 0.01;
-const MOST_TORQUE: f64 = 5.0;
-const MOST_SPEED: f64 = 10.0;
+const MAX_TORQUE: f64 = 5.0;
+const MAX_SPEED: f64 = 10.0;
 
 pub struct Pendulum;
 
 impl Mechanism for Pendulum {
     fn coordinates(&self) -> Vec<Coordinate> {
-        vec![Coordinate {
-            speed_is_bounded: true, ..Coordinate::new("θ", Span::Angle, MOST_SPEED)
-        }]
+        vec![Coordinate { speed_is_bounded: true, ..Coordinate::new("θ", Span::Angle, MAX_SPEED) }]
     }
 
     fn control_count(&self) -> usize {
@@ -28,7 +26,7 @@ impl Mechanism for Pendulum {
 
     fn accelerations(&self, angle: &[Expr], speed: &[Expr], control: &[Expr]) -> Vec<Expr> {
         let weight = MASS * GRAVITY * LENGTH * angle[0].sin();
-        vec![(weight - FRICTION * speed[0] + MOST_TORQUE * control[0]) / (MASS * LENGTH * LENGTH)]
+        vec![(weight - FRICTION * speed[0] + MAX_TORQUE * control[0]) / (MASS * LENGTH * LENGTH)]
     }
 
     fn reward(&self, angle: &[Expr], _: &[Expr]) -> Expr {

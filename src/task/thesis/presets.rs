@@ -3,40 +3,25 @@
 //! Those of TD(λ) are from chapter 5 of the thesis. It gives no s_γ but the pendulum's, and for the
 //! swimmers nothing but the network's size; those values are ours.
 
-use super::{Setup, System};
+use super::{System, ThesisSetup};
 use crate::learn::mechanism::{Features, Integrator, Model};
-use crate::learn::settings::{ApproximatorKind, Control, Method, Rates};
-use crate::learn::{Header, Preset, Settings};
+use crate::learn::settings::{ApproximatorKind, Control, Method, Rates, Recipe};
+use crate::learn::{Header, Settings};
 
-/// The choices on which the other defaults depend. Those left open follow from the rest.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Recipe {
-    pub preset: Preset,
-    pub method: Option<Method>,
-    pub approximator: Option<ApproximatorKind>,
-    pub rates: Option<Rates>,
-}
-
-impl Recipe {
-    pub(crate) fn method(self) -> Method {
-        self.method.unwrap_or(match (self.preset, self.approximator) {
-            (Preset::Fast, None | Some(ApproximatorKind::Dense)) => Method::Fast,
-            _ => Method::Td,
-        })
-    }
-
-    pub fn setup(self, system: System) -> Setup {
-        let method = self.method();
+impl ThesisSetup {
+    /// The defaults that go with these choices.
+    pub fn new(recipe: Recipe, system: System) -> Self {
+        let method = recipe.method();
         if method == Method::Fast {
-            return Setup { system, model: Model::default(), settings: fast(system) };
+            return Self { system, model: Model::default(), settings: fast(system) };
         }
         let on_grid = matches!(method, Method::ValueIteration | Method::PolicyIteration);
         let usual = if on_grid { ApproximatorKind::Grid } else { ApproximatorKind::Cascade };
-        let approximator = self.approximator.unwrap_or(usual);
+        let approximator = recipe.approximator.unwrap_or(usual);
         let linear = matches!(approximator, ApproximatorKind::Gaussian | ApproximatorKind::Grid);
 
         let mut settings = Settings { method, approximator, ..thesis(system) };
-        settings.rates = self.rates.unwrap_or(settings.rates);
+        settings.rates = recipe.rates.unwrap_or(settings.rates);
         settings.rate = match (method, linear) {
             (Method::ValueGradient, true) => 1.0,
             (Method::ValueGradient, false) => 0.05,
@@ -63,7 +48,22 @@ impl Recipe {
             shaping: 0.0,
             mirror: false,
         };
-        Setup { system, model, settings }
+        Self { system, model, settings }
+    }
+
+    /// The points of the learning curve, which are fewer where they cost more.
+    pub fn curve_points(&self) -> u64 {
+        if matches!(self.system, System::Swimmer { .. }) { 20 } else { Header::CURVE_POINTS }
+    }
+
+    /// The budget of a run that is given none.
+    pub fn default_trials(&self) -> u64 {
+        match self.settings.method {
+            Method::Fast => self.settings.anneal,
+            // These stop when they have converged.
+            Method::ValueIteration | Method::PolicyIteration => 2000,
+            Method::Td | Method::ValueGradient | Method::ResidualGradient => 100_000,
+        }
     }
 }
 
@@ -135,22 +135,5 @@ fn thesis(system: System) -> Settings {
             s_gamma: 0.5,
             ..usual
         },
-    }
-}
-
-impl Setup {
-    /// The points of the learning curve, which are fewer where they cost more.
-    pub fn curve_points(&self) -> u64 {
-        if matches!(self.system, System::Swimmer { .. }) { 20 } else { Header::CURVE_POINTS }
-    }
-
-    /// The budget of a run that is given none.
-    pub fn default_trials(&self) -> u64 {
-        match self.settings.method {
-            Method::Fast => self.settings.anneal,
-            // These stop when they have converged.
-            Method::ValueIteration | Method::PolicyIteration => 2000,
-            Method::Td | Method::ValueGradient | Method::ResidualGradient => 100_000,
-        }
     }
 }

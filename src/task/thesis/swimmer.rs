@@ -15,13 +15,16 @@ use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Simulation, Span, Tes
 use crate::learn::symbolic::{Expr, dot};
 
 const VISCOSITY: f64 = 10.0;
-const MOST_TORQUE: f64 = 5.0;
+const MAX_TORQUE: f64 = 5.0;
 
+/// A chain of segments in a viscous liquid (§B.4).
 pub struct Swimmer {
+    /// How many it has.
     pub segments: usize,
 }
 
 impl Swimmer {
+    /// How many segments it may have.
     pub const SEGMENTS: RangeInclusive<usize> = 2..=20;
 
     /// Turns a state about the origin. A policy that is shown the state turned by −α swims
@@ -186,7 +189,7 @@ impl Mechanism for Swimmer {
         let (mut drags, mut turns, mut fronts, mut backs) = (vec![], vec![], vec![], vec![]);
         for (segment, motors) in segments.iter().zip(motors.windows(2)) {
             let drag = plus([zero; 2], -VISCOSITY * segment.slip, segment.normal);
-            let turn = 12.0 * MOST_TORQUE * (motors[0] - motors[1]) - VISCOSITY * segment.spin;
+            let turn = 12.0 * MAX_TORQUE * (motors[0] - motors[1]) - VISCOSITY * segment.spin;
             let whirl =
                 plus(plus([zero; 2], turn, segment.normal), -segment.spin.squared(), segment.along);
             fronts.push(plus(drag, 0.5, whirl));

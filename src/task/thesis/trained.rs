@@ -5,29 +5,33 @@ use std::f64::consts::PI;
 use rand::SeedableRng;
 use serde::Serialize;
 
-use super::{Setup, Swimmer, System};
+use super::{Swimmer, System, ThesisSetup};
 use crate::learn::mechanism::{Motion, SUBSTEPS, Simulation, Test};
 use crate::learn::method::mean_squared_hamiltonian;
-use crate::learn::{BadFile, Policy, Rng, TrainedFile};
+use crate::learn::{Policy, Rng, TrainedFile, TrainedFileError};
 
 const RANDOM_STARTS: usize = 256;
 
 /// As many as the thesis's figures 5.3 and 5.4 take.
 const SAMPLES: usize = 5000;
 
-/// What `eval` reports.
+/// How good a policy is.
 #[derive(Debug, Default, Serialize)]
 pub struct Figures {
+    /// The score of the mechanism's test.
     pub score: f64,
     /// The mean change of a control from one step to the next, where its range is 2.
     pub chatter: f64,
+    /// How long, up to the end, every pole has been upright.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upright_s: Option<f64>,
     /// The share of starts at rest, at random angles, that end upright.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub random_starts_upright: Option<f64>,
+    /// ⟨H²⟩ over states that are drawn uniformly.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_squared_hamiltonian: Option<f64>,
+    /// A swimmer's size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub segments: Option<usize>,
     /// How far back a swimmer gets in 50 s, when told to turn round at the end of its test.
@@ -37,24 +41,32 @@ pub struct Figures {
 
 /// A trained file for one of these tasks, ready to run.
 pub struct Trained {
-    pub setup: Setup,
+    /// How it was trained.
+    pub setup: ThesisSetup,
+    /// Its task.
     pub simulation: Simulation,
+    /// Its best policy.
     pub policy: Policy,
 }
 
 impl Trained {
-    pub fn open(file: &TrainedFile) -> Result<Self, BadFile> {
-        let setup: Setup = file.setup()?;
+    /// Refuses a file whose parts do not fit each other.
+    pub fn open(file: &TrainedFile) -> Result<Self, TrainedFileError> {
+        let setup: ThesisSetup = file.setup()?;
         if !setup.is_within_limits() {
-            return Err(BadFile::malformed("setup", "it is past the task's limits"));
+            return Err(TrainedFileError::malformed("setup", "it is past the task's limits"));
         }
         let (simulation, policy) = (setup.simulation(), file.policy::<Policy>()?);
         if !policy.fits(&simulation) {
-            return Err(BadFile::malformed("policy", "it does not take the task's features"));
+            return Err(TrainedFileError::malformed(
+                "policy",
+                "it does not take the task's features",
+            ));
         }
         Ok(Self { setup, simulation, policy })
     }
 
+    /// Measures the policy.
     pub fn figures(&mut self) -> Figures {
         let Self { setup, simulation, policy } = self;
         let motion = simulation.motion(policy);

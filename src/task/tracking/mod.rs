@@ -1,9 +1,9 @@
 //! The tracking tasks of Fernandez-Gauna, Osa and Graña 2018, in SI units.
 //!
-//! A [`System`] names a plant, whose [`Model`] holds its constants, its teacher and its profiles.
-//! A *profile* is the set-point or the wind over time; a user's own is a [`Profile`]. A [`Run`]
+//! A [`System`] names a plant, whose [`PlantSpec`] holds its constants, its teacher and its profiles.
+//! A *profile* is the set-point or the wind over time; a user's own is a [`Profile`]. A [`PlantEpisode`]
 //! takes a plant through one profile, and [`Tracking`] is the problem that the learner sees. A
-//! [`Setup`] has all the choices of a training run. Trained files store it, and [`Trained`] opens
+//! [`TrackingSetup`] has all the choices of a training run. Trained files store it, and [`Trained`] opens
 //! them.
 
 mod model;
@@ -19,26 +19,33 @@ mod underwater;
 
 use serde::{Deserialize, Serialize};
 
-pub use model::{Model, Quantity};
-pub use presets::{Practice, Setup};
+pub use model::{PlantSpec, Quantity};
+pub use presets::{Practice, TrackingSetup};
 pub use problem::Tracking;
 pub use profile::Profile;
-pub use run::{Course, Moment, Response, Run};
-pub use sheet::{BadProfile, Fault};
+pub use run::{Moment, PlantEpisode, Response, SampledProfile};
+pub use sheet::{ParseError, ProfileError};
 pub use trained::{Comparison, Figures, Trained};
+pub use turbine::aerodynamic_torque;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+/// One of the paper's plants.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum System {
+    /// An airliner's pitch.
     Pitch,
+    /// An underwater vehicle's speed.
     Underwater,
+    /// A wind turbine's power.
     Turbine,
 }
 
 impl System {
+    /// Every plant.
     pub const ALL: [Self; 3] = [Self::Pitch, Self::Underwater, Self::Turbine];
 
-    pub fn model(self) -> &'static Model {
+    /// Its constants, teacher and profiles.
+    pub fn model(self) -> &'static PlantSpec {
         match self {
             Self::Pitch => &pitch::MODEL,
             Self::Underwater => &underwater::MODEL,

@@ -22,8 +22,8 @@ pub(super) trait Plant {
 /// How charts and tables label a number.
 #[derive(Clone, Copy, Debug)]
 pub struct Quantity {
-    pub name: &'static str,
-    pub unit: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) unit: &'static str,
 }
 
 impl Quantity {
@@ -34,7 +34,9 @@ impl Quantity {
     }
 }
 
-pub struct Model {
+/// A plant's constants, teacher and profiles.
+pub struct PlantSpec {
+    /// Its name in trained files.
     pub name: &'static str,
     /// How long an action is held.
     pub step_s: f64,
@@ -42,13 +44,16 @@ pub struct Model {
     pub duration_s: f64,
     /// The error at which the reward is zero.
     pub tolerance: f64,
+    /// The least and the most of each input.
     pub input_ranges: &'static [Range],
-    pub action_ranges: &'static [Range],
+    pub(crate) action_ranges: &'static [Range],
+    /// What each action is.
     pub actions: &'static [Quantity],
+    /// What is to follow the set-point.
     pub output: Quantity,
-    /// What a profile gives, and the values that it may take.
+    /// What a profile gives.
     pub signal: Quantity,
-    pub signal_range: Range,
+    pub(crate) signal_range: Range,
     /// The output's set-point, where the profile gives something else.
     pub fixed_set_point: Option<f64>,
     /// The profile that the score is taken on.
@@ -62,19 +67,20 @@ pub struct Model {
     pub(super) control_law: fn(&Inputs) -> Action,
 }
 
-impl Model {
+impl PlantSpec {
+    /// What the teacher would do.
     pub fn teacher(&self, inputs: &Inputs) -> Action {
         self.clip((self.control_law)(inputs))
     }
 
-    pub fn clip(&self, mut action: Action) -> Action {
+    pub(crate) fn clip(&self, mut action: Action) -> Action {
         for (action, range) in action.iter_mut().zip(self.action_ranges) {
             *action = range.clip(*action);
         }
         action
     }
 
-    pub fn reward(&self, error: f64) -> f64 {
+    pub(crate) fn reward(&self, error: f64) -> f64 {
         (1.0 - (error / self.tolerance).powi(2)).max(-100.0)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::model::{Model, Plant, Quantity};
+use super::model::{Plant, PlantSpec, Quantity};
 use super::profile::{Profile, interpolate};
 use crate::learn::actor_critic::{Action, Inputs, Range};
 
@@ -25,7 +25,7 @@ const UNSEEN: [(f64, f64); 8] = [
     (50.0, -0.05),
 ];
 
-pub(super) static MODEL: Model = Model {
+pub(super) static MODEL: PlantSpec = PlantSpec {
     name: "pitch",
     step_s: 0.05,
     duration_s: 50.0,

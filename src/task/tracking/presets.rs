@@ -1,39 +1,43 @@
 //! The choices of a training run, and the two sets of defaults.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::{Course, Profile, System};
+use super::{Profile, SampledProfile, System};
 use crate::learn::Preset;
-use crate::learn::actor_critic::{Conditioning, Range, Rule, Schedule, Settings};
+use crate::learn::actor_critic::{ActorCriticSettings, Conditioning, Range, Rule, Schedule};
 
 /// The profiles of training.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Practice {
-    /// A new random profile for each trial
+    /// A new random profile for each trial.
     Varied,
-    /// The profile that the score is taken on
+    /// The profile that the score is taken on.
     Scored,
-    /// For pitch: a new constant set-point for each trial
+    /// For pitch: a new constant set-point for each trial.
     Constant,
 }
 
+/// All the choices of a training run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
+pub struct TrackingSetup {
+    /// The plant.
     pub system: System,
+    /// What it trains on.
     pub practice: Practice,
     /// The user's, which takes the place of the standard one.
     pub profile: Option<Profile>,
     /// The length of an episode.
     pub duration_s: f64,
-    pub settings: Settings,
+    /// How it learns.
+    pub settings: ActorCriticSettings,
 }
 
-impl Setup {
+impl TrackingSetup {
     /// The lengths that an episode may have.
     pub const DURATIONS_S: Range = Range(1.0, 10_000.0);
 
+    /// A preset's defaults.
     pub fn new(system: System, preset: Preset) -> Self {
         let (practice, settings) = match (preset, system) {
             (Preset::Fast, _) => (Practice::Varied, ours(system)),
@@ -44,25 +48,25 @@ impl Setup {
     }
 
     /// The course that the score is taken on.
-    pub fn course(&self) -> Course {
+    pub fn course(&self) -> SampledProfile {
         let model = self.system.model();
         match &self.profile {
-            Some(profile) => Course::new(model, self.duration_s, |time| profile.at(time)),
-            None => Course::new(model, self.duration_s, model.standard),
+            Some(profile) => SampledProfile::new(model, self.duration_s, |time| profile.at(time)),
+            None => SampledProfile::new(model, self.duration_s, model.standard),
         }
     }
 }
 
 /// The parameters in the authors' software, at one of their four resolutions. They have none for
 /// supervised conditioning, so `lesson_noise` is ours.
-fn authors(system: System) -> Settings {
+fn authors(system: System) -> ActorCriticSettings {
     let (fading, constant) = (Schedule::to_zero, Schedule::constant);
     let (centres, noise, actor_rate, critic_rate, lesson_noise) = match system {
         System::Pitch => (200, fading(2e-5), fading(0.003), fading(0.01), 0.01),
         System::Underwater => (2500, fading(1e-4), fading(0.001), fading(0.1), 0.01),
         System::Turbine => (80, fading(1e-5), constant(0.1), constant(0.1), 1e-4),
     };
-    Settings {
+    ActorCriticSettings {
         conditioning: Conditioning::DirectCritic,
         critic: Rule::Td,
         centres,
@@ -81,11 +85,11 @@ fn authors(system: System) -> Settings {
 }
 
 /// Few centres, spent where the plant is steered, and far more exploration than the authors'.
-fn ours(system: System) -> Settings {
+fn ours(system: System) -> ActorCriticSettings {
     // Nothing fades to zero, so that a longer run goes on learning.
     let fading = |first, last_share| Schedule { first, last_share };
     let around_zero = |half_width| Range::around(0.0, half_width);
-    let common = Settings {
+    let common = ActorCriticSettings {
         critic: Rule::TrueOnline,
         lambda: 0.8,
         skip_jumps: true,
@@ -93,7 +97,7 @@ fn ours(system: System) -> Settings {
         ..authors(system)
     };
     match system {
-        System::Pitch => Settings {
+        System::Pitch => ActorCriticSettings {
             centres: 31,
             ranges: [1.5, 0.04, 1.2].map(around_zero).to_vec(),
             focus: 16.0,
@@ -105,7 +109,7 @@ fn ours(system: System) -> Settings {
             lesson_noise: 0.1,
             ..common
         },
-        System::Underwater => Settings {
+        System::Underwater => ActorCriticSettings {
             centres: 41,
             focus: 8.0,
             // Turning round takes some forty steps.
@@ -117,7 +121,7 @@ fn ours(system: System) -> Settings {
             lessons: 5,
             ..common
         },
-        System::Turbine => Settings {
+        System::Turbine => ActorCriticSettings {
             centres: 61,
             // The middle centres of the error are then 25 W apart, which turns the teacher's
             // sign term into a slope that is gentle enough not to chatter.

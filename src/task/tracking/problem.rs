@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 
-use super::{Course, Practice, Run, Setup};
+use super::{PlantEpisode, Practice, SampledProfile, TrackingSetup};
 use crate::learn::actor_critic::{Action, Actor, Inputs, Problem, Range};
 use crate::learn::{Assessment, Rng};
 
@@ -12,20 +12,22 @@ const CONSTANT_SET_POINTS: std::ops::Range<f64> = -0.25..0.75;
 /// A policy's merit is taken over at least this many steps of drawn profiles.
 const MERIT_STEPS: f64 = 20_000.0;
 
+/// A plant with its profiles, as a problem to learn.
 pub struct Tracking {
     practice: Practice,
     duration_s: f64,
     /// Where the score is taken.
-    scored: Course,
+    scored: SampledProfile,
     teacher_score: f64,
     /// Drawn as training's profiles are, so that the score plays no part in choosing a policy.
     /// Empty if training is on the scored profile itself.
-    validation: Vec<Course>,
+    validation: Vec<SampledProfile>,
 }
 
 impl Tracking {
-    pub fn new(setup: &Setup) -> Self {
-        let Setup { practice, duration_s, .. } = *setup;
+    /// Lays out the profiles that the score and the merit are taken on.
+    pub fn new(setup: &TrackingSetup) -> Self {
+        let TrackingSetup { practice, duration_s, .. } = *setup;
         let scored = setup.course();
         let model = scored.model;
         let teacher_score = scored.score(|inputs| model.teacher(inputs));
@@ -38,24 +40,24 @@ impl Tracking {
     }
 
     /// A new profile to train on, unless training is on the scored one.
-    fn draw(&self, rng: &mut Rng) -> Option<Course> {
+    fn draw(&self, rng: &mut Rng) -> Option<SampledProfile> {
         let model = self.scored.model;
         match self.practice {
             Practice::Scored => None,
             Practice::Constant => {
                 let set_point = rng.random_range(CONSTANT_SET_POINTS);
-                Some(Course::new(model, self.duration_s, |_| set_point))
+                Some(SampledProfile::new(model, self.duration_s, |_| set_point))
             }
             Practice::Varied => {
                 let profile = (model.varied)(rng, self.duration_s);
-                Some(Course::new(model, self.duration_s, |time| profile.at(time)))
+                Some(SampledProfile::new(model, self.duration_s, |time| profile.at(time)))
             }
         }
     }
 }
 
 impl Problem for Tracking {
-    type Episode = Run;
+    type Episode = PlantEpisode;
 
     fn action_ranges(&self) -> &[Range] {
         self.scored.model.action_ranges
@@ -65,13 +67,13 @@ impl Problem for Tracking {
         self.scored.model.teacher(inputs)
     }
 
-    fn episode(&self, rng: &mut Rng) -> Run {
+    fn episode(&self, rng: &mut Rng) -> PlantEpisode {
         self.draw(rng).as_ref().unwrap_or(&self.scored).start()
     }
 
     fn assess(&self, actor: &mut Actor) -> Assessment {
         let model = self.scored.model;
-        let mut score_on = |course: &Course| {
+        let mut score_on = |course: &SampledProfile| {
             course.score(|inputs| actor.act(inputs, |centre| model.teacher(centre)))
         };
         let score = score_on(&self.scored);

@@ -13,6 +13,7 @@ use crate::learn::actor_critic::Range;
 pub struct Profile(pub(super) Vec<(f64, f64)>);
 
 impl Profile {
+    /// The value at a time.
     pub fn at(&self, time: f64) -> f64 {
         interpolate(&self.0, time)
     }
@@ -64,18 +65,5 @@ pub(super) fn interpolate(knots: &[(f64, f64)], time: f64) -> f64 {
             let ((start, from), (end, to)) = (knots[next - 1], knots[next]);
             from + (to - from) * (time - start) / (end - start)
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_profile_ramps_jumps_and_repeats() {
-        let profile = Profile(vec![(1.0, 2.0), (2.0, 4.0), (2.0, -1.0), (4.0, -1.0)]);
-        let times = [0.0, 1.5, 2.0, 2.001, 4.0, 4.5, 5.5, 8.0];
-        assert_eq!(times.map(|time| profile.at(time)), [2.0, 3.0, 4.0, -1.0, -1.0, 2.0, 3.0, -1.0]);
-        assert_eq!([0.0, 9.0].map(|time| Profile(vec![(0.0, 7.0)]).at(time)), [7.0; 2]);
     }
 }

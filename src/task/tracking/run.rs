@@ -1,25 +1,27 @@
 //! Taking a plant through a profile.
 //!
-//! A [`Course`] is a profile laid out for one plant, and a [`Run`] is one pass along it. A
+//! A [`SampledProfile`] is a profile laid out for one plant, and a [`PlantEpisode`] is one pass along it. A
 //! [`Response`] keeps every [`Moment`] of a run.
 
 use std::sync::Arc;
 
-use super::model::{Model, Plant};
+use super::model::{Plant, PlantSpec};
 use crate::learn::actor_critic::{Action, Episode, Inputs};
 
 /// Steps of Euler's method for each action.
 const SUBSTEPS: usize = 4;
 
+/// A profile, laid out in one plant's steps.
 #[derive(Clone)]
-pub struct Course {
-    pub model: &'static Model,
+pub struct SampledProfile {
+    pub(crate) model: &'static PlantSpec,
     /// The profile at the start of each substep.
     signal: Arc<[[f64; SUBSTEPS]]>,
 }
 
-pub struct Run {
-    course: Course,
+/// One pass of a plant along a profile.
+pub struct PlantEpisode {
+    course: SampledProfile,
     plant: Box<dyn Plant>,
     step: usize,
 }
@@ -27,24 +29,29 @@ pub struct Run {
 /// The end of a step.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {
+    /// Since the start.
     pub time_s: f64,
     /// The profile's value in the last substep.
     pub signal: f64,
+    /// The quantity that is to follow the set-point.
     pub output: f64,
+    /// How far it is from that.
     pub error: f64,
     /// What was held during the step.
     pub action: Action,
 }
 
+/// What a plant did under one controller.
 pub struct Response {
+    /// Each step.
     pub moments: Vec<Moment>,
     /// The mean reward.
     pub score: f64,
 }
 
-impl Course {
+impl SampledProfile {
     /// It has as many whole steps as fit `duration_s`, and at least one.
-    pub fn new(model: &'static Model, duration_s: f64, profile: impl Fn(f64) -> f64) -> Self {
+    pub fn new(model: &'static PlantSpec, duration_s: f64, profile: impl Fn(f64) -> f64) -> Self {
         // The margin keeps a quotient such as 0.15 / 0.05 from rounding down to 2.
         let steps = ((duration_s / model.step_s + 1e-6) as usize).max(1);
         let time = |step, substep| (step as f64 + substep as f64 / SUBSTEPS as f64) * model.step_s;
@@ -53,8 +60,8 @@ impl Course {
         Self { model, signal: signal.collect() }
     }
 
-    pub fn start(&self) -> Run {
-        Run { course: self.clone(), plant: (self.model.start)(self.signal[0][0]), step: 0 }
+    pub(crate) fn start(&self) -> PlantEpisode {
+        PlantEpisode { course: self.clone(), plant: (self.model.start)(self.signal[0][0]), step: 0 }
     }
 
     /// The mean reward under a controller.
@@ -64,6 +71,7 @@ impl Course {
         rewards.sum::<f64>() / self.signal.len() as f64
     }
 
+    /// Runs a controller, and keeps each step.
     pub fn response(&self, mut control: impl FnMut(&Inputs) -> Action) -> Response {
         let (mut run, mut total) = (self.start(), 0.0);
         let moment = |signal: &[f64; SUBSTEPS]| {
@@ -82,7 +90,7 @@ impl Course {
     }
 }
 
-impl Episode for Run {
+impl Episode for PlantEpisode {
     fn steps(&self) -> usize {
         self.course.signal.len()
     }
@@ -103,7 +111,7 @@ impl Episode for Run {
 
     /// A set-point that moves by more than twice the tolerance within a step has jumped.
     fn has_jumped(&self) -> bool {
-        let Course { model, signal } = &self.course;
+        let SampledProfile { model, signal } = &self.course;
         let after = |steps: usize| signal[steps.saturating_sub(1)][SUBSTEPS - 1];
         let change = after(self.step) - after(self.step.saturating_sub(1));
         model.fixed_set_point.is_none() && change.abs() > 2.0 * model.tolerance
@@ -111,6 +119,7 @@ impl Episode for Run {
 }
 
 impl Response {
+    /// The root mean square of the error.
     pub fn rms_error(&self) -> f64 {
         self.mean(|moment| moment.error.powi(2)).sqrt()
     }

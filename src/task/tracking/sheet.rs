@@ -2,25 +2,30 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Model, Profile};
+use super::{PlantSpec, Profile};
 use crate::files::{self, FileError};
 use crate::learn::actor_critic::Range;
 
 /// An hour at 100 rows a second fits.
-const LIMIT_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
+/// Why a profile's file cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum BadProfile {
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum ProfileError {
     #[error(transparent)]
     Unreadable(#[from] FileError),
     #[error("{}: {fault}", path.display())]
-    Bad { path: PathBuf, fault: Fault },
+    Bad { path: PathBuf, fault: ParseError },
 }
 
+/// What is wrong with a profile's text.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum ParseError {
+    /// It has no data.
     #[error("there is no row with a time and a value, parted by a comma, a semicolon or a tab")]
     Empty,
+    /// The number of a line, and what is wrong there.
     #[error("line {0}: {1}")]
     Line(usize, String),
 }
@@ -32,13 +37,14 @@ struct Row {
 }
 
 impl Profile {
-    pub fn read(path: &Path, model: &Model) -> Result<Self, BadProfile> {
-        let bytes = files::read_limited(path, LIMIT_BYTES)?;
-        Self::parse(&bytes, model).map_err(|fault| BadProfile::Bad { path: path.into(), fault })
+    /// Reads a CSV file, as [`parse`](Self::parse) does.
+    pub fn read(path: &Path, model: &PlantSpec) -> Result<Self, ProfileError> {
+        let bytes = files::read_limited(path, MAX_BYTES)?;
+        Self::parse(&bytes, model).map_err(|fault| ProfileError::Bad { path: path.into(), fault })
     }
 
     /// Reads rows of seconds and value. Rows of text above them are skipped.
-    pub fn parse(bytes: &[u8], model: &Model) -> Result<Self, Fault> {
+    pub fn parse(bytes: &[u8], model: &PlantSpec) -> Result<Self, ParseError> {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let rows = rows(&text)?;
         let (headings, rows) =
@@ -52,19 +58,19 @@ impl Profile {
                 let (time, value) = if time_is_second { (second, first) } else { (first, second) };
                 check(time, earliest, value, model).map(|()| (time, value))
             });
-            knots.push(knot.map_err(|cause| Fault::Line(row.line, cause))?);
+            knots.push(knot.map_err(|cause| ParseError::Line(row.line, cause))?);
         }
-        if knots.is_empty() { Err(Fault::Empty) } else { Ok(Self(knots)) }
+        if knots.is_empty() { Err(ParseError::Empty) } else { Ok(Self(knots)) }
     }
 }
 
 /// Splits the text by the separator of its last line, which is sure not to be a title.
-fn rows(text: &str) -> Result<Vec<Row>, Fault> {
+fn rows(text: &str) -> Result<Vec<Row>, ParseError> {
     let text = text.replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
     let (numbers, lines): (Vec<usize>, Vec<&str>) =
         lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).unzip();
-    let last = lines.last().ok_or(Fault::Empty)?;
+    let last = lines.last().ok_or(ParseError::Empty)?;
     let separator = b";\t".iter().copied().find(|&mark| last.contains(char::from(mark)));
     let separator = separator.unwrap_or(b',');
     // The reader's own count of lines is exact only without empty lines and carriage returns.
@@ -150,7 +156,7 @@ impl Comma {
     }
 }
 
-fn check(time: f64, earliest: f64, value: f64, model: &Model) -> Result<(), String> {
+fn check(time: f64, earliest: f64, value: f64, model: &PlantSpec) -> Result<(), String> {
     let (Range(least, most), signal) = (model.signal_range, model.signal);
     if time < 0.0 {
         Err(format!("the time {time} is negative; times count from 0"))

@@ -2,51 +2,61 @@
 
 use serde::Serialize;
 
-use super::{Course, Model, Response, Setup};
+use super::{PlantSpec, Response, SampledProfile, TrackingSetup};
 use crate::learn::actor_critic::Actor;
-use crate::learn::{BadFile, TrainedFile};
+use crate::learn::{TrainedFile, TrainedFileError};
 
-/// What `eval` reports. Errors are in the unit of the task's output.
+/// How good a policy is. Errors are in the unit of the task's output.
 #[derive(Debug, Serialize)]
 pub struct Figures {
+    /// The agent's mean reward.
     pub score: f64,
+    /// The teacher's.
     pub teacher_score: f64,
     /// On the task's profile that is kept from all training.
     pub unseen_score: f64,
+    /// The teacher's there.
     pub unseen_teacher_score: f64,
+    /// The root mean square of the agent's error.
     pub rms_error: f64,
+    /// The teacher's.
     pub teacher_rms_error: f64,
-    pub error_unit: &'static str,
+    pub(crate) error_unit: &'static str,
     /// The share of steps that end within the task's tolerance.
     pub within_tolerance: f64,
-    pub teacher_within_tolerance: f64,
-    pub duration_s: f64,
+    pub(crate) teacher_within_tolerance: f64,
+    pub(crate) duration_s: f64,
     /// The cells of the grid that training has met.
     pub cells: usize,
 }
 
 /// The agent and the teacher on one course.
 pub struct Comparison {
-    pub model: &'static Model,
+    /// The plant.
+    pub model: &'static PlantSpec,
+    /// What it did under the agent.
     pub agent: Response,
+    /// And under the teacher.
     pub teacher: Response,
 }
 
 /// A trained file for one of these tasks, ready to run.
 pub struct Trained {
     /// Change its profile or duration to try the policy on others.
-    pub setup: Setup,
+    pub setup: TrackingSetup,
+    /// Its best policy.
     pub actor: Actor,
 }
 
 impl Trained {
-    pub fn open(file: &TrainedFile) -> Result<Self, BadFile> {
-        let (setup, actor): (Setup, Actor) = (file.setup()?, file.policy()?);
-        setup.settings.check().map_err(|cause| BadFile::malformed("setup", cause))?;
-        if !Setup::DURATIONS_S.contains(setup.duration_s) {
-            return Err(BadFile::malformed("setup", "it is past the task's limits"));
+    /// Refuses a file whose parts do not fit each other.
+    pub fn open(file: &TrainedFile) -> Result<Self, TrainedFileError> {
+        let (setup, actor): (TrackingSetup, Actor) = (file.setup()?, file.policy()?);
+        setup.settings.check().map_err(|cause| TrainedFileError::malformed("setup", cause))?;
+        if !TrackingSetup::DURATIONS_S.contains(setup.duration_s) {
+            return Err(TrainedFileError::malformed("setup", "it is past the task's limits"));
         } else if *actor.grid() != setup.settings.grid() {
-            return Err(BadFile::malformed("policy", "its grid is not that of the setup"));
+            return Err(TrainedFileError::malformed("policy", "its grid is not that of the setup"));
         }
         Ok(Self { setup, actor })
     }
@@ -56,15 +66,16 @@ impl Trained {
         self.compare_on(&self.setup.course())
     }
 
-    pub fn compare_on(&mut self, course: &Course) -> Comparison {
+    pub(crate) fn compare_on(&mut self, course: &SampledProfile) -> Comparison {
         let model = course.model;
         let teacher = |inputs: &_| model.teacher(inputs);
         let agent = course.response(|inputs| self.actor.act(inputs, teacher));
         Comparison { model, agent, teacher: course.response(teacher) }
     }
 
+    /// The figures of a comparison, with those of the unseen profile.
     pub fn figures(&mut self, Comparison { model, agent, teacher }: &Comparison) -> Figures {
-        let unseen = self.compare_on(&Course::new(model, model.duration_s, model.unseen));
+        let unseen = self.compare_on(&SampledProfile::new(model, model.duration_s, model.unseen));
         Figures {
             score: agent.score,
             teacher_score: teacher.score,

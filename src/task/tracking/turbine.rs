@@ -3,7 +3,7 @@
 
 use std::f64::consts::PI;
 
-use super::model::{Model, Plant, Quantity};
+use super::model::{Plant, PlantSpec, Quantity};
 use super::profile::Profile;
 use crate::learn::actor_critic::{Action, Inputs, Range};
 
@@ -15,7 +15,7 @@ const DAMPING: f64 = 400.0;
 /// In rad/s.
 const RATED_SPEED: f64 = 4.39823;
 const RATED_POWER_W: f64 = 6e5;
-const LEAST_POWER_COEFFICIENT: f64 = 1e-5;
+const MIN_POWER_COEFFICIENT: f64 = 1e-5;
 
 const SPEED: Range = Range::around(RATED_SPEED, 2.0);
 const ACCELERATION: Range = Range::around(0.0, 2.0);
@@ -23,7 +23,7 @@ const BLADE_ANGLE: Range = Range(-PI / 9.0, PI / 6.0);
 const TORQUE: Range = Range(1e5, 1.62e5);
 const ERROR: Range = Range::around(0.0, 1e5);
 
-pub(super) static MODEL: Model = Model {
+pub(super) static MODEL: PlantSpec = PlantSpec {
     name: "turbine",
     step_s: 0.01,
     duration_s: 200.0,
@@ -62,14 +62,14 @@ fn vidal(&[speed, acceleration, torque, error]: &Inputs) -> Action {
     [speed - RATED_SPEED, -power_change / speed]
 }
 
-/// The wind's torque on the rotor.
-fn aerodynamic_torque(speed: f64, blade_angle: f64, wind: f64) -> f64 {
+/// The wind's torque on the turbine's rotor, which turns at `speed`.
+pub fn aerodynamic_torque(speed: f64, blade_angle: f64, wind: f64) -> f64 {
     let tip_speed_ratio = speed * RADIUS_M / wind;
     let degrees = blade_angle.to_degrees();
     let y = 1.0 / (tip_speed_ratio + 0.08 * degrees) - 0.035 / (degrees.powi(3) + 1.0);
     let fit = 0.5 * (116.0 * y - 0.4 * degrees - 5.0) * libm::exp(-16.5 * y);
     // The fit has a pole at −1°.
-    let coefficient = if fit.is_finite() { fit } else { 0.0 }.max(LEAST_POWER_COEFFICIENT);
+    let coefficient = if fit.is_finite() { fit } else { 0.0 }.max(MIN_POWER_COEFFICIENT);
     0.5 * AIR_DENSITY * PI * RADIUS_M.powi(2) * coefficient * wind.powi(3) / speed
 }
 
@@ -118,25 +118,5 @@ impl Plant for Turbine {
 
     fn output(&self) -> f64 {
         self.torque * self.speed
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_blades_start_where_they_balance_the_first_wind() {
-        let wind = (MODEL.standard)(0.0);
-        assert!((wind - 19.760).abs() < 5e-4);
-        assert!((Turbine::balanced(wind).blade_angle - 0.4410).abs() < 5e-5);
-    }
-
-    #[test]
-    fn calm_air_and_the_pole_of_the_fit_give_finite_torques() {
-        assert_eq!(aerodynamic_torque(RATED_SPEED, 0.4, 0.0), 0.0);
-        for degrees in [-1.0, -1.0 + 1e-9, -1.0 - 1e-9] {
-            assert!(aerodynamic_torque(RATED_SPEED, f64::to_radians(degrees), 20.0).is_finite());
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The speed of an underwater vehicle, whose propeller loses its grip when it is driven hard. The
 //! teacher is a proportional controller.
 
-use super::model::{Model, Plant, Quantity};
+use super::model::{Plant, PlantSpec, Quantity};
 use super::profile::{Profile, interpolate};
 use crate::learn::actor_critic::{Action, Inputs, Range};
 
@@ -36,7 +36,7 @@ const UNSEEN: [(f64, f64); 8] = [
     (31.0, -2.5),
 ];
 
-pub(super) static MODEL: Model = Model {
+pub(super) static MODEL: PlantSpec = PlantSpec {
     name: "underwater",
     step_s: 0.03,
     duration_s: 200.0,

@@ -1,14 +1,16 @@
 //! Pictures of learning.
 //!
 //! [`curve_chart`] suits any trained file. For the thesis's tasks, [`sheet`] is the still picture
-//! and [`Playground`] the moving one; both are made of a `Stage`, which draws the mechanism, and a
+//! and [`Playground`] the moving one; both are made of a `Diagram`, which draws the mechanism, and a
 //! `ValueMap`. [`Progress`] shows a file while it is being trained.
 
+#![deny(missing_docs)]
+
+mod diagram;
 mod playground;
 mod progress;
 mod racer;
 mod sheet;
-mod stage;
 pub mod tracking;
 mod value_map;
 

@@ -4,8 +4,8 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::dvec2;
 
+use super::diagram::Diagram;
 use super::draw_curve;
-use super::stage::Stage;
 use super::value_map::ValueMap;
 use crate::learn::mechanism::{CONTROL_INTERVAL_S, SUBSTEPS};
 use crate::learn::{Fate, TrainedFile};
@@ -13,22 +13,23 @@ use crate::task::thesis::{Swimmer, System, Trained};
 use crate::view::{Area, Canvas, Input, Key, Scene, TextStyle, theme};
 
 /// Narrower pictures leave out the charts.
-const LEAST_WIDTH_FOR_CHARTS: u32 = 800;
+const MIN_WIDTH_FOR_CHARTS: u32 = 800;
 
 /// How long a crash stays on show.
 const CRASH_PAUSE_S: f64 = 1.0;
 
+/// A mechanism under its policy, beside its value function and its learning curve.
 pub struct Playground {
     file: TrainedFile,
     trained: Trained,
     map: ValueMap,
-    run: Run,
+    run: Episode,
     paused: bool,
     /// Time that has passed and is not simulated yet.
     owed_s: f64,
 }
 
-struct Run {
+struct Episode {
     state: Vec<f64>,
     control: Vec<f64>,
     /// The way that a swimmer is told to go, from the x axis.
@@ -37,7 +38,7 @@ struct Run {
     crashed: bool,
 }
 
-impl Run {
+impl Episode {
     fn start(trained: &Trained) -> Self {
         let state = trained.simulation.mechanism().test().start;
         Self { state, control: Vec::new(), course: 0.0, seconds: 0.0, crashed: false }
@@ -45,8 +46,9 @@ impl Run {
 }
 
 impl Playground {
+    /// Starts the mechanism's test.
     pub fn new(file: &TrainedFile, mut trained: Trained) -> Self {
-        let (map, run) = (ValueMap::new(&mut trained), Run::start(&trained));
+        let (map, run) = (ValueMap::new(&mut trained), Episode::start(&trained));
         Self { file: file.clone().slim(), trained, map, run, paused: false, owed_s: 0.0 }
     }
 
@@ -56,6 +58,7 @@ impl Playground {
         (self.file, self.trained) = (file.clone().slim(), trained);
     }
 
+    /// The mechanism's state now.
     pub fn state(&self) -> &[f64] {
         &self.run.state
     }
@@ -95,10 +98,10 @@ impl Playground {
     }
 
     fn draw_stage(&self, area: Area, canvas: &mut Canvas) {
-        let Run { state, control, course, seconds, crashed } = &self.run;
-        let stage = Stage::new(self.trained.setup.system, state, area);
-        stage.draw_scenery(canvas);
-        stage.draw_body(state, control, canvas);
+        let Episode { state, control, course, seconds, crashed } = &self.run;
+        let diagram = Diagram::new(self.trained.setup.system, state, area);
+        diagram.draw_scenery(canvas);
+        diagram.draw_body(state, control, canvas);
         let mut status = format!("{}   {seconds:.1} s", self.trained.setup.system.name());
         if self.swims() {
             status += &format!("   x {:.1} m   {:.2} m/s", state[0], self.seen()[state.len() / 2]);
@@ -125,7 +128,7 @@ impl Scene for Playground {
     fn handle(&mut self, input: Input) {
         match input {
             Input::Character(' ') => self.paused = !self.paused,
-            Input::Character('r' | 'R') => self.run = Run::start(&self.trained),
+            Input::Character('r' | 'R') => self.run = Episode::start(&self.trained),
             Input::Key(Key::Right) if self.swims() => self.run.course = 0.0,
             Input::Key(Key::Left) if self.swims() => self.run.course = PI,
             Input::Key(Key::Up) if self.swims() => self.run.course = FRAC_PI_2,
@@ -146,19 +149,19 @@ impl Scene for Playground {
             self.step();
         }
         if self.run.crashed && self.owed_s > CRASH_PAUSE_S {
-            (self.run, self.owed_s) = (Run::start(&self.trained), 0.0);
+            (self.run, self.owed_s) = (Episode::start(&self.trained), 0.0);
         }
         true
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {
         canvas.clear(theme::BACKGROUND);
-        if canvas.width() < LEAST_WIDTH_FOR_CHARTS {
+        if canvas.width() < MIN_WIDTH_FOR_CHARTS {
             return self.draw_stage(canvas.area().inset(6.0), canvas);
         }
         let (left, right) = canvas.area().split_left(0.6 * canvas.area().width());
-        let (stage, help) = left.inset(10.0).split_top(left.height() - 44.0);
-        self.draw_stage(stage, canvas);
+        let (diagram, help) = left.inset(10.0).split_top(left.height() - 44.0);
+        self.draw_stage(diagram, canvas);
         let arrows = if self.swims() { "Arrows: swim that way" } else { "Left, right: push" };
         let keys = format!("{arrows}     Space: pause     R: start again     Q: close");
         canvas.text(&keys, help.at(0.0, 0.7), TextStyle::new(13.0, theme::DIM_TEXT));

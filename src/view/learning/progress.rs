@@ -1,19 +1,24 @@
-//! What `train --watch` shows: the learning curve, and where it can the best policy at work.
+//! Training as it goes: the learning curve, and where it can the best policy at work.
 
 use super::{Playground, draw_curve};
 use crate::learn::TrainedFile;
 use crate::task::thesis::Trained;
 use crate::view::{Canvas, Input, Scene, theme};
 
+/// The picture of a file that is being trained.
 #[derive(Default)]
 pub enum Progress {
+    /// No checkpoint has come yet.
     #[default]
     Nothing,
+    /// The learning curve alone.
     Curve(Box<TrainedFile>),
+    /// The curve, and the policy at work.
     Mechanism(Box<Playground>),
 }
 
 impl Progress {
+    /// Shows a newer checkpoint.
     pub fn update(&mut self, file: &TrainedFile) {
         match (Trained::open(file), &mut *self) {
             (Ok(trained), Self::Mechanism(playground)) => playground.hand_over(file, trained),

@@ -2,14 +2,15 @@
 
 use glam::{DVec2, dvec2};
 
+use super::diagram::Diagram;
 use super::draw_curve;
-use super::stage::Stage;
 use super::value_map::ValueMap;
 use crate::learn::TrainedFile;
 use crate::learn::mechanism::{CONTROL_INTERVAL_S, Motion};
 use crate::task::thesis::{System, Trained};
 use crate::view::{Area, Canvas, Chart, Series, TextStyle, theme};
 
+/// Draws a trained file of one of the thesis's tasks.
 pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     let mut canvas = Canvas::new(1200, 960);
     let motion = trained.simulation.motion(&mut trained.policy);
@@ -98,9 +99,9 @@ fn draw_film(system: System, motion: &Motion, area: Area, canvas: &mut Canvas) {
     for (frame, step) in (first..steps).step_by(stride).take(frames).enumerate() {
         let min = area.min + size * dvec2((frame % columns) as f64, (frame / columns) as f64);
         let cell = Area { min, max: min + size }.inset(2.0);
-        let stage = Stage::new(system, &motion.states[step], cell);
-        stage.draw_scenery(canvas);
-        stage.draw_body(&motion.states[step], &motion.controls[step], canvas);
+        let diagram = Diagram::new(system, &motion.states[step], cell);
+        diagram.draw_scenery(canvas);
+        diagram.draw_body(&motion.states[step], &motion.controls[step], canvas);
         let time = format!("{:.2} s", step as f64 * CONTROL_INTERVAL_S);
         canvas.text(&time, cell.min + dvec2(4.0, 9.0), TextStyle::new(11.0, theme::DIM_TEXT));
     }

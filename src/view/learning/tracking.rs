@@ -16,8 +16,9 @@ const HEADING_HEIGHT: f64 = 36.0;
 const CHART_HEIGHT: f64 = 220.0;
 
 /// A longer line is thinned to about this many points.
-const MOST_POINTS: usize = 2400;
+const MAX_POINTS: usize = 2400;
 
+/// Draws a trained file of a tracking task.
 pub fn sheet(file: &TrainedFile, comparison: &Comparison) -> Canvas {
     let whole = 0..comparison.agent.moments.len();
     let mut charts = charts(comparison, whole.clone());
@@ -37,6 +38,7 @@ pub fn sheet(file: &TrainedFile, comparison: &Comparison) -> Canvas {
     canvas
 }
 
+/// A comparison in motion.
 pub struct Playback<'a> {
     comparison: &'a Comparison,
     seconds: f64,
@@ -48,6 +50,7 @@ impl<'a> Playback<'a> {
     pub const PAGE_S: f64 = 8.0;
     const PAGE_STEPS: usize = 1000;
 
+    /// Starts at the first step.
     pub fn new(comparison: &'a Comparison) -> Self {
         Self { comparison, seconds: 0.0, paused: false }
     }
@@ -155,7 +158,7 @@ fn both(
 
 /// Thinning keeps the lowest and the highest point of each stretch, so that no spike is lost.
 fn line(response: &Response, steps: Range<usize>, of: impl Fn(&Moment) -> f64) -> Vec<DVec2> {
-    let stretches = response.moments[steps.clone()].chunks((2 * steps.len()).div_ceil(MOST_POINTS));
+    let stretches = response.moments[steps.clone()].chunks((2 * steps.len()).div_ceil(MAX_POINTS));
     let extremes = |stretch: &[Moment]| {
         let points = stretch.iter().map(|at| dvec2(at.time_s, of(at)));
         let by_height = |a: &DVec2, b: &DVec2| a.y.total_cmp(&b.y);

@@ -2,12 +2,12 @@
 
 use glam::{DVec2, Vec4};
 
-use super::Sight;
+use super::Observation;
+use crate::cockpit::Motion;
+use crate::cockpit::dual::Dual;
+use crate::cockpit::road::{Place, Road};
 use crate::line::{Line, Node};
 use crate::sim::RoadPosition;
-use crate::task::racer::Motion;
-use crate::task::racer::dual::Dual;
-use crate::task::racer::road::{Place, Road};
 
 /// The line's next seconds are summed up over windows that end at these times.
 const WINDOWS: [f64; 9] = [0.15, 0.35, 0.6, 0.9, 1.3, 1.8, 2.5, 3.4, 4.6];
@@ -99,7 +99,13 @@ impl Guide {
     }
 
     /// The car's errors from the line, its distances from the walls, and the line's [`Outlook`].
-    pub(super) fn describe(&self, motion: &Motion, place: &Place, speed: Dual, sight: &mut Sight) {
+    pub(super) fn describe(
+        &self,
+        motion: &Motion,
+        place: &Place,
+        speed: Dual,
+        observation: &mut Observation,
+    ) {
         let (behind, ahead, share) = self.nearest(motion, place);
         let (from, to) = (&self.line.nodes()[behind], &self.line.nodes()[ahead]);
         let between = |from: f64, to: f64| from + share * (to - from);
@@ -121,27 +127,27 @@ impl Guide {
         let offset = Dual::of_place(offset, tangent.perp());
         let angle = Dual::of_place(-tangent.y, -curvature * tangent.x * along)
             + Dual::turn(motion) * tangent.x as f32;
-        sight.pace = along / between(from.speed, to.speed).max(1.0);
-        sight.steady_pace = sight.pace;
-        sight.stray = offset;
+        observation.pace = along / between(from.speed, to.speed).max(1.0);
+        observation.steady_pace = observation.pace;
+        observation.stray = offset;
 
         let slowness = shortfall(from.speed, to.speed);
-        sight.sided(offset.squashed(4.0));
-        sight.sided(offset.squashed(40.0) * 2.0);
-        sight.sided((angle * speed).squashed(6.0));
-        sight.sided(angle * 4.0);
-        sight.plain(slowness.squashed(6.0));
-        sight.plain(slowness.squashed(60.0) * 2.0);
-        sight.plain(shortfall(from.speed_limit, to.speed_limit).squashed(20.0));
-        sight.plain(speed * 0.02 - 2.5);
-        sight.paired(
+        observation.sided(offset.squashed(4.0));
+        observation.sided(offset.squashed(40.0) * 2.0);
+        observation.sided((angle * speed).squashed(6.0));
+        observation.sided(angle * 4.0);
+        observation.plain(slowness.squashed(6.0));
+        observation.plain(slowness.squashed(60.0) * 2.0);
+        observation.plain(shortfall(from.speed_limit, to.speed_limit).squashed(20.0));
+        observation.plain(speed * 0.02 - 2.5);
+        observation.paired(
             place.to_left.squashed(8.0) * 2.0 - 1.5,
             place.to_right.squashed(8.0) * 2.0 - 1.5,
         );
-        sight.sided((place.theta * speed).squashed(25.0));
-        sight.anchor(tangent);
+        observation.sided((place.theta * speed).squashed(25.0));
+        observation.anchor(tangent);
         for (from, to) in self.outlooks[behind].windows.iter().zip(&self.outlooks[ahead].windows) {
-            sight.outlook(from.lerp(*to, share as f32));
+            observation.outlook(from.lerp(*to, share as f32));
         }
     }
 }

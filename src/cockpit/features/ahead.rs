@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::Sight;
-use crate::task::racer::Motion;
-use crate::task::racer::dual::Dual;
-use crate::task::racer::road::{Place, Road};
+use super::Observation;
+use crate::cockpit::Motion;
+use crate::cockpit::dual::Dual;
+use crate::cockpit::road::{Place, Road};
 
 /// Feet of centre line from the car to each place that it looks at. The last is beyond its
 /// braking distance.
@@ -70,7 +70,13 @@ impl Sections {
 
     /// For each distance: the sideways acceleration that would take the car to either wall there,
     /// and the angle through which it must turn to follow the road.
-    pub(super) fn describe(&self, motion: &Motion, place: &Place, speed: Dual, sight: &mut Sight) {
+    pub(super) fn describe(
+        &self,
+        motion: &Motion,
+        place: &Place,
+        speed: Dual,
+        observation: &mut Observation,
+    ) {
         let turn = Dual::turn(motion);
         let inverse_speed_squared = Dual::from(1.0) / (speed * speed);
         let swerve = |wall: DVec2| {
@@ -83,20 +89,20 @@ impl Sections {
         let heading = self.at(place.z).heading + f64::from(place.theta.value);
         for distance in DISTANCES {
             let section = self.at(place.z + distance);
-            sight.sided((turn + (heading - section.heading) as f32).squashed(1.2));
-            sight.paired(swerve(section.left), swerve(section.right) * -1.0);
+            observation.sided((turn + (heading - section.heading) as f32).squashed(1.2));
+            observation.paired(swerve(section.left), swerve(section.right) * -1.0);
         }
         let behind = ((place.z / SPACING) as u32 as usize).min(self.bends.len() - 1);
         for feet in self.bends[behind] {
             let feet = f64::from(feet) + (behind as f64 * SPACING - place.z).max(-SPACING);
             let braking = speed * speed / Dual::of_place(feet + 120.0, -DVec2::X);
-            sight.plain(braking.squashed(70.0) * 4.0 - 2.0);
+            observation.plain(braking.squashed(70.0) * 4.0 - 2.0);
         }
-        sight.paired(place.to_left.squashed(8.0), place.to_right.squashed(8.0));
-        sight.paired(place.to_left.squashed(60.0), place.to_right.squashed(60.0));
-        sight.sided((place.theta * speed).squashed(20.0));
-        sight.plain(speed * 0.015 - 2.0);
-        sight.anchor(DVec2::X);
+        observation.paired(place.to_left.squashed(8.0), place.to_right.squashed(8.0));
+        observation.paired(place.to_left.squashed(60.0), place.to_right.squashed(60.0));
+        observation.sided((place.theta * speed).squashed(20.0));
+        observation.plain(speed * 0.015 - 2.0);
+        observation.anchor(DVec2::X);
     }
 }
 

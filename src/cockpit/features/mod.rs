@@ -1,7 +1,7 @@
 //! What the value function sees of a car.
 //!
 //! [`Features`] is the user's choice, and a [`Viewpoint`] what that needs of one track. It describes
-//! a car in a [`Sight`]: the inputs, with the derivatives that turn the value's gradient into a
+//! a car in an [`Observation`]: the inputs, with the derivatives that turn the value's gradient into a
 //! control.
 
 mod ahead;
@@ -11,7 +11,6 @@ pub mod ray;
 use std::f32::consts::FRAC_2_PI;
 use std::f64::consts::TAU;
 
-use clap::ValueEnum;
 use glam::{DVec2, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -26,17 +25,38 @@ use ray::Hit;
 /// Without a line, this many feet of centre line count as a second's progress.
 const USUAL_SPEED: f64 = 120.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+/// A kind of observation.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Features {
-    /// z, l, v and θ, for one track (§6.2)
+    /// z, l, v and θ, for one track (§6.2).
     Plain,
-    /// Those, and the wall ahead: D, α and C (§6.3); z is left out unless there is one track
+    /// Those, and the wall ahead: D, α and C (§6.3); z is left out unless there is one track.
     Dac,
-    /// Both walls for the next 900 ft, with no planned line
+    /// Both walls for the next 900 ft, with no planned line.
     Ahead,
-    /// The car relative to a planned line, and that line's next seconds
+    /// The car relative to a planned line, and that line's next seconds.
     Line,
+}
+
+impl Features {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Plain, Self::Dac, Self::Ahead, Self::Line];
+
+    /// What users and trained files call it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Dac => "dac",
+            Self::Ahead => "ahead",
+            Self::Line => "line",
+        }
+    }
+
+    /// It rises when the inputs of this kind change, since a policy is only good for its own.
+    pub const fn version(self) -> u32 {
+        1
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -52,22 +72,23 @@ pub enum Viewpoint {
 
 /// A car as the value function sees it.
 #[derive(Clone, Debug, Default)]
-pub struct Sight {
+pub struct Observation {
     /// Whether left and right are swapped, which makes two training tracks of each.
     pub is_mirrored: bool,
+    /// Numbers that mostly lie between −2 and 2.
     pub inputs: Vec<f32>,
     /// The gradients of the first inputs, laid out as in a `Dual`. The rest say what lies ahead of
     /// the car's present place, and are held fixed.
     pub slopes: Vec<Vec4>,
     /// The seconds of progress that a foot brings, forwards and to the left; and the same without
     /// the jumps that it has where the car passes close to the centre of a turn.
-    pub(super) pace: DVec2,
-    pub(super) steady_pace: DVec2,
+    pub(crate) pace: DVec2,
+    pub(crate) steady_pace: DVec2,
     /// Feet from the planned line, if there is one.
-    pub(super) stray: Dual,
+    pub(crate) stray: Dual,
 }
 
-stored! { Sight {
+stored! { Observation {
     is_mirrored: bool, inputs: Vec<f32>, slopes: Vec<Vec4>, pace: DVec2, steady_pace: DVec2,
 } fresh stray }
 
@@ -79,42 +100,48 @@ impl Viewpoint {
         motion: &Motion,
         place: &Place,
         unit: f64,
-        sight: &mut Sight,
+        observation: &mut Observation,
     ) {
-        sight.inputs.clear();
-        sight.slopes.clear();
-        (sight.pace, sight.steady_pace) = (place.z_slope / USUAL_SPEED, DVec2::X / USUAL_SPEED);
+        observation.inputs.clear();
+        observation.slopes.clear();
+        (observation.pace, observation.steady_pace) =
+            (place.z_slope / USUAL_SPEED, DVec2::X / USUAL_SPEED);
         let speed = Dual::speed(motion) * (1.0 / unit) as f32;
         match self {
-            Self::Line(guide) => guide.describe(motion, place, speed, sight),
-            Self::Ahead(sections) => sections.describe(motion, place, speed, sight),
+            Self::Line(guide) => guide.describe(motion, place, speed, observation),
+            Self::Ahead(sections) => sections.describe(motion, place, speed, observation),
             &Self::Thesis { z, ray } => {
-                sight.sided(place.offset() * (2.0 / road.track.width()) as f32);
-                sight.plain(speed * 0.015 - 1.5);
-                sight.sided(place.theta * 2.0);
+                observation.sided(place.offset() * (2.0 / road.track.width()) as f32);
+                observation.plain(speed * 0.015 - 1.5);
+                observation.sided(place.theta * 2.0);
                 if z {
                     // Round a circle, so that the lap has no end.
                     let rate = TAU / road.length();
                     let (sin, cos) = libm::sincos(rate * place.z);
-                    sight.plain(Dual::of_place(cos, -sin * rate * place.z_slope) * 1.5);
-                    sight.plain(Dual::of_place(sin, cos * rate * place.z_slope) * 1.5);
+                    observation.plain(Dual::of_place(cos, -sin * rate * place.z_slope) * 1.5);
+                    observation.plain(Dual::of_place(sin, cos * rate * place.z_slope) * 1.5);
                 }
                 if ray {
                     let hit = Hit::ahead_of(motion, &road.track);
                     let (distance, angle) = hit.duals(motion);
-                    sight.plain(distance.squashed(400.0) * 3.0 - 1.5);
-                    sight.sided(angle * FRAC_2_PI);
-                    sight.plain(Dual::from(hit.curvature as f32).squashed(0.005));
+                    observation.plain(distance.squashed(400.0) * 3.0 - 1.5);
+                    observation.sided(angle * FRAC_2_PI);
+                    observation.plain(Dual::from(hit.curvature as f32).squashed(0.005));
                 }
             }
         }
     }
 }
 
-impl Sight {
+impl Observation {
+    /// Copies the inputs in double precision.
+    pub(crate) fn widen(&self, inputs: &mut [f64]) {
+        inputs.iter_mut().zip(&self.inputs).for_each(|(wide, &input)| *wide = input.into());
+    }
+
     /// The value's gradient with respect to the car's position and velocity, laid out as in a
     /// `Dual`, from its `gradient` with respect to the inputs.
-    pub fn costate(&self, gradient: &[f64]) -> Vec4 {
+    pub(crate) fn costate(&self, gradient: &[f64]) -> Vec4 {
         self.slopes.iter().zip(gradient).map(|(slope, weight)| slope * *weight as f32).sum()
     }
 

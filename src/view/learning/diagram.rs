@@ -6,7 +6,7 @@ use crate::task::thesis::{CartPole, System};
 use crate::view::{Area, Canvas, Colour, theme};
 
 /// A view of a mechanism's plane, which follows a swimmer.
-pub(super) struct Stage {
+pub(super) struct Diagram {
     system: System,
     area: Area,
     /// Pixels in a metre, and the place in metres that is at the middle of the area.
@@ -14,7 +14,7 @@ pub(super) struct Stage {
     centre: DVec2,
 }
 
-impl Stage {
+impl Diagram {
     pub fn new(system: System, state: &[f64], area: Area) -> Self {
         let (centre, metres) = match system {
             System::Pendulum => (DVec2::ZERO, DVec2::splat(2.4)),

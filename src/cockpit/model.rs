@@ -3,7 +3,6 @@
 //! The control is the acceleration that the tyres give: x along the velocity, y to its left. Grip
 //! keeps it in a disc, from which the engine's power cuts off the front (Figure 6.1).
 
-use clap::ValueEnum;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -13,27 +12,29 @@ use crate::sim::model::{GRAVITY, TICK};
 use crate::sim::{Car, Surface};
 
 /// The equations need a speed above 0 (6.2.1). In a race, recovery takes over before this.
-pub(super) const LEAST_SPEED: f64 = 10.0;
+pub(super) const MIN_SPEED: f64 = 10.0;
 
 /// Entries in the table of what slip costs.
 const SLIPS: u32 = 64;
 
 /// Where the engine's power goes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Losses {
-    /// All of it speeds the car up, as in the thesis
+    /// All of it speeds the car up, as in the thesis.
     None,
-    /// Slipping tyres take their part, as in a race
+    /// Slipping tyres take their part, as in a race.
     Slip,
 }
 
 /// The state of a car.
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
+    /// Feet, on the track's map.
     pub position: DVec2,
     /// The unit vector along the velocity.
     pub heading: DVec2,
+    /// Feet a second.
     pub speed: f64,
     /// As in a race, it only ever moves on.
     pub segment: usize,
@@ -42,14 +43,14 @@ pub struct Motion {
 stored! { Motion { position: DVec2, heading: DVec2, speed: f64, segment: usize } }
 
 impl From<&Car> for Motion {
-    /// The simulator's two-step rule is the same as [`Model::advance`] for a velocity that lags by
+    /// The simulator's two-step rule is the same as [`CarModel::advance`] for a velocity that lags by
     /// half a tick. So the model needs no memory of the last control.
     fn from(car: &Car) -> Self {
         let velocity = car.velocity - 0.5 * TICK * car.previous_acceleration;
         Self {
             position: car.position,
             heading: velocity.normalize_or(car.body_direction()),
-            speed: velocity.length().max(LEAST_SPEED),
+            speed: velocity.length().max(MIN_SPEED),
             segment: car.road.segment,
         }
     }
@@ -64,14 +65,16 @@ struct Waste {
     slope: f64,
 }
 
+/// A point mass with the grip, power and drag of the simulator's car.
 #[derive(Clone, Debug)]
-pub struct Model {
+pub struct CarModel {
     envelope: Envelope,
     /// From no slip up to full grip. Empty without losses.
     wastes: Vec<Waste>,
 }
 
-impl Model {
+impl CarModel {
+    /// A car with a full tank.
     pub fn new(surface: Surface, losses: Losses) -> Self {
         let mut model = Self { envelope: Envelope::new(surface, 1.0), wastes: Vec::new() };
         if losses == Losses::Slip {
@@ -167,7 +170,7 @@ impl Model {
 
     /// The new speed, and the cosine and sine of the angle through which the velocity turns.
     pub fn velocity_change(&self, speed: f64, control: DVec2, seconds: f64) -> (f64, DVec2) {
-        let next = (speed + (control.x - self.envelope.drag(speed)) * seconds).max(LEAST_SPEED);
+        let next = (speed + (control.x - self.envelope.drag(speed)) * seconds).max(MIN_SPEED);
         let half = control.y * seconds / (speed + next);
         (next, DVec2::new(1.0 - half * half, 2.0 * half) / (1.0 + half * half))
     }

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use crate::task::racer::Motion;
-use crate::task::racer::dual::Dual;
+use crate::cockpit::Motion;
+use crate::cockpit::dual::Dual;
 use crate::track::{Segment, Track};
 
 /// A wall further off than this many feet is taken to be here.

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::Motion;
 use super::dual::Dual;
-use super::model::LEAST_SPEED;
+use super::model::MIN_SPEED;
 use crate::track::{Pose, Track};
 
 /// Where a track does not close, a wall steps into the road. It is taken to slant in over this
@@ -14,7 +14,7 @@ use crate::track::{Pose, Track};
 const SEAM_TAPER: f64 = 120.0;
 
 /// Close to the centre of a hairpin, z runs at most this much faster than the car.
-const MOST_STRETCH: f64 = 8.0;
+const MAX_STRETCH: f64 = 8.0;
 
 /// A track, with the ends of its lap joined.
 #[derive(Clone, Debug)]
@@ -54,11 +54,11 @@ impl Place {
 
 impl Motion {
     /// Puts a car that is at `place` just inside the walls, pointing along the road, nearly at rest.
-    pub(super) fn bounce(&mut self, place: &Place) {
+    pub(crate) fn bounce(&mut self, place: &Place) {
         let inward = -place.offset().value.signum() * (2.5 - place.clearance()).max(0.0);
         self.heading = self.heading.rotate(place.direction);
         self.position += self.heading.perp() * f64::from(inward);
-        self.speed = LEAST_SPEED;
+        self.speed = MIN_SPEED;
     }
 
     /// A vector's parts along the velocity and to its left.
@@ -122,7 +122,7 @@ impl Road {
         let direction = motion.local(measure.direction);
         let radius = (segment.shape.radius - measure.to_right).abs();
         let stretch = if segment.is_straight() { 1.0 } else { segment.scale / radius.max(1e-9) };
-        let z_slope = direction * stretch.min(MOST_STRETCH);
+        let z_slope = direction * stretch.min(MAX_STRETCH);
         let curvature = segment.turn / segment.scale.max(1.0);
         let theta = -libm::atan2f(direction.y as f32, direction.x as f32);
         Place {

@@ -4,7 +4,7 @@ use glam::DVec2;
 use rand::RngExt;
 
 use super::features::{Guide, Viewpoint};
-use super::{Course, Motion};
+use super::{Cockpit, Motion};
 use crate::learn::Rng;
 
 const GRID_SPEED: f64 = 20.0;
@@ -12,12 +12,12 @@ const TOP_SPEED: f64 = 235.0;
 
 /// The share of trials that start near the line, and the most feet by which they miss it.
 const NEAR_LINE: f64 = 0.65;
-const LARGEST_ERROR: f64 = 8.0;
+const MAX_ERROR: f64 = 8.0;
 
-impl Course {
+impl Cockpit {
     /// Most trials start near the line if there is one, since that is where precision counts. The
     /// others start anywhere, as after the grid, the pits or a shove.
-    pub(super) fn start(&self, rng: &mut Rng) -> Motion {
+    pub fn random_start(&self, rng: &mut Rng) -> Motion {
         let z = rng.random_range(0.0..self.road.length());
         let (segment, pose) = self.road.pose(z, rng.random_range(0.03..0.97));
         let heading = pose.direction().rotate(turn(rng.random_range(-0.15..0.15)));
@@ -40,7 +40,7 @@ impl Course {
 
     fn near_line(&self, guide: &Guide, node: usize, segment: usize, rng: &mut Rng) -> Motion {
         let (planned, tangent) = (&guide.line.nodes()[node], guide.tangent(node));
-        let scale = LARGEST_ERROR * rng.random::<f64>().powi(2);
+        let scale = MAX_ERROR * rng.random::<f64>().powi(2);
         let mut error = || scale * rng.random_range(-1.0..1.0);
         let width = self.track().width();
         let to_right = (planned.to_right + error()).max(0.02 * width).min(0.98 * width);

@@ -1,0 +1,130 @@
+//! What a learner sees of a race, and how its outputs become controls (Coulom 2002, chapter 6).
+//!
+//! [`Features`] names an observation. A [`Cockpit`] is one track prepared for it, and describes a
+//! car there in an [`Observation`]: a car of the simulator by [`Cockpit::observe`], and a modelled
+//! one, a [`Motion`], by [`Cockpit::look`]. A learner answers with an acceleration, which
+//! `driver::Tyres` turn into controls. A [`Pilot`] gets that from a value function, by the
+//! [`CarModel`]. Training and racing share all of this, so what was learned is what races.
+
+#![deny(missing_docs)]
+
+mod dual;
+mod features;
+mod model;
+mod pilot;
+mod road;
+mod scenario;
+mod starts;
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+pub(crate) use dual::Dual;
+pub use features::{Features, Observation, ray};
+pub use model::{CarModel, Losses, Motion};
+pub use pilot::Pilot;
+pub(crate) use road::Place;
+pub use scenario::{Scenario, ScenarioError};
+
+use features::{Guide, Sections, Viewpoint};
+use road::Road;
+
+use crate::line::{Envelope, Line, Margins, Planner};
+use crate::sim::{Situation, Surface};
+use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::track::Track;
+
+/// The share of grip that the planned line uses, and the feet that it keeps from the walls. The
+/// rest is room for the network's errors. A policy is only good for the values that it learned with.
+const LINE_GRIP: f64 = 0.99;
+const LINE_MARGIN: f64 = 2.5;
+
+/// One track, prepared for one kind of observation. All the cars on that track can share it.
+#[derive(Clone, Debug)]
+pub struct Cockpit {
+    pub(crate) surface: Surface,
+    pub(crate) model: CarModel,
+    road: Road,
+    viewpoint: Viewpoint,
+    input_count: usize,
+    /// The speed that counts as 1 ft/s. It goes with the root of grip, so that a corner looks the
+    /// same at its limit on any surface.
+    unit: f64,
+}
+
+impl Cockpit {
+    /// Prepares `track` for these features, as a learner that meets many tracks would see it.
+    pub fn new(track: Arc<Track>, features: Features, surface: Surface) -> Self {
+        Self::for_scenario(track, &Scenario::new(features, Vec::new(), 0), surface)
+    }
+
+    /// Prepares `track` for a learner that was trained in `scenario`, perhaps on another surface.
+    pub fn for_scenario(track: Arc<Track>, scenario: &Scenario, surface: Surface) -> Self {
+        to_the_end(|stop| Self::plan_until(track, scenario, surface, stop))
+    }
+
+    /// Like [`for_scenario`](Self::for_scenario), but gives up soon after `stop` is stopped.
+    pub fn plan_until(
+        track: Arc<Track>,
+        scenario: &Scenario,
+        surface: Surface,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
+        let model = CarModel::new(surface, scenario.losses);
+        let unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
+        let road = Road::new(track);
+        let viewpoint = match scenario.features {
+            Features::Plain => Viewpoint::Thesis { z: true, ray: false },
+            Features::Dac => Viewpoint::Thesis { z: scenario.sees_z(), ray: true },
+            Features::Ahead => Viewpoint::Ahead(Sections::new(&road)),
+            Features::Line => {
+                let envelope = Envelope::new(surface, LINE_GRIP);
+                let margins = Margins::even(LINE_MARGIN);
+                let planner = Planner { track: &road.track, envelope: &envelope, margins, stop };
+                Viewpoint::Line(Guide::new(planner.min_time()?.line, &road, unit))
+            }
+        };
+        Ok(Self { surface, model, road, viewpoint, input_count: scenario.input_count(), unit })
+    }
+
+    /// The track.
+    pub fn track(&self) -> &Arc<Track> {
+        &self.road.track
+    }
+
+    /// The planned line, if the features have one.
+    pub fn line(&self) -> Option<&Line> {
+        if let Viewpoint::Line(guide) = &self.viewpoint { Some(&guide.line) } else { None }
+    }
+
+    /// How many inputs an observation has.
+    pub fn input_count(&self) -> usize {
+        self.input_count
+    }
+
+    /// Describes the car whose `situation` this is. Only an observation's first use allocates.
+    pub fn observe(&self, situation: &Situation, observation: &mut Observation) {
+        self.look(&mut Motion::from(situation.me), observation);
+    }
+
+    /// The same for a modelled car, whose segment moves on if it has left that.
+    pub fn look(&self, motion: &mut Motion, observation: &mut Observation) {
+        self.locate_and_look(motion, observation);
+    }
+
+    pub(crate) fn locate_and_look(
+        &self,
+        motion: &mut Motion,
+        observation: &mut Observation,
+    ) -> Place {
+        let place = self.road.locate(motion);
+        self.viewpoint.describe(&self.road, motion, &place, self.unit, observation);
+        place
+    }
+
+    /// The acceleration that an `action` asks for. Its forward and leftward parts are shares of grip.
+    pub fn acceleration(&self, action: DVec2) -> DVec2 {
+        action * self.model.grip()
+    }
+}

@@ -1,0 +1,84 @@
+//! What a driver was trained for.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Features, Losses};
+use crate::sim::Surface;
+use crate::track::Track;
+
+const MAX_TRACKS: usize = 1000;
+
+/// The part of a trained file's setup that is needed to race it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scenario {
+    /// What it sees.
+    pub features: Features,
+    /// The [version](Features::version) of those that it learned with.
+    #[serde(default = "first_version")]
+    pub features_version: u32,
+    /// What its model of the car knows of slip.
+    pub losses: Losses,
+    /// The surface that it trained on.
+    pub surface: Surface,
+    /// The tracks that it was given.
+    pub tracks: Vec<Track>,
+    /// How many generated tracks it had besides.
+    pub generated: usize,
+}
+
+fn first_version() -> u32 {
+    1
+}
+
+/// Why nothing can be trained or raced in a scenario.
+#[derive(Debug, thiserror::Error)]
+pub enum ScenarioError {
+    /// It has this many tracks, which is none or too many.
+    #[error("a racer trains on 1 to {MAX_TRACKS} tracks, not {0}")]
+    TrackCount(usize),
+    /// Its features are [`Features::Plain`], and it has several tracks.
+    #[error("the plain features know the road only by z, so they need exactly one track")]
+    NeedsOneTrack,
+    /// It has a version of these features that is not this program's.
+    #[error("it sees version {1} of the {name} features, which this program lacks", name = .0.name())]
+    Version(Features, u32),
+}
+
+impl Scenario {
+    /// The name, in trained files, of the task whose setup holds a scenario.
+    pub const TASK: &str = "racer";
+
+    /// A scenario on the usual surface, with tyres that slip.
+    pub fn new(features: Features, tracks: Vec<Track>, generated: usize) -> Self {
+        let (features_version, losses, surface) = (features.version(), Losses::Slip, Surface::Hard);
+        Self { features, features_version, losses, surface, tracks, generated }
+    }
+
+    pub(crate) fn track_count(&self) -> usize {
+        self.tracks.len().saturating_add(self.generated)
+    }
+
+    /// Whether z is an input, which ties the policy to its one track.
+    pub fn sees_z(&self) -> bool {
+        self.features == Features::Plain
+            || self.features == Features::Dac && self.track_count() == 1
+    }
+
+    pub(crate) fn input_count(&self) -> usize {
+        match self.features {
+            Features::Plain => 5,
+            Features::Dac => 6 + 2 * usize::from(self.sees_z()),
+            Features::Ahead | Features::Line => 48,
+        }
+    }
+
+    /// Whether a driver can be trained and raced like this.
+    pub fn check(&self) -> Result<(), ScenarioError> {
+        match self.track_count() {
+            count if !(1..=MAX_TRACKS).contains(&count) => Err(ScenarioError::TrackCount(count)),
+            2.. if self.features == Features::Plain => Err(ScenarioError::NeedsOneTrack),
+            _ if self.features_version == self.features.version() => Ok(()),
+            _ => Err(ScenarioError::Version(self.features, self.features_version)),
+        }
+    }
+}

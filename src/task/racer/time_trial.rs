@@ -1,0 +1,106 @@
+//! Judging a policy in the real simulator.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::cockpit::Cockpit;
+use crate::driver::learned::{Driving, Learned};
+use crate::learn::Policy;
+use crate::sim::model::{TANK, TICK};
+use crate::sim::{Car, PitPhase, Settings, Simulator};
+
+/// A time trial is given up at this mean speed, in feet a second. Its car is only creeping.
+const HOPELESS_SPEED: f64 = 35.0;
+
+/// How a policy did on one track: alone for five laps, with a full tank and steady grip.
+#[derive(Debug, Default, Serialize)]
+pub struct TimeTrial {
+    /// The track's name.
+    pub track: String,
+    /// The speed of the best lap, if one was completed.
+    pub best_mph: Option<f64>,
+    /// How often the car left the road.
+    pub excursions: u32,
+    #[serde(skip)]
+    least_clearance: f64,
+}
+
+/// How a policy did on all the tracks of its training.
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    /// The mean of the best laps' mph, with 0 for a track that was not lapped.
+    pub score: f64,
+    /// How many tracks there are.
+    pub tracks: usize,
+    /// On how many it completed a lap.
+    pub tracks_lapped: usize,
+    /// How often it left the road.
+    pub excursions: u32,
+    /// Each track's time trial.
+    pub results: Vec<TimeTrial>,
+}
+
+impl Figures {
+    /// Runs the time trials of a trained driver.
+    pub fn of(Learned { scenario, policy, .. }: &Learned) -> Self {
+        let trials = super::cockpits(scenario).map(|cockpit| TimeTrial::run(&cockpit, policy));
+        trials.collect::<Vec<_>>().into()
+    }
+}
+
+impl From<Vec<TimeTrial>> for Figures {
+    fn from(results: Vec<TimeTrial>) -> Self {
+        let speeds = || results.iter().filter_map(|result| result.best_mph);
+        Self {
+            score: speeds().fold(0.0, |sum, mph| sum + mph) / results.len() as f64,
+            tracks: results.len(),
+            tracks_lapped: speeds().count(),
+            excursions: results.iter().map(|result| result.excursions).sum(),
+            results,
+        }
+    }
+}
+
+impl TimeTrial {
+    pub(super) fn run(cockpit: &Arc<Cockpit>, policy: &Policy) -> Self {
+        let track = cockpit.track();
+        let settings =
+            Settings { fuel: Some(TANK), surface: cockpit.surface, ..Settings::race(1, 5) };
+        let ticks = f64::from(settings.laps) * track.length() / (HOPELESS_SPEED * TICK);
+        let mut trial =
+            Self { track: track.name().into(), least_clearance: f64::INFINITY, ..Self::default() };
+        // A track that does not close has no laps to time.
+        let Ok(mut sim) = Simulator::new(Arc::clone(track), settings) else { return trial };
+        let mut driving = Driving::new(cockpit, policy);
+        let (mut was_off, mut had_finished) = (false, false);
+        while !sim.is_over() && (sim.tick() as f64) < ticks {
+            sim.observe();
+            if let Some(situation) = sim.situation(0) {
+                let Car { road, timing, pit, .. } = situation.me;
+                if timing.has_just_crossed && timing.laps_done > 0 && !had_finished {
+                    let mph = track.lap_mph(timing.last_lap);
+                    trial.best_mph = Some(trial.best_mph.map_or(mph, |best| best.max(mph)));
+                    had_finished = timing.has_finished;
+                }
+                if pit.phase == PitPhase::None {
+                    trial.excursions += u32::from(road.is_off_road() && !was_off);
+                    trial.least_clearance = trial.least_clearance.min(road.clearance());
+                }
+                was_off = road.is_off_road();
+                let controls = driving.controls(&situation);
+                sim.control(0, controls);
+            }
+            sim.advance();
+        }
+        trial
+    }
+
+    /// The lap speed, less a part for leaving the road, or for coming within a foot of that.
+    pub(super) fn merit(&self) -> f64 {
+        let risk = 0.01 * (1.0 - self.least_clearance).clamp(0.0, 1.0);
+        self.best_mph.unwrap_or(0.0) * (1.0 - risk)
+            / (1.0 + 0.05 * f64::from(self.excursions).sqrt())
+    }
+}
