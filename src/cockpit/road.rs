@@ -107,17 +107,10 @@ impl Road {
 
     /// Measures a car, and moves its segment on if it has left that.
     pub fn locate(&self, motion: &mut Motion) -> Place {
-        let segments = self.track.segments();
-        let mut measure = segments[motion.segment].measure(motion.position);
-        for _ in 1..segments.len() {
-            if measure.to_end > 0.0 {
-                break;
-            }
-            motion.segment = (motion.segment + 1) % segments.len();
-            measure = segments[motion.segment].measure(motion.position);
-        }
-        let segment = &segments[motion.segment];
-        let z = self.z(segment.end_distance - measure.to_end * segment.scale);
+        let (index, measure) = self.track.follow(motion.segment, motion.position);
+        motion.segment = index;
+        let segment = &self.track.segments()[index];
+        let z = self.z(segment.distance(&measure));
         let (right, left) = self.walls(z);
         let direction = motion.local(measure.direction);
         let radius = (segment.shape.radius - measure.to_right).abs();

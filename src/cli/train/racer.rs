@@ -72,6 +72,7 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
             Ok(setup.check_settings().map_err(UsageError::from)?)
         },
     )?;
+    setup.scenario.tracks.iter().try_for_each(Track::check_closed)?;
     job.curve_points = setup.curve_points();
     let racer = Racer::new(&setup);
     job.run(&setup, &racer, setup.default_trials(), |seed| {
