@@ -5,9 +5,6 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-/// A longer list is cut short.
-const MAX_ITEMS: usize = 12;
-
 /// One place at which two pieces of data differ.
 #[derive(Debug, PartialEq)]
 pub struct Difference {
@@ -71,12 +68,6 @@ fn in_words(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Number(number) => number.to_string(),
         Value::Array(items) if items.is_empty() => "none".into(),
-        Value::Array(items) => {
-            let shown: Vec<_> = items.iter().take(MAX_ITEMS).map(in_words).collect();
-            match items.len() - shown.len() {
-                0 => shown.join(", "),
-                more => format!("{} and {more} more", shown.join(", ")),
-            }
-        }
+        Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(", "),
     }
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Args, report};
+use crate::cli::interrupt;
 use crate::cockpit::Features;
 use crate::driver::learned::Learned;
 use crate::driver::{self, Entrant};
 use crate::learn::TrainedFile;
-use crate::meeting::{Session, bench};
+use crate::meeting::bench;
 use crate::replay::{Live, Replay};
-use crate::sim::{Settings, Surface};
+use crate::session::{GO_ON, Session};
+use crate::sim::{Settings, Simulator, Surface};
 use crate::task::racer::Figures;
 use crate::track::{Catalogue, Track};
 use crate::view::Scene;
@@ -67,9 +69,10 @@ fn film(entrant: &dyn Entrant, track: &Arc<Track>, surface: Surface) -> anyhow::
     let mut drivers = [entrant.plan(track, (&settings).into()).driver()];
     let mut session = Session::new(Arc::clone(track), settings, &mut drivers)?;
     let (mut live, mut replay) = Live::start(session.sim(), &[entrant.name()], 0);
-    while !session.is_over() {
-        session.step();
-        live.record(session.sim(), &mut replay);
-    }
+    let mut record = |sim: &Simulator| {
+        live.record(sim, &mut replay);
+        GO_ON
+    };
+    session.run_with(&mut [&mut record], &interrupt::token())?;
     Ok(replay)
 }

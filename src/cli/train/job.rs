@@ -43,39 +43,26 @@ impl<'a> Job<'a> {
         inputs.output([path], kind::TRAINED).check()?;
         let job = Self { common, task, path, earlier, curve_points: Header::CURVE_POINTS };
         if let Some(TrainedFile { header, .. }) = &job.earlier {
-            job.keep("seed", &header.seed, &common.seed.unwrap_or(header.seed))?;
-            job.keep("preset", &header.preset, &common.preset.unwrap_or(header.preset))?;
-            job.keep(
-                "assess_every",
-                &header.assess_every,
-                &common.assess_every.unwrap_or(header.assess_every),
-            )?;
+            let mut wanted = header.clone();
+            common.apply(&mut wanted);
+            job.keep(header, &wanted)?;
         }
         Ok(job)
     }
 
-    pub fn preset(&self) -> Preset {
-        self.earlier
-            .as_ref()
-            .map_or(self.common.preset.unwrap_or_default(), |file| file.header.preset)
-    }
-
     /// The preset's `defaults` as the flags `adjust` them. When resuming, it is the stored setup,
     /// and flags that would change it are an error.
-    pub fn setup<S: Serialize + DeserializeOwned>(
+    pub fn setup<S: Clone + Serialize + DeserializeOwned>(
         &self,
-        defaults: impl FnOnce(Preset) -> anyhow::Result<S>,
+        defaults: impl FnOnce(Preset) -> S,
         adjust: impl FnOnce(&mut S) -> anyhow::Result<()>,
     ) -> anyhow::Result<S> {
-        let stored = |file: &TrainedFile| file.setup::<S>().map_err(|cause| cause.at(self.path));
-        let mut setup = match &self.earlier {
-            Some(earlier) => stored(earlier)?,
-            None => defaults(self.preset())?,
-        };
+        let stored = self.earlier.as_ref().map(|file| file.setup::<S>());
+        let stored = stored.transpose().map_err(|cause| cause.at(self.path))?;
+        let preset = self.common.preset.unwrap_or_default();
+        let mut setup = stored.clone().unwrap_or_else(|| defaults(preset));
         adjust(&mut setup)?;
-        if let Some(earlier) = &self.earlier {
-            self.keep("setup", &stored(earlier)?, &setup)?;
-        }
+        stored.map_or(Ok(()), |stored| self.keep(&stored, &setup))?;
         Ok(setup)
     }
 
@@ -99,15 +86,11 @@ impl<'a> Job<'a> {
                 Training::resume(task, earlier).map_err(|cause| cause.at(path))?
             }
             None => {
-                let seed = common.seed.unwrap_or(DEFAULT_SEED);
-                let header = Header {
-                    preset: self.preset(),
-                    assess_every: common
-                        .assess_every
-                        .unwrap_or(default_trials.div_ceil(self.curve_points)),
-                    ..Header::new(self.task, setup, seed, planned_trials)
-                };
-                Training::start(task, header, new_learner(seed)?)
+                let mut header = Header::new(self.task, setup, DEFAULT_SEED, planned_trials);
+                header.assess_every = default_trials.div_ceil(self.curve_points);
+                common.apply(&mut header);
+                let learner = new_learner(header.seed)?;
+                Training::start(task, header, learner)
             }
         };
         let mut training = training.stopped_by(interrupt::token());
@@ -143,23 +126,20 @@ impl<'a> Job<'a> {
     }
 
     /// Refuses to resume with another value of a parameter, and names the innermost that differs.
-    fn keep<V: Serialize>(&self, name: &str, stored: &V, wanted: &V) -> anyhow::Result<()> {
-        let Some(Difference { path, change }) = differences(stored, wanted).into_iter().next()
-        else {
-            return Ok(());
-        };
+    fn keep<V: Serialize>(&self, stored: &V, wanted: &V) -> anyhow::Result<()> {
+        let differences = differences(stored, wanted);
+        let Some(Difference { path, change }) = differences.first() else { return Ok(()) };
         // The flag of a schedule sets its first value.
-        let field = path.iter().rfind(|field| *field != "first").map_or(name, String::as_str);
-        let how = match change {
-            _ if field == "profile" => {
-                "another profile, and cannot be resumed with this one".into()
-            }
-            Change::Item(name) => format!("another {name}, and cannot be resumed with this one"),
-            Change::Value { before, now } => {
-                let name = field.trim_end_matches("_s").replace('_', "-");
-                format!("{name} {before}, and cannot be resumed with {now}")
-            }
+        let field = path.iter().rfind(|field| *field != "first").map_or("setup", String::as_str);
+        let name = field.trim_end_matches("_s").replace('_', "-");
+        let (before, now) = match change {
+            _ if name == "profile" => ("another profile".into(), "this one"),
+            Change::Item(name) => (format!("another {name}"), "this one"),
+            Change::Value { before, now } => (format!("{name} {before}"), now.as_str()),
         };
-        bail!(UsageError(format!("{} was started with {how}", self.path.display())))
+        let path = self.path.display();
+        bail!(UsageError(format!(
+            "{path} was started with {before}, and cannot be resumed with {now}"
+        )))
     }
 }

@@ -1,6 +1,13 @@
 //! `chicane train`. Each family of tasks has a file that turns its flags into a task and a learner,
 //! and hands them to a [`job::Job`], which does all that the families have in common.
 
+/// Sets each of these fields for which a flag of the same name was given.
+macro_rules! override_with {
+    ($flags:expr, $target:ident: $($field:ident $(.$part:ident)?),+) => {$(
+        $target.$field$(.$part)? = $flags.$field.unwrap_or($target.$field$(.$part)?);
+    )+};
+}
+
 mod choices;
 mod job;
 mod progress;
@@ -16,7 +23,7 @@ use super::UsageError;
 use super::claim::{Claims, Force};
 use super::tasks::Chosen;
 use super::threads::Threads;
-use crate::learn::{Divergence, Preset, SettingsError};
+use crate::learn::{Divergence, Header, Preset, SettingsError};
 
 /// Learn to control a task, and save the best policy
 #[derive(clap::Args)]
@@ -72,6 +79,10 @@ pub struct Common {
 }
 
 impl Common {
+    fn apply(&self, header: &mut Header) {
+        override_with!(self, header: seed, preset, assess_every);
+    }
+
     fn claims(&self) -> Claims {
         Claims::new(Force { force: self.force || self.resume })
     }

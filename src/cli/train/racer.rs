@@ -51,22 +51,15 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
         Job::open(common, Scenario::TASK, common.claims().tracks(&args.tracks, &args.names))?;
     let setup = job.setup(
         |preset| {
-            Ok(RacerSetup::new(
-                args.settings.recipe(preset),
-                args.features,
-                given.clone(),
-                args.generated,
-            ))
+            let recipe = args.settings.recipe(preset);
+            RacerSetup::new(recipe, args.features, given.clone(), args.generated)
         },
         |setup| {
             let scenario = &mut setup.scenario;
             if !given.is_empty() {
                 scenario.tracks.clone_from(&given);
             }
-            scenario.generated = args.generated.unwrap_or(scenario.generated);
-            scenario.features = args.features.unwrap_or(scenario.features);
-            scenario.surface = args.surface.unwrap_or(scenario.surface);
-            scenario.losses = args.losses.unwrap_or(scenario.losses);
+            override_with!(args, scenario: generated, features, surface, losses);
             args.settings.apply(&mut setup.settings)?;
             setup.scenario.check().map_err(refusal)?;
             Ok(setup.check_settings().map_err(UsageError::from)?)

@@ -94,11 +94,8 @@ impl SettingsArgs {
 
     /// Overrides `settings` with the flags given, and refuses a flag that would have no effect.
     pub fn apply(&self, settings: &mut Settings) -> Result<(), UsageError> {
-        let method = self.method.unwrap_or(settings.method);
-        let approximator = self.approximator.unwrap_or(settings.approximator);
-        let control = self.control.unwrap_or(settings.control);
-        (settings.method, settings.approximator, settings.control) =
-            (method, approximator, control);
+        override_with!(self, settings: method, approximator, control, s_gamma);
+        let Settings { method, approximator, control, .. } = *settings;
 
         macro_rules! set {
             ($($field:ident),+ if $applies:expr, $flag:literal $choice:expr) => {$(
@@ -122,7 +119,6 @@ impl SettingsArgs {
         set!(shards, passes, lanes, horizon, batch if method == Method::Fast, "method" method);
         set!(anneal, averaging, noise if method == Method::Fast, "method" method);
         set!(costate_weight, s_costate if method == Method::Fast, "method" method);
-        settings.s_gamma = self.s_gamma.unwrap_or(settings.s_gamma);
         Ok(())
     }
 }

@@ -62,40 +62,24 @@ fn up_to(most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
 }
 
 pub fn train(common: &Common, system: System, flags: &ArgMatches) -> anyhow::Result<()> {
-    let args = &Args::from_arg_matches(flags)?;
-    train_as(common, system, Some(system), args)
+    train_as(common, Some(system), &Args::from_arg_matches(flags)?)
 }
 
 pub fn train_swimmer(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
-    let args = &SwimmerArgs::from_arg_matches(flags)?;
-    let asked = args.segments.map(|segments| System::Swimmer { segments });
-    train_as(
-        common,
-        asked.unwrap_or(System::Swimmer { segments: DEFAULT_SEGMENTS }),
-        asked,
-        &args.rest,
-    )
+    let SwimmerArgs { segments, rest } = SwimmerArgs::from_arg_matches(flags)?;
+    train_as(common, segments.map(|segments| System::Swimmer { segments }), &rest)
 }
 
-/// A new run trains `system`. A resumed one has its own, which must be the one `asked` for, if any.
-fn train_as(
-    common: &Common,
-    system: System,
-    asked: Option<System>,
-    args: &Args,
-) -> anyhow::Result<()> {
+/// With no system `asked` for, it is a swimmer: the one that is resumed, or else the usual one.
+fn train_as(common: &Common, asked: Option<System>, args: &Args) -> anyhow::Result<()> {
+    let system = asked.unwrap_or(System::Swimmer { segments: DEFAULT_SEGMENTS });
     let mut job = Job::open(common, system.name(), common.claims())?;
     let setup = job.setup(
-        |preset| Ok(ThesisSetup::new(args.settings.recipe(preset), system)),
+        |preset| ThesisSetup::new(args.settings.recipe(preset), system),
         |ThesisSetup { system, model, settings }| {
             *system = asked.unwrap_or(*system);
-            model.features = args.features.unwrap_or(model.features);
-            model.tailored_starts = args.tailored_starts.unwrap_or(model.tailored_starts);
-            model.integrator = args.integrator.unwrap_or(model.integrator);
-            model.substeps = args.substeps.unwrap_or(model.substeps);
-            model.lead = args.lead.unwrap_or(model.lead);
-            model.shaping = args.shaping.unwrap_or(model.shaping);
-            model.mirror = args.mirror.unwrap_or(model.mirror);
+            override_with!(args, model: features, tailored_starts, integrator, substeps);
+            override_with!(args, model: lead, shaping, mirror);
             args.settings.apply(settings)?;
             if args.mirror.is_some() && settings.method != Method::Fast {
                 return Err(misplaced("mirror", "method", &settings.method).into());

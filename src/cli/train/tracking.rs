@@ -73,7 +73,7 @@ pub fn train(common: &Common, system: System, flags: &ArgMatches) -> anyhow::Res
         |preset| {
             let setup = TrackingSetup::new(system, preset);
             let practice = if args.profile.has_file() { Practice::Scored } else { setup.practice };
-            Ok(TrackingSetup { practice, ..setup })
+            TrackingSetup { practice, ..setup }
         },
         |setup| args.apply(setup),
     )?;
@@ -109,13 +109,9 @@ impl Args {
 
 impl SettingsArgs {
     fn apply(&self, settings: &mut ActorCriticSettings) -> anyhow::Result<()> {
-        macro_rules! set {
-            ($($flag:ident $(.$part:ident)?),+) => {$(
-                settings.$flag$(.$part)? = self.$flag.unwrap_or(settings.$flag$(.$part)?);
-            )+};
-        }
-        set!(conditioning, critic, centres, focus, gamma, lambda, anneal, skip_jumps);
-        set!(noise.first, actor_rate.first, critic_rate.first, lessons, lesson_noise);
+        override_with!(self, settings: conditioning, critic, centres, focus, gamma, lambda, anneal);
+        override_with!(self, settings: noise.first, actor_rate.first, critic_rate.first);
+        override_with!(self, settings: skip_jumps, lessons, lesson_noise);
         ensure!(
             self.lessons.is_none() || settings.conditioning.has_lessons(),
             UsageError(

@@ -59,7 +59,8 @@ pub struct State {
 }
 
 stored! { State {
-    cockpit: usize, motion: Motion, observation: Observation, reward: f64, reward_slope: Vec2, is_lost: bool,
+    cockpit: usize, motion: Motion, observation: Observation, reward: f64, reward_slope: Vec2,
+    is_lost: bool,
 } }
 
 /// The given tracks and then the generated ones, each prepared.

@@ -1,5 +1,6 @@
 //! Judging a policy in the real simulator.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -8,8 +9,10 @@ use serde::Serialize;
 use crate::cockpit::Cockpit;
 use crate::driver::learned::{Driving, Learned};
 use crate::learn::Policy;
+use crate::session::{GO_ON, Observer, Session};
 use crate::sim::model::{TANK, TICK};
-use crate::sim::{Car, PitPhase, Settings, Simulator};
+use crate::sim::{Car, PitPhase, Settings, Simulator, Situation};
+use crate::stop::StopToken;
 
 /// A time trial is given up at this mean speed, in feet a second. Its car is only creeping.
 const HOPELESS_SPEED: f64 = 35.0;
@@ -25,6 +28,8 @@ pub struct TimeTrial {
     pub excursions: u32,
     #[serde(skip)]
     least_clearance: f64,
+    #[serde(skip)]
+    was_off_road: bool,
 }
 
 /// How a policy did on all the tracks of its training.
@@ -69,32 +74,21 @@ impl TimeTrial {
         let settings =
             Settings { fuel: Some(TANK), surface: cockpit.surface, ..Settings::race(1, 5) };
         let ticks = f64::from(settings.laps) * track.length() / (HOPELESS_SPEED * TICK);
-        let mut trial =
-            Self { track: track.name().into(), least_clearance: f64::INFINITY, ..Self::default() };
+        let mut trial = Self { track: track.name().into(), ..Self::default() };
+        let driver = Box::new(Driving::new(cockpit, policy));
         // A track that does not close has no laps to time.
-        let Ok(mut sim) = Simulator::new(Arc::clone(track), settings) else { return trial };
-        let mut driving = Driving::new(cockpit, policy);
-        let (mut was_off, mut had_finished) = (false, false);
-        while !sim.is_over() && (sim.tick() as f64) < ticks {
-            sim.observe();
-            if let Some(situation) = sim.situation(0) {
-                let Car { road, timing, pit, .. } = situation.me;
-                if timing.has_just_crossed && timing.laps_done > 0 && !had_finished {
-                    let mph = track.lap_mph(timing.last_lap);
-                    trial.best_mph = Some(trial.best_mph.map_or(mph, |best| best.max(mph)));
-                    had_finished = timing.has_finished;
-                }
-                if pit.phase == PitPhase::None {
-                    trial.excursions += u32::from(road.is_off_road() && !was_off);
-                    trial.least_clearance = trial.least_clearance.min(road.clearance());
-                }
-                was_off = road.is_off_road();
-                let controls = driving.controls(&situation);
-                sim.control(0, controls);
-            }
-            sim.advance();
-        }
-        trial
+        let Ok(mut session) = Session::owning(Arc::clone(track), settings, vec![driver]) else {
+            return trial;
+        };
+        let mut give_up = |sim: &Simulator| match (sim.tick() as f64) < ticks {
+            true => GO_ON,
+            false => Ok(ControlFlow::Break(())),
+        };
+        trial.least_clearance = f64::INFINITY;
+        (session.run_with(&mut [&mut trial, &mut give_up], &StopToken::default()))
+            .expect("nothing here can fail or be stopped");
+        let best_lap = session.lap_times(0).iter().copied().reduce(f64::min);
+        Self { best_mph: best_lap.map(|seconds| track.lap_mph(seconds)), ..trial }
     }
 
     /// The lap speed, less a part for leaving the road, or for coming within a foot of that.
@@ -102,5 +96,16 @@ impl TimeTrial {
         let risk = 0.01 * (1.0 - self.least_clearance).clamp(0.0, 1.0);
         self.best_mph.unwrap_or(0.0) * (1.0 - risk)
             / (1.0 + 0.05 * f64::from(self.excursions).sqrt())
+    }
+}
+
+impl Observer for TimeTrial {
+    fn before_drive(&mut self, situation: &Situation) {
+        let Car { road, pit, .. } = situation.me;
+        if pit.phase == PitPhase::None {
+            self.excursions += u32::from(road.is_off_road() && !self.was_off_road);
+            self.least_clearance = self.least_clearance.min(road.clearance());
+        }
+        self.was_off_road = road.is_off_road();
     }
 }

@@ -97,7 +97,7 @@ impl Playground {
         self.run.state[speed] -= rightwards * kick;
     }
 
-    fn draw_stage(&self, area: Area, canvas: &mut Canvas) {
+    fn draw_diagram(&self, area: Area, canvas: &mut Canvas) {
         let Episode { state, control, course, seconds, crashed } = &self.run;
         let diagram = Diagram::new(self.trained.setup.system, state, area);
         diagram.draw_scenery(canvas);
@@ -157,11 +157,11 @@ impl Scene for Playground {
     fn draw(&mut self, canvas: &mut Canvas) {
         canvas.clear(theme::BACKGROUND);
         if canvas.width() < MIN_WIDTH_FOR_CHARTS {
-            return self.draw_stage(canvas.area().inset(6.0), canvas);
+            return self.draw_diagram(canvas.area().inset(6.0), canvas);
         }
         let (left, right) = canvas.area().split_left(0.6 * canvas.area().width());
         let (diagram, help) = left.inset(10.0).split_top(left.height() - 44.0);
-        self.draw_stage(diagram, canvas);
+        self.draw_diagram(diagram, canvas);
         let arrows = if self.swims() { "Arrows: swim that way" } else { "Left, right: push" };
         let keys = format!("{arrows}     Space: pause     R: start again     Q: close");
         canvas.text(&keys, help.at(0.0, 0.7), TextStyle::new(13.0, theme::DIM_TEXT));
