@@ -106,10 +106,7 @@ fn frame_ms(player: &mut Player, step: f64) -> f64 {
 }
 
 fn cpu_ms() -> f64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call writes only to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
+    cpu_time::ThreadTime::now().as_duration().as_secs_f64() * 1e3
 }
 
 fn peak_megabytes() -> anyhow::Result<f64> {

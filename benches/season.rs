@@ -6,8 +6,7 @@
 #[path = "../tests/season/drivers.rs"]
 mod drivers;
 
-use std::process::{Command, ExitCode, Stdio};
-use std::time::Instant;
+use std::process::ExitCode;
 
 use chicane::meeting::compare::{Company, Comparison, Summary, Verdict};
 use chicane::meeting::{Length, Regulations};
@@ -33,8 +32,17 @@ struct Cost {
     peak_mb: f64,
 }
 
+#[cfg(not(unix))]
+fn season(_: &str) -> Cost {
+    panic!("only Linux and macOS can measure what a season costs")
+}
+
 /// The quickest of three runs of a season, each into a new folder.
+#[cfg(unix)]
 fn season(flags: &str) -> Cost {
+    use std::process::{Command, Stdio};
+    use std::time::Instant;
+
     #[expect(clippy::zombie_processes, reason = "wait4 reaps it, and gives its peak memory")]
     let once = |_| {
         let folder = tempfile::tempdir().unwrap();

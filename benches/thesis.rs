@@ -95,10 +95,7 @@ fn experiments() -> Vec<Experiment> {
 }
 
 fn processor_seconds() -> f64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live timespec.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
-    time.tv_sec as f64 + 1e-9 * time.tv_nsec as f64
+    cpu_time::ProcessTime::now().as_duration().as_secs_f64()
 }
 
 const COLUMNS: &str = "run | seed | score | last score | upright (s) | random starts upright | return (m) \

@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod cockpit;
 pub mod diff;
+mod digest;
 pub mod driver;
 pub mod files;
 pub mod learn;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::external::{ExternalError, Options, exec, robot};
+use super::external::{self, ExternalError, Options};
 use super::learned::Learned;
 use super::{BUILT_IN, Entrant};
 use crate::learn::TrainedFileError;
@@ -12,15 +12,21 @@ use crate::text;
 /// A driver that cannot be entered.
 #[derive(Debug, thiserror::Error)]
 pub enum DriverError {
-    #[error("no driver is called '{name}'; {}", match nearest {
-        Some(nearest) => format!("did you mean '{nearest}'?"),
-        None => "`chicane driver list` shows the drivers".into(),
-    })]
-    Unknown { name: String, nearest: Option<&'static str> },
+    /// The name is neither a built-in driver's nor a file's.
+    #[error("no driver is called '{name}'{}", nearest.map(|name| format!("; did you mean '{name}'?")).unwrap_or_default())]
+    Unknown {
+        /// What was asked for.
+        name: String,
+        /// A built-in driver whose name is like it.
+        nearest: Option<&'static str>,
+    },
+    /// The file of this name holds something else.
     #[error("{0} is not a kind of driver file; a program is entered as 'exec:COMMAND'")]
     NotADriver(String),
+    /// A robot or a command that cannot be run.
     #[error(transparent)]
     External(#[from] ExternalError),
+    /// A trained file that cannot be read.
     #[error(transparent)]
     Trained(#[from] TrainedFileError),
 }
@@ -35,11 +41,8 @@ pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Driv
     if let Some(built_in) = BUILT_IN.iter().find(|driver| driver.name.eq_ignore_ascii_case(name)) {
         return Ok(Arc::new(*built_in));
     }
-    if let Some(command) = name.strip_prefix(exec::PREFIX) {
-        return Ok(exec::load(command, options)?);
-    }
-    if let Some((file, entry)) = robot::parse(name) {
-        return Ok(robot::load(file, entry, options)?);
+    if let Some(entrant) = external::find(name, options)? {
+        return Ok(entrant);
     }
     if Path::new(name).is_file() {
         return match Learned::load(Path::new(name)) {

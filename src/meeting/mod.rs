@@ -19,8 +19,8 @@
 //! ```
 
 pub mod bench;
+pub mod check;
 pub mod compare;
-mod digest;
 mod programme;
 mod qualifying;
 mod race;

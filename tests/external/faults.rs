@@ -39,7 +39,7 @@ fn a_full_table_of_open_files_stops_every_command_and_is_not_stored() {
         assert!(!stdout.contains("open files"), "{stdout}");
     }
     let resumed = succeed(crowded(&scratch, "-Sn 32", season));
-    assert_eq!(resumed.matches("on tick 3, the driver exited").count(), 12);
+    assert_eq!(resumed.matches(r#""reason": "on tick 3, the driver exited"#).count(), 12);
 }
 
 #[test]

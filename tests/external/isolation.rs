@@ -1,6 +1,5 @@
 //! A bad driver harms only itself.
 
-use std::process::{Command, Stdio};
 use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, thread};
 
@@ -8,11 +7,11 @@ use chicane::driver::{Driver, Failure, Novice};
 use chicane::meeting::{Outcome, Session};
 use chicane::sim::{Controls, Settings, Situation};
 
-use crate::external::{driver, eventually, kidney, logs, mock};
+use crate::external::{driver, kidney, logs, mock};
 use crate::scratch::{PROGRAM, Scratch, assert_has, succeed};
 
 /// Why `driver` retired from a race that novice went on to finish.
-fn reason(scratch: &Scratch, driver: &str, flags: &[&str]) -> String {
+pub fn reason(scratch: &Scratch, driver: &str, flags: &[&str]) -> String {
     let race = ["race", "kidney", "--laps", "1", "--seed", "1", "-d", driver, "-d", "novice"];
     let result = scratch.json(&[&race, flags].concat());
     let [winner, loser] = [&result["cars"][0], &result["cars"][1]];
@@ -102,46 +101,4 @@ fn a_panic_retires_a_built_in_driver() {
     let cars = session.result(&["nervous", "novice"], 0).cars;
     assert_eq!(cars[0].status, Outcome::Finished);
     assert_eq!(cars[1].reason.as_deref(), Some("the driver panicked: too fast"));
-}
-
-/// The processes that the mock noted and that still exist.
-fn survivors(scratch: &Scratch) -> usize {
-    let family = fs::read_to_string(scratch.path("family")).unwrap();
-    assert_eq!(family.lines().count(), 3);
-    family.lines().filter(|process| signal("0", process)).count()
-}
-
-fn signal(name: &str, process: &str) -> bool {
-    let script = ["-c", "kill -s $0 $1", name, process];
-    Command::new("sh").args(script).stderr(Stdio::null()).status().unwrap().success()
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn nothing_outlives_a_driver_that_exits() {
-    let scratch = Scratch::empty();
-    assert_eq!(
-        reason(&scratch, &mock("family"), &[]),
-        "on tick 3, the driver exited with status 0"
-    );
-    assert_eq!(survivors(&scratch), 0);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn nothing_outlives_a_race_that_is_interrupted_or_killed() {
-    for (name, status) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
-        let scratch = Scratch::empty();
-        let mut race =
-            scratch.command(&["race", "-d", &mock("family-hang"), "--tick-timeout", "900"]);
-        let mut race = race.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        assert!(eventually(|| scratch.path("family").exists()));
-        assert_eq!(survivors(&scratch), 3);
-        assert!(signal(name, &race.id().to_string()));
-        assert_eq!(race.wait().unwrap().code(), status);
-        // Only a program that is killed outright cannot wait for its drivers' end.
-        assert!(
-            survivors(&scratch) == 0 || (name == "KILL" && eventually(|| survivors(&scratch) == 0))
-        );
-    }
 }

@@ -1,9 +1,15 @@
 //! External drivers, through the command line wherever it can show the point.
+//!
+//! The mock drivers are shell scripts.
+
+#![cfg(all(unix, feature = "external"))]
 
 mod commands;
 mod examples;
 mod faults;
 mod isolation;
+#[cfg(target_os = "linux")]
+mod orphans;
 mod protocol;
 mod robots;
 

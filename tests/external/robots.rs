@@ -233,3 +233,39 @@ fn the_next_run_removes_the_folders_of_one_that_was_killed() {
     assert_eq!(folders_after_a_run(), 1);
     assert_eq!(scratch.read("temporary/chicane-robot-ideas/notes"), "mine");
 }
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn the_robot_is_told_from_its_helpers_and_a_doubt_is_not_guessed_at() {
+    let scratch = Scratch::empty();
+    for (functions, name, status, phrase) in [
+        ("Any", "bot.cpp", 0, "saying 'Any'"),
+        ("steer A Ant", "ant12.cpp", 0, "saying 'Ant'"),
+        ("steer getAntInstance", "bot.cpp", 0, "saying 'getAntInstance'"),
+        ("AntCar AxeCar", "ant12.cpp", 0, "saying 'AntCar'"),
+        ("Ant Bee", "ant.cpp:bee", 0, "saying 'Bee'"),
+        ("Ant Bee", "bots.cpp", 1, "say which of Ant, Bee"),
+        ("Any", "any.cpp:Bee", 1, "'Bee', only Any"),
+        ("getSpeed", "ant.cpp", 1, "it has no robot"),
+    ] {
+        let define = |function: &str| {
+            let parameter = if function.starts_with("get") { "" } else { "situation&" };
+            format!("con_vec {function}({parameter}) {{ puts(__func__); exit(0); }}\n")
+        };
+        let file = name.split(':').next().unwrap();
+        scratch.write(file, functions.split(' ').map(define).collect::<String>());
+        let (stdout, stderr) = scratch.ends(&["bench", "kidney", "-d", name], status);
+        assert_has(&(stdout + &stderr), &[phrase]);
+    }
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn only_lines_inside_strings_are_joined() {
+    let scratch = Scratch::empty();
+    let untouched = "// 5\" wide\n/* \"\n */ char c = '\"';\nconst char* a = \"a\\\"\\\nb\";\n";
+    let robot = "con_vec Ant(situation&) { printf(\"%c%s c\nd\", c, a); exit(0); }";
+    scratch.write("ant.cpp", [untouched, robot].concat());
+    scratch.run("bench kidney -d ant.cpp");
+    assert!(logs(&scratch).ends_with("\"a\"b cd"));
+}

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::driver::external::robot;
+use crate::driver::external::parse_robot;
 use crate::files;
 
 /// Where RARS keeps its robots' sources.
@@ -20,7 +20,7 @@ pub fn find(name: &str) -> Option<String> {
     }
     let paths = fs::read_dir(FOLDER).ok()?.flatten().map(|entry| entry.path());
     let mut sources: Vec<PathBuf> =
-        paths.filter(|path| path.to_str().and_then(robot::parse).is_some()).collect();
+        paths.filter(|path| path.to_str().and_then(parse_robot).is_some()).collect();
     let is_named =
         |path: &Path| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name));
     sources.sort_by_key(|path| (is_named(path), path.clone()));

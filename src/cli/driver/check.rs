@@ -1,18 +1,13 @@
 //! `chicane driver check`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::ensure;
 
-use super::trial::{Examiner, Finding, Halt, Verdict};
 use crate::cli::claim::Claims;
 use crate::cli::options::{ExternalFlags, Tracks};
 use crate::cli::{interrupt, output};
-use crate::driver::Abort;
-use crate::sim::{Settings, Simulator};
-
-const LAPS: u32 = 3;
+use crate::meeting::check::{self, Finding, Grade};
 
 /// Put a driver through some trials, and say what it should learn
 ///
@@ -47,38 +42,27 @@ struct Document<'a> {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let track = args.tracks.load(&args.track)?;
-    // A track with no room for the traffic trial is not the driver's fault.
-    Simulator::new(Arc::clone(&track), Settings::race(2, LAPS))?;
     let entrant = args.external.find(&args.driver)?;
     Claims::default().folder(&args.external.driver_logs).check()?;
     interrupt::catch()?;
-    let mut settings = Settings::race(1, LAPS);
-    settings.briefing.names.push(entrant.name().into());
-    let plan = entrant.plan(&track, (&settings).into());
-    let mut examiner = Examiner { track, plan, settings, findings: Vec::new() };
-    output::note(format_args!("trying {} on {}", entrant.name(), examiner.track.name()));
-    match examiner.examine() {
-        Ok(()) | Err(Halt::Breach { .. } | Halt::Abort(Abort::Stopped)) => {}
-        Err(error) => return Err(error.into()),
-    }
-
-    let findings = &examiner.findings;
+    output::note(format_args!("trying {} on {}", entrant.name(), track.name()));
+    let findings = &check::run(&*entrant, &track, &interrupt::token())?;
     if args.json {
-        let (driver, track) = (entrant.name(), examiner.track.name());
+        let (driver, track) = (entrant.name(), track.name());
         output::print_json(&Document { driver, track, findings })?;
     } else {
         output::print(output::table(&["<Check", "<Verdict", "<Detail"], findings.iter().map(row)))?;
     }
-    let is_sound = findings.iter().all(|finding| finding.verdict != Verdict::Failed);
+    let is_sound = findings.iter().all(|finding| finding.grade != Grade::Failed);
     ensure!(is_sound, "{} broke the protocol", entrant.name());
     Ok(())
 }
 
 fn row(finding: &Finding) -> Vec<String> {
-    let verdict = match finding.verdict {
-        Verdict::Ok => "ok",
-        Verdict::Advice => "advice",
-        Verdict::Failed => "FAILED",
+    let verdict = match finding.grade {
+        Grade::Ok => "ok",
+        Grade::Advice => "advice",
+        Grade::Failed => "FAILED",
     };
     vec![finding.check.into(), verdict.into(), finding.detail.clone()]
 }

@@ -2,10 +2,6 @@
 
 mod check;
 mod new;
-mod stopwatch;
-mod trial;
-
-pub use stopwatch::Stopwatch;
 
 use super::output;
 use crate::driver::BUILT_IN;

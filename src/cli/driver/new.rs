@@ -1,15 +1,19 @@
 //! `chicane driver new`
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use clap::ValueEnum;
-use shell_words::quote;
 
 use crate::cli::claim::{Claims, Force, kind};
 use crate::cli::{UsageError, output};
-use crate::driver::external::exec;
+use crate::driver::external::EXEC_PREFIX;
 use crate::files::{self, FileError};
+
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+const PYTHON_DRIVER: &str = include_str!("../../../drivers/examples/driver.py");
+const CPP_DRIVER: &str = include_str!("../../../drivers/examples/driver.cpp");
+const RUST_DRIVER: &str = include_str!("../../../drivers/examples/driver.rs");
 
 /// Write a short driver to build on, and print the command that races it
 ///
@@ -53,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let implied = Language::value_variants().iter().find(|it| args.name.ends_with(it.extension()));
     let language = args.lang.or(implied.copied()).unwrap_or(Language::Python);
     let name = args.name.strip_suffix(language.extension()).unwrap_or(&args.name);
-    let last_part = name.rsplit('/').next().unwrap_or_default();
+    let last_part = name.rsplit(path::is_separator).next().unwrap_or_default();
     if last_part.trim_matches('.').is_empty() || name.contains(char::is_control) {
         return Err(UsageError(format!("'{name}' is not a name; try one such as 'ant'")).into());
     }
@@ -63,23 +67,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let (preparation, driver) = match language {
         Language::Python => {
-            write(
-                args.force,
-                &[(file.as_str().into(), include_str!("../../../drivers/examples/driver.py"))],
-            )?;
-            (String::new(), format!("{}python3 {}", exec::PREFIX, quote(&file)))
+            write(args.force, &[(&file, PYTHON_DRIVER)])?;
+            (String::new(), format!("{EXEC_PREFIX}{PYTHON} {}", shell_words::quote(&file)))
         }
         Language::Cpp => {
-            write(
-                args.force,
-                &[(file.as_str().into(), include_str!("../../../drivers/examples/driver.cpp"))],
-            )?;
+            write(args.force, &[(&file, CPP_DRIVER)])?;
             (String::new(), file)
         }
         Language::Rust => write_package(args.force, &name, last_part)?,
     };
     output::note("this races it:");
     Ok(output::print(format!("{preparation}chicane race -d {} -d novice", quote(&driver)))?)
+}
+
+/// A word for the user's shell. Those of Windows agree only on double quotes.
+fn quote(word: &str) -> String {
+    if cfg!(windows) { format!("\"{word}\"") } else { shell_words::quote(word).into() }
 }
 
 /// Returns the command that builds it, and the driver's name.
@@ -95,24 +98,19 @@ fn write_package(force: Force, folder: &str, name: &str) -> anyhow::Result<(Stri
     );
     let [manifest_path, main, target] =
         ["Cargo.toml", "src/main.rs", "target"].map(|path| format!("{folder}/{path}"));
-    write(
-        force,
-        &[
-            (manifest_path.as_str().into(), &manifest),
-            (main.into(), include_str!("../../../drivers/examples/driver.rs")),
-        ],
-    )?;
+    write(force, &[(&manifest_path, &manifest), (&main, RUST_DRIVER)])?;
     let flags = ["--release", "--manifest-path", &manifest_path, "--target-dir", &target];
     let program = format!("{target}/release/{package}");
-    let build = format!("cargo build {} && ", shell_words::join(flags));
-    Ok((build, format!("{}{}", exec::PREFIX, quote(&program))))
+    let build = format!("cargo build {} && ", flags.map(quote).join(" "));
+    Ok((build, format!("{EXEC_PREFIX}{}", shell_words::quote(&program))))
 }
 
-fn write(force: Force, new_files: &[(PathBuf, &str)]) -> anyhow::Result<()> {
+fn write(force: Force, new_files: &[(&str, &str)]) -> anyhow::Result<()> {
     // Folders that are missing are made only once nothing is in the way.
-    let taken = new_files.iter().map(|(path, _)| path).filter(|path| path.exists());
+    let taken = new_files.iter().map(|(path, _)| PathBuf::from(path)).filter(|path| path.exists());
     Claims::new(force).output(taken, kind::ORIGINAL).check()?;
     for (path, text) in new_files {
+        let path = Path::new(path);
         let folder = path.parent().unwrap_or(Path::new(""));
         fs::create_dir_all(folder).map_err(|cause| FileError::writing(path, cause))?;
         files::write_atomically(path, text.as_bytes())?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::cli::{interrupt, output};
 use crate::driver::external::{self, Options, TimeLimits};
-use crate::driver::{self, Entrant};
+use crate::driver::{self, DriverError, Entrant};
 
 #[derive(clap::Args, Default)]
 pub struct Drivers {
@@ -59,10 +59,7 @@ const HEADING: &str = "External drivers";
 impl ExternalFlags {
     pub fn find(&self, name: &str) -> anyhow::Result<Arc<dyn Entrant>> {
         static PREPARED: Once = Once::new();
-        PREPARED.call_once(|| {
-            external::raise_open_file_limit();
-            external::robot::remove_abandoned_folders();
-        });
+        PREPARED.call_once(external::prepare_process);
         let usual = TimeLimits::DEFAULT;
         let options = Options {
             limits: TimeLimits {
@@ -75,7 +72,12 @@ impl ExternalFlags {
             stop: interrupt::token(),
             ..Options::default()
         };
-        Ok(driver::find_with(name, &options)?)
+        driver::find_with(name, &options).map_err(|error| match error {
+            DriverError::Unknown { nearest: None, .. } => {
+                anyhow::anyhow!("{error}; `chicane driver list` shows the drivers")
+            }
+            error => error.into(),
+        })
     }
 }
 

@@ -1,13 +1,13 @@
 //! The life cycle that both kinds of external driver share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use super::Options;
 use super::deadline::{Deadline, ExchangeError, NEW_SESSION};
-use super::log::{Log, Source};
+use super::log::{Log, LogWriter};
 use crate::driver::{Abort, Conditions, Driver, Entrant, Failure, Plan, StartError};
 use crate::sim::{Car, Controls, Settings, Simulator, Situation};
 use crate::track::Track;
@@ -27,16 +27,21 @@ pub fn race_laps(settings: &Settings) -> u32 {
     settings.briefing.race_laps.unwrap_or(settings.laps)
 }
 
+/// A file's name as a driver's.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// Something that can be started once for each car.
 pub trait Program: Send + Sync {
-    fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError>;
+    fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError>;
 
     /// The user's files that it was made from.
     fn files(&self) -> Vec<PathBuf>;
 }
 
 /// The talk with one running program. Dropping it ends the program.
-pub trait Dialogue: Send {
+pub trait Connection: Send {
     /// Tells it the track and the settings, and waits until it is ready.
     fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
 
@@ -74,14 +79,15 @@ impl External {
     /// Opens a session with the program that is `running`, or else with a new one.
     fn open_session(
         &self,
-        running: Option<Box<dyn Dialogue>>,
+        running: Option<Box<dyn Connection>>,
         situation: &Situation,
-    ) -> Result<Box<dyn Dialogue>, ExchangeError> {
+    ) -> Result<Box<dyn Connection>, ExchangeError> {
         let heading = format!("{}, entry {}", situation.track.name(), situation.me.entry);
-        let mut dialogue =
-            running.map_or_else(|| self.program.start(self.log.source(heading)), Ok)?;
-        dialogue.open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
-        Ok(dialogue)
+        let mut connection =
+            running.map_or_else(|| self.program.start(self.log.writer(heading)), Ok)?;
+        connection
+            .open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
+        Ok(connection)
     }
 
     /// Decides whose doing an error was: the driver's failure, or the session's abort.
@@ -138,31 +144,31 @@ impl Entrant for External {
 
 impl Plan for External {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(Seat { entrant: self, dialogue: None, abort: None })
+        Box::new(ExternalDriver { entrant: self, connection: None, abort: None })
     }
 }
 
-/// One car's place for a program. One that fails is ended, and started afresh in the next session.
-struct Seat {
+/// One car's driver. A program that fails is ended, and started afresh in the next session.
+struct ExternalDriver {
     entrant: Arc<External>,
-    dialogue: Option<Box<dyn Dialogue>>,
+    connection: Option<Box<dyn Connection>>,
     abort: Option<Abort>,
 }
 
-impl Seat {
+impl ExternalDriver {
     fn ask(&mut self, situation: &Situation) -> Result<Controls, ExchangeError> {
         let (entrant, limits) = (&self.entrant, self.entrant.options.limits);
-        let (mut dialogue, limit) = match self.dialogue.take() {
-            Some(dialogue) if !situation.is_starting() => (dialogue, limits.tick),
+        let (mut connection, limit) = match self.connection.take() {
+            Some(connection) if !situation.is_starting() => (connection, limits.tick),
             running => (entrant.open_session(running, situation)?, limits.first_tick),
         };
-        let controls = dialogue.ask(situation, entrant.deadline(limit, situation.tick as i64))?;
-        self.dialogue = Some(dialogue);
+        let controls = connection.ask(situation, entrant.deadline(limit, situation.tick as i64))?;
+        self.connection = Some(connection);
         Ok(controls)
     }
 }
 
-impl Driver for Seat {
+impl Driver for ExternalDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         self.ask(situation).map_err(|error| {
             let blame = self.entrant.attribute(error);

@@ -1,7 +1,7 @@
 //! Where a driver's own messages go.
 //!
 //! An entrant has one [`Log`] for the whole run, made when there is first something to put in it.
-//! Each of its processes is a [`Source`], whose text goes under a heading of its own.
+//! Each of its processes is a [`LogWriter`], whose text goes under a heading of its own.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -39,8 +39,8 @@ impl Log {
         Self { driver: driver.to_owned(), options: options.clone(), state: Mutex::default() }
     }
 
-    pub fn source(self: &Arc<Self>, heading: String) -> Source {
-        Source { log: Arc::clone(self), heading: heading.into() }
+    pub fn writer(self: &Arc<Self>, heading: String) -> LogWriter {
+        LogWriter { log: Arc::clone(self), heading: heading.into() }
     }
 
     fn append(&self, heading: &Arc<str>, text: &[u8]) -> io::Result<()> {
@@ -121,12 +121,12 @@ fn tidied(folder: PathBuf) -> PathBuf {
 
 /// One process's way into a log.
 #[derive(Clone)]
-pub struct Source {
+pub struct LogWriter {
     log: Arc<Log>,
     heading: Arc<str>,
 }
 
-impl Source {
+impl LogWriter {
     pub fn write(&self, text: &[u8]) {
         // A full disk must not change a race.
         let _ = self.log.append(&self.heading, text);

@@ -1,35 +1,43 @@
-//! Drivers that run as processes of their own.
+//! Drivers that run as processes of their own. They need the cargo feature `external`.
 //!
-//! There are two kinds of `Program`: a C++ [`robot`] of RARS, which is compiled together with a
-//! small host, and any command that speaks the JSON lines of [`exec`]. Either becomes an entrant
-//! that starts one `Process` a car. Whatever goes wrong with that process is the car's
-//! [`Failure`](super::Failure); its messages go to the entrant's `Log`; and its `Keeper` sees
-//! to it that nothing it starts is left behind.
+//! There are two kinds of `Program`: a C++ `robot` of RARS, which is compiled together with a small
+//! host, and any command that speaks the JSON lines of `exec`. Either becomes an entrant that
+//! starts one `Process` a car, and writes its messages to a `Log`. Whatever that process does wrong
+//! is the car's [`Failure`](super::Failure); whatever else goes wrong is an [`Abort`](super::Abort).
 
+#![deny(missing_docs)]
+
+#[cfg(feature = "external")]
 mod deadline;
+#[cfg(feature = "external")]
 mod entrant;
-pub mod exec;
-mod keeper;
+#[cfg(feature = "external")]
+mod exec;
+#[cfg(feature = "external")]
 mod log;
+#[cfg(feature = "external")]
 mod process;
-pub mod robot;
+#[cfg(all(feature = "external", unix))]
+mod robot;
+#[cfg(feature = "external")]
+mod system;
 
-use std::ffi::OsStr;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
-use sha2::{Digest, Sha256};
-
-pub use process::{MAX_REPLY_BYTES, raise_open_file_limit};
-
+use super::Entrant;
 use crate::files::FileError;
 use crate::stop::StopToken;
+
+/// What a driver's name starts with if it is a command.
+pub const EXEC_PREFIX: &str = "exec:";
 
 /// How external drivers are run.
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// How long a driver may take.
     pub limits: TimeLimits,
     /// Where compiled robots are kept.
     pub cache: PathBuf,
@@ -63,6 +71,7 @@ pub struct TimeLimits {
     pub start: Duration,
     /// For a session's first tick, on which drivers plan.
     pub first_tick: Duration,
+    /// For each later tick.
     pub tick: Duration,
 }
 
@@ -78,45 +87,62 @@ impl TimeLimits {
 /// An external driver that cannot be entered.
 #[derive(Debug, thiserror::Error)]
 pub enum ExternalError {
+    /// One of its files cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("cannot run 'exec:{command}': {problem}")]
-    Command { command: String, problem: String },
+    /// What is wrong with the driver of this name, or keeps it from running here.
+    #[error("cannot run '{0}': {1}")]
+    Unusable(String, String),
+    /// The compiler of this name was not found.
     #[error(
         "a C++ robot needs a compiler, and '{0}' was not found; install one (Debian, Ubuntu: \
          `apt install g++`; Fedora: `dnf install gcc-c++`; macOS: `xcode-select --install`), or \
          name yours in CXX"
     )]
     NoCompiler(String),
-    #[error("{} does not compile:\n{messages}", file.display())]
-    Compile { file: PathBuf, messages: String },
-    #[error("{}: {problem}", file.display())]
-    Robot { file: PathBuf, problem: String },
-    #[error("cannot build robots in {} (CHICANE_CACHE moves it): {cause}", folder.display())]
-    Cache { folder: PathBuf, cause: io::Error },
+    /// A robot's source, and the compiler's messages.
+    #[error("{} does not compile:\n{}", .0.display(), .1)]
+    Compile(PathBuf, String),
+    /// The cache, and what kept a robot from being built there.
+    #[error("cannot build robots in {} (CHICANE_CACHE moves it): {}", .0.display(), .1)]
+    Cache(PathBuf, io::Error),
 }
 
-/// The file that running `program` would execute.
-fn locate(program: &str) -> Option<PathBuf> {
-    let is_runnable = |path: &PathBuf| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+/// Raises this process's limit on open files, and removes the folders that killed runs have left.
+/// A program that races external drivers should call it once.
+pub fn prepare_process() {
+    #[cfg(feature = "external")]
+    system::raise_open_file_limit();
+    #[cfg(all(feature = "external", unix))]
+    robot::remove_abandoned_folders();
+}
+
+/// The file and the entry point in `FILE.cpp` or `FILE.cpp:Entry`, if `name` has that form.
+pub(crate) fn parse_robot(name: &str) -> Option<(&Path, Option<&str>)> {
+    let is_cpp = |(file, _): &(&Path, _)| {
+        let extension = file.extension().unwrap_or_default();
+        ["cpp", "cc", "cxx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     };
-    if program.contains('/') {
-        return Some(program.into()).filter(is_runnable);
-    }
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(is_runnable)
+    let with_entry = name.rsplit_once(':').map(|(file, entry)| (Path::new(file), Some(entry)));
+    [(Path::new(name), None)].into_iter().chain(with_entry).find(is_cpp)
 }
 
-/// A short name for the content of `parts`.
-fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hash = Sha256::new();
-    for part in parts {
-        hash.update((part.as_ref().len() as u64).to_le_bytes());
-        hash.update(part);
+/// The entrant that `name` means, if it has the form of an external driver's.
+#[cfg_attr(not(feature = "external"), expect(unused_variables))]
+pub(super) fn find(
+    name: &str,
+    options: &Options,
+) -> Result<Option<Arc<dyn Entrant>>, ExternalError> {
+    let refuse = |problem: &str| Err(ExternalError::Unusable(name.into(), problem.into()));
+    match (name.strip_prefix(EXEC_PREFIX), parse_robot(name)) {
+        (None, None) => Ok(None),
+        #[cfg(feature = "external")]
+        (Some(command), _) => exec::load(command, options).map(Some).or_else(|why| refuse(&why)),
+        #[cfg(all(feature = "external", unix))]
+        (_, Some((file, entry))) => robot::load(file, entry, options).map(Some),
+        #[cfg(all(feature = "external", not(unix)))]
+        _ => refuse("C++ robots need Linux or macOS; on Windows, run Chicane in WSL"),
+        #[cfg(not(feature = "external"))]
+        _ => refuse("this build has no external drivers; turn on the cargo feature `external`"),
     }
-    hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().map(OsStr::to_string_lossy).unwrap_or_default().into_owned()
 }

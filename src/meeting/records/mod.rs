@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::RaceResult;
-use super::digest::digest;
+use crate::digest;
 use crate::files::{self, FileError};
 use crate::sim::Surface;
 use crate::track::Track;
@@ -63,7 +63,7 @@ impl Default for Records {
 impl Record {
     /// What tells this track from any other.
     pub fn content_of(track: &Track) -> String {
-        digest(track.layout())
+        digest::of_json(track.layout())
     }
 
     /// The fastest lap of a race on the track with this `content`.

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use crate::digest;
 use crate::driver::Entrant;
 use crate::files;
-use crate::meeting::digest::digest;
 
 const SCRIPTS: [&str; 14] =
     ["py", "js", "mjs", "cjs", "ts", "rb", "sh", "bash", "lua", "pl", "pm", "jl", "php", "r"];
@@ -54,10 +54,10 @@ impl Sources {
     /// The same wherever the files lie.
     pub fn digest(&self) -> String {
         let content = |path: &PathBuf| match files::read_limited(path, MAX_READ_BYTES) {
-            Ok(bytes) => digest(&bytes),
-            Err(_) => digest(&path.metadata().map_or(0, |file| file.len())),
+            Ok(bytes) => digest::of_json(&bytes),
+            Err(_) => digest::of_json(&path.metadata().map_or(0, |file| file.len())),
         };
-        digest(&self.code.iter().chain(&self.data).map(content).collect::<BTreeSet<_>>())
+        digest::of_json(&self.code.iter().chain(&self.data).map(content).collect::<BTreeSet<_>>())
     }
 
     /// Takes in all that has been mentioned, and says whether any of it may mention more.

@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use super::manifest::{Manifest, VERSION};
 use super::{Finished, Season, SeasonError, Shard, Store};
+use crate::digest;
 use crate::files::{self, FileError};
 use crate::meeting::Revision;
-use crate::meeting::digest::digest;
 use crate::meeting::records::Records;
 use crate::stop::StopToken;
 
@@ -87,8 +87,9 @@ impl<'a> Folder<'a> {
         Ok(Self {
             path: path.to_owned(),
             season,
-            digest: digest(&manifest),
-            format_1: before.and_then(|before| Some((digest(&before), before.revision()?))),
+            digest: digest::of_json(&manifest),
+            format_1: before
+                .and_then(|before| Some((digest::of_json(&before), before.revision()?))),
             keeps_replays,
             lock: (File::options().read(true).append(true).create(true).open(&lock))
                 .map_err(|cause| FileError::writing(&lock, cause))?,

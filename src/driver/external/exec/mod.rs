@@ -1,47 +1,43 @@
 //! Drivers in any language: a command that speaks JSON lines, as `docs/protocol.md` sets out.
 
-mod conversation;
+mod lines;
 mod messages;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::{io, iter};
 
+use which::which;
+
+use super::Options;
 use super::deadline::ExchangeError;
-use super::entrant::{Dialogue, External, Program};
-use super::log::Source;
+use super::entrant::{Connection, External, Program, stem};
+use super::log::LogWriter;
 use super::process::Process;
-use super::{ExternalError, Options, digest, locate, stem};
+use super::system::split_command;
 use crate::driver::{Entrant, Failure};
-use crate::files;
-use conversation::Conversation;
+use crate::{digest, files};
+use lines::JsonLines;
 
-pub use messages::PROTOCOL;
-
-/// What a driver's name starts with if it is a command.
-pub const PREFIX: &str = "exec:";
 const MAX_NAME_LETTERS: usize = 32;
 /// A larger file in a command is known by its size alone.
 const MAX_DIGESTED_BYTES: u64 = 64 << 20;
 
 /// Splits `command` into words as a shell would, though none is run, and finds its program.
-pub fn load(command: &str, options: &Options) -> Result<Arc<dyn Entrant>, ExternalError> {
-    let refuse = |problem| ExternalError::Command { command: command.to_owned(), problem };
+pub fn load(command: &str, options: &Options) -> Result<Arc<dyn Entrant>, String> {
     let words = if Path::new(command).is_file() {
         vec![command.to_owned()]
     } else {
-        shell_words::split(command).map_err(|cause| refuse(cause.to_string()))?
+        split_command(command).map_err(|cause| cause.to_string())?
     };
-    let (program, arguments) =
-        words.split_first().ok_or_else(|| refuse("give a command after the colon".into()))?;
-    let found = locate(program).or_else(|| locate(&format!("./{program}"))).ok_or_else(|| {
-        refuse(if Path::new(program).exists() {
+    let (program, arguments) = words.split_first().ok_or("give a command after the colon")?;
+    let found = which(program).or_else(|_| which(Path::new(".").join(program))).map_err(|_| {
+        if Path::new(program).exists() {
             format!("{program} is not executable; put its interpreter first, or use chmod +x")
         } else {
             format!("no program '{program}' was found")
-        })
+        }
     })?;
     let exec = Exec { program: found, arguments: arguments.to_vec() };
     Ok(External::entrant(name(&words), fingerprint(&words), exec, options))
@@ -66,7 +62,9 @@ fn fingerprint(words: &[String]) -> String {
         let bytes = files::read_limited(Path::new(word), MAX_DIGESTED_BYTES);
         Some(bytes.unwrap_or_else(|_| size.to_le_bytes().into()))
     };
-    digest(words.iter().flat_map(|word| [word.clone().into(), content(word).unwrap_or_default()]))
+    digest::of_parts(
+        words.iter().flat_map(|word| [word.clone().into(), content(word).unwrap_or_default()]),
+    )
 }
 
 struct Exec {
@@ -75,7 +73,7 @@ struct Exec {
 }
 
 impl Program for Exec {
-    fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError> {
+    fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
         let process = Process::spawn(command, log.clone()).map_err(|cause| match cause.kind() {
@@ -85,16 +83,16 @@ impl Program for Exec {
             }
             _ => cause.into(),
         })?;
-        Ok(Box::new(Conversation::new(process, log)))
+        Ok(Box::new(JsonLines::new(process, log)))
     }
 
     /// Each argument that is a file, or has one inside it as `sh -c` and `--weights=FILE` have.
     fn files(&self) -> Vec<PathBuf> {
         let readings = self.arguments.iter().flat_map(|word| {
-            let inner = shell_words::split(word).unwrap_or_default();
+            let inner = split_command(word).unwrap_or_default();
             inner.into_iter().chain(word.split('=').map(String::from)).chain([word.clone()])
         });
         let files = readings.map(PathBuf::from).filter(|path| path.is_file());
-        files.chain([self.program.clone()]).collect::<BTreeSet<_>>().into_iter().collect()
+        files.chain([self.program.clone()]).collect()
     }
 }

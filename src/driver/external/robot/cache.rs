@@ -7,11 +7,11 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::compiler::{Compiler, Setback, abridge};
+use super::compiler::{BuildError, Compiler, abridge};
 use super::folder::{TemporaryFolder, remove_abandoned};
 use super::source::{SourceFile, read_text};
-use crate::driver::external::{ExternalError, Options, digest};
-use crate::files;
+use crate::driver::external::{ExternalError, Options};
+use crate::{digest, files};
 
 pub struct Build {
     pub program: PathBuf,
@@ -35,17 +35,17 @@ pub fn build(source: &SourceFile, options: &Options) -> Result<Build, ExternalEr
         }
         (options.notify)(&format!("compiling {}", source.path.display()));
         if !kit.exists() {
-            let work = workshop(&options.cache.join("robots"))?;
+            let work = build_folder(&options.cache.join("robots"))?;
             compiler.make_kit(work.path())?;
             publish(work, &kit)?;
         }
         compile(source, &compiler, &kit)
     };
-    find_or_compile().map_err(|setback| match setback {
-        Setback::Rejected(messages) => {
-            ExternalError::Compile { file: source.path.clone(), messages: abridge(&messages) }
+    find_or_compile().map_err(|error| match error {
+        BuildError::Rejected(messages) => {
+            ExternalError::Compile(source.path.clone(), abridge(&messages))
         }
-        Setback::Io(cause) => ExternalError::Cache { folder: options.cache.clone(), cause },
+        BuildError::Io(cause) => ExternalError::Cache(options.cache.clone(), cause),
     })
 }
 
@@ -57,9 +57,9 @@ fn look_up(source: &SourceFile, kit: &Path) -> Option<Build> {
     build.program.exists().then_some(build)
 }
 
-fn compile(source: &SourceFile, compiler: &Compiler, kit: &Path) -> Result<Build, Setback> {
+fn compile(source: &SourceFile, compiler: &Compiler, kit: &Path) -> Result<Build, BuildError> {
     // Inside the kit, so that "../car.h" is ours too.
-    let work = workshop(kit)?;
+    let work = build_folder(kit)?;
     let included = compiler.compile(source, kit, work.path())?;
     let build =
         Build { symbols: compiler.link(kit, work.path())?, ..locate(source, &included, kit)? };
@@ -74,7 +74,7 @@ fn compile(source: &SourceFile, compiler: &Compiler, kit: &Path) -> Result<Build
 }
 
 fn list_path(source: &SourceFile, kit: &Path) -> PathBuf {
-    kit.join(digest([&source.text])).with_extension("json")
+    kit.join(digest::of_parts([&source.text])).with_extension("json")
 }
 
 /// Where the program belongs, given what its files hold now.
@@ -82,7 +82,7 @@ fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<B
     let included: Vec<_> = included.iter().map(|path| source.folder.join(path)).collect();
     let read = |path: &PathBuf| read_text(path).map_err(io::Error::other);
     let includes = included.iter().map(read).collect::<io::Result<Vec<_>>>()?;
-    let content = digest(includes.iter().chain([&source.text]));
+    let content = digest::of_parts(includes.iter().chain([&source.text]));
     Ok(Build {
         program: kit.join(&content).join("robot"),
         symbols: Vec::new(),
@@ -92,7 +92,7 @@ fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<B
     })
 }
 
-fn workshop(parent: &Path) -> io::Result<TemporaryFolder> {
+fn build_folder(parent: &Path) -> io::Result<TemporaryFolder> {
     fs::create_dir_all(parent)?;
     TemporaryFolder::new(&std::path::absolute(parent)?, 0o777)
 }

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
+use which::which;
+
 use super::draft::Draft;
 use super::source::SourceFile;
-use crate::driver::external::{ExternalError, digest, locate};
+use crate::digest;
+use crate::driver::external::ExternalError;
 
 const HEADER: &str = include_str!("../../../../drivers/rars/car.h");
 const HOST: &str = concat!(
@@ -42,9 +45,9 @@ const FLAGS_IF_KNOWN: &[&str] = &[
     "-fno-strict-return",
     "-fdiagnostics-column-unit=byte",
 ];
-const MODERN: &[&str] = &["-std=gnu++17", "-Wno-narrowing", "-Wno-register"];
+const CPP17: &[&str] = &["-std=gnu++17", "-Wno-narrowing", "-Wno-register"];
 /// A returned local is zeroed only if its copy is not elided.
-const ANCIENT: &[&str] = &["-std=gnu++98", "-fno-elide-constructors"];
+const CPP98: &[&str] = &["-std=gnu++98", "-fno-elide-constructors"];
 /// A tool that fails with these words has not judged the robot, so no other way to build is tried.
 const MACHINE_TROUBLES: &[&str] = &[
     "signal terminated program",
@@ -60,16 +63,13 @@ const MAX_MENDINGS: usize = 4;
 const MAX_MESSAGE_LINES: usize = 60;
 
 /// Why there is no program.
-pub enum Setback {
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
     /// The compiler's words.
+    #[error("{0}")]
     Rejected(String),
-    Io(io::Error),
-}
-
-impl From<io::Error> for Setback {
-    fn from(cause: io::Error) -> Self {
-        Self::Io(cause)
-    }
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 pub struct Compiler {
@@ -87,10 +87,13 @@ impl Compiler {
         };
         let mut arguments = words("CXX");
         let program = if arguments.is_empty() {
-            ["c++", "g++", "clang++"].into_iter().find_map(locate).ok_or("c++".into())
+            ["c++", "g++", "clang++"]
+                .into_iter()
+                .find_map(|name| which(name).ok())
+                .ok_or("c++".into())
         } else {
             let name = arguments.remove(0);
-            locate(&name).ok_or(name)
+            which(&name).map_err(|_| name)
         };
         let program = program.map_err(ExternalError::NoCompiler)?;
         let program = std::path::absolute(&program).unwrap_or(program);
@@ -101,11 +104,11 @@ impl Compiler {
     pub fn identity(&self) -> String {
         let file = self.program.metadata().ok().map(|file| (file.len(), file.modified().ok()));
         let setup = format!("{:?}", (&self.program, file, &self.arguments, &self.flags));
-        digest([HEADER, HOST, RECIPE, &setup])
+        digest::of_parts([HEADER, HOST, RECIPE, &setup])
     }
 
     /// Fills `kit` with what all robots share: the headers, the host, and the flags that work.
-    pub fn make_kit(&self, kit: &Path) -> Result<(), Setback> {
+    pub fn make_kit(&self, kit: &Path) -> Result<(), BuildError> {
         for name in OTHER_HEADERS.iter().chain(&["car.h"]) {
             fs::write(kit.join(name.to_uppercase()), "")?;
             fs::write(kit.join(name), if *name == "car.h" { HEADER } else { "" })?;
@@ -113,13 +116,13 @@ impl Compiler {
         let mut known = Vec::new();
         for &flag in FLAGS_IF_KNOWN {
             match run(self.command(kit).args(["-Werror", flag, "-fsyntax-only", "-xc++", "os.h"])) {
-                Err(Setback::Rejected(_)) => {}
+                Err(BuildError::Rejected(_)) => {}
                 outcome => known.push(outcome.map(|_| flag)?),
             }
         }
         fs::write(kit.join("flags"), [&known, FLAGS].concat().join(" "))?;
         fs::write(kit.join("host.cpp"), HOST)?;
-        run(self.command(kit).args(MODERN).args(FLAGS).args(["-O2", "-c", "host.cpp"])).map(drop)
+        run(self.command(kit).args(CPP17).args(FLAGS).args(["-O2", "-c", "host.cpp"])).map(drop)
     }
 
     /// Makes `robot.o` in `work`, and returns the files that the source includes from its folder.
@@ -128,7 +131,7 @@ impl Compiler {
         source: &SourceFile,
         kit: &Path,
         work: &Path,
-    ) -> Result<Vec<PathBuf>, Setback> {
+    ) -> Result<Vec<PathBuf>, BuildError> {
         let flags = fs::read_to_string(kit.join("flags"))?;
         // Headers beside the source come first, unless they are those of the original RARS.
         let is_among_rars = source.folder.join("car.h").exists();
@@ -144,18 +147,18 @@ impl Compiler {
             command.args(["-MMD", "-MT", "robot", "-c"]).arg(work.join("robot.cpp"));
             run(command.arg("-o").arg(work.join("robot.o")))
         };
-        let (mut draft, mut dialect, mut mendings) = (Draft::new(source), MODERN, 0..MAX_MENDINGS);
+        let (mut draft, mut dialect, mut mendings) = (Draft::new(source), CPP17, 0..MAX_MENDINGS);
         let mut first_complaint = None;
         let warnings = loop {
             let messages = match attempt(&draft, dialect, "-O2") {
-                Err(Setback::Rejected(messages)) => messages,
+                Err(BuildError::Rejected(messages)) => messages,
                 outcome => break outcome?,
             };
             let complaint = first_complaint.get_or_insert_with(|| messages.clone());
             match mendings.next().and_then(|_| draft.mended(&messages)) {
                 Some(mended) => draft = mended,
-                None if dialect == MODERN => dialect = ANCIENT,
-                None => return Err(Setback::Rejected(complaint.clone())),
+                None if dialect == CPP17 => dialect = CPP98,
+                None => return Err(BuildError::Rejected(complaint.clone())),
             }
         };
         // An optimiser takes a missing `return` for a path that is never run, and lets it crash.
@@ -167,7 +170,7 @@ impl Compiler {
     }
 
     /// Makes `robot` in `work`, and returns the names of the robot's public functions.
-    pub fn link(&self, kit: &Path, work: &Path) -> Result<Vec<String>, Setback> {
+    pub fn link(&self, kit: &Path, work: &Path) -> Result<Vec<String>, BuildError> {
         // The host comes first so that its initialiser does, and looks the entry point up by name.
         let mut link = self.command(work);
         link.arg(kit.join("host.o")).args(["robot.o", "-rdynamic", "-ldl", "-o", "robot"]);
@@ -186,7 +189,7 @@ impl Compiler {
 }
 
 /// All that a tool prints, if it succeeds.
-fn run(command: &mut Command) -> Result<String, Setback> {
+fn run(command: &mut Command) -> Result<String, BuildError> {
     let tool = command.get_program().display().to_string();
     let fault = |cause: &dyn Display| io::Error::other(format!("cannot run {tool}: {cause}"));
     let output = command.stdin(Stdio::null()).output().map_err(|cause| fault(&cause))?;
@@ -197,7 +200,7 @@ fn run(command: &mut Command) -> Result<String, Setback> {
         (Some(0), _) => Ok(text),
         (None, _) => Err(fault(&output.status).into()),
         (_, Some(line)) => Err(fault(&line).into()),
-        (_, None) => Err(Setback::Rejected(text)),
+        (_, None) => Err(BuildError::Rejected(text)),
     }
 }
 

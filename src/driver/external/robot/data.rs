@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::source::SourceFile;
-use crate::driver::external::{ExternalError, digest};
-use crate::files;
+use crate::driver::external::ExternalError;
+use crate::{digest, files};
 
 /// The largest real data file has 409 kB.
 const MAX_DATA_BYTES: u64 = 256 << 20;
@@ -49,7 +49,7 @@ impl DataFiles {
             total += content.len() as u64;
             if total > MAX_DATA_BYTES {
                 let problem = format!("its data files have over {} MiB", MAX_DATA_BYTES >> 20);
-                return Err(ExternalError::Robot { file: source.path.clone(), problem });
+                return Err(source.unusable(problem));
             }
             let named = literals.contains(&name).then_some(path);
             found.insert(name, DataFile { content, named });
@@ -65,7 +65,7 @@ impl DataFiles {
     /// Of the named files.
     pub fn digest(&self) -> String {
         let named = self.0.iter().filter(|(_, file)| file.named.is_some());
-        digest(named.flat_map(|(name, file)| [name.as_bytes(), &file.content]))
+        digest::of_parts(named.flat_map(|(name, file)| [name.as_bytes(), &file.content]))
     }
 
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {

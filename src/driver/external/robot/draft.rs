@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use super::source::SourceFile;
 
-/// Words of an error, and a line that cures it.
-const CURES: &[(&str, &str)] = &[
+/// Words of an error, and a line that fixes it.
+const FIXES: &[(&str, &str)] = &[
     ("'MAXCARS'", "const int MAXCARS = MAX_CARS;"),
     ("'FINISH'", "const Stage FINISH = FINISHED;"),
 ];
@@ -20,7 +20,7 @@ const SHARED_NAMES: &str = "abs vec_mag iround incseg decseg drivers DEGPRAD SFC
 pub struct Draft {
     /// The user's file, which the compiler's messages are made to name.
     path: String,
-    cures: BTreeSet<String>,
+    fixes: BTreeSet<String>,
     text: String,
 }
 
@@ -28,13 +28,13 @@ impl Draft {
     pub fn new(source: &SourceFile) -> Self {
         let path = source.folder.join(source.path.file_name().unwrap_or_default());
         let path = path.to_string_lossy().replace('\n', " ");
-        Self { path, cures: BTreeSet::new(), text: source.text.clone() }
+        Self { path, fixes: BTreeSet::new(), text: source.text.clone() }
     }
 
     pub fn render(&self) -> String {
-        let cures: String = self.cures.iter().flat_map(|cure| [cure.as_str(), "\n"]).collect();
+        let fixes: String = self.fixes.iter().flat_map(|fix| [fix.as_str(), "\n"]).collect();
         let path = self.path.replace('\\', r"\\").replace('"', "\\\"");
-        format!("{cures}#line 1 \"{path}\"\n{}\n", self.text)
+        format!("{fixes}#line 1 \"{path}\"\n{}\n", self.text)
     }
 
     /// A draft without the old habits that `messages` complain of, if they complain of any.
@@ -47,10 +47,10 @@ impl Draft {
         if draft.text == self.text {
             // From the last, so that a change moves nothing that is still to be changed.
             for error in messages.lines().rev().filter(|line| line.contains("error: ")) {
-                let cures = CURES.iter().filter(|(words, _)| error.contains(words));
-                draft.cures.extend(cures.map(|&(_, cure)| cure.into()));
+                let fixes = FIXES.iter().filter(|(words, _)| error.contains(words));
+                draft.fixes.extend(fixes.map(|&(_, fix)| fix.into()));
                 let names = SHARED_NAMES.split(' ').filter(|name| mentions(error, name));
-                draft.cures.extend(names.map(|name| format!("#define {name} robots_own_{name}")));
+                draft.fixes.extend(names.map(|name| format!("#define {name} robots_own_{name}")));
                 if error.contains("ordered comparison") {
                     draft.compare_with_null(error);
                 }
@@ -113,16 +113,4 @@ fn literal_length(text: &str, ends: &[char]) -> usize {
         }
     }
     text.len()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_lines_inside_strings_are_joined() {
-        let untouched = "// 5\" wide\n/* \"\n */ char c = '\"';\nf(\"a\\\"\\\nb\");\n";
-        assert_eq!(continue_string_literals(untouched), untouched);
-        assert_eq!(continue_string_literals("f(\"a\nb\");\n"), "f(\"a\\\nb\");\n");
-    }
 }

@@ -78,33 +78,3 @@ fn best<'a, Score: Ord>(
     let mut leaders = entries.iter().filter(|entry| score(entry) == top);
     leaders.next().filter(|_| leaders.next().is_none())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn chosen(functions: &[&str], stem: &str, wanted: Option<&str>) -> String {
-        let mangle = |name: &&str| {
-            let parameters = if name.starts_with("get") { "v" } else { "R9situation" };
-            format!("_Z{}{name}{parameters}", name.len())
-        };
-        let symbols: Vec<_> = functions.iter().map(mangle).collect();
-        choose(&symbols, stem, wanted).map_or_else(|problem| problem, |symbols| symbols.join(" "))
-    }
-
-    #[test]
-    fn the_robot_is_told_from_its_helpers() {
-        assert_eq!(chosen(&["Any"], "bot", None), "_Z3AnyR9situation");
-        assert_eq!(chosen(&["steer", "A", "Ant"], "ant12", None), "_Z3AntR9situation");
-        assert_eq!(chosen(&["steer", "getAntInstance"], "bot", None), "_Z14getAntInstancev");
-        assert_eq!(chosen(&["AntCar", "AxeCar"], "ant12", None), "_Z6AntCarR9situation");
-        assert_eq!(chosen(&["Ant", "Bee"], "ant", Some("bee")), "_Z3BeeR9situation");
-    }
-
-    #[test]
-    fn a_doubt_is_not_guessed_at() {
-        assert!(chosen(&["Ant", "Bee"], "bots", None).starts_with("say which of Ant, Bee"));
-        assert!(chosen(&["Ant"], "ant", Some("Bee")).ends_with("'Bee', only Ant"));
-        assert!(chosen(&["getSpeed"], "ant", None).starts_with("it has no robot"));
-    }
-}

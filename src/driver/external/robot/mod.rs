@@ -19,28 +19,15 @@ use std::process::Command;
 use std::sync::Arc;
 
 use super::deadline::ExchangeError;
-use super::entrant::{Dialogue, External, Program};
-use super::log::Source;
+use super::entrant::{Connection, External, Program, stem};
+use super::log::LogWriter;
 use super::process::Process;
-use super::{ExternalError, Options, digest, stem};
+use super::{ExternalError, Options};
+use crate::digest;
 use crate::driver::Entrant;
 use data::DataFiles;
 use folder::TemporaryFolder;
 use source::SourceFile;
-
-/// The file and the entry point in `FILE.cpp` or `FILE.cpp:Entry`, if `name` has that form.
-pub fn parse(name: &str) -> Option<(&Path, Option<&str>)> {
-    if is_cpp(Path::new(name)) {
-        return Some((Path::new(name), None));
-    }
-    let (file, entry) = name.rsplit_once(':')?;
-    is_cpp(Path::new(file)).then_some((Path::new(file), Some(entry)))
-}
-
-fn is_cpp(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["cpp", "cc", "cxx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
 
 /// Removes the robots' working folders that runs have left behind on being killed.
 pub fn remove_abandoned_folders() {
@@ -56,10 +43,10 @@ pub fn load(
     let source = SourceFile::read(file)?;
     let build = cache::build(&source, options)?;
     let symbols = entry::choose(&build.symbols, &stem(file), entry)
-        .map_err(|problem| ExternalError::Robot { file: file.into(), problem })?;
+        .map_err(|problem| source.unusable(problem))?;
     let data = DataFiles::find(&source, &build.includes)?;
     let name = entry.map_or_else(|| stem(file), str::to_owned);
-    let fingerprint = digest([&build.content, &symbols[0], &data.digest()]);
+    let fingerprint = digest::of_parts([&build.content, &symbols[0], &data.digest()]);
     let files = build.included.into_iter().chain(data.named_files()).chain([file.into()]).collect();
     let robot = Robot { program: build.program, symbols, data, files };
     Ok(External::entrant(name, fingerprint, robot, options))
@@ -74,7 +61,7 @@ struct Robot {
 }
 
 impl Program for Robot {
-    fn start(&self, log: Source) -> Result<Box<dyn Dialogue>, ExchangeError> {
+    fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError> {
         let folder = TemporaryFolder::new(&env::temp_dir(), 0o700)?;
         self.data.copy_to(folder.path())?;
         let mut command = Command::new(&self.program);

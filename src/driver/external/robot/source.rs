@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::driver::external::ExternalError;
 use crate::files::{self, FileError};
 
 /// The largest real robot has 116 kB.
@@ -23,6 +24,10 @@ impl SourceFile {
         let mut folder = path.canonicalize().map_err(|cause| FileError::reading(path, cause))?;
         folder.pop();
         Ok(Self { path: path.into(), folder, text })
+    }
+
+    pub fn unusable(&self, problem: String) -> ExternalError {
+        ExternalError::Unusable(self.path.display().to_string(), problem)
     }
 }
 

@@ -10,7 +10,7 @@ use glam::DVec2;
 use super::folder::TemporaryFolder;
 use crate::driver::Failure;
 use crate::driver::external::deadline::{Deadline, ExchangeError};
-use crate::driver::external::entrant::{Dialogue, own_seed, race_laps};
+use crate::driver::external::entrant::{Connection, own_seed, race_laps};
 use crate::driver::external::process::Process;
 use crate::sim::model::GRAVITY;
 use crate::sim::{Car, Controls, PitOrder, PitPhase, Situation, Stage, Status};
@@ -57,7 +57,7 @@ impl Wire {
     }
 }
 
-impl Dialogue for Wire {
+impl Connection for Wire {
     fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError> {
         if situation.cars.len() > MAX_CARS {
             return Err(ExchangeError::Driver(Failure(format!(

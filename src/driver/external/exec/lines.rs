@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::messages::{PROTOCOL, SessionMessage, TickMessage};
 use crate::driver::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
-use crate::driver::external::entrant::Dialogue;
-use crate::driver::external::log::Source;
+use crate::driver::external::entrant::Connection;
+use crate::driver::external::log::LogWriter;
 use crate::driver::external::process::{Process, quote};
 use crate::sim::{Controls, PitOrder, Situation};
 
@@ -23,27 +23,27 @@ struct Reply {
     alpha_rad: Option<f64>,
     vc_fps: Option<f64>,
     fuel_lb: Option<f64>,
-    pit: Option<Stop>,
+    pit: Option<PitStop>,
     #[serde(default)]
     side_vision: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object with fuel_lb and repair")]
-struct Stop {
+struct PitStop {
     fuel_lb: f64,
     repair: f64,
 }
 
-pub struct Conversation {
+pub struct JsonLines {
     process: Process,
-    log: Source,
+    log: LogWriter,
     line: Vec<u8>,
     wants_cars: bool,
 }
 
-impl Conversation {
-    pub fn new(process: Process, log: Source) -> Self {
+impl JsonLines {
+    pub fn new(process: Process, log: LogWriter) -> Self {
         Self { process, log, line: Vec::new(), wants_cars: false }
     }
 
@@ -77,7 +77,7 @@ impl Conversation {
     }
 }
 
-impl Dialogue for Conversation {
+impl Connection for JsonLines {
     fn open_session(
         &mut self,
         situation: &Situation,

@@ -1,0 +1,93 @@
+//! Linux and macOS: pipes that are polled, and a [`Keeper`] for each driver.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use super::keeper::Keeper;
+
+pub use shell_words::split as split_command;
+
+/// Each running driver takes up to five. macOS refuses a higher limit.
+const OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
+
+pub struct Child {
+    keeper: Keeper,
+    input: Option<ChildStdin>,
+    output: ChildStdout,
+}
+
+impl Child {
+    /// Starts `command`, whose standard error is the caller's to set.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut keeper = Keeper::spawn(command)?;
+        let input = keeper.child.stdin.take().expect("it is piped");
+        let output = keeper.child.stdout.take().expect("it is piped");
+        rustix::io::ioctl_fionbio(&input, true)?;
+        Ok(Self { keeper, input: Some(input), output })
+    }
+
+    pub fn write(&mut self, bytes: &[u8], patience: Duration) -> io::Result<Option<usize>> {
+        let input = self.input.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        match input.write(bytes) {
+            Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
+                is_ready(input, PollFlags::OUT, patience).map(|_| None)
+            }
+            written => written.map(Some),
+        }
+    }
+
+    pub fn read(&mut self, buffer: &mut [u8], patience: Duration) -> io::Result<Option<usize>> {
+        let is_ready = is_ready(&self.output, PollFlags::IN, patience)?;
+        is_ready.then(|| self.output.read(buffer)).transpose()
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    /// How it ended, if it does so by itself within `patience`.
+    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
+        self.keeper.wait(patience)
+    }
+
+    pub fn kill(&mut self) {
+        self.keeper.kill();
+    }
+}
+
+fn is_ready(file: &impl AsFd, event: PollFlags, patience: Duration) -> io::Result<bool> {
+    let patience = patience.try_into().map_err(io::Error::other)?;
+    match poll(&mut [PollFd::new(file, event)], Some(&patience)) {
+        Err(Errno::INTR) => Ok(false),
+        ready => Ok(ready? > 0),
+    }
+}
+
+/// What happened to a process that did not exit of its own accord.
+pub fn describe_crash(status: ExitStatus) -> Option<String> {
+    Some(match status.signal()? {
+        libc::SIGSEGV | libc::SIGBUS => "crashed (segmentation fault)".into(),
+        libc::SIGABRT => "crashed (aborted)".into(),
+        libc::SIGFPE => "crashed (arithmetic error)".into(),
+        libc::SIGILL => "crashed (illegal instruction)".into(),
+        signal => format!("was killed by signal {signal}"),
+    })
+}
+
+pub fn raise_open_file_limit() {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.unwrap_or(OPEN_FILES).min(OPEN_FILES);
+    // If this fails, so may a driver's start, and that is reported.
+    let _ = setrlimit(
+        Resource::Nofile,
+        Rlimit { current: current.map(|now| now.max(wanted)), maximum },
+    );
+}
