@@ -8,7 +8,7 @@ use super::claim::{Claims, Force, kind};
 use super::options::{Tracks, surface};
 use super::{UsageError, output};
 use crate::files;
-use crate::meeting::records::{NewRecord, Record, Records, dat};
+use crate::meeting::records::{NewRecord, Record, Records, RecordsError, dat};
 use crate::report;
 use crate::sim::Surface;
 use crate::text::counted;
@@ -59,11 +59,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         output::note(format_args!("read {}, of which {set} now stand", counted(read, "record")));
     }
 
-    let records = Records::read(&args.file)?;
+    let records = read(&args.file)?;
     if args.json {
         return output::print_json(&records);
     }
     Ok(output::print(report::records::table(&records))?)
+}
+
+fn read(path: &Path) -> anyhow::Result<Records> {
+    Records::read(path).map_err(|error| match error {
+        RecordsError::RarsFormat(_) => {
+            anyhow!("{error}, which `chicane records FILE --import` takes")
+        }
+        error => error.into(),
+    })
 }
 
 fn import(path: &Path, args: &Args) -> anyhow::Result<Vec<Record>> {
@@ -108,10 +117,10 @@ impl RecordsFlag {
         );
         match (kind::RECORDS.would_destroy(path), force) {
             (true, true) => Ok(Some(Records::default())),
-            (true, false) => Records::read(path)
-                .map(Some)
-                .map_err(|error| anyhow!("{error}; --force replaces it")),
-            (false, _) => Ok(Some(Records::read(path)?)),
+            (true, false) => {
+                read(path).map(Some).map_err(|error| anyhow!("{error}; --force replaces it"))
+            }
+            (false, _) => Ok(Some(read(path)?)),
         }
     }
 

@@ -65,6 +65,11 @@ impl Field {
         &self.caveats
     }
 
+    /// A fresh driver for each of some entries, in the order given.
+    pub fn drivers_of(&self, entries: &[usize]) -> Vec<Box<dyn Driver>> {
+        entries.iter().map(|&entry| Arc::clone(&self.plans[entry]).driver()).collect()
+    }
+
     /// A fresh driver for each entry.
     pub fn drivers(&self) -> Vec<Box<dyn Driver>> {
         self.plans.iter().map(|plan| Arc::clone(plan).driver()).collect()

@@ -1,7 +1,8 @@
 //! Running drivers through the simulator.
 //!
 //! A [`Session`] is one practice, qualifying run or race, and ends in a [`RaceResult`]. A [`Race`]
-//! plans and runs one from its entrants. A [`Meeting`] holds the sessions of a [`Programme`] at one track, under its [`Regulations`].
+//! plans and runs one from its entrants. A meeting holds the sessions of a [`Programme`] at one track,
+//! under its [`Regulations`].
 //! A [`season`] strings meetings together, [`compare`] weighs one driver against another, and
 //! [`mod@bench`] times one alone.
 //!
@@ -31,14 +32,16 @@ mod revision;
 mod scoring;
 pub mod season;
 pub mod seed;
+mod start;
 pub mod telemetry;
 
-pub use programme::{Meeting, Programme};
+pub use programme::Programme;
 pub use qualifying::{Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use race::{Race, RaceError};
-pub use regulations::{Grid, Length, Regulations, StartRefusal, Unraceable};
+pub use regulations::{Grid, Length, Regulations, Unraceable};
 pub use result::{CarResult, Outcome, RaceResult};
 pub use revision::Revision;
 pub use scoring::Scoring;
+pub use start::StartRefusal;
 
 pub use crate::session::Session;

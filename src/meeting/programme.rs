@@ -15,11 +15,16 @@ use crate::track::Track;
 /// The sessions that every meeting of a season has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Programme {
+    /// What all its sessions have in common.
     #[serde(flatten)]
     pub regulations: Regulations,
+    /// The laps of practice, if there is any.
     pub practice_laps: Option<u32>,
+    /// How cars qualify, if they do.
     pub qualifying: Option<QualifyingRules>,
+    /// Races at each track.
     pub races: usize,
+    /// The system of points.
     pub scoring: Scoring,
 }
 
@@ -38,7 +43,7 @@ impl Programme {
 
 /// A programme at a track. Its caller supplies the drivers, and a function that is given each
 /// session with its seed, and takes it to its end or gives up with an error.
-pub struct Meeting<'a> {
+pub(super) struct Meeting<'a> {
     programme: &'a Programme,
     track: &'a Arc<Track>,
     names: Vec<String>,
@@ -127,7 +132,7 @@ impl<'a> Meeting<'a> {
         seed::derive(seed::derive(self.seed, part as u64), index as u64)
     }
 
-    pub(super) fn settings(&self, seed: u64) -> Settings {
+    pub fn settings(&self, seed: u64) -> Settings {
         let settings = self.programme.regulations.settings(self.track, self.names.len(), seed);
         let briefing = Briefing {
             names: self.names.clone(),

@@ -7,6 +7,7 @@ use super::{CarResult, Outcome};
 /// A car that is slower than the best divided by this does not start.
 const CUT: f64 = 1.2;
 
+/// What ranks the cars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum QualifyingMode {
@@ -16,15 +17,19 @@ pub enum QualifyingMode {
     Average,
 }
 
+/// How cars qualify.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QualifyingRules {
+    /// What ranks them.
     pub mode: QualifyingMode,
+    /// Laps in a run.
     pub laps: u32,
     /// Runs for each car, of which the best counts.
     pub sessions: u32,
 }
 
 impl QualifyingRules {
+    /// The most runs for each car.
     pub const MAX_SESSIONS: u32 = 1000;
 }
 
@@ -38,12 +43,16 @@ impl Default for QualifyingRules {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Qualifying(pub Vec<Qualifier>);
 
+/// One entry's qualifying.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Qualifier {
+    /// The driver's name.
     pub driver: String,
+    /// From 0.
     pub entry: usize,
     /// Missing if no run counted.
     pub mph: Option<f64>,
+    /// Whether it was fast enough to race.
     pub starts: bool,
     /// Why the car retired from a run, if it did.
     pub reason: Option<String>,

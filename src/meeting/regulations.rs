@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::seed;
-use crate::driver::{Abort, Entrant, Failure, StartError};
 use crate::sim::{Briefing, Settings, SetupError, Simulator, Surface};
 use crate::track::Track;
 
@@ -13,6 +12,7 @@ use crate::track::Track;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Length {
+    /// This many laps.
     Laps(u32),
     /// The fewest laps that go further than this.
     Miles(f64),
@@ -38,13 +38,19 @@ pub enum Grid {
 /// The [`Settings`] of a race, less what its track, its entries and its seed decide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Regulations {
+    /// How long each race is.
     pub length: Length,
+    /// The starting order.
     pub grid: Grid,
+    /// The road.
     pub surface: Surface,
     /// Whether grip varies at random each tick.
     pub noise: bool,
+    /// Starting fuel for every car, in place of the drivers' own choice.
     pub fuel_lb: Option<f64>,
+    /// Cars in a grid row, in place of the track's own number.
     pub cars_per_row: Option<usize>,
+    /// Whether drivers may see the cars beside them.
     pub side_vision: bool,
 }
 
@@ -52,7 +58,9 @@ pub struct Regulations {
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("cannot race on {track}: {cause}")]
 pub struct Unraceable {
+    /// The track's name.
     pub track: String,
+    /// What is wrong.
     pub cause: SetupError,
 }
 
@@ -70,6 +78,7 @@ impl Regulations {
         }
     }
 
+    /// The laps of a race on this track.
     pub fn laps_on(&self, track: &Track) -> u32 {
         match self.length {
             Length::Laps(laps) => laps,
@@ -103,35 +112,4 @@ impl Regulations {
             .map(drop)
             .map_err(|cause| Unraceable { track: track.name().to_owned(), cause })
     }
-}
-
-/// Why the races were not begun.
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum StartRefusal {
-    /// Each driver that cannot start, with the reason.
-    #[error("{}", .0.iter().map(|(name, why)| format!("{name} cannot start: {why}")).collect::<Vec<_>>().join("\n"))]
-    Drivers(Vec<(String, Failure)>),
-    /// The drivers could not be tried.
-    #[error(transparent)]
-    Abort(#[from] Abort),
-}
-
-/// Starts and ends the program of each entrant that has one, so that none scores without driving.
-pub(super) fn check_starts(
-    entrants: &[Arc<dyn Entrant>],
-    track: &Arc<Track>,
-    settings: &Settings,
-) -> Result<(), StartRefusal> {
-    let mut failures = Vec::new();
-    for (entry, entrant) in entrants.iter().enumerate() {
-        if entrants[..entry].iter().any(|earlier| Arc::ptr_eq(earlier, entrant)) {
-            continue;
-        }
-        match entrant.check_start(track, settings) {
-            Ok(()) => {}
-            Err(StartError::Failure(why)) => failures.push((entrant.name().to_owned(), why)),
-            Err(StartError::Abort(abort)) => return Err(abort.into()),
-        }
-    }
-    if failures.is_empty() { Ok(()) } else { Err(StartRefusal::Drivers(failures)) }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CarResult, RaceResult};
 
+/// A system of points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {

@@ -1,5 +1,7 @@
 //! The command line of RARS.
 
+use chicane::driver::BUILT_IN;
+
 use crate::scratch::Scratch;
 
 #[test]
@@ -44,7 +46,11 @@ fn help_and_slips() {
         assert!(help.contains("-qlN") && help.contains("--records"), "{help}");
     }
     assert!(scratch.run("classic -v").starts_with("chicane "));
-    scratch.refuses("classic -x", 2, &["-x"]);
+    for (line, word) in
+        [("-x", "-x"), ("-q3", "-q3"), ("-r x", "-r x"), ("1 2 3", "3"), ("-d a -nd", "-nd")]
+    {
+        scratch.refuses(&format!("classic {line}"), 2, &[word]);
+    }
     scratch.refuses("classic 99", 2, &["99 cars"]);
     scratch.refuses("classic -nd nowhere", 1, &["nowhere"]);
 }
@@ -87,4 +93,37 @@ fn a_name_is_looked_for_among_the_robots() {
     let printed = scratch.run("classic 2 1 -D Bee td oval -nd -d ANT2 Bee");
     assert!(printed.contains("ant2") && printed.contains("Bee"), "{printed}");
     scratch.refuses("classic 1 1 oval -nd -d Wasp", 1, &["Wasp"]);
+}
+
+#[test]
+fn every_flag_reaches_its_setting() {
+    let scratch = Scratch::new();
+    let flags = "-l0.5 -r3 -p -ql4 -q2 -qr2 -s2 -sr3 -o -nr9 -nR -z -nd -ni -f4 -mrfilm";
+    scratch.run(&format!("classic 2 oval {flags} -d novice k1999"));
+    let flags = "--miles 0.5 --races 3 --practice 100 --qualify-laps 4 --qualify-mode average \
+                 --qualify-sessions 2 --surface 2 --cars-per-row 3 --grid entry --seed 9 \
+                 --no-noise --no-side-vision";
+    scratch.run(&format!("season oval {flags} -d novice -d k1999 --out out"));
+    assert!(scratch.read("result_oval.html") == scratch.read("out/report.html"));
+    assert!(scratch.path("film-3.xy").exists());
+}
+
+#[test]
+fn order_is_free_and_bare_laps_override_miles() {
+    let scratch = Scratch::new();
+    let run = |words| scratch.run(&format!("classic {words} -nd -nr -d novice"));
+    let printed = run("1 oval 2 -l50 bullring");
+    assert!(printed == run("-l50 oval bullring 1 2") && printed.contains("2 laps"), "{printed}");
+}
+
+#[test]
+fn the_car_count_cuts_or_fills_the_named_drivers() {
+    let scratch = Scratch::new();
+    assert!(!scratch.run("classic 1 1 oval -nd -d novice k1999").contains("k1999"));
+    let others = BUILT_IN.iter().map(|driver| driver.name.to_uppercase());
+    let left_out = others.filter(|name| name != "K1999").collect::<Vec<_>>().join(" ");
+    let printed = scratch.run(&format!("classic 0 1 -nd -D {left_out} bullring -d td"));
+    let standings = printed.split("Standings").last().unwrap();
+    let count = |name| standings.matches(name).count();
+    assert_eq!([count(" td "), count("novice"), count(" k1999")], [1, 0, 11], "{printed}");
 }

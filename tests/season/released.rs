@@ -32,7 +32,9 @@ fn a_finished_season_gives_its_standings_whatever_has_become_of_its_drivers() {
     scratch.write(race, scratch.read(race).replace("24.11563", "25.11563"));
     assert_eq!(scratch.json(RELEASED)["races_finished"], 4);
     fs::remove_file(scratch.path("old/races/2-kidney-2.json")).unwrap();
+    let races = scratch.files("old/races");
     scratch.refuses(RELEASED, 1, &["neural", "has changed"]);
+    assert!(scratch.files("old/races") == races);
 }
 
 #[test]

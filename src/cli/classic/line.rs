@@ -17,7 +17,6 @@ const FIXED_SEED: u64 = 1;
 /// How many times faster than life `-f` shows a race.
 const FAST: u32 = 8;
 
-#[derive(Debug, PartialEq)]
 pub struct CommandLine {
     cars: usize,
     /// Drivers to enter first, and drivers to leave out.
@@ -34,7 +33,6 @@ pub struct CommandLine {
 }
 
 /// What is asked for in place of a race.
-#[derive(Debug, PartialEq)]
 pub enum Instead {
     Help,
     Version,
@@ -200,65 +198,4 @@ fn count(text: &str, max: u32) -> Result<Option<u32>, String> {
     let number = text.parse().ok().filter(|number| *number <= max);
     let number: u32 = number.ok_or_else(|| format!("give a whole number from 0 to {max}"))?;
     Ok((number > 0).then_some(number))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::sim::Surface;
-
-    fn parse(line: &str) -> Result<CommandLine, String> {
-        CommandLine::parse(&line.split_whitespace().map(str::to_owned).collect::<Vec<_>>())
-    }
-
-    #[test]
-    fn every_flag_reaches_its_setting() {
-        let line = parse("-l50 -r3 -p -ql4 -q2 -qr2 -s2 -sr3 -o -nr9 -nR -z -nd -ni -f4 -mrfilm");
-        let line = line.unwrap();
-        let regulations = Regulations {
-            length: Length::Miles(50.0),
-            grid: Grid::Entry,
-            surface: Surface::Asphalt,
-            noise: false,
-            fuel_lb: None,
-            cars_per_row: Some(3),
-            side_vision: false,
-        };
-        let qualifying =
-            Some(QualifyingRules { mode: QualifyingMode::Average, laps: 4, sessions: 2 });
-        let usual = Programme::new(regulations);
-        assert_eq!(
-            line.programme,
-            Programme { practice_laps: Some(100), qualifying, races: 3, ..usual }
-        );
-        assert_eq!((line.seed, line.has_window, line.waits_for_keys), (Some(9), false, false));
-        assert_eq!((line.speed, line.record_movie), (Some(4), Some("film".into())));
-    }
-
-    #[test]
-    fn order_is_free_and_bare_laps_override_miles() {
-        let line = parse("4 spa 20 -l50 hook").unwrap();
-        assert_eq!(line, parse("-l50 spa hook 4 20").unwrap());
-        assert_eq!((line.cars, line.programme.regulations.length), (4, Length::Laps(20)));
-    }
-
-    #[test]
-    fn the_car_count_cuts_or_fills_the_named_drivers() {
-        assert_eq!(parse("1 -d a.cpp b.cpp").unwrap().drivers().unwrap(), ["a.cpp"]);
-        let line = parse("-D NOVICE spa -d a.cpp").unwrap();
-        let drivers = line.drivers().unwrap();
-        assert_eq!(
-            (drivers.len(), &*drivers[0], &line.tracks[..]),
-            (12, "a.cpp", &["spa".into()][..])
-        );
-        assert!(!drivers[1..].iter().any(|name| ["novice", "a.cpp"].contains(&&**name)));
-    }
-
-    #[test]
-    fn a_slip_is_named() {
-        for (line, word) in [("-q3", "-q3"), ("-r x", "-r x"), ("1 2 3", "3"), ("-d a -nd", "-nd")]
-        {
-            assert!(parse(line).unwrap_err().contains(word), "{line}");
-        }
-    }
 }

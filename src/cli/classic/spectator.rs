@@ -7,7 +7,7 @@ use crate::cli::replay::Watch;
 use crate::cli::{interrupt, output};
 use crate::files::FileError;
 use crate::meeting::Session;
-use crate::meeting::season::{Occasion, SeasonError};
+use crate::meeting::season::{SeasonError, SessionInfo};
 use crate::replay::Movie;
 use crate::session::optional;
 
@@ -40,11 +40,11 @@ impl Spectator {
     }
 
     /// Takes a session to its end.
-    pub fn attend(&mut self, session: &mut Session, occasion: Occasion) -> Result<(), SeasonError> {
-        let name = occasion.race.and_then(|race| self.movie_of(race));
+    pub fn attend(&mut self, session: &mut Session, info: SessionInfo) -> Result<(), SeasonError> {
+        let name = info.race.and_then(|race| self.movie_of(race));
         let mut movie = name.is_some().then(|| Movie::new(session.sim(), &self.names));
         if let Some(window) = &mut self.window {
-            window.start(session.sim(), &self.names, occasion.seed);
+            window.start(session.sim(), &self.names, info.seed);
         }
         let mut observers: Vec<_> =
             optional(&mut movie).into_iter().chain(optional(&mut self.window)).collect();

@@ -118,7 +118,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (Err(error @ (SeasonError::File(_) | SeasonError::Session(_))), Some(_)) => {
             anyhow::bail!("{error}; {kept}")
         }
-        (Err(error @ SeasonError::Changed { .. }), Some(_)) => anyhow::bail!(
+        (Err(error @ SeasonError::Changed(_)), Some(_)) => anyhow::bail!(
             "{error}. Go back to the version that drove the finished races, use another folder, \
              or remove the races that another version drove."
         ),
@@ -179,7 +179,7 @@ impl Args {
 
 /// A season whose every session can be held.
 pub fn checked(season: Season) -> anyhow::Result<Season> {
-    season.meetings().map_err(|error| UsageError(error.to_string()))?;
+    season.check().map_err(|error| UsageError(error.to_string()))?;
     Ok(season)
 }
 
@@ -198,7 +198,7 @@ impl Progress {
     pub fn show(&self, event: Event) {
         let note = |message: &str| self.bar.suspend(|| output::note(message));
         match event {
-            Event::Checking { races } => note(&format!(
+            Event::Checking(races) => note(&format!(
                 "a driver's files or Chicane have changed; driving {} again to compare",
                 counted(races, "finished race")
             )),

@@ -9,6 +9,7 @@ use serde::Serialize;
 /// A figure and its interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
+    /// The figure in the sample.
     pub value: f64,
     /// Missing while there are too few pairs to bound the figure at all.
     pub interval: Option<[f64; 2]>,
@@ -28,7 +29,7 @@ const STAKES: [f64; 7] = [0.95, 0.7, 0.45, 0.25, 0.14, 0.08, 0.04];
 /// Gamblers bet that the rate is above a candidate, at odds that are fair if it is not. With
 /// constant stakes they can expect no gain over a round even if the tracks' rates differ, because
 /// a product of factors is at most that of their mean.
-pub(super) fn win_rate([lost, split, won]: [u64; 3], risk: f64) -> Option<Estimate> {
+pub fn win_rate([lost, split, won]: [u64; 3], risk: f64) -> Option<Estimate> {
     let pairs = lost + split + won;
     let low = lowest_rate([lost, split, won], risk / 2.0);
     let high = 1.0 - lowest_rate([won, split, lost], risk / 2.0);
@@ -56,14 +57,15 @@ fn lowest_rate(counts: [u64; 3], risk: f64) -> f64 {
 
 /// The count, mean and spread of a sample.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moments {
-    pub count: f64,
-    pub mean: f64,
+pub struct Moments {
+    pub(super) count: f64,
+    mean: f64,
     /// The sum of squared distances from the mean.
     squares: f64,
 }
 
 impl Moments {
+    /// Adds a value to the sample.
     pub fn add(&mut self, value: f64) {
         *self = self.merge(Self { count: 1.0, mean: value, squares: 0.0 });
     }
@@ -88,7 +90,7 @@ const PRIOR_PAIRS: f64 = 0.1;
 ///
 /// The martingale is the Bayes factor of a t-test with a normal prior on the effect size. The
 /// tracks' variances may differ, so its degrees of freedom are Satterthwaite's.
-pub(super) fn mean(tracks: impl Iterator<Item = Moments>, risk: f64) -> Option<Estimate> {
+pub fn mean(tracks: impl Iterator<Item = Moments>, risk: f64) -> Option<Estimate> {
     let mut strata: Vec<_> = tracks.filter(|track| track.count > 0.0).collect();
     let pooled = strata.iter().copied().reduce(Moments::merge)?;
     if strata.iter().any(|track| track.count < 2.0) {
@@ -111,63 +113,4 @@ pub(super) fn mean(tracks: impl Iterator<Item = Moments>, risk: f64) -> Option<E
         [value - reach, value + reach]
     });
     Some(Estimate { value, interval })
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::rngs::Xoshiro256PlusPlus;
-    use rand::{RngExt, SeedableRng};
-    use rand_distr::StandardNormal;
-
-    use super::*;
-
-    fn misses(estimate: Option<Estimate>, truth: f64) -> bool {
-        estimate.unwrap().interval.is_some_and(|[low, high]| truth < low || high < truth)
-    }
-
-    #[test]
-    fn a_win_rate_that_is_looked_at_every_round_still_holds() {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut ever_misses = || {
-            let mut counts = [0; 3];
-            (0..100).any(|_| {
-                for rate in [0.7, 0.3] {
-                    counts[if random.random_bool(rate) { 2 } else { 0 }] += 1;
-                }
-                misses(win_rate(counts, 0.05), 0.5)
-            })
-        };
-        assert!((0..200).filter(|_| ever_misses()).count() <= 10);
-    }
-
-    #[test]
-    fn a_mean_that_is_looked_at_every_round_still_holds() {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut ever_misses = || {
-            let mut tracks = [Moments::default(); 3];
-            (0..200).any(|_| {
-                for (track, (centre, spread)) in tracks.iter_mut().zip([(9, 1), (-3, 10), (0, 2)]) {
-                    let draw: f64 = random.sample(StandardNormal);
-                    track.add(f64::from(centre) + f64::from(spread) * draw);
-                }
-                misses(mean(tracks.into_iter(), 0.05), 2.0)
-            })
-        };
-        let missed = (0..2000).filter(|_| ever_misses()).count();
-        assert!((1..=100).contains(&missed), "{missed}");
-    }
-
-    #[test]
-    fn nine_straight_wins_are_sure_and_five_are_not() {
-        assert!(misses(win_rate([0, 0, 9], 0.04), 0.5));
-        assert!(!misses(win_rate([0, 0, 5], 0.04), 0.5));
-        assert_eq!(win_rate([1, 2, 5], 0.04).unwrap().value, 0.75);
-    }
-
-    #[test]
-    fn one_pair_bounds_nothing() {
-        let mut track = Moments::default();
-        track.add(3.0);
-        assert_eq!(mean([track].into_iter(), 0.05), Some(Estimate { value: 3.0, interval: None }));
-    }
 }

@@ -16,7 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod interval;
+pub mod interval;
 mod pair;
 mod summary;
 
@@ -27,8 +27,8 @@ use rayon::prelude::*;
 pub use interval::Estimate;
 pub use summary::{Basis, Cause, Figures, Summary, TrackFigures, Verdict};
 
-use super::regulations::check_starts;
-use super::revision::Watch;
+use super::revision::RevisionMonitor;
+use super::start::check_starts;
 use super::{Grid, Length, Regulations, StartRefusal, Unraceable, seed};
 use crate::driver::{Abort, Entrant, Field};
 use crate::session::SessionError;
@@ -50,10 +50,15 @@ pub const DEFAULT_LENGTH: Length = Length::Laps(5);
 pub struct Comparison {
     /// A and B.
     pub drivers: [Arc<dyn Entrant>; 2],
+    /// Who else is on the track.
     pub company: Company,
+    /// They count alike.
     pub tracks: Vec<Arc<Track>>,
+    /// Each race's length and conditions.
     pub regulations: Regulations,
+    /// Each pair's seed is derived from it.
     pub seed: u64,
+    /// How many pairs are run.
     pub count: Count,
     /// Win rates this close to a half are level. Halving it takes four times the pairs to show.
     pub margin: f64,
@@ -70,6 +75,7 @@ pub enum Company {
 /// How many pairs are run.
 #[derive(Clone, Copy)]
 pub enum Count {
+    /// Exactly this many.
     Fixed(u64),
     /// Until the verdict is sure, or a round ends at or beyond this many.
     UntilSure(u64),
@@ -209,7 +215,7 @@ impl Planned {
         let limit = if round == 0 { 0 } else { self.limit() };
         let is_sequential = matches!(comparison.count, Count::UntilSure(_));
         let entrants = comparison.entrants();
-        let watch = Watch::new(&entrants);
+        let monitor = RevisionMonitor::new(&entrants);
         let mut tallies = vec![Tally::default(); self.fields.len()];
         // In the middle of a round, the tracks that come first would count for more.
         let mut whole_rounds = tallies.clone();
@@ -221,7 +227,7 @@ impl Planned {
             let pairs: Vec<_> = (indices.into_par_iter().with_max_len(1))
                 .map(|index| self.pair(index as u64))
                 .collect();
-            if let Some(driver) = watch.edited() {
+            if let Some(driver) = monitor.edited() {
                 return Err(CompareError::Edited(driver.to_owned()));
             }
             for (index, pair) in (first..).zip(pairs) {

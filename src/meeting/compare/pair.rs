@@ -89,14 +89,12 @@ fn race(
     seats: &[usize],
     stop: &StopToken,
 ) -> Result<Vec<CarResult>, SessionError> {
-    let mut all: Vec<_> = field.drivers().into_iter().map(Some).collect();
-    let mut drivers: Vec<_> = seats.iter().filter_map(|&seat| all[seat].take()).collect();
     let mut settings = settings.clone();
     settings.briefing.names = seats.iter().map(|&seat| field.names()[seat].clone()).collect();
-    let mut session = Session::new(Arc::clone(track), settings.clone(), &mut drivers)
+    let mut session = Session::owning(Arc::clone(track), settings, field.drivers_of(seats))
         .expect("the settings were checked when the comparison was planned");
     session.run_with(&mut [], stop)?;
-    let mut cars = session.result(&vec![""; settings.entries], 0).cars;
+    let mut cars = session.result(&vec![""; seats.len()], 0).cars;
     cars.sort_by_key(|car| car.entry);
     Ok(cars)
 }

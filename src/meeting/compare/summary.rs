@@ -16,13 +16,17 @@ const LAP_TIME_RISK: f64 = 0.05;
 /// Lap times within this many per cent of each other are level.
 const LAP_TIME_MARGIN: f64 = 0.1;
 
+/// Which driver is the better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// The first.
     A,
+    /// The second.
     B,
     /// Win rate and lap time are both surely within their margins.
     Equal,
+    /// The pairs do not show; the summary has the [`Cause`].
     Undecided,
 }
 
@@ -30,6 +34,7 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
+    /// It finishes ahead more often.
     WinRate,
     /// The win rate is level.
     LapTime,
@@ -52,12 +57,19 @@ pub enum Cause {
 /// All that a comparison has shown.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
+    /// The comparison's seed.
     pub seed: u64,
+    /// The name of the driver in question.
     pub a: String,
+    /// The name of the driver that it is measured against.
     pub b: String,
+    /// Whether each ran alone.
     pub solo: bool,
+    /// The names of the others in each race.
     pub rivals: Vec<String>,
+    /// Which is the better.
     pub verdict: Verdict,
+    /// What made the winner, if there is one.
     pub basis: Option<Basis>,
     /// Why the verdict is undecided, if it is.
     pub cause: Option<Cause>,
@@ -65,17 +77,23 @@ pub struct Summary {
     pub judged_pairs: u64,
     /// Whether nothing was random and each track's pairs were all alike: more would show no more.
     pub exact: bool,
+    /// All tracks together.
     #[serde(flatten)]
     pub overall: Figures,
-    /// Why each first retired, if it ever did.
+    /// Why A first retired, if it ever did.
     pub a_first_retirement: Option<String>,
+    /// The same for B.
     pub b_first_retirement: Option<String>,
+    /// Each track by itself.
     pub tracks: Vec<TrackFigures>,
 }
 
+/// How A did against B on one track.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TrackFigures {
+    /// The track's name.
     pub track: String,
+    /// The pairs there.
     #[serde(flatten)]
     pub figures: Figures,
 }
@@ -83,19 +101,27 @@ pub struct TrackFigures {
 /// How A did against B.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Figures {
+    /// The pairs that were run.
     pub pairs: u64,
+    /// Those that A won.
     pub won: u64,
+    /// Those that were split, or a dead heat.
     pub split: u64,
+    /// Those that B won.
     pub lost: u64,
     /// The share of races in which A finished ahead, a dead heat counting a half.
     pub win_rate: Option<Estimate>,
     /// The pairs in which neither retired. Only they count towards lap times.
     pub timed_pairs: u64,
-    /// How much longer A's mean lap and best lap took than B's.
+    /// How much longer A's mean lap took than B's, in per cent.
     pub lap_time_diff_pct: Option<Estimate>,
+    /// The same in seconds.
     pub lap_time_diff_s: Option<Estimate>,
+    /// The same for each race's best lap, in per cent.
     pub best_lap_diff_pct: Option<Estimate>,
+    /// The races from which A retired.
     pub a_retirements: u64,
+    /// The races from which B retired.
     pub b_retirements: u64,
 }
 

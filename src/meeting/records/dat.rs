@@ -13,6 +13,7 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 /// What a file held. Its records go by their tracks' names.
 #[derive(Debug, PartialEq)]
 pub struct Import {
+    /// In the order of the file.
     pub records: Vec<Record>,
     /// How many its first line promised. RARS counts the junk that it can leave at the end.
     pub promised: usize,
@@ -24,11 +25,13 @@ pub fn surface_of(path: &Path) -> Option<Surface> {
     stem.strip_prefix("records")?.parse::<u8>().ok()?.try_into().ok()
 }
 
+/// Reads a file whose records are for this surface.
 pub fn read(path: &Path, surface: Surface) -> Result<Import, RecordsError> {
     parse(&files::read_limited(path, MAX_FILE_BYTES)?, surface)
         .map_err(|cause| RecordsError::Bad { path: path.to_owned(), cause })
 }
 
+/// Reads the content of such a file.
 pub fn parse(bytes: &[u8], surface: Surface) -> Result<Import, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n");

@@ -21,32 +21,51 @@ use crate::track::Track;
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
+/// A file of records that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum RecordsError {
+    /// It cannot be read or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// It holds something else.
     #[error("{} is not a file of lap records: {cause}", path.display())]
-    Bad { path: PathBuf, cause: String },
+    Bad {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// It is one for [`dat`] to read.
+    #[error("{} is not a file of lap records: it is in RARS's format", .0.display())]
+    RarsFormat(PathBuf),
 }
 
+/// The fastest lap on one track and surface.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
+    /// The track's name.
     pub track: String,
     /// A digest of the layout. An imported record that lacks it goes by the track's name.
     pub content: Option<String>,
+    /// The road.
     pub surface: Surface,
+    /// The lap's average speed.
     pub mph: f64,
+    /// Who drove it.
     pub driver: String,
 }
 
 /// A record that has just been set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NewRecord {
+    /// The lap.
     #[serde(flatten)]
     pub record: Record,
+    /// The record that it beat, if there was one.
     pub previous: Option<Record>,
 }
 
+/// A record for each track and surface.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Records {
@@ -96,13 +115,14 @@ impl Records {
             Ok(records @ Self { version: VERSION, .. }) => Ok(records),
             Ok(Self { version, .. }) => Err(bad(format!("it has format {version}, not {VERSION}"))),
             Err(_) if text.trim().is_empty() => Ok(Self::default()),
-            Err(_) if dat::parse(&bytes, Surface::default()).is_ok() => Err(bad(
-                "it is in RARS's format, which `chicane records FILE --import` takes".into(),
-            )),
+            Err(_) if dat::parse(&bytes, Surface::default()).is_ok() => {
+                Err(RecordsError::RarsFormat(path.to_owned()))
+            }
             Err(error) => Err(bad(error.to_string())),
         }
     }
 
+    /// Replaces a file with these records.
     pub fn write(&self, path: &Path) -> Result<(), FileError> {
         let json = serde_json::to_string_pretty(self).expect("records are plain data") + "\n";
         files::write_atomically(path, json.as_bytes())

@@ -5,6 +5,7 @@
 
 mod sources;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -13,6 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::driver::Entrant;
 use sources::Sources;
+
+/// From `build.rs`.
+const BUILD: &str = env!("CHICANE_BUILD");
 
 /// The build of Chicane, and the state of each entry's driver.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,15 +40,39 @@ impl Revision {
         Self { build: None, drivers: fingerprints.into_iter().map(driver).collect() }
     }
 
-    pub(super) fn has_build_of(&self, other: &Self) -> bool {
-        self.build == other.build
+    fn is_of_this_build(&self) -> bool {
+        self.build.as_deref() == Some(BUILD)
+    }
+}
+
+/// The revisions of some races, to tell whether they all agree.
+#[derive(Default)]
+pub(super) struct Versions {
+    build: Option<Option<String>>,
+    drivers: BTreeMap<usize, DriverRevision>,
+    /// Whether there is more than one build, or more than one revision of an entrant.
+    pub is_mixed: bool,
+}
+
+impl Versions {
+    /// Adds a race between these entrants. One with no revision agrees with nothing.
+    pub fn add(&mut self, revision: Option<Revision>, entrants: &[usize]) {
+        let Some(Revision { build, drivers }) = revision else { return self.is_mixed = true };
+        self.is_mixed |= *self.build.get_or_insert(build.clone()) != build;
+        for (&entrant, driver) in entrants.iter().zip(drivers) {
+            self.is_mixed |= *self.drivers.entry(entrant).or_insert(driver.clone()) != driver;
+        }
+    }
+
+    pub fn are_of_this_build(&self) -> bool {
+        self.build == Some(Some(BUILD.into()))
     }
 }
 
 /// The revision of some entrants, and an eye on the code that they read each time they start.
-pub(super) struct Watch<'a> {
+pub(super) struct RevisionMonitor<'a> {
     entrants: &'a [Arc<dyn Entrant>],
-    pub revision: Revision,
+    drivers: Vec<DriverRevision>,
     /// Each file, with its entry and its state.
     code: Vec<(usize, PathBuf, FileState)>,
 }
@@ -52,7 +80,7 @@ pub(super) struct Watch<'a> {
 /// When a file was last written to, and its size.
 type FileState = Option<(SystemTime, u64)>;
 
-impl<'a> Watch<'a> {
+impl<'a> RevisionMonitor<'a> {
     pub fn new(entrants: &'a [Arc<dyn Entrant>]) -> Self {
         let (mut drivers, mut code) = (Vec::new(), Vec::new());
         for (entry, entrant) in entrants.iter().enumerate() {
@@ -61,42 +89,44 @@ impl<'a> Watch<'a> {
             let (fingerprint, sources) = (entrant.fingerprint(), Some(sources.digest()));
             drivers.push(DriverRevision { fingerprint, sources });
         }
-        let build = Some(env!("CHICANE_BUILD").to_owned());
-        Self { entrants, revision: Revision { build, drivers }, code }
+        Self { entrants, drivers, code }
     }
 
-    /// The name of a driver whose code has been written to since the watch began.
+    /// The revision of a race between these entrants.
+    pub fn revision(&self, entrants: &[usize]) -> Revision {
+        let drivers = entrants.iter().map(|&entrant| self.drivers[entrant].clone()).collect();
+        Revision { build: Some(BUILD.into()), drivers }
+    }
+
+    /// The name of a driver whose code has been written to since the monitor was made.
     pub fn edited(&self) -> Option<&str> {
         let (entry, ..) = self.code.iter().find(|(_, path, before)| state(path) != *before)?;
         Some(self.entrants[*entry].name())
     }
 
-    /// The drivers that are not as they were `before`. One with no files goes with the build.
-    pub fn altered_since(&self, before: &Revision) -> Vec<String> {
-        let is_new_build = !self.revision.has_build_of(before);
-        self.names_where(|entry, has_files| {
-            let now = &self.revision.drivers[entry];
-            (is_new_build && !has_files)
-                || before.drivers.get(entry).is_none_or(|old| {
-                    old.fingerprint != now.fingerprint
-                        || (old.sources.is_some() && old.sources != now.sources)
-                })
-        })
+    /// Those of a race's `entrants` that are not as they were `before`. One with no files goes
+    /// with the build.
+    pub fn altered_since(&self, before: &Revision, entrants: &[usize]) -> Vec<String> {
+        let is_altered = |&(&entrant, old): &(&usize, &DriverRevision)| {
+            let now = &self.drivers[entrant];
+            (!before.is_of_this_build() && self.entrants[entrant].files().is_empty())
+                || old.fingerprint != now.fingerprint
+                || (old.sources.is_some() && old.sources != now.sources)
+        };
+        self.names(
+            entrants.iter().zip(&before.drivers).filter(is_altered).map(|(entrant, _)| entrant),
+        )
     }
 
-    /// The drivers that can change while the revision does not, as they may load anything.
-    pub fn open_ended(&self) -> Vec<String> {
-        self.names_where(|_, has_files| has_files)
+    /// Those of the `entrants` that are read from files. They may load anything, and so can change
+    /// while the revision does not.
+    pub fn with_files(&self, entrants: &[usize]) -> Vec<String> {
+        self.names(entrants.iter().filter(|&&entrant| !self.entrants[entrant].files().is_empty()))
     }
 
-    fn names_where(&self, is_meant: impl Fn(usize, bool) -> bool) -> Vec<String> {
-        let mut names: Vec<_> = (self.entrants.iter().enumerate())
-            .filter(|(entry, entrant)| is_meant(*entry, !entrant.files().is_empty()))
-            .map(|(_, entrant)| entrant.name().to_owned())
-            .collect();
-        names.sort();
-        names.dedup();
-        names
+    fn names<'b>(&self, entrants: impl Iterator<Item = &'b usize>) -> Vec<String> {
+        let names: BTreeSet<_> = entrants.map(|&entrant| self.entrants[entrant].name()).collect();
+        names.into_iter().map(str::to_owned).collect()
     }
 }
 

@@ -1,15 +1,16 @@
 //! Making sure that the stored races are those that today's drivers would drive.
 //!
-//! Every race that was stored under another [`Revision`](crate::meeting::Revision) is driven again, whole, so a change is
-//! found however late, or in whatever traffic, it shows. A driver may also load something that no
-//! revision covers, so a few of the other races are driven again too.
+//! Every race that was stored under another revision is driven again, whole, so a change is found
+//! however late, or in whatever traffic, it shows. A driver may also load something that no revision
+//! covers, so a few of the other races are driven again too.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::run::Pass;
-use super::{Event, Finished, SeasonError};
+use super::pass::Pass;
+use super::{Change, Event, Finished, SeasonError, Spool, Store};
 use crate::meeting::CarResult;
+use crate::meeting::revision::Versions;
 
 /// A race must come out in the same new way this many times more before a driver whose files are
 /// unchanged is taken to have changed. One that tosses a coin in each race seldom does.
@@ -18,44 +19,39 @@ const REPEATS: usize = 9;
 impl Pass<'_> {
     /// Checks what is in the store, before any race is added to it.
     pub(super) fn audit(&self) -> Result<(), SeasonError> {
-        let (run, now) = (self.run, &self.watch.revision);
-        let (mut stored, mut stale, mut revisions) = (Vec::new(), Vec::new(), Vec::new());
+        let run = self.run;
+        let (mut stored, mut stale, mut seen) = (Vec::new(), Vec::new(), Versions::default());
         for race in 0..run.season.races() {
             let Some(Finished { revision, .. }) = run.store.get(race)? else { continue };
+            let is_current = revision == Some(self.monitor.revision(&run.season.entrants_of(race)));
             // A shard answers for its own share, and for one race that tells of all the others.
-            if revision.as_ref() != Some(now) && (self.takes(race) || stored.is_empty()) {
+            if !is_current && (self.takes(race) || stored.is_empty()) {
                 stale.push(race);
             }
             stored.extend((!self.lacks_replay(race)).then_some(race));
-            if !revisions.contains(&revision) {
-                revisions.push(revision);
-            }
+            seen.add(revision, &run.season.entrants_of(race));
         }
-        if let [Some(only)] = &revisions[..]
-            && stored.len() == run.season.races()
-            && !only.has_build_of(now)
-        {
+        if stored.len() == run.season.races() && !seen.is_mixed && !seen.are_of_this_build() {
             (run.on_event)(Event::FinishedByOtherBuild);
             return Ok(());
         }
         if !stale.is_empty() {
-            (run.on_event)(Event::Checking { races: stale.len() });
+            (run.on_event)(Event::Checking(stale.len()));
             self.check(&stale)?;
         }
         // The first two come from different shards, if there were any.
         let mut sample: Vec<_> = stored.iter().take(2).chain(stored.last()).copied().collect();
         sample.dedup();
-        sample.retain(|race| !stale.contains(race) && !self.watch.open_ended().is_empty());
+        sample.retain(|race| !stale.contains(race) && !self.with_files(*race).is_empty());
         self.check(&sample)
     }
 
     /// Checks that the drivers still drive as they did in the first of the races just `added`.
     pub(super) fn audit_after(&self, added: &[usize]) -> Result<(), SeasonError> {
-        if added.is_empty() || self.run.season.races() == 1 || self.watch.open_ended().is_empty() {
-            return Ok(());
-        }
-        let outcome = self.check(&added[..1]);
-        if matches!(outcome, Err(SeasonError::Changed { .. })) {
+        let first = added.iter().find(|&&race| !self.with_files(race).is_empty());
+        let Some(&first) = first.filter(|_| self.run.season.races() > 1) else { return Ok(()) };
+        let outcome = self.check(&[first]);
+        if matches!(outcome, Err(SeasonError::Changed(_))) {
             // Nothing tells when the change came, so the next run must check each of them.
             for &race in added {
                 if let Some(finished) = self.run.store.get(race)? {
@@ -67,15 +63,21 @@ impl Pass<'_> {
     }
 
     fn check(&self, races: &[usize]) -> Result<(), SeasonError> {
-        let store = self.run.store;
+        if races.is_empty() {
+            return Ok(());
+        }
+        // Held back so that a refusal leaves the store as the other version knows it.
+        let (store, confirmed) = (self.run.store, Spool::new()?);
         // The first race that differs, unless by chance alone, ends the check.
         let difference = OnceLock::new();
         let outcome = self.drive_again(races, &|race, again| {
             let Some(stored) = store.get(race)? else { return Ok(()) };
             if is_alike(&stored, &again) {
-                return if stored == again { Ok(()) } else { store.put(race, again) };
+                return if stored == again { Ok(()) } else { confirmed.put(race, again) };
             }
-            let altered = stored.revision.map(|before| self.watch.altered_since(&before));
+            let entrants = self.run.season.entrants_of(race);
+            let altered =
+                stored.revision.map(|before| self.monitor.altered_since(&before, &entrants));
             match altered {
                 Some(drivers) if drivers.is_empty() && !self.repeats(race, &again, REPEATS)? => {
                     Ok(())
@@ -86,15 +88,24 @@ impl Pass<'_> {
                 }
             }
         });
-        let Some((race, altered, again)) = difference.into_inner() else { return outcome };
+        let Some((race, altered, again)) = difference.into_inner() else {
+            for &race in races {
+                confirmed.get(race)?.map_or(Ok(()), |finished| store.put(race, finished))?;
+            }
+            return outcome;
+        };
         let (meeting, number) = self.run.season.locate(race);
-        Err(SeasonError::Changed {
-            is_certain: self.repeats(race, &again, 1)?,
-            drivers: if altered.is_empty() { self.watch.open_ended() } else { altered },
+        Err(SeasonError::Changed(Change {
+            is_random: !self.repeats(race, &again, 1)?,
+            drivers: if altered.is_empty() { self.with_files(race) } else { altered },
             track: self.run.season.tracks[meeting].name().to_owned(),
-            race: number + 1,
+            race: number,
             file: store.path(race),
-        })
+        }))
+    }
+
+    fn with_files(&self, race: usize) -> Vec<String> {
+        self.monitor.with_files(&self.run.season.entrants_of(race))
     }
 
     /// Whether a race comes out like this so many `times` more. With a random driver it does not.

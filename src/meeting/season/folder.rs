@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{Manifest, VERSION};
-use super::{Finished, Season, SeasonError, Shard, Store};
+use super::{Finished, Schedule, Season, SeasonError, Shard, Store};
 use crate::digest;
 use crate::files::{self, FileError};
 use crate::meeting::Revision;
@@ -30,9 +30,10 @@ const REPLAYS: &str = "replays";
 /// Above a race of the most cars and laps.
 const MAX_FILE_BYTES: u64 = 512 << 20;
 
+/// A store on disk, from which a season can be resumed.
 pub struct Folder<'a> {
     path: PathBuf,
-    season: &'a Season,
+    season: Schedule<'a>,
     /// Of the settings. Each race carries it, which gives away one copied from another season.
     digest: String,
     /// The digest and the revision of races in format 1, if the season was begun in that.
@@ -64,7 +65,12 @@ impl<'a> Folder<'a> {
     }
 
     /// Starts the season at `path`, or goes on with it if it is the one that is there.
-    pub fn open(path: &Path, season: &'a Season, keeps_replays: bool) -> Result<Self, SeasonError> {
+    pub fn open(
+        path: &Path,
+        season: impl Into<Schedule<'a>>,
+        keeps_replays: bool,
+    ) -> Result<Self, SeasonError> {
+        let season = season.into();
         let (manifest, settings) = (Manifest::of(season), path.join(SETTINGS));
         if !settings.exists() {
             season.check_drivers()?;
@@ -146,7 +152,7 @@ impl<'a> Folder<'a> {
 
     /// Such as `races/03-kidney-12.json`, with numbers as wide as it takes to sort in order.
     fn file(&self, part: &str, race: usize, extension: &str) -> PathBuf {
-        let Season { tracks, programme, .. } = self.season;
+        let Season { tracks, programme, .. } = &*self.season;
         let (meeting, race) = self.season.locate(race);
         let padded =
             |index: usize, count: usize| format!("{:01$}", index + 1, count.to_string().len());
@@ -175,7 +181,10 @@ impl Store for Folder<'_> {
             Ok(Some(file)) if file.season != self.digest => {
                 Err(bad("it is from a season with other settings"))
             }
-            Ok(Some(file)) if file.number != race || !fits(&file.finished, self.season) => {
+            Ok(Some(file))
+                if file.number != race
+                    || !fits(&file.finished, self.season.entrants_of(race).len()) =>
+            {
                 Err(bad("it is not the result of this race"))
             }
             other => Ok(other?.map(|file| file.finished)),
@@ -197,13 +206,12 @@ impl Store for Folder<'_> {
     }
 }
 
-/// Whether the race's cars are the season's entries, in order of place.
-fn fits(Finished { result, qualifying, .. }: &Finished, season: &Season) -> bool {
-    let is_sound = |entries: Vec<usize>| {
-        let is_fresh = |(slot, entry): (usize, &usize)| {
-            *entry < season.entrants.len() && !entries[..slot].contains(entry)
-        };
-        !entries.is_empty() && entries.iter().enumerate().all(is_fresh)
+/// Whether the race's cars are among its `entries`, in order of place.
+fn fits(Finished { result, qualifying, .. }: &Finished, entries: usize) -> bool {
+    let is_sound = |cars: Vec<usize>| {
+        let is_fresh =
+            |(slot, entry): (usize, &usize)| *entry < entries && !cars[..slot].contains(entry);
+        !cars.is_empty() && cars.iter().enumerate().all(is_fresh)
     };
     is_sound(result.cars.iter().map(|car| car.entry).collect())
         && result.cars.iter().zip(1..).all(|(car, place)| car.place == place)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Season;
+use super::Schedule;
 use crate::meeting::{Programme, Revision};
 use crate::track::Track;
 
@@ -18,6 +18,8 @@ pub(super) struct Manifest {
     programme: Programme,
     drivers: Vec<Entry>,
     tracks: Vec<Track>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    heats: Vec<Vec<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +31,7 @@ struct Entry {
 }
 
 impl Manifest {
-    pub fn of(season: &Season) -> Self {
+    pub fn of(season: Schedule) -> Self {
         let drivers = (season.entrants.iter())
             .map(|driver| Entry { name: driver.name().into(), fingerprint: None });
         Self {
@@ -38,6 +40,7 @@ impl Manifest {
             programme: season.programme.clone(),
             drivers: drivers.collect(),
             tracks: season.tracks.iter().map(|track| Track::clone(track)).collect(),
+            heats: season.heats.to_vec(),
         }
     }
 
@@ -57,6 +60,7 @@ impl Manifest {
             |of: &Self| of.drivers.iter().map(|entry| entry.name.clone()).collect::<Vec<_>>();
         compare_lists("driver", &names(before), &names(self), String::as_str, &mut lines);
         compare_lists("track", &before.tracks, &self.tracks, Track::name, &mut lines);
+        lines.extend((before.heats != self.heats).then(|| "the heats have changed".into()));
         lines
     }
 }

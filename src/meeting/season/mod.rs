@@ -3,7 +3,8 @@
 //! A [`Season`] says what is to be run. A [`Run`] runs the races that a [`Store`] still lacks, or
 //! a [`Shard`] of them, in any order and in parallel; the store is a [`Folder`] that can be
 //! resumed, or a throwaway [`Spool`]. [`Results`] then reads the races back in order, one at a
-//! time, to score them. A season's races are numbered from 0, meeting by meeting.
+//! time, to score them. A season's races are numbered from 0, meeting by meeting. With a
+//! [`Schedule`] of heats, the same run, store and shards serve meetings with changing entries.
 //!
 //! ```
 //! use chicane::meeting::season::{Results, Run, Season, Spool};
@@ -23,32 +24,31 @@
 //! ```
 
 mod audit;
+mod error;
 mod folder;
 pub mod list;
 mod manifest;
+mod pass;
 mod results;
 mod run;
+mod schedule;
 mod shard;
 mod standings;
 mod store;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use error::{Change, SeasonError};
 pub use folder::Folder;
 pub use results::{Results, ScoredRace, Totals};
-pub use run::{Event, Occasion, Run};
+pub use run::{Event, Run, SessionInfo};
+pub use schedule::Schedule;
 pub use shard::Shard;
 pub use standings::Standing;
 pub use store::{Finished, Spool, Store};
 
-use super::records::RecordsError;
-use super::regulations::check_starts;
-use super::{Meeting, Programme, StartRefusal, Unraceable, seed};
-use crate::driver::{Abort, Entrant};
-use crate::files::FileError;
-use crate::session::SessionError;
-use crate::stop::Stopped;
+use super::Programme;
+use crate::driver::Entrant;
 use crate::track::Track;
 
 /// The most races in a season. Each takes a file, and a few bytes of memory.
@@ -56,81 +56,14 @@ pub const MAX_RACES: usize = 1_000_000;
 
 /// Everything that decides a season's results.
 pub struct Season {
+    /// What happens at each track.
     pub programme: Programme,
     /// One for each meeting.
     pub tracks: Vec<Arc<Track>>,
+    /// One for each car.
     pub entrants: Vec<Arc<dyn Entrant>>,
+    /// Each session's seed is derived from it.
     pub seed: u64,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum SeasonError {
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error(transparent)]
-    Records(#[from] RecordsError),
-    #[error(transparent)]
-    Unraceable(#[from] Unraceable),
-    #[error("a season takes 1 to {MAX_RACES} races, not {0}")]
-    Races(usize),
-    #[error(
-        "{} holds a different season; use another folder, or the settings that it was started with:\n  {}",
-        folder.display(),
-        differences.join("\n  ")
-    )]
-    Different { folder: PathBuf, differences: Vec<String> },
-    #[error("{}: {cause}", path.display())]
-    Bad { path: PathBuf, cause: String },
-    #[error(transparent)]
-    Start(StartRefusal),
-    #[error(
-        "{} has changed{}: race {race} at {track} does not come out as it did{}",
-        match &drivers[..] {
-            [] => "a rule of the simulator".into(),
-            drivers => format!("driver {}", drivers.join(" or ")),
-        },
-        if *is_certain { "" } else { " in its files or build, and a random driver hides whether that matters" },
-        file.as_ref().map(|file| format!(" in {}", file.display())).unwrap_or_default()
-    )]
-    Changed {
-        drivers: Vec<String>,
-        is_certain: bool,
-        track: String,
-        race: usize,
-        file: Option<PathBuf>,
-    },
-    #[error("the code of driver {0} keeps changing")]
-    Edited(String),
-    #[error("the season was stopped")]
-    Stopped,
-    #[error(transparent)]
-    Session(SessionError),
-}
-
-impl From<SessionError> for SeasonError {
-    fn from(error: SessionError) -> Self {
-        if let SessionError::Abort(Abort::Stopped) = error {
-            Self::Stopped
-        } else {
-            Self::Session(error)
-        }
-    }
-}
-
-impl From<Stopped> for SeasonError {
-    fn from(_: Stopped) -> Self {
-        Self::Stopped
-    }
-}
-
-impl From<StartRefusal> for SeasonError {
-    fn from(refusal: StartRefusal) -> Self {
-        if let StartRefusal::Abort(abort) = refusal {
-            SessionError::Abort(abort).into()
-        } else {
-            Self::Start(refusal)
-        }
-    }
 }
 
 impl Season {
@@ -149,21 +82,9 @@ impl Season {
         self.entrants.iter().map(|entrant| entrant.name().to_owned()).collect()
     }
 
-    /// Every meeting, or the first reason why the season cannot be held.
-    pub fn meetings(&self) -> Result<Vec<Meeting<'_>>, SeasonError> {
-        if !(1..=MAX_RACES).contains(&self.races()) {
-            return Err(SeasonError::Races(self.races()));
-        }
-        let meeting = |(track, index)| {
-            Ok(Meeting::new(&self.programme, track, self.names(), seed::derive(self.seed, index))?)
-        };
-        self.tracks.iter().zip(0..).map(meeting).collect()
-    }
-
-    /// Finds the drivers that cannot start.
-    fn check_drivers(&self) -> Result<(), SeasonError> {
-        let first = &self.meetings()?[0];
-        Ok(check_starts(&self.entrants, first.track(), &first.settings(self.seed))?)
+    /// Finds the first reason why the season cannot be held.
+    pub fn check(&self) -> Result<(), SeasonError> {
+        Schedule::from(self).meetings().map(drop)
     }
 
     /// Whether each meeting has one set of drivers, so that they can use what they learnt in

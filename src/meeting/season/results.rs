@@ -3,31 +3,42 @@
 use super::standings::Table;
 use super::{Finished, Season, SeasonError, Standing, Store};
 use crate::meeting::records::{NewRecord, Record, Records};
+use crate::meeting::revision::Versions;
 use crate::meeting::{Qualifying, RaceResult};
 
 /// The most moments at which the points are noted, however long the season.
 const MAX_HISTORY: usize = 250;
 
+/// A season's finished races, to be scored.
 pub struct Results<'a> {
+    /// What was to be run.
     pub season: &'a Season,
+    /// The races that have finished.
     pub store: &'a dyn Store,
     /// The lap records before the season, if they are being kept.
     pub records: Option<Records>,
 }
 
+/// A race, and what it means for the season.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoredRace {
-    /// The meeting, and the race's number there, both from 0.
+    /// The meeting, from 0.
     pub meeting: usize,
+    /// The race's number in its meeting, from 0.
     pub race: usize,
+    /// The laps that it was to have.
     pub laps: u32,
+    /// How it ended.
     pub result: RaceResult,
     /// For each car, in finishing order.
     pub points: Vec<u32>,
+    /// The qualifying that gave its grid.
     pub qualifying: Option<Qualifying>,
+    /// The lap record that was set in it, if records are being kept.
     pub new_record: Option<NewRecord>,
 }
 
+/// What the finished races add up to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Totals {
     /// How many races have finished.
@@ -69,16 +80,15 @@ impl Results<'_> {
     /// Whether the races were stored under more than one revision of the drivers. After a run
     /// that has ended well, those are known to drive alike.
     pub fn is_mixed(&self) -> Result<bool, SeasonError> {
-        let mut first = None;
+        let (mut seen, entrants) =
+            (Versions::default(), Vec::from_iter(0..self.season.entrants.len()));
         for race in 0..self.season.races() {
-            let Some(Finished { revision, .. }) = self.store.get(race)? else { continue };
-            if revision.is_none() || *first.get_or_insert_with(|| revision.clone()) != revision {
-                return Ok(true);
-            }
+            self.store.get(race)?.into_iter().for_each(|race| seen.add(race.revision, &entrants));
         }
-        Ok(false)
+        Ok(seen.is_mixed)
     }
 
+    /// Reads every finished race, and adds up the points.
     pub fn totals(&self) -> Result<Totals, SeasonError> {
         let mut table = Table::new(self.season.names());
         let stride = self.season.races().div_ceil(MAX_HISTORY);

@@ -1,16 +1,9 @@
 //! Running the races that a store lacks.
 
-use std::fs::File;
-use std::path::Path;
-
-use rayon::prelude::*;
-
-use super::{Finished, Season, SeasonError, Shard, Store};
-use crate::driver::{Driver, Field};
-use crate::files::FileError;
-use crate::meeting::revision::Watch;
-use crate::meeting::{Meeting, Qualifying, RaceResult, Session};
-use crate::replay::Recorder;
+use super::pass::{Job, Pass};
+use super::{Schedule, SeasonError, Shard, Store};
+use crate::meeting::revision::RevisionMonitor;
+use crate::meeting::{RaceResult, Session};
 use crate::stop::StopToken;
 
 /// A driver that rewrites its own code would otherwise keep a run going for ever.
@@ -19,11 +12,16 @@ const MAX_EDITS: usize = 100;
 /// What a run tells its caller, from any thread.
 pub enum Event<'a> {
     /// This many stored races are being driven again, as a driver's files or the build are new.
-    Checking { races: usize },
+    Checking(usize),
     /// The season is over, and its results are those of another build.
     FinishedByOtherBuild,
-    /// The run has this many races to do, and found this many of its share done.
-    Started { to_do: usize, done: usize },
+    /// The racing begins.
+    Started {
+        /// The races that it will run.
+        to_do: usize,
+        /// Those of its share that it found finished.
+        done: usize,
+    },
     /// What a driver says of its plan for a track.
     Caveat(&'a str),
     /// A race has ended.
@@ -32,7 +30,7 @@ pub enum Event<'a> {
 
 /// Which session is being driven.
 #[derive(Clone, Copy)]
-pub struct Occasion {
+pub struct SessionInfo {
     /// The session's own seed.
     pub seed: u64,
     /// The season's number for it, if it is a race whose result will be stored.
@@ -42,7 +40,7 @@ pub struct Occasion {
 /// The work of filling a store with a season's races.
 pub struct Run<'a> {
     /// What is to be run.
-    pub season: &'a Season,
+    pub season: Schedule<'a>,
     /// Where finished races are found, and put.
     pub store: &'a dyn Store,
     /// Which of the races to run.
@@ -53,31 +51,10 @@ pub struct Run<'a> {
     pub on_event: &'a (dyn Fn(Event) + Sync),
 }
 
-/// The part of a run during which no driver's code is edited.
-pub(super) struct Pass<'a> {
-    pub run: &'a Run<'a>,
-    pub watch: Watch<'a>,
-    meetings: &'a [Meeting<'a>],
-    /// Whether each meeting has one set of drivers, and not one for each race.
-    keeps_drivers: bool,
-}
-
-/// Some races of one meeting, by the season's numbers.
-struct Job<'a> {
-    meeting: &'a Meeting<'a>,
-    races: &'a [usize],
-    /// The qualifying of a race that has finished, which stands for the whole meeting.
-    qualifying: Option<Qualifying>,
-}
-
-/// Takes a session to its end.
-type Drive<'a> = dyn FnMut(&mut Session, Occasion) -> Result<(), SeasonError> + 'a;
-/// Takes a race that has ended, with its number.
-type Keep<'a> = dyn Fn(usize, Finished) -> Result<(), SeasonError> + Sync + 'a;
-
 impl<'a> Run<'a> {
     /// The whole season, in silence.
-    pub fn new(season: &'a Season, store: &'a dyn Store) -> Self {
+    pub fn new(season: impl Into<Schedule<'a>>, store: &'a dyn Store) -> Self {
+        let season = season.into();
         Self { season, store, shard: Shard::WHOLE, stop: StopToken::default(), on_event: &|_| {} }
     }
 
@@ -92,14 +69,9 @@ impl<'a> Run<'a> {
     /// drivers. `drive` takes a session to its end.
     pub fn in_order(
         &self,
-        mut drive: impl FnMut(&mut Session, Occasion) -> Result<(), SeasonError>,
+        mut drive: impl FnMut(&mut Session, SessionInfo) -> Result<(), SeasonError>,
     ) -> Result<(), SeasonError> {
-        self.in_passes(true, |pass, jobs| {
-            jobs.iter().try_for_each(|job| {
-                let keep = |race, finished| pass.keep(race, finished);
-                pass.with_one_set(job, &pass.plan(job.meeting, true)?, &mut drive, &keep)
-            })
-        })
+        self.in_passes(true, |pass, jobs| pass.in_order(jobs, &mut drive))
     }
 
     /// After an edit the run starts again as a resumed one does, by checking what is stored.
@@ -111,193 +83,11 @@ impl<'a> Run<'a> {
         let meetings = &self.season.meetings()?;
         let mut edits = 0;
         loop {
-            let watch = Watch::new(&self.season.entrants);
-            match (Pass { run: self, watch, meetings, keeps_drivers }).complete(&mut work) {
+            let monitor = RevisionMonitor::new(&self.season.entrants);
+            match (Pass { run: self, monitor, meetings, keeps_drivers }).complete(&mut work) {
                 Err(SeasonError::Edited(_)) if edits < MAX_EDITS => edits += 1,
                 outcome => return outcome,
             }
         }
     }
-}
-
-impl Pass<'_> {
-    fn complete(
-        &self,
-        work: impl FnOnce(&Pass, &[Job]) -> Result<(), SeasonError>,
-    ) -> Result<(), SeasonError> {
-        let Run { season, store, on_event, .. } = self.run;
-        self.audit()?;
-        let (mut to_do, mut done) = (Vec::new(), 0);
-        let mut qualifyings = vec![None; self.meetings.len()];
-        for race in (0..season.races()).filter(|&race| self.takes(race)) {
-            match store.get(race)? {
-                Some(finished) if !self.lacks_replay(race) => {
-                    qualifyings[season.locate(race).0] = finished.qualifying;
-                    done += 1;
-                }
-                _ => to_do.push(race),
-            }
-        }
-        if !to_do.is_empty() {
-            season.check_drivers()?;
-        }
-        on_event(Event::Started { to_do: to_do.len(), done });
-        work(self, &self.jobs(&to_do, |meeting| qualifyings[meeting].take()))?;
-        self.audit_after(&to_do)
-    }
-
-    /// Whether a race is in this run's share.
-    pub fn takes(&self, race: usize) -> bool {
-        self.run.shard.takes(if self.keeps_drivers { self.run.season.locate(race).0 } else { race })
-    }
-
-    pub fn lacks_replay(&self, race: usize) -> bool {
-        self.run.store.replay_path(race).is_some_and(|path| !path.exists())
-    }
-
-    /// Drives races unseen, qualifying and all, and hands them to `keep`.
-    pub fn drive_again(&self, races: &[usize], keep: &Keep) -> Result<(), SeasonError> {
-        self.in_parallel(&self.jobs(races, |_| None), false, keep)
-    }
-
-    fn jobs<'a>(
-        &'a self,
-        races: &'a [usize],
-        mut qualifying: impl FnMut(usize) -> Option<Qualifying>,
-    ) -> Vec<Job<'a>> {
-        let meeting = |race: &usize| self.run.season.locate(*race).0;
-        let job = |races: &'a [usize]| {
-            let index = meeting(&races[0]);
-            Job { meeting: &self.meetings[index], races, qualifying: qualifying(index) }
-        };
-        races.chunk_by(|a, b| meeting(a) == meeting(b)).map(job).collect()
-    }
-
-    fn keep(&self, race: usize, finished: Finished) -> Result<(), SeasonError> {
-        (self.run.on_event)(Event::Finished(&finished.result));
-        self.run.store.put(race, finished)
-    }
-
-    fn in_parallel(&self, jobs: &[Job], is_new: bool, keep: &Keep) -> Result<(), SeasonError> {
-        let mut visits: Vec<Vec<&Job>> = Vec::new();
-        for job in jobs {
-            match visits.iter_mut().find(|jobs| jobs[0].meeting.track() == job.meeting.track()) {
-                Some(jobs) => jobs.push(job),
-                None => visits.push(vec![job]),
-            }
-        }
-        let drive = |session: &mut Session, Occasion { seed, race }| match race
-            .filter(|_| is_new)
-            .and_then(|race| self.run.store.replay_path(race))
-        {
-            Some(path) => self.record(session, seed, &path),
-            None => Ok(session.run_with(&mut [], &self.run.stop)?),
-        };
-        visits.par_iter().with_max_len(1).try_for_each(|jobs| {
-            let field = self.plan(jobs[0].meeting, is_new)?;
-            jobs.par_iter().with_max_len(1).try_for_each(|job| {
-                if self.keeps_drivers {
-                    return self.with_one_set(job, &field, &mut { drive }, keep);
-                }
-                let qualifying = match &job.qualifying {
-                    None if self.run.season.programme.has_warm_up() => {
-                        &warm_up(job, &mut field.drivers(), &mut { drive })?
-                    }
-                    stored => stored,
-                };
-                job.races.par_iter().with_max_len(1).try_for_each(|&race| {
-                    let drivers = &mut field.drivers();
-                    keep(race, self.race(job, race, qualifying, drivers, &mut { drive })?)
-                })
-            })
-        })
-    }
-
-    fn plan(&self, meeting: &Meeting, is_new: bool) -> Result<Field, SeasonError> {
-        let Run { season, stop, on_event, .. } = self.run;
-        let field =
-            Field::plan_until(&season.entrants, meeting.track(), meeting.conditions(), stop)?;
-        field
-            .caveats()
-            .iter()
-            .filter(|_| is_new)
-            .for_each(|caveat| on_event(Event::Caveat(caveat)));
-        Ok(field)
-    }
-
-    /// The drivers must come to each race as they would in an unbroken run, so the finished races
-    /// before it are driven again, though not stored again.
-    fn with_one_set(
-        &self,
-        job: &Job,
-        field: &Field,
-        drive: &mut Drive,
-        keep: &Keep,
-    ) -> Result<(), SeasonError> {
-        let drivers = &mut field.drivers();
-        let qualifying = job.qualifying.clone().or(warm_up(job, drivers, drive)?);
-        let mut next = 0;
-        for &race in job.races {
-            let number = self.run.season.locate(race).1;
-            for finished in next..number {
-                let again =
-                    |session: &mut Session, seed| drive(session, Occasion { seed, race: None });
-                job.meeting.race(finished, qualifying.as_ref(), drivers, again)?;
-            }
-            keep(race, self.race(job, race, &qualifying, drivers, drive)?)?;
-            next = number + 1;
-        }
-        Ok(())
-    }
-
-    fn race(
-        &self,
-        job: &Job,
-        race: usize,
-        qualifying: &Option<Qualifying>,
-        drivers: &mut [Box<dyn Driver>],
-        drive: &mut Drive,
-    ) -> Result<Finished, SeasonError> {
-        let drive = |session: &mut Session, seed| {
-            self.go_on()?;
-            drive(session, Occasion { seed, race: Some(race) })?;
-            self.check_edits()
-        };
-        let number = self.run.season.locate(race).1;
-        let result = job.meeting.race(number, qualifying.as_ref(), drivers, drive)?;
-        let revision = Some(self.watch.revision.clone());
-        Ok(Finished { result, qualifying: qualifying.clone(), revision })
-    }
-
-    /// A replay gets its name only once it is whole, since a resumed run goes by that.
-    fn record(&self, session: &mut Session, seed: u64, path: &Path) -> Result<(), SeasonError> {
-        let partial = tempfile::Builder::new()
-            .suffix(".partial")
-            .make_in(path.with_file_name("."), |path| File::create_new(path))
-            .map_err(|cause| FileError::writing(path, cause))?
-            .into_temp_path();
-        let names = self.run.season.names();
-        let mut recorder = Recorder::create(&partial, session.sim(), &names, seed)?;
-        session.run_with(&mut [&mut recorder], &self.run.stop)?;
-        recorder.finish()?;
-        self.check_edits()?;
-        Ok(partial.persist(path).map_err(|failure| FileError::writing(path, failure.error))?)
-    }
-
-    fn go_on(&self) -> Result<(), SeasonError> {
-        self.run.stop.check()?;
-        self.check_edits()
-    }
-
-    fn check_edits(&self) -> Result<(), SeasonError> {
-        self.watch.edited().map_or(Ok(()), |driver| Err(SeasonError::Edited(driver.to_owned())))
-    }
-}
-
-fn warm_up(
-    job: &Job,
-    drivers: &mut [Box<dyn Driver>],
-    drive: &mut Drive,
-) -> Result<Option<Qualifying>, SeasonError> {
-    job.meeting.warm_up(drivers, |session, seed| drive(session, Occasion { seed, race: None }))
 }

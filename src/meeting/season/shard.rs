@@ -10,6 +10,7 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// All the work.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
     pub(super) fn takes(self, piece: usize) -> bool {

@@ -10,17 +10,25 @@ use crate::meeting::{CarResult, Outcome};
 /// One entry's season so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Standing {
+    /// The driver's name.
     pub driver: String,
+    /// From 0.
     pub entry: usize,
+    /// With bonuses.
     pub points: u32,
+    /// First places.
     pub wins: u32,
     /// Over the races that it started.
     pub mean_place: Option<f64>,
+    /// Races started.
     pub starts: u32,
+    /// Places in the first three.
     pub podiums: u32,
     /// Races started from a pole that was won in qualifying.
     pub poles: u32,
+    /// In all races.
     pub laps_led: u64,
+    /// Races from which it retired.
     pub retirements: u32,
     /// Why it first retired from a race or from qualifying, if it ever did.
     pub first_retirement: Option<String>,

@@ -14,7 +14,9 @@ use crate::meeting::{Qualifying, RaceResult, Revision};
 /// A race, with the qualifying that gave its grid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finished {
+    /// How the race ended.
     pub result: RaceResult,
+    /// The meeting's qualifying, if it had one.
     pub qualifying: Option<Qualifying>,
     /// What drove it, if that is known.
     pub revision: Option<Revision>,
@@ -22,8 +24,10 @@ pub struct Finished {
 
 /// Races by their number in the season.
 pub trait Store: Sync {
+    /// A race, if it has finished.
     fn get(&self, race: usize) -> Result<Option<Finished>, SeasonError>;
 
+    /// Keeps a race, in place of any that has its number.
     fn put(&self, race: usize, finished: Finished) -> Result<(), SeasonError>;
 
     /// The file that holds the race, if it has one to itself.
@@ -47,6 +51,7 @@ struct Contents {
 }
 
 impl Spool {
+    /// An empty store.
     pub fn new() -> Result<Self, SeasonError> {
         let file = tempfile::tempfile().map_err(cannot_write)?;
         Ok(Self(Mutex::new(Contents { file, places: Vec::new() })))
