@@ -18,6 +18,7 @@
 //! assert_eq!(session.result(&["novice"], 0).cars[0].laps, 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![deny(missing_docs)]
 
 pub mod bench;
 pub mod check;

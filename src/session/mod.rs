@@ -91,6 +91,17 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// Starts another session with the same drivers, in place. On an error it stays as it is.
+    pub fn reset(&mut self, track: &Arc<Track>, settings: &Settings) -> Result<(), SetupError> {
+        if settings.entries != self.state.logs.len() {
+            return Err(SetupError::Grid);
+        }
+        self.state.sim.reset(track, settings)?;
+        self.state.logs.fill(Log::default());
+        self.state.abort = None;
+        Ok(())
+    }
+
     /// The simulator.
     pub fn sim(&self) -> &Simulator {
         &self.state.sim
@@ -173,7 +184,11 @@ impl<'a> Session<'a> {
                         break;
                     }
                     state.sim.observe();
-                    state.ask(drivers, |driver, situation| driver.drive(situation));
+                    state.ask(
+                        drivers,
+                        #[inline(always)]
+                        |driver, situation| driver.drive(situation),
+                    );
                     state.advance();
                 }
             },

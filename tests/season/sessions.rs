@@ -20,7 +20,7 @@ fn two_novices() -> Session<'static> {
 }
 
 #[test]
-fn a_session_ends_the_same_alone_observed_or_stepped_from_outside() {
+fn a_session_ends_the_same_alone_observed_reset_or_stepped_from_outside() {
     let [mut alone, mut observed, mut stepped] = [(); 3].map(|()| two_novices());
     alone.run();
 
@@ -44,7 +44,11 @@ fn a_session_ends_the_same_alone_observed_or_stepped_from_outside() {
         }
         stepped
     });
-    for other in [observed, stepping.join().unwrap()] {
+    let mut again = two_novices();
+    again.run_for(400);
+    again.reset(alone.sim().track(), alone.sim().settings()).unwrap();
+    again.run();
+    for other in [observed, stepping.join().unwrap(), again] {
         assert_eq!(other.result(&["a", "b"], 0), alone.result(&["a", "b"], 0));
     }
 }
