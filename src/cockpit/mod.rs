@@ -24,6 +24,7 @@ pub(crate) use dual::Dual;
 pub use features::{Features, Observation, ray};
 pub use model::{CarModel, Losses, Motion};
 pub use pilot::Pilot;
+pub(crate) use pilot::slipstream_caution;
 pub(crate) use road::Place;
 pub use scenario::{Scenario, ScenarioError};
 
@@ -37,7 +38,7 @@ use crate::track::Track;
 
 /// The share of grip that the planned line uses, and the feet that it keeps from the walls. The
 /// rest is room for the network's errors. A policy is only good for the values that it learned with.
-const LINE_GRIP: f64 = 0.99;
+pub(crate) const LINE_GRIP: f64 = 0.99;
 const LINE_MARGIN: f64 = 2.5;
 
 /// One track, prepared for one kind of observation. All the cars on that track can share it.

@@ -6,9 +6,14 @@ use super::{CarModel, Cockpit, Motion, Observation};
 use crate::learn::Policy;
 use crate::sim::Situation;
 
-/// Behind another car, the policy is told that it goes this much faster than it does. A slipstream
+/// Behind another car, a driver acts as if it went this many times as fast as it does. A slipstream
 /// takes away drag that it counts on for braking.
-const SLIPSTREAM_CAUTION: f64 = 1.02;
+#[inline]
+pub(crate) fn slipstream_caution(situation: &Situation) -> f64 {
+    let is_towed =
+        situation.nearby.first().is_some_and(|other| other.offset.y < situation.me.speed);
+    if is_towed { 1.02 } else { 1.0 }
+}
 
 /// A policy with the working memory to drive by it.
 #[derive(Clone, Debug)]
@@ -30,11 +35,9 @@ impl Pilot {
 
     /// The greedy acceleration: x along the velocity, y to its left.
     pub fn acceleration(&mut self, cockpit: &Cockpit, situation: &Situation) -> DVec2 {
-        let Situation { me, nearby, .. } = *situation;
+        let me = situation.me;
         let mut motion = Motion::from(me);
-        if nearby.first().is_some_and(|nearest| nearest.offset.y < me.speed) {
-            motion.speed *= SLIPSTREAM_CAUTION;
-        }
+        motion.speed *= slipstream_caution(situation);
         cockpit.look(&mut motion, &mut self.observation);
         self.observation.widen(&mut self.inputs);
         self.policy.evaluate(&self.inputs, &mut self.gradient);

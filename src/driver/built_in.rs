@@ -29,12 +29,16 @@ pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "k1999",
         summary: "follows a smoothed racing line (Coulom 2002, Appendix C)",
-        plan: k1999::plan,
+        plan: |track, conditions, _, stop| {
+            k1999::plan(|planner| planner.k1999(), track, conditions, stop)
+        },
     },
     BuiltIn {
         name: "k1999-tuned",
         summary: "k1999, with its line improved by gradient descent on lap time",
-        plan: k1999::plan_tuned,
+        plan: |track, conditions, _, stop| {
+            k1999::plan(|planner| planner.k1999_tuned(), track, conditions, stop)
+        },
     },
     BuiltIn {
         name: "td",

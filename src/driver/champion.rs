@@ -4,8 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::built_in::{self, Planned};
 use super::racecraft::{Racecraft, Route};
-use super::strategy::{Costs, Strategy};
-use super::{Conditions, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres};
+use super::{Conditions, Crew, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres};
 use crate::line::{Envelope, Line, Margins, Planner, min_time};
 use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped, to_the_end};
@@ -73,7 +72,7 @@ struct ChampionPlan {
 
 struct Preparation {
     route: Route,
-    costs: Costs,
+    crew: Crew,
     has_converged: bool,
 }
 
@@ -101,9 +100,9 @@ impl ChampionPlan {
         let envelope = &Envelope::new(self.conditions.surface, share);
         let min_time::Solution { line, has_converged } =
             Planner { track, envelope, margins: Margins { inside, outside }, stop }.min_time()?;
-        let costs = Costs::new(track, &line, envelope, params);
+        let crew = Crew::for_line(track, &line, envelope, params);
         let route = Route::new(line, envelope, params);
-        Ok(slot.get_or_init(|| Preparation { route, costs, has_converged }))
+        Ok(slot.get_or_init(|| Preparation { route, crew, has_converged }))
     }
 }
 
@@ -124,25 +123,21 @@ impl Plan for ChampionPlan {
 
 struct ChampionDriver {
     plan: Arc<ChampionPlan>,
-    session: Option<(Racecraft, Strategy, Tyres)>,
+    session: Option<(Racecraft, Crew, Tyres)>,
 }
 
 impl Driver for ChampionDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         let has_company = situation.settings.grid.len() > 1;
-        let Preparation { route, costs, .. } = self.plan.preparation(has_company);
+        let Preparation { route, crew, .. } = self.plan.preparation(has_company);
         if situation.is_starting() {
             self.session = None;
         }
-        let (racecraft, strategy, tyres) = self.session.get_or_insert_with(|| {
-            (
-                Racecraft::new(route, situation),
-                Strategy::new(*costs),
-                Tyres::new(situation.settings.surface),
-            )
+        let (racecraft, crew, tyres) = self.session.get_or_insert_with(|| {
+            (Racecraft::new(route, situation), crew.clone(), Tyres::new(situation.settings.surface))
         });
         let mut controls = racecraft.controls(route, situation, !has_company, tyres);
-        strategy.attend(situation, &mut controls, &route.params);
+        crew.attend(situation, route.line.lap_time(), &mut controls);
         Ok(controls)
     }
 }

@@ -1,80 +1,176 @@
-//! Starting fuel, and when to stop.
+//! The starting fuel, stops and repairs that make the race shortest.
 
-use crate::sim::model::{FUEL_PER_WORK, MAX_DAMAGE, MAX_POWER, TANK};
+use super::Params;
+use crate::line::{Envelope, Line};
+use crate::sim::model::{FUEL_PER_WORK, MAX_POWER, TANK};
 use crate::sim::{Controls, PitOrder, Situation};
-use crate::track::PitLane;
+use crate::track::{PitLane, Track};
 
-/// Fuel is reckoned this much higher than measured, plus a few pounds for a trip over the grass.
-const SAFETY_FACTOR: f64 = 1.04;
-const RESERVE: f64 = 0.6;
-/// Damage worth a stop of its own: by now it has doubled the drag.
-const REPAIR_FROM: u32 = MAX_DAMAGE / 2;
-/// A repair takes longer than it gains if the race has fewer seconds than this to run.
-const REPAIR_PAYBACK: f64 = 900.0;
+/// Without a line to time, this is the share of a lap's time that each pound carried and each
+/// point of damage are taken to cost. They are typical of the built-in tracks.
+const WEIGHT_SHARE: f64 = 2e-5;
+const DAMAGE_SHARE: f64 = 5e-7;
 
 /// Adds the starting fuel and pit orders to a driver's controls.
+///
+/// It splits the race into the quickest number of equal stints, and repairs what pays for its time.
 #[derive(Clone, Debug, Default)]
 pub struct Crew {
-    /// Pounds a lap: the most that one has taken, or an overestimate until a lap has been timed.
-    appetite: f64,
+    /// What the driver's line foretells, if that is known.
+    planned: Option<Strategy>,
+    /// The same or a guess, corrected by the laps of this session.
+    current: Option<Strategy>,
     burnt_by_last_crossing: f64,
 }
 
 impl Crew {
-    /// `lap_time` is the driver's own estimate, used until a lap has been timed.
+    /// A crew that works out its costs from the `line` that the driver will follow.
+    pub(super) fn for_line(
+        track: &Track,
+        line: &Line,
+        envelope: &Envelope,
+        params: &Params,
+    ) -> Self {
+        let full = line.lap_time_with(envelope);
+        let planned = Strategy {
+            fuel_per_lap: line.fuel(envelope),
+            weight_cost: (full - line.lap_time_with(&envelope.laden(0.0, 0))) / TANK,
+            damage_cost: (line.lap_time_with(&envelope.laden(TANK, 3000)) - full) / 3000.0,
+            ..Strategy::guess(track, full, params)
+        };
+        Self { planned: Some(planned), ..Self::default() }
+    }
+
+    /// Call this on every tick. `lap_time` is the driver's own estimate, in seconds.
     #[inline(always)]
     pub fn attend(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
         let me = situation.me;
-        if situation.is_starting() {
-            *self = Self { appetite: lap_time * MAX_POWER * FUEL_PER_WORK, ..Self::default() };
-            controls.fuel = self.fuel_for(situation, situation.laps_left()).clamp(1.0, TANK);
-        }
-        if me.timing.has_just_crossed {
-            let burnt = me.fuel_burnt - self.burnt_by_last_crossing;
-            self.burnt_by_last_crossing = me.fuel_burnt;
-            match me.timing.laps_done {
-                0 => {}
-                1 => self.appetite = burnt,
-                _ => self.appetite = self.appetite.max(burnt),
-            }
-        }
-        if situation.track.pit().takes_requests_at(me.road.distance) && !situation.is_starting() {
-            controls.pit = self.order(situation, lap_time);
+        if situation.is_starting()
+            || me.timing.has_just_crossed
+            || situation.track.pit().takes_requests_at(me.road.distance)
+        {
+            self.decide(situation, lap_time, controls);
         }
     }
 
     #[cold]
-    fn order(&self, situation: &Situation, lap_time: f64) -> Option<PitOrder> {
-        let (me, track) = (situation.me, situation.track);
-        let laps_left = situation.laps_left();
-        let appetite = match me.timing.laps_done {
-            // Most of a lap has been seen, and it is too long to go by a guess.
-            0 if me.road.distance > track.length() / 2.0 => {
-                me.fuel_burnt * track.length() / me.road.distance
-            }
-            _ => self.appetite,
-        };
-        let crew = Self { appetite, ..*self };
-        // The next chance is a lap away, and the box is some way beyond it.
-        let is_dry = me.fuel < (appetite * laps_left).min(crew.fuel_for(situation, 1.0));
-        let is_wrecked = me.damage > REPAIR_FROM
-            && laps_left > 3.0
-            && track.pit().defect(track.length()).is_none();
-        let is_fuller_after = me.fuel < TANK - 2.0;
-        if !(is_dry && is_fuller_after || is_wrecked) {
-            return None;
+    fn decide(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
+        let (me, track, is_guess) = (situation.me, situation.track, self.planned.is_none());
+        if situation.is_starting() {
+            (self.current, self.burnt_by_last_crossing) = (None, 0.0);
         }
-        let fuel = (crew.fuel_for(situation, laps_left).min(TANK) - me.fuel + 1.0).max(0.0);
-        let repair = if is_wrecked || laps_left * lap_time > REPAIR_PAYBACK {
-            me.damage
-        } else {
-            PitOrder::repair_within(fuel)
-        };
-        Some(PitOrder { fuel, repair })
+        let strategy = self.current.get_or_insert_with(|| {
+            self.planned.unwrap_or_else(|| Strategy::guess(track, lap_time, &Params::DEFAULT))
+        });
+        if me.timing.has_just_crossed {
+            let burnt =
+                me.fuel_burnt - std::mem::replace(&mut self.burnt_by_last_crossing, me.fuel_burnt);
+            let error = burnt - strategy.fuel_per_lap;
+            strategy.fuel_per_lap += match me.timing.laps_done {
+                1 if is_guess => error,
+                ..=1 => 0.0,
+                // A lap in a slipstream burns less, and says little about the next.
+                _ => error * if error > 0.0 { 0.5 } else { 0.05 },
+            };
+        }
+        if situation.is_starting() && is_guess {
+            // A guess is too rough to plan stints by: take all that the race might need.
+            let laps = 1.04 * situation.laps_left() + PitLane::laps_to_box(track.length());
+            controls.fuel = (strategy.fuel_per_lap * laps + 0.6).clamp(1.0, TANK);
+        } else if situation.is_starting() {
+            // In qualifying, the start can lie on either side of the line.
+            let laps = situation.laps_left().min(f64::from(situation.settings.laps) + 1.0);
+            controls.fuel = strategy.stint_fuel(laps).max(1.0);
+        } else if track.pit().takes_requests_at(me.road.distance) {
+            if is_guess && me.timing.laps_done == 0 && me.road.distance > track.length() / 2.0 {
+                // Most of a lap has been seen, and it may be too long to go by a guess.
+                strategy.fuel_per_lap = me.fuel_burnt * track.length() / me.road.distance;
+            }
+            controls.pit = strategy.order(situation);
+        }
+    }
+}
+
+/// What things cost on one track, and the margins to keep.
+#[derive(Clone, Copy, Debug)]
+struct Strategy {
+    /// Pounds.
+    fuel_per_lap: f64,
+    /// Seconds a lap, for each pound carried and for each point of damage.
+    weight_cost: f64,
+    damage_cost: f64,
+    /// Seconds that a stop takes besides the work, or infinity if the pits cannot work.
+    stop_cost: f64,
+    /// As in [`Params`].
+    fuel_factor: f64,
+    fuel_reserve: f64,
+    fragile_damage: u32,
+}
+
+impl Strategy {
+    /// For a car that takes `lap_time` at full power all the way.
+    fn guess(track: &Track, lap_time: f64, params: &Params) -> Self {
+        let (lane, lap) = (track.pit(), track.length());
+        let lane_length =
+            lane.exit_place(lap) + PitLane::MERGE - PitLane::unwrapped(lane.entry, lap);
+        let stop =
+            lane_length * (1.0 / lane.speed - lap_time / lap).max(0.0) + params.stop_and_go_time;
+        Self {
+            fuel_per_lap: lap_time * MAX_POWER * FUEL_PER_WORK,
+            weight_cost: WEIGHT_SHARE * lap_time,
+            damage_cost: DAMAGE_SHARE * lap_time,
+            stop_cost: if lane.defect(lap).is_none() { stop } else { f64::INFINITY },
+            fuel_factor: params.fuel_factor,
+            fuel_reserve: params.fuel_reserve,
+            fragile_damage: params.fragile_damage as u32,
+        }
     }
 
-    fn fuel_for(&self, situation: &Situation, laps: f64) -> f64 {
+    fn order(&self, situation: &Situation) -> Option<PitOrder> {
+        let Self { fuel_per_lap, damage_cost, stop_cost, fuel_reserve, fragile_damage, .. } = *self;
+        let (me, laps) = (situation.me, situation.laps_left());
         let to_the_box = PitLane::laps_to_box(situation.track.length());
-        self.appetite * (SAFETY_FACTOR * laps + to_the_box) + RESERVE
+        let reaches_finish = me.fuel > fuel_per_lap * laps + 0.15 * fuel_reserve;
+        let reaches_next_chance =
+            me.fuel > fuel_per_lap * (self.fuel_factor + to_the_box) + fuel_reserve;
+        let is_dry = !reaches_finish && !reaches_next_chance && me.fuel < TANK - 2.0;
+
+        // Damage would be carried until the next stop anyway, or to the finish.
+        let repair_time = PitOrder { fuel: 0.0, repair: me.damage }.seconds();
+        let laps_carried = laps.min(me.fuel / fuel_per_lap);
+        let is_worth_a_stop =
+            f64::from(me.damage) * damage_cost * laps_carried > stop_cost + repair_time;
+        let is_fragile = me.damage > fragile_damage && laps > 2.0 && stop_cost.is_finite();
+        if !(is_dry || is_worth_a_stop || is_fragile) {
+            return None;
+        }
+        // The pump stops up to a pound short.
+        let fuel = (self.stint_fuel(laps) - me.fuel + 1.0).max(0.0);
+        let pays_back = f64::from(me.damage) * damage_cost * laps > repair_time;
+        let free = PitOrder::repair_within(fuel).max(me.damage.saturating_sub(fragile_damage / 2));
+        Some(PitOrder { fuel, repair: if pays_back { me.damage } else { free } })
+    }
+
+    /// The fuel to set out with for so many laps, split into the best number of equal stints.
+    fn stint_fuel(&self, laps: f64) -> f64 {
+        let Self { fuel_per_lap, weight_cost, stop_cost, .. } = *self;
+        let fuel_for = |stints: f64| {
+            // A stint that ends in the pits can only be whole laps, and goes on to the box.
+            let stint = if stints > 1.0 { (laps / stints).ceil() + 1.0 } else { laps };
+            self.fuel_factor * fuel_per_lap * stint + self.fuel_reserve
+        };
+        let cost = |stints: f64| {
+            let pumping =
+                PitOrder { fuel: fuel_per_lap * laps * (1.0 - 1.0 / stints), repair: 0 }.seconds();
+            (stints - 1.0) * stop_cost.min(1e6)
+                + pumping
+                + laps * weight_cost * fuel_for(stints) / 2.0
+        };
+        let fewest = (self.fuel_factor * fuel_per_lap * laps / TANK).ceil().max(1.0);
+        let choices = (0..=fewest.min(laps) as u32 + 4).map(|more| fewest + f64::from(more));
+        let best = choices
+            .filter(|&stints| fuel_for(stints) <= TANK)
+            .min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+        best.map_or(TANK, fuel_for)
     }
 }

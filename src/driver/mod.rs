@@ -29,9 +29,9 @@ mod k1999;
 pub mod learned;
 mod novice;
 mod params;
+mod passing;
 mod racecraft;
 mod registry;
-mod strategy;
 pub mod traffic;
 mod tyres;
 

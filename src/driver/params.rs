@@ -344,7 +344,7 @@ params! {
     pass_variations = 22.0, 0.0..=200.0;
     /// Seconds that a change of mind must gain, so that the car does not dither.
     steadiness = 0.0043, 0.0..=0.5;
-    /// Seconds given up to regain the line when there is nobody to race, as it is planned finer.
+    /// Seconds given up to regain the line when there is nobody to pass, as it is planned finer.
     homing = 0.05, 0.0..=5.0;
     /// Share of the line's grip that manoeuvres leave to the controller. More is safer and slower.
     grip_reserve = 0.0023, 0.0..=0.2;

@@ -4,7 +4,7 @@ use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 use crate::sim::{Car, Neighbour, Situation};
 
 /// Centres that pass this far apart leave room for bodies that point a little sideways.
-pub const PASSING_ROOM: f64 = CAR_WIDTH + 5.0;
+const PASSING_ROOM: f64 = CAR_WIDTH + 5.0;
 /// The deceleration that is counted on. It is low because the car may be cornering.
 const BRAKING: f64 = 12.0;
 /// Slower than this, a car could not steer round what is holding it up.

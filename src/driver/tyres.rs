@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::Params;
 use crate::line::Envelope;
 use crate::sim::math::{greater, lesser, rough_angle};
 use crate::sim::model::COOL_DOWN_RATIO;
@@ -60,4 +61,11 @@ impl Tyres {
         let braking = self.envelope.spare_grip(lateral).max(0.3 * self.grip());
         Controls::new((1.0 - COOL_DOWN_RATIO) * lateral / braking, 0.0)
     }
+}
+
+/// The most that a car should accelerate while it asks for `lateral`. Beyond its `grip` that is a
+/// little braking, which costs next to no cornering force and soon tightens the turn.
+#[inline(always)]
+pub(super) fn tightening(lateral: f64, grip: f64, params: &Params) -> f64 {
+    greater(params.tightening_gain * (grip - lateral.abs()), -params.max_tightening * grip)
 }

@@ -61,7 +61,6 @@ pub struct Line {
     gates: Gates,
     nodes: Vec<Node>,
     lap_time: f64,
-    nodes_per_foot: f64,
 }
 
 impl Line {
@@ -77,12 +76,7 @@ impl Line {
             direction: (path.points[path.next(index)] - path.points[index]).normalize_or(DVec2::X),
             length: profile.lengths[index],
         };
-        Self {
-            nodes: (0..path.len()).map(node).collect(),
-            lap_time: profile.lap_time(),
-            nodes_per_foot: path.len() as f64 / profile.lengths.iter().sum::<f64>(),
-            gates,
-        }
+        Self { nodes: (0..path.len()).map(node).collect(), lap_time: profile.lap_time(), gates }
     }
 
     /// The nodes in driving order, from the start of segment 0.
@@ -133,20 +127,6 @@ impl Line {
     #[inline]
     pub fn node_at(&self, road: &RoadPosition) -> &Node {
         &self.nodes[self.node_behind(road)]
-    }
-
-    /// The distance from the right wall, over the next `feet` of the line, that is nearest to
-    /// that of a car on the `road`.
-    #[inline]
-    pub(crate) fn closest_approach(&self, road: &RoadPosition, feet: f64) -> f64 {
-        let first = self.node_behind(road);
-        let stride = (feet * self.nodes_per_foot / 3.0) as u32 as usize;
-        let to_right =
-            |step: usize| self.nodes[(first + step * stride) % self.nodes.len()].to_right;
-        let (low, high) = (1..=3)
-            .map(to_right)
-            .fold((to_right(0), to_right(0)), |(low, high), at| (low.min(at), high.max(at)));
-        road.to_right.max(low).min(high)
     }
 
     /// Compares a car with the line.

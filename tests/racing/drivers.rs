@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use chicane::driver::{self, BUILT_IN, Conditions, Entrant, Field, Tyres};
-use chicane::meeting::{Outcome, Session, bench};
+use chicane::meeting::{CarResult, Outcome, Session, bench};
 use chicane::sim::model::{GRAVITY, MAX_POWER, Wheel};
 use chicane::sim::{Car, Settings, Surface};
 use chicane::stop::{StopToken, Stopped};
@@ -131,10 +131,26 @@ fn a_lap_does_not_depend_on_how_the_road_is_cut() {
 }
 
 #[test]
-fn k1999_passes_slow_cars_without_touching_them() {
-    let result = race(&track("parkland"), &["novice", "novice", "k1999"], noisy(3, 3));
-    assert_eq!(result.cars[0].driver, "k1999");
-    assert!(result.cars.iter().all(|car| car.damage == 0), "{result:?}");
+fn slow_cars_are_passed_without_touching_them() {
+    for (name, on) in [("k1999", "parkland"), ("neural", "parkland"), ("td", "speedway")] {
+        let result = race(&track(on), &["novice", "novice", name], noisy(3, 3));
+        assert_eq!(result.cars[0].driver, name);
+        assert!(result.cars.iter().all(|car| car.damage == 0), "{result:?}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn traffic_costs_little_speed_and_damage() {
+    let names = ["k1999", "k1999", "neural", "neural", "td", "td", "novice", "novice"];
+    let speed = |car: &CarResult| car.laps as f64 / car.lap_times_s.iter().sum::<f64>();
+    ["kidney", "speedway"].map(track).par_iter().for_each(|track| {
+        let laps = track.laps_in(30.0);
+        for car in race(track, &names, noisy(8, laps)).cars {
+            let alone = race(track, &[&car.driver], noisy(1, laps)).cars.remove(0);
+            assert!(speed(&car) > 0.95 * speed(&alone) && car.damage < 2000, "{car:?}");
+        }
+    });
 }
 
 #[test]

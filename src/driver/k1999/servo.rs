@@ -2,10 +2,11 @@
 
 use glam::DVec2;
 
+use crate::driver::Params;
+use crate::driver::tyres::tightening;
 use crate::line::Deviation;
 use crate::sim::math::{greater, lesser};
-use crate::sim::model::{self, CAR_LENGTH, CAR_WIDTH};
-use crate::sim::{Car, Situation};
+use crate::sim::{Car, model};
 
 /// Feet a second of drift towards the line, for each foot off it.
 const OFFSET_GAIN: f64 = 2.5;
@@ -13,8 +14,6 @@ const OFFSET_GAIN: f64 = 2.5;
 /// simulator's integrator would oscillate.
 const DRIFT_GAIN: f64 = 8.0;
 const SPEED_GAIN: f64 = 8.0;
-/// Braking for each ft/s² by which a turn asks for more grip than there is.
-const TIGHTENING: f64 = 8.0;
 /// The steepest angle at which the line is approached, in radians.
 const APPROACH: f64 = 0.4;
 /// The sideways deceleration with which a car that is far from its line arrives on it.
@@ -24,89 +23,37 @@ const WALL_EASING: f64 = 12.0;
 /// Within this many feet, a car counts as on its line.
 const ON_LINE: f64 = 1.0;
 
-/// What other cars add to the line's own limits.
-pub struct Traffic {
-    speed_squared: f64,
-    /// The share of the speed limit's square that is used. A slipstream takes away drag that
-    /// the line counts on for braking.
-    caution: f64,
-    /// The range of drift from the line that keeps clear of the cars alongside.
-    min_drift: f64,
-    max_drift: f64,
-}
-
-impl Traffic {
-    pub const CLEAR: Self =
-        Self { speed_squared: 1e9, caution: 1.0, min_drift: -1e9, max_drift: 1e9 };
-
-    #[inline]
-    pub fn around(situation: &Situation, safe_speed: f64) -> Self {
-        let mut traffic = Self { speed_squared: safe_speed * safe_speed, ..Self::CLEAR };
-        let Some(nearest) = situation.nearby.first() else { return traffic };
-        if nearest.offset.y < situation.me.speed {
-            traffic.caution = 0.96;
-        }
-        for neighbour in
-            situation.nearby.iter().take_while(|other| other.offset.y < CAR_LENGTH + 5.0)
-        {
-            // How much more this car may drift towards the other than it does now.
-            let (side, gap) = (neighbour.offset.x.signum(), neighbour.offset.x.abs());
-            let allowed = 1.5 * (gap - CAR_WIDTH - 2.0) + side * neighbour.relative_velocity.x;
-            if side > 0.0 {
-                traffic.min_drift = traffic.min_drift.max(-allowed);
-            } else {
-                traffic.max_drift = traffic.max_drift.min(allowed);
-            }
-        }
-        traffic
-    }
-}
-
-/// How far a car is from being on its line: its offset, and a second of its drift.
-#[inline]
-pub fn straying(line: &Deviation) -> f64 {
-    line.offset.abs() + line.drift.abs()
-}
-
-/// The share of the speed limit's square that is safe for a car that may be off its line.
-#[inline]
-pub fn off_line_caution(line: &Deviation) -> f64 {
-    let excess = straying(line) - 2.0 * ON_LINE;
-    if excess > 0.0 { 1.0 / (1.0 + 0.025 * excess) } else { 1.0 }
-}
-
-/// What to ask of the tyres: x along the velocity, y to its left.
+/// What to ask of the tyres: x along the velocity, y to its left. The car uses the share `caution`
+/// of the speed limit's square.
 #[inline(always)]
-pub fn acceleration(car: &Car, line: &Deviation, traffic: &Traffic, grip: f64) -> DVec2 {
+pub fn acceleration(car: &Car, line: &Deviation, mut caution: f64, grip: f64) -> DVec2 {
     let speed_squared = car.speed * car.speed;
-    let mut drift_error = -OFFSET_GAIN * line.offset - line.drift;
-    if line.offset.abs() > ON_LINE
-        || drift_error < traffic.min_drift
-        || drift_error > traffic.max_drift
-    {
-        drift_error = rejoin(car, line, traffic);
-    }
+    let drift_error = if line.offset.abs() > ON_LINE {
+        rejoin(car, line)
+    } else {
+        -OFFSET_GAIN * line.offset - line.drift
+    };
     let lateral = speed_squared * line.curvature + DRIFT_GAIN * drift_error;
 
+    // Off the line, counting a second of drift, its limit is no longer safe.
+    let straying = line.offset.abs() + line.drift.abs() - 2.0 * ON_LINE;
+    if straying > 0.0 {
+        caution /= 1.0 + 0.025 * straying;
+    }
     let gain = 0.5 * SPEED_GAIN / car.speed;
-    let caution = traffic.caution * off_line_caution(line);
     let for_line =
         caution * line.limit_acceleration + gain * (caution * line.limit_squared - speed_squared);
-    let for_traffic = gain * (traffic.speed_squared - speed_squared);
-    let mut forward =
-        lesser(for_line, for_traffic) + model::drag(car.speed, car.damage) / car.mass();
-    // A little braking costs next to no cornering force, and soon tightens the turn.
-    forward = lesser(forward, greater(TIGHTENING * (grip - lateral.abs()), -0.1 * grip));
+    let forward = for_line + model::drag(car.speed, car.damage) / car.mass();
+    let forward = lesser(forward, tightening(lateral, grip, &Params::DEFAULT));
     DVec2::new(greater(forward, -grip), lateral)
 }
 
-/// The change of drift that takes a car back to its line, clear of other cars and of the walls.
+/// The change of drift that takes a car back to its line, clear of the walls.
 #[inline(never)]
-fn rejoin(car: &Car, line: &Deviation, traffic: &Traffic) -> f64 {
+fn rejoin(car: &Car, line: &Deviation) -> f64 {
     let gap = line.offset.abs();
     let closing = (OFFSET_GAIN * gap).min((2.0 * EASING * gap).sqrt()).min(APPROACH * car.speed);
     let error = -closing.copysign(line.offset) - line.drift;
-    let error = error.max(traffic.min_drift).min(traffic.max_drift);
 
     // The line may be heading for a wall that this car is much nearer to.
     let road = &car.road;

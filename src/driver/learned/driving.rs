@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::manners::mind_traffic;
 use crate::cockpit::{Cockpit, Pilot};
+use crate::driver::passing::{self, Passing};
+use crate::driver::racecraft::Route;
 use crate::driver::{Crew, Driver, Failure, Tyres};
 use crate::learn::Policy;
 use crate::line::Line;
@@ -14,6 +15,9 @@ pub struct Driving {
     pilot: Pilot,
     tyres: Tyres,
     crew: Crew,
+    /// Without a route, it cannot pass.
+    route: Option<Arc<Route>>,
+    passing: Passing,
     /// A guess, for the starting fuel.
     lap_time: f64,
 }
@@ -31,15 +35,26 @@ impl Driving {
             pilot: Pilot::new(policy.clone(), cockpit),
             tyres: Tyres::new(cockpit.surface),
             crew: Crew::default(),
+            route: None,
+            passing: Passing::default(),
             lap_time: cockpit.line().map_or(cockpit.track().length() / 80.0, Line::lap_time),
         }
     }
 
+    /// The same driver, ready to race among other cars.
+    pub(super) fn with_route(self, route: &Arc<Route>) -> Self {
+        Self { route: Some(Arc::clone(route)), ..self }
+    }
+
     pub fn controls(&mut self, situation: &Situation) -> Controls {
         if situation.is_starting() {
-            self.tyres = Tyres::new(self.cockpit.surface);
+            (self.passing, self.tyres) = (Passing::default(), Tyres::new(self.cockpit.surface));
         }
-        let mut controls = sim::recover(situation.me).unwrap_or_else(|| self.race(situation));
+        let taken_over = match &self.route {
+            Some(route) => self.passing.take_over(route, situation, &mut self.tyres),
+            None => sim::recover(situation.me),
+        };
+        let mut controls = taken_over.unwrap_or_else(|| self.race(situation));
         controls.side_vision = true;
         self.crew.attend(situation, self.lap_time, &mut controls);
         controls
@@ -49,7 +64,7 @@ impl Driving {
         let me = situation.me;
         let mut wanted = self.pilot.acceleration(&self.cockpit, situation);
         if !situation.nearby.is_empty() {
-            wanted = mind_traffic(wanted, situation, self.cockpit.line(), self.tyres.grip());
+            wanted = passing::follow(wanted, situation, self.tyres.grip());
         }
         self.tyres.controls(me, wanted)
     }

@@ -7,7 +7,6 @@
 #![deny(missing_docs)]
 
 mod driving;
-mod manners;
 mod shipped;
 
 use std::path::{Path, PathBuf};
@@ -15,14 +14,20 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::{Conditions, Driver, Entrant, Plan};
-use crate::cockpit::{Cockpit, Scenario};
+use super::racecraft::Route;
+use super::{Conditions, Driver, Entrant, Plan, passing};
+use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
-use crate::line::Line;
+use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 pub(crate) use driving::Driving;
 pub(super) use shipped::{plan_neural, plan_td};
+
+/// A policy that has no line passes on one that uses this share of grip, and keeps these feet from
+/// the walls. That is about the pace of such a policy, so it can take over again.
+const PASSING_GRIP: f64 = 0.8;
+const PASSING_MARGIN: f64 = 6.0;
 
 /// A trained racer, ready to be entered.
 pub struct Learned {
@@ -115,7 +120,16 @@ impl Entrant for Learned {
     ) -> Result<Arc<dyn Plan>, Stopped> {
         let cockpit =
             Cockpit::plan_until(Arc::clone(track), &self.scenario, conditions.surface, stop)?;
+        let share = if cockpit.line().is_some() { LINE_GRIP } else { PASSING_GRIP };
+        let envelope = &Envelope::new(conditions.surface, share);
+        let line = match cockpit.line() {
+            Some(line) => line.clone(),
+            None => {
+                Planner { track, envelope, margins: Margins::even(PASSING_MARGIN), stop }.k1999()?
+            }
+        };
         Ok(Arc::new(Prepared {
+            route: Arc::new(passing::route(line, envelope)),
             cockpit: Arc::new(cockpit),
             policy: self.policy.clone(),
             caveat: self.caveat(track, conditions),
@@ -124,6 +138,7 @@ impl Entrant for Learned {
 }
 
 struct Prepared {
+    route: Arc<Route>,
     cockpit: Arc<Cockpit>,
     policy: Policy,
     caveat: Option<String>,
@@ -131,7 +146,7 @@ struct Prepared {
 
 impl Plan for Prepared {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(Driving::new(&self.cockpit, &self.policy))
+        Box::new(Driving::new(&self.cockpit, &self.policy).with_route(&self.route))
     }
 
     fn line(&self) -> Option<&Line> {

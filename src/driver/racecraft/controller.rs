@@ -9,6 +9,7 @@ use glam::DVec2;
 
 use crate::driver::Params;
 use crate::driver::Tyres;
+use crate::driver::tyres::tightening;
 use crate::line::Deviation;
 use crate::sim::model::{self, STEERING_STEP, TICK};
 use crate::sim::{Car, Controls};
@@ -43,8 +44,7 @@ pub fn controls(
     let for_limit =
         path.limit_acceleration + params.speed_gain * (lagged_limit - lagged_speed) / TICK;
     let drag = model::drag(car.speed, car.damage) / car.mass();
-    let tightening =
-        (params.tightening_gain * (grip - lateral.abs())).max(-params.max_tightening * grip);
+    let tightening = tightening(lateral, grip, params);
     // Braking for a car ahead gets only the grip that the turn leaves, or nearly.
     let for_traffic = (max_acceleration + drag)
         .max(-(grip * grip - 0.98 * lateral.powi(2).min(grip * grip)).sqrt());

@@ -24,7 +24,7 @@ mod trajectory;
 pub use route::Route;
 
 use super::Tyres;
-use crate::sim::{Controls, PitPhase, Situation};
+use crate::sim::{Car, Controls, PitPhase, Situation};
 use rejoin::Rejoin;
 use search::Search;
 
@@ -39,7 +39,12 @@ impl Racecraft {
         Self { search: Search::new(route, situation), rejoin: Rejoin::default() }
     }
 
-    /// Drives for a tick. A car that `is_homing` has nobody to race, and makes for its line.
+    /// Learns the habits of some cars, on a tick on which it does not drive.
+    pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
+        self.search.watch(route, situation, matters);
+    }
+
+    /// Drives for a tick. A car that `is_homing` has nobody to pass, and makes for its line.
     pub fn controls(
         &mut self,
         route: &Route,
@@ -48,7 +53,7 @@ impl Racecraft {
         tyres: &mut Tyres,
     ) -> Controls {
         let me = situation.me;
-        self.search.watch(route, situation);
+        self.watch(route, situation, |_| true);
         if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
             // The rules are driving.
             return Controls::default();

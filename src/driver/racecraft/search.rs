@@ -39,21 +39,24 @@ impl Search {
         }
     }
 
-    /// Watches the other cars. It must be called on every tick, even when the car is not racing.
-    pub fn watch(&mut self, route: &Route, situation: &Situation) {
+    /// Watches the other cars that it is told to. [`choose`](Self::choose) needs all of them watched.
+    pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
         for (car, habit) in situation.cars.iter().zip(&mut self.habits) {
-            if car.is_running() && car.entry != situation.me.entry {
+            if matters(car) && car.is_running() && car.entry != situation.me.entry {
                 habit.observe(route, car, situation);
             }
         }
     }
 
-    /// What the car should follow now. One that `is_homing` has nobody to race.
+    /// What the car should follow now. One that `is_homing` has nobody to pass.
     pub fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> Target {
         let (me, params) = (situation.me, &route.params);
         let place = route.locate(me);
         self.move_on(route, place.station);
         forecast::update(&mut self.rivals, route, situation, &self.habits, &place);
+        if is_homing {
+            self.rivals.iter_mut().for_each(|rival| rival.urge = 0.0);
+        }
         let slope = place.drift * self.step_length(&place) / place.speed.max(0.3 * me.speed);
         let is_lost = self.is_lost(&place, slope, params);
         if self.rivals.is_empty() && !is_lost && self.manoeuvre.is_on_line() {
@@ -90,7 +93,8 @@ impl Search {
         let preference = if is_homing { params.homing } else { params.steadiness };
         contest.enter(contest.leader().merged(length), -preference);
         contest.polish(params.variations as usize, &mut self.random);
-        if !self.rivals.is_empty()
+        if !is_homing
+            && !self.rivals.is_empty()
             && (situation.tick + me.entry as u64).is_multiple_of(params.pass_period as u64)
         {
             let pass = try_pass(&scene, &contest.leader(), &mut self.random);

@@ -1,0 +1,175 @@
+//! The traffic rules of drivers that only know how to drive alone: `k1999` and the learned ones.
+//!
+//! Such a driver [follows](follow) a car of its own pace. To get past a slower one, to keep off one
+//! alongside and to rejoin the race, it hands over to a cheap form of the champion's [`Racecraft`].
+
+use glam::DVec2;
+
+use super::racecraft::{Racecraft, Route};
+use super::{Params, Tyres, traffic};
+use crate::line::{Envelope, Line};
+use crate::sim::model::{self, CAR_LENGTH};
+use crate::sim::{self, Car, Controls, Neighbour, Situation};
+
+/// Under a third of the champion's search. That finds worse paths, so they leave more room.
+const PARAMS: Params = Params {
+    variations: 1.0,
+    pass_period: 9.0,
+    pass_drafts: 5.0,
+    pass_variations: 5.0,
+    homing: 0.5,
+    touch_cost: 2.0,
+    impact_cost: 4.0,
+    room_across: 7.0,
+    room_along: 6.0,
+    following_gap: 4.0,
+    // A car that is being passed is slow in corners, and seldom on the racing line.
+    unknown_doubt: 2.5,
+    corner_slowness: 0.3,
+    pace_recovery: 0.02,
+    return_pull: 0.05,
+    corner_pull: 0.05,
+    ..Params::DEFAULT
+};
+
+/// Shares of the line's speed below which a car is slow: until it has had a flying lap, and always.
+const SLOW_PACE: f64 = 0.88;
+const TROUBLED_PACE: f64 = 0.5;
+/// Seconds after the start in which every car is slow.
+const GETAWAY_TIME: f64 = 6.0;
+/// A car is slow, too, if its best or its last lap took this many times as long as the driver's best.
+const SLOW_LAP: f64 = 1.03;
+const VERY_SLOW_LAP: f64 = 1.15;
+/// A driver whose best lap takes more than this many times its line's has been held up.
+const HELD_UP_LAP: f64 = 1.06;
+/// A car that is this many seconds behind another may be slow only because of that one.
+const QUEUE_TIME: f64 = 2.0;
+/// A pass begins when the gap is so many seconds, plus what closes in so many more.
+const GAP_TIME: f64 = 0.6;
+const CLOSING_TIME: f64 = 3.0;
+/// Feet within which a car that overlaps this one is alongside.
+const ALONGSIDE_RANGE: f64 = 35.0;
+/// Seconds for which racecraft goes on minding a car that has dropped out of sight behind.
+const LINGER_TIME: f64 = 0.3;
+/// The driver takes over again this many feet from the line, counting a second of drift.
+const ON_LINE: f64 = 2.0;
+/// Acceleration for each foot a second by which a following car is slower than it may be.
+const FOLLOWING_GAIN: f64 = 8.0;
+
+/// The route along a driver's `line`, on which it passes.
+pub fn route(line: Line, envelope: &Envelope) -> Route {
+    Route::new(line, envelope, &PARAMS)
+}
+
+/// Decides when racecraft drives one car, in one session.
+#[derive(Default)]
+pub struct Passing {
+    racecraft: Option<Box<Racecraft>>,
+    is_driving: bool,
+    passing_until: f64,
+}
+
+impl Passing {
+    /// The controls for this tick, unless the driver can be left to itself.
+    #[inline(always)]
+    pub fn take_over(
+        &mut self,
+        route: &Route,
+        situation: &Situation,
+        tyres: &mut Tyres,
+    ) -> Option<Controls> {
+        if situation.settings.grid.len() == 1 {
+            sim::recover(situation.me)
+        } else {
+            self.in_company(route, situation, tyres)
+        }
+    }
+
+    #[inline(never)]
+    fn in_company(
+        &mut self,
+        route: &Route,
+        situation: &Situation,
+        tyres: &mut Tyres,
+    ) -> Option<Controls> {
+        let (me, line) = (situation.me, &route.line);
+        if situation.nearby.iter().any(|other| self.is_to_pass(other, line, situation)) {
+            self.passing_until = situation.time + LINGER_TIME;
+        }
+        let is_passing = situation.time < self.passing_until;
+        self.is_driving = is_passing
+            || sim::recover(me).is_some()
+            || situation.nearby.first().is_some_and(is_alongside)
+            || self.is_driving && !is_on_line(me, line);
+
+        let racecraft =
+            self.racecraft.get_or_insert_with(|| Box::new(Racecraft::new(route, situation)));
+        if self.is_driving {
+            return Some(racecraft.controls(route, situation, !is_passing, tyres));
+        }
+        let slow_lap = SLOW_LAP * own_lap(me, line);
+        racecraft.watch(route, situation, |other| other.timing.best_lap > slow_lap);
+        None
+    }
+
+    /// Whether a neighbour is near, slow, and being caught.
+    fn is_to_pass(&self, neighbour: &Neighbour, line: &Line, situation: &Situation) -> bool {
+        let (me, other) = (situation.me, &situation.cars[neighbour.entry]);
+        let closing = -neighbour.relative_velocity.y.min(0.0);
+        if neighbour.offset.y > 2.0 * CAR_LENGTH + GAP_TIME * me.speed + CLOSING_TIME * closing {
+            return false;
+        }
+        let pace = |car: &Car| car.speed / line.node_at(&car.road).speed;
+        let is_passing = situation.time < self.passing_until;
+        if situation.time < GETAWAY_TIME || !is_passing && pace(other) >= pace(me) {
+            return false;
+        }
+        let own_lap = own_lap(me, line);
+        // Laps say more than speed does, which also drops for a moment in any queue.
+        let is_slow = |car: &Car| match car.timing.laps_done {
+            ..2 => pace(car) < SLOW_PACE,
+            _ => car.timing.best_lap > SLOW_LAP * own_lap,
+        };
+        pace(other) < TROUBLED_PACE
+            || other.timing.last_lap > VERY_SLOW_LAP * own_lap
+            || is_slow(other) && (is_passing || is_slow(head_of_queue(other, situation)))
+    }
+}
+
+/// The car that `car` is waiting for, perhaps through others; or itself, if its way is clear.
+fn head_of_queue<'a>(car: &'a Car, &Situation { cars, track, .. }: &Situation<'a>) -> &'a Car {
+    let next = |car: &&Car| {
+        let gap =
+            |other: &Car| (other.road.distance - car.road.distance).rem_euclid(track.length());
+        let range = 1.0..2.0 * CAR_LENGTH + QUEUE_TIME * car.speed;
+        let racing = cars.iter().filter(|other| other.is_running() && !other.pit.is_on_lane);
+        racing.filter(|other| range.contains(&gap(other))).max_by(|a, b| gap(a).total_cmp(&gap(b)))
+    };
+    std::iter::successors(Some(car), next).take(cars.len()).last().unwrap_or(car)
+}
+
+/// The lap that the driver can do in clear air.
+fn own_lap(me: &Car, line: &Line) -> f64 {
+    let longest = HELD_UP_LAP * line.lap_time();
+    if me.timing.laps_done < 1 { longest } else { me.timing.best_lap.min(longest) }
+}
+
+fn is_alongside(neighbour: &Neighbour) -> bool {
+    neighbour.offset.y < CAR_LENGTH + 3.0 && neighbour.offset.length() < ALONGSIDE_RANGE
+}
+
+fn is_on_line(car: &Car, line: &Line) -> bool {
+    let deviation = line.deviation(car);
+    deviation.offset.abs() + deviation.drift.abs() < ON_LINE
+}
+
+/// Lowers the `wanted` acceleration as far as it takes to stay behind the cars ahead.
+#[inline(never)]
+pub fn follow(wanted: DVec2, situation: &Situation, grip: f64) -> DVec2 {
+    let me = situation.me;
+    let spare_speed = traffic::safe_speed(situation, |other| other.road.to_right) - me.speed;
+    let allowed = FOLLOWING_GAIN * spare_speed + model::drag(me.speed, me.damage) / me.mass();
+    // Steering keeps nearly all the grip that it asked for.
+    let hardest = (1.05 * grip * grip - wanted.y * wanted.y).max(0.0).sqrt();
+    wanted.with_x(wanted.x.min(allowed.max(-hardest)))
+}
