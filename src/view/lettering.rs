@@ -1,19 +1,13 @@
 //! Text, from fonts that are built in. Each glyph is rasterised once and then copied.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, GlyphId, point};
-use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
-use glam::DVec2;
+use glam::{DVec2, dvec2};
 use tiny_skia::Pixmap;
 
-use super::{Colour, raster};
-
-/// The second font fills the gaps of the first, such as arrows.
-static FONTS: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
-    [UBUNTU_LIGHT, HACK_REGULAR].map(|font| FontRef::try_from_slice(font).expect("a sound font"))
-});
+use super::font::Glyph;
+use super::raster::{self, Raster};
+use super::{Area, Colour};
 
 /// The height of a capital, as a share of the size.
 const CAPITAL: f64 = 0.69;
@@ -87,19 +81,8 @@ impl TextStyle {
     }
 
     fn advance(self, character: char) -> f64 {
-        let (font, glyph) = look_up(character);
-        f64::from(font.h_advance_unscaled(glyph) / em(font)) * self.size + self.weight() / 2.0
+        Glyph::of(character).advance() * self.size + self.weight() / 2.0
     }
-}
-
-fn look_up(character: char) -> (&'static FontRef<'static>, GlyphId) {
-    let mut candidates = FONTS.iter().map(|font| (font, font.glyph_id(character)));
-    let found = candidates.find(|(_, glyph)| glyph.0 != 0 && !character.is_control());
-    found.unwrap_or((&FONTS[1], GlyphId(0)))
-}
-
-fn em(font: &FontRef) -> f32 {
-    font.units_per_em().unwrap_or(1000.0)
 }
 
 /// The glyphs drawn so far, by character, size, weight and phase.
@@ -128,23 +111,36 @@ impl Glyphs {
 
 impl Bitmap {
     fn new(character: char, style: TextStyle, phase: u8) -> Self {
-        let (font, glyph) = look_up(character);
-        let scale = style.size as f32 * font.height_unscaled() / em(font);
-        let (left, weight) = ((f64::from(phase) / PHASES) as f32, style.weight() as f32);
+        let place = |point: &DVec2| *point * dvec2(style.size, -style.size);
+        let contours = Glyph::of(character).contours();
+        let weight = style.weight();
+        let bounds = Area::around(contours.iter().flatten().map(place).chain([DVec2::ZERO]));
+        let bounds = bounds.inset(-weight - 2.0);
+        let corner = bounds.min.floor();
+        let [width, height] = bounds.size().ceil().to_array().map(|side| side as usize);
+        let (mut raster, mut coverage) = (Raster::new(width, height), vec![0; width * height]);
         // Shifted copies that overprint each other thicken the strokes.
-        let mut coverage = HashMap::new();
-        for (x, y) in [(0.0, 0.0), (weight, 0.0), (weight / 2.0, -weight / 2.0)] {
-            let placed = glyph.with_scale_and_position(scale, point(left + x, y));
-            let Some(outline) = font.outline_glyph(placed) else { continue };
-            let corner = outline.px_bounds().min;
-            outline.draw(|x, y, share| {
-                let pixel = [x as i32 + corner.x as i32, y as i32 + corner.y as i32];
-                let most: &mut u8 = coverage.entry(pixel).or_default();
-                // Light text on a dark ground looks too thin if it is blended linearly.
-                *most = (*most).max((255.0 * share.powf(0.75)) as u8);
-            });
+        for shift in [DVec2::ZERO, dvec2(weight, 0.0), dvec2(weight, -weight) / 2.0] {
+            let origin = dvec2(f64::from(phase) / PHASES, 0.0) + shift - corner;
+            for contour in &contours {
+                raster.add(contour.iter().map(|point| origin + place(point)));
+            }
+            let mut pixels = vec![[0, 0, 0, 255]; coverage.len()];
+            raster.paint(Colour::WHITE, &mut pixels);
+            coverage
+                .iter_mut()
+                .zip(pixels)
+                .for_each(|(most, [share, ..])| *most = share.max(*most));
         }
-        Self(coverage.into_iter().filter(|(_, share)| *share > 4).collect())
+        let pixel = |(at, share): (usize, u8)| {
+            let place = corner + dvec2((at % width) as f64, (at / width) as f64);
+            // Light text on a dark ground looks too thin if it is blended linearly.
+            (
+                [place.x as i32, place.y as i32],
+                (255.0 * (f32::from(share) / 255.0).powf(0.75)) as u8,
+            )
+        };
+        Self(coverage.into_iter().enumerate().filter(|(_, share)| *share > 1).map(pixel).collect())
     }
 
     fn blend(&self, origin: [i32; 2], colour: Colour, pixmap: &mut Pixmap) {

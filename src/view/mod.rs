@@ -21,6 +21,7 @@ mod area;
 mod canvas;
 mod chart;
 mod colour;
+mod font;
 pub mod learning;
 mod lettering;
 pub mod map;
