@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use chicane::replay::{self, Verification};
 use chicane::view::race::Player;
-use chicane::view::{Canvas, Input, Key, Scene};
+use chicane::view::{Canvas, Input, Key, Scene, theme};
 use glam::dvec2;
 use tiny_skia::Pixmap;
 
@@ -168,13 +168,20 @@ fn on_wayland_stdout_stays_clean_and_the_wheel_turns_the_same_way() {
     replay.env("XDG_RUNTIME_DIR", here.path(".")).env("WAYLAND_DISPLAY", "weston");
     let replay = Running(replay.stdout(Stdio::piped()).spawn().unwrap());
 
-    let blank = desktop.screenshot();
-    eventually("a picture", || (desktop.screenshot() != blank).then_some(()));
+    let has_footer = |pixels: Vec<u8>| pixels[pixels.len() - 4..][..3] == theme::BACKGROUND.rgb;
+    eventually("a picture", || has_footer(desktop.screenshot()).then_some(()));
     let mut twin = Player::new(eventful().replay(), 0.0);
     desktop.send("mousemove 601 400 mousemove 600 400 key space Home click 4");
     twin.handle(Input::Character(' '));
     twin.handle(Input::Scroll { at: dvec2(600.0, 400.0), notches: 1.0 });
-    desktop.expect(&mut twin, (1280, 720), "the zoom");
+    let mut canvas = Canvas::new(1280, 720);
+    twin.draw(&mut canvas);
+    eventually("the zoom", || {
+        let screenshot = desktop.screenshot();
+        let pairs = screenshot.chunks(4).zip(canvas.pixels());
+        // Weston draws the pointer into the picture.
+        (pairs.filter(|(shown, drawn)| shown != drawn).count() < 1000).then_some(())
+    });
     desktop.send("key q");
     assert_eq!(replay.output(), "");
 }
