@@ -43,12 +43,16 @@ pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "td",
         summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
-        plan: learned::plan_td,
+        plan: |track, conditions, company, stop| {
+            learned::TD.plan_until(track, conditions, company, stop)
+        },
     },
     BuiltIn {
         name: "neural",
         summary: "learned; a value function drives it along a planned line",
-        plan: learned::plan_neural,
+        plan: |track, conditions, company, stop| {
+            learned::NEURAL.plan_until(track, conditions, company, stop)
+        },
     },
     BuiltIn {
         name: "champion",

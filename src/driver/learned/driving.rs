@@ -24,7 +24,17 @@ pub struct Driving {
 
 impl Driver for Driving {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
-        Ok(self.controls(situation))
+        if situation.is_starting() {
+            (self.passing, self.tyres) = (Passing::default(), Tyres::new(self.cockpit.surface));
+        }
+        let taken_over = match &self.route {
+            Some(route) => self.passing.take_over(route, situation, &mut self.tyres),
+            None => sim::recover(situation.me),
+        };
+        let mut controls = taken_over.unwrap_or_else(|| self.race(situation));
+        controls.side_vision = true;
+        self.crew.attend(situation, self.lap_time, &mut controls);
+        Ok(controls)
     }
 }
 
@@ -44,20 +54,6 @@ impl Driving {
     /// The same driver, ready to race among other cars.
     pub(super) fn with_route(self, route: &Arc<Route>) -> Self {
         Self { route: Some(Arc::clone(route)), ..self }
-    }
-
-    pub fn controls(&mut self, situation: &Situation) -> Controls {
-        if situation.is_starting() {
-            (self.passing, self.tyres) = (Passing::default(), Tyres::new(self.cockpit.surface));
-        }
-        let taken_over = match &self.route {
-            Some(route) => self.passing.take_over(route, situation, &mut self.tyres),
-            None => sim::recover(situation.me),
-        };
-        let mut controls = taken_over.unwrap_or_else(|| self.race(situation));
-        controls.side_vision = true;
-        self.crew.attend(situation, self.lap_time, &mut controls);
-        controls
     }
 
     fn race(&mut self, situation: &Situation) -> Controls {

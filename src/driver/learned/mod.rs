@@ -1,7 +1,7 @@
 //! Drivers that have been trained on the racer task.
 //!
-//! A [`Learned`] entrant is a trained file. Its plan for a track is a cockpit and the policy, and its
-//! drivers ask that policy for an acceleration each tick. Nothing corrects the answer unless
+//! A [`Learned`] entrant is a trained file. Its plan for a track is a cockpit and the policy, and
+//! its drivers ask that policy for an acceleration each tick. Nothing corrects the answer unless
 //! another car is near, or the car must [recover](sim::recover).
 
 #![deny(missing_docs)]
@@ -22,7 +22,7 @@ use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 pub(crate) use driving::Driving;
-pub(super) use shipped::{plan_neural, plan_td};
+pub(super) use shipped::{NEURAL, TD};
 
 /// A policy that has no line passes on one that uses this share of grip, and keeps these feet from
 /// the walls. That is about the pace of such a policy, so it can take over again.

@@ -1,11 +1,10 @@
 //! A season's settings as its folder keeps them, and how two sets of them differ.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::json;
 
 use super::Schedule;
+use crate::diff::{Change, Difference, differences};
 use crate::meeting::{Programme, Revision};
 use crate::track::Track;
 
@@ -52,48 +51,20 @@ impl Manifest {
 
     /// A line for each thing that is not as it was `before`.
     pub fn differences(&self, before: &Self) -> Vec<String> {
-        let mut lines = Vec::new();
-        compare_values("seed", &before.seed.into(), &self.seed.into(), &mut lines);
-        let programme = |of: &Self| serde_json::to_value(&of.programme).unwrap_or_default();
-        compare_values("", &programme(before), &programme(self), &mut lines);
-        let names =
-            |of: &Self| of.drivers.iter().map(|entry| entry.name.clone()).collect::<Vec<_>>();
-        compare_lists("driver", &names(before), &names(self), String::as_str, &mut lines);
-        compare_lists("track", &before.tracks, &self.tracks, Track::name, &mut lines);
-        lines.extend((before.heats != self.heats).then(|| "the heats have changed".into()));
-        lines
-    }
-}
-
-fn compare_values(name: &str, before: &Value, now: &Value, lines: &mut Vec<String>) {
-    if let (Value::Object(old), Value::Object(new)) = (before, now) {
-        for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-            let name = format!("{name} {}", key.replace('_', " "));
-            compare_values(name.trim_start(), &before[key], &now[key], lines);
-        }
-    } else if before != now {
-        let shown = |value: &Value| match value {
-            Value::Null | Value::Bool(false) => "off".into(),
-            Value::Object(_) | Value::Bool(true) => "on".into(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
+        let mut found = differences(&before.programme, &self.programme);
+        let rest = |of: &Self| {
+            let drivers: Vec<_> = of.drivers.iter().map(|entry| &entry.name).collect();
+            json!({ "seed": of.seed, "drivers": drivers, "tracks": of.tracks })
         };
-        lines.push(format!("{name}: was {}, now {}", shown(before), shown(now)));
+        found.extend(differences(&rest(before), &rest(self)));
+        let line = |Difference { path, change }| match (path.join(" ").replace('_', " "), change) {
+            (_, Change::Item(name)) => format!("track {name} has changed"),
+            (list, Change::Value { before, now }) if list == "drivers" || list == "tracks" => {
+                format!("{list}: were {before}; now {now}")
+            }
+            (name, Change::Value { before, now }) => format!("{name}: was {before}, now {now}"),
+        };
+        let heats = (before.heats != self.heats).then(|| "the heats have changed".into());
+        found.into_iter().map(line).chain(heats).collect()
     }
-}
-
-fn compare_lists<T: PartialEq>(
-    kind: &str,
-    before: &[T],
-    now: &[T],
-    name: impl Fn(&T) -> &str,
-    lines: &mut Vec<String>,
-) {
-    let [old, new] = [before, now].map(|list| list.iter().map(&name).collect::<Vec<_>>());
-    if old != new {
-        return lines.push(format!("{kind}s: were {}; now {}", old.join(", "), new.join(", ")));
-    }
-    let changed = before.iter().zip(now).filter(|(old, new)| old != new);
-    let changed: BTreeSet<_> = changed.map(|(_, new)| name(new)).collect();
-    lines.extend(changed.iter().map(|name| format!("{kind} {name} has changed")));
 }
