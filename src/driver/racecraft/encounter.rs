@@ -37,7 +37,7 @@ pub struct Encounter {
 }
 
 impl Moment<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn encounter(&self, rivals: &[Forecast], params: &Params, per: &Reciprocals) -> Encounter {
         let mut encounter =
             Encounter { risk: 0.0, max_acceleration: f64::INFINITY, drag_share: 1.0 };
@@ -72,7 +72,7 @@ impl Moment<'_> {
         encounter
     }
 
-    #[inline]
+    #[inline(always)]
     fn approach(&self, seen: &RivalState, params: &Params, per: &Reciprocals) -> Approach {
         let (escape, its_escape, exposure) = if seen.offset > self.offset {
             (self.escapes.y, self.road.high - seen.offset, seen.offset)
@@ -94,7 +94,7 @@ impl Moment<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pursuit(&self, rival: &Forecast, seen: &RivalState, gap: f64, params: &Params) -> Pursuit {
         let beside = |seen: &RivalState| self.manoeuvre.offset_at(seen.lead) - seen.offset;
         let (now, soon) = (beside(seen), beside(&rival.at(self.time + params.foresight)));

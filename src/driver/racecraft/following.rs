@@ -24,7 +24,7 @@ pub struct Pursuit {
 }
 
 impl Pursuit {
-    #[inline]
+    #[inline(always)]
     pub fn max_acceleration(
         &self,
         speed: f64,

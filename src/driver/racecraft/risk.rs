@@ -52,7 +52,7 @@ pub struct Approach {
 
 impl Approach {
     /// The price of each second of this, `time` seconds from now.
-    #[inline]
+    #[inline(always)]
     pub fn risk(&self, doubt: f64, time: f64, params: &Params, per: &Reciprocals) -> f64 {
         let violence =
             lesser(self.impact_squared, params.max_impact.powi(2)) * per.unit_impact_squared;
@@ -83,7 +83,7 @@ impl Approach {
     }
 
     /// A nudge from alongside is harmless, unless the grass is next.
-    #[inline]
+    #[inline(always)]
     fn squeeze(&self, params: &Params, per: &Reciprocals) -> f64 {
         let trapped = |escape: f64| greater(1.0 - escape * per.escape_room, 0.0);
         lesser(params.punt + self.apart.y.abs() * (1.0 / CAR_WIDTH), 1.0)

@@ -35,6 +35,14 @@ pub struct Rollout {
 impl Scene<'_> {
     /// Prices a manoeuvre, unless it is found to cost more than `bound`.
     pub fn roll_out(&self, manoeuvre: &Manoeuvre, bound: f64) -> Option<Rollout> {
+        crate::simd::vectorised(
+            #[inline(always)]
+            || self.price(manoeuvre, bound),
+        )
+    }
+
+    #[inline(always)]
+    fn price(&self, manoeuvre: &Manoeuvre, bound: f64) -> Option<Rollout> {
         let Route { params, reciprocals, .. } = self.route;
         let mut cost = self.cost_of_path(manoeuvre);
         if cost > bound {
@@ -110,6 +118,7 @@ impl Scene<'_> {
     }
 
     /// The price of leaving the road, and a small one for leaving the line.
+    #[inline(always)]
     fn cost_of_path(&self, manoeuvre: &Manoeuvre) -> f64 {
         let (offsets, params) = (&manoeuvre.offsets, &self.route.params);
         let at = |station: usize| {

@@ -26,6 +26,7 @@ pub struct Trajectory {
 
 impl Trajectory {
     /// `drag` is the deceleration for each (ft/s)² that braking can count on.
+    #[inline(always)]
     pub fn new(
         manoeuvre: &Manoeuvre,
         window: &Window,
