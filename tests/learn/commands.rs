@@ -1,7 +1,7 @@
 //! What `train` promises: the same bytes however a run is split, and clear refusals.
 
-use std::process::{Child, Stdio};
-use std::time::Duration;
+#[cfg(unix)]
+use std::{process::Child, process::Stdio, time::Duration};
 
 use crate::scratch::Scratch;
 

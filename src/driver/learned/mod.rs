@@ -12,8 +12,6 @@ mod shipped;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
 use super::racecraft::Route;
 use super::{Conditions, Driver, Entrant, Plan, passing};
 use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
@@ -63,8 +61,7 @@ impl Learned {
                 "it does not take the task's features",
             ));
         }
-        let digest = Sha256::digest(file.clone().slim().to_bytes());
-        let fingerprint = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        let fingerprint = crate::digest::of_bytes(&file.clone().slim().to_bytes());
         Ok(Self { name: name.to_owned(), fingerprint, path: None, scenario, policy })
     }
 
