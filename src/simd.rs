@@ -11,8 +11,15 @@ static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var_os("CHICANE_N
 });
 
 /// Compiles `work`, and whatever is inlined into it, for each instruction set, and runs the best.
-/// Mark a closure `#[inline(always)]`.
+/// Mark the closure `#[inline(always)]`.
 #[inline(always)]
-pub fn vectorised<W: WithSimd>(work: W) -> W::Output {
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    // Without this bound a closure is `Fn`, and is called through a shim that has no vector code.
+    with_simd(work)
+}
+
+/// The same for work that is written in terms of the instruction set.
+#[inline(always)]
+pub fn with_simd<W: WithSimd>(work: W) -> W::Output {
     ARCH.dispatch(work)
 }

@@ -10,7 +10,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::cast;
 use pulp::{Simd, WithSimd};
 
-use crate::simd::vectorised;
+use crate::simd::with_simd;
 
 /// How many trials run side by side.
 pub const LANES: usize = 32;
@@ -135,7 +135,7 @@ pub(crate) enum Onto<'a> {
 pub(crate) fn multiply(output: &mut [f32], left: Left, right: &[f32], columns: usize, onto: Onto) {
     assert!(columns.is_multiple_of(COLUMN_UNIT));
     let (rows, depth) = (output.len() / columns, right.len() / columns);
-    vectorised(Product { output, left, right, onto, rows, depth, columns });
+    with_simd(Product { output, left, right, onto, rows, depth, columns });
 }
 
 struct Product<'a> {
