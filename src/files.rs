@@ -1,7 +1,5 @@
 //! Reading files within a limit, and writing them so that a failure never harms what was there.
 
-#![deny(missing_docs)]
-
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Read, Write};
 use std::path::{Path, PathBuf};

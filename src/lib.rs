@@ -1,5 +1,14 @@
-//! A racing simulator that follows the Robot Auto Racing Simulator (RARS) tick for tick.
+//! A racing simulator that follows the Robot Auto Racing Simulator (RARS) tick for tick, with a
+//! harness for competitions and an engine that learns to drive.
+//!
+//! Start at [`driver`] to write a driver, at [`meeting`] to race it, and at [`learn`] to train one.
+//!
+//! The cargo features are all on by default: `cli` is the `chicane` program, `window` shows races
+//! on the screen, and `external` runs C++ robots and other programs as drivers.
 
+#![deny(missing_docs)]
+
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod cockpit;
 pub mod diff;

@@ -1,7 +1,5 @@
 //! Text for people: times, counts, and users' names kept as text wherever they are shown.
 
-#![deny(missing_docs)]
-
 use std::borrow::Cow;
 
 /// Spells out control characters, so that a name cannot steer the terminal.

@@ -6,8 +6,6 @@
 //! `driver::Tyres` turn into controls. A [`Pilot`] gets that from a value function, by the
 //! [`CarModel`]. Training and racing share all of this, so what was learned is what races.
 
-#![deny(missing_docs)]
-
 mod dual;
 mod features;
 mod model;

@@ -11,8 +11,6 @@
 //! Every value here is s_γ·V in the terms of Coulom 2002: the discounted *mean* of the reward to
 //! come, which has the reward's unit and size whatever the discount.
 
-#![deny(missing_docs)]
-
 pub mod actor_critic;
 pub mod approximator;
 mod file;

@@ -15,8 +15,6 @@
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
 
-#![deny(missing_docs)]
-
 mod descent;
 mod envelope;
 mod gates;

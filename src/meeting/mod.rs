@@ -18,8 +18,6 @@
 //! assert_eq!(session.result(&["novice"], 0).cars[0].laps, 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![deny(missing_docs)]
-
 pub mod bench;
 pub mod check;
 pub mod compare;

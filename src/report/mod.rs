@@ -2,8 +2,6 @@
 //!
 //! Nothing here prints: each function returns its text, or writes to the sink that it is given.
 
-#![deny(missing_docs)]
-
 pub mod bench;
 pub mod compare;
 pub mod line;

@@ -18,8 +18,6 @@
 //! assert!(top_speed > 60.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![deny(missing_docs)]
-
 mod observer;
 mod stopwatch;
 

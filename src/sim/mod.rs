@@ -22,8 +22,6 @@
 //! [`observe`]: Simulator::observe
 //! [`advance`]: Simulator::advance
 
-#![deny(missing_docs)]
-
 mod car;
 mod contact;
 mod control;

@@ -10,8 +10,6 @@
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
 
-#![deny(missing_docs)]
-
 mod catalogue;
 mod check;
 mod closure;

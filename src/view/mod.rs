@@ -16,8 +16,6 @@
 //! assert!(canvas.png().starts_with(b"\x89PNG"));
 //! ```
 
-#![deny(missing_docs)]
-
 mod animation;
 mod area;
 mod canvas;

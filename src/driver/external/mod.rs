@@ -5,8 +5,6 @@
 //! starts one `Process` a car, and writes its messages to a `Log`. Whatever that process does wrong
 //! is the car's [`Failure`](super::Failure); whatever else goes wrong is an [`Abort`](super::Abort).
 
-#![deny(missing_docs)]
-
 #[cfg(feature = "external")]
 mod deadline;
 #[cfg(feature = "external")]

@@ -4,8 +4,6 @@
 //! its drivers ask that policy for an acceleration each tick. Nothing corrects the answer unless
 //! another car is near, or the car must [recover](sim::recover).
 
-#![deny(missing_docs)]
-
 mod driving;
 mod shipped;
 

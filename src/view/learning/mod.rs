@@ -4,8 +4,6 @@
 //! and [`Playground`] the moving one; both are made of a `Diagram`, which draws the mechanism, and a
 //! `ValueMap`. [`Progress`] shows a file while it is being trained.
 
-#![deny(missing_docs)]
-
 mod diagram;
 mod playground;
 mod progress;
