@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::built_in::{self, Planned};
 use super::racecraft::{Racecraft, Route};
-use super::{Conditions, Crew, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres};
+use super::{
+    Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres,
+};
 use crate::line::{Envelope, Line, Margins, Planner, min_time};
 use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped, to_the_end};
@@ -139,5 +141,11 @@ impl Driver for ChampionDriver {
         let mut controls = racecraft.controls(route, situation, !has_company, tyres);
         crew.attend(situation, route.line.lap_time(), &mut controls);
         Ok(controls)
+    }
+
+    fn debug(&self, situation: &Situation, data: &mut DebugData) {
+        if let Some((racecraft, ..)) = &self.session {
+            racecraft.debug(situation, data);
+        }
     }
 }

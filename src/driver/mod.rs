@@ -23,6 +23,7 @@
 mod built_in;
 mod champion;
 mod crew;
+mod debug;
 pub mod external;
 mod field;
 mod k1999;
@@ -41,6 +42,7 @@ use std::sync::Arc;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use champion::Champion;
 pub use crew::Crew;
+pub use debug::{DebugData, Dropped, Shape};
 pub use field::Field;
 pub use novice::Novice;
 pub use params::{ParamError, Params};
@@ -57,6 +59,10 @@ use crate::track::Track;
 pub trait Driver: Send {
     /// The controls for this tick. A failure, or a panic, retires the car.
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure>;
+
+    /// Shows the thinking behind the controls that it has just given. `data` starts empty. This is
+    /// called only while debug data is being recorded. A driver that wraps another passes it on.
+    fn debug(&self, _situation: &Situation, _data: &mut DebugData) {}
 
     /// Asked after a failure: if that was not the driver's doing, whose it was. The car then does
     /// not retire, and the session has no result. A driver that wraps another passes this on.

@@ -23,7 +23,7 @@ mod trajectory;
 
 pub use route::Route;
 
-use super::Tyres;
+use super::{DebugData, Tyres};
 use crate::sim::{Car, Controls, PitPhase, Situation};
 use rejoin::Rejoin;
 use search::Search;
@@ -42,6 +42,11 @@ impl Racecraft {
     /// Learns the habits of some cars, on a tick on which it does not drive.
     pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
         self.search.watch(route, situation, matters);
+    }
+
+    /// Shows the manoeuvre and the forecasts, if they were what it drove by on this tick.
+    pub fn debug(&self, situation: &Situation, data: &mut DebugData) {
+        self.search.debug(situation, data);
     }
 
     /// Drives for a tick. A car that `is_homing` has nobody to pass, and makes for its line.

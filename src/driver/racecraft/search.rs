@@ -8,8 +8,8 @@ use super::forecast::{self, Forecast};
 use super::habit::Habit;
 use super::manoeuvre::Manoeuvre;
 use super::rollout::{Rollout, Scene};
-use super::route::{HORIZON, Place, Route, Station, Window};
-use crate::driver::Params;
+use super::route::{HORIZON, Place, Route, STEP, Station, Window};
+use crate::driver::{DebugData, Params};
 use crate::sim::model;
 use crate::sim::{Car, Situation};
 
@@ -24,6 +24,8 @@ pub struct Search {
     station: usize,
     window: Window,
     random: Xoshiro256PlusPlus,
+    /// The tick of the last choice.
+    chosen_on: Option<u64>,
 }
 
 impl Search {
@@ -36,6 +38,7 @@ impl Search {
             station,
             window: window(route, station),
             random: Xoshiro256PlusPlus::seed_from_u64(situation.me.slot as u64),
+            chosen_on: None,
         }
     }
 
@@ -53,6 +56,7 @@ impl Search {
         let (me, params) = (situation.me, &route.params);
         let place = route.locate(me);
         self.move_on(route, place.station);
+        self.chosen_on = Some(situation.tick);
         forecast::update(&mut self.rivals, route, situation, &self.habits, &place);
         if is_homing {
             self.rivals.iter_mut().for_each(|rival| rival.urge = 0.0);
@@ -107,6 +111,22 @@ impl Search {
         Target {
             path: rollout.nodes[0].deviation(&rollout.nodes[1], me),
             max_acceleration: rollout.max_acceleration,
+        }
+    }
+
+    /// Shows the choice of this tick, if one was made. Every third station is enough to draw.
+    pub fn debug(&self, situation: &Situation, data: &mut DebugData) {
+        if self.chosen_on != Some(situation.tick) {
+            return;
+        }
+        let (stations, offsets) = ((1..HORIZON).step_by(3), &self.manoeuvre.offsets);
+        data.value("line_speed_fps", self.window[1].speed);
+        data.value("offset_ft", offsets[1]);
+        data.value("rivals", self.rivals.len() as f64);
+        data.line("plan", stations.clone().map(|at| self.window[at].point(offsets[at])));
+        for rival in &self.rivals {
+            let path = stations.clone().map(|at| rival.at((at - 1) as f64 * STEP).position);
+            data.points("forecast", path);
         }
     }
 
