@@ -13,6 +13,7 @@ mod entrant;
 mod exec;
 #[cfg(feature = "external")]
 mod log;
+mod options;
 #[cfg(feature = "external")]
 mod process;
 #[cfg(all(feature = "external", unix))]
@@ -20,67 +21,17 @@ mod robot;
 #[cfg(feature = "external")]
 mod system;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
-use std::{env, io};
+
+pub use options::{Options, Origin, TimeLimits, Trust};
 
 use super::Entrant;
 use crate::files::FileError;
-use crate::stop::StopToken;
 
 /// What a driver's name starts with if it is a command.
 pub const EXEC_PREFIX: &str = "exec:";
-
-/// How external drivers are run.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// How long a driver may take.
-    pub limits: TimeLimits,
-    /// Where compiled robots are kept.
-    pub cache: PathBuf,
-    /// Where logs go, in place of a folder in the cache that keeps only recent ones.
-    pub logs: Option<PathBuf>,
-    /// Tells the user that a robot is being compiled, or that a log has been begun.
-    pub notify: fn(&str),
-    /// Ends the wait for a driver, and aborts its session.
-    pub stop: StopToken,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let chosen = env::var_os("CHICANE_CACHE").filter(|folder| !folder.is_empty());
-        let usual = || dirs::cache_dir().unwrap_or_default().join("chicane");
-        let cache = chosen.map_or_else(usual, PathBuf::from);
-        Self {
-            limits: TimeLimits::DEFAULT,
-            cache,
-            logs: None,
-            notify: |_| {},
-            stop: StopToken::default(),
-        }
-    }
-}
-
-/// How long a driver may take to answer. They catch hangs; they are not a thinking budget.
-#[derive(Clone, Copy, Debug)]
-pub struct TimeLimits {
-    /// From the start of the process, or of a later session, until the driver is ready.
-    pub start: Duration,
-    /// For a session's first tick, on which drivers plan.
-    pub first_tick: Duration,
-    /// For each later tick.
-    pub tick: Duration,
-}
-
-impl TimeLimits {
-    /// Far more than a working driver needs, so that a busy machine changes no result.
-    pub const DEFAULT: Self = Self {
-        start: Duration::from_secs(8),
-        first_tick: Duration::from_secs(55),
-        tick: Duration::from_secs(8),
-    };
-}
 
 /// An external driver that cannot be entered.
 #[derive(Debug, thiserror::Error)]
@@ -113,6 +64,21 @@ pub fn prepare_process() {
     system::raise_open_file_limit();
     #[cfg(all(feature = "external", unix))]
     robot::remove_abandoned_folders();
+}
+
+/// Whether this system can confine a driver, or else why not. Where it cannot, drivers run with
+/// the user's rights, and [`Options::notify`] says so.
+pub fn can_confine() -> Result<(), &'static str> {
+    Err("confinement is not built yet")
+}
+
+/// Whether a file's name is that of a driver's source: `FILE.py` or `FILE.cpp`.
+pub fn is_source(path: &Path) -> bool {
+    is_python(path) || path.to_str().and_then(parse_robot).is_some_and(|(_, entry)| entry.is_none())
+}
+
+fn is_python(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
 }
 
 /// The file and the entry point in `FILE.cpp` or `FILE.cpp:Entry`, if `name` has that form.

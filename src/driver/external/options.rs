@@ -1,0 +1,121 @@
+//! How external drivers are run.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use crate::stop::StopToken;
+
+/// How an external driver is run.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Its name in results and logs, in place of the one that it or its file gives.
+    pub name: Option<String>,
+    /// What it is sent as `"params"`. A C++ robot gets the numbers, and 1 or 0 for true or false.
+    pub params: Map<String, Value>,
+    /// Where it was named, which decides what files are its own.
+    pub origin: Origin,
+    /// Which drivers are confined.
+    pub trust: Trust,
+    /// Files and folders that it may read although it is confined.
+    pub grants: Vec<PathBuf>,
+    /// How long it may take to answer.
+    pub limits: TimeLimits,
+    /// The processor time that it may use in one session.
+    pub cpu_budget: Option<Duration>,
+    /// Where the files that drivers write are kept for their next run.
+    pub keep: Option<PathBuf>,
+    /// Where compiled robots are kept.
+    pub cache: PathBuf,
+    /// Where logs go, in place of a folder in the cache that keeps only recent ones.
+    pub logs: Option<PathBuf>,
+    /// Tells the user that a robot is being compiled, or that a log has been begun.
+    pub notify: fn(&str),
+    /// Ends the wait for a driver, and aborts its session.
+    pub stop: StopToken,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let chosen = env::var_os("CHICANE_CACHE").filter(|folder| !folder.is_empty());
+        let usual = || dirs::cache_dir().unwrap_or_default().join("chicane");
+        Self {
+            name: None,
+            params: Map::new(),
+            origin: Origin::default(),
+            trust: Trust::default(),
+            grants: Vec::new(),
+            limits: TimeLimits::DEFAULT,
+            cpu_budget: None,
+            keep: None,
+            cache: chosen.map_or_else(usual, PathBuf::from),
+            logs: None,
+            notify: |_| {},
+            stop: StopToken::default(),
+        }
+    }
+}
+
+/// Where a driver was named. Relative paths in its name start from the folder.
+///
+/// Its own files are read once, when it is found, and each of its cars runs in a private folder
+/// with a copy of them. Only a command from the command line runs where it is, unless it is confined.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Origin {
+    /// The user typed it. It owns its file, and those beside it that its source names.
+    #[default]
+    CommandLine,
+    /// An entry file of the user's in this folder names it. It owns what it would if it were typed.
+    EntryFile(PathBuf),
+    /// It, or its entry file, lies in this folder among other people's. Of the files that it names,
+    /// it owns those there that no other driver's name fits better. No path may lead out.
+    SharedFolder(PathBuf),
+    /// This folder is its entry, and it owns all that is in it. No path may lead out.
+    OwnFolder(PathBuf),
+}
+
+impl Origin {
+    /// Where relative paths start.
+    pub fn folder(&self) -> &Path {
+        match self {
+            Self::CommandLine => Path::new(""),
+            Self::EntryFile(folder) | Self::SharedFolder(folder) | Self::OwnFolder(folder) => {
+                folder
+            }
+        }
+    }
+}
+
+/// Which drivers run with the user's rights. `docs/confinement.md` says what the others can do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trust {
+    /// None.
+    Nothing,
+    /// Only an `exec:` command whose origin is the command line.
+    #[default]
+    TypedCommands,
+    /// All.
+    Everything,
+}
+
+/// How long a driver may take to answer. They catch hangs; they are not a thinking budget.
+#[derive(Clone, Copy, Debug)]
+pub struct TimeLimits {
+    /// From the start of the process, or of a later session, until the driver is ready.
+    pub start: Duration,
+    /// For a session's first tick, on which drivers plan.
+    pub first_tick: Duration,
+    /// For each later tick.
+    pub tick: Duration,
+}
+
+impl TimeLimits {
+    /// Far more than a working driver needs, so that a busy machine changes no result.
+    pub const DEFAULT: Self = Self {
+        start: Duration::from_secs(8),
+        first_tick: Duration::from_secs(55),
+        tick: Duration::from_secs(8),
+    };
+}
