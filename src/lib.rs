@@ -8,6 +8,7 @@
 
 #![deny(missing_docs)]
 
+mod band;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod cockpit;

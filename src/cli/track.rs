@@ -46,6 +46,9 @@ enum Action {
         /// The same seed gives the same track [default: a new one, which is printed]
         #[arg(long, value_name = "S")]
         seed: Option<u64>,
+        /// Make it narrow and flowing, as real circuits are
+        #[arg(long)]
+        flowing: bool,
         /// The .trk file to write [default: standard output]
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -58,9 +61,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
         Action::List => list(&args.tracks),
         Action::Check { names, strict, json } => check(&args.tracks, &names, strict, json),
-        Action::Generate { seed, output, force } => {
+        Action::Generate { seed, flowing, output, force } => {
             Claims::new(force).output(&output, kind::ORIGINAL).check()?;
-            generate(seed.unwrap_or_else(seed::choose), output.as_deref())
+            generate(seed.unwrap_or_else(seed::choose), flowing, output.as_deref())
         }
     }
 }
@@ -121,10 +124,15 @@ fn describe(Report { track, segments, width_ft, length_ft, warnings, .. }: &Repo
     )
 }
 
-fn generate(seed: u64, path: Option<&Path>) -> anyhow::Result<()> {
-    let track = track::generate(seed);
-    let text =
-        format!("{}\nMade by: chicane track generate --seed {seed}", trk::write(track.layout()));
+fn generate(seed: u64, flowing: bool, path: Option<&Path>) -> anyhow::Result<()> {
+    let (track, flag) = match flowing {
+        true => (track::generate_flowing(seed), " --flowing"),
+        false => (track::generate(seed), ""),
+    };
+    let text = format!(
+        "{}\nMade by: chicane track generate{flag} --seed {seed}",
+        trk::write(track.layout())
+    );
     let Some(path) = path else { return Ok(output::print(text)?) };
     let is_xml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("trx"));
     ensure!(!is_xml, UsageError("tracks are written as .trk, not .trx".into()));

@@ -101,7 +101,7 @@ impl Track {
         self.width().min(MAX_GAP_SHARE * self.length)
     }
 
-    fn turn(&self) -> f64 {
+    pub(super) fn turn(&self) -> f64 {
         let (first, last) = self.ends();
         last.end.heading - first.start.heading
     }

@@ -4,13 +4,14 @@ use glam::DVec2;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use super::layout::rounded;
 use super::{Layout, PitLane, Pose, Shape, Track, outline};
 
 /// Long enough for the pit lane with its way in and out.
-const MIN_MAIN_STRAIGHT: f64 = 1300.0;
-const MIN_INNER_RADIUS: f64 = 12.0;
+pub(super) const MIN_MAIN_STRAIGHT: f64 = 1300.0;
+pub(super) const MIN_INNER_RADIUS: f64 = 12.0;
 /// Grass between two stretches of road, which leaves room for the pit lane.
-const CLEARANCE: f64 = 70.0;
+pub(super) const CLEARANCE: f64 = 70.0;
 
 /// A track that closes, never crosses itself and has a working pit lane; the same for each `seed`.
 pub fn generate(seed: u64) -> Track {
@@ -29,7 +30,7 @@ pub fn generate(seed: u64) -> Track {
 }
 
 /// Scattered points, joined in an order that does not cross, with the longest side first.
-fn polygon(corners: u32, random: &mut Xoshiro256PlusPlus) -> Vec<DVec2> {
+pub(super) fn polygon(corners: u32, random: &mut Xoshiro256PlusPlus) -> Vec<DVec2> {
     let side = random.random_range(550.0..1000.0) * f64::from(corners).sqrt();
     let area = DVec2::new(1.3 * side, side / 1.3);
     let mut points: Vec<DVec2> = Vec::new();
@@ -107,9 +108,4 @@ fn round_off(points: &[DVec2], width: f64, random: &mut Xoshiro256PlusPlus) -> O
         speed: 60.0,
     };
     Some(layout)
-}
-
-/// Keeps the file readable.
-fn rounded(value: f64, per_unit: f64) -> f64 {
-    (value * per_unit).round() / per_unit
 }

@@ -12,6 +12,8 @@ const MAX_LENGTH: f64 = 500.0 * FEET_PER_MILE;
 const MIN_LENGTH: f64 = 100.0;
 const MAX_WIDTH: f64 = 2000.0;
 const MAX_COORDINATE: f64 = 1e8;
+/// The shortest segment that the program makes: robots look only three segments ahead.
+pub(super) const MIN_SEGMENT: f64 = 15.0;
 /// A car's place on an arc is told from its bearing, which needs a gap between the arc's ends.
 const MAX_ARC_DEGREES: f64 = 355.0;
 
@@ -52,6 +54,19 @@ impl Shape {
         if self.is_straight() { self.size } else { self.size * (self.radius - width / 2.0).abs() }
     }
 
+    /// A piece of centre line of this `length` and `curvature`, left positive, to a file's digits.
+    pub(super) fn along(length: f64, curvature: f64, width: f64) -> Self {
+        if curvature == 0.0 {
+            return Self { radius: 0.0, size: length }.rounded();
+        }
+        let radius = rounded(curvature.recip() + width / 2.0, 1e4);
+        Self { radius, size: length * curvature.abs() }.rounded()
+    }
+
+    pub(super) fn rounded(self) -> Self {
+        Self { size: rounded(self.size, if self.is_straight() { 1e4 } else { 1e9 }), ..self }
+    }
+
     pub(super) fn validate(self) -> Result<Self, Fault> {
         within("the radius", self.radius, -MAX_COORDINATE..=MAX_COORDINATE)?;
         if self.is_straight() {
@@ -89,6 +104,11 @@ impl Layout {
         within("the track's length in feet", self.length().round(), MIN_LENGTH..=MAX_LENGTH)
             .map(drop)
     }
+}
+
+/// Keeps a file readable.
+pub(super) fn rounded(value: f64, per_unit: f64) -> f64 {
+    (value * per_unit).round() / per_unit
 }
 
 // The readers call these as they go, so that a fault gets its line.

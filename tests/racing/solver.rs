@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 #[allow(dead_code, reason = "the solver uses more of it")]
-#[path = "../../src/line/min_time/band.rs"]
+#[path = "../../src/band.rs"]
 mod band;
 #[allow(dead_code, reason = "the solver uses more of it")]
 #[path = "../../src/line/min_time/jet.rs"]

@@ -84,3 +84,19 @@ fn names_need_neither_extension_nor_case_and_folders_come_first() {
         "no track is called 'monsa'; did you mean 'MONZA'?"
     );
 }
+
+#[test]
+fn flowing_tracks_are_narrow_and_flawless_and_their_arcs_meet() {
+    let (mut arcs, mut joined) = (0, 0);
+    for seed in 0..20 {
+        let track = chicane::track::generate_flowing(seed);
+        assert_eq!(warnings(&track), "", "seed {seed}");
+        assert!((30.0..=52.0).contains(&track.width()));
+        assert!(track.segments().iter().all(|segment| segment.length >= 15.0));
+        for [arc, next] in track.segments().array_windows().filter(|[arc, _]| !arc.is_straight()) {
+            assert!(arc.inner_radius > 11.9);
+            (arcs, joined) = (arcs + 1, joined + usize::from(!next.is_straight()));
+        }
+    }
+    assert!(4 * joined > arcs, "{joined} of {arcs}");
+}

@@ -1,7 +1,6 @@
 //! The minimum-time line: the optimal-control problem of a lap, for the real car model, given
 //! to an interior-point solver with K1999's line as the first guess.
 
-mod band;
 mod jet;
 mod problem;
 mod solver;

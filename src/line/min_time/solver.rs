@@ -3,8 +3,8 @@
 //! Every inequality has a slack, kept positive by a logarithmic barrier, and a multiplier. Slacks
 //! and multipliers are eliminated from each Newton step, which leaves a banded system.
 
-use super::band::CyclicBand;
 use super::problem::{CONSTRAINTS, Problem, STENCIL, Terms};
+use crate::band::CyclicBand;
 use crate::stop::{StopToken, Stopped};
 
 /// The barrier's weight in seconds a constraint, at the start and at the end. A gate takes about
