@@ -15,6 +15,7 @@ pub mod cockpit;
 pub mod diff;
 mod digest;
 pub mod driver;
+pub mod env;
 pub mod files;
 pub mod learn;
 pub mod line;

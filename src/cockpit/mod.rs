@@ -5,6 +5,8 @@
 //! one, a [`Motion`], by [`Cockpit::look`]. A learner answers with an acceleration, which
 //! `driver::Tyres` turn into controls. A [`Pilot`] gets that from a value function, by the
 //! [`CarModel`]. Training and racing share all of this, so what was learned is what races.
+//!
+//! [`Sensors`] give the same inputs as plain numbers, with range rays and the nearest cars.
 
 mod dual;
 mod features;
@@ -12,6 +14,7 @@ mod model;
 mod pilot;
 mod road;
 mod scenario;
+mod sensors;
 mod starts;
 
 use std::sync::Arc;
@@ -25,6 +28,8 @@ pub use pilot::Pilot;
 pub(crate) use pilot::slipstream_caution;
 pub(crate) use road::Place;
 pub use scenario::{Scenario, ScenarioError};
+pub use sensors::{MAX_NEIGHBOURS, Sensors, View};
+pub(crate) use starts::safe_speed;
 
 use features::{Guide, Sections, Viewpoint};
 use road::Road;
@@ -118,6 +123,7 @@ impl Cockpit {
         observation: &mut Observation,
     ) -> Place {
         let place = self.road.locate(motion);
+        observation.begin(&place);
         self.viewpoint.describe(&self.road, motion, &place, self.unit, observation);
         place
     }

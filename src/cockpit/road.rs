@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::Motion;
 use super::dual::Dual;
 use super::model::MIN_SPEED;
-use crate::track::{Pose, Track};
+use crate::track::{Measure, Pose, Track};
 
 /// Where a track does not close, a wall steps into the road. It is taken to slant in over this
 /// many feet instead, so that it has a gradient.
@@ -109,8 +109,14 @@ impl Road {
     pub fn locate(&self, motion: &mut Motion) -> Place {
         let (index, measure) = self.track.follow(motion.segment, motion.position);
         motion.segment = index;
-        let segment = &self.track.segments()[index];
-        let z = self.z(segment.distance(&measure));
+        self.place(motion, &measure)
+    }
+
+    /// The place of a car that has been measured in its segment.
+    #[inline(always)]
+    pub fn place(&self, motion: &Motion, measure: &Measure) -> Place {
+        let segment = &self.track.segments()[motion.segment];
+        let z = self.z(segment.distance(measure));
         let (right, left) = self.walls(z);
         let direction = motion.local(measure.direction);
         let radius = (segment.shape.radius - measure.to_right).abs();

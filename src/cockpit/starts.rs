@@ -6,6 +6,7 @@ use rand::RngExt;
 use super::features::{Guide, Viewpoint};
 use super::{Cockpit, Motion};
 use crate::learn::Rng;
+use crate::track::Track;
 
 const GRID_SPEED: f64 = 20.0;
 const TOP_SPEED: f64 = 235.0;
@@ -23,15 +24,16 @@ impl Cockpit {
         let heading = pose.direction().rotate(turn(rng.random_range(-0.15..0.15)));
         let mut motion = Motion { position: pose.position, heading, speed: GRID_SPEED, segment };
         let to_end = self.road.locate(&mut motion).to_end;
+        let safe = safe_speed(self.track(), self.model.grip(), motion.segment, to_end);
         let fastest = match &self.viewpoint {
             Viewpoint::Line(guide) => {
                 let node = guide.node_at(motion.segment, to_end);
                 if rng.random_bool(NEAR_LINE) {
                     return self.near_line(guide, node, motion.segment, rng);
                 }
-                guide.line.nodes()[node].speed.min(self.safe_speed(motion.segment, to_end))
+                guide.line.nodes()[node].speed.min(safe)
             }
-            _ => self.safe_speed(motion.segment, to_end),
+            _ => safe,
         };
         // Cars that start slowly soon become common, and fast ones would otherwise be rare.
         let share = 1.0 - rng.random::<f64>().powi(2);
@@ -53,22 +55,21 @@ impl Cockpit {
             segment,
         }
     }
+}
 
-    /// About the highest speed from which a car in the middle can make the corners ahead.
-    fn safe_speed(&self, segment: usize, to_end: f64) -> f64 {
-        let (track, grip) = (self.track(), self.model.grip());
-        let (mut squared, mut distance) = (TOP_SPEED * TOP_SPEED, 0.0);
-        for ahead in 0..track.segments().len() {
-            let next = track.segment_after(segment, ahead);
-            if 1.5 * grip * distance > squared {
-                break;
-            } else if !next.is_straight() {
-                squared = squared.min(grip * (next.scale + 1.5 * distance));
-            }
-            distance += if ahead == 0 { to_end * next.scale } else { next.length };
+/// About the highest speed from which a car in the middle can make the corners ahead.
+pub(crate) fn safe_speed(track: &Track, grip: f64, segment: usize, to_end: f64) -> f64 {
+    let (mut squared, mut distance) = (TOP_SPEED * TOP_SPEED, 0.0);
+    for ahead in 0..track.segments().len() {
+        let next = track.segment_after(segment, ahead);
+        if 1.5 * grip * distance > squared {
+            break;
+        } else if !next.is_straight() {
+            squared = squared.min(grip * (next.scale + 1.5 * distance));
         }
-        squared.sqrt()
+        distance += if ahead == 0 { to_end * next.scale } else { next.length };
     }
+    squared.sqrt()
 }
 
 /// The rotation by a small `angle`.

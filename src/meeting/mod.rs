@@ -30,7 +30,6 @@ mod result;
 mod revision;
 mod scoring;
 pub mod season;
-pub mod seed;
 mod start;
 pub mod telemetry;
 
@@ -43,4 +42,4 @@ pub use revision::Revision;
 pub use scoring::Scoring;
 pub use start::StartRefusal;
 
-pub use crate::session::Session;
+pub use crate::session::{Session, seed};

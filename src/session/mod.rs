@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 mod observer;
+pub mod seed;
 mod stopwatch;
 
 use std::any::Any;

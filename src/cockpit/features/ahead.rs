@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Observation;
+use super::Sink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
 use crate::cockpit::road::{Place, Road};
@@ -70,27 +70,36 @@ impl Sections {
 
     /// For each distance: the sideways acceleration that would take the car to either wall there,
     /// and the angle through which it must turn to follow the road.
-    pub(super) fn describe(
+    #[inline(always)]
+    pub(super) fn describe<S: Sink>(
         &self,
         motion: &Motion,
         place: &Place,
         speed: Dual,
-        observation: &mut Observation,
+        observation: &mut S,
     ) {
         let turn = Dual::turn(motion);
         let inverse_speed_squared = Dual::from(1.0) / (speed * speed);
-        let swerve = |wall: DVec2| {
-            let to_wall = motion.local(wall - motion.position);
+        let swerve = move |to_wall: DVec2| {
             let aside = Dual::of_place(to_wall.y, -DVec2::Y) - turn * to_wall.x as f32;
             let range_squared = Dual::of_place(to_wall.length_squared(), -2.0 * to_wall);
             let time_squared = range_squared * inverse_speed_squared + REACTION * REACTION;
             (aside / time_squared).squashed(22.0)
         };
         let heading = self.at(place.z).heading + f64::from(place.theta.value);
-        for distance in DISTANCES {
+        let mut angles = [0.0; DISTANCES.len()];
+        let mut walls = [DVec2::ZERO; 2 * DISTANCES.len()];
+        for (index, distance) in DISTANCES.into_iter().enumerate() {
             let section = self.at(place.z + distance);
-            observation.sided((turn + (heading - section.heading) as f32).squashed(1.2));
-            observation.paired(swerve(section.left), swerve(section.right) * -1.0);
+            angles[index] = (heading - section.heading) as f32;
+            walls[2 * index] = section.left - motion.position;
+            walls[2 * index + 1] = section.right - motion.position;
+        }
+        let angles = S::map(&angles, move |angle| (turn + angle).squashed(1.2));
+        let swerves = S::map(&walls, |to_wall| swerve(motion.local(to_wall)));
+        for (index, angle) in angles.into_iter().enumerate() {
+            observation.sided(angle);
+            observation.paired(swerves[2 * index], swerves[2 * index + 1] * -1.0);
         }
         let behind = ((place.z / SPACING) as u32 as usize).min(self.bends.len() - 1);
         for feet in self.bends[behind] {

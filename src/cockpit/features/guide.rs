@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec4};
 
-use super::Observation;
+use super::Sink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
 use crate::cockpit::road::{Place, Road};
@@ -104,7 +104,7 @@ impl Guide {
         motion: &Motion,
         place: &Place,
         speed: Dual,
-        observation: &mut Observation,
+        observation: &mut impl Sink,
     ) {
         let (behind, ahead, share) = self.nearest(motion, place);
         let (from, to) = (&self.line.nodes()[behind], &self.line.nodes()[ahead]);
@@ -127,9 +127,7 @@ impl Guide {
         let offset = Dual::of_place(offset, tangent.perp());
         let angle = Dual::of_place(-tangent.y, -curvature * tangent.x * along)
             + Dual::turn(motion) * tangent.x as f32;
-        observation.pace = along / between(from.speed, to.speed).max(1.0);
-        observation.steady_pace = observation.pace;
-        observation.stray = offset;
+        observation.follow(along / between(from.speed, to.speed).max(1.0), offset);
 
         let slowness = shortfall(from.speed, to.speed);
         observation.sided(offset.squashed(4.0));

@@ -94,26 +94,21 @@ stored! { Observation {
 
 impl Viewpoint {
     /// `unit` is the speed that counts as 1 ft/s.
+    #[inline(always)]
     pub(super) fn describe(
         &self,
         road: &Road,
         motion: &Motion,
         place: &Place,
         unit: f64,
-        observation: &mut Observation,
+        observation: &mut impl Sink,
     ) {
-        observation.inputs.clear();
-        observation.slopes.clear();
-        (observation.pace, observation.steady_pace) =
-            (place.z_slope / USUAL_SPEED, DVec2::X / USUAL_SPEED);
         let speed = Dual::speed(motion) * (1.0 / unit) as f32;
         match self {
             Self::Line(guide) => guide.describe(motion, place, speed, observation),
             Self::Ahead(sections) => sections.describe(motion, place, speed, observation),
             &Self::Thesis { z, ray } => {
-                observation.sided(place.offset() * (2.0 / road.track.width()) as f32);
-                observation.plain(speed * 0.015 - 1.5);
-                observation.sided(place.theta * 2.0);
+                describe_car(road, place, speed, observation);
                 if z {
                     // Round a circle, so that the lap has no end.
                     let rate = TAU / road.length();
@@ -133,7 +128,21 @@ impl Viewpoint {
     }
 }
 
+/// The thesis's l, v and θ.
+pub(super) fn describe_car(road: &Road, place: &Place, speed: Dual, observation: &mut impl Sink) {
+    observation.sided(place.offset() * (2.0 / road.track.width()) as f32);
+    observation.plain(speed * 0.015 - 1.5);
+    observation.sided(place.theta * 2.0);
+}
+
 impl Observation {
+    /// Empties it for a car at `place`.
+    pub(super) fn begin(&mut self, place: &Place) {
+        self.inputs.clear();
+        self.slopes.clear();
+        (self.pace, self.steady_pace) = (place.z_slope / USUAL_SPEED, DVec2::X / USUAL_SPEED);
+    }
+
     /// Copies the inputs in double precision.
     pub(crate) fn widen(&self, inputs: &mut [f64]) {
         inputs.iter_mut().zip(&self.inputs).for_each(|(wide, &input)| *wide = input.into());
@@ -144,39 +153,75 @@ impl Observation {
     pub(crate) fn costate(&self, gradient: &[f64]) -> Vec4 {
         self.slopes.iter().zip(gradient).map(|(slope, weight)| slope * *weight as f32).sum()
     }
+}
 
+/// Where a viewpoint puts its inputs.
+pub(super) trait Sink {
     /// Adds an input that is the same in a mirror.
-    #[inline]
-    fn plain(&mut self, input: Dual) {
-        self.inputs.push(input.value);
-        self.slopes.push(input.slope);
+    fn plain(&mut self, input: Dual);
+
+    /// Adds fixed inputs: a sided one, a plain one and a pair.
+    fn outlook(&mut self, inputs: Vec4);
+
+    /// Works out an input from each of some `items`, ready to be added.
+    fn map<T: Copy, const N: usize>(items: &[T; N], work: impl Fn(T) -> Dual) -> [Dual; N];
+
+    #[inline(always)]
+    fn is_mirrored(&self) -> bool {
+        false
     }
 
     /// Adds one that a mirror negates.
-    #[inline]
+    #[inline(always)]
     fn sided(&mut self, input: Dual) {
-        self.plain(input * if self.is_mirrored { -1.0 } else { 1.0 });
+        self.plain(input * if self.is_mirrored() { -1.0 } else { 1.0 });
     }
 
     /// Adds two that a mirror swaps.
-    #[inline]
+    #[inline(always)]
     fn paired(&mut self, left: Dual, right: Dual) {
-        let (first, second) = if self.is_mirrored { (right, left) } else { (left, right) };
+        let (first, second) = if self.is_mirrored() { (right, left) } else { (left, right) };
         self.plain(first);
         self.plain(second);
     }
 
     /// Adds how far the car is, `along` the road, from the place that it looks ahead from. That is
     /// always 0, but its slope stands for all that would change if the place moved on.
-    fn anchor(&mut self, along: DVec2) {
-        self.plain(Dual::of_place(0.0, along / 20.0));
+    fn anchor(&mut self, _along: DVec2) {}
+
+    /// Notes the car's pace along a planned line, and its feet from that.
+    fn follow(&mut self, _pace: DVec2, _stray: Dual) {}
+}
+
+impl Sink for Observation {
+    #[inline]
+    fn plain(&mut self, input: Dual) {
+        self.inputs.push(input.value);
+        self.slopes.push(input.slope);
     }
 
-    /// Adds fixed inputs: a sided one, a plain one and a pair.
     #[inline]
     fn outlook(&mut self, inputs: Vec4) {
         let [sided, plain, left, right] = inputs.to_array();
         let mirrored = [-sided, plain, right, left];
         self.inputs.extend(if self.is_mirrored { mirrored } else { inputs.to_array() });
+    }
+
+    #[inline]
+    fn map<T: Copy, const N: usize>(items: &[T; N], work: impl Fn(T) -> Dual) -> [Dual; N] {
+        items.map(work)
+    }
+
+    #[inline]
+    fn is_mirrored(&self) -> bool {
+        self.is_mirrored
+    }
+
+    fn anchor(&mut self, along: DVec2) {
+        self.plain(Dual::of_place(0.0, along / 20.0));
+    }
+
+    fn follow(&mut self, pace: DVec2, stray: Dual) {
+        (self.pace, self.steady_pace, self.stray) = (pace, pace, stray);
     }
 }

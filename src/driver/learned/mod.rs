@@ -5,6 +5,7 @@
 //! another car is near, or the car must [recover](sim::recover).
 
 mod driving;
+mod interface;
 mod shipped;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 pub(crate) use driving::Driving;
+pub use interface::{Action, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
 pub(super) use shipped::{NEURAL, TD};
 
 /// A policy that has no line passes on one that uses this share of grip, and keeps these feet from

@@ -1,0 +1,72 @@
+//! What a policy from elsewhere sees, and what its outputs mean. Training and racing share it.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::cockpit::Sensors;
+use crate::driver::Tyres;
+use crate::sim::model::CAR_WIDTH;
+use crate::sim::{Car, Controls, Surface};
+
+/// The most ticks for which an action is held.
+pub const MAX_FRAME_SKIP: u32 = 100;
+
+/// Feet beyond a wall at which an episode usually ends, so that a policy knows nothing of them.
+pub const OFF_ROAD_LIMIT: f64 = CAR_WIDTH;
+
+/// How a policy is joined to a car.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interface {
+    /// What it sees.
+    #[serde(flatten)]
+    pub sensors: Sensors,
+    /// What its two outputs mean.
+    pub action: Action,
+    /// The ticks for which an action is held.
+    pub frame_skip: u32,
+}
+
+impl Default for Interface {
+    fn default() -> Self {
+        Self { sensors: Sensors::default(), action: Action::default(), frame_skip: 1 }
+    }
+}
+
+/// What an action's two numbers mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    /// The leftward and the forward acceleration, as shares of grip from −1 to 1. They are taken in
+    /// single precision, so that a policy drives the same in either.
+    #[default]
+    Acceleration,
+    /// The simulator's own `alpha` and `vc`.
+    Raw,
+}
+
+/// Turns one car's actions into controls.
+#[derive(Clone, Debug)]
+pub struct Actuator {
+    action: Action,
+    tyres: Tyres,
+}
+
+impl Actuator {
+    /// For a car at the start of a session.
+    pub fn new(action: Action, surface: Surface) -> Self {
+        Self { action, tyres: Tyres::new(surface) }
+    }
+
+    /// The controls for this tick, with a full tank asked for.
+    #[inline(always)]
+    pub fn controls(&mut self, car: &Car, [first, second]: [f64; 2]) -> Controls {
+        let share = |value: f64| f64::from((value as f32).clamp(-1.0, 1.0));
+        match self.action {
+            Action::Raw => Controls::new(first, second),
+            Action::Acceleration => {
+                let wanted = DVec2::new(share(second), share(first)) * self.tyres.grip();
+                self.tyres.controls(car, wanted)
+            }
+        }
+    }
+}

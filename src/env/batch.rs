@@ -1,0 +1,236 @@
+//! Many environments, stepped together.
+
+use std::any::Any;
+
+use super::workers::Workers;
+use super::{EnvError, Outputs, Shape, check_range};
+use crate::session::seed;
+use crate::stop::StopToken;
+
+/// The most agents in all the environments of a batch.
+pub const MAX_AGENTS: usize = 1 << 20;
+const MAX_THREADS: usize = 1024;
+
+/// Something in which agents act, one episode after another.
+pub trait Environment: Any + Send {
+    /// The sizes of its rows, which never change.
+    fn shape(&self) -> Shape;
+
+    /// Starts the episode that `seed` decides.
+    fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError>;
+
+    /// Drops whatever earlier episodes might have left that could change a later one.
+    fn forget(&mut self) {}
+
+    /// Takes an action for each agent.
+    fn step(&mut self, actions: &[f64]) -> Result<(), EnvError>;
+
+    /// Writes the observations and `info`, and the rewards and terminations since the last call.
+    fn report(&mut self, outputs: &mut Outputs);
+
+    /// Whether this agent's episode goes on.
+    fn is_active(&self, agent: usize) -> bool;
+
+    /// Called when the last step of an episode has been reported.
+    fn end(&mut self) -> Result<(), EnvError> {
+        Ok(())
+    }
+}
+
+/// What a step does with an environment whose episode has ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Autoreset {
+    /// It starts the next episode in place of acting, with no reward.
+    NextStep,
+    /// It is an error.
+    Disabled,
+}
+
+/// Environments of one shape. The results do not depend on the number of threads.
+pub struct Batch {
+    slots: Vec<Slot>,
+    shape: Shape,
+    max_steps: u64,
+    threads: usize,
+    workers: Workers,
+}
+
+struct Slot {
+    environment: Box<dyn Environment>,
+    /// The seed of the next episode.
+    seed: u64,
+    steps: u64,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// It has not been reset, or its last reset or step failed.
+    Idle,
+    Running,
+    Ended,
+}
+
+impl Batch {
+    /// Makes `count` environments, on one thread and with no limit on steps.
+    pub fn new<E: Environment>(count: usize, make: impl Fn() -> E) -> Result<Self, EnvError> {
+        let shape = make().shape();
+        check_range("the number of environments", count, 1..=MAX_AGENTS / shape.agents)?;
+        let slot =
+            |seed| Slot { environment: Box::new(make()), seed, steps: 0, phase: Phase::Idle };
+        let slots = (0..count as u64).map(slot).collect();
+        Ok(Self { slots, shape, max_steps: u64::MAX, threads: 1, workers: Workers::default() })
+    }
+
+    /// Shares the work among this many threads, the caller's included.
+    pub fn with_threads(self, threads: usize) -> Result<Self, EnvError> {
+        check_range("threads", threads, 1..=MAX_THREADS)?;
+        Ok(Self { threads: threads.min(self.count()), ..self })
+    }
+
+    /// Truncates each episode after this many steps.
+    pub fn with_max_steps(self, max_steps: u64) -> Result<Self, EnvError> {
+        check_range("max_episode_steps", max_steps, 1..=u64::MAX)?;
+        Ok(Self { max_steps, ..self })
+    }
+
+    /// How many environments it has.
+    pub fn count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The sizes of each one's rows.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// One of the environments, if it is an `E`.
+    pub fn environment<E: Environment>(&mut self, index: usize) -> Option<&mut E> {
+        (&mut *self.slots.get_mut(index)?.environment as &mut dyn Any).downcast_mut()
+    }
+
+    /// Gives the next episode of environment *i* the seed `seed + i`. Later ones follow from it.
+    pub fn seed(&mut self, seed: u64) {
+        (0..self.count()).for_each(|index| self.seed_one(index, seed.wrapping_add(index as u64)));
+    }
+
+    /// Sets the seed of one environment's next episode.
+    pub fn seed_one(&mut self, index: usize, seed: u64) {
+        self.slots[index].seed = seed;
+        self.slots[index].environment.forget();
+    }
+
+    /// The seed of each environment's next episode.
+    pub fn next_seeds(&self) -> Vec<u64> {
+        self.slots.iter().map(|slot| slot.seed).collect()
+    }
+
+    /// Starts an episode in each environment, or in those that `mask` picks, and reports on all.
+    ///
+    /// # Panics
+    /// If the mask or the buffers do not have the batch's size.
+    pub fn reset(
+        &mut self,
+        mask: Option<&[bool]>,
+        outputs: Outputs,
+        stop: &StopToken,
+    ) -> Result<(), EnvError> {
+        let is_picked = |index: usize| mask.is_none_or(|mask| mask[index]);
+        self.require(|index, phase| is_picked(index) || phase != Phase::Idle)?;
+        self.for_each(outputs, stop, |index, slot, outputs| {
+            if is_picked(index) {
+                slot.reset(stop)?;
+            }
+            slot.environment.report(outputs);
+            outputs.truncated.fill(false);
+            Ok(())
+        })
+    }
+
+    /// Takes a row of `actions` for each agent. Those of agents that are not active are not used.
+    ///
+    /// # Panics
+    /// If the actions or the buffers do not have the batch's size.
+    pub fn step(
+        &mut self,
+        actions: &[f64],
+        autoreset: Autoreset,
+        outputs: Outputs,
+        stop: &StopToken,
+    ) -> Result<(), EnvError> {
+        let (Shape { agents, action, .. }, max_steps) = (self.shape, self.max_steps);
+        let width = agents * action;
+        assert_eq!(actions.len(), self.count() * width, "there is an action for each agent");
+        self.require(|_, phase| {
+            phase == Phase::Running || phase == Phase::Ended && autoreset == Autoreset::NextStep
+        })?;
+        if let Some(at) = actions.iter().position(|value| !value.is_finite()) {
+            let (environment, agent) = (at / width, at % width / action);
+            return Err(EnvError::Action { environment, agent, value: actions[at] });
+        }
+        self.for_each(outputs, stop, |index, slot, outputs| {
+            if slot.phase == Phase::Ended {
+                slot.reset(stop)?;
+            } else {
+                slot.environment.step(&actions[index * width..][..width])?;
+                slot.steps += 1;
+            }
+            slot.report(outputs, max_steps)
+        })
+    }
+
+    fn require(&self, is_ready: impl Fn(usize, Phase) -> bool) -> Result<(), EnvError> {
+        let unready = (0..self.count()).find(|&index| !is_ready(index, self.slots[index].phase));
+        unready.map_or(Ok(()), |index| Err(EnvError::NeedsReset(index)))
+    }
+
+    /// After an error some environments have moved on unseen, so all of them need a reset.
+    fn for_each(
+        &mut self,
+        mut outputs: Outputs,
+        stop: &StopToken,
+        work: impl Fn(usize, &mut Slot, &mut Outputs) -> Result<(), EnvError> + Sync,
+    ) -> Result<(), EnvError> {
+        let (shape, share) = (self.shape, self.count().div_ceil(self.threads));
+        let run = |(first, slots, mut outputs): (usize, &mut [Slot], Outputs)| {
+            (first..).zip(slots).try_for_each(|(index, slot)| {
+                stop.check()?;
+                work(index, slot, &mut outputs.split_off(1, &shape))
+            })
+        };
+        let outcome = if self.threads == 1 {
+            run((0, &mut self.slots, outputs))
+        } else {
+            let jobs = self.slots.chunks_mut(share).enumerate().map(|(job, slots)| {
+                let outputs = outputs.split_off(slots.len(), &shape);
+                (job * share, slots, outputs)
+            });
+            self.workers.run(jobs.collect(), run)
+        };
+        outcome.inspect_err(|_| self.slots.iter_mut().for_each(|slot| slot.phase = Phase::Idle))
+    }
+}
+
+impl Slot {
+    fn reset(&mut self, stop: &StopToken) -> Result<(), EnvError> {
+        self.environment.reset(self.seed, stop)?;
+        (self.seed, self.steps, self.phase) = (seed::derive(self.seed, 0), 0, Phase::Running);
+        Ok(())
+    }
+
+    #[inline]
+    fn report(&mut self, outputs: &mut Outputs, max_steps: u64) -> Result<(), EnvError> {
+        self.environment.report(outputs);
+        let (is_out_of_time, mut goes_on) = (self.steps >= max_steps, false);
+        for (agent, truncated) in outputs.truncated.iter_mut().enumerate() {
+            let is_active = self.environment.is_active(agent);
+            *truncated = is_active && is_out_of_time;
+            goes_on |= is_active && !is_out_of_time;
+        }
+        if goes_on {
+            return Ok(());
+        }
+        self.phase = Phase::Ended;
+        self.environment.end()
+    }
+}

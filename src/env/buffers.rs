@@ -1,0 +1,81 @@
+//! Where a batch writes. Each buffer has a row for each agent, environment by environment.
+
+use super::Batch;
+
+/// The sizes of one environment's rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    /// How many rows it has.
+    pub agents: usize,
+    /// The numbers in an observation.
+    pub observation: usize,
+    /// The numbers in an action.
+    pub action: usize,
+    /// The names of the numbers in a row of `info`.
+    pub info: &'static [&'static str],
+}
+
+/// The caller's buffers, or some environments' part of them.
+pub struct Outputs<'a> {
+    /// What each agent sees now.
+    pub observations: &'a mut [f32],
+    /// What it earned in this step.
+    pub rewards: &'a mut [f64],
+    /// Whether its episode came to an end in this step.
+    pub terminated: &'a mut [bool],
+    /// Whether the limit on steps cut it short in this step.
+    pub truncated: &'a mut [bool],
+    /// The numbers that [`Shape::info`] names.
+    pub info: &'a mut [f64],
+}
+
+impl<'a> Outputs<'a> {
+    /// Splits off the part of the first `count` environments.
+    #[inline(always)]
+    pub(super) fn split_off(&mut self, count: usize, shape: &Shape) -> Self {
+        #[inline(always)]
+        fn front<'a, T>(buffer: &mut &'a mut [T], length: usize) -> &'a mut [T] {
+            buffer.split_off_mut(..length).expect("the buffers have the batch's shape")
+        }
+        let rows = count * shape.agents;
+        Self {
+            observations: front(&mut self.observations, rows * shape.observation),
+            rewards: front(&mut self.rewards, rows),
+            terminated: front(&mut self.terminated, rows),
+            truncated: front(&mut self.truncated, rows),
+            info: front(&mut self.info, rows * shape.info.len()),
+        }
+    }
+}
+
+/// Buffers of the right size, for a caller that has none of its own. See [`Outputs`].
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "they are those of Outputs")]
+pub struct Buffers {
+    pub observations: Vec<f32>,
+    pub rewards: Vec<f64>,
+    pub terminated: Vec<bool>,
+    pub truncated: Vec<bool>,
+    pub info: Vec<f64>,
+}
+
+impl Buffers {
+    /// Room for one step of `batch`.
+    pub fn new(batch: &Batch) -> Self {
+        let shape = batch.shape();
+        let rows = batch.count() * shape.agents;
+        Self {
+            observations: vec![0.0; rows * shape.observation],
+            rewards: vec![0.0; rows],
+            terminated: vec![false; rows],
+            truncated: vec![false; rows],
+            info: vec![0.0; rows * shape.info.len()],
+        }
+    }
+
+    /// Lends them to a reset or a step.
+    pub fn outputs(&mut self) -> Outputs<'_> {
+        let Self { observations, rewards, terminated, truncated, info } = self;
+        Outputs { observations, rewards, terminated, truncated, info }
+    }
+}

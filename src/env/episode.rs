@@ -1,0 +1,233 @@
+//! One race, in which the caller drives some of the cars.
+
+use std::mem::take;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::reward::Tally;
+use super::{Course, EnvError, GridOrder, Start, Terms, check_range};
+use crate::driver::learned::OFF_ROAD_LIMIT;
+use crate::driver::{Conditions, Driver, Failure, Novice};
+use crate::files::FileError;
+use crate::replay::Recorder;
+use crate::session::{Session, seed};
+use crate::sim::{Controls, Settings, Simulator, Situation, Surface};
+
+/// How an episode starts and ends.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    /// The race's length.
+    pub laps: u32,
+    /// The road.
+    pub surface: Surface,
+    /// Whether grip varies at random each tick.
+    pub noise: bool,
+    /// Starting fuel for every car, in place of the drivers' own choice.
+    pub fuel_lb: Option<f64>,
+    /// Where the cars start.
+    pub start: Start,
+    /// In which order.
+    pub grid: GridOrder,
+    /// An agent is out once it is this far beyond a wall. Without it, only a race's rules apply.
+    pub off_road_limit_ft: Option<f64>,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            laps: 3,
+            surface: Surface::default(),
+            noise: true,
+            fuel_lb: None,
+            start: Start::default(),
+            grid: GridOrder::default(),
+            off_road_limit_ft: Some(OFF_ROAD_LIMIT),
+        }
+    }
+}
+
+impl Rules {
+    /// What the rivals plan for.
+    pub fn conditions(&self) -> Conditions {
+        Conditions { surface: self.surface, random_traction: self.noise }
+    }
+
+    /// The race that `chicane race` would run with this seed.
+    pub(super) fn settings(&self, agents: usize, cars: usize, seed: u64) -> Settings {
+        Settings {
+            surface: self.surface,
+            traction_seed: self.noise.then_some(seed::traction(seed)),
+            grid: self.grid.grid(agents, cars, seed),
+            fuel: self.fuel_lb,
+            ..Settings::race(cars, self.laps)
+        }
+    }
+}
+
+/// Who takes part. The agents are the first entries.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lineup {
+    /// The cars that the caller drives.
+    pub agents: usize,
+    /// For each other car, an index into the rivals that the [`Course`] was planned for.
+    pub rivals: Vec<usize>,
+}
+
+/// A race in progress. Between two calls it stands where the cars have been measured, and wait for
+/// their controls.
+pub struct Episode {
+    session: Session<'static>,
+    names: Vec<String>,
+    agents: Vec<Agent>,
+    /// The least clearance at which an agent goes on.
+    min_clearance: f64,
+    recording: Option<Box<(Recorder, PathBuf)>>,
+}
+
+struct Agent {
+    tally: Tally,
+    is_racing: bool,
+}
+
+impl Episode {
+    /// Puts the cars at their start. The `seed` decides the grid and the grip as it does in a race.
+    pub fn new(
+        course: &Course,
+        lineup: &Lineup,
+        rules: &Rules,
+        seed: u64,
+    ) -> Result<Self, EnvError> {
+        // These bring an agent's car home after the flag.
+        let stand_in = |_| ("agent".to_owned(), Box::new(Novice::default()) as Box<dyn Driver>);
+        let rivals = lineup.rivals.iter().map(|&rival| course.rival(rival));
+        let (names, drivers): (Vec<_>, _) = (0..lineup.agents).map(stand_in).chain(rivals).unzip();
+        let settings = rules.settings(lineup.agents, names.len(), seed);
+        let session = Session::owning(Arc::clone(course.track()), settings, drivers)?;
+        let agent = |car| Agent { tally: Tally::new(car, session.sim()), is_racing: true };
+        let agents = session.sim().cars()[..lineup.agents].iter().map(agent).collect();
+        let mut episode = Self { session, names, agents, min_clearance: 0.0, recording: None };
+        episode.restart(rules, seed, None)?;
+        Ok(episode)
+    }
+
+    /// Starts another on the same course with the same drivers, and records it if a `replay` is named.
+    pub fn restart(
+        &mut self,
+        rules: &Rules,
+        seed: u64,
+        replay: Option<&Path>,
+    ) -> Result<(), EnvError> {
+        self.finish_replay()?;
+        let (track, cars) = (Arc::clone(self.sim().track()), self.names.len());
+        let limit = rules.off_road_limit_ft.unwrap_or(f64::INFINITY);
+        check_range("off_road_limit_ft", limit, 0.0..=f64::INFINITY)?;
+        rules.start.check(&track, cars)?;
+        let mut settings = rules.settings(self.agents.len(), cars, seed);
+        settings.briefing.names.clone_from(&self.names);
+        self.session.reset(&track, &settings)?;
+        rules.start.place(self.session.sim_mut(), seed);
+        if let Some(path) = replay {
+            let recorder = Recorder::create(path, self.sim(), &self.names, seed)?;
+            self.recording = Some(Box::new((recorder, path.to_owned())));
+        }
+        self.session.observe();
+        self.min_clearance = -limit;
+        let sim = self.session.sim();
+        for (agent, car) in self.agents.iter_mut().zip(sim.cars()) {
+            *agent = Agent { tally: Tally::new(car, sim), is_racing: true };
+        }
+        Ok(())
+    }
+
+    /// Runs one tick. `drive` is given the entry and situation of each agent that is still racing.
+    #[inline(always)]
+    pub fn tick(
+        &mut self,
+        mut drive: impl FnMut(usize, &Situation) -> Controls,
+    ) -> Result<(), EnvError> {
+        let agents = &self.agents;
+        self.session.ask(
+            #[inline(always)]
+            |driver, situation| match agents.get(situation.me.entry) {
+                Some(agent) if agent.is_racing => Ok(drive(situation.me.entry, situation)),
+                Some(_) if !situation.me.timing.has_finished => {
+                    Err(Failure("it left the road".into()))
+                }
+                _ => driver.drive(situation),
+            },
+        );
+        self.session.advance();
+        self.session.check()?;
+        if let Some(recording) = &mut self.recording {
+            recording.0.record(self.session.sim())?;
+        }
+        self.session.observe();
+
+        let sim = self.session.sim();
+        for (agent, car) in self.agents.iter_mut().zip(sim.cars()) {
+            if agent.is_racing {
+                agent.tally.add_tick(car, sim);
+                let is_lost = car.road.clearance() < self.min_clearance && !car.pit.is_on_lane;
+                agent.is_racing = !(car.is_done() || is_lost || sim.is_over());
+            }
+        }
+        Ok(())
+    }
+
+    /// The simulator.
+    pub fn sim(&self) -> &Simulator {
+        self.session.sim()
+    }
+
+    /// The drivers' names, by entry.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// What the next [`tick`](Self::tick) will show a car's driver, unless the car is out.
+    pub fn situation(&mut self, entry: usize) -> Option<Situation<'_>> {
+        self.session.sim_mut().situation(entry)
+    }
+
+    /// What has happened to an agent since this was last called.
+    #[inline]
+    pub fn take_terms(&mut self, agent: usize) -> Terms {
+        take(&mut self.agents[agent].tally.terms)
+    }
+
+    /// Whether an agent has yet to finish, retire or pass the off-road limit.
+    #[inline]
+    pub fn is_racing(&self, agent: usize) -> bool {
+        self.agents[agent].is_racing
+    }
+
+    /// Whether no agent is racing.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        !self.agents.iter().any(|agent| agent.is_racing)
+    }
+
+    /// Completes the replay, if one is being recorded. If the episode is over and the flag is out,
+    /// the race is first run to its end; otherwise the replay stops here.
+    pub fn finish_replay(&mut self) -> Result<(), EnvError> {
+        if self.recording.is_none() {
+            return Ok(());
+        }
+        if self.is_over() && self.sim().cars().iter().any(|car| car.timing.has_finished) {
+            while !self.session.is_over() {
+                self.tick(|_, _| Controls::default())?;
+            }
+        }
+        let (recorder, path) = *self.recording.take().expect("it is being recorded");
+        // A recorder lets only a whole race replace a file, but episodes often end sooner.
+        let written = recorder.finish()?;
+        if written != path {
+            (std::fs::canonicalize(&path).and_then(|old| std::fs::rename(written, old)))
+                .map_err(|cause| FileError::writing(&path, cause))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! Batches of episodes in the real simulator: reset, step, reward.
+//!
+//! There are two levels. An [`Episode`] is one race on a [`Course`], in which the caller drives the
+//! agents' cars from their situations, and so brings its own observations and actions. A [`Batch`]
+//! steps many [`Environment`]s into the caller's buffers; a [`RaceSetup`] makes one of races.
+//!
+//! ```
+//! use chicane::env::{Autoreset, Buffers, RaceSetup};
+//!
+//! let track = chicane::track::Catalogue::default().load("kidney")?;
+//! let stop = Default::default();
+//! let mut batch = RaceSetup::new(track.into()).batch(8, &stop)?;
+//! let mut buffers = Buffers::new(&batch);
+//! batch.seed(1);
+//! batch.reset(None, buffers.outputs(), &stop)?;
+//! let full_throttle = [0.0, 1.0].repeat(8);
+//! batch.step(&full_throttle, Autoreset::NextStep, buffers.outputs(), &stop)?;
+//! assert!(buffers.rewards.iter().all(|&reward| reward > 0.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod batch;
+mod buffers;
+mod course;
+mod episode;
+mod race;
+mod reward;
+mod start;
+mod workers;
+
+pub use batch::{Autoreset, Batch, Environment, MAX_AGENTS};
+pub use buffers::{Buffers, Outputs, Shape};
+pub use course::Course;
+pub use episode::{Episode, Lineup, Rules};
+pub use race::{RaceEnv, RaceSetup, Tracks};
+pub use reward::{Terms, Weights};
+pub use start::{GridOrder, Start};
+
+use crate::driver::{Abort, Failure};
+use crate::files::FileError;
+use crate::sim::SetupError;
+use crate::stop::Stopped;
+
+/// Why an environment cannot be made, reset or stepped.
+#[derive(Debug, thiserror::Error)]
+pub enum EnvError {
+    /// A setting is outside its limits.
+    #[error("{name} must be {allowed}, not {value}")]
+    Setting {
+        /// Which one.
+        name: &'static str,
+        /// What it may be.
+        allowed: String,
+        /// What it is.
+        value: String,
+    },
+    /// No race can be run like this.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// A rival's program does not start.
+    #[error("the rival {0} cannot start: {1}")]
+    Rival(String, Failure),
+    /// An action has a number that is NaN or infinite. Nothing has been stepped.
+    #[error("the action of agent {agent} in environment {environment} is {value}, not finite")]
+    Action {
+        /// Its index in the batch.
+        environment: usize,
+        /// The agent's index there.
+        agent: usize,
+        /// The number.
+        value: f64,
+    },
+    /// This environment has no episode under way. Nothing has been stepped.
+    #[error("environment {0} has no episode under way: call reset before step")]
+    NeedsReset(usize),
+    /// A stop was asked for, or a rival could not be asked.
+    #[error(transparent)]
+    Abort(#[from] Abort),
+    /// A replay cannot be written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The system gives no more threads.
+    #[error("cannot start threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl From<Stopped> for EnvError {
+    fn from(_: Stopped) -> Self {
+        Abort::Stopped.into()
+    }
+}
+
+/// Refuses a `value` of the setting `name` that is outside its `limits`.
+pub(crate) fn check_range<T: PartialOrd + std::fmt::Display>(
+    name: &'static str,
+    value: T,
+    limits: std::ops::RangeInclusive<T>,
+) -> Result<(), EnvError> {
+    if limits.contains(&value) {
+        return Ok(());
+    }
+    let allowed = format!("from {} to {}", limits.start(), limits.end());
+    Err(EnvError::Setting { name, allowed, value: value.to_string() })
+}

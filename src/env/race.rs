@@ -1,0 +1,280 @@
+//! Races as environments, with the observations of `cockpit`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{
+    Batch, Course, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Weights,
+    check_range,
+};
+use crate::cockpit::{Cockpit, MAX_NEIGHBOURS};
+use crate::driver::learned::{Actuator, Interface, MAX_FRAME_SKIP};
+use crate::driver::{Entrant, StartError};
+use crate::session::seed;
+use crate::sim::{Car, MAX_CARS, SetupError};
+use crate::stop::StopToken;
+use crate::track::{self, Track};
+
+/// The five terms of the reward, then the car's state.
+const INFO: [&str; 15] = [
+    "reward_progress",
+    "reward_off_road",
+    "reward_contact",
+    "reward_damage",
+    "reward_passing",
+    "racing",
+    "place",
+    "laps",
+    "last_lap_s",
+    "best_lap_s",
+    "damage",
+    "distance_ft",
+    "speed_fps",
+    "x_ft",
+    "y_ft",
+];
+
+/// Where the episodes are held.
+#[derive(Clone, Debug)]
+pub enum Tracks {
+    /// Each draws one of these, which are prepared once.
+    Given(Vec<Arc<Track>>),
+    /// Each has a newly generated track.
+    Generated,
+}
+
+/// Everything that decides a race environment.
+#[derive(Clone)]
+pub struct RaceSetup {
+    /// Where it is held.
+    pub tracks: Tracks,
+    /// The cars that take actions.
+    pub agents: usize,
+    /// A driver for each other car.
+    pub rivals: Vec<Arc<dyn Entrant>>,
+    /// How episodes start and end.
+    pub rules: Rules,
+    /// What agents see, and what their actions mean.
+    pub interface: Interface,
+    /// What they are paid for.
+    pub weights: Weights,
+}
+
+/// A track, prepared for both rivals and agents.
+struct Venue {
+    course: Course,
+    cockpit: Cockpit,
+}
+
+struct Shared {
+    setup: RaceSetup,
+    lineup: Lineup,
+    /// One for each given track.
+    venues: Vec<Arc<Venue>>,
+}
+
+/// One race after another.
+pub struct RaceEnv {
+    shared: Arc<Shared>,
+    current: Option<(Arc<Venue>, Episode)>,
+    seats: Vec<Seat>,
+    /// Whether the next episode needs new drivers.
+    is_stale: bool,
+    next_replay: Option<PathBuf>,
+}
+
+struct Seat {
+    actuator: Actuator,
+    was_racing: bool,
+}
+
+impl RaceSetup {
+    /// One agent alone on `track`, with the defaults.
+    pub fn new(track: Arc<Track>) -> Self {
+        let (rivals, rules, interface, weights) = Default::default();
+        Self { tracks: Tracks::Given(vec![track]), agents: 1, rivals, rules, interface, weights }
+    }
+
+    /// Checks the setup, lets the rivals plan, and makes `count` environments that share the plans.
+    pub fn batch(self, count: usize, stop: &StopToken) -> Result<Batch, EnvError> {
+        self.check()?;
+        let lineup = Lineup { agents: self.agents, rivals: (0..self.rivals.len()).collect() };
+        let try_out = |track: &Arc<Track>| {
+            let venue = self.prepare(Arc::clone(track), stop)?;
+            Episode::new(&venue.course, &lineup, &self.rules, 0).map(|episode| (venue, episode))
+        };
+        let tracks = match &self.tracks {
+            Tracks::Given(tracks) => tracks,
+            Tracks::Generated => &vec![Arc::new(track::generate(0))],
+        };
+        let mut venues = Vec::new();
+        for track in tracks {
+            let (venue, episode) = try_out(track)?;
+            if venues.is_empty() {
+                self.check_rivals(&episode)?;
+            }
+            venues.push(venue);
+        }
+        let shared = Arc::new(Shared { setup: self, lineup, venues });
+        Batch::new(count, || RaceEnv {
+            shared: Arc::clone(&shared),
+            current: None,
+            seats: Vec::new(),
+            is_stale: false,
+            next_replay: None,
+        })
+    }
+
+    fn check(&self) -> Result<(), EnvError> {
+        check_range("the number of agents", self.agents, 1..=MAX_CARS)?;
+        if self.agents + self.rivals.len() > MAX_CARS {
+            return Err(SetupError::Cars(self.agents + self.rivals.len()).into());
+        }
+        if let Tracks::Given(tracks) = &self.tracks {
+            check_range("the number of tracks", tracks.len(), 1..=Tracks::MAX)?;
+        }
+        check_range("frame_skip", self.interface.frame_skip, 1..=MAX_FRAME_SKIP)?;
+        check_range("neighbours", self.interface.sensors.neighbours, 0..=MAX_NEIGHBOURS)?;
+        let Weights { progress, off_road, contact, damage, passing } = self.weights;
+        [progress, off_road, contact, damage, passing]
+            .into_iter()
+            .try_for_each(|weight| check_range("a reward's weight", weight, -1e9..=1e9))
+    }
+
+    /// A rival that cannot start would retire from every episode unnoticed.
+    fn check_rivals(&self, episode: &Episode) -> Result<(), EnvError> {
+        let sim = episode.sim();
+        self.rivals.iter().try_for_each(|rival| {
+            rival.check_start(sim.track(), sim.settings()).map_err(|error| match error {
+                StartError::Failure(why) => EnvError::Rival(rival.name().into(), why),
+                StartError::Abort(abort) => abort.into(),
+            })
+        })
+    }
+
+    fn prepare(&self, track: Arc<Track>, stop: &StopToken) -> Result<Arc<Venue>, EnvError> {
+        stop.check()?;
+        track.check_closed().map_err(SetupError::from)?;
+        let cockpit = self.interface.sensors.cockpit(&track, self.rules.surface, stop)?;
+        let course = Course::plan(track, &self.rivals, self.rules.conditions(), stop)?;
+        Ok(Arc::new(Venue { course, cockpit }))
+    }
+}
+
+impl Tracks {
+    /// The most that can be given.
+    pub const MAX: usize = 10_000;
+}
+
+impl RaceEnv {
+    /// The episode that is under way, or has just ended.
+    pub fn episode(&self) -> Option<&Episode> {
+        self.current.as_ref().map(|(_, episode)| episode)
+    }
+
+    /// Saves the next episode as a replay. The file is complete once that has ended.
+    pub fn record_next(&mut self, replay: PathBuf) {
+        self.next_replay = Some(replay);
+    }
+}
+
+impl Environment for RaceEnv {
+    fn shape(&self) -> Shape {
+        let RaceSetup { agents, interface, .. } = self.shared.setup;
+        Shape { agents, observation: interface.sensors.size(), action: 2, info: &INFO }
+    }
+
+    fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError> {
+        self.end()?;
+        let (Shared { setup, lineup, venues }, replay) = (&*self.shared, self.next_replay.take());
+        let venue = match setup.tracks {
+            Tracks::Given(_) => {
+                Arc::clone(&venues[(seed::derive(seed, 2) % venues.len() as u64) as usize])
+            }
+            Tracks::Generated => setup.prepare(Arc::new(track::generate(seed)), stop)?,
+        };
+        let (_, episode) = match &mut self.current {
+            Some(current) if Arc::ptr_eq(&current.0, &venue) && !self.is_stale => current,
+            other => {
+                let episode = Episode::new(&venue.course, lineup, &setup.rules, seed)?;
+                other.insert((venue, episode))
+            }
+        };
+        episode.restart(&setup.rules, seed, replay.as_deref())?;
+        let actuator = || Actuator::new(setup.interface.action, setup.rules.surface);
+        self.seats.clear();
+        self.seats.resize_with(setup.agents, || Seat { actuator: actuator(), was_racing: true });
+        self.is_stale = false;
+        Ok(())
+    }
+
+    fn forget(&mut self) {
+        self.is_stale = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
+    }
+
+    fn step(&mut self, actions: &[f64]) -> Result<(), EnvError> {
+        let (_, episode) = self.current.as_mut().expect("it has been reset");
+        let (seats, actions) = (&mut self.seats, actions.as_chunks().0);
+        let ticks = self.shared.setup.interface.frame_skip;
+        crate::simd::vectorised(
+            #[inline(always)]
+            || {
+                for _ in 0..ticks {
+                    episode.tick(
+                        #[inline(always)]
+                        |agent, situation| {
+                            seats[agent].actuator.controls(situation.me, actions[agent])
+                        },
+                    )?;
+                    if episode.is_over() {
+                        break;
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn report(&mut self, outputs: &mut Outputs) {
+        let (venue, episode) = self.current.as_mut().expect("it has been reset");
+        let RaceSetup { interface: Interface { sensors, .. }, weights, .. } = &self.shared.setup;
+        let size = sensors.size();
+        for (agent, seat) in self.seats.iter_mut().enumerate() {
+            let rewards = weights.apply(&episode.take_terms(agent));
+            let (cars, is_racing) = (episode.sim().cars(), episode.is_racing(agent));
+            let observation = &mut outputs.observations[agent * size..][..size];
+            sensors.observe(&venue.cockpit, &cars[agent], cars, observation);
+            outputs.rewards[agent] = rewards.iter().sum();
+            outputs.terminated[agent] = seat.was_racing && !is_racing;
+            seat.was_racing = is_racing;
+            let info = &mut outputs.info[agent * INFO.len()..][..INFO.len()];
+            let (terms, state) = info.split_at_mut(rewards.len());
+            terms.copy_from_slice(&rewards);
+            state.copy_from_slice(&describe(&cars[agent], is_racing));
+        }
+    }
+
+    fn is_active(&self, agent: usize) -> bool {
+        self.episode().is_some_and(|episode| episode.is_racing(agent))
+    }
+
+    fn end(&mut self) -> Result<(), EnvError> {
+        self.current.as_mut().map_or(Ok(()), |(_, episode)| episode.finish_replay())
+    }
+}
+
+#[inline]
+fn describe(car: &Car, is_racing: bool) -> [f64; 10] {
+    [
+        is_racing.into(),
+        (car.place as u32 + 1).into(),
+        car.timing.laps_done.max(0).into(),
+        car.timing.last_lap,
+        car.timing.best_lap,
+        car.damage.into(),
+        car.road.distance,
+        car.speed,
+        car.position.x,
+        car.position.y,
+    ]
+}

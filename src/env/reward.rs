@@ -1,0 +1,100 @@
+//! What an agent is paid for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::sim::model::TICK;
+use crate::sim::{Car, Simulator};
+
+/// What has happened to one car over some ticks.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Terms {
+    /// Feet gained along the centre line.
+    pub progress: f64,
+    /// Seconds with its centre beyond a wall.
+    pub off_road: f64,
+    /// New contacts, whoever was at fault.
+    pub contact: f64,
+    /// Points of damage taken.
+    pub damage: f64,
+    /// Cars that it passed, less those that passed it. One that retires is neither.
+    pub passing: f64,
+}
+
+/// The reward for one unit of each of the [`Terms`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Weights {
+    /// For a foot. A second at racing speed brings a little over 1.
+    pub progress: f64,
+    /// For a second.
+    pub off_road: f64,
+    /// For a contact.
+    pub contact: f64,
+    /// For a point.
+    pub damage: f64,
+    /// For a place.
+    pub passing: f64,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { progress: 0.01, off_road: -5.0, contact: -0.5, damage: -0.001, passing: 0.5 }
+    }
+}
+
+impl Weights {
+    /// The reward for each term, in the order of the fields. Their sum is the reward.
+    #[inline]
+    pub fn apply(&self, terms: &Terms) -> [f64; 5] {
+        [
+            self.progress * terms.progress,
+            self.off_road * terms.off_road,
+            self.contact * terms.contact,
+            self.damage * terms.damage,
+            self.passing * terms.passing,
+        ]
+    }
+}
+
+/// Sums one car's terms, tick by tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tally {
+    pub terms: Terms,
+    distance: f64,
+    contacts: u32,
+    damage: u32,
+    /// A bit for each entry that is ahead in the order.
+    ahead: u64,
+}
+
+impl Tally {
+    #[inline(always)]
+    pub fn new(car: &Car, sim: &Simulator) -> Self {
+        Self {
+            terms: Terms::default(),
+            distance: car.road.distance,
+            contacts: car.contacts,
+            damage: car.damage_taken(),
+            ahead: sim.order()[..car.place].iter().fold(0, |bits, entry| bits | 1 << entry),
+        }
+    }
+
+    #[inline(always)]
+    pub fn add_tick(&mut self, car: &Car, sim: &Simulator) {
+        let (now, mut terms, lap) = (Self::new(car, sim), self.terms, sim.track().length());
+        let gained = now.distance - self.distance;
+        terms.progress +=
+            if gained.abs() > lap / 2.0 { gained - lap.copysign(gained) } else { gained };
+        terms.off_road += if car.road.is_off_road() && !car.pit.is_on_lane { TICK } else { 0.0 };
+        terms.contact += f64::from(now.contacts - self.contacts);
+        terms.damage += f64::from(now.damage.saturating_sub(self.damage));
+        if now.ahead != self.ahead {
+            let is_ahead =
+                |tally: &Self, car: &Car| f64::from((tally.ahead >> car.entry) as u8 & 1);
+            let running = sim.cars().iter().filter(|other| other.is_running());
+            terms.passing +=
+                running.map(|other| is_ahead(self, other) - is_ahead(&now, other)).sum::<f64>();
+        }
+        *self = Self { terms, ..now };
+    }
+}
