@@ -93,14 +93,14 @@ impl Line {
     }
 
     /// The time of a flying lap of this path in another car.
-    pub(crate) fn lap_time_with(&self, envelope: &Envelope) -> f64 {
+    pub fn lap_time_with(&self, envelope: &Envelope) -> f64 {
         let mut path = Path::through_middles(self.gates.to_vec());
         self.nodes.iter().enumerate().for_each(|(index, node)| path.set(index, node.to_right));
         Profile::of(&path, envelope).lap_time()
     }
 
     /// The pounds of fuel that a flying lap burns.
-    pub(crate) fn fuel(&self, envelope: &Envelope) -> f64 {
+    pub fn fuel(&self, envelope: &Envelope) -> f64 {
         let work = |(node, next): (&Node, &Node)| {
             let speed = node.speed.midpoint(next.speed);
             let forward = 0.5 * (next.speed.powi(2) - node.speed.powi(2)) / node.length

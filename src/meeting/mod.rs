@@ -38,7 +38,7 @@ pub use qualifying::{Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use race::{Race, RaceError};
 pub use regulations::{Grid, Length, Regulations, Unraceable};
 pub use result::{CarResult, Outcome, RaceResult};
-pub use revision::Revision;
+pub use revision::{Revision, files_of};
 pub use scoring::Scoring;
 pub use start::StartRefusal;
 

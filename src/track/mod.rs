@@ -110,7 +110,7 @@ impl Track {
     }
 
     /// The segment that lies `ahead` segments after the one at `index`.
-    pub(crate) fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
+    pub fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
         &self.segments[(index + ahead) % self.segments.len()]
     }
 

@@ -165,3 +165,36 @@ fn a_race_that_a_signal_to_the_job_cut_short_is_run_again() {
     assert_eq!(scratch.files("out/races").len(), 2);
     assert_eq!(scratch.json(&resume()), scratch.json(SEASON));
 }
+
+#[test]
+fn a_change_that_shows_on_one_track_is_found_before_races_are_added_there() {
+    let on_hook = "case $session in *hook*) read -r vc < hook.txt;; *) vc=30;; esac";
+    let scratch = with_module(&format!("pace() {{ {on_hook}; }}\n"));
+    let command = "season oval hook kidney -d 'exec:sh bot/main.sh' --laps 1 --races 2 --out out";
+    scratch.write("hook.txt", "30\n");
+    scratch.run(command);
+    fs::remove_file(scratch.path("out/races/2-hook-2.json")).unwrap();
+    scratch.write("hook.txt", "31\n");
+    scratch.refuses(command, 1, &["driver main has changed", "hook"]);
+}
+
+#[test]
+fn a_season_that_another_build_finished_is_not_taken_for_an_edited_driver_s() {
+    let scratch = with_module(STEADY);
+    scratch.run(&resume());
+    for (name, race) in scratch.files("out/races") {
+        let other = String::from_utf8(race).unwrap().replace("\"build\": \"", "\"build\": \"other");
+        scratch.write(&format!("out/races/{}", name.display()), other);
+    }
+    scratch.run(&resume());
+    scratch.write("bot/lib/gears.sh", LATE_CHANGE);
+    scratch.refuses(&resume(), 1, &["driver main", "has changed"]);
+}
+
+#[test]
+fn a_module_that_a_driver_loads_is_never_an_output() {
+    let scratch = with_module(STEADY);
+    let race = "race oval -d 'exec:sh bot/main.sh' --telemetry bot/lib/gears.sh --force";
+    scratch.refuses(race, 2, &["gears.sh", "driver"]);
+    assert_eq!(scratch.read("bot/lib/gears.sh"), STEADY);
+}

@@ -78,7 +78,7 @@ impl Claims {
 
     /// The files that the entrants were made from, and the folder of their logs.
     pub fn drivers(self, flags: &ExternalFlags, entrants: &[Arc<dyn Entrant>]) -> Self {
-        let files = entrants.iter().flat_map(|entrant| entrant.files());
+        let files = entrants.iter().flat_map(|entrant| crate::meeting::files_of(&**entrant));
         self.input(files, "driver").folder(&flags.driver_logs)
     }
 

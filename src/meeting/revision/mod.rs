@@ -33,6 +33,19 @@ struct DriverRevision {
     sources: Option<String>,
 }
 
+impl DriverRevision {
+    fn differs_from(&self, now: &Self) -> bool {
+        self.fingerprint != now.fingerprint
+            || (self.sources.is_some() && self.sources != now.sources)
+    }
+}
+
+/// The files that an entrant is made from, with the modules and data that those mention.
+pub fn files_of(entrant: &dyn Entrant) -> Vec<PathBuf> {
+    let Sources { code, data, .. } = Sources::of(entrant);
+    entrant.files().into_iter().chain(code).chain(data).collect()
+}
+
 impl Revision {
     /// What a season's folder of format 1 says of its drivers.
     pub(super) fn of_fingerprints(fingerprints: Vec<String>) -> Self {
@@ -108,14 +121,22 @@ impl<'a> RevisionMonitor<'a> {
     /// with the build.
     pub fn altered_since(&self, before: &Revision, entrants: &[usize]) -> Vec<String> {
         let is_altered = |&(&entrant, old): &(&usize, &DriverRevision)| {
-            let now = &self.drivers[entrant];
             (!before.is_of_this_build() && self.entrants[entrant].files().is_empty())
-                || old.fingerprint != now.fingerprint
-                || (old.sources.is_some() && old.sources != now.sources)
+                || old.differs_from(&self.drivers[entrant])
         };
         self.names(
             entrants.iter().zip(&before.drivers).filter(is_altered).map(|(entrant, _)| entrant),
         )
+    }
+
+    /// Whether the user has edited one of a race's `entrants` since `before`, whatever the build.
+    /// A robot does not tell, as its fingerprint covers the header that each build compiles it with.
+    pub fn is_edited_since(&self, before: &Revision, entrants: &[usize]) -> bool {
+        entrants.iter().zip(&before.drivers).any(|(&entrant, old)| {
+            let files = self.entrants[entrant].files();
+            let is_robot = files.iter().any(|file| sources::is(file, &["cpp", "cc", "cxx"]));
+            !files.is_empty() && !is_robot && old.differs_from(&self.drivers[entrant])
+        })
     }
 
     /// Those of the `entrants` that are read from files. They may load anything, and so can change

@@ -25,7 +25,7 @@ const MAX_READ_BYTES: u64 = 16 << 20;
 #[derive(Default)]
 pub(super) struct Sources {
     pub code: BTreeSet<PathBuf>,
-    data: BTreeSet<PathBuf>,
+    pub data: BTreeSet<PathBuf>,
     /// Where to look, and the names to look for.
     folders: BTreeSet<PathBuf>,
     words: BTreeSet<String>,
@@ -103,7 +103,7 @@ impl Sources {
     }
 }
 
-fn is(path: &Path, extensions: &[&str]) -> bool {
+pub(super) fn is(path: &Path, extensions: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
     extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -2,8 +2,9 @@
 //!
 //! Every race that was stored under another revision is driven again, whole, so a change is found
 //! however late, or in whatever traffic, it shows. A driver may also load something that no revision
-//! covers, so a few of the other races are driven again too.
+//! covers, such as a line for each track, so a few of the other races are driven again too.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -21,8 +22,15 @@ impl Pass<'_> {
     pub(super) fn audit(&self) -> Result<(), SeasonError> {
         let run = self.run;
         let (mut stored, mut stale, mut seen) = (Vec::new(), Vec::new(), Versions::default());
+        let (mut open_meetings, mut is_edited) = (BTreeSet::new(), false);
         for race in 0..run.season.races() {
-            let Some(Finished { revision, .. }) = run.store.get(race)? else { continue };
+            let Some(Finished { revision, .. }) = run.store.get(race)? else {
+                open_meetings.extend(self.takes(race).then(|| run.season.locate(race).0));
+                continue;
+            };
+            is_edited |= revision.as_ref().is_some_and(|before| {
+                self.monitor.is_edited_since(before, &run.season.entrants_of(race))
+            });
             let is_current = revision == Some(self.monitor.revision(&run.season.entrants_of(race)));
             // A shard answers for its own share, and for one race that tells of all the others.
             if !is_current && (self.takes(race) || stored.is_empty()) {
@@ -31,7 +39,8 @@ impl Pass<'_> {
             stored.extend((!self.lacks_replay(race)).then_some(race));
             seen.add(revision, &run.season.entrants_of(race));
         }
-        if stored.len() == run.season.races() && !seen.is_mixed && !seen.are_of_this_build() {
+        let is_finished = stored.len() == run.season.races();
+        if is_finished && !is_edited && !seen.is_mixed && !seen.are_of_this_build() {
             (run.on_event)(Event::FinishedByOtherBuild);
             return Ok(());
         }
@@ -41,6 +50,10 @@ impl Pass<'_> {
         }
         // The first two come from different shards, if there were any.
         let mut sample: Vec<_> = stored.iter().take(2).chain(stored.last()).copied().collect();
+        sample.extend(
+            stored.iter().filter(|&&race| open_meetings.remove(&run.season.locate(race).0)),
+        );
+        sample.sort_unstable();
         sample.dedup();
         sample.retain(|race| !stale.contains(race) && !self.with_files(*race).is_empty());
         self.check(&sample)
