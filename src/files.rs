@@ -186,6 +186,17 @@ pub fn resolve(path: &Path) -> PathBuf {
     links_from(path).last().expect("the path itself comes first")
 }
 
+/// The way to `path` from the folder `from`. Between two drives of Windows, it is the whole path.
+pub fn relative(path: &Path, from: &Path) -> PathBuf {
+    let (path, from) = (resolve(path), resolve(from));
+    let mut ups = from.ancestors().enumerate();
+    match ups.find_map(|(ups, common)| Some((ups, path.strip_prefix(common).ok()?))) {
+        Some((0, rest)) => Path::new(".").join(rest),
+        Some((ups, rest)) => PathBuf::from_iter(std::iter::repeat_n("..", ups)).join(rest),
+        None => path,
+    }
+}
+
 /// The path, then each one that a link leads to, with their folders resolved.
 fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     let settle = |path: PathBuf| match (path.parent(), path.file_name()) {

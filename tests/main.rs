@@ -2,6 +2,7 @@
 
 mod conditioned;
 mod external;
+mod league;
 mod learn;
 mod outputs;
 mod racer;

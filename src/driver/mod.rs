@@ -24,6 +24,7 @@ mod built_in;
 mod champion;
 mod crew;
 mod debug;
+pub mod entry;
 pub mod external;
 mod field;
 mod k1999;

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::entry::{Entry, EntryError};
 use super::external::{self, ExternalError, Options};
 use super::learned::Learned;
-use super::{BUILT_IN, Entrant};
+use super::{BUILT_IN, BuiltIn, Champion, Entrant, ParamError, Params};
 use crate::learn::TrainedFileError;
 use crate::text;
 
@@ -23,6 +24,15 @@ pub enum DriverError {
     /// The file of this name holds something else.
     #[error("{0} is not a kind of driver file; a program is entered as 'exec:COMMAND'")]
     NotADriver(String),
+    /// A file or a folder that is no entry.
+    #[error(transparent)]
+    Entry(#[from] EntryError),
+    /// The driver of this name was given parameters, and has none.
+    #[error("{0} has no parameters")]
+    NoParams(String),
+    /// A parameter that `champion` does not take.
+    #[error(transparent)]
+    Param(#[from] ParamError),
     /// A robot or a command that cannot be run.
     #[error(transparent)]
     External(#[from] ExternalError),
@@ -38,12 +48,34 @@ pub fn find(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
 
 /// Like [`find`], with the `options` that an external driver is to be run with.
 pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
-    if let Some(built_in) = BUILT_IN.iter().find(|driver| driver.name.eq_ignore_ascii_case(name)) {
-        return Ok(Arc::new(*built_in));
-    }
+    Entry::parse(name)?.load(options)
+}
+
+pub(super) fn built_in(name: &str) -> Option<BuiltIn> {
+    BUILT_IN.iter().find(|driver| driver.name.eq_ignore_ascii_case(name)).copied()
+}
+
+/// A built-in driver, a file or a command, with the origin and the parameters in the `options`.
+pub(super) fn load(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
     if let Some(entrant) = external::find(name, options)? {
         return Ok(entrant);
     }
+    let path = options.origin.folder().join(name);
+    let params = &options.params;
+    let entrant = match built_in(name) {
+        Some(built_in) => Arc::new(built_in),
+        None => load_file(&path.to_string_lossy())?,
+    };
+    if params.is_empty() {
+        return Ok(entrant);
+    } else if !name.eq_ignore_ascii_case(Champion::default().name()) {
+        return Err(DriverError::NoParams(entrant.name().to_owned()));
+    }
+    let numbers = params.iter().map(|(name, value)| (name, value.as_f64().unwrap_or(f64::NAN)));
+    Ok(Arc::new(Champion::new(Params::default().with(numbers)?)?))
+}
+
+fn load_file(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
     if Path::new(name).is_file() {
         return match Learned::load(Path::new(name)) {
             Ok(learned) => Ok(Arc::new(learned)),
@@ -55,6 +87,7 @@ pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Driv
             Err(error) => Err(error.into()),
         };
     }
-    let nearest = text::nearest(name, BUILT_IN.iter().map(|driver| driver.name));
+    let last = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    let nearest = text::nearest(&last, BUILT_IN.iter().map(|driver| driver.name));
     Err(DriverError::Unknown { name: name.to_owned(), nearest })
 }

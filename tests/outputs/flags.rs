@@ -11,6 +11,7 @@ use crate::scratch::{Scratch, in_repository};
 /// Paths that are only read. A leading `*` stands for any command.
 const INPUTS: &[&str] = &[
     "* TRACK",
+    "* --entries",
     "* --track",
     "* --tracks",
     "* --profile",

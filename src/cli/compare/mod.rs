@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(value_name = "TRACK")]
     names: Vec<PathBuf>,
     /// Run each alone against the clock, instead of head to head
-    #[arg(long, conflicts_with = "driver")]
+    #[arg(long, conflicts_with_all = ["driver", "entries"])]
     solo: bool,
     #[command(flatten)]
     rivals: Drivers,

@@ -1,27 +1,34 @@
 //! `chicane driver check`
 
+use std::iter;
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 
 use crate::cli::claim::Claims;
-use crate::cli::options::{ExternalFlags, Tracks};
+use crate::cli::options::{Entries, ExternalFlags, Tracks, explain};
 use crate::cli::{interrupt, output};
 use crate::meeting::check::{self, Finding, Grade};
+use crate::text::printable;
 
-/// Put a driver through some trials, and say what it should learn
+/// Put drivers through some trials, and say what they should learn
 ///
 /// Does it start, answer in time and in range, give the same laps twice, recover from the grass,
-/// stop for fuel and cope with traffic? What does a tick cost? The exit status is 1 only if it
-/// breaks the protocol, by a crash, a hang or a bad reply; the rest is advice.
+/// stop for fuel and cope with traffic? What does a tick cost? The exit status is 1 only if a
+/// driver cannot be entered or breaks the protocol, by a crash, a hang or a bad reply; the rest is
+/// advice.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  chicane driver check 'exec:python3 ant.py'
+  chicane driver check ant.py
+  chicane driver check --entries submissions
   chicane driver check bee.cpp --track heath")]
 pub struct Args {
     /// As for `race -d`
-    driver: String,
-    /// Where to try it
+    #[arg(value_name = "DRIVER", required_unless_present = "entries")]
+    drivers: Vec<String>,
+    #[command(flatten)]
+    entries: Entries,
+    /// Where to try them
     #[arg(long, default_value = "kidney")]
     track: PathBuf,
     /// Print the findings as JSON
@@ -35,34 +42,67 @@ pub struct Args {
 
 #[derive(serde::Serialize)]
 struct Document<'a> {
-    driver: &'a str,
+    driver: String,
     track: &'a str,
-    findings: &'a [Finding],
+    findings: Vec<Finding>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let track = args.tracks.load(&args.track)?;
-    let entrant = args.external.find(&args.driver)?;
+    let is_single = args.drivers.len() == 1 && args.entries.folders.is_empty();
+    let field = args.external.load_all(&args.entries.after(&args.drivers)?);
     Claims::default().folder(&args.external.driver_logs).check()?;
     interrupt::catch()?;
-    output::note(format_args!("trying {} on {}", entrant.name(), track.name()));
-    let findings = &check::run(&*entrant, &track, &interrupt::token())?;
-    if args.json {
-        let (driver, track) = (entrant.name(), track.name());
-        output::print_json(&Document { driver, track, findings })?;
-    } else {
-        output::print(output::table(&["<Check", "<Verdict", "<Detail"], findings.iter().map(row)))?;
+    let mut documents = Vec::new();
+    for loaded in field.iter().take_while(|_| !interrupt::requested()) {
+        let (driver, findings) = match loaded {
+            Ok(entrant) => {
+                output::note(format_args!("trying {} on {}", entrant.name(), track.name()));
+                (entrant.name(), check::run(&**entrant, &track, &interrupt::token())?)
+            }
+            Err(rejected) if is_single => bail!(explain(rejected)),
+            Err(rejected) => {
+                let (check, detail) = ("can be entered", explain(rejected));
+                (&*rejected.name, vec![Finding { check, grade: Grade::Failed, detail }])
+            }
+        };
+        if !args.json {
+            let table =
+                output::table(&["<Check", "<Verdict", "<Detail"], findings.iter().flat_map(rows));
+            output::print(if is_single {
+                table
+            } else {
+                format!("{}\n{table}\n", printable(driver))
+            })?;
+        }
+        documents.push(Document { driver: driver.to_owned(), track: track.name(), findings });
     }
-    let is_sound = findings.iter().all(|finding| finding.grade != Grade::Failed);
-    ensure!(is_sound, "{} broke the protocol", entrant.name());
+    match &documents[..] {
+        _ if !args.json => {}
+        [only] if is_single => output::print_json(only)?,
+        all => output::print_json(&serde_json::json!({ "drivers": all }))?,
+    }
+    let has_failed = |document: &&Document| {
+        document.findings.iter().any(|finding| finding.grade == Grade::Failed)
+    };
+    let failed: Vec<_> =
+        documents.iter().filter(has_failed).map(|document| &*document.driver).collect();
+    let names = failed.join(", ");
+    ensure!(failed.is_empty() || !is_single, "{names} broke the protocol");
+    ensure!(failed.is_empty(), "{} of {} drivers failed: {names}", failed.len(), documents.len());
     Ok(())
 }
 
-fn row(finding: &Finding) -> Vec<String> {
+/// A row for each line of the detail, as a compiler's messages have several.
+fn rows(finding: &Finding) -> impl Iterator<Item = Vec<String>> {
     let verdict = match finding.grade {
         Grade::Ok => "ok",
         Grade::Advice => "advice",
         Grade::Failed => "FAILED",
     };
-    vec![finding.check.into(), verdict.into(), finding.detail.clone()]
+    let heads = iter::once([finding.check, verdict]).chain(iter::repeat([""; 2]));
+    let row = |([check, verdict], line): ([&str; 2], &str)| {
+        vec![check.into(), verdict.into(), line.into()]
+    };
+    heads.zip(finding.detail.split('\n')).map(row)
 }

@@ -24,8 +24,11 @@ enum Action {
 /// What else a DRIVER can be.
 const FORMS: &[(&str, &str)] = &[
     ("FILE", "a driver that `chicane train racer` has trained"),
+    ("FILE.py", "a Python program; `chicane driver new` writes one"),
     ("FILE.cpp[:Entry]", "a C++ robot for RARS, as it is"),
-    ("exec:COMMAND", "a program in any language; `chicane driver new` writes one"),
+    ("exec:COMMAND", "a program in any language"),
+    ("FILE.toml, FOLDER", "an entry: a driver with a name, parameters and files of its own"),
+    ("NAME=DRIVER", "any of these, under another name"),
 ];
 
 pub fn run(args: Args) -> anyhow::Result<()> {

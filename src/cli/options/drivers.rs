@@ -5,8 +5,9 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use crate::cli::{interrupt, output};
+use crate::driver::entry::{self, Rejected, Source};
 use crate::driver::external::{self, Options, TimeLimits};
-use crate::driver::{self, DriverError, Entrant};
+use crate::driver::{DriverError, Entrant};
 
 #[derive(clap::Args, Default)]
 pub struct Drivers {
@@ -14,26 +15,67 @@ pub struct Drivers {
     #[arg(id = "driver", short = 'd', long = "driver", value_name = "DRIVER")]
     pub names: Vec<String>,
     #[command(flatten)]
+    pub entries: Entries,
+    #[command(flatten)]
     pub external: ExternalFlags,
 }
 
 impl Drivers {
+    /// Whether no driver was named.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.entries.folders.is_empty()
+    }
+
     /// The drivers that were named or, if none was, the `defaults`.
     pub fn entrants(&self, defaults: &[&str]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let named: Vec<_> = self.names.iter().map(String::as_str).collect();
-        self.find_all(if named.is_empty() { defaults } else { &named })
+        self.find_all(if self.is_empty() { defaults } else { &named })
     }
 
-    /// An entrant for each name. Repeats of a name share one, and so can share its plans.
+    /// An entrant for each name and for each of the entries, or an error that names all that fail.
     pub fn find_all(&self, names: &[&str]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
-        let mut entrants: Vec<Arc<dyn Entrant>> = Vec::new();
-        for (entry, name) in names.iter().enumerate() {
-            entrants.push(match names[..entry].iter().position(|earlier| earlier == name) {
-                Some(earlier) => Arc::clone(&entrants[earlier]),
-                None => self.external.find(name)?,
-            });
+        let sources = self.entries.after(names)?;
+        let (mut entrants, mut failures) = (Vec::new(), Vec::new());
+        for loaded in self.external.load_all(&sources) {
+            match loaded {
+                Ok(entrant) => entrants.push(entrant),
+                Err(rejected) => failures.push(explain(&rejected)),
+            }
         }
+        failures.dedup();
+        anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
         Ok(entrants)
+    }
+}
+
+/// The `--entries` flag.
+#[derive(clap::Args, Default)]
+pub struct Entries {
+    /// Enter every entry and driver file in this folder; may be repeated
+    #[arg(id = "entries", long = "entries", value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+}
+
+impl Entries {
+    /// The drivers with these names, then the entries.
+    pub fn after(&self, names: &[impl AsRef<str>]) -> anyhow::Result<Vec<Source>> {
+        let mut sources: Vec<_> =
+            names.iter().map(|name| Source::Typed(name.as_ref().into())).collect();
+        for folder in &self.folders {
+            sources.extend(Source::all_in(folder)?);
+        }
+        Ok(sources)
+    }
+}
+
+/// Why a driver cannot be entered, and what to do about a name that is like no driver's.
+pub fn explain(Rejected { name, error }: &Rejected) -> String {
+    match error {
+        DriverError::Unknown { nearest: None, .. } => {
+            format!("{error}; `chicane driver list` shows the drivers")
+        }
+        DriverError::NoParams(_) | DriverError::Param(_) => format!("{name}: {error}"),
+        _ => error.to_string(),
     }
 }
 
@@ -57,11 +99,16 @@ pub struct ExternalFlags {
 const HEADING: &str = "External drivers";
 
 impl ExternalFlags {
-    pub fn find(&self, name: &str) -> anyhow::Result<Arc<dyn Entrant>> {
+    pub fn load_all(&self, sources: &[Source]) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
+        entry::load_all(sources, &self.options())
+    }
+
+    /// How the library is to run them.
+    pub fn options(&self) -> Options {
         static PREPARED: Once = Once::new();
         PREPARED.call_once(external::prepare_process);
         let usual = TimeLimits::DEFAULT;
-        let options = Options {
+        Options {
             limits: TimeLimits {
                 start: self.start_timeout.unwrap_or(usual.start),
                 first_tick: self.plan_timeout.unwrap_or(usual.first_tick),
@@ -71,13 +118,7 @@ impl ExternalFlags {
             notify: |message| output::note(message),
             stop: interrupt::token(),
             ..Options::default()
-        };
-        driver::find_with(name, &options).map_err(|error| match error {
-            DriverError::Unknown { nearest: None, .. } => {
-                anyhow::anyhow!("{error}; `chicane driver list` shows the drivers")
-            }
-            error => error.into(),
-        })
+        }
     }
 }
 

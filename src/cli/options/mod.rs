@@ -5,7 +5,7 @@ mod profile;
 mod rules;
 mod tracks;
 
-pub use drivers::{Drivers, ExternalFlags};
+pub use drivers::{Drivers, Entries, ExternalFlags, explain};
 pub use profile::ProfileArgs;
 pub use rules::{Distance, Road, Rules, fuel, miles, surface};
 pub use tracks::Tracks;

@@ -1,0 +1,97 @@
+//! Finding the entries in a folder, and the driver in an entry's folder, as people send them.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{EntryError, EntryFile, file_name, has_extension, stem};
+
+/// The file that describes a folder's entry.
+pub const ENTRY_FILE: &str = "entry.toml";
+const DRIVER_EXTENSIONS: &[&str] = &["py", "cpp", "cc", "cxx", "policy"];
+const ARCHIVE_EXTENSIONS: &[&str] = &["zip", "tar", "gz", "tgz", "7z", "rar"];
+/// What archivers and interpreters leave behind, besides hidden files.
+const LITTER: &[&str] = &["__MACOSX", "__pycache__"];
+/// How many folders may be wrapped round an entry's own.
+const MAX_DEPTH: usize = 4;
+
+/// Every entry and driver file in `folder`, in order of name. An archive is listed too, so that
+/// a submission that was never unpacked is rejected and not overlooked.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
+    let all = contents(folder)?;
+    // `ant.toml` and the `ant.py` that it names are one entry, and so are `bee.zip` and `bee`.
+    let is_spoken_for = |path: &Path| match path {
+        _ if is_archive(path) => path.with_extension("").is_dir(),
+        _ if has_extension(path, &["toml"]) => false,
+        _ => EntryFile::read(&path.with_extension("toml"))
+            .is_ok_and(|file| file.driver.is_some_and(|driver| driver.contains(&file_name(path)))),
+    };
+    let kinds = [DRIVER_EXTENSIONS, ARCHIVE_EXTENSIONS, &["toml"]].concat();
+    let is_entry =
+        |path: &PathBuf| path.is_dir() || (has_extension(path, &kinds) && !is_spoken_for(path));
+    let entries: Vec<_> = all.into_iter().filter(is_entry).collect();
+    if entries.is_empty() {
+        return Err(EntryError::new(folder, "it holds no entry and no driver file"));
+    }
+    Ok(entries)
+}
+
+/// The `entry.toml` of an entry's folder, or else its driver file.
+pub fn main_file(folder: &Path) -> Result<PathBuf, EntryError> {
+    let problem = "it holds no entry.toml and no driver file (.py, .cpp or .policy)";
+    search(folder, MAX_DEPTH)?.ok_or_else(|| EntryError::new(folder, problem))
+}
+
+/// The one driver file in `folder`, or the one that is called `driver`.
+pub fn driver_file(folder: &Path) -> Result<Option<PathBuf>, EntryError> {
+    let mut files = contents(folder)?;
+    files.retain(|path| !path.is_dir() && has_extension(path, DRIVER_EXTENSIONS));
+    let is_main = |path: &PathBuf| stem(path).eq_ignore_ascii_case("driver");
+    if files.iter().any(is_main) {
+        files.retain(is_main);
+    }
+    only(folder, files, "keep one, call just one driver.py or driver.cpp, or name it in entry.toml")
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    has_extension(path, ARCHIVE_EXTENSIONS)
+}
+
+fn search(folder: &Path, depth: usize) -> Result<Option<PathBuf>, EntryError> {
+    let all = contents(folder)?;
+    let called = |name| all.iter().find(|path| file_name(path).eq_ignore_ascii_case(name));
+    if let Some(file) = called(ENTRY_FILE) {
+        return Ok(Some(file.clone()));
+    } else if let Some(file) = called("entry.toml.txt") {
+        return Err(EntryError::new(file, "rename it entry.toml"));
+    } else if let Some(file) = driver_file(folder)? {
+        return Ok(Some(file));
+    }
+    let mut found = Vec::new();
+    for inner in all.iter().filter(|path| depth > 0 && path.is_dir() && !path.is_symlink()) {
+        found.extend(search(inner, depth - 1)?);
+    }
+    only(folder, found, "keep one, or name it in entry.toml")
+}
+
+fn only(folder: &Path, mut files: Vec<PathBuf>, cure: &str) -> Result<Option<PathBuf>, EntryError> {
+    if files.len() < 2 {
+        return Ok(files.pop());
+    }
+    let name = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).display().to_string();
+    let names: Vec<_> = files.iter().take(8).map(name).collect();
+    let problem = format!("it is ambiguous: the driver could be {}; {cure}", names.join(" or "));
+    Err(EntryError::new(folder, problem))
+}
+
+fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
+    let read =
+        || -> io::Result<Vec<_>> { fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect() };
+    let mut paths = read().map_err(|cause| EntryError::new(folder, cause))?;
+    paths.retain(|path| {
+        let name = file_name(path);
+        // A virtual environment has drivers' worth of Python in it.
+        !name.starts_with('.') && !LITTER.contains(&&*name) && !path.join("pyvenv.cfg").exists()
+    });
+    paths.sort();
+    Ok(paths)
+}

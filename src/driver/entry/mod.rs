@@ -1,0 +1,254 @@
+//! Entries: a driver with a name, parameters and a folder of its own.
+//!
+//! [`Entry::parse`] reads any DRIVER, and [`Entry::load`] makes its entrant. [`load_all`] does that
+//! for a whole field, and tells namesakes apart.
+//!
+//! ```
+//! use chicane::driver::entry::Entry;
+//!
+//! let entry = Entry::parse("Careful=champion")?.with_params([("touch_cost", 2.0)]);
+//! assert_eq!(entry.load(&Default::default())?.name(), "Careful");
+//! let text = entry.to_file("careful.toml".as_ref()).to_toml()?;
+//! assert!(text.contains("touch_cost = 2.0"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod file;
+mod folder;
+mod names;
+mod renamed;
+mod roster;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use error::EntryError;
+pub use file::EntryFile;
+pub use roster::{Rejected, Source, load_all};
+
+use super::external::{EXEC_PREFIX, Options, Origin, parse_robot};
+use super::{DriverError, Entrant, registry};
+use crate::files;
+use renamed::Renamed;
+
+/// A driver's parameters, by name.
+pub type ParamValues = serde_json::Map<String, serde_json::Value>;
+
+/// How many entries may lead one to the next. More are taken for a circle.
+const MAX_NESTING: usize = 8;
+
+/// A DRIVER, read as far as the built-in driver, the file or the command that drives.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entry {
+    /// Its name, unless it goes by its driver's.
+    pub name: Option<String>,
+    /// Its driver's parameters.
+    pub params: ParamValues,
+    driver: String,
+    origin: Origin,
+    /// The entry files that were read.
+    files: Vec<PathBuf>,
+}
+
+/// Where a DRIVER was found.
+#[derive(Clone, Default)]
+struct Context {
+    origin: Origin,
+    /// The folder that its paths may not leave.
+    fence: Option<PathBuf>,
+    is_trusted: bool,
+    depth: usize,
+}
+
+impl Entry {
+    /// Reads any DRIVER. A folder's entry may name no file outside that folder.
+    pub fn parse(driver: &str) -> Result<Self, EntryError> {
+        Context::default().parse(driver)
+    }
+
+    /// The same entry, with some parameters set.
+    pub fn with_params(
+        mut self,
+        values: impl IntoIterator<Item = (impl Into<String>, impl Into<serde_json::Value>)>,
+    ) -> Self {
+        self.params.extend(values.into_iter().map(|(name, value)| (name.into(), value.into())));
+        self
+    }
+
+    /// Its entrant. An external driver is run with the `options`.
+    pub fn load(&self, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
+        let Self { name, params, origin, .. } = self.clone();
+        let inner =
+            registry::load(&self.driver, &Options { name, params, origin, ..options.clone() })?;
+        if self.name.as_ref().is_none_or(|name| name == inner.name()) && self.files.is_empty() {
+            return Ok(inner);
+        }
+        let name = self.name.clone().unwrap_or_else(|| inner.name().to_owned());
+        Ok(Arc::new(Renamed { inner, name, files: self.files.clone() }))
+    }
+
+    /// What an entry file at `path` must hold to be this entry.
+    pub fn to_file(&self, path: &Path) -> EntryFile {
+        let from = parent(path);
+        let way_to = |path: &Path| files::relative(path, &from).to_string_lossy().into_owned();
+        let is_entry_file = file_name(path).eq_ignore_ascii_case(folder::ENTRY_FILE);
+        let home = match &self.origin {
+            Origin::OwnFolder(home) if !(is_entry_file && is_inside(&from, home)) => Some(home),
+            _ => None,
+        };
+        let driver = match (home, self.driver.strip_prefix(EXEC_PREFIX)) {
+            (Some(home), _) => way_to(home),
+            (None, Some(command)) => {
+                let moved = |word: String| {
+                    let path = self.origin.folder().join(&word);
+                    if Path::new(&word).is_relative() && path.is_file() {
+                        way_to(&path)
+                    } else {
+                        word
+                    }
+                };
+                let words = shell_words::split(command).unwrap_or_else(|_| vec![command.into()]);
+                format!("{EXEC_PREFIX}{}", shell_words::join(words.into_iter().map(moved)))
+            }
+            (None, None) if self.is_file() => way_to(&self.origin.folder().join(&self.driver)),
+            (None, None) => self.driver.clone(),
+        };
+        EntryFile { name: self.name.clone(), driver: Some(driver), params: self.params.clone() }
+    }
+
+    fn is_file(&self) -> bool {
+        !self.driver.starts_with(EXEC_PREFIX) && registry::built_in(&self.driver).is_none()
+    }
+}
+
+impl Context {
+    fn parse(&self, text: &str) -> Result<Entry, EntryError> {
+        let plain = |driver: &str| Entry {
+            driver: driver.into(),
+            origin: self.origin.clone(),
+            ..Entry::default()
+        };
+        if let Some(command) = text.strip_prefix(EXEC_PREFIX) {
+            // A command may read the files that it names. Its program may be the system's.
+            let words = shell_words::split(command).unwrap_or_default();
+            let named = words
+                .iter()
+                .enumerate()
+                .filter(|(index, word)| *index > 0 || !Path::new(word).is_absolute());
+            for (_, word) in named {
+                self.check_inside(&self.path(word))?;
+            }
+            return Ok(plain(text));
+        } else if registry::built_in(text).is_some() {
+            return Ok(plain(text));
+        }
+        let path = self.path(parse_robot(text).map_or(text.as_ref(), |(file, _)| file));
+        if let Some((name, driver)) = text.split_once('=').filter(|_| !path.exists()) {
+            let name = names::tidy(name);
+            if name.is_empty() || driver.is_empty() {
+                return Err(EntryError::new(text.as_ref(), "give NAME=DRIVER, such as Ant=ant.py"));
+            }
+            return Ok(Entry { name: Some(name), ..self.deeper(&path)?.parse(driver)? });
+        }
+        self.check_inside(&path)?;
+        if path.is_dir() || has_extension(&path, &["toml"]) {
+            self.open(&path)
+        } else {
+            Ok(plain(text))
+        }
+    }
+
+    /// The entry that a folder or a `.toml` file is.
+    fn open(&self, path: &Path) -> Result<Entry, EntryError> {
+        let mut inner = self.deeper(path)?;
+        let mut main = path.to_owned();
+        if path.is_dir() {
+            main = folder::main_file(path)?;
+            inner.fence = Some(path.to_owned());
+            inner.check_inside(&main)?;
+        }
+        let base = parent(&main);
+        let has_home = path.is_dir() || file_name(path).eq_ignore_ascii_case(folder::ENTRY_FILE);
+        inner.origin = match &self.origin {
+            _ if has_home => Origin::OwnFolder(base.clone()),
+            Origin::CommandLine | Origin::EntryFile(_) => Origin::EntryFile(base.clone()),
+            Origin::SharedFolder(_) | Origin::OwnFolder(_) => Origin::SharedFolder(base.clone()),
+        };
+        let is_described = has_extension(&main, &["toml"]);
+        let file = if is_described { EntryFile::read(&main)? } else { EntryFile::default() };
+        let driver = match file.driver {
+            Some(driver) => driver,
+            None => (if has_home { folder::driver_file(&base)? } else { None })
+                .map(|file| format!("./{}", file_name(&file)))
+                .ok_or_else(|| {
+                    EntryError::new(&main, "it names no driver; add driver = \"FILE\"")
+                })?,
+        };
+        let mut entry = inner.parse(driver.trim())?.with_params(file.params);
+        let name = file.name.as_deref().map(names::tidy).filter(|name| !name.is_empty());
+        entry.name = name.or_else(|| Some(default_name(path)));
+        entry.files.extend(is_described.then_some(main));
+        // Only an entry file of the user's, or a trusted one, can have named a driver elsewhere.
+        let folder = entry.origin.folder().to_owned();
+        if entry.is_file() && !is_inside(&folder.join(&entry.driver), &folder) {
+            entry.origin = Origin::EntryFile(folder);
+        }
+        Ok(entry)
+    }
+
+    fn path(&self, written: impl AsRef<Path>) -> PathBuf {
+        self.origin.folder().join(written)
+    }
+
+    fn deeper(&self, path: &Path) -> Result<Self, EntryError> {
+        match self.depth < MAX_NESTING {
+            true => Ok(Self { depth: self.depth + 1, ..self.clone() }),
+            false => Err(EntryError::new(path, "the entry names itself as its driver")),
+        }
+    }
+
+    fn check_inside(&self, path: &Path) -> Result<(), EntryError> {
+        match &self.fence {
+            Some(fence) if !self.is_trusted && path.exists() && !is_inside(path, fence) => {
+                let link = if path.is_symlink() { "it is a link that leads" } else { "it lies" };
+                Err(EntryError::new(path, format!("{link} outside the entry; copy the file in")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The name of an entry that gives none: its folder's or its file's.
+fn default_name(path: &Path) -> String {
+    let named = |folder: &Path| match folder.file_name() {
+        Some(_) => file_name(folder),
+        None => file_name(&files::resolve(folder)),
+    };
+    names::tidy(&match path {
+        _ if path.is_dir() => named(path),
+        _ if file_name(path).eq_ignore_ascii_case(folder::ENTRY_FILE) => named(&parent(path)),
+        _ => stem(path),
+    })
+}
+
+fn is_inside(path: &Path, folder: &Path) -> bool {
+    files::resolve(path).starts_with(files::resolve(folder))
+}
+
+fn parent(path: &Path) -> PathBuf {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref()).into()
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}

@@ -1,0 +1,47 @@
+//! Telling apart the drivers that would share a name.
+
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::stem;
+
+const MAX_NAME_LETTERS: usize = 80;
+
+/// A name on one line, with its accents composed, as macOS does not compose them.
+pub fn tidy(name: &str) -> String {
+    let words: Vec<_> = name.split_whitespace().collect();
+    words.join(" ").nfc().take(MAX_NAME_LETTERS).collect()
+}
+
+/// Each name, with as much of its path as tells it from its namesakes.
+pub fn tell_apart(drivers: &[(String, Option<PathBuf>)]) -> Vec<String> {
+    let name = |(name, path): &(String, Option<PathBuf>)| {
+        let namesakes = drivers.iter().filter(|other| other.0 == *name && other.1 != *path);
+        let others: Vec<_> = namesakes.map(|other| other.1.as_deref()).collect();
+        match path {
+            Some(path) if !others.is_empty() => with_path(name, path, &others),
+            _ => name.clone(),
+        }
+    };
+    drivers.iter().map(name).collect()
+}
+
+/// Such as `alice/driver`, `ant.py` or `Ant (bob)`.
+fn with_path(name: &str, path: &Path, others: &[Option<&Path>]) -> String {
+    let is_own_stem = tidy(&stem(path)) == name;
+    let bare = |path: &Path| if path.is_dir() { path.to_owned() } else { path.with_extension("") };
+    let needs_extension = others.iter().flatten().any(|other| bare(other) == bare(path));
+    let ending = |path: &Path, parts: usize| {
+        let path = if needs_extension { path.to_owned() } else { bare(path) };
+        let all: Vec<_> = path.iter().map(|part| tidy(&part.to_string_lossy())).collect();
+        all[all.len().saturating_sub(parts)..].join("/")
+    };
+    let is_telling = |&parts: &usize| {
+        let own = ending(path, parts);
+        own != name && others.iter().flatten().all(|other| ending(other, parts) != own)
+    };
+    let depth = path.iter().count();
+    let ending = ending(path, (1..depth).find(is_telling).unwrap_or(depth));
+    if is_own_stem { ending } else { format!("{name} ({ending})") }
+}

@@ -1,0 +1,52 @@
+//! An entrant under another name.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::driver::{Conditions, Entrant, Plan, StartError};
+use crate::sim::Settings;
+use crate::stop::{StopToken, Stopped};
+use crate::track::Track;
+
+pub struct Renamed {
+    pub inner: Arc<dyn Entrant>,
+    pub name: String,
+    /// The entry files that led to it.
+    pub files: Vec<PathBuf>,
+}
+
+impl Entrant for Renamed {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fingerprint(&self) -> String {
+        self.inner.fingerprint()
+    }
+
+    fn has_memory(&self) -> bool {
+        self.inner.has_memory()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        [self.inner.files(), self.files.clone()].concat()
+    }
+
+    fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
+        self.inner.check_start(track, settings)
+    }
+
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+        self.inner.plan(track, conditions)
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Arc<dyn Plan>, Stopped> {
+        self.inner.plan_until(track, conditions, has_company, stop)
+    }
+}

@@ -1,0 +1,3 @@
+//! Entries and leagues.
+
+mod entries;
