@@ -129,6 +129,7 @@ fn train(
     let trials = setup.settings.anneal;
     let points = if preset == Preset::Thesis { SHORT_CURVE_POINTS } else { TRAIN_CURVE_POINTS };
     let header = Header {
+        origin: None,
         task: name(setup.system),
         preset,
         seed,

@@ -1,11 +1,14 @@
 //! The registry of tasks: all that `train` and `eval` need to know of each.
 
+use std::path::Path;
+
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::train::Common;
 use super::{eval, train};
 use crate::cockpit::Scenario;
-use crate::learn::TrainedFile;
+use crate::driver::learned::built_in_file;
+use crate::learn::{TrainedFile, TrainedFileError};
 use crate::task::thesis::System::{Acrobot, CartPole, Pendulum};
 use crate::task::tracking::System::{Pitch, Turbine, Underwater};
 
@@ -80,6 +83,12 @@ static TASKS: [Task; 8] = [
 
 pub fn find(name: &str) -> Option<&'static Task> {
     TASKS.iter().find(|task| task.name == name)
+}
+
+/// The trained file at `path`, or else the built-in one of that name.
+pub fn trained_file(path: &Path) -> Result<TrainedFile, TrainedFileError> {
+    let built_in = path.to_str().filter(|_| !path.is_file()).and_then(built_in_file);
+    built_in.map_or_else(|| TrainedFile::load(path), Ok)
 }
 
 /// The task that was named after `train`, with its flags.

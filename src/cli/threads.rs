@@ -1,6 +1,6 @@
 //! The `--threads` flag.
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Threads {
     /// Threads to use; results do not depend on it [default: one a core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]

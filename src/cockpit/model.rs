@@ -119,7 +119,7 @@ impl CarModel {
     pub fn effort_cost(&self, law: Law) -> f64 {
         match law {
             Law::Linear { gain } | Law::Smooth { gain } => 1.0 / (gain * self.grip().powi(2)),
-            Law::BangBang | Law::Filippov => 1e-15,
+            Law::BangBang | Law::Filippov | Law::SecondOrder => 1e-15,
         }
     }
 

@@ -24,6 +24,10 @@ pub struct Scenario {
     pub tracks: Vec<Track>,
     /// How many generated tracks it had besides.
     pub generated: usize,
+    /// Whether [`Features::Dac`] leaves z out even on one track, as it did for the policy that
+    /// training started from.
+    #[serde(default)]
+    pub hides_z: bool,
 }
 
 fn first_version() -> u32 {
@@ -51,7 +55,7 @@ impl Scenario {
     /// A scenario on the usual surface, with tyres that slip.
     pub fn new(features: Features, tracks: Vec<Track>, generated: usize) -> Self {
         let (features_version, losses, surface) = (features.version(), Losses::Slip, Surface::Hard);
-        Self { features, features_version, losses, surface, tracks, generated }
+        Self { features, features_version, losses, surface, tracks, generated, hides_z: false }
     }
 
     pub(crate) fn track_count(&self) -> usize {
@@ -61,7 +65,7 @@ impl Scenario {
     /// Whether z is an input, which ties the policy to its one track.
     pub fn sees_z(&self) -> bool {
         self.features == Features::Plain
-            || self.features == Features::Dac && self.track_count() == 1
+            || self.features == Features::Dac && self.track_count() == 1 && !self.hides_z
     }
 
     pub(crate) fn input_count(&self) -> usize {

@@ -2,6 +2,8 @@
 //!
 //! It is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
 //! a CRC-32. The parts whose types depend on the task stay encoded until they are asked for.
+//! Format 2 is format 1 with more values after the content and after the checkpoint. A file that
+//! has no use for them is written in format 1.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +14,7 @@ use super::{Preset, stored};
 use crate::files::{self, FileError};
 
 const SIGNATURE: &str = "chicane trained policy, format ";
-const VERSION: &str = "1\n";
+const VERSIONS: [&[u8; 2]; 2] = [b"1\n", b"2\n"];
 
 /// Room for the largest grid, as both the best policy and the checkpoint.
 const MAX_BYTES: u64 = 256 << 20;
@@ -27,7 +29,7 @@ pub enum TrainedFileError {
     At { path: PathBuf, cause: Box<TrainedFileError> },
     #[error("not a trained file: it does not start with \"{}\"", SIGNATURE.trim_end_matches(", format "))]
     Foreign,
-    #[error("its format is not version {}, which this program reads", VERSION.trim())]
+    #[error("its format is not version 1 or 2, which this program reads")]
     Version,
     #[error("the file is cut short or damaged: its checksum is wrong")]
     Damaged,
@@ -66,11 +68,13 @@ pub struct Header {
     pub assess_every: u64,
     /// All that is needed to build the task and the learner again, as JSON.
     pub setup: String,
+    /// The name of the trained policy that it started from, if any.
+    pub origin: Option<String>,
 }
 
 stored! { Header {
     task: String, preset: Preset, seed: u64, planned_trials: u64, assess_every: u64, setup: String,
-} }
+} fresh origin }
 
 impl Header {
     /// The points of a learning curve, unless a task or its user says otherwise.
@@ -85,6 +89,7 @@ impl Header {
             planned_trials,
             assess_every: planned_trials.div_ceil(Self::CURVE_POINTS),
             setup: serde_json::to_string(setup).expect("a setup is plain data"),
+            origin: None,
         }
     }
 }
@@ -98,9 +103,59 @@ pub struct Point {
     pub score: f64,
     /// Its merit.
     pub merit: f64,
+    /// The state of its value function, if it has one.
+    pub diagnostics: Option<Diagnostics>,
 }
 
-stored! { Point { trials: u64, score: f64, merit: f64 } }
+stored! { Point { trials: u64, score: f64, merit: f64 } fresh diagnostics }
+
+/// Means over a fixed sample of states (Coulom 2002, Figures 5.3 and 5.4).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Diagnostics {
+    /// ⟨V⟩. This is the thesis's V, and not s_γ·V.
+    pub mean_value: f64,
+    /// ⟨H²⟩, which is 0 for a solution of the Hamilton-Jacobi-Bellman equation.
+    pub mean_squared_hamiltonian: f64,
+}
+
+stored! { Diagnostics { mean_value: f64, mean_squared_hamiltonian: f64 } }
+
+/// What format 2 adds to a file's content or its checkpoint.
+pub(super) struct Appendix {
+    origin: Option<String>,
+    /// Those of the kept point, and then those of the curve.
+    diagnostics: Vec<Option<Diagnostics>>,
+}
+
+stored! { Appendix { origin: Option<String>, diagnostics: Vec<Option<Diagnostics>> } }
+
+impl Appendix {
+    /// Nothing, if there is nothing to add.
+    pub fn encode(origin: Option<String>, kept: &Point, curve: &[Point]) -> Vec<u8> {
+        let diagnostics: Vec<_> =
+            [kept].into_iter().chain(curve).map(|point| point.diagnostics).collect();
+        if origin.is_none() && diagnostics.iter().all(Option::is_none) {
+            return Vec::new();
+        }
+        encode(&Self { origin, diagnostics })
+    }
+
+    /// Gives the points their diagnostics, and returns the origin.
+    pub fn restore(
+        bytes: &[u8],
+        kept: &mut Point,
+        curve: &mut [Point],
+    ) -> Result<Option<String>, TrainedFileError> {
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let Self { origin, diagnostics } = decode("curve", bytes)?;
+        for (point, diagnostics) in [kept].into_iter().chain(curve).zip(diagnostics) {
+            point.diagnostics = diagnostics;
+        }
+        Ok(origin)
+    }
+}
 
 /// A training run: its best policy, its learning curve and, unless it is slim, a checkpoint.
 #[derive(Clone, Debug)]
@@ -133,14 +188,15 @@ impl TrainedFile {
         } else {
             TrainedFileError::Foreign
         })?;
-        let (version, rest) =
-            signed.split_at_checked(VERSION.len()).ok_or(TrainedFileError::Damaged)?;
-        if version != VERSION.as_bytes() {
+        let (version, rest) = signed.split_first_chunk().ok_or(TrainedFileError::Damaged)?;
+        if !VERSIONS.contains(&version) {
             return Err(TrainedFileError::Version);
         }
         match rest.split_last_chunk() {
             Some((body, sum)) if crc32fast::hash(body) == u32::from_le_bytes(*sum) => {
-                decode("content", body)
+                let (mut file, appendix): (Self, _) = decode_start("content", body)?;
+                file.header.origin = Appendix::restore(appendix, &mut file.kept, &mut file.curve)?;
+                Ok(file)
             }
             _ => Err(TrainedFileError::Damaged),
         }
@@ -148,9 +204,11 @@ impl TrainedFile {
 
     /// The content of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = encode(self);
+        let appendix = Appendix::encode(self.header.origin.clone(), &self.kept, &self.curve);
+        let version = VERSIONS[usize::from(!appendix.is_empty())];
+        let body = [encode(self), appendix].concat();
         let sum = crc32fast::hash(&body).to_le_bytes();
-        [SIGNATURE.as_bytes(), VERSION.as_bytes(), &body, &sum].concat()
+        [SIGNATURE.as_bytes(), version, &body, &sum].concat()
     }
 
     /// Refuses a file for another task.
@@ -189,5 +247,13 @@ pub(super) fn decode<T: DeserializeOwned>(
     part: &'static str,
     bytes: &[u8],
 ) -> Result<T, TrainedFileError> {
-    postcard::from_bytes(bytes).map_err(|cause| TrainedFileError::malformed(part, cause))
+    Ok(decode_start(part, bytes)?.0)
+}
+
+/// Also returns the bytes that follow the value.
+pub(super) fn decode_start<'a, T: DeserializeOwned>(
+    part: &'static str,
+    bytes: &'a [u8],
+) -> Result<(T, &'a [u8]), TrainedFileError> {
+    postcard::take_from_bytes(bytes).map_err(|cause| TrainedFileError::malformed(part, cause))
 }

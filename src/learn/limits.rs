@@ -1,6 +1,6 @@
 //! Refusing [`Settings`] that make no sense, or that would not fit in time or memory.
 
-use super::settings::{ApproximatorKind, Control, Method};
+use super::settings::{ApproximatorKind, Method};
 use super::vector::{COLUMN_UNIT, LANES};
 use super::{Settings, Task};
 
@@ -76,7 +76,7 @@ impl Settings {
             ("lanes", self.lanes as f64, LANES as f64, 4096.0),
             ("horizon", self.horizon as f64, 1.0, 4096.0),
             ("batch", self.batch as f64, LANES as f64, 65536.0),
-            ("anneal", self.anneal as f64, 1.0, 1e15),
+            ("anneal", self.anneal as f64, f64::from(self.method == Method::Fast), 1e15),
             ("averaging", self.averaging, 0.0, 1.0),
             ("noise", self.noise, 0.0, 100.0),
             ("costate_weight", self.costate_weight, 0.0, 1e6),
@@ -123,11 +123,8 @@ impl Settings {
     fn check_fast<T: Task>(&self, task: &T) -> Checked {
         let dense = self.approximator == ApproximatorKind::Dense;
         require(dense, "approximator", "dense is needed for the fast method")?;
-        require(
-            self.control != Control::Filippov,
-            "control",
-            "filippov is not for the fast method",
-        )?;
+        let problem = "filippov and second-order are not for the fast method";
+        require(!self.law().looks_ahead(), "control", problem)?;
         let able = self.costate_weight == 0.0 || task.differentiable().is_some();
         require(able, "costate_weight", "must be 0, because this task has no derivatives")?;
         let weights = self.layers * self.width * self.width;

@@ -9,7 +9,8 @@
 //! and the learning curve, and stores them with a checkpoint in a [`TrainedFile`].
 //!
 //! Every value here is s_γ·V in the terms of Coulom 2002: the discounted *mean* of the reward to
-//! come, which has the reward's unit and size whatever the discount.
+//! come, which has the reward's unit and size whatever the discount. Only the thesis's TD(λ)
+//! works on V itself, and scales the policies that it hands out.
 
 pub mod actor_critic;
 pub mod approximator;
@@ -17,6 +18,7 @@ mod file;
 mod limits;
 pub mod mechanism;
 pub mod method;
+pub mod numpy;
 mod policy;
 pub mod settings;
 mod stored;
@@ -25,7 +27,7 @@ mod task;
 mod training;
 pub mod vector;
 
-pub use file::{Header, Point, TrainedFile, TrainedFileError};
+pub use file::{Diagnostics, Header, Point, TrainedFile, TrainedFileError};
 pub use limits::SettingsError;
 pub use method::ValueLearner;
 pub use policy::{Law, Policy};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::approximator::Function;
+use super::approximator::{Function, dot};
 use super::task::feature_change;
 use super::{Task, stored};
 
@@ -23,14 +23,31 @@ pub enum Law {
     },
     /// Bang-bang, eased where the value would peak within the step (Algorithm 4.1).
     Filippov,
+    /// The controls that make the most of a quadratic model of the value after the step. Each is
+    /// eased on its own, where [`Filippov`](Self::Filippov) eases them all alike.
+    SecondOrder,
 }
 
 impl Law {
+    /// Whether it tries controls out on the task's model, and so needs more than a slope.
+    pub fn looks_ahead(self) -> bool {
+        matches!(self, Self::Filippov | Self::SecondOrder)
+    }
+
+    /// The law that gives the same controls from a value function `factor` times as large.
+    pub(super) fn for_values_times(self, factor: f64) -> Self {
+        match self {
+            Self::Smooth { gain } => Self::Smooth { gain: gain / factor },
+            Self::Linear { gain } => Self::Linear { gain: gain / factor },
+            other => other,
+        }
+    }
+
     /// The share of the full control, from −1 to 1, given the value's gain a second at full control.
     #[inline(always)]
     pub fn effort(self, slope: f64) -> f64 {
         match self {
-            Self::BangBang | Self::Filippov => 1_f64.copysign(slope),
+            Self::BangBang | Self::Filippov | Self::SecondOrder => 1_f64.copysign(slope),
             Self::Smooth { gain } => libm::tanh(gain * slope),
             Self::Linear { gain } => (gain * slope).clamp(-1.0, 1.0),
         }
@@ -83,10 +100,10 @@ impl Policy {
     /// The control to hold for the next `seconds`.
     pub fn control<T: Task>(&mut self, task: &T, state: &T::State, seconds: f64) -> &[f64] {
         self.scratch.control.resize(task.control_count(), 0.0);
-        if self.law == Law::Filippov {
-            self.filippov(task, state, seconds);
-        } else {
-            self.greedy(task, state);
+        match self.law {
+            Law::Filippov => self.filippov(task, state, seconds),
+            Law::SecondOrder => self.second_order(task, state, seconds),
+            _ => _ = self.greedy(task, state),
         }
         &self.scratch.control
     }
@@ -121,9 +138,51 @@ impl Policy {
 
         let pushed = after(control);
         let effective = self.value(task, &pushed) - drifted_value;
-        if promised > 0.0 && 2.0 * effective < promised {
-            let share = promised / (2.0 * (promised - effective));
-            self.scratch.control.iter_mut().for_each(|control| *control *= share);
+        let share = filippov_share(promised, effective);
+        self.scratch.control.iter_mut().for_each(|control| *control *= share);
+    }
+
+    /// The value after the step is modelled as slopes·u + u·curvatures·u/2, from its gradient with
+    /// no effort and with each control at its most. Coordinate ascent finds the best u in the box.
+    fn second_order<T: Task>(&mut self, task: &T, state: &T::State, seconds: f64) {
+        const SWEEPS: usize = 8;
+        let (controls, size) = (task.control_count(), task.feature_count());
+        let mut probe = |pushed: Option<usize>| {
+            let control: Vec<_> = (0..controls).map(|i| f64::from(pushed == Some(i))).collect();
+            let (mut next, mut features, mut gradient) =
+                (state.clone(), vec![0.0; size], vec![0.0; size]);
+            task.advance(&mut next, &control, seconds);
+            task.features(&next, &mut features);
+            self.evaluate(&features, &mut gradient);
+            (features, gradient)
+        };
+        let (drifted, gradient) = probe(None);
+        let effect = |control| {
+            let (features, pushed) = probe(Some(control));
+            let moved = (0..size).map(|i| feature_change(task, i, drifted[i], features[i]));
+            let turned = pushed.iter().zip(&gradient).map(|(pushed, drifted)| pushed - drifted);
+            (moved.collect(), turned.collect())
+        };
+        let (moves, turns): (Vec<Vec<_>>, Vec<Vec<_>>) = (0..controls).map(effect).unzip();
+        let slopes: Vec<_> = moves.iter().map(|moved| dot(&gradient, moved)).collect();
+        let curvature = |i: usize, j: usize| dot(&turns[i], &moves[j]) / 2.0;
+        let row = |i| (0..controls).map(|j| curvature(i, j) + curvature(j, i)).collect();
+        let curvatures: Vec<Vec<_>> = (0..controls).map(row).collect();
+
+        let control = &mut self.scratch.control;
+        control.fill(0.0);
+        for i in (0..controls).cycle().take(SWEEPS * controls) {
+            control[i] = 0.0;
+            let (slope, bend) = (slopes[i] + dot(&curvatures[i], control), -curvatures[i][i]);
+            control[i] = if bend > slope.abs() { slope / bend } else { 1_f64.copysign(slope) };
         }
     }
+}
+
+/// The share of the full control at which the value peaks, given the gain that its gradient
+/// `promised` and the `effective` one (Algorithm 4.1).
+#[inline]
+pub(super) fn filippov_share(promised: f64, effective: f64) -> f64 {
+    let peaks_early = promised > 0.0 && 2.0 * effective < promised;
+    if peaks_early { promised / (2.0 * (promised - effective)) } else { 1.0 }
 }

@@ -60,6 +60,8 @@ pub enum Control {
     Linear,
     /// Algorithm 4.1.
     Filippov,
+    /// Its extension to several controls.
+    SecondOrder,
 }
 
 /// How TD(λ) estimates its error.
@@ -82,6 +84,8 @@ pub enum Rates {
     Sqrt,
     /// Inverse to the noise in each weight (§4.3.2).
     VarioEta,
+    /// A step of Adam after each trial, along the change that the trial asks for.
+    Adam,
 }
 
 /// The parameters of a [`ValueLearner`](super::ValueLearner).
@@ -118,6 +122,9 @@ pub struct Settings {
     pub hamiltonian: Hamiltonian,
     /// How it shares its learning rate.
     pub rates: Rates,
+    /// Whether TD(λ) runs 32 trials at once, each with its own traces, on the same weights. That is
+    /// many times faster, and less stable at a high rate. See [`Self::can_run_side_by_side`].
+    pub side_by_side: bool,
     /// Groups of trials that learn apart for a round, each on one thread at most.
     pub shards: usize,
     /// Passes that a shard makes in a round. More keep threads busier, and let the shards drift apart.
@@ -128,8 +135,8 @@ pub struct Settings {
     pub horizon: usize,
     /// Samples behind each step of Adam.
     pub batch: usize,
-    /// Trials over which Adam's step falls to its floor. It is not the budget, so that a short run
-    /// is the beginning of a long one.
+    /// Trials over which the rate falls to its floor; with 0, it stays. It is not the budget, so
+    /// that a short run is the beginning of a long one.
     pub anneal: u64,
     /// The policy's weights are a mean over about this share of the run so far.
     pub averaging: f64,
@@ -162,6 +169,7 @@ impl Default for Settings {
             trial_length: 4.0,
             hamiltonian: Hamiltonian::Interval,
             rates: Rates::Sqrt,
+            side_by_side: false,
             shards: 2,
             passes: 1,
             lanes: 64,
@@ -186,8 +194,30 @@ impl Settings {
             s_lambda: 2.0,
             rate: 0.01,
             trial_length: 5.0,
+            anneal: 0,
             ..Self::default()
         }
+    }
+
+    /// Whether [`side_by_side`](Self::side_by_side) has any effect.
+    pub fn can_run_side_by_side(&self) -> bool {
+        (self.method, self.approximator) == (Method::Td, ApproximatorKind::Cascade)
+            && self.hamiltonian == Hamiltonian::Interval
+            && self.control != Control::SecondOrder
+    }
+
+    /// The same settings, with the value function's form and size taken from `other`.
+    pub fn with_approximator_of(self, other: &Self) -> Self {
+        let Self { approximator, layers, width, neurons, .. } = *other;
+        Self { approximator, layers, width, neurons, grid: other.grid.clone(), ..self }
+    }
+
+    /// The learning rate after so many trials.
+    pub(super) fn rate_at(&self, trials: u64) -> f64 {
+        /// The share of the rate that is left after annealing.
+        const FLOOR: f64 = 0.03;
+        let annealed = if self.anneal == 0 { 0.0 } else { trials as f64 / self.anneal as f64 };
+        self.rate * (1.0 - annealed).max(FLOOR)
     }
 
     pub(crate) fn law(&self) -> Law {
@@ -196,6 +226,7 @@ impl Settings {
             Control::Smooth => Law::Smooth { gain: self.gain },
             Control::Linear => Law::Linear { gain: self.gain },
             Control::Filippov => Law::Filippov,
+            Control::SecondOrder => Law::SecondOrder,
         }
     }
 

@@ -57,6 +57,9 @@ pub(super) struct StoredSettings {
     trial_length: f64,
     hamiltonian: Hamiltonian,
     rates: Rates,
+    /// The learner's engine says.
+    #[serde(skip)]
+    side_by_side: bool,
     shards: usize,
     passes: usize,
     lanes: usize,

@@ -59,6 +59,18 @@ pub trait Task: Sync {
         None
     }
 
+    /// States that cover the task, for the learning curve's ⟨V⟩ and ⟨H²⟩. With them, H comes from
+    /// the value's gradient, so the features must be smooth. Without, it is taken over one step
+    /// from some [starts](Self::start).
+    fn sample_states(&self) -> Option<Vec<Self::State>> {
+        None
+    }
+
+    /// In the fast learner, a value that is further than this from its target pulls no harder.
+    fn max_value_error(&self) -> f32 {
+        f32::INFINITY
+    }
+
     /// [`features`](Self::features) for [`LANES`] states. Override these three for speed only.
     fn features_in_lanes(&self, states: &[Self::State], features: &mut [Lanes]) {
         let mut row = vec![0.0; features.len()];

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::file::{decode, encode};
-use super::{Header, Point, TrainedFile, TrainedFileError, stored};
+use super::file::{Appendix, decode_start, encode};
+use super::{Diagnostics, Header, Point, TrainedFile, TrainedFileError, stored};
 use crate::files::FileError;
 use crate::stop::StopToken;
 
@@ -42,6 +42,16 @@ pub trait Learner<T>: Serialize + DeserializeOwned {
 
     /// Tries a policy out, always in the same way.
     fn assess(task: &T, policy: &mut Self::Policy) -> Assessment;
+
+    /// Measures the value function behind its present `policy`, if there is one.
+    fn diagnose(&self, _task: &T, _policy: &Self::Policy) -> Option<Diagnostics> {
+        None
+    }
+
+    /// Makes an untrained learner start from `policy`, or says why it cannot.
+    fn adopt(&mut self, _task: &T, _policy: Self::Policy) -> Result<(), String> {
+        Err("this learner can only start from nothing".into())
+    }
 }
 
 /// How good a policy is; more is better.
@@ -130,7 +140,9 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
     /// Goes on from a file's checkpoint.
     pub fn resume(task: &'a T, file: TrainedFile) -> Result<Self, TrainedFileError> {
         let checkpoint = file.checkpoint.ok_or(TrainedFileError::NoCheckpoint)?;
-        let (learner, record) = decode("checkpoint", &checkpoint)?;
+        let ((learner, mut record), appendix): ((L, Record), _) =
+            decode_start("checkpoint", &checkpoint)?;
+        Appendix::restore(appendix, &mut record.best, &mut record.curve)?;
         Ok(Self { task, header: file.header, learner, record, stop: StopToken::default() })
     }
 
@@ -186,16 +198,18 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
         let mut policy = learner.policy();
         let assessment = L::assess(task, &mut policy);
         let Assessment { score, merit, .. } = assessment;
-        (Point { trials: learner.trials(), score, merit }, encode(&policy), assessment)
+        let diagnostics = learner.diagnose(task, &policy);
+        (Point { trials: learner.trials(), score, merit, diagnostics }, encode(&policy), assessment)
     }
 
     fn file(&self, shown: Record) -> TrainedFile {
+        let appendix = Appendix::encode(None, &self.record.best, &self.record.curve);
         TrainedFile {
             header: self.header.clone(),
             curve: shown.curve,
             kept: shown.best,
             policy: shown.best_policy,
-            checkpoint: Some(encode(&(&self.learner, &self.record))),
+            checkpoint: Some([encode(&(&self.learner, &self.record)), appendix].concat()),
         }
     }
 }

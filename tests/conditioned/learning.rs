@@ -8,6 +8,7 @@ use chicane::task::tracking::{Figures, System, Tracking, TrackingSetup, Trained}
 fn train(setup: &TrackingSetup, seed: u64) -> (Figures, f64) {
     let (task, trials) = (Tracking::new(setup), setup.settings.anneal);
     let header = Header {
+        origin: None,
         task: setup.system.model().name.into(),
         preset: Preset::default(),
         seed,

@@ -73,7 +73,7 @@ fn eval_names_what_is_wrong_with_a_file() {
         ("cut", &bytes[..bytes.len() / 2], "cut: the file is cut short"),
         ("stub", &bytes[..20], "stub: the file is cut short"),
         ("foreign", b"GIF89a", "foreign: not a trained file"),
-        ("newer", b"chicane trained policy, format 2\nabcd", "not version 1"),
+        ("newer", b"chicane trained policy, format 3\nabcd", "not version 1 or 2"),
     ];
     for (name, content, cause) in files {
         scratch.write(name, content);

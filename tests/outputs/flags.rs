@@ -18,6 +18,7 @@ const INPUTS: &[&str] = &[
     "eval FILE",
     "records --import",
     "replay FILE",
+    "train --from",
 ];
 
 /// Flags that name a folder to add files to, each with a command that ends in it.
@@ -61,6 +62,8 @@ const POLICY: &[&str] = &["sub.policy", "profile.csv"];
 #[rustfmt::skip]
 const OUTPUTS: &[Output] = &[
     output("eval --csv", "eval sub.policy --profile profile.csv --duration 2 --csv ", POLICY),
+    output("eval --curve", "eval sub.policy --profile profile.csv --duration 2 --curve ", POLICY),
+    output("eval --weights", "eval sub.policy --profile profile.csv --duration 2 --weights ", POLICY),
     output("eval --gif", "eval sub.policy --profile profile.csv --duration 2 --gif ", POLICY),
     output("eval --png", "eval sub.policy --profile profile.csv --duration 2 --png ", POLICY),
     output("line --csv", "line oval --csv ", TRACK),

@@ -54,6 +54,22 @@ pub const EPISODE: Kind = Kind {
     replaces: |_, head| head.starts_with("time_s,") && first_line(head).contains(",teacher_"),
 };
 
+pub const CURVE: Kind = Kind {
+    objection: "exists and is not a table from `eval --curve`",
+    replaces: |_, head| head.starts_with("file,seed,trials,score,"),
+};
+
+/// Other programs write `.npz` files too, so the first array's name must be one of ours.
+pub const WEIGHTS: Kind = Kind {
+    objection: "exists and is not a file from `eval --weights`",
+    replaces: |_, head| {
+        head.starts_with("PK\x03\x04\x14\0\0\0\0\0\0\0!\0")
+            && ["\0weights.npy", "\0weights_0.npy", "\0centres.npy"]
+                .iter()
+                .any(|name| head.contains(&format!("{name}\u{fffd}NUMPY")))
+    },
+};
+
 /// A damaged file of records is still one, and reading it says what is wrong.
 pub const RECORDS: Kind = Kind {
     objection: "exists and is not a file of lap records",

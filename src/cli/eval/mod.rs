@@ -1,25 +1,40 @@
 //! `chicane eval`. Each family of tasks has a file that scores its trained files, draws them, and
 //! hands the figures to [`report`].
 
+mod curves;
 mod pictures;
 pub mod racer;
+mod several;
 pub mod thesis;
 pub mod tracking;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::claim::{Claims, Force, kind};
-use super::{output, tasks};
-use crate::learn::{Point, Preset, TrainedFile, TrainedFileError};
+use super::options::Tracks;
+use super::{UsageError, output, tasks};
+use crate::cockpit::Scenario;
+use crate::files;
+use crate::learn::numpy::{self, Array};
+use crate::learn::{Preset, TrainedFile, TrainedFileError};
 
-/// Score a trained file on its task
+/// Score trained files on their task
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file that `train` wrote
+    /// Files that `train` wrote, or built-in drivers such as td; several are compared
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// The one that is being scored.
+    #[arg(skip)]
     file: PathBuf,
+    /// With several files, their reports are gathered here and not printed.
+    #[arg(skip)]
+    gathered: RefCell<Vec<Value>>,
     /// Print the figures and the learning curve as JSON
     #[arg(long)]
     json: bool,
@@ -32,23 +47,63 @@ pub struct Args {
     /// Show the policy at work in a window
     #[arg(long)]
     watch: bool,
+    /// Write the learning curves as CSV
+    #[arg(long, value_name = "OUT.csv")]
+    curve: Option<PathBuf>,
+    /// Write the policy's weights for numpy.load
+    #[arg(long, value_name = "OUT.npz")]
+    weights: Option<PathBuf>,
+    /// Score a racer on these tracks, or folders of them, in place of those that it trained on
+    #[arg(long = "track", value_name = "TRACK", num_args = 1..)]
+    track_names: Vec<PathBuf>,
+    #[command(flatten)]
+    tracks: Tracks,
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
     tracking: tracking::TrackingArgs,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(mut args: Args) -> anyhow::Result<()> {
     (Claims::new(args.force).json(args.json))
-        .input([&args.file], "trained file")
+        .input(&args.files, "trained file")
         .input(&args.tracking.profile.profile, "profile")
+        .tracks(&args.tracks, &args.track_names)
         .output(args.png.iter().chain(&args.gif), kind::PICTURE)
         .output(&args.tracking.csv, kind::EPISODE)
+        .output(&args.curve, kind::CURVE)
+        .output(&args.weights, kind::WEIGHTS)
         .check()?;
-    let file = TrainedFile::load(&args.file)?;
-    let name = &file.header.task;
-    let unknown = || TrainedFileError::malformed("task", format!("there is none called {name}"));
-    (tasks::find(name).ok_or_else(|| unknown().at(&args.file))?.eval)(&args, &file)
+    let load = |path: &PathBuf| Ok((path.clone(), tasks::trained_file(path)?.slim()));
+    let runs = args.files.iter().map(load).collect::<anyhow::Result<Vec<_>>>()?;
+    match &runs[..] {
+        [(path, file)] => args.score(path.clone(), file)?,
+        _ => several::run(&mut args, &runs)?,
+    }
+    let Some(path) = &args.curve else { return Ok(()) };
+    Ok(files::write_atomically(path, &curves::csv(&runs)?)?)
+}
+
+impl Args {
+    /// Hands the `file` from `path` to its task.
+    fn score(&mut self, path: PathBuf, file: &TrainedFile) -> anyhow::Result<()> {
+        let name = &file.header.task;
+        let unknown =
+            || TrainedFileError::malformed("task", format!("there is none called {name}"));
+        let task = tasks::find(name).ok_or_else(|| unknown().at(&path))?;
+        ensure!(
+            self.track_names.is_empty() || name == Scenario::TASK,
+            UsageError(format!("--track does not apply to {name}"))
+        );
+        self.file = path;
+        (task.eval)(self, file)
+    }
+
+    /// Does nothing unless `--weights` was given.
+    fn save_weights(&self, arrays: impl FnOnce() -> Vec<Array>) -> anyhow::Result<()> {
+        let Some(path) = &self.weights else { return Ok(()) };
+        Ok(files::write_atomically(path, &numpy::npz(&arrays()))?)
+    }
 }
 
 /// Prints a task's `figures`, which start with its `score`, and what every trained file has to say.
@@ -60,12 +115,13 @@ fn report(args: &Args, file: &TrainedFile, figures: &impl Serialize) -> anyhow::
         figures: F,
         preset: Preset,
         seed: u64,
+        started_from: Option<&'a str>,
         /// When the policy was kept, and how training ended.
         kept_after_trials: u64,
         trials: u64,
         last_score: f64,
         setup: Value,
-        curve: &'a [Point],
+        curve: Vec<curves::Row>,
     }
     let TrainedFile { header, kept, curve, .. } = file;
     let last = curve.last().unwrap_or(kept);
@@ -74,25 +130,21 @@ fn report(args: &Args, file: &TrainedFile, figures: &impl Serialize) -> anyhow::
         figures,
         preset: header.preset,
         seed: header.seed,
+        started_from: header.origin.as_deref(),
         kept_after_trials: kept.trials,
         trials: last.trials,
         last_score: last.score,
         setup: file.setup()?,
-        curve,
+        curve: curve.iter().map(Into::into).collect(),
     };
-    if args.json {
+    if args.files.len() > 1 {
+        args.gathered.borrow_mut().push(serde_json::to_value(report)?);
+        return Ok(());
+    } else if args.json {
         return output::print_json(&report);
     }
     let Value::Object(figures) = serde_json::to_value(figures)? else {
         unreachable!("figures are a struct")
-    };
-    let shown = |value: &Value| match value {
-        Value::Number(number) if number.is_f64() => {
-            number.as_f64().map(|number| format!("{number:.3}"))
-        }
-        Value::String(text) => Some(text.clone()),
-        Value::Array(_) | Value::Object(_) | Value::Null => None,
-        other => Some(other.to_string()),
     };
     let mut rows: Vec<_> = figures
         .iter()
@@ -100,5 +152,18 @@ fn report(args: &Args, file: &TrainedFile, figures: &impl Serialize) -> anyhow::
         .collect();
     rows.sort_by_key(|row| row[0] != "score");
     rows.push(vec!["kept after".into(), format!("{} of {} trials", kept.trials, last.trials)]);
+    rows.extend(header.origin.iter().map(|origin| vec!["started from".into(), origin.clone()]));
     Ok(output::print(output::table(&["<task", &format!("<{}", header.task)], rows))?)
+}
+
+/// A figure as a table's cell, if it fits in one.
+fn shown(value: &Value) -> Option<String> {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            number.as_f64().map(|number| format!("{number:.3}"))
+        }
+        Value::String(text) => Some(text.clone()),
+        Value::Array(_) | Value::Object(_) | Value::Null => None,
+        other => Some(other.to_string()),
+    }
 }

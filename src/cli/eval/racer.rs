@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Args, report};
-use crate::cli::interrupt;
+use crate::cli::options::Tracks;
+use crate::cli::{interrupt, output};
 use crate::cockpit::Features;
 use crate::driver::learned::Learned;
 use crate::driver::{self, Entrant};
@@ -14,7 +15,7 @@ use crate::meeting::bench;
 use crate::replay::{Live, Replay};
 use crate::session::{GO_ON, Session};
 use crate::sim::{Settings, Simulator, Surface};
-use crate::task::racer::Figures;
+use crate::task::racer::{Figures, TimeTrial};
 use crate::track::{Catalogue, Track};
 use crate::view::Scene;
 use crate::view::learning::racer_sheet;
@@ -37,13 +38,19 @@ pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
     args.tracking.refuse(&file.header.task)?;
     let learned = Learned::open(&args.file, file)?;
     learned.scenario.tracks.iter().try_for_each(Track::check_closed)?;
+    let tracks = match args.track_names.is_empty() {
+        true => Vec::new(),
+        false => Tracks::all_or_none(args.tracks.load_each(&args.track_names))?,
+    };
+    args.save_weights(|| learned.policy.function.arrays())?;
     if args.png.is_none() && args.gif.is_none() && !args.watch {
-        return report(args, file, &figures(&learned));
+        return score(args, file, &learned, &tracks);
     }
-    let track = Arc::new(match learned.scenario.tracks.first() {
-        Some(track) => track.clone(),
-        None => Catalogue::default().load(SHOW_TRACK)?,
-    });
+    let track =
+        Arc::new(match tracks.first().map(Arc::as_ref).or(learned.scenario.tracks.first()) {
+            Some(track) => track.clone(),
+            None => Catalogue::default().load(SHOW_TRACK)?,
+        });
     let film = |entrant: &dyn Entrant| film(entrant, &track, learned.scenario.surface);
     if args.png.is_some() {
         let runs = [film(&learned)?, film(&*driver::find("k1999")?)?];
@@ -55,12 +62,28 @@ pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
         player.playback.time = seconds;
         player.draw(canvas);
     })?;
-    report(args, file, &figures(&learned))?;
+    score(args, file, &learned, &tracks)?;
     args.show(|| Player::new(player.replay, 0.0))
 }
 
-fn figures(learned: &Learned) -> Report {
-    Report { figures: Figures::of(learned), features: learned.scenario.features }
+/// Reports on the `tracks` one by one or, if there are none, on those of the training as a whole.
+fn score(
+    args: &Args,
+    file: &TrainedFile,
+    learned: &Learned,
+    tracks: &[Arc<Track>],
+) -> anyhow::Result<()> {
+    let figures =
+        if tracks.is_empty() { Figures::of(learned) } else { Figures::on(learned, tracks) };
+    if !tracks.is_empty() && !args.json && args.files.len() == 1 {
+        let row = |trial: &TimeTrial| {
+            let mph = output::or_dash(trial.best_mph.map(|mph| format!("{mph:.3}")));
+            vec![trial.track.clone(), mph, trial.excursions.to_string()]
+        };
+        let rows = figures.results.iter().map(row);
+        output::print(output::table(&["<Track", "Best mph", "Excursions"], rows) + "\n")?;
+    }
+    report(args, file, &Report { figures, features: learned.scenario.features })
 }
 
 /// The run that `bench` would make, on the surface of the training.

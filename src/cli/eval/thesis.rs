@@ -16,6 +16,7 @@ pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
     args.tracking.refuse(&file.header.task)?;
     let open = || Trained::open(file).map_err(|cause| cause.at(&args.file));
     let mut trained = open()?;
+    args.save_weights(|| trained.policy.function.arrays())?;
     args.save_png(|| sheet(file, &mut trained))?;
     if args.gif.is_some() {
         let test = trained.simulation.mechanism().test();

@@ -42,6 +42,7 @@ pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
     if let Some(path) = &args.tracking.csv {
         files::write_atomically(path, &table(&comparison)?)?;
     }
+    args.save_weights(|| trained.actor.arrays())?;
     args.save_png(|| sheet(file, &comparison))?;
     let playback = Playback::new(&comparison);
     args.save_gif(GIF_SIZE, Playback::PAGE_S, |seconds, canvas| playback.draw_at(seconds, canvas))?;

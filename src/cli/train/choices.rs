@@ -49,7 +49,8 @@ choices! {
         BangBang "bang-bang",
         Smooth "smooth": "tanh(gain × slope)",
         Linear "linear": "gain × slope, up to the limit",
-        Filippov "filippov": "Algorithm 4.1",
+        Filippov "filippov": "Algorithm 4.1; it eases several controls alike",
+        SecondOrder "second-order": "The same idea, with each control eased on its own",
     }
     Hamiltonian {
         Gradient "gradient" | "4.2": "From the value's gradient (Algorithm 4.2)",
@@ -59,6 +60,7 @@ choices! {
         Uniform "uniform": "One rate for all weights",
         Sqrt "sqrt": "1/√n of it for the output's weights (§4.3.3)",
         VarioEta "vario-eta": "Inverse to the noise in each weight (§4.3.2)",
+        Adam "adam": "A step of Adam after each trial",
     }
     mechanism::Features {
         State "state": "Positions and speeds, each divided by its range",

@@ -4,19 +4,30 @@
 
 use std::path::Path;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::progress::{Progress, Watch};
-use super::{Common, advice};
+use super::{Common, DEFAULT_SEED, advice};
 use crate::cli::claim::{Claims, kind};
-use crate::cli::{UsageError, interrupt, output};
+use crate::cli::{UsageError, interrupt, output, tasks};
 use crate::diff::{Change, Difference, differences};
 use crate::files;
 use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
 
-const DEFAULT_SEED: u64 = 1;
+/// The parameters that say what a policy sees, or what holds it.
+const FORM: [&str; 9] = [
+    "features",
+    "segments",
+    "approximator",
+    "layers",
+    "width",
+    "neurons",
+    "grid",
+    "centres",
+    "focus",
+];
 
 pub struct Job<'a> {
     common: &'a Common,
@@ -24,6 +35,8 @@ pub struct Job<'a> {
     path: &'a Path,
     /// The file to resume.
     earlier: Option<TrainedFile>,
+    /// The file to start from.
+    origin: Option<(&'a Path, TrainedFile)>,
     /// The points of the learning curve within the default budget.
     pub curve_points: u64,
 }
@@ -31,17 +44,19 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// Claims the output against the task's `inputs`.
     pub fn open(common: &'a Common, task: &'a str, inputs: Claims) -> anyhow::Result<Self> {
-        let Some(path) = common.output.as_deref() else {
-            bail!(UsageError(format!(
-                "say where to save the policy: chicane train {task} -o FILE"
-            )));
-        };
+        let path = common.output(task)?;
         let earlier = common.resume.then(|| TrainedFile::load(path)).transpose()?;
         if let Some(earlier) = &earlier {
             earlier.expect_task(task).map_err(|cause| cause.at(path))?;
         }
+        let mut origin = None;
+        if let Some(from) = common.from.as_deref() {
+            let file = tasks::trained_file(from)?;
+            file.expect_task(task).map_err(|cause| cause.at(from))?;
+            origin = Some((from, file));
+        }
         inputs.output([path], kind::TRAINED).check()?;
-        let job = Self { common, task, path, earlier, curve_points: Header::CURVE_POINTS };
+        let job = Self { common, task, path, earlier, origin, curve_points: Header::CURVE_POINTS };
         if let Some(TrainedFile { header, .. }) = &job.earlier {
             let mut wanted = header.clone();
             common.apply(&mut wanted);
@@ -50,8 +65,25 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
-    /// The preset's `defaults` as the flags `adjust` them. When resuming, it is the stored setup,
-    /// and flags that would change it are an error.
+    /// Whether it starts from a trained policy.
+    pub fn has_origin(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// The setup of that policy.
+    pub fn origin_setup<S: DeserializeOwned>(&self) -> anyhow::Result<Option<S>> {
+        let setup =
+            |(path, file): &(&Path, TrainedFile)| file.setup().map_err(|cause| cause.at(path));
+        Ok(self.origin.as_ref().map(setup).transpose()?)
+    }
+
+    fn preset(&self) -> Preset {
+        let inherited = self.origin.as_ref().map(|(_, file)| file.header.preset);
+        self.common.preset.or(inherited).unwrap_or_default()
+    }
+
+    /// The preset's `defaults`, or the origin's setup, as the flags `adjust` them. When resuming,
+    /// it is the stored setup, and flags that would change it are an error.
     pub fn setup<S: Clone + Serialize + DeserializeOwned>(
         &self,
         defaults: impl FnOnce(Preset) -> S,
@@ -59,9 +91,12 @@ impl<'a> Job<'a> {
     ) -> anyhow::Result<S> {
         let stored = self.earlier.as_ref().map(|file| file.setup::<S>());
         let stored = stored.transpose().map_err(|cause| cause.at(self.path))?;
-        let preset = self.common.preset.unwrap_or_default();
-        let mut setup = stored.clone().unwrap_or_else(|| defaults(preset));
+        let (preset, original) = (self.preset(), self.origin_setup::<S>()?);
+        let inherits = self.origin.as_ref().is_some_and(|(_, file)| file.header.preset == preset);
+        let inherited = original.clone().filter(|_| inherits);
+        let mut setup = stored.clone().or(inherited).unwrap_or_else(|| defaults(preset));
         adjust(&mut setup)?;
+        original.map_or(Ok(()), |original| self.keep_form(&original, &setup))?;
         stored.map_or(Ok(()), |stored| self.keep(&stored, &setup))?;
         Ok(setup)
     }
@@ -76,7 +111,10 @@ impl<'a> Job<'a> {
     ) -> anyhow::Result<()> {
         let Self { common, path, .. } = self;
         let mut watch = common.watch.then(|| Watch::open(self.task)).transpose()?;
-        interrupt::catch()?;
+        if common.sweep.is_none() {
+            interrupt::catch()?;
+        }
+        let preset = self.preset();
         let usual_trials =
             self.earlier.as_ref().map_or(default_trials, |file| file.header.planned_trials);
         let planned_trials = common.trials.unwrap_or(usual_trials);
@@ -88,8 +126,14 @@ impl<'a> Job<'a> {
             None => {
                 let mut header = Header::new(self.task, setup, DEFAULT_SEED, planned_trials);
                 header.assess_every = default_trials.div_ceil(self.curve_points);
+                header.preset = preset;
                 common.apply(&mut header);
-                let learner = new_learner(header.seed)?;
+                let mut learner = new_learner(header.seed)?;
+                if let Some((from, file)) = &self.origin {
+                    let policy = file.policy().map_err(|cause| cause.at(from))?;
+                    learner.adopt(task, policy).map_err(|cause| cannot_start(from, &cause))?;
+                    header.origin = from.file_name().map(|name| name.to_string_lossy().into());
+                }
                 Training::start(task, header, learner)
             }
         };
@@ -105,7 +149,9 @@ impl<'a> Job<'a> {
                 "it has had {done} trials already; give --trials or --seconds for more"
             ));
         }
-        let (file, ending) = training.run(budget, &mut Progress::new(path, budget, &mut watch))?;
+        let mut progress = Progress::new(path, budget, &mut watch).among(common.sweep.as_ref());
+        let (file, ending) = training.run(budget, &mut progress)?;
+        drop(progress);
         let file =
             if common.slim && matches!(ending, Ending::Finished) { file.slim() } else { file };
         files::write_atomically(path, &file.to_bytes())?;
@@ -118,11 +164,27 @@ impl<'a> Job<'a> {
         );
         match ending {
             Ending::Finished => {}
-            Ending::Stopped => output::note("stopped; --resume goes on from here"),
+            Ending::Stopped => {
+                common.without_bars(|| output::note("stopped; --resume goes on from here"));
+            }
             Ending::Diverged(cause) => bail!("training diverged: {}\n{kept}", advice(&cause)),
         }
-        output::print(kept)?;
+        common.without_bars(|| output::print(kept))?;
         watch.map_or(Ok(()), |watch| watch.linger(&file))
+    }
+
+    /// Refuses to start from a policy with other inputs or another network.
+    fn keep_form<S: Serialize>(&self, original: &S, wanted: &S) -> anyhow::Result<()> {
+        let in_words = |Difference { path, change }| match (path.last(), change) {
+            (Some(name), Change::Value { before, now }) if FORM.contains(&name.as_str()) => {
+                Some(format!("it has {name} {before}, and this run has {now}"))
+            }
+            _ => None,
+        };
+        match (&self.origin, differences(original, wanted).into_iter().find_map(in_words)) {
+            (Some((from, _)), Some(difference)) => Err(cannot_start(from, &difference)),
+            _ => Ok(()),
+        }
     }
 
     /// Refuses to resume with another value of a parameter, and names the innermost that differs.
@@ -142,4 +204,8 @@ impl<'a> Job<'a> {
             "{path} was started with {before}, and cannot be resumed with {now}"
         )))
     }
+}
+
+fn cannot_start(from: &Path, cause: &str) -> anyhow::Error {
+    anyhow!("cannot start from {}: {cause}", from.display())
 }

@@ -13,11 +13,14 @@ mod job;
 mod progress;
 pub mod racer;
 mod settings;
+mod sweep;
 pub mod thesis;
 pub mod tracking;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use indicatif::MultiProgress;
 
 use super::UsageError;
 use super::claim::{Claims, Force};
@@ -38,11 +41,16 @@ pub struct Args {
 
 pub fn run(Args { task: Chosen(task, flags), common }: Args) -> anyhow::Result<()> {
     common.threads.start_here()?;
-    (task.train)(&common, &flags)
+    match common.seeds {
+        Some(count) => sweep::run(&common, task.name, count, |one| (task.train)(one, &flags)),
+        None => (task.train)(&common, &flags),
+    }
 }
 
+const DEFAULT_SEED: u64 = 1;
+
 /// The flags of every task.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Common {
     /// Where to save the policy, its learning curve and a checkpoint (required)
     #[arg(short, long, value_name = "FILE", global = true)]
@@ -53,6 +61,14 @@ pub struct Common {
     /// The same seed gives the same file [default: 1]
     #[arg(long, value_name = "S", global = true)]
     seed: Option<u64>,
+    /// Train N seeds in parallel, from --seed up; each one's number is added to FILE's name
+    #[arg(long, value_name = "N", global = true, conflicts_with = "watch")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1000))]
+    seeds: Option<u64>,
+    /// Start from the policy and, unless --preset is another, the parameters of this trained file
+    /// or built-in driver
+    #[arg(long, value_name = "FILE", global = true, conflicts_with = "resume")]
+    from: Option<PathBuf>,
     /// Stop at this many trials, counting those before a --resume [default: the task's own]
     #[arg(long, value_name = "N", global = true)]
     trials: Option<u64>,
@@ -76,21 +92,46 @@ pub struct Common {
     watch: bool,
     #[command(flatten)]
     threads: Threads,
+    /// The progress bars of the sweep that this run is part of.
+    #[arg(skip)]
+    sweep: Option<MultiProgress>,
 }
 
 impl Common {
+    fn output(&self, task: &str) -> Result<&Path, UsageError> {
+        let ask =
+            || UsageError(format!("say where to save the policy: chicane train {task} -o FILE"));
+        self.output.as_deref().ok_or_else(ask)
+    }
+
     fn apply(&self, header: &mut Header) {
         override_with!(self, header: seed, preset, assess_every);
     }
 
+    /// Prints something where a sweep's bars would be in the way.
+    fn without_bars<R>(&self, print: impl FnOnce() -> R) -> R {
+        match &self.sweep {
+            Some(bars) => bars.suspend(print),
+            None => print(),
+        }
+    }
+
     fn claims(&self) -> Claims {
         Claims::new(Force { force: self.force || self.resume })
+            .input(&self.from, "policy to start from")
     }
 }
 
 fn duration(seconds: &str) -> Result<Duration, String> {
     let time = seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
+}
+
+fn up_to(most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (0.0..=most).contains(number));
+        number.ok_or_else(|| format!("expected a number from 0 to {most}"))
+    }
 }
 
 /// The flag that sets a field of the settings.

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use indicatif::ProgressBar;
+use indicatif::{MultiProgress, ProgressBar};
 
 use crate::cli::{interrupt, output};
 use crate::files::{self, FileError};
 use crate::learn::{Assessment, Budget, Monitor, Point, TrainedFile};
+use crate::text::printable;
 use crate::view::{Window, learning};
 
 const LINE_INTERVAL: Duration = Duration::from_secs(1);
@@ -23,6 +24,8 @@ pub struct Progress<'a> {
     bar: ProgressBar,
     /// Whether the bar counts seconds, and not trials.
     timed: bool,
+    /// What tells its lines from those of other seeds.
+    label: String,
     next_line: Instant,
     watch: &'a mut Option<Watch>,
 }
@@ -34,7 +37,17 @@ impl<'a> Progress<'a> {
             Some(time) => output::progress(time.as_secs(), "seconds"),
             None => output::progress(budget.trials, "trials"),
         };
-        Self { path, bar, timed: time.is_some(), next_line: Instant::now(), watch }
+        let (label, next_line) = (String::new(), Instant::now());
+        Self { path, bar, timed: time.is_some(), label, next_line, watch }
+    }
+
+    /// Shows it among the `bars` of a sweep, if there is one.
+    pub fn among(mut self, bars: Option<&MultiProgress>) -> Self {
+        if let Some(bars) = bars {
+            self.label = format!("{}: ", printable(&self.path.display().to_string()));
+            bars.add(self.bar.clone());
+        }
+        self
     }
 }
 
@@ -48,10 +61,10 @@ impl Monitor for Progress<'_> {
     fn assessed(&mut self, trials: u64, latest: &Assessment, best: &Point) {
         let news = format!("score {:.3}, kept {:.3}  {}", latest.score, best.score, latest.note);
         if !io::stderr().is_terminal() && Instant::now() >= self.next_line {
-            output::note(format_args!("{trials} trials: {}", news.trim_end()));
+            output::note(format_args!("{}{trials} trials: {}", self.label, news.trim_end()));
             self.next_line = Instant::now() + LINE_INTERVAL;
         }
-        self.bar.set_message(news);
+        self.bar.set_message(self.label.clone() + &news);
     }
 
     fn save(&mut self, checkpoint: &TrainedFile) -> Result<(), FileError> {

@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::ensure;
 use clap::{ArgMatches, FromArgMatches};
 
-use super::Common;
 use super::job::Job;
 use super::settings::SettingsArgs;
+use super::{Common, up_to};
 use crate::cli::UsageError;
 use crate::cli::options::{Tracks, surface};
 use crate::cockpit::{Features, Losses, Scenario, ScenarioError};
 use crate::learn::ValueLearner;
+use crate::learn::settings::Method;
 use crate::sim::Surface;
-use crate::task::racer::{Racer, RacerSetup};
+use crate::task::racer::{Racer, RacerSetup, Reward};
 use crate::track::Track;
 
 #[derive(clap::Args)]
@@ -36,7 +38,60 @@ pub struct Args {
     #[arg(long)]
     losses: Option<Losses>,
     #[command(flatten)]
+    reward: RewardArgs,
+    #[command(flatten)]
     settings: SettingsArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reward (defaults depend on the features and the method)")]
+struct RewardArgs {
+    /// The value of being a second ahead
+    #[arg(long, value_name = "V", value_parser = up_to(1000.0))]
+    reward_scale: Option<f64>,
+    /// How far a cushion reaches from each wall; more is safer and slower
+    #[arg(long, value_name = "FT", alias = "cushion-ft", value_parser = up_to(100.0))]
+    cushion: Option<f64>,
+    /// Seconds lost each second for each square foot of depth in a cushion
+    #[arg(long, value_name = "K", value_parser = up_to(10.0))]
+    stiffness: Option<f64>,
+    /// The same for the distance from the planned line
+    #[arg(long, value_name = "K", value_parser = up_to(10.0))]
+    straying: Option<f64>,
+    /// Seconds lost by hitting a wall, when values alone are learned
+    #[arg(long, value_name = "S", value_parser = up_to(1000.0))]
+    crash: Option<f64>,
+    /// fast: no error in a value counts for more than these seconds; 0 sets no limit
+    #[arg(long, value_name = "S", value_parser = up_to(1000.0))]
+    max_error: Option<f64>,
+}
+
+impl RewardArgs {
+    /// Overrides the reward with the flags given, and refuses a flag that would have no effect.
+    fn apply(&self, setup: &mut RacerSetup) -> anyhow::Result<()> {
+        let misplaced = |flag, needs| UsageError(format!("--{flag} applies only to {needs}"));
+        ensure!(
+            self.reward_scale != Some(0.0),
+            UsageError("--reward-scale must be above 0".into())
+        );
+        let has_line = setup.scenario.features == Features::Line;
+        ensure!(self.straying.is_none() || has_line, misplaced("straying", "--features line"));
+        let needs = "a learner of values alone, as with --costate-weight 0";
+        ensure!(self.crash.is_none() || setup.learns_values_alone(), misplaced("crash", needs));
+        let is_fast = setup.settings.method == Method::Fast;
+        ensure!(self.max_error.is_none() || is_fast, misplaced("max-error", "--method fast"));
+
+        let (old, single) = (setup.reward, |flag: Option<f64>| flag.map(|number| number as f32));
+        setup.reward = Reward {
+            second: self.reward_scale.unwrap_or(old.second),
+            cushion_ft: single(self.cushion).unwrap_or(old.cushion_ft),
+            stiffness: single(self.stiffness).unwrap_or(old.stiffness),
+            straying: single(self.straying).unwrap_or(old.straying),
+            crash_s: self.crash.unwrap_or(old.crash_s),
+            max_error_s: single(self.max_error).or(old.max_error_s).filter(|&most| most > 0.0),
+        };
+        Ok(())
+    }
 }
 
 pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
@@ -49,6 +104,7 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
     }
     let mut job =
         Job::open(common, Scenario::TASK, common.claims().tracks(&args.tracks, &args.names))?;
+    let origin = job.origin_setup::<RacerSetup>()?.map(|setup| setup.scenario);
     let setup = job.setup(
         |preset| {
             let recipe = args.settings.recipe(preset);
@@ -59,8 +115,25 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
             if !given.is_empty() {
                 scenario.tracks.clone_from(&given);
             }
+            if origin.is_some() && !given.is_empty() {
+                scenario.generated = 0;
+            }
             override_with!(args, scenario: generated, features, surface, losses);
+            if let Some(origin) = &origin {
+                scenario.hides_z = origin.features == Features::Dac && !origin.sees_z();
+                ensure!(
+                    scenario.sees_z() == origin.sees_z() || scenario.features != origin.features,
+                    "cannot start from a policy that sees z, its place on its one track, and train on several"
+                );
+                if let Some(recipe) = args.settings.new_recipe(&setup.settings) {
+                    let Scenario { features, tracks, generated, .. } = setup.scenario.clone();
+                    let new = RacerSetup::new(recipe, Some(features), tracks, Some(generated));
+                    setup.settings = new.settings.with_approximator_of(&setup.settings);
+                    setup.reward = new.reward;
+                }
+            }
             args.settings.apply(&mut setup.settings)?;
+            args.reward.apply(setup)?;
             setup.scenario.check().map_err(refusal)?;
             Ok(setup.check_settings().map_err(UsageError::from)?)
         },

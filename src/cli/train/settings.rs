@@ -54,6 +54,9 @@ pub struct SettingsArgs {
     /// td: how to share the learning rate among the weights
     #[arg(long)]
     rates: Option<Rates>,
+    /// td: whether a cascade runs 32 trials at once, which is many times faster
+    #[arg(long, value_name = "BOOL")]
+    side_by_side: Option<bool>,
     /// fast: groups of trials, each of which can keep one thread busy
     #[arg(long, value_name = "N")]
     shards: Option<usize>,
@@ -69,7 +72,7 @@ pub struct SettingsArgs {
     /// fast: samples behind each step of Adam, a multiple of 32
     #[arg(long, value_name = "N")]
     batch: Option<usize>,
-    /// fast: trials over which the rate falls; also the default budget
+    /// Trials over which the rate falls, and the default budget; td keeps its rate with 0
     #[arg(long, value_name = "N")]
     anneal: Option<u64>,
     /// fast: the share of the run over which weights are averaged
@@ -113,13 +116,30 @@ impl SettingsArgs {
         set!(neurons if approximator == ApproximatorKind::Cascade, "approximator" approximator);
         set!(grid if linear, "approximator" approximator);
         set!(gain if matches!(control, Control::Smooth | Control::Linear), "control" control);
-        set!(s_lambda if matches!(method, Method::Fast | Method::Td), "method" method);
+        set!(s_lambda, anneal if matches!(method, Method::Fast | Method::Td), "method" method);
         set!(rate, time_step, trial_length if !on_grid, "method" method);
         set!(hamiltonian, rates if method == Method::Td, "method" method);
         set!(shards, passes, lanes, horizon, batch if method == Method::Fast, "method" method);
-        set!(anneal, averaging, noise if method == Method::Fast, "method" method);
+        set!(averaging, noise if method == Method::Fast, "method" method);
         set!(costate_weight, s_costate if method == Method::Fast, "method" method);
+        if self.side_by_side.is_some() && !settings.can_run_side_by_side() {
+            let needs =
+                "--method td, a cascade, --hamiltonian interval and no second-order control";
+            return Err(UsageError(format!("--side-by-side needs {needs}")));
+        }
+        override_with!(self, settings: side_by_side);
+        settings.side_by_side &= settings.can_run_side_by_side();
         Ok(())
+    }
+
+    /// If the flags change what the other defaults depend on, the recipe for those defaults on the
+    /// approximator of `settings`.
+    pub fn new_recipe(&self, settings: &Settings) -> Option<Recipe> {
+        let method = self.method.unwrap_or(settings.method);
+        let is_new =
+            method != settings.method || self.rates.is_some_and(|rates| rates != settings.rates);
+        let (method, approximator) = (Some(method), Some(settings.approximator));
+        is_new.then_some(Recipe { method, approximator, ..self.recipe(Preset::default()) })
     }
 }
 

@@ -3,9 +3,9 @@
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgMatches, FromArgMatches};
 
-use super::Common;
 use super::job::Job;
 use super::settings::{SettingsArgs, misplaced};
+use super::{Common, up_to};
 use crate::cli::UsageError;
 use crate::learn::ValueLearner;
 use crate::learn::mechanism::{Features, Integrator};
@@ -54,13 +54,6 @@ fn count(range: std::ops::RangeInclusive<usize>) -> RangedU64ValueParser<usize> 
     RangedU64ValueParser::new().range(*range.start() as u64..=*range.end() as u64)
 }
 
-fn up_to(most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (0.0..=most).contains(number));
-        number.ok_or_else(|| format!("expected a number from 0 to {most}"))
-    }
-}
-
 pub fn train(common: &Common, system: System, flags: &ArgMatches) -> anyhow::Result<()> {
     train_as(common, Some(system), &Args::from_arg_matches(flags)?)
 }
@@ -78,6 +71,10 @@ fn train_as(common: &Common, asked: Option<System>, args: &Args) -> anyhow::Resu
         |preset| ThesisSetup::new(args.settings.recipe(preset), system),
         |ThesisSetup { system, model, settings }| {
             *system = asked.unwrap_or(*system);
+            if let Some(recipe) = args.settings.new_recipe(settings).filter(|_| job.has_origin()) {
+                *settings =
+                    ThesisSetup::new(recipe, *system).settings.with_approximator_of(settings);
+            }
             override_with!(args, model: features, tailored_starts, integrator, substeps);
             override_with!(args, model: lead, shaping, mirror);
             args.settings.apply(settings)?;

@@ -20,6 +20,7 @@ use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 pub(crate) use driving::Driving;
 pub use interface::{Action, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
+pub use shipped::built_in_file;
 pub(super) use shipped::{NEURAL, TD};
 
 /// A policy that has no line passes on one that uses this share of grip, and keeps these feet from

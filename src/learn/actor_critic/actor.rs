@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Feature, Inputs, SparseGrid};
+use crate::learn::numpy::Array;
 use crate::learn::stored;
 
 /// A policy: an action for each cell that it has met.
@@ -52,6 +53,17 @@ impl Actor {
     /// How many cells have weights of their own.
     pub fn cell_count(&self) -> usize {
         self.cells.actions.len()
+    }
+
+    /// The centre and the action of each of those cells, in rows.
+    pub fn arrays(&self) -> Vec<Array> {
+        let cells = &self.cells.actions;
+        let centres = cells.iter().flat_map(|&(cell, _)| self.grid.centre(cell));
+        let actions = cells.iter().flat_map(|&(_, action)| action);
+        vec![
+            Array::new("centres", &[cells.len(), Inputs::default().len()], centres),
+            Array::new("actions", &[cells.len(), Action::default().len()], actions),
+        ]
     }
 
     /// The policy's action, which may be past the limits. It stores no new cell.

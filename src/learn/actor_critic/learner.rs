@@ -46,16 +46,23 @@ impl ActorCritic {
         settings: &ActorCriticSettings,
         seed: u64,
     ) -> Result<Self, Divergence> {
+        let actor = Actor::new(settings.grid(), settings.conditioning.copies_teacher());
+        let imitates = settings.conditioning == Conditioning::Supervised;
+        Self::conditioned(problem, settings, actor, imitates, Rng::seed_from_u64(seed))
+    }
+
+    /// Gives the lessons. Unless the actor `imitates` the teacher, they only train the critic.
+    fn conditioned(
+        problem: &impl Problem,
+        settings: &ActorCriticSettings,
+        actor: Actor,
+        imitates: bool,
+        rng: Rng,
+    ) -> Result<Self, Divergence> {
         let ActorCriticSettings { conditioning, critic, gamma, lambda, lesson_noise, .. } =
             *settings;
-        let mut learner = Self {
-            settings: settings.clone(),
-            actor: Actor::new(settings.grid(), conditioning.copies_teacher()),
-            critic: Critic::new(critic, gamma, lambda, MIN_TRACE),
-            rng: Rng::seed_from_u64(seed),
-            trials: 0,
-        };
-        let imitates = conditioning == Conditioning::Supervised;
+        let critic = Critic::new(critic, gamma, lambda, MIN_TRACE);
+        let mut learner = Self { settings: settings.clone(), actor, critic, rng, trials: 0 };
         let (noise, actor_rate) =
             if imitates { (lesson_noise, IMITATION_RATE) } else { (0.0, 0.0) };
         let lesson = |_, _| Pace { imitates, noise, actor_rate, critic_rate: LESSON_CRITIC_RATE };
@@ -158,5 +165,14 @@ impl<P: Problem> Learner<P> for ActorCritic {
 
     fn assess(problem: &P, actor: &mut Actor) -> Assessment {
         problem.assess(actor)
+    }
+
+    fn adopt(&mut self, problem: &P, actor: Actor) -> Result<(), String> {
+        if actor.grid() != self.actor.grid() {
+            return Err("its grid is not that of this run".into());
+        }
+        let learner = Self::conditioned(problem, &self.settings, actor, false, self.rng.clone());
+        *self = learner.map_err(|cause| cause.to_string())?;
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Approximator, MISFIT, add_scaled, dot, initial_weight};
 use crate::learn::Rng;
+use crate::learn::numpy::Array;
 
 /// A network in which every neuron feeds all that follow it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ use crate::learn::Rng;
 pub struct Cascade {
     inputs: usize,
     /// The weights out of neuron 0, then those out of neuron 1, and so on.
-    weights: Vec<f64>,
+    pub(super) weights: Vec<f64>,
     /// y, σ′(a) and σ″(a) at the last inputs.
     outputs: Vec<f64>,
     slopes: Vec<f64>,
@@ -58,8 +59,23 @@ impl Cascade {
         Self { inputs, weights, outputs, slopes, curvatures, alphas, deltas }
     }
 
-    fn neurons(&self) -> usize {
+    pub(super) fn neurons(&self) -> usize {
         self.outputs.len()
+    }
+
+    pub(super) fn scale(&mut self, factor: f64) {
+        for source in 0..self.neurons() - 1 {
+            let to_output = self.fan_out(source).end - 1;
+            self.weights[to_output] *= factor;
+        }
+    }
+
+    /// The matrix of the wᵢⱼ.
+    pub(super) fn array(&self) -> Array {
+        let neurons = self.neurons();
+        let weight = |i, j| if j < i { self.weights[self.fan_out(j)][i - j - 1] } else { 0.0 };
+        let values = (0..neurons * neurons).map(|place| weight(place / neurons, place % neurons));
+        Array::new("weights", &[neurons, neurons], values)
     }
 
     /// Where the weights out of neuron `source` are.

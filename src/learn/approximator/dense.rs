@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Approximator, MISFIT, Pass, initial_weight};
 use crate::learn::Rng;
+use crate::learn::numpy::Array;
 use crate::learn::vector::{Aligned, COLUMN_UNIT};
 
 /// A network of equal layers.
@@ -125,6 +126,26 @@ impl Dense {
                 column.zip(row).for_each(|(copy, weight)| *copy = *weight);
             }
         }
+    }
+
+    pub(super) fn scale(&mut self, factor: f32) {
+        self.weights[self.shape.output().start..].iter_mut().for_each(|weight| *weight *= factor);
+    }
+
+    /// Each layer's matrix, with a row for each input, and its biases. The output's come last.
+    pub fn arrays(&self) -> Vec<Array> {
+        let Self { shape, weights, .. } = self;
+        let mut rest = weights.iter().copied();
+        let mut arrays = Vec::new();
+        for layer in 0..=shape.layers {
+            let (rows, columns) =
+                (shape.fan_in(layer), if layer == shape.layers { 1 } else { shape.width });
+            let matrix = rest.by_ref().take(rows * columns);
+            arrays.push(Array::new(format!("weights_{layer}"), &[rows, columns], matrix));
+            let biases = rest.by_ref().take(columns);
+            arrays.push(Array::new(format!("biases_{layer}"), &[columns], biases));
+        }
+        arrays
     }
 
     /// Makes the function the same for inputs that are multiplied by `signs`. Neurons 2i and

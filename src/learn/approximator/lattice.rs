@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Approximator, MISFIT, add_scaled};
+use crate::learn::numpy::Array;
 use crate::learn::stored;
 
 /// Evenly spaced nodes from −1 to 1.
@@ -148,6 +149,19 @@ impl Lattice {
 
     pub(crate) fn weights_mut(&mut self) -> &mut [f64] {
         &mut self.weights
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        self.axes.iter().map(|axis| axis.nodes).collect()
+    }
+
+    pub(super) fn array(&self) -> Array {
+        Array::new("weights", &self.sizes(), self.weights.iter().copied())
+    }
+
+    pub(super) fn describe(&self) -> String {
+        let nodes = if matches!(self.basis, Basis::Multilinear) { "nodes" } else { "Gaussians" };
+        format!("a grid of {:?} {nodes}", self.sizes())
     }
 
     /// Visits each node in use with its share of V, or of ∂V/∂x along the `derived` axis.

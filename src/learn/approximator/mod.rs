@@ -5,6 +5,7 @@
 //! [`Approximator`]; a [`Function`] is any of them, in a form that can be stored.
 
 mod cascade;
+mod cascade_lanes;
 mod dense;
 mod lattice;
 mod pass;
@@ -14,10 +15,13 @@ use std::ops::{Deref, DerefMut};
 use serde::{Deserialize, Serialize};
 
 pub use cascade::Cascade;
+pub(super) use cascade_lanes::CascadeLanes;
 pub use dense::Dense;
 pub(crate) use lattice::Factor;
 pub use lattice::{Axis, Basis, Lattice};
 pub use pass::Pass;
+
+use super::numpy::Array;
 
 /// A differentiable function of some inputs and some weights. The gradients are taken at the
 /// inputs last given to [`value`](Self::value).
@@ -55,6 +59,38 @@ pub enum Function {
     Cascade(Box<Cascade>),
     /// A Gaussian network or a grid.
     Lattice(Box<Lattice>),
+}
+
+impl Function {
+    /// Multiplies every value by `factor`.
+    pub(super) fn scale(&mut self, factor: f64) {
+        match self {
+            Self::Dense(network) => network.scale(factor as f32),
+            Self::Cascade(network) => network.scale(factor),
+            Self::Lattice(lattice) => lattice.weights_mut().iter_mut().for_each(|w| *w *= factor),
+        }
+    }
+
+    /// Its weights, by name.
+    pub fn arrays(&self) -> Vec<Array> {
+        match self {
+            Self::Dense(network) => network.arrays(),
+            Self::Cascade(network) => vec![network.array()],
+            Self::Lattice(lattice) => vec![lattice.array()],
+        }
+    }
+
+    /// Its form and size in words. Functions with the same words have the same weights to fill.
+    pub(super) fn describe(&self) -> String {
+        let form = match self {
+            Self::Dense(network) => {
+                format!("a dense network of {} × {}", network.shape.layers, network.shape.width)
+            }
+            Self::Cascade(network) => format!("a cascade of {} neurons", network.neurons()),
+            Self::Lattice(lattice) => lattice.describe(),
+        };
+        format!("{form} on {} inputs", self.input_count())
+    }
 }
 
 impl Deref for Function {

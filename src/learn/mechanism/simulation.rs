@@ -1,10 +1,15 @@
 //! A mechanism's formulas, compiled and put behind [`Task`].
 
+use rand::SeedableRng;
+
 use super::formulas::Formulas;
 use super::{Coordinate, Features, Integrator, Mechanism, Model, Span, within};
 use crate::learn::symbolic::{Number, Program, dot, gradient};
 use crate::learn::vector::{LANES, Lanes};
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task};
+
+/// As many as the thesis's figures 5.3 and 5.4 take.
+const SAMPLES: usize = 5000;
 
 /// A mechanism as a task to learn.
 pub struct Simulation {
@@ -75,6 +80,12 @@ impl Simulation {
     /// Any state within the coordinates' ranges.
     pub fn uniform_state(&self, rng: &mut Rng) -> Vec<f64> {
         self.ranges().map(|range| within(range, rng)).collect()
+    }
+
+    /// Many such states, and always the same.
+    pub fn uniform_states(&self) -> Vec<Vec<f64>> {
+        let mut rng = Rng::seed_from_u64(3);
+        (0..SAMPLES).map(|_| self.uniform_state(&mut rng)).collect()
     }
 
     #[inline]
@@ -198,6 +209,10 @@ impl Task for Simulation {
 
     fn differentiable(&self) -> Option<&dyn Differentiable<Vec<f64>>> {
         Some(self)
+    }
+
+    fn sample_states(&self) -> Option<Vec<Vec<f64>>> {
+        Some(self.uniform_states())
     }
 
     fn features_in_lanes(&self, states: &[Vec<f64>], features: &mut [Lanes]) {

@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use super::{Simulation, Span, within};
 use crate::learn::approximator::{Function, Pass};
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Assessment, Fate, Law, Policy, Rng, Step, Task};
+use crate::learn::{Assessment, Fate, Policy, Rng, Step, Task};
 
 /// Seconds between two controls in a test, whatever they were in training.
 pub const CONTROL_INTERVAL_S: f64 = 0.02;
@@ -52,6 +52,14 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// The least, over the states whose speeds are all under `speed`, of the largest position.
+    pub fn nearest_to_zero(&self, speed: f64) -> Option<f64> {
+        let largest = |numbers: &[f64]| numbers.iter().fold(0.0, |most, x| x.abs().max(most));
+        let halves = self.states.iter().map(|state| state.split_at(state.len() / 2));
+        let slow = halves.filter(|(_, speeds)| largest(speeds) < speed);
+        slow.map(|(positions, _)| largest(positions)).reduce(f64::min)
+    }
+
     /// The mean change of a control from one step to the next.
     pub fn chatter(&self) -> f64 {
         let pairs = self.controls.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
@@ -184,7 +192,7 @@ impl Simulation {
         let mut pass = None;
         for _ in 0..test.steps() {
             match &policy.function {
-                Function::Dense(network) if policy.law != Law::Filippov => {
+                Function::Dense(network) if !policy.law.looks_ahead() => {
                     let pass = pass.get_or_insert_with(|| Pass::new(network, LANES));
                     self.features_in_lanes(&states, &mut features);
                     pass.forward(network, Lanes::flat(&features), &mut [0.0; LANES]);

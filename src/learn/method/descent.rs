@@ -35,7 +35,7 @@ impl Descent {
             direction.fill(0.0);
             if settings.method == Method::ResidualGradient && step.fate == Fate::Continues {
                 let Instant { value, mut feature_rates, hamiltonian } =
-                    Instant::at(task, policy, &state, &control, s_gamma);
+                    Instant::at(task, policy, &state, &control, s_gamma, 1.0);
                 extremes.see(value, step);
                 feature_rates.iter_mut().for_each(|rate| *rate *= -hamiltonian / s_gamma);
                 policy.function.add_weight_gradient(

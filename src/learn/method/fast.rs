@@ -16,9 +16,6 @@ use crate::learn::approximator::{Dense, Function, Pass};
 use crate::learn::vector::{Aligned, LANES, Lanes};
 use crate::learn::{Policy, Rng, Settings, Task, stored};
 
-/// The share of Adam's step that is left after annealing.
-const RATE_FLOOR: f64 = 0.03;
-
 pub struct Fast<T: Task> {
     network: Dense,
     /// The recent mean of the network's weights. Its policy swings far less than the network's.
@@ -58,6 +55,11 @@ impl<T: Task> Fast<T> {
         Self { averaged: network.weights().to_vec().into(), network, shards, rounds: 0 }
     }
 
+    pub fn adopt(&mut self, network: Dense) {
+        self.averaged.copy_from_slice(network.weights());
+        self.network = network;
+    }
+
     /// Trials that end early count for the time that they took.
     pub fn trials(&self, settings: &Settings) -> u64 {
         let steps_a_round = settings.shards * settings.passes * settings.lanes * settings.horizon;
@@ -71,8 +73,7 @@ impl<T: Task> Fast<T> {
     }
 
     pub fn round(&mut self, task: &T, settings: &Settings) -> Extremes {
-        let annealed = self.trials(settings) as f64 / settings.anneal as f64;
-        let rate = (settings.rate * (1.0 - annealed).max(RATE_FLOOR)) as f32;
+        let rate = settings.rate_at(self.trials(settings)) as f32;
         let work = |shard: &mut Shard<T>| shard.round(task, settings, &self.network, rate);
         let extremes: Vec<_> = self.shards.par_iter_mut().map(work).collect();
 
@@ -132,6 +133,7 @@ impl Workspace {
         frames.shuffle(rng);
         let derivatives = derivatives(task, settings);
         let value_weight = 1.0 / settings.costate_weight as f32;
+        let most = task.max_value_error();
         let mut sum = Aligned::zeros(network.weights().len());
         let [mut gradient, mut miss] = [(); 2].map(|()| Lanes::zeros(task.feature_count()));
         let mut values = Lanes::default();
@@ -139,7 +141,9 @@ impl Workspace {
             for frame in batch {
                 let inputs = Lanes::flat(&frame.features);
                 pass.forward(network, inputs, &mut values.0);
-                let mut errors = Lanes::from_fn(|lane| values.0[lane] - frame.targets.0[lane]);
+                let mut errors = Lanes::from_fn(|lane| {
+                    (values.0[lane] - frame.targets.0[lane]).clamp(-most, most)
+                });
                 if let Some(derivatives) = derivatives {
                     errors.0.iter_mut().for_each(|error| *error *= value_weight);
                     pass.input_gradient(network, Lanes::flat_mut(&mut gradient));

@@ -20,7 +20,7 @@ const TOLERANCE: f64 = 2e-5;
 const MAX_EVALUATION_SWEEPS: u64 = 24;
 
 pub struct GridSolver {
-    lattice: Lattice,
+    pub lattice: Lattice,
     pub sweeps: u64,
     pub converged: bool,
     /// Policy iteration's action at each node, and the sweeps for which it is still to be kept.
@@ -65,7 +65,7 @@ impl GridSolver {
             let nodes = self.moves.par_chunks_mut(node_size).enumerate();
             nodes.for_each(|(node, moves)| plan_moves(task, &axes, node, settings.s_gamma, moves));
         }
-        if self.sweeps == 0 {
+        if self.sweeps == 0 && values.iter().all(|&value| value == 0.0) {
             // Where the state can be held, as at a goal, the reward is the value.
             let rewards = self.moves.iter().step_by(node_size);
             values.iter_mut().zip(rewards).for_each(|(value, reward)| *value = f64::from(*reward));

@@ -8,19 +8,24 @@ mod descent;
 mod fast;
 mod grid;
 mod rollout;
+mod side_by_side;
 mod td;
 
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use super::approximator::dot;
+use super::approximator::{Function, dot};
 use super::settings::Method;
 use super::task::feature_rates;
 use super::{
-    Assessment, Divergence, Fate, Learner, Policy, Rng, Settings, SettingsError, Step, Task,
+    Assessment, Diagnostics, Divergence, Fate, Learner, Policy, Rng, Settings, SettingsError, Step,
+    Task,
 };
 use crate::learn::stored;
 use crate::learn::stored::StoredSettings;
+
+/// The states behind the diagnostics of a task that has no sample of its own.
+const SAMPLED_STARTS: usize = 500;
 
 /// Learns a value function, by the method that its settings name.
 pub struct ValueLearner<T: Task> {
@@ -36,9 +41,11 @@ stored! { ValueLearner<T: Task> {
 #[serde(bound = "")]
 enum Engine<T: Task> {
     Fast(Box<fast::Fast<T>>),
-    Td(td::Td),
+    /// Only checkpoints of version 0.1.0 have it.
+    ScaledTd(td::TdDescent),
     Grid(grid::GridSolver),
     Descent(descent::Descent),
+    Td(td::Td),
 }
 
 impl<T: Task> ValueLearner<T> {
@@ -67,7 +74,8 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
         let settings = &self.settings;
         match &mut self.engine {
             Engine::Fast(fast) => fast.round(task, settings),
-            Engine::Td(td) => td.trial(task, settings),
+            Engine::Td(td) => td.round(task, settings),
+            Engine::ScaledTd(td) => td.scaled_round(task, settings),
             Engine::Grid(grid) => grid.sweep(task, settings),
             Engine::Descent(descent) => descent.trial(task, settings),
         }
@@ -77,7 +85,7 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
     fn trials(&self) -> u64 {
         match &self.engine {
             Engine::Fast(fast) => fast.trials(&self.settings),
-            Engine::Td(td) => td.trials,
+            Engine::Td(td::Td { descent, .. }) | Engine::ScaledTd(descent) => descent.trials,
             Engine::Grid(grid) => grid.sweeps,
             Engine::Descent(descent) => descent.trials,
         }
@@ -90,7 +98,8 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
     fn policy(&self) -> Policy {
         match &self.engine {
             Engine::Fast(fast) => fast.policy(&self.settings),
-            Engine::Td(td) => td.policy.clone(),
+            Engine::Td(td) => td.policy(&self.settings),
+            Engine::ScaledTd(td) => td.policy.clone(),
             Engine::Grid(grid) => grid.policy(&self.settings),
             Engine::Descent(descent) => descent.policy.clone(),
         }
@@ -98,6 +107,26 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
 
     fn assess(task: &T, policy: &mut Policy) -> Assessment {
         task.assess(policy)
+    }
+
+    fn diagnose(&self, task: &T, policy: &Policy) -> Option<Diagnostics> {
+        Some(match task.sample_states() {
+            Some(states) => diagnose(task, policy, self.settings.s_gamma, &states),
+            None => diagnose_steps(task, policy.clone(), &self.settings),
+        })
+    }
+
+    fn adopt(&mut self, _: &T, Policy { function, .. }: Policy) -> Result<(), String> {
+        let (given, own) = (function.describe(), self.policy().function.describe());
+        match (&mut self.engine, function) {
+            _ if given != own => return Err(format!("it has {given}, and this run has {own}")),
+            (Engine::Fast(fast), Function::Dense(network)) => fast.adopt(*network),
+            (Engine::Td(td), function) => td.adopt(&self.settings, function),
+            (Engine::Grid(grid), Function::Lattice(lattice)) => grid.lattice = *lattice,
+            (Engine::Descent(descent), function) => descent.policy.function = function,
+            _ => return Err("this learner has been trained already".into()),
+        }
+        Ok(())
     }
 }
 
@@ -145,38 +174,71 @@ struct Instant {
 }
 
 impl Instant {
-    /// Leaves the policy's function evaluated at `state`.
+    /// Leaves the policy's function, which `to_mean` turns into s_γ·V, evaluated at `state`.
     fn at<T: Task>(
         task: &T,
         policy: &mut Policy,
         state: &T::State,
         control: &[f64],
         s_gamma: f64,
+        to_mean: f64,
     ) -> Self {
         let [mut features, mut gradient, mut rates] =
             [(); 3].map(|()| vec![0.0; task.feature_count()]);
         task.features(state, &mut features);
-        let value = policy.evaluate(&features, &mut gradient);
+        let value = to_mean * policy.evaluate(&features, &mut gradient);
         let step = feature_rates(task, state, &features, control, &mut rates);
-        let hamiltonian = step.reward - value + dot(&gradient, &rates) / s_gamma;
+        let hamiltonian = step.reward - value + to_mean * dot(&gradient, &rates) / s_gamma;
         Self { value, feature_rates: rates, hamiltonian }
     }
 }
 
-/// ⟨H²⟩ under bang-bang control: how far a value function is from the Hamilton-Jacobi-Bellman
-/// equation, over the given states.
-pub fn mean_squared_hamiltonian<T: Task>(
+/// ⟨V⟩, and ⟨H²⟩ under bang-bang control, over the given states.
+pub fn diagnose<T: Task>(
     task: &T,
     policy: &Policy,
     s_gamma: f64,
     states: &[T::State],
-) -> f64 {
+) -> Diagnostics {
     let mut policy = Policy::new(policy.function.clone(), super::Law::BangBang);
-    let squared = |state| {
+    let measure = |state| {
         let control = policy.control(task, state, 0.0).to_vec();
-        Instant::at(task, &mut policy, state, &control, s_gamma).hamiltonian.powi(2)
+        let instant = Instant::at(task, &mut policy, state, &control, s_gamma, 1.0);
+        (instant.value, instant.hamiltonian)
     };
-    states.iter().map(squared).sum::<f64>() / states.len() as f64
+    means(states.iter().map(measure), s_gamma)
+}
+
+/// The same over the first step of some trials, for features that jump (§4.2.3).
+fn diagnose_steps<T: Task>(task: &T, mut policy: Policy, settings: &Settings) -> Diagnostics {
+    let mut rng = Rng::seed_from_u64(3);
+    let measure = |_| {
+        let mut state = task.start(&mut rng);
+        let before = policy.value(task, &state);
+        let control = policy.control(task, &state, settings.time_step);
+        let step = task.advance(&mut state, control, settings.time_step);
+        let after = match step.fate {
+            Fate::Ends(after) => after,
+            _ => policy.value(task, &state),
+        };
+        (before, over_interval(step.reward, before, after, settings))
+    };
+    means((0..SAMPLED_STARTS).map(measure), settings.s_gamma)
+}
+
+/// Each sample is s_γ·V and H.
+fn means(samples: impl ExactSizeIterator<Item = (f64, f64)>, s_gamma: f64) -> Diagnostics {
+    let count = samples.len() as f64;
+    let (values, squares) = samples.fold((0.0, 0.0), |(values, squares), (value, hamiltonian)| {
+        (values + value, squares + hamiltonian * hamiltonian)
+    });
+    Diagnostics { mean_value: values / count / s_gamma, mean_squared_hamiltonian: squares / count }
+}
+
+/// The Hamiltonian over a step, from s_γ·V at its two ends (Coulom 2002, §4.2.3).
+#[inline]
+fn over_interval(reward: f64, before: f64, after: f64, settings: &Settings) -> f64 {
+    reward - (after + before) / 2.0 + (after - before) / (settings.s_gamma * settings.time_step)
 }
 
 /// Coulom 2002, equation 1.2.6: a state's value from the reward and the value `seconds` later.

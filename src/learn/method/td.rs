@@ -1,7 +1,10 @@
 //! Continuous TD(λ), as Coulom 2002 has it: equation 3.2.1 under Algorithm 4.2 or 4.3.
 
-use super::{Extremes, Instant};
+use super::adam::Adam;
+use super::{Extremes, Instant, over_interval, side_by_side};
+use crate::learn::approximator::Function;
 use crate::learn::settings::{Hamiltonian, Rates};
+use crate::learn::vector::LANES;
 use crate::learn::{Fate, Policy, Rng, Settings, Task, stored};
 
 /// Vario-η's β, ε and v(0).
@@ -9,7 +12,18 @@ const VARIANCE_DECAY: f64 = 0.01;
 const MIN_VARIANCE: f64 = 1e-8;
 const FIRST_VARIANCE: f64 = 1.0;
 
+/// The thesis's learner. Its function is V itself, so that its rates mean what the thesis's do.
 pub struct Td {
+    pub descent: TdDescent,
+    side_by_side: bool,
+    adam: Option<Adam>,
+}
+
+stored! { Td { descent: TdDescent, side_by_side: bool, adam: Option<Adam> } }
+
+/// The weights, and what moves them. In a checkpoint of version 0.1.0 this is the whole learner,
+/// and its function is s_γ·V.
+pub struct TdDescent {
     pub policy: Policy,
     pub trials: u64,
     /// Each weight's variance over a trial at unit rate. Only Vario-η has them.
@@ -17,59 +31,129 @@ pub struct Td {
     rng: Rng,
 }
 
-stored! { Td { policy: Policy, trials: u64, variances: Vec<f64>, rng: Rng } }
+stored! { TdDescent { policy: Policy, trials: u64, variances: Vec<f64>, rng: Rng } }
 
 impl Td {
     pub fn new<T: Task>(task: &T, settings: &Settings, mut rng: Rng) -> Self {
         let function = settings.function(task, &mut rng);
-        let measured = if settings.rates == Rates::VarioEta { function.weight_count() } else { 0 };
+        let weights = function.weight_count();
+        let measured = if settings.rates == Rates::VarioEta { weights } else { 0 };
         let variances = vec![FIRST_VARIANCE; measured];
-        Self { policy: Policy::new(function, settings.law()), trials: 0, variances, rng }
+        let policy = Policy::new(function, settings.law().for_values_times(1.0 / settings.s_gamma));
+        Self {
+            descent: TdDescent { policy, trials: 0, variances, rng },
+            side_by_side: settings.side_by_side && settings.can_run_side_by_side(),
+            adam: (settings.rates == Rates::Adam).then(|| Adam::new(weights)),
+        }
     }
 
-    /// Each weight's learning rate, as a multiple of η (§4.3).
-    fn rates(&self, settings: &Settings) -> Vec<f64> {
+    pub fn policy(&self, settings: &Settings) -> Policy {
+        let mut function = self.descent.policy.function.clone();
+        function.scale(settings.s_gamma);
+        Policy::new(function, settings.law())
+    }
+
+    pub fn adopt(&mut self, settings: &Settings, mut function: Function) {
+        function.scale(1.0 / settings.s_gamma);
+        self.descent.policy.function = function;
+    }
+
+    /// One trial, or one in each lane.
+    pub fn round<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
+        let Self { descent, side_by_side, adam } = self;
+        let rate = settings.rate_at(descent.trials);
+        let mut rates = descent.relative_rates(settings);
+        let mut changes = vec![0.0; rates.len()];
+        let (trials, extremes) = match &mut descent.policy {
+            Policy { function: Function::Cascade(network), law, .. } if *side_by_side => {
+                rates.iter_mut().for_each(|relative| *relative *= rate);
+                let rng = &mut descent.rng;
+                (
+                    LANES,
+                    side_by_side::trials(task, settings, network, *law, &rates, &mut changes, rng),
+                )
+            }
+            _ => (1, descent.trial(task, settings, 1.0, rate, &rates, &mut changes)),
+        };
+        descent.count(trials, &changes);
+        if let Some(adam) = adam {
+            let mut gradient: Vec<_> = changes.iter().map(|change| -change as f32).collect();
+            let mut step = vec![0.0; gradient.len()];
+            adam.step(&mut step, &mut gradient, 1.0);
+            descent.policy.function.shift(rate, &Vec::from_iter(step.into_iter().map(f64::from)));
+        }
+        extremes
+    }
+}
+
+impl TdDescent {
+    /// One trial on the function s_γ·V.
+    pub fn scaled_round<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
+        let rates = self.relative_rates(settings);
+        let mut changes = vec![0.0; self.variances.len()];
+        let extremes =
+            self.trial(task, settings, settings.s_gamma, settings.rate, &rates, &mut changes);
+        self.count(1, &changes);
+        extremes
+    }
+
+    /// Each weight's learning rate within a trial, as a multiple of η (§4.3).
+    fn relative_rates(&self, settings: &Settings) -> Vec<f64> {
         match settings.rates {
             Rates::Uniform => vec![1.0; self.policy.function.weight_count()],
             Rates::Sqrt => self.policy.function.relative_rates(),
             Rates::VarioEta => {
                 self.variances.iter().map(|v| 1.0 / (v + MIN_VARIANCE).sqrt()).collect()
             }
+            Rates::Adam => vec![0.0; self.policy.function.weight_count()],
         }
     }
 
-    pub fn trial<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
-        let &Settings { s_gamma, s_lambda, rate, time_step, .. } = settings;
-        let rates = self.rates(settings);
+    /// Takes note of `trials` that asked for these `changes` at unit rate.
+    fn count(&mut self, trials: usize, changes: &[f64]) {
+        for (variance, change) in self.variances.iter_mut().zip(changes) {
+            *variance += VARIANCE_DECAY * (change * change / trials as f64 - *variance);
+        }
+        self.trials += trials as u64;
+    }
+
+    /// The function is `unit`·V.
+    fn trial<T: Task>(
+        &mut self,
+        task: &T,
+        settings: &Settings,
+        unit: f64,
+        rate: f64,
+        rates: &[f64],
+        changes: &mut [f64],
+    ) -> Extremes {
+        let &Settings { s_gamma, time_step, .. } = settings;
         let [mut traces, mut direction] = [(); 2].map(|()| vec![0.0; rates.len()]);
-        let mut changes = vec![0.0; self.variances.len()];
-        let trace_decay = (1.0 - (s_gamma + s_lambda) * time_step).max(0.0);
+        let (trace_decay, to_mean) = (trace_decay(settings), s_gamma / unit);
         let policy = &mut self.policy;
         let mut extremes = Extremes::default();
         let mut state = task.start(&mut self.rng);
         for _ in 0..settings.trial_steps() {
             let control = policy.control(task, &state, time_step).to_vec();
             let instant = (settings.hamiltonian == Hamiltonian::Gradient)
-                .then(|| Instant::at(task, policy, &state, &control, s_gamma));
-            let before = instant.as_ref().map_or_else(|| policy.value(task, &state), |at| at.value);
+                .then(|| Instant::at(task, policy, &state, &control, s_gamma, to_mean));
+            let before = (instant.as_ref())
+                .map_or_else(|| to_mean * policy.value(task, &state), |at| at.value);
             // The traces go first, so that a step's error also corrects the step's own state.
             traces.iter_mut().for_each(|trace| *trace *= trace_decay);
             policy.function.add_weight_gradient(time_step, None, &mut traces);
 
             let step = task.advance(&mut state, &control, time_step);
             extremes.see(before, step);
-            let over_interval = |after| {
-                step.reward - (after + before) / 2.0 + (after - before) / (s_gamma * time_step)
-            };
+            let until = |after| over_interval(step.reward, before, after, settings);
             let hamiltonian = match (step.fate, instant) {
                 (Fate::Abandoned, _) => break,
-                (Fate::Ends(after), _) => over_interval(after),
-                (Fate::Continues, None) => over_interval(policy.value(task, &state)),
+                (Fate::Ends(after), _) => until(after),
+                (Fate::Continues, None) => until(to_mean * policy.value(task, &state)),
                 (Fate::Continues, Some(instant)) => instant.hamiltonian,
             };
-            // The function is s_γ·V, so its error is s_γ times V's.
-            let error = s_gamma * hamiltonian * time_step;
-            for ((direction, rate), trace) in direction.iter_mut().zip(&rates).zip(&traces) {
+            let error = unit * hamiltonian * time_step;
+            for ((direction, rate), trace) in direction.iter_mut().zip(rates).zip(&traces) {
                 *direction = rate * trace;
             }
             policy.function.shift(rate * error, &direction);
@@ -78,10 +162,11 @@ impl Td {
                 break;
             }
         }
-        for (variance, change) in self.variances.iter_mut().zip(changes) {
-            *variance += VARIANCE_DECAY * (change * change - *variance);
-        }
-        self.trials += 1;
         extremes
     }
+}
+
+/// The share of a trace that lasts one step.
+pub fn trace_decay(settings: &Settings) -> f64 {
+    (1.0 - (settings.s_gamma + settings.s_lambda) * settings.time_step).max(0.0)
 }

@@ -22,7 +22,6 @@ pub use setup::RacerSetup;
 pub use time_trial::{Figures, TimeTrial};
 
 use crate::cockpit::{Cockpit, Motion, Observation, Scenario};
-use crate::learn::settings::Method;
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task, stored};
 
 /// Feet beyond a wall at which a trial ends, if the learner follows gradients.
@@ -72,12 +71,12 @@ fn cockpits(scenario: &Scenario) -> impl ParallelIterator<Item = Arc<Cockpit>> {
 
 impl Racer {
     /// Prepares the tracks of a `setup` whose scenario has passed its [check](Scenario::check).
-    pub fn new(RacerSetup { scenario, reward, settings }: &RacerSetup) -> Self {
+    pub fn new(setup @ RacerSetup { scenario, reward, settings }: &RacerSetup) -> Self {
         let mut racer = Self {
             cockpits: cockpits(scenario).collect(),
             reward: *reward,
             s_gamma: settings.s_gamma,
-            bounces: settings.method != Method::Fast || settings.costate_weight == 0.0,
+            bounces: setup.learns_values_alone(),
             law: settings.law(),
             mirrors: scenario.generated > 0 && !scenario.sees_z(),
             sample: Observation::default(),
@@ -86,7 +85,8 @@ impl Racer {
         racer
     }
 
-    fn observe(&self, state: &mut State) {
+    /// Returns whether the car has bounced.
+    fn observe(&self, state: &mut State) -> bool {
         let cockpit = &self.cockpits[state.cockpit];
         let place = cockpit.locate_and_look(&mut state.motion, &mut state.observation);
         let (reward, slope) =
@@ -98,7 +98,9 @@ impl Racer {
         } else if has_turned || place.clearance() < 0.0 {
             state.motion.bounce(&place);
             cockpit.look(&mut state.motion, &mut state.observation);
+            return true;
         }
+        false
     }
 }
 
@@ -150,10 +152,16 @@ impl Task for Racer {
         let control =
             model.limit(state.motion.speed, cockpit.acceleration(DVec2::from_slice(control)));
         let effort = 0.5 * model.effort_cost(self.law) * control.length_squared();
-        let reward = state.reward - effort / self.s_gamma;
+        let mut reward = state.reward - effort / self.s_gamma;
         model.advance(&mut state.motion, control, seconds);
-        self.observe(state);
+        if self.observe(state) {
+            reward -= self.reward.second / self.s_gamma * self.reward.crash_s / seconds;
+        }
         Step { reward, fate: Fate::Continues }
+    }
+
+    fn max_value_error(&self) -> f32 {
+        self.reward.max_error_s.map_or(f32::INFINITY, |seconds| seconds * self.reward.second as f32)
     }
 
     fn differentiable(&self) -> Option<&dyn Differentiable<State>> {

@@ -11,13 +11,13 @@ use crate::cockpit::{Dual, Observation, Place};
 /// This many feet into a cushion, its cost stops growing faster than the depth.
 const CUSHION_KNEE: f32 = 8.0;
 
-/// Seconds lost each second for each square foot of distance from the line, and the distance at
-/// which that levels off. A car that is further away rejoins the line where that is quickest.
-const STRAYING: f32 = 0.006;
+/// The distance from the line at which the cost of straying levels off. A car that is further away
+/// rejoins the line where that is quickest.
 const STRAYING_REACH: f32 = 8.0;
 
 /// The size of the reward, and of the cushions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reward {
     /// The value of being a second ahead. It gives the network's slopes a size that is easy to learn.
     pub second: f64,
@@ -26,6 +26,26 @@ pub struct Reward {
     pub cushion_ft: f32,
     /// Seconds lost each second for each square foot of depth in a cushion.
     pub stiffness: f32,
+    /// The same for each square foot of distance from the planned line, if there is one.
+    pub straying: f32,
+    /// Seconds lost by hitting a wall, besides the speed. Only a learner of values alone hits one.
+    pub crash_s: f64,
+    /// The fast learner counts no error in a value for more than these seconds. Crashes that no
+    /// input foretells would otherwise drown the small differences that the control depends on.
+    pub max_error_s: Option<f32>,
+}
+
+impl Default for Reward {
+    fn default() -> Self {
+        Self {
+            second: 10.0,
+            cushion_ft: 12.0,
+            stiffness: 0.01,
+            straying: 0.006,
+            crash_s: 0.0,
+            max_error_s: None,
+        }
+    }
 }
 
 impl Reward {
@@ -39,7 +59,7 @@ impl Reward {
         s_gamma: f64,
     ) -> (f64, DVec2) {
         let stray = observation.stray.squashed(STRAYING_REACH);
-        let loss = stray * stray * (STRAYING_REACH * STRAYING_REACH * STRAYING)
+        let loss = stray * stray * (STRAYING_REACH * STRAYING_REACH * self.straying)
             + self.cushion(place.to_left)
             + self.cushion(place.to_right);
         let reward = speed * observation.pace.x - 1.0 - f64::from(loss.value);

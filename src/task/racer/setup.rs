@@ -53,9 +53,14 @@ impl RacerSetup {
 
     /// Refuses settings that suit other tasks, but not this one.
     pub fn check_settings(&self) -> Result<(), SettingsError> {
-        let problem = "filippov is for one control, and a racer has two".into();
-        let suits = self.settings.control != Control::Filippov;
+        let problem = "filippov and second-order are not for a racer".into();
+        let suits = !self.settings.law().looks_ahead();
         suits.then_some(()).ok_or(SettingsError { setting: "control", problem })
+    }
+
+    /// Whether it learns from the temporal differences of values, with no targets for the gradient.
+    pub fn learns_values_alone(&self) -> bool {
+        self.settings.method != Method::Fast || self.settings.costate_weight == 0.0
     }
 
     /// The points of the learning curve, which are fewer where they cost more.
@@ -65,7 +70,7 @@ impl RacerSetup {
 
     /// The budget of a run that is given none.
     pub fn default_trials(&self) -> u64 {
-        if self.settings.method == Method::Fast { self.settings.anneal } else { 40_000 }
+        if self.settings.anneal > 0 { self.settings.anneal } else { 40_000 }
     }
 }
 
@@ -97,7 +102,7 @@ fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
         Features::Plain => (9.0, 0.02, usual),
     };
     let anneal = settings.anneal * tracks.isqrt().clamp(1, 4) as u64;
-    (Reward { second: 10.0, cushion_ft, stiffness }, Settings { anneal, ..settings })
+    (Reward { cushion_ft, stiffness, ..Reward::default() }, Settings { anneal, ..settings })
 }
 
 /// The settings of §6.2. It gives no learning rate, and does not say what a wall does.
@@ -116,7 +121,8 @@ fn thesis(
         s_lambda: 1.0,
         rates: Rates::VarioEta,
         rate: 0.0015,
+        side_by_side: (method, approximator) == (Method::Td, ApproximatorKind::Cascade),
         ..Settings::thesis()
     };
-    (Reward { second: 0.2, cushion_ft: 12.0, stiffness: 0.01 }, settings)
+    (Reward { second: 0.2 * settings.s_gamma, ..Reward::default() }, settings)
 }

@@ -13,6 +13,7 @@ use crate::session::{GO_ON, Observer, Session};
 use crate::sim::model::{TANK, TICK};
 use crate::sim::{Car, PitPhase, Settings, Simulator, Situation};
 use crate::stop::StopToken;
+use crate::track::Track;
 
 /// A time trial is given up at this mean speed, in feet a second. Its car is only creeping.
 const HOPELESS_SPEED: f64 = 35.0;
@@ -32,7 +33,7 @@ pub struct TimeTrial {
     was_off_road: bool,
 }
 
-/// How a policy did on all the tracks of its training.
+/// How a policy did on several tracks.
 #[derive(Debug, Serialize)]
 pub struct Figures {
     /// The mean of the best laps' mph, with 0 for a track that was not lapped.
@@ -52,6 +53,15 @@ impl Figures {
     pub fn of(Learned { scenario, policy, .. }: &Learned) -> Self {
         let trials = super::cockpits(scenario).map(|cockpit| TimeTrial::run(&cockpit, policy));
         trials.collect::<Vec<_>>().into()
+    }
+
+    /// The same on other tracks.
+    pub fn on(Learned { scenario, policy, .. }: &Learned, tracks: &[Arc<Track>]) -> Self {
+        let trial = |track: &Arc<Track>| {
+            let cockpit = Cockpit::for_scenario(Arc::clone(track), scenario, scenario.surface);
+            TimeTrial::run(&Arc::new(cockpit), policy)
+        };
+        tracks.par_iter().map(trial).collect::<Vec<_>>().into()
     }
 }
 

@@ -28,11 +28,13 @@ impl ThesisSetup {
             (Method::ResidualGradient, true) => 0.003,
             (Method::ResidualGradient, false) => 0.001,
             _ if settings.rates == Rates::VarioEta => 0.003,
+            _ if settings.rates == Rates::Adam => 0.003,
             (_, true) if approximator == ApproximatorKind::Grid => 5.0,
             (_, true) => 30.0,
             (_, false) if approximator == ApproximatorKind::Dense => settings.rate / 10.0,
             (_, false) => settings.rate,
         };
+        settings.side_by_side &= settings.can_run_side_by_side();
         if on_grid {
             // Filippov control fits a parabola, which the sharp ridges of a fine grid defeat.
             settings.control = Control::BangBang;
@@ -59,10 +61,10 @@ impl ThesisSetup {
     /// The budget of a run that is given none.
     pub fn default_trials(&self) -> u64 {
         match self.settings.method {
-            Method::Fast => self.settings.anneal,
+            Method::Fast | Method::Td if self.settings.anneal > 0 => self.settings.anneal,
             // These stop when they have converged.
             Method::ValueIteration | Method::PolicyIteration => 2000,
-            Method::Td | Method::ValueGradient | Method::ResidualGradient => 100_000,
+            _ => 100_000,
         }
     }
 }
@@ -128,11 +130,12 @@ fn thesis(system: System) -> Settings {
             ..usual
         },
         System::CartPole => Settings { neurons: 19, rate: 0.03, grid: vec![7, 15, 7, 15], ..usual },
-        System::Acrobot => Settings { neurons: 28, s_gamma: 0.25, ..usual },
+        System::Acrobot => Settings { neurons: 28, s_gamma: 0.25, side_by_side: true, ..usual },
         System::Swimmer { segments } => Settings {
             neurons: if segments <= 3 { 30 } else { 60.max(3 * segments + 20) },
             control: Control::BangBang,
             s_gamma: 0.5,
+            side_by_side: true,
             ..usual
         },
     }

@@ -2,18 +2,17 @@
 
 use std::f64::consts::PI;
 
-use rand::SeedableRng;
 use serde::Serialize;
 
 use super::{Swimmer, System, ThesisSetup};
 use crate::learn::mechanism::{Motion, SUBSTEPS, Simulation, Test};
-use crate::learn::method::mean_squared_hamiltonian;
-use crate::learn::{Policy, Rng, TrainedFile, TrainedFileError};
+use crate::learn::method::diagnose;
+use crate::learn::{Policy, TrainedFile, TrainedFileError};
 
 const RANDOM_STARTS: usize = 256;
 
-/// As many as the thesis's figures 5.3 and 5.4 take.
-const SAMPLES: usize = 5000;
+/// Radians a second below which an acrobot passes a pose slowly.
+const SLOW: f64 = 1.5;
 
 /// How good a policy is.
 #[derive(Debug, Default, Serialize)]
@@ -25,6 +24,9 @@ pub struct Figures {
     /// How long, up to the end, every pole has been upright.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upright_s: Option<f64>,
+    /// How near an acrobot's worse link comes to the handstand while both turn at under 1.5 rad/s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slow_approach_rad: Option<f64>,
     /// The share of starts at rest, at random angles, that end upright.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub random_starts_upright: Option<f64>,
@@ -80,9 +82,12 @@ impl Trained {
         figures.upright_s = Some(motion.upright_s);
         figures.random_starts_upright =
             Some(simulation.share_ending_upright(policy, RANDOM_STARTS));
-        let states = sample_states(simulation);
-        let squared = mean_squared_hamiltonian(simulation, policy, setup.settings.s_gamma, &states);
-        Figures { mean_squared_hamiltonian: Some(squared), ..figures }
+        if setup.system == System::Acrobot {
+            figures.slow_approach_rad = motion.nearest_to_zero(SLOW);
+        }
+        let means =
+            diagnose(simulation, policy, setup.settings.s_gamma, &simulation.uniform_states());
+        Figures { mean_squared_hamiltonian: Some(means.mean_squared_hamiltonian), ..figures }
     }
 
     /// The root mean square of the difference from the values of `truth`, over the state space.
@@ -93,7 +98,8 @@ impl Trained {
                 - true_policy.value(&truth.simulation, state))
             .powi(2)
         };
-        (sample_states(&truth.simulation).iter().map(squared).sum::<f64>() / SAMPLES as f64).sqrt()
+        let states = truth.simulation.uniform_states();
+        (states.iter().map(squared).sum::<f64>() / states.len() as f64).sqrt()
     }
 
     fn swim_back(&mut self, out: &Motion) -> f64 {
@@ -102,9 +108,4 @@ impl Trained {
         let test = Test { start, ..self.simulation.mechanism().test() };
         self.simulation.motion_in(&test, &mut self.policy, SUBSTEPS).score
     }
-}
-
-fn sample_states(simulation: &Simulation) -> Vec<Vec<f64>> {
-    let mut rng = Rng::seed_from_u64(3);
-    (0..SAMPLES).map(|_| simulation.uniform_state(&mut rng)).collect()
 }

@@ -2,8 +2,10 @@
 //!
 //! [`curve_chart`] suits any trained file. For the thesis's tasks, [`sheet`] is the still picture
 //! and [`Playground`] the moving one; both are made of a `Diagram`, which draws the mechanism, and a
-//! `ValueMap`. [`Progress`] shows a file while it is being trained.
+//! `ValueMap`. [`Progress`] shows a file while it is being trained, and [`curves_sheet`] compares
+//! the curves of several.
 
+mod curves;
 mod diagram;
 mod playground;
 mod progress;
@@ -12,6 +14,7 @@ mod sheet;
 pub mod tracking;
 mod value_map;
 
+pub use curves::{Experiment, curves_sheet};
 pub use playground::Playground;
 pub use progress::Progress;
 pub use racer::racer_sheet;

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
+use super::curves::{Experiment, draw_diagnostics, has_diagnostics};
 use super::diagram::Diagram;
 use super::draw_curve;
 use super::value_map::ValueMap;
@@ -12,10 +13,16 @@ use crate::view::{Area, Canvas, Chart, Series, TextStyle, theme};
 
 /// Draws a trained file of one of the thesis's tasks.
 pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
-    let mut canvas = Canvas::new(1200, 960);
+    let alone = [Experiment { name: String::new(), files: vec![file] }];
+    let has_diagnostics = has_diagnostics(&alone);
+    let mut canvas = Canvas::new(1200, if has_diagnostics { 1200 } else { 960 });
+    let (main, foot) = canvas.area().split_top(960.0);
+    if has_diagnostics {
+        draw_diagnostics(&alone, foot, &mut canvas);
+    }
     let motion = trained.simulation.motion(&mut trained.policy);
     let system = trained.setup.system;
-    let (heading, body) = canvas.area().split_top(44.0);
+    let (heading, body) = main.split_top(44.0);
     let title = format!("{system}: score {:.3}", motion.score);
     canvas.text(
         &title,
