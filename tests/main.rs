@@ -1,6 +1,7 @@
 //! Every integration test, in one program so that it is linked once.
 
 mod conditioned;
+mod env;
 mod external;
 mod league;
 mod learn;

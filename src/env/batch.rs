@@ -125,6 +125,14 @@ impl Batch {
         self.slots.iter().map(|slot| slot.seed).collect()
     }
 
+    /// Leaves each episode where it stands, and completes its files.
+    pub fn close(&mut self) -> Result<(), EnvError> {
+        self.slots.iter_mut().try_for_each(|slot| {
+            slot.phase = Phase::Idle;
+            slot.environment.end()
+        })
+    }
+
     /// Starts an episode in each environment, or in those that `mask` picks, and reports on all.
     ///
     /// # Panics

@@ -11,7 +11,7 @@ use super::{Course, EnvError, GridOrder, Start, Terms, check_range};
 use crate::driver::learned::OFF_ROAD_LIMIT;
 use crate::driver::{Conditions, Driver, Failure, Novice};
 use crate::files::FileError;
-use crate::replay::Recorder;
+use crate::replay::{Live, Recorder, Replay};
 use crate::session::{Session, seed};
 use crate::sim::{Controls, Settings, Simulator, Situation, Surface};
 
@@ -85,6 +85,14 @@ pub struct Episode {
     /// The least clearance at which an agent goes on.
     min_clearance: f64,
     recording: Option<Box<(Recorder, PathBuf)>>,
+    frames: Option<Box<(Live, Replay)>>,
+}
+
+impl Drop for Episode {
+    fn drop(&mut self) {
+        // There is nobody left to tell of an error.
+        let _ = self.finish_replay();
+    }
 }
 
 struct Agent {
@@ -108,7 +116,8 @@ impl Episode {
         let session = Session::owning(Arc::clone(course.track()), settings, drivers)?;
         let agent = |car| Agent { tally: Tally::new(car, session.sim()), is_racing: true };
         let agents = session.sim().cars()[..lineup.agents].iter().map(agent).collect();
-        let mut episode = Self { session, names, agents, min_clearance: 0.0, recording: None };
+        let mut episode =
+            Self { session, names, agents, min_clearance: 0.0, recording: None, frames: None };
         episode.restart(rules, seed, None)?;
         Ok(episode)
     }
@@ -121,6 +130,7 @@ impl Episode {
         replay: Option<&Path>,
     ) -> Result<(), EnvError> {
         self.finish_replay()?;
+        self.frames = None;
         let (track, cars) = (Arc::clone(self.sim().track()), self.names.len());
         let limit = rules.off_road_limit_ft.unwrap_or(f64::INFINITY);
         check_range("off_road_limit_ft", limit, 0.0..=f64::INFINITY)?;
@@ -163,6 +173,9 @@ impl Episode {
         self.session.check()?;
         if let Some(recording) = &mut self.recording {
             recording.0.record(self.session.sim())?;
+        }
+        if let Some((live, replay)) = self.frames.as_deref_mut() {
+            live.record(self.session.sim(), replay);
         }
         self.session.observe();
 
@@ -210,17 +223,29 @@ impl Episode {
         !self.agents.iter().any(|agent| agent.is_racing)
     }
 
+    /// Keeps the frames of this episode in memory from now on, for drawing it.
+    pub fn keep_frames(&mut self, seed: u64) {
+        self.frames = Some(Box::new(Live::start(self.sim(), &self.names, seed)));
+    }
+
+    /// Hands those frames to `show`, which gives them back.
+    pub fn lend_frames(&mut self, show: impl FnOnce(Replay) -> Replay) {
+        self.frames = self.frames.take().map(|frames| Box::new((frames.0, show(frames.1))));
+    }
+
     /// Completes the replay, if one is being recorded. If the episode is over and the flag is out,
     /// the race is first run to its end; otherwise the replay stops here.
     pub fn finish_replay(&mut self) -> Result<(), EnvError> {
         if self.recording.is_none() {
             return Ok(());
         }
+        let frames = self.frames.take();
         if self.is_over() && self.sim().cars().iter().any(|car| car.timing.has_finished) {
             while !self.session.is_over() {
                 self.tick(|_, _| Controls::default())?;
             }
         }
+        self.frames = frames;
         let (recorder, path) = *self.recording.take().expect("it is being recorded");
         // A recorder lets only a whole race replace a file, but episodes often end sooner.
         let written = recorder.finish()?;

@@ -23,6 +23,7 @@ mod batch;
 mod buffers;
 mod course;
 mod episode;
+mod mechanism;
 mod race;
 mod reward;
 mod start;
@@ -32,7 +33,8 @@ pub use batch::{Autoreset, Batch, Environment, MAX_AGENTS};
 pub use buffers::{Buffers, Outputs, Shape};
 pub use course::Course;
 pub use episode::{Episode, Lineup, Rules};
-pub use race::{RaceEnv, RaceSetup, Tracks};
+pub use mechanism::{MechanismEnv, MechanismStart};
+pub use race::{EpisodeOptions, RaceEnv, RaceSetup, Tracks};
 pub use reward::{Terms, Weights};
 pub use start::{GridOrder, Start};
 
@@ -45,15 +47,8 @@ use crate::stop::Stopped;
 #[derive(Debug, thiserror::Error)]
 pub enum EnvError {
     /// A setting is outside its limits.
-    #[error("{name} must be {allowed}, not {value}")]
-    Setting {
-        /// Which one.
-        name: &'static str,
-        /// What it may be.
-        allowed: String,
-        /// What it is.
-        value: String,
-    },
+    #[error("{0}")]
+    Setting(String),
     /// No race can be run like this.
     #[error(transparent)]
     Setup(#[from] SetupError),
@@ -91,14 +86,14 @@ impl From<Stopped> for EnvError {
 }
 
 /// Refuses a `value` of the setting `name` that is outside its `limits`.
-pub(crate) fn check_range<T: PartialOrd + std::fmt::Display>(
-    name: &'static str,
+pub fn check_range<T: PartialOrd + std::fmt::Display>(
+    name: &str,
     value: T,
     limits: std::ops::RangeInclusive<T>,
 ) -> Result<(), EnvError> {
     if limits.contains(&value) {
         return Ok(());
     }
-    let allowed = format!("from {} to {}", limits.start(), limits.end());
-    Err(EnvError::Setting { name, allowed, value: value.to_string() })
+    let (least, most) = limits.into_inner();
+    Err(EnvError::Setting(format!("{name} must be from {least} to {most}, not {value}")))
 }

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
-    Batch, Course, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Weights,
+    Batch, Course, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Start, Weights,
     check_range,
 };
-use crate::cockpit::{Cockpit, MAX_NEIGHBOURS};
-use crate::driver::learned::{Actuator, Interface, MAX_FRAME_SKIP};
+use crate::cockpit::Cockpit;
+use crate::driver::learned::{Actuator, Interface};
 use crate::driver::{Entrant, StartError};
 use crate::session::seed;
 use crate::sim::{Car, MAX_CARS, SetupError};
@@ -80,7 +82,19 @@ pub struct RaceEnv {
     seats: Vec<Seat>,
     /// Whether the next episode needs new drivers.
     is_stale: bool,
-    next_replay: Option<PathBuf>,
+    keeps_frames: bool,
+    next: EpisodeOptions,
+}
+
+/// What is special about one episode.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EpisodeOptions {
+    /// Where it starts, in place of the rules' choice.
+    pub start: Option<Start>,
+    /// Where it is saved as a replay. The file is complete once the episode has ended.
+    #[serde(skip_serializing)]
+    pub replay: Option<PathBuf>,
 }
 
 struct Seat {
@@ -121,7 +135,8 @@ impl RaceSetup {
             current: None,
             seats: Vec::new(),
             is_stale: false,
-            next_replay: None,
+            keeps_frames: false,
+            next: EpisodeOptions::default(),
         })
     }
 
@@ -133,8 +148,7 @@ impl RaceSetup {
         if let Tracks::Given(tracks) = &self.tracks {
             check_range("the number of tracks", tracks.len(), 1..=Tracks::MAX)?;
         }
-        check_range("frame_skip", self.interface.frame_skip, 1..=MAX_FRAME_SKIP)?;
-        check_range("neighbours", self.interface.sensors.neighbours, 0..=MAX_NEIGHBOURS)?;
+        self.interface.check().map_err(EnvError::Setting)?;
         let Weights { progress, off_road, contact, damage, passing } = self.weights;
         [progress, off_road, contact, damage, passing]
             .into_iter()
@@ -168,13 +182,18 @@ impl Tracks {
 
 impl RaceEnv {
     /// The episode that is under way, or has just ended.
-    pub fn episode(&self) -> Option<&Episode> {
-        self.current.as_ref().map(|(_, episode)| episode)
+    pub fn episode(&mut self) -> Option<&mut Episode> {
+        self.current.as_mut().map(|(_, episode)| episode)
     }
 
-    /// Saves the next episode as a replay. The file is complete once that has ended.
-    pub fn record_next(&mut self, replay: PathBuf) {
-        self.next_replay = Some(replay);
+    /// Sets the options of the next episode only.
+    pub fn set_next(&mut self, options: EpisodeOptions) {
+        self.next = options;
+    }
+
+    /// Lets each later episode [keep its frames](Episode::keep_frames).
+    pub fn keep_frames(&mut self) {
+        self.keeps_frames = true;
     }
 }
 
@@ -186,7 +205,9 @@ impl Environment for RaceEnv {
 
     fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError> {
         self.end()?;
-        let (Shared { setup, lineup, venues }, replay) = (&*self.shared, self.next_replay.take());
+        let Shared { setup, lineup, venues } = &*self.shared;
+        let EpisodeOptions { start, replay } = std::mem::take(&mut self.next);
+        let rules = Rules { start: start.unwrap_or(setup.rules.start), ..setup.rules };
         let venue = match setup.tracks {
             Tracks::Given(_) => {
                 Arc::clone(&venues[(seed::derive(seed, 2) % venues.len() as u64) as usize])
@@ -196,11 +217,14 @@ impl Environment for RaceEnv {
         let (_, episode) = match &mut self.current {
             Some(current) if Arc::ptr_eq(&current.0, &venue) && !self.is_stale => current,
             other => {
-                let episode = Episode::new(&venue.course, lineup, &setup.rules, seed)?;
+                let episode = Episode::new(&venue.course, lineup, &rules, seed)?;
                 other.insert((venue, episode))
             }
         };
-        episode.restart(&setup.rules, seed, replay.as_deref())?;
+        episode.restart(&rules, seed, replay.as_deref())?;
+        if self.keeps_frames {
+            episode.keep_frames(seed);
+        }
         let actuator = || Actuator::new(setup.interface.action, setup.rules.surface);
         self.seats.clear();
         self.seats.resize_with(setup.agents, || Seat { actuator: actuator(), was_racing: true });
@@ -255,7 +279,7 @@ impl Environment for RaceEnv {
     }
 
     fn is_active(&self, agent: usize) -> bool {
-        self.episode().is_some_and(|episode| episode.is_racing(agent))
+        self.current.as_ref().is_some_and(|(_, episode)| episode.is_racing(agent))
     }
 
     fn end(&mut self) -> Result<(), EnvError> {

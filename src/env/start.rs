@@ -21,6 +21,7 @@ const MAX_SPEED: f64 = 300.0;
 /// Where the cars are put. Away from the grid, the first lap begins when they reach the line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[serde(expecting = "it is \"grid\", \"pack\", or distance_ft, speed_fps and perhaps to_right_ft")]
 pub enum Start {
     /// On the grid, as in a race.
     #[default]
@@ -28,6 +29,7 @@ pub enum Start {
     /// Rolling one behind another, at a random place and a speed that the next corner allows.
     Pack,
     /// The last car is at this place, and the others are in a row ahead of it.
+    #[serde(untagged)]
     At {
         /// Past the finish line.
         distance_ft: f64,

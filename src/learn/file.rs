@@ -175,6 +175,12 @@ stored! { TrainedFile {
 } }
 
 impl TrainedFile {
+    /// A file for a policy that was trained elsewhere, and so has no curve and no checkpoint.
+    pub fn of_policy(header: Header, policy: &impl Serialize) -> Self {
+        let kept = Point { trials: 0, score: 0.0, merit: 0.0, diagnostics: None };
+        Self { header, curve: Vec::new(), kept, policy: encode(policy), checkpoint: None }
+    }
+
     /// Reads a file.
     pub fn load(path: &Path) -> Result<Self, TrainedFileError> {
         Self::from_bytes(&files::read_limited(path, MAX_BYTES)?).map_err(|cause| cause.at(path))

@@ -87,6 +87,12 @@ impl Catalogue {
         Self { folders }
     }
 
+    /// The folders in `CHICANE_TRACKS`.
+    pub fn folders_from_environment() -> Vec<PathBuf> {
+        let variable = std::env::var_os("CHICANE_TRACKS").unwrap_or_default();
+        std::env::split_paths(&variable).filter(|folder| !folder.as_os_str().is_empty()).collect()
+    }
+
     /// The tracks that come with the program.
     pub fn built_in() -> impl Iterator<Item = Source> {
         BUILT_IN.iter().map(|&(name, text)| Source::BuiltIn { name, text })

@@ -21,6 +21,7 @@ mod area;
 mod canvas;
 mod chart;
 mod colour;
+pub mod episode;
 mod font;
 pub mod learning;
 mod lettering;

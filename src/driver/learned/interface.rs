@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::cockpit::Sensors;
+use crate::cockpit::{MAX_NEIGHBOURS, Sensors};
 use crate::driver::Tyres;
 use crate::sim::model::CAR_WIDTH;
 use crate::sim::{Car, Controls, Surface};
@@ -29,6 +29,19 @@ pub struct Interface {
 impl Default for Interface {
     fn default() -> Self {
         Self { sensors: Sensors::default(), action: Action::default(), frame_skip: 1 }
+    }
+}
+
+impl Interface {
+    /// Says which number is outside its limits, if one is.
+    pub fn check(&self) -> Result<(), String> {
+        let (ticks, cars) = (self.frame_skip, self.sensors.neighbours);
+        if !(1..=MAX_FRAME_SKIP).contains(&ticks) {
+            return Err(format!("frame_skip must be from 1 to {MAX_FRAME_SKIP}, not {ticks}"));
+        } else if cars > MAX_NEIGHBOURS {
+            return Err(format!("neighbours must be from 0 to {MAX_NEIGHBOURS}, not {cars}"));
+        }
+        Ok(())
     }
 }
 

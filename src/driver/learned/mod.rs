@@ -3,9 +3,15 @@
 //! A [`Learned`] entrant is a trained file. Its plan for a track is a cockpit and the policy, and
 //! its drivers ask that policy for an acceleration each tick. Nothing corrects the answer unless
 //! another car is near, or the car must [recover](sim::recover).
+//!
+//! An [`Agent`] is a policy that was trained elsewhere, on `env`: a saved [`Network`], or any
+//! [`Actor`]. A [`Server`] puts one behind the `exec:` protocol.
 
+mod agent;
 mod driving;
 mod interface;
+mod network;
+mod server;
 mod shipped;
 
 use std::path::{Path, PathBuf};
@@ -18,8 +24,11 @@ use crate::learn::{Policy, TrainedFile, TrainedFileError};
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
+pub use agent::{Actor, Agent};
 pub(crate) use driving::Driving;
 pub use interface::{Action, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
+pub use network::{Activation, Layer, Network};
+pub use server::Server;
 pub use shipped::built_in_file;
 pub(super) use shipped::{NEURAL, TD};
 

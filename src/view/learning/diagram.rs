@@ -6,7 +6,7 @@ use crate::task::thesis::{CartPole, System};
 use crate::view::{Area, Canvas, Colour, theme};
 
 /// A view of a mechanism's plane, which follows a swimmer.
-pub(super) struct Diagram {
+pub(in crate::view) struct Diagram {
     system: System,
     area: Area,
     /// Pixels in a metre, and the place in metres that is at the middle of the area.

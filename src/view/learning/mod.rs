@@ -15,6 +15,7 @@ pub mod tracking;
 mod value_map;
 
 pub use curves::{Experiment, curves_sheet};
+pub(super) use diagram::Diagram;
 pub use playground::Playground;
 pub use progress::Progress;
 pub use racer::racer_sheet;

@@ -1,0 +1,167 @@
+//! A policy from elsewhere at the wheel, with the observations and actions of `env`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Actuator, Interface, OFF_ROAD_LIMIT};
+use crate::cockpit::Cockpit;
+use crate::driver::{Conditions, Crew, Driver, Entrant, Failure, Plan};
+use crate::line::Line;
+use crate::sim::model::TANK;
+use crate::sim::{self, Controls, Situation, Surface};
+use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::track::Track;
+
+/// Anything that answers an observation with an action.
+pub trait Actor: Send + Sync {
+    /// A failure retires the car.
+    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure>;
+}
+
+/// An [`Actor`] as an entrant. It drives exactly as it would in an episode, until it goes where an
+/// episode does not: a crew calls it in for fuel and repairs, and if it is lost it is led back.
+#[derive(Clone)]
+pub struct Agent {
+    /// Its name in results.
+    pub name: String,
+    /// See [`Entrant::fingerprint`].
+    pub fingerprint: String,
+    /// The file that it came from.
+    pub path: Option<PathBuf>,
+    /// The surface that it was trained on, if that is known.
+    pub surface: Option<Surface>,
+    /// What it sees, and what its actions mean.
+    pub interface: Interface,
+    /// The policy.
+    pub actor: Arc<dyn Actor>,
+}
+
+impl Agent {
+    /// An agent that has no file.
+    pub fn new(name: &str, interface: Interface, actor: Arc<dyn Actor>) -> Self {
+        let (name, fingerprint) = (name.to_owned(), name.to_owned());
+        Self { name, fingerprint, path: None, surface: None, interface, actor }
+    }
+}
+
+impl Entrant for Agent {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fingerprint(&self) -> String {
+        self.fingerprint.clone()
+    }
+
+    fn has_memory(&self) -> bool {
+        self.path.is_none()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.path.iter().cloned().collect()
+    }
+
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        Conditions { surface, .. }: Conditions,
+        _has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Arc<dyn Plan>, Stopped> {
+        let cockpit = self.interface.sensors.cockpit(track, surface, stop)?;
+        Ok(Arc::new(Prepared { agent: self.clone(), cockpit }))
+    }
+}
+
+struct Prepared {
+    agent: Agent,
+    cockpit: Cockpit,
+}
+
+impl Plan for Prepared {
+    fn driver(self: Arc<Self>) -> Box<dyn Driver> {
+        Box::new(AgentDriver::new(self))
+    }
+
+    fn line(&self) -> Option<&Line> {
+        self.cockpit.line()
+    }
+
+    fn caveat(&self, has_company: bool) -> Option<String> {
+        match self.agent.surface {
+            Some(surface) if surface != self.cockpit.surface => Some(format!(
+                "it was trained for surface {}, not {}, and may leave the road",
+                u8::from(surface),
+                u8::from(self.cockpit.surface)
+            )),
+            _ => (has_company && self.agent.interface.sensors.neighbours == 0)
+                .then(|| "it sees no other cars, and may run into them".into()),
+        }
+    }
+}
+
+struct AgentDriver {
+    plan: Arc<Prepared>,
+    actuator: Actuator,
+    crew: Crew,
+    observation: Vec<f32>,
+    action: [f64; 2],
+    /// How much longer the action is held.
+    ticks_left: u32,
+    is_lost: bool,
+}
+
+impl AgentDriver {
+    fn new(plan: Arc<Prepared>) -> Self {
+        let interface = plan.agent.interface;
+        Self {
+            actuator: Actuator::new(interface.action, plan.cockpit.surface),
+            crew: Crew::default(),
+            observation: vec![0.0; interface.sensors.size()],
+            action: [0.0; 2],
+            ticks_left: 0,
+            is_lost: false,
+            plan,
+        }
+    }
+
+    fn race(&mut self, &Situation { me, cars, .. }: &Situation) -> Result<Controls, Failure> {
+        let Prepared { agent, cockpit } = &*self.plan;
+        if self.ticks_left == 0 {
+            agent.interface.sensors.observe(cockpit, me, cars, &mut self.observation);
+            self.action = agent.actor.act(&self.observation)?;
+            self.ticks_left = agent.interface.frame_skip;
+        }
+        if !self.action.iter().all(|value| value.is_finite()) {
+            return Err(Failure(format!("its action {:?} is not finite", self.action)));
+        }
+        self.ticks_left -= 1;
+        Ok(self.actuator.controls(me, self.action))
+    }
+}
+
+impl Driver for AgentDriver {
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
+        if situation.is_starting() {
+            *self = Self::new(Arc::clone(&self.plan));
+        }
+        let road = &situation.me.road;
+        self.is_lost |= road.clearance() < -OFF_ROAD_LIMIT || road.backward;
+        let mut controls = match sim::recover(situation.me).filter(|_| self.is_lost) {
+            Some(controls) => {
+                self.ticks_left = 0;
+                controls
+            }
+            None => {
+                self.is_lost = false;
+                self.race(situation)?
+            }
+        };
+        self.crew.attend(situation, situation.track.length() / 80.0, &mut controls);
+        Ok(Controls { fuel: TANK, ..controls })
+    }
+}

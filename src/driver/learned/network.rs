@@ -1,0 +1,153 @@
+//! A dense network that was trained elsewhere, and its trained file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Actor, Agent, Interface};
+use crate::cockpit::Sensors;
+use crate::driver::Failure;
+use crate::learn::{Header, TrainedFile, TrainedFileError};
+use crate::sim::Surface;
+
+/// What follows a layer's weighted sums. Files store the position in this list.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "they have their usual names")]
+pub enum Activation {
+    Linear,
+    Tanh,
+    Relu,
+    Elu,
+    Silu,
+}
+
+/// One layer of a [`Network`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Layer {
+    /// A row for each input, with its weight in each output.
+    pub weights: Vec<Vec<f32>>,
+    /// One for each output.
+    pub biases: Vec<f32>,
+    /// Applied to each output.
+    pub activation: Activation,
+}
+
+/// A policy from observation to action. Its fields are the format of its file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Network {
+    /// An input is `(observation − mean) / std`, kept within ± `clip`.
+    pub mean: Vec<f32>,
+    /// See `mean`.
+    pub std: Vec<f32>,
+    /// See `mean`.
+    pub clip: f32,
+    /// From the first to the last.
+    pub layers: Vec<Layer>,
+    /// The least and the most of each of the two outputs.
+    pub limits: [[f32; 2]; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+struct Setup {
+    #[serde(flatten)]
+    interface: Interface,
+    observation_version: u32,
+    surface: Surface,
+}
+
+impl Network {
+    /// The name of its task in trained files.
+    pub const TASK: &str = "network";
+
+    /// The file that makes it a driver, or why it cannot drive through `interface`.
+    pub fn file(&self, interface: Interface, surface: Surface) -> Result<TrainedFile, String> {
+        self.check(interface)?;
+        let setup = Setup { interface, observation_version: Sensors::VERSION, surface };
+        Ok(TrainedFile::of_policy(Header::new(Self::TASK, &setup, 0, 0), self))
+    }
+
+    /// The driver in a `file` that has been read from `path`.
+    pub fn open(path: &Path, file: &TrainedFile) -> Result<Agent, TrainedFileError> {
+        let (setup, network): (Setup, Self) = (file.setup()?, file.policy()?);
+        if setup.observation_version != Sensors::VERSION {
+            let cause =
+                format!("it sees version {} of the observations", setup.observation_version);
+            return Err(TrainedFileError::malformed("setup", cause));
+        }
+        network.check(setup.interface).map_err(|why| TrainedFileError::malformed("policy", why))?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Agent {
+            fingerprint: crate::digest::of_bytes(&file.to_bytes()),
+            path: Some(path.to_owned()),
+            surface: Some(setup.surface),
+            ..Agent::new(&name, setup.interface, Arc::new(network))
+        })
+    }
+
+    fn check(&self, interface: Interface) -> Result<(), String> {
+        interface.check()?;
+        let mut size = interface.sensors.size();
+        if self.mean.len() != size || self.std.len() != size {
+            return Err(format!("mean and std must each have the observation's {size} values"));
+        }
+        let are_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
+        let is_positive = self.std.iter().chain([&self.clip]).all(|&number| number > 0.0);
+        if !are_finite(&self.mean) || !is_positive {
+            return Err("mean must be finite, and std and clip above 0".into());
+        }
+        for (index, Layer { weights, biases, .. }) in self.layers.iter().enumerate() {
+            if weights.len() != size {
+                return Err(format!(
+                    "layer {index} takes {} inputs, but gets {size}",
+                    weights.len()
+                ));
+            }
+            size = biases.len();
+            if let Some(row) = weights.iter().find(|row| row.len() != size) {
+                return Err(format!("layer {index} has {} outputs, but {size} biases", row.len()));
+            }
+            if !weights.iter().chain([biases]).all(|row| are_finite(row)) {
+                return Err(format!("layer {index} has a number that is NaN or infinite"));
+            }
+        }
+        if !self.limits.iter().all(|[least, most]| least <= most) {
+            return Err("an output's limits are not in order".into());
+        }
+        if size == 2 {
+            Ok(())
+        } else {
+            Err(format!("the last layer must have 2 outputs, not {size}"))
+        }
+    }
+}
+
+impl Actor for Network {
+    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
+        let scaled = observation.iter().zip(self.mean.iter().zip(&self.std));
+        let inputs = scaled.map(|(x, (mean, std))| ((x - mean) / std).clamp(-self.clip, self.clip));
+        let outputs = self.layers.iter().fold(inputs.collect(), Layer::apply);
+        Ok([0, 1].map(|at| outputs[at].clamp(self.limits[at][0], self.limits[at][1]).into()))
+    }
+}
+
+impl Layer {
+    fn apply(inputs: Vec<f32>, layer: &Self) -> Vec<f32> {
+        let mut sums = layer.biases.clone();
+        for (input, row) in inputs.into_iter().zip(&layer.weights) {
+            sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
+        }
+        for sum in &mut sums {
+            *sum = match layer.activation {
+                Activation::Linear => *sum,
+                Activation::Tanh => libm::tanhf(*sum),
+                Activation::Relu => sum.max(0.0),
+                Activation::Elu if *sum > 0.0 => *sum,
+                Activation::Elu => libm::expm1f(*sum),
+                Activation::Silu => *sum / (1.0 + libm::expf(-*sum)),
+            };
+        }
+        sums
+    }
+}

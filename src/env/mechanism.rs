@@ -1,0 +1,112 @@
+//! Mechanisms, such as the thesis's pendulum and swimmer, as environments.
+
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use serde::Deserialize;
+
+use super::{Batch, EnvError, Environment, Outputs, Shape};
+use crate::learn::mechanism::{CONTROL_INTERVAL_S, SUBSTEPS, Simulation};
+use crate::learn::{Fate, Rng, Task};
+use crate::stop::StopToken;
+
+/// Where a mechanism's episodes start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MechanismStart {
+    /// Where its training trials do.
+    #[default]
+    Random,
+    /// Where its test does.
+    Test,
+}
+
+/// A mechanism, stepped as in its test. A step's reward is the integral of the mechanism's.
+pub struct MechanismEnv {
+    simulation: Arc<Simulation>,
+    start: MechanismStart,
+    state: Vec<f64>,
+    control: Vec<f64>,
+    features: Vec<f64>,
+    /// These two are of the step that has yet to be reported.
+    reward: f64,
+    has_just_ended: bool,
+    is_active: bool,
+}
+
+impl MechanismEnv {
+    /// No observed value is further from 0 than this.
+    pub const LIMIT: f32 = 100.0;
+
+    /// Makes `count` of them. They see the features of the simulation's model.
+    pub fn batch(
+        simulation: Simulation,
+        start: MechanismStart,
+        count: usize,
+    ) -> Result<Batch, EnvError> {
+        let simulation = Arc::new(simulation);
+        Batch::new(count, || Self {
+            simulation: Arc::clone(&simulation),
+            start,
+            state: Vec::new(),
+            control: vec![0.0; simulation.control_count()],
+            features: vec![0.0; simulation.feature_count()],
+            reward: 0.0,
+            has_just_ended: false,
+            is_active: false,
+        })
+    }
+
+    /// The positions, then the speeds; nothing before the first reset.
+    pub fn state(&self) -> &[f64] {
+        &self.state
+    }
+
+    /// The control that was last held.
+    pub fn control(&self) -> &[f64] {
+        &self.control
+    }
+}
+
+impl Environment for MechanismEnv {
+    fn shape(&self) -> Shape {
+        Shape { agents: 1, observation: self.features.len(), action: self.control.len(), info: &[] }
+    }
+
+    fn reset(&mut self, seed: u64, _: &StopToken) -> Result<(), EnvError> {
+        self.state = match self.start {
+            MechanismStart::Random => self.simulation.start(&mut Rng::seed_from_u64(seed)),
+            MechanismStart::Test => self.simulation.mechanism().test().start,
+        };
+        self.control.fill(0.0);
+        self.is_active = true;
+        Ok(())
+    }
+
+    fn step(&mut self, actions: &[f64]) -> Result<(), EnvError> {
+        for (control, &action) in self.control.iter_mut().zip(actions) {
+            *control = (action as f32).clamp(-1.0, 1.0).into();
+        }
+        let step = self.simulation.advance_finely(&mut self.state, &self.control, SUBSTEPS);
+        self.reward = step.reward * CONTROL_INTERVAL_S;
+        if let Fate::Ends(for_ever) = step.fate {
+            // Otherwise a crash would be a way out of rewards below 0.
+            self.reward += for_ever * self.simulation.mechanism().test().seconds;
+            (self.has_just_ended, self.is_active) = (true, false);
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, outputs: &mut Outputs) {
+        self.simulation.features(&self.state, &mut self.features);
+        for (value, &feature) in outputs.observations.iter_mut().zip(&self.features) {
+            *value = (feature as f32).clamp(-Self::LIMIT, Self::LIMIT);
+        }
+        outputs.rewards[0] = std::mem::take(&mut self.reward);
+        outputs.terminated[0] = std::mem::take(&mut self.has_just_ended);
+    }
+
+    fn is_active(&self, _: usize) -> bool {
+        self.is_active
+    }
+}
