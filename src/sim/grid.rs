@@ -29,13 +29,19 @@ pub(super) fn line_up(cars: &mut Vec<Car>, track: &Track, settings: &Settings) {
             car.place_in(track, 0, 0.0, track.width() / 2.0, GRID_SPEED);
             continue;
         }
-        // The pole is on the inside of the first turn.
-        let to_inside = track.width() * (slot % per_row + 1) as f64 / (per_row as f64 + 1.0);
-        let turns_right = track.segments()[1].turn < 0.0;
-        let to_right = if turns_right { to_inside } else { track.width() - to_inside };
-        let (segment, fraction) = track.segment_at(track.length() - behind_line(slot, per_row));
+        let (distance, to_right) = slot_place(track, slot, per_row);
+        let (segment, fraction) = track.segment_at(distance);
         car.place_in(track, segment, fraction, to_right, GRID_SPEED);
     }
+}
+
+/// A slot's distance round the lap, and from the right wall.
+pub(crate) fn slot_place(track: &Track, slot: usize, per_row: usize) -> (f64, f64) {
+    // The pole is on the inside of the first turn.
+    let to_inside = track.width() * (slot % per_row + 1) as f64 / (per_row as f64 + 1.0);
+    let turns_right = track.segments()[1].turn < 0.0;
+    let to_right = if turns_right { to_inside } else { track.width() - to_inside };
+    (track.length() - behind_line(slot, per_row), to_right)
 }
 
 fn cars_per_row(track: &Track, settings: &Settings) -> usize {

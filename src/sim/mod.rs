@@ -26,7 +26,7 @@ mod car;
 mod contact;
 mod control;
 mod edition;
-mod grid;
+pub(crate) mod grid;
 pub mod math;
 pub mod model;
 mod motion;

@@ -1,8 +1,10 @@
 //! What a track's author should know about it.
 
+use glam::DVec2;
 use serde::Serialize;
 
-use super::{Track, outline};
+use super::Track;
+use super::outline::{self, Meeting};
 
 /// A track's measurements and flaws.
 #[derive(Debug, Serialize)]
@@ -24,34 +26,64 @@ pub struct Report {
 impl Report {
     /// Measures and checks a track.
     pub fn of(track: &Track) -> Self {
-        let crossing = outline::meeting(track, 0.0).map(|(first, second)| {
-            format!("crosses itself: segments {} and {}", first + 1, second + 1)
-        });
         Self {
             track: track.name().to_owned(),
             segments: track.segments().len(),
             width_ft: track.width(),
             length_ft: track.length(),
             gap_ft: track.wall_gap(),
-            warnings: track.defects().chain(crossing).collect(),
+            warnings: track.warnings().map(|warning| warning.text).collect(),
         }
     }
+}
+
+/// Something that [`Report`] warns of.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Warning {
+    /// What is wrong, in words.
+    pub text: String,
+    /// Where: one place, or both ends of a gap.
+    pub places: Vec<DVec2>,
 }
 
 impl Track {
     /// What is wrong with the track, worst first. A crossing is no defect, since cars pass there.
     pub fn defects(&self) -> impl Iterator<Item = String> {
+        self.placed_defects().map(|warning| warning.text)
+    }
+
+    /// Its [`defects`](Self::defects), then a crossing if it has any.
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+        let crossing =
+            outline::meeting(self, 0.0).map(|Meeting { segments: [first, second], place }| {
+                Warning {
+                    text: format!("crosses itself: segments {} and {}", first + 1, second + 1),
+                    places: vec![place],
+                }
+            });
+        self.placed_defects().chain(crossing)
+    }
+
+    fn placed_defects(&self) -> impl Iterator<Item = Warning> {
+        let middle = self.width() / 2.0;
+        let start = self.segments[0].pose_at(0.0, middle).position;
+        let gap = self
+            .describe_gap()
+            .map(|text| Warning { text, places: vec![start + self.gap(), start] });
         let pinched = (self.segments.iter().zip(1..))
             .filter(|(segment, _)| !segment.is_straight() && segment.inner_radius <= 0.0)
-            .map(|(segment, number)| {
-                format!(
+            .map(|(segment, number)| Warning {
+                text: format!(
                     "segment {number} has an inner radius of {:.1} ft: a left turn's radius is that \
                      of its outer wall, and must exceed the width",
                     segment.inner_radius
-                )
+                ),
+                places: vec![segment.centre],
             });
-        let pit = self.pit().defect(self.length);
-        let pit = pit.map(|defect| format!("the pit lane cannot work: {defect}"));
-        self.describe_gap().into_iter().chain(pinched).chain(pit)
+        let pit = self.pit().defect(self.length).map(|defect| Warning {
+            text: format!("the pit lane cannot work: {defect}"),
+            places: vec![self.pose_at(self.pit().entry, middle).position],
+        });
+        gap.into_iter().chain(pinched).chain(pit)
     }
 }

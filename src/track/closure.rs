@@ -81,7 +81,7 @@ impl Track {
         });
     }
 
-    fn likely_cause(&self) -> String {
+    pub(super) fn likely_cause(&self) -> String {
         if let Some(misreading) = &self.misreading {
             misreading.clone()
         } else if self.skew_degrees().abs() > MAX_SLIP_DEGREES {

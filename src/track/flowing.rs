@@ -22,8 +22,7 @@ pub fn generate_flowing(seed: u64) -> Track {
         let points = polygon(corners, &mut random);
         let points = cut_corners(&bend_sides(&points, &mut random), &mut random);
         if let Some(shapes) = round_off(&points, width, &mut random)
-            && let straight = shapes[0].size
-            && let finish = paddock::finish_on(straight, 0.65 * straight)
+            && let finish = 0.65 * shapes[0].size
             && let Ok(track) = paddock::furnish(&name, width, Pose::default(), shapes, finish)
             && outline::meeting(&track, width + CLEARANCE).is_none()
         {

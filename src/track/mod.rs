@@ -1,8 +1,9 @@
-//! Tracks: reading, writing, generating and measuring them.
+//! Tracks: reading, writing, importing, generating and measuring them.
 //!
 //! A [`Layout`] holds the numbers of a track file. [`Track::new`] checks them and lays the
 //! [`Segment`]s end to end. A [`Catalogue`] finds tracks by name, [`Report`] says what is wrong
-//! with one, and [`generate`] makes new ones. Lengths are in feet and angles in radians.
+//! with one, [`generate`] makes new ones, and [`import`] makes them from maps and drawings.
+//! Lengths are in feet and angles in radians.
 //!
 //! ```
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
@@ -16,7 +17,9 @@ mod closure;
 mod error;
 mod flowing;
 mod generate;
+pub mod import;
 mod layout;
+mod mend;
 mod outline;
 mod paddock;
 mod pit;
@@ -30,12 +33,13 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 pub use catalogue::{Catalogue, Source};
-pub use check::Report;
+pub use check::{Report, Warning};
 pub use closure::OpenTrack;
 pub use error::{Fault, TrackError};
 pub use flowing::generate_flowing;
 pub use generate::generate;
 pub use layout::{Layout, Shape};
+pub use mend::CloseError;
 pub use pit::PitLane;
 pub use segment::{Measure, Pose, Segment};
 
@@ -110,7 +114,7 @@ impl Track {
     }
 
     /// The segment that lies `ahead` segments after the one at `index`.
-    pub fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
+    pub(crate) fn segment_after(&self, index: usize, ahead: usize) -> &Segment {
         &self.segments[(index + ahead) % self.segments.len()]
     }
 

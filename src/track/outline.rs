@@ -16,9 +16,15 @@ struct Chord {
     end_distance: f64,
 }
 
+/// Two segments that come near each other, and about where.
+pub(super) struct Meeting {
+    pub segments: [usize; 2],
+    pub place: DVec2,
+}
+
 /// Two segments whose centre lines come within `reach` feet of each other, other than by being
 /// neighbours along the track. A `reach` of 0 finds crossings.
-pub(super) fn meeting(track: &Track, reach: f64) -> Option<(usize, usize)> {
+pub(super) fn meeting(track: &Track, reach: f64) -> Option<Meeting> {
     // Half a turn round a circle of this reach, and the overlap where the ends do not meet.
     let neighbourhood = 2.0 * reach.max(track.width()) + track.gap().length().min(200.0);
     let mut chords = chords(track);
@@ -29,7 +35,10 @@ pub(super) fn meeting(track: &Track, reach: f64) -> Option<(usize, usize)> {
             let onwards = second.start_distance - first.end_distance;
             let round = first.start_distance + track.length() - second.end_distance;
             if onwards.min(round) > neighbourhood && a.distance_to(b) <= reach {
-                return Some((first.segment, second.segment));
+                return Some(Meeting {
+                    segments: [first.segment, second.segment],
+                    place: a.towards(b),
+                });
             }
         }
     }
@@ -70,6 +79,12 @@ impl Chord {
         }
         let ends = [(self, other.from), (self, other.to), (other, self.from), (other, self.to)];
         ends.map(|(chord, end)| chord.distance_from(end)).into_iter().fold(f64::INFINITY, f64::min)
+    }
+
+    /// The point of this chord that is nearest to the line through `other`.
+    fn towards(&self, other: &Self) -> DVec2 {
+        let side = |point: DVec2| (other.to - other.from).perp_dot(point - other.from).abs();
+        self.from.lerp(self.to, side(self.from) / (side(self.from) + side(self.to)).max(1e-9))
     }
 
     /// Whether this chord's ends lie on either side of the line through `other`.

@@ -12,26 +12,57 @@ const BOXES: f64 = 380.0;
 const APPROACH: [f64; 2] = [250.0, 700.0];
 /// On a shorter lap, the pit lane shrinks in proportion.
 const SHORT_LAP: f64 = 2600.0;
+/// An arc of this radius is straight enough for a grid and for pits.
+const GENTLE_RADIUS: f64 = 2500.0;
 
-/// Where the finish line goes on a straight of this `length`: as near to `wanted` feet along it as
-/// leaves room for the grid behind and the pit exit ahead.
-pub(super) fn finish_on(length: f64, wanted: f64) -> f64 {
-    wanted.clamp(GRID.min(0.7 * length), length - (0.2 * length).min(200.0))
+/// A straight that may get the finish line.
+pub(super) struct Straight {
+    length: f64,
+    /// The feet of nearly straight road on each side of it.
+    before: f64,
+    after: f64,
 }
 
-/// A track whose finish line is `finish` feet along the first of the `shapes`, a straight.
+impl Straight {
+    pub fn at(index: usize, shapes: &[Shape], width: f64) -> Self {
+        let gentle = |step: usize| {
+            let onwards =
+                (1..shapes.len()).map(|count| shapes[(index + count * step) % shapes.len()]);
+            let is_gentle =
+                |shape: &Shape| shape.is_straight() || shape.radius.abs() > GENTLE_RADIUS;
+            onwards.take_while(is_gentle).map(|shape| shape.length(width)).sum()
+        };
+        Self { length: shapes[index].size, before: gentle(shapes.len() - 1), after: gentle(1) }
+    }
+
+    /// Its length with the nearly straight road at its ends.
+    pub fn room(&self) -> f64 {
+        self.before + self.length + self.after
+    }
+
+    /// The feet along it that are nearest to `wanted`, with the grid behind and the pit exit ahead.
+    pub fn finish(&self, wanted: f64) -> f64 {
+        let (room, margin) = (self.room(), (0.1 * self.length).min(30.0));
+        let along =
+            (self.before + wanted).clamp(GRID.min(0.7 * room), room - (0.2 * room).min(200.0));
+        (along - self.before).clamp(margin, self.length - margin)
+    }
+}
+
+/// A track whose finish line is about `wanted` feet along the first of the `shapes`, a straight.
 pub(super) fn furnish(
     name: &str,
     width: f64,
     start: Pose,
     shapes: Vec<Shape>,
-    finish: f64,
+    wanted: f64,
 ) -> Result<Track, Fault> {
-    let straight = shapes[0].size;
+    let straight = Straight::at(0, &shapes, width);
+    let finish = straight.finish(wanted);
     let mut layout = Layout {
         width,
         start,
-        finish_fraction: (finish / straight * 1e4).round() / 1e4,
+        finish_fraction: (finish / straight.length * 1e4).round() / 1e4,
         cars_per_row: if width < 100.0 { 2 } else { 3 },
         pit: PitLane::default(),
         shapes,
@@ -39,10 +70,13 @@ pub(super) fn furnish(
     let lap = layout.length();
     let shrink = (lap / SHORT_LAP).min(1.0);
     // The rules steer a stopping car, and not well in a turn, so the lane keeps to the straight.
-    let exit = (straight - finish - PitLane::MERGE).clamp(60.0, 400.0) * shrink;
+    let exit =
+        (straight.length + straight.after - finish - PitLane::MERGE).clamp(60.0, 400.0) * shrink;
     let end = exit - 50.0 * shrink;
     let before_line = BOXES * shrink - end;
-    let approach = ((finish - before_line).clamp(APPROACH[0], APPROACH[1]) * shrink).max(120.0);
+    let approach = ((straight.before + finish - before_line).clamp(APPROACH[0], APPROACH[1])
+        * shrink)
+        .max(120.0);
     layout.pit = PitLane {
         side: 1.0,
         entry: (lap - before_line - approach).round(),

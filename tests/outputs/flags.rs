@@ -18,6 +18,7 @@ const INPUTS: &[&str] = &[
     "eval FILE",
     "records --import",
     "replay FILE",
+    "track import FILE",
     "train --from",
 ];
 
@@ -77,6 +78,10 @@ const OUTPUTS: &[Output] = &[
     output("replay --movie", "replay race.replay --movie ", REPLAY),
     output("replay --png", "replay race.replay --size 64x64 --png ", REPLAY),
     output("season --records", "season oval -d novice --laps 1 --records ", TRACK),
+    original("track close --output", "track close oval -o ", TRACK),
+    original("track import --output", "track import ring.svg -o ", &["ring.svg"]),
+    output("track import --png", "track import ring.svg -o /dev/null --png ", &["ring.svg"]),
+    output("track show --png", "track show oval --png ", TRACK),
     original("track generate --output", "track generate -o ", &[]),
     original("train --output", "train pitch --profile profile.csv --duration 2 --trials 1 --lessons 1 -o ", &["profile.csv"]),
     // These take words that clap does not see as paths.
@@ -131,6 +136,10 @@ fn furnished() -> Scratch {
     scratch.run(&format!("{} --record race.replay", super::RACE));
     let policy = in_repository("tests/conditioned/underwater-format-1.policy");
     scratch.write("sub.policy", std::fs::read(policy).unwrap());
+    scratch.write(
+        "ring.svg",
+        r#"<svg><path d="M0,0h99a40,40 0 0 0 0,-80h-99a40,40 0 0 0 0,80"/></svg>"#,
+    );
     scratch.write("profile.csv", "0,0.1\n1,0.2\n");
     scratch.write("records1.dat", "1\nother.trk 5.5\tOld\n");
     scratch

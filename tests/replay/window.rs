@@ -72,7 +72,7 @@ impl Desktop {
     }
 
     /// Waits for the window to show, pixel for pixel, what `twin` draws.
-    fn expect(&self, twin: &mut Player, (width, height): (u32, u32), what: &str) {
+    fn expect(&self, twin: &mut impl Scene, (width, height): (u32, u32), what: &str) {
         let mut canvas = Canvas::new(width, height);
         twin.draw(&mut canvas);
         eventually(what, || (self.screenshot() == canvas.pixels().as_flattened()).then_some(()));
@@ -184,4 +184,26 @@ fn on_wayland_stdout_stays_clean_and_the_wheel_turns_the_same_way() {
     });
     desktop.send("key q");
     assert_eq!(replay.output(), "");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn a_watched_track_is_redrawn_when_its_file_is_saved() {
+    let here = crate::scratch::Scratch::new();
+    let read = || chicane::track::Track::read(&here.path("oval.trk")).unwrap();
+    let desktop = Desktop::start(here.command("track show oval.trk --watch"));
+    desktop.send("windowsize WINDOW 900 640");
+    let mut twin = chicane::view::sheet::TrackSheet::new(&read());
+    desktop.expect(&mut twin, (900, 640), "the track");
+
+    here.write("oval.trk", "");
+    let fault = chicane::track::Track::parse("oval.trk", b"").unwrap_err();
+    twin.show_error(&format!("oval.trk: {fault}"));
+    desktop.expect(&mut twin, (900, 640), "the error");
+
+    here.write("oval.trk", include_str!("../../tracks/hook.trk"));
+    twin.show(&read());
+    desktop.expect(&mut twin, (900, 640), "the new track");
+    desktop.send("key q");
+    assert!(desktop.program.output().contains("does not close"));
 }

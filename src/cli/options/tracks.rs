@@ -14,6 +14,10 @@ pub struct Tracks {
 }
 
 impl Tracks {
+    /// What to do about a track that does not close.
+    pub const TO_CLOSE: &str =
+        "`chicane track show` draws the gap, and `chicane track close TRACK -o OUT.trk` mends it";
+
     /// The tracks in the [`folders`](Self::folders), then the built-in ones.
     pub fn catalogue(&self) -> Catalogue {
         Catalogue::new(self.folders())
@@ -66,7 +70,7 @@ impl Tracks {
     /// Refuses a track that cannot be driven, and gives a lesser defect one line.
     pub fn admit(loaded: Result<Track, TrackError>) -> anyhow::Result<Arc<Track>> {
         let track = loaded.map_err(Self::explain)?;
-        track.check_closed()?;
+        track.check_closed().map_err(|open| anyhow::anyhow!("{open}; {}", Self::TO_CLOSE))?;
         if let [defect, others @ ..] = &Vec::from_iter(track.defects())[..] {
             let more = if others.is_empty() { "" } else { "; `chicane track check` lists more" };
             output::note(format_args!("warning: {}: {defect}{more}", track.name()));

@@ -2,9 +2,11 @@
 
 mod laps;
 mod line;
+mod track;
 
 pub use laps::{draw_laps, time_at};
 pub use line::draw_line;
+pub use track::TrackSheet;
 
 use glam::dvec2;
 

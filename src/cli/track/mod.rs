@@ -1,5 +1,9 @@
 //! `chicane track`
 
+mod close;
+mod import;
+mod show;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -10,9 +14,9 @@ use super::{UsageError, output};
 use crate::files;
 use crate::meeting::seed;
 use crate::text::printable;
-use crate::track::{self, FEET_PER_MILE, Report, Source, trk};
+use crate::track::{self, FEET_PER_MILE, Report, Source, Track, trk};
 
-/// List, check and generate tracks
+/// List, check, draw, import, mend and generate tracks
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -41,6 +45,9 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
+    Show(show::Args),
+    Import(import::Args),
+    Close(close::Args),
     /// Make a random track that closes, never crosses itself and has a working pit lane
     Generate {
         /// The same seed gives the same track [default: a new one, which is printed]
@@ -61,6 +68,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
         Action::List => list(&args.tracks),
         Action::Check { names, strict, json } => check(&args.tracks, &names, strict, json),
+        Action::Show(action) => show::run(&action, &args.tracks),
+        Action::Import(action) => import::run(action),
+        Action::Close(action) => close::run(&action, &args.tracks),
         Action::Generate { seed, flowing, output, force } => {
             Claims::new(force).output(&output, kind::ORIGINAL).check()?;
             generate(seed.unwrap_or_else(seed::choose), flowing, output.as_deref())
@@ -107,6 +117,13 @@ fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow
     } else {
         reports.iter().try_for_each(|report| output::print(describe(report)))?;
     }
+    if reports
+        .iter()
+        .flat_map(|report| &report.warnings)
+        .any(|text| text.starts_with("does not close"))
+    {
+        output::note(Tracks::TO_CLOSE);
+    }
     let flawed = reports.iter().filter(|report| strict && !report.warnings.is_empty());
     failures.extend(flawed.map(|report| format!("{} has warnings", report.track)));
     ensure!(failures.is_empty(), failures.join("\nerror: "));
@@ -129,18 +146,28 @@ fn generate(seed: u64, flowing: bool, path: Option<&Path>) -> anyhow::Result<()>
         true => (track::generate_flowing(seed), " --flowing"),
         false => (track::generate(seed), ""),
     };
-    let text = format!(
-        "{}\nMade by: chicane track generate{flag} --seed {seed}",
-        trk::write(track.layout())
-    );
-    let Some(path) = path else { return Ok(output::print(text)?) };
-    let is_xml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("trx"));
-    ensure!(!is_xml, UsageError("tracks are written as .trk, not .trx".into()));
-    files::write_atomically(path, (text + "\n").as_bytes())?;
+    let command = format!("generate{flag} --seed {seed}");
+    let Some(path) = path else { return Ok(output::print(text(&track, &command).trim_end())?) };
+    save(&track, &command, path)?;
     let (miles, segments) = (track.length() / FEET_PER_MILE, track.segments().len());
     output::note(format_args!(
         "wrote {}: {miles:.2} miles, {segments} segments, seed {seed}",
         path.display()
     ));
     Ok(())
+}
+
+/// The content of a track's file, which ends with the `command` that made it.
+fn text(track: &Track, command: &str) -> String {
+    format!("{}\nMade by: chicane track {}\n", trk::write(track.layout()), printable(command))
+}
+
+fn save(track: &Track, command: &str, path: &Path) -> anyhow::Result<()> {
+    let is_xml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("trx"));
+    ensure!(!is_xml, UsageError("tracks are written as .trk, not .trx".into()));
+    Ok(files::write_atomically(path, text(track, command).as_bytes())?)
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -1,0 +1,237 @@
+//! CSV, as data sets, loggers and spreadsheets write it.
+
+use glam::{DVec2, dvec2};
+
+use super::super::polyline::{edges, extent, perimeter};
+use super::{Coordinates, ImportError, Line, check_count};
+use crate::track::{Fault, trk};
+
+const DELIMITERS: [u8; 5] = *b"\t;,| ";
+/// A circuit spans less than this many degrees, and more than this many metres.
+const DEGREES_EXTENT: f64 = 1.0;
+
+/// A row's cells, and its line in the file.
+type Row = (Vec<String>, usize);
+
+/// Where the values are in a row.
+struct Columns {
+    position: [usize; 2],
+    /// These add up to the road's width.
+    widths: Vec<usize>,
+    /// Tells the circuits in one file apart.
+    name: Option<usize>,
+    /// What the header says that the position is.
+    coordinates: Option<Coordinates>,
+    /// From the unit of the widths to that of the position.
+    width_unit: f64,
+}
+
+pub fn read(
+    text: &str,
+    given: Option<Coordinates>,
+) -> Result<(Vec<Line>, Coordinates), ImportError> {
+    let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
+    let lines: Vec<_> = trk::lines(text).filter(|(line, _)| !is_blank(line)).collect();
+    check_count(lines.len().saturating_sub(100))?;
+    let mut splitter = Splitter::for_lines(&lines);
+    let is_comment =
+        |row: usize| lines[row].0.trim_start_matches([' ', '\t', '"']).starts_with('#');
+    let rows: Vec<Row> =
+        lines.iter().map(|&(line, number)| (splitter.cells(line), number)).collect();
+
+    let is_data = |row: &usize| !is_comment(*row) && numbers(&rows[*row].0) >= 2;
+    let header =
+        (0..rows.len().min(100)).find_map(|row| Some((row + 1, Columns::named(&rows[row].0)?)));
+    let from = header.as_ref().map_or(0, |(from, _)| *from);
+    let data = [(from..rows.len()).find(is_data), (from..rows.len()).rfind(is_data)];
+    let Some((first, last)) = data[0].zip(data[1]).filter(|(first, last)| first < last) else {
+        let cause = "it has no rows of coordinates, and is not GeoJSON, GPX or SVG either";
+        return Err(Fault::new(cause).into());
+    };
+    let is_header = |row: usize| Columns::named(&rows[row].0).is_some();
+    let body = (first..=last).filter(|&row| !is_comment(row) || is_header(row));
+    let body: Vec<_> = body.map(|row| &rows[row]).collect();
+    let columns = header.map_or_else(|| Columns::unnamed(&body), |(_, columns)| columns);
+
+    let lines = columns.lines(&body)?;
+    let could_be_degrees = |line: &Line| {
+        extent(&line.points) < DEGREES_EXTENT
+            && line.points.iter().all(|point| point.abs().max_element() <= 360.0)
+    };
+    let coordinates = match (given, columns.coordinates) {
+        // The header has put the columns in order.
+        (Some(Coordinates::LatLon), Some(Coordinates::LonLat)) => Coordinates::LonLat,
+        (Some(known), _) | (None, Some(known)) => known,
+        (None, None) if body.len() > 2 && lines.iter().all(could_be_degrees) => {
+            return Err(ImportError::MetresOrDegrees);
+        }
+        (None, None) => Coordinates::Metres,
+    };
+    Ok((lines, coordinates))
+}
+
+/// Cuts lines into cells. Each is read alone, so that a quote in a title cannot swallow the rest.
+struct Splitter {
+    delimiter: u8,
+    reader: csv::Reader<std::io::Cursor<Vec<u8>>>,
+}
+
+impl Splitter {
+    fn new(delimiter: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+        Self { delimiter, reader: builder.from_reader(std::io::Cursor::default()) }
+    }
+
+    /// The one that leaves the fewest cells that are not numbers in some rows from the middle.
+    fn for_lines(lines: &[(&str, usize)]) -> Self {
+        let misfit = |&delimiter: &u8| {
+            let mut splitter = Self::new(delimiter);
+            let rows =
+                lines[lines.len() / 2..].iter().take(9).map(|(line, _)| splitter.cells(line));
+            let misfit = |cells: Vec<String>| match numbers(&cells) {
+                0 | 1 => 1000,
+                numbers => cells.iter().filter(|cell| !cell.is_empty()).count() - numbers,
+            };
+            rows.map(misfit).sum::<usize>()
+        };
+        Self::new(DELIMITERS.into_iter().min_by_key(misfit).unwrap_or(b','))
+    }
+
+    fn cells(&mut self, line: &str) -> Vec<String> {
+        let line = line.trim_start_matches([' ', '#']);
+        if self.delimiter == b' ' {
+            return line
+                .split_whitespace()
+                .map(|cell| cell.trim_matches([',', '"']).into())
+                .collect();
+        }
+        *self.reader.get_mut().get_mut() = line.into();
+        let mut record = csv::StringRecord::new();
+        let read = (self.reader.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new()))
+            .and_then(|()| self.reader.read_record(&mut record));
+        read.expect("text in memory can be read");
+        record.iter().map(|cell| cell.trim_matches('"').into()).collect()
+    }
+}
+
+fn number(cell: &str) -> Option<f64> {
+    let plain = || cell.replace(',', ".").replace('−', "-").trim_end_matches('°').parse();
+    cell.parse().or_else(|_| plain()).ok().filter(|value: &f64| value.is_finite())
+}
+
+fn numbers(cells: &[String]) -> usize {
+    cells.iter().filter_map(|cell| number(cell)).count()
+}
+
+impl Columns {
+    /// From a header, if this row is one. A name such as `x_m` or `GPS Latitude (deg)` is taken
+    /// word by word.
+    fn named(cells: &[String]) -> Option<Self> {
+        let has = |column: usize, names: &[&str]| {
+            let mut words = cells[column].split(|c: char| !c.is_alphanumeric());
+            words.any(|word| names.iter().any(|name| word.eq_ignore_ascii_case(name)))
+        };
+        let is_motion =
+            |column| has(column, &["acc", "accel", "acceleration", "g", "vel", "velocity"]);
+        let find = |names: &[&str]| {
+            (0..cells.len()).find(|&column| has(column, names) && !is_motion(column))
+        };
+        let pair = |x, y| Some([find(x)?, find(y)?]).filter(|[x, y]| x != y);
+        let is_feet = |column| has(column, &["ft", "feet"]);
+        let is_metres = |column| has(column, &["m", "metres", "meters"]);
+
+        let degrees = pair(&["lon", "long", "lng", "longitude"], &["lat", "latitude"]);
+        let position =
+            degrees.or_else(|| pair(&["x", "east", "easting"], &["y", "north", "northing"]))?;
+        let coordinates = match position[0] {
+            _ if degrees.is_some() => Some(Coordinates::LonLat),
+            x if is_feet(x) => Some(Coordinates::Feet),
+            x => is_metres(x).then_some(Coordinates::Metres),
+        };
+        let side = |side| {
+            (0..cells.len()).find(|&column| has(column, &[side]) && !has(column, &["x", "y", "to"]))
+        };
+        let widths = match (side("right"), side("left")) {
+            (Some(right), Some(left)) => vec![right, left],
+            (None, None) => Vec::from_iter(find(&["width", "w"])),
+            _ => Vec::new(),
+        };
+        let width_unit = match widths.first() {
+            Some(&width) if is_feet(width) && !is_feet(position[0]) => 1.0 / super::FEET_PER_METRE,
+            Some(&width) if is_metres(width) && is_feet(position[0]) => super::FEET_PER_METRE,
+            _ => 1.0,
+        };
+        let is_name =
+            |cell: &String| ["circuit", "track"].iter().any(|name| cell.eq_ignore_ascii_case(name));
+        Some(Self {
+            position,
+            widths,
+            name: cells.iter().position(is_name),
+            coordinates,
+            width_unit,
+        })
+    }
+
+    /// The first two columns of numbers that are not a count or a clock, and two widths if the
+    /// row ends with two more.
+    fn unnamed(rows: &[&Row]) -> Self {
+        let values =
+            |column: usize| rows.iter().filter_map(move |(cells, _)| number(cells.get(column)?));
+        let mut columns: Vec<_> =
+            (0..rows[0].0.len()).filter(|&column| number(&rows[0].0[column]).is_some()).collect();
+        while columns.len() > 2 && values(columns[0]).is_sorted() {
+            columns.remove(0);
+        }
+        let widths = match columns[2..] {
+            [right, left] if values(right).chain(values(left)).all(|width| width > 0.0) => {
+                vec![right, left]
+            }
+            _ => Vec::new(),
+        };
+        Self {
+            position: [columns[0], columns[1]],
+            widths,
+            name: None,
+            coordinates: None,
+            width_unit: 1.0,
+        }
+    }
+
+    /// A new line starts where the header is repeated, or the name changes.
+    fn lines(&self, rows: &[&Row]) -> Result<Vec<Line>, Fault> {
+        let name = |(cells, _): &Row| {
+            self.name
+                .and_then(|column| cells.get(column).filter(|cell| number(cell).is_none()).cloned())
+        };
+        let line = |rows: &[&Row]| {
+            let values: Vec<_> =
+                rows.iter().map(|row| self.values(row)).collect::<Result<_, _>>()?;
+            let points: Vec<_> = values.iter().map(|(point, _)| *point).collect();
+            // By distance, so that doubled points change nothing.
+            let area = edges(&points)
+                .zip(&values)
+                .map(|([from, to], (_, width))| from.distance(to) * width);
+            let width = area.sum::<f64>() / perimeter(&points);
+            Ok(Line {
+                name: name(rows[0]).unwrap_or_default(),
+                points,
+                width: (!self.widths.is_empty()).then_some(width * self.width_unit),
+            })
+        };
+        let tables = rows.split(|(cells, _)| numbers(cells) == 0 && Self::named(cells).is_some());
+        tables.flat_map(|rows| rows.chunk_by(|a, b| name(a) == name(b))).map(line).collect()
+    }
+
+    fn values(&self, (cells, line): &Row) -> Result<(DVec2, f64), Fault> {
+        let value = |&column: &usize| {
+            let cell = cells.get(column).map_or("", String::as_str);
+            let fault = || {
+                Fault::new(format!("column {} should be a number, not '{cell:.40}'", column + 1))
+            };
+            number(cell).ok_or_else(|| fault().on_line(*line))
+        };
+        let position = dvec2(value(&self.position[0])?, value(&self.position[1])?);
+        Ok((position, self.widths.iter().map(value).sum::<Result<_, _>>()?))
+    }
+}
