@@ -1,6 +1,7 @@
 //! Replays of 12 cars over 200 miles: their size, and the time to open, seek and draw them.
 //!
 //! `cargo bench --bench replay [-- TRACK…]` fails if a target is missed. Times are the CPU's.
+//! It needs Chromium, and the tools that `.ci/browser` installs.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -42,6 +43,17 @@ fn main() -> anyhow::Result<()> {
         let start = cpu_ms();
         let mut player = Player::new(Replay::open(&path)?, 0.0);
         report("opening, ms", cpu_ms() - start, 1000.0);
+
+        let page = folder.path().join("race.html");
+        let start = cpu_ms();
+        std::fs::write(&page, chicane::report::page::race(&player.replay)?)?;
+        println!("  making the page, with its incidents: {:.0} ms", cpu_ms() - start);
+        let bytes = std::fs::metadata(&page)?.len() as f64;
+        report("the page, bytes a car and tick", bytes / (CARS as u64 * ticks) as f64, 4.0);
+        let [first, whole, following] = browser_ms(&page)?;
+        report("the page's first frame, ms", first, 1000.0);
+        report("a frame of the page, whole track, ms", whole, FRAME_MS);
+        report("a frame of the page, following, ms", following, FRAME_MS);
 
         for zoom in [0.5, 1.0, 2.0, 4.0] {
             player.framing = Framing::Track { zoom, offset: DVec2::ZERO };
@@ -113,4 +125,14 @@ fn peak_megabytes() -> anyhow::Result<f64> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(peak.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
+}
+
+/// The page's time to its first frame, and for a frame of the whole track and of one car.
+fn browser_ms(page: &Path) -> anyhow::Result<[f64; 3]> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut node = std::process::Command::new("node");
+    node.arg(root.join("tests/browser/timing.cjs")).arg(page);
+    let output = node.env("NODE_PATH", root.join("target/browser/node_modules")).output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(serde_json::from_slice(&output.stdout)?)
 }

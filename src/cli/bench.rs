@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
-use super::claim::Claims;
+use super::claim::{Claims, Force, kind};
 use super::options::{Distance, Drivers, Road, Tracks, fuel};
 use super::threads::Threads;
 use super::{interrupt, output};
+use crate::files::FileError;
 use crate::meeting::Regulations;
 use crate::meeting::bench::{Bench, BenchResult};
 use crate::report;
@@ -42,6 +43,11 @@ pub struct Args {
     /// The seed of --noise
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Keep a replay of each run in this folder, as TRACK-DRIVER.replay
+    #[arg(long, value_name = "DIR")]
+    replays: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -57,7 +63,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let entrants = args.drivers.entrants(Bench::DEFAULT_DRIVERS)?;
-    Claims::default().drivers(&args.drivers.external, &entrants).check()?;
+    Claims::default().drivers(&args.drivers.external, &entrants).folder(&args.replays).check()?;
     let (mut tracks, mut failures) = (Vec::new(), Vec::new());
     for track in args.tracks.load_each(&args.names) {
         match track {
@@ -65,7 +71,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Err(error) => failures.push(error.to_string()),
         }
     }
-    let mut bench = Bench { seed: args.seed, ..Bench::new(tracks, entrants) };
+    let mut bench =
+        Bench { seed: args.seed, replays: args.replays, ..Bench::new(tracks, entrants) };
     bench.regulations = Regulations {
         length: args.distance.or(bench.regulations.length),
         surface: args.road.surface,
@@ -73,6 +80,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         fuel_lb: Some(args.fuel),
         ..bench.regulations
     };
+    if let Some(folder) = &bench.replays {
+        std::fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
+        (Claims::new(args.force).tracks(&args.tracks, &args.names))
+            .drivers(&args.drivers.external, &bench.entrants)
+            .output(bench.replay_paths(), kind::REPLAY)
+            .check()?;
+    }
 
     interrupt::catch()?;
     let progress = output::progress((bench.tracks.len() * bench.entrants.len()) as u64, "runs");

@@ -1,8 +1,9 @@
 //! `chicane race`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 
 use super::claim::{Claims, Force, kind};
@@ -19,6 +20,7 @@ use crate::meeting::{Grid, Race, RaceError, seed};
 use crate::report;
 use crate::session::{Flow, GO_ON, Observer, SessionError, Stopwatch, optional};
 use crate::sim::{Settings, Simulator};
+use crate::view::race::Human;
 
 /// Run one race
 ///
@@ -29,6 +31,7 @@ use crate::sim::{Settings, Simulator};
   chicane race
   chicane race heath -d k1999 -d novice --miles 200 --seed 7
   chicane race harbour --watch --record harbour.replay
+  chicane race kidney -d human -d novice --laps 3
   chicane race ~/rars/tracks/spa.trk -d k1999 --laps 3 --telemetry spa.csv")]
 pub struct Args {
     /// A built-in track, a file, or a name in a folder of tracks
@@ -64,15 +67,30 @@ pub struct Args {
     threads: Threads,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
+    let human = take_human(&mut args.drivers.names)?;
+    if args.viewing.debug
+        && !args.viewing.is_wanted()
+        && args.telemetry.is_none()
+        && human.is_none()
+    {
+        bail!(UsageError("--debug needs --record, --watch or --telemetry to show in".into()));
+    }
     let mut race = Race {
         track: args.tracks.load(&args.track)?,
-        entrants: args.drivers.entrants(Race::DEFAULT_DRIVERS)?,
+        entrants: args.drivers.entrants(if human.is_some() {
+            &[]
+        } else {
+            Race::DEFAULT_DRIVERS
+        })?,
         regulations: args.rules.regulations(args.distance.or(Race::DEFAULT_LENGTH), args.grid),
         seed: args.rules.seed.unwrap_or_else(seed::choose),
         record_mph: None,
     };
+    if let Some((entry, human)) = &human {
+        race.entrants.insert(*entry, Arc::new(human.clone()));
+    }
     // Whatever can go wrong is found before the drivers spend time on planning.
     let on_grid = race.on_grid().map_err(|error| UsageError(error.to_string()))?;
     let Settings { laps, surface, ref briefing, .. } = *on_grid.settings();
@@ -87,7 +105,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     interrupt::catch()?;
     let telemetry = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
     let mut telemetry = telemetry.map(|file| Telemetry::new(file, &briefing.names));
-    let mut audience = args.viewing.audience(&on_grid, race.seed)?;
+    if args.viewing.debug {
+        telemetry = telemetry
+            .map(Telemetry::with_debug)
+            .transpose()
+            .context("cannot write the telemetry")?;
+    }
+    let mut audience = args.viewing.audience(&on_grid, race.seed, human)?;
     let mut stopwatch = args.thinking_time.then(Stopwatch::default);
     let mut progress = LapCounter { bar: output::progress(laps.into(), "laps"), is_over: false };
 
@@ -125,6 +149,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     set?.iter().map(report::records::announcement).for_each(output::note);
     recorded.and(logged).and(printed)?;
     audience.linger()
+}
+
+/// Takes `human` or `NAME=human` out of the drivers, and returns it with its entry.
+fn take_human(names: &mut Vec<String>) -> Result<Option<(usize, Human)>, UsageError> {
+    let human = |typed: &String| {
+        let (name, driver) = typed.split_once('=').unwrap_or((Human::NAME, typed));
+        (driver.eq_ignore_ascii_case(Human::NAME) && !name.starts_with("exec:"))
+            .then(|| Human::new(name))
+    };
+    let mut humans = (0..names.len()).filter_map(|entry| Some((entry, human(&names[entry])?)));
+    let first = humans.next();
+    if humans.next().is_some() {
+        return Err(UsageError(
+            "there is one set of arrow keys, so only one `human` can race".into(),
+        ));
+    }
+    Ok(first.inspect(|(entry, _)| drop(names.remove(*entry))))
 }
 
 struct LapCounter {

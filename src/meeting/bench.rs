@@ -1,5 +1,6 @@
 //! Drivers alone against the clock.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,10 +9,12 @@ use serde::Serialize;
 
 use super::{Grid, Length, RaceError, Regulations};
 use crate::driver::{Abort, Entrant};
-use crate::session::{Session, SessionError};
+use crate::replay::Recorder;
+use crate::session::{Session, SessionError, optional};
 use crate::sim::Settings;
 use crate::sim::model::TANK;
 use crate::stop::StopToken;
+use crate::text::file_stem;
 use crate::track::Track;
 
 const DEFAULT_LAPS: u32 = 5;
@@ -26,6 +29,8 @@ pub struct Bench {
     pub regulations: Regulations,
     /// Decides the grip, if the regulations have noise.
     pub seed: u64,
+    /// The folder in which a replay of each run is kept, if any is. It must exist.
+    pub replays: Option<PathBuf>,
 }
 
 /// What a bench has shown.
@@ -71,20 +76,49 @@ impl Bench {
         let usual = Regulations::new(Length::Laps(DEFAULT_LAPS));
         let regulations =
             Regulations { grid: Grid::Entry, noise: false, fuel_lb: Some(TANK), ..usual };
-        Self { tracks, entrants, regulations, seed: 1 }
+        Self { tracks, entrants, regulations, seed: 1, replays: None }
+    }
+
+    /// Where each run's replay goes, in the order of the results: `TRACK-DRIVER.replay`.
+    pub fn replay_paths(&self) -> Vec<PathBuf> {
+        let Some(folder) = &self.replays else { return Vec::new() };
+        let mut names = Vec::new();
+        for (track, entrant) in self.runs() {
+            let track = Path::new(track.name()).with_extension("");
+            let stem = [&*track.to_string_lossy(), entrant.name()].map(file_stem).join("-");
+            let numbered = (2..).map(|number| format!("{stem}-{number}"));
+            let is_free = |name: &String| {
+                !names.iter().any(|taken: &String| taken.eq_ignore_ascii_case(name))
+            };
+            let name = [stem.clone()].into_iter().chain(numbered).find(is_free);
+            names.extend(name);
+        }
+        names.iter().map(|name| folder.join(name).with_extension("replay")).collect()
+    }
+
+    fn runs(&self) -> impl Iterator<Item = (&Arc<Track>, &Arc<dyn Entrant>)> {
+        self.tracks
+            .iter()
+            .flat_map(|track| self.entrants.iter().map(move |entrant| (track, entrant)))
     }
 
     /// Makes the runs on rayon's threads, and calls `on_run` after each. A stop gives those that
     /// had ended.
     pub fn run(&self, stop: &StopToken, on_run: impl Fn() + Sync) -> BenchReport {
-        let runs = self
-            .tracks
-            .iter()
-            .flat_map(|track| self.entrants.iter().map(move |entrant| (track, entrant)));
+        let (runs, paths) = (self.runs().enumerate(), self.replay_paths());
         let outcomes: Vec<_> = (runs.collect::<Vec<_>>().into_par_iter().with_max_len(1))
-            .map(|(track, entrant)| {
+            .map(|(index, (track, entrant))| {
                 let settings = self.regulations.settings(track, 1, self.seed);
-                (track.name(), run(track, &**entrant, settings, stop))
+                (
+                    track.name(),
+                    run_recorded(
+                        track,
+                        &**entrant,
+                        settings,
+                        paths.get(index).map(|path| (&**path, self.seed)),
+                        stop,
+                    ),
+                )
             })
             .inspect(|_| on_run())
             .collect();
@@ -109,7 +143,18 @@ pub fn default_settings() -> Settings {
 pub fn run(
     track: &Arc<Track>,
     entrant: &dyn Entrant,
+    settings: Settings,
+    stop: &StopToken,
+) -> Result<BenchResult, RaceError> {
+    run_recorded(track, entrant, settings, None, stop)
+}
+
+/// `replay` is where to keep one, and the seed that it is to name.
+fn run_recorded(
+    track: &Arc<Track>,
+    entrant: &dyn Entrant,
     mut settings: Settings,
+    replay: Option<(&Path, u64)>,
     stop: &StopToken,
 ) -> Result<BenchResult, RaceError> {
     settings.briefing.names = vec![entrant.name().to_owned()];
@@ -118,9 +163,16 @@ pub fn run(
         .or(Err(SessionError::Abort(Abort::Stopped)))?;
     let caveat = plan.caveat(false);
     let mut session = Session::owning(Arc::clone(track), settings, vec![plan.driver()])?;
+    let recorder =
+        replay.map(|(path, seed)| Recorder::create(path, session.sim(), &[entrant.name()], seed));
+    let mut recorder = recorder.transpose().map_err(SessionError::from)?;
     session.step();
     let plan_s = started.elapsed().as_secs_f64();
-    session.run_with(&mut [], stop)?;
+    if let Some(recorder) = &mut recorder {
+        recorder.record(session.sim()).map_err(SessionError::from)?;
+    }
+    session.run_with(optional(&mut recorder).as_mut_slice(), stop)?;
+    recorder.map(Recorder::finish).transpose().map_err(SessionError::from)?;
 
     let car = session.result(&[entrant.name()], 0).cars.remove(0);
     Ok(BenchResult {

@@ -1,10 +1,12 @@
 //! A CSV row for each car and tick.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 
 use glam::DVec2;
 use serde::Serialize;
 
+use crate::driver::DebugData;
 use crate::session::{Flow, GO_ON, Observer};
 use crate::sim::Simulator;
 use crate::text::spreadsheet_cell;
@@ -38,6 +40,9 @@ struct Row<'a> {
     power_share: f64,
 }
 
+/// Debug data gets a column for each of its first so many names.
+const MAX_DEBUG_COLUMNS: usize = 256;
+
 /// Streams the rows of one session.
 pub struct Telemetry<W: Write> {
     writer: csv::Writer<W>,
@@ -46,22 +51,116 @@ pub struct Telemetry<W: Write> {
     clock: (u64, f64),
     /// Each car's position, fuel and damage before the move.
     before: Vec<(DVec2, f64, u32)>,
+    debug: Option<DebugColumns>,
+}
+
+/// The headings are known only at the end, so until then rows wait in files.
+struct DebugColumns {
+    rows: csv::Writer<File>,
+    /// The debug cells of each of those rows, after an empty one.
+    cells: csv::Writer<File>,
+    headings: Vec<String>,
+    /// This tick's cells, by entry.
+    latest: Vec<Vec<String>>,
+}
+
+impl DebugColumns {
+    fn add(&mut self, entry: usize, data: &DebugData) {
+        let values = data.values().iter().map(|(name, value)| (name, value.to_string()));
+        let shapes = data.shapes().iter().map(|shape| {
+            let points =
+                shape.points.iter().map(|point| format!("({:.1} {:.1})", point.x, point.y));
+            (&shape.name, points.collect())
+        });
+        for (name, text) in values.chain(shapes) {
+            let heading = format!("debug_{name}");
+            let known = self.headings.iter().position(|known| *known == heading);
+            let column = known.unwrap_or(self.headings.len());
+            if column < MAX_DEBUG_COLUMNS {
+                self.headings.extend(known.is_none().then_some(heading));
+                let cells = &mut self.latest[entry];
+                cells.resize(cells.len().max(column + 1), String::new());
+                cells[column] = if cells[column].is_empty() {
+                    text
+                } else {
+                    format!("{}|{text}", cells[column])
+                };
+            }
+        }
+    }
+
+    fn write_to(self, writer: &mut csv::Writer<impl Write>) -> io::Result<()> {
+        let read = |spool: csv::Writer<File>| {
+            let mut file = spool.into_inner().map_err(csv::IntoInnerError::into_error)?;
+            file.rewind()?;
+            io::Result::Ok(
+                csv::ReaderBuilder::new()
+                    .has_headers(false)
+                    .flexible(true)
+                    .from_reader(file)
+                    .into_records(),
+            )
+        };
+        let mut rows = read(self.rows)?;
+        if let Some(headings) = rows.next() {
+            writer
+                .write_record(headings?.iter().chain(self.headings.iter().map(String::as_str)))?;
+        }
+        for (row, cells) in rows.zip(read(self.cells)?) {
+            let (row, cells) = (row?, cells?);
+            let padded =
+                cells.iter().skip(1).chain(std::iter::repeat("")).take(self.headings.len());
+            writer.write_record(row.iter().chain(padded))?;
+        }
+        Ok(())
+    }
 }
 
 impl<W: Write> Telemetry<W> {
     /// `names` has one for each entry.
     pub fn new(sink: W, names: &[impl AsRef<str>]) -> Self {
         let names = names.iter().map(|name| spreadsheet_cell(name.as_ref()).into_owned()).collect();
-        Self { writer: csv::Writer::from_writer(sink), names, clock: (0, 0.0), before: Vec::new() }
+        Self {
+            writer: csv::Writer::from_writer(sink),
+            names,
+            clock: (0, 0.0),
+            before: Vec::new(),
+            debug: None,
+        }
+    }
+
+    /// Adds a column for each name in the drivers' debug data. No row then reaches the sink before
+    /// [`finish`](Self::finish).
+    pub fn with_debug(self) -> io::Result<Self> {
+        let spool = || {
+            tempfile::tempfile()
+                .map(|file| csv::WriterBuilder::new().flexible(true).from_writer(file))
+        };
+        let latest = vec![Vec::new(); self.names.len()];
+        let debug = DebugColumns { rows: spool()?, cells: spool()?, headings: Vec::new(), latest };
+        Ok(Self { debug: Some(debug), ..self })
     }
 
     /// Flushes the rows, and gives the sink back.
-    pub fn finish(self) -> io::Result<W> {
+    pub fn finish(mut self) -> io::Result<W> {
+        if let Some(debug) = self.debug {
+            debug.write_to(&mut self.writer)?;
+        }
         self.writer.into_inner().map_err(csv::IntoInnerError::into_error)
     }
 }
 
 impl<W: Write> Observer for Telemetry<W> {
+    fn wants_debug(&self) -> bool {
+        self.debug.is_some()
+    }
+
+    fn on_debug(&mut self, _tick: u64, entry: usize, data: &DebugData) {
+        if let Some(debug) = &mut self.debug {
+            debug.add(entry, data);
+        }
+    }
+
     fn before_move(&mut self, sim: &Simulator) {
         self.clock = (sim.tick(), sim.time());
         self.before.clear();
@@ -72,34 +171,40 @@ impl<W: Write> Observer for Telemetry<W> {
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
         let (tick, time_s) = self.clock;
         for (car, &(position, fuel_lb, damage)) in sim.cars().iter().zip(&self.before) {
-            self.writer
-                .serialize(Row {
-                    tick,
-                    time_s,
-                    entry: car.entry,
-                    driver: &self.names[car.entry],
-                    place: car.place + 1,
-                    laps_done: car.timing.laps_done,
-                    segment: car.road.segment,
-                    distance_ft: car.road.distance,
-                    x_ft: position.x,
-                    y_ft: position.y,
-                    speed_fps: car.speed,
-                    cross_speed_fps: car.road.cross_speed,
-                    to_left_ft: car.road.to_left,
-                    to_right_ft: car.road.to_right,
-                    fuel_lb,
-                    damage,
-                    out: car.status.code(),
-                    requested_alpha_rad: car.request.alpha,
-                    requested_vc_fps: car.request.vc,
-                    alpha_rad: car.alpha,
-                    vc_fps: car.vc,
-                    forward_accel_fps2: car.acceleration.x,
-                    left_accel_fps2: car.acceleration.y,
-                    power_share: car.power,
-                })
-                .map_err(|error| format!("cannot write the telemetry: {error}"))?;
+            let row = Row {
+                tick,
+                time_s,
+                entry: car.entry,
+                driver: &self.names[car.entry],
+                place: car.place + 1,
+                laps_done: car.timing.laps_done,
+                segment: car.road.segment,
+                distance_ft: car.road.distance,
+                x_ft: position.x,
+                y_ft: position.y,
+                speed_fps: car.speed,
+                cross_speed_fps: car.road.cross_speed,
+                to_left_ft: car.road.to_left,
+                to_right_ft: car.road.to_right,
+                fuel_lb,
+                damage,
+                out: car.status.code(),
+                requested_alpha_rad: car.request.alpha,
+                requested_vc_fps: car.request.vc,
+                alpha_rad: car.alpha,
+                vc_fps: car.vc,
+                forward_accel_fps2: car.acceleration.x,
+                left_accel_fps2: car.acceleration.y,
+                power_share: car.power,
+            };
+            let written = match &mut self.debug {
+                None => self.writer.serialize(row),
+                Some(DebugColumns { rows, cells, latest, .. }) => {
+                    let own = [String::new()].into_iter().chain(latest[car.entry].drain(..));
+                    rows.serialize(row).and_then(|()| cells.write_record(own))
+                }
+            };
+            written.map_err(|error| format!("cannot write the telemetry: {error}"))?;
         }
         GO_ON
     }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Header;
+use super::debug::DebugRun;
 use super::packing::MAX_FRAMES;
 use super::sampler::Event;
 use crate::files::FileError;
 
 const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
-/// The version of the format that is written, and the newest that is read.
-const VERSION: u16 = 1;
+/// The newest version of the format. It adds debug data, so a file without any is written as 1.
+const VERSION: u16 = 2;
 /// More than 64 cars or the largest track can need.
 const MAX_CHUNK_BYTES: u32 = 4 << 20;
 /// The kind, the length, the content's checksum, and a checksum of those three.
@@ -21,6 +22,7 @@ const HEAD_BYTES: usize = 13;
 
 const HEADER: u8 = b'H';
 const BLOCK: u8 = b'B';
+const DEBUG: u8 = b'D';
 const END: u8 = b'E';
 
 /// A replay's or movie's file that cannot be used.
@@ -53,7 +55,7 @@ pub enum ReadError {
     Foreign,
     /// They are in this later version of the format.
     #[error(
-        "the replay is in format version {0}, and this program reads version {VERSION}; a newer \
+        "the replay is in format version {0}, and this program reads up to {VERSION}; a newer \
          chicane is needed"
     )]
     Newer(u16),
@@ -103,13 +105,18 @@ pub(super) struct Block<'a> {
 pub(super) struct Writer<W>(pub W);
 
 impl<W: Write> Writer<W> {
-    pub fn start(&mut self, header: &Header) -> io::Result<()> {
-        self.0.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
+    pub fn start(&mut self, header: &Header, has_debug: bool) -> io::Result<()> {
+        let version = if has_debug { VERSION } else { 1 };
+        self.0.write_all(&[&SIGNATURE[..], &version.to_le_bytes()].concat())?;
         self.chunk(HEADER, &serde_json::to_vec(header)?)
     }
 
     pub fn block(&mut self, block: &Block) -> io::Result<()> {
         self.chunk(BLOCK, &postcard::to_stdvec(block).map_err(io::Error::other)?)
+    }
+
+    pub fn debug(&mut self, run: &DebugRun) -> io::Result<()> {
+        self.chunk(DEBUG, &postcard::to_stdvec(run).map_err(io::Error::other)?)
     }
 
     pub fn end(&mut self, frames: u64) -> io::Result<()> {
@@ -137,13 +144,23 @@ pub(super) struct Reader<R> {
     frames: u64,
     /// Whether the mark of a session that ran to its end has been read.
     pub is_whole: bool,
+    /// The debug data that the last [`advance`](Self::advance) passed.
+    pub debug: Vec<DebugRun>,
 }
 
 impl<R: Read> Reader<R> {
     pub fn new(source: R) -> Result<(Self, Header), ReadError> {
         let (source, bytes) = (BufReader::new(source), Vec::new());
-        let mut reader =
-            Self { source, bytes, offset: 0, consumed: 0, cars: 0, frames: 0, is_whole: false };
+        let mut reader = Self {
+            source,
+            bytes,
+            offset: 0,
+            consumed: 0,
+            cars: 0,
+            frames: 0,
+            is_whole: false,
+            debug: Vec::new(),
+        };
         reader.signature()?;
         let header: Header = match reader.chunk()? {
             Some(HEADER) => {
@@ -161,7 +178,16 @@ impl<R: Read> Reader<R> {
 
     /// Moves on to the next block. Returns `false` at the end, or where the file is cut short.
     pub fn advance(&mut self) -> Result<bool, ReadError> {
-        match self.chunk()? {
+        self.debug.clear();
+        let mut kind = self.chunk()?;
+        while kind == Some(DEBUG) {
+            let run = postcard::from_bytes(&self.bytes)
+                .ok()
+                .filter(|run: &DebugRun| run.entry < self.cars);
+            self.debug.push(run.ok_or_else(|| self.damaged("debug data cannot be unpacked"))?);
+            kind = self.chunk()?;
+        }
+        match kind {
             Some(BLOCK) => {
                 let Block { first_frame, frames, events, .. } = self.block()?;
                 let span = self.frames..self.frames.saturating_add(frames as u64);
@@ -212,7 +238,7 @@ impl<R: Read> Reader<R> {
         let cause = match version.try_into().map(u16::from_le_bytes) {
             _ if signature.is_empty() => ReadError::Empty,
             _ if !SIGNATURE.starts_with(signature) => ReadError::Foreign,
-            Ok(VERSION) => return Ok(()),
+            Ok(1..=VERSION) => return Ok(()),
             Ok(0) => return Err(self.damaged("there is no format version 0")),
             Ok(newer) => ReadError::Newer(newer),
             Err(_) => ReadError::NoFrames,

@@ -1,6 +1,8 @@
 //! The laps in a replay.
 
-use super::Replay;
+use glam::DVec2;
+
+use super::{Replay, Sample};
 use crate::sim::model::TICK;
 
 /// One lap of one car, from line to line.
@@ -17,7 +19,7 @@ pub struct Lap {
 }
 
 /// A car on its way round a lap.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LapPoint {
     /// Feet along the centre line since the finish line.
     pub distance: f64,
@@ -25,6 +27,12 @@ pub struct LapPoint {
     pub time: f64,
     /// Feet a second.
     pub speed: f64,
+    /// The car's centre.
+    pub position: DVec2,
+    /// The wheel's angle, left positive.
+    pub alpha: f64,
+    /// The share of the tyres' grip that is in use.
+    pub grip: f64,
 }
 
 impl Lap {
@@ -51,17 +59,25 @@ impl Replay {
     pub fn trace(&self, lap: Lap) -> Vec<LapPoint> {
         let length = self.header.track.length();
         let [first, last] = [lap.start, lap.end].map(|time| self.sample_at(time, lap.entry));
-        let mut points = vec![LapPoint { distance: 0.0, time: 0.0, speed: first.speed }];
+        let point = |distance, time, Sample { speed, position, alpha, grip, .. }| LapPoint {
+            distance,
+            time,
+            speed,
+            position,
+            alpha,
+            grip: grip.length().min(1.0),
+        };
+        let mut points = vec![point(0.0, 0.0, first)];
         let last_frame = ((lap.end / TICK) as u64).min(self.ticks());
         for frame in (lap.start / TICK).ceil() as u64..=last_frame {
             let sample = self.sample(frame, lap.entry);
             let distance = sample.progress - (lap.number - 1) as f64 * length;
             if distance > points[points.len() - 1].distance && distance < length {
                 let time = frame as f64 * TICK - lap.start;
-                points.push(LapPoint { distance, time, speed: sample.speed });
+                points.push(point(distance, time, sample));
             }
         }
-        points.push(LapPoint { distance: length, time: lap.seconds(), speed: last.speed });
+        points.push(point(length, lap.seconds(), last));
         points
     }
 }

@@ -4,7 +4,8 @@
 //! A [`Recorder`] streams frames and controls into a file that starts with a [`Header`]. A
 //! [`Replay`] holds the frames, packed, for viewing in any order; it needs no physics, and can also
 //! follow a session [`Live`] or come from a [`Movie`] of RARS. [`verify`] drives the simulator with
-//! a file's controls and compares the outcome. `docs/replays.md` describes the file.
+//! a file's controls and compares the outcome. A replay also gives its [`Incident`]s, and laps for a
+//! [`LapAnalysis`]. `docs/replays.md` describes the file.
 //!
 //! ```
 //! use chicane::replay::{Recorder, Replay};
@@ -26,23 +27,30 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
+mod debug;
 mod format;
 mod header;
+mod incidents;
 mod laps;
 mod movie;
-mod packing;
+pub(crate) mod packing;
 mod progress;
 mod recorder;
+mod rerun;
 mod sample;
 mod sampler;
 mod store;
 mod verify;
 
+pub use analysis::{Corner, DifferentTracks, LapAnalysis, LapTrace};
 pub use format::{ReadError, ReplayError};
 pub use header::Header;
+pub use incidents::{Incident, IncidentKind};
 pub use laps::{Lap, LapPoint};
 pub use movie::{Movie, MovieCar};
 pub use recorder::Recorder;
+pub use rerun::{Rerun, RerunError};
 pub use sample::{Sample, State};
 pub use sampler::Live;
 pub use store::{Extent, Replay};

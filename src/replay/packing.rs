@@ -83,28 +83,28 @@ fn planes(cars: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..size_of::<Request>()).flat_map(move |at| (0..cars).map(move |car| (at, car)))
 }
 
-struct Guess {
+pub(crate) struct Guess {
     is_smooth: bool,
     last: i64,
     step: i64,
 }
 
 impl Guess {
-    fn new(is_smooth: bool) -> Self {
+    pub fn new(is_smooth: bool) -> Self {
         Self { is_smooth, last: 0, step: 0 }
     }
 
-    fn next(&self) -> i64 {
+    pub fn next(&self) -> i64 {
         if self.is_smooth { self.last.wrapping_add(self.step) } else { self.last }
     }
 
-    fn learn(&mut self, value: i64) {
+    pub fn learn(&mut self, value: i64) {
         (self.step, self.last) = (value.wrapping_sub(self.last), value);
     }
 }
 
 /// Zigzag, then LEB128.
-fn write_number(number: i64, bytes: &mut Vec<u8>) {
+pub(crate) fn write_number(number: i64, bytes: &mut Vec<u8>) {
     let mut rest = ((number << 1) ^ (number >> 63)) as u64;
     while rest >= 0x80 {
         bytes.push(rest as u8 | 0x80);
@@ -124,12 +124,12 @@ fn read_number(bytes: &mut impl Iterator<Item = u8>) -> i64 {
     (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)
 }
 
-fn deflate(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn deflate(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 
-fn inflate(packed: &[u8], limit: usize) -> Option<Vec<u8>> {
+pub(super) fn inflate(packed: &[u8], limit: usize) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     DeflateDecoder::new(packed).take(limit as u64 + 1).read_to_end(&mut bytes).ok()?;
     (bytes.len() <= limit).then_some(bytes)

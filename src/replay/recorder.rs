@@ -5,10 +5,12 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::Header;
+use super::debug::{DebugBuffer, DebugRun};
 use super::format::{Block, Writer};
 use super::packing::{self, MAX_FRAMES, Request};
 use super::sample::Row;
 use super::sampler::{Event, Sampler};
+use crate::driver::DebugData;
 use crate::files::{self, FileError};
 use crate::sim::Simulator;
 
@@ -26,6 +28,8 @@ pub struct Recorder {
     rows: Vec<Row>,
     requests: Vec<Request>,
     events: Vec<Event>,
+    /// If debug data is recorded: the run in hand, and those that wait to be written.
+    debug: Option<(DebugBuffer, Vec<DebugRun>)>,
     is_over: bool,
 }
 
@@ -37,6 +41,17 @@ impl Recorder {
         names: &[impl AsRef<str>],
         seed: u64,
     ) -> Result<Self, FileError> {
+        Self::create_with(path, sim, names, seed, false)
+    }
+
+    /// Like [`create`](Self::create). With `has_debug`, drivers' debug data is recorded too.
+    pub fn create_with(
+        path: &Path,
+        sim: &Simulator,
+        names: &[impl AsRef<str>],
+        seed: u64,
+        has_debug: bool,
+    ) -> Result<Self, FileError> {
         let (file, path, replaces) = open(path).map_err(|cause| FileError::writing(path, cause))?;
         let mut recorder = Self {
             writer: Writer(file),
@@ -47,12 +62,25 @@ impl Recorder {
             rows: Vec::new(),
             requests: Vec::new(),
             events: Vec::new(),
+            debug: has_debug.then(Default::default),
             is_over: false,
         };
         recorder.keep_frame(sim);
-        let started = recorder.writer.start(&Header::new(sim, names, seed));
+        let started = recorder.writer.start(&Header::new(sim, names, seed), has_debug);
         started.and_then(|()| recorder.flush()).map_err(|cause| recorder.error(cause))?;
         Ok(recorder)
+    }
+
+    /// Whether it records debug data.
+    pub fn has_debug(&self) -> bool {
+        self.debug.is_some()
+    }
+
+    /// Adds what a driver showed on the tick that is being run, if debug data is recorded.
+    pub fn record_debug(&mut self, tick: u64, entry: usize, data: &DebugData) {
+        if let Some((buffer, closed)) = &mut self.debug {
+            closed.extend(buffer.add(tick, entry, data));
+        }
     }
 
     /// Adds the tick that has just been run. Call it after every one.
@@ -95,6 +123,9 @@ impl Recorder {
     fn flush(&mut self) -> io::Result<()> {
         let cars = self.sampler.samples.len();
         let frames = self.rows.len() / cars;
+        if let Some((buffer, closed)) = &mut self.debug {
+            closed.drain(..).chain(buffer.close()).try_for_each(|run| self.writer.debug(&run))?;
+        }
         if frames > 0 {
             self.writer.block(&Block {
                 first_frame: self.frames_written,

@@ -3,8 +3,10 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
+use super::incidents::Detector;
 use super::progress::{Front, Odometer};
 use super::{Extent, Header, Replay, Sample, State};
+use crate::driver::DebugData;
 use crate::sim::{Car, PitOrder, PitPhase, Retirement, Simulator, Status, Surface};
 
 /// Something that happened to a car on the tick that led to a frame.
@@ -134,7 +136,13 @@ impl Live {
         let sampler = Sampler::new(sim);
         let mut replay = Replay::new(Header::new(sim, names, seed), Extent::Growing);
         replay.push(&sampler.samples);
+        replay.detector = Detector::new(sampler.samples.clone()).into();
         (Self(sampler), replay)
+    }
+
+    /// Adds what a driver showed on the tick that is being run.
+    pub fn record_debug(&self, tick: u64, entry: usize, data: &DebugData, replay: &mut Replay) {
+        replay.debug.add(tick, entry, data);
     }
 
     /// Adds the tick that has just been run.
@@ -142,6 +150,9 @@ impl Live {
         self.0.observe(sim);
         replay.push(&self.0.samples);
         replay.note(&self.0.events);
+        if let Some(detector) = replay.detector.get_mut() {
+            detector.observe(&replay.header, self.0.samples.clone(), Some(sim));
+        }
         if sim.is_over() {
             replay.extent = Extent::Whole;
         }

@@ -3,13 +3,17 @@
 use std::collections::VecDeque;
 use std::io::Read;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::debug::DebugStore;
 use super::format::{self, Reader};
+use super::incidents::Detector;
 use super::packing::{self, MAX_FRAMES};
+use super::rerun::PackedControls;
 use super::sample::Row;
 use super::sampler::{Event, EventKind};
-use super::{Header, ReadError, ReplayError, Sample};
+use super::{Header, Incident, ReadError, ReplayError, Sample};
+use crate::driver::DebugData;
 use crate::sim::model::TICK;
 
 /// Enough for a moment, the trail behind it, and playing either way.
@@ -27,6 +31,10 @@ pub struct Replay {
     unpacked: Mutex<VecDeque<(usize, Vec<Row>)>>,
     /// When each car crossed the line, from its start to its finish.
     pub(super) crossings: Vec<Vec<f64>>,
+    /// Only a file has them.
+    pub(super) controls: Vec<PackedControls>,
+    pub(super) debug: DebugStore,
+    pub(super) detector: OnceLock<Detector>,
 }
 
 /// How much of its session a replay has.
@@ -57,12 +65,15 @@ impl Replay {
         let (mut reader, header) = Reader::new(source)?;
         let mut replay = Self::new(header, Extent::CutShort);
         while reader.advance()? {
+            reader.debug.drain(..).for_each(|run| replay.debug.keep(run));
             let block = reader.block()?;
             let (first_frame, frames) = (block.first_frame, block.frames);
             packing::inflate_rows(block.rows, frames * replay.cars())
                 .ok_or_else(|| reader.unreadable())?;
             replay.runs.push(PackedFrames { first_frame, frames, packed: block.rows.into() });
             replay.note(&block.events);
+            let (requests, events) = (block.requests.into(), block.events);
+            replay.controls.push(PackedControls { first_frame, frames, requests, events });
         }
         if reader.is_whole {
             replay.extent = Extent::Whole;
@@ -120,10 +131,15 @@ impl Replay {
 
     /// A car at a time in seconds, which may lie between two frames.
     pub fn sample_at(&self, time: f64, entry: usize) -> Sample {
-        // A frame's own time must not be rounded down into the frame before.
-        let frames = (time / TICK + 1e-6).clamp(0.0, self.ticks() as f64);
+        let frames = self.frames_at(time);
         let frame = frames as u64;
         self.sample(frame, entry).towards(self.sample(frame + 1, entry), frames.fract())
+    }
+
+    /// The frame that is on show at a time in seconds, with the share of it that has passed.
+    pub fn frames_at(&self, time: f64) -> f64 {
+        // A frame's own time must not be rounded down into the frame before.
+        (time / TICK + 1e-6).clamp(0.0, self.ticks() as f64)
     }
 
     /// Every car at a time in seconds, by entry.
@@ -131,11 +147,26 @@ impl Replay {
         (0..self.cars()).map(|entry| self.sample_at(time, entry)).collect()
     }
 
+    /// Its incidents, in order of time. The first call runs the session again to find them.
+    pub fn incidents(&self) -> &[Incident] {
+        &self.detector.get_or_init(|| Detector::of(self)).incidents
+    }
+
+    /// Whether any driver's debug data was recorded.
+    pub fn has_debug(&self) -> bool {
+        !self.debug.is_empty()
+    }
+
+    /// What a car's driver showed when it saw a frame, if anything.
+    pub fn debug(&self, frame: u64, entry: usize) -> Option<DebugData> {
+        self.debug.get(frame, entry).filter(|data| !data.is_empty())
+    }
+
     /// An empty replay, which must get a frame before it is handed out.
     pub(super) fn new(header: Header, extent: Extent) -> Self {
         let crossings = vec![Vec::new(); header.names.len()];
-        let (runs, tail, unpacked) = Default::default();
-        Self { header, extent, runs, tail, unpacked, crossings }
+        let (runs, tail, unpacked, controls, debug, detector) = Default::default();
+        Self { header, extent, runs, tail, unpacked, crossings, controls, debug, detector }
     }
 
     pub(super) fn push(&mut self, frame: &[Sample]) {

@@ -6,10 +6,11 @@ use std::path::Path;
 
 use super::format::{self, Reader};
 use super::packing::{self, Request};
+use super::rerun::give_controls;
 use super::sample::{COLUMNS, Row};
 use super::sampler::{Event, EventKind, Sampler};
 use super::{Header, ReadError, ReplayError};
-use crate::sim::{Controls, Edition, Simulator};
+use crate::sim::{Edition, Simulator};
 
 /// What came of driving the simulator with a replay's controls. Ticks count from 0.
 #[derive(Debug)]
@@ -178,20 +179,7 @@ fn changed_rule(then: &Simulator, today: &Simulator) -> Option<ChangedRule> {
 }
 
 fn run_tick(sim: &mut Simulator, requests: &[Request], events: &[Event]) {
-    sim.observe();
-    for (entry, &[alpha, vc]) in requests.iter().enumerate() {
-        let mut controls = Controls::new(alpha, vc);
-        for kind in of_car(events, entry) {
-            match kind {
-                EventKind::StartingFuel(fuel) => controls.fuel = fuel,
-                EventKind::PitOrder(order) => controls.pit = Some(order),
-                EventKind::BadControls => controls.alpha = f64::NAN,
-                EventKind::DriverFailed => sim.withdraw(entry),
-                EventKind::Crossing { .. } => {}
-            }
-        }
-        sim.control(entry, controls);
-    }
+    give_controls(sim, requests, events);
     sim.advance();
 }
 

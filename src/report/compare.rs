@@ -1,11 +1,18 @@
 //! A comparison's summary, for people.
 
 use super::{or_dash, table};
-use crate::meeting::compare::{Basis, Cause, Estimate, Figures, Summary, Verdict};
+use crate::meeting::compare::{
+    Basis, Cause, Estimate, Figures, NotedRace, Setback, Summary, Verdict,
+};
 use crate::text::{counted, printable};
 
 /// A row for each track, how to read them, and the verdict.
 pub fn render(summary: &Summary) -> String {
+    render_with(summary, &[])
+}
+
+/// The same with the summary's races, each followed by its line of `commands`.
+pub fn render_with(summary: &Summary, commands: &[String]) -> String {
     let company = match &summary.rivals[..] {
         _ if summary.solo => "alone against the clock".into(),
         [] => "head to head".into(),
@@ -16,10 +23,33 @@ pub fn render(summary: &Summary) -> String {
     if rows.len() > 1 {
         rows.push(row("Overall", &summary.overall));
     }
-    let headings =
-        ["<Track", "Won-split-lost", "A's win rate", "Mean lap, A - B", "Best lap", "Retired A:B"];
+    let headings = [
+        "<Track",
+        "Won-split-lost",
+        "A's win rate",
+        "Mean lap, A - B",
+        "Best lap",
+        "Retired A:B",
+        "Damage",
+        "Contacts",
+    ];
     let remarks: Vec<_> = remarks(summary).iter().map(|line| printable(line)).collect();
-    format!("{}\n\n{}\n\n{}", printable(&heading), table(&headings, rows), remarks.join("\n"))
+    let races: String =
+        summary.races.iter().zip(commands).map(|(noted, command)| race(noted, command)).collect();
+    let (heading, gap) = (printable(&heading), if races.is_empty() { "" } else { "\n" });
+    format!("{heading}\n\n{}\n\n{races}{gap}{}", table(&headings, rows), remarks.join("\n"))
+}
+
+fn race(race: &NotedRace, command: &str) -> String {
+    let what = match &race.setback {
+        Setback::Retirement { driver, reason } => {
+            format!("{driver:?} retired on {}: {reason}", race.track)
+        }
+        Setback::Loss { behind_s } => format!("A lost by {behind_s:.2} s on {}", race.track),
+    };
+    let replay =
+        race.replay.as_ref().map_or(String::new(), |path| format!(" (kept as {})", path.display()));
+    format!("{}\n  {}\n", printable(&(what + &replay)), printable(command))
 }
 
 fn row(label: &str, figures: &Figures) -> Vec<String> {
@@ -34,6 +64,8 @@ fn row(label: &str, figures: &Figures) -> Vec<String> {
         or_dash(figures.lap_time_diff_pct.map(percent)),
         or_dash(figures.best_lap_diff_pct.map(percent)),
         format!("{}:{}", figures.a_retirements, figures.b_retirements),
+        format!("{}:{}", figures.a_damage_taken, figures.b_damage_taken),
+        format!("{}:{}", figures.a_contacts, figures.b_contacts),
     ]
 }
 

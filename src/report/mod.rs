@@ -4,7 +4,10 @@
 
 pub mod bench;
 pub mod compare;
+pub mod incidents;
+pub mod laps;
 pub mod line;
+pub mod page;
 pub mod race;
 pub mod records;
 pub mod season;

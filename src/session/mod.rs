@@ -166,6 +166,9 @@ impl<'a> Session<'a> {
             observers.iter_mut().for_each(|observer| observer.before_drive(situation));
             let answer = driver.drive(situation);
             observers.iter_mut().for_each(|observer| observer.after_drive(situation));
+            if answer.is_ok() {
+                observer::share_debug(driver, situation, observers);
+            }
             answer
         });
         observers.iter_mut().for_each(|observer| observer.before_move(self.sim()));

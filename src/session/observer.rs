@@ -2,8 +2,10 @@
 
 use std::error::Error;
 use std::ops::ControlFlow;
+use std::panic::{self, AssertUnwindSafe};
 
-use crate::driver::Abort;
+use crate::driver::{Abort, DebugData, Driver};
+use crate::files::FileError;
 use crate::replay::{Movie, Recorder};
 use crate::sim::{Simulator, Situation};
 
@@ -31,6 +33,14 @@ pub trait Observer {
     /// The driver has answered, or has given its failure.
     fn after_drive(&mut self, _situation: &Situation) {}
 
+    /// Whether drivers are to be asked for their debug data.
+    fn wants_debug(&self) -> bool {
+        false
+    }
+
+    /// What a driver shows of the controls that it has just given, if this observer wants that.
+    fn on_debug(&mut self, _tick: u64, _entry: usize, _data: &DebugData) {}
+
     /// Every car has its controls, and none has moved.
     fn before_move(&mut self, _sim: &Simulator) {}
 
@@ -51,6 +61,12 @@ pub enum SessionError {
     Observer(ObserverError),
 }
 
+impl From<FileError> for SessionError {
+    fn from(error: FileError) -> Self {
+        Self::Observer(error.into())
+    }
+}
+
 impl<F: FnMut(&Simulator) -> Flow> Observer for F {
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
         self(sim)
@@ -58,6 +74,14 @@ impl<F: FnMut(&Simulator) -> Flow> Observer for F {
 }
 
 impl Observer for Recorder {
+    fn wants_debug(&self) -> bool {
+        self.has_debug()
+    }
+
+    fn on_debug(&mut self, tick: u64, entry: usize, data: &DebugData) {
+        self.record_debug(tick, entry, data);
+    }
+
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
         self.record(sim)?;
         GO_ON
@@ -68,6 +92,21 @@ impl Observer for Movie {
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
         self.record(sim);
         GO_ON
+    }
+}
+
+/// Asks a driver for its debug data, if any of the observers wants it.
+pub(super) fn share_debug(
+    driver: &dyn Driver,
+    situation: &Situation,
+    observers: &mut [&mut dyn Observer],
+) {
+    let mut keen = observers.iter_mut().filter(|observer| observer.wants_debug()).peekable();
+    if keen.peek().is_some() {
+        let mut data = DebugData::default();
+        // A panic here must not retire a car that would have raced on unobserved.
+        panic::catch_unwind(AssertUnwindSafe(|| driver.debug(situation, &mut data))).ok();
+        keen.for_each(|observer| observer.on_debug(situation.tick, situation.me.entry, &data));
     }
 }
 

@@ -91,9 +91,22 @@ pub(super) struct Touches {
 impl Touches {
     /// Notes a touch, and says whether it is the first of that car.
     fn add(&mut self, entry: usize, time: f64) -> bool {
-        let known = if time - self.last_time > CONTACT_SECONDS { 0 } else { self.entries };
+        let known = self.known_at(time);
         *self = Self { entries: known | 1 << entry, last_time: time };
         self.entries != known
+    }
+
+    fn known_at(&self, time: f64) -> u64 {
+        if time - self.last_time > CONTACT_SECONDS { 0 } else { self.entries }
+    }
+}
+
+impl Car {
+    /// If it has been touched since the tick `before`: the cars of the contact, and the new ones
+    /// among them, with a bit for each entry.
+    pub(crate) fn touched_since(&self, before: &Self) -> (u64, u64) {
+        let entries = if self.touches == before.touches { 0 } else { self.touches.entries };
+        (entries, entries & !before.touches.known_at(self.touches.last_time))
     }
 }
 

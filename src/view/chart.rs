@@ -127,7 +127,7 @@ impl Chart {
         pen.y + LEGEND_ROW / 2.0 - area.min.y
     }
 
-    fn values(&self) -> Area {
+    pub(crate) fn values(&self) -> Area {
         let points = self.series.iter().flat_map(|series| &series.points);
         let data = Area::around(points.copied().filter(|point| point.is_finite()));
         let margin = 0.05 * data.height();

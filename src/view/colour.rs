@@ -1,12 +1,14 @@
 //! Colours, and scales that turn numbers into them.
 
+use std::fmt;
+
 use glam::{DVec2, dvec2};
 
 use super::chart::Ticks;
 use super::{Area, Canvas, TextStyle, theme};
 
 /// An sRGB colour with its opacity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Colour {
     /// Red, green and blue.
     pub rgb: [u8; 3],
@@ -46,6 +48,20 @@ impl Colour {
             rgb: std::array::from_fn(|channel| mix(self.rgb[channel], other.rgb[channel])),
             alpha: mix(self.alpha, other.alpha),
         }
+    }
+}
+
+/// As CSS writes it, without the opacity.
+impl fmt::Display for Colour {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let [red, green, blue] = self.rgb;
+        write!(formatter, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+impl serde::Serialize for Colour {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

@@ -23,6 +23,8 @@ pub enum Input {
     Character(char),
     /// A key that types nothing went down or repeats.
     Key(Key),
+    /// Such a key came up.
+    KeyUp(Key),
     /// The left button went down.
     Press(DVec2),
     /// The pointer moved with the button down.

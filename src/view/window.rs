@@ -132,7 +132,6 @@ impl InputCallback for Keyboard {
 
     fn set_key_state(&mut self, key: minifb::Key, is_down: bool) {
         let key = match key {
-            _ if !is_down => return,
             minifb::Key::Left => Key::Left,
             minifb::Key::Right => Key::Right,
             minifb::Key::Up => Key::Up,
@@ -146,6 +145,6 @@ impl InputCallback for Keyboard {
             minifb::Key::Escape => Key::Escape,
             _ => return,
         };
-        self.0.send(Input::Key(key)).ok();
+        self.0.send(if is_down { Input::Key(key) } else { Input::KeyUp(key) }).ok();
     }
 }

@@ -151,7 +151,7 @@ fn other_files_are_refused_with_the_cause() {
     let cases = [
         (Vec::new(), "the file is empty"),
         (Canvas::new(8, 8).png(), "this is not a replay"),
-        ([&bytes[..14], &[2, 0], &bytes[16..]].concat(), "format version 2"),
+        ([&bytes[..14], &[3, 0], &bytes[16..]].concat(), "format version 3"),
         ([&bytes[..16], &chunk_head(b'H', u32::MAX, 0)].concat(), "over the limit"),
         ([&bytes[..starts[2]], &bytes[starts[3]..]].concat(), "frames are missing"),
         ([bytes, &b"more"[..]].concat(), "goes on after its end"),

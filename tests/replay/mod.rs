@@ -1,4 +1,7 @@
+mod analysis;
+mod browser;
 mod commands;
+mod debug;
 mod files;
 mod movies;
 mod player;

@@ -207,3 +207,24 @@ fn a_watched_track_is_redrawn_when_its_file_is_saved() {
     desktop.send("key q");
     assert!(desktop.program.output().contains("does not close"));
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn the_arrow_keys_drive_the_human_car() {
+    let here = Scratch::empty();
+    let desktop =
+        Desktop::start(here.command("race speedway -d human --laps 1 --record own.replay"));
+    eventually("the grid", || here.path("own.replay").exists().then_some(()));
+    for key in ["Up", "Left", "Right", "Down"] {
+        desktop.send(&format!("keydown {key} sleep 2 keyup {key}"));
+    }
+    desktop.send("key q");
+    assert!(desktop.program.output().contains("the window was closed"));
+    assert!(here.run("replay own.replay --verify").contains("genuine"));
+
+    let replay = replay::Replay::open(&here.path("own.replay")).unwrap();
+    let mut grips = (0..replay.ticks()).map(|frame| replay.sample(frame, 0).grip);
+    for way in [dvec2(1.0, 0.0), dvec2(0.0, 1.0), dvec2(0.0, -1.0), dvec2(-1.0, 0.0)] {
+        assert!(grips.any(|grip| grip.dot(way) > 0.3), "the tyres never pushed towards {way}");
+    }
+}

@@ -1,9 +1,8 @@
 //! Shapes, maps, charts and animations.
 
-use chicane::replay::LapPoint;
+use chicane::replay::{Lap, LapPoint, LapTrace};
 use chicane::track::{Catalogue, FEET_PER_MILE, Track};
 use chicane::view::map::{Backdrop, Camera, TrackMap};
-use chicane::view::sheet::time_at;
 use chicane::view::{Area, Canvas, Chart, Colour, GifWriter, Series, TextStyle, Ticks, theme};
 use glam::{DVec2, dvec2};
 
@@ -94,12 +93,15 @@ fn flat_missing_and_broken_data_still_get_axes() {
 
 #[test]
 fn time_is_interpolated_between_ticks() {
-    let trace = [(0.0, 0.0), (100.0, 1.0), (150.0, 2.0)].map(|(distance, time)| LapPoint {
+    let points = [(0.0, 0.0), (100.0, 1.0), (150.0, 2.0)].map(|(distance, time)| LapPoint {
         distance,
         time,
-        speed: 0.0,
+        ..LapPoint::default()
     });
-    assert_eq!([0.0, 50.0, 125.0, 150.0].map(|at| time_at(&trace, at)), [0.0, 0.5, 1.5, 2.0]);
+    let lap = Lap { entry: 0, number: 1, start: 0.0, end: 2.0 };
+    let trace =
+        LapTrace { label: String::new(), lap, points: points.into(), has_instruments: true };
+    assert_eq!([0.0, 50.0, 125.0, 150.0].map(|at| trace.at(at).time), [0.0, 0.5, 1.5, 2.0]);
 }
 
 #[test]

@@ -1,13 +1,18 @@
 //! `chicane compare`
 
+mod again;
+
 use std::path::PathBuf;
+
+use serde::Serialize;
 
 use super::claim::Claims;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
 use crate::meeting::compare::{
-    Company, CompareError, Comparison, Count, DEFAULT_LENGTH, DEFAULT_MAX_PAIRS, Event,
+    Company, CompareError, Comparison, Count, DEFAULT_LENGTH, DEFAULT_MAX_PAIRS, Event, NotedRace,
+    Summary,
 };
 use crate::meeting::{Grid, seed};
 use crate::report;
@@ -55,6 +60,9 @@ pub struct Args {
     /// The starting order among rivals
     #[arg(long, value_enum, default_value_t = Grid::Random)]
     grid: Grid,
+    /// Keep the replays of the retirements and of A's worst losses in this folder
+    #[arg(long, value_name = "DIR")]
+    replays: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -74,7 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.a, &args.b].into_iter().chain(&args.rivals.names).map(String::as_str);
     let mut entrants = args.rivals.find_all(&names.collect::<Vec<_>>())?;
-    Claims::default().drivers(&args.rivals.external, &entrants).check()?;
+    Claims::default().drivers(&args.rivals.external, &entrants).folder(&args.replays).check()?;
     let comparison = Comparison {
         drivers: [entrants.remove(0), entrants.remove(0)],
         company: if args.solo { Company::Solo } else { Company::Rivals(entrants) },
@@ -83,6 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         seed: args.rules.seed.unwrap_or_else(seed::choose),
         count: args.pairs.map_or(Count::UntilSure(args.max_pairs), Count::Fixed),
         margin: args.margin,
+        replays: args.replays.clone(),
     };
     interrupt::catch()?;
     let planning = output::progress(comparison.tracks.len() as u64, "tracks planned");
@@ -111,8 +120,25 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if interrupt::requested() {
         output::note("interrupted: these are the pairs that had ended");
     }
+    let commands = again::commands(&args, &summary);
     if args.json {
-        return output::print_json(&summary);
+        let races =
+            summary.races.iter().zip(&commands).map(|(race, command)| Race { race, command });
+        return output::print_json(&Document { summary: &summary, races: races.collect() });
     }
-    Ok(output::print(report::compare::render(&summary))?)
+    Ok(output::print(report::compare::render_with(&summary, &commands))?)
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    races: Vec<Race<'a>>,
+}
+
+#[derive(Serialize)]
+struct Race<'a> {
+    #[serde(flatten)]
+    race: &'a NotedRace,
+    command: &'a str,
 }

@@ -8,8 +8,9 @@ use super::Watch;
 use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, output};
 use crate::replay::{Movie, Recorder};
-use crate::session::{Flow, GO_ON, Observer, optional};
+use crate::session::{Observer, optional};
 use crate::sim::Simulator;
+use crate::view::race::Human;
 
 #[derive(clap::Args)]
 pub struct Viewing {
@@ -19,6 +20,9 @@ pub struct Viewing {
     /// Show the race in a window as it is run; closing the window lets it finish at full speed
     #[arg(long)]
     watch: bool,
+    /// Keep what drivers show of their thinking, in the replay, the window and the telemetry
+    #[arg(long)]
+    pub debug: bool,
 }
 
 /// Whatever follows a race tick by tick.
@@ -38,18 +42,38 @@ impl Viewing {
         Ok(claims.output(&self.record, kind::REPLAY).reserve(partial))
     }
 
-    /// Opens the window and the file, for a race that is on its grid.
-    pub fn audience(&self, sim: &Simulator, seed: u64) -> anyhow::Result<Audience> {
+    /// Whether the race is recorded or shown.
+    pub fn is_wanted(&self) -> bool {
+        self.record.is_some() || self.watch
+    }
+
+    /// Opens the window and the file, for a race that is on its grid. A `human` comes with their entry.
+    pub fn audience(
+        &self,
+        sim: &Simulator,
+        seed: u64,
+        human: Option<(usize, Human)>,
+    ) -> anyhow::Result<Audience> {
         let names = &sim.settings().briefing.names;
-        let mut watch = self.watch.then(Watch::open).transpose().map_err(|error| {
+        let mut watch = (self.watch || human.is_some()).then(Watch::open).transpose().map_err(|error| {
+            if human.is_some() {
+                return anyhow!("{error}, and `human` drives in one");
+            }
             anyhow!(
                 "{error}; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`"
             )
         })?;
         if let Some(watch) = &mut watch {
+            watch.has_debug = self.debug;
             watch.start(sim, names, seed);
+            if let Some((entry, human)) = human {
+                watch.seat(entry, human);
+            }
         }
-        let recorder = self.record.as_deref().map(|path| Recorder::create(path, sim, names, seed));
+        let recorder = self
+            .record
+            .as_deref()
+            .map(|path| Recorder::create_with(path, sim, names, seed, self.debug));
         Ok(Audience { recorder: recorder.transpose()?, watch })
     }
 }
@@ -71,12 +95,5 @@ impl Audience {
     /// Waits for the user to close the window, if there is one.
     pub fn linger(self) -> anyhow::Result<()> {
         Ok(self.watch.map_or(Ok(()), |mut watch| watch.linger())?)
-    }
-}
-
-impl Observer for Watch {
-    fn after_tick(&mut self, sim: &Simulator) -> Flow {
-        Watch::after_tick(self, sim)?;
-        GO_ON
     }
 }

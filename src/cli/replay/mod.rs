@@ -1,10 +1,13 @@
 //! `chicane replay`, and watching a race as it is run.
 
 mod audience;
+mod exports;
+mod laps;
 mod pictures;
 mod shot;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -15,25 +18,31 @@ use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
 use super::{UsageError, interrupt, output};
 use crate::replay::{self, Extent, Movie, ReadError, Replay, ReplayError};
+use crate::report;
 use crate::sim::Status;
 use crate::text::clock;
 use crate::track::Catalogue;
 use crate::view::race::Player;
 use crate::view::{Window, WindowError};
+use laps::Laps;
 use pictures::Pictures;
 use shot::{Shot, Size};
 
-/// Watch a recorded race, make pictures of it, or check that it is genuine
+/// Watch a recorded race, share it, find out what happened in it, or check that it is genuine
 ///
-/// With none of --png, --gif, --laps-png, --movie and --verify, it opens a window, where H lists
-/// the keys.
+/// With nothing to write or print, it opens a window, where H lists the keys.
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("span").multiple(true)))]
+#[command(group(clap::ArgGroup::new("printed")))]
 #[command(after_help = "Examples:
   chicane race --record race.replay
   chicane replay race.replay
+  chicane replay race.replay --html race.html
+  chicane replay race.replay --incidents
   chicane replay race.replay --png start.png --at 12 --car k1999
   chicane replay race.replay --gif lap.gif --from 1:00 --to 1:45 --speed 4
-  chicane replay race.replay --laps-png laps.png
+  chicane replay race.replay --lap k1999:2 --lap k1999:3 --laps-png laps.png
+  chicane replay old.replay --against new.replay --corners --laps-html laps.html
   chicane replay race.replay --verify")]
 pub struct Args {
     /// A file from `race --record`, or a movie of RARS (NAME.xy)
@@ -41,6 +50,18 @@ pub struct Args {
     /// Run the race again from the recorded controls, and compare every tick
     #[arg(long)]
     verify: bool,
+    /// Write one page that plays the race in any browser, offline
+    #[arg(long, value_name = "OUT", group = "span")]
+    html: Option<PathBuf>,
+    /// List the contacts, trips off the road, passes, pit stops and retirements
+    #[arg(long, group = "printed")]
+    incidents: bool,
+    /// Print --incidents or --corners as JSON
+    #[arg(long, requires = "printed")]
+    json: bool,
+    /// Write each car's state and controls on each tick, as `race --telemetry` does
+    #[arg(long, value_name = "OUT.csv")]
+    telemetry: Option<PathBuf>,
     #[command(flatten)]
     pictures: Pictures,
     /// Export as a movie of RARS: NAME.xy and NAME.ang
@@ -55,42 +76,82 @@ pub struct Args {
     track: Option<PathBuf>,
     #[command(flatten)]
     tracks: Tracks,
+    #[command(flatten)]
+    laps: Laps,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let writes = args.movie.is_some() || args.pictures.paths().next().is_some();
-    if args.verify && !writes {
+    let writes = [&args.movie, &args.html, &args.telemetry].into_iter().flatten();
+    let has_work = writes.chain(args.pictures.paths()).next().is_some()
+        || args.incidents
+        || args.laps.is_wanted();
+    if args.verify && !has_work {
         return Ok(output::print(verify(&args.file)?)?);
     }
-    let replay = open(&args.file, args.track.as_deref(), &args.tracks.catalogue())?;
-    if !writes {
+    let catalogue = args.tracks.catalogue();
+    let replay = open(&args.file, args.track.as_deref(), &catalogue)?;
+    if !has_work {
         interrupt::catch()?;
         let player = args.shot.player(replay, 0.0)?;
         return show(player, args.shot.size.unwrap_or(Size::WINDOW));
     }
-    (args.inputs(&replay).movie(&args.movie))
+    let other = args.laps.against.as_deref().map(|path| {
+        let track = args.track.as_deref().filter(|_| Movie::is_named(path));
+        open(path, track, &catalogue).map(|other| (path, other))
+    });
+    let other = other.transpose()?;
+    let replays: Vec<_> = [(&*args.file, &replay)]
+        .into_iter()
+        .chain(other.as_ref().map(|(path, other)| (*path, other)))
+        .collect();
+    let claims = args.laps.claim(Claims::new(args.force).json(args.json));
+    (replays.iter().fold(claims, |claims, (path, replay)| args.input(claims, path, replay)))
+        .movie(&args.movie)
         .output(args.pictures.paths(), kind::PICTURE)
+        .output(&args.html, kind::PAGE)
+        .output(&args.telemetry, kind::TELEMETRY)
         .check()?;
     let verdict = args.verify.then(|| verify(&args.file)).transpose()?;
+    let analysis =
+        args.laps.is_wanted().then(|| args.laps.analyse(&replays, &args.shot)).transpose()?;
+
     interrupt::catch()?;
     if let Some(name) = &args.movie {
         Movie::from_replay(&replay).save(name)?;
     }
+    if let Some(path) = &args.html {
+        exports::write_page(&replay, &args.shot, path)?;
+    }
+    if let Some(path) = &args.telemetry {
+        exports::write_telemetry(&replay, path)?;
+    }
+    let incidents = args.incidents.then(|| match args.json {
+        true => serde_json::to_string_pretty(&BTreeMap::from([("incidents", replay.incidents())])),
+        false => Ok(report::incidents::render(&replay)),
+    });
     args.pictures.write(replay, &args.shot)?;
-    Ok(verdict.map_or(Ok(()), output::print)?)
+    if let Some(analysis) = &analysis {
+        args.laps.write(analysis, args.shot.size, args.json)?;
+    }
+    incidents.transpose()?.map_or(Ok(()), output::print)?;
+    match verdict {
+        Some(verdict) if args.json => output::note(verdict),
+        Some(verdict) => output::print(verdict)?,
+        None => {}
+    }
+    Ok(())
 }
 
 impl Args {
-    /// The files that `replay` has been read from.
-    fn inputs(&self, replay: &Replay) -> Claims {
-        let claims = Claims::new(self.force);
-        if !Movie::is_named(&self.file) {
-            return claims.input([&self.file], "replay");
+    /// Adds the files that `replay` has been read from, which start with the one at `path`.
+    fn input(&self, claims: Claims, path: &Path, replay: &Replay) -> Claims {
+        if !Movie::is_named(path) {
+            return claims.input([path], "replay");
         }
         let name = replay.header().track.name();
-        let tracks = [self.file.with_file_name(".").join(name), name.into()];
+        let tracks = [path.with_file_name(".").join(name), name.into()];
         claims
-            .input(Movie::paths(&self.file), "movie")
+            .input(Movie::paths(path), "movie")
             .tracks(&self.tracks, tracks.iter().chain(&self.track))
     }
 }
@@ -104,7 +165,7 @@ pub fn play_movie(name: &Path, catalogue: &Catalogue) -> anyhow::Result<()> {
 fn show(mut player: Player, Size(width, height): Size) -> anyhow::Result<()> {
     let title = format!("Chicane: {}", player.replay.header().track.name());
     let mut window = Window::open(&title, width, height).map_err(|error: WindowError| {
-        anyhow!("{error}; `chicane replay FILE --png OUT` and `--gif OUT` need none")
+        anyhow!("{error}; `chicane replay FILE --html OUT`, `--png OUT` and `--gif OUT` need none")
     })?;
     while !interrupt::requested() && window.show(&mut player)? {}
     Ok(())

@@ -15,15 +15,18 @@ pub struct Shot {
     /// The moment to show or start from, in seconds or as M:SS [default: the start; for --png, the end]
     #[arg(long, visible_alias = "from", value_name = "SECONDS", value_parser = seconds)]
     pub at: Option<f64>,
-    /// The car to follow, by name or by entry from 0; repeat it to choose the cars of --laps-png
+    /// Where --html or --gif ends [default: the end; for --gif, after 20 seconds of playing]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "span")]
+    pub to: Option<f64>,
+    /// The car to follow, by name or by entry from 0; repeat it to choose whose laps are compared
     #[arg(long = "car", value_name = "CAR")]
-    cars: Vec<String>,
+    pub cars: Vec<String>,
     /// What the camera shows [default: the car if one is given, or else the track]
     #[arg(long, value_enum)]
     camera: Option<CameraKind>,
     /// Magnify by this factor
     #[arg(long, value_name = "X", default_value = "1", value_parser = zoom)]
-    zoom: f64,
+    pub zoom: f64,
     /// Play at this many times the real speed, from 0.125 to 64
     #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
     pub speed: f64,
@@ -46,49 +49,58 @@ pub struct Size(pub u32, pub u32);
 impl Shot {
     /// Sets the replay up as asked, at `--at` or else at `default_time`.
     pub fn player(&self, replay: Replay, default_time: f64) -> Result<Player, UsageError> {
-        let (time, end) = (self.at.unwrap_or(default_time), replay.duration());
-        if time > end + TICK {
-            return Err(UsageError(format!(
-                "--at {time} is after the replay's end, at {}",
-                clock(end)
-            )));
-        }
+        let time = self.start(&replay, default_time)?;
         let chosen = self.entries(&replay)?.first().copied();
-        let mut player = Player::new(replay, time.min(end));
+        let mut player = Player::new(replay, time);
         player.playback.speed = self.speed;
         player.chosen = chosen.unwrap_or(player.chosen);
-        player.framing = match (self.camera, chosen) {
-            (Some(CameraKind::Follow), _) | (None, Some(_)) => Framing::Follow { zoom: self.zoom },
-            _ => Framing::Track { zoom: self.zoom, offset: DVec2::ZERO },
+        player.framing = match self.follows() {
+            true => Framing::Follow { zoom: self.zoom },
+            false => Framing::Track { zoom: self.zoom, offset: DVec2::ZERO },
         };
         Ok(player)
     }
 
-    /// The entries that `--car` names. A driver's name means all its cars.
-    pub fn entries(&self, replay: &Replay) -> Result<Vec<usize>, UsageError> {
-        let (names, labels) = (&replay.header().names, replay.header().labels());
-        let present =
-            || (0..names.len()).filter(|&entry| replay.sample(0, entry).state != State::Absent);
-        let mut entries = Vec::new();
-        for wanted in &self.cars {
-            let is_meant = |&entry: &usize| {
-                [&names[entry], &labels[entry]].iter().any(|name| name.eq_ignore_ascii_case(wanted))
-                    || wanted.trim_start_matches('#').parse() == Ok(entry)
-            };
-            if !present().any(|entry| is_meant(&entry)) {
-                let cars: Vec<_> =
-                    present().map(|entry| format!("{entry} ({})", names[entry])).collect();
-                return Err(UsageError(format!(
-                    "there is no car {wanted}; the cars are {}",
-                    cars.join(", ")
-                )));
-            }
-            let new: Vec<_> =
-                present().filter(is_meant).filter(|entry| !entries.contains(entry)).collect();
-            entries.extend(new);
+    /// `--at`, or else `default_time`.
+    pub fn start(&self, replay: &Replay, default_time: f64) -> Result<f64, UsageError> {
+        let (time, end) = (self.at.unwrap_or(default_time), replay.duration());
+        if time > end + TICK {
+            Err(UsageError(format!("--at {time} is after the replay's end, at {}", clock(end))))
+        } else if self.to.is_some_and(|to| to <= self.at.unwrap_or(0.0)) {
+            Err(UsageError("--to must be later than --from".into()))
+        } else {
+            Ok(time.min(end))
         }
-        Ok(entries)
     }
+
+    pub fn follows(&self) -> bool {
+        self.camera.map_or(!self.cars.is_empty(), |camera| matches!(camera, CameraKind::Follow))
+    }
+
+    /// The entries that `--car` names.
+    pub fn entries(&self, replay: &Replay) -> Result<Vec<usize>, UsageError> {
+        let each: Result<Vec<_>, _> = self.cars.iter().map(|car| entries_of(replay, car)).collect();
+        Ok(each?.concat())
+    }
+}
+
+/// The cars that are meant by an entry, a label or a driver's name.
+pub fn entries_of(replay: &Replay, wanted: &str) -> Result<Vec<usize>, UsageError> {
+    let (names, labels) = (&replay.header().names, replay.header().labels());
+    let present =
+        || (0..names.len()).filter(|&entry| replay.sample(0, entry).state != State::Absent);
+    let is_meant = |&entry: &usize| {
+        [&names[entry], &labels[entry]].iter().any(|name| name.eq_ignore_ascii_case(wanted))
+            || wanted.trim_start_matches('#').parse() == Ok(entry)
+    };
+    if !present().any(|entry| is_meant(&entry)) {
+        let cars: Vec<_> = present().map(|entry| format!("{entry} ({})", names[entry])).collect();
+        return Err(UsageError(format!(
+            "there is no car {wanted}; the cars are {}",
+            cars.join(", ")
+        )));
+    }
+    Ok(present().filter(is_meant).collect())
 }
 
 impl Size {

@@ -4,19 +4,28 @@ use std::time::{Duration, Instant};
 
 use super::shot::Size;
 use crate::cli::interrupt;
+use crate::driver::DebugData;
 use crate::replay::Live;
-use crate::sim::Simulator;
+use crate::session::{Flow, GO_ON, Observer};
 use crate::sim::model::TICK;
-use crate::view::race::{Playback, Player};
+use crate::sim::{Simulator, Status};
+use crate::view::race::{Framing, Human, Playback, Player};
 use crate::view::{Canvas, Input, Scene, TextStyle, Window, WindowError, theme};
 
 /// The session is run this many seconds of viewing ahead, so that frames never wait for it.
 const LEAD_S: f64 = 0.1;
+/// The same for a person who drives, and must see what a key does at once.
+const DRIVING_LEAD_S: f64 = 0.02;
+const COUNTDOWN_S: f64 = 5.0;
 /// A frame is shown this often even if the drivers cannot keep up.
 const LONGEST_WAIT: Duration = Duration::from_millis(30);
 
 /// Holds a session to the viewer's pace. Once the window is closed, the session runs on freely.
 pub struct Watch {
+    /// Whether drivers' debug data is shown.
+    pub has_debug: bool,
+    /// The entry that a person drives.
+    human: Option<usize>,
     window: Option<Window>,
     session: Option<(Live, Player)>,
     speed: f64,
@@ -28,7 +37,14 @@ impl Watch {
     pub fn open() -> Result<Self, WindowError> {
         let mut window = Window::open("Chicane", Size::WINDOW.0, Size::WINDOW.1)?;
         window.show(&mut Waiting)?;
-        Ok(Self { window: Some(window), session: None, speed: 1.0, last_frame: Instant::now() })
+        Ok(Self {
+            has_debug: false,
+            human: None,
+            window: Some(window),
+            session: None,
+            speed: 1.0,
+            last_frame: Instant::now(),
+        })
     }
 
     /// Sets how many times the real speed sessions start at.
@@ -47,14 +63,33 @@ impl Watch {
         self.set_speed(speed);
     }
 
+    /// Gives the arrow keys to a person, whose car the camera follows.
+    pub fn seat(&mut self, entry: usize, human: Human) {
+        if let Some((_, player)) = &mut self.session {
+            (player.chosen, player.framing) = (entry, Framing::Follow { zoom: 0.7 });
+            (player.human, player.countdown) = (Some(human), COUNTDOWN_S);
+            self.human = Some(entry);
+        }
+    }
+
     /// Takes in the tick that has just been run, and returns when the viewer needs the next.
-    pub fn after_tick(&mut self, sim: &Simulator) -> Result<(), WindowError> {
+    fn show_tick(&mut self, sim: &Simulator) -> Result<(), WindowError> {
         let (Some((live, player)), Some(_)) = (&mut self.session, &self.window) else {
             return Ok(());
         };
         live.record(sim, &mut player.replay);
+        if sim.is_over()
+            || self
+                .human
+                .is_some_and(|entry| matches!(sim.cars()[entry].status, Status::Retired(_)))
+        {
+            player.human = None;
+        }
         let is_ahead = |player: &Player| {
-            player.replay.duration() > player.playback.time + TICK + LEAD_S * player.playback.speed
+            let (Playback { time, speed, .. }, is_driven) =
+                (player.playback, player.human.is_some());
+            let lead = if is_driven { DRIVING_LEAD_S * speed } else { TICK + LEAD_S * speed };
+            player.replay.duration() > time + lead
         };
         if self.last_frame.elapsed() > LONGEST_WAIT {
             self.show_while(|_| false)?;
@@ -76,12 +111,30 @@ impl Watch {
         while let Some(window) = self.window.as_mut().filter(|_| !interrupt::requested()) {
             if !window.show(player)? {
                 self.window = None;
+                player.human.iter().for_each(Human::leave);
             } else if !condition(player) {
                 break;
             }
         }
         self.last_frame = Instant::now();
         Ok(())
+    }
+}
+
+impl Observer for Watch {
+    fn wants_debug(&self) -> bool {
+        self.has_debug && self.window.is_some()
+    }
+
+    fn on_debug(&mut self, tick: u64, entry: usize, data: &DebugData) {
+        if let Some((live, player)) = &mut self.session {
+            live.record_debug(tick, entry, data, &mut player.replay);
+        }
+    }
+
+    fn after_tick(&mut self, sim: &Simulator) -> Flow {
+        self.show_tick(sim)?;
+        GO_ON
     }
 }
 

@@ -18,13 +18,16 @@
 
 pub mod interval;
 mod pair;
+mod races;
 mod summary;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub use interval::Estimate;
+pub use races::{NotedRace, Setback, Side};
 pub use summary::{Basis, Cause, Figures, Summary, TrackFigures, Verdict};
 
 use super::revision::RevisionMonitor;
@@ -34,7 +37,8 @@ use crate::driver::{Abort, Entrant, Field};
 use crate::session::SessionError;
 use crate::stop::StopToken;
 use crate::track::Track;
-use pair::Pair;
+use pair::{Pair, Venue};
+use races::Notes;
 use summary::Tally;
 
 /// Fewer rounds than this leave a track's lap-time interval too wide to be of use.
@@ -62,6 +66,8 @@ pub struct Comparison {
     pub count: Count,
     /// Win rates this close to a half are level. Halving it takes four times the pairs to show.
     pub margin: f64,
+    /// The folder in which to keep the replays of the summary's [races](Summary::races), if any.
+    pub replays: Option<PathBuf>,
 }
 
 /// Who else is on the track.
@@ -126,7 +132,7 @@ impl Comparison {
         seed: u64,
     ) -> Self {
         let (company, count) = (Company::Rivals(Vec::new()), Count::UntilSure(DEFAULT_MAX_PAIRS));
-        Self { drivers, company, tracks, regulations, seed, count, margin: 0.05 }
+        Self { drivers, company, tracks, regulations, seed, count, margin: 0.05, replays: None }
     }
 
     /// Checks every track and driver, lets the drivers plan, and runs the pairs on rayon's threads.
@@ -216,6 +222,7 @@ impl Planned {
         let is_sequential = matches!(comparison.count, Count::UntilSure(_));
         let entrants = comparison.entrants();
         let monitor = RevisionMonitor::new(&entrants);
+        let mut notes = Notes::new(comparison.replays.as_deref()).map_err(SessionError::from)?;
         let mut tallies = vec![Tally::default(); self.fields.len()];
         // In the middle of a round, the tracks that come first would count for more.
         let mut whole_rounds = tallies.clone();
@@ -225,7 +232,7 @@ impl Planned {
         'pairs: for first in (0..limit).step_by(batch) {
             let indices = first as usize..limit.min(first + batch as u64) as usize;
             let pairs: Vec<_> = (indices.into_par_iter().with_max_len(1))
-                .map(|index| self.pair(index as u64))
+                .map(|index| self.pair(index as u64, &notes))
                 .collect();
             if let Some(driver) = monitor.edited() {
                 return Err(CompareError::Edited(driver.to_owned()));
@@ -234,7 +241,9 @@ impl Planned {
                 if let Err(SessionError::Abort(Abort::Stopped)) = pair {
                     break 'pairs;
                 }
-                tallies[(index % round) as usize].add(pair?);
+                let pair = pair?;
+                self.note(index, &pair, &mut notes);
+                tallies[(index % round) as usize].add(pair);
                 if (index + 1) % round != 0 {
                     continue;
                 }
@@ -253,18 +262,40 @@ impl Planned {
                 }
             }
         }
-        Ok(Summary::of(comparison, &tallies, &whole_rounds))
+        let races = notes.finish().map_err(SessionError::from)?;
+        Ok(Summary { races, ..Summary::of(comparison, &tallies, &whole_rounds) })
     }
 
-    fn pair(&self, index: u64) -> Result<Pair, SessionError> {
-        let comparison = &self.comparison;
-        let turn = (index % self.fields.len() as u64) as usize;
+    /// The place of a pair's track among the tracks, and its seed.
+    fn draw(&self, index: u64) -> (usize, u64) {
+        ((index % self.fields.len() as u64) as usize, seed::derive(self.comparison.seed, index))
+    }
+
+    fn pair(&self, index: u64, notes: &Notes) -> Result<Pair, SessionError> {
+        let (comparison, (turn, seed)) = (&self.comparison, self.draw(index));
         let (track, field) = (&comparison.tracks[turn], &self.fields[turn]);
-        let seed = seed::derive(comparison.seed, index);
         let settings = comparison.regulations.settings(track, comparison.cars(), seed);
+        let venue = Venue { track, field, settings, seed, notes, stop: &self.stop };
         match comparison.company {
-            Company::Solo => Pair::solo(track, field, &settings, &self.stop),
-            Company::Rivals(_) => Pair::swapped(track, field, &settings, &self.stop),
+            Company::Solo => Pair::solo(&venue),
+            Company::Rivals(_) => Pair::swapped(&venue),
         }
+    }
+
+    fn note(&self, index: u64, pair: &Pair, notes: &mut Notes) {
+        let (track_index, seed) = self.draw(index);
+        let track = self.comparison.tracks[track_index].name();
+        let recording = |seats| notes.recording(track, seed, seats);
+        let race = |(seats, setback): &(&'static [Side], Setback)| NotedRace {
+            setback: setback.clone(),
+            track: track.to_owned(),
+            track_index,
+            seed,
+            seats,
+            replay: recording(seats),
+        };
+        let races: Vec<_> = pair.setbacks.iter().map(race).collect();
+        let recordings = pair.seats.into_iter().flat_map(recording).collect();
+        notes.add(races.into_iter(), recordings);
     }
 }

@@ -3,9 +3,11 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::races::{Notes, Setback, Side};
 use crate::driver::Field;
 use crate::meeting::{CarResult, Outcome, Session};
-use crate::session::SessionError;
+use crate::replay::Recorder;
+use crate::session::{SessionError, optional};
 use crate::sim::Settings;
 use crate::stop::StopToken;
 use crate::track::Track;
@@ -19,6 +21,23 @@ pub(super) struct Pair {
     pub times: Option<[Times; 2]>,
     /// The reason for each retirement.
     pub retirements: [Vec<String>; 2],
+    /// Over both races.
+    pub damage: [u64; 2],
+    pub contacts: [u64; 2],
+    /// Who had the first cars in each race.
+    pub seats: [&'static [Side]; 2],
+    /// Each with the seats of its race.
+    pub setbacks: Vec<(&'static [Side], Setback)>,
+}
+
+/// All that a pair's races share.
+pub(super) struct Venue<'a> {
+    pub track: &'a Arc<Track>,
+    pub field: &'a Field,
+    pub settings: Settings,
+    pub seed: u64,
+    pub notes: &'a Notes,
+    pub stop: &'a StopToken,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,44 +48,65 @@ pub(super) struct Times {
 
 impl Pair {
     /// Each driver alone, with the same seed. More laps win, and then less time.
-    pub fn solo(
-        track: &Arc<Track>,
-        field: &Field,
-        settings: &Settings,
-        stop: &StopToken,
-    ) -> Result<Self, SessionError> {
-        let a = race(track, settings, field, &[0], stop)?.remove(0);
-        let b = race(track, settings, field, &[1], stop)?.remove(0);
+    pub fn solo(venue: &Venue) -> Result<Self, SessionError> {
+        let seats: [&[_]; 2] = [&[Side::A], &[Side::B]];
+        let (a, b) = (venue.race(seats[0])?.remove(0), venue.race(seats[1])?.remove(0));
         let finishing_time = |car: &CarResult| {
             car.time_s.filter(|_| car.status == Outcome::Finished).unwrap_or(f64::INFINITY)
         };
         let outcome = a.laps.cmp(&b.laps).then(finishing_time(&b).total_cmp(&finishing_time(&a)));
-        Ok(Self::of(outcome, [&[&a], &[&b]]))
+        let mut pair = Self::of(outcome, seats, [&[&a], &[&b]]);
+        let lost = loss(&a, &b).filter(|_| outcome == Ordering::Less);
+        let setbacks = [(0, retirement(Side::A, &a)), (1, retirement(Side::B, &b)), (0, lost)];
+        pair.setbacks
+            .extend(setbacks.into_iter().flat_map(|(race, setback)| Some((seats[race], setback?))));
+        Ok(pair)
     }
 
     /// A race, and the same race with A and B in each other's cars. Swapping the cars and not
     /// just the grid also cancels entry order, which decides who is asked and moved first.
-    pub fn swapped(
-        track: &Arc<Track>,
-        field: &Field,
-        settings: &Settings,
-        stop: &StopToken,
-    ) -> Result<Self, SessionError> {
-        let mut seats: Vec<_> = (0..settings.entries).collect();
-        let first = race(track, settings, field, &seats, stop)?;
-        seats.swap(0, 1);
-        let second = race(track, settings, field, &seats, stop)?;
+    pub fn swapped(venue: &Venue) -> Result<Self, SessionError> {
+        let seats: [&[_]; 2] = [&[Side::A, Side::B], &[Side::B, Side::A]];
+        let (first, second) = (venue.race(seats[0])?, venue.race(seats[1])?);
         let (a, b) = ([&first[0], &second[1]], [&first[1], &second[0]]);
         let wins = a.iter().zip(b).filter(|(a, b)| a.place < b.place).count();
-        Ok(Self::of(wins.cmp(&1), [&a, &b]))
+        let mut pair = Self::of(wins.cmp(&1), seats, [&a, &b]);
+        for ((a, b), seats) in a.into_iter().zip(b).zip(seats) {
+            let lost = loss(a, b).filter(|_| a.place > b.place);
+            let setbacks = [retirement(Side::A, a), retirement(Side::B, b), lost];
+            pair.setbacks.extend(setbacks.into_iter().flatten().map(|setback| (seats, setback)));
+        }
+        Ok(pair)
     }
 
-    fn of(outcome: Ordering, cars: [&[&CarResult]; 2]) -> Self {
+    fn of(outcome: Ordering, seats: [&'static [Side]; 2], cars: [&[&CarResult]; 2]) -> Self {
         let reasons =
             |cars: &[&CarResult]| cars.iter().flat_map(|car| car.reason.clone()).collect();
         let times = Times::of(cars[0]).zip(Times::of(cars[1])).map(Into::into);
-        Self { outcome, times, retirements: cars.map(reasons) }
+        let total = |count: fn(&CarResult) -> Option<u32>| {
+            cars.map(|cars| cars.iter().flat_map(|car| count(car)).map(u64::from).sum())
+        };
+        let (damage, contacts) = (total(|car| car.damage_taken), total(|car| car.contacts));
+        Self {
+            outcome,
+            times,
+            retirements: cars.map(reasons),
+            damage,
+            contacts,
+            seats,
+            setbacks: Vec::new(),
+        }
     }
+}
+
+fn retirement(driver: Side, car: &CarResult) -> Option<Setback> {
+    Some(Setback::Retirement { driver, reason: car.reason.clone()? })
+}
+
+/// How far A was behind B, unless it retired.
+fn loss(a: &CarResult, b: &CarResult) -> Option<Setback> {
+    let time = a.time_s.filter(|_| a.status != Outcome::Retired)?;
+    Some(Setback::Loss { behind_s: time * b.laps as f64 / a.laps as f64 - b.time_s? })
 }
 
 impl Times {
@@ -81,20 +121,25 @@ impl Times {
     }
 }
 
-/// Each car's result, by entry. `seats` says which of the field drives each car.
-fn race(
-    track: &Arc<Track>,
-    settings: &Settings,
-    field: &Field,
-    seats: &[usize],
-    stop: &StopToken,
-) -> Result<Vec<CarResult>, SessionError> {
-    let mut settings = settings.clone();
-    settings.briefing.names = seats.iter().map(|&seat| field.names()[seat].clone()).collect();
-    let mut session = Session::owning(Arc::clone(track), settings, field.drivers_of(seats))
-        .expect("the settings were checked when the comparison was planned");
-    session.run_with(&mut [], stop)?;
-    let mut cars = session.result(&vec![""; seats.len()], 0).cars;
-    cars.sort_by_key(|car| car.entry);
-    Ok(cars)
+impl Venue<'_> {
+    /// Each car's result, by entry. The rivals take the cars after those of `sides`.
+    fn race(&self, sides: &[Side]) -> Result<Vec<CarResult>, SessionError> {
+        let seats: Vec<_> =
+            sides.iter().map(|&side| side as usize).chain(2..self.settings.entries).collect();
+        let names: Vec<_> = seats.iter().map(|&seat| self.field.names()[seat].clone()).collect();
+        let mut settings = self.settings.clone();
+        settings.briefing.names.clone_from(&names);
+        let mut session =
+            Session::owning(Arc::clone(self.track), settings, self.field.drivers_of(&seats))
+                .expect("the settings were checked when the comparison was planned");
+        let path = self.notes.recording(self.track.name(), self.seed, sides);
+        let mut recorder = path
+            .map(|path| Recorder::create(&path, session.sim(), &names, self.seed))
+            .transpose()?;
+        session.run_with(optional(&mut recorder).as_mut_slice(), self.stop)?;
+        recorder.map(Recorder::finish).transpose()?;
+        let mut cars = session.result(&names, self.seed).cars;
+        cars.sort_by_key(|car| car.entry);
+        Ok(cars)
+    }
 }

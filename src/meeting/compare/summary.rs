@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::interval::{self, Estimate, Moments};
 use super::pair::Pair;
-use super::{Company, Comparison};
+use super::{Company, Comparison, NotedRace};
 
 /// The 5% chance of naming a winner between equals is shared by the two ways to become one.
 const WIN_RATE_RISK: f64 = 0.04;
@@ -86,6 +86,9 @@ pub struct Summary {
     pub b_first_retirement: Option<String>,
     /// Each track by itself.
     pub tracks: Vec<TrackFigures>,
+    /// At the end: each retirement of A or B, then A's three worst losses, the worst first.
+    #[serde(skip)]
+    pub races: Vec<NotedRace>,
 }
 
 /// How A did against B on one track.
@@ -123,6 +126,14 @@ pub struct Figures {
     pub a_retirements: u64,
     /// The races from which B retired.
     pub b_retirements: u64,
+    /// All the damage that A took, with repairs not subtracted.
+    pub a_damage_taken: u64,
+    /// The same for B.
+    pub b_damage_taken: u64,
+    /// How often A touched another car.
+    pub a_contacts: u64,
+    /// The same for B.
+    pub b_contacts: u64,
 }
 
 /// The pairs on one track.
@@ -134,6 +145,8 @@ pub(super) struct Tally {
     lap_s: Moments,
     best_lap_pct: Moments,
     retirements: [u64; 2],
+    damage: [u64; 2],
+    contacts: [u64; 2],
     first_retirement: [Option<String>; 2],
     first: Option<Pair>,
     has_varied: bool,
@@ -151,6 +164,8 @@ impl Tally {
         }
         for (side, reasons) in pair.retirements.iter().enumerate() {
             self.retirements[side] += reasons.len() as u64;
+            self.damage[side] += pair.damage[side];
+            self.contacts[side] += pair.contacts[side];
             let known = self.first_retirement[side].take();
             self.first_retirement[side] = known.or_else(|| reasons.first().cloned());
         }
@@ -192,6 +207,10 @@ impl Figures {
             best_lap_diff_pct: mean(|tally| tally.best_lap_pct),
             a_retirements: total(&|tally| tally.retirements[0]),
             b_retirements: total(&|tally| tally.retirements[1]),
+            a_damage_taken: total(&|tally| tally.damage[0]),
+            b_damage_taken: total(&|tally| tally.damage[1]),
+            a_contacts: total(&|tally| tally.contacts[0]),
+            b_contacts: total(&|tally| tally.contacts[1]),
         }
     }
 }
@@ -234,6 +253,7 @@ impl Summary {
             a_first_retirement: first_retirement(0),
             b_first_retirement: first_retirement(1),
             tracks: tracks.collect(),
+            races: Vec::new(),
         }
     }
 }

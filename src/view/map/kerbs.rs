@@ -6,14 +6,14 @@ use super::{Camera, PAINT};
 use crate::track::{Segment, Track};
 use crate::view::{Canvas, Colour};
 
-const RED: Colour = Colour::hex(0xd8423c);
+pub(super) const RED: Colour = Colour::hex(0xd8423c);
 /// A stripe's length and width in feet. From afar it is drawn larger, at this many pixels.
-const SIZE: DVec2 = DVec2::new(14.0, 6.0);
-const LEAST_SIZE: DVec2 = DVec2::new(4.0, 3.0);
+pub(super) const SIZE: DVec2 = DVec2::new(14.0, 6.0);
+pub(super) const LEAST_SIZE: DVec2 = DVec2::new(4.0, 3.0);
 /// Turns of a greater radius, in feet, have no kerbs.
 const GENTLEST_TURN: f64 = 900.0;
 /// Below so many pixels a foot, kerbs would hide the road's shape.
-const LEAST_SCALE: f64 = 0.12;
+pub(super) const LEAST_SCALE: f64 = 0.12;
 
 pub(super) struct Kerbs(Vec<Kerb>);
 
@@ -39,6 +39,11 @@ impl Kerbs {
             }
         }
         Self(kerbs)
+    }
+
+    /// The points along the wall of each kerb.
+    pub fn walls(&self) -> impl Iterator<Item = impl Iterator<Item = DVec2>> {
+        self.0.iter().map(|kerb| kerb.joints.iter().map(|&(wall, _)| wall))
     }
 
     /// Draw the road after this: it hides the gaps between the stripes' chords and its arcs.

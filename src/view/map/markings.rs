@@ -6,8 +6,8 @@ use super::{ASPHALT, Camera, PAINT};
 use crate::track::{PitLane, Track};
 use crate::view::{Canvas, Colour};
 
-const PIT_ROAD: Colour = Colour::hex(0x454b56);
-const PIT_PAINT: Colour = Colour::hex(0xd9b540);
+pub(super) const PIT_ROAD: Colour = Colour::hex(0x454b56);
+pub(super) const PIT_PAINT: Colour = Colour::hex(0xd9b540);
 
 // All in feet.
 const PIT_WIDTH: f64 = PitLane::OFFSET + 14.0;
@@ -18,10 +18,10 @@ type Tile = [DVec2; 4];
 
 pub(super) struct Markings {
     /// Tiles of each of two colours.
-    finish: [Vec<Tile>; 2],
+    pub finish: [Vec<Tile>; 2],
     /// The pit lane's outline, and the line that parts its boxes from the road.
     pub pit_lane: Vec<DVec2>,
-    pit_wall: Vec<DVec2>,
+    pub pit_wall: Vec<DVec2>,
 }
 
 impl Markings {

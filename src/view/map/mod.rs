@@ -7,12 +7,14 @@
 mod backdrop;
 mod camera;
 mod kerbs;
+mod layers;
 mod markings;
 mod road;
 
 pub use backdrop::Backdrop;
 pub use camera::Camera;
 use glam::{DVec2, dvec2};
+pub(crate) use layers::svg_path;
 
 use super::chart::Ticks;
 use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
@@ -71,26 +73,32 @@ impl TrackMap {
 
     /// Writes round distances from the finish line beside the road, to match a chart's axis.
     pub fn draw_distances(&self, camera: &Camera, canvas: &mut Canvas) {
-        let style = TextStyle::new(12.0, theme::DIM_TEXT).centred();
         let ticks = Ticks::between(0.0, self.track.length(), 14.0);
+        for distance in ticks.values() {
+            self.draw_label(distance, &ticks.label(distance), camera, canvas);
+        }
+    }
+
+    /// Writes beside the road, at a `distance` from the finish line, on the side with more room.
+    pub(crate) fn draw_label(
+        &self,
+        distance: f64,
+        label: &str,
+        camera: &Camera,
+        canvas: &mut Canvas,
+    ) {
+        let style = TextStyle::new(12.0, theme::DIM_TEXT).centred();
         let middle = self.track.width() / 2.0;
         let clearance = (middle * camera.scale).max(THINNEST_ROAD / 2.0) + 3.0;
-        for distance in ticks.values() {
-            let pose = self.track.pose_at(distance, middle);
-            let centre = camera.pixel(pose.position);
-            let side = (camera.pixel(pose.position + pose.direction().perp()) - centre).normalize();
-            let label = ticks.label(distance);
-            let reach = dvec2(style.width(&label) / 2.0 + 11.0, 16.0);
-            let anchor = |side: DVec2| centre + side * (reach + clearance);
-            let room = |side: DVec2| self.road.distance_to(camera.world(anchor(side)));
-            let side = if room(side) > room(-side) { side } else { -side };
-            canvas.line(
-                [0.0, 6.0].map(|out| centre + side * (clearance + out)),
-                1.2,
-                theme::DIM_TEXT,
-            );
-            canvas.text(&label, anchor(side), style);
-        }
+        let pose = self.track.pose_at(distance, middle);
+        let centre = camera.pixel(pose.position);
+        let side = (camera.pixel(pose.position + pose.direction().perp()) - centre).normalize();
+        let reach = dvec2(style.width(label) / 2.0 + 11.0, 16.0);
+        let anchor = |side: DVec2| centre + side * (reach + clearance);
+        let room = |side: DVec2| self.road.distance_to(camera.world(anchor(side)));
+        let side = if room(side) > room(-side) { side } else { -side };
+        canvas.line([0.0, 6.0].map(|out| centre + side * (clearance + out)), 1.2, theme::DIM_TEXT);
+        canvas.text(label, anchor(side), style);
     }
 
     /// Each layer is drawn for all the track at once, so that a crossing comes out as a junction.

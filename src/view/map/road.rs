@@ -14,7 +14,7 @@ const SHARPEST_BEND: f64 = 0.6;
 /// Straights are cut to this many feet, so that little is drawn out of view.
 const MAX_CHORD: f64 = 200.0;
 /// Ends of a track that are further apart than this are not joined.
-const WIDEST_SEAM: f64 = 200.0;
+pub(super) const WIDEST_SEAM: f64 = 200.0;
 
 /// Cross-sections of the road, close enough together for the highest zoom.
 pub(super) struct Road {

@@ -2,9 +2,9 @@
 
 use glam::dvec2;
 
-use super::Moment;
 use super::layout::Board;
-use crate::replay::{Sample, State};
+use super::{Moment, order};
+use crate::replay::{Replay, Sample, State};
 use crate::sim::Stage;
 use crate::sim::model::MAX_DAMAGE;
 use crate::text::counted;
@@ -43,7 +43,8 @@ pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
         let stripe = Area::new(left + 31.0 * unit, y - 6.5 * unit, 5.0 * unit, 13.0 * unit);
         canvas.rectangle(stripe, theme::series(entry));
 
-        let (text, colour) = standing(moment, place);
+        let (text, colour) =
+            Standing::of(moment.replay, &moment.cars, &moment.order, place).phrase();
         let mut end = gap - canvas.text(&text, dvec2(gap, y), style.coloured(colour).right());
         if car.has_finished {
             end -= 13.0 * unit;
@@ -60,60 +61,110 @@ pub(super) fn draw(moment: &Moment, board: &Board, canvas: &mut Canvas) {
                 let colour = if is_alarming { theme::BAD } else { theme::DIM_TEXT };
                 canvas.text(&value.to_string(), dvec2(x, y), moment.text(12.0, colour).right());
             };
-            number(car.fuel.round() as u32, fuel, car.fuel.round() < LOW_FUEL);
-            number(car.damage, damage, car.damage > MAX_DAMAGE * 2 / 3);
+            let [is_dry, is_battered] = alarms(car);
+            number(car.fuel.round() as u32, fuel, is_dry);
+            number(car.damage, damage, is_battered);
             number(car.stops, stops, false);
         }
     }
 }
 
 fn draw_heading(moment: &Moment, area: Area, canvas: &mut Canvas) {
-    let header = moment.replay.header();
-    let name = header.track.name();
-    let title = moment.text(19.0, theme::TEXT).bold();
-    let name = title.fit(name.rsplit_once('.').map_or(name, |(stem, _)| stem), area.width());
-    canvas.text(&name, area.min + dvec2(0.0, 8.0 * moment.unit), title);
+    let style = moment.text(19.0, theme::TEXT).bold();
+    let name = style.fit(title(moment.replay), area.width());
+    canvas.text(&name, area.min + dvec2(0.0, 8.0 * moment.unit), style);
+    if let Some(&leader) = moment.order.first() {
+        let text = progress(moment.replay, &moment.cars[leader]);
+        canvas.text(
+            &text,
+            area.min + dvec2(0.0, 29.0 * moment.unit),
+            moment.text(13.0, theme::ACCENT),
+        );
+    }
+}
 
-    let Some(leader) = moment.order.first().map(|&entry| &moment.cars[entry]) else { return };
-    let stage = match header.settings.stage {
+pub(crate) fn title(replay: &Replay) -> &str {
+    let name = replay.header().track.name();
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// How far the session has come.
+pub(crate) fn progress(replay: &Replay, leader: &Sample) -> String {
+    let settings = &replay.header().settings;
+    let stage = match settings.stage {
         Stage::Practice => "Practice · ",
         Stage::Qualifying => "Qualifying · ",
         Stage::Race => "",
     };
-    let (lap, laps) = (leader.laps.saturating_add(1), header.settings.laps);
-    let progress = match leader.has_finished {
+    let (lap, laps) = (leader.laps.saturating_add(1), settings.laps);
+    match leader.has_finished {
         true => format!("{stage}Finished"),
-        false if moment.replay.is_movie() => format!("{stage}Lap {lap}"),
+        false if replay.is_movie() => format!("{stage}Lap {lap}"),
         false => format!("{stage}Lap {lap} of {laps}"),
-    };
-    canvas.text(
-        &progress,
-        area.min + dvec2(0.0, 29.0 * moment.unit),
-        moment.text(13.0, theme::ACCENT),
-    );
+    }
 }
 
-/// What the gap column says of the car in a `place`.
-fn standing(moment: &Moment, place: usize) -> (String, Colour) {
-    let [leader, car] = [0, place].map(|place| &moment.cars[moment.order[place]]);
-    let (text, colour) = match car.state {
-        State::Retired(_) if !car.has_finished => ("OUT", theme::BAD),
-        State::Pitting | State::InPitBox if !car.has_finished => ("PIT", theme::ACCENT),
-        _ if place == 0 || car.progress < 0.0 => ("–", theme::DIM_TEXT),
-        _ => return (gap(car, leader, moment.replay.header().track.length()), theme::TEXT),
-    };
-    (text.into(), colour)
+/// Whether the car is low on fuel, and whether it is badly damaged.
+pub(crate) fn alarms(car: &Sample) -> [bool; 2] {
+    [car.fuel.round() < LOW_FUEL, car.damage > MAX_DAMAGE * 2 / 3]
+}
+
+/// What the gap column says of a car.
+#[derive(Clone, Copy)]
+pub(crate) enum Standing {
+    Out,
+    Pitting,
+    /// It leads, or has yet to start.
+    Level,
+    Seconds(f64),
+    Laps(usize),
+}
+
+impl Standing {
+    /// That of the car in a `place` of the `order`.
+    pub fn of(replay: &Replay, cars: &[Sample], order: &[usize], place: usize) -> Self {
+        let [leader, car] = [0, place].map(|place| &cars[order[place]]);
+        match car.state {
+            State::Retired(_) if !car.has_finished => Self::Out,
+            State::Pitting | State::InPitBox if !car.has_finished => Self::Pitting,
+            _ if place == 0 || car.progress < 0.0 => Self::Level,
+            _ => Self::behind(car, leader, replay.header().track.length()),
+        }
+    }
+
+    fn behind(car: &Sample, leader: &Sample, lap: f64) -> Self {
+        // Cars drive on after the finish, but that gains them nothing.
+        let laps =
+            |car: &Sample| if car.has_finished { car.laps.into() } else { car.progress / lap };
+        match (laps(leader) - laps(car)) as usize {
+            0 => Self::Seconds(car.gap),
+            laps => Self::Laps(laps),
+        }
+    }
+
+    pub fn phrase(self) -> (String, Colour) {
+        match self {
+            Self::Out => ("OUT".into(), theme::BAD),
+            Self::Pitting => ("PIT".into(), theme::ACCENT),
+            Self::Level => ("–".into(), theme::DIM_TEXT),
+            Self::Seconds(gap @ ..100.0) => (format!("+{gap:.2}"), theme::TEXT),
+            Self::Seconds(gap) => (format!("+{gap:.0}"), theme::TEXT),
+            Self::Laps(laps) => (format!("+{}", counted(laps, "lap")), theme::TEXT),
+        }
+    }
 }
 
 /// How far a car is behind the leader, on a track that is `lap` feet long.
 pub fn gap(car: &Sample, leader: &Sample, lap: f64) -> String {
-    // Cars drive on after the finish, but that gains them nothing.
-    let laps = |car: &Sample| if car.has_finished { car.laps.into() } else { car.progress / lap };
-    match (laps(leader) - laps(car)) as usize {
-        0 if car.gap < 100.0 => format!("+{:.2}", car.gap),
-        0 => format!("+{:.0}", car.gap),
-        laps => format!("+{}", counted(laps, "lap")),
-    }
+    Standing::behind(car, leader, lap).phrase().0
+}
+
+/// The leaderboard at a `time`: each entry and its gap, from the leader back.
+pub fn standings(replay: &Replay, time: f64) -> Vec<(usize, String)> {
+    let cars = replay.samples_at(time);
+    let order = order(&cars);
+    let row = |place| (order[place], Standing::of(replay, &cars, &order, place).phrase().0);
+    (0..order.len()).map(row).collect()
 }
 
 fn draw_flag(area: Area, canvas: &mut Canvas) {

@@ -6,7 +6,7 @@ use super::{Moment, speed_scale};
 use crate::replay::Sample;
 use crate::sim::model::{CAR_LENGTH, TICK};
 use crate::track::mph;
-use crate::view::map::{Camera, draw_graded_path};
+use crate::view::map::{Camera, draw_graded_path, svg_path};
 use crate::view::{Canvas, Colour, theme};
 
 /// Eleven seconds.
@@ -46,15 +46,11 @@ pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
     for entry in by_importance(moment).rev() {
         let car = &moment.cars[entry];
         let centre = camera.pixel(car.position);
-        let colour = if car.state.is_retired() {
-            theme::series(entry).mix(WRECK, 0.7)
-        } else {
-            theme::series(entry)
-        };
+        let paints @ [_, colour, _] = paints(entry, car.state.is_retired());
         if !view.contains(centre) {
             continue;
         } else if CAR_LENGTH * camera.scale >= SHORTEST_CAR * moment.unit {
-            draw_car(car, colour, camera, canvas);
+            draw_car(car, paints, camera, canvas);
         } else {
             let rim = if entry == moment.chosen { theme::TEXT } else { TYRE };
             canvas.disc(centre, (DOT + 1.4) * moment.unit, rim);
@@ -63,25 +59,39 @@ pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
     }
 }
 
-fn draw_car(car: &Sample, colour: Colour, camera: &Camera, canvas: &mut Canvas) {
+fn draw_car(car: &Sample, paints: [Colour; 3], camera: &Camera, canvas: &mut Canvas) {
     let forward = DVec2::from_angle(car.heading);
     let pixel = |part: DVec2| camera.pixel(car.position + forward.rotate(part));
-    let mirrored = |half: &'static [[f64; 2]]| {
-        let right = half.iter().rev().map(|&[x, y]| dvec2(x, -y));
-        half.iter().copied().map(DVec2::from).chain(right).map(pixel)
-    };
+    let shadow = dvec2(0.6, 0.9) * camera.scale;
+    canvas.polygon(mirrored(&BODY).map(|corner| pixel(corner) + shadow), Colour::BLACK.faded(0.35));
+    canvas.polygons(wheels().map(|wheel| wheel.map(pixel)), paints[0]);
+    canvas.polygon(mirrored(&BODY).map(pixel), paints[1]);
+    canvas.polygon(mirrored(&COCKPIT).map(pixel), paints[2]);
+    canvas.disc(pixel(dvec2(0.2, 0.0)), 0.8 * camera.scale, theme::TEXT);
+}
+
+/// The colours of the wheels, the body and the cockpit.
+pub(crate) fn paints(entry: usize, is_retired: bool) -> [Colour; 3] {
+    let body = theme::series(entry).mix(WRECK, if is_retired { 0.7 } else { 0.0 });
+    [TYRE, body, body.mix(TYRE, 0.75)]
+}
+
+/// The same parts as SVG paths.
+pub(crate) fn paths() -> [String; 3] {
+    [svg_path(wheels()), svg_path([mirrored(&BODY)]), svg_path([mirrored(&COCKPIT)])]
+}
+
+fn mirrored(half: &[[f64; 2]]) -> impl Iterator<Item = DVec2> {
+    let right = half.iter().rev().map(|&[x, y]| dvec2(x, -y));
+    half.iter().copied().map(DVec2::from).chain(right)
+}
+
+fn wheels() -> impl Iterator<Item = [DVec2; 4]> {
     let wheel = |(middle, half): ([f64; 2], [f64; 2]), side: f64| {
         let corners = [[1., 1.], [-1., 1.], [-1., -1.], [1., -1.]].map(DVec2::from);
-        corners.map(|corner| {
-            pixel(DVec2::from(middle) * dvec2(1.0, side) + corner * DVec2::from(half))
-        })
+        corners.map(|corner| DVec2::from(middle) * dvec2(1.0, side) + corner * DVec2::from(half))
     };
-    let shadow = dvec2(0.6, 0.9) * camera.scale;
-    canvas.polygon(mirrored(&BODY).map(|corner| corner + shadow), Colour::BLACK.faded(0.35));
-    canvas.polygons(AXLES.into_iter().flat_map(|axle| [wheel(axle, 1.0), wheel(axle, -1.0)]), TYRE);
-    canvas.polygon(mirrored(&BODY), colour);
-    canvas.polygon(mirrored(&COCKPIT), colour.mix(TYRE, 0.75));
-    canvas.disc(pixel(dvec2(0.2, 0.0)), 0.8 * camera.scale, theme::TEXT);
+    AXLES.into_iter().flat_map(move |axle| [wheel(axle, 1.0), wheel(axle, -1.0)])
 }
 
 /// The chosen car, then the others from the leader back.

@@ -3,10 +3,10 @@
 use glam::{DVec2, dvec2};
 
 use super::{Moment, speed_scale};
-use crate::replay::State;
+use crate::replay::{Sample, State};
 use crate::text::clock;
 use crate::track::mph;
-use crate::view::{Area, Canvas, theme};
+use crate::view::{Area, Canvas, Colour, theme};
 
 /// The angle at either end of the steering gauge. A car on the limit uses about a third of it.
 const FULL_STEERING: f64 = 0.25;
@@ -35,14 +35,7 @@ fn draw_driver(moment: &Moment, area: Area, canvas: &mut Canvas) {
     let name = moment.text(16.0, theme::TEXT).bold();
     canvas.text(&name.fit(&moment.labels[entry], area.width()), area.at(0.0, 0.14), name);
 
-    let (doing, colour) = match car.state {
-        _ if car.has_finished => ("finished".into(), theme::GOOD),
-        State::Retired(reason) => (format!("out: {reason}"), theme::BAD),
-        State::Pitting => ("in the pit lane".into(), theme::ACCENT),
-        State::InPitBox => ("in its pit box".into(), theme::ACCENT),
-        State::Absent => ("absent".into(), theme::DIM_TEXT),
-        State::Running => (format!("lap {}", car.laps.saturating_add(1)), theme::TEXT),
-    };
+    let (doing, colour) = doing(car);
     let style = moment.text(12.0, theme::DIM_TEXT);
     let doing = style.fit(&format!("P{} · {doing}", car.place.saturating_add(1)), area.width());
     canvas.text(&doing, area.at(0.0, 0.55), style.coloured(colour));
@@ -53,6 +46,17 @@ fn draw_driver(moment: &Moment, area: Area, canvas: &mut Canvas) {
         let times = format!("last {last} · best {best}");
         let times = if style.width(&times) > area.width() { format!("last {last}") } else { times };
         canvas.text(&times, area.at(0.0, 0.9), style);
+    }
+}
+
+pub(crate) fn doing(car: &Sample) -> (String, Colour) {
+    match car.state {
+        _ if car.has_finished => ("finished".into(), theme::GOOD),
+        State::Retired(reason) => (format!("out: {reason}"), theme::BAD),
+        State::Pitting => ("in the pit lane".into(), theme::ACCENT),
+        State::InPitBox => ("in its pit box".into(), theme::ACCENT),
+        State::Absent => ("absent".into(), theme::DIM_TEXT),
+        State::Running => (format!("lap {}", car.laps.saturating_add(1)), theme::TEXT),
     }
 }
 

@@ -2,16 +2,19 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{Framing, Player, order};
+use super::{Framing, Player, Request, incidents, order};
+use crate::replay::Incident;
 use crate::view::{Input, Key};
 
 /// The help overlay's rows.
-pub(super) const HELP: &[(&str, &str)] = &[
+pub(crate) const HELP: &[(&str, &str)] = &[
     ("Space", "pause or play"),
     (",   .", "one tick back or on"),
     ("←   →", "five seconds back or on"),
     ("PgUp   PgDn", "a lap back or on"),
     ("Home   End", "the start or the end"),
+    ("U   I", "the incident before, or the next"),
+    ("J   K", "the same, of the chosen car"),
     ("[   ]", "slower or faster, from 1/8× to 64×"),
     ("R", "reverse"),
     ("↑   ↓", "choose the car ahead or behind"),
@@ -20,7 +23,7 @@ pub(super) const HELP: &[(&str, &str)] = &[
     ("+   −   wheel", "zoom"),
     ("W A S D   drag", "pan"),
     ("click", "a car, its row, or the timeline"),
-    ("N   T   L", "names, trail, panels"),
+    ("N   T   L   G", "names, trail, panels, debug data"),
     ("H   ?", "this help"),
     ("Q   Esc", "close the window"),
 ];
@@ -41,13 +44,53 @@ pub(super) enum Grab {
 
 impl Player {
     pub(super) fn take_input(&mut self, input: Input) {
+        if self.steer(input) {
+            return;
+        }
         match input {
+            Input::KeyUp(_) => {}
             Input::Character(character) => self.type_in(character.to_ascii_lowercase()),
             Input::Key(key) => self.press(key),
             Input::Press(at) => self.click(at),
             Input::Drag(at) => self.drag(at),
             Input::Release(_) => self.grab = None,
             Input::Scroll { at, notches } => self.zoom(notches, at),
+        }
+    }
+
+    /// Gives an arrow key to the person who is driving, if there is one.
+    fn steer(&mut self, input: Input) -> bool {
+        let (Some(human), Input::Key(key) | Input::KeyUp(key)) = (&self.human, input) else {
+            return false;
+        };
+        let request = match key {
+            Key::Up => Request::Accelerate,
+            Key::Down => Request::Brake,
+            Key::Left => Request::Left,
+            Key::Right => Request::Right,
+            _ => return false,
+        };
+        human.set(request, input == Input::Key(key));
+        self.countdown = 0.0;
+        true
+    }
+
+    /// Goes to the next incident or the one before, and chooses a car that is in it.
+    fn jump(&mut self, is_forward: bool, is_own: bool) {
+        let (time, chosen) = (self.playback.time, self.chosen);
+        let cue = |incident: &Incident| incidents::on_show(incident)[0];
+        let all = self.replay.incidents().iter();
+        let mut wanted = all.filter(|incident| !is_own || incident.entries.contains(&chosen));
+        // The margin gets past the incident that is being played.
+        let margin = if self.playback.is_paused { 0.0 } else { 1.0 };
+        let found = match is_forward {
+            true => wanted.find(|incident| cue(incident) > time),
+            false => wanted.rfind(|incident| cue(incident) < time - margin),
+        };
+        if let Some(incident) = found {
+            self.playback.time = cue(incident);
+            self.chosen =
+                if incident.entries.contains(&chosen) { chosen } else { incident.entries[0] };
         }
     }
 
@@ -70,6 +113,9 @@ impl Player {
             'a' => self.pan(dvec2(PAN_STEP, 0.0)),
             's' => self.pan(dvec2(0.0, -PAN_STEP)),
             'd' => self.pan(dvec2(-PAN_STEP, 0.0)),
+            'u' | 'i' => self.jump(character == 'i', false),
+            'j' | 'k' => self.jump(character == 'k', true),
+            'g' => self.shows_debug ^= true,
             'n' => self.shows_names ^= true,
             't' => self.shows_trail ^= true,
             'l' => self.shows_panels ^= true,

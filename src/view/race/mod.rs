@@ -5,20 +5,26 @@
 //! and a test all drive it with the same calls. Each of the other files draws one part of a frame,
 //! from a `Moment` and a place in the `Layout`.
 
-mod board;
-mod cars;
+pub(crate) mod board;
+pub(crate) mod cars;
+pub(crate) mod debug;
 mod framing;
 mod help;
-mod instruments;
+mod human;
+pub(crate) mod incidents;
+pub(crate) mod instruments;
 mod keys;
 mod layout;
 mod playback;
 mod player;
 mod tags;
-mod timeline;
+pub(crate) mod timeline;
 
-pub use board::gap;
+pub(crate) use board::Standing;
+pub use board::{gap, standings};
 pub use framing::Framing;
+pub use human::{Human, Request};
+pub(crate) use keys::HELP;
 pub use playback::Playback;
 pub use player::Player;
 
@@ -50,7 +56,7 @@ impl Moment<'_> {
 }
 
 /// The entries that take part, from the leader back. Equal cars keep their entry order.
-fn order(cars: &[Sample]) -> Vec<usize> {
+pub(crate) fn order(cars: &[Sample]) -> Vec<usize> {
     let mut order: Vec<_> =
         (0..cars.len()).filter(|&entry| cars[entry].state != State::Absent).collect();
     order.sort_by_key(|&entry| cars[entry].place);
@@ -58,6 +64,6 @@ fn order(cars: &[Sample]) -> Vec<usize> {
 }
 
 /// The colours of the trail and the speedometer, in miles an hour.
-fn speed_scale() -> ColourScale {
+pub(crate) fn speed_scale() -> ColourScale {
     ColourScale::speed(20.0, 140.0)
 }

@@ -3,7 +3,10 @@
 use super::framing::Viewport;
 use super::keys::Grab;
 use super::layout::Layout;
-use super::{Framing, Moment, Playback, board, cars, help, instruments, order, tags, timeline};
+use super::{
+    Framing, Human, Moment, Playback, board, cars, debug, help, incidents, instruments, order,
+    tags, timeline,
+};
 use crate::replay::Replay;
 use crate::view::map::{Backdrop, Camera, TrackMap};
 use crate::view::{Area, Canvas, Input, Scene, theme};
@@ -24,10 +27,16 @@ pub struct Player {
     pub shows_trail: bool,
     /// Whether the leaderboard and the instruments are shown.
     pub shows_panels: bool,
+    /// Whether the chosen car's debug data is shown.
+    pub shows_debug: bool,
     /// Whether the list of keys is shown.
     pub shows_help: bool,
     /// Whether to say how to get help, which a picture has no use for.
     pub is_interactive: bool,
+    /// Who is driving the chosen car. The arrow keys are then theirs.
+    pub human: Option<Human>,
+    /// Seconds until time starts to run, unless the person who drives presses a key first.
+    pub countdown: f64,
     pub(super) grab: Option<Grab>,
     map: TrackMap,
     backdrop: Backdrop,
@@ -46,6 +55,9 @@ impl Player {
             shows_names: true,
             shows_trail: true,
             shows_panels: true,
+            shows_debug: true,
+            human: None,
+            countdown: 0.0,
             shows_help: false,
             is_interactive: true,
             grab: None,
@@ -106,6 +118,10 @@ impl Scene for Player {
     }
 
     fn advance(&mut self, seconds: f64) -> bool {
+        if self.countdown > 0.0 {
+            self.countdown -= seconds;
+            return true;
+        }
         let before = self.playback;
         if self.grab != Some(Grab::Timeline) {
             self.playback.advance(seconds);
@@ -127,6 +143,11 @@ impl Scene for Player {
         if self.shows_trail {
             cars::draw_trail(&moment, &camera, canvas);
         }
+        let frame = replay.frames_at(time) as u64;
+        let debug = replay.debug(frame, chosen).filter(|_| self.shows_debug);
+        if let Some(data) = &debug {
+            debug::draw_shapes(&moment, data, &camera, canvas);
+        }
         cars::draw(&moment, &camera, canvas);
         if self.shows_names {
             let panels: Vec<_> = layout.panels().chain(inset_map).collect();
@@ -135,6 +156,25 @@ impl Scene for Player {
         if let Some(area) = inset_map {
             self.draw_inset_map(area, &moment, canvas);
         }
+        let debug = debug.filter(|_| layout.inset_map.is_some());
+        if let Some(data) = &debug {
+            let below_map = inset_map.map(|map| map.max + glam::dvec2(0.0, 10.0 * unit));
+            debug::draw_panel(
+                &moment,
+                data,
+                below_map.unwrap_or(layout.stage.at(1.0, 0.0)),
+                canvas,
+            );
+        }
+        let countdown = (self.countdown > 0.0).then(|| {
+            format!("↑ accelerates, ↓ brakes, ← and → steer. Starting in {}", self.countdown.ceil())
+        });
+        let notices = countdown.into_iter().chain(timeline::notice(replay));
+        let caption = incidents::caption(&moment).filter(|_| self.shows_panels);
+        let side = if inset_map.is_some() || debug.is_some() { 200.0 * unit } else { 0.0 };
+        let free = layout.stage.split_left(layout.stage.width() - side).0;
+        let captions = notices.map(|text| (text, theme::ACCENT)).chain(caption);
+        incidents::draw_captions(&moment, captions, free, canvas);
         if let Some(board) = &layout.board {
             board::draw(&moment, board, canvas);
         }

@@ -3,8 +3,8 @@
 use glam::{DVec2, dvec2};
 
 use super::layout::Layout;
-use super::{Moment, Playback};
-use crate::replay::Extent;
+use super::{Moment, Playback, incidents};
+use crate::replay::{Extent, Replay};
 use crate::text::clock_to;
 use crate::view::{Area, Canvas, theme};
 
@@ -35,13 +35,12 @@ pub(super) fn draw(
             canvas.text("H: help", footer.at(1.0, 0.5) - dvec2(12.0 * unit, 0.0), dim.right());
         }
     }
-    if moment.replay.extent() == Extent::CutShort {
-        let text = format!("This recording is cut short at {}", clock_to(duration, 1));
-        let half = dvec2(style.width(&text) / 2.0 + 12.0 * unit, 13.0 * unit);
-        let centre = layout.stage.at(0.5, 0.0) + dvec2(0.0, half.y);
-        moment.draw_panel(Area { min: centre - half, max: centre + half }, canvas);
-        canvas.text(&text, centre, style.coloured(theme::ACCENT).centred());
-    }
+}
+
+/// What the viewer should know of the recording.
+pub(crate) fn notice(replay: &Replay) -> Option<String> {
+    (replay.extent() == Extent::CutShort)
+        .then(|| format!("This recording is cut short at {}", clock_to(replay.duration(), 1)))
 }
 
 /// The time so far, with a notch for each of the chosen car's laps if they are far enough apart.
@@ -61,6 +60,7 @@ fn draw_bar(moment: &Moment, area: Area, canvas: &mut Canvas) {
             theme::BACKGROUND,
         );
     }
+    incidents::draw_marks(moment, bar, canvas);
     canvas.disc(now, 6.5 * unit, theme::TEXT);
 }
 

@@ -4,7 +4,8 @@ mod laps;
 mod line;
 mod track;
 
-pub use laps::{draw_laps, time_at};
+pub use laps::draw_laps;
+pub(crate) use laps::{corner_table, lap_charts, lap_colours, lap_distances};
 pub use line::draw_line;
 pub use track::TrackSheet;
 

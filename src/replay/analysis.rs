@@ -1,0 +1,154 @@
+//! Laps compared, from one replay or several.
+
+use serde::Serialize;
+
+use super::{Lap, LapPoint, Replay};
+use crate::track::{Track, mph};
+
+/// Turns the same way that are less than this many feet apart are one corner.
+const SAME_CORNER: f64 = 50.0;
+/// A bend of fewer radians is part of a straight.
+const LEAST_CORNER: f64 = 0.15;
+
+/// Some laps of one track. The first is the reference, which the others are measured against.
+pub struct LapAnalysis {
+    track: Track,
+    laps: Vec<LapTrace>,
+}
+
+/// One lap, with all that was recorded along it.
+pub struct LapTrace {
+    /// Whose it is.
+    pub label: String,
+    /// Which it is.
+    pub lap: Lap,
+    /// Two or more, by distance.
+    pub points: Vec<LapPoint>,
+    /// Whether steering and grip were recorded, as they are not in a movie.
+    pub has_instruments: bool,
+}
+
+/// A corner with half of the straight on either side, so that the corners make up the lap.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Corner {
+    /// From 1, after the finish line.
+    pub number: usize,
+    /// "left" or "right".
+    pub turn: &'static str,
+    /// Where its part of the lap starts, along the centre line.
+    pub from_ft: f64,
+    /// The middle of the turn.
+    pub apex_ft: f64,
+    /// Where its part ends.
+    pub to_ft: f64,
+    /// The time that each lap took over it.
+    pub times_s: Vec<f64>,
+    /// How much longer that is than the reference's.
+    pub lost_s: Vec<f64>,
+    /// Each lap's lowest speed there.
+    pub slowest_mph: Vec<f64>,
+}
+
+/// Laps of two different tracks cannot be compared.
+#[derive(Debug, thiserror::Error)]
+#[error("the laps are of different tracks, {0} and {1}")]
+pub struct DifferentTracks(String, String);
+
+impl LapAnalysis {
+    /// An analysis with no laps yet.
+    pub fn new(track: Track) -> Self {
+        Self { track, laps: Vec::new() }
+    }
+
+    /// Adds one of the `replay`'s laps.
+    pub fn add(&mut self, label: String, replay: &Replay, lap: Lap) -> Result<(), DifferentTracks> {
+        let [own, other] = [&self.track, &replay.header().track];
+        if own.layout() != other.layout() {
+            return Err(DifferentTracks(own.name().into(), other.name().into()));
+        }
+        let (points, has_instruments) = (replay.trace(lap), !replay.is_movie());
+        self.laps.push(LapTrace { label, lap, points, has_instruments });
+        Ok(())
+    }
+
+    /// Where the laps were driven.
+    pub fn track(&self) -> &Track {
+        &self.track
+    }
+
+    /// The laps, in the order in which they were added.
+    pub fn laps(&self) -> &[LapTrace] {
+        &self.laps
+    }
+
+    /// How each lap did in each corner. A lap's losses add up to its whole difference.
+    pub fn corners(&self) -> Vec<Corner> {
+        let turns = turns(&self.track);
+        let border = |index: usize| match index {
+            0 => 0.0,
+            _ if index == turns.len() => self.track.length(),
+            _ => turns[index - 1].to.midpoint(turns[index].from),
+        };
+        let corner = |(index, turn): (usize, &Turn)| {
+            let (from_ft, to_ft) = (border(index), border(index + 1));
+            let time = |lap: &LapTrace| lap.at(to_ft).time - lap.at(from_ft).time;
+            let slowest = |lap: &LapTrace| {
+                let within = lap.points.iter().filter(|at| (from_ft..to_ft).contains(&at.distance));
+                mph(within.map(|at| at.speed).fold(lap.at(to_ft).speed, f64::min))
+            };
+            Corner {
+                number: index + 1,
+                turn: if turn.angle > 0.0 { "left" } else { "right" },
+                from_ft,
+                apex_ft: turn.from.midpoint(turn.to),
+                to_ft,
+                times_s: self.laps.iter().map(time).collect(),
+                lost_s: self.laps.iter().map(|lap| time(lap) - time(&self.laps[0])).collect(),
+                slowest_mph: self.laps.iter().map(slowest).collect(),
+            }
+        };
+        turns.iter().enumerate().map(corner).collect()
+    }
+}
+
+impl LapTrace {
+    /// The car as it reached a `distance` from the finish line.
+    pub fn at(&self, distance: f64) -> LapPoint {
+        let next = self.points.partition_point(|point| point.distance < distance);
+        let next = next.clamp(1, self.points.len() - 1);
+        let (from, to) = (self.points[next - 1], self.points[next]);
+        let fraction = (distance - from.distance) / (to.distance - from.distance);
+        let blend = |from: f64, to: f64| from + (to - from) * fraction;
+        LapPoint {
+            distance,
+            time: blend(from.time, to.time),
+            speed: blend(from.speed, to.speed),
+            position: from.position.lerp(to.position, fraction),
+            alpha: blend(from.alpha, to.alpha),
+            grip: blend(from.grip, to.grip),
+        }
+    }
+}
+
+/// Feet from the finish line, and radians to the left.
+struct Turn {
+    from: f64,
+    to: f64,
+    angle: f64,
+}
+
+fn turns(track: &Track) -> Vec<Turn> {
+    let mut turns: Vec<Turn> = Vec::new();
+    for arc in track.segments().iter().filter(|segment| !segment.is_straight()) {
+        let (from, to) = ((arc.end_distance - arc.length).max(0.0), arc.end_distance);
+        let angle = arc.turn * arc.shape.size;
+        match turns.last_mut() {
+            Some(last) if last.angle * angle > 0.0 && from - last.to < SAME_CORNER => {
+                (last.to, last.angle) = (to, last.angle + angle);
+            }
+            _ => turns.push(Turn { from, to, angle }),
+        }
+    }
+    turns.retain(|turn| turn.angle.abs() >= LEAST_CORNER);
+    turns
+}

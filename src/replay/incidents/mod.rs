@@ -1,0 +1,78 @@
+//! The moments of a race that someone would want to look at.
+
+mod detector;
+mod passes;
+
+use serde::Serialize;
+
+pub(super) use detector::Detector;
+
+/// A contact, a trip off the road, a pass, a pit stop or a retirement.
+///
+/// Every point of damage that a car takes belongs to one incident.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Incident {
+    /// When it began, on the session's clock.
+    pub time_s: f64,
+    /// What happened.
+    pub kind: IncidentKind,
+    /// The cars: the faster first in a contact, and the one that passes first in a pass.
+    pub entries: Vec<usize>,
+    /// The damage that it did to each.
+    pub damage: Vec<u32>,
+    /// The speed of each, just before.
+    pub speeds_mph: Vec<f64>,
+    /// The lap that the first car was on, from 1.
+    pub lap: u32,
+    /// How long it went on.
+    pub duration_s: f64,
+    /// How fast the cars of a contact came together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_mph: Option<f64>,
+    /// The place that a pass gained, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<u32>,
+    /// Why the car retired, or why it was damaged while on the road.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// The kinds of incident, from the least grave to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum IncidentKind {
+    /// One running car got ahead of another, and stayed there.
+    Pass,
+    /// A car stood in its pit box.
+    Stop,
+    /// A car left the road.
+    Off,
+    /// Two cars touched.
+    Contact,
+    /// A car left the session before its finish.
+    Retirement,
+}
+
+impl Incident {
+    /// One line for people. `labels` has one for each entry.
+    pub fn describe(&self, labels: &[String]) -> String {
+        let [first, last] = [0, self.entries.len() - 1].map(|at| &labels[self.entries[at]]);
+        let (speed, seconds) = (self.speeds_mph[0], self.duration_s);
+        let what = match (self.kind, &self.reason) {
+            (IncidentKind::Retirement, Some(reason)) => format!("retires: {reason}"),
+            (_, Some(reason)) => format!("is damaged: {reason}"),
+            (IncidentKind::Pass, _) => format!("passes {last} for P{}", self.place.unwrap_or(0)),
+            (IncidentKind::Stop, _) => format!("stands in its pit box for {seconds:.1} s"),
+            (IncidentKind::Contact, _) => format!(
+                "hits {last} at {speed:.0} mph, closing at {:.0}",
+                self.closing_mph.unwrap_or(0.0)
+            ),
+            _ => format!("leaves the road at {speed:.0} mph, for {seconds:.1} s"),
+        };
+        match self.damage[..] {
+            [0] | [0, 0] => format!("{first} {what}"),
+            [own, other] => format!("{first} {what}; damage {own} and {other}"),
+            _ => format!("{first} {what}; damage {}", self.damage[0]),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+// What both pages use. A page's scripts are joined into one, so they share their top-level names.
+"use strict";
+
+/** @typedef {[number, number]} Point */
+/** @typedef {{target: Point, focus: Point, scale: number}} Camera Feet at a pixel; pixels a foot. */
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+/** @typedef {{path: number, colour: string, widths: Point[], dashes: Point[], least_scale: number}} Layer */
+/** @typedef {{bounds: [Point, Point], grass: [string, string], paths: string[], layers: Layer[]}} Drawing */
+
+/** @param {string} id */
+function element(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** The page's packed data, line by line. */
+const LINES = String(element("data").textContent).split("\n");
+const STYLE = getComputedStyle(document.body);
+const FONT = STYLE.fontFamily;
+const [BACKGROUND, TEXT, DIM] = ["--background", "--text", "--dim"].map((name) =>
+  STYLE.getPropertyValue(name),
+);
+
+/**
+ * Unpacks a line of the data into its JSON, and a reader of the zigzag LEB128 numbers after that.
+ * @param {number} line
+ * @returns {Promise<{head: any, next: () => number}>}
+ */
+async function unpack(line) {
+  const text = atob(LINES[line]);
+  const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  let at = bytes.indexOf(10) + 1 || bytes.length;
+  const head = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)));
+  const next = () => {
+    let zigzag = 0;
+    for (let weight = 1, byte = 128; byte >= 128; weight *= 128) {
+      byte = bytes[at++];
+      zigzag += (byte & 127) * weight;
+    }
+    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+  };
+  return { head, next };
+}
+
+/** @type {(value: number, low: number, high: number) => number} */
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+/** @type {(a: Point, b: Point) => number} */
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** @type {(camera: Camera, place: Point) => Point} */
+const toPixel = ({ target, focus, scale }, [x, y]) => [
+  focus[0] + (x - target[0]) * scale,
+  focus[1] - (y - target[1]) * scale,
+];
+
+/** @type {(camera: Camera, pixel: Point) => Point} */
+const toWorld = ({ target, focus, scale }, [x, y]) => [
+  target[0] + (x - focus[0]) / scale,
+  target[1] - (y - focus[1]) / scale,
+];
+
+/** A canvas that is measured in CSS pixels, and has as many of its own as the screen. */
+class Surface {
+  /** @param {string} id */
+  constructor(id) {
+    this.canvas = /** @type {HTMLCanvasElement} */ (element(id));
+    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    /** @type {Box} */
+    this.box = { x: 0, y: 0, width: 0, height: 0 };
+  }
+
+  /** Takes the size that the layout gives it. */
+  fit() {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    this.box = { x: 0, y: 0, width, height };
+    this.canvas.width = Math.round(width * devicePixelRatio);
+    this.canvas.height = Math.round(height * devicePixelRatio);
+  }
+
+  clear() {
+    this.inPixels().clearRect(0, 0, this.box.width + 1, this.box.height + 1);
+    this.pen.lineJoin = "round";
+    this.pen.textAlign = "center";
+    this.pen.textBaseline = "middle";
+    return this.pen;
+  }
+
+  inPixels() {
+    this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    return this.pen;
+  }
+
+  /** @param {Camera} camera */
+  inFeet(camera) {
+    this.inPixels().transform(camera.scale, 0, 0, -camera.scale, ...toPixel(camera, [0, 0]));
+    return this.pen;
+  }
+
+  /** @param {Point} centre @param {number} radius @param {string} colour */
+  disc(centre, radius, colour) {
+    this.pen.beginPath();
+    this.pen.arc(...centre, radius, 0, 2 * Math.PI);
+    this.pen.fillStyle = colour;
+    this.pen.fill();
+  }
+
+  /** @param {Point[]} points @param {number} width @param {string} colour */
+  line(points, width, colour) {
+    this.pen.beginPath();
+    for (const [x, y] of points) this.pen.lineTo(x, y);
+    this.pen.lineWidth = width;
+    this.pen.lineCap = "round";
+    this.pen.strokeStyle = colour;
+    this.pen.stroke();
+  }
+}
+
+class TrackMap {
+  /** @param {Drawing} drawing */
+  constructor(drawing) {
+    this.drawing = drawing;
+    this.paths = drawing.paths.map((path) => new Path2D(path));
+  }
+
+  /** @param {Box} box @param {number} margin @returns {Camera} */
+  whole({ x, y, width, height }, margin) {
+    const [[left, bottom], [right, top]] = this.drawing.bounds;
+    const room = [width, height].map((side) => Math.max(1, side - 2 * margin));
+    return {
+      target: [(left + right) / 2, (bottom + top) / 2],
+      focus: [x + width / 2, y + height / 2],
+      scale: Math.min(room[0] / (right - left), room[1] / (top - bottom)),
+    };
+  }
+
+  /** Mown squares, which show that the camera moves. @param {Surface} on @param {Camera} camera */
+  drawGrass(on, camera) {
+    const [pen, { width, height }] = [on.clear(), on.box];
+    const side = 2 ** Math.ceil(Math.log2(64 / camera.scale)) * camera.scale;
+    const [left, top] = toPixel(camera, [0, 0]).map((at) => (at % (2 * side)) - 2 * side);
+    pen.fillStyle = this.drawing.grass[0];
+    pen.fillRect(0, 0, width + 1, height + 1);
+    pen.fillStyle = this.drawing.grass[1];
+    for (let row = 0; top + row * side < height; row++) {
+      for (let x = left + (row % 2) * side; x < width; x += 2 * side) {
+        pen.fillRect(Math.round(x), Math.round(top + row * side), Math.round(side), Math.round(side));
+      }
+    }
+  }
+
+  /** @param {Surface} on @param {Camera} camera */
+  draw(on, camera) {
+    const pen = on.inFeet(camera);
+    /** @param {Point[]} sums */
+    const widest = (sums) => Math.max(...sums.map(([feet, pixels]) => feet + pixels / camera.scale));
+    pen.lineCap = "butt";
+    for (const { path, colour, widths, dashes, least_scale } of this.drawing.layers) {
+      if (camera.scale < least_scale) continue;
+      pen.fillStyle = pen.strokeStyle = colour;
+      pen.setLineDash(dashes.length ? [widest(dashes)] : []);
+      if (widths.length) {
+        pen.lineWidth = widest(widths);
+        pen.stroke(this.paths[path]);
+      } else {
+        pen.fill(this.paths[path]);
+      }
+    }
+    on.inPixels();
+  }
+}

@@ -1,0 +1,88 @@
+//! Pages that play a race or compare laps in a browser. Each is one file that needs no network.
+//!
+//! The scripts only draw. All that they show is worked out here, and reaches them as Deflate in
+//! Base64, so no name is ever part of the page's markup or code.
+//!
+//! ```
+//! use chicane::replay::Live;
+//! use chicane::report::page;
+//! use chicane::sim::{Settings, Simulator};
+//!
+//! let track = chicane::track::Catalogue::default().load("kidney")?;
+//! let (_, replay) = Live::start(&Simulator::new(track.into(), Settings::race(1, 3))?, &["me"], 0);
+//! assert!(page::race(&replay)?.starts_with("<!DOCTYPE html>"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod frames;
+mod laps;
+mod race;
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use laps::laps;
+pub use race::{PageError, RacePage, race};
+
+use crate::view::theme;
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+/// Raw Deflate, in Base64.
+fn pack(bytes: &[u8]) -> String {
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
+    let packed = encoder.write_all(bytes).and_then(|()| encoder.finish());
+    packed.expect("writing to memory cannot fail").chunks(3).flat_map(base64).collect()
+}
+
+/// The digits of up to three bytes. Browsers need no padding.
+fn base64(bytes: &[u8]) -> impl Iterator<Item = char> {
+    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let bits: usize =
+        bytes.iter().zip([16, 8, 0]).map(|(&byte, shift)| usize::from(byte) << shift).sum();
+    [18, 12, 6, 0]
+        .map(|shift| char::from(DIGITS[bits >> shift & 63]))
+        .into_iter()
+        .take(bytes.len() + 1)
+}
+
+/// `data` are the [`pack`]ed lines that `script` reads.
+fn document(title: &str, body: &Markup, data: &[String], script: &str) -> String {
+    let colours = [
+        ("background", theme::BACKGROUND),
+        ("panel", theme::PANEL),
+        ("grid", theme::GRID),
+        ("text", theme::TEXT),
+        ("dim", theme::DIM_TEXT),
+        ("accent", theme::ACCENT),
+        ("good", theme::GOOD),
+        ("bad", theme::BAD),
+    ];
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                title { "Chicane: " (title) }
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                style {
+                    ":root{" @for (name, colour) in colours { "--" (name) ":" (colour) ";" } "}"
+                    (PreEscaped(include_str!("style.css")))
+                }
+            }
+            body {
+                noscript { "This page needs JavaScript." }
+                (body)
+                script #data type="text/plain" { @for line in data { (PreEscaped(line)) "\n" } }
+                script { (PreEscaped(include_str!("common.js"))) (PreEscaped(script)) }
+            }
+        }
+    };
+    page.into_string()
+}
