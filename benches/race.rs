@@ -37,6 +37,12 @@ fn champion_ticks(bencher: Bencher, cars: usize) {
     ticks(bencher, "champion", cars);
 }
 
+/// The same for `ace`s.
+#[divan::bench(args = [1, 12], sample_count = 5)]
+fn ace_ticks(bencher: Bencher, cars: usize) {
+    ticks(bencher, "ace", cars);
+}
+
 fn ticks(bencher: Bencher, name: &str, cars: usize) {
     const TICKS: usize = 5000;
     let track = track("parkland");

@@ -6,6 +6,7 @@ mod external;
 mod league;
 mod learn;
 mod outputs;
+mod racecraft;
 mod racer;
 mod racing;
 mod released;

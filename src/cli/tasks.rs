@@ -7,6 +7,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 use super::train::Common;
 use super::{eval, train};
 use crate::cockpit::Scenario;
+use crate::driver::Ace;
 use crate::driver::learned::built_in_file;
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::task::thesis::System::{Acrobot, CartPole, Pendulum};
@@ -22,7 +23,7 @@ pub struct Task {
     pub eval: fn(&eval::Args, &TrainedFile) -> anyhow::Result<()>,
 }
 
-static TASKS: [Task; 8] = [
+static TASKS: [Task; 9] = [
     Task {
         name: "pendulum",
         about: "Swing a pendulum up with a weak motor",
@@ -78,6 +79,13 @@ static TASKS: [Task; 8] = [
         flags: train::racer::Args::augment_args,
         train: train::racer::train,
         eval: eval::racer::run,
+    },
+    Task {
+        name: Ace::TASK,
+        about: "Race among other cars, by self-play; the file can then be entered in races",
+        flags: train::racecraft::Args::augment_args,
+        train: train::racecraft::train,
+        eval: eval::racecraft::run,
     },
 ];
 

@@ -12,6 +12,7 @@ mod dual;
 mod features;
 mod model;
 mod pilot;
+pub(crate) mod racecraft;
 mod road;
 mod scenario;
 mod sensors;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Champion, Conditions, Entrant, Novice, Plan, k1999, learned};
+use super::{Champion, Conditions, Entrant, Novice, Plan, ace, k1999, learned};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
@@ -59,6 +59,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
         summary: "drives the minimum-time line, and plans its way through traffic",
         plan: |track, conditions, has_company, stop| {
             Champion::default().plan_until(track, conditions, has_company, stop)
+        },
+    },
+    BuiltIn {
+        name: "ace",
+        summary: "learned by self-play; chooses how to pass and defend on the champion's line",
+        plan: |track, conditions, company, stop| {
+            ace::ACE.plan_until(track, conditions, company, stop)
         },
     },
 ];

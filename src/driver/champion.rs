@@ -51,20 +51,11 @@ impl Entrant for Champion {
         has_company: bool,
         stop: &StopToken,
     ) -> Planned {
-        let plan = ChampionPlan {
-            params: self.params.clone(),
-            track: Arc::clone(track),
-            conditions,
-            preparations: Default::default(),
-        };
-        // A car that races in company qualifies alone.
-        plan.prepare(false, stop)?;
-        plan.prepare(has_company, stop)?;
-        Ok(Arc::new(plan))
+        Ok(Arc::new(ChampionPlan::new(&self.params, track, conditions, has_company, stop)?))
     }
 }
 
-struct ChampionPlan {
+pub(super) struct ChampionPlan {
     params: Params,
     track: Arc<Track>,
     conditions: Conditions,
@@ -72,14 +63,29 @@ struct ChampionPlan {
     preparations: [OnceLock<Preparation>; 2],
 }
 
-struct Preparation {
-    route: Route,
-    crew: Crew,
+pub(super) struct Preparation {
+    pub route: Route,
+    pub crew: Crew,
     has_converged: bool,
 }
 
 impl ChampionPlan {
-    fn preparation(&self, has_company: bool) -> &Preparation {
+    pub fn new(
+        params: &Params,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
+        let (params, track) = (params.clone(), Arc::clone(track));
+        let plan = Self { params, track, conditions, preparations: Default::default() };
+        // A car that races in company qualifies alone.
+        plan.prepare(false, stop)?;
+        plan.prepare(has_company, stop)?;
+        Ok(plan)
+    }
+
+    pub fn preparation(&self, has_company: bool) -> &Preparation {
         let ready = self.preparations[usize::from(self.is_careful(has_company))].get();
         ready.unwrap_or_else(|| to_the_end(|stop| self.prepare(has_company, stop)))
     }

@@ -20,6 +20,7 @@
 //! }
 //! ```
 
+pub(crate) mod ace;
 mod built_in;
 mod champion;
 mod crew;
@@ -40,6 +41,7 @@ mod tyres;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use ace::Ace;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use champion::Champion;
 pub use crew::Crew;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::entry::{Entry, EntryError};
 use super::external::{self, ExternalError, Options};
 use super::learned::Learned;
-use super::{BUILT_IN, BuiltIn, Champion, Entrant, ParamError, Params};
-use crate::learn::TrainedFileError;
+use super::{Ace, BUILT_IN, BuiltIn, Champion, Entrant, ParamError, Params};
+use crate::learn::{TrainedFile, TrainedFileError};
 use crate::text;
 
 /// A driver that cannot be entered.
@@ -77,8 +77,8 @@ pub(super) fn load(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Dr
 
 fn load_file(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
     if Path::new(name).is_file() {
-        return match Learned::load(Path::new(name)) {
-            Ok(learned) => Ok(Arc::new(learned)),
+        return match load_trained(Path::new(name)) {
+            Ok(entrant) => Ok(entrant),
             Err(TrainedFileError::At { cause, .. })
                 if matches!(*cause, TrainedFileError::Foreign) =>
             {
@@ -90,4 +90,12 @@ fn load_file(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
     let last = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
     let nearest = text::nearest(&last, BUILT_IN.iter().map(|driver| driver.name));
     Err(DriverError::Unknown { name: name.to_owned(), nearest })
+}
+
+fn load_trained(path: &Path) -> Result<Arc<dyn Entrant>, TrainedFileError> {
+    let file = TrainedFile::load(path)?;
+    Ok(match file.header.task.as_str() {
+        Ace::TASK => Arc::new(Ace::open(path, &file)?),
+        _ => Arc::new(Learned::open(path, &file)?),
+    })
 }

@@ -30,7 +30,7 @@ fn require(holds: bool, setting: &'static str, otherwise: impl ToString) -> Chec
 }
 
 /// Checks rows of a setting's name, its value, its least and its most.
-pub(super) fn check_ranges(ranges: &[(&'static str, f64, f64, f64)]) -> Checked {
+pub(crate) fn check_ranges(ranges: &[(&'static str, f64, f64, f64)]) -> Checked {
     ranges.iter().try_for_each(|&(setting, value, least, most)| {
         let problem = format_args!("must be from {least} to {most}, not {value}");
         require((least..=most).contains(&value), setting, problem)

@@ -8,6 +8,8 @@
 //! [`Training`] runs any [`Learner`], value-based or not, within a budget. It keeps the best policy
 //! and the learning curve, and stores them with a checkpoint in a [`TrainedFile`].
 //!
+//! [`ppo`] is another kind of learner, for games in which several agents make discrete choices.
+//!
 //! Every value here is s_γ·V in the terms of Coulom 2002: the discounted *mean* of the reward to
 //! come, which has the reward's unit and size whatever the discount. Only the thesis's TD(λ)
 //! works on V itself, and scales the policies that it hands out.
@@ -15,11 +17,12 @@
 pub mod actor_critic;
 pub mod approximator;
 mod file;
-mod limits;
+pub(crate) mod limits;
 pub mod mechanism;
 pub mod method;
 pub mod numpy;
 mod policy;
+pub mod ppo;
 pub mod settings;
 mod stored;
 pub mod symbolic;

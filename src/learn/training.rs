@@ -26,6 +26,9 @@ pub trait Learner<T>: Serialize + DeserializeOwned {
     /// What it learns.
     type Policy: Serialize + DeserializeOwned;
 
+    /// Whether a run keeps its latest policy rather than the one of most merit.
+    const KEEPS_LATEST: bool = false;
+
     /// Learns a little: a stop waits for this.
     fn learn(&mut self, task: &T) -> Result<(), Divergence>;
 
@@ -183,13 +186,17 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             }
             let every = self.header.assess_every.max(1);
             if self.learner.trials() / every > before / every {
-                self.record.extend(Self::assess(self.task, &self.learner), monitor);
+                self.record.extend(
+                    Self::assess(self.task, &self.learner),
+                    L::KEEPS_LATEST,
+                    monitor,
+                );
             }
         };
         // An unbroken run would not assess here, so this point stays out of the checkpoint.
         let mut shown = self.record.clone();
         if shown.curve.last().is_none_or(|last| last.trials != self.learner.trials()) {
-            shown.extend(Self::assess(self.task, &self.learner), monitor);
+            shown.extend(Self::assess(self.task, &self.learner), L::KEEPS_LATEST, monitor);
         }
         Ok((self.file(shown), ending))
     }
@@ -218,13 +225,14 @@ impl Record {
     fn extend(
         &mut self,
         (point, policy, assessment): (Point, Vec<u8>, Assessment),
+        is_kept: bool,
         monitor: &mut impl Monitor,
     ) {
         if self.curve.len() >= MAX_POINTS {
             self.curve = self.curve.iter().copied().step_by(2).collect();
         }
         self.curve.push(point);
-        if point.merit >= self.best.merit || self.best.merit.is_nan() {
+        if is_kept || point.merit >= self.best.merit || self.best.merit.is_nan() {
             (self.best, self.best_policy) = (point, policy);
         }
         monitor.assessed(point.trials, &assessment, &self.best);

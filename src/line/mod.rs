@@ -15,6 +15,7 @@
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
 
+pub(crate) mod corridor;
 mod descent;
 mod envelope;
 mod gates;

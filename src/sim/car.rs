@@ -227,6 +227,11 @@ impl Car {
         self.damage.saturating_add(self.damage_repaired)
     }
 
+    /// The clock when it last touched a car, if the car of this `entry` was in that contact.
+    pub fn last_touch_with(&self, entry: usize) -> Option<f64> {
+        (self.touches.entries >> entry & 1 == 1).then_some(self.touches.last_time)
+    }
+
     /// Sets the damage, and remembers any that this takes away.
     pub(super) fn set_damage(&mut self, damage: u32) {
         let repaired = self.damage.saturating_sub(damage);

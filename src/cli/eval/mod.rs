@@ -3,6 +3,7 @@
 
 mod curves;
 mod pictures;
+pub mod racecraft;
 pub mod racer;
 mod several;
 pub mod thesis;
@@ -19,6 +20,7 @@ use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
 use super::{UsageError, output, tasks};
 use crate::cockpit::Scenario;
+use crate::driver::Ace;
 use crate::files;
 use crate::learn::numpy::{self, Array};
 use crate::learn::{Preset, TrainedFile, TrainedFileError};
@@ -53,7 +55,7 @@ pub struct Args {
     /// Write the policy's weights for numpy.load
     #[arg(long, value_name = "OUT.npz")]
     weights: Option<PathBuf>,
-    /// Score a racer on these tracks, or folders of them, in place of those that it trained on
+    /// Score a driver on these tracks, or folders of them, in place of those that it trained on
     #[arg(long = "track", value_name = "TRACK", num_args = 1..)]
     track_names: Vec<PathBuf>,
     #[command(flatten)]
@@ -92,7 +94,7 @@ impl Args {
             || TrainedFileError::malformed("task", format!("there is none called {name}"));
         let task = tasks::find(name).ok_or_else(|| unknown().at(&path))?;
         ensure!(
-            self.track_names.is_empty() || name == Scenario::TASK,
+            self.track_names.is_empty() || [Scenario::TASK, Ace::TASK].contains(&name.as_str()),
             UsageError(format!("--track does not apply to {name}"))
         );
         self.file = path;

@@ -11,6 +11,7 @@ macro_rules! override_with {
 mod choices;
 mod job;
 mod progress;
+pub mod racecraft;
 pub mod racer;
 mod settings;
 mod sweep;

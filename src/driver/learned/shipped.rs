@@ -1,4 +1,4 @@
-//! The trained files that are part of the program. `docs/learned-drivers.md` has their commands.
+//! The trained files that are part of the program. Their pages in `docs` have their commands.
 
 use std::sync::LazyLock;
 
@@ -8,6 +8,7 @@ use crate::learn::TrainedFile;
 const FILES: &[(&str, &[u8])] = &[
     ("td", include_bytes!("../../../drivers/td.policy")),
     ("neural", include_bytes!("../../../drivers/neural.policy")),
+    ("ace", include_bytes!("../../../drivers/ace.policy")),
 ];
 
 pub static TD: LazyLock<Learned> = LazyLock::new(|| open("td"));

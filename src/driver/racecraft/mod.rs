@@ -6,9 +6,9 @@
 //! `forecast`; each `encounter` with one has a `risk`, and a rule for `following`. The `controller`
 //! holds the car on the winner, and `rejoin` brings it back from the grass.
 
-mod controller;
+pub(super) mod controller;
 mod encounter;
-mod following;
+pub(super) mod following;
 mod forecast;
 mod habit;
 mod manoeuvre;
@@ -21,11 +21,11 @@ mod search;
 mod thrust;
 mod trajectory;
 
+pub use rejoin::Rejoin;
 pub use route::Route;
 
 use super::{DebugData, Tyres};
 use crate::sim::{Car, Controls, PitPhase, Situation};
-use rejoin::Rejoin;
 use search::Search;
 
 /// One car's racecraft, for one session.

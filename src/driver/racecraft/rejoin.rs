@@ -10,7 +10,7 @@ use crate::driver::Tyres;
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH, TICK};
 use crate::sim::{self, Car, Controls, Situation};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rejoin {
     waited: f64,
 }

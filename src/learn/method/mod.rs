@@ -3,7 +3,7 @@
 //! [`ValueLearner`] is the [`Learner`] for every [`Task`]; its settings choose the method. `fast`
 //! is our own. `td` is the thesis's, and `grid` and `descent` hold what the thesis compares it with.
 
-mod adam;
+pub(super) mod adam;
 mod descent;
 mod fast;
 mod grid;

@@ -1,0 +1,165 @@
+//! Another car, as seen from a place in the corridor.
+
+use glam::DVec2;
+
+use super::{Lookout, squash};
+use crate::line::corridor::{Corridor, Place, STEP};
+use crate::sim::math::{greater, lesser};
+use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
+use crate::sim::{Car, Situation};
+
+pub const INPUTS: usize = 20;
+
+/// A car ahead is in sight within so many seconds, and the gap that closes in so many more.
+const SIGHT_TIME: f64 = 1.6;
+const CLOSING_TIME: f64 = 4.0;
+/// The same for one behind.
+const REAR_SIGHT_TIME: f64 = 0.9;
+/// Seconds for which a drift across the line is expected to last, at least and at most.
+const MIN_DRIFT_TIME: f64 = 0.3;
+const DRIFT_TIME: f64 = 1.3;
+/// The weight of each look in how far a car usually strays.
+const STRAYING_WEIGHT: f64 = 0.05;
+/// Seconds over which a car's pace is averaged, and after the start in which it is not.
+const PACE_TIME: f64 = 8.0;
+const GETAWAY_TIME: f64 = 4.0;
+
+/// What is remembered of a car.
+#[derive(Clone, Default)]
+pub struct Habit {
+    speed: Option<f64>,
+    /// Its mean since the last look, which hides a driver's sawing.
+    acceleration: f64,
+    /// The share by which it is usually faster than the line.
+    surplus: f64,
+    /// Feet by which it is usually off the line, while it is in sight.
+    straying: f64,
+}
+
+impl Habit {
+    pub fn update(&mut self, corridor: &Corridor, car: &Car, time: f64, since: f64) {
+        let last_speed = self.speed.replace(car.speed).filter(|_| since > 0.0);
+        self.acceleration = last_speed.map_or(0.0, |last| (car.speed - last) / since);
+        if time > GETAWAY_TIME {
+            let surplus = car.speed / corridor.line.node_at(&car.road).speed - 1.0;
+            self.surplus += lesser(since / PACE_TIME, 1.0) * (surplus - self.surplus);
+        }
+    }
+}
+
+/// A car in sight.
+#[derive(Clone)]
+pub struct Rival {
+    /// Feet from the observer's middle to its own, along the line, and how fast that shrinks.
+    pub gap: f64,
+    pub closing: f64,
+    /// Feet to the observer's left: now, and when the two meet if that is soon.
+    side: f64,
+    side_on_meeting: f64,
+    /// The least feet between their middles, from side to side, while they are then alongside.
+    pub least_side: f64,
+    pub acceleration: f64,
+    /// Seconds until the two are alongside.
+    meeting: f64,
+    place: Place,
+    habit: Habit,
+}
+
+impl Rival {
+    pub(super) fn sight(
+        corridor: &Corridor,
+        &Situation { me, track, .. }: &Situation,
+        own: &Place,
+        car: &Car,
+        habit: &mut Habit,
+    ) -> Option<Self> {
+        let along_road = nearer_way(car.road.distance - me.road.distance, track.length());
+        let (sight, approach) = if along_road > 0.0 {
+            (SIGHT_TIME, me.speed - car.speed)
+        } else {
+            (REAR_SIGHT_TIME, car.speed - me.speed)
+        };
+        let range = 3.0 * CAR_LENGTH + sight * me.speed + CLOSING_TIME * greater(approach, 0.0);
+        if along_road.abs() > range {
+            return None;
+        }
+        let place = corridor.locate(car);
+        let along_line =
+            nearer_way(corridor.distance(&place) - corridor.distance(own), corridor.length());
+        let stretch = corridor.stations[own.station].stretch(own.offset.midpoint(place.offset));
+        let gap = along_line * lesser(stretch, 2.0);
+        let closing = own.speed - place.speed;
+        let meeting = greater(gap.abs() - CAR_LENGTH, 0.0) / greater(closing * gap.signum(), 1.0);
+        let side = place.offset - own.offset;
+        let side_after = |seconds: f64| {
+            side + (place.drift - own.drift) * seconds.clamp(MIN_DRIFT_TIME, DRIFT_TIME)
+        };
+        let parting = (gap * closing.signum() + CAR_LENGTH) / greater(closing.abs(), 1.0);
+        let (first, last) = (side_after(meeting), side_after(greater(parting, meeting)));
+        habit.straying += STRAYING_WEIGHT * (place.offset.abs() - habit.straying);
+        Some(Self {
+            gap,
+            closing,
+            side,
+            side_on_meeting: first,
+            least_side: if first * last < 0.0 { 0.0 } else { lesser(first.abs(), last.abs()) },
+            acceleration: habit.acceleration,
+            meeting,
+            place,
+            habit: habit.clone(),
+        })
+    }
+
+    pub(super) fn is_behind(&self) -> bool {
+        self.gap < -CAR_LENGTH
+    }
+
+    /// Less for a car that matters sooner.
+    pub(super) fn remoteness(&self) -> f64 {
+        let approach = greater(self.closing * self.gap.signum(), 0.0);
+        self.gap.abs() / (1.0 + approach / 25.0) + 0.3 * self.side.abs()
+    }
+
+    pub(super) fn inputs(&self, observer: &Lookout, corridor: &Corridor) -> [f64; INPUTS] {
+        let Self { gap, closing, side, .. } = *self;
+        let hand = observer.hand;
+        let room = observer.sides(corridor.room(&self.place));
+        let clearance = DVec2::new(gap.abs() - CAR_LENGTH, side.abs() - CAR_WIDTH).max_element();
+        let pace = self.place.speed / corridor.between(&self.place, |station| station.speed);
+        let drifting = self.place.drift - observer.place.drift;
+        let in_line = greater(1.0 - self.least_side / (1.6 * CAR_WIDTH), 0.0);
+        // Where it would be met if it kept its place on the road, and not beside the line.
+        let stations = (pace * self.meeting.clamp(0.6, 2.5) / STEP) as usize;
+        let met = Place { station: corridor.index(self.place.station, stations), ..self.place };
+        let middle = |place| corridor.between(place, |station| station.middle);
+        let side_on_road = side + middle(&met) - middle(&self.place);
+        [
+            1.0 / (1.0 + (gap / 80.0).powi(2)),
+            1.5 * squash(gap / 20.0),
+            2.0 * squash(gap / 120.0),
+            1.5 * squash(hand * side / 15.0),
+            1.5 * squash(hand * self.side_on_meeting / 15.0),
+            1.5 * squash(hand * drifting / 12.0),
+            squash(closing / 5.0),
+            2.0 * squash(closing / 40.0),
+            1.5 / (1.0 + self.meeting),
+            1.5 * in_line,
+            4.0 * in_line * squash(DVec2::new(closing, drifting).length() / 25.0)
+                / (1.0 + self.meeting),
+            1.5 * squash(hand * side_on_road / 15.0),
+            squash(hand * self.place.offset / 10.0),
+            squash(self.habit.straying / 12.0),
+            greater(1.5 - clearance / 8.0, 0.0),
+            squash(12.0 * self.habit.surplus),
+            squash(12.0 * (pace - observer.pace())),
+            squash(2.0 * self.acceleration / corridor.grip),
+            squash(room.x / 15.0),
+            squash(room.y / 15.0),
+        ]
+    }
+}
+
+/// A difference of two distances round a `lap`, taken the shorter way.
+fn nearer_way(difference: f64, lap: f64) -> f64 {
+    if 2.0 * difference.abs() > lap { difference - lap.copysign(difference) } else { difference }
+}

@@ -1,0 +1,190 @@
+//! Drivers that have learned racecraft, of which `ace` is the one that is built in.
+//!
+//! Every few ticks a network chooses a drift across the champion's line, and a pace. A `servo`
+//! carries that out. With no car in sight there is nothing to choose, and it makes for the line.
+
+mod pacer;
+mod servo;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use serde::Deserialize;
+
+pub(crate) use pacer::Pacer;
+pub(crate) use servo::{PERIOD, Servo};
+
+use super::built_in::Planned;
+use super::champion::{ChampionPlan, Preparation};
+use super::learned::built_in_file;
+use super::racecraft::Route;
+use super::{Conditions, Crew, Driver, Entrant, Failure, Plan};
+use crate::cockpit::racecraft::{INPUTS, VERSION};
+use crate::learn::ppo::{Activations, Network};
+use crate::learn::{TrainedFile, TrainedFileError};
+use crate::line::Line;
+use crate::sim::{Controls, Situation};
+use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::track::Track;
+
+pub(super) static ACE: LazyLock<Ace> = LazyLock::new(|| {
+    let file = built_in_file("ace").expect("it is shipped");
+    Ace::named("ace", &file).expect("a shipped driver fits its setup")
+});
+
+/// Feet from the line, counting a second of drift, within which the servo can be left to itself.
+const NEAR_LINE: f64 = 2.0;
+
+/// A network that was trained by `train racecraft`, ready to be entered.
+pub struct Ace {
+    name: String,
+    fingerprint: String,
+    path: Option<PathBuf>,
+    network: Arc<Network>,
+}
+
+impl Ace {
+    /// The name of its task in trained files.
+    pub const TASK: &str = "racecraft";
+
+    /// The driver in a `file` that has been read from `path`, and is named after that.
+    pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let ace = Self::named(&name, file).map_err(|cause| cause.at(path))?;
+        Ok(Self { path: Some(path.to_owned()), ..ace })
+    }
+
+    fn named(name: &str, file: &TrainedFile) -> Result<Self, TrainedFileError> {
+        #[derive(Deserialize)]
+        struct Setup {
+            observation_version: u32,
+        }
+        file.expect_task(Self::TASK)?;
+        let (Setup { observation_version }, network): (_, Network) =
+            (file.setup()?, file.policy()?);
+        if observation_version != VERSION {
+            let cause =
+                format!("it sees version {observation_version} of the inputs, not {VERSION}");
+            return Err(TrainedFileError::malformed("setup", cause));
+        } else if network.input_count() != INPUTS || !network.is_finite() {
+            return Err(TrainedFileError::malformed("policy", "it is no network for this task"));
+        }
+        let fingerprint = crate::digest::of_bytes(&file.clone().slim().to_bytes());
+        Ok(Self { name: name.to_owned(), fingerprint, path: None, network: Arc::new(network) })
+    }
+
+    /// Its network.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+}
+
+impl Entrant for Ace {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.path.iter().cloned().collect()
+    }
+
+    fn fingerprint(&self) -> String {
+        self.fingerprint.clone()
+    }
+
+    fn has_memory(&self) -> bool {
+        false
+    }
+
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Planned {
+        Ok(Lines::plan(track, conditions, has_company, stop)?.driven_by(&self.network))
+    }
+}
+
+/// The champion's lines for one track, which any number of networks can share.
+#[derive(Clone)]
+pub(crate) struct Lines(Arc<ChampionPlan>);
+
+impl Lines {
+    pub fn plan(
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
+        Ok(Self(Arc::new(ChampionPlan::new(&servo::PARAMS, track, conditions, has_company, stop)?)))
+    }
+
+    /// The route for a car in company.
+    pub fn route(&self) -> &Route {
+        &self.0.preparation(true).route
+    }
+
+    pub fn driven_by(&self, network: &Arc<Network>) -> Arc<dyn Plan> {
+        Arc::new(AcePlan { lines: Arc::clone(&self.0), network: Arc::clone(network) })
+    }
+}
+
+struct AcePlan {
+    lines: Arc<ChampionPlan>,
+    network: Arc<Network>,
+}
+
+impl Plan for AcePlan {
+    fn driver(self: Arc<Self>) -> Box<dyn Driver> {
+        Box::new(AceDriver { plan: self, session: None, activations: Activations::default() })
+    }
+
+    fn line(&self) -> Option<&Line> {
+        self.lines.line()
+    }
+
+    fn caveat(&self, has_company: bool) -> Option<String> {
+        self.lines.caveat(has_company)
+    }
+}
+
+struct AceDriver {
+    plan: Arc<AcePlan>,
+    session: Option<(Servo, Crew)>,
+    activations: Activations,
+}
+
+impl Driver for AceDriver {
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
+        let has_company = situation.settings.grid.len() > 1;
+        let Preparation { route, crew, .. } = self.plan.lines.preparation(has_company);
+        let is_new = situation.is_starting() || self.session.is_none();
+        if is_new {
+            self.session = None;
+        }
+        let (servo, crew) = (self.session)
+            .get_or_insert_with(|| (Servo::new(situation.settings.surface, 1.0), crew.clone()));
+        if is_new || situation.tick.is_multiple_of(PERIOD) {
+            let lookout = &mut servo.lookout;
+            lookout.look(route, situation);
+            let is_near_line = lookout.place.offset.abs() + lookout.place.drift.abs() < NEAR_LINE;
+            let action = if lookout.rivals.is_empty() && is_near_line {
+                servo::ON_LINE
+            } else {
+                let mut inputs = [0.0; INPUTS];
+                lookout.describe(route, situation, servo.top_pace, &mut inputs);
+                self.plan.network.likeliest(&inputs, &mut self.activations)
+            };
+            servo.obey(route, situation.me, action);
+        }
+        let mut controls = servo.controls(route, situation);
+        crew.attend(situation, route.line.lap_time(), &mut controls);
+        Ok(controls)
+    }
+}

@@ -1,0 +1,190 @@
+//! Carries out what the network chooses, within two rules: keep the car on the road, and close on
+//! a car in the way no faster than braking can undo.
+
+use glam::DVec2;
+
+use crate::cockpit::racecraft::{Lookout, Rival};
+use crate::driver::racecraft::controller::{self, Target};
+use crate::driver::racecraft::following::Pursuit;
+use crate::driver::racecraft::{Rejoin, Route};
+use crate::driver::{Params, Tyres};
+use crate::learn::ppo::{Action, OPTIONS};
+use crate::line::Deviation;
+use crate::line::corridor::STEP;
+use crate::sim::math::{greater, lesser};
+use crate::sim::model::CAR_LENGTH;
+use crate::sim::{Car, Controls, PitPhase, Situation, Surface};
+
+/// Ticks between two choices.
+pub const PERIOD: u64 = 4;
+
+/// Making for the line, at its pace.
+pub const ON_LINE: Action = [0, 0];
+
+/// The first choice: ft/s across the line towards the inside of the next corner, or back to the
+/// line; and the share of grip that a change to that may take.
+const DRIFTS: [(Option<f64>, f64); OPTIONS] = [
+    (None, 0.35),
+    (Some(0.0), 0.3),
+    (Some(4.0), 0.3),
+    (Some(-4.0), 0.3),
+    (Some(13.0), 0.55),
+    (Some(-13.0), 0.55),
+];
+
+/// The second: a share of the line's speed limit, and the most acceleration, as a share of grip.
+const PACES: [(f64, f64); OPTIONS] = [
+    (1.0, f64::INFINITY),
+    (0.985, f64::INFINITY),
+    (0.95, f64::INFINITY),
+    (1.0, -0.05),
+    (1.0, -0.35),
+    (1.0, -1.0),
+];
+
+/// The champion's, with later braking behind a car and narrower passes: the network minds the rest.
+pub const PARAMS: Params = Params {
+    in_the_way: 6.0,
+    closing_braking: 9.0,
+    berth: 2.0,
+    yielding: 0.0,
+    following_gain: 3.5,
+    // Racing for a place burns more than the line does.
+    fuel_factor: 1.06,
+    fuel_reserve: 1.2,
+    ..Params::DEFAULT
+};
+
+/// Ft/s² with which a car eases on to its line, and the ft/s at which it makes for it at most.
+const EASING: f64 = 4.0;
+const MAX_HOMING: f64 = 10.0;
+/// The steepest slope at which it crosses the line.
+const MAX_SLOPE: f64 = 0.35;
+/// A drift must keep the car on the road at each of these stations ahead.
+const WALL_STATIONS: std::ops::RangeInclusive<usize> = 2..=8;
+/// Feet by which a car may be set to overrun its room before it must swerve and brake.
+const OVERRUN: f64 = 0.4;
+/// The share of grip that it then brakes with: for each foot more, and at most.
+const ESCAPE_BRAKING: f64 = 0.15;
+const MAX_ESCAPE_BRAKING: f64 = 0.45;
+/// Ft/s below which nothing but a corner slows the car, as it could no longer steer round another.
+const CRAWL: f64 = 20.0;
+
+/// One car's hands and feet, for one session.
+#[derive(Clone)]
+pub struct Servo {
+    pub lookout: Lookout,
+    /// The share of the line's speed limit that it may use. Training holds some cars back.
+    pub top_pace: f64,
+    order: Order,
+    tyres: Tyres,
+    rejoin: Rejoin,
+}
+
+/// A choice, and the rules' limits on it.
+#[derive(Clone, Default)]
+struct Order {
+    drift: Option<f64>,
+    /// The largest error in drift that is steered against.
+    max_error: f64,
+    /// The drifts to the left (x) and to the right (y) that the walls allow.
+    max_drifts: DVec2,
+    pace: f64,
+    max_acceleration: f64,
+}
+
+impl Servo {
+    pub fn new(surface: Surface, top_pace: f64) -> Self {
+        let (lookout, order, rejoin) = Default::default();
+        Self { lookout, top_pace, order, tyres: Tyres::new(surface), rejoin }
+    }
+
+    /// Takes an `action` that was chosen on the lookout's last look.
+    pub fn obey(&mut self, route: &Route, me: &Car, action: Action) {
+        let Lookout { place, rivals, escapes, hand, .. } = &self.lookout;
+        let ((drift, effort), (pace, throttle)) = (DRIFTS[action[0]], PACES[action[1]]);
+        let steepest = MAX_SLOPE * me.speed;
+        let mut max_drifts = DVec2::splat(steepest);
+        for ahead in WALL_STATIONS {
+            let station = &route.stations[route.index(place.station, ahead)];
+            let room = DVec2::new(station.high - place.offset, place.offset - station.low);
+            max_drifts = max_drifts
+                .min(room * (self.lookout.pace() / ((ahead as f64 - place.fraction) * STEP)));
+        }
+        let mut max_acceleration = throttle * route.grip;
+        let overrun = -escapes.min_element() - OVERRUN;
+        if overrun > 0.0 {
+            let swerve = route.grip / route.params.drift_gain;
+            if escapes.x < escapes.y {
+                max_drifts = DVec2::new(lesser(max_drifts.x, place.drift - swerve), steepest);
+            } else {
+                max_drifts = DVec2::new(steepest, lesser(max_drifts.y, -place.drift - swerve));
+            }
+            let braking = lesser(ESCAPE_BRAKING * overrun, MAX_ESCAPE_BRAKING) * route.grip;
+            max_acceleration = lesser(max_acceleration, -braking);
+        }
+        for rival in rivals.iter().filter(|rival| rival.gap > 0.0) {
+            let most =
+                pursuit(rival).max_acceleration(me.speed, 1.0, &route.params, &route.reciprocals);
+            max_acceleration = lesser(max_acceleration, most);
+        }
+        self.order = Order {
+            drift: drift.map(|drift| drift * hand),
+            max_error: effort * route.grip / route.params.drift_gain,
+            max_drifts: max_drifts.max(DVec2::splat(-steepest)),
+            pace: pace * self.top_pace,
+            max_acceleration: greater(
+                max_acceleration,
+                route.params.following_gain * (CRAWL - me.speed),
+            ),
+        };
+    }
+
+    /// Drives for a tick.
+    #[inline]
+    pub fn controls(&mut self, route: &Route, situation: &Situation) -> Controls {
+        let me = situation.me;
+        if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
+            // The rules are driving.
+            return Controls::default();
+        }
+        self.rejoin.controls(route, situation, &mut self.tyres).unwrap_or_else(|| {
+            let target = self.order.target(route.line.deviation(me), &route.params);
+            controller::controls(me, &target, &mut self.tyres, &route.params)
+        })
+    }
+}
+
+impl Order {
+    #[inline]
+    fn target(&self, line: Deviation, params: &Params) -> Target {
+        let wanted = self.drift.unwrap_or_else(|| {
+            let gap = line.offset.abs();
+            let easing = lesser((2.0 * EASING * gap).sqrt(), MAX_HOMING);
+            -lesser(params.offset_gain / params.drift_gain * gap, easing).copysign(line.offset)
+        });
+        let eased = line.drift + (wanted - line.drift).clamp(-self.max_error, self.max_error);
+        let allowed = greater(lesser(eased, self.max_drifts.x), -self.max_drifts.y);
+        let share = self.pace * self.pace;
+        let path = Deviation {
+            offset: 0.0,
+            drift: line.drift - allowed,
+            curvature: line.curvature / greater(1.0 - line.curvature * line.offset, 0.3),
+            limit_squared: share * line.limit_squared,
+            limit_acceleration: share * line.limit_acceleration,
+            ..line
+        };
+        Target { path, max_acceleration: self.max_acceleration }
+    }
+}
+
+fn pursuit(rival: &Rival) -> Pursuit {
+    Pursuit {
+        gap: rival.gap,
+        is_alongside: rival.gap < CAR_LENGTH - 2.0,
+        aside: rival.least_side,
+        aside_soon: rival.least_side,
+        closing: rival.closing,
+        its_acceleration: rival.acceleration,
+    }
+}

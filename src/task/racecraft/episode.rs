@@ -1,0 +1,115 @@
+//! A stretch of a race, in which the first cars are learners and the rest are fixed rivals.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::reward::Standings;
+use super::{Racecraft, RacecraftSetup, Venue};
+use crate::cockpit::racecraft::INPUTS;
+use crate::driver::ace::{PERIOD, Pacer, Servo};
+use crate::env::{self, EnvError, Lineup, Rules, Start};
+use crate::learn::Rng;
+use crate::learn::ppo::{self, Action, Progress};
+use crate::sim::model::TANK;
+
+/// Seconds that an episode lasts at most, and after the learners have lost sight of all cars.
+const DURATION: f64 = 60.0;
+const LONELY_TIME: f64 = 3.0;
+/// The chance that it starts from the grid, and not rolling in a pack.
+const GRID_SHARE: f64 = 0.3;
+/// The chance that a learner is held back, and the most that is taken from its pace.
+const HELD_BACK_SHARE: f64 = 0.25;
+const MAX_HANDICAP: f64 = 0.08;
+
+/// One episode of [`Racecraft`].
+pub struct Episode<'a> {
+    task: &'a Racecraft,
+    venue: &'a Venue,
+    race: env::Episode,
+    servos: Vec<Servo>,
+    standings: Standings,
+    last_company: f64,
+}
+
+impl<'a> Episode<'a> {
+    pub(super) fn draw(task: &'a Racecraft, rng: &mut Rng) -> Result<Self, EnvError> {
+        let setup = &task.setup;
+        let venue = task.venues.choose(rng).expect("there is a track");
+        let cars = *setup.cars.choose(rng).expect("there is a size of field");
+        let rivals: Vec<_> = (1..cars).filter_map(|_| draw_rival(setup, rng)).collect();
+        let lineup = Lineup { agents: cars - rivals.len(), rivals };
+        let servo = |learner: usize| {
+            let is_held_back = learner > 0 && rng.random_bool(HELD_BACK_SHARE);
+            let handicap = MAX_HANDICAP * rng.random::<f64>().powi(2) * f64::from(is_held_back);
+            Servo::new(setup.surface, 1.0 - handicap)
+        };
+        let servos = (0..lineup.agents).map(servo).collect();
+        let rules = Rules {
+            fuel_lb: Some(10.0 + (TANK - 10.0) * rng.random::<f64>().powi(3)),
+            start: if rng.random_bool(GRID_SHARE) { Start::Grid } else { Start::Pack },
+            ..venue.rules(2.0 * DURATION)
+        };
+        let race = env::Episode::new(&venue.course, &lineup, &rules, rng.random())?;
+        let standings = Standings::new(race.sim(), venue.lines.route());
+        Ok(Self { task, venue, race, servos, standings, last_company: 0.0 })
+    }
+}
+
+/// Who takes a seat, if not a learner: an index into the pacers, followed by the setup's rivals.
+fn draw_rival(setup: &RacecraftSetup, rng: &mut Rng) -> Option<usize> {
+    let pacers = Pacer::KINDS.len();
+    if !setup.rivals.is_empty() && rng.random_bool(setup.rival_share) {
+        return Some(pacers + rng.random_range(0..setup.rivals.len()));
+    }
+    rng.random_bool(setup.pacer_share).then(|| rng.random_range(0..pacers))
+}
+
+impl ppo::Episode for Episode<'_> {
+    fn agents(&self) -> usize {
+        self.servos.len()
+    }
+
+    fn observe(&mut self, inputs: &mut [f32]) {
+        let route = self.venue.lines.route();
+        for (entry, (servo, inputs)) in
+            self.servos.iter_mut().zip(inputs.chunks_exact_mut(INPUTS)).enumerate()
+        {
+            if let Some(situation) = self.race.situation(entry) {
+                servo.lookout.look(route, &situation);
+                servo.lookout.describe(route, &situation, servo.top_pace, inputs);
+                if !servo.lookout.rivals.is_empty() {
+                    self.last_company = situation.time;
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, actions: &[Action], rewards: &mut [f32]) -> Progress {
+        let Self { task, race, servos, standings, .. } = self;
+        let route = self.venue.lines.route();
+        for ((servo, car), action) in servos.iter_mut().zip(race.sim().cars()).zip(actions) {
+            servo.obey(route, car, *action);
+        }
+        let ticked = crate::simd::vectorised(
+            #[inline(always)]
+            || {
+                for _ in 0..PERIOD {
+                    race.tick(|entry, situation| servos[entry].controls(route, situation))?;
+                }
+                Ok(())
+            },
+        );
+        if let Err(cause) = ticked {
+            task.give_up(cause);
+            return Progress::Void;
+        }
+        let sim = race.sim();
+        standings.update(sim, route);
+        for (entry, reward) in rewards.iter_mut().enumerate() {
+            *reward = task.setup.reward.earned(standings, sim, entry) as f32;
+        }
+        let is_over = sim.time() >= DURATION.min(self.last_company + LONELY_TIME)
+            || !(0..servos.len()).all(|agent| race.is_racing(agent));
+        if is_over { Progress::Over } else { Progress::Running }
+    }
+}

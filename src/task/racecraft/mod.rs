@@ -1,0 +1,167 @@
+//! Racing among other cars, learned by self-play in the real simulator.
+//!
+//! A [`RacecraftSetup`] says what to train on. [`Racecraft`] deals [`Episode`]s, in which several
+//! cars share the network that is learning, and are paid by a [`Reward`]. A policy is judged by the
+//! [`Figures`] of a [`Test`], and races as an [`Ace`](crate::driver::Ace).
+
+mod episode;
+mod reward;
+mod setup;
+mod test;
+
+use std::f64::consts::PI;
+use std::sync::{Arc, OnceLock};
+
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+pub use episode::Episode;
+pub use reward::Reward;
+pub use setup::RacecraftSetup;
+pub use test::{FIELD, Figures, Test};
+
+use super::racer::training_track;
+use crate::cockpit::racecraft::INPUTS;
+use crate::driver::ace::{Lines, Pacer};
+use crate::driver::{Conditions, Entrant};
+use crate::env::{Course, EnvError, Rules};
+use crate::learn::ppo::{Game, Network, OPTIONS};
+use crate::learn::{Assessment, Rng};
+use crate::sim::{Settings, Simulator, Surface};
+use crate::stop::StopToken;
+use crate::track::{Catalogue, Layout, PitLane, Pose, Shape, Track};
+
+/// The task: every track of a setup, planned for the learners and for their fixed rivals.
+pub struct Racecraft {
+    setup: RacecraftSetup,
+    venues: Vec<Venue>,
+    test: Test,
+    stop: StopToken,
+    failure: OnceLock<EnvError>,
+}
+
+impl Racecraft {
+    /// Plans for a `setup` that has passed its [check](RacecraftSetup::check), with an entrant for
+    /// each of its rivals. If one of those cannot be run, the task itself stops `stop`.
+    pub fn new(
+        setup: &RacecraftSetup,
+        rivals: &[Arc<dyn Entrant>],
+        stop: &StopToken,
+    ) -> Result<Self, EnvError> {
+        let mut tracks = named_tracks(setup);
+        tracks.extend((0..setup.generated as u64).map(|number| Arc::new(generated_track(number))));
+        let cars = setup.cars.iter().copied().max().unwrap_or(1);
+        let pacers = Pacer::KINDS.map(|pacer| Arc::new(pacer) as _);
+        Ok(Self {
+            venues: Venue::plan_each(
+                tracks,
+                setup.surface,
+                &[&pacers, rivals].concat(),
+                cars,
+                stop,
+            )?,
+            test: Test::new(setup, stop)?,
+            setup: setup.clone(),
+            stop: stop.clone(),
+            failure: OnceLock::new(),
+        })
+    }
+
+    /// What made it stop the run, if it did.
+    pub fn failure(self) -> Option<EnvError> {
+        self.failure.into_inner()
+    }
+
+    fn give_up(&self, cause: EnvError) {
+        self.failure.get_or_init(|| cause);
+        self.stop.stop();
+    }
+}
+
+impl Game for Racecraft {
+    type Episode<'a> = Episode<'a>;
+
+    const INPUTS: usize = INPUTS;
+
+    /// Mostly on the line and at its pace, so that it races from the first episode.
+    const PRIOR: [[f32; OPTIONS]; 2] =
+        [[0.32, 0.24, 0.13, 0.13, 0.09, 0.09], [0.74, 0.1, 0.06, 0.05, 0.035, 0.015]];
+
+    fn episode(&self, rng: &mut Rng) -> Option<Episode<'_>> {
+        Episode::draw(self, rng).map_err(|cause| self.give_up(cause)).ok()
+    }
+
+    fn assess(&self, policy: &Network) -> Assessment {
+        let Figures { score, races, pack_wins, duel_wins, contacts, median_damage, .. } =
+            self.test.figures(policy);
+        let note = format!(
+            "wins {pack_wins}/{} in a pack, {duel_wins}/{} duels; {:.1} contacts a race, damage {median_damage}",
+            races.div_ceil(2),
+            races / 2,
+            f64::from(contacts) / races as f64,
+        );
+        Assessment { score, merit: score, note }
+    }
+}
+
+/// A track, with the learners' lines and the rivals' plans.
+struct Venue {
+    course: Course,
+    surface: Surface,
+    lines: Lines,
+}
+
+impl Venue {
+    /// Refuses a track that has no room for so many `cars`.
+    fn plan_each(
+        tracks: Vec<Arc<Track>>,
+        surface: Surface,
+        rivals: &[Arc<dyn Entrant>],
+        cars: usize,
+        stop: &StopToken,
+    ) -> Result<Vec<Self>, EnvError> {
+        for track in &tracks {
+            Simulator::new(Arc::clone(track), Settings::race(cars, 1))?;
+        }
+        let conditions = Conditions { surface, random_traction: true };
+        let plan = |track: Arc<Track>| {
+            let lines = Lines::plan(&track, conditions, true, stop)?;
+            Ok(Self { course: Course::plan(track, rivals, conditions, stop)?, surface, lines })
+        };
+        tracks.into_par_iter().map(plan).collect()
+    }
+
+    /// The rules of a race that takes at least so many `seconds`.
+    fn rules(&self, seconds: f64) -> Rules {
+        let laps = (seconds / self.lines.route().line.lap_time()).ceil() as u32;
+        Rules { laps, surface: self.surface, off_road_limit_ft: None, ..Rules::default() }
+    }
+}
+
+fn named_tracks(setup: &RacecraftSetup) -> Vec<Arc<Track>> {
+    if setup.tracks.is_empty() {
+        let load = |source: crate::track::Source| source.load().expect("a built-in track loads");
+        return Catalogue::built_in().map(load).map(Arc::new).collect();
+    }
+    setup.tracks.iter().cloned().map(Arc::new).collect()
+}
+
+/// The racer task's tracks, and ovals, where passing is hardest.
+fn generated_track(number: u64) -> Track {
+    if number % 5 != 4 {
+        return training_track(number);
+    }
+    let rng = &mut Rng::seed_from_u64(number);
+    let width = f64::from(rng.random_range(60..=130));
+    let straight = Shape { radius: 0.0, size: rng.random_range(500.0..2500.0) };
+    let turn = Shape { radius: width + 120.0 + 900.0 * rng.random::<f64>().powi(2), size: PI };
+    let layout = Layout {
+        width,
+        start: Pose::default(),
+        finish_fraction: 0.5,
+        cars_per_row: rng.random_range(2..=3),
+        pit: PitLane::default(),
+        shapes: vec![straight, turn, straight, turn],
+    };
+    Track::new(format!("oval-{number}.trk"), layout).expect("an oval is a track")
+}

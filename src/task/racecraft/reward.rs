@@ -1,0 +1,117 @@
+//! What a learner is paid, in seconds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::line::corridor::{Corridor, STEP};
+use crate::sim::{Car, Simulator};
+
+/// Feet of lead over a rival at which most of a pass has been paid for.
+const PASS_LENGTH: f64 = 30.0;
+/// Points of damage that cost about as much as the weight for damage says.
+const DAMAGE_UNIT: f64 = 300.0;
+/// A car that leaves the road within so many seconds of a touch was put there by the other car.
+const FOUL_TIME: f64 = 2.5;
+
+/// The weight of each term of the reward.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reward {
+    /// For each second gained on a car that drives the racing line.
+    pub progress: f64,
+    /// For a whole pass in a duel, and against it for being passed. Among n rivals it is 1/√n of this.
+    pub passing: f64,
+    /// Against each second in contact, whoever is at fault.
+    pub contact: f64,
+    /// Against a blow of 300 points. Smaller ones cost more for each point, and larger ones less.
+    pub damage: f64,
+    /// Against each second off the road.
+    pub off_road: f64,
+    /// Against putting a rival off the road. It should be more than a pass gains.
+    pub foul: f64,
+}
+
+impl Default for Reward {
+    fn default() -> Self {
+        Self { progress: 1.0, passing: 9.0, contact: 2.5, damage: 2.0, off_road: 2.0, foul: 10.0 }
+    }
+}
+
+/// How far each car has got and what has befallen it, at the last two updates.
+pub struct Standings {
+    before: Vec<Standing>,
+    now: Vec<Standing>,
+    /// The clock at each.
+    times: [f64; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Standing {
+    /// Feet of road, and seconds of the line, that never wrap.
+    distance: f64,
+    line_time: f64,
+    damage: u32,
+    is_off_road: bool,
+}
+
+impl Standing {
+    /// That of a `car` which is within half a lap of an `earlier` standing, if one is given.
+    fn of(car: &Car, sim: &Simulator, corridor: &Corridor, earlier: Option<Self>) -> Self {
+        let place = corridor.locate(car);
+        let mut distance = car.road.distance;
+        let mut line_time = (place.station as f64 + place.fraction) * STEP;
+        if let Some(earlier) = earlier {
+            let (lap, lap_time) = (sim.track().length(), corridor.stations.len() as f64 * STEP);
+            distance += lap * ((earlier.distance - distance) / lap).round();
+            line_time += lap_time * ((earlier.line_time - line_time) / lap_time).round();
+        }
+        let is_off_road = car.road.is_off_road() && !car.pit.is_on_lane;
+        Self { distance, line_time, damage: car.damage_taken(), is_off_road }
+    }
+}
+
+impl Standings {
+    pub fn new(sim: &Simulator, corridor: &Corridor) -> Self {
+        let first = Standing::of(&sim.cars()[0], sim, corridor, None);
+        let now: Vec<_> =
+            sim.cars().iter().map(|car| Standing::of(car, sim, corridor, Some(first))).collect();
+        Self { before: now.clone(), now, times: [sim.time(); 2] }
+    }
+
+    pub fn update(&mut self, sim: &Simulator, corridor: &Corridor) {
+        self.times = [self.times[1], sim.time()];
+        for ((before, now), car) in self.before.iter_mut().zip(&mut self.now).zip(sim.cars()) {
+            (*before, *now) = (*now, Standing::of(car, sim, corridor, Some(*now)));
+        }
+    }
+
+    /// The rivals that a car has put off the road between the two updates.
+    pub fn fouls(&self, sim: &Simulator, entry: usize) -> usize {
+        let cars = sim.cars().iter().zip(self.before.iter().zip(&self.now));
+        cars.filter(|(_, (before, now))| now.is_off_road && !before.is_off_road)
+            .filter_map(|(car, _)| car.last_touch_with(entry))
+            .filter(|touch| sim.time() - touch < FOUL_TIME)
+            .count()
+    }
+}
+
+/// From −1 to 1 for each rival, as a car is well behind or well ahead of it.
+fn lead(cars: &[Standing], entry: usize) -> f64 {
+    let gaps = cars.iter().map(|other| cars[entry].distance - other.distance);
+    gaps.map(|gap| gap / (gap * gap + PASS_LENGTH * PASS_LENGTH).sqrt()).sum()
+}
+
+impl Reward {
+    /// What a car has earned between the last two updates of the `standings`.
+    pub(super) fn earned(&self, standings: &Standings, sim: &Simulator, entry: usize) -> f64 {
+        let Standings { before, now, times: [start, end] } = standings;
+        let (seconds, rivals) = (end - start, (now.len() - 1).max(1) as f64);
+        let touch = |other| sim.cars()[entry].last_touch_with(other);
+        let has_touched = (0..now.len()).filter_map(touch).any(|time| time >= *start);
+        let harm = f64::from(now[entry].damage.saturating_sub(before[entry].damage)) / DAMAGE_UNIT;
+        self.progress * (now[entry].line_time - before[entry].line_time - seconds)
+            + self.passing / 2.0 * (lead(now, entry) - lead(before, entry)) / rivals.sqrt()
+            - self.contact * seconds * f64::from(has_touched)
+            - self.damage * (libm::log1p(harm) + 0.3 * harm)
+            - self.off_road * seconds * f64::from(now[entry].is_off_road)
+            - self.foul * standings.fouls(sim, entry) as f64
+    }
+}

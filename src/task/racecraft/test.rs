@@ -1,0 +1,137 @@
+//! The races by which a policy is scored. It starts each from the back of the grid.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::reward::Standings;
+use super::{RacecraftSetup, Venue};
+use crate::driver::{self, Entrant};
+use crate::env::{EnvError, Episode, GridOrder, Lineup, Rules};
+use crate::learn::ppo::Network;
+use crate::sim::{Car, Simulator};
+use crate::stop::StopToken;
+
+/// The rivals in a pack, from the pole back. A duel is with the first.
+pub const FIELD: [&str; 5] = ["k1999", "k1999", "td", "novice", "novice"];
+
+/// Seconds that a race lasts, about.
+const DURATION: f64 = 200.0;
+
+/// The test races of a setup: packs and duels by turns, on each of its tracks but the generated ones.
+pub struct Test {
+    venues: Vec<Venue>,
+    races: usize,
+}
+
+/// How a policy did in its test.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Figures {
+    /// The share of all the races that it won.
+    pub score: f64,
+    /// How many races there were. Half are in a pack, and half are duels.
+    pub races: usize,
+    /// The races that it won.
+    pub wins: usize,
+    /// Those of them that were in a pack.
+    pub pack_wins: usize,
+    /// Those that were duels.
+    pub duel_wins: usize,
+    /// How often it touched another car, in all the races.
+    pub contacts: u32,
+    /// How often such a car then left the road.
+    pub rivals_put_off: usize,
+    /// The points of damage that it took in a race.
+    pub median_damage: u32,
+    /// The same in its worst race.
+    pub worst_damage: u32,
+}
+
+struct Outcome {
+    has_won: bool,
+    contacts: u32,
+    fouls: usize,
+    damage: u32,
+}
+
+impl Test {
+    /// Plans for the races.
+    pub fn new(setup: &RacecraftSetup, stop: &StopToken) -> Result<Self, EnvError> {
+        let field = FIELD.map(|name| driver::find(name).expect("the field is built in"));
+        let first_of_its_name = |rival: &Arc<dyn Entrant>| {
+            Arc::clone(field.iter().find(|other| other.name() == rival.name()).unwrap_or(rival))
+        };
+        let mut tracks = super::named_tracks(setup);
+        tracks.truncate(setup.test_races.div_ceil(2));
+        let venues = Venue::plan_each(
+            tracks,
+            setup.surface,
+            &field.each_ref().map(first_of_its_name),
+            FIELD.len() + 1,
+            stop,
+        )?;
+        Ok(Self { venues, races: setup.test_races })
+    }
+
+    /// Runs the races.
+    pub fn figures(&self, network: &Network) -> Figures {
+        let network = Arc::new(network.clone());
+        let outcomes: Vec<_> =
+            (0..self.races).into_par_iter().map(|race| self.run(race, &network, |_| ())).collect();
+        let wins =
+            |kind: usize| outcomes.iter().skip(kind).step_by(2).filter(|race| race.has_won).count();
+        let mut damages: Vec<_> = outcomes.iter().map(|race| race.damage).collect();
+        damages.sort_unstable();
+        Figures {
+            score: (wins(0) + wins(1)) as f64 / self.races as f64,
+            races: self.races,
+            wins: wins(0) + wins(1),
+            pack_wins: wins(0),
+            duel_wins: wins(1),
+            contacts: outcomes.iter().map(|race| race.contacts).sum(),
+            rivals_put_off: outcomes.iter().map(|race| race.fouls).sum(),
+            median_damage: damages[self.races / 2],
+            worst_damage: damages[self.races - 1],
+        }
+    }
+
+    /// Runs the first race, which is in a pack, and shows it to `watch` at the start and after each
+    /// tick. The policy's car is entry 0.
+    pub fn show(&self, network: &Network, watch: impl FnMut(&Simulator)) {
+        self.run(0, &Arc::new(network.clone()), watch);
+    }
+
+    fn run(
+        &self,
+        number: usize,
+        network: &Arc<Network>,
+        mut watch: impl FnMut(&Simulator),
+    ) -> Outcome {
+        let venue = &self.venues[number / 2 % self.venues.len()];
+        let rivals = if number.is_multiple_of(2) { FIELD.len() } else { 1 };
+        let lineup = Lineup { agents: 1, rivals: (0..rivals).collect() };
+        let rules = Rules { grid: GridOrder::Last, ..venue.rules(DURATION) };
+        let mut race = Episode::new(&venue.course, &lineup, &rules, number as u64)
+            .expect("the field has been tried on each track");
+        let (mut driver, route) = (venue.lines.driven_by(network).driver(), venue.lines.route());
+        let (mut standings, mut fouls) = (Standings::new(race.sim(), route), 0);
+        watch(race.sim());
+        while !race.is_over() {
+            race.tick(|_, situation| driver.drive(situation).unwrap_or_default())
+                .expect("built-in drivers can always be asked");
+            standings.update(race.sim(), route);
+            fouls += standings.fouls(race.sim(), 0);
+            watch(race.sim());
+        }
+        let car = &race.sim().cars()[0];
+        let has_won =
+            car.timing.has_finished && !race.sim().cars().iter().any(|other| is_ahead(other, car));
+        Outcome { has_won, contacts: car.contacts, fouls, damage: car.damage_taken() }
+    }
+}
+
+/// Whether one car took the flag before another.
+fn is_ahead(first: &Car, second: &Car) -> bool {
+    first.timing.has_finished && first.timing.last_crossing < second.timing.last_crossing
+}

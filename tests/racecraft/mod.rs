@@ -1,0 +1,5 @@
+//! PPO, `train racecraft` and the driver `ace`.
+
+mod ace;
+mod ppo;
+mod training;
