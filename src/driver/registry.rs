@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::entry::{Entry, EntryError};
 use super::external::{self, ExternalError, Options};
-use super::learned::Learned;
+use super::learned::{Learned, Network};
 use super::{Ace, BUILT_IN, BuiltIn, Champion, Entrant, ParamError, Params};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::text;
@@ -95,6 +95,7 @@ fn load_file(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
 fn load_trained(path: &Path) -> Result<Arc<dyn Entrant>, TrainedFileError> {
     let file = TrainedFile::load(path)?;
     Ok(match file.header.task.as_str() {
+        Network::TASK => Arc::new(Network::open(path, &file)?),
         Ace::TASK => Arc::new(Ace::open(path, &file)?),
         _ => Arc::new(Learned::open(path, &file)?),
     })

@@ -30,10 +30,7 @@ impl Tracks {
 
     /// The folders of the flag, then those of the environment.
     pub fn folders(&self) -> Vec<PathBuf> {
-        let variable = std::env::var_os("CHICANE_TRACKS").unwrap_or_default();
-        let inherited =
-            std::env::split_paths(&variable).filter(|folder| !folder.as_os_str().is_empty());
-        self.folders.iter().cloned().chain(inherited).collect()
+        self.folders.iter().cloned().chain(Catalogue::folders_from_environment()).collect()
     }
 
     /// A track to drive on.
