@@ -5,7 +5,8 @@
 #include "car.h"
 #include "track.h"
 
-static const double BRAVERY = 0.6;           // the share of the tyres' grip that is used
+// The share of the tyres' grip that is used. An entry, or `chicane tune`, can set another.
+static const double BRAVERY = chicane_param("bravery", 0.6);
 static const double FUEL_PER_FOOT = 0.0005;  // lb, on the safe side
 
 static double within(double low, double value, double high) {

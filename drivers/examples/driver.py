@@ -6,12 +6,16 @@ Standard output is for replies; print your own messages with file=sys.stderr.
 
 import json
 import math
+import os
+import struct
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 Message = dict[str, Any]
 
 BRAVERY = 0.6  # the share of the tyres' grip that is used
+PARAMS = {"bravery": BRAVERY}  # an entry, or `chicane tune`, can set these to other values
 GRAVITY = 32.2  # ft/s²
 FUEL_PER_FOOT = 0.0005  # lb, on the safe side
 
@@ -20,6 +24,7 @@ class Driver:
     """Drives one practice, qualifying run or race."""
 
     def __init__(self, session: Message) -> None:
+        self.params: Message = {**PARAMS, **session["params"]}
         self.laps: int = session["laps"]
         self.track: Message = session["track"]
         self.width: float = self.track["width_ft"]
@@ -57,7 +62,7 @@ class Driver:
 
     def corner_speed(self, car: Message) -> float:
         """The highest speed from which every corner within braking distance can be taken."""
-        grip = BRAVERY * self.grip
+        grip = self.params["bravery"] * self.grip
         horizon = car["speed_fps"] ** 2 / grip
         index, distance, squared = car["segment"], 0.0, math.inf
         length = car["to_end_ft"] - 0.2 * car["speed_fps"]  # brake a moment early
@@ -84,17 +89,38 @@ class Driver:
         return bool(car["fuel_lb"] < FUEL_PER_FOOT * min(to_finish, 1.3 * lap))
 
 
+def messages() -> Iterator[Message]:
+    """The first is a line of JSON. The rest are packed, which is quicker to read."""
+    read = sys.stdin.buffer.read
+    session = json.loads(sys.stdin.buffer.readline())
+    yield session
+    packing = session["packing"]
+    car, fields = struct.Struct(packing["car"]), packing["car_fields"]
+    usual = dict.fromkeys(fields) | {"state": "running", "recovery": None, "nearby": ()}
+    while record := read(car.size):
+        message = usual.copy()
+        message.update(zip(fields, car.unpack(record)))
+        if message["nearby_bytes"]:
+            others = struct.iter_unpack(packing["nearby"], read(message["nearby_bytes"]))
+            message["nearby"] = [dict(zip(packing["nearby_fields"], other)) for other in others]
+        if message["json_bytes"]:
+            message.update(json.loads(read(message["json_bytes"])))
+        yield message
+
+
 def main() -> None:
-    for line in sys.stdin:
-        message = json.loads(line)
-        if message["tick"] == -1:
+    for message in messages():
+        tick = message["tick"]
+        if tick == -1:
             driver = Driver(message)
-            reply: Message = {"protocol": 1}
+            reply: Message = {"protocol": 1, "packed": True, "params": PARAMS}
         else:
             reply = driver.drive(message)
-        reply["tick"] = message["tick"]
-        sys.stdout.write(json.dumps(reply) + "\n")
-        sys.stdout.flush()  # or the reply waits in a buffer, and Chicane waits for it
+        if len(reply) == 2:  # only the controls, for which json.dumps would be slow
+            line = f'{{"tick":{tick},"alpha_rad":{reply["alpha_rad"]},"vc_fps":{reply["vc_fps"]}}}'
+        else:
+            line = json.dumps({"tick": tick, **reply})
+        os.write(1, f"{line}\n".encode())  # at once, as Chicane is waiting for it
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-/// The share of the tyres' grip that is used.
+/// The share of the tyres' grip that is used. An entry, or `chicane tune`, can set another.
 const BRAVERY: f64 = 0.6;
 /// Feet a second squared.
 const GRAVITY: f64 = 32.2;
@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let tick = message["tick"].clone();
         let mut reply = if tick == -1 {
             session = message;
-            json!({ "protocol": 1 })
+            json!({ "protocol": 1, "params": { "bravery": BRAVERY } })
         } else {
             drive(&session, &message)
         };
@@ -42,7 +42,8 @@ fn drive(session: &Value, car: &Value) -> Value {
 fn race(session: &Value, car: &Value) -> Value {
     let track = &session["track"];
     let (speed, grip) = (get(car, "speed_fps"), GRAVITY * get(session, "peak_friction"));
-    let target = corner_speed(track, car, BRAVERY * grip).min(traffic_speed(car));
+    let bravery = session["params"]["bravery"].as_f64().unwrap_or(BRAVERY);
+    let target = corner_speed(track, car, bravery * grip).min(traffic_speed(car));
     // Tyres push only by slipping: forwards when the wheel's surface speed, vc, is above the
     // car's, and sideways when the wheel is turned by alpha from the way that the car moves.
     let spin = (target - speed).clamp(-6.0, 4.0);

@@ -145,6 +145,8 @@ class Driver {
     return idle;
   }
   const char* getName() const { return m_sName; }
+  int getNoseColor() const { return m_iNoseColor; }
+  int getTailColor() const { return m_iTailColor; }
 
  protected:
   const char *m_sName, *m_sAuthor, *m_sDescription, *m_sBitmapName2D, *m_sModel3D;
@@ -162,6 +164,14 @@ int collide(double rel_x, double rel_y, double rotation);
 // If the car is off the road, turned round or nearly stopped, sets controls and returns 1.
 int stuck(int backward, double v, double vn, double to_lft, double to_rgt, double* alpha,
           double* vc);
+
+// A parameter from the robot's entry, or else `usual`. It can be called at any time.
+double chicane_param(const char* name, double usual);
+
+// These show the robot's thinking on this tick, in a replay. Points are in the axes of Car::X and Y.
+void chicane_debug_value(const char* name, double value);
+void chicane_debug_line(const char* name, const double* x, const double* y, int count);
+void chicane_debug_points(const char* name, const double* x, const double* y, int count);
 
 // The settings of the meeting.
 struct Args {

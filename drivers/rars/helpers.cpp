@@ -2,8 +2,6 @@
 
 #include "car.h"
 
-void my_name_is(const char*) {}
-
 double friction(double slip) {
   if (args.m_iSurface == 0) return MYU_MAX0 * slip / (SLIPPING + slip);
   const double build_up = 1.0 - exp(-slip / SLIPPING);

@@ -1,14 +1,19 @@
 // The program round one robot: it turns Chicane's messages into calls, and the results into replies.
 //
-// Usage: robot ENTRY [TEAM_MATE], with mangled names.
+// Usage: robot ENTRY [TEAM_MATE], with mangled names. It is also linked as a library, of which a
+// worker loads a private copy for each car, and calls chicane_start and chicane_answer.
 //
 // A message is an array of doubles: its length, its tick (-1 for a new session), and the values
 // that src/driver/external/robot/wire.rs writes, in the same order. Nothing here has a
 // constructor, because the first session is read before the robot's static initialisers run.
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "car.h"
 
@@ -45,6 +50,22 @@ unsigned random_state;
 rel_state nearby[NEARBY_CARS];
 alignas(16) char robot_data[PRIV_DATA_SIZE];
 char names[MAX_CARS][32];
+char own_name[128];
+int own_folder = -1;  // only in a worker, whose robots share one working folder
+
+struct Param {
+  char* name;
+  double value;
+}* params;
+int param_count;
+
+// As src/driver/external/robot/reply.rs reads it.
+enum RemarkKind { VALUE, LINE, POINTS, PROFILE };
+struct {
+  double head[8];
+  char remarks[32 << 10];
+} answer;
+size_t remark_bytes;
 
 struct Named : Driver {
   explicit Named(const char* name) { m_sName = name; }
@@ -61,23 +82,42 @@ void take_text(char (&text)[32]) {
   for (char& letter : text) letter = char(int(take()));
 }
 
-// Waits for a message and returns its tick. Ends the program when Chicane hangs up.
-double receive() {
+// Waits for a message. Ends the program when Chicane hangs up.
+void receive() {
   size_t size = 0;
   while (size < sizeof(double) || size < message[0] * sizeof(double)) {
     const ssize_t got = read(from_chicane, (char*)message + size, sizeof message - size);
     if (got <= 0) exit(0);
     size += got;
   }
-  cursor = message + 1;
-  return take();
 }
 
-void reply(double tick, const con_vec& controls, int side_vision) {
-  const double values[] = {tick, controls.alpha, controls.vc, controls.fuel_amount,
-                           double(controls.request_pit), double(controls.repair_amount),
-                           double(side_vision)};
-  if (write(to_chicane, values, sizeof values) < 0) exit(0);
+// Adds a name and some numbers to the reply. Too long a name or list is cut to one that Chicane
+// still finds too long, and the room runs out only well past its other limits.
+void remark(RemarkKind kind, const char* name, const double* x, const double* y, int count) {
+  const size_t name_bytes = name ? strnlen(name, 164) : 0;
+  const int points = count < 0 ? 0 : count > 257 ? 257 : count;
+  const double head[] = {double(kind), double(name_bytes), double(y ? 2 * points : points)};
+  if (remark_bytes + sizeof head + name_bytes + head[2] * 8 > sizeof answer.remarks) return;
+  const auto append = [](const void* bytes, size_t size) {
+    if (size) memcpy(answer.remarks + remark_bytes, bytes, size);
+    remark_bytes += size;
+  };
+  append(head, sizeof head);
+  append(name, name_bytes);
+  for (int i = 0; i < points; ++i) {
+    append(x + i, sizeof *x);
+    if (y) append(y + i, sizeof *y);
+  }
+}
+
+const double* reply(double tick, const con_vec& controls, int side_vision) {
+  const double head[] = {tick, controls.alpha, controls.vc, controls.fuel_amount,
+                         double(controls.request_pit), double(controls.repair_amount),
+                         double(side_vision), double(remark_bytes)};
+  memcpy(answer.head, head, sizeof head);
+  remark_bytes = 0;
+  return answer.head;
 }
 
 void take_settings() {
@@ -120,6 +160,17 @@ void take_track() {
   if (width == OURS) width = d.width;
 }
 
+void take_params() {
+  take(param_count);
+  if (param_count) params = (Param*)calloc(param_count, sizeof(Param));
+  for (Param* param = params; param < params + param_count; ++param) {
+    int length;
+    take(param->value, length);
+    param->name = (char*)calloc(length + 1, 1);
+    for (int i = 0; i < length; ++i) param->name[i] = char(int(take()));
+  }
+}
+
 // A situation in which nothing has happened yet.
 situation blank_situation() {
   for (rel_state& slot : nearby) {
@@ -151,7 +202,8 @@ situation take_situation() {
     take(n->to_lft, n->to_rgt, n->v, n->vn, n->alpha);
     take(n->braking, n->for_position, n->coming_from_pits);
   }
-  for (Car* c = cars; c < cars + car_count; ++c) {
+  const int shown = int(take());
+  for (Car* c = cars; c < cars + shown; ++c) {
     take(c->X, c->Y, c->Speed_avg, c->Bestlap_speed, c->Lastlap_speed);
     take(c->speed_, c->lin_acc_, c->fuel_, c->Laps, c->Damage, c->Seg_id, c->Out);
     take(c->On_pit_lane, c->Coming_from_pits, c->Pitting, c->Done);
@@ -166,12 +218,27 @@ int hide(int file) {
   return copy >= 0 ? copy : fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
+// In a worker, this copy of the C library gets a log, a folder and one stretch of heap of its own.
+// The worker has put the first message on the standard input.
+void settle_in_worker() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TOP_PAD, 64 << 20);
+  stdout->_fileno = stderr->_fileno = hide(STDERR_FILENO);
+  own_folder = open(".", O_RDONLY);
+#endif
+}
+
 // Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
 __attribute__((constructor(101))) void connect() {
   from_chicane = hide(STDIN_FILENO);
-  to_chicane = hide(STDOUT_FILENO);
+  if (getenv("CHICANE_WORKER")) {
+    settle_in_worker();
+  } else {
+    to_chicane = hide(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
   setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   for (int id = 0; id < MAX_CARS; ++id) {
     pcar[id] = &cars[id];
@@ -179,8 +246,23 @@ __attribute__((constructor(101))) void connect() {
     drivers[id] = new Named(names[id]);
   }
   receive();
+  cursor = message + 2;
   take_settings();
   take_track();
+  take_params();
+}
+
+__attribute__((destructor(101))) void disconnect() { fflush(stdout); }
+
+// Opens a file as the C library does, but from the robot's own folder, and tells the log if it may not.
+FILE* open_file(const char* function, const char* path, const char* mode) {
+  if (own_folder >= 0 && fchdir(own_folder) != 0) abort();
+  FILE* file = reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, function))(path, mode);
+  if (!file && errno == EACCES) {
+    fprintf(stderr, "chicane: cannot open %s: Permission denied\n", path);
+    errno = EACCES;
+  }
+  return file;
 }
 
 // A robot in either style.
@@ -206,7 +288,7 @@ struct Robot {
   }
 
   con_vec drive(situation& s) { return object ? object->drive(s) : function(s); }
-};
+}* robot;
 
 }  // namespace
 
@@ -217,22 +299,62 @@ int r_rand() {
   return (random_state >> 16) & MAXRAND;
 }
 
-int main(int count, char** symbols) {
-  Robot robot(symbols[1], my_id);
-  if (count > 2) Robot team_mate(symbols[2], my_id == MAX_CARS - 1 ? 0 : MAX_CARS - 1);
-  reply(NEW_SESSION, con_vec(), 0);
+#ifdef __GLIBC__
+FILE* fopen(const char* path, const char* mode) { return open_file("fopen", path, mode); }
+FILE* fopen64(const char* path, const char* mode) { return open_file("fopen64", path, mode); }
+#endif
 
-  for (int side_vision = 0;;) {
-    const double tick = receive();
-    con_vec controls;
-    if (tick == NEW_SESSION) {
-      take_settings();
-    } else {
-      situation s = take_situation();
-      s.side_vision = side_vision;
-      controls = robot.drive(s);
-      side_vision = s.side_vision;
-    }
-    reply(tick, controls, side_vision);
+void my_name_is(const char* name) { strncpy(own_name, name ? name : "", sizeof own_name - 1); }
+
+double chicane_param(const char* name, double usual) {
+  for (const Param* param = params; param < params + param_count; ++param) {
+    if (strcmp(param->name, name) == 0) return param->value;
+  }
+  return usual;
+}
+
+void chicane_debug_value(const char* name, double value) { remark(VALUE, name, &value, 0, 1); }
+
+void chicane_debug_line(const char* name, const double* x, const double* y, int count) {
+  remark(LINE, name, x, y, count);
+}
+
+void chicane_debug_points(const char* name, const double* x, const double* y, int count) {
+  remark(POINTS, name, x, y, count);
+}
+
+// Makes the robot, and returns the reply to the first message. `team_mate` may be null.
+extern "C" const double* chicane_start(const char* entry, const char* team_mate) {
+  alignas(Robot) static char room[sizeof(Robot)];
+  robot = new (room) Robot(entry, my_id);
+  const Driver none, *self = robot->object ? robot->object : &none;
+  const double colours[] = {double(self->getNoseColor()), double(self->getTailColor())};
+  remark_bytes = 0;
+  remark(PROFILE, self->getName() ? self->getName() : own_name, colours, 0, 2);
+  if (team_mate) Robot(team_mate, my_id == MAX_CARS - 1 ? 0 : MAX_CARS - 1);
+  return reply(NEW_SESSION, con_vec(), 0);
+}
+
+// Returns the reply to any later message.
+extern "C" const double* chicane_answer(const double* values) {
+  static int side_vision;
+  cursor = values + 1;
+  const double tick = take();
+  con_vec controls;
+  if (tick == NEW_SESSION) {
+    take_settings();
+  } else {
+    situation s = take_situation();
+    s.side_vision = side_vision;
+    controls = robot->drive(s);
+    side_vision = s.side_vision;
+  }
+  return reply(tick, controls, side_vision);
+}
+
+int main(int, char** symbols) {
+  for (chicane_start(symbols[1], symbols[2]);; chicane_answer(message)) {
+    if (write(to_chicane, &answer, sizeof answer.head + size_t(answer.head[7])) < 0) exit(0);
+    receive();
   }
 }

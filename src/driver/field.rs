@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Conditions, Driver, Entrant, Plan};
+use super::{Conditions, Driver, Entrant, Plan, external};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
@@ -67,11 +67,11 @@ impl Field {
 
     /// A fresh driver for each of some entries, in the order given.
     pub fn drivers_of(&self, entries: &[usize]) -> Vec<Box<dyn Driver>> {
-        entries.iter().map(|&entry| Arc::clone(&self.plans[entry]).driver()).collect()
+        external::drivers(entries.iter().map(|&entry| Arc::clone(&self.plans[entry])).collect())
     }
 
     /// A fresh driver for each entry.
     pub fn drivers(&self) -> Vec<Box<dyn Driver>> {
-        self.plans.iter().map(|plan| Arc::clone(plan).driver()).collect()
+        external::drivers(self.plans.clone())
     }
 }

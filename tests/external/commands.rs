@@ -34,7 +34,7 @@ fn a_driver_that_cannot_be_entered_is_an_error_before_the_race() {
         ("exec:no-such-program", "no program 'no-such-program'"),
         ("exec:ant.py", "put its interpreter first"),
         ("exec:sh 'open", "missing closing quote"),
-        ("ant.py", "exec:"),
+        ("cat.py", "cannot read cat.py"),
         ("ant.cpp", "cannot read ant.cpp"),
         ("bee.cpp", "apt install g++"),
     ] {

@@ -5,6 +5,8 @@
 #![cfg(all(unix, feature = "external"))]
 
 mod commands;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod examples;
 mod faults;
 mod isolation;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
+use super::confinement::Confinement;
 use crate::cli::{interrupt, output};
 use crate::driver::entry::{self, Rejected, Source};
 use crate::driver::external::{self, Options, TimeLimits};
@@ -94,6 +95,8 @@ pub struct ExternalFlags {
     /// Where to write what drivers print [default: a folder in the cache]
     #[arg(long, value_name = "DIR", help_heading = HEADING)]
     pub driver_logs: Option<PathBuf>,
+    #[command(flatten)]
+    pub confinement: Box<Confinement>,
 }
 
 const HEADING: &str = "External drivers";
@@ -117,12 +120,12 @@ impl ExternalFlags {
             logs: self.driver_logs.clone(),
             notify: |message| output::note(message),
             stop: interrupt::token(),
-            ..Options::default()
+            ..self.confinement.options()
         }
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above 0")
 }

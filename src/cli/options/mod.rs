@@ -1,5 +1,6 @@
 //! Groups of flags that several commands share.
 
+mod confinement;
 mod drivers;
 mod profile;
 mod rules;

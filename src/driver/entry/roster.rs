@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     Context, Entry, EntryError, default_name, file_name, folder, has_extension, names, parent,
 };
-use crate::driver::external::{EXEC_PREFIX, Options, Origin, Trust};
+use crate::driver::external::{EXEC_PREFIX, ExternalError, Options, Origin, Trust, can_confine};
 use crate::driver::{DriverError, Entrant, registry};
 use crate::files;
 
@@ -88,6 +88,9 @@ impl Source {
             });
             Rejected { name, error }
         };
+        if matches!(self, Self::Submitted(_)) && options.trust != Trust::Everything {
+            can_confine().map_err(|why| reject(None, ExternalError::Unconfined(why).into()))?;
+        }
         let entry = self
             .entry(options.trust == Trust::Everything)
             .map_err(|error| reject(None, error.into()))?;

@@ -1,16 +1,19 @@
 //! The life cycle that both kinds of external driver share.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use super::Options;
 use super::deadline::{Deadline, ExchangeError, NEW_SESSION};
 use super::log::{Log, LogWriter};
-use crate::driver::{Abort, Conditions, Driver, Entrant, Failure, Plan, StartError};
+use crate::digest;
+use crate::driver::{Abort, Conditions, DebugData, Driver, Entrant, Failure, Plan, StartError};
 use crate::sim::{Car, Controls, Settings, Simulator, Situation};
-use crate::track::Track;
+use crate::track::{Catalogue, Track};
 
 /// A batch system signals a job's processes one by one, so a driver can die of the signal that is
 /// on its way to Chicane. A failure is the driver's own if no stop follows it within this time.
@@ -33,11 +36,53 @@ pub fn stem(path: &Path) -> String {
 }
 
 /// Something that can be started once for each car.
-pub trait Program: Send + Sync {
+pub trait Program: Any + Send + Sync {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError>;
 
     /// The user's files that it was made from.
     fn files(&self) -> Vec<PathBuf>;
+}
+
+/// What a driver says of itself.
+#[derive(Clone, Default)]
+pub struct Profile {
+    pub name: Option<String>,
+    /// Of the nose and the tail.
+    pub colours: Option<[[u8; 3]; 2]>,
+    /// The parameters that it takes, with their defaults.
+    pub params: Option<BTreeMap<String, f64>>,
+}
+
+impl Profile {
+    /// Starts the program for a session that is not run. If it fails, that will show in a race.
+    pub fn ask(program: &dyn Program, options: &Options) -> Self {
+        let ask = || {
+            let track = Catalogue::default().load("kidney").ok()?;
+            let mut sim = Simulator::new(track.into(), Settings::race(1, 1)).ok()?;
+            sim.observe();
+            let mut connection = program.start(LogWriter::default()).ok()?;
+            let by = Deadline::after(options.limits.start, NEW_SESSION, &options.stop);
+            // It may have spoken before it was refused.
+            let _ = connection.open_session(&sim.situation(0)?, by);
+            Some(connection.introduce())
+        };
+        ask().unwrap_or_default()
+    }
+}
+
+/// What is wrong with the parameters that a driver is given, if it takes only the `known` ones.
+pub fn check_params<'a>(
+    mut given: impl Iterator<Item = &'a String>,
+    known: &BTreeMap<String, f64>,
+) -> Result<(), String> {
+    let Some(name) = given.find(|name| !known.contains_key(*name)) else { return Ok(()) };
+    let names: Vec<_> = known.keys().map(String::as_str).collect();
+    let others = if names.is_empty() {
+        "nor any other".into()
+    } else {
+        format!("only {}", names.join(", "))
+    };
+    Err(crate::text::printable(&format!("takes no parameter called '{name}', {others}")))
 }
 
 /// The talk with one running program. Dropping it ends the program.
@@ -46,6 +91,13 @@ pub trait Connection: Send {
     fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
 
     fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, ExchangeError>;
+
+    /// The debug data of its last answer.
+    fn debug(&self) -> &DebugData;
+
+    /// Gives what it said of itself when its session opened, and ends it. Nothing that it has
+    /// written is kept.
+    fn introduce(self: Box<Self>) -> Profile;
 }
 
 /// A program as an entrant. It plans in its own process, so here it is its own plan.
@@ -53,26 +105,51 @@ pub trait Connection: Send {
 pub struct External {
     name: String,
     fingerprint: String,
-    program: Arc<dyn Program>,
+    profile: OnceLock<Profile>,
+    pub program: Arc<dyn Program>,
     log: Arc<Log>,
-    options: Options,
+    pub options: Options,
     /// The last failure that proved to be its own.
     last_failure: Arc<Mutex<Option<Failure>>>,
 }
 
 impl External {
+    /// Without a `profile`, the program is asked for one when it is needed.
     pub fn entrant(
         name: String,
-        fingerprint: String,
-        program: impl Program + 'static,
+        mut fingerprint: String,
+        profile: Option<Profile>,
+        program: impl Program,
         options: &Options,
     ) -> Arc<dyn Entrant> {
+        let name = options.name.clone().unwrap_or(name);
+        if !options.params.is_empty() {
+            fingerprint = digest::of_parts([fingerprint, digest::of_json(&options.params)]);
+        }
         let log = Arc::new(Log::new(&name, options));
         let (program, options) = (Arc::new(program), options.clone());
-        Arc::new(Self { name, fingerprint, program, log, options, last_failure: Arc::default() })
+        let profile = profile.map(OnceLock::from).unwrap_or_default();
+        Arc::new(Self {
+            name,
+            fingerprint,
+            profile,
+            program,
+            log,
+            options,
+            last_failure: Arc::default(),
+        })
     }
 
-    fn deadline(&self, limit: Duration, tick: i64) -> Deadline<'_> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    pub fn has_failed(&self) -> bool {
+        self.last_failure.lock().is_ok_and(|failure| failure.is_some())
+    }
+
+    pub fn writer(&self, track: &Track, entry: usize) -> LogWriter {
+        self.log.writer(format!("{}, entry {entry}", track.name()))
+    }
+
+    pub fn deadline(&self, limit: Duration, tick: i64) -> Deadline<'_> {
         Deadline::after(limit, tick, &self.options.stop)
     }
 
@@ -80,11 +157,11 @@ impl External {
     fn open_session(
         &self,
         running: Option<Box<dyn Connection>>,
+        log: Option<LogWriter>,
         situation: &Situation,
     ) -> Result<Box<dyn Connection>, ExchangeError> {
-        let heading = format!("{}, entry {}", situation.track.name(), situation.me.entry);
-        let mut connection =
-            running.map_or_else(|| self.program.start(self.log.writer(heading)), Ok)?;
+        let log = || log.unwrap_or_else(|| self.writer(situation.track, situation.me.entry));
+        let mut connection = running.map_or_else(|| self.program.start(log()), Ok)?;
         connection
             .open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
         Ok(connection)
@@ -131,7 +208,7 @@ impl Entrant for External {
         };
         sim.observe();
         let situation = sim.situation(settings.grid[0]).expect("the car on the pole is running");
-        match self.open_session(None, &situation) {
+        match self.open_session(None, None, &situation) {
             Ok(_) => Ok(()),
             Err(error) => Err(self.attribute(error)?.into()),
         }
@@ -144,23 +221,31 @@ impl Entrant for External {
 
 impl Plan for External {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(ExternalDriver { entrant: self, connection: None, abort: None })
+        Box::new(ExternalDriver::new(self, None))
     }
 }
 
 /// One car's driver. A program that fails is ended, and started afresh in the next session.
-struct ExternalDriver {
+pub struct ExternalDriver {
     entrant: Arc<External>,
     connection: Option<Box<dyn Connection>>,
+    /// For its first process, if that is not to have a new one.
+    log: Option<LogWriter>,
     abort: Option<Abort>,
 }
 
 impl ExternalDriver {
+    pub fn new(entrant: Arc<External>, log: Option<LogWriter>) -> Self {
+        Self { entrant, connection: None, log, abort: None }
+    }
+
     fn ask(&mut self, situation: &Situation) -> Result<Controls, ExchangeError> {
         let (entrant, limits) = (&self.entrant, self.entrant.options.limits);
         let (mut connection, limit) = match self.connection.take() {
             Some(connection) if !situation.is_starting() => (connection, limits.tick),
-            running => (entrant.open_session(running, situation)?, limits.first_tick),
+            running => {
+                (entrant.open_session(running, self.log.take(), situation)?, limits.first_tick)
+            }
         };
         let controls = connection.ask(situation, entrant.deadline(limit, situation.tick as i64))?;
         self.connection = Some(connection);
@@ -175,6 +260,10 @@ impl Driver for ExternalDriver {
             self.abort = blame.clone().err();
             blame.unwrap_or_else(|abort| Failure(abort.to_string()))
         })
+    }
+
+    fn debug(&self, _: &Situation, data: &mut DebugData) {
+        self.connection.iter().for_each(|connection| data.clone_from(connection.debug()));
     }
 
     fn abort(&self) -> Option<Abort> {

@@ -3,14 +3,17 @@
 //! An entrant has one [`Log`] for the whole run, made when there is first something to put in it.
 //! Each of its processes is a [`LogWriter`], whose text goes under a heading of its own.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, SystemTime};
 
-use super::Options;
+use super::{Options, confine};
+use crate::driver::DebugData;
 
 /// What a driver writes beyond this is dropped, so that it cannot fill the disk.
 const MAX_LOG_BYTES: usize = 16 << 20;
@@ -21,10 +24,14 @@ const MIN_LOG_AGE: Duration = Duration::from_hours(24);
 /// How much of the end of the output is searched for a last line.
 const TAIL_BYTES: usize = 1024;
 
+/// What a line of Chicane's own starts with.
+const NOTE: &str = "chicane: ";
+
 pub struct Log {
     driver: String,
     options: Options,
     state: Mutex<State>,
+    debug_note: Once,
 }
 
 #[derive(Default)]
@@ -32,15 +39,21 @@ struct State {
     file: Option<File>,
     written: usize,
     heading: Arc<str>,
+    notes: HashSet<String>,
 }
 
 impl Log {
     pub fn new(driver: &str, options: &Options) -> Self {
-        Self { driver: driver.to_owned(), options: options.clone(), state: Mutex::default() }
+        Self {
+            driver: driver.to_owned(),
+            options: options.clone(),
+            state: Mutex::default(),
+            debug_note: Once::new(),
+        }
     }
 
     pub fn writer(self: &Arc<Self>, heading: String) -> LogWriter {
-        LogWriter { log: Arc::clone(self), heading: heading.into() }
+        LogWriter { log: Some(Arc::clone(self)), heading: heading.into(), seen: Arc::default() }
     }
 
     fn append(&self, heading: &Arc<str>, text: &[u8]) -> io::Result<()> {
@@ -67,15 +80,22 @@ impl Log {
     fn begin(&self) -> Option<File> {
         let Options { logs, cache, notify, .. } = &self.options;
         let folder = logs.clone().unwrap_or_else(|| tidied(cache.join("logs")));
-        let name: String = self.driver.chars().take(40).collect();
-        let name = name.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let log = create(&folder, &name);
+        let log = create(&folder, &file_name_for(&self.driver));
         notify(&match &log {
             Ok((_, path)) => format!("{}'s messages are in {}", self.driver, path.display()),
             Err(cause) => format!("cannot write a log in {}: {cause}", folder.display()),
         });
         Some(log.ok()?.0)
     }
+}
+
+/// A driver's name, with nothing in it that could choose a path.
+pub fn file_name_for(driver: &str) -> String {
+    driver
+        .chars()
+        .take(40)
+        .map(|letter| if letter.is_alphanumeric() { letter } else { '_' })
+        .collect()
 }
 
 /// A new file called `NAME-PID.log`, or `NAME-PID-2.log` and so on if that is taken.
@@ -119,35 +139,68 @@ fn tidied(folder: PathBuf) -> PathBuf {
     folder
 }
 
-/// One process's way into a log.
-#[derive(Clone)]
+/// One process's way into a log. The default one leads nowhere.
+#[derive(Clone, Default)]
 pub struct LogWriter {
-    log: Arc<Log>,
+    log: Option<Arc<Log>>,
     heading: Arc<str>,
+    /// The bytes of output that have been logged, by this or a clone.
+    seen: Arc<AtomicUsize>,
 }
 
 impl LogWriter {
     pub fn write(&self, text: &[u8]) {
         // A full disk must not change a race.
-        let _ = self.log.append(&self.heading, text);
+        let _ = self.log.as_ref().map(|log| log.append(&self.heading, text));
     }
 
-    /// Copies `output` to the log until it ends, and returns its last line.
-    pub fn record(&self, mut output: impl Read) -> Option<String> {
+    /// Writes a line of Chicane's own, unless the log has it already.
+    pub fn note(&self, text: &str) {
+        let Some(log) = &self.log else { return };
+        if log.state.lock().expect("writing to a log does not panic").notes.insert(text.into()) {
+            self.write(format!("{NOTE}{text}\n").as_bytes());
+        }
+    }
+
+    /// Says, once for all its causes, that some debug data was past a limit.
+    pub fn note_dropped(&self, data: &DebugData) {
+        if let (Some(log), Some(cause)) = (&self.log, data.dropped()) {
+            log.debug_note.call_once(|| self.note(&format!("dropped debug data: {cause}")));
+        }
+    }
+
+    /// Copies `output` to the log until it ends, and returns its last line. If an earlier process
+    /// has used this writer, this one is running the same sessions again, and is not logged twice.
+    pub fn record(&self, mut output: impl Read, is_confined: bool) -> Option<String> {
+        let (mut repeated, mut causes) = (self.seen.load(Ordering::Relaxed), HashSet::new());
         let (mut chunk, mut tail) = (vec![0; 1 << 16], Vec::new());
         loop {
             match output.read(&mut chunk) {
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Ok(0) | Err(_) => break,
                 Ok(length) => {
-                    self.write(&chunk[..length]);
+                    let new = &chunk[repeated.min(length)..length];
+                    repeated = repeated.saturating_sub(length);
+                    if !new.is_empty() {
+                        self.seen.fetch_add(new.len(), Ordering::Relaxed);
+                        self.write(new);
+                    }
                     tail.extend(&chunk[..length]);
+                    if is_confined {
+                        causes.extend(confine::explanations(&String::from_utf8_lossy(&tail)));
+                    }
+                    if tail.ends_with(b"\n") {
+                        causes.drain().for_each(|cause| self.note(&cause));
+                    }
                     tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
                 }
             }
         }
+        causes.drain().for_each(|cause| self.note(&cause));
         // A Rust panic ends with a note on backtraces.
-        let says_something = |line: &&str| !line.is_empty() && !line.starts_with("note: ");
+        let says_something = |line: &&str| {
+            !line.is_empty() && !line.starts_with("note: ") && !line.starts_with(NOTE)
+        };
         String::from_utf8_lossy(&tail).lines().map(str::trim).rfind(says_something).map(Into::into)
     }
 }

@@ -2,9 +2,14 @@
 //!
 //! There are two kinds of `Program`: a C++ `robot` of RARS, which is compiled together with a small
 //! host, and any command that speaks the JSON lines of `exec`. Either becomes an entrant that
-//! starts one `Process` a car, and writes its messages to a `Log`. Whatever that process does wrong
+//! starts one `Process` a car, in a `Workplace` that may `confine` it, and writes its messages to
+//! a `Log`. Whatever that process does wrong
 //! is the car's [`Failure`](super::Failure); whatever else goes wrong is an [`Abort`](super::Abort).
 
+#![expect(dead_code)]
+
+#[cfg(feature = "external")]
+mod confine;
 #[cfg(feature = "external")]
 mod deadline;
 #[cfg(feature = "external")]
@@ -12,14 +17,20 @@ mod entrant;
 #[cfg(feature = "external")]
 mod exec;
 #[cfg(feature = "external")]
+mod folder;
+#[cfg(feature = "external")]
 mod log;
 mod options;
+#[cfg(feature = "external")]
+mod own_files;
 #[cfg(feature = "external")]
 mod process;
 #[cfg(all(feature = "external", unix))]
 mod robot;
 #[cfg(feature = "external")]
 mod system;
+#[cfg(feature = "external")]
+mod workplace;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -27,7 +38,7 @@ use std::sync::Arc;
 
 pub use options::{Options, Origin, TimeLimits, Trust};
 
-use super::Entrant;
+use super::{Driver, Entrant, Plan};
 use crate::files::FileError;
 
 /// What a driver's name starts with if it is a command.
@@ -42,6 +53,9 @@ pub enum ExternalError {
     /// What is wrong with the driver of this name, or keeps it from running here.
     #[error("cannot run '{0}': {1}")]
     Unusable(String, String),
+    /// Other people's entries were given, and the system cannot confine them, for this reason.
+    #[error("entries would run with your rights, as {0}; --trust lets them")]
+    Unconfined(&'static str),
     /// The compiler of this name was not found.
     #[error(
         "a C++ robot needs a compiler, and '{0}' was not found; install one (Debian, Ubuntu: \
@@ -62,14 +76,34 @@ pub enum ExternalError {
 pub fn prepare_process() {
     #[cfg(feature = "external")]
     system::raise_open_file_limit();
-    #[cfg(all(feature = "external", unix))]
-    robot::remove_abandoned_folders();
+    #[cfg(feature = "external")]
+    folder::remove_abandoned(&std::env::temp_dir());
+}
+
+/// Does a worker's job and exits, if this process was started as [`Options::worker`].
+pub fn serve_as_worker() {
+    #[cfg(all(feature = "external", target_os = "linux", target_env = "gnu"))]
+    if std::env::var_os(robot::worker::VARIABLE).is_some() {
+        std::process::exit(robot::worker::serve().is_err().into());
+    }
+}
+
+/// A driver from each plan, for the cars of one session in entry order.
+pub(super) fn drivers(plans: Vec<Arc<dyn Plan>>) -> Vec<Box<dyn Driver>> {
+    #[cfg(all(feature = "external", target_os = "linux", target_env = "gnu"))]
+    if let Some(drivers) = robot::worker::drivers(&plans) {
+        return drivers;
+    }
+    plans.into_iter().map(Plan::driver).collect()
 }
 
 /// Whether this system can confine a driver, or else why not. Where it cannot, drivers run with
 /// the user's rights, and [`Options::notify`] says so.
 pub fn can_confine() -> Result<(), &'static str> {
-    Err("confinement is not built yet")
+    #[cfg(feature = "external")]
+    return confine::check();
+    #[cfg(not(feature = "external"))]
+    Err("this build has no external drivers")
 }
 
 /// Whether a file's name is that of a driver's source: `FILE.py` or `FILE.cpp`.
@@ -97,11 +131,14 @@ pub(super) fn find(
     name: &str,
     options: &Options,
 ) -> Result<Option<Arc<dyn Entrant>>, ExternalError> {
+    #[cfg(not(all(feature = "external", unix)))]
     let refuse = |problem: &str| Err(ExternalError::Unusable(name.into(), problem.into()));
     match (name.strip_prefix(EXEC_PREFIX), parse_robot(name)) {
-        (None, None) => Ok(None),
+        (None, None) if !is_python(name.as_ref()) => Ok(None),
         #[cfg(feature = "external")]
-        (Some(command), _) => exec::load(command, options).map(Some).or_else(|why| refuse(&why)),
+        (None, None) => exec::load_python(name, options).map(Some),
+        #[cfg(feature = "external")]
+        (Some(command), _) => exec::load(name, command, options).map(Some),
         #[cfg(all(feature = "external", unix))]
         (_, Some((file, entry))) => robot::load(file, entry, options).map(Some),
         #[cfg(all(feature = "external", not(unix)))]

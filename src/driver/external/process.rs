@@ -7,20 +7,28 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use super::confine::{Bounds, Jail, Warden};
 use super::deadline::{Deadline, ExchangeError};
+use super::exec::debug;
 use super::log::LogWriter;
 use super::system::{Child, describe_crash};
+use super::workplace::PrivateFolder;
 use crate::text::printable;
 
 /// A longer reply retires the car. A real one has about 100 bytes.
 const MAX_REPLY_BYTES: usize = 64 << 10;
+/// The same for one with debug data, of which too much is only dropped.
+const MAX_DEBUG_REPLY_BYTES: usize = 16 << 20;
 /// How long a driver has to end by itself, once its input has closed.
 const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Process {
     child: Child,
+    warden: Warden,
+    /// Its working folder, if that is a private one.
+    pub folder: Option<PrivateFolder>,
     /// Bytes from the driver, of which `unread` have not yet been handed on.
-    buffer: Box<[u8]>,
+    buffer: Vec<u8>,
     unread: Range<usize>,
     /// The last line of its messages, which comes once they have all been logged.
     last_line: Receiver<Option<String>>,
@@ -29,12 +37,28 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, log: LogWriter) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, bounds: Bounds, log: LogWriter) -> io::Result<Self> {
         let ((messages, stderr), (sender, last_line)) = (io::pipe()?, mpsc::channel());
-        thread::Builder::new().spawn(move || sender.send(log.record(messages)))?;
+        let (is_confined, recorder) = (bounds.access.is_some(), log.clone());
+        thread::Builder::new()
+            .spawn(move || sender.send(recorder.record(messages, is_confined)))?;
         command.stderr(stderr);
-        let (child, buffer) = (Child::spawn(command)?, vec![0; MAX_REPLY_BYTES + 1].into());
-        Ok(Self { child, buffer, unread: 0..0, last_line, owes_reply: false })
+        let jail = Jail::new(bounds)?;
+        let mut child = Child::spawn(command, &jail)?;
+        let warden =
+            jail.watch(child.id(), move |text| log.note(text)).inspect_err(|_| child.kill())?;
+        let buffer = vec![0; MAX_REPLY_BYTES + 1];
+        Ok(Self { child, warden, folder: None, buffer, unread: 0..0, last_line, owes_reply: false })
+    }
+
+    /// Gives it a whole budget of processor time again.
+    pub fn renew_budget(&self) {
+        self.warden.renew_budget();
+    }
+
+    /// Has it ended without grace when it is dropped.
+    pub fn abandon(&mut self) {
+        self.owes_reply = true;
     }
 
     pub fn send(&mut self, mut message: &[u8], by: &mut Deadline) -> Result<(), ExchangeError> {
@@ -53,7 +77,7 @@ impl Process {
     pub fn receive(
         &mut self,
         by: &mut Deadline,
-        length: impl Fn(&[u8]) -> Option<usize>,
+        mut length: impl FnMut(&[u8]) -> Option<usize>,
     ) -> Result<&[u8], ExchangeError> {
         loop {
             if let Some(length) = length(&self.buffer[self.unread.clone()]) {
@@ -61,10 +85,16 @@ impl Process {
                 self.unread.start += length;
                 return Ok(&self.buffer[self.unread.start - length..self.unread.start]);
             }
-            if self.unread.len() > MAX_REPLY_BYTES {
-                return Err(by.failure(format!("sent a reply of over {MAX_REPLY_BYTES} bytes")));
+            if self.unread.len() == self.buffer.len() {
+                let limit = self.buffer.len() - 1;
+                if limit == MAX_DEBUG_REPLY_BYTES || !debug::is_in(&self.buffer) {
+                    return Err(by.failure(format!("sent a reply of over {limit} bytes")));
+                }
+                self.buffer.resize(MAX_DEBUG_REPLY_BYTES + 1, 0);
             }
-            self.buffer.copy_within(self.unread.clone(), 0);
+            if self.unread.start > 0 {
+                self.buffer.copy_within(self.unread.clone(), 0);
+            }
             self.unread = 0..self.unread.len();
             let room = &mut self.buffer[self.unread.end..];
             match by.wait("answered", |patience| self.child.read(room, patience))? {
@@ -76,6 +106,9 @@ impl Process {
 
     /// Why its output has ended.
     fn describe_end(&mut self) -> io::Result<String> {
+        if let Some(verdict) = self.warden.verdict() {
+            return Ok(verdict.into());
+        }
         let end = self.child.wait(GRACE)?.map_or("closed its output".into(), |status| {
             let code = status.code().unwrap_or_default();
             describe_crash(status).unwrap_or_else(|| format!("exited with status {code}"))
@@ -91,11 +124,15 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.child.close_input();
-        if !self.owes_reply {
-            let _ = self.child.wait(GRACE);
-        }
+        let end = if self.owes_reply { Ok(None) } else { self.child.wait(GRACE) };
         self.child.kill();
         let _ = self.last_line.recv_timeout(GRACE);
+        // One that was cut short may have left a file half written.
+        if let (Some(folder), Ok(Some(status))) = (&self.folder, end)
+            && status.success()
+        {
+            folder.keep();
+        }
     }
 }
 

@@ -1,16 +1,23 @@
 //! Sending messages to a command, and matching its replies to them.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::messages::{PROTOCOL, SessionMessage, TickMessage};
+use super::{debug, packed};
+use crate::driver::DebugData;
 use crate::driver::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
-use crate::driver::external::entrant::Connection;
+use crate::driver::external::entrant::{Connection, Profile, check_params};
 use crate::driver::external::log::LogWriter;
 use crate::driver::external::process::{Process, quote};
 use crate::sim::{Controls, PitOrder, Situation};
 
 /// A driver that sends more lines than this without answering is taken to be in a loop.
 const MAX_STRAY_LINES: usize = 100;
+
+const PLAIN: &str = "messages are plain data";
 
 /// The answer to either kind of message. A misspelt field is refused, or it would do nothing.
 #[derive(Deserialize)]
@@ -20,12 +27,17 @@ struct Reply {
     protocol: Option<u32>,
     #[serde(default)]
     wants_cars: bool,
+    #[serde(default)]
+    packed: bool,
+    params: Option<BTreeMap<String, Value>>,
     alpha_rad: Option<f64>,
     vc_fps: Option<f64>,
     fuel_lb: Option<f64>,
     pit: Option<PitStop>,
     #[serde(default)]
     side_vision: bool,
+    #[serde(default)]
+    debug: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,32 +51,40 @@ pub struct JsonLines {
     process: Process,
     log: LogWriter,
     line: Vec<u8>,
+    params: Map<String, Value>,
     wants_cars: bool,
+    is_packed: bool,
+    has_had_session: bool,
+    profile: Profile,
+    debug: DebugData,
 }
 
 impl JsonLines {
-    pub fn new(process: Process, log: LogWriter) -> Self {
-        Self { process, log, line: Vec::new(), wants_cars: false }
+    pub fn new(process: Process, log: LogWriter, params: Map<String, Value>) -> Self {
+        let (line, wants_cars, is_packed, has_had_session, profile, debug) = Default::default();
+        Self { process, log, line, params, wants_cars, is_packed, has_had_session, profile, debug }
     }
 
-    fn exchange(
-        &mut self,
-        message: &impl Serialize,
-        by: &mut Deadline,
-    ) -> Result<Reply, ExchangeError> {
-        self.line.clear();
-        serde_json::to_writer(&mut self.line, message).expect("messages are plain data");
-        self.line.push(b'\n');
+    /// Sends `line`.
+    fn exchange(&mut self, by: &mut Deadline) -> Result<Reply, ExchangeError> {
         self.process.send(&self.line, by)?;
-
-        let line_length = |bytes: &[u8]| Some(bytes.iter().position(|&byte| byte == b'\n')? + 1);
+        self.line.clear();
         for _ in 0..=MAX_STRAY_LINES {
+            let mut searched = 0;
+            let line_length = |bytes: &[u8]| {
+                let start = std::mem::replace(&mut searched, bytes.len());
+                Some(start + bytes[start..].iter().position(|&byte| byte == b'\n')? + 1)
+            };
             let line = self.process.receive(by, line_length)?.trim_ascii();
             if line.is_empty() {
                 continue;
             }
-            let reply: Reply =
-                serde_json::from_slice(line).map_err(|cause| by.failure(garbled(line, &cause)))?;
+            let reply: Reply = serde_json::from_slice(line)
+                .or_else(|cause| match debug::is_in(line) {
+                    true => serde_json::from_str(&debug::without_infinities(line)),
+                    false => Err(cause),
+                })
+                .map_err(|cause| by.failure(garbled(line, &cause)))?;
             if reply.tick == by.tick {
                 return Ok(reply);
             } else if reply.tick > by.tick && by.tick != NEW_SESSION {
@@ -83,8 +103,22 @@ impl Connection for JsonLines {
         situation: &Situation,
         mut by: Deadline,
     ) -> Result<(), ExchangeError> {
-        let reply = self.exchange(&SessionMessage::new(situation), &mut by)?;
-        self.wants_cars = reply.wants_cars;
+        if std::mem::replace(&mut self.has_had_session, true) {
+            self.process.renew_budget();
+        }
+        let json = serde_json::to_vec(&SessionMessage::new(situation, &self.params)).expect(PLAIN);
+        match self.is_packed {
+            true => packed::pack_session(NEW_SESSION, &json, &mut self.line),
+            false => self.line = [&json, &b"\n"[..]].concat(),
+        }
+        let reply = self.exchange(&mut by)?;
+        (self.wants_cars, self.is_packed) = (reply.wants_cars, reply.packed);
+        if let Some(params) = reply.params {
+            let number =
+                |(name, default): (String, Value)| (name, default.as_f64().unwrap_or(f64::NAN));
+            let known = self.profile.params.insert(params.into_iter().map(number).collect());
+            check_params(self.params.keys(), known).map_err(|problem| by.failure(problem))?;
+        }
         match reply.protocol {
             Some(PROTOCOL) => Ok(()),
             Some(other) => Err(by.failure(format_args!("spoke protocol {other}, not {PROTOCOL}"))),
@@ -93,7 +127,19 @@ impl Connection for JsonLines {
     }
 
     fn ask(&mut self, situation: &Situation, mut by: Deadline) -> Result<Controls, ExchangeError> {
-        let reply = self.exchange(&TickMessage::new(situation, self.wants_cars), &mut by)?;
+        let message = TickMessage::new(situation, self.wants_cars);
+        if self.is_packed {
+            packed::pack_tick(&message, &mut self.line);
+        } else {
+            serde_json::to_writer(&mut self.line, &message).expect(PLAIN);
+            self.line.push(b'\n');
+        }
+        let reply = self.exchange(&mut by)?;
+        self.debug = DebugData::default();
+        if !debug::read(&reply.debug, &mut self.debug) {
+            self.log.note("dropped debug data that is not a finite number, a line or points");
+        }
+        self.log.note_dropped(&self.debug);
         let (Some(alpha), Some(vc)) = (reply.alpha_rad, reply.vc_fps) else {
             return Err(by.failure("gave no number for alpha_rad or vc_fps (null, or NaN?)"));
         };
@@ -104,6 +150,15 @@ impl Connection for JsonLines {
             pit: reply.pit.map(|stop| PitOrder { fuel: stop.fuel_lb, repair: stop.repair as u32 }),
             side_vision: reply.side_vision,
         })
+    }
+
+    fn debug(&self) -> &DebugData {
+        &self.debug
+    }
+
+    fn introduce(mut self: Box<Self>) -> Profile {
+        self.process.abandon();
+        self.profile
     }
 }
 

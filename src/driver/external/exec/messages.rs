@@ -1,7 +1,9 @@
 //! What a command is sent. `docs/protocol.md` explains each field.
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
+use super::packed::{PACKING, Packing};
 use crate::driver::external::deadline::NEW_SESSION;
 use crate::driver::external::entrant::{own_seed, race_laps};
 use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status};
@@ -23,11 +25,16 @@ pub struct SessionMessage<'a> {
     peak_friction: f64,
     noise: bool,
     seed: u32,
+    params: &'a Map<String, Value>,
     track: TrackFields<'a>,
+    packing: Packing,
 }
 
 impl<'a> SessionMessage<'a> {
-    pub fn new(&Situation { me, track, settings, .. }: &Situation<'a>) -> Self {
+    pub fn new(
+        &Situation { me, track, settings, .. }: &Situation<'a>,
+        params: &'a Map<String, Value>,
+    ) -> Self {
         Self {
             tick: NEW_SESSION,
             protocol: PROTOCOL,
@@ -40,7 +47,9 @@ impl<'a> SessionMessage<'a> {
             peak_friction: settings.surface.peak_friction(),
             noise: settings.traction_seed.is_some(),
             seed: own_seed(me, settings),
+            params,
             track: track.into(),
+            packing: PACKING,
         }
     }
 }
@@ -97,13 +106,13 @@ struct SegmentFields {
 
 #[derive(Serialize)]
 pub struct TickMessage {
-    tick: u64,
+    pub tick: u64,
     #[serde(flatten)]
-    me: CarFields,
-    recovery: Option<Advice>,
-    nearby: Vec<NeighbourFields>,
+    pub me: CarFields,
+    pub recovery: Option<Advice>,
+    pub nearby: Vec<NeighbourFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    cars: Option<Vec<CarFields>>,
+    pub cars: Option<Vec<CarFields>>,
 }
 
 impl TickMessage {
@@ -122,34 +131,34 @@ impl TickMessage {
 }
 
 #[derive(Serialize)]
-struct Advice {
+pub struct Advice {
     alpha_rad: f64,
     vc_fps: f64,
 }
 
 #[derive(Serialize)]
-struct CarFields {
-    state: &'static str,
-    place: usize,
-    laps_done: i32,
-    last_lap_s: f64,
-    segment: usize,
-    to_end_ft: f64,
-    distance_ft: f64,
-    to_left_ft: f64,
-    to_right_ft: f64,
-    speed_fps: f64,
-    cross_speed_fps: f64,
-    backward: bool,
-    x_ft: f64,
-    y_ft: f64,
-    heading_rad: f64,
-    alpha_rad: f64,
-    vc_fps: f64,
-    forward_accel_fps2: f64,
-    left_accel_fps2: f64,
-    fuel_lb: f64,
-    damage: u32,
+pub struct CarFields {
+    pub state: &'static str,
+    pub place: usize,
+    pub laps_done: i32,
+    pub last_lap_s: f64,
+    pub segment: usize,
+    pub to_end_ft: f64,
+    pub distance_ft: f64,
+    pub to_left_ft: f64,
+    pub to_right_ft: f64,
+    pub speed_fps: f64,
+    pub cross_speed_fps: f64,
+    pub backward: bool,
+    pub x_ft: f64,
+    pub y_ft: f64,
+    pub heading_rad: f64,
+    pub alpha_rad: f64,
+    pub vc_fps: f64,
+    pub forward_accel_fps2: f64,
+    pub left_accel_fps2: f64,
+    pub fuel_lb: f64,
+    pub damage: u32,
 }
 
 impl CarFields {
@@ -189,14 +198,14 @@ impl CarFields {
 }
 
 #[derive(Serialize)]
-struct NeighbourFields {
-    entry: usize,
-    ahead_ft: f64,
-    right_ft: f64,
-    ahead_fps: f64,
-    right_fps: f64,
-    to_right_ft: f64,
-    speed_fps: f64,
+pub struct NeighbourFields {
+    pub entry: usize,
+    pub ahead_ft: f64,
+    pub right_ft: f64,
+    pub ahead_fps: f64,
+    pub right_fps: f64,
+    pub to_right_ft: f64,
+    pub speed_fps: f64,
 }
 
 impl NeighbourFields {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::compiler::{BuildError, Compiler, abridge};
-use super::folder::{TemporaryFolder, remove_abandoned};
 use super::source::{SourceFile, read_text};
+use crate::driver::external::folder::{TemporaryFolder, remove_abandoned};
 use crate::driver::external::{ExternalError, Options};
 use crate::{digest, files};
 
@@ -17,6 +17,8 @@ pub struct Build {
     pub program: PathBuf,
     /// The mangled names of its public functions.
     pub symbols: Vec<String>,
+    /// The names that it takes from the host and the libraries.
+    pub imports: Vec<String>,
     /// The files that the source includes from its own folder.
     pub included: Vec<PathBuf>,
     /// The text of each.
@@ -25,12 +27,31 @@ pub struct Build {
     pub content: String,
 }
 
-pub fn build(source: &SourceFile, options: &Options) -> Result<Build, ExternalError> {
-    let compiler = Compiler::find()?;
+impl Build {
+    /// Takes its names from what `nm` lists.
+    fn with_names(mut self, listing: &str) -> Self {
+        let names = |kind| {
+            listing
+                .lines()
+                .filter_map(move |line| Some(line.split_once(kind)?.0.replacen("__Z", "_Z", 1)))
+        };
+        (self.symbols, self.imports) = (names(" T ").collect(), names(" U").collect());
+        self
+    }
+}
+
+/// If `readable` is given, the compiler is confined to those paths.
+pub fn build(
+    source: &SourceFile,
+    readable: Option<Vec<PathBuf>>,
+    options: &Options,
+) -> Result<Build, ExternalError> {
+    let compiler = Compiler::find(readable, &options.stop)?;
     let find_or_compile = || {
         let kit = std::path::absolute(options.cache.join("robots").join(compiler.identity()))?;
         kit.ancestors().take(2).for_each(remove_abandoned);
-        if let Some(build) = look_up(source, &kit) {
+        let is_allowed = |build: &Build| build.included.iter().all(|path| compiler.may_read(path));
+        if let Some(build) = look_up(source, &kit).filter(is_allowed) {
             return Ok(build);
         }
         (options.notify)(&format!("compiling {}", source.path.display()));
@@ -51,19 +72,18 @@ pub fn build(source: &SourceFile, options: &Options) -> Result<Build, ExternalEr
 
 fn look_up(source: &SourceFile, kit: &Path) -> Option<Build> {
     let list = fs::read(list_path(source, kit)).ok()?;
-    let mut build = locate(source, &serde_json::from_slice::<Vec<_>>(&list).ok()?, kit).ok()?;
+    let build = locate(source, &serde_json::from_slice::<Vec<_>>(&list).ok()?, kit).ok()?;
     let symbols = fs::read_to_string(build.program.with_file_name("symbols")).ok()?;
-    build.symbols = symbols.lines().map(str::to_owned).collect();
-    build.program.exists().then_some(build)
+    build.program.exists().then(|| build.with_names(&symbols))
 }
 
 fn compile(source: &SourceFile, compiler: &Compiler, kit: &Path) -> Result<Build, BuildError> {
     // Inside the kit, so that "../car.h" is ours too.
     let work = build_folder(kit)?;
     let included = compiler.compile(source, kit, work.path())?;
-    let build =
-        Build { symbols: compiler.link(kit, work.path())?, ..locate(source, &included, kit)? };
-    fs::write(work.path().join("symbols"), build.symbols.join("\n"))?;
+    let symbols = compiler.link(kit, work.path())?;
+    let build = locate(source, &included, kit)?.with_names(&symbols);
+    fs::write(work.path().join("symbols"), symbols)?;
     for by_product in ["robot.cpp", "robot.d", "robot.o"] {
         fs::remove_file(work.path().join(by_product))?;
     }
@@ -86,6 +106,7 @@ fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<B
     Ok(Build {
         program: kit.join(&content).join("robot"),
         symbols: Vec::new(),
+        imports: Vec::new(),
         included,
         includes,
         content,
@@ -94,7 +115,7 @@ fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<B
 
 fn build_folder(parent: &Path) -> io::Result<TemporaryFolder> {
     fs::create_dir_all(parent)?;
-    TemporaryFolder::new(&std::path::absolute(parent)?, 0o777)
+    TemporaryFolder::new(parent, 0o777)
 }
 
 fn publish(work: TemporaryFolder, folder: &Path) -> io::Result<()> {

@@ -1,16 +1,19 @@
 //! Running the system's C++ compiler.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs, io};
 
 use which::which;
 
 use super::draft::Draft;
 use super::source::SourceFile;
+use super::tool::Tools;
 use crate::digest;
-use crate::driver::external::ExternalError;
+use crate::driver::external::confine::{self, installation};
+use crate::driver::external::{ExternalError, system};
+use crate::files::resolve;
+use crate::stop::StopToken;
 
 const HEADER: &str = include_str!("../../../../drivers/rars/car.h");
 const HOST: &str = concat!(
@@ -36,29 +39,20 @@ const OTHER_HEADERS: &[&str] = &[
 ];
 
 /// Old code is taken at its word, and gives the same numbers on every processor.
-const FLAGS: &[&str] = &["-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"];
+const FLAGS: &[&str] =
+    &["-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fPIC"];
 /// More of the same, and exact columns for [`Draft::mended`], which not every compiler knows.
 const FLAGS_IF_KNOWN: &[&str] = &[
     "-ftrivial-auto-var-init=zero",
     "-fno-aggressive-loop-optimizations",
     "-fno-unreachable-traps",
     "-fno-strict-return",
+    "-fno-semantic-interposition",
     "-fdiagnostics-column-unit=byte",
 ];
 const CPP17: &[&str] = &["-std=gnu++17", "-Wno-narrowing", "-Wno-register"];
 /// A returned local is zeroed only if its copy is not elided.
 const CPP98: &[&str] = &["-std=gnu++98", "-fno-elide-constructors"];
-/// A tool that fails with these words has not judged the robot, so no other way to build is tried.
-const MACHINE_TROUBLES: &[&str] = &[
-    "signal terminated program",
-    "No space left on device",
-    "Disk quota exceeded",
-    "Too many open files",
-    "Cannot allocate memory",
-    "out of memory allocating",
-    "virtual memory exhausted",
-    "Resource temporarily unavailable",
-];
 const MAX_MENDINGS: usize = 4;
 const MAX_MESSAGE_LINES: usize = 60;
 
@@ -77,10 +71,14 @@ pub struct Compiler {
     /// The user's, from `CXX` and `CXXFLAGS`.
     arguments: Vec<String>,
     flags: Vec<String>,
+    tools: Tools,
 }
 
 impl Compiler {
-    pub fn find() -> Result<Self, ExternalError> {
+    pub fn find(
+        mut readable: Option<Vec<PathBuf>>,
+        stop: &StopToken,
+    ) -> Result<Self, ExternalError> {
         let words = |variable| {
             let text = env::var(variable).unwrap_or_default();
             shell_words::split(&text).unwrap_or_else(|_| vec![text])
@@ -97,13 +95,32 @@ impl Compiler {
         };
         let program = program.map_err(ExternalError::NoCompiler)?;
         let program = std::path::absolute(&program).unwrap_or(program);
-        Ok(Self { program, arguments, flags: words("CXXFLAGS") })
+        let flags = words("CXXFLAGS");
+        if let Some(readable) = &mut readable {
+            // The user's words may name a compiler for a wrapper, or folders as `-I` and `-L` do.
+            let programs =
+                arguments.iter().map(String::as_str).chain(["nm", "as", "ld"]).flat_map(which);
+            readable.extend(
+                programs.chain([program.clone()]).flat_map(|program| installation(&program)),
+            );
+            let paths =
+                arguments.iter().chain(&flags).filter_map(|word| Some(&word[word.find('/')?..]));
+            readable.extend(paths.filter(|path| path.len() > 1).map(PathBuf::from));
+        }
+        Ok(Self { program, arguments, flags, tools: Tools { readable, stop: stop.clone() } })
+    }
+
+    pub fn may_read(&self, path: &Path) -> bool {
+        let is_below = |allowed: &PathBuf| resolve(path).starts_with(resolve(allowed));
+        self.tools.readable.as_ref().is_none_or(|readable| readable.iter().any(is_below))
     }
 
     /// Changes whenever the same source could give another program.
     pub fn identity(&self) -> String {
         let file = self.program.metadata().ok().map(|file| (file.len(), file.modified().ok()));
-        let setup = format!("{:?}", (&self.program, file, &self.arguments, &self.flags));
+        let is_confined = self.tools.readable.is_some();
+        let setup =
+            format!("{:?}", (&self.program, file, &self.arguments, &self.flags, is_confined));
         digest::of_parts([HEADER, HOST, RECIPE, &setup])
     }
 
@@ -113,6 +130,7 @@ impl Compiler {
             fs::write(kit.join(name.to_uppercase()), "")?;
             fs::write(kit.join(name), if *name == "car.h" { HEADER } else { "" })?;
         }
+        let run = |command: &mut Command| self.tools.run(command, kit, kit);
         let mut known = Vec::new();
         for &flag in FLAGS_IF_KNOWN {
             match run(self.command(kit).args(["-Werror", flag, "-fsyntax-only", "-xc++", "os.h"])) {
@@ -145,7 +163,7 @@ impl Compiler {
             command.args(["-iquote", ".", "-I"]).arg(kit);
             command.arg("-include").arg(kit.join("car.h")).args(&self.flags);
             command.args(["-MMD", "-MT", "robot", "-c"]).arg(work.join("robot.cpp"));
-            run(command.arg("-o").arg(work.join("robot.o")))
+            self.tools.run(command.arg("-o").arg(work.join("robot.o")), kit, work)
         };
         let (mut draft, mut dialect, mut mendings) = (Draft::new(source), CPP17, 0..MAX_MENDINGS);
         let mut first_complaint = None;
@@ -158,7 +176,14 @@ impl Compiler {
             match mendings.next().and_then(|_| draft.mended(&messages)) {
                 Some(mended) => draft = mended,
                 None if dialect == CPP17 => dialect = CPP98,
-                None => return Err(BuildError::Rejected(complaint.clone())),
+                None => {
+                    let causes =
+                        confine::explanations(complaint).filter(|_| self.tools.readable.is_some());
+                    let notes: String = causes
+                        .map(|cause| format!("the compiler may have failed because {cause}\n"))
+                        .collect();
+                    return Err(BuildError::Rejected(complaint.clone() + &notes));
+                }
             }
         };
         // An optimiser takes a missing `return` for a path that is never run, and lets it crash.
@@ -169,38 +194,36 @@ impl Compiler {
         Ok(prerequisites(&rule).filter(|path| !path.starts_with(kit)).collect())
     }
 
-    /// Makes `robot` in `work`, and returns the names of the robot's public functions.
-    pub fn link(&self, kit: &Path, work: &Path) -> Result<Vec<String>, BuildError> {
-        // The host comes first so that its initialiser does, and looks the entry point up by name.
-        let mut link = self.command(work);
-        link.arg(kit.join("host.o")).args(["robot.o", "-rdynamic", "-ldl", "-o", "robot"]);
-        run(link.args(&self.flags))?;
-        let listing = run(Command::new("nm").args(["-gP", "robot.o"]).current_dir(work))?;
-        let function = |line: &str| Some(line.split_once(" T ")?.0.replacen("__Z", "_Z", 1));
-        Ok(listing.lines().filter_map(function).collect())
+    /// Makes `robot` in `work`, and returns what `nm` lists of the robot's names.
+    pub fn link(&self, kit: &Path, work: &Path) -> Result<String, BuildError> {
+        let link = |flags: &[&str]| {
+            // The host comes first so that its initialiser does.
+            let mut link = self.command(work);
+            link.arg(kit.join("host.o")).args(["robot.o", "-ldl"]).args(flags).args(&self.flags);
+            self.tools.run(&mut link, kit, work)
+        };
+        link(&["-rdynamic", "-o", "robot"])?;
+        system::make_executable(&work.join("robot"))?;
+        if super::HAS_WORKER {
+            // Without this form, the robot only has to keep a process of its own.
+            if let Err(BuildError::Io(cause)) =
+                link(&["-shared", "-Wl,-Bsymbolic", "-o", "robot.so"])
+            {
+                return Err(cause.into());
+            }
+        }
+        self.tools.run(Command::new("nm").args(["-gP", "robot.o"]).current_dir(work), kit, work)
     }
 
     fn command(&self, folder: &Path) -> Command {
         let mut command = Command::new(&self.program);
         // Its messages are read here, so they must not be translated.
-        command.args(&self.arguments).current_dir(folder).env("LC_ALL", "C");
         command
-    }
-}
-
-/// All that a tool prints, if it succeeds.
-fn run(command: &mut Command) -> Result<String, BuildError> {
-    let tool = command.get_program().display().to_string();
-    let fault = |cause: &dyn Display| io::Error::other(format!("cannot run {tool}: {cause}"));
-    let output = command.stdin(Stdio::null()).output().map_err(|cause| fault(&cause))?;
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    let trouble =
-        text.lines().find(|line| MACHINE_TROUBLES.iter().any(|words| line.contains(words)));
-    match (output.status.code(), trouble) {
-        (Some(0), _) => Ok(text),
-        (None, _) => Err(fault(&output.status).into()),
-        (_, Some(line)) => Err(fault(&line).into()),
-        (_, None) => Err(BuildError::Rejected(text)),
+            .args(&self.arguments)
+            .current_dir(folder)
+            .env("LC_ALL", "C")
+            .env("CCACHE_DISABLE", "1");
+        command
     }
 }
 

@@ -2,37 +2,41 @@
 //!
 //! The `Compiler` links a `Draft` of a robot's source with the host in `drivers/rars`, and the `cache` keeps
 //! the result as a `Build`. One of its symbols is the `Entry` to call. Each car runs the program
-//! in a private folder with copies of the robot's `DataFiles`, and talks to it over the `wire`.
+//! in a private folder with copies of the robot's data files, and talks to it over the `wire`.
+//! A field of nothing but robots can share one `worker` instead.
 
 mod cache;
 mod compiler;
-mod data;
 mod draft;
 mod entry;
-mod folder;
+mod params;
+mod reply;
 mod source;
+mod tool;
 mod wire;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub mod worker;
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
 use super::deadline::ExchangeError;
-use super::entrant::{Connection, External, Program, stem};
+use super::entrant::{Connection, External, Profile, Program, check_params, stem};
 use super::log::LogWriter;
+use super::own_files::{OwnFiles, Scope};
 use super::process::Process;
-use super::{ExternalError, Options};
+use super::workplace::{Workplace, is_confined};
+use super::{ExternalError, Options, Origin};
 use crate::digest;
 use crate::driver::Entrant;
-use data::DataFiles;
-use folder::TemporaryFolder;
 use source::SourceFile;
+use wire::{Setup, Wire};
 
-/// Removes the robots' working folders that runs have left behind on being killed.
-pub fn remove_abandoned_folders() {
-    folder::remove_abandoned(&env::temp_dir());
-}
+/// A worker needs glibc's `dlmopen`.
+const HAS_WORKER: bool = cfg!(all(target_os = "linux", target_env = "gnu"));
+/// A robot with none of these words has nothing to say of itself, and is not started to ask it.
+const INTRODUCTIONS: [&str; 3] = ["my_name_is", "m_sName", "m_iNoseColor"];
 
 /// Compiles the robot in `file`, unless that has been done before.
 pub fn load(
@@ -40,33 +44,73 @@ pub fn load(
     entry: Option<&str>,
     options: &Options,
 ) -> Result<Arc<dyn Entrant>, ExternalError> {
+    let file = &options.origin.folder().join(file);
     let source = SourceFile::read(file)?;
-    let build = cache::build(&source, options)?;
+    let scope = Scope::new(file, options);
+    if !scope.allows(file) {
+        return Err(source.unusable("it lies outside its entry".into()));
+    }
+    let home = match &options.origin {
+        Origin::OwnFolder(folder) => Some(Path::new(".").join(folder)),
+        _ => None,
+    };
+    let readable = is_confined(options).then(|| {
+        // The compiler opens the source to show the line of an error.
+        let own = home.iter().chain([file]).chain(&options.grants).cloned();
+        own.chain(source.headers(&scope)).collect()
+    });
+    let build = cache::build(&source, readable, options)?;
     let symbols = entry::choose(&build.symbols, &stem(file), entry)
         .map_err(|problem| source.unusable(problem))?;
-    let data = DataFiles::find(&source, &build.includes)?;
-    let name = entry.map_or_else(|| stem(file), str::to_owned);
+
+    let texts: Vec<_> = build.includes.iter().chain([&source.text]).map(String::as_str).collect();
+    let declared = params::declared(&texts);
+    (declared.iter().try_for_each(|known| check_params(options.params.keys(), known)))
+        .map_err(|problem| source.unusable(format!("it {problem}")))?;
+    let params = params::numbers(&options.params).map_err(|problem| source.unusable(problem))?;
+
+    let mut data = home.map_or(Ok(OwnFiles::default()), |home| OwnFiles::of_folder(&home))?;
+    data.add_for_robot(&texts, &source.folder, &scope)?;
     let fingerprint = digest::of_parts([&build.content, &symbols[0], &data.digest()]);
-    let files = build.included.into_iter().chain(data.named_files()).chain([file.into()]).collect();
-    let robot = Robot { program: build.program, symbols, data, files };
-    Ok(External::entrant(name, fingerprint, robot, options))
+    let files = [file.clone()].into_iter().chain(build.included).chain(data.sources()).collect();
+    let identity =
+        source.folder.join(format!("{} {}", stem(file), entry.unwrap_or_default()).trim_end());
+    let workplace = Workplace::new(data, vec![build.program.clone()], &identity, options)?;
+    let sees_cars =
+        build.imports.iter().any(|name| name.ends_with("race_data") || name.ends_with("pcar"));
+    let setup = Setup { symbols, params, sees_cars };
+    let robot = Robot { program: build.program, imports: build.imports, setup, workplace, files };
+
+    let has_more_to_say =
+        texts.iter().any(|text| INTRODUCTIONS.iter().any(|word| text.contains(word)));
+    let told = if has_more_to_say { Profile::ask(&robot, options) } else { Profile::default() };
+    let name = entry.map(str::to_owned).or(told.name.clone()).unwrap_or_else(|| stem(file));
+    Ok(External::entrant(
+        name,
+        fingerprint,
+        Some(Profile { params: declared, ..told }),
+        robot,
+        options,
+    ))
 }
 
 struct Robot {
     program: PathBuf,
-    /// The host's arguments.
-    symbols: Vec<String>,
-    data: DataFiles,
+    #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), expect(dead_code))]
+    imports: Vec<String>,
+    setup: Setup,
+    workplace: Arc<Workplace>,
     files: Vec<PathBuf>,
 }
 
 impl Program for Robot {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError> {
-        let folder = TemporaryFolder::new(&env::temp_dir(), 0o700)?;
-        self.data.copy_to(folder.path())?;
+        let (folder, bounds) = self.workplace.open(&log)?;
         let mut command = Command::new(&self.program);
-        command.args(&self.symbols).current_dir(folder.path());
-        Ok(Box::new(wire::Wire::new(Process::spawn(command, log)?, folder)))
+        command.args(&self.setup.symbols).current_dir(&folder.path);
+        let mut process = Process::spawn(command, bounds, log.clone())?;
+        process.folder = Some(folder);
+        Ok(Box::new(Wire::new(process, self.setup.clone(), log)))
     }
 
     fn files(&self) -> Vec<PathBuf> {

@@ -6,14 +6,16 @@
 use std::f64::consts::TAU;
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
-use super::folder::TemporaryFolder;
-use crate::driver::Failure;
-use crate::driver::external::deadline::{Deadline, ExchangeError};
-use crate::driver::external::entrant::{Connection, own_seed, race_laps};
+use super::reply::Reply;
+use crate::driver::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
+use crate::driver::external::entrant::{Connection, Profile, own_seed, race_laps};
+use crate::driver::external::log::LogWriter;
 use crate::driver::external::process::Process;
+use crate::driver::{DebugData, Failure};
 use crate::sim::model::GRAVITY;
-use crate::sim::{Car, Controls, PitOrder, PitPhase, Situation, Stage, Status};
+use crate::sim::{Car, Controls, PitPhase, Situation, Stage, Status};
 use crate::track::{self, Track};
 
 /// Robots size their arrays by it.
@@ -22,39 +24,44 @@ const NAME_BYTES: usize = 32;
 /// A car that slows faster than this, in ft/s², is shown as braking.
 const BRAKING: f64 = -5.0;
 
+/// What one robot's messages depend on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    /// Its entry point, and its team-mate's.
+    pub symbols: Vec<String>,
+    pub params: Vec<(String, f64)>,
+    /// Whether it ever looks at the public state of the cars, which is most of a message.
+    pub sees_cars: bool,
+}
+
 pub struct Wire {
     process: Process,
-    /// The robot's working folder, which is removed after its process has ended.
-    _folder: TemporaryFolder,
+    setup: Setup,
+    log: LogWriter,
     message: Message,
+    /// It has one from its first session on.
+    profile: Option<Profile>,
+    debug: DebugData,
 }
 
 impl Wire {
-    pub fn new(process: Process, folder: TemporaryFolder) -> Self {
-        Self { process, _folder: folder, message: Message(Vec::new()) }
+    pub fn new(process: Process, setup: Setup, log: LogWriter) -> Self {
+        let (message, profile, debug) = Default::default();
+        Self { process, setup, log, message, profile, debug }
     }
+}
 
-    fn exchange(
-        &mut self,
-        mut by: Deadline,
-        write: impl FnOnce(&mut Message),
-    ) -> Result<Controls, ExchangeError> {
-        self.message.0.clear();
-        self.message.put([0.0, by.tick as f64]);
-        write(&mut self.message);
-        self.message.0[0] = self.message.0.len() as f64;
-        self.process.send(bytemuck::cast_slice(&self.message.0), &mut by)?;
-
-        const REPLY_BYTES: usize = size_of::<[f64; 7]>();
-        let whole = |bytes: &[u8]| (bytes.len() >= REPLY_BYTES).then_some(REPLY_BYTES);
-        let [tick, alpha, vc, fuel, request_pit, repair, side_vision]: [f64; 7] =
-            bytemuck::pod_read_unaligned(self.process.receive(&mut by, whole)?);
-        if tick != by.tick as f64 {
-            return Err(by.failure("overwrote its host's memory or pipe"));
-        }
-        let pit = (request_pit == 1.0).then_some(PitOrder { fuel, repair: repair as u32 });
-        Ok(Controls { alpha, vc, fuel, pit, side_vision: side_vision != 0.0 })
+fn exchange<'a>(
+    process: &'a mut Process,
+    message: &[f64],
+    mut by: Deadline,
+) -> Result<Reply<'a>, ExchangeError> {
+    process.send(bytemuck::cast_slice(message), &mut by)?;
+    let reply = Reply::read(process.receive(&mut by, Reply::length)?);
+    if reply.tick != by.tick as f64 {
+        return Err(by.failure("overwrote its host's memory or pipe"));
     }
+    Ok(reply)
 }
 
 impl Connection for Wire {
@@ -63,26 +70,67 @@ impl Connection for Wire {
             return Err(ExchangeError::Driver(Failure(format!(
                 "a RARS robot races in fields of up to {MAX_CARS} cars"
             ))));
+        } else if self.profile.is_some() {
+            self.process.renew_budget();
         }
-        let write = |message: &mut Message| {
-            message.settings(situation);
-            message.track(situation.track);
-        };
-        self.exchange(by, write).map(drop)
+        let reply = exchange(&mut self.process, self.message.session(situation, &self.setup), by)?;
+        self.profile.get_or_insert_with(|| reply.profile());
+        Ok(())
     }
 
     fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, ExchangeError> {
-        self.exchange(by, |message| {
-            message.own_car(situation);
-            message.nearby(situation);
-            situation.cars.iter().for_each(|car| message.public_car(car, situation.track));
-        })
+        let reply = exchange(&mut self.process, self.message.tick(situation, &self.setup), by)?;
+        self.debug = reply.debug();
+        self.log.note_dropped(&self.debug);
+        Ok(reply.controls)
+    }
+
+    fn debug(&self) -> &DebugData {
+        &self.debug
+    }
+
+    fn introduce(mut self: Box<Self>) -> Profile {
+        self.process.abandon();
+        self.profile.unwrap_or_default()
     }
 }
 
-struct Message(Vec<f64>);
+/// The room for one message at a time.
+#[derive(Default)]
+pub struct Message(Vec<f64>);
 
 impl Message {
+    pub fn session(&mut self, situation: &Situation, setup: &Setup) -> &[f64] {
+        self.write(NEW_SESSION, |message| {
+            message.settings(situation);
+            message.track(situation.track);
+            message.put([setup.params.len() as f64]);
+            for (name, value) in &setup.params {
+                message.put([*value, name.len() as f64]);
+                message.0.extend(name.bytes().map(f64::from));
+            }
+        })
+    }
+
+    pub fn tick(&mut self, situation: &Situation, setup: &Setup) -> &[f64] {
+        self.write(situation.tick as i64, |message| {
+            message.own_car(situation);
+            message.nearby(situation);
+            let cars = if setup.sees_cars { situation.cars } else { &[] };
+            message.put([cars.len() as f64]);
+            cars.iter().for_each(|car| message.public_car(car, situation.track));
+        })
+    }
+
+    fn write(&mut self, tick: i64, body: impl FnOnce(&mut Self)) -> &[f64] {
+        self.0.clear();
+        self.put([0.0, tick as f64]);
+        body(self);
+        self.0[0] = self.0.len() as f64;
+        &self.0
+    }
+
+    #[inline(always)]
     fn put<const N: usize>(&mut self, values: [impl Into<f64>; N]) {
         self.0.extend(values.map(Into::into));
     }

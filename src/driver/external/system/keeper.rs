@@ -14,6 +14,8 @@ use std::time::Duration;
 
 use libc::{c_int, pid_t};
 
+use crate::driver::external::confine::Jail;
+
 pub struct Keeper {
     /// The keeper's process. The standard streams are the driver's.
     pub child: Child,
@@ -23,10 +25,12 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    /// The driver enters the `jail`, and the keeper stays outside.
+    pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
         let (lifeline, keepers_end) = UnixStream::pair()?;
         // SAFETY: `split` allocates nothing and takes no lock, as the child of a fork requires.
         unsafe { command.pre_exec(move || split(keepers_end.as_raw_fd())) };
+        jail.apply(&mut command);
         Ok(Self { oom_kills: oom_kills(), child: command.spawn()?, lifeline })
     }
 

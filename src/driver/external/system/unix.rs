@@ -11,10 +11,11 @@ use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::keeper::Keeper;
+use crate::driver::external::confine::Jail;
 
 pub use shell_words::split as split_command;
 
-/// Each running driver takes up to five. macOS refuses a higher limit.
+/// Each running driver takes up to ten. macOS refuses a higher limit.
 const OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
 
 pub struct Child {
@@ -25,13 +26,18 @@ pub struct Child {
 
 impl Child {
     /// Starts `command`, whose standard error is the caller's to set.
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut keeper = Keeper::spawn(command)?;
+        let mut keeper = Keeper::spawn(command, jail)?;
         let input = keeper.child.stdin.take().expect("it is piped");
         let output = keeper.child.stdout.take().expect("it is piped");
         rustix::io::ioctl_fionbio(&input, true)?;
         Ok(Self { keeper, input: Some(input), output })
+    }
+
+    /// The process that all of the driver's descend from.
+    pub fn id(&self) -> u32 {
+        self.keeper.child.id()
     }
 
     pub fn write(&mut self, bytes: &[u8], patience: Duration) -> io::Result<Option<usize>> {
@@ -78,6 +84,7 @@ pub fn describe_crash(status: ExitStatus) -> Option<String> {
         libc::SIGABRT => "crashed (aborted)".into(),
         libc::SIGFPE => "crashed (arithmetic error)".into(),
         libc::SIGILL => "crashed (illegal instruction)".into(),
+        libc::SIGXFSZ => "wrote a file that is over the limit on its size".into(),
         signal => format!("was killed by signal {signal}"),
     })
 }
@@ -90,4 +97,8 @@ pub fn raise_open_file_limit() {
         Resource::Nofile,
         Rlimit { current: current.map(|now| now.max(wanted)), maximum },
     );
+}
+
+pub fn make_executable(path: &std::path::Path) -> io::Result<()> {
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
 }

@@ -23,6 +23,8 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
+use crate::driver::external::confine::Jail;
+
 pub struct Child {
     process: process::Child,
     /// Windows kills all that is in it when this closes, however Chicane ends.
@@ -36,7 +38,8 @@ pub struct Child {
 
 impl Child {
     /// Starts `command`, whose standard error is the caller's to set.
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
+        jail.apply(&mut command);
         let job = new_job()?;
         // Suspended, it can start nothing outside the job. In its own group, it is spared Ctrl-C.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
@@ -67,6 +70,10 @@ impl Child {
         })?;
         let (input, unread) = (Some(input), VecDeque::new());
         Ok(Self { process, job, input, written, is_writing: false, output, unread })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
     }
 
     /// After `None`, it must be called again with the same bytes.
@@ -179,3 +186,8 @@ pub fn split_command(command: &str) -> Result<Vec<String>, shell_words::ParseErr
 
 /// Windows has no such limit.
 pub fn raise_open_file_limit() {}
+
+/// Its name decides that.
+pub fn make_executable(_: &std::path::Path) -> io::Result<()> {
+    Ok(())
+}

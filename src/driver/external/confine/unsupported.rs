@@ -1,0 +1,42 @@
+//! Systems that can neither confine a process nor watch it.
+
+use std::io;
+use std::process::Command;
+
+use super::{Access, Bounds};
+
+pub fn check() -> Result<(), &'static str> {
+    Err("confinement needs Linux")
+}
+
+pub struct Jail;
+
+pub struct Warden;
+
+impl Jail {
+    pub fn new(bounds: Bounds) -> io::Result<Self> {
+        match bounds {
+            Bounds { access: Some(Access { readable, private }), .. } => {
+                unreachable!("{readable:?} and {private:?} follow a `check`")
+            }
+            Bounds { access: None, cpu_budget: None, inherited } if inherited.is_empty() => {
+                Ok(Self)
+            }
+            _ => Err(io::Error::other("a budget of processor time needs Linux")),
+        }
+    }
+
+    pub fn apply(&self, _: &mut Command) {}
+
+    pub fn watch(self, _: u32, _: impl Fn(&str) + Send + 'static) -> io::Result<Warden> {
+        Ok(Warden)
+    }
+}
+
+impl Warden {
+    pub fn renew_budget(&self) {}
+
+    pub fn verdict(&self) -> Option<&str> {
+        None
+    }
+}

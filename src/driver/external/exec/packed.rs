@@ -1,0 +1,82 @@
+//! Tick messages as fixed binary records, for drivers whose language reads JSON slowly.
+
+use serde::Serialize;
+
+use super::messages::{Advice, CarFields, NeighbourFields, TickMessage};
+
+/// The layout of the records, in the notation of Python's `struct`.
+#[derive(Serialize)]
+pub struct Packing {
+    car: &'static str,
+    car_fields: &'static [&'static str],
+    nearby: &'static str,
+    nearby_fields: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+pub const PACKING: Packing = Packing {
+    car: "<7q15d?7x",
+    car_fields: &[
+        "tick", "nearby_bytes", "json_bytes", "place", "laps_done", "segment", "damage",
+        "last_lap_s", "to_end_ft", "distance_ft", "to_left_ft", "to_right_ft", "speed_fps",
+        "cross_speed_fps", "x_ft", "y_ft", "heading_rad", "alpha_rad", "vc_fps",
+        "forward_accel_fps2", "left_accel_fps2", "fuel_lb", "backward",
+    ],
+    nearby: "<q6d",
+    nearby_fields: &["entry", "ahead_ft", "right_ft", "ahead_fps", "right_fps", "to_right_ft", "speed_fps"],
+};
+const CAR_BYTES: usize = 23 * 8;
+const NEARBY_BYTES: usize = 7 * 8;
+
+/// The fields that are not numbers.
+#[derive(Serialize)]
+struct Rest<'a> {
+    state: &'a str,
+    recovery: &'a Option<Advice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cars: &'a Option<Vec<CarFields>>,
+}
+
+/// A record with only a tick and some JSON.
+pub fn pack_session(tick: i64, json: &[u8], out: &mut Vec<u8>) {
+    out.extend([tick, 0, json.len() as i64].map(i64::to_le_bytes).as_flattened());
+    out.resize(CAR_BYTES, 0);
+    out.extend(json);
+}
+
+pub fn pack_tick(
+    TickMessage { tick, me, recovery, nearby, cars }: &TickMessage,
+    out: &mut Vec<u8>,
+) {
+    let is_usual = me.state == "running" && recovery.is_none() && cars.is_none();
+    let rest = Rest { state: me.state, recovery, cars };
+    let json =
+        if is_usual { Vec::new() } else { serde_json::to_vec(&rest).expect("it is plain data") };
+    let sizes = [*tick as usize, nearby.len() * NEARBY_BYTES, json.len()].map(|size| size as i64);
+    let counts = [me.place as i64, me.laps_done.into(), me.segment as i64, me.damage.into()];
+    #[rustfmt::skip]
+    let measures = [
+        me.last_lap_s, me.to_end_ft, me.distance_ft, me.to_left_ft, me.to_right_ft, me.speed_fps,
+        me.cross_speed_fps, me.x_ft, me.y_ft, me.heading_rad, me.alpha_rad, me.vc_fps,
+        me.forward_accel_fps2, me.left_accel_fps2, me.fuel_lb,
+    ];
+    out.extend(sizes.map(i64::to_le_bytes).as_flattened());
+    out.extend(counts.map(i64::to_le_bytes).as_flattened());
+    out.extend(measures.map(f64::to_le_bytes).as_flattened());
+    out.extend(i64::from(me.backward).to_le_bytes());
+    for &NeighbourFields {
+        entry,
+        ahead_ft,
+        right_ft,
+        ahead_fps,
+        right_fps,
+        to_right_ft,
+        speed_fps,
+    } in nearby
+    {
+        out.extend((entry as i64).to_le_bytes());
+        let measures = [ahead_ft, right_ft, ahead_fps, right_fps, to_right_ft, speed_fps];
+        out.extend(measures.map(f64::to_le_bytes).as_flattened());
+    }
+    out.extend(json);
+}

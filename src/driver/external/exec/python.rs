@@ -1,0 +1,56 @@
+//! What a confined Python needs to read.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+
+use crate::driver::external::confine::installation;
+
+/// The interpreter of `FILE.py`.
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// It imports nothing that could be found in the current folder.
+const QUESTION: &str = "import sys; print(sys.executable, *sys.path, sep='\\n')";
+
+#[derive(Clone)]
+pub struct Python {
+    /// The interpreter itself, and not a shim that chooses one.
+    pub program: PathBuf,
+    pub needs: Vec<PathBuf>,
+}
+
+pub fn is_python(program: &Path) -> bool {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("python") || name.starts_with("pypy")
+}
+
+impl Python {
+    /// Asks an interpreter of the user's. It runs unconfined, once for all drivers.
+    pub fn ask(program: &Path) -> Self {
+        static ANSWERS: Mutex<Vec<(PathBuf, Python)>> = Mutex::new(Vec::new());
+        let mut answers = ANSWERS.lock().expect("asking does not panic");
+        if let Some((_, python)) = answers.iter().find(|(asked, _)| asked == program) {
+            return python.clone();
+        }
+        let output = Command::new(program).args(["-c", QUESTION]).stdin(Stdio::null()).output();
+        let text = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
+        let text = text.unwrap_or_default();
+        let mut paths = text.lines().map(PathBuf::from).filter(|path| path.is_absolute());
+        // One that cannot answer will say why when it is started.
+        let Some(real) = paths.next() else { return Self::at(program) };
+        let mut python = Self::at(&real);
+        python.needs.extend(paths);
+        answers.push((program.into(), python.clone()));
+        python
+    }
+
+    /// Goes by the layout of an installation or a virtual environment, and runs nothing.
+    pub fn at(program: &Path) -> Self {
+        let environment =
+            program.ancestors().nth(2).filter(|root| root.join("pyvenv.cfg").is_file());
+        let parts = environment
+            .into_iter()
+            .flat_map(|root| ["pyvenv.cfg", "lib", "lib64"].map(|part| root.join(part)));
+        let needs = parts.filter(|part| !part.is_symlink()).chain(installation(program)).collect();
+        Self { program: program.into(), needs }
+    }
+}

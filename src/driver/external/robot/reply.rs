@@ -1,0 +1,102 @@
+//! What a robot's host answers: doubles, as `drivers/rars/host.cpp` writes them.
+
+use crate::driver::DebugData;
+use crate::driver::external::entrant::Profile;
+use crate::sim::{Controls, PitOrder};
+use crate::text::printable;
+
+/// The tick, the six numbers of the controls, and the bytes of the remarks that follow.
+pub const HEAD_BYTES: usize = size_of::<[f64; 8]>();
+const MAX_REMARK_BYTES: usize = 32 << 10;
+const MAX_NAME_LETTERS: usize = 32;
+
+/// The kinds of remark.
+const VALUE: f64 = 0.0;
+const LINE: f64 = 1.0;
+const POINTS: f64 = 2.0;
+const PROFILE: f64 = 3.0;
+
+/// RARS's sixteen colours are those of the IBM PC's text mode.
+const PALETTE: [u32; 16] = [
+    0x000000, 0x0000aa, 0x00aa00, 0x00aaaa, 0xaa0000, 0xaa00aa, 0xaa5500, 0xaaaaaa, 0x555555,
+    0x5555ff, 0x55ff55, 0x55ffff, 0xff5555, 0xff55ff, 0xffff55, 0xffffff,
+];
+
+pub struct Reply<'a> {
+    pub tick: f64,
+    pub controls: Controls,
+    remarks: &'a [u8],
+}
+
+impl<'a> Reply<'a> {
+    /// The length of the first in `bytes`, if they hold all of it.
+    #[inline]
+    pub fn length(bytes: &[u8]) -> Option<usize> {
+        Some(Self::stated_length(bytes.first_chunk()?)).filter(|&length| length <= bytes.len())
+    }
+
+    /// The length of the reply that has this head.
+    #[inline]
+    pub fn stated_length(head: &[u8; HEAD_BYTES]) -> usize {
+        let remark_bytes: f64 = bytemuck::pod_read_unaligned(&head[HEAD_BYTES - 8..]);
+        HEAD_BYTES + (remark_bytes as usize).min(MAX_REMARK_BYTES)
+    }
+
+    /// Reads one whole reply.
+    #[inline]
+    pub fn read(bytes: &'a [u8]) -> Self {
+        let (head, remarks) = bytes.split_at(HEAD_BYTES);
+        let [tick, alpha, vc, fuel, request_pit, repair, side_vision, _]: [f64; 8] =
+            bytemuck::pod_read_unaligned(head);
+        let pit = (request_pit == 1.0).then_some(PitOrder { fuel, repair: repair as u32 });
+        Self {
+            tick,
+            controls: Controls { alpha, vc, fuel, pit, side_vision: side_vision != 0.0 },
+            remarks,
+        }
+    }
+
+    /// The kind, the name and the numbers of each, as far as they make sense.
+    fn remarks(&self) -> impl Iterator<Item = (f64, String, Vec<f64>)> {
+        let mut rest = self.remarks;
+        std::iter::from_fn(move || {
+            let [kind, name_bytes, count]: [f64; 3] =
+                bytemuck::pod_read_unaligned(rest.split_off(..24)?);
+            let name = String::from_utf8_lossy(rest.split_off(..name_bytes as usize)?).into_owned();
+            let numbers = rest.split_off(..(count as usize).checked_mul(8)?)?;
+            Some((kind, name, numbers.chunks(8).map(bytemuck::pod_read_unaligned).collect()))
+        })
+    }
+
+    #[inline]
+    pub fn debug(&self) -> DebugData {
+        let mut data = DebugData::default();
+        for (kind, name, numbers) in self.remarks() {
+            match (kind, &numbers[..]) {
+                (VALUE, &[value]) => data.value(&name, value),
+                (LINE | POINTS, _) => {
+                    data.shape(&name, kind == LINE, numbers.as_chunks::<2>().0.iter().copied())
+                }
+                _ => {}
+            }
+        }
+        data
+    }
+
+    pub fn profile(&self) -> Profile {
+        let Some((_, name, colours)) = self.remarks().find(|(kind, ..)| *kind == PROFILE) else {
+            return Profile::default();
+        };
+        let name: String = printable(name.trim()).chars().take(MAX_NAME_LETTERS).collect();
+        let colour = |index: f64| {
+            let [_, rgb @ ..] = PALETTE.get(index as usize)?.to_be_bytes();
+            Some(rgb)
+        };
+        let colours = match colours[..] {
+            // A robot that chooses none leaves both black.
+            [nose, tail] if nose + tail > 0.0 => colour(nose).zip(colour(tail)).map(Into::into),
+            _ => None,
+        };
+        Profile { name: Some(name).filter(|name| !name.is_empty()), colours, params: None }
+    }
+}
