@@ -131,12 +131,7 @@ impl Sink {
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(io::Error::other("it is read-only"));
         }
-        let name = target.file_name().unwrap_or_default().to_string_lossy();
-        let file = tempfile::Builder::new()
-            .prefix(&(name.chars().take(48).collect::<String>() + PARTIAL_MARK))
-            .rand_bytes(PARTIAL_RANDOM_LETTERS)
-            .suffix(PARTIAL_ENDING)
-            .make_in(target.with_file_name("."), create_locked)?;
+        let file = temporary_for(&target)?;
         if let Some(permissions) = permissions {
             file.as_file().set_permissions(permissions)?;
         }
@@ -152,6 +147,16 @@ impl Write for PendingFile {
     fn flush(&mut self) -> io::Result<()> {
         self.file().flush()
     }
+}
+
+/// A file beside `target` that is to take its name.
+pub(crate) fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    tempfile::Builder::new()
+        .prefix(&(name.chars().take(48).collect::<String>() + PARTIAL_MARK))
+        .rand_bytes(PARTIAL_RANDOM_LETTERS)
+        .suffix(PARTIAL_ENDING)
+        .make_in(target.with_file_name("."), create_locked)
 }
 
 /// The lock tells [`remove_abandoned`] that the writer is alive.

@@ -8,6 +8,7 @@ mod driver;
 mod eval;
 mod film;
 mod interrupt;
+mod league;
 mod line;
 mod options;
 mod output;
@@ -41,6 +42,7 @@ enum Command {
     Track(track::Args),
     Replay(replay::Args),
     Season(season::Args),
+    League(league::Args),
     Compare(compare::Args),
     Records(records::Args),
     Classic(classic::Args),
@@ -73,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Track(args) => track::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Season(args) => season::run(args),
+        Command::League(args) => league::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Records(args) => records::run(args),
         Command::Classic(args) => classic::run(args),

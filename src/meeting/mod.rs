@@ -3,7 +3,8 @@
 //! A [`Session`] is one practice, qualifying run or race, and ends in a [`RaceResult`]. A [`Race`]
 //! plans and runs one from its entrants. A meeting holds the sessions of a [`Programme`] at one track,
 //! under its [`Regulations`].
-//! A [`season`] strings meetings together, [`compare`] weighs one driver against another, and
+//! A [`season`] strings meetings together, a [`league`] rates more entries than fit a grid,
+//! [`compare`] weighs one driver against another, and
 //! [`mod@bench`] times one alone.
 //!
 //! ```
@@ -21,6 +22,7 @@
 pub mod bench;
 pub mod check;
 pub mod compare;
+pub mod league;
 mod programme;
 mod qualifying;
 mod race;
@@ -34,7 +36,7 @@ mod start;
 pub mod telemetry;
 
 pub use programme::Programme;
-pub use qualifying::{Qualifier, Qualifying, QualifyingMode, QualifyingRules};
+pub use qualifying::{Cut, Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use race::{Race, RaceError};
 pub use regulations::{Grid, Length, Regulations, Unraceable};
 pub use result::{CarResult, Outcome, RaceResult};

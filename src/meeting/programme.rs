@@ -92,7 +92,7 @@ impl<'a> Meeting<'a> {
             let settings = Settings { stage: Stage::Practice, laps, ..self.settings(seed) };
             self.hold(settings, seed, drivers, &mut run)?;
         }
-        let Some(QualifyingRules { mode, laps, sessions }) = self.programme.qualifying else {
+        let Some(QualifyingRules { mode, laps, sessions, cut }) = self.programme.qualifying else {
             return Ok(None);
         };
         let mut runs = Vec::new();
@@ -102,7 +102,7 @@ impl<'a> Meeting<'a> {
             let settings = Settings { stage: Stage::Qualifying, laps, grid, ..self.settings(seed) };
             runs.extend(self.hold(settings, seed, drivers, &mut run)?.cars);
         }
-        Ok(Some(Qualifying::rank(mode, &self.names, &runs)))
+        Ok(Some(Qualifying::rank(mode, cut, &self.names, &runs)))
     }
 
     /// Runs the meeting's race number `race`, from 0.

@@ -4,8 +4,29 @@ use serde::{Deserialize, Serialize};
 
 use super::{CarResult, Outcome};
 
-/// A car that is slower than the best divided by this does not start.
-const CUT: f64 = 1.2;
+/// Which cars are too slow to start.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cut {
+    /// None is, not even one that set no speed.
+    #[serde(rename = "none")]
+    Off,
+    /// Those that are slower than the best divided by this.
+    #[serde(untagged)]
+    Ratio(f64),
+}
+
+impl Cut {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Default for Cut {
+    /// As in RARS.
+    fn default() -> Self {
+        Self::Ratio(1.2)
+    }
+}
 
 /// What ranks the cars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +47,9 @@ pub struct QualifyingRules {
     pub laps: u32,
     /// Runs for each car, of which the best counts.
     pub sessions: u32,
+    /// Which cars do not start. Format 1 of a season's folder has none, and a digest of that.
+    #[serde(default, skip_serializing_if = "Cut::is_default")]
+    pub cut: Cut,
 }
 
 impl QualifyingRules {
@@ -35,7 +59,7 @@ impl QualifyingRules {
 
 impl Default for QualifyingRules {
     fn default() -> Self {
-        Self { mode: QualifyingMode::BestLap, laps: 7, sessions: 1 }
+        Self { mode: QualifyingMode::BestLap, laps: 7, sessions: 1, cut: Cut::default() }
     }
 }
 
@@ -61,7 +85,7 @@ pub struct Qualifier {
 impl Qualifying {
     /// Ranks the entries by their `runs`. Equals keep their entry order, and if nobody has set a
     /// speed there is none to be cut by.
-    pub fn rank(mode: QualifyingMode, names: &[String], runs: &[CarResult]) -> Self {
+    pub fn rank(mode: QualifyingMode, cut: Cut, names: &[String], runs: &[CarResult]) -> Self {
         let speed = |run: &CarResult| match mode {
             QualifyingMode::BestLap => run.best_mph,
             QualifyingMode::Average => run.average_mph.filter(|_| run.status == Outcome::Finished),
@@ -74,7 +98,10 @@ impl Qualifying {
                 driver: driver.clone(),
                 entry,
                 mph,
-                starts: mph.unwrap_or(0.0) >= best / CUT,
+                starts: match cut {
+                    Cut::Off => true,
+                    Cut::Ratio(ratio) => mph.unwrap_or(0.0) >= best / ratio,
+                },
                 reason: own().find_map(|run| run.reason.clone()),
             }
         };

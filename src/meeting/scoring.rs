@@ -1,4 +1,4 @@
-//! The four systems of points.
+//! Systems of points.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{CarResult, RaceResult};
 
 /// A system of points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     /// 20 16 14 12 10 8 6 5 4 3 2 1; 1 for pole, 1 for most laps led
@@ -19,25 +19,29 @@ pub enum Scoring {
     Btcc,
     /// 175 down to 31; 5 for leading a lap, 5 more for most
     Nascar,
+    /// These points by place, and no bonus
+    #[serde(untagged)]
+    Table(Vec<u32>),
 }
 
 impl Scoring {
     /// Its name in files and in text.
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Indycar => "indycar",
             Self::F1 => "f1",
             Self::Btcc => "btcc",
             Self::Nascar => "nascar",
+            Self::Table(_) => "custom",
         }
     }
 
     /// Each car's points, in finishing order. `pole` is the entry that qualified fastest.
-    pub fn points(self, race: &RaceResult, pole: Option<usize>) -> Vec<u32> {
+    pub fn points(&self, race: &RaceResult, pole: Option<usize>) -> Vec<u32> {
         let most_led = race.cars.iter().map(|car| car.laps_led).max();
         let (for_pole, for_leading, for_leading_most) = match self {
             Self::Indycar => (1, 0, 1),
-            Self::F1 => (0, 0, 0),
+            Self::F1 | Self::Table(_) => (0, 0, 0),
             Self::Btcc => (1, 0, 0),
             Self::Nascar => (0, 5, 5),
         };
@@ -52,7 +56,7 @@ impl Scoring {
     }
 
     /// The points of a car that has this many `ahead` of it.
-    fn for_place(self, ahead: usize) -> u32 {
+    fn for_place(&self, ahead: usize) -> u32 {
         let listed = |table: &[u32]| table.get(ahead).copied().unwrap_or(0);
         match (self, ahead as u32) {
             (Self::Indycar, _) => listed(&[20, 16, 14, 12, 10, 8, 6, 5, 4, 3, 2, 1]),
@@ -62,12 +66,14 @@ impl Scoring {
             (Self::Nascar, ahead @ 6..=10) => 150 - 4 * (ahead - 5),
             (Self::Nascar, ahead @ 11..=43) => 130 - 3 * (ahead - 10),
             (Self::Nascar, _) => 0,
+            (Self::Table(table), _) => listed(table),
         }
     }
 }
 
 impl fmt::Display for Scoring {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.name())
+        let Self::Table(table) = self else { return formatter.write_str(self.name()) };
+        formatter.write_str(&table.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
     }
 }

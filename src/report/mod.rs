@@ -6,15 +6,19 @@ pub mod bench;
 pub mod compare;
 pub mod incidents;
 pub mod laps;
+pub mod league;
 pub mod line;
 pub mod page;
 pub mod race;
 pub mod records;
+mod replays;
 pub mod season;
 
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
+
+pub use replays::ReplayPageError;
 
 use crate::text::{printable, spreadsheet_cell};
 

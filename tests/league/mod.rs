@@ -1,3 +1,6 @@
 //! Entries and leagues.
 
+mod commands;
 mod entries;
+mod ratings;
+mod simulated;

@@ -27,6 +27,8 @@ const FOLDERS: &[(&str, &str)] = &[
     ("bench --driver-logs", "bench oval -d novice --laps 1 --driver-logs"),
     ("compare --driver-logs", "compare novice novice oval --laps 1 --pairs 1 --driver-logs"),
     ("driver check --driver-logs", "driver check novice --track oval --driver-logs"),
+    ("league --driver-logs", "league site oval -d novice -d a=novice --laps 1 --driver-logs"),
+    ("league DIR", "league -d novice -d a=novice --laps 1"),
     ("line --driver-logs", "line oval --driver-logs"),
     ("race --driver-logs", "race oval -d novice --laps 1 --driver-logs"),
     ("season --driver-logs", "season oval -d novice --laps 1 --driver-logs"),

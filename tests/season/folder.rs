@@ -73,11 +73,8 @@ fn other_settings_are_refused_by_name() {
         scratch.refuses(&format!("season --out out -d novice {flags}"), 1, phrases);
     };
     refuses("oval --laps 2 --seed 2", &["seed: was 1, now 2", "laps: was 1, now 2"]);
-    refuses(
-        "oval --laps 1 --qualify --scoring f1",
-        &["qualifying: was off", "was indycar, now f1"],
-    );
-    refuses("oval hook --laps 1 -d k1999", &["now novice, k1999", "now oval.trk, hook.trk"]);
+    refuses("oval --laps 1 --qualify", &["qualifying: was off"]);
+    refuses("hook --laps 1 -d bee=k1999", &["drivers added: bee", "tracks removed: oval.trk"]);
     scratch.write("oval.trk", scratch.read("oval.trk").replacen("200", "201", 1));
     refuses("oval --laps 1", &["track oval.trk has changed"]);
     assert!(scratch.files("out") == before);
@@ -187,7 +184,7 @@ fn a_folder_of_format_1_is_taken_up() {
     let scratch = Scratch::new();
     scratch.copy(&in_repository("tests/season/samples/season-1"), "old");
     let season = crate::season::meetings::season(&[crate::season::drivers::Cruiser::at(40.0)], 1);
-    let folder = Folder::open(&scratch.path("old"), &season, false).unwrap();
+    let folder = Folder::open(&scratch.path("old"), &season, false, &Default::default()).unwrap();
     let totals = Results { season: &season, store: &folder, records: None }.totals().unwrap();
     assert_eq!((totals.races, totals.standings[0].points), (1, 21));
 }
@@ -200,6 +197,6 @@ fn two_equal_seasons_at_once_both_end_well() {
         let [a, b] = std::thread::scope(|scope| {
             [(); 2].map(|()| scope.spawn(|| scratch.run(&command))).map(|run| run.join().unwrap())
         });
-        assert_eq!((a, scratch.files(&format!("out{attempt}/replays")).len()), (b, 6));
+        assert_eq!((a, scratch.files(&format!("out{attempt}/replays")).len()), (b, 2 * 6));
     }
 }

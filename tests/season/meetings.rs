@@ -3,13 +3,12 @@
 use std::sync::atomic::Ordering;
 
 use chicane::meeting::season::{
-    Event, Finished, Folder, Results, Run, Schedule, ScoredRace, Season, SeasonError, Spool, Store,
+    Event, Finished, Results, Run, Schedule, ScoredRace, Season, SeasonError, Spool, Store,
 };
 use chicane::meeting::{Grid, Length, Programme, QualifyingRules, Regulations, Scoring};
 use chicane::sim::Stage;
 use chicane::stop::StopToken;
 
-use crate::scratch::Scratch;
 use crate::season::drivers::{Cruiser, oval};
 use crate::season::rules;
 
@@ -155,13 +154,12 @@ fn finished_races_are_not_run_again() {
 }
 
 #[test]
-fn heats_with_changing_entries_share_a_folder_and_its_shards() {
+fn heats_with_changing_entries_share_a_store_and_its_shards() {
     let drivers = [("a", 40.0), ("b", 41.0), ("c", 42.0)]
         .map(|(name, speed)| Cruiser { name, ..Cruiser::at(speed) });
     let season = Season { tracks: vec![oval("oval.trk"); 3], ..season(&drivers, 1) };
     let heats = [vec![0, 1], vec![2, 0], vec![1]];
-    let (schedule, scratch) = (Schedule::with_heats(&season, &heats), Scratch::empty());
-    let folder = Folder::open(&scratch.path("heats"), schedule, false).unwrap();
+    let (schedule, folder) = (Schedule::with_heats(&season, &heats), Spool::new().unwrap());
     for shard in ["2/2", "1/1"] {
         Run { shard: shard.parse().unwrap(), ..Run::new(schedule, &folder) }.in_parallel().unwrap();
     }
@@ -172,5 +170,4 @@ fn heats_with_changing_entries_share_a_folder_and_its_shards() {
     };
     assert_eq!([0, 1, 2].map(names), ["ab", "ca", "b"]);
     assert_eq!(drivers.map(|driver| driver.drivers.load(Ordering::Relaxed)), [2, 2, 1]);
-    assert!(Folder::open(&scratch.path("heats"), &season, false).is_err());
 }

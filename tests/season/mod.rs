@@ -6,6 +6,7 @@ mod classic;
 mod compare;
 pub mod drivers;
 mod folder;
+mod growth;
 mod intervals;
 mod meetings;
 mod records;

@@ -1,6 +1,6 @@
 //! Points, ranks and cuts, against cases worked out from the rules of RARS.
 
-use chicane::meeting::{CarResult, Outcome, Qualifying, QualifyingMode, RaceResult, Scoring};
+use chicane::meeting::{CarResult, Cut, Outcome, Qualifying, QualifyingMode, RaceResult, Scoring};
 
 fn car(entry: usize) -> CarResult {
     CarResult {
@@ -63,7 +63,12 @@ fn rank(mode: QualifyingMode, runs: &[(usize, f64, f64, bool)]) -> Qualifying {
         status: if is_full { Outcome::Finished } else { Outcome::Retired },
         ..car(entry)
     };
-    Qualifying::rank(mode, &vec![String::new(); 4], &runs.iter().map(run).collect::<Vec<_>>())
+    Qualifying::rank(
+        mode,
+        Cut::default(),
+        &vec![String::new(); 4],
+        &runs.iter().map(run).collect::<Vec<_>>(),
+    )
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let names = track_names(line, &extras.tracks);
     let drivers = line.drivers().map_err(UsageError)?;
     let season = season::checked(Season {
-        programme: Programme { scoring: extras.scoring, ..line.programme.clone() },
+        programme: Programme { scoring: extras.scoring.clone(), ..line.programme.clone() },
         tracks: calendar::load(&names, &extras.tracks, seed)?,
         entrants: extras
             .drivers

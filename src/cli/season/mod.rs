@@ -1,12 +1,13 @@
 //! `chicane season`
 
 pub mod calendar;
-mod flags;
+pub mod flags;
+pub mod line_up;
 mod values;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{self, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use indicatif::ProgressBar;
@@ -16,29 +17,35 @@ use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
-use crate::driver::BUILT_IN;
+use crate::driver::{BUILT_IN, Entrant};
 use crate::meeting::season::{
-    Event, Folder, Results, Run, Season, SeasonError, Shard, Spool, Store,
+    Event, Folder, Manifest, Results, Run, Season, SeasonError, Shard, Spool, Store, Turn,
 };
-use crate::meeting::seed;
-use crate::report;
+use crate::meeting::{Length, Programme, Regulations, seed};
 use crate::text::counted;
+use crate::{files, report};
 use flags::ProgrammeFlags;
+use line_up::{LineUp, Typed};
 
 /// Shards in separate folders cannot agree on a seed of their own choosing.
-const SHARD_SEED: u64 = 1;
+pub const SHARD_SEED: u64 = 1;
 
 /// Run a championship: a meeting at each track, and the standings
 ///
 /// Races are 200 miles long unless told otherwise. With --out, each race is kept as it ends, and
-/// the same command goes on from there after Ctrl-C, a crash or a full disk.
+/// the same command goes on from there after Ctrl-C, a crash or a full disk. It may add races
+/// and tracks, or change the scoring. With no driver named, it takes the folder's drivers, and the
+/// folder's settings for every flag that is not given.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   chicane season --laps 10 --out spring
   chicane season ~/rars/tracks/season -d k1999 -d mine.cpp --qualify --scoring f1 --out 2003
+  chicane season --out spring --races 3 --scoring 25,18,15
   parallel chicane season --races 100 --out big --shard {}/4 ::: 1 2 3 4
   chicane season --races 100 --out big")]
 pub struct Args {
+    #[command(flatten)]
+    typed: Typed,
     /// Tracks, folders of them, `random` for a generated one, or a list in a file called `season`
     /// [default: the built-in tracks]
     #[arg(value_name = "TRACK")]
@@ -69,26 +76,26 @@ pub struct Args {
     threads: Threads,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
-    let mut season = args.season()?;
     // A shard sees only some races, so it leaves records and summaries to the run that merges.
     let (is_whole, shard) = (args.shard.is_none(), args.shard.unwrap_or(Shard::WHOLE));
     args.records.read(args.force)?;
+    let (mut season, cast) = args.season()?;
     args.claim(&season)?;
     interrupt::catch()?;
     let mut folder = None;
-    if let Some(out) = &args.out {
-        if let Err(error) = Folder::open(out, &season, args.replays) {
-            // An equal command may just have begun the season, with a seed of its own choosing.
-            if !matches!(error, SeasonError::Different { .. }) {
-                return Err(error.into());
+    if let Some(out) = args.out.clone() {
+        let outcome = Folder::open(&out, &season, args.replays, &turn(shard)).map(drop);
+        // An equal command may just have begun the season, with a seed of its own choosing.
+        match outcome {
+            Err(SeasonError::Different { .. }) => {
+                season = args.season_of(season.entrants, Manifest::at(&out)?.as_ref())?;
             }
-            season = args.season()?;
+            Err(SeasonError::Stopped) => return Ok(()),
+            outcome => outcome?,
         }
-        let wait = || output::note(format_args!("waiting for another run in {}", out.display()));
-        let folder = folder.insert(Folder::open(out, &season, args.replays)?);
-        folder.take_turn(shard, &interrupt::token(), wait)?;
+        folder = Some(Folder::open(&out, &season, args.replays, &turn(shard))?);
     }
     let mut records = args.records.read(args.force)?.filter(|_| is_whole);
     let store: &dyn Store = match &folder {
@@ -103,10 +110,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let run = Run {
         shard,
         stop: interrupt::token(),
-        on_event: &|event| progress.show(event),
+        on_event: &|event| {
+            // By now the drivers are known to be those of the stored races.
+            if let (Event::Started { .. }, Cast::Typed, Some(out)) = (&event, cast, &args.out) {
+                let line_up = LineUp::new(args.typed.driver_flags(), out);
+                line_up
+                    .write(out)
+                    .unwrap_or_else(|error| output::note(format_args!("warning: {error}")));
+            }
+            progress.show(event);
+        },
         ..Run::new(&season, store)
     };
-    let outcome = run.in_parallel();
+    let outcome = if cast == Cast::StandIns { Ok(()) } else { run.in_parallel() };
     drop(progress);
     let is_stopped = outcome.is_err();
     let kept = "the finished races are kept, and the same command goes on from them";
@@ -135,7 +151,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.records.submit(args.force, totals.new_records.iter().map(|new| new.record.clone()))?;
     }
     if let Some(out) = args.out.as_ref().filter(|_| is_whole) {
-        let page = report::season::save_summaries(out, &results, &totals)
+        let page = report::season::save_summaries(out, &results, &totals, &interrupt::token())
             .with_context(|| format!("the season cannot be summed up, but {kept}"))?;
         output::note(format_args!("the report is {}", page.display()));
     }
@@ -145,13 +161,31 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
+/// Where a season's entrants came from.
+#[derive(Clone, Copy, PartialEq)]
+enum Cast {
+    Typed,
+    Remembered,
+    /// The season is over, and needs only their names.
+    StandIns,
+}
+
+/// How a run waits for its folder.
+pub fn turn(shard: Shard) -> Turn {
+    let on_wait = |folder: &Path| {
+        output::note(format_args!("waiting for another run in {}", folder.display()))
+    };
+    Turn { shard, stop: interrupt::token(), on_wait }
+}
+
 impl Args {
     fn claim(&self, season: &Season) -> anyhow::Result<()> {
         let inside = |name| Some(self.out.as_ref()?.join(name));
-        let is_new = self.out.as_deref().map(Folder::seed_at).transpose()? == Some(None);
+        let is_new = self.out.as_deref().is_some_and(|out| matches!(Manifest::at(out), Ok(None)));
         // Files with a summary's name are somebody else's until a season has been started here.
-        let (foreign, own): (Vec<_>, Vec<_>) = (Folder::SUMMARIES.into_iter().filter_map(inside))
-            .partition(|summary| is_new && summary.exists());
+        let (foreign, own): (Vec<_>, Vec<_>) =
+            (Folder::SUMMARIES.into_iter().chain([LineUp::FILE]).filter_map(inside))
+                .partition(|summary| is_new && summary.exists());
         calendar::claim(Claims::new(self.force), &self.names, &self.tracks)
             .drivers(&self.drivers.external, &season.entrants)
             .folder(&self.out)
@@ -162,18 +196,80 @@ impl Args {
     }
 
     /// The season, with every track and driver checked.
-    fn season(&self) -> anyhow::Result<Season> {
-        let started_with = self.out.as_deref().map(Folder::seed_at).transpose()?.flatten();
-        let seed = (self.programme.rules.seed.or(started_with))
+    fn season(&mut self) -> anyhow::Result<(Season, Cast)> {
+        let stored = self.out.as_deref().map(Manifest::at).transpose()?.flatten();
+        let (Some(manifest), Some(out), true) =
+            (&stored, self.out.clone(), self.drivers.is_empty())
+        else {
+            let defaults: Vec<_> = BUILT_IN.iter().map(|driver| driver.name).collect();
+            let entrants = self.drivers.entrants(&defaults)?;
+            return Ok((self.season_of(entrants, stored.as_ref())?, Cast::Typed));
+        };
+        let season = self.season_of(manifest.stand_ins(), Some(manifest))?;
+        self.replays |= Folder::has_replays(&out);
+        if self.is_over(&season, &out)? {
+            return Ok((season, Cast::StandIns));
+        }
+        let entrants = self.remembered(manifest, &out).with_context(|| {
+            format!(
+                "cannot go on in {} without its drivers; name them with -d or --entries",
+                out.display()
+            )
+        })?;
+        Ok((Season { entrants, ..season }, Cast::Remembered))
+    }
+
+    fn season_of(
+        &self,
+        entrants: Vec<Arc<dyn Entrant>>,
+        stored: Option<&Manifest>,
+    ) -> anyhow::Result<Season> {
+        let seed = (self.programme.racing.rules.seed.or(stored.map(|stored| stored.seed)))
             .or(self.shard.map(|_| SHARD_SEED))
             .unwrap_or_else(seed::choose);
-        let defaults: Vec<_> = BUILT_IN.iter().map(|driver| driver.name).collect();
-        checked(Season {
-            programme: self.programme.programme(),
-            tracks: calendar::load(&self.names, &self.tracks, seed)?,
-            entrants: self.drivers.entrants(&defaults)?,
-            seed,
-        })
+        let inherited = stored.filter(|_| self.drivers.is_empty());
+        let usual = || Programme::new(Regulations::new(Length::default()));
+        let programme = self
+            .programme
+            .apply(&self.typed, inherited.map_or_else(usual, |old| old.programme.clone()));
+        let mut tracks = match inherited {
+            Some(old) if self.names.is_empty() => {
+                old.tracks.iter().cloned().map(Arc::new).collect()
+            }
+            _ => calendar::load(&self.names, &self.tracks, seed)?,
+        };
+        if let Some(stored) = stored {
+            tracks = stored.arrange(tracks);
+        }
+        checked(Season { programme, tracks, entrants, seed })
+    }
+
+    /// Whether the folder has every race and replay, all from one version of the drivers.
+    fn is_over(&self, season: &Season, out: &Path) -> anyhow::Result<bool> {
+        let folder =
+            Folder::open(out, season, self.replays, &turn(self.shard.unwrap_or(Shard::WHOLE)))?;
+        let has = |race| {
+            [folder.path(race), folder.replay_path(race)].iter().flatten().all(|path| path.exists())
+        };
+        Ok((0..season.races()).all(has)
+            && !Results { season, store: &folder, records: None }.is_mixed()?)
+    }
+
+    /// The drivers that the season was last run with. Without a note of them, they are taken to be
+    /// built-in ones.
+    fn remembered(
+        &mut self,
+        manifest: &Manifest,
+        out: &Path,
+    ) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
+        if let Some(line_up) = LineUp::read(out)? {
+            if files::resolve(&line_up.folder_from(out)) != files::resolve(".".as_ref()) {
+                self.out = Some(path::absolute(out)?);
+                self.records.path = self.records.path.as_ref().map(path::absolute).transpose()?;
+            }
+            self.drivers = line_up.enter(out, &self.typed.driver_flags())?;
+        }
+        self.drivers.entrants(&manifest.names())
     }
 }
 
@@ -186,8 +282,8 @@ pub fn checked(season: Season) -> anyhow::Result<Season> {
 /// Shows a run's events on stderr.
 pub struct Progress {
     bar: ProgressBar,
-    /// The entries whose failure to complete a lap has been told of.
-    failed: Mutex<BTreeSet<usize>>,
+    /// The drivers whose failure to complete a lap has been told of.
+    failed: Mutex<BTreeSet<String>>,
 }
 
 impl Progress {
@@ -219,7 +315,10 @@ impl Progress {
                 // A broken driver is better heard of now than when the season is over.
                 for car in race.cars.iter().filter(|car| car.laps == 0) {
                     if let Some(reason) = &car.reason
-                        && self.failed.lock().is_ok_and(|mut failed| failed.insert(car.entry))
+                        && self
+                            .failed
+                            .lock()
+                            .is_ok_and(|mut failed| failed.insert(car.driver.clone()))
                     {
                         note(&format!(
                             "{} completed no lap of {}: {reason}",

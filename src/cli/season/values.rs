@@ -44,6 +44,7 @@ impl ValueEnum for Scoring {
             Self::F1 => "10 6 4 3 2 1",
             Self::Btcc => "15 12 10 8 6 5 4 3 2 1; 1 for pole",
             Self::Nascar => "175 down to 31; 5 for leading a lap, 5 more for most",
+            Self::Table(_) => return None,
         };
         Some(word(self.name(), help))
     }

@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 pub use error::EntryError;
 pub use file::EntryFile;
+pub use renamed::rename;
 pub use roster::{Rejected, Source, load_all};
 
 use super::external::{EXEC_PREFIX, Options, Origin, parse_robot};

@@ -8,6 +8,11 @@ use crate::sim::Settings;
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
+/// The same entrant under another name.
+pub fn rename(entrant: Arc<dyn Entrant>, name: String) -> Arc<dyn Entrant> {
+    Arc::new(Renamed { inner: entrant, name, files: Vec::new() })
+}
+
 pub struct Renamed {
     pub inner: Arc<dyn Entrant>,
     pub name: String,
@@ -21,7 +26,11 @@ impl Entrant for Renamed {
     }
 
     fn fingerprint(&self) -> String {
-        self.inner.fingerprint()
+        // Built-in drivers share theirs, and are told apart by the name that this one hides.
+        match self.inner.files().is_empty() {
+            true => format!("{} {}", self.inner.name(), self.inner.fingerprint()),
+            false => self.inner.fingerprint(),
+        }
     }
 
     fn has_memory(&self) -> bool {

@@ -12,6 +12,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::digest;
 use crate::driver::Entrant;
 use sources::Sources;
 
@@ -109,6 +110,11 @@ impl<'a> RevisionMonitor<'a> {
     pub fn revision(&self, entrants: &[usize]) -> Revision {
         let drivers = entrants.iter().map(|&entrant| self.drivers[entrant].clone()).collect();
         Revision { build: Some(BUILD.into()), drivers }
+    }
+
+    /// A digest that changes whenever an entrant or its files do, whatever the build.
+    pub fn digest(&self, entrant: usize) -> String {
+        digest::of_json(&self.drivers[entrant])
     }
 
     /// The name of a driver whose code has been written to since the monitor was made.

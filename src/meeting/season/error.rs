@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::MAX_RACES;
 use crate::driver::Abort;
 use crate::files::FileError;
+use crate::meeting::league::MAX_ENTRIES;
 use crate::meeting::records::RecordsError;
 use crate::meeting::{StartRefusal, Unraceable};
 use crate::session::SessionError;
@@ -26,15 +27,20 @@ pub enum SeasonError {
     /// It has no races, or too many.
     #[error("a season takes 1 to {MAX_RACES} races, not {0}")]
     Races(usize),
+    /// A league has fewer than two entries that can race, or too many.
+    #[error("a league takes 2 to {MAX_ENTRIES} entries that can race, not {0}")]
+    Entries(usize),
     /// The folder was started with other settings.
     #[error(
-        "{} holds a different season; use another folder, or the settings that it was started with:\n  {}",
+        "{} holds a different {what}; use another folder, or the settings that it was started with:\n  {}",
         folder.display(),
         differences.join("\n  ")
     )]
     Different {
         /// The folder.
         folder: PathBuf,
+        /// "season" or "league".
+        what: &'static str,
         /// A line for each setting.
         differences: Vec<String>,
     },

@@ -1,54 +1,24 @@
-//! A season's folder: its settings, and a file for each finished race.
-//!
-//! Every file appears whole or not at all, and holds the same bytes whoever writes it. So a run
-//! may be killed at any moment, and shards need not know of each other.
+//! A season's folder: its settings, which may grow, and its finished races.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
-use super::manifest::{Manifest, VERSION};
-use super::{Finished, Schedule, Season, SeasonError, Shard, Store};
-use crate::digest;
-use crate::files::{self, FileError};
-use crate::meeting::Revision;
+use super::archive::{self, Archive, LOCK, Label, RACES, REPLAYS, Turn};
+use super::{Finished, Manifest, Schedule, Season, SeasonError, Store};
+use crate::files::FileError;
 use crate::meeting::records::Records;
-use crate::stop::StopToken;
 
-const SETTINGS: &str = "settings.json";
-const LOCK: &str = ".lock";
 const RECORDS_BEFORE: &str = "records-before.json";
-/// How the names of files that are still being written end.
-const PARTIAL: &str = ".partial";
-const RACES: &str = "races";
-const REPLAYS: &str = "replays";
-/// Above a race of the most cars and laps.
-const MAX_FILE_BYTES: u64 = 512 << 20;
 
 /// A store on disk, from which a season can be resumed.
 pub struct Folder<'a> {
-    path: PathBuf,
-    season: Schedule<'a>,
-    /// Of the settings. Each race carries it, which gives away one copied from another season.
-    digest: String,
-    /// The digest and the revision of races in format 1, if the season was begun in that.
-    format_1: Option<(String, Revision)>,
+    archive: Archive,
+    season: &'a Season,
+    manifest: Manifest,
+    /// For each meeting, the digest that its races carry.
+    digests: Vec<String>,
     keeps_replays: bool,
-    lock: File,
-}
-
-#[derive(Serialize, Deserialize)]
-struct RaceFile {
-    version: u32,
-    season: String,
-    number: usize,
-    #[serde(flatten)]
-    finished: Finished,
 }
 
 impl<'a> Folder<'a> {
@@ -57,55 +27,51 @@ impl<'a> Folder<'a> {
         ["standings.json", "standings.csv", "standings.txt", "results.csv", "report.html"];
 
     /// The files and folders in which the season itself is kept.
-    pub const PARTS: [&'static str; 5] = [SETTINGS, LOCK, RECORDS_BEFORE, RACES, REPLAYS];
+    pub const PARTS: [&'static str; 5] = [Manifest::FILE, LOCK, RECORDS_BEFORE, RACES, REPLAYS];
 
-    /// The seed of the season at `path`, if one has been started there.
-    pub fn seed_at(path: &Path) -> Result<Option<u64>, SeasonError> {
-        Ok(read(&path.join(SETTINGS))?.map(|manifest: Manifest| manifest.seed))
-    }
-
-    /// Starts the season at `path`, or goes on with it if it is the one that is there.
+    /// Starts the season at `path`, or goes on with the one that is there, once it is this run's
+    /// `turn`. That one may gain races and last meetings, lose some that have not been run, and
+    /// take another scoring.
     pub fn open(
         path: &Path,
-        season: impl Into<Schedule<'a>>,
+        season: &'a Season,
         keeps_replays: bool,
+        turn: &Turn,
     ) -> Result<Self, SeasonError> {
-        let season = season.into();
-        let (manifest, settings) = (Manifest::of(season), path.join(SETTINGS));
+        let settings = path.join(Manifest::FILE);
         if !settings.exists() {
-            season.check_drivers()?;
-            fs::create_dir_all(path).map_err(|cause| FileError::writing(path, cause))?;
-            write_unless_there(&settings, &json(&manifest))
-                .map_err(|cause| FileError::writing(&settings, cause))?;
+            Schedule::from(season).check_drivers()?;
         }
-        let before: Option<Manifest> = read(&settings)?;
-        let differences = before.as_ref().map(|before| manifest.differences(before));
-        if let Some(differences) = differences.filter(|lines| !lines.is_empty()) {
-            return Err(SeasonError::Different { folder: path.to_owned(), differences });
+        let archive = Archive::open(path, turn)?;
+        if !settings.exists() {
+            archive::write_unless_there(&settings, &Manifest::of(season))?;
         }
-
+        let before = Manifest::at(path)?.unwrap_or_else(|| Manifest::of(season));
+        let run: Vec<_> = archive.list(RACES).filter_map(|name| Some(parse(&name)?.0)).collect();
+        let differences = before.obstacles(season, &run);
+        if !differences.is_empty() {
+            return Err(SeasonError::Different {
+                folder: path.to_owned(),
+                what: "season",
+                differences,
+            });
+        }
         for part in [RACES].into_iter().chain(keeps_replays.then_some(REPLAYS)) {
-            let part = path.join(part);
-            let is_writable = fs::create_dir_all(&part).and_then(|()| tempfile::tempfile_in(&part));
-            is_writable.map_err(|cause| FileError::writing(&part, cause))?;
+            archive.make(part)?;
         }
-        let lock = path.join(LOCK);
-        Ok(Self {
-            path: path.to_owned(),
-            season,
-            digest: digest::of_json(&manifest),
-            format_1: before
-                .and_then(|before| Some((digest::of_json(&before), before.revision()?))),
-            keeps_replays,
-            lock: (File::options().read(true).append(true).create(true).open(&lock))
-                .map_err(|cause| FileError::writing(&lock, cause))?,
-        })
+        let manifest = before.grown_to(season);
+        if (&manifest.programme, &manifest.tracks) != (&before.programme, &before.tracks) {
+            archive::write(&settings, &manifest)?;
+        }
+        let folder = Self { archive, season, digests: manifest.digests(), manifest, keeps_replays };
+        folder.renumber()?;
+        Ok(folder)
     }
 
     /// The lap records as they stood when this folder first saw them. The season's own laps are
     /// soon among the `current` ones, and a resumed run must still find that they were records.
     pub fn records_before(&self, current: Records) -> Result<Records, SeasonError> {
-        let path = self.path.join(RECORDS_BEFORE);
+        let path = self.archive.path.join(RECORDS_BEFORE);
         if path.exists() {
             return Ok(Records::read(&path)?);
         }
@@ -113,150 +79,90 @@ impl<'a> Folder<'a> {
         Ok(current)
     }
 
-    /// Waits until no run that would do the same work has the folder. Shards have it together,
-    /// and a whole run alone. Calls `on_wait` if it has to wait.
-    pub fn take_turn(
-        &self,
-        shard: Shard,
-        stop: &StopToken,
-        on_wait: impl FnOnce(),
-    ) -> Result<(), SeasonError> {
-        let (is_alone, mut on_wait) = (shard == Shard::WHOLE, Some(on_wait));
-        loop {
-            match if is_alone { self.lock.try_lock() } else { self.lock.try_lock_shared() } {
-                Err(TryLockError::WouldBlock) => on_wait.take().into_iter().for_each(|tell| tell()),
-                Ok(()) if is_alone => break self.tidy(),
-                // Not every file system has locks, and no result depends on this one.
-                Ok(()) | Err(TryLockError::Error(_)) => break,
+    /// Whether the season at `path` has been keeping replays.
+    pub fn has_replays(path: &Path) -> bool {
+        path.join(REPLAYS).is_dir()
+    }
+
+    /// Gives the files the numbers' new widths, after a ninth race has been joined by a tenth.
+    fn renumber(&self) -> Result<(), FileError> {
+        let Season { tracks, programme, .. } = self.season;
+        for part in [RACES, REPLAYS] {
+            for name in self.archive.list(part) {
+                let Some(((meeting, race), extension)) = parse(&name) else { continue };
+                if meeting >= tracks.len() || race >= programme.races {
+                    continue;
+                }
+                let wanted = format!("{}.{extension}", self.stem(meeting * programme.races + race));
+                let [from, to] =
+                    [&name, &wanted].map(|name| self.archive.path.join(part).join(name));
+                let is_same_track = name.split('-').nth(1) == wanted.split('-').nth(1);
+                if from != to && is_same_track && !to.exists() {
+                    match fs::rename(from, &to) {
+                        // Another shard may have been quicker.
+                        Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                            return Err(FileError::writing(&to, cause));
+                        }
+                        _ => {}
+                    }
+                }
             }
-            stop.check()?;
-            thread::sleep(Duration::from_millis(50));
         }
         Ok(())
     }
 
-    /// Removes the half-written files of killed runs.
-    fn tidy(&self) {
-        let own = [&Self::SUMMARIES[..], &[SETTINGS, RECORDS_BEFORE]].concat();
-        for part in ["", RACES, REPLAYS] {
-            for file in fs::read_dir(self.path.join(part)).into_iter().flatten().flatten() {
-                let name = file.file_name().to_string_lossy().into_owned();
-                let is_own = !part.is_empty() || own.iter().any(|own| name.starts_with(own));
-                if is_own && name.ends_with(PARTIAL) {
-                    // One that stays does no harm.
-                    let _ = fs::remove_file(file.path());
-                }
-            }
-        }
-    }
-
-    /// Such as `races/03-kidney-12.json`, with numbers as wide as it takes to sort in order.
-    fn file(&self, part: &str, race: usize, extension: &str) -> PathBuf {
-        let Season { tracks, programme, .. } = &*self.season;
+    /// Such as `03-kidney-12`, with numbers as wide as it takes to sort in order.
+    fn stem(&self, race: usize) -> String {
+        let Season { tracks, programme, .. } = self.season;
         let (meeting, race) = self.season.locate(race);
         let padded =
             |index: usize, count: usize| format!("{:01$}", index + 1, count.to_string().len());
-        let stem = tracks[meeting].name().chars().take_while(|&letter| letter != '.');
-        let track: String = stem.filter(char::is_ascii_alphanumeric).take(24).collect();
-        let (meeting, race) = (padded(meeting, tracks.len()), padded(race, programme.races));
-        self.path.join(part).join(format!("{meeting}-{track}-{race}.{extension}"))
+        let track = archive::file_word(tracks[meeting].name());
+        format!("{}-{track}-{}", padded(meeting, tracks.len()), padded(race, programme.races))
     }
+
+    fn label(&self, race: usize) -> Label {
+        let (meeting, number) = self.season.locate(race);
+        Label { digest: self.digests[meeting].clone(), number }
+    }
+}
+
+/// The meeting and the race, from 0, and the extension, in the name of a race's file.
+fn parse(name: &str) -> Option<((usize, usize), &str)> {
+    let (stem, extension) = name.split_once('.').filter(|(_, rest)| !rest.contains('.'))?;
+    let index = |text: &str| text.parse::<usize>().ok()?.checked_sub(1);
+    Some(((index(stem.split_once('-')?.0)?, index(stem.rsplit_once('-')?.1)?), extension))
 }
 
 impl Store for Folder<'_> {
     fn get(&self, race: usize) -> Result<Option<Finished>, SeasonError> {
-        let path = self.file(RACES, race, "json");
-        let bad = |cause: &str| SeasonError::Bad {
-            path: path.clone(),
-            cause: format!("{cause}; remove it, and that race will be run again"),
-        };
-        let mut file = read::<RaceFile>(&path);
-        if let (Ok(Some(file)), Some((digest, revision))) = (&mut file, &self.format_1)
-            && file.season == *digest
-        {
-            (file.season, file.finished.revision) = (self.digest.clone(), Some(revision.clone()));
-        }
-        match file {
-            Err(SeasonError::Bad { cause, .. }) => Err(bad(&cause)),
-            Ok(Some(file)) if file.season != self.digest => {
-                Err(bad("it is from a season with other settings"))
+        let (meeting, number) = self.season.locate(race);
+        let old = self.manifest.format_1.as_ref();
+        let old_label = old
+            .map(|old| Label { digest: old.digest.clone(), number: meeting * old.races + number });
+        let labels: Vec<_> = [self.label(race)].into_iter().chain(old_label).collect();
+        let file = self.archive.get(&self.stem(race), &labels, self.season.entrants.len())?;
+        Ok(file.map(|(label, finished)| match old {
+            Some(old) if label != labels[0] => {
+                Finished { revision: old.revision.clone(), ..finished }
             }
-            Ok(Some(file))
-                if file.number != race
-                    || !fits(&file.finished, self.season.entrants_of(race).len()) =>
-            {
-                Err(bad("it is not the result of this race"))
-            }
-            other => Ok(other?.map(|file| file.finished)),
-        }
+            _ => finished,
+        }))
     }
 
     fn put(&self, race: usize, finished: Finished) -> Result<(), SeasonError> {
-        let file =
-            RaceFile { version: VERSION, season: self.digest.clone(), number: race, finished };
-        Ok(files::write_atomically(&self.file(RACES, race, "json"), &json(&file))?)
+        self.archive.put(&self.stem(race), self.label(race), finished)
     }
 
     fn path(&self, race: usize) -> Option<PathBuf> {
-        Some(self.file(RACES, race, "json"))
+        Some(self.archive.race_path(&self.stem(race)))
     }
 
     fn replay_path(&self, race: usize) -> Option<PathBuf> {
-        self.keeps_replays.then(|| self.file(REPLAYS, race, "replay"))
-    }
-}
-
-/// Whether the race's cars are among its `entries`, in order of place.
-fn fits(Finished { result, qualifying, .. }: &Finished, entries: usize) -> bool {
-    let is_sound = |cars: Vec<usize>| {
-        let is_fresh =
-            |(slot, entry): (usize, &usize)| *entry < entries && !cars[..slot].contains(entry);
-        !cars.is_empty() && cars.iter().enumerate().all(is_fresh)
-    };
-    is_sound(result.cars.iter().map(|car| car.entry).collect())
-        && result.cars.iter().zip(1..).all(|(car, place)| car.place == place)
-        && qualifying.iter().all(|ranking| {
-            is_sound(ranking.grid()) && is_sound(ranking.0.iter().map(|car| car.entry).collect())
-        })
-}
-
-fn json(value: &impl Serialize) -> Vec<u8> {
-    (serde_json::to_string_pretty(value).expect("it is plain data") + "\n").into_bytes()
-}
-
-/// A file in a known format, or `None` if there is no such file.
-fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeasonError> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
+        self.keeps_replays.then(|| self.archive.replay_path(&self.stem(race)))
     }
 
-    let bytes = match files::read_limited(path, MAX_FILE_BYTES) {
-        Err(error) if error.cause.kind() == ErrorKind::NotFound => return Ok(None),
-        other => other?,
-    };
-    let bad = |cause| SeasonError::Bad { path: path.to_owned(), cause };
-    let damaged = |error| bad(format!("it is damaged, or is no season's file ({error})"));
-    match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Header { version: 1..=VERSION } => {
-            serde_json::from_slice(&bytes).map(Some).map_err(damaged)
-        }
-        Header { version } => {
-            Err(bad(format!("it has format {version}; this Chicane reads up to {VERSION}")))
-        }
-    }
-}
-
-/// Of several runs that start at once, only the first gets to write the file.
-fn write_unless_there(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::Builder::new()
-        .prefix(SETTINGS)
-        .suffix(PARTIAL)
-        .make_in(path.with_file_name("."), |path| File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Err(failure) if !path.exists() => Err(failure.error),
-        _ => Ok(()),
+    fn kept_replay(&self, race: usize) -> Option<PathBuf> {
+        Some(self.archive.replay_path(&self.stem(race))).filter(|path| path.exists())
     }
 }

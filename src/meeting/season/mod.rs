@@ -4,7 +4,7 @@
 //! a [`Shard`] of them, in any order and in parallel; the store is a [`Folder`] that can be
 //! resumed, or a throwaway [`Spool`]. [`Results`] then reads the races back in order, one at a
 //! time, to score them. A season's races are numbered from 0, meeting by meeting. With a
-//! [`Schedule`] of heats, the same run, store and shards serve meetings with changing entries.
+//! [`Schedule`] of heats, the same run and shards serve meetings with changing entries.
 //!
 //! ```
 //! use chicane::meeting::season::{Results, Run, Season, Spool};
@@ -23,6 +23,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod absent;
+pub(super) mod archive;
 mod audit;
 mod error;
 mod folder;
@@ -38,8 +40,12 @@ mod store;
 
 use std::sync::Arc;
 
+pub use archive::Turn;
 pub use error::{Change, SeasonError};
 pub use folder::Folder;
+pub use manifest::Manifest;
+pub(super) use manifest::changed_settings;
+pub(super) use pass::Plans;
 pub use results::{Results, ScoredRace, Totals};
 pub use run::{Event, Run, SessionInfo};
 pub use schedule::Schedule;

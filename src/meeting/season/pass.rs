@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
@@ -12,11 +13,30 @@ use crate::meeting::programme::Meeting;
 use crate::meeting::revision::RevisionMonitor;
 use crate::meeting::{Qualifying, Session};
 use crate::replay::Recorder;
+use crate::track::Track;
+
+/// The entrants' plans for the tracks that have been visited.
+#[derive(Default)]
+pub(in crate::meeting) struct Plans(Mutex<Vec<Planned>>);
+
+type Planned = (Arc<Track>, Arc<Field>);
+
+impl Plans {
+    fn all(&self) -> MutexGuard<'_, Vec<Planned>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn of(&self, track: &Arc<Track>) -> Option<Arc<Field>> {
+        self.all().iter().find(|(known, _)| known == track).map(|(_, field)| Arc::clone(field))
+    }
+}
 
 /// The part of a run during which no driver's code is edited.
 pub(super) struct Pass<'a> {
     pub run: &'a Run<'a>,
-    pub monitor: RevisionMonitor<'a>,
+    pub monitor: &'a RevisionMonitor<'a>,
+    /// Where plans are kept, if they are to outlast the pass.
+    pub plans: Option<&'a Plans>,
     pub meetings: &'a [Meeting<'a>],
     /// Whether each meeting has one set of drivers, and not one for each race.
     pub keeps_drivers: bool,
@@ -77,7 +97,7 @@ impl Pass<'_> {
         self.in_parallel(&self.jobs(races, |_| None), false, keep)
     }
 
-    fn jobs<'a>(
+    pub fn jobs<'a>(
         &'a self,
         races: &'a [usize],
         mut qualifying: impl FnMut(usize) -> Option<Qualifying>,
@@ -99,7 +119,7 @@ impl Pass<'_> {
     pub fn in_order(&self, jobs: &[Job], drive: &mut Drive) -> Result<(), SeasonError> {
         let keep = |race, finished| self.keep(race, finished);
         jobs.iter().try_for_each(|job| {
-            self.with_one_set(job, &self.plan(job.meeting, true)?, drive, &keep)
+            self.with_one_set(job, &*self.plan(job.meeting, true)?, drive, &keep)
         })
     }
 
@@ -138,12 +158,19 @@ impl Pass<'_> {
         })
     }
 
-    fn plan(&self, meeting: &Meeting, is_new: bool) -> Result<Field, SeasonError> {
+    fn plan(&self, meeting: &Meeting, is_new: bool) -> Result<Arc<Field>, SeasonError> {
+        if let Some(field) = self.plans.and_then(|plans| plans.of(meeting.track())) {
+            return Ok(field);
+        }
         let Run { season, stop, on_event, .. } = self.run;
         let field =
             Field::plan_until(&season.entrants, meeting.track(), meeting.conditions(), stop)?;
         if is_new {
             field.caveats().iter().for_each(|caveat| on_event(Event::Caveat(caveat)));
+        }
+        let field = Arc::new(field);
+        if let Some(plans) = self.plans {
+            plans.all().push((Arc::clone(meeting.track()), Arc::clone(&field)));
         }
         Ok(field)
     }

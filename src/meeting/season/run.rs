@@ -1,6 +1,6 @@
 //! Running the races that a store lacks.
 
-use super::pass::{Job, Pass};
+use super::pass::{Job, Pass, Plans};
 use super::{Schedule, SeasonError, Shard, Store};
 use crate::meeting::revision::RevisionMonitor;
 use crate::meeting::{RaceResult, Session};
@@ -65,6 +65,21 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// Runs just these `races`, in parallel, and checks no stored one. The `monitor` and the `plans`
+    /// may serve any number of runs with these entrants.
+    pub(in crate::meeting) fn only(
+        &self,
+        races: &[usize],
+        monitor: &RevisionMonitor,
+        plans: &Plans,
+    ) -> Result<(), SeasonError> {
+        let (meetings, keeps_drivers) = (&self.season.meetings()?, self.season.keeps_drivers());
+        let pass = Pass { run: self, monitor, plans: Some(plans), meetings, keeps_drivers };
+        pass.in_parallel(&pass.jobs(races, |_| None), true, &|race, finished| {
+            pass.keep(race, finished)
+        })
+    }
+
     /// Runs every session in turn on this thread as RARS does, each meeting with one set of
     /// drivers. `drive` takes a session to its end.
     pub fn in_order(
@@ -83,8 +98,10 @@ impl<'a> Run<'a> {
         let meetings = &self.season.meetings()?;
         let mut edits = 0;
         loop {
-            let monitor = RevisionMonitor::new(&self.season.entrants);
-            match (Pass { run: self, monitor, meetings, keeps_drivers }).complete(&mut work) {
+            let monitor = &RevisionMonitor::new(&self.season.entrants);
+            match (Pass { run: self, monitor, plans: None, meetings, keeps_drivers })
+                .complete(&mut work)
+            {
                 Err(SeasonError::Edited(_)) if edits < MAX_EDITS => edits += 1,
                 outcome => return outcome,
             }

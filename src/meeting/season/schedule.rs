@@ -7,12 +7,12 @@ use crate::meeting::programme::Meeting;
 use crate::meeting::seed;
 use crate::meeting::start::check_starts;
 
-/// What a [`Run`](super::Run) runs and a [`Folder`](super::Folder) keeps: a season, in which each
+/// What a [`Run`](super::Run) runs: a season, in which each
 /// meeting may be a heat for only some of the entrants. A `&Season` converts into one with no heats.
 #[derive(Clone, Copy)]
 pub struct Schedule<'a> {
     season: &'a Season,
-    pub(super) heats: &'a [Vec<usize>],
+    heats: &'a [Vec<usize>],
 }
 
 impl<'a> From<&'a Season> for Schedule<'a> {

@@ -13,7 +13,7 @@ impl Shard {
     /// All the work.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
-    pub(super) fn takes(self, piece: usize) -> bool {
+    pub(in crate::meeting) fn takes(self, piece: usize) -> bool {
         piece % self.count == self.index - 1
     }
 }

@@ -39,6 +39,11 @@ pub trait Store: Sync {
     fn replay_path(&self, _race: usize) -> Option<PathBuf> {
         None
     }
+
+    /// The race's replay, if this run or an earlier one has kept it.
+    fn kept_replay(&self, race: usize) -> Option<PathBuf> {
+        self.replay_path(race).filter(|path| path.exists())
+    }
 }
 
 /// A store in a nameless file, which vanishes however the program ends.

@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 struct Document<'a> {
     version: u32,
     seed: u64,
-    scoring: Scoring,
+    scoring: &'a Scoring,
     races_planned: usize,
     races_finished: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,11 +73,11 @@ impl Serialize for Races<'_> {
 }
 
 impl<'a> Document<'a> {
-    fn without_races(Results { season, .. }: &Results, totals: &'a Totals) -> Self {
+    fn without_races(Results { season, .. }: &'a Results, totals: &'a Totals) -> Self {
         Self {
             version: VERSION,
             seed: season.seed,
-            scoring: season.programme.scoring,
+            scoring: &season.programme.scoring,
             races_planned: season.races(),
             races_finished: totals.races,
             races: None,

@@ -12,15 +12,21 @@ pub use data::write_json;
 pub use html::write_html;
 pub use text::{overview, write_text};
 
+use super::replays::{self, ReplayPageError};
 use crate::files::{FileError, PendingFile};
 use crate::meeting::season::{Folder, Results, Totals};
+use crate::stop::StopToken;
 
 /// Writes the files that sum a season up into `folder`, and gives the path of the HTML page.
+/// Each kept replay gets a page too, unless `stop` is stopped first.
 pub fn save_summaries(
     folder: &Path,
     results: &Results,
     totals: &Totals,
-) -> Result<PathBuf, FileError> {
+    stop: &StopToken,
+) -> Result<PathBuf, ReplayPageError> {
+    let kept = (0..results.season.races()).filter_map(|race| results.store.kept_replay(race));
+    replays::save_pages(kept.collect(), stop)?;
     let [json, csv, plain, rows, page] = Folder::SUMMARIES.map(|name| folder.join(name));
     save(&json, |out| data::standings_json(out, results, totals))?;
     save(&csv, |out| data::standings_csv(out, totals))?;
@@ -29,7 +35,7 @@ pub fn save_summaries(
         || save(&rows, |out| data::results_csv(out, results)),
         || save(&page, |out| write_html(out, results, totals)),
     );
-    rows.and(saved).map(|()| page)
+    Ok(rows.and(saved).map(|()| page)?)
 }
 
 fn save(

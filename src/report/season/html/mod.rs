@@ -12,6 +12,7 @@ use super::sheet::{Sheet, caption, labels};
 use crate::meeting::season::{Results, ScoredRace, Season, Totals};
 use crate::report::race::particulars;
 use crate::report::records::announcement;
+use crate::report::replays;
 use crate::text::printable;
 use crate::view::theme;
 
@@ -30,7 +31,9 @@ pub fn write_html(out: &mut dyn Write, results: &Results, totals: &Totals) -> io
         if meeting.replace(race.meeting) != Some(race.meeting) {
             writeln!(out, "{}", meeting_heading(season, &race, &labels).0)?;
         }
-        writeln!(out, "{}", race_section(&race, &labels, totals.races <= MAX_UNFOLDED).0)?;
+        let replay = results.store.kept_replay(race.meeting * season.programme.races + race.race);
+        let link = replay.as_deref().and_then(replays::link);
+        writeln!(out, "{}", race_section(&race, &labels, link, totals.races <= MAX_UNFOLDED).0)?;
     }
     writeln!(out, "</body></html>")
 }
@@ -84,12 +87,18 @@ fn meeting_heading(season: &Season, race: &ScoredRace, labels: &[String]) -> Mar
     }
 }
 
-fn race_section(race: &ScoredRace, labels: &[String], is_unfolded: bool) -> Markup {
+fn race_section(
+    race: &ScoredRace,
+    labels: &[String],
+    link: Option<String>,
+    is_unfolded: bool,
+) -> Markup {
     html! {
         details.race open[is_unfolded] {
             summary {
                 b { "Race " (race.race + 1) ": " (labels[race.result.cars[0].entry]) " wins" }
                 span.dim { (particulars(&race.result, race.laps)) }
+                @if let Some(link) = link { a href=(link) { "Watch" } }
             }
             @if let Some(record) = &race.new_record {
                 p.record { (printable(&announcement(record))) }

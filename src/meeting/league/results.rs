@@ -1,0 +1,149 @@
+//! A league's finished races, as they bear on today's entries.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::folder::Member;
+use super::round::{Round, RoundStore, TrackId};
+use super::{Draw, League, Ratings, Rejection, Replays};
+use crate::meeting::CarResult;
+use crate::meeting::season::archive::{Archive, REPLAYS};
+use crate::meeting::season::{SeasonError, Store};
+
+/// The races that count, and the ratings that follow from them.
+pub struct Results {
+    /// The league's settings.
+    pub league: League,
+    /// By entry.
+    pub names: Vec<String>,
+    /// The entries that cannot race, with reasons that may be published.
+    pub rejected: Vec<Rejection>,
+    /// Those that had two or more of today's entries, in the order in which they were drawn.
+    pub races: Vec<Race>,
+    /// By entry.
+    pub ratings: Ratings,
+}
+
+/// A finished heat.
+pub struct Race {
+    /// Its round, from 0.
+    pub round: usize,
+    /// Its number there, from 0.
+    pub heat: usize,
+    /// The track's name.
+    pub track: String,
+    /// How many started, with entries that have since changed or left.
+    pub field: usize,
+    /// Today's entries, in finishing order.
+    pub cars: Vec<Car>,
+    /// Its replay's file, if that has been kept.
+    pub replay: Option<PathBuf>,
+    /// Which of today's tracks it was on.
+    visited: Option<usize>,
+}
+
+/// How an entry did in a heat.
+pub struct Car {
+    /// From 0.
+    pub entry: usize,
+    /// The grid slot, from 1.
+    pub start: usize,
+    /// The finishing place, from 1.
+    pub place: usize,
+    /// The time of its quickest lap.
+    pub best_lap_s: Option<f64>,
+    /// Why it retired, if it did.
+    pub reason: Option<Box<str>>,
+}
+
+impl Race {
+    /// Those of a round that count for these `members`. Leaving a car out of a finishing order
+    /// keeps the Plackett–Luce model true of the rest.
+    pub(super) fn all_in(
+        archive: &Archive,
+        rounds: &[Round],
+        members: &[Member],
+        tracks: &[TrackId],
+    ) -> Result<Vec<Self>, SeasonError> {
+        let entry_of: BTreeMap<_, _> =
+            members.iter().enumerate().map(|(entry, member)| (&member.id, entry)).collect();
+        let replays: HashSet<_> = archive.list(REPLAYS).collect();
+        let read = |(round, heat): (&Round, usize)| {
+            let Some(finished) =
+                (RoundStore { archive, round, replays: Replays::None }).get(heat)?
+            else {
+                return Ok(None);
+            };
+            let (drawn, field) = (&round.file.heats[heat], finished.result.cars.len());
+            let car = |CarResult { entry, start, place, best_lap_s, reason, .. }| {
+                let entry = *entry_of.get(&round.file.entries[drawn.grid[entry]])?;
+                Some(Car { entry, start, place, best_lap_s, reason: reason.map(Into::into) })
+            };
+            let mut cars: Vec<_> = finished.result.cars.into_iter().filter_map(car).collect();
+            cars.shrink_to_fit();
+            let replay = archive.replay_path(&round.stem(heat));
+            let is_kept =
+                replay.file_name().is_some_and(|name| replays.contains(&*name.to_string_lossy()));
+            let track = &round.file.tracks[drawn.track];
+            Ok((cars.len() > 1).then(|| Self {
+                round: round.number,
+                heat,
+                track: track.name.clone(),
+                field,
+                cars,
+                replay: is_kept.then_some(replay),
+                visited: tracks.iter().position(|known| known == track),
+            }))
+        };
+        let heats: Vec<_> = rounds
+            .iter()
+            .flat_map(|round| (0..round.file.heats.len()).map(move |heat| (round, heat)))
+            .collect();
+        heats.into_par_iter().map(read).filter_map(Result::transpose).collect()
+    }
+}
+
+impl Results {
+    /// Takes in more races, and fits the ratings again.
+    pub(super) fn extend(&mut self, races: Vec<Race>) {
+        self.races.extend(races);
+        let order = |race: &Race| race.cars.iter().map(|car| car.entry).collect();
+        let orders: Vec<Vec<_>> = self.races.iter().map(order).collect();
+        self.ratings = Ratings::fit(self.names.len(), orders.iter().map(Vec::as_slice));
+    }
+
+    /// What is still owed to each entry.
+    pub(super) fn draw(&self) -> Draw {
+        let League { tracks, field, races, .. } = &self.league;
+        let mut draw = Draw::new(self.names.len(), tracks.len(), *field, *races);
+        for race in &self.races {
+            race.cars
+                .iter()
+                .for_each(|car| draw.note(car.entry, race.visited, car.start.saturating_sub(1)));
+        }
+        draw
+    }
+
+    /// At least how many more heats it takes until each entry has had its races.
+    pub fn heats_to_go(&self) -> usize {
+        if self.league.check(self.names.len()).is_ok() { self.draw().heats_to_go() } else { 0 }
+    }
+
+    /// The entries, from the best down.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut entries: Vec<_> = (0..self.names.len()).collect();
+        entries.sort_by(|&a, &b| self.ratings.rating(b).total_cmp(&self.ratings.rating(a)));
+        entries
+    }
+
+    /// For each entry, its races and its part in them.
+    pub fn careers(&self) -> Vec<Vec<(&Race, &Car)>> {
+        let mut careers = vec![Vec::new(); self.names.len()];
+        for race in &self.races {
+            race.cars.iter().for_each(|car| careers[car.entry].push((race, car)));
+        }
+        careers
+    }
+}

@@ -1,0 +1,54 @@
+//! Pages that play the replays in a season's or a league's folder.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::page::{PageError, RacePage};
+use crate::files::{self, FileError};
+use crate::replay::Replay;
+use crate::stop::StopToken;
+
+/// Why a report or a site could not be written.
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayPageError {
+    /// One of its files cannot be written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// This replay cannot be played, for this reason.
+    #[error("cannot make a page of {}: {}; remove it, and that race will be run again", .0.display(), .1)]
+    Replay(PathBuf, String),
+}
+
+/// Writes a page beside each replay that has none as new as itself, until `stop` is stopped.
+/// A race that is too long for a page is shown as far as it fits.
+pub(super) fn save_pages(replays: Vec<PathBuf>, stop: &StopToken) -> Result<(), ReplayPageError> {
+    let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    replays.par_iter().try_for_each(|path| {
+        let target = path.with_extension("html");
+        if stop.is_stopped() || written(&target) >= written(path) {
+            return Ok(());
+        }
+        let unplayable =
+            |cause: &dyn ToString| ReplayPageError::Replay(path.clone(), cause.to_string());
+        let replay = Replay::open(path).map_err(|cause| unplayable(&cause))?;
+        let render = |to| RacePage { to, ..RacePage::default() }.render(&replay, stop, |_| {});
+        let page = match render(f64::INFINITY) {
+            Err(PageError::TooLong { to, .. }) => render(to),
+            page => page,
+        };
+        match page {
+            Err(PageError::Stopped) => Ok(()),
+            page => Ok(files::write_atomically(
+                &target,
+                page.map_err(|cause| unplayable(&cause))?.as_bytes(),
+            )?),
+        }
+    })
+}
+
+/// The address of a replay's page from the top of its folder, if it has one.
+pub(super) fn link(replay: &Path) -> Option<String> {
+    let page = Some(replay.with_extension("html")).filter(|page| page.exists())?;
+    Some(format!("{}/{}", page.parent()?.file_name()?.display(), page.file_name()?.display()))
+}
