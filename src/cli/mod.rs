@@ -21,6 +21,7 @@ mod threads;
 mod track;
 mod train;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
@@ -68,7 +69,12 @@ pub fn command() -> clap::Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    run(std::env::args_os().collect()).into()
+}
+
+/// Runs the program, once in a process, and gives its exit status. Its own name comes first.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let outcome = match Cli::parse_from(arguments).command {
         Command::Race(args) => race::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Line(args) => line::run(args),
@@ -85,12 +91,12 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
     };
     match outcome {
-        Ok(()) if interrupt::requested() => ExitCode::from(interrupt::EXIT_STATUS),
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Ok(()) if interrupt::requested() => interrupt::EXIT_STATUS,
+        Ok(()) => 0,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
-            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+            if error.is::<UsageError>() { 2 } else { 1 }
         }
     }
 }
