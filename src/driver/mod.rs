@@ -38,6 +38,8 @@ mod registry;
 pub mod traffic;
 mod tyres;
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -139,6 +141,16 @@ pub trait Entrant: Send + Sync {
         Vec::new()
     }
 
+    /// The parameters that it takes, if that can be known, each with its default or else NaN.
+    fn params(&self) -> Option<BTreeMap<String, f64>> {
+        None
+    }
+
+    /// The red, green and blue of its car's nose and tail, if it chooses them.
+    fn colours(&self) -> Option<[[u8; 3]; 2]> {
+        None
+    }
+
     /// Starts its program, if it has one, for a session like this, and ends it once it is ready.
     fn check_start(&self, _track: &Arc<Track>, _settings: &Settings) -> Result<(), StartError> {
         Ok(())
@@ -163,7 +175,7 @@ pub trait Entrant: Send + Sync {
 }
 
 /// An entrant's preparation for one track.
-pub trait Plan: Send + Sync {
+pub trait Plan: Any + Send + Sync {
     /// A driver for one car.
     fn driver(self: Arc<Self>) -> Box<dyn Driver>;
 

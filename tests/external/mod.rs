@@ -14,6 +14,9 @@ mod isolation;
 mod orphans;
 mod protocol;
 mod robots;
+mod talk;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod worker;
 
 use std::sync::Arc;
 use std::thread;

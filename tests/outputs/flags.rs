@@ -15,6 +15,9 @@ const INPUTS: &[&str] = &[
     "* --track",
     "* --tracks",
     "* --profile",
+    "* --grant",
+    // Written to, but only in folders of Chicane's own naming. `external::confinement` tries it.
+    "* --driver-data",
     "eval FILE",
     "records --import",
     "replay FILE",

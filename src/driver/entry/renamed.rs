@@ -1,5 +1,6 @@
 //! An entrant under another name.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -39,6 +40,14 @@ impl Entrant for Renamed {
 
     fn files(&self) -> Vec<PathBuf> {
         [self.inner.files(), self.files.clone()].concat()
+    }
+
+    fn params(&self) -> Option<BTreeMap<String, f64>> {
+        self.inner.params()
+    }
+
+    fn colours(&self) -> Option<[[u8; 3]; 2]> {
+        self.inner.colours()
     }
 
     fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {

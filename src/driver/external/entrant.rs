@@ -201,6 +201,14 @@ impl Entrant for External {
         self.program.files()
     }
 
+    fn params(&self) -> Option<BTreeMap<String, f64>> {
+        self.profile.get_or_init(|| Profile::ask(&*self.program, &self.options)).params.clone()
+    }
+
+    fn colours(&self) -> Option<[[u8; 3]; 2]> {
+        self.profile.get()?.colours
+    }
+
     fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
         // Settings that no session can have are refused elsewhere, and are not the driver's fault.
         let Ok(mut sim) = Simulator::new(Arc::clone(track), settings.clone()) else {

@@ -6,8 +6,6 @@
 //! a `Log`. Whatever that process does wrong
 //! is the car's [`Failure`](super::Failure); whatever else goes wrong is an [`Abort`](super::Abort).
 
-#![expect(dead_code)]
-
 #[cfg(feature = "external")]
 mod confine;
 #[cfg(feature = "external")]

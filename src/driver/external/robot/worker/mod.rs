@@ -64,7 +64,8 @@ fn check(car: &Car) -> u64 {
 
 /// A driver for each plan, if all are robots that can share a worker.
 pub fn drivers(plans: &[Arc<dyn Plan>]) -> Option<Vec<Box<dyn Driver>>> {
-    let external = |_: &Arc<dyn Plan>| None;
+    let external =
+        |plan: &Arc<dyn Plan>| (Arc::clone(plan) as Arc<dyn Any + Send + Sync>).downcast().ok();
     let entrants: Vec<Arc<External>> = plans.iter().map(external).collect::<Option<_>>()?;
     let first = &entrants.first()?.options;
     let can_share = |entrant: &Arc<External>| {
