@@ -80,8 +80,12 @@ impl Cockpit {
         let unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
         let road = Road::new(track);
         let viewpoint = match scenario.features {
-            Features::Plain => Viewpoint::Thesis { z: true, ray: false },
-            Features::Dac => Viewpoint::Thesis { z: scenario.sees_z(), ray: true },
+            Features::Plain => Viewpoint::Thesis { z: true, ray: false, derived: false },
+            Features::Dac => Viewpoint::Thesis {
+                z: scenario.sees_z(),
+                ray: true,
+                derived: scenario.derived_inputs,
+            },
             Features::Ahead => Viewpoint::Ahead(Sections::new(&road)),
             Features::Line => {
                 let envelope = Envelope::new(surface, LINE_GRIP);

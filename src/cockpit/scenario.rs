@@ -28,6 +28,10 @@ pub struct Scenario {
     /// training started from.
     #[serde(default)]
     pub hides_z: bool,
+    /// Whether [`Features::Dac`] has eight more inputs: the feet to each side of the car, and
+    /// functions of the others, such as v²/D.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub derived_inputs: bool,
 }
 
 fn first_version() -> u32 {
@@ -55,7 +59,16 @@ impl Scenario {
     /// A scenario on the usual surface, with tyres that slip.
     pub fn new(features: Features, tracks: Vec<Track>, generated: usize) -> Self {
         let (features_version, losses, surface) = (features.version(), Losses::Slip, Surface::Hard);
-        Self { features, features_version, losses, surface, tracks, generated, hides_z: false }
+        Self {
+            features,
+            features_version,
+            losses,
+            surface,
+            tracks,
+            generated,
+            hides_z: false,
+            derived_inputs: false,
+        }
     }
 
     pub(crate) fn track_count(&self) -> usize {
@@ -71,7 +84,9 @@ impl Scenario {
     pub(crate) fn input_count(&self) -> usize {
         match self.features {
             Features::Plain => 5,
-            Features::Dac => 6 + 2 * usize::from(self.sees_z()),
+            Features::Dac => {
+                6 + 2 * usize::from(self.sees_z()) + 8 * usize::from(self.derived_inputs)
+            }
             Features::Ahead | Features::Line => 48,
         }
     }

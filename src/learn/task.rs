@@ -66,11 +66,6 @@ pub trait Task: Sync {
         None
     }
 
-    /// In the fast learner, a value that is further than this from its target pulls no harder.
-    fn max_value_error(&self) -> f32 {
-        f32::INFINITY
-    }
-
     /// [`features`](Self::features) for [`LANES`] states. Override these three for speed only.
     fn features_in_lanes(&self, states: &[Self::State], features: &mut [Lanes]) {
         let mut row = vec![0.0; features.len()];

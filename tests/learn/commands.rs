@@ -22,6 +22,7 @@ fn every_method_resumes_to_the_bytes_of_an_unbroken_run() {
         ("pendulum", "--seed 3 --assess-every 300", 400, 900),
         ("swimmer", "--segments 2", 20, 60),
         ("pendulum", "--preset thesis --rates vario-eta", 20, 50),
+        ("pendulum", "--preset thesis --rates adam --side-by-side true", 32, 96),
         ("pendulum", "--method policy-iteration --grid 20", 7, 40),
         ("pendulum", "--method residual-gradient", 20, 50),
     ];

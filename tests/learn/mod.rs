@@ -1,6 +1,7 @@
 //! The learning engine and the thesis's tasks, through the library and through `train` and `eval`.
 
 mod commands;
+mod experiments;
 mod files;
 mod gradients;
 mod methods;
@@ -8,3 +9,4 @@ mod models;
 mod pictures;
 mod released;
 mod targets;
+mod td;

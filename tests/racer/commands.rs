@@ -81,6 +81,7 @@ fn vector_instructions_change_no_byte_of_a_race_or_of_training() {
     let commands = [
         "race bullring --laps 4 --seed 1 -d neural -d td -d k1999 -d champion --record out",
         "train racer --features ahead --generated 1 --trials 20 -o out",
+        "train pendulum --preset thesis --side-by-side true --rate 0.1 --trials 64 -o out",
         "train swimmer --width 16 --lanes 32 --trials 5 -o out",
     ];
     for arguments in commands {

@@ -17,8 +17,10 @@ use crate::files;
 use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
 
 /// The parameters that say what a policy sees, or what holds it.
-const FORM: [&str; 9] = [
+const FORM: [&str; 11] = [
     "features",
+    "speed_gain",
+    "derived_inputs",
     "segments",
     "approximator",
     "layers",
@@ -177,11 +179,14 @@ impl<'a> Job<'a> {
     fn keep_form<S: Serialize>(&self, original: &S, wanted: &S) -> anyhow::Result<()> {
         let in_words = |Difference { path, change }| match (path.last(), change) {
             (Some(name), Change::Value { before, now }) if FORM.contains(&name.as_str()) => {
-                Some(format!("it has {name} {before}, and this run has {now}"))
+                Some(format!("it has {} {before}, and this run has {now}", name.replace('_', "-")))
             }
             _ => None,
         };
-        match (&self.origin, differences(original, wanted).into_iter().find_map(in_words)) {
+        let mut differences = differences(original, wanted);
+        // The others often follow from this one.
+        differences.sort_by_key(|difference| difference.path != ["features"]);
+        match (&self.origin, differences.into_iter().find_map(in_words)) {
             (Some((from, _)), Some(difference)) => Err(cannot_start(from, &difference)),
             _ => Ok(()),
         }

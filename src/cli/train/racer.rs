@@ -13,7 +13,6 @@ use crate::cli::UsageError;
 use crate::cli::options::{Tracks, surface};
 use crate::cockpit::{Features, Losses, Scenario, ScenarioError};
 use crate::learn::ValueLearner;
-use crate::learn::settings::Method;
 use crate::sim::Surface;
 use crate::task::racer::{Racer, RacerSetup, Reward};
 use crate::track::Track;
@@ -31,6 +30,9 @@ pub struct Args {
     /// What the value function sees [default: line, or dac with --preset thesis]
     #[arg(long)]
     features: Option<Features>,
+    /// dac: whether it also sees the feet to each side, and functions of its inputs such as v²/D
+    #[arg(long, value_name = "BOOL")]
+    derived_inputs: Option<bool>,
     /// The road: 0 loose, 1 hard, 2 asphalt [default: 1]
     #[arg(long, value_name = "0|1|2", value_parser = surface)]
     surface: Option<Surface>,
@@ -61,9 +63,6 @@ struct RewardArgs {
     /// Seconds lost by hitting a wall, when values alone are learned
     #[arg(long, value_name = "S", value_parser = up_to(1000.0))]
     crash: Option<f64>,
-    /// fast: no error in a value counts for more than these seconds; 0 sets no limit
-    #[arg(long, value_name = "S", value_parser = up_to(1000.0))]
-    max_error: Option<f64>,
 }
 
 impl RewardArgs {
@@ -78,8 +77,6 @@ impl RewardArgs {
         ensure!(self.straying.is_none() || has_line, misplaced("straying", "--features line"));
         let needs = "a learner of values alone, as with --costate-weight 0";
         ensure!(self.crash.is_none() || setup.learns_values_alone(), misplaced("crash", needs));
-        let is_fast = setup.settings.method == Method::Fast;
-        ensure!(self.max_error.is_none() || is_fast, misplaced("max-error", "--method fast"));
 
         let (old, single) = (setup.reward, |flag: Option<f64>| flag.map(|number| number as f32));
         setup.reward = Reward {
@@ -88,7 +85,6 @@ impl RewardArgs {
             stiffness: single(self.stiffness).unwrap_or(old.stiffness),
             straying: single(self.straying).unwrap_or(old.straying),
             crash_s: self.crash.unwrap_or(old.crash_s),
-            max_error_s: single(self.max_error).or(old.max_error_s).filter(|&most| most > 0.0),
         };
         Ok(())
     }
@@ -118,7 +114,11 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
             if origin.is_some() && !given.is_empty() {
                 scenario.generated = 0;
             }
-            override_with!(args, scenario: generated, features, surface, losses);
+            override_with!(args, scenario: generated, features, surface, losses, derived_inputs);
+            ensure!(
+                args.derived_inputs.is_none() || scenario.features == Features::Dac,
+                UsageError("--derived-inputs applies only to --features dac".into())
+            );
             if let Some(origin) = &origin {
                 scenario.hides_z = origin.features == Features::Dac && !origin.sees_z();
                 ensure!(

@@ -21,6 +21,9 @@ pub struct Args {
     /// What the value function sees
     #[arg(long)]
     features: Option<Features>,
+    /// Multiplies the speeds among the state and circular features
+    #[arg(long, value_name = "G", value_parser = up_to(100.0))]
+    speed_gain: Option<f64>,
     /// Whether trials start where the task suggests, or else anywhere
     #[arg(long, value_name = "BOOL")]
     tailored_starts: Option<bool>,
@@ -76,7 +79,7 @@ fn train_as(common: &Common, asked: Option<System>, args: &Args) -> anyhow::Resu
                     ThesisSetup::new(recipe, *system).settings.with_approximator_of(settings);
             }
             override_with!(args, model: features, tailored_starts, integrator, substeps);
-            override_with!(args, model: lead, shaping, mirror);
+            override_with!(args, model: speed_gain, lead, shaping, mirror);
             args.settings.apply(settings)?;
             if args.mirror.is_some() && settings.method != Method::Fast {
                 return Err(misplaced("mirror", "method", &settings.method).into());

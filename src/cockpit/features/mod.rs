@@ -65,6 +65,7 @@ pub enum Viewpoint {
     Thesis {
         z: bool,
         ray: bool,
+        derived: bool,
     },
     Ahead(Sections),
     Line(Guide),
@@ -107,7 +108,7 @@ impl Viewpoint {
         match self {
             Self::Line(guide) => guide.describe(motion, place, speed, observation),
             Self::Ahead(sections) => sections.describe(motion, place, speed, observation),
-            &Self::Thesis { z, ray } => {
+            &Self::Thesis { z, ray, derived } => {
                 describe_car(road, place, speed, observation);
                 if z {
                     // Round a circle, so that the lap has no end.
@@ -122,6 +123,9 @@ impl Viewpoint {
                     observation.plain(distance.squashed(400.0) * 3.0 - 1.5);
                     observation.sided(angle * FRAC_2_PI);
                     observation.plain(Dual::from(hit.curvature as f32).squashed(0.005));
+                    if derived {
+                        hit.derive((distance, angle), place, speed, observation);
+                    }
                 }
             }
         }

@@ -2,8 +2,9 @@
 
 use glam::DVec2;
 
-use crate::cockpit::Motion;
+use super::Sink;
 use crate::cockpit::dual::Dual;
+use crate::cockpit::{Motion, Place};
 use crate::track::{Segment, Track};
 
 /// A wall further off than this many feet is taken to be here.
@@ -55,6 +56,34 @@ impl Hit {
             Dual::of_place(self.distance, -DVec2::X) + aside * (sin / cos) as f32,
             Dual::turn(motion) - aside * (self.curvature / cos) as f32 + self.angle as f32,
         )
+    }
+
+    /// Adds inputs that say nothing new of the road ahead, but are easier to learn a value from.
+    pub(super) fn derive(
+        self,
+        (distance, angle): (Dual, Dual),
+        place: &Place,
+        speed: Dual,
+        observation: &mut impl Sink,
+    ) {
+        let (sin, cos) = libm::sincosf(angle.value);
+        let (sin, cos) = (
+            Dual { value: sin, slope: angle.slope * cos },
+            Dual { value: cos, slope: angle.slope * -sin },
+        );
+        let near = |clearance: Dual| clearance.squashed(30.0) * 3.0 - 2.0;
+        observation.paired(near(place.to_left), near(place.to_right));
+        observation.sided((speed * place.theta).squashed(30.0) * 2.0);
+        // About the accelerations that it takes to follow the wall, to stop short of it, and to
+        // turn away from it.
+        let squared = speed * speed;
+        let stopping = squared / (distance + 20.0);
+        observation.plain((squared * self.curvature as f32).squashed(60.0) * 2.0);
+        observation.plain(stopping.squashed(80.0) * 3.0 - 1.5);
+        let turning = (stopping * cos).squashed(40.0) * 2.0;
+        observation.plain(turning - 1.0);
+        observation.sided(turning * sin);
+        observation.plain(distance.squashed(100.0) * 3.0 - 2.0);
     }
 }
 

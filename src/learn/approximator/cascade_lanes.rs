@@ -76,9 +76,12 @@ impl<'a> CascadeLanes<'a> {
 
 #[inline(always)]
 fn add_scaled(sum: &mut Lanes, scale: f32, term: &Lanes) {
+    // In place, it is not vectorised.
+    let mut copy = *sum;
     for lane in 0..LANES {
-        sum.0[lane] += scale * term.0[lane];
+        copy.0[lane] += scale * term.0[lane];
     }
+    *sum = copy;
 }
 
 #[inline(always)]
@@ -163,7 +166,8 @@ fn weigh(traces: &[Lanes], errors: Lanes, sums: &mut [f32]) {
         for lane in 0..LANES {
             terms.0[lane] *= errors.0[lane];
         }
-        let quarter = fold::<4>(&fold::<8>(&fold::<16>(&terms.0)));
+        // Unless it must have all eight sums, the compiler works on two lanes at a time.
+        let quarter = fold::<4>(&std::hint::black_box(fold::<8>(&fold::<16>(&terms.0))));
         *sum = (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
         keep_in_lanes();
     }

@@ -12,6 +12,9 @@ use crate::learn::symbolic::{Expr, dot, gradient};
 pub struct Model {
     /// What the value function sees.
     pub features: Features,
+    /// Multiplies the speeds among the features that are not tailored.
+    #[serde(default = "one")]
+    pub speed_gain: f64,
     /// Whether trials start and settle where the mechanism says, or else start anywhere.
     pub tailored_starts: bool,
     /// Training's integrator, and its steps between two controls. Scores do not depend on them.
@@ -27,12 +30,17 @@ pub struct Model {
     pub mirror: bool,
 }
 
+fn one() -> f64 {
+    1.0
+}
+
 impl Default for Model {
     fn default() -> Self {
         let (features, integrator) = (Features::Tailored, Integrator::RungeKutta);
         let lead = CONTROL_INTERVAL_S / 2.0;
         Self {
             features,
+            speed_gain: 1.0,
             tailored_starts: true,
             integrator,
             substeps: 1,
@@ -89,7 +97,9 @@ impl Formulas<'_> {
             }
             _ => vec![position / coordinate.position_range()],
         };
-        let of_speed = |(coordinate, &speed): (&Coordinate, &Expr)| speed / coordinate.speed_range;
+        let of_speed = |(coordinate, &speed): (&Coordinate, &Expr)| {
+            speed / (coordinate.speed_range / self.model.speed_gain)
+        };
         let speeds = self.coordinates.iter().zip(speeds).map(of_speed);
         self.coordinates.iter().zip(positions).flat_map(of_position).chain(speeds).collect()
     }

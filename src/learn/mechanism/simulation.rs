@@ -200,7 +200,8 @@ impl Task for Simulation {
     fn state_at(&self, features: &[f64]) -> Option<Vec<f64>> {
         let mut features = features.iter();
         let number = |range| if range == 0.0 { Some(0.0) } else { Some(range * features.next()?) };
-        (self.model.features == Features::State).then(|| self.ranges().map(number).collect())?
+        (self.model.features == Features::State && self.model.speed_gain == 1.0)
+            .then(|| self.ranges().map(number).collect())?
     }
 
     fn mirror_signs(&self) -> Option<&[f32]> {

@@ -133,7 +133,6 @@ impl Workspace {
         frames.shuffle(rng);
         let derivatives = derivatives(task, settings);
         let value_weight = 1.0 / settings.costate_weight as f32;
-        let most = task.max_value_error();
         let mut sum = Aligned::zeros(network.weights().len());
         let [mut gradient, mut miss] = [(); 2].map(|()| Lanes::zeros(task.feature_count()));
         let mut values = Lanes::default();
@@ -141,9 +140,7 @@ impl Workspace {
             for frame in batch {
                 let inputs = Lanes::flat(&frame.features);
                 pass.forward(network, inputs, &mut values.0);
-                let mut errors = Lanes::from_fn(|lane| {
-                    (values.0[lane] - frame.targets.0[lane]).clamp(-most, most)
-                });
+                let mut errors = Lanes::from_fn(|lane| values.0[lane] - frame.targets.0[lane]);
                 if let Some(derivatives) = derivatives {
                     errors.0.iter_mut().for_each(|error| *error *= value_weight);
                     pass.input_gradient(network, Lanes::flat_mut(&mut gradient));

@@ -160,10 +160,6 @@ impl Task for Racer {
         Step { reward, fate: Fate::Continues }
     }
 
-    fn max_value_error(&self) -> f32 {
-        self.reward.max_error_s.map_or(f32::INFINITY, |seconds| seconds * self.reward.second as f32)
-    }
-
     fn differentiable(&self) -> Option<&dyn Differentiable<State>> {
         Some(self)
     }

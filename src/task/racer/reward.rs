@@ -30,21 +30,11 @@ pub struct Reward {
     pub straying: f32,
     /// Seconds lost by hitting a wall, besides the speed. Only a learner of values alone hits one.
     pub crash_s: f64,
-    /// The fast learner counts no error in a value for more than these seconds. Crashes that no
-    /// input foretells would otherwise drown the small differences that the control depends on.
-    pub max_error_s: Option<f32>,
 }
 
 impl Default for Reward {
     fn default() -> Self {
-        Self {
-            second: 10.0,
-            cushion_ft: 12.0,
-            stiffness: 0.01,
-            straying: 0.006,
-            crash_s: 0.0,
-            max_error_s: None,
-        }
+        Self { second: 10.0, cushion_ft: 12.0, stiffness: 0.01, straying: 0.006, crash_s: 0.0 }
     }
 }
 

@@ -43,6 +43,8 @@ impl ThesisSetup {
         let swimmer = matches!(system, System::Swimmer { .. });
         let model = Model {
             features: if linear { Features::State } else { Features::Circular },
+            // A swimmer's speeds are far below their ranges, and the thesis normalised its inputs.
+            speed_gain: if swimmer && !linear { 4.0 } else { 1.0 },
             tailored_starts: swimmer || system == System::CartPole,
             integrator: Integrator::Split,
             substeps: if swimmer { 8 } else { 1 },
@@ -130,7 +132,7 @@ fn thesis(system: System) -> Settings {
             ..usual
         },
         System::CartPole => Settings { neurons: 19, rate: 0.03, grid: vec![7, 15, 7, 15], ..usual },
-        System::Acrobot => Settings { neurons: 28, s_gamma: 0.25, side_by_side: true, ..usual },
+        System::Acrobot => Settings { neurons: 28, s_gamma: 0.1, side_by_side: true, ..usual },
         System::Swimmer { segments } => Settings {
             neurons: if segments <= 3 { 30 } else { 60.max(3 * segments + 20) },
             control: Control::BangBang,
