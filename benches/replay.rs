@@ -42,12 +42,13 @@ fn main() -> anyhow::Result<()> {
 
         let start = cpu_ms();
         let mut player = Player::new(Replay::open(&path)?, 0.0);
-        report("opening, ms", cpu_ms() - start, 1000.0);
+        black_box(player.replay.incidents());
+        report("opening and finding incidents, ms", cpu_ms() - start, 1000.0);
 
         let page = folder.path().join("race.html");
         let start = cpu_ms();
         std::fs::write(&page, chicane::report::page::race(&player.replay)?)?;
-        println!("  making the page, with its incidents: {:.0} ms", cpu_ms() - start);
+        println!("  making the page: {:.0} ms", cpu_ms() - start);
         let bytes = std::fs::metadata(&page)?.len() as f64;
         report("the page, bytes a car and tick", bytes / (CARS as u64 * ticks) as f64, 4.0);
         let [first, whole, following] = browser_ms(&page)?;

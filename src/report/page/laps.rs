@@ -40,7 +40,7 @@ pub fn laps(analysis: &LapAnalysis) -> String {
         "charts": Vec::from_iter(charts.iter().map(values)),
         "corners": Vec::from_iter(corners.iter().map(label)),
     });
-    let rows = corner_table(analysis);
+    let (rows, ticks) = (corner_table(analysis), Ticks::between(0.0, track.length(), 7.0));
     let body = html! {
         main #analysis {
             header {
@@ -54,6 +54,11 @@ pub fn laps(analysis: &LapAnalysis) -> String {
             div #maps { canvas #whole {} canvas #close {} }
             div #charts tabindex="0" {
                 @for chart in &charts { (figure(chart, analysis)) }
+                div #axis {
+                    @for feet in ticks.values().filter(|feet| *feet < 0.96 * track.length()) {
+                        span style={ "left:" (rounded(100.0 * feet / track.length())) "%" } { (ticks.label(feet)) }
+                    }
+                }
                 p #distance {}
             }
             div #corners {

@@ -59,8 +59,9 @@ class Panels {
     );
     element("caption").hidden = !incident;
     write(element("caption"), incident?.phrase ?? "");
-    element("play").className = isPaused ? "paused" : isReversed ? "reversed" : "";
-    write(element("speed"), speed < 1 && Number.isInteger(1 / speed) ? `1/${1 / speed}×` : `${Number(speed.toFixed(2))}×`);
+    element("play").className = isPaused ? "paused" : "";
+    const factor = speed < 1 && Number.isInteger(1 / speed) ? `1/${1 / speed}` : Number(speed.toFixed(2));
+    write(element("speed"), `${isReversed ? "−" : ""}${factor}×`);
     write(element("clock"), clock(time, isPaused ? 2 : 1));
     element("done").style.width = `${(100 * this.share(time)).toFixed(1)}%`;
     if (this.marked !== chosen.entry) this.drawMarks(chosen.entry);
