@@ -1,0 +1,76 @@
+//! Why a search has no result.
+
+use std::path::PathBuf;
+
+use super::{MAX_PARAMS, RACES};
+use crate::driver::DriverError;
+use crate::files::FileError;
+use crate::meeting::compare::CompareError;
+use crate::meeting::{StartRefusal, Unraceable};
+use crate::session::SessionError;
+use crate::stop::Stopped;
+
+/// A search that makes no sense, found before any race.
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    /// There are no tracks, or too few or too many parameters or races.
+    #[error("a search takes a track, 1 to {MAX_PARAMS} parameters, and {} to {} races", RACES.start(), RACES.end())]
+    Size,
+    /// This parameter has two ranges.
+    #[error("{0} is given more than one range")]
+    Repeated(String),
+    /// The driver lists its parameters, and one with a range is not among them.
+    #[error("{driver} has no parameter called '{name}'; {hint}")]
+    Unknown {
+        /// The driver's name.
+        driver: String,
+        /// The parameter's.
+        name: String,
+        /// What it has instead.
+        hint: String,
+    },
+    /// The driver does not take the ends of the ranges.
+    #[error(transparent)]
+    Refused(DriverError),
+    /// A track cannot hold the races.
+    #[error(transparent)]
+    Unraceable(#[from] Unraceable),
+}
+
+/// Why a search has no result.
+#[derive(Debug, thiserror::Error)]
+pub enum TuneError {
+    /// It makes no sense.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// The driver cannot be entered.
+    #[error(transparent)]
+    Driver(#[from] DriverError),
+    /// The driver cannot start as it is, or a rival cannot.
+    #[error(transparent)]
+    Start(#[from] StartRefusal),
+    /// The machine failed, or a stop came during a race.
+    #[error(transparent)]
+    Session(#[from] SessionError),
+    /// A stop came between races.
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+    /// The closing comparison failed.
+    #[error(transparent)]
+    Check(#[from] CompareError),
+    /// The scores would be those of two versions of this driver.
+    #[error("the code of driver {0} was edited during the search")]
+    Edited(String),
+    /// Nothing can be checked. This is why the best candidate retired.
+    #[error("the search found no values with which the driver completes a lap: {0}")]
+    NoLap(String),
+    /// The checkpoint cannot be read or written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The file in the checkpoint's place holds something else.
+    #[error("{} is damaged, or is not the checkpoint of a search", .0.display())]
+    NotACheckpoint(PathBuf),
+    /// The checkpoint is that of another search. Each line says how they differ.
+    #[error("an unfinished search had other settings ({})", .0.join("; "))]
+    Changed(Vec<String>),
+}

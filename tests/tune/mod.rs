@@ -1,0 +1,5 @@
+//! Searching for parameters.
+
+mod commands;
+mod search;
+mod strategy;
