@@ -1,5 +1,7 @@
 //! Episodes and batches.
 
+mod network;
+
 use std::sync::Arc;
 
 use chicane::cockpit::{Cockpit, Features, Observation, Sensors, View};

@@ -1,0 +1,48 @@
+"""Racing environments for reinforcement learning, and a harness to race what was trained.
+
+Importing this registers `chicane/Race-v0`, `Pendulum-v0`, `CartPole-v0`, `Acrobot-v0` and
+`Swimmer-v0` with Gymnasium.
+"""
+
+import gymnasium
+
+from ._native import VERSION as __version__
+from ._native import Track, built_in_tracks
+from .envs import Env, VectorEnv
+from .meeting import bench, compare, race
+from .parallel import ParallelEnv, VectorParallelEnv, parallel_env, vector_parallel_env
+from .policy import Policy, save_network, serve
+
+__all__ = [
+    "Env",
+    "ParallelEnv",
+    "Policy",
+    "Track",
+    "VectorEnv",
+    "VectorParallelEnv",
+    "__version__",
+    "bench",
+    "built_in_tracks",
+    "compare",
+    "parallel_env",
+    "race",
+    "save_network",
+    "serve",
+    "vector_parallel_env",
+]
+
+# A mechanism's episode is as long as its test. A race ends by its own rules.
+for _name, _steps in [
+    ("Race", None),
+    ("Pendulum", 500),
+    ("CartPole", 500),
+    ("Acrobot", 1500),
+    ("Swimmer", 2500),
+]:
+    gymnasium.register(
+        f"chicane/{_name}-v0",
+        entry_point="chicane.envs:Env",
+        vector_entry_point="chicane.envs:VectorEnv",
+        max_episode_steps=_steps,
+        kwargs={"task": _name.lower()},
+    )

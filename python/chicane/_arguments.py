@@ -1,0 +1,58 @@
+"""Users' arguments, in the forms that the native module takes."""
+
+import json
+import operator
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._native import Track
+
+TrackLike: TypeAlias = str | os.PathLike[str] | Track
+Tracks: TypeAlias = TrackLike | Iterable[TrackLike]
+
+
+def to_json(value: object) -> str:
+    def plain(value: Any) -> object:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, Sequence):
+            return list(value)
+        raise TypeError(f"{value!r} is not a number, a name, a list or a dict")
+
+    return json.dumps(value, default=plain)
+
+
+def texts(settings: Mapping[str, object]) -> dict[str, str]:
+    return {name: to_json(value) for name, value in settings.items()}
+
+
+def tracks(names: Tracks) -> list[Track]:
+    if isinstance(names, Track):
+        return [names]
+    if isinstance(names, str | os.PathLike):
+        return Track.find_all(names)
+    return [track for name in names for track in tracks(name)]
+
+
+def seeds(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:
+    """As in Gymnasium, one number seeds the environments with itself and those after it."""
+    if seed is None:
+        return [None] * count
+    each = (
+        range(int(seed), int(seed) + count)
+        if isinstance(seed, int | np.integer)
+        else seed
+    )
+    if not isinstance(each, Iterable):
+        raise TypeError(f"a seed is a whole number, not {seed!r}")
+    chosen = [None if one is None else operator.index(one) for one in each]
+    if any(one is not None and not 0 <= one < 2**64 for one in chosen):
+        raise ValueError(f"a seed must be from 0 to 2**64 - 1, not {seed!r}")
+    return chosen

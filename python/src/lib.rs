@@ -1,0 +1,36 @@
+//! `chicane._native`: the library's types and calls, as the Python package needs them.
+
+mod batch;
+mod calls;
+mod meeting;
+mod policy;
+mod settings;
+mod setup;
+mod track;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::batch::Batch;
+    #[pymodule_export]
+    use crate::meeting::{bench, compare_drivers, race};
+    #[pymodule_export]
+    use crate::policy::{save_network, serve};
+    #[pymodule_export]
+    use crate::track::{Track, built_in_tracks};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the `chicane` command, and gives its exit status.
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| chicane::cli::run(arguments))
+    }
+}

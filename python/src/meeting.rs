@@ -1,0 +1,129 @@
+//! `race`, `bench` and `compare`, which give the JSON of the commands.
+
+use chicane::env::check_range;
+use chicane::meeting::bench::Bench;
+use chicane::meeting::compare::{self, Company, Comparison, Count, Event};
+use chicane::meeting::{Length, Race, Regulations};
+use chicane::sim::MAX_LAPS;
+use pyo3::prelude::*;
+
+use crate::calls::{env_error, interruptible, value_error};
+use crate::policy::{DriverChoice, entrants};
+use crate::settings::{Settings, Texts, to_json};
+use crate::track::Track;
+
+fn regulations(settings: &mut Settings, usual: Regulations) -> PyResult<Regulations> {
+    let length = match (settings.take("laps", None)?, settings.take("miles", None)?) {
+        (Some(_), Some(_)) => return Err(value_error("give laps or miles, not both")),
+        (Some(laps), None) => check_range("laps", laps, 1..=MAX_LAPS).map(|()| Length::Laps(laps)),
+        (None, Some(miles)) => check_range("miles", miles, 1e-3..=1e6).map(|()| Length::Miles(miles)),
+        (None, None) => Ok(usual.length),
+    };
+    Ok(Regulations {
+        length: length.map_err(env_error)?,
+        grid: settings.take("grid", usual.grid)?,
+        surface: settings.take("surface", usual.surface)?,
+        noise: settings.take("noise", usual.noise)?,
+        fuel_lb: settings.take("fuel", usual.fuel_lb)?,
+        ..usual
+    })
+}
+
+/// A callable may keep state from tick to tick, so its races are run one after another.
+fn threads(settings: &mut Settings, drivers: &[DriverChoice]) -> PyResult<usize> {
+    let threads = settings.take("threads", 0)?;
+    check_range("threads", threads, 0..=1024).map_err(env_error)?;
+    Ok(if drivers.iter().any(DriverChoice::is_callable) { 1 } else { threads })
+}
+
+fn or_defaults(drivers: Option<Vec<DriverChoice>>, defaults: &[&str]) -> Vec<DriverChoice> {
+    drivers.unwrap_or_else(|| defaults.iter().map(|&name| DriverChoice::Named(name.into())).collect())
+}
+
+#[pyfunction]
+pub fn race(
+    py: Python,
+    track: Track,
+    drivers: Option<Vec<DriverChoice>>,
+    texts: Texts,
+) -> PyResult<String> {
+    let (drivers, mut settings) = (or_defaults(drivers, Race::DEFAULT_DRIVERS), Settings::new(texts));
+    let regulations = regulations(&mut settings, Regulations::new(Race::DEFAULT_LENGTH))?;
+    let (seed, threads) = (settings.take("seed", 0)?, threads(&mut settings, &drivers)?);
+    settings.finish()?;
+    interruptible(py, threads, |caller| {
+        let race = Race { regulations, ..Race::new(track.0, entrants(drivers, caller)?, seed) };
+        let result = race.run(&mut [], &caller.stop, |caveat| caller.warn(caveat));
+        Ok(to_json(&result.map_err(value_error)?))
+    })
+}
+
+#[pyfunction]
+pub fn bench(
+    py: Python,
+    tracks: Vec<Track>,
+    drivers: Option<Vec<DriverChoice>>,
+    texts: Texts,
+) -> PyResult<String> {
+    let drivers = or_defaults(drivers, Bench::DEFAULT_DRIVERS);
+    let mut settings = Settings::new(texts);
+    let mut bench = Bench::new(tracks.into_iter().map(|track| track.0).collect(), Vec::new());
+    bench.regulations = regulations(&mut settings, bench.regulations)?;
+    bench.seed = settings.take("seed", bench.seed)?;
+    let threads = threads(&mut settings, &drivers)?;
+    settings.finish()?;
+    interruptible(py, threads, |caller| {
+        bench.entrants = entrants(drivers, caller)?;
+        let report = bench.run(&caller.stop, || ());
+        if let Some((track, error)) = report.failures.first() {
+            return Err(value_error(format!("{track}: {error}")));
+        }
+        for result in &report.results {
+            let (driver, track) = (&result.driver, &result.track);
+            result.caveat.iter().for_each(|text| caller.warn(&format!("{driver} on {track}: {text}")));
+        }
+        Ok(to_json(&report))
+    })
+}
+
+/// The `drivers` are A, B and the rivals.
+#[pyfunction]
+#[pyo3(name = "compare")]
+pub fn compare_drivers(
+    py: Python,
+    tracks: Vec<Track>,
+    drivers: Vec<DriverChoice>,
+    texts: Texts,
+) -> PyResult<String> {
+    let mut settings = Settings::new(texts);
+    let regulations = regulations(&mut settings, Regulations::new(compare::DEFAULT_LENGTH))?;
+    let (seed, is_solo) = (settings.take("seed", 0)?, settings.take("solo", false)?);
+    let pairs = settings.take("pairs", None)?;
+    let max_pairs = settings.take("max_pairs", compare::DEFAULT_MAX_PAIRS)?;
+    let (margin, threads) = (settings.take("margin", 5.0)?, threads(&mut settings, &drivers)?);
+    settings.finish()?;
+    check_range("the number of tracks", tracks.len(), 1..=usize::MAX)
+        .and(check_range("pairs", pairs.unwrap_or(max_pairs), 1..=100_000_000))
+        .and(check_range("margin", margin, 0.0..=49.9))
+        .map_err(env_error)?;
+    if is_solo && drivers.len() > 2 {
+        return Err(value_error("a solo comparison has no rivals"));
+    }
+    interruptible(py, threads, |caller| {
+        let mut entrants = entrants(drivers, caller)?;
+        let pair = [entrants.remove(0), entrants.remove(0)];
+        let tracks = tracks.into_iter().map(|track| track.0).collect();
+        let comparison = Comparison {
+            company: if is_solo { Company::Solo } else { Company::Rivals(entrants) },
+            count: pairs.map_or(Count::UntilSure(max_pairs), Count::Fixed),
+            margin: margin / 100.0,
+            ..Comparison::new(pair, tracks, regulations, seed)
+        };
+        let summary = comparison.run(&caller.stop, |event| {
+            if let Event::Caveat(caveat) = event {
+                caller.warn(caveat);
+            }
+        });
+        Ok(to_json(&summary.map_err(value_error)?))
+    })
+}

@@ -1,0 +1,121 @@
+//! Drivers: those that have names, Python's callables, and saved networks.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chicane::driver::external::{self, Options};
+use chicane::driver::learned::{Actor, Agent, Network, Server};
+use chicane::driver::{self, Entrant, Failure};
+use chicane::sim::Surface;
+use chicane::stop::StopToken;
+use numpy::IntoPyArray;
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+
+use crate::batch::read_actions;
+use crate::calls::{Caller, guarded, interruptible, value_error};
+use crate::settings::{Settings, Texts, parse};
+
+/// A DRIVER, or a callable with its name and the settings of its interface.
+#[derive(FromPyObject)]
+pub enum DriverChoice {
+    Named(String),
+    Callable(Py<PyAny>, String, Texts),
+}
+
+impl DriverChoice {
+    pub fn is_callable(&self) -> bool {
+        matches!(self, Self::Callable(..))
+    }
+}
+
+/// An entrant for each choice. Repeats of a name share one, and so share its plans.
+pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc<dyn Entrant>>> {
+    let mut found = std::collections::BTreeMap::new();
+    let entrant = |choice| match choice {
+        DriverChoice::Named(name) => {
+            if !found.contains_key(&name) {
+                found.insert(name.clone(), find_driver(&name, &caller.stop)?);
+            }
+            Ok(Arc::clone(&found[&name]))
+        }
+        DriverChoice::Callable(function, name, texts) => {
+            let actor = Relayed { function: Arc::new(function), caller: caller.clone() };
+            Ok(Arc::new(agent(&name, texts, actor)?) as _)
+        }
+    };
+    choices.into_iter().map(entrant).collect()
+}
+
+pub fn find_driver(name: &str, stop: &StopToken) -> PyResult<Arc<dyn Entrant>> {
+    static PREPARED: std::sync::Once = std::sync::Once::new();
+    PREPARED.call_once(external::prepare_process);
+    let options = Options { stop: stop.clone(), ..Options::default() };
+    driver::find_with(name, &options).map_err(value_error)
+}
+
+fn agent(name: &str, texts: Texts, actor: impl Actor + 'static) -> PyResult<Agent> {
+    let mut settings = Settings::new(texts);
+    let interface = settings.interface(0)?;
+    settings.finish()?;
+    Ok(Agent::new(name, interface, Arc::new(actor)))
+}
+
+/// A callable, which is called on the thread that started the race.
+struct Relayed {
+    function: Arc<Py<PyAny>>,
+    caller: Caller,
+}
+
+impl Actor for Relayed {
+    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
+        let (function, observation) = (Arc::clone(&self.function), observation.to_vec());
+        let action = self.caller.call(move |py| {
+            let answer = function.bind(py).call1((observation.into_pyarray(py),))?;
+            let mut action = Vec::new();
+            read_actions(&answer, &[2], &mut action)?;
+            match action[..] {
+                [first, second] if first.is_finite() && second.is_finite() => Ok([first, second]),
+                _ => Err(value_error(format!("the action {action:?} is not finite"))),
+            }
+        });
+        action.ok_or_else(|| Failure("it raised an exception".into()))
+    }
+}
+
+/// Answers the `exec:` protocol: `read` gives each line until an empty one, and `write` takes the reply.
+#[pyfunction]
+pub fn serve(
+    py: Python,
+    policy: (Py<PyAny>, String, Texts),
+    read: Py<PyAny>,
+    write: Py<PyAny>,
+) -> PyResult<()> {
+    let (function, name, texts) = policy;
+    let (read, write) = (Arc::new(read), Arc::new(write));
+    interruptible(py, 1, |caller| {
+        let actor = Relayed { function: Arc::new(function), caller: caller.clone() };
+        let mut server = Server::new(agent(&name, texts, actor)?);
+        let mut reply: Option<String> = None;
+        loop {
+            let (read, write) = (Arc::clone(&read), Arc::clone(&write));
+            let line = caller.call(move |py| {
+                reply.map(|reply| write.call1(py, (reply,))).transpose()?;
+                read.bind(py).call0()?.extract::<String>()
+            });
+            let Some(line) = line.filter(|line| !line.is_empty()) else { return Ok(()) };
+            reply = Some(server.answer(&line).map_err(value_error)?);
+        }
+    })
+}
+
+/// Writes a trained file. `network` is the JSON of one.
+#[pyfunction]
+pub fn save_network(path: PathBuf, network: &str, texts: Texts) -> PyResult<()> {
+    let (network, mut settings) = (parse::<Network>("the network", network)?, Settings::new(texts));
+    let (interface, surface) = (settings.interface(0)?, settings.take("surface", Surface::Hard)?);
+    settings.finish()?;
+    let file = guarded(|| network.file(interface, surface).map_err(value_error))?;
+    chicane::files::write_atomically(&path, &file.to_bytes())
+        .map_err(|cause| PyOSError::new_err(cause.to_string()))
+}

@@ -1,0 +1,115 @@
+//! From a task's name and its keyword arguments to a batch.
+
+use chicane::env::{self, MechanismEnv, RaceSetup, Rules, Tracks, check_range};
+use chicane::learn::mechanism::{Features, Model, Simulation};
+use chicane::task::thesis::{Swimmer, System};
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::calls::{Caller, env_error, value_error};
+use crate::policy::{DriverChoice, entrants};
+use crate::settings::{Settings, Texts};
+use crate::track::Track;
+
+/// The nearest cars that an agent sees, unless it is alone or told otherwise.
+const NEIGHBOURS: usize = 4;
+
+/// A step with more rivals' ticks than this may last long enough for Ctrl-C to matter.
+const MAX_QUICK_TICKS: usize = 2000;
+
+/// A batch, with what the package needs to know of it.
+pub struct Setup {
+    pub batch: env::Batch,
+    /// The mechanism, unless it is a race.
+    pub system: Option<System>,
+    /// The JSON of the settings that a policy for it needs in a race.
+    pub interface: String,
+    pub observation_limit: f32,
+    pub is_slow: bool,
+}
+
+impl Setup {
+    /// No `tracks` means a new one for each episode.
+    pub fn new(
+        task: &str,
+        tracks: Option<Vec<Track>>,
+        count: usize,
+        texts: Texts,
+        caller: &Caller,
+    ) -> PyResult<Self> {
+        let mut settings = Settings::new(texts);
+        let threads = settings.take("threads", 1)?;
+        let max_steps: Option<u64> = settings.take("max_episode_steps", None)?;
+        let mut setup = match task {
+            "race" => race(tracks, count, settings, caller)?,
+            _ => mechanism(task, count, settings)?,
+        };
+        setup.batch = (setup.batch.with_threads(threads))
+            .and_then(|batch| batch.with_max_steps(max_steps.unwrap_or(u64::MAX)))
+            .map_err(env_error)?;
+        Ok(setup)
+    }
+}
+
+fn race(
+    tracks: Option<Vec<Track>>,
+    count: usize,
+    mut settings: Settings,
+    caller: &Caller,
+) -> PyResult<Setup> {
+    let agents: usize = settings.take("cars", 1)?;
+    let rivals: Vec<String> = settings.take("rivals", Vec::new())?;
+    let usual = Rules::default();
+    let rules = Rules {
+        laps: settings.take("laps", usual.laps)?,
+        surface: settings.take("surface", usual.surface)?,
+        noise: settings.take("noise", usual.noise)?,
+        fuel_lb: settings.take("fuel", usual.fuel_lb)?,
+        start: settings.take("start", usual.start)?,
+        grid: settings.take("grid", usual.grid)?,
+        off_road_limit_ft: settings.take("off_road_limit_ft", usual.off_road_limit_ft)?,
+    };
+    let interface = settings.interface(if agents > 1 || !rivals.is_empty() { NEIGHBOURS } else { 0 })?;
+    let weights = settings.take("reward", Default::default())?;
+    settings.finish()?;
+
+    let ticks = count.saturating_mul(rivals.len() * interface.frame_skip as usize);
+    let plans_often = tracks.is_none() && (count > 1 || !rivals.is_empty());
+    let rivals = entrants(rivals.into_iter().map(DriverChoice::Named).collect(), caller)?;
+    let is_external = rivals.iter().any(|rival| rival.has_memory());
+    let tracks = tracks.map_or(Tracks::Generated, |tracks| {
+        Tracks::Given(tracks.into_iter().map(|track| track.0).collect())
+    });
+    let setup = RaceSetup { tracks, agents, rivals, rules, interface, weights };
+    let mut described = json!(interface);
+    described["surface"] = json!(rules.surface);
+    Ok(Setup {
+        batch: setup.batch(count, &caller.stop).map_err(env_error)?,
+        system: None,
+        interface: described.to_string(),
+        observation_limit: chicane::cockpit::Sensors::LIMIT,
+        is_slow: ticks > MAX_QUICK_TICKS || plans_often || is_external && count > 1,
+    })
+}
+
+fn mechanism(task: &str, count: usize, mut settings: Settings) -> PyResult<Setup> {
+    let system = match task {
+        "swimmer" => {
+            let segments = settings.take("segments", 3)?;
+            check_range("segments", segments, Swimmer::SEGMENTS).map_err(env_error)?;
+            System::Swimmer { segments }
+        }
+        _ => serde_json::from_value(json!(task)).map_err(value_error)?,
+    };
+    let features = settings.take("observation", Features::Circular)?;
+    let start = settings.take("start", Default::default())?;
+    settings.finish()?;
+    let simulation = Simulation::new(system.mechanism(), Model { features, ..Model::default() });
+    Ok(Setup {
+        batch: MechanismEnv::batch(simulation, start, count).map_err(env_error)?,
+        system: Some(system),
+        interface: "null".into(),
+        observation_limit: MechanismEnv::LIMIT,
+        is_slow: false,
+    })
+}

@@ -1,0 +1,26 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Each test has an empty folder and a cache of its own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CHICANE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("CHICANE_TRACKS", raising=False)
+
+
+@pytest.fixture
+def command():
+    """Runs `chicane ... --json`."""
+
+    def run(*arguments):
+        line = [sys.executable, "-m", "chicane", *arguments, "--json"]
+        return json.loads(
+            subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout
+        )
+
+    return run
