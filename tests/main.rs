@@ -13,4 +13,5 @@ mod released;
 mod replay;
 mod scratch;
 mod season;
+mod tune;
 mod view;

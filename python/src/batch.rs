@@ -48,8 +48,9 @@ impl Batch {
     fn new(py: Python, count: i64, recipe: Recipe) -> PyResult<Self> {
         env::check_range("num_envs", count, 1..=env::MAX_AGENTS as i64).map_err(env_error)?;
         let (task, tracks, _, texts, is_drawn) = recipe.clone();
-        let mut setup =
-            interruptible(py, 1, |caller| Setup::new(&task, tracks, count as usize, texts, caller))?;
+        let mut setup = interruptible(py, 1, |caller| {
+            Setup::new(&task, tracks, count as usize, texts, caller)
+        })?;
         for index in (0..setup.batch.count()).filter(|_| is_drawn) {
             setup.batch.environment(index).map(RaceEnv::keep_frames);
         }
@@ -157,7 +158,9 @@ impl Batch {
                 None => (batch.environment(index).and_then(RaceEnv::episode))
                     .map(|race| episode::draw_race(race, &mut canvas)),
             };
-            drawn.ok_or_else(|| pyo3::exceptions::PyRuntimeError::new_err("call reset before render"))
+            drawn.ok_or_else(|| {
+                pyo3::exceptions::PyRuntimeError::new_err("call reset before render")
+            })
         })?;
         let pixels: Vec<_> = canvas.pixels().iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
         pixels.into_pyarray(py).reshape([height, width, 3])
@@ -202,8 +205,8 @@ impl Batch {
 
     fn advance(&mut self, py: Python, actions: &[f64], autoreset: bool) -> PyResult<Buffers> {
         let mode = if autoreset { Autoreset::NextStep } else { Autoreset::Disabled };
-        let buffers =
-            self.run(py, |batch, buffers, stop| batch.step(actions, mode, buffers.outputs(), stop))?;
+        let buffers = self
+            .run(py, |batch, buffers, stop| batch.step(actions, mode, buffers.outputs(), stop))?;
         self.history.take_if(|_| autoreset);
         self.history.iter_mut().for_each(|(.., history)| history.extend(actions));
         Ok(buffers)
@@ -231,7 +234,10 @@ impl Batch {
         let Buffers { observations, rewards, terminated, truncated, info } = buffers;
         if self.recipe.2.is_empty() {
             let named = PyDict::new(py);
-            self.info_names.iter().zip(info).try_for_each(|(name, value)| named.set_item(name, value))?;
+            self.info_names
+                .iter()
+                .zip(info)
+                .try_for_each(|(name, value)| named.set_item(name, value))?;
             let observation = PyArray1::from_slice(py, &observations);
             return (observation, rewards[0], terminated[0], truncated[0], named).into_pyobject(py);
         }
@@ -247,7 +253,11 @@ impl Batch {
 }
 
 /// Replaces `values` by the numbers of anything like an array of this `shape`, row by row.
-pub fn read_actions(actions: &Bound<PyAny>, shape: &[usize], values: &mut Vec<f64>) -> PyResult<()> {
+pub fn read_actions(
+    actions: &Bound<PyAny>,
+    shape: &[usize],
+    values: &mut Vec<f64>,
+) -> PyResult<()> {
     /// `as_slice` takes an array in Fortran's order too, and would scramble it.
     fn copy<T: Element + Copy + Into<f64>>(
         actions: &Bound<PyAny>,
@@ -256,18 +266,25 @@ pub fn read_actions(actions: &Bound<PyAny>, shape: &[usize], values: &mut Vec<f6
     ) -> Option<()> {
         let array = actions.cast::<PyArrayDyn<T>>().ok()?;
         let array = (array.is_c_contiguous() && array.shape() == shape).then_some(array)?;
-        values.extend(array.try_readonly().ok()?.as_slice().ok()?.iter().map(|&value| value.into()));
+        values
+            .extend(array.try_readonly().ok()?.as_slice().ok()?.iter().map(|&value| value.into()));
         Some(())
     }
     values.clear();
-    if copy::<f32>(actions, shape, values).or_else(|| copy::<f64>(actions, shape, values)).is_some() {
+    if copy::<f32>(actions, shape, values).or_else(|| copy::<f64>(actions, shape, values)).is_some()
+    {
         return Ok(());
     }
     let numpy = actions.py().import("numpy")?;
     let plain = numpy.call_method1("require", (actions, "float64", "CAE"))?;
     let wanted = PyTuple::new(actions.py(), shape)?;
     copy::<f64>(&plain, shape, values).map_or_else(
-        || Err(value_error(format!("actions must have shape {wanted}, not {}", plain.getattr("shape")?))),
+        || {
+            Err(value_error(format!(
+                "actions must have shape {wanted}, not {}",
+                plain.getattr("shape")?
+            )))
+        },
         Ok,
     )
 }

@@ -16,7 +16,9 @@ fn regulations(settings: &mut Settings, usual: Regulations) -> PyResult<Regulati
     let length = match (settings.take("laps", None)?, settings.take("miles", None)?) {
         (Some(_), Some(_)) => return Err(value_error("give laps or miles, not both")),
         (Some(laps), None) => check_range("laps", laps, 1..=MAX_LAPS).map(|()| Length::Laps(laps)),
-        (None, Some(miles)) => check_range("miles", miles, 1e-3..=1e6).map(|()| Length::Miles(miles)),
+        (None, Some(miles)) => {
+            check_range("miles", miles, 1e-3..=1e6).map(|()| Length::Miles(miles))
+        }
         (None, None) => Ok(usual.length),
     };
     Ok(Regulations {
@@ -37,7 +39,8 @@ fn threads(settings: &mut Settings, drivers: &[DriverChoice]) -> PyResult<usize>
 }
 
 fn or_defaults(drivers: Option<Vec<DriverChoice>>, defaults: &[&str]) -> Vec<DriverChoice> {
-    drivers.unwrap_or_else(|| defaults.iter().map(|&name| DriverChoice::Named(name.into())).collect())
+    drivers
+        .unwrap_or_else(|| defaults.iter().map(|&name| DriverChoice::Named(name.into())).collect())
 }
 
 #[pyfunction]
@@ -47,7 +50,8 @@ pub fn race(
     drivers: Option<Vec<DriverChoice>>,
     texts: Texts,
 ) -> PyResult<String> {
-    let (drivers, mut settings) = (or_defaults(drivers, Race::DEFAULT_DRIVERS), Settings::new(texts));
+    let (drivers, mut settings) =
+        (or_defaults(drivers, Race::DEFAULT_DRIVERS), Settings::new(texts));
     let regulations = regulations(&mut settings, Regulations::new(Race::DEFAULT_LENGTH))?;
     let (seed, threads) = (settings.take("seed", 0)?, threads(&mut settings, &drivers)?);
     settings.finish()?;
@@ -80,7 +84,10 @@ pub fn bench(
         }
         for result in &report.results {
             let (driver, track) = (&result.driver, &result.track);
-            result.caveat.iter().for_each(|text| caller.warn(&format!("{driver} on {track}: {text}")));
+            result
+                .caveat
+                .iter()
+                .for_each(|text| caller.warn(&format!("{driver} on {track}: {text}")));
         }
         Ok(to_json(&report))
     })

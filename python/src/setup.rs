@@ -69,7 +69,8 @@ fn race(
         grid: settings.take("grid", usual.grid)?,
         off_road_limit_ft: settings.take("off_road_limit_ft", usual.off_road_limit_ft)?,
     };
-    let interface = settings.interface(if agents > 1 || !rivals.is_empty() { NEIGHBOURS } else { 0 })?;
+    let interface =
+        settings.interface(if agents > 1 || !rivals.is_empty() { NEIGHBOURS } else { 0 })?;
     let weights = settings.take("reward", Default::default())?;
     settings.finish()?;
 

@@ -77,7 +77,8 @@ impl Track {
             let points: Vec<_> = distances().flat_map(|at| point(at).to_array()).collect();
             arrays.set_item(name, points.into_pyarray(py).reshape([count, 2])?)?;
         }
-        let curvature = |at| track.segments()[track.segment_at(at).0].curvature(track.width() / 2.0);
+        let curvature =
+            |at| track.segments()[track.segment_at(at).0].curvature(track.width() / 2.0);
         let curvatures: Vec<_> = distances().map(curvature).collect();
         arrays.set_item("curvature_per_ft", curvatures.into_pyarray(py))?;
         Ok(arrays)
@@ -85,7 +86,12 @@ impl Track {
 
     /// The line that a driver plans.
     #[pyo3(signature = (driver = "k1999", surface = 1))]
-    fn line<'py>(&self, py: Python<'py>, driver: &str, surface: i64) -> PyResult<Bound<'py, PyDict>> {
+    fn line<'py>(
+        &self,
+        py: Python<'py>,
+        driver: &str,
+        surface: i64,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let conditions =
             Conditions { surface: parse("surface", &surface.to_string())?, random_traction: false };
         let plan = interruptible(py, 1, |caller| {
@@ -94,7 +100,8 @@ impl Track {
         })?;
         let line = plan.line().ok_or_else(|| value_error(format!("{driver} plans no line")))?;
         let (nodes, arrays) = (line.nodes(), PyDict::new(py));
-        let column = |of: fn(&Node) -> f64| nodes.iter().map(of).collect::<Vec<_>>().into_pyarray(py);
+        let column =
+            |of: fn(&Node) -> f64| nodes.iter().map(of).collect::<Vec<_>>().into_pyarray(py);
         let points: Vec<_> = nodes.iter().flat_map(|node| node.position.to_array()).collect();
         arrays.set_item("position_ft", points.into_pyarray(py).reshape([nodes.len(), 2])?)?;
         arrays.set_item("distance_ft", column(|node| node.distance))?;

@@ -20,6 +20,7 @@ mod tasks;
 mod threads;
 mod track;
 mod train;
+mod tune;
 
 use std::ffi::OsString;
 use std::io;
@@ -45,6 +46,7 @@ enum Command {
     Season(season::Args),
     League(league::Args),
     Compare(compare::Args),
+    Tune(tune::Args),
     Records(records::Args),
     Classic(classic::Args),
     Driver(driver::Args),
@@ -83,6 +85,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Season(args) => season::run(args),
         Command::League(args) => league::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Tune(args) => tune::run(args),
         Command::Records(args) => records::run(args),
         Command::Classic(args) => classic::run(args),
         Command::Driver(args) => driver::run(args),

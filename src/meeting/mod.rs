@@ -34,6 +34,7 @@ mod scoring;
 pub mod season;
 mod start;
 pub mod telemetry;
+pub mod tune;
 
 pub use programme::Programme;
 pub use qualifying::{Cut, Qualifier, Qualifying, QualifyingMode, QualifyingRules};

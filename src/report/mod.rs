@@ -13,6 +13,7 @@ pub mod race;
 pub mod records;
 mod replays;
 pub mod season;
+pub mod tune;
 
 use std::io::{self, Write};
 

@@ -3,11 +3,13 @@
 mod laps;
 mod line;
 mod track;
+mod tune;
 
 pub use laps::draw_laps;
 pub(crate) use laps::{corner_table, lap_charts, lap_colours, lap_distances};
 pub use line::draw_line;
 pub use track::TrackSheet;
+pub use tune::draw_search;
 
 use glam::dvec2;
 
