@@ -17,7 +17,7 @@ use crate::meeting::compare::{
 use crate::meeting::{Grid, seed};
 use crate::report;
 
-const PAIRS: std::ops::RangeInclusive<u64> = 1..=100_000_000;
+pub(super) const PAIRS: std::ops::RangeInclusive<u64> = 1..=100_000_000;
 
 /// Find out whether driver A is better than driver B, and how sure that is
 ///
