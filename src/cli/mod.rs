@@ -26,7 +26,9 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use compare::document_for as compare_document;
 
 /// Race robot drivers under the rules of RARS, benchmark them, and train new ones.
 #[derive(Parser)]
@@ -71,12 +73,15 @@ pub fn command() -> clap::Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
+    options::use_own_program_as_worker();
     run(std::env::args_os().collect()).into()
 }
 
 /// Runs the program, once in a process, and gives its exit status. Its own name comes first.
 pub fn run(arguments: Vec<OsString>) -> u8 {
-    let outcome = match Cli::parse_from(arguments).command {
+    let matches = command().get_matches_from(arguments);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Race(args) => race::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Line(args) => line::run(args),
@@ -84,7 +89,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Replay(args) => replay::run(args),
         Command::Season(args) => season::run(args),
         Command::League(args) => league::run(args),
-        Command::Compare(args) => compare::run(args),
+        Command::Compare(args) => compare::run(args, &matches),
         Command::Tune(args) => tune::run(args),
         Command::Records(args) => records::run(args),
         Command::Classic(args) => classic::run(args),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 use super::Args;
@@ -11,8 +12,8 @@ use crate::meeting::{Grid, Length};
 use crate::track::{Catalogue, Source};
 
 /// A command for each of the summary's races.
-pub fn commands(args: &Args, summary: &Summary) -> Vec<String> {
-    let (catalogue, shared) = (args.tracks.catalogue(), shared_flags(args, summary));
+pub fn commands(args: &Args, matches: &ArgMatches, summary: &Summary) -> Vec<String> {
+    let (catalogue, shared) = (args.tracks.catalogue(), shared_flags(args, matches, summary));
     let mut sources: Vec<_> =
         args.names.iter().flat_map(|name| catalogue.find_all(name)).flatten().collect();
     sources.retain(|source| !source.is_placeholder());
@@ -45,7 +46,7 @@ pub fn commands(args: &Args, summary: &Summary) -> Vec<String> {
     commands.collect()
 }
 
-fn shared_flags(args: &Args, summary: &Summary) -> Vec<String> {
+fn shared_flags(args: &Args, matches: &ArgMatches, summary: &Summary) -> Vec<String> {
     let mut words = match args.distance.or(DEFAULT_LENGTH) {
         Length::Laps(laps) => flag("--laps", laps),
         Length::Miles(miles) => flag("--miles", miles),
@@ -53,13 +54,12 @@ fn shared_flags(args: &Args, summary: &Summary) -> Vec<String> {
     if summary.rivals.is_empty() || args.grid == Grid::Entry {
         words.extend(flag("--grid", "entry"));
     }
-    words.extend(as_typed::<Rules>().chain(as_typed::<Drivers>()));
+    words.extend(as_typed::<Rules>(matches).chain(as_typed::<Drivers>(matches)));
     words
 }
 
 /// Those of a group's flags that `compare` was given, but for the seed and the rivals' names.
-fn as_typed<Group: clap::Args>() -> impl Iterator<Item = String> {
-    let matches = crate::cli::command().get_matches();
+fn as_typed<Group: clap::Args>(matches: &ArgMatches) -> impl Iterator<Item = String> {
     let group = Group::augment_args(clap::Command::new(""));
     let mut words = Vec::new();
     for (argument, (_, given)) in

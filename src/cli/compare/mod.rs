@@ -4,6 +4,7 @@ mod again;
 
 use std::path::PathBuf;
 
+use clap::{ArgMatches, FromArgMatches};
 use serde::Serialize;
 
 use super::claim::Claims;
@@ -77,7 +78,7 @@ fn margin(text: &str) -> Result<f64, &'static str> {
     points.map(|points| points / 100.0).ok_or("give a number from 0 to below 50")
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args, matches: &ArgMatches) -> anyhow::Result<()> {
     args.threads.start()?;
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.a, &args.b].into_iter().chain(&args.rivals.names).map(String::as_str);
@@ -120,13 +121,21 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if interrupt::requested() {
         output::note("interrupted: these are the pairs that had ended");
     }
-    let commands = again::commands(&args, &summary);
+    let commands = again::commands(&args, matches, &summary);
     if args.json {
-        let races =
-            summary.races.iter().zip(&commands).map(|(race, command)| Race { race, command });
-        return output::print_json(&Document { summary: &summary, races: races.collect() });
+        return output::print_json(&Document::new(&summary, commands));
     }
     Ok(output::print(report::compare::render_with(&summary, &commands))?)
+}
+
+/// What `--json` prints for a `summary` that was run elsewhere. Its races have commands if the
+/// `arguments` are those of a `chicane compare` that runs the same.
+pub fn document_for<'a>(summary: &'a Summary, arguments: &[String]) -> impl Serialize + 'a {
+    let commands = super::command().try_get_matches_from(arguments).ok().and_then(|matches| {
+        let args = Args::from_arg_matches(matches.subcommand_matches("compare")?).ok()?;
+        Some(again::commands(&args, &matches, summary))
+    });
+    Document::new(summary, commands.unwrap_or_default())
 }
 
 #[derive(Serialize)]
@@ -140,5 +149,13 @@ struct Document<'a> {
 struct Race<'a> {
     #[serde(flatten)]
     race: &'a NotedRace,
-    command: &'a str,
+    command: Option<String>,
+}
+
+impl<'a> Document<'a> {
+    fn new(summary: &'a Summary, commands: Vec<String>) -> Self {
+        let mut commands = commands.into_iter();
+        let races = summary.races.iter().map(|race| Race { race, command: commands.next() });
+        Self { summary, races: races.collect() }
+    }
 }

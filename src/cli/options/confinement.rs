@@ -1,12 +1,21 @@
 //! What other people's drivers may do.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::drivers::seconds;
 use crate::driver::external::{Options, Trust};
 
 const HEADING: &str = "Confinement";
+
+/// There is none when the command line runs inside another program, such as Python.
+static WORKER: OnceLock<Option<PathBuf>> = OnceLock::new();
+
+/// Lets C++ robots share a copy of this program.
+pub fn use_own_program_as_worker() {
+    WORKER.get_or_init(|| std::env::current_exe().ok());
+}
 
 #[derive(clap::Args, Default)]
 pub struct Confinement {
@@ -42,7 +51,7 @@ impl Confinement {
             grants: self.grant.clone(),
             cpu_budget: self.cpu_budget,
             keep: self.driver_data.clone(),
-            worker: std::env::current_exe().ok().filter(|_| !self.process_per_car),
+            worker: WORKER.get().cloned().flatten().filter(|_| !self.process_per_car),
             ..Options::default()
         }
     }
