@@ -7,16 +7,19 @@
 use std::f64::consts::GOLDEN_RATIO;
 use std::ops::Range;
 
-use super::{Envelope, Margins, Path, Planner, Profile};
+use super::{Envelope, Margins, Path, Planner, Profile, Thrust};
+use crate::sim::math::{greater, lesser};
 use crate::stop::Stopped;
 
 /// How far each way, in feet, the path follows a move.
-const REACHES: [f64; 6] = [1280.0, 640.0, 320.0, 160.0, 80.0, 40.0];
+const REACHES: [f64; 5] = [640.0, 320.0, 160.0, 80.0, 40.0];
 /// The limit on work: passes over all handles, and steps that one takes in a row.
-const PASSES: usize = 40;
+const PASSES: usize = 22;
 const LONGEST_RUN: usize = 8;
 /// A change of speed, in feet a second, that is not worth following further.
-const SETTLED: f64 = 1e-4;
+const SETTLED: f64 = 1e-3;
+/// A limit this far above the speed, as a ratio, is not worth following back further.
+const FAR_LIMIT: f64 = 1.2;
 
 /// A place where the path is moved, and the step that will be tried there next.
 struct Handle {
@@ -30,7 +33,7 @@ struct Handle {
 impl Handle {
     fn turn_back(&mut self) {
         let smallest = 1e-7 * self.reach * self.reach;
-        self.step = -(0.7 * self.step.abs()).max(smallest).copysign(self.step);
+        self.step = -(0.75 * self.step.abs()).max(smallest).copysign(self.step);
     }
 }
 
@@ -38,6 +41,11 @@ impl Planner<'_> {
     pub(super) fn descend(&self, path: Path) -> Result<Path, Stopped> {
         let Self { envelope, margins, .. } = *self;
         let mut best = Candidate { profile: Profile::of(&path, envelope), path };
+        let thrust = Thrust::by_spare_grip(envelope);
+        // Moves are judged by the table's speeds, so the start must be too.
+        for node in 0..2 * best.path.len() as isize {
+            best.accelerate(node, envelope, &thrust);
+        }
         let mut trial = best.clone();
         let mut handles = handles(&best.profile);
         for pass in 0..PASSES {
@@ -47,7 +55,7 @@ impl Planner<'_> {
                     handle.node + (pass as f64 * GOLDEN_RATIO % 1.0 * handle.gap as f64) as isize;
                 for _ in 0..LONGEST_RUN {
                     let moved = trial.shift(node, handle.reach, handle.step, margins);
-                    let touched = trial.retime(moved, envelope);
+                    let touched = trial.retime(moved, envelope, &thrust);
                     let is_better = trial.time(touched.clone()) < best.time(touched.clone());
                     if !is_better {
                         trial.copy(&best, touched);
@@ -55,7 +63,7 @@ impl Planner<'_> {
                         break;
                     }
                     best.copy(&trial, touched);
-                    handle.step *= 1.6;
+                    handle.step *= 2.0;
                 }
             }
         }
@@ -70,8 +78,8 @@ fn handles(profile: &Profile) -> Vec<Handle> {
         let (mut since_last, mut last) = (0.0, 0);
         for (node, length) in (0..).zip(&profile.lengths) {
             since_last += length;
-            if since_last >= reach / 2.0 {
-                handles.push(Handle { node, gap: node - last, reach, step: 1e-5 * reach * reach });
+            if since_last >= reach / 3.0 {
+                handles.push(Handle { node, gap: node - last, reach, step: 2e-5 * reach * reach });
                 (since_last, last) = (0.0, node);
             }
         }
@@ -144,7 +152,12 @@ impl Candidate {
     }
 
     /// Updates the profile after a move, and returns the stretch in which anything changed.
-    fn retime(&mut self, moved: Range<isize>, envelope: &Envelope) -> Range<isize> {
+    fn retime(
+        &mut self,
+        moved: Range<isize>,
+        envelope: &Envelope,
+        thrust: &Thrust,
+    ) -> Range<isize> {
         let bent = moved.start - 1..moved.end + 1;
         for node in bent.clone() {
             let index = self.index(node);
@@ -158,7 +171,8 @@ impl Candidate {
             let index = self.index(start);
             let limit = self.profile.braking_limit(index, self.path.next(index), envelope);
             let old = std::mem::replace(&mut self.profile.limits[index], limit);
-            if start < bent.start && limit == old {
+            let is_far = limit.min(old) > FAR_LIMIT * self.profile.speeds[index];
+            if start < bent.start && (limit == old || is_far) {
                 break;
             } else if limit.min(old) <= self.profile.speeds[index] {
                 first_slowed = first_slowed.min(start);
@@ -166,15 +180,32 @@ impl Candidate {
         }
         let mut end = first_slowed - 1;
         while end < start + lap - 2 {
-            let (index, next) = (self.index(end), self.index(end + 1));
-            let speed = self.profile.speed_reached(index, next, envelope);
-            let old = std::mem::replace(&mut self.profile.speeds[next], speed);
+            let change = self.accelerate(end, envelope, thrust);
             end += 1;
-            if end >= bent.end && (speed - old).abs() < SETTLED {
+            if end >= bent.end && change.abs() < SETTLED {
                 break;
             }
         }
         start - 1..end.max(bent.end) + 1
+    }
+
+    /// Sets the speed at the node after this one, and returns how much it changed. This is
+    /// [`Profile::speed_reached`] in one look-up, with the speed half way guessed from the last step.
+    #[inline(always)]
+    fn accelerate(&mut self, node: isize, envelope: &Envelope, thrust: &Thrust) -> f64 {
+        let index = self.index(node);
+        let (before, next) = (self.path.previous(index), self.path.next(index));
+        let Profile { curvatures, lengths, limits, speeds } = &mut self.profile;
+        let (start, limit, length) = (speeds[index], limits[next], lengths[index]);
+        let mut end = limit;
+        if start * start - 2.0 * envelope.drag(start) * length < limit * limit {
+            let middle = start + 0.5 * lesser(greater(start - speeds[before], 0.0), limit - start);
+            let lateral = 0.5 * (curvatures[index] + curvatures[next]) * middle * middle;
+            let spare = envelope.spare_grip(lateral) * (1.0 / envelope.grip);
+            let forward = thrust.at(middle, spare) - envelope.drag(middle);
+            end = lesser(greater(start * start + 2.0 * forward * length, 1e-6).sqrt(), limit);
+        }
+        end - std::mem::replace(&mut speeds[next], end)
     }
 
     fn time(&self, nodes: Range<isize>) -> f64 {
@@ -185,13 +216,19 @@ impl Candidate {
     }
 
     fn copy(&mut self, other: &Self, nodes: Range<isize>) {
-        for index in nodes.map(|node| other.index(node)) {
-            self.path.offsets[index] = other.path.offsets[index];
-            self.path.points[index] = other.path.points[index];
-            self.profile.curvatures[index] = other.profile.curvatures[index];
-            self.profile.lengths[index] = other.profile.lengths[index];
-            self.profile.limits[index] = other.profile.limits[index];
-            self.profile.speeds[index] = other.profile.speeds[index];
+        let (count, first) = (self.path.len(), self.index(nodes.start));
+        let end = first + nodes.len().min(count);
+        for part in [first..end.min(count), 0..end.saturating_sub(count)] {
+            self.path.points[part.clone()].copy_from_slice(&other.path.points[part.clone()]);
+            for (to, from) in [
+                (&mut self.path.offsets, &other.path.offsets),
+                (&mut self.profile.curvatures, &other.profile.curvatures),
+                (&mut self.profile.lengths, &other.profile.lengths),
+                (&mut self.profile.limits, &other.profile.limits),
+                (&mut self.profile.speeds, &other.profile.speeds),
+            ] {
+                to[part.clone()].copy_from_slice(&from[part.clone()]);
+            }
         }
     }
 }

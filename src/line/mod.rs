@@ -25,6 +25,7 @@ mod node;
 mod path;
 mod profile;
 mod smoothing;
+mod thrust;
 
 use glam::DVec2;
 
@@ -32,6 +33,7 @@ pub use envelope::Envelope;
 pub(crate) use gates::Gate;
 pub use gates::Margins;
 pub use node::{Deviation, Node};
+pub(crate) use thrust::Thrust;
 
 use crate::sim::model::{FUEL_PER_WORK, GRAVITY};
 use crate::sim::{Car, RoadPosition};

@@ -18,7 +18,6 @@ mod rival_model;
 mod rollout;
 mod route;
 mod search;
-mod thrust;
 mod trajectory;
 
 pub use rejoin::Rejoin;

@@ -3,11 +3,10 @@
 use std::ops::Deref;
 
 use super::risk::Reciprocals;
-use super::thrust::Thrust;
 use crate::driver::Params;
 use crate::line::corridor::Corridor;
 pub use crate::line::corridor::{Place, STEP, Station};
-use crate::line::{Envelope, Line};
+use crate::line::{Envelope, Line, Thrust};
 
 /// The stations that a manoeuvre covers. The car is between numbers 1 and 2.
 pub const HORIZON: usize = 40;
@@ -28,7 +27,7 @@ impl Route {
             corridor: Corridor::new(line, envelope, params.wall_margin),
             params: params.clone(),
             reciprocals: Reciprocals::new(params),
-            thrust: Thrust::new(envelope),
+            thrust: Thrust::by_cornering(envelope),
         }
     }
 }
