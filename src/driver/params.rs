@@ -192,6 +192,16 @@ params! {
     getaway_time = 8.0, 0.0..=60.0;
     /// Ft/s below which a rival is not expected to speed up, even at the start.
     stalled_speed = 15.0, 0.0..=60.0;
+    /// Share of its drag that counts, as it may be in a slipstream. Less expects it to get away.
+    rival_drag = 0.86, 0.0..=1.0;
+    /// Share of a move across the road that it gives up for a car alongside. More dives inside it.
+    courtesy = 0.0, 0.0..=1.0;
+    /// Feet that its middle may be ahead of that car's, for it to do so. More dives from further back.
+    level_gap = 12.0, 0.0..=30.0;
+    /// Feet between their middles at which it starts to. More expects a wider berth.
+    courtesy_room = 16.0, 0.0..=40.0;
+    /// Share of the room that it has given which outlasts a step. More expects it to stay wide.
+    courtesy_kept = 0.98, 0.0..=1.0;
 
     // Forecasts.
     /// Doubt about a rival not yet seen on this stretch, where a known one has 1. More keeps off.
@@ -322,6 +332,8 @@ params! {
     pass_length = 85.0, 5.0..=500.0;
     /// Share of that cost which is owed for a rival alongside, as half a pass may yet fail.
     alongside_share = 0.45, 0.0..=1.0;
+    /// Seconds for which a closing speed at the horizon is taken to last. More values a run.
+    run_time = 0.0, 0.0..=5.0;
     /// Ft/s below which a rollout never goes, as a slower car could not steer round anything.
     crawl_speed = 17.0, 1.0..=50.0;
 
@@ -334,14 +346,18 @@ params! {
     passing_room = 13.0, 0.0..=50.0;
     /// Feet beyond that over which the drafts are spread. More tries wider passes.
     passing_room_spread = 7.0, 0.1..=50.0;
-    /// Variations tried on each tick, rounded down. More passes a little better, and costs time.
-    variations = 4.0, 0.0..=100.0;
+    /// Ticks after which it searches again, if it has not reached a station. Fewer react sooner.
+    search_period = 3.0, 1.0..=10.0;
+    /// Variations tried in each search, rounded down. More passes a little better, and costs time.
+    variations = 13.0, 0.0..=100.0;
+    /// Feet behind within which a rival still gets the whole search. More defends better.
+    attack_range = 10.0, 0.0..=200.0;
     /// Ticks between searches for a pass, rounded down. Fewer see gaps sooner, and cost time.
-    pass_period = 7.0, 1.0..=1000.0;
+    pass_period = 5.0, 1.0..=1000.0;
     /// Drafts in each such search, rounded down. More find narrower gaps, and cost time.
-    pass_drafts = 10.0, 1.0..=200.0;
+    pass_drafts = 16.0, 1.0..=200.0;
     /// Variations that polish the best draft, rounded down, so that it can match the current plan.
-    pass_variations = 22.0, 0.0..=200.0;
+    pass_variations = 45.0, 0.0..=200.0;
     /// Seconds that a change of mind must gain, so that the car does not dither.
     steadiness = 0.0043, 0.0..=0.5;
     /// Seconds given up to regain the line when there is nobody to pass, as it is planned finer.

@@ -41,7 +41,7 @@ impl Planner<'_> {
     pub(super) fn descend(&self, path: Path) -> Result<Path, Stopped> {
         let Self { envelope, margins, .. } = *self;
         let mut best = Candidate { profile: Profile::of(&path, envelope), path };
-        let thrust = Thrust::by_spare_grip(envelope);
+        let thrust = Thrust::new(envelope);
         // Moves are judged by the table's speeds, so the start must be too.
         for node in 0..2 * best.path.len() as isize {
             best.accelerate(node, envelope, &thrust);

@@ -9,25 +9,15 @@ const SPEED_STEP: f64 = 8.0;
 const SPEEDS: usize = 48;
 const SHARES: usize = 33;
 
-/// What the tyres give at full throttle, by speed and by a share of the grip.
+/// What the tyres give at full throttle, by speed and by the share of grip that cornering leaves.
 pub(crate) struct Thrust {
     table: Vec<[f64; SHARES]>,
 }
 
 impl Thrust {
-    /// The share is what cornering takes.
-    pub fn by_cornering(envelope: &Envelope) -> Self {
-        Self::new(envelope, |lateral| lateral)
-    }
-
-    /// The share is what cornering leaves. It costs a square root, but is true near the limit too.
-    pub fn by_spare_grip(envelope: &Envelope) -> Self {
-        Self::new(envelope, |spare| envelope.spare_grip(spare))
-    }
-
-    fn new(envelope: &Envelope, lateral_at: impl Fn(f64) -> f64) -> Self {
+    pub fn new(envelope: &Envelope) -> Self {
         let cell = |row: usize, column: usize| {
-            let lateral = lateral_at(envelope.grip * column as f64 / (SHARES - 1) as f64);
+            let lateral = envelope.spare_grip(envelope.grip * column as f64 / (SHARES - 1) as f64);
             let wanted = DVec2::new(envelope.spare_grip(lateral), lateral);
             envelope.within_power(greater(SPEED_STEP * row as f64, 1.0), wanted, 2.0).0
         };

@@ -1,110 +1,190 @@
-//! What the rivals mean for the car at one moment of a rollout.
+//! What the rivals mean for the car at one moment of its rollouts.
+//!
+//! Places are measured along the racing line and across it, as if it were straight.
 
 use glam::DVec2;
 
 use super::following::Pursuit;
-use super::forecast::{Forecast, RivalState};
-use super::manoeuvre::Manoeuvre;
-use super::risk::{Approach, Reciprocals};
-use super::route::Station;
-use crate::driver::Params;
+use super::forecast::{Forecast, MAX_RIVALS, RivalState};
+use super::lanes::{LANES, Lanes, any, each, select};
+use super::risk::Approach;
+use super::rollout::Scene;
+use super::route::{Route, STEP};
+use super::trajectory::Trajectories;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 
-/// The car, part of the way through a manoeuvre.
-pub struct Moment<'a> {
-    pub manoeuvre: &'a Manoeuvre,
-    pub road: &'a Station,
-    pub time: f64,
+/// The car, at one station of each manoeuvre.
+pub struct Moment {
+    pub station: usize,
     /// As in a [`RivalState`].
-    pub lead: f64,
-    pub offset: f64,
-    pub position: DVec2,
-    pub direction: DVec2,
-    pub speed: f64,
-    /// The share of grip that turning left takes, for each ft/s.
-    pub turning: f64,
-    /// Feet by which it could be pushed left (x) and right (y), and stay on the road.
-    pub escapes: DVec2,
+    pub distance: f64,
+    pub time: Lanes,
+    pub speed: Lanes,
 }
 
 pub struct Encounter {
     /// The price of each second.
-    pub risk: f64,
-    pub max_acceleration: f64,
+    pub risk: Lanes,
+    pub max_acceleration: Lanes,
     /// What the slipstreams leave of the drag.
-    pub drag_share: f64,
+    pub drag_share: Lanes,
 }
 
-impl Moment<'_> {
+/// The rivals, as each lane's manoeuvre finds them.
+pub struct Traffic<'a> {
+    scene: &'a Scene<'a>,
+    paths: &'a Trajectories,
+    patience: Lanes,
+    /// Feet that each rival has kept to the left of its forecast, to leave the car room.
+    room_given: [Lanes; MAX_RIVALS],
+}
+
+/// One rival at a [`Moment`].
+struct Meeting<'a> {
+    moment: &'a Moment,
+    rival: &'a Forecast,
+    seen: RivalState,
+    /// Feet of line by which it is ahead, and feet to the left of the line.
+    gap: Lanes,
+    its_offset: Lanes,
+    its_speed: Lanes,
+}
+
+impl<'a> Traffic<'a> {
     #[inline(always)]
-    pub fn encounter(&self, rivals: &[Forecast], params: &Params, per: &Reciprocals) -> Encounter {
-        let mut encounter =
-            Encounter { risk: 0.0, max_acceleration: f64::INFINITY, drag_share: 1.0 };
-        for rival in rivals {
-            let seen = rival.at(self.time);
-            let gap = (seen.lead - self.lead) * self.road.length;
-            let closing = self.speed - seen.speed;
-            let braking_room = greater(closing, 0.0).powi(2) * per.twice_heeding_braking;
-            let reach = 2.0 * (CAR_LENGTH + closing) + self.speed + braking_room;
-            if gap < -2.0 * CAR_LENGTH || gap > reach {
-                continue;
+    pub fn new(scene: &'a Scene, paths: &'a Trajectories, patience: Lanes) -> Self {
+        Self { scene, paths, patience, room_given: [[0.0; LANES]; MAX_RIVALS] }
+    }
+
+    /// Call this at each station in turn.
+    #[inline(always)]
+    pub fn meet(&mut self, moment: &Moment) -> Encounter {
+        let (Moment { time, speed, .. }, per) = (moment, &self.scene.route.reciprocals);
+        let (mut risk, mut drag_share) = ([0.0; LANES], [1.0; LANES]);
+        let mut max_acceleration = [f64::INFINITY; LANES];
+        for (index, rival) in self.scene.rivals.iter().enumerate() {
+            let (seen, given) = (*rival.before(time[0]), self.room_given[index]);
+            let gap = each(|lane| seen.distance_at(time[lane]) - moment.distance);
+            let its_speed = each(|lane| seen.speed_at(time[lane]));
+            let reach = each(|lane| {
+                let closing = speed[lane] - its_speed[lane];
+                let braking_room = greater(closing, 0.0).powi(2) * per.twice_heeding_braking;
+                2.0 * (CAR_LENGTH + closing) + speed[lane] + braking_room
+            });
+            let its_offset = each(|lane| seen.offset_at(time[lane]) + given[lane]);
+            let meeting = Meeting { moment, rival, seen, gap, its_offset, its_speed };
+            if any(|lane| gap[lane].abs() < 2.0 * CAR_LENGTH) {
+                let own = self.risk(&meeting);
+                risk = each(|lane| risk[lane] + rival.wariness * own[lane]);
+                self.room_given[index] = self.give_room(&meeting, given);
             }
-            if gap < 3.0 * CAR_LENGTH {
-                encounter.risk += rival.wariness
-                    * self.approach(&seen, params, per).risk(rival.doubt, self.time, params, per);
-            }
-            if gap > 0.0 {
-                let most = self.pursuit(rival, &seen, gap, params).max_acceleration(
-                    self.speed,
-                    rival.doubt,
-                    params,
-                    per,
-                );
-                encounter.max_acceleration = lesser(encounter.max_acceleration, most);
-            }
-            if gap >= CAR_LENGTH {
-                let in_line = greater(1.0 - (self.offset - seen.offset).abs() / CAR_WIDTH, 0.0);
-                encounter.drag_share *=
-                    1.0 - in_line * greater(1.0 - gap / greater(seen.speed, 1.0), 0.0);
+            let is_ahead = |lane: usize| (gap[lane] > 0.0) & (gap[lane] < reach[lane]);
+            if any(is_ahead) {
+                let (most, tow) = (self.max_acceleration(&meeting, given), self.tow(&meeting));
+                max_acceleration = each(|lane| {
+                    lesser(max_acceleration[lane], select(is_ahead(lane), most[lane], f64::MAX))
+                });
+                drag_share = each(|lane| drag_share[lane] * (1.0 - tow[lane]));
             }
         }
-        encounter
+        Encounter { risk, max_acceleration, drag_share }
     }
 
     #[inline(always)]
-    fn approach(&self, seen: &RivalState, params: &Params, per: &Reciprocals) -> Approach {
-        let (escape, its_escape, exposure) = if seen.offset > self.offset {
-            (self.escapes.y, self.road.high - seen.offset, seen.offset)
-        } else {
-            (self.escapes.x, seen.offset - self.road.low, -seen.offset)
-        };
-        let body =
-            DVec2::new(1.0, params.body_slip * self.turning).rotate(self.direction).normalize();
-        let apart = seen.position - self.position;
-        Approach {
-            apart: DVec2::new(body.dot(apart), body.perp_dot(apart)),
-            skew: self.direction.perp_dot(seen.velocity).abs()
-                / greater(seen.speed, params.spun_speed)
-                + params.spun_skew * greater(1.0 - seen.speed * per.spun_speed, 0.0),
-            impact_squared: seen.velocity.distance_squared(self.direction * self.speed),
-            exposure: exposure.clamp(0.0, 30.0),
-            escape,
-            its_escape,
-        }
+    fn risk(&self, Meeting { moment, rival, seen, gap, its_offset, its_speed }: &Meeting) -> Lanes {
+        let (Route { params, reciprocals: per, .. }, paths) = (self.scene.route, self.paths);
+        let (station, per_grip) = (moment.station, 1.0 / self.scene.grip);
+        let (road, offsets) = (&self.scene.window[station], &paths.offsets[station]);
+        let (left, right) = (paths.left_escapes[station], paths.right_escapes[station]);
+        each(
+            #[inline(always)]
+            |lane| {
+                let (offset, its_offset) = (offsets[lane], its_offset[lane]);
+                let (speed, its_speed) = (moment.speed[lane], its_speed[lane]);
+                let slope =
+                    (paths.offsets[station + 1][lane] - offset) / paths.lengths[station][lane];
+                let slip = params.body_slip * paths.curvatures[station][lane] * speed * per_grip;
+                let skew = (slope + slip).clamp(-0.8, 0.8);
+                let body = DVec2::new(1.0 - 0.5 * skew * skew, skew);
+                let stretch = greater(1.0 - road.curvature * 0.5 * (offset + its_offset), 0.3);
+                let apart = DVec2::new(gap[lane] * stretch, its_offset - offset);
+                let is_on_left = apart.y > 0.0;
+                let approach = Approach {
+                    apart: DVec2::new(body.dot(apart), body.perp_dot(apart)),
+                    skew: lesser(
+                        (seen.drift - slope * its_speed).abs()
+                            / greater(its_speed, params.spun_speed),
+                        1.0,
+                    ) + params.spun_skew * greater(1.0 - its_speed * per.spun_speed, 0.0),
+                    impact_squared: (speed - its_speed).powi(2)
+                        + (speed * slope - seen.drift).powi(2),
+                    exposure: select(is_on_left, its_offset, -its_offset).clamp(0.0, 30.0),
+                    escape: select(is_on_left, right[lane], left[lane]),
+                    its_escape: select(is_on_left, road.high - its_offset, its_offset - road.low),
+                };
+                approach.risk(rival.doubt, moment.time[lane], params, per)
+            },
+        )
+    }
+
+    /// A rival does not steer across the road into a car that has drawn level with it.
+    #[inline(always)]
+    fn give_room(&self, meeting: &Meeting, given: Lanes) -> Lanes {
+        let Meeting { moment, rival, seen, gap, its_offset, .. } = meeting;
+        let (params, offsets) = (&self.scene.route.params, &self.paths.offsets[moment.station]);
+        let crossing = rival.courtesy * seen.cross_speed * STEP;
+        each(|lane| {
+            let aside = its_offset[lane] - offsets[lane];
+            let is_level =
+                (gap[lane] < params.level_gap) & (gap[lane] > -CAR_LENGTH - params.room_along);
+            let is_close = (aside.abs() < params.courtesy_room) & (aside.abs() > 0.5 * CAR_WIDTH);
+            let is_giving = is_level & is_close & (aside * crossing < 0.0);
+            select(is_giving, given[lane] - crossing, given[lane] * params.courtesy_kept)
+        })
     }
 
     #[inline(always)]
-    fn pursuit(&self, rival: &Forecast, seen: &RivalState, gap: f64, params: &Params) -> Pursuit {
-        let beside = |seen: &RivalState| self.manoeuvre.offset_at(seen.lead) - seen.offset;
-        let (now, soon) = (beside(seen), beside(&rival.at(self.time + params.foresight)));
-        Pursuit {
-            gap: lesser(gap, seen.position.distance(self.position)) - self.manoeuvre.patience,
-            is_alongside: gap <= 0.5 * CAR_LENGTH,
-            aside: now.abs(),
-            aside_soon: soon * now.signum(),
-            closing: self.speed - seen.speed,
-            its_acceleration: (rival.at(self.time + 0.5).speed - seen.speed) * 2.0,
-        }
+    fn max_acceleration(&self, meeting: &Meeting, given: Lanes) -> Lanes {
+        let Meeting { moment, rival, seen, gap, its_offset, its_speed } = meeting;
+        let Route { params, reciprocals: per, .. } = self.scene.route;
+        let soon = rival.before(seen.time + params.foresight + 0.5 * STEP);
+        let [path, path_soon] = [seen, soon].map(|state| &self.paths.offsets[state.station]);
+        let curvature = self.scene.window[moment.station].curvature;
+        each(
+            #[inline(always)]
+            |lane| {
+                let aside = path[lane] - its_offset[lane];
+                let stretch = (1.0 - curvature * its_offset[lane]).clamp(0.3, 1.0);
+                let pursuit = Pursuit {
+                    gap: gap[lane] * stretch - self.patience[lane],
+                    is_alongside: gap[lane] <= 0.5 * CAR_LENGTH,
+                    aside: aside.abs(),
+                    aside_soon: (path_soon[lane] - soon.offset - given[lane])
+                        * 1.0_f64.copysign(aside),
+                    closing: moment.speed[lane] - its_speed[lane],
+                    its_acceleration: seen.acceleration,
+                };
+                pursuit.max_acceleration(moment.speed[lane], rival.doubt, params, per)
+            },
+        )
+    }
+
+    /// The share of drag that its slipstream takes away. The rules go by the distances from the wall.
+    #[inline(always)]
+    fn tow(&self, Meeting { moment, seen, gap, its_offset, .. }: &Meeting) -> Lanes {
+        let (road, offsets) =
+            (&self.scene.window[moment.station], &self.paths.offsets[moment.station]);
+        let per_reach = 1.0 / greater(seen.speed, 1.0);
+        each(|lane| {
+            let aside = (offsets[lane] - road.middle)
+                - (its_offset[lane] - seen.middle_at(moment.time[lane]));
+            let in_line = greater(1.0 - aside.abs() * (1.0 / CAR_WIDTH), 0.0);
+            select(
+                gap[lane] >= CAR_LENGTH,
+                in_line * greater(1.0 - gap[lane] * per_reach, 0.0),
+                0.0,
+            )
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! How fast the car may close on a rival ahead. It is a rule rather than a price, so that every
 //! manoeuvre brakes in time, and the search need only choose a path.
 
+use super::lanes::select;
 use super::risk::Reciprocals;
 use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
@@ -36,16 +37,16 @@ impl Pursuit {
             self.gap - CAR_LENGTH - params.following_gap - params.following_time * speed * doubt;
         let closing_down_to =
             |last: f64| (last * last + 2.0 * params.closing_braking * greater(room, 0.0)).sqrt();
-        let allowed = if self.aside < params.in_the_way && !self.is_alongside {
-            lesser(room, closing_down_to(0.0))
-        } else {
-            let clearance = greater(lesser(self.aside, self.aside_soon) - CAR_WIDTH, 0.0);
-            let crossing = greater(self.aside - self.aside_soon - params.crossing_distance, 0.0);
-            let intrusion =
-                (CAR_WIDTH + params.crossing_room - self.aside_soon) * per.twice_crossing_room;
+        let clearance = greater(lesser(self.aside, self.aside_soon) - CAR_WIDTH, 0.0);
+        let crossing = greater(self.aside - self.aside_soon - params.crossing_distance, 0.0);
+        let intrusion =
+            (CAR_WIDTH + params.crossing_room - self.aside_soon) * per.twice_crossing_room;
+        let following = lesser(room, closing_down_to(0.0));
+        let passing =
             closing_down_to(params.brush_speed + (clearance / (params.berth * doubt)).powi(2))
-                - params.yielding * crossing * intrusion.clamp(0.0, 1.0)
-        };
+                - params.yielding * crossing * intrusion.clamp(0.0, 1.0);
+        let allowed =
+            select((self.aside < params.in_the_way) & !self.is_alongside, following, passing);
         self.its_acceleration + params.following_gain * (allowed - self.closing)
     }
 }

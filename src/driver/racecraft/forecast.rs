@@ -5,23 +5,63 @@ use glam::DVec2;
 use super::habit::Habit;
 use super::rival_model::{Conduct, RivalModel};
 use super::route::{HORIZON, Place, Route, STEP};
-use crate::sim::math::lesser;
+use crate::sim::math::greater;
 use crate::sim::{Car, Situation};
 
 /// Only so many cars are planned around: the ones that would be met first.
-const MAX_RIVALS: usize = 4;
+pub const MAX_RIVALS: usize = 4;
 /// A forecast is longer than a manoeuvre, which takes longer than its stations when held up.
 const STEPS: usize = HORIZON + 12;
+/// Seconds for which a state's drift and acceleration are taken to go on.
+const MAX_TREND: f64 = 0.5;
+/// Steps over which its acceleration is averaged.
+const TREND_STEPS: usize = 3;
 
-/// A rival at one moment.
+/// A rival at one step of its forecast, with the rates that carry it on to the times near that.
 #[derive(Clone, Copy, Default)]
 pub struct RivalState {
+    pub time: f64,
     pub position: DVec2,
-    pub velocity: DVec2,
-    /// Stations ahead of the one behind the observer.
-    pub lead: f64,
+    /// The nearest station of the observer's window.
+    pub station: usize,
+    /// Feet of line from the station behind the observer.
+    pub distance: f64,
+    progress: f64,
+    /// Feet to the left of the line.
     pub offset: f64,
+    pub drift: f64,
+    /// The offset of the middle of the road, and how fast the rival goes to the left of that.
+    middle: f64,
+    pub cross_speed: f64,
     pub speed: f64,
+    pub acceleration: f64,
+}
+
+impl RivalState {
+    #[inline(always)]
+    pub fn distance_at(&self, time: f64) -> f64 {
+        self.distance + self.progress * (time - self.time)
+    }
+
+    #[inline(always)]
+    pub fn offset_at(&self, time: f64) -> f64 {
+        self.offset + self.drift * self.trend(time)
+    }
+
+    #[inline(always)]
+    pub fn middle_at(&self, time: f64) -> f64 {
+        self.middle + (self.drift - self.cross_speed) * self.trend(time)
+    }
+
+    #[inline(always)]
+    pub fn speed_at(&self, time: f64) -> f64 {
+        greater(self.speed + self.acceleration * self.trend(time), 0.0)
+    }
+
+    #[inline(always)]
+    fn trend(&self, time: f64) -> f64 {
+        (time - self.time).clamp(-MAX_TREND, MAX_TREND)
+    }
 }
 
 /// A rival's future, at steps of [`STEP`] seconds.
@@ -32,25 +72,26 @@ pub struct Forecast {
     /// The weights of the risk of touching it, and of the gain from passing it.
     pub wariness: f64,
     pub urge: f64,
+    /// The share of a move across the road that it gives up for a car alongside.
+    pub courtesy: f64,
 }
 
 impl Forecast {
-    #[inline]
-    pub fn at(&self, time: f64) -> RivalState {
-        let steps = time * (1.0 / STEP);
-        let step = (steps as u32 as usize).min(STEPS - 2);
-        let (from, to, fraction) =
-            (&self.states[step], &self.states[step + 1], steps - step as f64);
-        RivalState {
-            position: from.position.lerp(to.position, fraction),
-            velocity: (to.position - from.position) * (1.0 / STEP),
-            lead: from.lead + fraction * (to.lead - from.lead),
-            offset: from.offset,
-            speed: lesser(from.speed, to.speed),
-        }
+    /// The last state that is no later than `time`.
+    #[inline(always)]
+    pub fn before(&self, time: f64) -> &RivalState {
+        &self.states[((time * (1.0 / STEP) + 1e-9) as u32 as usize).min(STEPS - 1 - TREND_STEPS)]
     }
 
-    fn new(route: &Route, situation: &Situation, car: &Car, habit: &Habit, mut lead: f64) -> Self {
+    /// For a `car` that is `lead` stations ahead of the one behind an observer at `place`.
+    fn new(
+        route: &Route,
+        situation: &Situation,
+        car: &Car,
+        habit: &Habit,
+        place: &Place,
+        mut lead: f64,
+    ) -> Self {
         let params = &route.params;
         let mut model = RivalModel::new(route, situation, car, habit, STEPS);
         let usual_doubt = match model.conduct {
@@ -61,14 +102,36 @@ impl Forecast {
         // A car that is hardly moving cannot get far from where it is expected.
         let mobility = (0.1 + car.speed / 40.0).min(1.0);
         let doubt = mobility * (usual_doubt + model.stray.abs().min(20.0) * params.stray_doubt);
-        let states = std::array::from_fn(|_| {
-            let offset = model.offset();
-            let (position, speed) = (model.position(offset), model.speed);
-            let state = RivalState { position, velocity: DVec2::ZERO, lead, offset, speed };
-            lead += model.step(offset);
-            state
-        });
-        Self { states, doubt, wariness: 1.0, urge: 1.0 + params.urge * habit.held_up }
+        let mut distance = route.distance(&habit.place) - route.stations[place.station].distance;
+        if distance * lead < 0.0 {
+            distance += route.length().copysign(lead);
+        }
+        let mut states = [RivalState::default(); STEPS];
+        for (step, state) in states.iter_mut().enumerate() {
+            let (offset, length) = (model.offset(), model.station_length());
+            *state = RivalState {
+                time: step as f64 * STEP,
+                position: model.position(offset),
+                distance,
+                offset,
+                middle: model.middle(),
+                speed: model.speed,
+                ..*state
+            };
+            let advance = model.step(offset);
+            state.station = ((lead + 0.5 * advance + 1.5) as usize).min(HORIZON - 1);
+            state.progress = advance * length * (1.0 / STEP);
+            (lead, distance) = (lead + advance, distance + advance * length);
+        }
+        for step in 0..STEPS - TREND_STEPS {
+            let (next, later) = (states[step + 1], states[step + TREND_STEPS]);
+            let state = &mut states[step];
+            state.drift = (next.offset - state.offset) * (1.0 / STEP);
+            state.cross_speed = state.drift - (next.middle - state.middle) * (1.0 / STEP);
+            state.acceleration = (later.speed - state.speed) * (1.0 / (TREND_STEPS as f64 * STEP));
+        }
+        let courtesy = if model.conduct == Conduct::Erratic { 0.0 } else { params.courtesy };
+        Self { states, doubt, wariness: 1.0, urge: 1.0 + params.urge * habit.held_up, courtesy }
     }
 }
 
@@ -111,6 +174,7 @@ pub fn update(
             situation,
             &situation.cars[entry],
             &habits[entry],
+            place,
             lead,
         ));
     }

@@ -7,6 +7,7 @@ use super::following;
 use super::forecast::Forecast;
 use super::route::{HORIZON, STEP, Station, Window};
 use crate::driver::Params;
+use crate::sim::math::{greater, lesser};
 
 /// The last station that it is too late to change.
 const COMMITTED: usize = 2;
@@ -28,12 +29,6 @@ impl Manoeuvre {
 
     pub fn is_on_line(&self) -> bool {
         self.offsets.iter().all(|offset| offset.abs() < 0.02)
-    }
-
-    /// The offset at the station nearest to one that is `lead` ahead of station 1.
-    #[inline]
-    pub fn offset_at(&self, lead: f64) -> f64 {
-        self.offsets[((lead + 1.5) as u32 as usize).min(HORIZON - 1)]
     }
 
     /// Drops the first station, and adds a last one that eases towards the line.
@@ -78,7 +73,7 @@ impl Manoeuvre {
         };
         let length = random.random_range(6..20);
         let arrival = from + length;
-        let target = rival.at(arrival as f64 * STEP).offset
+        let target = rival.before(arrival as f64 * STEP).offset
             + side
                 * random.random_range(
                     params.passing_room..params.passing_room + params.passing_room_spread,
@@ -100,7 +95,7 @@ impl Manoeuvre {
         random: &mut Xoshiro256PlusPlus,
     ) -> Self {
         let mut new = self.merged(random.random_range(6..HORIZON - 4));
-        let seen = obstacle.at((station - 1) as f64 * STEP);
+        let seen = obstacle.before((station - 1) as f64 * STEP);
         let berth = following::berth(window[station].speed - seen.speed, obstacle.doubt, params);
         let room = params.passing_room
             ..(params.passing_room + params.passing_room_spread).max(1.2 * berth);
@@ -114,14 +109,15 @@ impl Manoeuvre {
     /// The station at which the car would meet a rival that is so slow as to be an obstacle.
     pub fn meeting(rival: &Forecast, window: &Window, params: &Params) -> Option<usize> {
         (COMMITTED + 2..HORIZON).find(|&station| {
-            let ahead = (station - 1) as f64;
-            let seen = rival.at(ahead * STEP);
-            (seen.lead - ahead).abs() < 1.0
+            let seen = rival.before((station - 1) as f64 * STEP);
+            seen.station <= station
+                && seen.distance > 0.0
                 && seen.speed < params.crawling_pace * window[station].speed
         })
     }
 
     /// A random neighbour of this manoeuvre.
+    #[inline(always)]
     pub fn vary(&self, window: &Window, params: &Params, random: &mut Xoshiro256PlusPlus) -> Self {
         let mut new = *self;
         let from = if random.random_bool(0.4) {
@@ -156,19 +152,19 @@ impl Manoeuvre {
         new
     }
 
-    /// How far beyond the road a station's offset is, to the left.
-    #[inline]
-    pub fn excess(&self, window: &Window, station: usize) -> f64 {
-        let (offset, road) = (self.offsets[station], &window[station]);
-        (offset - road.high).max(0.0) + (offset - road.low).min(0.0)
+    /// How far beyond the road an offset is, to the left.
+    #[inline(always)]
+    pub fn excess(offset: f64, road: &Station) -> f64 {
+        offset - greater(lesser(offset, road.high), road.low)
     }
 
     /// Bends the path back where it leaves the road the most.
+    #[inline(always)]
     pub fn keep_on_road(&mut self, window: &Window, reach: usize) {
         for _ in 0..3 {
             let (mut worst, mut place) = (0.0_f64, 0);
             for station in COMMITTED + 2..HORIZON {
-                let excess = self.excess(window, station);
+                let excess = Self::excess(self.offsets[station], &window[station]);
                 if excess.abs() > worst.abs() {
                     (worst, place) = (excess, station);
                 }
@@ -214,20 +210,21 @@ impl Manoeuvre {
     /// Brings the rest of the path nearer to the line by a `share`.
     fn shrink(&mut self, from: usize, length: usize, share: f64) {
         for (gone, offset) in self.offsets[from..].iter_mut().enumerate() {
-            *offset *= 1.0 - share * smooth_step((gone as f64 / length as f64).min(1.0));
+            *offset *= 1.0 - share * smooth_step(lesser(gone as f64 * (1.0 / length as f64), 1.0));
         }
     }
 
+    #[inline(always)]
     fn add_bump(&mut self, centre: f64, reach: f64, height: f64) {
         for (station, offset) in self.offsets.iter_mut().enumerate().skip(COMMITTED + 1) {
-            let away = ((station as f64 - centre) * (1.0 / reach)).abs().min(1.0);
+            let away = lesser(((station as f64 - centre) * (1.0 / reach)).abs(), 1.0);
             *offset += height * (1.0 - away * away).powi(3);
         }
     }
 
     fn add_step(&mut self, from: usize, length: usize, height: f64) {
         for (gone, offset) in self.offsets[from..].iter_mut().enumerate() {
-            *offset += height * smooth_step((gone as f64 / length as f64).min(1.0));
+            *offset += height * smooth_step(lesser(gone as f64 * (1.0 / length as f64), 1.0));
         }
     }
 }

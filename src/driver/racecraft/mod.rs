@@ -11,6 +11,7 @@ mod encounter;
 pub(super) mod following;
 mod forecast;
 mod habit;
+mod lanes;
 mod manoeuvre;
 mod rejoin;
 mod risk;

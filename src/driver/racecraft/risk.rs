@@ -63,9 +63,6 @@ impl Approach {
         let gap_across = self.apart.y.abs() - CAR_WIDTH - 0.5 * CAR_LENGTH * self.skew;
         let nearness = |gap: f64, room: f64| 1.0 - greater(gap, 0.0) / room;
         let along = nearness(gap_along, params.room_along + params.room_along_growth * doubt);
-        if along <= 0.0 {
-            return 0.0;
-        }
         let room_across = params.room_across
             + (params.room_across_growth + params.exposure_growth * self.exposure) * doubt;
         let within = |gap: f64| greater(lesser(along, nearness(gap, room_across)), 0.0);
@@ -73,7 +70,7 @@ impl Approach {
             + params.overlap_chance * greater(-greater(gap_along, gap_across), 0.0);
 
         let counted = |per_half_time: f64| 1.0 / (1.0 + (time * per_half_time).powi(2));
-        let blame = (1.0 + self.apart.x * params.blame_slope).clamp(params.min_blame, 1.0);
+        let blame = lesser(greater(1.0 + self.apart.x * params.blame_slope, params.min_blame), 1.0);
         let harm = (params.touch_cost + params.impact_cost * violence) * counted(per.blow_time)
             + params.crash_cost * violence * violence * counted(per.crash_time);
         chance * blame * harm

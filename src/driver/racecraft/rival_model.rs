@@ -6,7 +6,13 @@ use glam::DVec2;
 
 use super::habit::{Habit, is_racing};
 use super::route::{Place, Route, STEP, Station};
+use crate::sim::model::{self, TANK};
 use crate::sim::{Car, PitPhase, Situation};
+
+/// A car's thrust, as a share of that with a full tank.
+pub fn lightness(car: &Car) -> f64 {
+    model::mass(TANK) / car.mass()
+}
 
 /// How far a car's doings can be foreseen.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +31,9 @@ pub struct RivalModel<'a> {
     /// The most that the rules allow it.
     top_speed: f64,
     is_pitting: bool,
+    /// Its thrust as a share of that with a full tank, and its deceleration for each (ft/s)².
+    lightness: f64,
+    drag: f64,
     /// The station behind it, and the part of the way to the next that it has gone.
     index: usize,
     fraction: f64,
@@ -72,6 +81,8 @@ impl<'a> RivalModel<'a> {
             conduct,
             top_speed,
             is_pitting: car.pit.phase != PitPhase::None,
+            lightness: lightness(car),
+            drag: params.rival_drag * model::drag(1.0, car.damage) / car.mass(),
             index,
             fraction,
             speed: speed.max(0.0),
@@ -113,13 +124,27 @@ impl<'a> RivalModel<'a> {
         here.point(offset).lerp(next.point(offset), self.fraction)
     }
 
+    /// The offset of the middle of the road.
+    #[inline]
+    pub fn middle(&self) -> f64 {
+        let (here, next) = self.stations();
+        here.middle + self.fraction * (next.middle - here.middle)
+    }
+
+    /// Feet of line from the station behind it to the next.
+    #[inline]
+    pub fn station_length(&self) -> f64 {
+        self.route.stations[self.index].length
+    }
+
     /// Moves on by [`STEP`] seconds from `offset`, and returns the stations that it has covered.
     #[inline]
     pub fn step(&mut self, offset: f64) -> f64 {
         let params = &self.route.params;
         let here = &self.route.stations[self.index];
         let usual_speed = self.usual(self.route.index(self.index, 1)).y;
-        let thrust = self.route.thrust.at(self.speed, 0.3) - 7e-5 * self.speed * self.speed;
+        let thrust = self.lightness * self.route.thrust.at(self.speed, 0.95)
+            - self.drag * self.speed.powi(2);
         let (wanted, braking) = match self.conduct {
             Conduct::Erratic => self.flounder(here, offset, usual_speed),
             _ => (self.race(here) * usual_speed, params.rival_braking),

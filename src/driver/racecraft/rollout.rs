@@ -1,14 +1,18 @@
-//! Drives a manoeuvre in a model of the car, among the rivals' forecasts, and prices it in seconds.
+//! Drives manoeuvres in a model of the car, among the rivals' forecasts, and prices them in seconds.
 
-use super::encounter::Moment;
+use super::encounter::{Moment, Traffic};
 use super::forecast::Forecast;
+use super::lanes::{LANES, Lanes, each, select};
 use super::manoeuvre::Manoeuvre;
 use super::route::{HORIZON, Route, STEP, Window};
-use super::trajectory::Trajectory;
+use super::trajectory::Trajectories;
 use crate::line::Node;
 use crate::sim::math::{greater, lesser};
 
-/// What all of one tick's rollouts share.
+/// The share of grip that the controller brakes with for a rival, however hard it turns.
+const MIN_BRAKING: f64 = 0.14;
+
+/// What all of one search's rollouts share.
 pub struct Scene<'a> {
     pub route: &'a Route,
     pub window: &'a Window,
@@ -17,15 +21,16 @@ pub struct Scene<'a> {
     pub fraction: f64,
     pub speed: f64,
     pub grip: f64,
+    /// Its thrust, as a share of that with a full tank.
+    pub lightness: f64,
     /// Deceleration for each (ft/s)² in still air, and the share of it that braking can count on.
     pub drag: f64,
     pub braking_drag_share: f64,
 }
 
-/// A manoeuvre's price, and what the controller needs to carry it out.
-#[derive(Clone, Copy)]
+/// What the controller needs to carry out a manoeuvre.
+#[derive(Clone, Copy, Default)]
 pub struct Rollout {
-    pub cost: f64,
     /// The path at stations 1 and 2.
     pub nodes: [Node; 2],
     /// The most that the car should now accelerate, for the sake of other cars.
@@ -33,117 +38,135 @@ pub struct Rollout {
 }
 
 impl Scene<'_> {
-    /// Prices a manoeuvre, unless it is found to cost more than `bound`.
-    pub fn roll_out(&self, manoeuvre: &Manoeuvre, bound: f64) -> Option<Rollout> {
+    /// The lane of the manoeuvre that is cheapest once its handicap is added, and its rollout.
+    /// `paths` is room to work in.
+    pub fn cheapest(
+        &self,
+        manoeuvres: &[Manoeuvre; LANES],
+        handicaps: &Lanes,
+        paths: &mut Trajectories,
+    ) -> (usize, Rollout) {
         crate::simd::vectorised(
             #[inline(always)]
-            || self.price(manoeuvre, bound),
+            || self.roll_out(manoeuvres, handicaps, paths),
         )
     }
 
     #[inline(always)]
-    fn price(&self, manoeuvre: &Manoeuvre, bound: f64) -> Option<Rollout> {
-        let Route { params, reciprocals, .. } = self.route;
-        let mut cost = self.cost_of_path(manoeuvre);
-        if cost > bound {
-            return None;
+    fn roll_out(
+        &self,
+        manoeuvres: &[Manoeuvre; LANES],
+        handicaps: &Lanes,
+        paths: &mut Trajectories,
+    ) -> (usize, Rollout) {
+        let (window, params) = (self.window, &self.route.params);
+        for (station, offsets) in paths.offsets.iter_mut().enumerate() {
+            *offsets = each(|lane| manoeuvres[lane].offsets[station]);
         }
-        let trajectory = Trajectory::new(
-            manoeuvre,
-            self.window,
-            self.grip,
-            self.braking_drag_share * self.drag,
-            params,
-        );
-        let [first, second] = [trajectory.limits_squared[1], trajectory.limits_squared[2]];
-        let excess = self.speed.powi(2) / (first + self.fraction * (second - first)) - 1.0;
-        cost += params.sliding_cost * greater(excess - params.sliding_tolerance, 0.0);
-        if cost > bound {
-            return None;
-        }
+        paths.lay_out(window);
+        paths.limit(window, self.grip, self.braking_drag_share * self.drag, params);
+        let (of_path, (of_drive, max_accelerations)) =
+            (self.cost_of_path(paths), self.drive(manoeuvres, paths));
+        let costs = each(|lane| handicaps[lane] + of_path[lane] + of_drive[lane]);
+        let best =
+            (1..LANES).fold(0, |best, lane| if costs[lane] < costs[best] { lane } else { best });
+        let nodes = [1, 2].map(|station| paths.node(window, station, best));
+        (best, Rollout { nodes, max_acceleration: max_accelerations[best] })
+    }
 
-        let (mut time, mut speed, mut max_acceleration) = (0.0, self.speed, f64::INFINITY);
+    /// The price of the time and the risk, and the most that the rivals allow it to accelerate now.
+    #[inline(always)]
+    fn drive(&self, manoeuvres: &[Manoeuvre; LANES], paths: &Trajectories) -> (Lanes, Lanes) {
+        let (params, per_grip) = (&self.route.params, 1.0 / self.route.grip);
+        let lift = each(|lane| manoeuvres[lane].lift);
+        let lift_until = each(|lane| manoeuvres[lane].lift_until as f64);
+        let mut traffic = Traffic::new(self, paths, each(|lane| manoeuvres[lane].patience));
+        let (mut time, mut speed, mut cost) = ([0.0; LANES], [self.speed; LANES], [0.0; LANES]);
+        let (mut distance, mut max_acceleration) = (0.0, [0.0; LANES]);
         for station in 1..HORIZON - 1 {
             let behind = if station == 1 { self.fraction } else { 0.0 };
-            let direction = trajectory.directions[station];
-            let moment = Moment {
-                manoeuvre,
-                road: &self.window[station],
-                time,
-                lead: station as f64 - 1.0 + behind,
-                offset: manoeuvre.offsets[station],
-                position: trajectory.points[station]
-                    + direction * (behind * trajectory.lengths[station]),
-                direction,
-                speed,
-                turning: trajectory.curvatures[station] / self.grip * speed,
-                escapes: trajectory.escapes[station],
-            };
-            let encounter = moment.encounter(self.rivals, params, reciprocals);
-            let curvature =
-                0.5 * (trajectory.curvatures[station] + trajectory.curvatures[station + 1]).abs();
-            let cornering = lesser(curvature / self.grip * speed * speed, 1.0);
-            let drag = self.drag * speed * speed * encounter.drag_share;
-            let braking = self.grip * (1.02 - cornering * cornering).sqrt() + drag;
-            let lifted =
-                if station < manoeuvre.lift_until { -manoeuvre.lift } else { f64::INFINITY };
-            let held_back = greater(lesser(encounter.max_acceleration, lifted), -braking);
+            let along = distance + behind * self.window[station].length;
+            let encounter = traffic.meet(&Moment { station, distance: along, time, speed });
+            let (curvature, next) = (paths.curvatures[station], paths.curvatures[station + 1]);
+            let spare = each(|lane| {
+                let lateral = 0.5 * (curvature[lane] + next[lane]).abs() * speed[lane].powi(2);
+                greater(1.0 - (lateral * per_grip).powi(2), 0.0).sqrt()
+            });
+            let thrust = each(|lane| self.route.thrust.at(speed[lane], spare[lane]));
+            let drag = each(|lane| self.drag * speed[lane].powi(2) * encounter.drag_share[lane]);
+            let held_back = each(|lane| {
+                let braking = self.grip * greater(spare[lane], MIN_BRAKING) + drag[lane];
+                let lifted = select((station as f64) < lift_until[lane], -lift[lane], f64::MAX);
+                greater(lesser(encounter.max_acceleration[lane], lifted), -braking)
+            });
             if station == 1 {
                 max_acceleration = held_back;
             }
 
-            let length = trajectory.lengths[station] * (1.0 - behind);
-            let acceleration = lesser(self.route.thrust.at(speed, cornering) - drag, held_back);
-            let reached = lesser(
-                speed * speed + 2.0 * acceleration * length,
-                trajectory.limits_squared[station + 1],
-            );
-            let end = greater(reached, params.crawl_speed * params.crawl_speed).sqrt();
-            let duration = 2.0 * length / (speed + end);
-            (time, speed) = (time + duration, end);
-            cost += duration * encounter.risk
-                + params.delay_cost * (time - (station as f64 - self.fraction) * STEP);
-            // The time that is lost against the racing line is seldom made up again.
-            if cost + time - (station as f64 - self.fraction + 1.0) * STEP > bound {
-                return None;
-            }
+            let length = each(|lane| paths.lengths[station][lane] * (1.0 - behind));
+            let end = each(|lane| {
+                let acceleration =
+                    lesser(self.lightness * thrust[lane] - drag[lane], held_back[lane]);
+                let reached = speed[lane].powi(2) + 2.0 * acceleration * length[lane];
+                let allowed = lesser(reached, paths.limits_squared[station + 1][lane]);
+                greater(allowed, params.crawl_speed.powi(2)).sqrt()
+            });
+            let duration = each(|lane| 2.0 * length[lane] / (speed[lane] + end[lane]));
+            (time, speed) = (each(|lane| time[lane] + duration[lane]), end);
+            cost = each(|lane| {
+                cost[lane]
+                    + duration[lane] * encounter.risk[lane]
+                    + params.delay_cost * (time[lane] - station as f64 * STEP)
+            });
+            distance += self.window[station].length;
         }
-        cost += time - (HORIZON as f64 - 2.0 - self.fraction) * STEP
-            + self.cost_at_horizon(time, speed);
-        (cost <= bound).then(|| Rollout {
-            cost,
-            nodes: [trajectory.node(1), trajectory.node(2)],
-            max_acceleration,
-        })
+        let at_horizon =
+            self.cost_at_horizon(&Moment { station: HORIZON - 1, distance, time, speed });
+        (each(|lane| cost[lane] + time[lane] + at_horizon[lane]), max_acceleration)
     }
 
-    /// The price of leaving the road, and a small one for leaving the line.
+    /// The price of leaving the road or sliding, and a small one for leaving the line.
     #[inline(always)]
-    fn cost_of_path(&self, manoeuvre: &Manoeuvre) -> f64 {
-        let (offsets, params) = (&manoeuvre.offsets, &self.route.params);
-        let at = |station: usize| {
-            let nearness = 1.0 - station as f64 * (0.9 / HORIZON as f64);
-            params.off_road_cost * nearness * manoeuvre.excess(self.window, station).abs()
-                + params.off_line_cost * offsets[station].abs()
-                + params.jerk_cost
-                    * (offsets[station]
-                        - 3.0 * (offsets[station - 1] - offsets[station - 2])
-                        - offsets[station - 3])
-                        .powi(2)
-        };
-        let [.., before, last] = *offsets;
-        (3..HORIZON).map(at).sum::<f64>()
-            + params.last_offset_cost * last.abs()
-            + params.last_slope_cost * (last - before).abs()
+    fn cost_of_path(&self, paths: &Trajectories) -> Lanes {
+        let (offsets, params) = (&paths.offsets, &self.route.params);
+        let [_, first, second, ..] = &paths.limits_squared;
+        let [.., before, last] = offsets;
+        let mut cost = each(|lane| {
+            let limit = first[lane] + self.fraction * (second[lane] - first[lane]);
+            let excess = self.speed.powi(2) / limit - 1.0;
+            params.sliding_cost * greater(excess - params.sliding_tolerance, 0.0)
+                + params.last_offset_cost * last[lane].abs()
+                + params.last_slope_cost * (last[lane] - before[lane]).abs()
+        });
+        for station in 3..HORIZON {
+            let (road, nearness) =
+                (&self.window[station], 1.0 - station as f64 * (0.9 / HORIZON as f64));
+            cost = each(|lane| {
+                let back = |stations: usize| offsets[station - stations][lane];
+                let jerk = back(0) - 3.0 * (back(1) - back(2)) - back(3);
+                cost[lane]
+                    + params.off_road_cost * nearness * Manoeuvre::excess(back(0), road).abs()
+                    + params.off_line_cost * back(0).abs()
+                    + params.jerk_cost * jerk * jerk
+            });
+        }
+        cost
     }
 
-    fn cost_at_horizon(&self, time: f64, speed: f64) -> f64 {
-        let (end, params) = (&self.window[HORIZON - 1], &self.route.params);
-        let unpassed = |rival: &Forecast| {
-            let gap = (rival.at(time).lead - (HORIZON - 2) as f64) * end.length;
-            rival.urge * (params.alongside_share + gap / params.pass_length).clamp(0.0, 1.0)
-        };
-        end.speed_value * (end.speed - speed)
-            + params.unpassed_cost * self.rivals.iter().map(unpassed).sum::<f64>()
+    /// The price of the speed that is missing there, and of the rivals that are still to be passed.
+    #[inline(always)]
+    fn cost_at_horizon(&self, Moment { station, distance, time, speed }: &Moment) -> Lanes {
+        let (end, params) = (&self.window[*station], &self.route.params);
+        let mut cost = each(|lane| end.speed_value * (end.speed - speed[lane]));
+        for rival in self.rivals {
+            let seen = rival.before(time[0]);
+            cost = each(|lane| {
+                let closing = speed[lane] - seen.speed_at(time[lane]);
+                let gap = seen.distance_at(time[lane]) - distance - params.run_time * closing;
+                let share = params.alongside_share + gap / params.pass_length;
+                cost[lane] + params.unpassed_cost * rival.urge * share.clamp(0.0, 1.0)
+            });
+        }
+        cost
     }
 }

@@ -27,7 +27,7 @@ impl Route {
             corridor: Corridor::new(line, envelope, params.wall_margin),
             params: params.clone(),
             reciprocals: Reciprocals::new(params),
-            thrust: Thrust::by_cornering(envelope),
+            thrust: Thrust::new(envelope),
         }
     }
 }

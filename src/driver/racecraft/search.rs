@@ -1,4 +1,4 @@
-//! The choice of manoeuvre: each tick, the current one is priced again and meets a few challengers.
+//! The choice of manoeuvre: at each station, the current one is priced again and meets a few challengers.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -6,9 +6,12 @@ use rand::{RngExt, SeedableRng};
 use super::controller::Target;
 use super::forecast::{self, Forecast};
 use super::habit::Habit;
+use super::lanes::LANES;
 use super::manoeuvre::Manoeuvre;
+use super::rival_model::lightness;
 use super::rollout::{Rollout, Scene};
 use super::route::{HORIZON, Place, Route, STEP, Station, Window};
+use super::trajectory::Trajectories;
 use crate::driver::{DebugData, Params};
 use crate::sim::model;
 use crate::sim::{Car, Situation};
@@ -24,8 +27,13 @@ pub struct Search {
     station: usize,
     window: Window,
     random: Xoshiro256PlusPlus,
+    /// How to carry the manoeuvre out, unless it is the racing line in clear air.
+    rollout: Option<Rollout>,
     /// The tick of the last choice.
     chosen_on: Option<u64>,
+    /// The ticks by which the next search, and the next for a pass, are due.
+    search_due: u64,
+    pass_due: u64,
 }
 
 impl Search {
@@ -38,7 +46,10 @@ impl Search {
             station,
             window: window(route, station),
             random: Xoshiro256PlusPlus::seed_from_u64(situation.me.slot as u64),
+            rollout: None,
             chosen_on: None,
+            search_due: 0,
+            pass_due: 0,
         }
     }
 
@@ -53,21 +64,45 @@ impl Search {
 
     /// What the car should follow now. One that `is_homing` has nobody to pass.
     pub fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> Target {
-        let (me, params) = (situation.me, &route.params);
+        let (me, params, tick) = (situation.me, &route.params, situation.tick);
         let place = route.locate(me);
+        let is_stale = place.station != self.station
+            || tick >= self.search_due
+            || self.chosen_on.is_none_or(|last| last + 1 != tick);
         self.move_on(route, place.station);
-        self.chosen_on = Some(situation.tick);
-        forecast::update(&mut self.rivals, route, situation, &self.habits, &place);
-        if is_homing {
-            self.rivals.iter_mut().for_each(|rival| rival.urge = 0.0);
+        self.chosen_on = Some(tick);
+        let is_lost = self.is_lost(&place, me, params);
+        if is_stale || is_lost {
+            self.search_due = tick + params.search_period as u64;
+            forecast::update(&mut self.rivals, route, situation, &self.habits, &place);
+            if is_homing {
+                self.rivals.iter_mut().for_each(|rival| rival.urge = 0.0);
+            }
+            let is_clear = self.rivals.is_empty() && !is_lost && self.manoeuvre.is_on_line();
+            if is_clear {
+                (self.manoeuvre, self.rollout) = (Manoeuvre::RACING_LINE, None);
+            } else {
+                self.search(route, situation, &place, is_lost, is_homing);
+            }
         }
-        let slope = place.drift * self.step_length(&place) / place.speed.max(0.3 * me.speed);
-        let is_lost = self.is_lost(&place, slope, params);
-        if self.rivals.is_empty() && !is_lost && self.manoeuvre.is_on_line() {
-            self.manoeuvre = Manoeuvre::RACING_LINE;
-            return Target::alone(route.line.deviation(me));
+        match &self.rollout {
+            Some(Rollout { nodes: [from, to], max_acceleration, .. }) => {
+                Target { path: from.deviation(to, me), max_acceleration: *max_acceleration }
+            }
+            None => Target::alone(route.line.deviation(me)),
         }
+    }
 
+    /// Replaces the manoeuvre by the cheapest that one search finds.
+    fn search(
+        &mut self,
+        route: &Route,
+        &Situation { me, tick, .. }: &Situation,
+        place: &Place,
+        is_lost: bool,
+        is_homing: bool,
+    ) {
+        let params = &route.params;
         let scene = Scene {
             route,
             window: &self.window,
@@ -75,43 +110,48 @@ impl Search {
             fraction: place.fraction,
             speed: me.speed,
             grip: (1.0 - grip_reserve(me, &self.rivals, params)) * route.grip,
+            lightness: lightness(me),
             drag: model::drag(1.0, me.damage) / me.mass(),
-            braking_drag_share: braking_drag_share(me, &self.rivals, &place, &self.window[1]),
+            braking_drag_share: braking_drag_share(me, &self.rivals, place, &self.window[1]),
         };
-        let mut contest = Contest { scene: &scene, best: None };
+        let slope = self.slope(place, me);
+        let (mut current, random) = (self.manoeuvre, &mut self.random);
+        let mut contest = Contest::new(&scene);
         if is_lost {
-            for (length, goal) in RESTART_LENGTHS
-                .into_iter()
-                .flat_map(|length| [(length, self.manoeuvre), (length, Manoeuvre::RACING_LINE)])
-            {
-                let mut restarted = goal;
+            let restart = |index: usize| {
+                let mut restarted = [self.manoeuvre, Manoeuvre::RACING_LINE][index % 2];
+                let length = RESTART_LENGTHS[index / 2 % RESTART_LENGTHS.len()];
                 restarted.restart(place.offset, slope, place.fraction, length);
-                restarted.keep_on_road(&self.window, 12);
-                contest.enter(restarted, 0.0);
-            }
-        } else {
-            contest.enter(self.manoeuvre, 0.0);
+                restarted.keep_on_road(scene.window, 12);
+                restarted
+            };
+            current = contest.hold(restart(0), 2 * RESTART_LENGTHS.len() - 1, |_, index| {
+                (restart(index + 1), 0.0)
+            });
         }
+        let is_attacking = !is_homing
+            && self.rivals.iter().any(|rival| rival.before(0.0).distance > -params.attack_range);
+        let pass = (is_attacking && tick >= self.pass_due).then(|| {
+            self.pass_due = tick + params.pass_period as u64;
+            try_pass(&mut contest, &current, random)
+        });
         // The racing line wins ties, so that the car does not wander off it for nothing.
-        let length = RESTART_LENGTHS[situation.tick as usize % RESTART_LENGTHS.len()];
         let preference = if is_homing { params.homing } else { params.steadiness };
-        contest.enter(contest.leader().merged(length), -preference);
-        contest.polish(params.variations as usize, &mut self.random);
-        if !is_homing
-            && !self.rivals.is_empty()
-            && (situation.tick + me.entry as u64).is_multiple_of(params.pass_period as u64)
-        {
-            let pass = try_pass(&scene, &contest.leader(), &mut self.random);
-            contest.enter(pass, params.steadiness);
-        }
-        let Some((manoeuvre, rollout)) = contest.best else {
-            return Target::alone(route.line.deviation(me));
-        };
-        self.manoeuvre = manoeuvre;
-        Target {
-            path: rollout.nodes[0].deviation(&rollout.nodes[1], me),
-            max_acceleration: rollout.max_acceleration,
-        }
+        let variations = if is_attacking { params.variations as usize } else { 0 };
+        self.manoeuvre = contest.hold(
+            current,
+            2 + variations,
+            #[inline(always)]
+            |leader, index| match (index, pass) {
+                (0, _) => (
+                    leader.merged(RESTART_LENGTHS[random.random_range(0..RESTART_LENGTHS.len())]),
+                    -preference,
+                ),
+                (1, Some(pass)) => (pass, params.steadiness),
+                _ => (leader.vary(scene.window, params, random), params.steadiness),
+            },
+        );
+        self.rollout = Some(contest.rollout);
     }
 
     /// Shows the choice of this tick, if one was made. Every third station is enough to draw.
@@ -125,7 +165,7 @@ impl Search {
         data.value("rivals", self.rivals.len() as f64);
         data.line("plan", stations.clone().map(|at| self.window[at].point(offsets[at])));
         for rival in &self.rivals {
-            let path = stations.clone().map(|at| rival.at((at - 1) as f64 * STEP).position);
+            let path = stations.clone().map(|at| rival.before((at - 1) as f64 * STEP).position);
             data.points("forecast", path);
         }
     }
@@ -144,13 +184,16 @@ impl Search {
         (self.station, self.window) = (station, window(route, station));
     }
 
-    /// The distance along the line that one station takes, at the car's offset.
-    fn step_length(&self, place: &Place) -> f64 {
-        self.window[1].point(place.offset).distance(self.window[2].point(place.offset))
+    /// The feet to the left that the car would go in one station, on its present heading.
+    fn slope(&self, place: &Place, me: &Car) -> f64 {
+        let length =
+            self.window[1].point(place.offset).distance(self.window[2].point(place.offset));
+        place.drift * length / place.speed.max(0.3 * me.speed)
     }
 
     /// Whether the car is too far from its manoeuvre for the controller to make up the difference.
-    fn is_lost(&self, place: &Place, slope: f64, params: &Params) -> bool {
+    fn is_lost(&self, place: &Place, me: &Car, params: &Params) -> bool {
+        let slope = self.slope(place, me);
         let [before, from, to, after, ..] = self.manoeuvre.offsets;
         let planned_slope =
             0.5 * ((to - before) * (1.0 - place.fraction) + (after - from) * place.fraction);
@@ -167,55 +210,72 @@ impl Search {
     }
 }
 
-/// The cheapest manoeuvre so far.
+/// Finds the cheapest of some manoeuvres, in heats that fill the lanes.
 struct Contest<'a> {
     scene: &'a Scene<'a>,
-    best: Option<(Manoeuvre, Rollout)>,
+    paths: Trajectories,
+    /// That of the last winner.
+    rollout: Rollout,
 }
 
-impl Contest<'_> {
-    fn leader(&self) -> Manoeuvre {
-        self.best.map_or(Manoeuvre::RACING_LINE, |(manoeuvre, _)| manoeuvre)
+impl<'a> Contest<'a> {
+    fn new(scene: &'a Scene) -> Self {
+        Self { scene, paths: Trajectories::EMPTY, rollout: Rollout::default() }
     }
 
-    /// Tries so many variations of the leader.
-    fn polish(&mut self, tries: usize, random: &mut Xoshiro256PlusPlus) {
-        let params = &self.scene.route.params;
-        for _ in 0..tries {
-            self.enter(self.leader().vary(self.scene.window, params, random), params.steadiness);
+    /// The winner, once `leader` has met at least `count` challengers. Each is made from the leader
+    /// of the time and its own number, and comes with the seconds by which it must win.
+    fn hold(
+        &mut self,
+        mut leader: Manoeuvre,
+        count: usize,
+        mut challenger: impl FnMut(&Manoeuvre, usize) -> (Manoeuvre, f64),
+    ) -> Manoeuvre {
+        for first in (0..count).step_by(LANES - 1) {
+            let (mut heat, mut handicaps) = ([leader; LANES], [0.0; LANES]);
+            crate::simd::vectorised(
+                #[inline(always)]
+                || {
+                    for lane in 1..LANES {
+                        (heat[lane], handicaps[lane]) = challenger(&leader, first + lane - 1);
+                    }
+                },
+            );
+            let (winner, rollout) = self.scene.cheapest(&heat, &handicaps, &mut self.paths);
+            (leader, self.rollout) = (heat[winner], rollout);
         }
-    }
-
-    /// Lets a manoeuvre take the lead if it is cheaper by `margin` seconds.
-    fn enter(&mut self, manoeuvre: Manoeuvre, margin: f64) {
-        let bound = self.best.as_ref().map_or(f64::INFINITY, |(_, rollout)| rollout.cost - margin);
-        if let Some(rollout) = self.scene.roll_out(&manoeuvre, bound) {
-            self.best = Some((manoeuvre, rollout));
-        }
+        leader
     }
 }
 
 /// The best way found round one side of a rival. It is polished before it meets the current
 /// manoeuvre, which has had many ticks of that.
-fn try_pass(scene: &Scene, current: &Manoeuvre, random: &mut Xoshiro256PlusPlus) -> Manoeuvre {
+fn try_pass(
+    contest: &mut Contest,
+    current: &Manoeuvre,
+    random: &mut Xoshiro256PlusPlus,
+) -> Manoeuvre {
+    let scene = contest.scene;
     let params = &scene.route.params;
     // The nearer of two draws.
     let [first, second] = [(); 2].map(|()| random.random_range(0..scene.rivals.len()));
     let (rival, side) =
         (&scene.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
-    let mut contest = Contest { scene, best: None };
     let meeting = Manoeuvre::meeting(rival, scene.window, params);
-    for draft in 0..params.pass_drafts as usize {
-        let draft = match meeting {
-            Some(station) if draft % 3 > 0 => {
-                current.swerve(rival, station, side, scene.window, params, random)
-            }
-            _ => current.round(rival, side, scene.window, params, random),
-        };
-        contest.enter(draft, 0.0);
-    }
-    contest.polish(params.pass_variations as usize, random);
-    contest.leader()
+    let mut draft = |index: usize| match meeting {
+        Some(station) if index % 3 > 0 => {
+            current.swerve(rival, station, side, scene.window, params, random)
+        }
+        _ => current.round(rival, side, scene.window, params, random),
+    };
+    let best =
+        contest.hold(draft(0), params.pass_drafts as usize - 1, |_, index| (draft(index + 1), 0.0));
+    contest.hold(
+        best,
+        params.pass_variations as usize,
+        #[inline(always)]
+        |leader, _| (leader.vary(scene.window, params, random), params.steadiness),
+    )
 }
 
 fn window(route: &Route, station: usize) -> Window {
@@ -224,7 +284,8 @@ fn window(route: &Route, station: usize) -> Window {
 }
 
 fn grip_reserve(me: &Car, rivals: &[Forecast], params: &Params) -> f64 {
-    let gap = |rival: &Forecast| rival.at(0.0).position.distance(me.position) - model::CAR_LENGTH;
+    let gap =
+        |rival: &Forecast| rival.before(0.0).position.distance(me.position) - model::CAR_LENGTH;
     let nearest = rivals.iter().map(gap).fold(params.nudge_range, f64::min).max(0.0);
     params.grip_reserve + params.nudge_reserve * (1.0 - nearest / params.nudge_range)
 }
@@ -232,7 +293,7 @@ fn grip_reserve(me: &Car, rivals: &[Forecast], params: &Params) -> f64 {
 /// The share of drag that is left in the deepest slipstream that the car may find itself in.
 fn braking_drag_share(me: &Car, rivals: &[Forecast], place: &Place, station: &Station) -> f64 {
     let share = |rival: &Forecast| {
-        let gap = (rival.at(0.0).lead - place.fraction) * station.length;
+        let gap = rival.before(0.0).distance - place.fraction * station.length;
         if gap > 0.0 { (gap / me.speed).clamp(0.15, 1.0) } else { 1.0 }
     };
     rivals.iter().map(share).product()
