@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use chicane::files::write_atomically;
 use chicane::learn::actor_critic::{ActorCritic, ActorCriticSettings, Conditioning, Rule};
 use chicane::learn::{Budget, Ending, Header, Point, Preset, Training};
-use chicane::task::tracking::{Figures, System, Tracking, TrackingSetup, Trained};
+use chicane::task::tracking::{System, Tracking, TrackingScores, TrackingSetup, Trained};
 use chicane::view::{Area, Canvas, Chart, Series, theme};
 use clap::{Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish};
@@ -50,7 +50,7 @@ struct Outcome {
 struct PlantEpisode {
     curve: Vec<Point>,
     /// Of the policy that `train` would keep; for our preset only.
-    kept: Option<Figures>,
+    kept: Option<TrackingScores>,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -190,7 +190,7 @@ fn print_kept(outcomes: &[Outcome]) {
     for outcome in outcomes {
         let kept: Vec<_> = outcome.runs.iter().filter_map(|run| run.kept.as_ref()).collect();
         let scores = kept.iter().map(|figures| figures.score);
-        let Figures { teacher_score, unseen_teacher_score, .. } = *kept[0];
+        let TrackingScores { teacher_score, unseen_teacher_score, .. } = *kept[0];
         let [task, .., conditioning] = outcome.labels();
         println!(
             "| {task} | {conditioning} | {:.3} | {:.3} | {:.3} | {teacher_score:.3} | {} of {} | \

@@ -33,7 +33,7 @@ pub use sensors::{MAX_NEIGHBOURS, Sensors, View};
 pub(crate) use starts::safe_speed;
 
 use features::{Guide, Sections, Viewpoint};
-use road::Road;
+use road::JoinedTrack;
 
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::{Situation, Surface};
@@ -50,7 +50,7 @@ const LINE_MARGIN: f64 = 2.5;
 pub struct Cockpit {
     pub(crate) surface: Surface,
     pub(crate) model: CarModel,
-    road: Road,
+    road: JoinedTrack,
     viewpoint: Viewpoint,
     input_count: usize,
     /// The speed that counts as 1 ft/s. It goes with the root of grip, so that a corner looks the
@@ -78,7 +78,7 @@ impl Cockpit {
     ) -> Result<Self, Stopped> {
         let model = CarModel::new(surface, scenario.losses);
         let unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
-        let road = Road::new(track);
+        let road = JoinedTrack::new(track);
         let viewpoint = match scenario.features {
             Features::Plain => Viewpoint::Thesis { z: true, ray: false, derived: false },
             Features::Dac => Viewpoint::Thesis {

@@ -18,7 +18,7 @@ const MAX_STRETCH: f64 = 8.0;
 
 /// A track, with the ends of its lap joined.
 #[derive(Clone, Debug)]
-pub struct Road {
+pub struct JoinedTrack {
     pub track: Arc<Track>,
     /// From the end of the last segment to the start of the first: along the road, and the
     /// distance from the right wall that a car gains there.
@@ -68,7 +68,7 @@ impl Motion {
     }
 }
 
-impl Road {
+impl JoinedTrack {
     pub fn new(track: Arc<Track>) -> Self {
         let (first, middle) = (&track.segments()[0], track.width() / 2.0);
         let end = first.measure(first.pose_at(0.0, middle).position + track.gap());

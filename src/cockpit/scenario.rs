@@ -24,6 +24,9 @@ pub struct Scenario {
     pub tracks: Vec<Track>,
     /// How many generated tracks it had besides.
     pub generated: usize,
+    /// The share of those that are narrow: 30 to 52 ft wide, as real circuits are.
+    #[serde(default)]
+    pub narrow: f64,
     /// Whether [`Features::Dac`] leaves z out even on one track, as it did for the policy that
     /// training started from.
     #[serde(default)]
@@ -66,6 +69,7 @@ impl Scenario {
             surface,
             tracks,
             generated,
+            narrow: 0.0,
             hides_z: false,
             derived_inputs: false,
         }

@@ -2,10 +2,10 @@
 
 use chicane::learn::actor_critic::{ActorCritic, Conditioning, Rule};
 use chicane::learn::{Budget, Header, Preset, Training};
-use chicane::task::tracking::{Figures, System, Tracking, TrackingSetup, Trained};
+use chicane::task::tracking::{System, Tracking, TrackingScores, TrackingSetup, Trained};
 
 /// The figures of the policy that is kept, and the last score on the curve.
-fn train(setup: &TrackingSetup, seed: u64) -> (Figures, f64) {
+fn train(setup: &TrackingSetup, seed: u64) -> (TrackingScores, f64) {
     let (task, trials) = (Tracking::new(setup), setup.settings.anneal);
     let header = Header {
         origin: None,

@@ -1,6 +1,8 @@
 //! Every derivative against finite differences.
 
-use chicane::learn::approximator::{Approximator, Axis, Basis, Cascade, Dense, Lattice, Pass};
+use chicane::learn::approximator::{
+    Approximator, Axis, Basis, Cascade, Dense, Lattice, Propagation,
+};
 use chicane::learn::mechanism::{Model, Simulation, within};
 use chicane::learn::symbolic::{Program, gradient};
 use chicane::learn::vector::{LANES, Lanes};
@@ -95,7 +97,7 @@ fn a_block_through_the_dense_network_is_its_samples_one_by_one() {
         |rows| (0..rows).map(|_| Lanes::from_fn(|_| within(1.0, rng) as f32)).collect::<Vec<_>>();
     let (inputs, along, scales) = (block(19), block(19), block(1)[0]);
     let (mut pass, mut values, mut gradients) =
-        (Pass::new(&network, LANES), [0.0; LANES], Lanes::zeros(19));
+        (Propagation::new(&network, LANES), [0.0; LANES], Lanes::zeros(19));
     let mut sum = vec![0.0; network.weight_count()];
     pass.forward(&network, Lanes::flat(&inputs), &mut values);
     pass.input_gradient(&network, Lanes::flat_mut(&mut gradients));

@@ -15,7 +15,7 @@ use crate::meeting::bench;
 use crate::replay::{Live, Replay};
 use crate::session::{GO_ON, Session};
 use crate::sim::{Settings, Simulator, Surface};
-use crate::task::racer::{Figures, TimeTrial};
+use crate::task::racer::{TimeTrial, TimeTrials};
 use crate::track::{Catalogue, Track};
 use crate::view::Scene;
 use crate::view::learning::racer_sheet;
@@ -30,7 +30,7 @@ const GIF_SECONDS: f64 = 30.0;
 #[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
-    figures: Figures,
+    figures: TimeTrials,
     features: Features,
 }
 
@@ -74,7 +74,7 @@ fn score(
     tracks: &[Arc<Track>],
 ) -> anyhow::Result<()> {
     let figures =
-        if tracks.is_empty() { Figures::of(learned) } else { Figures::on(learned, tracks) };
+        if tracks.is_empty() { TimeTrials::of(learned) } else { TimeTrials::on(learned, tracks) };
     if !tracks.is_empty() && !args.json && args.files.len() == 1 {
         let row = |trial: &TimeTrial| {
             let mph = output::or_dash(trial.best_mph.map(|mph| format!("{mph:.3}")));

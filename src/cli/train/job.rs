@@ -8,7 +8,7 @@ use anyhow::{anyhow, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::progress::{Progress, Watch};
+use super::progress::{Reporter, Watch};
 use super::{Common, DEFAULT_SEED, advice};
 use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, interrupt, output, tasks};
@@ -151,7 +151,7 @@ impl<'a> Job<'a> {
                 "it has had {done} trials already; give --trials or --seconds for more"
             ));
         }
-        let mut progress = Progress::new(path, budget, &mut watch).among(common.sweep.as_ref());
+        let mut progress = Reporter::new(path, budget, &mut watch).among(common.sweep.as_ref());
         let (file, ending) = training.run(budget, &mut progress)?;
         drop(progress);
         let file =

@@ -19,7 +19,7 @@ const LINE_INTERVAL: Duration = Duration::from_secs(1);
 const FRAME_INTERVAL: Duration = Duration::from_millis(30);
 
 /// A bar on a terminal; elsewhere, a line for a point of the curve now and then.
-pub struct Progress<'a> {
+pub struct Reporter<'a> {
     path: &'a Path,
     bar: ProgressBar,
     /// Whether the bar counts seconds, and not trials.
@@ -30,7 +30,7 @@ pub struct Progress<'a> {
     watch: &'a mut Option<Watch>,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> Reporter<'a> {
     pub fn new(path: &'a Path, budget: Budget, watch: &'a mut Option<Watch>) -> Self {
         let time = budget.time.filter(|_| budget.trials == u64::MAX);
         let bar = match time {
@@ -51,7 +51,7 @@ impl<'a> Progress<'a> {
     }
 }
 
-impl Monitor for Progress<'_> {
+impl Monitor for Reporter<'_> {
     fn advanced(&mut self, trials: u64) {
         self.bar.set_position(if self.timed { self.bar.elapsed().as_secs() } else { trials });
         // Training outlives its window.

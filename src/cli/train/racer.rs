@@ -24,9 +24,13 @@ pub struct Args {
     names: Vec<PathBuf>,
     #[command(flatten)]
     tracks: Tracks,
-    /// How many generated tracks to train on [default: 64, 160 for ahead, none with --track]
+    /// How many generated tracks to train on [default: 96 for line, 160 for ahead, or else 64;
+    /// none with --track]
     #[arg(long, value_name = "N")]
     generated: Option<usize>,
+    /// The share of those that are narrow, from 30 to 52 ft [default: 0.5 for line, or else 0]
+    #[arg(long, value_name = "SHARE", value_parser = up_to(1.0))]
+    narrow: Option<f64>,
     /// What the value function sees [default: line, or dac with --preset thesis]
     #[arg(long)]
     features: Option<Features>,
@@ -114,7 +118,12 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
             if origin.is_some() && !given.is_empty() {
                 scenario.generated = 0;
             }
-            override_with!(args, scenario: generated, features, surface, losses, derived_inputs);
+            override_with!(args, scenario: generated, narrow, features, surface);
+            override_with!(args, scenario: losses, derived_inputs);
+            ensure!(
+                args.narrow.is_none() || scenario.generated > 0,
+                UsageError("--narrow applies only to generated tracks".into())
+            );
             ensure!(
                 args.derived_inputs.is_none() || scenario.features == Features::Dac,
                 UsageError("--derived-inputs applies only to --features dac".into())

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::Sink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
-use crate::cockpit::road::{Place, Road};
+use crate::cockpit::road::{JoinedTrack, Place};
 
 /// Feet of centre line from the car to each place that it looks at. The last is beyond its
 /// braking distance.
@@ -42,7 +42,7 @@ struct Section {
 }
 
 impl Sections {
-    pub fn new(road: &Road) -> Self {
+    pub fn new(road: &JoinedTrack) -> Self {
         let count = ((road.length() + HORIZON) / SPACING) as u32 + 2;
         let mut heading = road.pose(0.0, 0.0).1.heading;
         let section = |index| {

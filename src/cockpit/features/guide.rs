@@ -5,7 +5,7 @@ use glam::{DVec2, Vec4};
 use super::Sink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
-use crate::cockpit::road::{Place, Road};
+use crate::cockpit::road::{JoinedTrack, Place};
 use crate::line::{Line, Node};
 use crate::sim::RoadPosition;
 
@@ -33,7 +33,7 @@ struct Outlook {
 }
 
 /// The time from one node to the next, and the four quantities of an [`Outlook`] there.
-fn leg(from: &Node, to: &Node, road: &Road, unit: f64) -> (f64, Vec4) {
+fn leg(from: &Node, to: &Node, road: &JoinedTrack, unit: f64) -> (f64, Vec4) {
     let seconds = from.length / from.speed.midpoint(to.speed).max(1.0);
     let sideways = |node: &Node| node.curvature * node.speed * node.speed;
     let acceleration =
@@ -45,7 +45,7 @@ fn leg(from: &Node, to: &Node, road: &Road, unit: f64) -> (f64, Vec4) {
 }
 
 impl Guide {
-    pub fn new(line: Line, road: &Road, unit: f64) -> Self {
+    pub fn new(line: Line, road: &JoinedTrack, unit: f64) -> Self {
         let nodes = line.nodes();
         let node = |index: usize| &nodes[index % nodes.len()];
         let legs: Vec<_> =

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Motion;
 use super::dual::Dual;
-use super::road::{Place, Road};
+use super::road::{JoinedTrack, Place};
 use crate::learn::stored;
 pub use ahead::Sections;
 pub use guide::Guide;
@@ -98,7 +98,7 @@ impl Viewpoint {
     #[inline(always)]
     pub(super) fn describe(
         &self,
-        road: &Road,
+        road: &JoinedTrack,
         motion: &Motion,
         place: &Place,
         unit: f64,
@@ -133,7 +133,12 @@ impl Viewpoint {
 }
 
 /// The thesis's l, v and θ.
-pub(super) fn describe_car(road: &Road, place: &Place, speed: Dual, observation: &mut impl Sink) {
+pub(super) fn describe_car(
+    road: &JoinedTrack,
+    place: &Place,
+    speed: Dual,
+    observation: &mut impl Sink,
+) {
     observation.sided(place.offset() * (2.0 / road.track.width()) as f32);
     observation.plain(speed * 0.015 - 1.5);
     observation.sided(place.theta * 2.0);

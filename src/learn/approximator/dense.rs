@@ -1,12 +1,12 @@
 //! The fast learner's network: equal hidden layers in single precision, and a linear output.
 //!
-//! [`Dense`] holds the weights, and a [`Pass`] takes a block of samples through them.
+//! [`Dense`] holds the weights, and a [`Propagation`] takes a block of samples through them.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Approximator, MISFIT, Pass, initial_weight};
+use super::{Approximator, MISFIT, Propagation, initial_weight};
 use crate::learn::Rng;
 use crate::learn::numpy::Array;
 use crate::learn::vector::{Aligned, COLUMN_UNIT};
@@ -22,7 +22,7 @@ pub struct Dense {
     /// Each layer's weights by neuron, for the way back.
     pub(super) transposed: Vec<Aligned>,
     /// Working memory for one sample at a time.
-    single: Option<(Pass, Vec<f32>)>,
+    single: Option<(Propagation, Vec<f32>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -176,8 +176,9 @@ impl Dense {
         });
     }
 
-    fn with_single<R>(&mut self, work: impl FnOnce(&Self, &mut Pass, &mut [f32]) -> R) -> R {
-        let fresh = |network: &Self| (Pass::new(network, 1), vec![0.0; network.shape.inputs]);
+    fn with_single<R>(&mut self, work: impl FnOnce(&Self, &mut Propagation, &mut [f32]) -> R) -> R {
+        let fresh =
+            |network: &Self| (Propagation::new(network, 1), vec![0.0; network.shape.inputs]);
         let (mut pass, mut inputs) = self.single.take().unwrap_or_else(|| fresh(self));
         let result = work(self, &mut pass, &mut inputs);
         self.single = Some((pass, inputs));

@@ -8,7 +8,7 @@ mod cascade;
 mod cascade_lanes;
 mod dense;
 mod lattice;
-mod pass;
+mod propagation;
 
 use std::ops::{Deref, DerefMut};
 
@@ -19,7 +19,7 @@ pub(super) use cascade_lanes::CascadeLanes;
 pub use dense::Dense;
 pub(crate) use lattice::Factor;
 pub use lattice::{Axis, Basis, Lattice};
-pub use pass::Pass;
+pub use propagation::Propagation;
 
 use super::numpy::Array;
 

@@ -6,7 +6,7 @@
 use rand::SeedableRng;
 
 use super::{Simulation, Span, within};
-use crate::learn::approximator::{Function, Pass};
+use crate::learn::approximator::{Function, Propagation};
 use crate::learn::vector::{LANES, Lanes};
 use crate::learn::{Assessment, Fate, Policy, Rng, Step, Task};
 
@@ -92,12 +92,6 @@ impl Simulation {
             }
         }
         whole
-    }
-
-    /// Advances by one control interval under `policy`, as the test does.
-    pub fn play_step(&self, policy: &mut Policy, state: &mut Vec<f64>) -> Step {
-        let control = policy.control(self, state, CONTROL_INTERVAL_S);
-        self.advance_finely(state, control, SUBSTEPS)
     }
 
     /// Runs the mechanism's test.
@@ -193,7 +187,7 @@ impl Simulation {
         for _ in 0..test.steps() {
             match &policy.function {
                 Function::Dense(network) if !policy.law.looks_ahead() => {
-                    let pass = pass.get_or_insert_with(|| Pass::new(network, LANES));
+                    let pass = pass.get_or_insert_with(|| Propagation::new(network, LANES));
                     self.features_in_lanes(&states, &mut features);
                     pass.forward(network, Lanes::flat(&features), &mut [0.0; LANES]);
                     pass.input_gradient(network, Lanes::flat_mut(&mut gradient));

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::Extremes;
 use super::adam::Adam;
 use super::rollout::{Rollout, Trials, derivatives};
-use crate::learn::approximator::{Dense, Function, Pass};
+use crate::learn::approximator::{Dense, Function, Propagation};
 use crate::learn::vector::{Aligned, LANES, Lanes};
 use crate::learn::{Policy, Rng, Settings, Task, stored};
 
@@ -38,7 +38,7 @@ stored! { Shard<T: Task> { groups: Vec<Trials<T>>, adam: Adam, rng: Rng } fresh 
 /// A shard's working memory, which carries nothing from one round to the next.
 struct Workspace {
     network: Dense,
-    pass: Pass,
+    pass: Propagation,
     rollouts: Vec<Rollout>,
 }
 
@@ -101,7 +101,7 @@ impl<T: Task> Shard<T> {
     fn round(&mut self, task: &T, settings: &Settings, network: &Dense, rate: f32) -> Extremes {
         let workspace = self.workspace.get_or_insert_with(|| Workspace {
             network: network.clone(),
-            pass: Pass::new(network, LANES),
+            pass: Propagation::new(network, LANES),
             rollouts: self.groups.iter().map(|_| Rollout::new(task, settings)).collect(),
         });
         workspace.network = network.clone();

@@ -9,7 +9,7 @@
 use rand::RngExt;
 
 use super::Extremes;
-use crate::learn::approximator::{Dense, Pass};
+use crate::learn::approximator::{Dense, Propagation};
 use crate::learn::vector::{LANES, Lanes};
 use crate::learn::{Differentiable, Fate, Rng, Settings, Step, Task, stored};
 
@@ -94,7 +94,7 @@ impl Rollout {
         task: &T,
         settings: &Settings,
         network: &Dense,
-        pass: &mut Pass,
+        pass: &mut Propagation,
         trials: &mut Trials<T>,
         rng: &mut Rng,
     ) {

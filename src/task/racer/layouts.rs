@@ -26,14 +26,25 @@ pub fn training_track(number: u64) -> Track {
     } else {
         spread(50.0, 150.0, &mut rng)
     };
-    let is_speedway = number % 8 == 6;
-    let name = format!("training-{number}.trk");
+    strange_track(&format!("training-{number}.trk"), width, number % 8 == 6, rng)
+}
+
+/// The same track for each `number`, and about half as wide as a [`training_track`].
+pub fn narrow_track(number: u64) -> Track {
+    if number.is_multiple_of(2) {
+        return track::generate_flowing(number);
+    }
+    let mut rng = Rng::seed_from_u64(!number);
+    strange_track(&format!("narrow-{number}.trk"), spread(30.0, 52.0, &mut rng), false, rng)
+}
+
+fn strange_track(name: &str, width: f64, is_speedway: bool, mut rng: Rng) -> Track {
     loop {
-        let open = Track::new(&name, open_layout(width.round(), is_speedway, &mut rng));
+        let open = Track::new(name, open_layout(width.round(), is_speedway, &mut rng));
         let miss = DVec2::new(rng.random_range(-20.0..20.0), rng.random_range(-8.0..8.0));
         let miss = miss * rng.random::<f64>().powi(2);
         if let Some(Ok(track)) =
-            open.ok().and_then(|open| closed(&open, miss)).map(|layout| Track::new(&name, layout))
+            open.ok().and_then(|open| closed(&open, miss)).map(|layout| Track::new(name, layout))
         {
             return track;
         }

@@ -2,7 +2,7 @@
 //!
 //! A [`RacerSetup`] says what to train on. Each of its tracks becomes a [`Cockpit`], in which a
 //! [`Racer`] drives a modelled car, and is paid by a [`Reward`]. Its policies are judged in the real
-//! simulator, by the [`Figures`] of a time trial on each track.
+//! simulator, by [`TimeTrials`], one on each track.
 
 mod costates;
 mod layouts;
@@ -16,10 +16,10 @@ use glam::{DVec2, Vec2, Vec4Swizzles};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-pub use layouts::training_track;
+pub use layouts::{narrow_track, training_track};
 pub use reward::Reward;
 pub use setup::RacerSetup;
-pub use time_trial::{Figures, TimeTrial};
+pub use time_trial::{TimeTrial, TimeTrials};
 
 use crate::cockpit::{Cockpit, Motion, Observation, Scenario};
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task, stored};
@@ -64,8 +64,11 @@ stored! { State {
 
 /// The given tracks and then the generated ones, each prepared.
 fn cockpits(scenario: &Scenario) -> impl ParallelIterator<Item = Arc<Cockpit>> {
-    let generated = (0..scenario.generated as u64).into_par_iter().map(training_track);
-    let tracks = scenario.tracks.par_iter().cloned().chain(generated);
+    let generated = scenario.generated as u64;
+    let narrow = ((scenario.narrow * generated as f64).round() as u64).min(generated);
+    let tracks = (scenario.tracks.par_iter().cloned())
+        .chain((0..generated - narrow).into_par_iter().map(training_track))
+        .chain((0..narrow).into_par_iter().map(narrow_track));
     tracks.map(|track| Arc::new(Cockpit::for_scenario(track.into(), scenario, scenario.surface)))
 }
 
@@ -168,7 +171,7 @@ impl Task for Racer {
         let trials = self.cockpits.par_iter().map(|cockpit| TimeTrial::run(cockpit, policy));
         let trials: Vec<_> = trials.collect();
         let merit = trials.iter().map(TimeTrial::merit).sum::<f64>() / trials.len() as f64;
-        let Figures { score, excursions, .. } = trials.into();
+        let TimeTrials { score, excursions, .. } = trials.into();
         let note = format!("laps at {score:.1} mph; excursions: {excursions}");
         Assessment { score, merit, note }
     }

@@ -40,10 +40,12 @@ impl RacerSetup {
         let generated = generated.unwrap_or(match features {
             _ if !tracks.is_empty() => 0,
             Features::Ahead => 160,
+            Features::Line => 96,
             _ => 64,
         });
         let approximator = recipe.approximator.unwrap_or(usual_approximator);
-        let scenario = Scenario { losses, ..Scenario::new(features, tracks, generated) };
+        let narrow = if features == Features::Line { 0.5 } else { 0.0 };
+        let scenario = Scenario { losses, narrow, ..Scenario::new(features, tracks, generated) };
         let (reward, settings) = match recipe.method() {
             Method::Fast => fast(features, scenario.track_count()),
             method => thesis(method, approximator, features),

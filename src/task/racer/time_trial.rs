@@ -35,7 +35,7 @@ pub struct TimeTrial {
 
 /// How a policy did on several tracks.
 #[derive(Debug, Serialize)]
-pub struct Figures {
+pub struct TimeTrials {
     /// The mean of the best laps' mph, with 0 for a track that was not lapped.
     pub score: f64,
     /// How many tracks there are.
@@ -48,7 +48,7 @@ pub struct Figures {
     pub results: Vec<TimeTrial>,
 }
 
-impl Figures {
+impl TimeTrials {
     /// Runs the time trials of a trained driver.
     pub fn of(Learned { scenario, policy, .. }: &Learned) -> Self {
         let trials = super::cockpits(scenario).map(|cockpit| TimeTrial::run(&cockpit, policy));
@@ -65,7 +65,7 @@ impl Figures {
     }
 }
 
-impl From<Vec<TimeTrial>> for Figures {
+impl From<Vec<TimeTrial>> for TimeTrials {
     fn from(results: Vec<TimeTrial>) -> Self {
         let speeds = || results.iter().filter_map(|result| result.best_mph);
         Self {

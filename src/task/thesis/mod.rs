@@ -18,7 +18,7 @@ use acrobot::Acrobot;
 pub(crate) use cartpole::CartPole;
 use pendulum::Pendulum;
 pub use swimmer::Swimmer;
-pub use trained::{Figures, Trained};
+pub use trained::{MechanismScores, Trained};
 
 use crate::learn::mechanism::{Mechanism, Model, Simulation};
 use crate::learn::{

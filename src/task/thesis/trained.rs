@@ -16,7 +16,7 @@ const SLOW: f64 = 1.5;
 
 /// How good a policy is.
 #[derive(Debug, Default, Serialize)]
-pub struct Figures {
+pub struct MechanismScores {
     /// The score of the mechanism's test.
     pub score: f64,
     /// The mean change of a control from one step to the next, where its range is 2.
@@ -69,11 +69,14 @@ impl Trained {
     }
 
     /// Measures the policy.
-    pub fn figures(&mut self) -> Figures {
+    pub fn figures(&mut self) -> MechanismScores {
         let Self { setup, simulation, policy } = self;
         let motion = simulation.motion(policy);
-        let mut figures =
-            Figures { score: motion.score, chatter: motion.chatter(), ..Figures::default() };
+        let mut figures = MechanismScores {
+            score: motion.score,
+            chatter: motion.chatter(),
+            ..MechanismScores::default()
+        };
         if let System::Swimmer { segments } = setup.system {
             figures.segments = Some(segments);
             figures.return_m = Some(self.swim_back(&motion));
@@ -87,7 +90,10 @@ impl Trained {
         }
         let means =
             diagnose(simulation, policy, setup.settings.s_gamma, &simulation.uniform_states());
-        Figures { mean_squared_hamiltonian: Some(means.mean_squared_hamiltonian), ..figures }
+        MechanismScores {
+            mean_squared_hamiltonian: Some(means.mean_squared_hamiltonian),
+            ..figures
+        }
     }
 
     /// The root mean square of the difference from the values of `truth`, over the state space.

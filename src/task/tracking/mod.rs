@@ -25,7 +25,7 @@ pub use problem::Tracking;
 pub use profile::Profile;
 pub use run::{Moment, PlantEpisode, Response, SampledProfile};
 pub use sheet::{ParseError, ProfileError};
-pub use trained::{Comparison, Figures, Trained};
+pub use trained::{Comparison, TrackingScores, Trained};
 pub use turbine::aerodynamic_torque;
 
 /// One of the paper's plants.

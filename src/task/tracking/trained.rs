@@ -8,7 +8,7 @@ use crate::learn::{TrainedFile, TrainedFileError};
 
 /// How good a policy is. Errors are in the unit of the task's output.
 #[derive(Debug, Serialize)]
-pub struct Figures {
+pub struct TrackingScores {
     /// The agent's mean reward.
     pub score: f64,
     /// The teacher's.
@@ -74,9 +74,9 @@ impl Trained {
     }
 
     /// The figures of a comparison, with those of the unseen profile.
-    pub fn figures(&mut self, Comparison { model, agent, teacher }: &Comparison) -> Figures {
+    pub fn figures(&mut self, Comparison { model, agent, teacher }: &Comparison) -> TrackingScores {
         let unseen = self.compare_on(&SampledProfile::new(model, model.duration_s, model.unseen));
-        Figures {
+        TrackingScores {
             score: agent.score,
             teacher_score: teacher.score,
             unseen_score: unseen.agent.score,

@@ -11,7 +11,7 @@ use crate::simd::vectorised;
 
 /// What the network computed for the last block.
 #[derive(Clone, Debug)]
-pub struct Pass {
+pub struct Propagation {
     samples: usize,
     layers: Vec<Layer>,
     input_gradient: Aligned,
@@ -32,7 +32,7 @@ struct Layer {
     bends: Aligned,
 }
 
-impl Pass {
+impl Propagation {
     /// Working memory for blocks of this many samples.
     pub fn new(network: &Dense, samples: usize) -> Self {
         let block = || Aligned::zeros(samples * network.shape.width);
