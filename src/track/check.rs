@@ -4,7 +4,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::Track;
-use super::outline::{self, Meeting};
+use super::outline::{self, Approach};
 
 /// A track's measurements and flaws.
 #[derive(Debug, Serialize)]
@@ -55,7 +55,7 @@ impl Track {
     /// Its [`defects`](Self::defects), then a crossing if it has any.
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
         let crossing =
-            outline::meeting(self, 0.0).map(|Meeting { segments: [first, second], place }| {
+            outline::meeting(self, 0.0).map(|Approach { segments: [first, second], place }| {
                 Warning {
                     text: format!("crosses itself: segments {} and {}", first + 1, second + 1),
                     places: vec![place],

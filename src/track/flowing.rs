@@ -23,7 +23,7 @@ pub fn generate_flowing(seed: u64) -> Track {
         let points = cut_corners(&bend_sides(&points, &mut random), &mut random);
         if let Some(shapes) = round_off(&points, width, &mut random)
             && let finish = 0.65 * shapes[0].size
-            && let Ok(track) = paddock::furnish(&name, width, Pose::default(), shapes, finish)
+            && let Ok(track) = paddock::furnish(&name, width, Pose::default(), shapes, finish, 0.0)
             && outline::meeting(&track, width + CLEARANCE).is_none()
         {
             return track;

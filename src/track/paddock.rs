@@ -10,6 +10,8 @@ const GRID: f64 = 500.0;
 const BOXES: f64 = 380.0;
 /// From the pit entry to the first box: the least, and enough to brake from a fast straight.
 const APPROACH: [f64; 2] = [250.0, 700.0];
+/// From where a car rejoins to the next turn: enough to gather it up and brake for a hairpin.
+pub(super) const RUN_OUT: f64 = 150.0;
 /// On a shorter lap, the pit lane shrinks in proportion.
 const SHORT_LAP: f64 = 2600.0;
 /// An arc of this radius is straight enough for a grid and for pits.
@@ -50,12 +52,14 @@ impl Straight {
 }
 
 /// A track whose finish line is about `wanted` feet along the first of the `shapes`, a straight.
+/// Its pit lane leaves up to `run_out` feet of that straight to a car that has rejoined.
 pub(super) fn furnish(
     name: &str,
     width: f64,
     start: Pose,
     shapes: Vec<Shape>,
     wanted: f64,
+    run_out: f64,
 ) -> Result<Track, Fault> {
     let straight = Straight::at(0, &shapes, width);
     let finish = straight.finish(wanted);
@@ -70,8 +74,9 @@ pub(super) fn furnish(
     let lap = layout.length();
     let shrink = (lap / SHORT_LAP).min(1.0);
     // The rules steer a stopping car, and not well in a turn, so the lane keeps to the straight.
-    let exit =
-        (straight.length + straight.after - finish - PitLane::MERGE).clamp(60.0, 400.0) * shrink;
+    // It may end before the finish line, as some of RARS's own do.
+    let rejoin = straight.length + straight.after - finish - run_out.min(0.2 * straight.room());
+    let exit = (rejoin - PitLane::MERGE).clamp(-0.1 * lap, 400.0 * shrink);
     let end = exit - 50.0 * shrink;
     let before_line = BOXES * shrink - end;
     let approach = ((straight.before + finish - before_line).clamp(APPROACH[0], APPROACH[1])

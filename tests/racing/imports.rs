@@ -1,17 +1,17 @@
 //! Tracks made from centre lines.
 
 use std::fmt::Write;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use chicane::driver;
 use chicane::meeting::bench;
+use chicane::sim::Settings;
 use chicane::track::import::{Import, ImportError, Options, import};
 use chicane::track::{FEET_PER_MILE, Report, Track, trk};
 use glam::{DVec2, dvec2};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use rayon::prelude::*;
 
 use crate::racing::races::{built_in_tracks, noisy, race, track};
 use crate::scratch::{Scratch, assert_has, in_repository};
@@ -41,6 +41,13 @@ fn table(points: &[DVec2], width: f64) -> String {
 /// Longitude and latitude near 50° north, by the lengths of a degree there.
 fn degrees(metres: DVec2) -> DVec2 {
     dvec2(6.0, 50.0) + metres / dvec2(71_696.0, 111_229.0)
+}
+
+/// As in `5.591.234,500`.
+fn grouped(value: f64) -> String {
+    let mut text = format!("{value:.3}").replace('.', ",");
+    (1..text.len() - 6).rev().step_by(3).for_each(|at| text.insert(at, '.'));
+    text
 }
 
 fn gpx(points: &[DVec2]) -> String {
@@ -78,6 +85,9 @@ fn every_form_of_one_line_gives_that_track() {
         points.iter().flat_map(|&point| [point, point]).chain([points[0]]).collect();
     let utm: Vec<_> = points.iter().map(|point| *point + dvec2(712_345.0, 5_591_234.0)).collect();
     let positions: Vec<_> = points.iter().map(|&point| degrees(point).to_array()).collect();
+    let ring = [&positions[..], &positions[..1]].concat();
+    let ways =
+        [ring[..=40].to_vec(), ring[90..].to_vec(), ring[40..=90].iter().rev().copied().collect()];
     let drawing = rows(&points, |point| format!("{},{}", point.x / 2.0, -point.y / 2.0));
     let with_widths = [
         format!("# x_m,y_m,w_tr_right_m,w_tr_left_m\n{plain}"),
@@ -87,6 +97,13 @@ fn every_form_of_one_line_gives_that_track() {
         ),
         plain.replace(',', "\t"),
         plain.replace(',', "  "),
+        format!("Kidney; 2024; 1\n{}Laps; 3; 9\n", plain.replace(',', ";")),
+        format!("Kidney, x east, y north\nPosX,PosY,WidthRight,WidthLeft\n{plain}"),
+        format!("0,1,2,3\n{}", table(&utm, 70.0)),
+        format!(
+            "x;y;width\n{}",
+            rows(&utm, |at| format!("{};{};21,336", grouped(at.x), grouped(at.y)))
+        ),
         table(&doubled, 70.0),
         table(&utm, 70.0),
         format!(
@@ -98,8 +115,10 @@ fn every_form_of_one_line_gives_that_track() {
     let without = [
         format!("Latitude (deg),Longitude (deg)\n{}", rows(&points, |at| format!("{},{}", degrees(at).y, degrees(at).x))),
         serde_json::json!({"type": "Feature", "geometry": {"type": "LineString", "coordinates": positions}}).to_string(),
+        serde_json::json!({"type": "MultiLineString", "coordinates": ways}).to_string(),
+        format!("t,GPSLat,GPSLon\n{}", rows(&points, |at| format!("1,{},{}\n2,,", degrees(at).y, degrees(at).x))),
         gpx(&points),
-        format!(r#"<svg><defs><path d="M0,0h9v9z"/></defs><g transform="scale(2)"><path d="M{drawing}z"/></g></svg>"#),
+        format!(r#"<svg><defs><path d="M0,0h9v9z"/></defs><g transform="scale(2)"><path d="M{drawing}z"/><path d="M{drawing}z"/></g></svg>"#),
     ];
     for (texts, width) in [(&with_widths[..], 70.0), (&without, 40.0)] {
         for text in texts {
@@ -135,6 +154,27 @@ fn a_log_with_jitter_a_standing_start_and_several_laps_gives_one_lap() {
 }
 
 #[test]
+fn points_that_are_closer_together_than_their_rounding_give_the_line() {
+    let kidney = track("kidney");
+    let place = |step| centre(&kidney, kidney.length() * f64::from(step) / 8000.0) * METRES;
+    let points: Vec<_> = (0..8000).map(place).collect();
+    for decimals in [0, 1] {
+        let text = rows(&points, |DVec2 { x, y }| format!("{x:.decimals$},{y:.decimals$}"));
+        let track = imported(&text).track;
+        assert!(track.segments().len() <= 9 && furthest(&kidney, &track) < 3.0, "{decimals}");
+    }
+}
+
+#[test]
+fn a_car_leaves_the_pits_unharmed_where_a_short_straight_ends_in_a_sharp_corner() {
+    let scratch = Scratch::empty();
+    scratch.write("block.svg", r#"<svg><path d="M0,0h600v300h-600z"/></svg>"#);
+    scratch.run("track import block.svg -o block.trk");
+    let car = &scratch.json("race block.trk -d novice --laps 3 --fuel 3 --seed 1")["cars"][0];
+    assert!(car["laps"] == 3 && car["damage_taken"] == 0 && car["pit_stops"] != 0, "{car}");
+}
+
+#[test]
 fn shapes_with_no_straight_or_with_sharp_corners_make_tracks() {
     let circle = "M0,0a150,150 0 0 0 0,-300a150,150 0 0 0 0,300z";
     for path in [circle, "M0,0h300v-200h-300z", "M0,0L400,0L200,-150z"] {
@@ -157,6 +197,7 @@ fn each_refusal_names_a_flag_that_settles_it() {
         (table(&points, 7.0), "two cars", "--width 40"),
         (rows(&model, |at| format!("{},{}", at.x, at.y)), "ft long", "--scale 20"),
         (table(&points[..140], 70.0), "open path", "--close"),
+        (r#"<svg><path d="M0,0h600v300h-600"/></svg>"#.into(), "open path", "--close"),
         (two, "several circuits", "--path 1"),
         (bare_degrees, "metres or degrees", "--coordinates lat-lon"),
     ];
@@ -227,6 +268,8 @@ fn a_survey_of_a_built_in_track_gives_its_lap_time() {
 }
 
 /// Each real circuit, with whether its line is dense.
+static REAL_CIRCUITS: LazyLock<Vec<(Import, bool)>> = LazyLock::new(real_circuits);
+
 fn real_circuits() -> Vec<(Import, bool)> {
     let files = std::fs::read_dir(in_repository("../shared/circuits")).unwrap();
     let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
@@ -238,14 +281,16 @@ fn real_circuits() -> Vec<(Import, bool)> {
             Options { scale: name.contains("centerline").then_some(10.0), ..Options::default() };
         (import(name, &std::fs::read(path).unwrap(), &options).unwrap(), name.ends_with(".csv"))
     };
-    paths.par_iter().map(circuit).collect()
+    paths.iter().map(circuit).collect()
 }
 
 #[test]
 #[ignore = "needs the circuits in ../shared"]
 fn real_circuits_are_followed_closely_by_few_segments() {
     let mut misses = String::new();
-    for (Import { track, source, rms_error_ft, max_error_ft, .. }, is_dense) in real_circuits() {
+    for (Import { track, source, rms_error_ft, max_error_ft, .. }, is_dense) in
+        REAL_CIRCUITS.clone()
+    {
         let track = Track::parse(track.name(), trk::write(track.layout()).as_bytes()).unwrap();
         let length: f64 =
             source.iter().zip(source.iter().cycle().skip(1)).map(|(a, b)| a.distance(*b)).sum();
@@ -270,11 +315,13 @@ fn real_circuits_are_followed_closely_by_few_segments() {
 #[test]
 #[ignore = "needs the circuits in ../shared"]
 fn real_circuits_are_driven_unharmed() {
-    real_circuits().into_par_iter().for_each(|(import, _)| {
-        let track = Arc::new(import.track);
+    for (import, _) in REAL_CIRCUITS.iter() {
+        let track = Arc::new(import.track.clone());
         for driver in ["champion", "k1999", "neural", "novice"] {
             let car = &race(&track, &[driver], noisy(1, 2)).cars[0];
             assert_eq!((car.laps, car.damage), (2, 0), "{driver} on {}", track.name());
         }
-    });
+        let car = &race(&track, &["novice"], Settings { fuel: Some(6.0), ..noisy(1, 4) }).cars[0];
+        assert!(car.pit_stops > 0 && car.damage_taken == Some(0), "{}: {car:?}", track.name());
+    }
 }

@@ -71,8 +71,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .check()?;
     let bytes = files::read_limited(&file, import::MAX_FILE_BYTES)?;
     let options = Options { width, scale, reverse, coordinates, path: args.path, close };
-    let import = import::import(&file_name(&path), &bytes, &options)
-        .map_err(|error| anyhow!("{}: {error}{}", file.display(), remedy(&error)))?;
+    let attempt = |options: &Options| import::import(&file_name(&path), &bytes, options);
+    let can_widen = || attempt(&Options { width: Some(DEFAULT_WIDTH), ..options.clone() }).is_ok();
+    let import = attempt(&options)
+        .map_err(|error| anyhow!("{}: {error}{}", file.display(), remedy(&error, can_widen)))?;
     save(&import.track, &format!("import {}", file_name(&file)), &path)?;
     if let Some(png) = &args.png {
         show::save_picture(&TrackSheet::of_import(&import), png)?;
@@ -107,8 +109,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     ))?)
 }
 
-/// The flag that settles it.
-fn remedy(error: &ImportError) -> String {
+/// The flag that settles it. A model's turns may be too tight for a wider road.
+fn remedy(error: &ImportError, can_widen: impl Fn() -> bool) -> String {
     match error {
         ImportError::Bad(_) | ImportError::TooManyPoints => String::new(),
         ImportError::MetresOrDegrees => {
@@ -117,9 +119,10 @@ fn remedy(error: &ImportError) -> String {
         ImportError::NotDegrees { .. } => "; --coordinates says what they are: metres, feet, lat-lon or lon-lat".into(),
         ImportError::Several(_) | ImportError::NoSuchPath(_) => "\nChoose one by its number or name, as in --path 1".into(),
         ImportError::Open { .. } => "; --close joins its ends with a straight line".into(),
-        ImportError::Narrow { scale: Some(scale), .. } => format!(
+        ImportError::Narrow { scale: Some(scale), .. } if can_widen() => format!(
             "; --scale {scale} enlarges the whole circuit, and --width {DEFAULT_WIDTH} widens only the road"
         ),
+        ImportError::Narrow { scale: Some(scale), .. } => format!("; --scale {scale} would do"),
         ImportError::Narrow { scale: None, .. } => format!("; give a width in feet, such as --width {DEFAULT_WIDTH}"),
         ImportError::Length { scale, .. } => format!("; --scale {scale} would do"),
         ImportError::TooTight { .. } => "; give a larger --scale, or a smaller --width".into(),

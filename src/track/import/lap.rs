@@ -14,11 +14,13 @@ const LAP_SPREAD: f64 = 0.04;
 const GATES_TRIED: usize = 24;
 /// Steps that are this many times the jitter show which way a line goes.
 const CLEAR_STEP: f64 = 12.0;
+/// Points that are closer together than this show their own rounding more than the road.
+const MIN_STEP: f64 = 4.0;
 const MAX_SAMPLES: f64 = 1e6;
 
 /// One lap of a circuit.
 #[derive(Clone)]
-pub struct Lap {
+pub struct SourceLap {
     /// The last is joined to the first.
     pub points: Vec<DVec2>,
     /// How many laps it is the mean of.
@@ -29,28 +31,28 @@ pub struct Lap {
     pub gap: Option<f64>,
 }
 
-impl Lap {
+impl SourceLap {
     /// The circuits in a line: one, unless several were written one after the other.
-    pub fn all_in(line: &[DVec2]) -> Vec<Self> {
+    pub fn all_in(line: &[DVec2], is_drawn: bool) -> Vec<Self> {
         let mut line = line.to_vec();
         line.dedup_by(|a, b| a.distance(*b) < 1e-3);
         let mut laps = Vec::new();
         let mut rest = &line[..];
         while let Some(end) = end_of_first_circuit(rest) {
-            laps.push(Self::of(&rest[..end]));
+            laps.push(Self::of(&rest[..end], is_drawn));
             rest = &rest[end..];
         }
-        laps.push(Self::of(rest));
+        laps.push(Self::of(rest, is_drawn));
         let is_lap = |lap: &Self| lap.gap.is_none() && lap.laps == 1 && lap.noise == 0.0;
         let is_like_first = |lap: &Self| {
             let [first, other] = [&laps[0], lap].map(|lap| resample(&lap.points, 8));
             first.iter().zip(other).all(|(first, other)| first.distance(other) < 2.0 * GATE)
         };
         let are_circuits = laps.iter().all(is_lap) && !laps.iter().all(is_like_first);
-        if laps.len() == 1 || are_circuits { laps } else { vec![Self::of(&line)] }
+        if laps.len() == 1 || are_circuits { laps } else { vec![Self::of(&line, is_drawn)] }
     }
 
-    fn of(line: &[DVec2]) -> Self {
+    fn of(line: &[DVec2], is_drawn: bool) -> Self {
         let is_joined = line.len() > 1 && line[0].distance(line[line.len() - 1]) < 1e-3;
         let line = &line[..line.len() - usize::from(is_joined)];
         let (mut points, jitter) = steadied(line);
@@ -68,7 +70,7 @@ impl Lap {
             points.pop();
         }
         Self {
-            gap: gap(&points, gate).filter(|_| !is_joined || points.len() < 3),
+            gap: gap(&points, gate, is_drawn).filter(|_| !is_joined || points.len() < 3),
             points,
             laps: 1,
             noise,
@@ -105,16 +107,34 @@ fn jitter(line: &[DVec2]) -> f64 {
     if line.len() > 50 && jitter > 0.08 && jitter < extent(line) / 50.0 { jitter } else { 0.0 }
 }
 
+/// The mean of each run of points that are close together. Rounding makes a staircase of those.
+fn thinned(line: &[DVec2]) -> Vec<DVec2> {
+    let reach = MIN_STEP.min(extent(line) / 300.0);
+    let (mut rest, mut means) = (line, Vec::new());
+    while let [first, others @ ..] = rest {
+        let near = others.iter().take_while(|point| point.distance(*first) < reach);
+        let run;
+        (run, rest) = rest.split_at(1 + near.count());
+        means.push(mean(run));
+    }
+    means
+}
+
+fn mean(points: &[DVec2]) -> DVec2 {
+    points.iter().sum::<DVec2>() / points.len() as f64
+}
+
 /// The line with its jitter averaged away, and what is left of that. A standstill becomes one
 /// point, and the points at which the line doubles back go.
 fn steadied(line: &[DVec2]) -> (Vec<DVec2>, f64) {
-    let (mut line, mut jitter) = (line.to_vec(), jitter(line));
+    let mut line = if jitter(line) == 0.0 { thinned(line) } else { line.to_vec() };
+    let mut jitter = jitter(&line);
     if jitter == 0.0 {
         return (line, 0.0);
     }
     let reach = (4.0 * jitter).max(4.0);
     while line.len() > 200 && quantile(steps(&line), 0.9) < CLEAR_STEP * jitter {
-        line = line.chunks(2).map(|pair| pair.iter().sum::<DVec2>() / pair.len() as f64).collect();
+        line = line.chunks(2).map(mean).collect();
         jitter /= SQRT_2;
     }
     let mut means: Vec<(DVec2, f64)> = Vec::new();
@@ -142,8 +162,8 @@ fn steadied(line: &[DVec2]) -> (Vec<DVec2>, f64) {
     (kept, jitter)
 }
 
-/// The distance between the ends, unless it is a step like the others.
-fn gap(points: &[DVec2], gate: f64) -> Option<f64> {
+/// The distance between the ends, unless it is small, or a step like the others between samples.
+fn gap(points: &[DVec2], gate: f64, is_drawn: bool) -> Option<f64> {
     let [first, second, .., last] = *points else { return Some(extent(points)) };
     let (closing, before_last) = (first - last, points[points.len() - 2]);
     let gap = closing.length();
@@ -152,11 +172,12 @@ fn gap(points: &[DVec2], gate: f64) -> Option<f64> {
         .all(|&side| angle_between(side, closing).abs() < 0.5);
     let usual = 3.0 * quantile(steps(points), 0.75);
     let longest = if is_in_line { 1.5 * steps(points).fold(0.0, f64::max) } else { 0.0 };
-    (gap > gate.max(usual).max(longest) || gap > 0.6 * steps(points).sum::<f64>()).then_some(gap)
+    let allowed = if is_drawn { gate } else { gate.max(usual).max(longest) };
+    (gap > allowed || gap > 0.6 * steps(points).sum::<f64>()).then_some(gap)
 }
 
 /// The mean of the whole laps in a line that goes round more than once.
-fn mean_lap(line: &[DVec2], gate: f64) -> Option<Lap> {
+fn mean_lap(line: &[DVec2], gate: f64) -> Option<SourceLap> {
     if line.len() < 3 || gate <= 0.0 {
         return None;
     }
@@ -188,7 +209,7 @@ fn mean_lap(line: &[DVec2], gate: f64) -> Option<Lap> {
     let from_start = |index: &usize| points[*index].distance(line[0]);
     let start = (0..points.len()).min_by(|a, b| from_start(a).total_cmp(&from_start(b)))?;
     points.rotate_left(start);
-    Some(Lap { points, laps: laps.len(), noise: variance * GATE, gap: None })
+    Some(SourceLap { points, laps: laps.len(), noise: variance * GATE, gap: None })
 }
 
 /// The samples at which the path crosses a gate that stands across it at `from`, and goes on the

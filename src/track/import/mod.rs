@@ -33,7 +33,7 @@ use super::{FEET_PER_MILE, Pose, Shape, Track, mend, paddock};
 use crate::text::printable;
 use chain::{Piece, Target};
 use fit::Tolerance;
-use lap::Lap;
+use lap::SourceLap;
 use polyline::{alongside, perimeter, quantile, resample, round_corners, steps};
 
 /// The largest file that should be read for [`import`].
@@ -137,10 +137,13 @@ pub fn import(name: &str, bytes: &[u8], options: &Options) -> Result<Import, Imp
 }
 
 /// The lap that is `wanted`, or else the only closed one, with its width.
-fn choose(lines: &[read::Line], wanted: Option<&str>) -> Result<(Lap, Option<f64>), ImportError> {
-    let laps = lines
-        .iter()
-        .flat_map(|line| Lap::all_in(&line.points).into_iter().map(move |lap| (lap, line)));
+fn choose(
+    lines: &[read::SourceLine],
+    wanted: Option<&str>,
+) -> Result<(SourceLap, Option<f64>), ImportError> {
+    let laps = lines.iter().flat_map(|line| {
+        SourceLap::all_in(&line.points, line.is_drawn).into_iter().map(move |lap| (lap, line))
+    });
     let laps: Vec<_> = laps.collect();
     let chosen = laps.iter().zip(1..).filter(|((lap, line), number)| match wanted {
         Some(wanted) => {
@@ -148,15 +151,12 @@ fn choose(lines: &[read::Line], wanted: Option<&str>) -> Result<(Lap, Option<f64
         }
         None => lap.gap.is_none() || laps.len() == 1,
     });
-    let describe = |(lap, line): &(Lap, &read::Line)| match lap.gap {
-        Some(_) => format!("an open path  {}", printable(&line.name)).trim_end().into(),
-        None => format!(
-            "{:.2} miles  {}",
-            perimeter(&lap.points) / FEET_PER_MILE,
-            printable(&line.name)
-        )
-        .trim_end()
-        .into(),
+    let describe = |(lap, line): &(SourceLap, &read::SourceLine)| {
+        let size = match lap.gap {
+            Some(_) => "an open path".into(),
+            None => format!("{:.2} miles", perimeter(&lap.points) / FEET_PER_MILE),
+        };
+        format!("{size}  {}", printable(&line.name)).trim_end().into()
     };
     match chosen.collect::<Vec<_>>()[..] {
         [((lap, line), _)] => Ok((lap.clone(), line.width)),
@@ -187,7 +187,7 @@ fn check_size(width_ft: f64, length_ft: f64, options: &Options) -> Result<(), Im
     Ok(layout::width(width_ft).map(drop)?)
 }
 
-fn tolerance(lap: &Lap) -> Tolerance {
+fn tolerance(lap: &SourceLap) -> Tolerance {
     let is_rough = lap.noise > 0.0 || quantile(steps(&lap.points), 0.75) > SPARSE_STEP;
     let (rms, max) = if is_rough { (4.0, 16.0) } else { (1.9, 7.5) };
     Tolerance { rms, max, noise_price: 10.0 * lap.noise }
@@ -218,7 +218,7 @@ fn lay_out(name: &str, pieces: &mut [Piece], target: &Target, width: f64) -> Opt
     let wall = middle.position - middle.direction().perp() * width / 2.0;
     let heading = rounded(middle.heading.rem_euclid(TAU), 1e9);
     let start = Pose { position: wall.map(|feet| rounded(feet, 1e3)), heading };
-    paddock::furnish(name, width, start, shapes, to_start(&pieces[0])).ok()
+    paddock::furnish(name, width, start, shapes, to_start(&pieces[0]), paddock::RUN_OUT).ok()
 }
 
 fn errors(track: &Track, source: &[DVec2]) -> [f64; 2] {

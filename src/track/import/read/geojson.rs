@@ -1,21 +1,23 @@
 //! GeoJSON (RFC 7946): line strings and the rings of polygons, at any depth.
 
+use std::collections::HashMap;
+
 use glam::DVec2;
 use serde_json::Value;
 
-use super::Line;
+use super::SourceLine;
 use crate::track::Fault;
 
-pub fn read(text: &str) -> Result<Vec<Line>, Fault> {
+pub fn read(text: &str) -> Result<Vec<SourceLine>, Fault> {
     let document = serde_json::from_str(text).map_err(|error| {
         Fault::new(format!("it starts as GeoJSON does, but is not JSON: {error}"))
     })?;
     let mut lines = Vec::new();
     collect(&document, "", &mut lines)?;
-    Ok(lines)
+    Ok(joined(lines))
 }
 
-fn collect(object: &Value, name: &str, lines: &mut Vec<Line>) -> Result<(), Fault> {
+fn collect(object: &Value, name: &str, lines: &mut Vec<SourceLine>) -> Result<(), Fault> {
     let named =
         ["name", "Name", "NAME", "id"].iter().find_map(|key| object["properties"][key].as_str());
     let name = named.unwrap_or(name);
@@ -32,19 +34,43 @@ fn collect(object: &Value, name: &str, lines: &mut Vec<Line>) -> Result<(), Faul
     };
     for part in parts {
         let points: Vec<_> = items(part).map(position).collect::<Result<_, _>>()?;
-        match lines.last_mut() {
-            // Maps cut a road into ways, each of which starts where the last ended.
-            Some(Line { points: last, .. })
-                if last.last() == points.first()
-                    && last.first() != last.last()
-                    && points.first() != points.last() =>
-            {
-                last.extend(points);
-            }
-            _ => lines.push(Line { name: name.into(), points, width: None }),
-        }
+        lines.push(SourceLine { name: name.into(), points, ..SourceLine::default() });
     }
     Ok(())
+}
+
+/// Maps cut a road into ways that share their ends, in any order and direction. At a fork, only
+/// the next way in the file goes on with the road.
+fn joined(mut ways: Vec<SourceLine>) -> Vec<SourceLine> {
+    let key = |point: DVec2| point.to_array().map(f64::to_bits);
+    let open_ends = |way: &SourceLine| match way.points[..] {
+        [first, .., last] if first != last => Some([first, last]),
+        _ => None,
+    };
+    let mut ending_at = HashMap::<_, Vec<usize>>::new();
+    for (index, way) in ways.iter().enumerate() {
+        for end in open_ends(way).into_iter().flatten() {
+            ending_at.entry(key(end)).or_default().push(index);
+        }
+    }
+    let mut lines = Vec::new();
+    for mut index in 0..ways.len() {
+        let mut line = std::mem::take(&mut ways[index]);
+        while let Some([_, end]) = open_ends(&line) {
+            index = match ending_at[&key(end)][..] {
+                [one, other] => one + other - index,
+                _ => index + 1,
+            };
+            match ways.get(index).and_then(open_ends) {
+                Some([first, _]) if first == end => {}
+                Some([_, last]) if last == end => ways[index].points.reverse(),
+                _ => break,
+            }
+            line.points.append(&mut ways[index].points);
+        }
+        lines.push(line);
+    }
+    lines
 }
 
 fn items(array: &Value) -> impl Iterator<Item = &Value> {

@@ -32,11 +32,13 @@ pub enum Coordinates {
 
 /// A path, or a track of a log. If it is known to be closed, its last point repeats its first.
 #[derive(Default)]
-pub struct Line {
+pub struct SourceLine {
     pub name: String,
     pub points: Vec<DVec2>,
     /// The road's mean width.
     pub width: Option<f64>,
+    /// Whether it is all there, unlike samples of a line, whose last step may be left out.
+    pub is_drawn: bool,
 }
 
 /// At least one line. The content decides the format, whatever the file is called.
@@ -44,7 +46,7 @@ pub fn lines(
     bytes: &[u8],
     given: Option<Coordinates>,
     scale: f64,
-) -> Result<Vec<Line>, ImportError> {
+) -> Result<Vec<SourceLine>, ImportError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let (mut lines, coordinates) = match text.trim_start().chars().next() {
         Some('<') => xml::read(text.trim_start())?,
@@ -53,6 +55,8 @@ pub fn lines(
     };
     check_count(lines.iter().map(|line| line.points.len()).sum())?;
     lines.retain(|line| line.points.iter().any(|point| *point != line.points[0]));
+    // A drawing may paint one path twice, as asphalt and as its edge.
+    lines.dedup_by(|a, b| a.points == b.points);
     if lines.is_empty() {
         return Err(Fault::new("there is no line in it, or only single points").into());
     }

@@ -3,12 +3,15 @@
 use glam::{DVec2, dvec2};
 
 use super::super::polyline::{edges, extent, perimeter};
-use super::{Coordinates, ImportError, Line, check_count};
+use super::{Coordinates, ImportError, SourceLine, check_count};
 use crate::track::{Fault, trk};
 
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
 /// A circuit spans less than this many degrees, and more than this many metres.
 const DEGREES_EXTENT: f64 = 1.0;
+
+/// The most rows with numbers in them that are taken for titles, or for totals.
+const MAX_TITLES: usize = 20;
 
 /// A row's cells, and its line in the file.
 type Row = (Vec<String>, usize);
@@ -29,7 +32,7 @@ struct Columns {
 pub fn read(
     text: &str,
     given: Option<Coordinates>,
-) -> Result<(Vec<Line>, Coordinates), ImportError> {
+) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
     let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
     let lines: Vec<_> = trk::lines(text).filter(|(line, _)| !is_blank(line)).collect();
     check_count(lines.len().saturating_sub(100))?;
@@ -39,22 +42,27 @@ pub fn read(
     let rows: Vec<Row> =
         lines.iter().map(|&(line, number)| (splitter.cells(line), number)).collect();
 
-    let is_data = |row: &usize| !is_comment(*row) && numbers(&rows[*row].0) >= 2;
-    let header =
-        (0..rows.len().min(100)).find_map(|row| Some((row + 1, Columns::named(&rows[row].0)?)));
-    let from = header.as_ref().map_or(0, |(from, _)| *from);
-    let data = [(from..rows.len()).find(is_data), (from..rows.len()).rfind(is_data)];
-    let Some((first, last)) = data[0].zip(data[1]).filter(|(first, last)| first < last) else {
-        let cause = "it has no rows of coordinates, and is not GeoJSON, GPX or SVG either";
-        return Err(Fault::new(cause).into());
-    };
-    let is_header = |row: usize| Columns::named(&rows[row].0).is_some();
-    let body = (first..=last).filter(|&row| !is_comment(row) || is_header(row));
+    let data: Vec<_> =
+        (0..rows.len()).filter(|&row| !is_comment(row) && is_data(&rows[row].0)).collect();
+    let [_, _, ..] = data[..] else { return Err(no_rows()) };
+
+    // A title may have numbers in it, or an x and a y, but is not laid out as the table is.
+    let usual = &rows[data[MAX_TITLES.min(data.len() / 2)]].0;
+    let is_usual = |row: &usize| numbers(&rows[*row].0).eq(numbers(usual));
+    let top = data.iter().copied().find(is_usual).unwrap_or(0);
+    let headers = (0..top).filter_map(|row| Some((row, Columns::named(&rows[row].0)?)));
+    let header = headers.max_by_key(|(row, _)| rows[*row].0.len() == usual.len());
+    let mut data = data.iter().copied().filter(|row| match header {
+        Some((above, _)) => *row > above,
+        None => is_usual(row) || (top..rows.len().saturating_sub(MAX_TITLES)).contains(row),
+    });
+    let (first, last) = data.next().zip(data.next_back()).ok_or_else(no_rows)?;
+    let body = (first..=last).filter(|&row| !is_comment(row) || is_header(&rows[row].0));
     let body: Vec<_> = body.map(|row| &rows[row]).collect();
     let columns = header.map_or_else(|| Columns::unnamed(&body), |(_, columns)| columns);
 
     let lines = columns.lines(&body)?;
-    let could_be_degrees = |line: &Line| {
+    let could_be_degrees = |line: &SourceLine| {
         extent(&line.points) < DEGREES_EXTENT
             && line.points.iter().all(|point| point.abs().max_element() <= 360.0)
     };
@@ -89,7 +97,7 @@ impl Splitter {
             let mut splitter = Self::new(delimiter);
             let rows =
                 lines[lines.len() / 2..].iter().take(9).map(|(line, _)| splitter.cells(line));
-            let misfit = |cells: Vec<String>| match numbers(&cells) {
+            let misfit = |cells: Vec<String>| match numbers(&cells).count() {
                 0 | 1 => 1000,
                 numbers => cells.iter().filter(|cell| !cell.is_empty()).count() - numbers,
             };
@@ -115,22 +123,57 @@ impl Splitter {
     }
 }
 
-fn number(cell: &str) -> Option<f64> {
-    let plain = || cell.replace(',', ".").replace('−', "-").trim_end_matches('°').parse();
-    cell.parse().or_else(|_| plain()).ok().filter(|value: &f64| value.is_finite())
+fn no_rows() -> ImportError {
+    Fault::new("it has no rows of coordinates, and is not GeoJSON, GPX or SVG either").into()
 }
 
-fn numbers(cells: &[String]) -> usize {
-    cells.iter().filter_map(|cell| number(cell)).count()
+/// Its last point or comma is the decimal one, and anything else may only group thousands.
+fn number(cell: &str) -> Option<f64> {
+    let as_written = || {
+        let text = cell.trim_end_matches('°').replace('−', "-");
+        let (whole, fraction) = text.split_at(text.rfind(['.', ',']).unwrap_or(text.len()));
+        let groups = whole
+            .split(|c: char| (".,'".contains(c) || c.is_whitespace()) && !fraction.starts_with(c));
+        groups.clone().skip(1).all(|group| group.len() == 3).then_some(())?;
+        (groups.collect::<String>() + &fraction.replace(',', ".")).parse().ok()
+    };
+    cell.parse().ok().or_else(as_written).filter(|value: &f64| value.is_finite())
+}
+
+/// The columns that hold one.
+fn numbers(cells: &[String]) -> impl Iterator<Item = usize> {
+    (0..cells.len()).filter(|&column| number(&cells[column]).is_some())
+}
+
+/// Whether a row could be a point. Pandas heads columns that have no names with 0, 1 and so on.
+fn is_data(cells: &[String]) -> bool {
+    numbers(cells).nth(1).is_some()
+        && !cells.iter().zip(0..).all(|(cell, at)| cell.parse::<u32>() == Ok(at))
+}
+
+fn is_header(cells: &[String]) -> bool {
+    numbers(cells).next().is_none() && Columns::named(cells).is_some()
+}
+
+/// The words of a name such as `x_m`, `PosX` or `GPSLatitude (deg)`.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<_> = format!(" {name} ").chars().collect();
+    let mut spaced = String::new();
+    for [before, letter, after] in letters.array_windows() {
+        if letter.is_uppercase() && (before.is_lowercase() || after.is_lowercase()) {
+            spaced.push(' ');
+        }
+        spaced.push(letter.to_ascii_lowercase());
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).map(String::from).collect()
 }
 
 impl Columns {
-    /// From a header, if this row is one. A name such as `x_m` or `GPS Latitude (deg)` is taken
-    /// word by word.
+    /// From a header, if this row is one.
     fn named(cells: &[String]) -> Option<Self> {
+        let words: Vec<_> = cells.iter().map(|cell| words(cell)).collect();
         let has = |column: usize, names: &[&str]| {
-            let mut words = cells[column].split(|c: char| !c.is_alphanumeric());
-            words.any(|word| names.iter().any(|name| word.eq_ignore_ascii_case(name)))
+            words[column].iter().any(|word| names.contains(&word.as_str()))
         };
         let is_motion =
             |column| has(column, &["acc", "accel", "acceleration", "g", "vel", "velocity"]);
@@ -178,8 +221,7 @@ impl Columns {
     fn unnamed(rows: &[&Row]) -> Self {
         let values =
             |column: usize| rows.iter().filter_map(move |(cells, _)| number(cells.get(column)?));
-        let mut columns: Vec<_> =
-            (0..rows[0].0.len()).filter(|&column| number(&rows[0].0[column]).is_some()).collect();
+        let mut columns: Vec<_> = numbers(&rows[0].0).collect();
         while columns.len() > 2 && values(columns[0]).is_sorted() {
             columns.remove(0);
         }
@@ -199,7 +241,7 @@ impl Columns {
     }
 
     /// A new line starts where the header is repeated, or the name changes.
-    fn lines(&self, rows: &[&Row]) -> Result<Vec<Line>, Fault> {
+    fn lines(&self, rows: &[&Row]) -> Result<Vec<SourceLine>, Fault> {
         let name = |(cells, _): &Row| {
             self.name
                 .and_then(|column| cells.get(column).filter(|cell| number(cell).is_none()).cloned())
@@ -213,13 +255,21 @@ impl Columns {
                 .zip(&values)
                 .map(|([from, to], (_, width))| from.distance(to) * width);
             let width = area.sum::<f64>() / perimeter(&points);
-            Ok(Line {
+            Ok(SourceLine {
                 name: name(rows[0]).unwrap_or_default(),
                 points,
                 width: (!self.widths.is_empty()).then_some(width * self.width_unit),
+                is_drawn: false,
             })
         };
-        let tables = rows.split(|(cells, _)| numbers(cells) == 0 && Self::named(cells).is_some());
+        // A logger leaves the position out while it has no fix.
+        let has_position = |(cells, _): &&Row| {
+            self.position
+                .iter()
+                .any(|&column| cells.get(column).is_none_or(|cell| !cell.is_empty()))
+        };
+        let rows: Vec<_> = rows.iter().copied().filter(has_position).collect();
+        let tables = rows.split(|(cells, _)| is_header(cells));
         tables.flat_map(|rows| rows.chunk_by(|a, b| name(a) == name(b))).map(line).collect()
     }
 

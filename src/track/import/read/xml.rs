@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2, dvec2};
 use roxmltree::{Document, Node, ParsingOptions};
 use svgtypes::{PointsParser, SimplePathSegment, SimplifyingPathParser, Transform};
 
-use super::{Coordinates, ImportError, Line, check_count};
+use super::{Coordinates, ImportError, SourceLine, check_count};
 use crate::track::Fault;
 
 /// The chords that stand for one Bézier curve.
@@ -12,7 +12,7 @@ const CHORDS: u32 = 64;
 /// What is in these elements is not drawn where it stands.
 const TEMPLATES: [&str; 6] = ["defs", "clipPath", "marker", "mask", "pattern", "symbol"];
 
-pub fn read(text: &str) -> Result<(Vec<Line>, Coordinates), ImportError> {
+pub fn read(text: &str) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| {
         Fault::new(format!("it starts as GPX and SVG do, but is not XML: {error}"))
@@ -36,7 +36,7 @@ fn fault(node: Node, cause: String) -> Fault {
 }
 
 /// Each track and route. A track's segments are only the pauses in one log.
-fn gpx(root: Node) -> Result<Vec<Line>, Fault> {
+fn gpx(root: Node) -> Result<Vec<SourceLine>, Fault> {
     let point = |node: Node| {
         let degrees = |name| {
             let value = node.attribute(name).and_then(|text| text.trim().parse().ok());
@@ -49,13 +49,17 @@ fn gpx(root: Node) -> Result<Vec<Line>, Fault> {
             track.children().find(|child| tag(*child) == "name").and_then(|name| name.text());
         let points = track.descendants().filter(|node| matches!(tag(*node), "trkpt" | "rtept"));
         let points = points.map(point).collect::<Result<_, Fault>>()?;
-        Ok(Line { name: name.unwrap_or_default().trim().into(), points, width: None })
+        Ok(SourceLine {
+            name: name.unwrap_or_default().trim().into(),
+            points,
+            ..SourceLine::default()
+        })
     };
     root.children().filter(|child| matches!(tag(*child), "trk" | "rte")).map(line).collect()
 }
 
 /// Each visible subpath, polygon and polyline, with y turned upwards.
-fn svg(root: Node) -> Result<Vec<Line>, ImportError> {
+fn svg(root: Node) -> Result<Vec<SourceLine>, ImportError> {
     let (mut lines, mut count) = (Vec::new(), 0);
     let shapes =
         root.descendants().filter(|node| matches!(tag(*node), "path" | "polygon" | "polyline"));
@@ -71,7 +75,7 @@ fn svg(root: Node) -> Result<Vec<Line>, ImportError> {
             points
                 .iter_mut()
                 .for_each(|point| *point = transform.transform_point2(*point) * dvec2(1.0, -1.0));
-            lines.push(Line { name: name.into(), points, width: None });
+            lines.push(SourceLine { name: name.into(), points, width: None, is_drawn: true });
         }
     }
     if lines.is_empty() {
