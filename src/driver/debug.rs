@@ -27,13 +27,13 @@ use glam::DVec2;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DebugData {
     values: Vec<(String, f64)>,
-    shapes: Vec<Shape>,
+    shapes: Vec<DebugShape>,
     dropped: Option<Dropped>,
 }
 
 /// Something to draw on the track.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shape {
+pub struct DebugShape {
     /// Its label.
     pub name: String,
     /// Whether the points are joined.
@@ -119,7 +119,7 @@ impl DebugData {
         } else if self.shapes.len() == Self::MAX_SHAPES {
             self.leave_out(Dropped::Shapes);
         } else if !points.is_empty() {
-            self.shapes.push(Shape { name: name.into(), is_line, points });
+            self.shapes.push(DebugShape { name: name.into(), is_line, points });
         }
     }
 
@@ -129,7 +129,7 @@ impl DebugData {
     }
 
     /// The lines and sets of points, in the order in which they were given.
-    pub fn shapes(&self) -> &[Shape] {
+    pub fn shapes(&self) -> &[DebugShape] {
         &self.shapes
     }
 

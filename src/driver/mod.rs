@@ -47,7 +47,7 @@ pub use ace::Ace;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use champion::Champion;
 pub use crew::Crew;
-pub use debug::{DebugData, Dropped, Shape};
+pub use debug::{DebugData, DebugShape, Dropped};
 pub use field::Field;
 pub use novice::Novice;
 pub use params::{ParamError, Params};

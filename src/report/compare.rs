@@ -2,7 +2,7 @@
 
 use super::{or_dash, table};
 use crate::meeting::compare::{
-    Basis, Cause, Estimate, Figures, NotedRace, Setback, Summary, Verdict,
+    Basis, Cause, Estimate, NoteKind, NotedRace, PairFigures, Summary, Verdict,
 };
 use crate::text::{counted, printable};
 
@@ -41,18 +41,18 @@ pub fn render_with(summary: &Summary, commands: &[String]) -> String {
 }
 
 fn race(race: &NotedRace, command: &str) -> String {
-    let what = match &race.setback {
-        Setback::Retirement { driver, reason } => {
+    let what = match &race.kind {
+        NoteKind::Retirement { driver, reason } => {
             format!("{driver:?} retired on {}: {reason}", race.track)
         }
-        Setback::Loss { behind_s } => format!("A lost by {behind_s:.2} s on {}", race.track),
+        NoteKind::Loss { behind_s } => format!("A lost by {behind_s:.2} s on {}", race.track),
     };
     let replay =
         race.replay.as_ref().map_or(String::new(), |path| format!(" (kept as {})", path.display()));
     format!("{}\n  {}\n", printable(&(what + &replay)), printable(command))
 }
 
-fn row(label: &str, figures: &Figures) -> Vec<String> {
+fn row(label: &str, figures: &PairFigures) -> Vec<String> {
     let percent = |estimate: Estimate| match estimate.interval {
         Some([low, high]) => format!("{:+.3}% ± {:.3}", estimate.value, (high - low) / 2.0),
         None => format!("{:+.3}% ±     ?", estimate.value),
@@ -70,7 +70,7 @@ fn row(label: &str, figures: &Figures) -> Vec<String> {
 }
 
 /// A's share of the wins, and its interval.
-pub fn win_rate(figures: &Figures) -> String {
+pub fn win_rate(figures: &PairFigures) -> String {
     or_dash(figures.win_rate.and_then(|rate| {
         let [low, high] = rate.interval?.map(|end| 100.0 * end);
         Some(format!("{:.1}% [{low:5.1}, {high:5.1}]", 100.0 * rate.value))

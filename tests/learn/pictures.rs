@@ -1,7 +1,7 @@
 //! What `eval` draws, and what the window's keys do.
 
 use chicane::task::thesis::Trained;
-use chicane::view::learning::{Playground, Progress};
+use chicane::view::learning::{Playground, TrainingScene};
 use chicane::view::{Canvas, Input, Key, Scene, theme};
 
 use crate::learn::files::sample;
@@ -63,7 +63,7 @@ fn space_pauses_and_r_starts_again() {
 #[test]
 fn the_training_window_draws_at_any_size() {
     for name in ["cartpole", "swimmer"] {
-        let mut scene = Progress::default();
+        let mut scene = TrainingScene::default();
         scene.update(&sample(name));
         for (width, height) in [(1, 1), (900, 20), (300, 200), (1100, 640)] {
             let mut canvas = Canvas::new(width, height);

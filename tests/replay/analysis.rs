@@ -147,6 +147,8 @@ fn the_corners_of_two_replays_add_up_to_their_laps() {
     assert!(corners.len() > 2 && new < old && (lost - (new - old)).abs() < 1e-9);
     assert_eq!([&analysis["laps"][0]["lap"], &analysis["laps"][1]["lap"]], [1, 2]);
 
+    assert_has(&here.run(&format!("{both} --corners --incidents")), &["Corner", "no incidents"]);
+    here.refuses(&format!("{both} --corners --incidents --json"), 2, &["one document"]);
     here.refuses(&format!("{both} --lap novice:3 --corners"), 1, &["no lap 3", "2 laps"]);
     let line = "replay kept/kidney-novice.replay --against kept/oval-novice.replay --corners";
     here.refuses(line, 1, &["different tracks"]);

@@ -19,7 +19,7 @@ use crate::{files, report};
 pub struct Laps {
     /// Print the time that each lap loses in each corner
     #[arg(long, groups = ["analysis", "printed"])]
-    corners: bool,
+    pub corners: bool,
     /// Plot the laps: their lines, and speed, time lost, steering and grip against distance
     #[arg(long, value_name = "OUT", group = "analysis")]
     laps_png: Option<PathBuf>,

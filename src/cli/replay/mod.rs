@@ -33,7 +33,7 @@ use shot::{Shot, Size};
 /// With nothing to write or print, it opens a window, where H lists the keys.
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("span").multiple(true)))]
-#[command(group(clap::ArgGroup::new("printed")))]
+#[command(group(clap::ArgGroup::new("printed").multiple(true)))]
 #[command(after_help = "Examples:
   chicane race --record race.replay
   chicane replay race.replay
@@ -81,6 +81,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.json && args.incidents && args.laps.corners {
+        bail!(UsageError("--json prints one document: that of --incidents or of --corners".into()));
+    }
     let writes = [&args.movie, &args.html, &args.telemetry].into_iter().flatten();
     let has_work = writes.chain(args.pictures.paths()).next().is_some()
         || args.incidents

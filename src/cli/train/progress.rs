@@ -82,7 +82,7 @@ impl Monitor for Reporter<'_> {
 /// The window of `--watch`.
 pub struct Watch {
     window: Window,
-    scene: learning::Progress,
+    scene: learning::TrainingScene,
     next_frame: Instant,
 }
 
@@ -91,7 +91,7 @@ impl Watch {
         let window = Window::open(&format!("chicane: training {task}"), 1100, 640);
         let window = window
             .context("cannot --watch (after training, eval --png and --gif need no display)")?;
-        Ok(Self { window, scene: learning::Progress::default(), next_frame: Instant::now() })
+        Ok(Self { window, scene: learning::TrainingScene::default(), next_frame: Instant::now() })
     }
 
     /// Shows a frame if one is due. Returns whether the window is still open.

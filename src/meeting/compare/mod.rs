@@ -27,8 +27,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use interval::Estimate;
-pub use races::{NotedRace, Setback, Side};
-pub use summary::{Basis, Cause, Figures, Summary, TrackFigures, Verdict};
+pub use races::{NoteKind, NotedRace, Side};
+pub use summary::{Basis, Cause, PairFigures, Summary, TrackFigures, Verdict};
 
 use super::revision::RevisionMonitor;
 use super::start::check_starts;
@@ -286,15 +286,15 @@ impl Planned {
         let (track_index, seed) = self.draw(index);
         let track = self.comparison.tracks[track_index].name();
         let recording = |seats| notes.recording(track, seed, seats);
-        let race = |(seats, setback): &(&'static [Side], Setback)| NotedRace {
-            setback: setback.clone(),
+        let race = |(seats, kind): &(&'static [Side], NoteKind)| NotedRace {
+            kind: kind.clone(),
             track: track.to_owned(),
             track_index,
             seed,
             seats,
             replay: recording(seats),
         };
-        let races: Vec<_> = pair.setbacks.iter().map(race).collect();
+        let races: Vec<_> = pair.noted.iter().map(race).collect();
         let recordings = pair.seats.into_iter().flat_map(recording).collect();
         notes.add(races.into_iter(), recordings);
     }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::races::{Notes, Setback, Side};
+use super::races::{NoteKind, Notes, Side};
 use crate::driver::Field;
 use crate::meeting::{CarResult, Outcome, Session};
 use crate::replay::Recorder;
@@ -27,7 +27,7 @@ pub(super) struct Pair {
     /// Who had the first cars in each race.
     pub seats: [&'static [Side]; 2],
     /// Each with the seats of its race.
-    pub setbacks: Vec<(&'static [Side], Setback)>,
+    pub noted: Vec<(&'static [Side], NoteKind)>,
 }
 
 /// All that a pair's races share.
@@ -57,9 +57,8 @@ impl Pair {
         let outcome = a.laps.cmp(&b.laps).then(finishing_time(&b).total_cmp(&finishing_time(&a)));
         let mut pair = Self::of(outcome, seats, [&[&a], &[&b]]);
         let lost = loss(&a, &b).filter(|_| outcome == Ordering::Less);
-        let setbacks = [(0, retirement(Side::A, &a)), (1, retirement(Side::B, &b)), (0, lost)];
-        pair.setbacks
-            .extend(setbacks.into_iter().flat_map(|(race, setback)| Some((seats[race], setback?))));
+        let noted = [(0, retirement(Side::A, &a)), (1, retirement(Side::B, &b)), (0, lost)];
+        pair.noted.extend(noted.into_iter().flat_map(|(race, kind)| Some((seats[race], kind?))));
         Ok(pair)
     }
 
@@ -73,8 +72,8 @@ impl Pair {
         let mut pair = Self::of(wins.cmp(&1), seats, [&a, &b]);
         for ((a, b), seats) in a.into_iter().zip(b).zip(seats) {
             let lost = loss(a, b).filter(|_| a.place > b.place);
-            let setbacks = [retirement(Side::A, a), retirement(Side::B, b), lost];
-            pair.setbacks.extend(setbacks.into_iter().flatten().map(|setback| (seats, setback)));
+            let noted = [retirement(Side::A, a), retirement(Side::B, b), lost];
+            pair.noted.extend(noted.into_iter().flatten().map(|kind| (seats, kind)));
         }
         Ok(pair)
     }
@@ -94,19 +93,19 @@ impl Pair {
             damage,
             contacts,
             seats,
-            setbacks: Vec::new(),
+            noted: Vec::new(),
         }
     }
 }
 
-fn retirement(driver: Side, car: &CarResult) -> Option<Setback> {
-    Some(Setback::Retirement { driver, reason: car.reason.clone()? })
+fn retirement(driver: Side, car: &CarResult) -> Option<NoteKind> {
+    Some(NoteKind::Retirement { driver, reason: car.reason.clone()? })
 }
 
 /// How far A was behind B, unless it retired.
-fn loss(a: &CarResult, b: &CarResult) -> Option<Setback> {
+fn loss(a: &CarResult, b: &CarResult) -> Option<NoteKind> {
     let time = a.time_s.filter(|_| a.status != Outcome::Retired)?;
-    Some(Setback::Loss { behind_s: time * b.laps as f64 / a.laps as f64 - b.time_s? })
+    Some(NoteKind::Loss { behind_s: time * b.laps as f64 / a.laps as f64 - b.time_s? })
 }
 
 impl Times {

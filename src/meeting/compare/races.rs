@@ -26,7 +26,7 @@ pub enum Side {
 /// Why a race is worth a look.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Setback {
+pub enum NoteKind {
     /// A driver retired.
     Retirement {
         /// Which.
@@ -46,7 +46,7 @@ pub enum Setback {
 pub struct NotedRace {
     /// What happened.
     #[serde(flatten)]
-    pub setback: Setback,
+    pub kind: NoteKind,
     /// The track's name.
     pub track: String,
     /// Its place among the comparison's tracks.
@@ -92,14 +92,14 @@ impl Notes {
     /// Takes in a pair's races, and deletes the `recordings` that are of no more use.
     pub fn add(&mut self, races: impl Iterator<Item = NotedRace>, mut recordings: Vec<PathBuf>) {
         for race in races {
-            match race.setback {
-                Setback::Retirement { .. } => self.retirements.push(race),
-                Setback::Loss { .. } => self.losses.push(race),
+            match race.kind {
+                NoteKind::Retirement { .. } => self.retirements.push(race),
+                NoteKind::Loss { .. } => self.losses.push(race),
             }
         }
-        let loss = |race: &NotedRace| match race.setback {
-            Setback::Loss { behind_s } => behind_s,
-            Setback::Retirement { .. } => 0.0,
+        let loss = |race: &NotedRace| match race.kind {
+            NoteKind::Loss { behind_s } => behind_s,
+            NoteKind::Retirement { .. } => 0.0,
         };
         self.losses.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
         recordings.extend(

@@ -79,7 +79,7 @@ pub struct Summary {
     pub exact: bool,
     /// All tracks together.
     #[serde(flatten)]
-    pub overall: Figures,
+    pub overall: PairFigures,
     /// Why A first retired, if it ever did.
     pub a_first_retirement: Option<String>,
     /// The same for B.
@@ -98,12 +98,12 @@ pub struct TrackFigures {
     pub track: String,
     /// The pairs there.
     #[serde(flatten)]
-    pub figures: Figures,
+    pub figures: PairFigures,
 }
 
 /// How A did against B.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Figures {
+pub struct PairFigures {
     /// The pairs that were run.
     pub pairs: u64,
     /// Those that A won.
@@ -177,7 +177,7 @@ impl Tally {
     }
 }
 
-impl Figures {
+impl PairFigures {
     /// The counts of `tallies`, and the estimates from those of their pairs that are `judged`.
     fn of(tallies: &[Tally], judged: &[Tally], is_exact: bool) -> Self {
         let total = |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>();
@@ -222,7 +222,7 @@ impl Summary {
             whole_rounds.first().is_some_and(|tally| tally.pairs() >= needed)
                 && tallies.iter().all(|tally| !tally.has_varied)
         });
-        let overall = Figures::of(tallies, whole_rounds, exact);
+        let overall = PairFigures::of(tallies, whole_rounds, exact);
         let pace = match exact {
             true => overall.lap_time_diff_pct,
             false => interval::mean(whole_rounds.iter().map(|tally| tally.lap_pct), TIE_BREAK_RISK),
@@ -236,7 +236,7 @@ impl Summary {
         let tracks =
             comparison.tracks.iter().zip(tallies.chunks(1)).map(|(track, tally)| TrackFigures {
                 track: track.name().to_owned(),
-                figures: Figures::of(tally, tally, exact),
+                figures: PairFigures::of(tally, tally, exact),
             });
         Self {
             seed: comparison.seed,

@@ -164,8 +164,9 @@ fn rows(replay: &Replay, frames: RangeInclusive<u64>, phrases: &mut Phrases) -> 
     rows
 }
 
-/// For each car, the count of frames. For each of those: the count of its numbers, and the name and text of each; the count of
-/// its shapes, and for each the name, whether it is a line, the count of its points and their steps.
+/// For each car, the count of frames. For each of those: the count of its numbers, and the name and
+/// text of each; then the count of its shapes, and for each the name, whether it is a line, the
+/// count of its points and their steps.
 fn debug_block(replay: &Replay, frames: RangeInclusive<u64>) -> String {
     let (mut phrases, mut bytes) = (Phrases::default(), Vec::new());
     let mut write = |number: i64| write_number(number, &mut bytes);

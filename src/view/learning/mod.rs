@@ -2,7 +2,7 @@
 //!
 //! [`curve_chart`] suits any trained file. For the thesis's tasks, [`sheet`] is the still picture
 //! and [`Playground`] the moving one; both are made of a `Diagram`, which draws the mechanism, and a
-//! `ValueMap`. [`Progress`] shows a file while it is being trained, and [`curves_sheet`] compares
+//! `ValueMap`. [`TrainingScene`] shows a file while it is being trained, and [`curves_sheet`] compares
 //! the curves of several.
 
 mod curves;
@@ -17,7 +17,7 @@ mod value_map;
 pub use curves::{Experiment, curves_sheet};
 pub(super) use diagram::Diagram;
 pub use playground::Playground;
-pub use progress::Progress;
+pub use progress::TrainingScene;
 pub use racer::racer_sheet;
 pub use sheet::sheet;
 

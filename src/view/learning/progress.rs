@@ -7,7 +7,7 @@ use crate::view::{Canvas, Input, Scene, theme};
 
 /// The picture of a file that is being trained.
 #[derive(Default)]
-pub enum Progress {
+pub enum TrainingScene {
     /// No checkpoint has come yet.
     #[default]
     Nothing,
@@ -17,7 +17,7 @@ pub enum Progress {
     Mechanism(Box<Playground>),
 }
 
-impl Progress {
+impl TrainingScene {
     /// Shows a newer checkpoint.
     pub fn update(&mut self, file: &TrainedFile) {
         match (Trained::open(file), &mut *self) {
@@ -28,7 +28,7 @@ impl Progress {
     }
 }
 
-impl Scene for Progress {
+impl Scene for TrainingScene {
     fn handle(&mut self, input: Input) {
         if let Self::Mechanism(playground) = self {
             playground.handle(input);

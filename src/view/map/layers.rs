@@ -59,13 +59,15 @@ impl TrackMap {
         // The road hides the inner half of a kerb.
         let kerb = [[2.0 * kerbs::SIZE.y, 0.0], [0.0, 2.0 * kerbs::LEAST_SIZE.y]];
         let dashes = vec![[kerbs::SIZE.x, 0.0], [0.0, kerbs::LEAST_SIZE.x]];
+        let (road_scale, kerb_scale) =
+            (THINNEST_ROAD / width, kerbs::LEAST_SCALE.max(THINNEST_ROAD / width));
         let layers = vec![
             layer(0, VERGE, &[[width + 2.0 * VERGE_WIDTH, 0.0]], 5.0 / VERGE_WIDTH),
-            layer(1, PIT_ROAD, &[], THINNEST_ROAD / width),
-            layer(2, PIT_PAINT, &[[1.2, 0.0], [0.0, 0.8]], THINNEST_ROAD / width),
+            layer(1, PIT_ROAD, &[], road_scale),
+            layer(2, PIT_PAINT, &[[1.2, 0.0], [0.0, 0.8]], road_scale),
             layer(0, PAINT, &[[width + 2.4, 0.0], [width, 1.8], [0.0, THINNEST_ROAD]], 0.0),
-            layer(3, PAINT, &kerb, kerbs::LEAST_SCALE),
-            Layer { dashes, ..layer(3, kerbs::RED, &kerb, kerbs::LEAST_SCALE) },
+            layer(3, PAINT, &kerb, kerb_scale),
+            Layer { dashes, ..layer(3, kerbs::RED, &kerb, kerb_scale) },
             layer(0, ASPHALT, &[[width, 0.0], [0.0, THINNEST_ROAD - 2.0]], 0.0),
             layer(4, Colour::WHITE, &[[0.0, 2.5]], 0.0),
             layer(5, Colour::WHITE, &[], 0.0),

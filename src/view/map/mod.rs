@@ -21,7 +21,7 @@ use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
 use crate::track::Track;
 use kerbs::Kerbs;
 use markings::Markings;
-use road::{Road, Stretch};
+use road::{RoadOutline, Stretch};
 
 const GRASS: [Colour; 2] = [Colour::hex(0x1d3b2a), Colour::hex(0x1f3f2d)];
 const VERGE: Colour = Colour::hex(0x285037);
@@ -35,7 +35,7 @@ const THINNEST_ROAD: f64 = 6.0;
 /// A track's road, kerbs and markings, ready to draw.
 pub struct TrackMap {
     track: Track,
-    road: Road,
+    road: RoadOutline,
     kerbs: Kerbs,
     markings: Markings,
     bounds: Area,
@@ -44,7 +44,7 @@ pub struct TrackMap {
 impl TrackMap {
     /// Works out the outlines.
     pub fn new(track: &Track) -> Self {
-        let (road, markings) = (Road::new(track), Markings::new(track));
+        let (road, markings) = (RoadOutline::new(track), Markings::new(track));
         let bounds = Area::around(road.walls().chain(markings.pit_lane.iter().copied()));
         Self { track: track.clone(), road, kerbs: Kerbs::new(track), markings, bounds }
     }

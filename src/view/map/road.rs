@@ -17,7 +17,7 @@ const MAX_CHORD: f64 = 200.0;
 pub(super) const WIDEST_SEAM: f64 = 200.0;
 
 /// Cross-sections of the road, close enough together for the highest zoom.
-pub(super) struct Road {
+pub(super) struct RoadOutline {
     sections: Vec<Section>,
     width: f64,
 }
@@ -36,7 +36,7 @@ struct Section {
 /// Sections that follow each other.
 pub(super) struct Stretch(Vec<Section>);
 
-impl Road {
+impl RoadOutline {
     pub fn new(track: &Track) -> Self {
         let mut sections = Vec::new();
         let (mut length, mut turned) = (0.0, 0.0);

@@ -25,7 +25,7 @@ pub struct Human {
 
 /// What a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum Action {
     /// All the power that the tyres have grip left for.
     Accelerate,
     /// All the braking.
@@ -36,7 +36,7 @@ pub enum Request {
     Right,
 }
 
-/// By [`Request`].
+/// By [`Action`].
 #[derive(Default)]
 struct Keys {
     held: [bool; 4],
@@ -55,10 +55,10 @@ impl Human {
     }
 
     /// A key has gone down, or come up.
-    pub fn set(&self, request: Request, is_down: bool) {
+    pub fn set(&self, action: Action, is_down: bool) {
         let mut keys = self.keys();
-        keys.held[request as usize] = is_down;
-        keys.tapped[request as usize] |= is_down;
+        keys.held[action as usize] = is_down;
+        keys.tapped[action as usize] |= is_down;
     }
 
     /// There will be no more keys, so the car retires.

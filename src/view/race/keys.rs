@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{Framing, Player, Request, incidents, order};
+use super::{Action, Framing, Player, incidents, order};
 use crate::replay::Incident;
 use crate::view::{Input, Key};
 
@@ -63,14 +63,14 @@ impl Player {
         let (Some(human), Input::Key(key) | Input::KeyUp(key)) = (&self.human, input) else {
             return false;
         };
-        let request = match key {
-            Key::Up => Request::Accelerate,
-            Key::Down => Request::Brake,
-            Key::Left => Request::Left,
-            Key::Right => Request::Right,
+        let action = match key {
+            Key::Up => Action::Accelerate,
+            Key::Down => Action::Brake,
+            Key::Left => Action::Left,
+            Key::Right => Action::Right,
             _ => return false,
         };
-        human.set(request, input == Input::Key(key));
+        human.set(action, input == Input::Key(key));
         self.countdown = 0.0;
         true
     }

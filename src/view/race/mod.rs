@@ -23,7 +23,7 @@ pub(crate) mod timeline;
 pub(crate) use board::Standing;
 pub use board::{gap, standings};
 pub use framing::Framing;
-pub use human::{Human, Request};
+pub use human::{Action, Human};
 pub(crate) use keys::HELP;
 pub use playback::Playback;
 pub use player::Player;
