@@ -33,12 +33,18 @@ def texts(settings: Mapping[str, object]) -> dict[str, str]:
     return {name: to_json(value) for name, value in settings.items()}
 
 
+def listed(values: Any) -> list[Any]:
+    """One name or object by itself means a list of one."""
+    is_one = isinstance(values, str | bytes) or callable(values)
+    return list(values) if isinstance(values, Iterable) and not is_one else [values]
+
+
 def tracks(names: Tracks) -> list[Track]:
-    if isinstance(names, Track):
-        return [names]
-    if isinstance(names, str | os.PathLike):
-        return Track.find_all(names)
-    return [track for name in names for track in tracks(name)]
+    return [
+        track
+        for name in listed(names)
+        for track in ([name] if isinstance(name, Track) else Track.find_all(name))
+    ]
 
 
 def seeds(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:

@@ -35,6 +35,8 @@ class Core:
             track = settings.pop("track", "kidney")
             is_new = isinstance(track, str) and track == "random"
             tracks = None if is_new else _arguments.tracks(track)
+            rivals = settings.get("rivals")
+            settings["rivals"] = [] if rivals is None else _arguments.listed(rivals)
         recipe = (
             task,
             tracks,

@@ -14,12 +14,14 @@ from .policy import Act, Policy
 Driver: TypeAlias = str | os.PathLike[str] | Policy | Act
 
 
+def _driver(driver: Driver) -> Any:
+    if isinstance(driver, str | os.PathLike):
+        return os.fspath(driver)
+    return (driver if isinstance(driver, Policy) else Policy(driver))._for_native()
+
+
 def _drivers(drivers: Driver | Iterable[Driver]) -> list[Any]:
-    if isinstance(drivers, str | os.PathLike):
-        return [os.fspath(drivers)]
-    if isinstance(drivers, Iterable) and not callable(drivers):
-        return [choice for driver in drivers for choice in _drivers(driver)]
-    return [(drivers if isinstance(drivers, Policy) else Policy(drivers))._for_native()]
+    return [_driver(driver) for driver in _arguments.listed(drivers)]
 
 
 def _tracks(tracks: Tracks | None) -> list[Track]:
@@ -68,8 +70,23 @@ def compare(
 ) -> Any:
     """Finds out whether `a` is better than `b`. The settings are those of `race`, and `solo`,
     `pairs`, `max_pairs` and `margin`."""
-    [first], [second] = _drivers(a), _drivers(b)
-    choices = [first, second, *_drivers(rivals)]
+    choices = [_driver(a), _driver(b), *_drivers(rivals)]
+    names = [] if tracks is None else _arguments.listed(tracks)
+    found = _tracks(None if tracks is None else names)
+    arguments = _compare_arguments(choices, names, settings)
     return json.loads(
-        _native.compare(_tracks(tracks), choices, _seeded(seed, settings))
+        _native.compare(found, choices, _seeded(seed, settings), arguments)
     )
+
+
+def _compare_arguments(
+    drivers: list[Any], tracks: list[Any], settings: dict[str, Any]
+) -> list[str]:
+    """The command line from which those that run a race again are made, if names say it all."""
+    if not all(isinstance(name, str | os.PathLike) for name in drivers + tracks):
+        return []
+    flags = [f"--driver={rival}" for rival in drivers[2:]]
+    for name in ["laps", "miles", "surface", "fuel", "grid"]:
+        flags += [] if settings.get(name) is None else [f"--{name}={settings[name]}"]
+    flags += [] if settings.get("noise", True) else ["--no-noise"]
+    return ["chicane", "compare", *flags, "--", *drivers[:2], *map(os.fspath, tracks)]

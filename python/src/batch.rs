@@ -125,7 +125,7 @@ impl Batch {
         }
         let history = is_lone.then(|| (batch.next_seeds()[0], to_json(&options), Vec::new()));
         self.history = None;
-        let buffers = self.run(py, |batch, buffers, stop| {
+        let buffers = self.run(py, true, |batch, buffers, stop| {
             batch.reset(mask.as_deref(), buffers.outputs(), stop)
         })?;
         self.history = history;
@@ -168,7 +168,7 @@ impl Batch {
 
     fn close(&mut self, py: Python) -> PyResult<()> {
         self.history = None;
-        self.run(py, |batch, _, _| batch.close()).map(drop)
+        self.run(py, false, |batch, _, _| batch.close()).map(drop)
     }
 
     fn __reduce__<'py>(&mut self, py: Python<'py>) -> (Bound<'py, PyType>, (usize, Recipe), State) {
@@ -205,8 +205,10 @@ impl Batch {
 
     fn advance(&mut self, py: Python, actions: &[f64], autoreset: bool) -> PyResult<Buffers> {
         let mode = if autoreset { Autoreset::NextStep } else { Autoreset::Disabled };
-        let buffers = self
-            .run(py, |batch, buffers, stop| batch.step(actions, mode, buffers.outputs(), stop))?;
+        let resets = self.setup().resets_slowly && self.setup().batch.has_ended_episode();
+        let buffers = self.run(py, resets, |batch, buffers, stop| {
+            batch.step(actions, mode, buffers.outputs(), stop)
+        })?;
         self.history.take_if(|_| autoreset);
         self.history.iter_mut().for_each(|(.., history)| history.extend(actions));
         Ok(buffers)
@@ -216,14 +218,16 @@ impl Batch {
     fn run(
         &mut self,
         py: Python,
+        resets: bool,
         work: impl FnOnce(&mut env::Batch, &mut Buffers, &StopToken) -> Result<(), EnvError> + Send,
     ) -> PyResult<Buffers> {
-        let Setup { batch, is_slow, .. } = self.setup.get_mut().expect("it is never locked");
+        let Setup { batch, steps_slowly, resets_slowly, .. } =
+            self.setup.get_mut().expect("it is never locked");
         let fill = |stop: &StopToken| {
             let mut buffers = Buffers::new(batch);
             work(batch, &mut buffers, stop).map(|()| buffers).map_err(env_error)
         };
-        match is_slow {
+        match *steps_slowly || resets && *resets_slowly {
             true => interruptible(py, 1, |caller| fill(&caller.stop)),
             false => py.detach(|| guarded(|| fill(&self.never))),
         }

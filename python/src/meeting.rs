@@ -93,7 +93,7 @@ pub fn bench(
     })
 }
 
-/// The `drivers` are A, B and the rivals.
+/// The `drivers` are A, B and the rivals. `arguments` say the same to the command, if any can.
 #[pyfunction]
 #[pyo3(name = "compare")]
 pub fn compare_drivers(
@@ -101,6 +101,7 @@ pub fn compare_drivers(
     tracks: Vec<Track>,
     drivers: Vec<DriverChoice>,
     texts: Texts,
+    arguments: Vec<String>,
 ) -> PyResult<String> {
     let mut settings = Settings::new(texts);
     let regulations = regulations(&mut settings, Regulations::new(compare::DEFAULT_LENGTH))?;
@@ -109,11 +110,12 @@ pub fn compare_drivers(
     let max_pairs = settings.take("max_pairs", compare::DEFAULT_MAX_PAIRS)?;
     let (margin, threads) = (settings.take("margin", 5.0)?, threads(&mut settings, &drivers)?);
     settings.finish()?;
-    check_range("the number of tracks", tracks.len(), 1..=usize::MAX)
-        .and(check_range("pairs", pairs.unwrap_or(max_pairs), 1..=100_000_000))
+    check_range("pairs", pairs.unwrap_or(max_pairs), 1..=100_000_000)
         .and(check_range("margin", margin, 0.0..=49.9))
         .map_err(env_error)?;
-    if is_solo && drivers.len() > 2 {
+    if tracks.is_empty() || drivers.len() < 2 {
+        return Err(value_error("a comparison needs two drivers and at least one track"));
+    } else if is_solo && drivers.len() > 2 {
         return Err(value_error("a solo comparison has no rivals"));
     }
     interruptible(py, threads, |caller| {
@@ -131,6 +133,6 @@ pub fn compare_drivers(
                 caller.warn(caveat);
             }
         });
-        Ok(to_json(&summary.map_err(value_error)?))
+        Ok(to_json(&chicane::cli::compare_document(&summary.map_err(value_error)?, &arguments)))
     })
 }

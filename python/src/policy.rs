@@ -1,13 +1,13 @@
 //! Drivers: those that have names, Python's callables, and saved networks.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
+use chicane::driver::entry::{self, Source};
 use chicane::driver::external::{self, Options};
 use chicane::driver::learned::{Actor, Agent, Network, Server};
-use chicane::driver::{self, Entrant, Failure};
+use chicane::driver::{Entrant, Failure};
 use chicane::sim::Surface;
-use chicane::stop::StopToken;
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
@@ -29,29 +29,25 @@ impl DriverChoice {
     }
 }
 
-/// An entrant for each choice. Repeats of a name share one, and so share its plans.
+/// An entrant for each choice, under the name that the command line would give it.
 pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc<dyn Entrant>>> {
-    let mut found = std::collections::BTreeMap::new();
+    static PREPARED: Once = Once::new();
+    PREPARED.call_once(external::prepare_process);
+    let source = |choice: &DriverChoice| match choice {
+        DriverChoice::Named(name) => Some(Source::Typed(name.clone())),
+        DriverChoice::Callable(..) => None,
+    };
+    let sources: Vec<_> = choices.iter().filter_map(source).collect();
+    let options = Options { stop: caller.stop.clone(), ..Options::default() };
+    let mut named = entry::load_all(&sources, &options).into_iter();
     let entrant = |choice| match choice {
-        DriverChoice::Named(name) => {
-            if !found.contains_key(&name) {
-                found.insert(name.clone(), find_driver(&name, &caller.stop)?);
-            }
-            Ok(Arc::clone(&found[&name]))
-        }
+        DriverChoice::Named(_) => named.next().expect("each was loaded").map_err(value_error),
         DriverChoice::Callable(function, name, texts) => {
             let actor = Relayed { function: Arc::new(function), caller: caller.clone() };
             Ok(Arc::new(agent(&name, texts, actor)?) as _)
         }
     };
     choices.into_iter().map(entrant).collect()
-}
-
-pub fn find_driver(name: &str, stop: &StopToken) -> PyResult<Arc<dyn Entrant>> {
-    static PREPARED: std::sync::Once = std::sync::Once::new();
-    PREPARED.call_once(external::prepare_process);
-    let options = Options { stop: stop.clone(), ..Options::default() };
-    driver::find_with(name, &options).map_err(value_error)
 }
 
 fn agent(name: &str, texts: Texts, actor: impl Actor + 'static) -> PyResult<Agent> {

@@ -14,8 +14,10 @@ use crate::track::Track;
 /// The nearest cars that an agent sees, unless it is alone or told otherwise.
 const NEIGHBOURS: usize = 4;
 
-/// A step with more rivals' ticks than this may last long enough for Ctrl-C to matter.
-const MAX_QUICK_TICKS: usize = 2000;
+/// A step with more agents' ticks than this may last long enough for Ctrl-C to matter.
+const MAX_QUICK_TICKS: usize = 500_000;
+/// A rival's tick, or a mechanism's step, may take as long as this many of those.
+const SLOW_TICK: usize = 50;
 
 /// A batch, with what the package needs to know of it.
 pub struct Setup {
@@ -25,7 +27,9 @@ pub struct Setup {
     /// The JSON of the settings that a policy for it needs in a race.
     pub interface: String,
     pub observation_limit: f32,
-    pub is_slow: bool,
+    /// Slow work is done on another thread, to watch for Ctrl-C. That would swamp quick work.
+    pub steps_slowly: bool,
+    pub resets_slowly: bool,
 }
 
 impl Setup {
@@ -74,8 +78,9 @@ fn race(
     let weights = settings.take("reward", Default::default())?;
     settings.finish()?;
 
-    let ticks = count.saturating_mul(rivals.len() * interface.frame_skip as usize);
-    let plans_often = tracks.is_none() && (count > 1 || !rivals.is_empty());
+    let cars = agents.saturating_add(SLOW_TICK * rivals.len());
+    let ticks = cars.saturating_mul(count * interface.frame_skip as usize);
+    let is_generated = tracks.is_none();
     let rivals = entrants(rivals.into_iter().map(DriverChoice::Named).collect(), caller)?;
     let is_external = rivals.iter().any(|rival| rival.has_memory());
     let tracks = tracks.map_or(Tracks::Generated, |tracks| {
@@ -89,7 +94,8 @@ fn race(
         system: None,
         interface: described.to_string(),
         observation_limit: chicane::cockpit::Sensors::LIMIT,
-        is_slow: ticks > MAX_QUICK_TICKS || plans_often || is_external && count > 1,
+        steps_slowly: ticks > MAX_QUICK_TICKS || is_external && count > 1,
+        resets_slowly: is_generated,
     })
 }
 
@@ -111,6 +117,7 @@ fn mechanism(task: &str, count: usize, mut settings: Settings) -> PyResult<Setup
         system: Some(system),
         interface: "null".into(),
         observation_limit: MechanismEnv::LIMIT,
-        is_slow: false,
+        steps_slowly: SLOW_TICK * count > MAX_QUICK_TICKS,
+        resets_slowly: false,
     })
 }

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
 use crate::calls::{env_error, interruptible, runtime_error, value_error};
-use crate::policy::find_driver;
+use crate::policy::{DriverChoice, entrants};
 use crate::settings::{parse, to_json};
 
 /// A track. It pickles whole, so another machine does not need its file.
@@ -95,7 +95,7 @@ impl Track {
         let conditions =
             Conditions { surface: parse("surface", &surface.to_string())?, random_traction: false };
         let plan = interruptible(py, 1, |caller| {
-            let entrant = find_driver(driver, &caller.stop)?;
+            let entrant = entrants(vec![DriverChoice::Named(driver.into())], caller)?.remove(0);
             entrant.plan_until(&self.0, conditions, false, &caller.stop).map_err(runtime_error)
         })?;
         let line = plan.line().ok_or_else(|| value_error(format!("{driver} plans no line")))?;

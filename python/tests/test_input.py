@@ -61,7 +61,7 @@ def test_a_bad_action_is_named(actions, message):
         ({"track": "kidny"}, "kidney"),
         ({"track": []}, "number of tracks"),
         ({"rivals": ["k199"]}, "k1999"),
-        ({"rivals": "k1999"}, "rivals"),
+        ({"rivals": 3}, "rivals"),
         ({"rivals": ["exec:false"]}, "cannot start"),
         ({"rivals": ["novice"] * 64}, "64 cars"),
         ({"observation": "pixels"}, "observation.*pixels.*rays"),

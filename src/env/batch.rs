@@ -125,6 +125,11 @@ impl Batch {
         self.slots.iter().map(|slot| slot.seed).collect()
     }
 
+    /// Whether any environment's episode has ended, so that a step may have to start another.
+    pub fn has_ended_episode(&self) -> bool {
+        self.slots.iter().any(|slot| slot.phase == Phase::Ended)
+    }
+
     /// Leaves each episode where it stands, and completes its files.
     pub fn close(&mut self) -> Result<(), EnvError> {
         self.slots.iter_mut().try_for_each(|slot| {
