@@ -10,8 +10,8 @@ const GRID: f64 = 500.0;
 const BOXES: f64 = 380.0;
 /// From the pit entry to the first box: the least, and enough to brake from a fast straight.
 const APPROACH: [f64; 2] = [250.0, 700.0];
-/// From where a car rejoins to the next turn: enough to gather it up and brake for a hairpin.
-pub(super) const RUN_OUT: f64 = 150.0;
+/// From where a car rejoins to the next turn: enough to cross the road to its line, and brake.
+pub(super) const RUN_OUT: f64 = 600.0;
 /// On a shorter lap, the pit lane shrinks in proportion.
 const SHORT_LAP: f64 = 2600.0;
 /// An arc of this radius is straight enough for a grid and for pits.
@@ -75,7 +75,7 @@ pub(super) fn furnish(
     let shrink = (lap / SHORT_LAP).min(1.0);
     // The rules steer a stopping car, and not well in a turn, so the lane keeps to the straight.
     // It may end before the finish line, as some of RARS's own do.
-    let rejoin = straight.length + straight.after - finish - run_out.min(0.2 * straight.room());
+    let rejoin = straight.length + straight.after - finish - run_out.min(0.3 * straight.room());
     let exit = (rejoin - PitLane::MERGE).clamp(-0.1 * lap, 400.0 * shrink);
     let end = exit - 50.0 * shrink;
     let before_line = BOXES * shrink - end;

@@ -215,16 +215,24 @@ fn the_arrow_keys_drive_the_human_car() {
     let desktop =
         Desktop::start(here.command("race speedway -d human --laps 1 --record own.replay"));
     eventually("the grid", || here.path("own.replay").exists().then_some(()));
-    for key in ["Up", "Left", "Right", "Down"] {
-        desktop.send(&format!("keydown {key} sleep 2 keyup {key}"));
+    // The power stays on through the turns, as a car that coasts on the grass soon stands.
+    for keys in
+        ["keydown Down", "keyup Down keydown Up", "keydown Left", "keyup Left keydown Right"]
+    {
+        desktop.send(&format!("{keys} sleep 1"));
+        // On a busy machine that second may hold few ticks, but each new frame has some.
+        for _ in 0..5 {
+            let before = desktop.screenshot();
+            eventually("a new frame", || (desktop.screenshot() != before).then_some(()));
+        }
     }
     desktop.send("key q");
     assert!(desktop.program.output().contains("the window was closed"));
     assert!(here.run("replay own.replay --verify").contains("genuine"));
 
     let replay = replay::Replay::open(&here.path("own.replay")).unwrap();
-    let mut grips = (0..replay.ticks()).map(|frame| replay.sample(frame, 0).grip);
-    for way in [dvec2(1.0, 0.0), dvec2(0.0, 1.0), dvec2(0.0, -1.0), dvec2(-1.0, 0.0)] {
+    let mut grips = (1..replay.ticks()).map(|frame| replay.sample(frame, 0).grip);
+    for way in [dvec2(-1.0, 0.0), dvec2(1.0, 0.0), dvec2(0.0, 1.0), dvec2(0.0, -1.0)] {
         assert!(grips.any(|grip| grip.dot(way) > 0.3), "the tyres never pushed towards {way}");
     }
 }
