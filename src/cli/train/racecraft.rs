@@ -19,7 +19,7 @@ use crate::task::racecraft::{Racecraft, RacecraftSetup};
 
 #[derive(clap::Args)]
 #[command(mut_arg("driver", |rivals| rivals.help(
-    "A fixed rival; repeat it for each one [default: two k1999, td and two novice]"
+    "A fixed rival; repeat it for each one [default: novice]"
 )))]
 pub struct Args {
     /// Tracks to train on, or folders of them [default: the built-in ones]
@@ -27,7 +27,7 @@ pub struct Args {
     names: Vec<PathBuf>,
     #[command(flatten)]
     tracks: Tracks,
-    /// How many generated tracks to train on as well [default: 60, or none with --track]
+    /// How many generated tracks to train on as well [default: 100, or none with --track]
     #[arg(long, value_name = "N")]
     generated: Option<usize>,
     /// The road: 0 loose, 1 hard, 2 asphalt [default: 1]
@@ -36,10 +36,10 @@ pub struct Args {
     /// Sizes of field, from which each episode draws one [default: 2,2,2,2,3,4,6]
     #[arg(long, value_name = "N,N...", value_delimiter = ',')]
     cars: Vec<usize>,
-    /// The chance that a car other than the first is a fixed rival [default: 0.13]
+    /// The chance that a car other than the first is a fixed rival [default: 0.06]
     #[arg(long, value_name = "P")]
     rival_share: Option<f64>,
-    /// The chance that one of the rest is a pacer, which keeps to a slower line [default: 0.25]
+    /// The chance that one of the rest is a pacer, which drives a slower line [default: 0.6]
     #[arg(long, value_name = "P")]
     pacer_share: Option<f64>,
     /// Races in each test of the policy, half in a pack and half duels [default: 52]
@@ -85,7 +85,7 @@ struct PpoArgs {
     /// Neurons in each, a multiple of 16 [default: 96]
     #[arg(long, value_name = "N")]
     width: Option<usize>,
-    /// Episodes between two rounds of learning [default: 24]
+    /// Episodes between two rounds of learning [default: 48]
     #[arg(long, value_name = "N")]
     episodes: Option<usize>,
     /// Steps in a minibatch [default: 512]

@@ -16,8 +16,8 @@ use crate::sim::Situation;
 use crate::sim::model::{CAR_WIDTH, TANK};
 use rivals::Habit;
 
-/// Changes whenever an input does, so that a trained file is never shown what it did not learn on.
-pub const VERSION: u32 = 1;
+/// Changes whenever an input or a choice does, so that a trained file races as it learned to.
+pub const VERSION: u32 = 2;
 
 pub const INPUTS: usize = OWN_INPUTS + 4 * PREVIEW.len() + rivals::INPUTS * (CARS_AHEAD + 1);
 const OWN_INPUTS: usize = 16;

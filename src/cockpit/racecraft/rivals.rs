@@ -110,7 +110,7 @@ impl Rival {
         })
     }
 
-    pub(super) fn is_behind(&self) -> bool {
+    pub fn is_behind(&self) -> bool {
         self.gap < -CAR_LENGTH
     }
 

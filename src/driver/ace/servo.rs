@@ -20,6 +20,10 @@ pub const PERIOD: u64 = 4;
 
 /// Making for the line, at its pace.
 pub const ON_LINE: Action = [0, 0];
+/// The place of one of the [`DRIFTS`], and of two of the [`PACES`].
+pub const HOLD: usize = 1;
+pub const BRAKE: usize = 4;
+pub const BRAKE_HARD: usize = 5;
 
 /// The first choice: ft/s across the line towards the inside of the next corner, or back to the
 /// line; and the share of grip that a change to that may take.
@@ -33,10 +37,11 @@ const DRIFTS: [(Option<f64>, f64); OPTIONS] = [
 ];
 
 /// The second: a share of the line's speed limit, and the most acceleration, as a share of grip.
+/// Beyond the limit it can brake later than a rival, or carry more speed round the outside of one.
 const PACES: [(f64, f64); OPTIONS] = [
     (1.0, f64::INFINITY),
-    (0.985, f64::INFINITY),
-    (0.95, f64::INFINITY),
+    (1.025, f64::INFINITY),
+    (0.975, f64::INFINITY),
     (1.0, -0.05),
     (1.0, -0.35),
     (1.0, -1.0),

@@ -5,18 +5,20 @@ use rand::seq::IndexedRandom;
 
 use super::reward::Standings;
 use super::{Racecraft, RacecraftSetup, Venue};
-use crate::cockpit::racecraft::INPUTS;
+use crate::cockpit::racecraft::{INPUTS, Rival};
 use crate::driver::ace::{PERIOD, Pacer, Servo};
-use crate::env::{self, EnvError, Lineup, Rules, Start};
+use crate::env::{self, EnvError, GridOrder, Lineup, Rules, Start};
 use crate::learn::Rng;
 use crate::learn::ppo::{self, Action, Progress};
 use crate::sim::model::TANK;
 
-/// Seconds that an episode lasts at most, and after the learners have lost sight of all cars.
+/// Seconds that an episode lasts at most, and after the last learner has run out of cars to pass.
 const DURATION: f64 = 60.0;
 const LONELY_TIME: f64 = 3.0;
 /// The chance that it starts from the grid, and not rolling in a pack.
 const GRID_SHARE: f64 = 0.3;
+/// The chance that the learners start behind all the others, and not among them.
+const LAST_SHARE: f64 = 0.6;
 /// The chance that a learner is held back, and the most that is taken from its pace.
 const HELD_BACK_SHARE: f64 = 0.25;
 const MAX_HANDICAP: f64 = 0.08;
@@ -47,6 +49,7 @@ impl<'a> Episode<'a> {
         let rules = Rules {
             fuel_lb: Some(10.0 + (TANK - 10.0) * rng.random::<f64>().powi(3)),
             start: if rng.random_bool(GRID_SHARE) { Start::Grid } else { Start::Pack },
+            grid: if rng.random_bool(LAST_SHARE) { GridOrder::Last } else { GridOrder::Random },
             ..venue.rules(2.0 * DURATION)
         };
         let race = env::Episode::new(&venue.course, &lineup, &rules, rng.random())?;
@@ -77,7 +80,7 @@ impl ppo::Episode for Episode<'_> {
             if let Some(situation) = self.race.situation(entry) {
                 servo.lookout.look(route, &situation);
                 servo.lookout.describe(route, &situation, servo.top_pace, inputs);
-                if !servo.lookout.rivals.is_empty() {
+                if !servo.lookout.rivals.iter().all(Rival::is_behind) {
                     self.last_company = situation.time;
                 }
             }

@@ -85,7 +85,7 @@ impl Game for Racecraft {
 
     /// Mostly on the line and at its pace, so that it races from the first episode.
     const PRIOR: [[f32; OPTIONS]; 2] =
-        [[0.32, 0.24, 0.13, 0.13, 0.09, 0.09], [0.74, 0.1, 0.06, 0.05, 0.035, 0.015]];
+        [[0.32, 0.24, 0.13, 0.13, 0.09, 0.09], [0.74, 0.08, 0.08, 0.05, 0.035, 0.015]];
 
     fn episode(&self, rng: &mut Rng) -> Option<Episode<'_>> {
         Episode::draw(self, rng).map_err(|cause| self.give_up(cause)).ok()

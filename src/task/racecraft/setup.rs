@@ -30,7 +30,7 @@ pub struct RacecraftSetup {
     pub rivals: Vec<String>,
     /// The chance that a car other than the first is a fixed rival, and not a learner.
     pub rival_share: f64,
-    /// The chance that one of the rest is a pacer, which keeps to a slower line and never passes.
+    /// The chance that one of the rest is a pacer, which drives a slower line and makes way for nobody.
     pub pacer_share: f64,
     /// What a learner is paid.
     pub reward: Reward,
@@ -45,18 +45,18 @@ impl Default for RacecraftSetup {
         Self {
             observation_version: VERSION,
             tracks: Vec::new(),
-            generated: 60,
+            generated: 100,
             surface: Surface::Hard,
             cars: vec![2, 2, 2, 2, 3, 4, 6],
-            rivals: ["k1999", "k1999", "td", "novice", "novice"].map(String::from).into(),
-            rival_share: 0.13,
-            pacer_share: 0.25,
+            rivals: vec!["novice".into()],
+            rival_share: 0.06,
+            pacer_share: 0.6,
             reward: Reward::default(),
             test_races: 52,
             settings: PpoSettings {
                 layers: 3,
                 width: 96,
-                episodes: 24,
+                episodes: 48,
                 batch: 512,
                 gamma: 0.993,
                 lambda: 0.9,
