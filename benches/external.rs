@@ -1,132 +1,144 @@
-//! What an external driver costs, beside the least that it could: `cargo bench --bench external`.
+//! What external drivers cost: `taskset -c 0 cargo bench --bench external [-- TRACK ROBOT.cpp…]`.
 //!
-//! A figure for a driver covers a whole tick, with the simulator. Rounds of each pair alternate,
-//! so that both meet the same machine. Ticks are timed one by one and the median is reported, so
-//! that other processes disturb it little.
+//! The robots are five copies of the C++ example on `parkland`, unless others are given. With
+//! `CHICANE_BASELINE=PATH`, that build of the program is timed too, with its own Python example.
+//!
+//! A car's tick is the processor time, in all processes, that a long race takes beyond a short one.
+//! The ways of running take turns, so that all meet the same machine, and each keeps its least time.
 
-use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use anyhow::{Context, Result, ensure};
-use chicane::driver::external::Options;
-use chicane::driver::{self, Conditions, Driver};
-use chicane::meeting::Session;
-use chicane::sim::Settings;
-use chicane::track::{Catalogue, Track};
-
-const ROUNDS: usize = 100;
-const TICKS: usize = 100;
-const STARTS: usize = 21;
-const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples");
-
-/// A Python loop that only parses each line and answers.
-const PARSE_AND_ANSWER: &str = r#"
-import json, sys
-for line in sys.stdin:
-    reply = {"tick": json.loads(line)["tick"], "alpha_rad": 0.01, "vc_fps": 50.0}
-    sys.stdout.write(json.dumps(reply) + "\n")
-    sys.stdout.flush()
-"#;
-
-fn main() -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let options = Options { cache: scratch.path().into(), ..Options::default() };
-    let track = Arc::new(Catalogue::default().load("parkland")?);
-    let enter = |name: &str| -> Result<Box<dyn Driver>> {
-        Ok(driver::find_with(name, &options)?.plan(&track, Conditions::default()).driver())
-    };
-    let robot = format!("{EXAMPLES}/driver.cpp");
-    let python = shell_words::join(["python3", &format!("{EXAMPLES}/driver.py")]);
-
-    let mut echo = spawn(&mut Command::new("cat"))?;
-    let (mut input, mut output) = echo.stdin.take().zip(echo.stdout.take()).context("no pipes")?;
-    let round_trip =
-        || Ok(input.write_all(&[0; 8]).and_then(|()| output.read_exact(&mut [0; 8]))?);
-    let times = race_against(enter(&robot)?, &track, round_trip)?;
-    report("a C++ robot's tick", "a bare round trip through pipes", times, 1.5);
-
-    let line = a_real_line(&python, &track, scratch.path(), enter)?;
-    let mut parser = spawn(Command::new("python3").args(["-c", PARSE_AND_ANSWER]))?;
-    let (mut input, output) = parser.stdin.take().zip(parser.stdout.take()).context("no pipes")?;
-    let mut replies = BufReader::new(output);
-    let round_trip = || {
-        input.write_all(line.as_bytes())?;
-        Ok(replies.skip_until(b'\n').map(drop)?)
-    };
-    let times = race_against(enter(&format!("exec:{python}"))?, &track, round_trip)?;
-    report("the Python example's tick", "a loop that only parses and answers", times, 2.0);
-
-    let start = |_| {
-        let started = Instant::now();
-        let mut drivers = [enter(&robot)?];
-        Session::new(Arc::clone(&track), Settings::race(1, 1), &mut drivers)?.step();
-        Ok(started.elapsed())
-    };
-    let start = median((0..STARTS).map(start).collect::<Result<_>>()?);
-    println!("a compiled robot's start, to its first answer: {start:.1?} (target 100ms)");
-    for mut child in [echo, parser] {
-        child.kill().and_then(|()| child.wait())?;
-    }
-    Ok(())
+#[cfg(unix)]
+fn main() -> anyhow::Result<()> {
+    unix::main()
 }
 
-fn spawn(command: &mut Command) -> Result<Child> {
-    Ok(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?)
+#[cfg(not(unix))]
+fn main() {
+    eprintln!("the processor time of a command is measured only on Unix");
 }
 
-/// The time of a tick with `driver`, and of one `round_trip`.
-fn race_against(
-    driver: Box<dyn Driver>,
-    track: &Arc<Track>,
-    mut round_trip: impl FnMut() -> Result<()>,
-) -> Result<[Duration; 2]> {
-    let mut drivers = [driver];
-    let mut session = Session::new(Arc::clone(track), Settings::race(1, 1000), &mut drivers)?;
-    let (mut ticks, mut trips) = (Vec::new(), Vec::new());
-    for _ in 0..ROUNDS {
-        for _ in 0..TICKS {
-            let started = Instant::now();
-            session.step();
-            ticks.push(started.elapsed());
+#[cfg(unix)]
+mod unix {
+    use std::path::Path;
+    use std::process::Command;
+    use std::sync::Arc;
+    use std::time::{Duration, Instant};
+    use std::{env, fs};
+
+    use anyhow::{Context, Result, ensure};
+    use chicane::driver;
+    use chicane::driver::external::{Options, Trust};
+    use chicane::sim::Settings;
+    use chicane::track::Catalogue;
+    use serde_json::Value;
+
+    const PROGRAM: &str = env!("CARGO_BIN_EXE_chicane");
+    const ROBOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples/driver.cpp");
+    const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples/driver.py");
+    const TRACK: &str = "parkland";
+    const ROUNDS: usize = 5;
+    const LAPS: [&str; 2] = ["1", "16"];
+    const STARTS: usize = 41;
+
+    /// One way to run a race: what it is called, the program, and its arguments.
+    type Way<'a> = (&'a str, &'a str, Vec<&'a str>);
+
+    pub fn main() -> Result<()> {
+        let words: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+        let mut robots = vec![words.first().map_or(TRACK, String::as_str)];
+        match words.len() {
+            0 | 1 => robots.extend(["-d", ROBOT].repeat(5)),
+            _ => robots.extend(words[1..].iter().flat_map(|robot| ["-d", robot])),
         }
-        for _ in 0..TICKS {
-            let started = Instant::now();
-            round_trip()?;
-            trips.push(started.elapsed());
+        let with = |flags: &[&'static str]| [&robots[..], flags].concat();
+        let baseline = env::var("CHICANE_BASELINE").ok();
+
+        let mut ways = Vec::from_iter(baseline.iter().map(|old| ("baseline", &**old, with(&[]))));
+        ways.extend([
+            ("a process for each car, trusted", PROGRAM, with(&["--process-per-car", "--trust"])),
+            ("a process for each car", PROGRAM, with(&["--process-per-car"])),
+            ("in a worker", PROGRAM, with(&[])),
+        ]);
+        compare("A robot's tick", &ways)?;
+
+        let scratch = tempfile::tempdir()?;
+        let old_file = scratch.path().join("old.py");
+        let old_driver =
+            format!("exec:python3 {}", shell_words::quote(&old_file.to_string_lossy()));
+        let mut ways = Vec::new();
+        if let Some(old) = &baseline {
+            Command::new(old).args(["driver", "new"]).arg(&old_file).output()?;
+            ensure!(fs::exists(&old_file)?, "{old} wrote no driver");
+            ways.push(("baseline", &**old, vec![TRACK, "-d", &old_driver]));
+            ways.push(("the baseline's example", PROGRAM, vec![TRACK, "-d", &old_driver]));
         }
+        ways.push(("trusted", PROGRAM, vec![TRACK, "-d", PYTHON, "--trust"]));
+        ways.push(("confined", PROGRAM, vec![TRACK, "-d", PYTHON]));
+        compare("The Python example's tick", &ways)?;
+
+        [ROBOT, PYTHON].into_iter().try_for_each(time_starts)
     }
-    ensure!(!session.sim().cars()[0].is_done(), "the driver retired");
-    Ok([median(ticks), median(trips)])
-}
 
-/// What the Python example is sent in the middle of a lap.
-fn a_real_line(
-    python: &str,
-    track: &Arc<Track>,
-    scratch: &Path,
-    enter: impl Fn(&str) -> Result<Box<dyn Driver>>,
-) -> Result<String> {
-    let copy = scratch.join("lines");
-    let script = format!("tee \"$0\" | {python}");
-    let command = shell_words::join(["sh", "-c", &script, &copy.to_string_lossy()]);
-    let mut drivers = [enter(&format!("exec:{command}"))?];
-    Session::new(Arc::clone(track), Settings::race(1, 1), &mut drivers)?.run_for(1000);
-    drop(drivers);
-    Ok(format!("{}\n", fs::read_to_string(copy)?.lines().last().context("nothing was sent")?))
-}
+    fn compare(subject: &str, ways: &[Way]) -> Result<()> {
+        let mut least = vec![[(f64::INFINITY, 0.0); 2]; ways.len()];
+        for _ in 0..ROUNDS {
+            for (way, least) in ways.iter().zip(&mut least) {
+                for (laps, least) in LAPS.iter().zip(least) {
+                    let (seconds, ticks) = race(way, laps)?;
+                    *least = (seconds.min(least.0), ticks);
+                }
+            }
+        }
+        let tick_us =
+            |[short, long]: [(f64, f64); 2]| 1e6 * (long.0 - short.0) / (long.1 - short.1);
+        println!("{subject}");
+        for ((name, ..), times) in ways.iter().zip(&least) {
+            let (own, first) = (tick_us(*times), tick_us(least[0]));
+            println!("  {name}: {own:.2} µs, {:.2} times as fast as the first", first / own);
+        }
+        Ok(())
+    }
 
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
-}
+    /// Its processor seconds, and its ticks times its cars.
+    fn race((_, program, arguments): &Way, laps: &str) -> Result<(f64, f64)> {
+        let before = children_seconds();
+        let flags = ["--laps", laps, "--seed", "1", "--json"];
+        let output = Command::new(program).arg("race").args(arguments).args(flags).output()?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let result: Value = serde_json::from_slice(&output.stdout)?;
+        let cars = result["cars"].as_array().context("no cars")?;
+        ensure!(cars.iter().all(|car| car["status"] != "retired"), "a driver retired");
+        let ticks = result["ticks"].as_f64().context("no ticks")?;
+        Ok((children_seconds() - before, ticks * cars.len() as f64))
+    }
 
-fn report(subject: &str, floor: &str, [tick, trip]: [Duration; 2], target: f64) {
-    let ratio = tick.div_duration_f64(trip);
-    println!(
-        "{subject}: {tick:.1?}, or {ratio:.2} times the {trip:.1?} of {floor} (target {target})"
-    );
+    /// The median time to start a driver, wait until it is ready, and end it.
+    fn time_starts(file: &str) -> Result<()> {
+        let track = Arc::new(Catalogue::default().load(TRACK)?);
+        let enter = |trust| driver::find_with(file, &Options { trust, ..Options::default() });
+        let entrants = [enter(Trust::Everything)?, enter(Trust::Nothing)?];
+        let mut times: [Vec<Duration>; 2] = Default::default();
+        for _ in 0..STARTS {
+            for (entrant, times) in entrants.iter().zip(&mut times) {
+                let started = Instant::now();
+                entrant.check_start(&track, &Settings::race(1, 1))?;
+                times.push(started.elapsed());
+            }
+        }
+        let [trusted, confined] = times.map(|mut times| *times.select_nth_unstable(STARTS / 2).1);
+        let name = Path::new(file).file_name().unwrap_or_default().display();
+        println!("A start of {name}: {trusted:.1?} trusted, {confined:.1?} confined");
+        Ok(())
+    }
+
+    /// The processor time of all the children that have ended, and of theirs.
+    fn children_seconds() -> f64 {
+        // SAFETY: all zeros is a valid `rusage`, and it outlives the call.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+            usage
+        };
+        let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+        seconds(usage.ru_utime) + seconds(usage.ru_stime)
+    }
 }

@@ -20,6 +20,10 @@ GRAVITY = 32.2  # ft/s²
 FUEL_PER_FOOT = 0.0005  # lb, on the safe side
 
 
+def within(low: float, value: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
 class Driver:
     """Drives one practice, qualifying run or race."""
 
@@ -43,8 +47,8 @@ class Driver:
         target = min(self.corner_speed(car), self.traffic_speed(car))
         # Tyres push only by slipping: forwards when the wheel's surface speed, vc, is above the
         # car's, and sideways when the wheel is turned by alpha from the way that the car moves.
-        spin = max(-6.0, min(target - speed, 4.0))
-        share = max(-0.95, min(self.sideways_acceleration(car) / self.grip, 0.95))
+        spin = within(-6.0, target - speed, 4.0)
+        share = within(-0.95, self.sideways_acceleration(car) / self.grip, 0.95)
         side_slip = math.copysign(2.0 * math.log(1.0 - abs(share)), share)
         return {"alpha_rad": side_slip / speed, "vc_fps": speed + spin}
 
@@ -57,7 +61,7 @@ class Driver:
         speed: float = car["speed_fps"]
         radius: float = self.segments[car["segment"]]["radius_ft"]
         bend = speed * speed / radius if radius else 0.0
-        drift: float = max(-0.1 * speed, min(self.lane(car) - car["to_right_ft"], 0.1 * speed))
+        drift = within(-0.1 * speed, self.lane(car) - car["to_right_ft"], 0.1 * speed)
         return bend + 3.0 * (drift - float(car["cross_speed_fps"]))
 
     def corner_speed(self, car: Message) -> float:
@@ -112,15 +116,14 @@ def main() -> None:
     for message in messages():
         tick = message["tick"]
         if tick == -1:
-            driver = Driver(message)
+            driver, controls = Driver(message), struct.Struct(message["packing"]["reply"])
             reply: Message = {"protocol": 1, "packed": True, "params": PARAMS}
         else:
             reply = driver.drive(message)
-        if len(reply) == 2:  # only the controls, for which json.dumps would be slow
-            line = f'{{"tick":{tick},"alpha_rad":{reply["alpha_rad"]},"vc_fps":{reply["vc_fps"]}}}'
-        else:
-            line = json.dumps({"tick": tick, **reply})
-        os.write(1, f"{line}\n".encode())  # at once, as Chicane is waiting for it
+        if len(reply) == 2:  # the controls alone can be packed too
+            os.write(1, controls.pack(tick, reply["alpha_rad"], reply["vc_fps"]))
+        else:  # flushed at once, as Chicane is waiting for it
+            print(json.dumps({"tick": tick, **reply}), flush=True)
 
 
 if __name__ == "__main__":

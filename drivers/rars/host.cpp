@@ -256,7 +256,8 @@ __attribute__((destructor(101))) void disconnect() { fflush(stdout); }
 
 // Opens a file as the C library does, but from the robot's own folder, and tells the log if it may not.
 FILE* open_file(const char* function, const char* path, const char* mode) {
-  if (own_folder >= 0 && fchdir(own_folder) != 0) abort();
+  // In a worker, the folders round its own are its rivals'. This has it given a process instead.
+  if (own_folder >= 0 && ((path && strstr(path, "../")) || fchdir(own_folder) != 0)) abort();
   FILE* file = reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, function))(path, mode);
   if (!file && errno == EACCES) {
     fprintf(stderr, "chicane: cannot open %s: Permission denied\n", path);

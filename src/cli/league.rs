@@ -9,7 +9,7 @@ use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Tracks, explain};
 use super::season::flags::RacingFlags;
 use super::season::line_up::Typed;
-use super::season::{Progress, SHARD_SEED, calendar, turn};
+use super::season::{RaceProgress, SHARD_SEED, calendar, turn};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
 use crate::driver::entry::Source;
@@ -218,7 +218,7 @@ impl Args {
             (_, true) => Replays::None,
             _ => Replays::Featured,
         };
-        let progress = Progress::new();
+        let progress = RaceProgress::new();
         match folder.run(lineup, replays, &|event| progress.show(event)) {
             Err(SeasonError::Stopped) => Ok(folder.results()?),
             Err(SeasonError::Edited(driver)) => {

@@ -55,7 +55,7 @@ pub use registry::{DriverError, find, find_with};
 pub use tyres::Tyres;
 
 use crate::line::Line;
-use crate::sim::{Controls, Settings, Situation, Surface};
+use crate::sim::{Controls, Livery, Settings, Situation, Surface};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
@@ -64,6 +64,15 @@ use crate::track::Track;
 pub trait Driver: Send {
     /// The controls for this tick. A failure, or a panic, retires the car.
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure>;
+
+    /// Whether it thinks in another process, and so gains from [`send_ahead`](Self::send_ahead).
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// May set it thinking about a tick for which no car has its controls yet, unless it could tell
+    /// the difference. [`drive`](Self::drive) follows.
+    fn send_ahead(&mut self, _situation: &Situation) {}
 
     /// Shows the thinking behind the controls that it has just given. `data` starts empty. This is
     /// called only while debug data is being recorded. A driver that wraps another passes it on.
@@ -141,13 +150,18 @@ pub trait Entrant: Send + Sync {
         Vec::new()
     }
 
+    /// Whether it races from a copy of its files, so that editing them changes no race of this run.
+    fn is_copied(&self) -> bool {
+        false
+    }
+
     /// The parameters that it takes, if that can be known, each with its default or else NaN.
     fn params(&self) -> Option<BTreeMap<String, f64>> {
         None
     }
 
-    /// The red, green and blue of its car's nose and tail, if it chooses them.
-    fn colours(&self) -> Option<[[u8; 3]; 2]> {
+    /// The colours of its car, if it chooses them.
+    fn livery(&self) -> Option<Livery> {
         None
     }
 

@@ -8,8 +8,8 @@ use super::{
     Grid, Length, Qualifying, QualifyingRules, RaceResult, Regulations, Scoring, Session,
     Unraceable, seed,
 };
-use crate::driver::{Conditions, Driver};
-use crate::sim::{Briefing, Settings, Stage};
+use crate::driver::{Conditions, Driver, Entrant};
+use crate::sim::{Briefing, Livery, Settings, Stage};
 use crate::track::Track;
 
 /// The sessions that every meeting of a season has.
@@ -47,6 +47,7 @@ pub(super) struct Meeting<'a> {
     programme: &'a Programme,
     track: &'a Arc<Track>,
     names: Vec<String>,
+    liveries: Vec<Option<Livery>>,
     seed: u64,
 }
 
@@ -58,19 +59,21 @@ enum Part {
 }
 
 impl<'a> Meeting<'a> {
-    /// Checks that each session can be held. `names` has a name for each entry.
+    /// Checks that each session can be held.
     pub fn new(
         programme: &'a Programme,
         track: &'a Arc<Track>,
-        names: Vec<String>,
+        entrants: &[&dyn Entrant],
         seed: u64,
     ) -> Result<Self, Unraceable> {
         let Programme { regulations, practice_laps, qualifying, .. } = programme;
         let warm_up = [*practice_laps, qualifying.map(|rules| rules.laps)];
         for length in warm_up.into_iter().flatten().map(Length::Laps).chain([regulations.length]) {
-            Regulations { length, ..regulations.clone() }.check(track, names.len())?;
+            Regulations { length, ..regulations.clone() }.check(track, entrants.len())?;
         }
-        Ok(Self { programme, track, names, seed })
+        let names = entrants.iter().map(|entrant| entrant.name().into()).collect();
+        let liveries = entrants.iter().map(|entrant| entrant.livery()).collect();
+        Ok(Self { programme, track, names, liveries, seed })
     }
 
     pub fn track(&self) -> &Arc<Track> {
@@ -136,6 +139,7 @@ impl<'a> Meeting<'a> {
         let settings = self.programme.regulations.settings(self.track, self.names.len(), seed);
         let briefing = Briefing {
             names: self.names.clone(),
+            liveries: self.liveries.clone(),
             race_laps: Some(settings.laps),
             practice_laps: self.programme.practice_laps,
             qualifying_laps: self.programme.qualifying.map(|rules| rules.laps),

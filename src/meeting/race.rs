@@ -61,6 +61,7 @@ impl Race {
     pub fn on_grid(&self) -> Result<Simulator, SetupError> {
         let mut settings = self.regulations.settings(&self.track, self.entrants.len(), self.seed);
         settings.briefing.names = self.entrants.iter().map(|driver| driver.name().into()).collect();
+        settings.briefing.liveries = self.entrants.iter().map(|driver| driver.livery()).collect();
         settings.briefing.record_mph = self.record_mph;
         Simulator::new(Arc::clone(&self.track), settings)
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::sim::{Edition, MAX_CARS, Settings, Simulator};
+use crate::sim::{Edition, Livery, MAX_CARS, Settings, Simulator};
 use crate::text::entry_label;
 use crate::track::Track;
 
@@ -20,6 +20,9 @@ pub struct Header {
     pub seed: Option<u64>,
     /// The drivers, by entry.
     pub names: Vec<String>,
+    /// The colours that drivers chose for their cars, by entry. It is empty if none did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub liveries: Vec<Option<Livery>>,
     #[serde(default = "Edition::first")]
     pub(super) rules: Edition,
 }
@@ -27,6 +30,7 @@ pub struct Header {
 impl Header {
     /// `names` has one for each entry.
     pub fn new(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> Self {
+        let liveries = &sim.settings().briefing.liveries;
         Self {
             track: Track::clone(sim.track()),
             settings: sim.settings().clone(),
@@ -35,6 +39,11 @@ impl Header {
                 .iter()
                 .map(|name| name.as_ref().chars().take(MAX_NAME).collect())
                 .collect(),
+            liveries: if liveries.iter().any(Option::is_some) {
+                liveries.clone()
+            } else {
+                Vec::new()
+            },
             rules: Edition::Current,
         }
     }

@@ -47,6 +47,8 @@ struct State {
     sim: Simulator,
     logs: Vec<Log>,
     abort: Option<Abort>,
+    /// Whether several drivers think in other processes.
+    sends_ahead: bool,
 }
 
 enum Drivers<'a> {
@@ -70,10 +72,7 @@ impl Session<'static> {
         settings: Settings,
         drivers: Vec<Box<dyn Driver>>,
     ) -> Result<Self, SetupError> {
-        Ok(Self {
-            state: State::new(track, settings, drivers.len())?,
-            drivers: Drivers::Owned(drivers),
-        })
+        Ok(Self { state: State::new(track, settings, &drivers)?, drivers: Drivers::Owned(drivers) })
     }
 }
 
@@ -85,7 +84,7 @@ impl<'a> Session<'a> {
         drivers: &'a mut [Box<dyn Driver>],
     ) -> Result<Self, SetupError> {
         Ok(Self {
-            state: State::new(track, settings, drivers.len())?,
+            state: State::new(track, settings, drivers)?,
             drivers: Drivers::Borrowed(drivers),
         })
     }
@@ -162,6 +161,9 @@ impl<'a> Session<'a> {
 
     fn observed_step(&mut self, observers: &mut [&mut dyn Observer]) {
         self.observe();
+        if !observers.iter().any(|observer| observer.times_drivers()) {
+            self.state.send_ahead(self.drivers.as_slice());
+        }
         self.ask(|driver, situation| {
             observers.iter_mut().for_each(|observer| observer.before_drive(situation));
             let answer = driver.drive(situation);
@@ -186,6 +188,7 @@ impl<'a> Session<'a> {
                         break;
                     }
                     state.sim.observe();
+                    state.send_ahead(drivers);
                     state.ask(
                         drivers,
                         #[inline(always)]
@@ -245,17 +248,32 @@ impl Drivers<'_> {
 }
 
 impl State {
-    fn new(track: Arc<Track>, settings: Settings, drivers: usize) -> Result<Self, SetupError> {
-        if drivers != settings.entries {
+    fn new(
+        track: Arc<Track>,
+        settings: Settings,
+        drivers: &[Box<dyn Driver>],
+    ) -> Result<Self, SetupError> {
+        if drivers.len() != settings.entries {
             return Err(SetupError::Grid);
         }
-        let logs = vec![Log::default(); drivers];
-        Ok(Self { sim: Simulator::new(track, settings)?, logs, abort: None })
+        let logs = vec![Log::default(); drivers.len()];
+        let sends_ahead = drivers.iter().filter(|driver| driver.is_remote()).count() > 1;
+        Ok(Self { sim: Simulator::new(track, settings)?, logs, abort: None, sends_ahead })
     }
 
     #[inline(always)]
     fn is_over(&self) -> bool {
         self.sim.is_over() || self.abort.is_some()
+    }
+
+    /// Processes that are woken together take their turns without a switch back to this one.
+    #[inline(always)]
+    fn send_ahead(&mut self, drivers: &mut [Box<dyn Driver>]) {
+        if self.sends_ahead {
+            for (entry, driver) in drivers.iter_mut().enumerate() {
+                self.sim.situation(entry).inspect(|situation| driver.send_ahead(situation));
+            }
+        }
     }
 
     #[inline(always)]

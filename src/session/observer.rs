@@ -27,6 +27,11 @@ pub trait Observer {
         true
     }
 
+    /// If it does, drivers think one at a time, and only between the next two calls.
+    fn times_drivers(&self) -> bool {
+        false
+    }
+
     /// A car's driver is about to be shown this.
     fn before_drive(&mut self, _situation: &Situation) {}
 

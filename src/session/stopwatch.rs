@@ -43,6 +43,10 @@ impl Stopwatch {
 }
 
 impl Observer for Stopwatch {
+    fn times_drivers(&self) -> bool {
+        true
+    }
+
     fn before_drive(&mut self, situation: &Situation) {
         self.times.resize(situation.cars.len(), ThinkingTime::default());
         self.started = Some(Instant::now());

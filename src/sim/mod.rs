@@ -52,7 +52,7 @@ pub use model::Surface;
 pub use nearby::{MAX_NEARBY, Neighbour};
 pub use pit::{Pit, PitPhase};
 pub use recovery::{Bearings, recover};
-pub use settings::{Briefing, MAX_CARS, MAX_LAPS, Settings, SetupError, Stage};
+pub use settings::{Briefing, Livery, MAX_CARS, MAX_LAPS, Settings, SetupError, Stage};
 pub use situation::Situation;
 pub use timing::Timing;
 

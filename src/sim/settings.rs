@@ -57,6 +57,8 @@ pub struct Settings {
 pub struct Briefing {
     /// The name of each entry, or none at all.
     pub names: Vec<String>,
+    /// The colours of each entry's car, if its driver chooses them, or none at all.
+    pub liveries: Vec<Option<Livery>>,
     /// The laps of the race, if they may differ from those of this session.
     pub race_laps: Option<u32>,
     /// The laps of the meeting's practice, if it has one.
@@ -68,6 +70,9 @@ pub struct Briefing {
     /// The speed of the track's lap record, if one is known.
     pub record_mph: Option<f64>,
 }
+
+/// The red, green and blue of a car's nose, and of its tail.
+pub type Livery = [[u8; 3]; 2];
 
 /// Settings that no session can be run with.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -125,7 +130,9 @@ impl Settings {
         let (mut grid, mut names) = (take(&mut self.grid), take(&mut self.briefing.names));
         grid.clone_from(&other.grid);
         names.clone_from(&other.briefing.names);
-        *self = Self { grid, briefing: Briefing { names, ..other.briefing }, ..*other };
+        let mut liveries = take(&mut self.briefing.liveries);
+        liveries.clone_from(&other.briefing.liveries);
+        *self = Self { grid, briefing: Briefing { names, liveries, ..other.briefing }, ..*other };
     }
 
     pub(super) fn validate(&self) -> Result<(), SetupError> {

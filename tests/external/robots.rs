@@ -203,7 +203,7 @@ fn dos_paths_find_their_files_and_unrelated_files_change_nothing() {
     assert_eq!(ant().fingerprint(), before);
     let names: Vec<_> =
         ant().files().iter().map(|path| path.file_name().unwrap().to_owned()).collect();
-    assert_eq!(names, ["bee.dat", "ant.dat", "ant.cpp"]);
+    assert_eq!(names, ["ant.cpp", "bee.dat", "ant.dat"]);
     scratch.write("bee.dat", "4");
     assert_ne!(ant().fingerprint(), before);
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use chicane::driver::{DebugData, Driver};
+use chicane::replay::Replay;
 use chicane::sim::{Settings, Simulator};
 
 use crate::external::{driver, entrant, exec, kidney, logs};
@@ -35,6 +36,9 @@ fn debug_data_is_read_and_too_much_of_it_retires_nobody() {
     );
     assert_eq!(logs(&scratch).matches("dropped debug data: more than 256 points").count(), 1);
     assert_eq!(show(r#"{"gap": 2.5, "bad": NaN, "word": "x"}"#), expected);
+    for unreadable in [r#"{"gap": 1e999}"#, r#"{"\ud800": 1}"#, "7"] {
+        assert!(show(unreadable).is_empty());
+    }
     expected.line("a", [[1.0, 2.0], [3.0, 4.0]]);
     expected.points("b", [[5.0, 6.0]]);
     assert_eq!(
@@ -63,8 +67,12 @@ fn a_robot_has_parameters_a_name_colours_and_debug_data() {
     scratch.write("a.cpp", robot);
     let path = |name| scratch.path(name).to_str().unwrap().to_owned();
     let ant = entrant(&scratch, &path("a.cpp"));
-    assert_eq!((ant.name(), ant.colours()), ("Fire Ant", Some([[0xaa, 0, 0], [0xff; 3]])));
+    assert_eq!((ant.name(), ant.livery()), ("Fire Ant", Some([[0xaa, 0, 0], [0xff; 3]])));
     assert_eq!(ant.params(), Some([("gap".into(), 1.5)].into()));
+
+    scratch.run("race kidney -d novice -d a.cpp --laps 1 --record a.replay");
+    let replay = Replay::open(&scratch.path("a.replay")).unwrap();
+    assert_eq!(replay.header().liveries, [None, ant.livery()]);
 
     scratch.write("b.toml", "driver = 'a.cpp'\nparams.gap = 2.5");
     assert_ne!(entrant(&scratch, &path("b.toml")).fingerprint(), ant.fingerprint());
@@ -106,7 +114,8 @@ fn packed_messages_say_what_json_lines_do() {
         .replace("\"packed\": True", "\"packed\": True, \"wants_cars\": tick < 0");
     let plain = packed
         .replace("in messages():", "in map(json.loads, sys.stdin):")
-        .replace("\"packed\": True", "\"packed\": False");
+        .replace("\"packed\": True", "\"packed\": False")
+        .replace("len(reply) == 2", "False");
     let [packed, plain] = [packed, plain].map(|text| {
         scratch.write("ant.py", text);
         let _ = fs::remove_dir_all(scratch.path("cache/logs"));

@@ -1,8 +1,11 @@
-//! Robots that share a worker race as they do with a process each.
+//! Robots race the same in a worker, with a process each, and when they think one at a time.
 
 use std::fs;
 
-use crate::external::logs;
+use chicane::meeting::Session;
+use chicane::sim::Settings;
+
+use crate::external::{driver, kidney, logs};
 use crate::scratch::{Scratch, assert_has, in_repository, succeed};
 
 /// The example robot, made to depend on all that a process has of its own, with `trouble` on one tick.
@@ -41,6 +44,7 @@ fn a_worker_changes_no_result_and_no_log_whatever_a_robot_does() {
     scratch.write("ant.cpp", robot(""));
     for (trouble, outcome) in [
         ("", "finished"),
+        (r#"if (fopen("../0/count", "r")) exit(3)"#, "finished"),
         ("exit(3)", "exited with status 3"),
         ("for (;;) ++*(volatile int*)table", "timed out"),
         ("for (volatile int i = 0;; ++i) table[i] = 7", "segmentation fault"),
@@ -67,4 +71,29 @@ fn only_the_users_own_robots_share_a_worker() {
         scratch.run(&format!("race kidney --laps 1 {drivers}"));
         assert_eq!(logs(&scratch).matches(program).count(), 2);
     }
+}
+
+#[test]
+#[ignore = "needs a C++ compiler and python3"]
+fn drivers_that_are_sent_their_ticks_ahead_are_told_the_same() {
+    let scratch = Scratch::empty();
+    let example = |name| fs::read_to_string(in_repository("drivers/examples").join(name)).unwrap();
+    let watchful = "result.vc += s.nearby[0].alpha; result.alpha =";
+    scratch.write("near.cpp", example("driver.cpp").replace("result.alpha =", watchful));
+    scratch.write("all.cpp", robot(""));
+    scratch.write("quits.cpp", robot("exit(3)"));
+    let counting = "speed + spin + len(car['nearby']) / 10";
+    scratch.write("ant.py", example("driver.py").replace("speed + spin", counting));
+    let [ahead, in_turn] = [true, false].map(|is_ahead| {
+        let names = ["quits.cpp", "near.cpp", "ant.py", "near.cpp", "all.cpp", "ant.py"];
+        let mut drivers = names.map(|name| driver(&scratch, scratch.path(name).to_str().unwrap()));
+        let mut session = Session::new(kidney(), Settings::race(6, 1), &mut drivers).unwrap();
+        match is_ahead {
+            true => session.run_for(600),
+            false => (0..600).for_each(|_| session.step()),
+        }
+        assert_eq!(session.sim().cars().iter().filter(|car| car.is_running()).count(), 5);
+        serde_json::to_string(session.sim()).unwrap()
+    });
+    assert!(ahead == in_turn);
 }

@@ -114,6 +114,30 @@ fn the_site_keeps_names_as_text_and_gives_away_no_source_or_path() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_entry_races_from_its_copy_and_only_its_own_files_change_it() {
+    let scratch = with_entries(2);
+    let script = r#"# not marks.json
+        read -r session; echo '{"tick": -1, "protocol": 1}'; read -r tick; sleep 0.05; exit 3"#;
+    scratch.write("in/ant/entry.toml", "driver = 'exec:sh main.sh'");
+    scratch.write("in/ant/main.sh", script);
+    let command = format!("league out {LEAGUE} --no-replays --threads 1");
+    let mut child =
+        scratch.command(&command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !scratch.path("out/rounds/0001.json").exists() && child.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(1));
+    }
+    scratch.write("in/ant/main.sh", "exit 4");
+    assert!(child.wait().unwrap().success());
+    let races = scratch.files("out/races");
+    assert!(races.values().all(|race| String::from_utf8_lossy(race).contains("status 3")));
+
+    scratch.write("in/ant/main.sh", script);
+    scratch.write("marks.json", "[]");
+    assert_eq!(scratch.json(&command)["races"], races.len());
+}
+
 #[test]
 fn a_folder_that_would_lose_or_publish_something_is_refused() {
     let scratch = with_entries(2);

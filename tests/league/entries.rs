@@ -20,12 +20,13 @@ fn folders_work_as_students_send_them() {
     scratch.write("in/Zoe\u{308} Roy/final/entry.toml", "\u{feff}driver = \"novice\"\r\n");
     scratch.write("in/Zoe\u{308} Roy/__MACOSX/final/._entry.toml", [0, 5, 22]);
     scratch.write("in/bee/entry.toml", format!("name = 'The Bee'\n{NOVICE}"));
-    scratch.write("in/cat.toml", NOVICE);
+    scratch.write("in/cat/entry.toml", r"driver = 'src\cat.toml'");
+    scratch.write("in/cat/src/cat.toml", NOVICE);
     for litter in ["in/.DS_Store", "in/__MACOSX/._bee", "in/README.md", "in/bee.zip"] {
         scratch.write(litter, "");
     }
     assert_eq!(names(&scratch, "-d Me=novice --entries in"), ["Me", "Zoë Roy", "The Bee", "cat"]);
-    assert_eq!(names(&scratch, "-d in/bee/ -d X=in/cat.toml"), ["The Bee", "X"]);
+    assert_eq!(names(&scratch, "-d in/bee/ -d X=in/cat/src/cat.toml"), ["The Bee", "X"]);
 }
 
 #[test]
@@ -51,10 +52,13 @@ fn every_entry_that_fails_is_named_with_its_cause() {
         ("none/notes.txt", "", "no driver file"),
         ("packed.zip", "", "unpack it"),
         ("typo/entry.toml", "driver = 'novice'\n[param]", "line 2: unknown field `param`"),
+        ("slash.toml", r#"driver = "src\ant.py""#, "line 1: write a path with /"),
+        ("word.toml", "driver = “novice”", "line 1: use straight quotes"),
         ("loop.toml", "driver = 'loop.toml'", "names itself"),
         ("plain.toml", "driver = 'novice'\nparams.x = 1", "plain: novice has no parameters"),
         ("wild.toml", "driver = 'champion'\nparams.touch_cost = -1", "touch_cost must be from"),
         ("thief/entry.toml", "driver = '../two/a.py'", "outside the entry"),
+        ("snoop.toml", "driver = 'exec:cat plain.toml'", "could be another entry's"),
         ("reader/entry.toml", "driver = 'exec:cat ../two/a.py'", "outside the entry"),
     ];
     cases.iter().for_each(|(file, text, _)| scratch.write(&format!("in/{file}"), text));
@@ -62,7 +66,7 @@ fn every_entry_that_fails_is_named_with_its_cause() {
     scratch.refuses("race oval --entries in", 1, &causes);
     let (printed, message) = scratch.ends("driver check novice --entries in --track oval", 1);
     assert_has(&printed, &causes);
-    assert_has(&message, &["9 of 10 drivers failed: loop, none, packed"]);
+    assert_has(&message, &["12 of 13 drivers failed: loop, none, packed"]);
 }
 
 #[cfg(unix)]

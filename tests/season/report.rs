@@ -33,10 +33,9 @@ fn names_stay_text() {
 #[ignore = "needs Chromium"]
 fn chromium_finds_every_part_of_the_report() {
     let scratch = hostile_season();
-    let page = scratch.path("out/report.html");
     let flags = "--headless --no-sandbox --disable-gpu --disable-background-networking \
-                 --user-data-dir=profile --dump-dom";
-    let dom = succeed(scratch.start("chromium", &format!("{flags} 'file://{}'", page.display())));
+                 --user-data-dir=profile --dump-dom out/report.html";
+    let dom = succeed(scratch.start("chromium", flags));
     let count = |part: &str| dom.matches(part).count();
     assert_eq!(
         [count("<table"), count("class=\"chart\""), count("<use "), count("<symbol")],

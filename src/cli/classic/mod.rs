@@ -11,7 +11,7 @@ use clap::{CommandFactory, Parser};
 use super::claim::{Claims, Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
-use super::season::{self, Progress, calendar};
+use super::season::{self, RaceProgress, calendar};
 use super::{UsageError, interrupt, output, replay};
 use crate::files::PendingFile;
 use crate::meeting::season::{Results, Run, Season, SeasonError, Spool, list};
@@ -134,7 +134,7 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
         .output(&extras.records.path, kind::RECORDS)
         .check()?;
 
-    let (store, progress) = (Spool::new()?, Progress::new());
+    let (store, progress) = (Spool::new()?, RaceProgress::new());
     let run = Run {
         stop: interrupt::token(),
         on_event: &|event| progress.show(event),

@@ -10,7 +10,6 @@ use crate::cli::{UsageError, output};
 use crate::driver::external::EXEC_PREFIX;
 use crate::files::{self, FileError};
 
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const PYTHON_DRIVER: &str = include_str!("../../../drivers/examples/driver.py");
 const CPP_DRIVER: &str = include_str!("../../../drivers/examples/driver.cpp");
 const RUST_DRIVER: &str = include_str!("../../../drivers/examples/driver.rs");
@@ -68,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (preparation, driver) = match language {
         Language::Python => {
             write(args.force, &[(&file, PYTHON_DRIVER)])?;
-            (String::new(), format!("{EXEC_PREFIX}{PYTHON} {}", shell_words::quote(&file)))
+            (String::new(), file)
         }
         Language::Cpp => {
             write(args.force, &[(&file, CPP_DRIVER)])?;

@@ -106,7 +106,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         None => &Spool::new()?,
     };
 
-    let progress = Progress::new();
+    let progress = RaceProgress::new();
     let run = Run {
         shard,
         stop: interrupt::token(),
@@ -280,13 +280,13 @@ pub fn checked(season: Season) -> anyhow::Result<Season> {
 }
 
 /// Shows a run's events on stderr.
-pub struct Progress {
+pub struct RaceProgress {
     bar: ProgressBar,
     /// The drivers whose failure to complete a lap has been told of.
     failed: Mutex<BTreeSet<String>>,
 }
 
-impl Progress {
+impl RaceProgress {
     pub fn new() -> Self {
         Self { bar: output::progress(0, "races"), failed: Mutex::default() }
     }

@@ -34,7 +34,14 @@ impl EntryFile {
         let file: Self = toml::from_str(&text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let line = before.matches('\n').count() + 1;
-            EntryError::new(path, format!("line {line}: {}", error.message()))
+            let problem = match error.message() {
+                message if message.contains("escape") => "write a path with /, and not \\",
+                _ if text[before.len()..].starts_with(['“', '”', '‘']) => {
+                    "use straight quotes"
+                }
+                message => message,
+            };
+            EntryError::new(path, format!("line {line}: {problem}"))
         })?;
         // TOML's `nan` and `inf` have no place in JSON, and arrive as nulls.
         match file.params.iter().find(|(_, value)| value.is_null()) {

@@ -179,13 +179,18 @@ impl Context {
         let is_described = has_extension(&main, &["toml"]);
         let file = if is_described { EntryFile::read(&main)? } else { EntryFile::default() };
         let driver = match file.driver {
-            Some(driver) => driver,
+            Some(driver) if driver.contains(EXEC_PREFIX) => driver,
+            // It may have been written on Windows.
+            Some(driver) => driver.replace('\\', "/"),
             None => (if has_home { folder::driver_file(&base)? } else { None })
                 .map(|file| format!("./{}", file_name(&file)))
                 .ok_or_else(|| {
                     EntryError::new(&main, "it names no driver; add driver = \"FILE\"")
                 })?,
         };
+        if matches!(inner.origin, Origin::SharedFolder(_)) && !self.is_trusted {
+            inner.check_own_command(&main, driver.trim())?;
+        }
         let mut entry = inner.parse(driver.trim())?.with_params(file.params);
         let name = file.name.as_deref().map(names::tidy).filter(|name| !name.is_empty());
         entry.name = name.or_else(|| Some(default_name(path)));
@@ -206,6 +211,29 @@ impl Context {
         match self.depth < MAX_NESTING {
             true => Ok(Self { depth: self.depth + 1, ..self.clone() }),
             false => Err(EntryError::new(path, "the entry names itself as its driver")),
+        }
+    }
+
+    /// A command can read the files that it names, which among other people's may be a rival's.
+    fn check_own_command(&self, entry_file: &Path, driver: &str) -> Result<(), EntryError> {
+        let command = driver.split_once(EXEC_PREFIX).unwrap_or_default().1;
+        let words = shell_words::split(command).unwrap_or_default();
+        let is_foreign = |word: &&str| {
+            let path = self.path(word);
+            path.is_file()
+                && is_inside(&path, self.origin.folder())
+                && stem(&path) != stem(entry_file)
+        };
+        let values = words.iter().map(String::as_str).chain([command]);
+        match values
+            .flat_map(|word| [word, word.split_once('=').unwrap_or_default().1])
+            .find(is_foreign)
+        {
+            Some(word) => Err(EntryError::new(
+                entry_file,
+                format!("{word} could be another entry's; put the two in a folder of their own"),
+            )),
+            None => Ok(()),
         }
     }
 

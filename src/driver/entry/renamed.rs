@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::driver::{Conditions, Entrant, Plan, StartError};
-use crate::sim::Settings;
+use crate::sim::{Livery, Settings};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
@@ -42,12 +42,16 @@ impl Entrant for Renamed {
         [self.inner.files(), self.files.clone()].concat()
     }
 
+    fn is_copied(&self) -> bool {
+        self.inner.is_copied()
+    }
+
     fn params(&self) -> Option<BTreeMap<String, f64>> {
         self.inner.params()
     }
 
-    fn colours(&self) -> Option<[[u8; 3]; 2]> {
-        self.inner.colours()
+    fn livery(&self) -> Option<Livery> {
+        self.inner.livery()
     }
 
     fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {

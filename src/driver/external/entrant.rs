@@ -12,7 +12,7 @@ use super::deadline::{Deadline, ExchangeError, NEW_SESSION};
 use super::log::{Log, LogWriter};
 use crate::digest;
 use crate::driver::{Abort, Conditions, DebugData, Driver, Entrant, Failure, Plan, StartError};
-use crate::sim::{Car, Controls, Settings, Simulator, Situation};
+use crate::sim::{Car, Controls, Livery, Settings, Simulator, Situation};
 use crate::track::{Catalogue, Track};
 
 /// A batch system signals a job's processes one by one, so a driver can die of the signal that is
@@ -41,14 +41,16 @@ pub trait Program: Any + Send + Sync {
 
     /// The user's files that it was made from.
     fn files(&self) -> Vec<PathBuf>;
+
+    /// Whether it runs from a copy of them.
+    fn is_copied(&self) -> bool;
 }
 
 /// What a driver says of itself.
 #[derive(Clone, Default)]
 pub struct Profile {
     pub name: Option<String>,
-    /// Of the nose and the tail.
-    pub colours: Option<[[u8; 3]; 2]>,
+    pub livery: Option<Livery>,
     /// The parameters that it takes, with their defaults.
     pub params: Option<BTreeMap<String, f64>>,
 }
@@ -90,7 +92,12 @@ pub trait Connection: Send {
     /// Tells it the track and the settings, and waits until it is ready.
     fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
 
-    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, ExchangeError>;
+    /// Whether it is told of every car, and not only of those nearby.
+    fn sees_cars(&self) -> bool;
+
+    fn send_tick(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
+
+    fn receive_controls(&mut self, by: Deadline) -> Result<Controls, ExchangeError>;
 
     /// The debug data of its last answer.
     fn debug(&self) -> &DebugData;
@@ -201,12 +208,16 @@ impl Entrant for External {
         self.program.files()
     }
 
+    fn is_copied(&self) -> bool {
+        self.program.is_copied()
+    }
+
     fn params(&self) -> Option<BTreeMap<String, f64>> {
         self.profile.get_or_init(|| Profile::ask(&*self.program, &self.options)).params.clone()
     }
 
-    fn colours(&self) -> Option<[[u8; 3]; 2]> {
-        self.profile.get()?.colours
+    fn livery(&self) -> Option<Livery> {
+        self.profile.get()?.livery
     }
 
     fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
@@ -239,23 +250,31 @@ pub struct ExternalDriver {
     connection: Option<Box<dyn Connection>>,
     /// For its first process, if that is not to have a new one.
     log: Option<LogWriter>,
+    /// How sending this tick's message went, if it was sent ahead.
+    sent: Option<Result<(), ExchangeError>>,
     abort: Option<Abort>,
 }
 
 impl ExternalDriver {
     pub fn new(entrant: Arc<External>, log: Option<LogWriter>) -> Self {
-        Self { entrant, connection: None, log, abort: None }
+        Self { entrant, connection: None, log, sent: None, abort: None }
     }
 
     fn ask(&mut self, situation: &Situation) -> Result<Controls, ExchangeError> {
         let (entrant, limits) = (&self.entrant, self.entrant.options.limits);
+        if situation.is_starting() && self.sent.take().is_some() {
+            // The last session was cut short, and the program is still answering for it.
+            self.connection = None;
+        }
         let (mut connection, limit) = match self.connection.take() {
             Some(connection) if !situation.is_starting() => (connection, limits.tick),
             running => {
                 (entrant.open_session(running, self.log.take(), situation)?, limits.first_tick)
             }
         };
-        let controls = connection.ask(situation, entrant.deadline(limit, situation.tick as i64))?;
+        let by = || entrant.deadline(limit, situation.tick as i64);
+        self.sent.take().unwrap_or_else(|| connection.send_tick(situation, by()))?;
+        let controls = connection.receive_controls(by())?;
         self.connection = Some(connection);
         Ok(controls)
     }
@@ -268,6 +287,24 @@ impl Driver for ExternalDriver {
             self.abort = blame.clone().err();
             blame.unwrap_or_else(|abort| Failure(abort.to_string()))
         })
+    }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    fn send_ahead(&mut self, situation: &Situation) {
+        // An earlier entry's answer changes its car, and may retire it. Drivers that planned at the
+        // same time would use up each other's time limits.
+        let Situation { me, nearby, .. } = situation;
+        if let Some(connection) = &mut self.connection
+            && (me.entry == 0 || !connection.sees_cars())
+            && nearby.iter().all(|other| other.entry > me.entry)
+            && !situation.is_starting()
+        {
+            let by = self.entrant.deadline(self.entrant.options.limits.tick, situation.tick as i64);
+            self.sent = Some(connection.send_tick(situation, by));
+        }
     }
 
     fn debug(&self, _: &Situation, data: &mut DebugData) {

@@ -4,6 +4,7 @@
 //! Each of its processes is a [`LogWriter`], whose text goes under a heading of its own.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::iter;
@@ -13,7 +14,6 @@ use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, SystemTime};
 
 use super::{Options, confine};
-use crate::driver::DebugData;
 
 /// What a driver writes beyond this is dropped, so that it cannot fill the disk.
 const MAX_LOG_BYTES: usize = 16 << 20;
@@ -162,9 +162,9 @@ impl LogWriter {
         }
     }
 
-    /// Says, once for all its causes, that some debug data was past a limit.
-    pub fn note_dropped(&self, data: &DebugData) {
-        if let (Some(log), Some(cause)) = (&self.log, data.dropped()) {
+    /// Says, once for all its causes, that some debug data was dropped, if there is a `cause`.
+    pub fn note_dropped(&self, cause: Option<impl Display>) {
+        if let (Some(log), Some(cause)) = (&self.log, cause) {
             log.debug_note.call_once(|| self.note(&format!("dropped debug data: {cause}")));
         }
     }

@@ -195,9 +195,10 @@ impl Folder {
         };
         let own: Vec<_> = lineup.entrants.iter().enumerate().map(id).collect();
         let known: BTreeSet<_> = self.rounds.iter().flat_map(|round| &round.file.entries).collect();
-        let mut unclaimed: Vec<_> = known.iter().filter(|id| !own.contains(id)).collect();
+        let last = self.settings.entries.iter().map(|member| &member.id);
+        let mut unclaimed: Vec<_> = last.filter(|id| !own.contains(id)).collect();
         let member = |id: &EntryId| {
-            let is_same = |old: &&&EntryId| {
+            let is_same = |old: &&EntryId| {
                 old.digest == id.digest
                     && (old.name.contains(&id.name) || id.name.contains(&old.name))
             };

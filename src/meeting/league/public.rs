@@ -6,8 +6,10 @@ use crate::driver::external::ExternalError;
 /// A driver's failure without its own words, but for the name of the exception that ended it.
 pub fn failure(reason: &str) -> String {
     let line = reason.lines().next().unwrap_or_default();
-    let (own, quoted) = line.split_once(" '").unwrap_or((line, ""));
-    let own = without_paths(own.trim_end_matches(" after saying").trim_end_matches([':', ',']));
+    let cuts = [" after saying '", ": '", ", '"].map(|opening| line.split_once(opening));
+    let (own, quoted) =
+        cuts.into_iter().flatten().min_by_key(|(own, _)| own.len()).unwrap_or((line, ""));
+    let own = without_paths(own);
     let word = quoted.split([':', '\'']).next().unwrap_or_default();
     let is_exception = word.ends_with("Error")
         && word.len() < 40
@@ -18,6 +20,7 @@ pub fn failure(reason: &str) -> String {
 /// Why a driver cannot be entered.
 pub fn rejection(error: &DriverError) -> String {
     match error {
+        DriverError::Entry(error) if error.path.is_dir() => error.problem.clone(),
         DriverError::Entry(error) => {
             let file = error.path.file_name().unwrap_or_default().to_string_lossy();
             format!("{file}: {}", error.problem)
@@ -26,6 +29,9 @@ pub fn rejection(error: &DriverError) -> String {
         DriverError::Unknown { .. } => "its driver was not found".into(),
         DriverError::External(ExternalError::Compile(..)) => "it does not compile".into(),
         DriverError::External(ExternalError::Unusable(_, problem)) => failure(problem),
+        DriverError::External(ExternalError::File(error)) => {
+            format!("one of its files cannot be read: {}", error.cause)
+        }
         _ => "its driver cannot be read".into(),
     }
 }
@@ -33,8 +39,10 @@ pub fn rejection(error: &DriverError) -> String {
 /// The text without the words that hold a path from the root or from a home folder.
 pub fn without_paths(text: &str) -> String {
     let is_path = |word: &str| {
-        word.split(['=', '(', '"', '`']).any(|part| {
-            part.starts_with(['/', '~']) || part.starts_with("../") || part.contains(":\\")
+        word.split(['=', '(', '"', '\'', '`']).any(|part| {
+            (part.starts_with('/') && part.len() > 1)
+                || part.starts_with("~/")
+                || part.contains(":\\")
         })
     };
     text.split(' ').map(|word| if is_path(word) { "…" } else { word }).collect::<Vec<_>>().join(" ")

@@ -34,6 +34,10 @@ pub(super) struct Sources {
 impl Sources {
     pub fn of(entrant: &dyn Entrant) -> Self {
         let mut sources = Self::default();
+        if entrant.is_copied() {
+            // Its fingerprint covers the copy, and it can load nothing else.
+            return sources;
+        }
         let programs =
             entrant.files().into_iter().filter(|path| is(path, &SCRIPTS) || is(path, &PROGRAMS));
         for path in programs.filter_map(|path| path.canonicalize().ok()) {

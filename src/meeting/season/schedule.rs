@@ -55,8 +55,8 @@ impl<'a> Schedule<'a> {
         }
         let meeting = |(index, track)| {
             let heat = self.entrants_of(index * programme.races);
-            let names = heat.iter().map(|&entrant| entrants[entrant].name().into()).collect();
-            Ok(Meeting::new(programme, track, names, seed::derive(*seed, index as u64))?)
+            let heat: Vec<_> = heat.iter().map(|&entrant| &*entrants[entrant]).collect();
+            Ok(Meeting::new(programme, track, &heat, seed::derive(*seed, index as u64))?)
         };
         tracks.iter().enumerate().map(meeting).collect()
     }

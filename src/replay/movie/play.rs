@@ -26,8 +26,14 @@ impl Movie {
             ..Settings::race(paths.len(), 1)
         };
         let names = self.cars.iter().map(|car| car.name.clone()).collect();
-        let header =
-            Header { track: track.clone(), settings, seed: None, names, rules: Edition::Current };
+        let header = Header {
+            track: track.clone(),
+            settings,
+            seed: None,
+            names,
+            liveries: Vec::new(),
+            rules: Edition::Current,
+        };
         let mut replay =
             Replay::new(header, if is_whole { Extent::Whole } else { Extent::CutShort });
 

@@ -117,7 +117,7 @@ impl RacePage {
                 "label": labels[entry],
                 "colour": colour,
                 "ink": colour.legible_ink(),
-                "paints": ([false, true].map(|is_retired| cars::paints(entry, is_retired))),
+                "paints": ([false, true].map(|is_retired| cars::paints(header, entry, is_retired))),
                 "laps": Vec::from_iter(laps.take_while(|(end, _)| *end <= to)),
             })
         };

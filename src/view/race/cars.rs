@@ -3,7 +3,7 @@
 use glam::{DVec2, dvec2};
 
 use super::{Moment, speed_scale};
-use crate::replay::Sample;
+use crate::replay::{Header, Sample};
 use crate::sim::model::{CAR_LENGTH, TICK};
 use crate::track::mph;
 use crate::view::map::{Camera, draw_graded_path, svg_path};
@@ -46,7 +46,8 @@ pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
     for entry in by_importance(moment).rev() {
         let car = &moment.cars[entry];
         let centre = camera.pixel(car.position);
-        let paints @ [_, colour, _] = paints(entry, car.state.is_retired());
+        let paints @ [_, colour, ..] =
+            paints(moment.replay.header(), entry, car.state.is_retired());
         if !view.contains(centre) {
             continue;
         } else if CAR_LENGTH * camera.scale >= SHORTEST_CAR * moment.unit {
@@ -59,26 +60,39 @@ pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
     }
 }
 
-fn draw_car(car: &Sample, paints: [Colour; 3], camera: &Camera, canvas: &mut Canvas) {
+fn draw_car(car: &Sample, paints: [Colour; 5], camera: &Camera, canvas: &mut Canvas) {
     let forward = DVec2::from_angle(car.heading);
     let pixel = |part: DVec2| camera.pixel(car.position + forward.rotate(part));
     let shadow = dvec2(0.6, 0.9) * camera.scale;
     canvas.polygon(mirrored(&BODY).map(|corner| pixel(corner) + shadow), Colour::BLACK.faded(0.35));
     canvas.polygons(wheels().map(|wheel| wheel.map(pixel)), paints[0]);
-    canvas.polygon(mirrored(&BODY).map(pixel), paints[1]);
-    canvas.polygon(mirrored(&COCKPIT).map(pixel), paints[2]);
+    for (half, &paint) in panels().into_iter().zip(&paints[1..]) {
+        canvas.polygon(mirrored(half).map(pixel), paint);
+    }
     canvas.disc(pixel(dvec2(0.2, 0.0)), 0.8 * camera.scale, theme::TEXT);
 }
 
-/// The colours of the wheels, the body and the cockpit.
-pub(crate) fn paints(entry: usize, is_retired: bool) -> [Colour; 3] {
-    let body = theme::series(entry).mix(WRECK, if is_retired { 0.7 } else { 0.0 });
-    [TYRE, body, body.mix(TYRE, 0.75)]
+/// The colours of the wheels, the body, the nose, the tail and the cockpit. A body always has the
+/// colour of its entry, as drivers may choose alike.
+pub(crate) fn paints(header: &Header, entry: usize, is_retired: bool) -> [Colour; 5] {
+    let worn = |colour: Colour| colour.mix(WRECK, if is_retired { 0.7 } else { 0.0 });
+    let body = worn(theme::series(entry));
+    let [nose, tail] = match header.liveries.get(entry) {
+        Some(Some(livery)) => livery.map(|rgb| worn(Colour { rgb, ..body })),
+        _ => [body; 2],
+    };
+    [TYRE, body, nose, tail, body.mix(TYRE, 0.75)]
 }
 
 /// The same parts as SVG paths.
-pub(crate) fn paths() -> [String; 3] {
-    [svg_path(wheels()), svg_path([mirrored(&BODY)]), svg_path([mirrored(&COCKPIT)])]
+pub(crate) fn paths() -> [String; 5] {
+    let [body, nose, tail, cockpit] = panels().map(|half| svg_path([mirrored(half)]));
+    [svg_path(wheels()), body, nose, tail, cockpit]
+}
+
+/// The left halves of the body, the nose, the tail and the cockpit.
+fn panels() -> [&'static [[f64; 2]]; 4] {
+    [&BODY, &BODY[..5], &BODY[7..], &COCKPIT]
 }
 
 fn mirrored(half: &[[f64; 2]]) -> impl Iterator<Item = DVec2> {

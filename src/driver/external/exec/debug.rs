@@ -1,7 +1,7 @@
 //! The `"debug"` of a reply. Nothing in it can retire a car.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::driver::DebugData;
 
@@ -14,10 +14,16 @@ enum Item {
     Points { points: Vec<[f64; 2]> },
 }
 
-/// Adds what can be shown to `data`, and says whether all of it had a known form.
-pub fn read(debug: &Value, data: &mut DebugData) -> bool {
-    let mut is_known = debug.is_object() || debug.is_null();
-    for (name, item) in debug.as_object().into_iter().flatten() {
+#[derive(Deserialize)]
+struct Reply {
+    debug: Map<String, Value>,
+}
+
+/// Adds what a reply's `line` shows to `data`, and says whether all of it had a known form.
+pub fn read(line: &[u8], data: &mut DebugData) -> bool {
+    let Ok(Reply { debug }) = serde_json::from_slice(line) else { return false };
+    let mut is_known = true;
+    for (name, item) in &debug {
         match Item::deserialize(item) {
             Ok(Item::Number(number)) => data.value(name, number),
             Ok(Item::Flag(flag)) => data.value(name, flag.into()),

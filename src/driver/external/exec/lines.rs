@@ -1,8 +1,10 @@
 //! Sending messages to a command, and matching its replies to them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::messages::{PROTOCOL, SessionMessage, TickMessage};
@@ -20,7 +22,7 @@ const MAX_STRAY_LINES: usize = 100;
 const PLAIN: &str = "messages are plain data";
 
 /// The answer to either kind of message. A misspelt field is refused, or it would do nothing.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a JSON object")]
 struct Reply {
     tick: i64,
@@ -36,8 +38,21 @@ struct Reply {
     pit: Option<PitStop>,
     #[serde(default)]
     side_vision: bool,
-    #[serde(default)]
-    debug: Value,
+    /// It is read apart, so that nothing in it can spoil the rest.
+    debug: Option<IgnoredAny>,
+}
+
+impl Reply {
+    /// Also gives the JSON that was read, which is the line unless its debug data had to be mended.
+    fn parse(line: &[u8]) -> serde_json::Result<(Self, Cow<'_, [u8]>)> {
+        match serde_json::from_slice(line) {
+            Err(_) if debug::is_in(line) => {
+                let json = debug::without_infinities(line).into_bytes();
+                Ok((serde_json::from_slice(&json)?, json.into()))
+            }
+            reply => Ok((reply?, line.into())),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -65,27 +80,37 @@ impl JsonLines {
         Self { process, log, line, params, wants_cars, is_packed, has_had_session, profile, debug }
     }
 
-    /// Sends `line`.
-    fn exchange(&mut self, by: &mut Deadline) -> Result<Reply, ExchangeError> {
-        self.process.send(&self.line, by)?;
-        self.line.clear();
+    fn send_line(&mut self, by: &mut Deadline) -> Result<(), ExchangeError> {
+        self.process.send(&self.line, by).map(|()| self.line.clear())
+    }
+
+    fn receive(&mut self, by: &mut Deadline) -> Result<Reply, ExchangeError> {
         for _ in 0..=MAX_STRAY_LINES {
-            let mut searched = 0;
-            let line_length = |bytes: &[u8]| {
+            let (is_packed, mut searched) = (self.is_packed, 0);
+            let length = |bytes: &[u8]| {
+                if is_packed && bytes.first() == Some(&packed::REPLY_MARK) {
+                    return (bytes.len() >= packed::REPLY_BYTES).then_some(packed::REPLY_BYTES);
+                }
                 let start = std::mem::replace(&mut searched, bytes.len());
                 Some(start + bytes[start..].iter().position(|&byte| byte == b'\n')? + 1)
             };
-            let line = self.process.receive(by, line_length)?.trim_ascii();
-            if line.is_empty() {
-                continue;
-            }
-            let reply: Reply = serde_json::from_slice(line)
-                .or_else(|cause| match debug::is_in(line) {
-                    true => serde_json::from_str(&debug::without_infinities(line)),
-                    false => Err(cause),
-                })
-                .map_err(|cause| by.failure(garbled(line, &cause)))?;
+            let bytes = self.process.receive(by, length)?;
+            let line = bytes.trim_ascii();
+            let (reply, json) = match packed::unpack_reply(bytes).filter(|_| is_packed) {
+                Some((tick, controls)) => {
+                    let [alpha_rad, vc_fps] =
+                        controls.map(|value| value.is_finite().then_some(value));
+                    (Reply { tick, alpha_rad, vc_fps, ..Reply::default() }, Cow::default())
+                }
+                None if line.is_empty() => continue,
+                None => Reply::parse(line).map_err(|cause| by.failure(garbled(line, &cause)))?,
+            };
             if reply.tick == by.tick {
+                self.debug = DebugData::default();
+                if reply.debug.is_some() && !debug::read(&json, &mut self.debug) {
+                    self.log.note_dropped(Some("not a finite number, a line or points"));
+                }
+                self.log.note_dropped(self.debug.dropped());
                 return Ok(reply);
             } else if reply.tick > by.tick && by.tick != NEW_SESSION {
                 return Err(by.failure(format_args!("answered for tick {}", reply.tick)));
@@ -111,7 +136,8 @@ impl Connection for JsonLines {
             true => packed::pack_session(NEW_SESSION, &json, &mut self.line),
             false => self.line = [&json, &b"\n"[..]].concat(),
         }
-        let reply = self.exchange(&mut by)?;
+        self.send_line(&mut by)?;
+        let reply = self.receive(&mut by)?;
         (self.wants_cars, self.is_packed) = (reply.wants_cars, reply.packed);
         if let Some(params) = reply.params {
             let number =
@@ -126,7 +152,11 @@ impl Connection for JsonLines {
         }
     }
 
-    fn ask(&mut self, situation: &Situation, mut by: Deadline) -> Result<Controls, ExchangeError> {
+    fn sees_cars(&self) -> bool {
+        self.wants_cars
+    }
+
+    fn send_tick(&mut self, situation: &Situation, mut by: Deadline) -> Result<(), ExchangeError> {
         let message = TickMessage::new(situation, self.wants_cars);
         if self.is_packed {
             packed::pack_tick(&message, &mut self.line);
@@ -134,12 +164,11 @@ impl Connection for JsonLines {
             serde_json::to_writer(&mut self.line, &message).expect(PLAIN);
             self.line.push(b'\n');
         }
-        let reply = self.exchange(&mut by)?;
-        self.debug = DebugData::default();
-        if !debug::read(&reply.debug, &mut self.debug) {
-            self.log.note("dropped debug data that is not a finite number, a line or points");
-        }
-        self.log.note_dropped(&self.debug);
+        self.send_line(&mut by)
+    }
+
+    fn receive_controls(&mut self, mut by: Deadline) -> Result<Controls, ExchangeError> {
+        let reply = self.receive(&mut by)?;
         let (Some(alpha), Some(vc)) = (reply.alpha_rad, reply.vc_fps) else {
             return Err(by.failure("gave no number for alpha_rad or vc_fps (null, or NaN?)"));
         };

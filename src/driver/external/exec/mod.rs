@@ -164,4 +164,8 @@ impl Program for Exec {
         let files = readings.map(PathBuf::from).filter(|path| path.is_file());
         files.chain([self.program.clone()]).collect()
     }
+
+    fn is_copied(&self) -> bool {
+        self.workplace.is_some()
+    }
 }

@@ -1,4 +1,4 @@
-//! Tick messages as fixed binary records, for drivers whose language reads JSON slowly.
+//! Tick messages and controls as fixed binary records, for drivers whose language reads JSON slowly.
 
 use serde::Serialize;
 
@@ -11,6 +11,7 @@ pub struct Packing {
     car_fields: &'static [&'static str],
     nearby: &'static str,
     nearby_fields: &'static [&'static str],
+    reply: &'static str,
 }
 
 #[rustfmt::skip]
@@ -24,9 +25,13 @@ pub const PACKING: Packing = Packing {
     ],
     nearby: "<q6d",
     nearby_fields: &["entry", "ahead_ft", "right_ft", "ahead_fps", "right_fps", "to_right_ft", "speed_fps"],
+    reply: "<xqdd",
 };
 const CAR_BYTES: usize = 23 * 8;
 const NEARBY_BYTES: usize = 7 * 8;
+/// A packed reply starts with this byte, as no line of JSON does.
+pub const REPLY_MARK: u8 = 0;
+pub const REPLY_BYTES: usize = 1 + 3 * 8;
 
 /// The fields that are not numbers.
 #[derive(Serialize)]
@@ -35,6 +40,12 @@ struct Rest<'a> {
     recovery: &'a Option<Advice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cars: &'a Option<Vec<CarFields>>,
+}
+
+/// The tick, `alpha_rad` and `vc_fps` of a packed reply.
+pub fn unpack_reply(bytes: &[u8]) -> Option<(i64, [f64; 2])> {
+    let &[tick, alpha, vc] = bytes.strip_prefix(&[REPLY_MARK])?.as_chunks().0 else { return None };
+    Some((i64::from_le_bytes(tick), [alpha, vc].map(f64::from_le_bytes)))
 }
 
 /// A record with only a tick and some JSON.

@@ -47,8 +47,12 @@ const FLAGS_IF_KNOWN: &[&str] = &[
     "-fno-aggressive-loop-optimizations",
     "-fno-unreachable-traps",
     "-fno-strict-return",
-    "-fno-semantic-interposition",
     "-fdiagnostics-column-unit=byte",
+    // These make it faster, and change no number.
+    "-fno-semantic-interposition",
+    "-fno-plt",
+    "-fno-math-errno",
+    "-fno-trapping-math",
 ];
 const CPP17: &[&str] = &["-std=gnu++17", "-Wno-narrowing", "-Wno-register"];
 /// A returned local is zeroed only if its copy is not elided.
@@ -168,7 +172,7 @@ impl Compiler {
         let (mut draft, mut dialect, mut mendings) = (Draft::new(source), CPP17, 0..MAX_MENDINGS);
         let mut first_complaint = None;
         let warnings = loop {
-            let messages = match attempt(&draft, dialect, "-O2") {
+            let messages = match attempt(&draft, dialect, "-O3") {
                 Err(BuildError::Rejected(messages)) => messages,
                 outcome => break outcome?,
             };

@@ -44,7 +44,7 @@ pub fn load(
     entry: Option<&str>,
     options: &Options,
 ) -> Result<Arc<dyn Entrant>, ExternalError> {
-    let file = &options.origin.folder().join(file);
+    let file = &options.origin.folder().join(file).components().collect::<PathBuf>();
     let source = SourceFile::read(file)?;
     let scope = Scope::new(file, options);
     if !scope.allows(file) {
@@ -115,5 +115,9 @@ impl Program for Robot {
 
     fn files(&self) -> Vec<PathBuf> {
         self.files.clone()
+    }
+
+    fn is_copied(&self) -> bool {
+        true
     }
 }

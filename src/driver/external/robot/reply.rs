@@ -92,11 +92,11 @@ impl<'a> Reply<'a> {
             let [_, rgb @ ..] = PALETTE.get(index as usize)?.to_be_bytes();
             Some(rgb)
         };
-        let colours = match colours[..] {
+        let livery = match colours[..] {
             // A robot that chooses none leaves both black.
             [nose, tail] if nose + tail > 0.0 => colour(nose).zip(colour(tail)).map(Into::into),
             _ => None,
         };
-        Profile { name: Some(name).filter(|name| !name.is_empty()), colours, params: None }
+        Profile { name: Some(name).filter(|name| !name.is_empty()), livery, params: None }
     }
 }

@@ -51,12 +51,7 @@ impl Wire {
     }
 }
 
-fn exchange<'a>(
-    process: &'a mut Process,
-    message: &[f64],
-    mut by: Deadline,
-) -> Result<Reply<'a>, ExchangeError> {
-    process.send(bytemuck::cast_slice(message), &mut by)?;
+fn receive<'a>(process: &'a mut Process, mut by: Deadline) -> Result<Reply<'a>, ExchangeError> {
     let reply = Reply::read(process.receive(&mut by, Reply::length)?);
     if reply.tick != by.tick as f64 {
         return Err(by.failure("overwrote its host's memory or pipe"));
@@ -65,7 +60,11 @@ fn exchange<'a>(
 }
 
 impl Connection for Wire {
-    fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError> {
+    fn open_session(
+        &mut self,
+        situation: &Situation,
+        mut by: Deadline,
+    ) -> Result<(), ExchangeError> {
         if situation.cars.len() > MAX_CARS {
             return Err(ExchangeError::Driver(Failure(format!(
                 "a RARS robot races in fields of up to {MAX_CARS} cars"
@@ -73,15 +72,25 @@ impl Connection for Wire {
         } else if self.profile.is_some() {
             self.process.renew_budget();
         }
-        let reply = exchange(&mut self.process, self.message.session(situation, &self.setup), by)?;
+        let message = self.message.session(situation, &self.setup);
+        self.process.send(bytemuck::cast_slice(message), &mut by)?;
+        let reply = receive(&mut self.process, by)?;
         self.profile.get_or_insert_with(|| reply.profile());
         Ok(())
     }
 
-    fn ask(&mut self, situation: &Situation, by: Deadline) -> Result<Controls, ExchangeError> {
-        let reply = exchange(&mut self.process, self.message.tick(situation, &self.setup), by)?;
+    fn sees_cars(&self) -> bool {
+        self.setup.sees_cars
+    }
+
+    fn send_tick(&mut self, situation: &Situation, mut by: Deadline) -> Result<(), ExchangeError> {
+        self.process.send(bytemuck::cast_slice(self.message.tick(situation, &self.setup)), &mut by)
+    }
+
+    fn receive_controls(&mut self, by: Deadline) -> Result<Controls, ExchangeError> {
+        let reply = receive(&mut self.process, by)?;
         self.debug = reply.debug();
-        self.log.note_dropped(&self.debug);
+        self.log.note_dropped(self.debug.dropped());
         Ok(reply.controls)
     }
 

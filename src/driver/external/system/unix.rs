@@ -32,6 +32,7 @@ impl Child {
         let input = keeper.child.stdin.take().expect("it is piped");
         let output = keeper.child.stdout.take().expect("it is piped");
         rustix::io::ioctl_fionbio(&input, true)?;
+        rustix::io::ioctl_fionbio(&output, true)?;
         Ok(Self { keeper, input: Some(input), output })
     }
 
@@ -51,8 +52,13 @@ impl Child {
     }
 
     pub fn read(&mut self, buffer: &mut [u8], patience: Duration) -> io::Result<Option<usize>> {
-        let is_ready = is_ready(&self.output, PollFlags::IN, patience)?;
-        is_ready.then(|| self.output.read(buffer)).transpose()
+        match self.output.read(buffer) {
+            Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
+                let is_ready = is_ready(&self.output, PollFlags::IN, patience)?;
+                is_ready.then(|| self.output.read(buffer)).transpose()
+            }
+            length => length.map(Some),
+        }
     }
 
     pub fn close_input(&mut self) {

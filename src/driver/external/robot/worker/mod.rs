@@ -2,7 +2,7 @@
 //!
 //! The worker (`serve`) loads a private copy of each robot, runs each session on a simulator of its
 //! own, and streams the robots' replies. Here they are given to the real session as it asks for
-//! them, each with a check that the worker's car was where the real one is. If anything at all goes
+//! them, each with a check that the robot was shown what it would have been here. If anything at all goes
 //! wrong, the worker is ended, and each robot gets a process that is brought to the present tick by
 //! running the same sessions again. So a failure is only ever judged in a process of its own.
 
@@ -24,7 +24,7 @@ pub use serve::serve;
 
 use super::Robot;
 use super::reply::Reply;
-use super::wire::Setup;
+use super::wire::{Message, Setup};
 use crate::driver::external::Origin;
 use crate::driver::external::confine::{Access, Bounds};
 use crate::driver::external::deadline::{ExchangeError, NEW_SESSION};
@@ -33,7 +33,7 @@ use crate::driver::external::folder::TemporaryFolder;
 use crate::driver::external::log::LogWriter;
 use crate::driver::external::process::Process;
 use crate::driver::{Abort, DebugData, Driver, Failure, Plan};
-use crate::sim::{Car, Controls, Simulator, Situation};
+use crate::sim::{Controls, Simulator, Situation};
 
 /// Set for a worker. The robots' host looks at it too.
 pub const VARIABLE: &str = "CHICANE_WORKER";
@@ -52,14 +52,11 @@ struct Seat {
     setup: Setup,
 }
 
-/// A word that differs if the two simulators do.
+/// A word that differs if the two sides would not show a robot the same.
 #[inline]
-fn check(car: &Car) -> u64 {
-    let state = [car.position.x, car.position.y, car.velocity.x, car.velocity.y, car.fuel, car.vc];
-    let mix = |sum: u64, value: &f64| {
-        (sum.rotate_left(23) ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    };
-    state.iter().fold(u64::from(car.damage) << 8 | car.entry as u64, mix) | 1
+fn check(message: &[f64]) -> u64 {
+    let sum = message.iter().fold(0_u64, |sum, value| sum.wrapping_add(value.to_bits()));
+    sum.max(END + 1)
 }
 
 /// A driver for each plan, if all are robots that can share a worker.
@@ -84,9 +81,7 @@ pub fn drivers(plans: &[Arc<dyn Plan>]) -> Option<Vec<Box<dyn Driver>>> {
     };
     (entrants.len() <= MAX_ROBOTS && entrants.iter().all(can_share)).then_some(())?;
     let cars = entrants.len();
-    let team =
-        Team { entrants, logs: Vec::new(), sessions: Vec::new(), worker: None, apart: Vec::new() };
-    let team = Arc::new(Mutex::new(team));
+    let team = Arc::new(Mutex::new(Team { entrants, ..Team::default() }));
     let member =
         |seat| Box::new(Member { team: Arc::clone(&team), seat, debug: DebugData::default() }) as _;
     Some((0..cars).map(member).collect())
@@ -137,12 +132,14 @@ impl Driver for Member {
     }
 }
 
+#[derive(Default)]
 struct Team {
     entrants: Vec<Arc<External>>,
     logs: Vec<LogWriter>,
     /// Each session on its grid, and how many of the worker's answers it has taken.
     sessions: Vec<(Simulator, usize)>,
     worker: Option<Worker>,
+    message: Message,
     /// Once the worker is gone: each car's driver, and a failure that is still to be reported.
     apart: Vec<(ExternalDriver, Option<Failure>)>,
 }
@@ -159,17 +156,19 @@ impl Team {
         if situation.is_starting() && settings.grid.iter().min() == Some(&seat) {
             self.begin_session(situation)?;
         }
-        let (entrant, process) = (&self.entrants[seat], &mut self.worker.as_mut()?.process);
+        let (entrant, worker) = (&self.entrants[seat], self.worker.as_mut()?);
+        let (process, setup) = (&mut worker.process, &worker.seats[seat].setup);
         let mut limit = entrant.options.limits.tick;
         if situation.is_starting() {
             receive(process, entrant, entrant.options.limits.start)
-                .filter(|&(word, _)| word == check(me))?;
+                .filter(|&(word, _)| word == check(self.message.session(situation, setup)))?;
             limit = entrant.options.limits.first_tick;
         }
         let (word, reply) = receive(process, entrant, limit)?;
-        (word == check(me) && reply.tick == situation.tick as f64).then_some(())?;
+        (word == check(self.message.tick(situation, setup)) && reply.tick == situation.tick as f64)
+            .then_some(())?;
         *debug = reply.debug();
-        self.logs[seat].note_dropped(debug);
+        self.logs[seat].note_dropped(debug.dropped());
         self.sessions.last_mut()?.1 += 1;
         Some(reply.controls)
     }
@@ -187,7 +186,8 @@ impl Team {
                 self.worker = Some(Worker::start(&self.entrants, &self.logs).ok()?);
             }
         }
-        self.worker.as_mut()?.send(&sim).ok()?;
+        let worker = self.worker.as_mut()?;
+        send(&mut worker.process, &worker.entrant, &sim).ok()?;
         self.sessions.push((sim, 0));
         Some(())
     }
@@ -225,6 +225,16 @@ impl Team {
     }
 }
 
+fn send(
+    process: &mut Process,
+    entrant: &External,
+    message: &impl Serialize,
+) -> Result<(), ExchangeError> {
+    let mut line = serde_json::to_vec(message).map_err(io::Error::from)?;
+    line.push(b'\n');
+    process.send(&line, &mut entrant.deadline(entrant.options.limits.start, NEW_SESSION))
+}
+
 /// The next check and reply.
 #[inline]
 fn receive<'a>(
@@ -243,6 +253,7 @@ struct Worker {
     process: Process,
     _recorders: Recorders,
     _folder: TemporaryFolder,
+    seats: Vec<Seat>,
     /// Any of its entrants, for the limits on waiting.
     entrant: Arc<External>,
     /// If not, it is not waited for.
@@ -290,19 +301,18 @@ impl Worker {
         };
         let mut command = Command::new(program);
         command.env(VARIABLE, "1").env("GLIBC_TUNABLES", "glibc.rtld.nns=16");
-        let process = Process::spawn(command, bounds, LogWriter::default())?;
+        let mut process = Process::spawn(command, bounds, LogWriter::default())?;
         drop(pipes);
         let entrant = Arc::clone(&entrants[0]);
-        let mut worker =
-            Self { process, _recorders: recorders, _folder: folder, entrant, is_trusted: true };
-        worker.send(&seats).map(|()| worker)
-    }
-
-    fn send(&mut self, message: &impl Serialize) -> Result<(), ExchangeError> {
-        let mut line = serde_json::to_vec(message).map_err(io::Error::from)?;
-        line.push(b'\n');
-        self.process
-            .send(&line, &mut self.entrant.deadline(self.entrant.options.limits.start, NEW_SESSION))
+        send(&mut process, &entrant, &seats)?;
+        Ok(Self {
+            process,
+            _recorders: recorders,
+            _folder: folder,
+            seats,
+            entrant,
+            is_trusted: true,
+        })
     }
 
     /// If the session was left before its end, the robots have seen more of it than they should.

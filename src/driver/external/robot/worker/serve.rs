@@ -64,9 +64,10 @@ impl Worker {
                 }
                 let answer = self.robots[entry].ok_or("it has had no session")?;
                 let message = self.message.tick(&situation, &self.seats[entry].setup);
+                let word = check(message);
                 // SAFETY: the host reads one message, and returns a reply that lasts until its next.
                 let reply = unsafe { bytes_of(answer(message.as_ptr())) };
-                self.send(check(situation.me), reply, situation.is_starting())?;
+                self.send(word, reply, situation.is_starting())?;
                 sim.control(entry, Reply::read(reply).controls);
             }
             sim.advance();
@@ -89,12 +90,13 @@ impl Worker {
     fn open_session(&mut self, situation: &Situation) -> Outcome<()> {
         let (seat, robot) = (&self.seats[situation.me.entry], &mut self.robots[situation.me.entry]);
         let message = self.message.session(situation, &seat.setup);
+        let word = check(message);
         match robot {
             // SAFETY: as in `run`.
             Some(answer) => _ = unsafe { answer(message.as_ptr()) },
             None => *robot = Some(load(seat, message)?),
         }
-        Ok(self.send(check(situation.me), &[0; HEAD_BYTES], true)?)
+        Ok(self.send(word, &[0; HEAD_BYTES], true)?)
     }
 }
 
