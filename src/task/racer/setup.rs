@@ -47,7 +47,7 @@ impl RacerSetup {
         let narrow = if features == Features::Line { 0.5 } else { 0.0 };
         let scenario = Scenario { losses, narrow, ..Scenario::new(features, tracks, generated) };
         let (reward, settings) = match recipe.method() {
-            Method::Fast => fast(features, scenario.track_count()),
+            Method::Fast => fast(&scenario),
             method => thesis(method, approximator, features),
         };
         Self { scenario, reward, settings }
@@ -77,7 +77,7 @@ impl RacerSetup {
 }
 
 /// The less that the features tell, the further its cushions reach and the later it bootstraps.
-fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
+fn fast(scenario: &Scenario) -> (Reward, Settings) {
     let usual = Settings {
         gain: 2.0,
         s_gamma: 0.25,
@@ -91,10 +91,13 @@ fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
         s_costate: 3.0,
         ..Settings::default()
     };
-    let (cushion_ft, stiffness, settings) = match features {
-        Features::Line => {
-            (3.5, 0.04, Settings { trial_length: 6.0, horizon: 24, s_costate: 5.0, ..usual })
-        }
+    let (cushion_ft, stiffness, settings) = match scenario.features {
+        Features::Line => (
+            3.5,
+            // A driver is less precise on roads that it has not seen.
+            if scenario.generated > 0 { 0.12 } else { 0.04 },
+            Settings { trial_length: 6.0, horizon: 24, s_costate: 5.0, ..usual },
+        ),
         Features::Ahead => (12.0, 0.025, Settings { s_gamma: 0.2, anneal: 100_000, ..usual }),
         Features::Dac => (
             24.0,
@@ -103,7 +106,7 @@ fn fast(features: Features, tracks: usize) -> (Reward, Settings) {
         ),
         Features::Plain => (9.0, 0.02, usual),
     };
-    let anneal = settings.anneal * tracks.isqrt().clamp(1, 4) as u64;
+    let anneal = settings.anneal * scenario.track_count().isqrt().clamp(1, 4) as u64;
     (Reward { cushion_ft, stiffness, ..Reward::default() }, Settings { anneal, ..settings })
 }
 
