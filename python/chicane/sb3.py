@@ -67,7 +67,7 @@ class SB3VecEnv(VecEnv):
         for index in np.flatnonzero(ended):
             infos[index] = self.core.row(rows[index])
             infos[index]["terminal_observation"] = observations[index]
-            infos[index]["TimeLimit.truncated"] = bool(truncated[index])
+            infos[index]["TimeLimit.truncated"] = not terminated[index]
         if ended.any():
             observations, *_ = self.core.batch.reset(
                 [None] * self.num_envs, ended.tolist()

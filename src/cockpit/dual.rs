@@ -15,21 +15,25 @@ pub struct Dual {
 }
 
 impl Dual {
+    #[inline]
     pub fn new(value: f64, by_position: DVec2, by_velocity: DVec2) -> Self {
         let (p, v) = (by_position.as_vec2(), by_velocity.as_vec2());
         Self { value: value as f32, slope: Vec4::new(p.x, p.y, v.x, v.y) }
     }
 
     /// A quantity that depends on the position alone.
+    #[inline]
     pub fn of_place(value: f64, by_position: DVec2) -> Self {
         Self::new(value, by_position, DVec2::ZERO)
     }
 
+    #[inline]
     pub fn speed(motion: &Motion) -> Self {
         Self { value: motion.speed as f32, slope: Vec4::Z }
     }
 
     /// The angle by which the velocity has turned from where it points now.
+    #[inline]
     pub fn turn(motion: &Motion) -> Self {
         Self { value: 0.0, slope: Vec4::W / motion.speed as f32 }
     }
@@ -47,6 +51,13 @@ impl From<f32> for Dual {
     #[inline]
     fn from(value: f32) -> Self {
         Self { value, slope: Vec4::ZERO }
+    }
+}
+
+impl From<Dual> for f32 {
+    #[inline]
+    fn from(dual: Dual) -> Self {
+        dual.value
     }
 }
 

@@ -29,7 +29,7 @@ pub use pilot::Pilot;
 pub(crate) use pilot::slipstream_caution;
 pub(crate) use road::Place;
 pub use scenario::{Scenario, ScenarioError};
-pub use sensors::{MAX_NEIGHBOURS, Sensors, View};
+pub use sensors::{MAX_NEIGHBOURS, Sensors, View, Viewer};
 pub(crate) use starts::safe_speed;
 
 use features::{Guide, Sections, Viewpoint};

@@ -45,11 +45,12 @@ stored! { Motion { position: DVec2, heading: DVec2, speed: f64, segment: usize }
 impl From<&Car> for Motion {
     /// The simulator's two-step rule is the same as [`CarModel::advance`] for a velocity that lags by
     /// half a tick. So the model needs no memory of the last control.
+    #[inline(always)]
     fn from(car: &Car) -> Self {
         let velocity = car.velocity - 0.5 * TICK * car.previous_acceleration;
         Self {
             position: car.position,
-            heading: velocity.normalize_or(car.body_direction()),
+            heading: velocity.try_normalize().unwrap_or_else(|| car.body_direction()),
             speed: velocity.length().max(MIN_SPEED),
             segment: car.road.segment,
         }

@@ -6,17 +6,19 @@ use std::sync::{Arc, LazyLock};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::features::Sink;
+use super::features::{Sections, Sink, Viewpoint};
 use super::ray::Hit;
-use super::{Cockpit, Dual, Features, Motion, Scenario};
-use crate::sim::{Car, Surface};
+use super::{Cockpit, Dual, Features, Motion, Place, Scenario};
+use crate::sim::math::lesser;
+use crate::sim::{Car, MAX_CARS, RoadPosition, Surface};
+use crate::simd::vectorised;
 use crate::stop::{StopToken, Stopped};
 use crate::track::{Measure, Track};
 
 /// The most other cars in an observation.
 pub const MAX_NEIGHBOURS: usize = 16;
 
-/// The values for each of those cars.
+/// The values for each other car.
 const PER_NEIGHBOUR: usize = 6;
 
 /// Feet of centre line, ahead or behind, beyond which a car is not seen.
@@ -71,7 +73,8 @@ impl Sensors {
     #[inline]
     fn road_size(&self) -> usize {
         match self.view {
-            View::Ahead | View::Line => 47,
+            View::Ahead => Sections::SIZE,
+            View::Line => 47,
             View::Rays => 3 + RAY_ANGLES.len(),
             View::Dac => 6,
         }
@@ -95,67 +98,132 @@ impl Sensors {
 
     /// Writes what `me` sees among `cars`, once the simulator has measured them.
     pub fn observe(&self, cockpit: &Cockpit, me: &Car, cars: &[Car], observation: &mut [f32]) {
-        let (road, traffic) = observation.split_at_mut(self.road_size());
-        let motion = Motion::from(me);
-        let measure = Measure {
-            to_end: me.road.to_end,
-            to_right: me.road.to_right,
-            direction: me.road.direction,
+        self.observe_all(&[Viewer { cockpit, me, cars }], observation);
+    }
+
+    /// The same for a few cars, one row after another. Each stage is done for all of them in turn,
+    /// which lets the processor work on several at once.
+    pub fn observe_all(&self, viewers: &[Viewer], observations: &mut [f32]) {
+        let (size, road_size) = (self.size(), self.road_size());
+        assert_eq!(observations.len(), viewers.len() * size, "there is a row for each car");
+        let motions: Vec<_> = viewers.iter().map(|viewer| Motion::from(viewer.me)).collect();
+        let place = |(Viewer { cockpit, me, .. }, motion): (&Viewer, &Motion)| {
+            let RoadPosition { to_end, to_right, direction, .. } = me.road;
+            cockpit.road.place(motion, &Measure { to_end, to_right, direction })
         };
-        let place = cockpit.road.place(&motion, &measure);
-        let values = &mut Values { values: road, count: 0 };
+        let places: Vec<_> = viewers.iter().zip(&motions).map(place).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                for (at, row) in observations.chunks_exact_mut(size).enumerate() {
+                    let (viewer, motion, place) = (&viewers[at], &motions[at], &places[at]);
+                    match (&viewer.cockpit.viewpoint, row.first_chunk_mut()) {
+                        (Viewpoint::Ahead(sections), Some(road)) => {
+                            sections.measure::<f32>(motion, place, viewer.speed(motion), road);
+                        }
+                        _ => self.describe_road(viewer, motion, place, &mut row[..road_size]),
+                    }
+                }
+                if self.view == View::Ahead {
+                    for row in observations.chunks_exact_mut(size) {
+                        Sections::finish::<f32>(
+                            row.first_chunk_mut().expect("the road comes first"),
+                        );
+                    }
+                }
+                if self.neighbours > 0 {
+                    for (at, row) in observations.chunks_exact_mut(size).enumerate() {
+                        viewers[at].measure_traffic(motions[at].heading, &mut row[road_size..]);
+                    }
+                    for row in observations.chunks_exact_mut(size) {
+                        finish_traffic(&mut row[road_size..]);
+                    }
+                }
+            },
+        );
+    }
+
+    /// The other views, whose values can pass the limit.
+    #[inline(never)]
+    fn describe_road(&self, viewer: &Viewer, motion: &Motion, place: &Place, road: &mut [f32]) {
+        let (Viewer { cockpit, me, .. }, values) = (viewer, &mut Values { values: road, count: 0 });
         if self.view == View::Rays {
-            let speed = Dual::speed(&motion) * (1.0 / cockpit.unit) as f32;
-            super::features::describe_car(&cockpit.road, &place, speed, values);
+            super::features::describe_car(&cockpit.road, place, viewer.speed(motion), values);
             for ray in *RAYS {
-                let along = Motion { heading: motion.heading.rotate(ray), ..motion };
-                let feet = Hit::ahead_of(&along, cockpit.track()).distance;
-                values
-                    .plain(squashed(if me.road.is_off_road() { 0.0 } else { feet }, 200.0).into());
+                let along = Motion { heading: motion.heading.rotate(ray), ..*motion };
+                let feet = Hit::ahead_of(&along, cockpit.track()).distance as f32;
+                values.plain(
+                    Dual::from(if me.road.is_off_road() { 0.0 } else { feet }).squashed(200.0),
+                );
             }
         } else {
-            cockpit.viewpoint.describe(&cockpit.road, &motion, &place, cockpit.unit, values);
+            cockpit.viewpoint.describe(&cockpit.road, motion, place, cockpit.unit, values);
         }
-        if !traffic.is_empty() {
-            describe_traffic(me, motion.heading, cars, cockpit.track().length(), traffic);
-        }
-        observation.iter_mut().for_each(|value| *value = value.clamp(-Self::LIMIT, Self::LIMIT));
+        road.iter_mut().for_each(|value| *value = value.clamp(-Self::LIMIT, Self::LIMIT));
     }
 }
 
-/// The cars that are nearest along the road, ahead or behind, and zeros where there are no more.
-#[inline]
-fn describe_traffic(me: &Car, heading: DVec2, cars: &[Car], lap: f64, values: &mut [f32]) {
-    let rows = values.as_chunks_mut::<PER_NEIGHBOUR>().0;
-    let mut nearest = [(NEIGHBOUR_RANGE, me); MAX_NEIGHBOURS];
-    let nearest = &mut nearest[..rows.len()];
-    for other in cars.iter().filter(|other| other.entry != me.entry && other.is_running()) {
-        let apart = (other.road.distance - me.road.distance).abs();
-        let mut candidate = (crate::sim::math::lesser(apart, lap - apart), other);
-        for held in &mut *nearest {
-            if candidate.0 < held.0 {
-                std::mem::swap(held, &mut candidate);
+/// A car that is to be told what it sees.
+#[derive(Clone, Copy)]
+pub struct Viewer<'a> {
+    /// From [`Sensors::cockpit`].
+    pub cockpit: &'a Cockpit,
+    /// The car.
+    pub me: &'a Car,
+    /// All those in its race, by entry.
+    pub cars: &'a [Car],
+}
+
+impl Viewer<'_> {
+    #[inline(always)]
+    fn speed(&self, motion: &Motion) -> Dual {
+        Dual::speed(motion) * (1.0 / self.cockpit.unit) as f32
+    }
+
+    /// The cars that are nearest along the road, ahead or behind, and zeros where there are no more.
+    #[inline(always)]
+    fn measure_traffic(&self, heading: DVec2, values: &mut [f32]) {
+        // A key is a distance with an entry in its lowest bits, so that sorting takes no branches.
+        const ENTRY: u64 = MAX_CARS.next_power_of_two() as u64 - 1;
+        let (Self { me, cars, .. }, lap) = (*self, self.cockpit.track().length());
+        let key = |apart: f64, car: &Car| apart.abs().to_bits() & !ENTRY | car.entry as u64;
+        let rows = values.as_chunks_mut::<PER_NEIGHBOUR>().0;
+        let mut nearest = [key(NEIGHBOUR_RANGE, me); MAX_NEIGHBOURS];
+        let nearest = &mut nearest[..rows.len()];
+        for other in cars {
+            let apart = (other.road.distance - me.road.distance).abs();
+            let is_seen = (other.entry != me.entry) & other.is_running();
+            let mut candidate =
+                if is_seen { key(lesser(apart, lap - apart), other) } else { u64::MAX };
+            for held in &mut *nearest {
+                (*held, candidate) = (candidate.min(*held), candidate.max(*held));
             }
         }
-    }
-    let local = |vector: DVec2| (heading.dot(vector), heading.perp_dot(vector));
-    for (row, &(apart, other)) in rows.iter_mut().zip(&*nearest) {
-        let (offset, closing) =
-            (local(other.position - me.position), local(other.velocity - me.velocity));
-        *row = [
-            1.0 - (apart * (1.0 / NEIGHBOUR_RANGE)) as f32,
-            squashed(other.road.to_right - me.road.to_right, 20.0),
-            squashed(offset.0, 60.0),
-            squashed(offset.1, 20.0),
-            squashed(closing.0, 30.0),
-            squashed(closing.1, 15.0),
-        ];
+        let local = |vector: DVec2| (heading.dot(vector), heading.perp_dot(vector));
+        for (row, &key) in rows.iter_mut().zip(&*nearest) {
+            let (apart, other) = (f64::from_bits(key & !ENTRY), &cars[(key & ENTRY) as usize]);
+            let (offset, closing) =
+                (local(other.position - me.position), local(other.velocity - me.velocity));
+            *row = [
+                1.0 - (apart * (1.0 / NEIGHBOUR_RANGE)) as f32,
+                (other.road.to_right - me.road.to_right) as f32,
+                offset.0 as f32,
+                offset.1 as f32,
+                closing.0 as f32,
+                closing.1 as f32,
+            ];
+        }
     }
 }
 
+/// Squashes all but the first value for each car.
 #[inline(always)]
-fn squashed(value: f64, scale: f32) -> f32 {
-    Dual::from(value as f32).squashed(scale).value
+fn finish_traffic(values: &mut [f32]) {
+    for [_, measured @ ..] in values.as_chunks_mut::<PER_NEIGHBOUR>().0 {
+        for (value, scale) in measured.iter_mut().zip([20.0, 60.0, 20.0, 30.0, 15.0]) {
+            *value = Dual::from(*value).squashed(scale).value;
+        }
+    }
 }
 
 /// Keeps only the inputs' values, so that their derivatives are never worked out.
@@ -174,21 +242,5 @@ impl Sink for Values<'_> {
     #[inline(always)]
     fn outlook(&mut self, inputs: glam::Vec4) {
         inputs.to_array().into_iter().for_each(|input| self.plain(input.into()));
-    }
-
-    #[inline(always)]
-    fn map<T: Copy, const N: usize>(items: &[T; N], work: impl Fn(T) -> Dual) -> [Dual; N] {
-        /// By itself, this loop is compiled to vector instructions.
-        #[inline(never)]
-        fn fill<T: Copy, const N: usize>(
-            values: &mut [f32; N],
-            items: &[T; N],
-            work: impl Fn(T) -> Dual,
-        ) {
-            values.iter_mut().zip(items).for_each(|(value, &item)| *value = work(item).value);
-        }
-        let mut values = [0.0; N];
-        fill(&mut values, items, work);
-        values.map(Dual::from)
     }
 }

@@ -34,9 +34,16 @@ impl Tyres {
     ///
     /// Where grip or power is short, turning comes before speeding up, and shares with braking.
     #[inline(always)]
-    pub fn controls(&mut self, car: &Car, mut wanted: DVec2) -> Controls {
+    pub fn controls(&mut self, car: &Car, wanted: DVec2) -> Controls {
+        let attainable = self.attainable(car, wanted);
+        self.controls_for(car, attainable)
+    }
+
+    /// The first half of that: what grip and power allow.
+    #[inline(always)]
+    pub(super) fn attainable(&mut self, car: &Car, mut wanted: DVec2) -> DVec2 {
         if car.is_cooling_down() {
-            return self.steer_while_slowed(wanted.y);
+            return wanted;
         }
         self.envelope.mass = car.mass();
         let grip = self.envelope.grip;
@@ -49,7 +56,15 @@ impl Tyres {
             }
         }
         (wanted.x, self.slip) = self.envelope.within_power(car.speed, wanted, self.slip);
+        wanted
+    }
 
+    /// The second half, for what has just been found [attainable](Self::attainable).
+    #[inline(always)]
+    pub(super) fn controls_for(&self, car: &Car, wanted: DVec2) -> Controls {
+        if car.is_cooling_down() {
+            return self.steer_while_slowed(wanted.y);
+        }
         let slip = lesser(self.slip, MAX_SLIP_RATIO * car.speed + 1.0);
         let wheel = wanted * (slip / (wanted.length() + 1e-12)) + DVec2::new(car.speed, 0.0);
         Controls::new(rough_angle(wheel), wheel.length())

@@ -10,6 +10,9 @@ use crate::stop::StopToken;
 /// The most agents in all the environments of a batch.
 pub const MAX_AGENTS: usize = 1 << 20;
 const MAX_THREADS: usize = 1024;
+/// About this many agents are stepped together: few enough to stay in the nearest cache.
+const GROUP_AGENTS: usize = 16;
+const ONE_KIND: &str = "a batch has one kind of environment";
 
 /// Something in which agents act, one episode after another.
 pub trait Environment: Any + Send {
@@ -22,10 +25,17 @@ pub trait Environment: Any + Send {
     /// Drops whatever earlier episodes might have left that could change a later one.
     fn forget(&mut self) {}
 
-    /// Takes an action for each agent.
-    fn step(&mut self, actions: &[f64]) -> Result<(), EnvError>;
+    /// Steps a few environments of one batch, each with an action for each of its agents.
+    fn step(group: &mut Vec<(&mut Self, &[f64])>) -> Result<(), EnvError>
+    where
+        Self: Sized;
 
-    /// Writes the observations and `info`, and the rewards and terminations since the last call.
+    /// Writes what the agents of a few environments see, one row after another.
+    fn observe(group: &mut [&mut Self], observations: &mut [f32])
+    where
+        Self: Sized;
+
+    /// Writes `info`, and the rewards and terminations since the last call.
     fn report(&mut self, outputs: &mut Outputs);
 
     /// Whether this agent's episode goes on.
@@ -49,6 +59,8 @@ pub enum Autoreset {
 /// Environments of one shape. The results do not depend on the number of threads.
 pub struct Batch {
     slots: Vec<Slot>,
+    step_group: fn(&mut [Slot], &[f64]) -> Result<(), EnvError>,
+    observe_group: fn(&mut [Slot], &mut [f32]),
     shape: Shape,
     max_steps: u64,
     threads: usize,
@@ -79,7 +91,15 @@ impl Batch {
         let slot =
             |seed| Slot { environment: Box::new(make()), seed, steps: 0, phase: Phase::Idle };
         let slots = (0..count as u64).map(slot).collect();
-        Ok(Self { slots, shape, max_steps: u64::MAX, threads: 1, workers: Workers::default() })
+        Ok(Self {
+            slots,
+            step_group: step_group::<E>,
+            observe_group: observe_group::<E>,
+            shape,
+            max_steps: u64::MAX,
+            threads: 1,
+            workers: Workers::default(),
+        })
     }
 
     /// Shares the work among this many threads, the caller's included.
@@ -106,7 +126,7 @@ impl Batch {
 
     /// One of the environments, if it is an `E`.
     pub fn environment<E: Environment>(&mut self, index: usize) -> Option<&mut E> {
-        (&mut *self.slots.get_mut(index)?.environment as &mut dyn Any).downcast_mut()
+        self.slots.get_mut(index)?.downcast()
     }
 
     /// Gives the next episode of environment *i* the seed `seed + i`. Later ones follow from it.
@@ -150,12 +170,17 @@ impl Batch {
     ) -> Result<(), EnvError> {
         let is_picked = |index: usize| mask.is_none_or(|mask| mask[index]);
         self.require(|index, phase| is_picked(index) || phase != Phase::Idle)?;
-        self.for_each(outputs, stop, |index, slot, outputs| {
-            if is_picked(index) {
+        let Self { shape, observe_group, .. } = *self;
+        self.for_each_group(outputs, stop, |first, slots, mut outputs| {
+            for (_, slot) in (first..).zip(&mut *slots).filter(|&(index, _)| is_picked(index)) {
                 slot.reset(stop)?;
             }
-            slot.environment.report(outputs);
-            outputs.truncated.fill(false);
+            observe_group(slots, outputs.observations);
+            for slot in slots {
+                let outputs = &mut outputs.split_off(1, &shape);
+                slot.environment.report(outputs);
+                outputs.truncated.fill(false);
+            }
             Ok(())
         })
     }
@@ -171,7 +196,8 @@ impl Batch {
         outputs: Outputs,
         stop: &StopToken,
     ) -> Result<(), EnvError> {
-        let (Shape { agents, action, .. }, max_steps) = (self.shape, self.max_steps);
+        let Self { shape, max_steps, step_group, observe_group, .. } = *self;
+        let Shape { agents, action, .. } = shape;
         let width = agents * action;
         assert_eq!(actions.len(), self.count() * width, "there is an action for each agent");
         self.require(|_, phase| {
@@ -181,14 +207,19 @@ impl Batch {
             let (environment, agent) = (at / width, at % width / action);
             return Err(EnvError::Action { environment, agent, value: actions[at] });
         }
-        self.for_each(outputs, stop, |index, slot, outputs| {
-            if slot.phase == Phase::Ended {
-                slot.reset(stop)?;
-            } else {
-                slot.environment.step(&actions[index * width..][..width])?;
-                slot.steps += 1;
+        self.for_each_group(outputs, stop, |first, slots, mut outputs| {
+            step_group(slots, &actions[first * width..][..slots.len() * width])?;
+            for slot in &mut *slots {
+                match slot.phase {
+                    Phase::Ended => slot.reset(stop)?,
+                    _ => slot.steps += 1,
+                }
             }
-            slot.report(outputs, max_steps)
+            observe_group(slots, outputs.observations);
+            for slot in slots {
+                slot.report(&mut outputs.split_off(1, &shape), max_steps)?;
+            }
+            Ok(())
         })
     }
 
@@ -198,17 +229,19 @@ impl Batch {
     }
 
     /// After an error some environments have moved on unseen, so all of them need a reset.
-    fn for_each(
+    fn for_each_group(
         &mut self,
         mut outputs: Outputs,
         stop: &StopToken,
-        work: impl Fn(usize, &mut Slot, &mut Outputs) -> Result<(), EnvError> + Sync,
+        work: impl Fn(usize, &mut [Slot], Outputs) -> Result<(), EnvError> + Sync,
     ) -> Result<(), EnvError> {
         let (shape, share) = (self.shape, self.count().div_ceil(self.threads));
         let run = |(first, slots, mut outputs): (usize, &mut [Slot], Outputs)| {
-            (first..).zip(slots).try_for_each(|(index, slot)| {
+            let size = GROUP_AGENTS.div_ceil(shape.agents);
+            (first..).step_by(size).zip(slots.chunks_mut(size)).try_for_each(|(first, group)| {
                 stop.check()?;
-                work(index, slot, &mut outputs.split_off(1, &shape))
+                let outputs = outputs.split_off(group.len(), &shape);
+                work(first, group, outputs)
             })
         };
         let outcome = if self.threads == 1 {
@@ -224,8 +257,30 @@ impl Batch {
     }
 }
 
+/// Steps those of the `slots` that have an episode under way.
+fn step_group<E: Environment>(slots: &mut [Slot], actions: &[f64]) -> Result<(), EnvError> {
+    let (rows, mut group) =
+        (actions.chunks_exact(actions.len() / slots.len()), Vec::with_capacity(slots.len()));
+    for (slot, actions) in
+        slots.iter_mut().zip(rows).filter(|(slot, _)| slot.phase == Phase::Running)
+    {
+        group.push((slot.downcast().expect(ONE_KIND), actions));
+    }
+    E::step(&mut group)
+}
+
+fn observe_group<E: Environment>(slots: &mut [Slot], observations: &mut [f32]) {
+    let group = slots.iter_mut().map(|slot| slot.downcast().expect(ONE_KIND));
+    E::observe(&mut group.collect::<Vec<_>>(), observations);
+}
+
 impl Slot {
+    fn downcast<E: Environment>(&mut self) -> Option<&mut E> {
+        (&mut *self.environment as &mut dyn Any).downcast_mut()
+    }
+
     fn reset(&mut self, stop: &StopToken) -> Result<(), EnvError> {
+        stop.check()?;
         self.environment.reset(self.seed, stop)?;
         (self.seed, self.steps, self.phase) = (seed::derive(self.seed, 0), 0, Phase::Running);
         Ok(())
@@ -237,7 +292,8 @@ impl Slot {
         let (is_out_of_time, mut goes_on) = (self.steps >= max_steps, false);
         for (agent, truncated) in outputs.truncated.iter_mut().enumerate() {
             let is_active = self.environment.is_active(agent);
-            *truncated = is_active && is_out_of_time;
+            // As in Gymnasium, a last step can be both terminated and truncated.
+            *truncated = (is_active || outputs.terminated[agent]) && is_out_of_time;
             goes_on |= is_active && !is_out_of_time;
         }
         if goes_on {

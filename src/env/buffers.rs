@@ -23,7 +23,7 @@ pub struct Outputs<'a> {
     pub rewards: &'a mut [f64],
     /// Whether its episode came to an end in this step.
     pub terminated: &'a mut [bool],
-    /// Whether the limit on steps cut it short in this step.
+    /// Whether it reached the limit on steps in this step.
     pub truncated: &'a mut [bool],
     /// The numbers that [`Shape::info`] names.
     pub info: &'a mut [f64],

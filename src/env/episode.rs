@@ -13,7 +13,7 @@ use crate::driver::{Conditions, Driver, Failure, Novice};
 use crate::files::FileError;
 use crate::replay::{Live, Recorder, Replay};
 use crate::session::{Session, seed};
-use crate::sim::{Controls, Settings, Simulator, Situation, Surface};
+use crate::sim::{Car, Controls, Settings, Simulator, Situation, Surface};
 
 /// How an episode starts and ends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,8 +156,17 @@ impl Episode {
     #[inline(always)]
     pub fn tick(
         &mut self,
-        mut drive: impl FnMut(usize, &Situation) -> Controls,
+        drive: impl FnMut(usize, &Situation) -> Controls,
     ) -> Result<(), EnvError> {
+        self.ask(drive);
+        self.advance()?;
+        self.measure();
+        Ok(())
+    }
+
+    /// The first part of a tick: every car gets its controls.
+    #[inline(always)]
+    fn ask(&mut self, mut drive: impl FnMut(usize, &Situation) -> Controls) {
         let agents = &self.agents;
         self.session.ask(
             #[inline(always)]
@@ -169,6 +178,26 @@ impl Episode {
                 _ => driver.drive(situation),
             },
         );
+    }
+
+    /// The same for agents that go by their own car alone. While no other driver is needed, this
+    /// saves the search for each car's neighbours.
+    #[inline(always)]
+    pub(super) fn control(&mut self, mut drive: impl FnMut(&Car) -> Controls) {
+        let (agents, sim) = (&self.agents, self.session.sim_mut());
+        let needs_no_driver = |(car, agent): (&Car, &Agent)| agent.is_racing || !car.is_running();
+        if agents.len() < sim.cars().len() || !sim.cars().iter().zip(agents).all(needs_no_driver) {
+            return self.ask(|_, situation| drive(situation.me));
+        }
+        for entry in (0..agents.len()).filter(|&entry| agents[entry].is_racing) {
+            let controls = drive(&sim.cars()[entry]);
+            sim.control(entry, controls);
+        }
+    }
+
+    /// The second part: the cars move.
+    #[inline(always)]
+    pub(super) fn advance(&mut self) -> Result<(), EnvError> {
         self.session.advance();
         self.session.check()?;
         if let Some(recording) = &mut self.recording {
@@ -177,8 +206,13 @@ impl Episode {
         if let Some((live, replay)) = self.frames.as_deref_mut() {
             live.record(self.session.sim(), replay);
         }
-        self.session.observe();
+        Ok(())
+    }
 
+    /// The last part: the cars are measured, and the agents' terms summed.
+    #[inline(always)]
+    pub(super) fn measure(&mut self) {
+        self.session.observe();
         let sim = self.session.sim();
         for (agent, car) in self.agents.iter_mut().zip(sim.cars()) {
             if agent.is_racing {
@@ -187,10 +221,10 @@ impl Episode {
                 agent.is_racing = !(car.is_done() || is_lost || sim.is_over());
             }
         }
-        Ok(())
     }
 
     /// The simulator.
+    #[inline]
     pub fn sim(&self) -> &Simulator {
         self.session.sim()
     }

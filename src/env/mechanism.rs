@@ -66,6 +66,19 @@ impl MechanismEnv {
     pub fn control(&self) -> &[f64] {
         &self.control
     }
+
+    fn act(&mut self, actions: &[f64]) {
+        for (control, &action) in self.control.iter_mut().zip(actions) {
+            *control = (action as f32).clamp(-1.0, 1.0).into();
+        }
+        let step = self.simulation.advance_finely(&mut self.state, &self.control, SUBSTEPS);
+        self.reward = step.reward * CONTROL_INTERVAL_S;
+        if let Fate::Ends(for_ever) = step.fate {
+            // Otherwise a crash would be a way out of rewards below 0.
+            self.reward += for_ever * self.simulation.mechanism().test().seconds;
+            (self.has_just_ended, self.is_active) = (true, false);
+        }
+    }
 }
 
 impl Environment for MechanismEnv {
@@ -83,25 +96,22 @@ impl Environment for MechanismEnv {
         Ok(())
     }
 
-    fn step(&mut self, actions: &[f64]) -> Result<(), EnvError> {
-        for (control, &action) in self.control.iter_mut().zip(actions) {
-            *control = (action as f32).clamp(-1.0, 1.0).into();
-        }
-        let step = self.simulation.advance_finely(&mut self.state, &self.control, SUBSTEPS);
-        self.reward = step.reward * CONTROL_INTERVAL_S;
-        if let Fate::Ends(for_ever) = step.fate {
-            // Otherwise a crash would be a way out of rewards below 0.
-            self.reward += for_ever * self.simulation.mechanism().test().seconds;
-            (self.has_just_ended, self.is_active) = (true, false);
-        }
+    fn step(group: &mut Vec<(&mut Self, &[f64])>) -> Result<(), EnvError> {
+        group.iter_mut().for_each(|(environment, actions)| environment.act(actions));
         Ok(())
     }
 
-    fn report(&mut self, outputs: &mut Outputs) {
-        self.simulation.features(&self.state, &mut self.features);
-        for (value, &feature) in outputs.observations.iter_mut().zip(&self.features) {
-            *value = (feature as f32).clamp(-Self::LIMIT, Self::LIMIT);
+    fn observe(group: &mut [&mut Self], observations: &mut [f32]) {
+        let mut values = observations.iter_mut();
+        for Self { simulation, state, features, .. } in group {
+            simulation.features(state, features);
+            for (&feature, value) in features.iter().zip(&mut values) {
+                *value = (feature as f32).clamp(-Self::LIMIT, Self::LIMIT);
+            }
         }
+    }
+
+    fn report(&mut self, outputs: &mut Outputs) {
         outputs.rewards[0] = std::mem::take(&mut self.reward);
         outputs.terminated[0] = std::mem::take(&mut self.has_just_ended);
     }

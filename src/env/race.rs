@@ -9,7 +9,7 @@ use super::{
     Batch, Course, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Start, Weights,
     check_range,
 };
-use crate::cockpit::Cockpit;
+use crate::cockpit::{Cockpit, Viewer};
 use crate::driver::learned::{Actuator, Interface};
 use crate::driver::{Entrant, StartError};
 use crate::session::seed;
@@ -195,6 +195,11 @@ impl RaceEnv {
     pub fn keep_frames(&mut self) {
         self.keeps_frames = true;
     }
+
+    #[inline(always)]
+    fn under_way(&mut self) -> (&mut Episode, &mut [Seat]) {
+        (&mut self.current.as_mut().expect("it has been reset").1, &mut self.seats)
+    }
 }
 
 impl Environment for RaceEnv {
@@ -236,22 +241,37 @@ impl Environment for RaceEnv {
         self.is_stale = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
     }
 
-    fn step(&mut self, actions: &[f64]) -> Result<(), EnvError> {
-        let (_, episode) = self.current.as_mut().expect("it has been reset");
-        let (seats, actions) = (&mut self.seats, actions.as_chunks().0);
-        let ticks = self.shared.setup.interface.frame_skip;
+    /// A tick is a long chain of arithmetic, in which each step waits for the last. So each part of
+    /// it is done for the whole group in turn, and the processor works on several cars at once.
+    fn step(group: &mut Vec<(&mut Self, &[f64])>) -> Result<(), EnvError> {
+        let ticks = group.first().map_or(0, |(env, _)| env.shared.setup.interface.frame_skip);
         crate::simd::vectorised(
             #[inline(always)]
             || {
-                for _ in 0..ticks {
-                    episode.tick(
-                        #[inline(always)]
-                        |agent, situation| {
-                            seats[agent].actuator.controls(situation.me, actions[agent])
-                        },
-                    )?;
-                    if episode.is_over() {
-                        break;
+                for tick in 0..ticks {
+                    if tick > 0 {
+                        group.retain_mut(|(env, _)| !env.under_way().0.is_over());
+                    }
+                    for (env, actions) in &mut *group {
+                        let ((episode, seats), actions) = (env.under_way(), actions.as_chunks().0);
+                        for (agent, (seat, &action)) in seats.iter_mut().zip(actions).enumerate() {
+                            if episode.is_racing(agent) {
+                                seat.actuator.aim(&episode.sim().cars()[agent], action);
+                            }
+                        }
+                    }
+                    for (env, _) in &mut *group {
+                        let (episode, seats) = env.under_way();
+                        episode.control(
+                            #[inline(always)]
+                            |car| seats[car.entry].actuator.controls(car),
+                        );
+                    }
+                    for (env, _) in &mut *group {
+                        env.under_way().0.advance()?;
+                    }
+                    for (env, _) in &mut *group {
+                        env.under_way().0.measure();
                     }
                 }
                 Ok(())
@@ -259,15 +279,25 @@ impl Environment for RaceEnv {
         )
     }
 
+    fn observe(group: &mut [&mut Self], observations: &mut [f32]) {
+        let Some(RaceSetup { interface, agents, .. }) = group.first().map(|env| &env.shared.setup)
+        else {
+            return;
+        };
+        let mut viewers = Vec::with_capacity(group.len() * agents);
+        for env in &*group {
+            let (venue, episode) = env.current.as_ref().expect("it has been reset");
+            let (cockpit, cars) = (&venue.cockpit, episode.sim().cars());
+            viewers.extend(cars[..*agents].iter().map(|me| Viewer { cockpit, me, cars }));
+        }
+        interface.sensors.observe_all(&viewers, observations);
+    }
+
     fn report(&mut self, outputs: &mut Outputs) {
-        let (venue, episode) = self.current.as_mut().expect("it has been reset");
-        let RaceSetup { interface: Interface { sensors, .. }, weights, .. } = &self.shared.setup;
-        let size = sensors.size();
+        let (_, episode) = self.current.as_mut().expect("it has been reset");
         for (agent, seat) in self.seats.iter_mut().enumerate() {
-            let rewards = weights.apply(&episode.take_terms(agent));
+            let rewards = self.shared.setup.weights.apply(&episode.take_terms(agent));
             let (cars, is_racing) = (episode.sim().cars(), episode.is_racing(agent));
-            let observation = &mut outputs.observations[agent * size..][..size];
-            sensors.observe(&venue.cockpit, &cars[agent], cars, observation);
             outputs.rewards[agent] = rewards.iter().sum();
             outputs.terminated[agent] = seat.was_racing && !is_racing;
             seat.was_racing = is_racing;

@@ -126,6 +126,7 @@ impl<'a> Session<'a> {
 
     /// An error if a driver could not be asked, through no fault of its own. The session then
     /// stands at that tick, and must not be counted. Only external drivers cause this.
+    #[inline]
     pub fn check(&self) -> Result<(), Abort> {
         self.state.abort.clone().map_or(Ok(()), Err)
     }

@@ -256,7 +256,7 @@ impl Car {
     }
 
     /// The cosine and sine of alpha.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wheel_direction(&self) -> DVec2 {
         math::unit_vector(self.alpha)
     }

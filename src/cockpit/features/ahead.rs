@@ -6,15 +6,38 @@ use super::Sink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
 use crate::cockpit::road::{JoinedTrack, Place};
+use crate::sim::math::{greater, lesser};
 
 /// Feet of centre line from the car to each place that it looks at. The last is beyond its
 /// braking distance.
-const DISTANCES: [f64; 12] =
+const DISTANCES: [f64; PLACES] =
     [20.0, 45.0, 75.0, 110.0, 155.0, 210.0, 275.0, 355.0, 450.0, 570.0, 720.0, 920.0];
+const PLACES: usize = 12;
 
 /// The car also sees how far it is until the road has turned, either way, by each of these many
 /// radians. That places a corner which lies between two of the distances.
 const BENDS: [f64; 5] = [0.35, 0.7, 1.2, 1.8, 2.6];
+
+/// The inputs that are squashed, which are all but the speed. After three for each place come one
+/// for each bend, the feet to both walls finely and coarsely, and the drift.
+const SQUASHED: usize = 3 * PLACES + BENDS.len() + 5;
+const FIRST_BEND: usize = 3 * PLACES;
+const FIRST_WALL: usize = FIRST_BEND + BENDS.len();
+
+/// For each of those: the scale at which it is squashed, and the gain and offset that follow.
+const FINISH: [[f32; SQUASHED]; 3] = {
+    let (mut table, mut at) = ([[0.0; SQUASHED]; 3], 0);
+    while at < SQUASHED {
+        // Adding −0 changes no number.
+        (table[0][at], table[1][at], table[2][at]) = match at {
+            ..FIRST_BEND => [(1.2, 1.0, -0.0), (22.0, 1.0, -0.0), (22.0, -1.0, -0.0)][at % 3],
+            FIRST_BEND..FIRST_WALL => (70.0, 4.0, -2.0),
+            _ => ([8.0, 8.0, 60.0, 60.0, 20.0][at - FIRST_WALL], 1.0, -0.0),
+        };
+        at += 1;
+    }
+    table
+};
 
 /// Feet beyond which nothing is seen.
 const HORIZON: f64 = 2000.0;
@@ -34,6 +57,7 @@ pub struct Sections {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 struct Section {
     left: DVec2,
     right: DVec2,
@@ -42,6 +66,9 @@ struct Section {
 }
 
 impl Sections {
+    /// How many inputs describe a car, the anchor aside.
+    pub const SIZE: usize = SQUASHED + 1;
+
     pub fn new(road: &JoinedTrack) -> Self {
         let count = ((road.length() + HORIZON) / SPACING) as u32 + 2;
         let mut heading = road.pose(0.0, 0.0).1.heading;
@@ -56,11 +83,19 @@ impl Sections {
         Self { bends: views.map(bends).collect(), sections }
     }
 
-    #[inline]
-    fn at(&self, z: f64) -> Section {
-        let index = ((z / SPACING) as u32 as usize).min(self.sections.len() - 2);
-        let (from, to, share) =
-            (self.sections[index], self.sections[index + 1], z / SPACING - index as f64);
+    /// The stored section before `z`, and the share of the way from it to the next.
+    #[inline(always)]
+    fn locate(&self, z: f64) -> (i32, f64) {
+        let (steps, last) = (z / SPACING, self.sections.len() as i32 - 2);
+        // SAFETY: it is from 0 to `last`, even for NaN. A cast that checks is not vectorised.
+        let index: i32 = unsafe { lesser(greater(steps, 0.0), last.into()).to_int_unchecked() };
+        (index, steps - f64::from(index))
+    }
+
+    #[inline(always)]
+    fn between(&self, index: i32, share: f64) -> Section {
+        let pair = &self.sections[index as u32 as usize..][..2];
+        let (from, to) = (&pair[0], &pair[1]);
         Section {
             left: from.left.lerp(to.left, share),
             right: from.right.lerp(to.right, share),
@@ -68,50 +103,91 @@ impl Sections {
         }
     }
 
-    /// For each distance: the sideways acceleration that would take the car to either wall there,
-    /// and the angle through which it must turn to follow the road.
+    /// Adds the inputs with their derivatives.
     #[inline(always)]
-    pub(super) fn describe<S: Sink>(
+    pub(super) fn describe(
         &self,
         motion: &Motion,
         place: &Place,
         speed: Dual,
-        observation: &mut S,
+        observation: &mut impl Sink,
     ) {
-        let turn = Dual::turn(motion);
+        let mut inputs = [Dual::default(); Self::SIZE];
+        self.measure(motion, place, speed, &mut inputs);
+        Self::finish(&mut inputs);
+        let [.., near_left, near_right, left, right, drift, speed] = inputs;
+        for &[angle, left, right] in inputs[..FIRST_BEND].as_chunks().0 {
+            observation.sided(angle);
+            observation.paired(left, right);
+        }
+        inputs[FIRST_BEND..FIRST_WALL].iter().for_each(|&braking| observation.plain(braking));
+        observation.paired(near_left, near_right);
+        observation.paired(left, right);
+        observation.sided(drift);
+        observation.plain(speed);
+        observation.anchor(DVec2::X);
+    }
+
+    /// The inputs before they are squashed, with derivatives or as `f32`. For each place they are
+    /// the angle through which the car must turn to follow the road, and the sideways acceleration
+    /// that would take it to either wall there.
+    #[inline(always)]
+    pub(in crate::cockpit) fn measure<T: From<Dual> + Copy + Default>(
+        &self,
+        motion: &Motion,
+        place: &Place,
+        speed: Dual,
+        inputs: &mut [T; Self::SIZE],
+    ) {
+        let (mut indices, mut shares) = ([0; PLACES], [0.0; PLACES]);
+        for at in 0..PLACES {
+            (indices[at], shares[at]) = self.locate(place.z + DISTANCES[at]);
+        }
+        let (turn, (behind, share)) = (Dual::turn(motion), self.locate(place.z));
+        let heading = self.between(behind, share).heading + f64::from(place.theta.value);
+        let mut walls = [DVec2::ZERO; 2 * PLACES];
+        for at in 0..PLACES {
+            let section = self.between(indices[at], shares[at]);
+            inputs[3 * at] = (turn + (heading - section.heading) as f32).into();
+            walls[2 * at] = section.left - motion.position;
+            walls[2 * at + 1] = section.right - motion.position;
+        }
+
+        let behind = (behind as usize).min(self.bends.len() - 1);
+        for (at, &feet) in self.bends[behind].iter().enumerate() {
+            let feet = f64::from(feet) + (behind as f64 * SPACING - place.z).max(-SPACING);
+            let braking = speed * speed / Dual::of_place(feet + 120.0, -DVec2::X);
+            inputs[FIRST_BEND + at] = braking.into();
+        }
+        let (left, right) = (place.to_left.into(), place.to_right.into());
+        let (drift, pace) = ((place.theta * speed).into(), (speed * 0.015 - 2.0).into());
+        inputs[FIRST_WALL..].copy_from_slice(&[left, right, left, right, drift, pace]);
+
         let inverse_speed_squared = Dual::from(1.0) / (speed * speed);
-        let swerve = move |to_wall: DVec2| {
+        let mut swerves = [T::default(); 2 * PLACES];
+        for at in 0..2 * PLACES {
+            let to_wall = motion.local(walls[at]);
             let aside = Dual::of_place(to_wall.y, -DVec2::Y) - turn * to_wall.x as f32;
             let range_squared = Dual::of_place(to_wall.length_squared(), -2.0 * to_wall);
             let time_squared = range_squared * inverse_speed_squared + REACTION * REACTION;
-            (aside / time_squared).squashed(22.0)
-        };
-        let heading = self.at(place.z).heading + f64::from(place.theta.value);
-        let mut angles = [0.0; DISTANCES.len()];
-        let mut walls = [DVec2::ZERO; 2 * DISTANCES.len()];
-        for (index, distance) in DISTANCES.into_iter().enumerate() {
-            let section = self.at(place.z + distance);
-            angles[index] = (heading - section.heading) as f32;
-            walls[2 * index] = section.left - motion.position;
-            walls[2 * index + 1] = section.right - motion.position;
+            swerves[at] = (aside / time_squared).into();
         }
-        let angles = S::map(&angles, move |angle| (turn + angle).squashed(1.2));
-        let swerves = S::map(&walls, |to_wall| swerve(motion.local(to_wall)));
-        for (index, angle) in angles.into_iter().enumerate() {
-            observation.sided(angle);
-            observation.paired(swerves[2 * index], swerves[2 * index + 1] * -1.0);
+        // Only while the swerves lie side by side is that loop compiled to vector instructions.
+        let swerves = std::hint::black_box(&swerves);
+        for at in 0..PLACES {
+            (inputs[3 * at + 1], inputs[3 * at + 2]) = (swerves[2 * at], swerves[2 * at + 1]);
         }
-        let behind = ((place.z / SPACING) as u32 as usize).min(self.bends.len() - 1);
-        for feet in self.bends[behind] {
-            let feet = f64::from(feet) + (behind as f64 * SPACING - place.z).max(-SPACING);
-            let braking = speed * speed / Dual::of_place(feet + 120.0, -DVec2::X);
-            observation.plain(braking.squashed(70.0) * 4.0 - 2.0);
+    }
+
+    /// Squashes what was [measured](Self::measure).
+    #[inline(always)]
+    pub(in crate::cockpit) fn finish<T: From<Dual> + Into<Dual> + Copy>(
+        inputs: &mut [T; Self::SIZE],
+    ) {
+        let [scales, gains, offsets] = &FINISH;
+        for at in 0..SQUASHED {
+            inputs[at] = (inputs[at].into().squashed(scales[at]) * gains[at] + offsets[at]).into();
         }
-        observation.paired(place.to_left.squashed(8.0), place.to_right.squashed(8.0));
-        observation.paired(place.to_left.squashed(60.0), place.to_right.squashed(60.0));
-        observation.sided((place.theta * speed).squashed(20.0));
-        observation.plain(speed * 0.015 - 2.0);
-        observation.anchor(DVec2::X);
     }
 }
 

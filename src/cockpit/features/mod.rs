@@ -172,9 +172,6 @@ pub(super) trait Sink {
     /// Adds fixed inputs: a sided one, a plain one and a pair.
     fn outlook(&mut self, inputs: Vec4);
 
-    /// Works out an input from each of some `items`, ready to be added.
-    fn map<T: Copy, const N: usize>(items: &[T; N], work: impl Fn(T) -> Dual) -> [Dual; N];
-
     #[inline(always)]
     fn is_mirrored(&self) -> bool {
         false
@@ -214,11 +211,6 @@ impl Sink for Observation {
         let [sided, plain, left, right] = inputs.to_array();
         let mirrored = [-sided, plain, right, left];
         self.inputs.extend(if self.is_mirrored { mirrored } else { inputs.to_array() });
-    }
-
-    #[inline]
-    fn map<T: Copy, const N: usize>(items: &[T; N], work: impl Fn(T) -> Dual) -> [Dual; N] {
-        items.map(work)
     }
 
     #[inline]

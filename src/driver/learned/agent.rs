@@ -140,7 +140,8 @@ impl AgentDriver {
             return Err(Failure(format!("its action {:?} is not finite", self.action)));
         }
         self.ticks_left -= 1;
-        Ok(self.actuator.controls(me, self.action))
+        self.actuator.aim(me, self.action);
+        Ok(self.actuator.controls(me))
     }
 }
 

@@ -62,24 +62,35 @@ pub enum Action {
 pub struct Actuator {
     action: Action,
     tyres: Tyres,
+    /// The raw action, or the acceleration that the tyres can give.
+    aim: DVec2,
 }
 
 impl Actuator {
     /// For a car at the start of a session.
     pub fn new(action: Action, surface: Surface) -> Self {
-        Self { action, tyres: Tyres::new(surface) }
+        Self { action, tyres: Tyres::new(surface), aim: DVec2::ZERO }
     }
 
-    /// The controls for this tick, with a full tank asked for.
+    /// Takes this tick's action.
     #[inline(always)]
-    pub fn controls(&mut self, car: &Car, [first, second]: [f64; 2]) -> Controls {
+    pub fn aim(&mut self, car: &Car, [first, second]: [f64; 2]) {
         let share = |value: f64| f64::from((value as f32).clamp(-1.0, 1.0));
-        match self.action {
-            Action::Raw => Controls::new(first, second),
+        self.aim = match self.action {
+            Action::Raw => DVec2::new(first, second),
             Action::Acceleration => {
                 let wanted = DVec2::new(share(second), share(first)) * self.tyres.grip();
-                self.tyres.controls(car, wanted)
+                self.tyres.attainable(car, wanted)
             }
+        };
+    }
+
+    /// The controls for that action, with a full tank asked for.
+    #[inline(always)]
+    pub fn controls(&self, car: &Car) -> Controls {
+        match self.action {
+            Action::Raw => Controls::new(self.aim.x, self.aim.y),
+            Action::Acceleration => self.tyres.controls_for(car, self.aim),
         }
     }
 }
