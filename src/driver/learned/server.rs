@@ -13,7 +13,7 @@ use super::Agent;
 use crate::driver::{Driver, Entrant, Failure};
 use crate::sim::math::unit_vector;
 use crate::sim::{Car, RoadPosition, Settings, Situation, Status, Surface};
-use crate::track::{Layout, PitLane, Pose, Shape, Track};
+use crate::track::{Layout, Track};
 
 /// Answers the messages for one car.
 pub struct Server {
@@ -42,22 +42,7 @@ struct SessionMessage {
 #[derive(Deserialize)]
 struct TrackFields {
     name: String,
-    width_ft: f64,
-    pit_side: f64,
-    pit_entry_ft: f64,
-    pit_exit_ft: f64,
-    pit_speed_fps: f64,
-    segments: Vec<SegmentFields>,
-}
-
-#[derive(Deserialize)]
-struct SegmentFields {
-    length_ft: f64,
-    radius_ft: f64,
-    x_ft: f64,
-    y_ft: f64,
-    heading_rad: f64,
-    end_distance_ft: f64,
+    layout: Layout,
 }
 
 #[derive(Deserialize)]
@@ -114,7 +99,7 @@ fn foreign(cause: impl std::fmt::Display) -> Failure {
 impl Served {
     fn new(agent: &Agent, message: SessionMessage) -> Result<Self, Failure> {
         let SessionMessage { entry, entries, laps, surface, track } = message;
-        let track = Arc::new(track.build()?);
+        let track = Arc::new(Track::new(track.name, track.layout).map_err(foreign)?);
         let settings = Settings { surface, entries, ..Settings::race(1, laps) };
         let driver = agent.plan(&track, (&settings).into()).driver();
         Ok(Self { track, settings, driver, entry, previous: None })
@@ -142,36 +127,6 @@ impl Served {
             reply["pit"] = json!({"fuel_lb": order.fuel, "repair": order.repair});
         }
         Ok(reply)
-    }
-}
-
-impl TrackFields {
-    fn build(self) -> Result<Track, Failure> {
-        let first = self.segments.first().ok_or_else(|| foreign("the track has no segments"))?;
-        let middle = self.width_ft / 2.0;
-        let shape = |&SegmentFields { length_ft, radius_ft, .. }: &SegmentFields| match radius_ft {
-            0.0 => Shape { radius: 0.0, size: length_ft },
-            _ => Shape { radius: radius_ft + middle, size: length_ft / radius_ft.abs() },
-        };
-        let (centre, heading) = (DVec2::new(first.x_ft, first.y_ft), first.heading_rad);
-        let layout = Layout {
-            width: self.width_ft,
-            start: Pose { position: centre - unit_vector(heading).perp() * middle, heading },
-            finish_fraction: (1.0 - first.end_distance_ft / first.length_ft.max(1e-9))
-                .clamp(0.0, 1.0),
-            cars_per_row: 1,
-            // The messages leave out where the boxes are, which is no matter to a driver.
-            pit: PitLane {
-                side: self.pit_side,
-                entry: self.pit_entry_ft,
-                start: self.pit_entry_ft + PitLane::WINDOW + 1.0,
-                end: self.pit_exit_ft - 1.0,
-                exit: self.pit_exit_ft,
-                speed: self.pit_speed_fps,
-            },
-            shapes: self.segments.iter().map(shape).collect(),
-        };
-        Track::new(self.name, layout).map_err(foreign)
     }
 }
 

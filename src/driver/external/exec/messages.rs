@@ -7,7 +7,7 @@ use super::packed::{PACKING, Packing};
 use crate::driver::external::deadline::NEW_SESSION;
 use crate::driver::external::entrant::{own_seed, race_laps};
 use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status};
-use crate::track::{Segment, Track};
+use crate::track::{Layout, Segment, Track};
 
 /// Raised when a field goes or changes its meaning, but not when one is added.
 pub const PROTOCOL: u32 = 1;
@@ -64,6 +64,7 @@ struct TrackFields<'a> {
     pit_exit_ft: f64,
     pit_speed_fps: f64,
     segments: Vec<SegmentFields>,
+    layout: &'a Layout,
 }
 
 impl<'a> From<&'a Track> for TrackFields<'a> {
@@ -89,6 +90,7 @@ impl<'a> From<&'a Track> for TrackFields<'a> {
             pit_exit_ft: pit.exit,
             pit_speed_fps: pit.speed,
             segments: track.segments().iter().map(fields).collect(),
+            layout: track.layout(),
         }
     }
 }
