@@ -1,17 +1,7 @@
-"""The `chicane` command."""
+"""`python -m chicane` is the `chicane` command."""
 
-import signal
 import sys
 
-from . import _native
+from chicane_command import main
 
-
-def main() -> int:
-    # Python's handler would leave Ctrl-C unanswered until the command had ended.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return _native.main(["chicane", *sys.argv[1:]])
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+sys.exit(main())

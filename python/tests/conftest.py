@@ -1,6 +1,7 @@
 import json
 import subprocess
-import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +19,7 @@ def command():
     """Runs `chicane ... --json`."""
 
     def run(*arguments):
-        line = [sys.executable, "-m", "chicane", *arguments, "--json"]
+        line = [Path(sysconfig.get_path("scripts"), "chicane"), *arguments, "--json"]
         return json.loads(
             subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout
         )

@@ -1,6 +1,7 @@
 """What was trained races as it did in training."""
 
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -35,15 +36,26 @@ def test_the_calls_give_the_commands_json(command):
     raced = command("race", "kidney", *drivers, "--laps", "3", "--seed", "1")
     assert chicane.race("kidney", ["k1999", "novice"], laps=3, seed=1) == raced
 
-    compared = command(
-        "compare", "k1999", "novice", "bullring", "--pairs", "2", "--seed", "3"
+    flags = ["--pairs=2", "--seed=3", "--laps=1", "--no-noise", "--driver=novice"]
+    compared = command("compare", "novice", "k1999", "kidney", *flags)
+    settings = {"pairs": 2, "seed": 3, "laps": 1, "noise": False}
+    assert (
+        chicane.compare("novice", "k1999", "kidney", "novice", **settings) == compared
     )
-    assert chicane.compare("k1999", "novice", "bullring", pairs=2, seed=3) == compared
+    assert compared["races"][0]["command"].startswith("chicane race kidney")
 
     timed = [command("bench", "bullring"), chicane.bench("bullring")]
     for run in timed[0]["results"] + timed[1]["results"]:
         del run["plan_s"]
     assert timed[0] == timed[1]
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="it needs a compiler")
+def test_the_command_races_robots(command):
+    robot = str(Path(__file__).parents[2] / "drivers/examples/driver.cpp")
+    raced = command("race", "bullring", "-d", robot, "--laps=1", "--seed=1")
+    assert raced["cars"][0]["best_lap_s"]
+    assert chicane.race("bullring", robot, laps=1, seed=1) == raced
 
 
 def test_a_callable_races_as_in_an_episode():
@@ -58,7 +70,7 @@ def test_a_callables_exception_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         chicane.bench("kidney", lambda _: 1 / 0)
     with pytest.raises(ValueError, match="shape"):
-        chicane.compare(lambda _: [0], "novice", "kidney", solo=True)
+        chicane.race("kidney", lambda _: [0])
 
 
 def test_a_saved_network_is_a_driver(command):
@@ -136,7 +148,7 @@ def test_a_served_policy_has_the_same_observations():
         )
     ]
     assert np.abs(np.array(seen)[:, 47:]).max() > 0.5
-    np.testing.assert_allclose(np.load("seen.npy"), seen[:300], atol=1e-3)
+    np.testing.assert_allclose(np.load("seen.npy"), seen[:300], atol=1e-5)
     assert laps[0][0]["best_lap_s"] == pytest.approx(laps[1][0]["best_lap_s"], rel=1e-4)
 
 

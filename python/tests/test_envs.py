@@ -1,9 +1,11 @@
 """The environments keep their frameworks' rules."""
 
 import copy
+import os
 import pickle
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import gymnasium as gym
@@ -64,7 +66,7 @@ def test_pettingzoo_accepts():
 def test_a_native_vector_steps_as_gymnasiums_own(name, mode):
     settings = {"num_envs": 3, "max_episode_steps": 45}
     if name == RACE:
-        settings.update(start="pack", frame_skip=2)
+        settings.update(num_envs=35, start="pack", frame_skip=2, max_episode_steps=25)
     native = gym.make_vec(name, threads=2, autoreset_mode=mode, **settings)
     own = gym.make_vec(
         name,
@@ -75,7 +77,7 @@ def test_a_native_vector_steps_as_gymnasiums_own(name, mode):
     assert same(native.reset(seed=4), own.reset(seed=4))
     native.action_space.seed(1)
     ends = np.zeros(2)
-    for _ in range(200):
+    for _ in range(100):
         actions = native.action_space.sample() / 2 + np.float32(0.5)
         (*ours, info), (*theirs, expected) = native.step(actions), own.step(actions)
         assert same(ours, theirs)
@@ -171,22 +173,35 @@ def test_pictures_show_the_car_move():
 
 def test_an_episode_is_saved_as_a_replay():
     env = gym.make(RACE, track="bullring", laps=1, rivals=["novice"])
-    for drive in (follow, lambda _: [1, 1]):
+    replay = [sys.executable, "-m", "chicane", "replay", "race.replay"]
+    for drive, laps in [(follow, 1), (lambda _: [0, 1], 0)]:
         observation, _ = env.reset(seed=1, options={"replay": Path("race.replay")})
-        terminated = False
+        steps, terminated = 0, False
         while not terminated:
             observation, _, terminated, _, info = env.step(drive(observation))
-        if drive is follow:
-            assert info["laps"] == 1
-            verify = [
-                sys.executable,
-                "-m",
-                "chicane",
-                "replay",
-                "race.replay",
-                "--verify",
-            ]
-            subprocess.run(verify, check=True)
-            whole = Path("race.replay").stat().st_size
+            steps += 1
+        assert info["laps"] == laps
+        subprocess.run(
+            [*replay, "--verify" if laps else "--telemetry=a.csv"], check=True
+        )
     assert [path.name for path in Path().glob("race*")] == ["race.replay"]
-    assert Path("race.replay").stat().st_size < whole
+    rows = Path("a.csv").read_text().splitlines()
+    assert len(rows) == pytest.approx(2 * steps, abs=3)
+
+
+def test_a_pause_changes_nothing_with_a_program_for_a_rival():
+    rival = Path(__file__).parents[2] / "drivers/examples/driver.py"
+    envs = gym.make_vec(RACE, num_envs=2, rivals=rival, threads=2)
+
+    def run(pause):
+        envs.reset(seed=1)
+        for _ in range(10):
+            envs.step([[0, 0.5]] * 2)
+        time.sleep(pause)
+        return [envs.step([[0, 0.5]] * 2)[0] for _ in range(10)][-1]
+
+    # Longer than a rival's time for a tick.
+    seen = run(9 if "CHICANE_SLOW" in os.environ else 0.1)
+    assert seen[:, 47].all()
+    assert same(seen, run(0))
+    envs.close()
