@@ -87,6 +87,10 @@ fn races() -> RangedU64ValueParser<usize> {
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
+    if args.rivals.external.options().keep.is_some() {
+        let why = "what a candidate had learned would pass for a gain from its parameters";
+        bail!(UsageError(format!("tune does not take --driver-data: {why}")));
+    }
     args.ranges.sort_by(|a, b| a.name().cmp(b.name()));
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.start].into_iter().chain(&args.rivals.names).map(String::as_str);

@@ -14,6 +14,7 @@ fn a_search_that_makes_no_sense_is_refused_before_any_race() {
         ("champion --param touch_cost=0..99 -o a.toml", "from 0 to 20"),
         ("champion --param urge=0..1 --param urge=1..2 -o a.toml", "more than one range"),
         ("champion --param urge=0..1 -o a.txt", "ends in .toml"),
+        ("champion --param urge=0..1 -o a.toml --driver-data kept", "would pass for a gain"),
         ("novice --param urge=0..1 -o a.toml", "novice has no parameter"),
     ] {
         scratch.refuses(&format!("tune {rest} {QUICK}"), 2, &[phrase]);
