@@ -33,6 +33,40 @@ pub enum ParamError {
 }
 
 impl Params {
+    /// For the drivers that borrow the champion's parts: they follow further back, and want a pass less.
+    pub(super) const CAUTIOUS: Self = Self {
+        spreading_time: 20.0,
+        rival_drag: 0.86,
+        courtesy: 0.0,
+        erratic_doubt: 3.0,
+        rear_range: 35.0,
+        in_the_way: 3.2,
+        brush_speed: 8.5,
+        yielding: 0.5,
+        following_gain: 4.3,
+        room_along: 3.9,
+        room_across: 5.3,
+        touch_cost: 0.36,
+        impact_cost: 1.7,
+        crash_cost: 0.94,
+        min_blame: 0.38,
+        sliding_cost: 120.0,
+        sliding_tolerance: 0.012,
+        off_road_cost: 2.0,
+        off_line_cost: 0.0001,
+        jerk_cost: 0.02,
+        last_offset_cost: 0.0028,
+        delay_cost: 0.095,
+        unpassed_cost: 0.84,
+        pass_length: 85.0,
+        alongside_share: 0.45,
+        max_lift: 25.0,
+        steadiness: 0.0043,
+        homing: 0.05,
+        lost_distance_by_wall: 6.0,
+        ..Self::DEFAULT
+    };
+
     /// These parameters, with some set by name.
     ///
     /// ```
@@ -153,7 +187,7 @@ params! {
     /// Feet within which a car ahead counts as holding this one up. More builds the urge sooner.
     holding_range = 55.0, 0.0..=300.0;
     /// Seconds after the start in which nobody counts as holding it up, as the field is bunched.
-    spreading_time = 20.0, 0.0..=120.0;
+    spreading_time = 12.0, 0.0..=120.0;
     /// Seconds of being held up that are remembered, which bounds the urge to pass.
     max_held_up = 60.0, 0.0..=300.0;
     /// Share of those seconds that outlasts a tick in the clear, so that a brief gap is no reset.
@@ -193,11 +227,11 @@ params! {
     /// Ft/s below which a rival is not expected to speed up, even at the start.
     stalled_speed = 15.0, 0.0..=60.0;
     /// Share of its drag that counts, as it may be in a slipstream. Less expects it to get away.
-    rival_drag = 0.86, 0.0..=1.0;
+    rival_drag = 0.75, 0.0..=1.0;
     /// Share of a move across the road that it gives up for a car alongside. More dives inside it.
-    courtesy = 0.0, 0.0..=1.0;
+    courtesy = 0.7, 0.0..=1.0;
     /// Feet that its middle may be ahead of that car's, for it to do so. More dives from further back.
-    level_gap = 12.0, 0.0..=30.0;
+    level_gap = 13.0, 0.0..=30.0;
     /// Feet between their middles at which it starts to. More expects a wider berth.
     courtesy_room = 16.0, 0.0..=40.0;
     /// Share of the room that it has given which outlasts a step. More expects it to stay wide.
@@ -207,7 +241,7 @@ params! {
     /// Doubt about a rival not yet seen on this stretch, where a known one has 1. More keeps off.
     unknown_doubt = 1.5, 0.1..=10.0;
     /// Doubt about a rival that is spinning, crawling or pitting, and so may go anywhere.
-    erratic_doubt = 3.0, 0.1..=10.0;
+    erratic_doubt = 3.8, 0.1..=10.0;
     /// Extra doubt for each foot that a rival is off its usual path, as it may come back.
     stray_doubt = 0.051, 0.0..=0.5;
     /// Share of extra doubt for each other car about, as cars in a crowd react to each other.
@@ -221,7 +255,7 @@ params! {
     /// Share by which a pass is worth more for each second held up, so that no train lasts.
     urge = 0.16, 0.0..=2.0;
     /// Feet behind beyond which a car is left to mind itself. More leaves followers more room.
-    rear_range = 35.0, 0.0..=200.0;
+    rear_range = 42.0, 0.0..=200.0;
 
     // Meeting a rival.
     /// Ft/s of sideways slip at full grip, by which the body points into a turn and needs room.
@@ -235,7 +269,7 @@ params! {
 
     // Following.
     /// Feet from the path within which a rival is followed rather than passed. More is meeker.
-    in_the_way = 3.2, 0.0..=20.0;
+    in_the_way = 0.4, 0.0..=20.0;
     /// Feet left behind a rival's tail. Less gains slipstream, and touches more often.
     following_gap = 0.9, 0.0..=50.0;
     /// Seconds left behind it as well, so that the gap grows with speed and doubt.
@@ -243,7 +277,7 @@ params! {
     /// Ft/s² that must undo any closing speed. It is low because the car may be cornering.
     closing_braking = 5.7, 0.5..=30.0;
     /// Ft/s at which a rival is passed with no gap, since a touch then does little harm.
-    brush_speed = 8.5, 0.0..=50.0;
+    brush_speed = 11.0, 0.0..=50.0;
     /// Feet of gap whose square adds 1 ft/s to that speed. More passes wider or more slowly.
     berth = 3.0, 0.1..=20.0;
     /// Seconds ahead at which a rival is checked for coming across. More yields earlier.
@@ -253,17 +287,17 @@ params! {
     /// Feet of room below which the car drops back from it. More gives way more often.
     crossing_room = 3.0, 0.1..=20.0;
     /// Ft/s by which the car then drops back for each foot that it comes over. More is meeker.
-    yielding = 0.5, 0.0..=5.0;
+    yielding = 0.4, 0.0..=5.0;
     /// Ft/s² for each ft/s of error in closing speed. More follows harder, and brakes later.
-    following_gain = 4.3, 0.5..=16.0;
+    following_gain = 5.0, 0.5..=16.0;
 
     // Risk.
     /// Feet from nose to tail beyond which there is no chance of contact. More hangs back.
-    room_along = 3.9, 0.1..=30.0;
+    room_along = 5.7, 0.1..=30.0;
     /// Feet more for each second of doubt, as a forecast gets worse with time.
     room_along_growth = 2.5, 0.0..=20.0;
     /// Feet from side to side beyond which there is no chance of contact. More passes wider.
-    room_across = 5.3, 0.1..=30.0;
+    room_across = 4.6, 0.1..=30.0;
     /// Feet more for each second of doubt, as a rival may wander.
     room_across_growth = 1.5, 0.0..=20.0;
     /// Seconds after which doubt stops growing, since by then the car can answer what it sees.
@@ -279,21 +313,23 @@ params! {
     /// Ft/s of impact above which violence stops growing, so that it cannot swamp all else.
     max_impact = 65.0, 1.0..=300.0;
     /// Seconds that any contact costs. More races more cleanly, and passes less.
-    touch_cost = 0.36, 0.0..=20.0;
+    touch_cost = 0.5, 0.0..=20.0;
     /// Seconds for each unit of violence, which stand for the damage.
-    impact_cost = 1.7, 0.0..=20.0;
+    impact_cost = 2.3, 0.0..=20.0;
     /// Seconds for each squared unit of violence, which stand for a ruined race.
-    crash_cost = 0.94, 0.0..=20.0;
+    crash_cost = 2.1, 0.0..=20.0;
     /// Share of harm that is shed for each foot ahead of a rival, as the car behind takes most.
     blame_slope = 0.04, 0.0..=0.5;
     /// Share of harm that counts even when hit from behind. More makes way for others.
-    min_blame = 0.38, 0.0..=1.0;
+    min_blame = 0.3, 0.0..=1.0;
     /// Seconds that being between a rival and the grass costs, as a nudge would put the car off.
     squeeze_cost = 1.3, 0.0..=20.0;
-    /// Seconds that having a rival between the car and the grass costs. More leaves it room.
-    shove_cost = 0.15, 0.0..=20.0;
-    /// Feet of road to escape into, below which those two costs begin. More shuns the edge.
+    /// Seconds that touching a rival costs where that could put it on the grass. More is fairer.
+    shove_cost = 3.5, 0.0..=50.0;
+    /// Feet of road to escape into, below which a squeeze costs anything. More shuns the edge.
     escape_room = 6.0, 0.1..=30.0;
+    /// Feet that a rival has to escape into, below which a touch could put it off.
+    shove_room = 16.0, 0.1..=30.0;
     /// Feet by which a rival alongside may lean over. More fears a squeeze from further off.
     leaning = 5.5, 0.0..=30.0;
     /// Share of a push that goes sideways even when the cars are in line, as none is square.
@@ -304,6 +340,8 @@ params! {
     crash_time = 1.5, 0.05..=10.0;
     /// Seconds ahead at which a squeeze counts half. More shuns a closing gap earlier.
     squeeze_time = 1.2, 0.05..=10.0;
+    /// Seconds ahead at which such a touch counts half. More backs out of a pass earlier.
+    shove_time = 1.0, 0.05..=10.0;
     /// Feet of a sideways push that are undone in a step. More fears the next wall less.
     push_recovery = 0.3, 0.0..=5.0;
     /// Feet more with all grip to spare, since undoing a push takes grip.
@@ -311,29 +349,27 @@ params! {
 
     // The price of a manoeuvre.
     /// Seconds for each share of excess in squared speed: so high that sliding is no way out.
-    sliding_cost = 120.0, 10.0..=1000.0;
+    sliding_cost = 290.0, 10.0..=1000.0;
     /// Share of such excess that is free, since the controller soon takes it off.
-    sliding_tolerance = 0.012, 0.0..=0.1;
+    sliding_tolerance = 0.016, 0.0..=0.1;
     /// Seconds for each foot off the road at each step: so high that the grass is no way out.
-    off_road_cost = 2.0, 0.1..=20.0;
+    off_road_cost = 6.0, 0.1..=20.0;
     /// Seconds for each foot off the line at each step, so that the car does not wander.
-    off_line_cost = 0.0001, 0.0..=0.01;
+    off_line_cost = 0.0002, 0.0..=0.01;
     /// Seconds for each squared foot of jerk at each step, which keep paths smooth.
-    jerk_cost = 0.02, 0.0..=1.0;
+    jerk_cost = 0.045, 0.0..=1.0;
     /// Seconds for each foot off the line at the horizon, which stand for getting back.
-    last_offset_cost = 0.0028, 0.0..=0.1;
+    last_offset_cost = 0.009, 0.0..=0.1;
     /// Seconds for each foot a step of drift at the horizon, which stand for straightening up.
     last_slope_cost = 0.017, 0.0..=0.5;
     /// Seconds for each second of delay at each step, or it would lift early and never get close.
-    delay_cost = 0.095, 0.0..=1.0;
+    delay_cost = 0.33, 0.0..=1.0;
     /// Seconds for each rival that is still ahead at the horizon. More tries harder to pass.
-    unpassed_cost = 0.84, 0.0..=10.0;
+    unpassed_cost = 6.0, 0.0..=30.0;
     /// Feet of gap over which that cost is phased in, so that getting closer already pays.
-    pass_length = 85.0, 5.0..=500.0;
+    pass_length = 105.0, 5.0..=500.0;
     /// Share of that cost which is owed for a rival alongside, as half a pass may yet fail.
-    alongside_share = 0.45, 0.0..=1.0;
-    /// Seconds for which a closing speed at the horizon is taken to last. More values a run.
-    run_time = 0.0, 0.0..=5.0;
+    alongside_share = 0.52, 0.0..=1.0;
     /// Ft/s below which a rollout never goes, as a slower car could not steer round anything.
     crawl_speed = 17.0, 1.0..=50.0;
 
@@ -341,27 +377,27 @@ params! {
     /// Height of a random bump, as a share of a random step's. A bump bends the path more.
     bump_size = 0.48, 0.0..=3.0;
     /// Ft/s² by which a manoeuvre may hold back, to let a gap open.
-    max_lift = 25.0, 0.1..=50.0;
+    max_lift = 18.0, 0.1..=50.0;
     /// Feet to one side of a rival's middle from which passes are drafted: a car's width and more.
     passing_room = 13.0, 0.0..=50.0;
     /// Feet beyond that over which the drafts are spread. More tries wider passes.
     passing_room_spread = 7.0, 0.1..=50.0;
     /// Ticks after which it searches again, if it has not reached a station. Fewer react sooner.
     search_period = 3.0, 1.0..=10.0;
-    /// Variations tried in each search, rounded down. More passes a little better, and costs time.
+    /// Variations tried in each search. This and the other counts are rounded up to fill a heat.
     variations = 13.0, 0.0..=100.0;
-    /// Feet behind within which a rival still gets the whole search. More defends better.
+    /// Feet behind beyond which a rival is passed, and needs no more than one heat a search.
     attack_range = 10.0, 0.0..=200.0;
     /// Ticks between searches for a pass, rounded down. Fewer see gaps sooner, and cost time.
     pass_period = 5.0, 1.0..=1000.0;
-    /// Drafts in each such search, rounded down. More find narrower gaps, and cost time.
+    /// Drafts in each such search. More find narrower gaps, and cost time.
     pass_drafts = 16.0, 1.0..=200.0;
-    /// Variations that polish the best draft, rounded down, so that it can match the current plan.
+    /// Variations that polish the best draft, so that it can match the current plan.
     pass_variations = 45.0, 0.0..=200.0;
     /// Seconds that a change of mind must gain, so that the car does not dither.
-    steadiness = 0.0043, 0.0..=0.5;
+    steadiness = 0.014, 0.0..=0.5;
     /// Seconds given up to regain the line when there is nobody to pass, as it is planned finer.
-    homing = 0.05, 0.0..=5.0;
+    homing = 0.15, 0.0..=5.0;
     /// Share of the line's grip that manoeuvres leave to the controller. More is safer and slower.
     grip_reserve = 0.0023, 0.0..=0.2;
     /// Share more that they leave with a car alongside, to recover from a nudge.
@@ -373,7 +409,7 @@ params! {
     /// Feet within which a wall that the car is heading for counts as near. More is warier.
     wall_range = 12.0, 0.0..=50.0;
     /// Feet at which it starts anew near a wall: more, as a new start would accept the drift.
-    lost_distance_by_wall = 6.0, 0.5..=20.0;
+    lost_distance_by_wall = 4.0, 0.5..=20.0;
 
     // Rejoining.
     /// Ft/s above which a manoeuvre can steer back from the grass, so that no rescue is needed.

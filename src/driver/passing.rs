@@ -29,7 +29,7 @@ const PARAMS: Params = Params {
     pace_recovery: 0.02,
     return_pull: 0.05,
     corner_pull: 0.05,
-    ..Params::DEFAULT
+    ..Params::CAUTIOUS
 };
 
 /// Shares of the line's speed below which a car is slow: until it has had a flying lap, and always.

@@ -57,7 +57,7 @@ pub const PARAMS: Params = Params {
     // Racing for a place burns more than the line does.
     fuel_factor: 1.06,
     fuel_reserve: 1.2,
-    ..Params::DEFAULT
+    ..Params::CAUTIOUS
 };
 
 /// Ft/s² with which a car eases on to its line, and the ft/s at which it makes for it at most.

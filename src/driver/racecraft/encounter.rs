@@ -121,7 +121,7 @@ impl<'a> Traffic<'a> {
                         + (speed * slope - seen.drift).powi(2),
                     exposure: select(is_on_left, its_offset, -its_offset).clamp(0.0, 30.0),
                     escape: select(is_on_left, right[lane], left[lane]),
-                    its_escape: select(is_on_left, road.high - its_offset, its_offset - road.low),
+                    its_escape: select(is_on_left, left[lane], right[lane]) - CAR_WIDTH,
                 };
                 approach.risk(rival.doubt, moment.time[lane], params, per)
             },

@@ -1,10 +1,12 @@
 //! Racecraft: finding a way through traffic, and back from the grass.
 //!
 //! A line is cut into a `route` of stations. A `manoeuvre` is an offset from the line at each of the
-//! next few. The `search` keeps the best one that it knows and tries variations of it, pricing each
-//! by a `rollout` along its `trajectory`. A rival's `habit` drives a `rival_model`, whose path is a
-//! `forecast`; each `encounter` with one has a `risk`, and a rule for `following`. The `controller`
-//! holds the car on the winner, and `rejoin` brings it back from the grass.
+//! next few. The `search` keeps the best one that it knows and tries variations of it, pricing them
+//! in `lanes` by a `rollout` along each one's `trajectory`.
+//!
+//! A rival's `habit` drives a `rival_model`, whose path is a `forecast`; each `encounter` with one has
+//! a `risk`, and a rule for `following`. The `controller` holds the car on the winner, and `rejoin`
+//! brings it back from the grass.
 
 pub(super) mod controller;
 mod encounter;

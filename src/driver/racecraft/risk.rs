@@ -15,6 +15,8 @@ pub struct Reciprocals {
     blow_time: f64,
     crash_time: f64,
     squeeze_time: f64,
+    shove_room: f64,
+    shove_time: f64,
     pub spun_speed: f64,
     pub twice_heeding_braking: f64,
     pub twice_crossing_room: f64,
@@ -28,6 +30,8 @@ impl Reciprocals {
             blow_time: 1.0 / params.blow_time,
             crash_time: 1.0 / params.crash_time,
             squeeze_time: 1.0 / params.squeeze_time,
+            shove_room: 1.0 / params.shove_room,
+            shove_time: 1.0 / params.shove_time,
             spun_speed: 1.0 / params.spun_speed,
             twice_heeding_braking: 0.5 / params.heeding_braking,
             twice_crossing_room: 0.5 / params.crossing_room,
@@ -45,8 +49,9 @@ pub struct Approach {
     pub impact_squared: f64,
     /// Feet that the rival would come towards the car by returning to the racing line.
     pub exposure: f64,
-    /// Feet by which each could be pushed away from the other, and stay on the road.
+    /// Feet by which the car could be pushed away from the rival, and stay on the road.
     pub escape: f64,
+    /// The same for the rival, if it stays beside the car's path.
     pub its_escape: f64,
 }
 
@@ -73,18 +78,16 @@ impl Approach {
         let blame = lesser(greater(1.0 + self.apart.x * params.blame_slope, params.min_blame), 1.0);
         let harm = (params.touch_cost + params.impact_cost * violence) * counted(per.blow_time)
             + params.crash_cost * violence * violence * counted(per.crash_time);
-        chance * blame * harm
-            + within(gap_across - params.leaning)
-                * self.squeeze(params, per)
-                * counted(per.squeeze_time)
-    }
-
-    /// A nudge from alongside is harmless, unless the grass is next.
-    #[inline(always)]
-    fn squeeze(&self, params: &Params, per: &Reciprocals) -> f64 {
-        let trapped = |escape: f64| greater(1.0 - escape * per.escape_room, 0.0);
-        lesser(params.punt + self.apart.y.abs() * (1.0 / CAR_WIDTH), 1.0)
-            * (params.squeeze_cost * trapped(self.escape)
-                + params.shove_cost * trapped(self.its_escape))
+        // A nudge from alongside is harmless, unless the grass is next for either car.
+        let sideways = (self.apart.y.abs() + greater(-gap_along, 0.0)) * (1.0 / CAR_WIDTH);
+        let squeeze = params.squeeze_cost
+            * within(gap_across - params.leaning)
+            * greater(1.0 - self.escape * per.escape_room, 0.0)
+            * counted(per.squeeze_time);
+        let shove = params.shove_cost
+            * chance
+            * (1.0 - self.its_escape * per.shove_room).clamp(0.0, 1.0)
+            * counted(per.shove_time);
+        chance * blame * harm + lesser(params.punt + sideways, 1.0) * (squeeze + shove)
     }
 }

@@ -161,8 +161,7 @@ impl Scene<'_> {
         for rival in self.rivals {
             let seen = rival.before(time[0]);
             cost = each(|lane| {
-                let closing = speed[lane] - seen.speed_at(time[lane]);
-                let gap = seen.distance_at(time[lane]) - distance - params.run_time * closing;
+                let gap = seen.distance_at(time[lane]) - distance;
                 let share = params.alongside_share + gap / params.pass_length;
                 cost[lane] + params.unpassed_cost * rival.urge * share.clamp(0.0, 1.0)
             });

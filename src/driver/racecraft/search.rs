@@ -249,7 +249,7 @@ impl<'a> Contest<'a> {
 }
 
 /// The best way found round one side of a rival. It is polished before it meets the current
-/// manoeuvre, which has had many ticks of that.
+/// manoeuvre, which has had many searches of that.
 fn try_pass(
     contest: &mut Contest,
     current: &Manoeuvre,
