@@ -1,4 +1,5 @@
-//! The fast learner's steps a second: on one thread and two, and against PyTorch.
+//! The fast learner's steps a second: on one thread and two, and against PyTorch. And the trials a
+//! second of the thesis's learner, which `cargo bench --bench learner -- thesis` gives alone.
 //!
 //! `cargo bench --bench learner`. The comparison runs `learner_torch.py` with the interpreter in
 //! `PYTHON`, or else `python3`. It needs a machine that is otherwise idle.
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use chicane::learn::mechanism::Simulation;
 use chicane::learn::settings::Recipe;
-use chicane::learn::{Learner, Settings, ValueLearner};
+use chicane::learn::{Learner, Preset, Settings, ValueLearner};
 use chicane::task::thesis::{System, ThesisSetup};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -71,6 +72,20 @@ fn compare_threads(system: System) {
     println!("{:24}{}", system.to_string(), cells.concat());
 }
 
+/// TD(λ) on the swimmer, one trial after another and side by side.
+fn compare_lanes(segments: usize) {
+    let system = System::Swimmer { segments };
+    let rates = [false, true].map(|side_by_side| {
+        let recipe = Recipe { preset: Preset::Thesis, ..Recipe::default() };
+        let mut setup = ThesisSetup::new(recipe, system);
+        setup.settings.side_by_side = side_by_side;
+        let simulation = setup.simulation();
+        let mut runner = Runner::new(&setup, &simulation, 1);
+        median((0..SPELLS).map(|_| runner.rate())) * 1e6 / runner.trial_steps as f64
+    });
+    println!("{:24}{:12.0}{:14.0}", system.to_string(), rates[0], rates[1]);
+}
+
 fn torch_steps_per_second() -> Result<f64, String> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/learner_torch.py");
     let python = std::env::var_os("PYTHON").unwrap_or("python3".into());
@@ -81,9 +96,15 @@ fn torch_steps_per_second() -> Result<f64, String> {
 }
 
 fn main() {
+    println!("{:24}{:>12}{:>14}", "thesis, trials a second", "one by one", "side by side");
+    [3, 5].into_iter().for_each(compare_lanes);
+    if std::env::args().any(|word| word == "thesis") {
+        return;
+    }
+
     let headings =
         ["1 thread", "2 threads", "ratio", "2 learners"].map(|text| format!("{text:>12}"));
-    println!("{:24}{}", "million steps a second", headings.concat());
+    println!("\n{:24}{}", "million steps a second", headings.concat());
     let swimmers = [3, 10].map(|segments| System::Swimmer { segments });
     [System::Pendulum, System::CartPole, System::Acrobot]
         .into_iter()

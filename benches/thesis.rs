@@ -72,7 +72,7 @@ fn experiments() -> Vec<Experiment> {
         method("residual gradient, 66 weights", Method::ResidualGradient, Cascade),
         method("TD(λ), 20 × 20 grid", Method::Td, Grid).with(|s| s.grid = vec![20]),
         method("TD(λ), 15 × 15 Gaussians", Method::Td, Gaussian),
-        Experiment { seeds: 3, ..method("TD(λ), 66 weights", Method::Td, Cascade) },
+        Experiment { seeds: 20, ..method("TD(λ), 66 weights", Method::Td, Cascade) },
         variant("as in the thesis", None),
         variant("bang-bang control", None).with(|s| s.control = Control::BangBang),
         variant("smooth control", None).with(|s| s.control = Control::Smooth),
@@ -89,8 +89,10 @@ fn experiments() -> Vec<Experiment> {
         preset(System::CartPole),
         Experiment { name: "cartpole, Algorithm 4.2".into(), ..preset(System::CartPole) }
             .with(|s| s.hamiltonian = Hamiltonian::Gradient),
-        preset(System::Acrobot),
-        Experiment { trials: 30_000, ..preset(swimmer(3)) },
+        Experiment { seeds: 5, ..preset(System::Acrobot) },
+        preset(swimmer(3)),
+        preset(swimmer(4)),
+        preset(swimmer(5)),
     ]
 }
 
@@ -98,8 +100,8 @@ fn processor_seconds() -> f64 {
     cpu_time::ProcessTime::now().as_duration().as_secs_f64()
 }
 
-const COLUMNS: &str = "run | seed | score | last score | upright (s) | random starts upright | return (m) \
-                       | chatter | ⟨H²⟩ | value error | trials | seconds";
+const COLUMNS: &str = "run | seed | score | last score | upright (s) | random starts upright \
+                       | slow approach (rad) | return (m) | chatter | ⟨H²⟩ | value error | trials | seconds";
 
 fn run(experiment: &Experiment, seed: u64, truth: Option<&Trained>, folder: &Path) -> Trained {
     let Experiment { section, name, setup, trials, .. } = experiment;
@@ -125,6 +127,7 @@ fn run(experiment: &Experiment, seed: u64, truth: Option<&Trained>, folder: &Pat
         cell(Some(last.score), 3),
         cell(figures.upright_s, 1),
         cell(figures.random_starts_upright, 2),
+        cell(figures.slow_approach_rad, 2),
         cell(figures.return_m, 0),
         cell(Some(figures.chatter), 3),
         cell(figures.mean_squared_hamiltonian, 3),

@@ -67,6 +67,16 @@ fn defaults_follow_from_the_flags_given() {
 }
 
 #[test]
+fn a_share_of_the_generated_tracks_is_narrow() {
+    let scratch = Scratch::empty();
+    scratch.run("train racer --features dac --generated 3 --narrow 0.6 --trials 0 -o f");
+    let report = scratch.json("eval f");
+    let names = [0, 1, 2].map(|index| report["results"][index]["track"].as_str().unwrap());
+    assert_eq!(names, ["training-0.trk", "flowing-0.trk", "narrow-1.trk"]);
+    scratch.refuses("train racer --track hook --narrow 1 -o g", 2, &["only to generated tracks"]);
+}
+
+#[test]
 fn what_cannot_be_trained_or_raced_is_refused() {
     let scratch = Scratch::new();
     scratch.refuses("train racer --features plain -o f", 2, &["exactly one --track"]);

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use chicane::cockpit::Features;
 use chicane::driver::{self, Field};
 use chicane::meeting::{CarResult, Session, bench};
 use chicane::sim::{Settings, Surface};
+use chicane::task::racer::RacerSetup;
 use chicane::track::Track;
 
 use crate::racer::built_in;
@@ -37,6 +39,13 @@ fn neural_runs_with_k1999_and_td_gets_round() {
         assert!(share(&neural) > 0.98 && neural.damage == 0, "{track}: {neural:?}");
         assert!(share(&td) > 0.75 && td.laps == 5, "{track}: {td:?}");
     }
+}
+
+#[test]
+fn td_has_learned_from_values_alone_and_the_wall_ahead() {
+    let setup: RacerSetup = driver::learned::built_in_file("td").unwrap().setup().unwrap();
+    assert!(setup.learns_values_alone() && setup.scenario.features == Features::Dac);
+    assert!(setup.scenario.tracks.is_empty());
 }
 
 #[test]

@@ -27,6 +27,9 @@ pub struct Args {
     /// Whether trials start where the task suggests, or else anywhere
     #[arg(long, value_name = "BOOL")]
     tailored_starts: Option<bool>,
+    /// Multiplies the speeds with which trials start
+    #[arg(long, value_name = "SHARE", value_parser = up_to(1.0))]
+    start_speed: Option<f64>,
     /// How to integrate the motion in training
     #[arg(long)]
     integrator: Option<Integrator>,
@@ -79,7 +82,7 @@ fn train_as(common: &Common, asked: Option<System>, args: &Args) -> anyhow::Resu
                     ThesisSetup::new(recipe, *system).settings.with_approximator_of(settings);
             }
             override_with!(args, model: features, tailored_starts, integrator, substeps);
-            override_with!(args, model: speed_gain, lead, shaping, mirror);
+            override_with!(args, model: speed_gain, start_speed, lead, shaping, mirror);
             args.settings.apply(settings)?;
             if args.mirror.is_some() && settings.method != Method::Fast {
                 return Err(misplaced("mirror", "method", &settings.method).into());

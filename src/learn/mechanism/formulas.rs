@@ -17,6 +17,10 @@ pub struct Model {
     pub speed_gain: f64,
     /// Whether trials start and settle where the mechanism says, or else start anywhere.
     pub tailored_starts: bool,
+    /// Multiplies the speeds with which trials start. Less keeps a slow learner off states that it
+    /// will never reach by itself.
+    #[serde(default = "one")]
+    pub start_speed: f64,
     /// Training's integrator, and its steps between two controls. Scores do not depend on them.
     pub integrator: Integrator,
     /// More are more exact, and slower.
@@ -42,6 +46,7 @@ impl Default for Model {
             features,
             speed_gain: 1.0,
             tailored_starts: true,
+            start_speed: 1.0,
             integrator,
             substeps: 1,
             lead,

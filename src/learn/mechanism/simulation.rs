@@ -169,7 +169,10 @@ impl Task for Simulation {
 
     fn start(&self, rng: &mut Rng) -> Vec<f64> {
         let tailored = self.model.tailored_starts.then(|| self.mechanism.tailored_start(self, rng));
-        tailored.flatten().unwrap_or_else(|| self.uniform_state(rng))
+        let mut state = tailored.flatten().unwrap_or_else(|| self.uniform_state(rng));
+        let speeds = &mut state[self.coordinates.len()..];
+        speeds.iter_mut().for_each(|speed| *speed *= self.model.start_speed);
+        state
     }
 
     fn features(&self, state: &Vec<f64>, features: &mut [f64]) {

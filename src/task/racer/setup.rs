@@ -116,6 +116,9 @@ fn thesis(
     approximator: ApproximatorKind,
     features: Features,
 ) -> (Reward, Settings) {
+    let side_by_side = (method, approximator) == (Method::Td, ApproximatorKind::Cascade);
+    // At a steady rate the policy never settles, but one trial at a time is too slow to anneal.
+    let (rate, anneal) = if side_by_side { (0.004, 150_000) } else { (0.0015, 0) };
     let settings = Settings {
         method,
         approximator,
@@ -125,9 +128,11 @@ fn thesis(
         s_gamma: 1.0 / 26.0,
         s_lambda: 1.0,
         rates: Rates::VarioEta,
-        rate: 0.0015,
-        side_by_side: (method, approximator) == (Method::Td, ApproximatorKind::Cascade),
+        rate,
+        anneal,
+        side_by_side,
         ..Settings::thesis()
     };
-    (Reward { second: 0.2 * settings.s_gamma, ..Reward::default() }, settings)
+    let walls = Reward { cushion_ft: 22.0, stiffness: 0.004, crash_s: 3.0, ..Reward::default() };
+    (Reward { second: 0.04, ..walls }, settings)
 }

@@ -43,9 +43,19 @@ impl ThesisSetup {
         let swimmer = matches!(system, System::Swimmer { .. });
         let model = Model {
             features: if linear { Features::State } else { Features::Circular },
-            // A swimmer's speeds are far below their ranges, and the thesis normalised its inputs.
-            speed_gain: if swimmer && !linear { 4.0 } else { 1.0 },
-            tailored_starts: swimmer || system == System::CartPole,
+            // These speeds stay far below their ranges, and the thesis normalised its inputs.
+            speed_gain: match system {
+                System::Swimmer { .. } if !linear => 4.0,
+                System::Acrobot if !linear => 2.0,
+                _ => 1.0,
+            },
+            tailored_starts: system == System::CartPole,
+            // Faster starts have large errors of their own, which drown what there is to learn.
+            start_speed: match system {
+                System::Swimmer { .. } => 0.0,
+                System::Acrobot => 0.5,
+                _ => 1.0,
+            },
             integrator: Integrator::Split,
             substeps: if swimmer { 8 } else { 1 },
             lead: 0.0,
@@ -66,6 +76,7 @@ impl ThesisSetup {
             Method::Fast | Method::Td if self.settings.anneal > 0 => self.settings.anneal,
             // These stop when they have converged.
             Method::ValueIteration | Method::PolicyIteration => 2000,
+            _ if self.settings.side_by_side => 200_000,
             _ => 100_000,
         }
     }
@@ -132,7 +143,7 @@ fn thesis(system: System) -> Settings {
             ..usual
         },
         System::CartPole => Settings { neurons: 19, rate: 0.03, grid: vec![7, 15, 7, 15], ..usual },
-        System::Acrobot => Settings { neurons: 28, s_gamma: 0.1, side_by_side: true, ..usual },
+        System::Acrobot => Settings { neurons: 28, s_gamma: 0.25, side_by_side: true, ..usual },
         System::Swimmer { segments } => Settings {
             neurons: if segments <= 3 { 30 } else { 60.max(3 * segments + 20) },
             control: Control::BangBang,
