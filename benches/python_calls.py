@@ -108,6 +108,7 @@ def network(*sizes: int) -> list[Any]:
 
 
 def environments() -> Iterator[Case]:
+    make: Callable[[], Any]
     alone = partial(gym.make, RACE, track=SMALL)
     crowded = partial(gym.make, RACE, track=LARGE, rivals=RIVALS, start="pack")
     for size, make in [("alone", alone), ("5 rivals, long track", crowded)]:

@@ -100,7 +100,8 @@ def messages() -> Iterator[Message]:
     yield session
     packing = session["packing"]
     car, fields = struct.Struct(packing["car"]), packing["car_fields"]
-    usual = dict.fromkeys(fields) | {"state": "running", "recovery": None, "nearby": ()}
+    usual: Message = dict.fromkeys(fields)
+    usual.update(state="running", recovery=None, nearby=())
     while record := read(car.size):
         message = usual.copy()
         message.update(zip(fields, car.unpack(record)))

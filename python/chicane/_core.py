@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from . import _arguments
@@ -52,13 +52,16 @@ class Core:
             if self.interface
             else MECHANISM_STEP_S
         )
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 1 / step_s}
+        self.metadata: dict[str, Any] = {
+            "render_modes": RENDER_MODES,
+            "render_fps": 1 / step_s,
+        }
 
-    def observation_space(self) -> Box:
+    def observation_space(self) -> Space[Any]:
         limit = self.batch.observation_limit
         return Box(-limit, limit, (self.batch.observation_size,), np.float32)
 
-    def action_space(self) -> Box:
+    def action_space(self) -> Space[Any]:
         if self.interface and self.interface["action"] == "raw":
             return Box(np.array([-1.0, 0.0]), np.array([1.0, 300.0]), dtype=np.float64)
         return Box(-1.0, 1.0, (self.batch.action_size,), np.float32)

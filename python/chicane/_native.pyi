@@ -1,5 +1,5 @@
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, TypeAlias, final
 
 import numpy as np
@@ -86,6 +86,6 @@ def compare(
 ) -> str: ...
 def save_network(path: _Path, network: str, texts: _Texts) -> None: ...
 def serve(
-    policy: _Callable, read: Callable[[], str], write: Callable[[str], object]
+    policy: _Callable, lines: Iterable[str], write: Callable[[str], object]
 ) -> None: ...
 def main(arguments: list[str]) -> int: ...

@@ -1,5 +1,7 @@
 """Racing what was trained."""
 
+import contextlib
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -52,18 +54,10 @@ class Policy:
 def serve(act: Act | Policy, env: object = None, **settings: Any) -> None:
     """Makes this program an `exec:` driver, until its input ends. The arguments are `Policy`'s."""
     policy = act if isinstance(act, Policy) else Policy(act, env, **settings)
-    replies, sys.stdout = (
-        sys.stdout,
-        sys.stderr,
-    )  # What the policy prints goes to its log.
-    try:
-        _native.serve(
-            policy._for_native(),
-            sys.stdin.readline,
-            lambda reply: print(reply, file=replies, flush=True),
-        )
-    finally:
-        sys.stdout = replies
+    write = functools.partial(print, file=sys.stdout, flush=True)
+    # What the policy prints goes to its log.
+    with contextlib.redirect_stdout(sys.stderr):
+        _native.serve(policy._for_native(), sys.stdin, write)
 
 
 def save_network(
@@ -83,7 +77,7 @@ def save_network(
     activation. The inputs are `(observation - mean) / std`, kept within `clip` of 0. `limits` has
     the least and the most of each output. `env` and `settings` are as for `Policy`.
     """
-    stored = []
+    stored: list[dict[str, Any]] = []
     for weights, biases, activation in layers:
         if np.ndim(weights) != 2:
             raise ValueError(

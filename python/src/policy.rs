@@ -1,7 +1,7 @@
 //! Drivers: those that have names, Python's callables, and saved networks.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 
 use chicane::driver::entry::{self, Source};
 use chicane::driver::external::{self, Options};
@@ -13,7 +13,7 @@ use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
 use crate::batch::read_actions;
-use crate::calls::{Caller, guarded, interruptible, value_error};
+use crate::calls::{Caller, guarded, value_error};
 use crate::settings::{Settings, Texts, parse};
 
 /// A DRIVER, or a callable with its name and the settings of its interface.
@@ -66,43 +66,57 @@ struct Relayed {
 impl Actor for Relayed {
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
         let (function, observation) = (Arc::clone(&self.function), observation.to_vec());
-        let action = self.caller.call(move |py| {
-            let answer = function.bind(py).call1((observation.into_pyarray(py),))?;
-            let mut action = Vec::new();
-            read_actions(&answer, &[2], &mut action)?;
-            match action[..] {
-                [first, second] if first.is_finite() && second.is_finite() => Ok([first, second]),
-                _ => Err(value_error(format!("the action {action:?} is not finite"))),
-            }
-        });
-        action.ok_or_else(|| Failure("it raised an exception".into()))
+        let action = self.caller.call(move |py| ask(function.bind(py), observation));
+        action.ok_or_else(raised)
     }
 }
 
-/// Answers the `exec:` protocol: `read` gives each line until an empty one, and `write` takes the reply.
+/// A callable on this thread, with the exception that ended its work.
+struct Direct {
+    function: Py<PyAny>,
+    error: Arc<OnceLock<PyErr>>,
+}
+
+impl Actor for Direct {
+    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
+        Python::attach(|py| ask(self.function.bind(py), observation.to_vec())).map_err(|error| {
+            self.error.get_or_init(|| error);
+            raised()
+        })
+    }
+}
+
+fn ask(function: &Bound<PyAny>, observation: Vec<f32>) -> PyResult<[f64; 2]> {
+    let answer = function.call1((observation.into_pyarray(function.py()),))?;
+    let mut action = Vec::new();
+    read_actions(&answer, &[2], &mut action)?;
+    match action[..] {
+        [first, second] if first.is_finite() && second.is_finite() => Ok([first, second]),
+        _ => Err(value_error(format!("the action {action:?} is not finite"))),
+    }
+}
+
+fn raised() -> Failure {
+    Failure("it raised an exception".into())
+}
+
+/// Answers the `exec:` protocol: `write` takes the reply to each of the `lines`.
 #[pyfunction]
 pub fn serve(
-    py: Python,
     policy: (Py<PyAny>, String, Texts),
-    read: Py<PyAny>,
-    write: Py<PyAny>,
+    lines: &Bound<PyAny>,
+    write: &Bound<PyAny>,
 ) -> PyResult<()> {
-    let (function, name, texts) = policy;
-    let (read, write) = (Arc::new(read), Arc::new(write));
-    interruptible(py, 1, |caller| {
-        let actor = Relayed { function: Arc::new(function), caller: caller.clone() };
-        let mut server = Server::new(agent(&name, texts, actor)?);
-        let mut reply: Option<String> = None;
-        loop {
-            let (read, write) = (Arc::clone(&read), Arc::clone(&write));
-            let line = caller.call(move |py| {
-                reply.map(|reply| write.call1(py, (reply,))).transpose()?;
-                read.bind(py).call0()?.extract::<String>()
-            });
-            let Some(line) = line.filter(|line| !line.is_empty()) else { return Ok(()) };
-            reply = Some(server.answer(&line).map_err(value_error)?);
-        }
-    })
+    let ((function, name, texts), error) = (policy, Arc::new(OnceLock::new()));
+    let actor = Direct { function, error: Arc::clone(&error) };
+    let mut server = Server::new(agent(&name, texts, actor)?);
+    let explain =
+        |failure| error.get().map_or(value_error(failure), |raised| raised.clone_ref(lines.py()));
+    for line in lines.try_iter()? {
+        let line: String = line?.extract()?;
+        write.call1((guarded(|| server.answer(&line).map_err(explain))?,))?;
+    }
+    Ok(())
 }
 
 /// Writes a trained file. `network` is the JSON of one.

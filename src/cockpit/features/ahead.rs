@@ -21,12 +21,14 @@ const BENDS: [f64; 5] = [0.35, 0.7, 1.2, 1.8, 2.6];
 /// The inputs that are squashed, which are all but the speed. After three for each place come one
 /// for each bend, the feet to both walls finely and coarsely, and the drift.
 const SQUASHED: usize = 3 * PLACES + BENDS.len() + 5;
+/// Whole vectors are quicker than a few values left over.
+const PADDED: usize = SQUASHED.next_multiple_of(16);
 const FIRST_BEND: usize = 3 * PLACES;
 const FIRST_WALL: usize = FIRST_BEND + BENDS.len();
 
 /// For each of those: the scale at which it is squashed, and the gain and offset that follow.
-const FINISH: [[f32; SQUASHED]; 3] = {
-    let (mut table, mut at) = ([[0.0; SQUASHED]; 3], 0);
+const FINISH: [[f32; PADDED]; 3] = {
+    let (mut table, mut at) = ([[1.0; PADDED]; 3], 0);
     while at < SQUASHED {
         // Adding −0 changes no number.
         (table[0][at], table[1][at], table[2][at]) = match at {
@@ -185,9 +187,12 @@ impl Sections {
         inputs: &mut [T; Self::SIZE],
     ) {
         let [scales, gains, offsets] = &FINISH;
-        for at in 0..SQUASHED {
-            inputs[at] = (inputs[at].into().squashed(scales[at]) * gains[at] + offsets[at]).into();
+        let mut padded = [inputs[0]; PADDED];
+        padded[..SQUASHED].copy_from_slice(&inputs[..SQUASHED]);
+        for at in 0..PADDED {
+            padded[at] = (padded[at].into().squashed(scales[at]) * gains[at] + offsets[at]).into();
         }
+        inputs[..SQUASHED].copy_from_slice(&padded[..SQUASHED]);
     }
 }
 

@@ -47,7 +47,9 @@ struct TrackFields {
 
 #[derive(Deserialize)]
 struct TickMessage {
-    tick: u64,
+    /// It is −1 in a session's message, which has no cars.
+    tick: i64,
+    #[serde(default)]
     cars: Vec<CarFields>,
 }
 
@@ -77,13 +79,11 @@ impl Server {
 
     /// The reply to one line.
     pub fn answer(&mut self, line: &str) -> Result<String, Failure> {
-        let message: Value = serde_json::from_str(line).map_err(foreign)?;
-        let reply = match &mut self.session {
-            Some(session) if message["tick"] != -1 => {
-                session.answer(TickMessage::deserialize(message).map_err(foreign)?)?
-            }
+        let TickMessage { tick, cars } = serde_json::from_str(line).map_err(foreign)?;
+        let reply = match (&mut self.session, u64::try_from(tick)) {
+            (Some(session), Ok(tick)) => session.answer(tick, cars)?,
             _ => {
-                let message = SessionMessage::deserialize(message).map_err(foreign)?;
+                let message = serde_json::from_str(line).map_err(foreign)?;
                 self.session = Some(Served::new(&self.agent, message)?);
                 json!({"tick": -1, "protocol": 1, "wants_cars": true})
             }
@@ -105,7 +105,7 @@ impl Served {
         Ok(Self { track, settings, driver, entry, previous: None })
     }
 
-    fn answer(&mut self, TickMessage { tick, cars }: TickMessage) -> Result<Value, Failure> {
+    fn answer(&mut self, tick: u64, cars: Vec<CarFields>) -> Result<Value, Failure> {
         let Self { track, settings, .. } = &*self;
         let build = |(entry, fields): (usize, CarFields)| fields.build(entry, track);
         let mut cars: Vec<_> = cars.into_iter().enumerate().map(build).collect::<Result<_, _>>()?;
