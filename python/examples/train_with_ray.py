@@ -48,7 +48,9 @@ def train(settings: dict[str, Any], runners: int, iterations: int) -> Any:
     from ray.tune.registry import register_env
 
     register_env("race", lambda _: chicane.Env(**settings))
-    network = DefaultModelConfig(fcnet_hiddens=[64, 64], fcnet_activation="tanh")
+    network = DefaultModelConfig(
+        fcnet_hiddens=[64, 64], fcnet_activation="tanh", vf_share_layers=False
+    )
     algorithm = (
         PPOConfig()
         .environment("race")
@@ -94,7 +96,12 @@ def main() -> None:
     parser.add_argument("--iterations", type=int, default=100)
     arguments = parser.parse_args()
     track = chicane.Track(arguments.track)
-    settings: dict[str, Any] = {"track": track, "start": "pack", "frame_skip": 4}
+    settings: dict[str, Any] = {
+        "track": track,
+        "frame_skip": 4,
+        "off_road_limit_ft": 0,
+        "max_episode_steps": 400,
+    }
 
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     with contextlib.ExitStack() as stack:
