@@ -17,6 +17,9 @@ use crate::learn::ppo::Ppo;
 use crate::sim::Surface;
 use crate::task::racecraft::{Racecraft, RacecraftSetup};
 
+/// Few, as a test takes as long as two thousand trials.
+const CURVE_POINTS: u64 = 10;
+
 #[derive(clap::Args)]
 #[command(mut_arg("driver", |rivals| rivals.help(
     "A fixed rival; repeat it for each one [default: novice]"
@@ -42,7 +45,7 @@ pub struct Args {
     /// The chance that one of the rest is a pacer, which drives a slower line [default: 0.6]
     #[arg(long, value_name = "P")]
     pacer_share: Option<f64>,
-    /// Races in each test of the policy, half in a pack and half duels [default: 52]
+    /// Races in each test of the policy, half in a pack and half duels [default: 26]
     #[arg(long, value_name = "N")]
     test_races: Option<usize>,
     #[command(flatten)]
@@ -103,7 +106,7 @@ struct PpoArgs {
     /// The weight of exploration at the start [default: 0.01]
     #[arg(long, value_name = "W")]
     entropy: Option<f64>,
-    /// Trials over which those two fall; also the default budget [default: 200000]
+    /// Trials over which those two fall; also the default budget [default: 100000]
     #[arg(long, value_name = "N")]
     anneal: Option<u64>,
     /// The share of the policy that outlasts a round of learning [default: 0.9]
@@ -124,7 +127,8 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
     let named = args.rivals.entrants(&[])?;
     let inputs =
         common.claims().tracks(&args.tracks, &args.names).drivers(&args.rivals.external, &named);
-    let job = Job::open(common, Ace::TASK, inputs)?;
+    let mut job = Job::open(common, Ace::TASK, inputs)?;
+    job.curve_points = CURVE_POINTS;
     let setup = job.setup(
         |_| {
             let usual = RacecraftSetup::default();

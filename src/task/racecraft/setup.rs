@@ -52,7 +52,7 @@ impl Default for RacecraftSetup {
             rival_share: 0.06,
             pacer_share: 0.6,
             reward: Reward::default(),
-            test_races: 52,
+            test_races: 26,
             settings: PpoSettings {
                 layers: 3,
                 width: 96,
@@ -62,7 +62,7 @@ impl Default for RacecraftSetup {
                 lambda: 0.9,
                 rate: 6e-4,
                 entropy: 0.01,
-                anneal: 200_000,
+                anneal: 100_000,
                 averaging: 0.9,
             },
         }

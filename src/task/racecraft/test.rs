@@ -16,8 +16,9 @@ use crate::stop::StopToken;
 /// The rivals in a pack, from the pole back. A duel is with the first.
 pub const FIELD: [&str; 5] = ["k1999", "k1999", "td", "novice", "novice"];
 
-/// Seconds that a race lasts, about.
-const DURATION: f64 = 200.0;
+/// The laps of a race, unless they would take longer than so many seconds.
+const LAPS: u32 = 10;
+const MAX_DURATION: f64 = 1000.0;
 
 /// The test races of a setup: packs and duels by turns, on each of its tracks but the generated ones.
 pub struct Test {
@@ -111,7 +112,8 @@ impl Test {
         let venue = &self.venues[number / 2 % self.venues.len()];
         let rivals = if number.is_multiple_of(2) { FIELD.len() } else { 1 };
         let lineup = Lineup { agents: 1, rivals: (0..rivals).collect() };
-        let rules = Rules { grid: GridOrder::Last, ..venue.rules(DURATION) };
+        let longest = venue.rules(MAX_DURATION);
+        let rules = Rules { grid: GridOrder::Last, laps: longest.laps.min(LAPS), ..longest };
         let mut race = Episode::new(&venue.course, &lineup, &rules, number as u64)
             .expect("the field has been tried on each track");
         let (mut driver, route) = (venue.lines.driven_by(network).driver(), venue.lines.route());
