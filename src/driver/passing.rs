@@ -1,7 +1,8 @@
 //! The traffic rules of drivers that only know how to drive alone: `k1999` and the learned ones.
 //!
 //! Such a driver [follows](follow) a car of its own pace. To get past a slower one, to keep off one
-//! alongside and to rejoin the race, it hands over to a cheap form of the champion's [`Racecraft`].
+//! alongside, to let a faster one by and to rejoin the race, it hands over to a cheap form of the
+//! champion's [`Racecraft`].
 
 use glam::DVec2;
 
@@ -17,12 +18,18 @@ const PARAMS: Params = Params {
     pass_period: 9.0,
     pass_drafts: 5.0,
     pass_variations: 5.0,
-    homing: 0.5,
-    touch_cost: 2.0,
+    homing: 0.2,
+    touch_cost: 6.0,
     impact_cost: 4.0,
-    room_across: 7.0,
+    squeeze_cost: 5.0,
+    shove_cost: 5.0,
+    escape_room: 10.0,
+    room_across: 10.0,
     room_along: 6.0,
     following_gap: 4.0,
+    // It makes way for a car that comes from behind.
+    min_blame: 1.0,
+    rear_range: 60.0,
     // A car that is being passed is slow in corners, and seldom on the racing line.
     unknown_doubt: 2.5,
     corner_slowness: 0.3,
@@ -100,7 +107,8 @@ impl Passing {
         self.is_driving = is_passing
             || sim::recover(me).is_some()
             || situation.nearby.first().is_some_and(is_alongside)
-            || self.is_driving && !is_on_line(me, line);
+            || self.is_driving && !is_on_line(me, line)
+            || is_being_passed(situation);
 
         let racecraft =
             self.racecraft.get_or_insert_with(|| Box::new(Racecraft::new(route, situation)));
@@ -156,6 +164,16 @@ fn own_lap(me: &Car, line: &Line) -> f64 {
 
 fn is_alongside(neighbour: &Neighbour) -> bool {
     neighbour.offset.y < CAR_LENGTH + 3.0 && neighbour.offset.length() < ALONGSIDE_RANGE
+}
+
+/// Whether a car that laps faster is close behind.
+fn is_being_passed(&Situation { me, cars, track, .. }: &Situation) -> bool {
+    let fast_lap = me.timing.best_lap / SLOW_LAP;
+    let is_fast = |other: &Car| other.timing.best_lap < fast_lap && other.timing.laps_done > 0;
+    let gap = |other: &Car| (me.road.distance - other.road.distance).rem_euclid(track.length());
+    me.timing.laps_done > 1
+        && (cars.iter())
+            .any(|other| is_fast(other) && other.is_running() && gap(other) < PARAMS.rear_range)
 }
 
 fn is_on_line(car: &Car, line: &Line) -> bool {
