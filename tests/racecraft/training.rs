@@ -32,6 +32,19 @@ fn what_is_trained_is_scored_and_races() {
 }
 
 #[test]
+fn named_tracks_and_entries_replace_those_of_the_file_that_it_starts_from() {
+    let scratch = Scratch::new();
+    scratch.write("rivals/slow.toml", "driver = \"novice\"");
+    scratch.run(
+        "train racecraft --from ace --track oval --entries rivals --rival-share 1 --episodes 2 \
+         --trials 2 --test-races 2 -o mine.policy",
+    );
+    let setup = &scratch.json("eval mine.policy --json")["setup"];
+    assert_eq!((&setup["generated"], &setup["rivals"][0]), (&0.into(), &"entry slow".into()));
+    scratch.refuses("train racecraft --resume -o mine.policy", 2, &["name its rivals again"]);
+}
+
+#[test]
 fn settings_that_make_no_sense_are_refused() {
     let scratch = Scratch::new();
     for (flags, phrase) in [

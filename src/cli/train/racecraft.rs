@@ -141,6 +141,16 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
             if !given.is_empty() {
                 setup.tracks = given.iter().cloned().map(Arc::unwrap_or_clone).collect();
             }
+            if job.has_origin() && !given.is_empty() {
+                setup.generated = 0;
+            }
+            if !named.is_empty() {
+                // An entry is marked, since it may have the name of a built-in driver.
+                let typed = &args.rivals.names;
+                let entries =
+                    named[typed.len()..].iter().map(|entry| format!("entry {}", entry.name()));
+                setup.rivals = typed.iter().cloned().chain(entries).collect();
+            }
             args.apply(setup);
             Ok(setup.check().map_err(UsageError::from)?)
         },
@@ -166,7 +176,7 @@ fn built_in_rivals(setup: &RacecraftSetup) -> anyhow::Result<Vec<&str>> {
     ensure!(
         setup.rivals.iter().all(is_built_in),
         UsageError(format!(
-            "name its rivals again with -d, as they are not built in: {:?}",
+            "name its rivals again with -d or --entries, as they are not built in: {:?}",
             setup.rivals
         ))
     );
@@ -178,9 +188,6 @@ impl Args {
         override_with!(self, setup: generated, surface, rival_share, pacer_share, test_races);
         if !self.cars.is_empty() {
             setup.cars.clone_from(&self.cars);
-        }
-        if !self.rivals.names.is_empty() {
-            setup.rivals.clone_from(&self.rivals.names);
         }
         let RacecraftSetup { reward, settings, .. } = setup;
         override_with!(self.reward, reward: progress, passing, contact, damage, off_road, foul);

@@ -24,7 +24,7 @@ use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;
 use crate::driver::ace::{Lines, Pacer};
 use crate::driver::{Conditions, Entrant};
-use crate::env::{Course, EnvError, Rules};
+use crate::env::{Course, EnvError, Rules, check_range};
 use crate::learn::ppo::{Game, Network, OPTIONS};
 use crate::learn::{Assessment, Rng};
 use crate::sim::{Settings, Simulator, Surface};
@@ -48,6 +48,7 @@ impl Racecraft {
         rivals: &[Arc<dyn Entrant>],
         stop: &StopToken,
     ) -> Result<Self, EnvError> {
+        check_range("rivals", rivals.len(), setup.rivals.len()..=setup.rivals.len())?;
         let mut tracks = named_tracks(setup);
         tracks.extend((0..setup.generated as u64).map(|number| Arc::new(generated_track(number))));
         let cars = setup.cars.iter().copied().max().unwrap_or(1);
