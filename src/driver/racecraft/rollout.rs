@@ -26,6 +26,8 @@ pub struct Scene<'a> {
     /// Deceleration for each (ft/s)² in still air, and the share of it that braking can count on.
     pub drag: f64,
     pub braking_drag_share: f64,
+    /// From 0 to 1, how much more it minds a delay now than one at the horizon.
+    pub haste: f64,
 }
 
 /// What the controller needs to carry out a manoeuvre.
@@ -116,13 +118,13 @@ impl Scene<'_> {
             cost = each(|lane| {
                 cost[lane]
                     + duration[lane] * encounter.risk[lane]
-                    + params.delay_cost * (time[lane] - station as f64 * STEP)
+                    + self.haste * params.delay_cost * (time[lane] - station as f64 * STEP)
             });
             distance += self.window[station].length;
         }
         let at_horizon =
             self.cost_at_horizon(&Moment { station: HORIZON - 1, distance, time, speed });
-        (each(|lane| cost[lane] + time[lane] + at_horizon[lane]), max_acceleration)
+        (each(|lane| cost[lane] + at_horizon[lane]), max_acceleration)
     }
 
     /// The price of leaving the road or sliding, and a small one for leaving the line.
@@ -153,11 +155,14 @@ impl Scene<'_> {
         cost
     }
 
-    /// The price of the speed that is missing there, and of the rivals that are still to be passed.
+    /// The price of the time taken, of the speed that is missing there, and of the rivals that are still to be passed.
     #[inline(always)]
     fn cost_at_horizon(&self, Moment { station, distance, time, speed }: &Moment) -> Lanes {
         let (end, params) = (&self.window[*station], &self.route.params);
-        let mut cost = each(|lane| end.speed_value * (end.speed - speed[lane]));
+        // Time is worth as much without haste: a delay is carried for half of the steps on average.
+        let weight = 1.0 + (1.0 - self.haste) * params.delay_cost * 0.5 * HORIZON as f64;
+        let mut cost =
+            each(|lane| weight * (time[lane] + end.speed_value * (end.speed - speed[lane])));
         for rival in self.rivals {
             let seen = rival.before(time[0]);
             cost = each(|lane| {

@@ -103,6 +103,8 @@ impl Search {
         is_homing: bool,
     ) {
         let params = &route.params;
+        let gaps = self.rivals.iter().map(|rival| rival.before(0.0).distance);
+        let gap = gaps.filter(|&gap| gap > -params.attack_range).reduce(f64::min);
         let scene = Scene {
             route,
             window: &self.window,
@@ -110,6 +112,7 @@ impl Search {
             fraction: place.fraction,
             speed: me.speed,
             grip: (1.0 - grip_reserve(me, &self.rivals, params)) * route.grip,
+            haste: gap.map_or(0.0, |gap| (2.0 - gap / params.haste_range).clamp(0.0, 1.0)),
             lightness: lightness(me),
             drag: model::drag(1.0, me.damage) / me.mass(),
             braking_drag_share: braking_drag_share(me, &self.rivals, place, &self.window[1]),
@@ -129,8 +132,7 @@ impl Search {
                 (restart(index + 1), 0.0)
             });
         }
-        let is_attacking = !is_homing
-            && self.rivals.iter().any(|rival| rival.before(0.0).distance > -params.attack_range);
+        let is_attacking = !is_homing && gap.is_some();
         let pass = (is_attacking && tick >= self.pass_due).then(|| {
             self.pass_due = tick + params.pass_period as u64;
             try_pass(&mut contest, &current, random)
