@@ -39,8 +39,10 @@ impl Params {
         rival_drag: 0.86,
         courtesy: 0.0,
         erratic_doubt: 3.0,
+        winding_wariness: 0.0,
         rear_range: 35.0,
         in_the_way: 3.2,
+        brush_speed: 8.5,
         yielding: 0.5,
         following_gain: 4.3,
         room_along: 3.9,
@@ -250,6 +252,8 @@ params! {
     ample_time = 500.0, 10.0..=5000.0;
     /// Risks count as this power of the time left, since a long race brings better chances.
     patience_exponent = 0.45, 0.0..=2.0;
+    /// Share by which risks count more on a winding track, where chances to pass come more often.
+    winding_wariness = 8.0, 0.0..=30.0;
     /// Share by which risks count more for each other car about, as one touch leads to more.
     crowd_wariness = 0.026, 0.0..=1.0;
     /// Share by which a pass is worth more for each second held up, so that no train lasts.
@@ -277,7 +281,7 @@ params! {
     /// Ft/s² that must undo any closing speed. It is low because the car may be cornering.
     closing_braking = 5.7, 0.5..=30.0;
     /// Ft/s at which a rival is passed with no gap, since a touch then does little harm.
-    brush_speed = 8.5, 0.0..=50.0;
+    brush_speed = 10.0, 0.0..=50.0;
     /// Feet of gap whose square adds 1 ft/s to that speed. More passes wider or more slowly.
     berth = 3.0, 0.1..=20.0;
     /// Seconds ahead at which a rival is checked for coming across. More yields earlier.
@@ -293,7 +297,7 @@ params! {
 
     // Risk.
     /// Feet from nose to tail beyond which there is no chance of contact. More hangs back.
-    room_along = 6.2, 0.1..=30.0;
+    room_along = 5.7, 0.1..=30.0;
     /// Feet more for each second of doubt, as a forecast gets worse with time.
     room_along_growth = 2.5, 0.0..=20.0;
     /// Feet from side to side beyond which there is no chance of contact. More passes wider.
@@ -315,7 +319,7 @@ params! {
     /// Seconds that any contact costs. More races more cleanly, and passes less.
     touch_cost = 0.5, 0.0..=20.0;
     /// Seconds for each unit of violence, which stand for the damage.
-    impact_cost = 3.2, 0.0..=20.0;
+    impact_cost = 2.3, 0.0..=20.0;
     /// Seconds for each squared unit of violence, which stand for a ruined race.
     crash_cost = 2.1, 0.0..=20.0;
     /// Share of harm that is shed for each foot ahead of a rival, as the car behind takes most.
@@ -365,7 +369,7 @@ params! {
     /// Seconds for each second of delay at each step, or it would lift early and never get close.
     delay_cost = 0.33, 0.0..=1.0;
     /// Feet behind a rival at which that cost starts to fade, as haste spoils the way out of corners.
-    haste_range = 45.0, 1.0..=1000.0;
+    haste_range = 60.0, 1.0..=1000.0;
     /// Seconds for each rival that is still ahead at the horizon. More tries harder to pass.
     unpassed_cost = 6.0, 0.0..=30.0;
     /// Feet of gap over which that cost is phased in, so that getting closer already pays.

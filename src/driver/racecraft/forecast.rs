@@ -12,6 +12,8 @@ use crate::sim::{Car, Situation};
 pub const MAX_RIVALS: usize = 4;
 /// A forecast is longer than a manoeuvre, which takes longer than its stations when held up.
 const STEPS: usize = HORIZON + 12;
+/// A line that makes no more whole turns than this is an oval's.
+const OVAL_WINDING: f64 = 1.2;
 /// Seconds for which a state's drift and acceleration are taken to go on.
 const MAX_TREND: f64 = 0.5;
 /// Steps over which its acceleration is averaged.
@@ -182,7 +184,8 @@ pub fn update(
     let others = forecasts.len().saturating_sub(1) as f64;
     let time_left = situation.laps_left() * route.line.lap_time();
     let patience =
-        libm::pow((time_left / params.ample_time).clamp(0.2, 3.0), params.patience_exponent);
+        libm::pow((time_left / params.ample_time).clamp(0.2, 3.0), params.patience_exponent)
+            * (1.0 + params.winding_wariness * (route.winding - OVAL_WINDING).clamp(0.0, 1.0));
     for forecast in forecasts {
         forecast.doubt *= 1.0 + params.crowd_doubt * others;
         forecast.wariness = patience * (1.0 + params.crowd_wariness * others);

@@ -1,5 +1,6 @@
 //! The corridor in which manoeuvres are planned, with what pricing them takes.
 
+use std::f64::consts::TAU;
 use std::ops::Deref;
 
 use super::risk::Reciprocals;
@@ -19,11 +20,15 @@ pub struct Route {
     pub params: Params,
     pub reciprocals: Reciprocals,
     pub thrust: Thrust,
+    /// The whole turns that the line makes in a lap, left and right together: 1 on an oval.
+    pub winding: f64,
 }
 
 impl Route {
     pub fn new(line: Line, envelope: &Envelope, params: &Params) -> Self {
+        let turning = line.nodes().iter().map(|node| (node.curvature * node.length).abs());
         Self {
+            winding: turning.sum::<f64>() / TAU,
             corridor: Corridor::new(line, envelope, params.wall_margin),
             params: params.clone(),
             reciprocals: Reciprocals::new(params),
