@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use chicane::driver::{self, Champion, Conditions, Driver, Entrant, Field, Params};
+use chicane::driver::{self, Champion, Conditions, DebugData, Driver, Entrant, Field, Params};
 use chicane::line::{Envelope, Margins, min_time};
 use chicane::meeting::{Outcome, RaceResult, Session, bench, seed};
-use chicane::sim::{Controls, Settings, Situation, Stage, Surface};
+use chicane::sim::{Controls, Settings, Simulator, Situation, Stage, Surface};
 use chicane::track::generate;
 use glam::DVec2;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -15,6 +15,7 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use crate::racing::races::{Script, built_in_tracks, custom, drivers, noisy, race, track};
+use crate::scratch::{Scratch, succeed};
 
 #[test]
 fn on_a_circle_the_fastest_line_is_the_inside_at_the_limit_of_grip() {
@@ -134,6 +135,43 @@ fn knocked_on_to_the_grass_it_lets_the_traffic_by_and_rejoins() {
         let [rival, champion] = session.sim().cars() else { unreachable!() };
         assert!(rival.damage == damage && champion.damage < 1500, "case {case}: {champion:?}");
         assert!(champion.road.distance > distance + 500.0, "case {case}: {champion:?}");
+    }
+}
+
+#[test]
+fn it_races_the_same_without_vector_instructions() {
+    let (here, race) =
+        (Scratch::new(), "race oval -d champion -d champion --laps 1 --seed 1 --json");
+    let mut plain = here.command(race);
+    plain.env("CHICANE_NO_SIMD", "1");
+    assert_eq!(here.run(race), succeed(plain));
+}
+
+#[test]
+fn the_plan_and_the_forecast_that_it_shows_come_true() {
+    let (heath, settings) = (track("heath"), noisy(2, 1));
+    let mut drivers = drivers(&heath, &["k1999", "champion"], &settings);
+    let mut sim = Simulator::new(heath, settings).unwrap();
+    let (mut data, mut paths) = (DebugData::default(), [vec![], vec![]]);
+    for tick in 0..150 {
+        sim.observe();
+        for (entry, driver) in drivers.iter_mut().enumerate() {
+            let situation = sim.situation(entry).unwrap();
+            let controls = driver.drive(&situation).unwrap();
+            if tick == 100 {
+                driver.debug(&situation, &mut data);
+            }
+            paths[entry].push(situation.me.position);
+            sim.control(entry, controls);
+        }
+        sim.advance();
+    }
+    for (name, path) in ["forecast", "plan"].iter().zip(paths) {
+        let shape = data.shapes().iter().find(|shape| shape.name == *name).unwrap();
+        for point in &shape.points[1..3] {
+            let miss = path.iter().map(|place| place.distance(*point)).fold(f64::MAX, f64::min);
+            assert!(miss < 6.0, "{name}: {miss} ft");
+        }
     }
 }
 
