@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::entry::{Entry, EntryError};
 use super::external::{self, ExternalError, Options};
 use super::learned::{Learned, Network};
@@ -30,6 +32,9 @@ pub enum DriverError {
     /// The driver of this name was given parameters, and has none.
     #[error("{0} has no parameters")]
     NoParams(String),
+    /// The parameter of this name was given text, or something else that is not a number.
+    #[error("{0} must be a number, without quotes")]
+    NotANumber(String),
     /// A parameter that `champion` does not take.
     #[error(transparent)]
     Param(#[from] ParamError),
@@ -71,7 +76,10 @@ pub(super) fn load(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Dr
     } else if !name.eq_ignore_ascii_case(Champion::default().name()) {
         return Err(DriverError::NoParams(entrant.name().to_owned()));
     }
-    let numbers = params.iter().map(|(name, value)| (name, value.as_f64().unwrap_or(f64::NAN)));
+    let number = |(name, value): (&String, &Value)| {
+        Ok((name.clone(), value.as_f64().ok_or_else(|| DriverError::NotANumber(name.clone()))?))
+    };
+    let numbers = params.iter().map(number).collect::<Result<Vec<_>, DriverError>>()?;
     Ok(Arc::new(Champion::new(Params::default().with(numbers)?)?))
 }
 

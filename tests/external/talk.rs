@@ -99,6 +99,7 @@ fn the_python_template_takes_its_parameter_and_no_other() {
         race("bravery = 0.8")["best_lap_s"].as_f64().unwrap()
             < race("")["best_lap_s"].as_f64().unwrap()
     );
+    assert_has(race("bravery = '0.8'")["reason"].as_str().unwrap(), &["a number for 'bravery'"]);
     assert_has(race("bravado = 1")["reason"].as_str().unwrap(), &["'bravado', only bravery"]);
 }
 

@@ -56,6 +56,7 @@ fn every_entry_that_fails_is_named_with_its_cause() {
         ("word.toml", "driver = “novice”", "line 1: use straight quotes"),
         ("loop.toml", "driver = 'loop.toml'", "names itself"),
         ("plain.toml", "driver = 'novice'\nparams.x = 1", "plain: novice has no parameters"),
+        ("text.toml", "driver = 'champion'\nparams.touch_cost = '2'", "must be a number"),
         ("wild.toml", "driver = 'champion'\nparams.touch_cost = -1", "touch_cost must be from"),
         ("thief/entry.toml", "driver = '../two/a.py'", "outside the entry"),
         ("snoop.toml", "driver = 'exec:cat plain.toml'", "could be another entry's"),
@@ -66,7 +67,7 @@ fn every_entry_that_fails_is_named_with_its_cause() {
     scratch.refuses("race oval --entries in", 1, &causes);
     let (printed, message) = scratch.ends("driver check novice --entries in --track oval", 1);
     assert_has(&printed, &causes);
-    assert_has(&message, &["12 of 13 drivers failed: loop, none, packed"]);
+    assert_has(&message, &["13 of 14 drivers failed: loop, none, packed"]);
 }
 
 #[cfg(unix)]

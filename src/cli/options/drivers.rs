@@ -75,7 +75,9 @@ pub fn explain(Rejected { name, error }: &Rejected) -> String {
         DriverError::Unknown { nearest: None, .. } => {
             format!("{error}; `chicane driver list` shows the drivers")
         }
-        DriverError::NoParams(_) | DriverError::Param(_) => format!("{name}: {error}"),
+        DriverError::NoParams(_) | DriverError::NotANumber(_) | DriverError::Param(_) => {
+            format!("{name}: {error}")
+        }
         _ => error.to_string(),
     }
 }

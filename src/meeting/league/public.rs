@@ -25,7 +25,9 @@ pub fn rejection(error: &DriverError) -> String {
             let file = error.path.file_name().unwrap_or_default().to_string_lossy();
             format!("{file}: {}", error.problem)
         }
-        DriverError::NoParams(_) | DriverError::Param(_) => error.to_string(),
+        DriverError::NoParams(_) | DriverError::NotANumber(_) | DriverError::Param(_) => {
+            error.to_string()
+        }
         DriverError::Unknown { .. } => "its driver was not found".into(),
         DriverError::External(ExternalError::Compile(..)) => "it does not compile".into(),
         DriverError::External(ExternalError::Unusable(_, problem)) => failure(problem),

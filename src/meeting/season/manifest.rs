@@ -129,10 +129,13 @@ impl Manifest {
                 || ((self.version == 1 || self.format_1.is_some())
                     && entrant.files().iter().any(|path| is_stem(path)))
         };
-        if self.drivers.len() != season.entrants.len()
-            || !self.drivers.iter().zip(&season.entrants).all(is_same)
-        {
-            let now = season.entrants.iter().map(|entrant| entrant.name()).collect();
+        let now: Vec<_> = (season.entrants.iter().enumerate())
+            .map(|(index, entrant)| match self.drivers.get(index) {
+                Some(entry) if is_same((entry, entrant)) => &entry.name,
+                _ => entrant.name(),
+            })
+            .collect();
+        if now != self.names() {
             lines.extend(changed_list("drivers", self.names(), now));
         }
         let visited =

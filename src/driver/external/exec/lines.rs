@@ -144,6 +144,14 @@ impl Connection for JsonLines {
                 |(name, default): (String, Value)| (name, default.as_f64().unwrap_or(f64::NAN));
             let known = self.profile.params.insert(params.into_iter().map(number).collect());
             check_params(self.params.keys(), known).map_err(|problem| by.failure(problem))?;
+            let is_misquoted =
+                |(name, value): &(&String, &Value)| value.is_string() && !known[*name].is_nan();
+            if let Some((name, _)) = self.params.iter().find(is_misquoted) {
+                return Err(by.failure(format_args!(
+                    "takes a number for {}, without quotes",
+                    quote(name.as_bytes())
+                )));
+            }
         }
         match reply.protocol {
             Some(PROTOCOL) => Ok(()),
