@@ -146,19 +146,8 @@ impl Args {
         let data = self.drivers.external.options().keep;
         let site = files::resolve(&self.folder);
         let (entries, logs) = (&self.drivers.entries.folders, &self.drivers.external.driver_logs);
-        if let Some(private) = entries
-            .iter()
-            .chain(logs)
-            .chain(&data)
-            .find(|path| files::resolve(path).starts_with(&site))
-        {
-            bail!(UsageError(format!(
-                "{} would be published with {folder}; keep it outside",
-                private.display()
-            )));
-        } else if let Some(entries) =
-            entries.iter().find(|path| site.starts_with(files::resolve(path)))
-        {
+        self.keep_private(entries.iter().chain(logs).chain(&data).cloned())?;
+        if let Some(entries) = entries.iter().find(|path| site.starts_with(files::resolve(path))) {
             bail!(UsageError(format!(
                 "{folder} would be an entry in {}; keep it outside",
                 entries.display()
@@ -172,6 +161,14 @@ impl Args {
             .folder([&self.folder].into_iter().chain(logs))
             .reserve(Folder::PARTS.into_iter().chain([report::PAGES]).map(inside).chain(own))
             .output(foreign, kind::ORIGINAL))
+    }
+
+    fn keep_private(&self, mut paths: impl Iterator<Item = PathBuf>) -> Result<(), UsageError> {
+        let site = files::resolve(&self.folder);
+        paths.find(|path| files::resolve(path).starts_with(&site)).map_or(Ok(()), |path| {
+            let (path, folder) = (path.display(), self.folder.display());
+            Err(UsageError(format!("{path} would be published with {folder}; keep it outside")))
+        })
     }
 
     /// Loads and starts every entry, and tells of those that fail.
@@ -190,18 +187,28 @@ impl Args {
         {
             // A slip of the organiser's, or a fault of the machine, is held against no entry.
             match (source, &rejected.error) {
-                (Source::Typed(_), DriverError::Unknown { .. })
-                | (
+                (
+                    Source::Typed(driver),
+                    DriverError::Unknown { .. }
+                    | DriverError::Entry(_)
+                    | DriverError::External(ExternalError::File(_)),
+                ) if !names_a_file(driver) => bail!(explain(rejected)),
+                (
                     _,
                     DriverError::External(
                         ExternalError::Unconfined(_)
                         | ExternalError::NoCompiler(_)
+                        | ExternalError::NoPython(_)
                         | ExternalError::Cache(..),
                     ),
                 ) => bail!(explain(rejected)),
                 _ => {}
             }
         }
+        let files = field.iter().flatten().flat_map(|entrant| entrant.files());
+        self.keep_private(
+            files.chain(names.iter().map(PathBuf::from).filter(|path| path.exists())),
+        )?;
         let lineup = Lineup::admit(field, league)?;
         for Rejection { name, reason } in &lineup.rejected {
             output::note(format_args!("rejected {name}: {reason}"));
@@ -230,6 +237,12 @@ impl Args {
             outcome => Ok(outcome?),
         }
     }
+}
+
+/// Whether a DRIVER is a file or a folder that is there, with or without a `NAME=`.
+fn names_a_file(driver: &str) -> bool {
+    let unnamed = driver.split_once('=').map(|(_, driver)| driver);
+    [driver].into_iter().chain(unnamed).any(|path| Path::new(path).exists())
 }
 
 fn tell_of_absent(folder: &Folder, lineup: &Lineup, path: &Path) {

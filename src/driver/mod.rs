@@ -150,9 +150,10 @@ pub trait Entrant: Send + Sync {
         Vec::new()
     }
 
-    /// Whether it races from a copy of its files, so that editing them changes no race of this run.
-    fn is_copied(&self) -> bool {
-        false
+    /// A digest of the copy of its files that it races from, if it has one. Unlike the fingerprint,
+    /// it covers those that may be unrelated.
+    fn copy_digest(&self) -> Option<String> {
+        None
     }
 
     /// The parameters that it takes, if that can be known, each with its default or else NaN.

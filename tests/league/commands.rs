@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use serde_json::Value;
 
-use crate::scratch::{Scratch, assert_has, in_repository};
+use crate::scratch::{Scratch, assert_has, end, in_repository};
 
 const LEAGUE: &str = "oval --entries in --laps 1 --field 3 --races 4 --seed 1";
 
@@ -138,6 +138,29 @@ fn an_entry_races_from_its_copy_and_only_its_own_files_change_it() {
     assert_eq!(scratch.json(&command)["races"], races.len());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_result_stands_when_its_replay_is_added_and_any_copied_file_changes_an_entry() {
+    let scratch = Scratch::new();
+    let script = r#"# It may load "lines/{}.csv".
+        read -r session; echo '{"tick": -1, "protocol": 1}'
+        for tick in 0 1 2; do
+            read -r line; echo '{"tick": '$tick', "alpha_rad": 0, "vc_fps": 21.'$$'}'
+        done"#;
+    scratch.write("random.sh", script);
+    scratch.write("lines/oval.csv", "1");
+    let command = "league out oval -d 'exec:sh random.sh' --confine -d novice --laps 1 --races 2";
+    scratch.run(&format!("{command} --no-replays"));
+    let before = scratch.files("out/races");
+    for flag in ["", "--replays"] {
+        scratch.run(&format!("{command} {flag}"));
+        assert!(scratch.files("out/races") == before && scratch.files("out/replays").is_empty());
+    }
+    scratch.write("lines/oval.csv", "2");
+    scratch.run(&format!("{command} --no-replays"));
+    assert_eq!(scratch.files("out/races").len(), 4);
+}
+
 #[test]
 fn a_folder_that_would_lose_or_publish_something_is_refused() {
     let scratch = with_entries(2);
@@ -147,6 +170,13 @@ fn a_folder_that_would_lose_or_publish_something_is_refused() {
     scratch.refuses(&format!("league home {LEAGUE}"), 1, &["index.html", "--force"]);
     scratch.refuses("league out oval -d novice", 2, &["2 to 500 entries"]);
     scratch.refuses("league out oval -d novice -d nobody", 1, &["nobody"]);
+    scratch.refuses("league out oval -d novice -d k1999 -d gone.py", 1, &["gone.py"]);
+    scratch.write("site/ant.toml", "driver = 'novice'");
+    scratch.refuses("league site oval -d novice -d A=site/ant.toml", 2, &["would be published"]);
+    scratch.write("in/ant.py", "");
+    let mut command = scratch.command(&format!("league out {LEAGUE}"));
+    command.env("PATH", scratch.path("site"));
+    assert_has(&end(command, 1).1, &["a Python driver needs"]);
     assert!(!scratch.path("out").exists());
 }
 

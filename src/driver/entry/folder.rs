@@ -89,9 +89,16 @@ fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let mut paths = read().map_err(|cause| EntryError::new(folder, cause))?;
     paths.retain(|path| {
         let name = file_name(path);
-        // A virtual environment has drivers' worth of Python in it.
-        !name.starts_with('.') && !LITTER.contains(&&*name) && !path.join("pyvenv.cfg").exists()
+        !name.starts_with('.') && !LITTER.contains(&&*name) && !is_only_an_environment(path)
     });
     paths.sort();
     Ok(paths)
+}
+
+/// A virtual environment has drivers' worth of Python in it, but none at its top.
+fn is_only_an_environment(folder: &Path) -> bool {
+    let is_main =
+        |path: PathBuf| has_extension(&path, DRIVER_EXTENSIONS) || file_name(&path) == ENTRY_FILE;
+    folder.join("pyvenv.cfg").exists()
+        && !fs::read_dir(folder).into_iter().flatten().flatten().any(|item| is_main(item.path()))
 }

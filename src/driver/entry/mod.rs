@@ -192,6 +192,13 @@ impl Context {
             inner.check_own_command(&main, driver.trim())?;
         }
         let mut entry = inner.parse(driver.trim())?.with_params(file.params);
+        if let (Origin::SharedFolder(_), Origin::OwnFolder(home)) = (&inner.origin, &entry.origin)
+            && !self.is_trusted
+            && let Some(owner) = files::relative(home, &base).iter().next()
+            && !stem(&main).starts_with(&*owner.to_string_lossy())
+        {
+            return Err(EntryError::new(&main, "it names another entry's folder"));
+        }
         let name = file.name.as_deref().map(names::tidy).filter(|name| !name.is_empty());
         entry.name = name.or_else(|| Some(default_name(path)));
         entry.files.extend(is_described.then_some(main));

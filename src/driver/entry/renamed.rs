@@ -42,8 +42,8 @@ impl Entrant for Renamed {
         [self.inner.files(), self.files.clone()].concat()
     }
 
-    fn is_copied(&self) -> bool {
-        self.inner.is_copied()
+    fn copy_digest(&self) -> Option<String> {
+        self.inner.copy_digest()
     }
 
     fn params(&self) -> Option<BTreeMap<String, f64>> {

@@ -42,8 +42,8 @@ pub trait Program: Any + Send + Sync {
     /// The user's files that it was made from.
     fn files(&self) -> Vec<PathBuf>;
 
-    /// Whether it runs from a copy of them.
-    fn is_copied(&self) -> bool;
+    /// Of the copy of its files that it runs from, if it has one.
+    fn copy_digest(&self) -> Option<String>;
 }
 
 /// What a driver says of itself.
@@ -208,8 +208,8 @@ impl Entrant for External {
         self.program.files()
     }
 
-    fn is_copied(&self) -> bool {
-        self.program.is_copied()
+    fn copy_digest(&self) -> Option<String> {
+        self.program.copy_digest()
     }
 
     fn params(&self) -> Option<BTreeMap<String, f64>> {

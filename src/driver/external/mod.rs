@@ -61,6 +61,9 @@ pub enum ExternalError {
          name yours in CXX"
     )]
     NoCompiler(String),
+    /// The interpreter of this name was not found.
+    #[error("a Python driver needs '{0}' on the PATH, and it was not found")]
+    NoPython(&'static str),
     /// A robot's source, and the compiler's messages.
     #[error("{} does not compile:\n{}", .0.display(), .1)]
     Compile(PathBuf, String),

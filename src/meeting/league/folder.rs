@@ -153,7 +153,7 @@ impl Folder {
 
         let mut results = self.results()?;
         on_event(Event::Started { to_do: results.heats_to_go(), done: results.races.len() });
-        if self.rounds.iter().any(|round| !self.pending(round, &paddock).is_empty()) {
+        if self.rounds.iter().any(|round| !self.pending(round, &paddock, replays).is_empty()) {
             let is_complete = self.complete_from(0, &paddock)?;
             results = self.results()?;
             if !is_complete {
@@ -237,10 +237,11 @@ impl Folder {
         Ok(true)
     }
 
-    /// The heats of a round that lack their result or replay and can still be held, each with its
-    /// number, and with today's numbers for its track and entries.
-    fn pending(&self, round: &Round, paddock: &Paddock) -> Vec<(usize, Heat)> {
-        let store = RoundStore { archive: &self.archive, round, replays: paddock.replays };
+    /// The heats of a round that lack their result, or their replay if all are wanted, and can
+    /// still be held. Each has its number, and today's numbers for its track and entries.
+    fn pending(&self, round: &Round, paddock: &Paddock, replays: Replays) -> Vec<(usize, Heat)> {
+        let replays = if replays == Replays::All { replays } else { Replays::None };
+        let store = RoundStore { archive: &self.archive, round, replays };
         let pending = |number: usize| {
             let files = [store.path(number), store.replay_path(number)];
             files.iter().flatten().find(|path| !path.exists())?;
@@ -264,7 +265,7 @@ impl Folder {
         let rounds = &self.rounds[first..];
         rounds.iter().try_for_each(|round| self.run_share(round, paddock))?;
         let mut idle_pauses = 0;
-        while rounds.iter().any(|round| !self.pending(round, paddock).is_empty()) {
+        while rounds.iter().any(|round| !self.pending(round, paddock, Replays::None).is_empty()) {
             idle_pauses = if self.archive.pause(&self.turn)? { 0 } else { idle_pauses + 1 };
             if idle_pauses == MAX_IDLE_PAUSES {
                 return Ok(false);
@@ -275,7 +276,7 @@ impl Folder {
 
     /// A round is run as a season with a meeting for each heat.
     fn run_share(&self, round: &Round, paddock: &Paddock) -> Result<(), SeasonError> {
-        let mut share = self.pending(round, paddock);
+        let mut share = self.pending(round, paddock, paddock.replays);
         share.retain(|(number, _)| self.turn.shard.takes(*number));
         let Some((_, any)) = share.first() else { return Ok(()) };
         // A heat's seed comes from its number, so those that are not run keep their places.

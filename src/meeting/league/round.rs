@@ -1,13 +1,15 @@
 //! A round of heats, as its file has it and as a store for a season's run.
 
+use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Heat, League, Replays, public};
 use crate::digest;
+use crate::files::FileError;
 use crate::meeting::season::archive::{self, Archive, Label, VERSION};
-use crate::meeting::season::{Finished, SeasonError, Store};
+use crate::meeting::season::{Finished, SeasonError, Store, is_alike};
 use crate::track::Track;
 
 pub const ROUNDS: &str = "rounds";
@@ -125,6 +127,15 @@ impl Store for RoundStore<'_> {
     }
 
     fn put(&self, heat: usize, mut finished: Finished) -> Result<(), SeasonError> {
+        // A heat that was run again for its replay keeps its result, and a replay must show that.
+        if let Some(stored) = self.get(heat)? {
+            return match self.replay_path(heat).filter(|_| !is_alike(&stored, &finished)) {
+                Some(path) => {
+                    Ok(fs::remove_file(&path).map_err(|cause| FileError::writing(&path, cause))?)
+                }
+                None => Ok(()),
+            };
+        }
         for reason in finished.result.cars.iter_mut().filter_map(|car| car.reason.as_mut()) {
             *reason = public::failure(reason);
         }

@@ -114,7 +114,11 @@ impl<'a> RevisionMonitor<'a> {
 
     /// A digest that changes whenever an entrant or its files do, whatever the build.
     pub fn digest(&self, entrant: usize) -> String {
-        digest::of_json(&self.drivers[entrant])
+        let revision = digest::of_json(&self.drivers[entrant]);
+        match self.entrants[entrant].copy_digest() {
+            Some(copy) => digest::of_parts([revision, copy]),
+            None => revision,
+        }
     }
 
     /// The name of a driver whose code has been written to since the monitor was made.

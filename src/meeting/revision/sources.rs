@@ -34,8 +34,8 @@ pub(super) struct Sources {
 impl Sources {
     pub fn of(entrant: &dyn Entrant) -> Self {
         let mut sources = Self::default();
-        if entrant.is_copied() {
-            // Its fingerprint covers the copy, and it can load nothing else.
+        if entrant.copy_digest().is_some() {
+            // No edit can reach it during the run, and it loads nothing else.
             return sources;
         }
         let programs =

@@ -138,7 +138,7 @@ impl Pass<'_> {
 }
 
 /// Whether the cars were driven alike. Every control leaves its mark on the times and the fuel.
-fn is_alike(a: &Finished, b: &Finished) -> bool {
+pub(in crate::meeting) fn is_alike(a: &Finished, b: &Finished) -> bool {
     let marks = |Finished { result, qualifying, .. }: &Finished| {
         let car = |car: &CarResult| {
             (car.entry, car.start, car.status, car.lap_times_s.clone(), car.fuel_lb, car.damage)

@@ -41,6 +41,7 @@ mod store;
 use std::sync::Arc;
 
 pub use archive::Turn;
+pub(super) use audit::is_alike;
 pub use error::{Change, SeasonError};
 pub use folder::Folder;
 pub use manifest::Manifest;

@@ -16,6 +16,8 @@ use crate::driver::external::folder::walk;
 
 /// Between two looks at what the driver uses.
 const ROUND: Duration = Duration::from_millis(100);
+/// The disk is looked at this often, and after each `ROUND` of the driver's own processor time.
+const DISK_ROUND: Duration = Duration::from_secs(1);
 /// What a file or a folder counts as at least, which also limits their number.
 const MIN_FILE_BYTES: u64 = 16 << 10;
 
@@ -67,6 +69,7 @@ impl Watch {
         let mut files = vec![PollFd::new(dismissal, PollFlags::IN)];
         files.extend(listener.as_ref().map(|listener| PollFd::new(listener, PollFlags::IN)));
         let mut last_round = Instant::now();
+        let mut last_disk_look = (last_round, Duration::ZERO);
         loop {
             let patience = ROUND.saturating_sub(last_round.elapsed()).try_into().ok();
             if poll(&mut files, patience.as_ref()).is_err() {
@@ -86,7 +89,7 @@ impl Watch {
                 });
             }
             if last_round.elapsed() >= ROUND {
-                if let Some(excess) = self.excess() {
+                if let Some(excess) = self.excess(&mut last_disk_look) {
                     note(&format!("it {}, and was ended", self.verdict.get_or_init(|| excess)));
                     self.family.kill();
                 }
@@ -95,7 +98,8 @@ impl Watch {
         }
     }
 
-    fn excess(&self) -> Option<String> {
+    /// `last_disk_look` is when that was, and the processor time then.
+    fn excess(&self, last_disk_look: &mut (Instant, Duration)) -> Option<String> {
         let usage = self.family.usage();
         let earlier_time = *self.earlier_time.lock().expect("it is only copied");
         let time = usage.cpu_time.saturating_sub(earlier_time);
@@ -103,14 +107,17 @@ impl Watch {
             return Some(format!("used up its {} s of processor time", budget.as_secs_f64()));
         }
         let folder = &self.bounds.access.as_ref()?.private;
-        let disk_bytes = folder_bytes(folder).saturating_add(self.family.unlisted_bytes());
         if usage.memory_bytes > MAX_MEMORY_BYTES {
-            Some(format!("used over {} GiB of memory", MAX_MEMORY_BYTES >> 30))
-        } else if disk_bytes.saturating_sub(self.own_bytes) > MAX_DISK_BYTES {
-            Some(format!("used over {} MiB of disk", MAX_DISK_BYTES >> 20))
-        } else {
-            None
+            return Some(format!("used over {} GiB of memory", MAX_MEMORY_BYTES >> 30));
+        } else if last_disk_look.0.elapsed() < DISK_ROUND
+            && usage.cpu_time < last_disk_look.1 + ROUND
+        {
+            return None;
         }
+        *last_disk_look = (Instant::now(), usage.cpu_time);
+        let disk_bytes = folder_bytes(folder).saturating_add(self.family.unlisted_bytes());
+        (disk_bytes.saturating_sub(self.own_bytes) > MAX_DISK_BYTES)
+            .then(|| format!("used over {} MiB of disk", MAX_DISK_BYTES >> 20))
     }
 }
 

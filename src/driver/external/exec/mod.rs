@@ -48,7 +48,7 @@ pub fn load(
     let (program, arguments) =
         words.split_first().ok_or_else(|| refuse("give a command after the colon".into()))?;
     let exec = if options.origin == Origin::CommandLine && options.trust != Trust::Nothing {
-        let program = which(program).or_else(|_| find_program(program.as_ref())).map_err(refuse)?;
+        let program = which(program).or_else(|_| find_program(base, program)).map_err(refuse)?;
         Exec { program, arguments: arguments.to_vec(), ..Exec::default() }
     } else {
         private::prepare(name, &words, options)?
@@ -66,9 +66,9 @@ pub fn load_python(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Ex
 }
 
 /// The program at a path that is not searched for.
-fn find_program(path: &Path) -> Result<PathBuf, String> {
-    let program = path.display();
-    which(Path::new(".").join(path)).map_err(|_| match path.exists() {
+fn find_program(base: &Path, program: &str) -> Result<PathBuf, String> {
+    let path = base.join(program);
+    which(Path::new(".").join(&path)).map_err(|_| match path.exists() {
         true => format!("{program} is not executable; put its interpreter first, or use chmod +x"),
         false => format!("no program '{program}' was found"),
     })
@@ -165,7 +165,7 @@ impl Program for Exec {
         files.chain([self.program.clone()]).collect()
     }
 
-    fn is_copied(&self) -> bool {
-        self.workplace.is_some()
+    fn copy_digest(&self) -> Option<String> {
+        Some(self.workplace.as_ref()?.files.digest_of_all())
     }
 }

@@ -19,8 +19,11 @@ pub fn prepare(name: &str, words: &[String], options: &Options) -> Result<Exec, 
     let base = options.origin.folder();
     let is_path = Path::new(&words[0]).components().count() > 1;
     let on_path = which(&words[0]).ok().filter(|_| !is_path);
+    if on_path.is_none() && words[0] == PYTHON {
+        return Err(ExternalError::NoPython(PYTHON));
+    }
     let program =
-        on_path.clone().map_or_else(|| find_program(&base.join(&words[0])), Ok).map_err(refuse)?;
+        on_path.clone().map_or_else(|| find_program(base, &words[0]), Ok).map_err(refuse)?;
     let program = std::path::absolute(&program).unwrap_or(program);
     // Its folder is the working folder. That is the script's or, if there is none, the program's.
     let script = words[1..].iter().map(|word| base.join(word)).find(|path| path.is_file());
@@ -39,7 +42,8 @@ pub fn prepare(name: &str, words: &[String], options: &Options) -> Result<Exec, 
     // The name by which a file is opened from the working folder.
     let mut take = |path: &Path| -> Result<PathBuf, ExternalError> {
         if !scope.allows(path) {
-            return Err(refuse(format!("{} is not one of its own files", path.display())));
+            let name = path.strip_prefix(base).unwrap_or(path).display();
+            return Err(refuse(format!("{name} is not one of its own files")));
         }
         let place = resolve(path);
         let Ok(inner) = place.strip_prefix(&home) else {

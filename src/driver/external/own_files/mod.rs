@@ -105,6 +105,14 @@ impl OwnFiles {
         digest::of_parts(sure.concat())
     }
 
+    pub fn digest_of_all(&self) -> String {
+        let parts = self
+            .files
+            .iter()
+            .map(|(name, file)| [name.as_os_str().as_encoded_bytes(), &file.content]);
+        digest::of_parts(parts.flatten())
+    }
+
     pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
         for (name, file) in &self.files {
             let path = folder.join(name);

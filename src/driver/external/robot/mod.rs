@@ -117,7 +117,7 @@ impl Program for Robot {
         self.files.clone()
     }
 
-    fn is_copied(&self) -> bool {
-        true
+    fn copy_digest(&self) -> Option<String> {
+        Some(self.workplace.files.digest_of_all())
     }
 }
