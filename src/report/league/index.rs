@@ -45,7 +45,7 @@ pub fn page(results: &Results, rows: &[Row]) -> String {
         (table(&headings, rows.iter().zip(1..).map(line)))
         p.dim {
             "The average entry is rated 1500, and 400 points more are odds of 10 to 1 of finishing ahead. "
-            "Each interval holds the entry's true rating 19 times in 20. The table as "
+            "Each interval holds the entry's true rating 19 times in 20. Close rivals meet most, so wins say less than ratings. The table as "
             a href=(FILES[2]) { "CSV" } " or " a href=(FILES[1]) { "JSON" } "."
         }
         @if !results.rejected.is_empty() {
