@@ -47,7 +47,7 @@ fn another_task_other_inputs_or_another_network_is_refused_in_words() {
 
 #[test]
 fn a_built_in_racer_is_scored_and_trained_on_another_track() {
-    let scratch = Scratch::empty();
+    let scratch = Scratch::new();
     let built_in = scratch.json("eval td --track oval");
     assert_eq!(built_in["results"][0]["track"], "oval.trk");
     assert_eq!(built_in["score"], scratch.json("bench oval -d td")["results"][0]["best_mph"]);

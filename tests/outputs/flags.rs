@@ -20,6 +20,7 @@ const INPUTS: &[&str] = &[
     "* --driver-data",
     "eval FILE",
     "records --import",
+    "replay --against",
     "replay FILE",
     "track import FILE",
     "train --from",
@@ -28,6 +29,8 @@ const INPUTS: &[&str] = &[
 /// Flags that name a folder to add files to, each with a command that ends in it.
 const FOLDERS: &[(&str, &str)] = &[
     ("bench --driver-logs", "bench oval -d novice --laps 1 --driver-logs"),
+    ("bench --replays", "bench oval -d novice --laps 1 --replays"),
+    ("compare --replays", "compare novice novice oval --laps 1 --pairs 1 --replays"),
     ("compare --driver-logs", "compare novice novice oval --laps 1 --pairs 1 --driver-logs"),
     ("driver check --driver-logs", "driver check novice --track oval --driver-logs"),
     ("league --driver-logs", "league site oval -d novice -d a=novice --laps 1 --driver-logs"),
@@ -36,6 +39,8 @@ const FOLDERS: &[(&str, &str)] = &[
     ("race --driver-logs", "race oval -d novice --laps 1 --driver-logs"),
     ("season --driver-logs", "season oval -d novice --laps 1 --driver-logs"),
     ("season --out", "season oval -d novice --laps 1 --out"),
+    ("train racecraft --driver-logs", "train racecraft -o a.policy --driver-logs"),
+    ("tune --driver-logs", "tune champion oval --param urge=0..1 -o a.toml --driver-logs"),
 ];
 
 /// A flag that names a file to write.
@@ -79,6 +84,9 @@ const OUTPUTS: &[Output] = &[
     output("race --telemetry", "race oval -d novice --laps 1 --telemetry ", TRACK),
     output("records FILE", "records --import records1.dat ", &["records1.dat"]),
     output("replay --gif", "replay race.replay --size 64x64 --to 1 --gif ", REPLAY),
+    output("replay --html", "replay race.replay --html ", REPLAY),
+    output("replay --laps-html", "replay race.replay --laps-html ", REPLAY),
+    output("replay --telemetry", "replay race.replay --telemetry ", REPLAY),
     output("replay --laps-png", "replay race.replay --size 400x300 --laps-png ", REPLAY),
     output("replay --movie", "replay race.replay --movie ", REPLAY),
     output("replay --png", "replay race.replay --size 64x64 --png ", REPLAY),
@@ -89,6 +97,8 @@ const OUTPUTS: &[Output] = &[
     output("track show --png", "track show oval --png ", TRACK),
     original("track generate --output", "track generate -o ", &[]),
     original("train --output", "train pitch --profile profile.csv --duration 2 --trials 1 --lessons 1 -o ", &["profile.csv"]),
+    original("tune --output", "tune champion oval --solo --laps 1 --param urge=0..1 --races 4 --pairs 1 --png /dev/null -o ", TRACK),
+    output("tune --png", "tune champion oval --solo --laps 1 --param urge=0..1 --races 4 --pairs 1 -o /dev/null --png ", TRACK),
     // These take words that clap does not see as paths.
     output("", "classic 1 1 oval -nd --records ", TRACK),
     output("", "classic 1 1 oval -nd -mr", TRACK),
@@ -152,7 +162,11 @@ fn furnished() -> Scratch {
 
 /// A name that the flag takes as it is.
 fn name_for(output: &Output) -> &'static str {
-    if output.line.ends_with("--movie ") || output.line.ends_with("-mr") { "out.xy" } else { "out" }
+    match output.flag {
+        "tune --output" => "out.toml",
+        _ if output.line.ends_with("--movie ") || output.line.ends_with("-mr") => "out.xy",
+        _ => "out",
+    }
 }
 
 #[test]

@@ -21,12 +21,12 @@ fn what_is_trained_is_scored_and_races() {
     let scratch = Scratch::new();
     let notes = scratch.notes(&format!("{TRAIN} --trials 2 --contact 4 -o mine.policy"));
     assert_has(&notes, &["in a pack", "duels", "contacts a race"]);
-    let report = scratch.json("eval mine.policy --json --weights mine.npz");
+    let report = scratch.json("eval mine.policy --weights mine.npz");
     assert_eq!((&report["races"], &report["setup"]["reward"]["contact"]), (&2.into(), &4.0.into()));
     assert!(report["wins"].is_u64() && report["contacts"].is_u64());
     assert_eq!(report["score"], report["last_score"]);
     assert!(scratch.bytes("mine.npz").starts_with(b"PK"));
-    let race = scratch.json("race oval -d novice -d mine.policy --laps 1 --seed 1 --json");
+    let race = scratch.json("race oval -d novice -d mine.policy --laps 1 --seed 1");
     assert!(race["cars"].as_array().unwrap().iter().all(|car| car["status"] == "finished"));
     scratch.refuses("train racecraft --resume --passing 1 -o mine.policy", 2, &["passing 9"]);
 }
@@ -39,7 +39,7 @@ fn named_tracks_and_entries_replace_those_of_the_file_that_it_starts_from() {
         "train racecraft --from ace --track oval --entries rivals --rival-share 1 --episodes 2 \
          --trials 2 --test-races 2 -o mine.policy",
     );
-    let setup = &scratch.json("eval mine.policy --json")["setup"];
+    let setup = &scratch.json("eval mine.policy")["setup"];
     assert_eq!((&setup["generated"], &setup["rivals"][0]), (&0.into(), &"entry slow".into()));
     scratch.refuses("train racecraft --resume -o mine.policy", 2, &["name its rivals again"]);
 }

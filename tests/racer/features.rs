@@ -186,7 +186,8 @@ fn a_car_of_the_simulator_is_observed_in_the_same_memory_each_tick() {
 fn a_file_with_another_version_of_its_features_is_refused() {
     let path = crate::scratch::in_repository("drivers/td.policy");
     let mut file = chicane::learn::TrainedFile::load(&path).unwrap();
-    file.header.setup = file.header.setup.replacen('{', r#"{"features_version":2,"#, 1);
+    file.header.setup =
+        file.header.setup.replace(r#""features_version":1"#, r#""features_version":2"#);
     let refusal = chicane::driver::learned::Learned::open(&path, &file).err().unwrap();
     assert!(refusal.to_string().contains("version 2 of the dac features"), "{refusal}");
 }

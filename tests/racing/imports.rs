@@ -77,6 +77,15 @@ fn furthest(original: &Track, copy: &Track) -> f64 {
 }
 
 #[test]
+fn a_circle_gets_a_straight_for_its_finish_line() {
+    for metres in [80.0, 200.0, 900.0] {
+        let point = |step| metres * DVec2::from_angle(f64::from(step).to_radians());
+        let circle = imported(&table(&Vec::from_iter((0..360).map(point)), 50.0));
+        assert!(circle.max_error_ft < 8.0, "{metres} m: {} ft", circle.max_error_ft);
+    }
+}
+
+#[test]
 fn every_form_of_one_line_gives_that_track() {
     let kidney = track("kidney");
     let points = survey(&kidney);

@@ -89,8 +89,9 @@ fn it_goes_up_to_a_crash_and_tells_what_mattered() {
 #[test]
 fn it_learns_to_beat_the_start_or_a_rival() {
     for rivals in [vec![], vec![Cruiser::at(44.0).enter()]] {
+        // It never passes, so only the races that it starts in front tell it anything.
         let company = Company::Rivals(rivals);
-        let tuned = run(&Tuning { company, ..tuning(&["speed=35..50"], 30) }).unwrap();
+        let tuned = run(&Tuning { company, ..tuning(&["speed=35..50"], 120) }).unwrap();
         assert!(tuned.improved && !tuned.check.solo && tuned.params["speed"] > 44.0);
     }
 }

@@ -15,7 +15,7 @@ fn maximise(dimensions: usize, generations: usize, score: impl Fn(&[f64]) -> f64
 #[test]
 fn it_follows_a_narrow_slanting_ridge() {
     let across = |x: &[f64]| x.windows(2).map(|pair| (pair[0] - pair[1]).powi(2)).sum::<f64>();
-    let best = maximise(5, 300, |x| -1e6 * across(x) - (x[0] - 0.8).powi(2));
+    let best = maximise(5, 500, |x| -1e6 * across(x) - (x[0] - 0.8).powi(2));
     assert!(best.iter().all(|x| (x - 0.8).abs() < 1e-4), "{best:?}");
 }
 

@@ -65,7 +65,7 @@ impl Shot {
     pub fn start(&self, replay: &Replay, default_time: f64) -> Result<f64, UsageError> {
         let (time, end) = (self.at.unwrap_or(default_time), replay.duration());
         if time > end + TICK {
-            Err(UsageError(format!("--at {time} is after the replay's end, at {}", clock(end))))
+            Err(UsageError(format!("{time} s is after the replay's end, at {}", clock(end))))
         } else if self.to.is_some_and(|to| to <= self.at.unwrap_or(0.0)) {
             Err(UsageError("--to must be later than --from".into()))
         } else {

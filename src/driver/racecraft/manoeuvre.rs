@@ -163,8 +163,9 @@ impl Manoeuvre {
     pub fn keep_on_road(&mut self, window: &Window, reach: usize) {
         for _ in 0..3 {
             let (mut worst, mut place) = (0.0_f64, 0);
-            for station in COMMITTED + 2..HORIZON {
-                let excess = Self::excess(self.offsets[station], &window[station]);
+            let path = self.offsets.iter().zip(window).enumerate();
+            for (station, (&offset, road)) in path.take(HORIZON).skip(COMMITTED + 2) {
+                let excess = Self::excess(offset, road);
                 if excess.abs() > worst.abs() {
                     (worst, place) = (excess, station);
                 }

@@ -265,7 +265,7 @@ fn try_pass(
         (&scene.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
     let meeting = Manoeuvre::meeting(rival, scene.window, params);
     let mut draft = |index: usize| match meeting {
-        Some(station) if index % 3 > 0 => {
+        Some(station) if !index.is_multiple_of(3) => {
             current.swerve(rival, station, side, scene.window, params, random)
         }
         _ => current.round(rival, side, scene.window, params, random),

@@ -226,7 +226,12 @@ impl Search<'_> {
         let pieces = &mut self.chain.pieces;
         if !pieces.iter().any(Piece::is_straight) {
             let at = (0..pieces.len()).min_by_key(|&index| pieces[index].first).unwrap_or(0);
-            pieces.insert(at, Piece { curvature: 0.0, length: MIN_LENGTH, count: 0, ..pieces[at] });
+            pieces.rotate_left(at);
+            // A circle cannot close with only one, so a second goes opposite it.
+            for at in [pieces.len() / 2, 0] {
+                let straight = Piece { curvature: 0.0, length: MIN_LENGTH, count: 0, ..pieces[at] };
+                pieces.insert(at, straight);
+            }
         }
         for _ in 0..8 {
             self.chain.relax(self.target, 20, 0.01);

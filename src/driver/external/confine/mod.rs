@@ -31,8 +31,6 @@ pub use {jail::Jail, jail::check, warden::Warden};
 pub const MAX_MEMORY_BYTES: u64 = 2 << 30;
 /// On top of its own files.
 pub const MAX_DISK_BYTES: u64 = 256 << 20;
-/// Processes and threads.
-pub const MAX_TASKS: usize = 64;
 
 /// The limits on one process and all that it starts.
 #[derive(Clone, Default)]

@@ -2,8 +2,10 @@
 
 use libc::*;
 
-use super::MAX_TASKS;
 use super::family::Family;
+
+/// Processes and threads.
+const MAX_TASKS: usize = 64;
 
 pub struct Call {
     pub number: c_long,
