@@ -13,7 +13,6 @@ pub fn of_json(value: &impl serde::Serialize) -> String {
 }
 
 /// 32 digits that change whenever a part does, or a boundary between two.
-#[cfg(feature = "external")]
 pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut bytes = Vec::new();
     for part in parts {
