@@ -126,6 +126,7 @@ pub fn save_network(path: PathBuf, network: &str, texts: Texts) -> PyResult<()> 
     let (interface, surface) = (settings.interface(0)?, settings.take("surface", Surface::Hard)?);
     settings.finish()?;
     let file = guarded(|| network.file(interface, surface).map_err(value_error))?;
-    chicane::files::write_atomically(&path, &file.to_bytes())
+    (Network::KIND.claim(&path))
+        .and_then(|()| chicane::files::write_atomically(&path, &file.to_bytes()))
         .map_err(|cause| PyOSError::new_err(cause.to_string()))
 }

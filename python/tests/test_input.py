@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -83,6 +84,20 @@ def test_a_bad_action_is_named(actions, message):
 def test_a_bad_setting_is_named(settings, message):
     with pytest.raises((ValueError, TypeError), match=message):
         chicane.VectorEnv(**settings)
+
+
+def test_a_file_of_another_kind_is_not_replaced():
+    env, notes = gym.make("chicane/Race-v0"), Path("notes.txt")
+    notes.write_text("mine")
+    layers = [(np.zeros((2, *env.observation_space.shape)), np.zeros(2), "linear")]
+    with pytest.raises(OSError, match="not a replay"):
+        env.reset(options={"replay": notes})
+    with pytest.raises(OSError, match="not a saved network"):
+        chicane.save_network(notes, layers, env)
+    assert notes.read_text() == "mine"
+    for _ in range(2):
+        env.reset(options={"replay": "a.replay"})
+        chicane.save_network("a.policy", layers, env)
 
 
 def test_a_step_needs_an_episode():

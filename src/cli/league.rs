@@ -191,8 +191,8 @@ impl Args {
                     Source::Typed(driver),
                     DriverError::Unknown { .. }
                     | DriverError::Entry(_)
-                    | DriverError::External(ExternalError::File(_)),
-                ) if !names_a_file(driver) => bail!(explain(rejected)),
+                    | DriverError::External(ExternalError::File(_) | ExternalError::Unusable(..)),
+                ) if named_file(driver).is_none() => bail!(explain(rejected)),
                 (
                     _,
                     DriverError::External(
@@ -206,9 +206,7 @@ impl Args {
             }
         }
         let files = field.iter().flatten().flat_map(|entrant| entrant.files());
-        self.keep_private(
-            files.chain(names.iter().map(PathBuf::from).filter(|path| path.exists())),
-        )?;
+        self.keep_private(files.chain(names.iter().filter_map(|driver| named_file(driver))))?;
         let lineup = Lineup::admit(field, league)?;
         for Rejection { name, reason } in &lineup.rejected {
             output::note(format_args!("rejected {name}: {reason}"));
@@ -239,10 +237,10 @@ impl Args {
     }
 }
 
-/// Whether a DRIVER is a file or a folder that is there, with or without a `NAME=`.
-fn names_a_file(driver: &str) -> bool {
+/// The file or folder that a DRIVER is, with or without a `NAME=`, if it is there.
+fn named_file(driver: &str) -> Option<PathBuf> {
     let unnamed = driver.split_once('=').map(|(_, driver)| driver);
-    [driver].into_iter().chain(unnamed).any(|path| Path::new(path).exists())
+    [driver].into_iter().chain(unnamed).map(PathBuf::from).find(|path| path.exists())
 }
 
 fn tell_of_absent(folder: &Folder, lineup: &Lineup, path: &Path) {

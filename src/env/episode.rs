@@ -140,6 +140,7 @@ impl Episode {
         self.session.reset(&track, &settings)?;
         rules.start.place(self.session.sim_mut(), seed);
         if let Some(path) = replay {
+            Recorder::KIND.claim(path)?;
             let recorder = Recorder::create(path, self.sim(), &self.names, seed)?;
             self.recording = Some(Box::new((recorder, path.to_owned())));
         }

@@ -12,7 +12,7 @@ use super::packing::MAX_FRAMES;
 use super::sampler::Event;
 use crate::files::FileError;
 
-const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
+pub(super) const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
 /// The newest version of the format. It adds debug data, so a file without any is written as 1.
 const VERSION: u16 = 2;
 /// More than 64 cars or the largest track can need.

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::Header;
 use super::debug::{DebugBuffer, DebugRun};
-use super::format::{Block, Writer};
+use super::format::{Block, SIGNATURE, Writer};
 use super::packing::{self, MAX_FRAMES, Request};
 use super::sample::Row;
 use super::sampler::{Event, Sampler};
 use crate::driver::DebugData;
-use crate::files::{self, FileError};
+use crate::files::{self, FileError, Kind};
 use crate::sim::Simulator;
 
 /// Writes a replay as its session runs, so that it can be played even if the program is killed.
@@ -34,6 +34,12 @@ pub struct Recorder {
 }
 
 impl Recorder {
+    /// A replay replaces only another.
+    pub const KIND: Kind = Kind {
+        objection: "exists and is not a replay",
+        replaces: |_, head| head.as_bytes().starts_with(SIGNATURE),
+    };
+
     /// Starts with the session on its grid. `names` has one for each entry.
     pub fn create(
         path: &Path,

@@ -171,6 +171,9 @@ fn a_folder_that_would_lose_or_publish_something_is_refused() {
     scratch.refuses("league out oval -d novice", 2, &["2 to 500 entries"]);
     scratch.refuses("league out oval -d novice -d nobody", 1, &["nobody"]);
     scratch.refuses("league out oval -d novice -d k1999 -d gone.py", 1, &["gone.py"]);
+    scratch.refuses("league out oval -d novice -d k1999 -d exec:pythn3", 1, &["pythn3"]);
+    scratch.write("site/bad.toml", "driver =");
+    scratch.refuses("league site oval -d novice -d B=site/bad.toml", 2, &["would be published"]);
     scratch.write("site/ant.toml", "driver = 'novice'");
     scratch.refuses("league site oval -d novice -d A=site/ant.toml", 2, &["would be published"]);
     scratch.write("in/ant.py", "");

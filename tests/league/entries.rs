@@ -21,7 +21,10 @@ fn folders_work_as_students_send_them() {
     scratch.write("in/Zoe\u{308} Roy/__MACOSX/final/._entry.toml", [0, 5, 22]);
     scratch.write("in/bee/entry.toml", format!("name = 'The Bee'\n{NOVICE}"));
     scratch.write("in/bee/pyvenv.cfg", "");
+    scratch.write("in/Zoe\u{308} Roy/pyvenv.cfg", "");
+    scratch.write("in/Zoe\u{308} Roy/bin/activate_this.py", "");
     scratch.write("in/venv/pyvenv.cfg", "");
+    scratch.write("in/venv/lib/six.py", "");
     scratch.write("in/cat/entry.toml", r"driver = 'src\cat.toml'");
     scratch.write("in/cat/src/cat.toml", NOVICE);
     for litter in ["in/.DS_Store", "in/__MACOSX/._bee", "in/README.md", "in/bee.zip"] {
@@ -59,19 +62,22 @@ fn every_entry_that_fails_is_named_with_its_cause() {
         ("loop.toml", "driver = 'loop.toml'", "names itself"),
         ("plain.toml", "driver = 'novice'\nparams.x = 1", "plain: novice has no parameters"),
         ("text.toml", "driver = 'champion'\nparams.touch_cost = '2'", "must be a number"),
-        ("zed.toml", "driver = 'ann'", "another entry's folder"),
+        ("zed.toml", "driver = 'ann'", "call this ann-zed.toml"),
+        ("annabel.toml", "driver = 'ann'", "call this ann-annabel.toml"),
+        ("yan.toml", "driver = 'plain.toml'", "plain.toml is another entry's"),
         ("wild.toml", "driver = 'champion'\nparams.touch_cost = -1", "touch_cost must be from"),
         ("thief/entry.toml", "driver = '../two/a.py'", "outside the entry"),
         ("snoop.toml", "driver = 'exec:cat plain.toml'", "could be another entry's"),
         ("reader/entry.toml", "driver = 'exec:cat ../two/a.py'", "outside the entry"),
     ];
     scratch.write("in/ann/entry.toml", NOVICE);
+    scratch.write("in/ann-bold.toml", "driver = 'ann'");
     cases.iter().for_each(|(file, text, _)| scratch.write(&format!("in/{file}"), text));
     let causes = cases.map(|(.., cause)| cause);
     scratch.refuses("race oval --entries in", 1, &causes);
     let (printed, message) = scratch.ends("driver check novice --entries in --track oval", 1);
     assert_has(&printed, &causes);
-    assert_has(&message, &["14 of 16 drivers failed: loop, none, packed"]);
+    assert_has(&message, &["16 of 19 drivers failed: annabel, loop, none"]);
 }
 
 #[cfg(unix)]

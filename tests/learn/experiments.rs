@@ -120,7 +120,8 @@ fn numpy_computes_the_same_value_from_the_weights() {
         scratch.run(&format!("train {train} -o f"));
         scratch.run("eval f --weights w.npz");
         scratch.write("forward.py", FORWARD);
-        let printed = crate::scratch::succeed(scratch.start("/usr/bin/python3", "forward.py w.npz"));
+        let printed =
+            crate::scratch::succeed(scratch.start("/usr/bin/python3", "forward.py w.npz"));
         let mut trained = Trained::open(&TrainedFile::load(&scratch.path("f")).unwrap()).unwrap();
         let value = trained.policy.evaluate(&[0.3, -0.2, 0.5], &mut [0.0; 3]);
         assert!((printed.trim().parse::<f64>().unwrap() - value).abs() < 1e-5, "{train}");

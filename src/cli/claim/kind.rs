@@ -1,29 +1,12 @@
 //! The kinds of output, and which existing files each may replace without `--force`.
 //!
-//! A file's content decides, never its name. What a command can make again replaces its own kind.
-//! What a person may have worked on, or a machine for hours, replaces nothing.
+//! What a command can make again replaces its own kind. What a person may have worked on, or a
+//! machine for hours, replaces nothing.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+pub use crate::files::Kind;
+use crate::replay::{Movie, Recorder};
 
-use crate::replay::Movie;
-
-/// How much of a file is looked at.
-const HEAD_BYTES: u64 = 1024;
-
-#[derive(Clone, Copy)]
-pub struct Kind {
-    /// Why a file is not replaced. It follows the file's name.
-    pub objection: &'static str,
-    /// Is given the file's path and its start.
-    replaces: fn(&Path, &str) -> bool,
-}
-
-pub const REPLAY: Kind = Kind {
-    objection: "exists and is not a replay",
-    replaces: |_, head| head.starts_with("CHICANE REPLAY"),
-};
+pub const REPLAY: Kind = Recorder::KIND;
 
 pub const PICTURE: Kind = Kind {
     objection: "exists and is not a PNG or GIF picture",
@@ -93,20 +76,6 @@ pub const ORIGINAL: Kind = Kind { objection: "already exists", replaces: |_, _| 
 
 pub const TRAINED: Kind =
     Kind { objection: "exists; --resume trains it further", replaces: |_, _| false };
-
-impl Kind {
-    /// Whether there is a file at `path` that holds something, and may not be replaced.
-    pub fn would_destroy(self, path: &Path) -> bool {
-        if !path.is_file() {
-            return false;
-        }
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut bytes));
-        let (head, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let is_blank = (bytes.len() as u64) < HEAD_BYTES && head.trim().is_empty();
-        read.is_err() || !(is_blank || (self.replaces)(path, &head))
-    }
-}
 
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()

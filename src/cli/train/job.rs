@@ -161,7 +161,7 @@ impl<'a> Job<'a> {
         let Point { trials, score, .. } = file.kept;
         let made = training.learner().trials();
         let kept = format!(
-            "{} holds the best policy: score {score:.3}, after {trials} of {made} trials",
+            "{} holds the kept policy: score {score:.3}, after {trials} of {made} trials",
             path.display()
         );
         match ending {

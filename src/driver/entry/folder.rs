@@ -11,6 +11,21 @@ const DRIVER_EXTENSIONS: &[&str] = &["py", "cpp", "cc", "cxx", "policy"];
 const ARCHIVE_EXTENSIONS: &[&str] = &["zip", "tar", "gz", "tgz", "7z", "rar"];
 /// What archivers and interpreters leave behind, besides hidden files.
 const LITTER: &[&str] = &["__MACOSX", "__pycache__"];
+/// The parts of a virtual environment, which the first one marks. It is full of Python files.
+const ENVIRONMENT: &[&str] = &[
+    "pyvenv.cfg",
+    "CACHEDIR.TAG",
+    "bin",
+    "etc",
+    "include",
+    "lib",
+    "lib64",
+    "man",
+    "share",
+    "Include",
+    "Lib",
+    "Scripts",
+];
 /// How many folders may be wrapped round an entry's own.
 const MAX_DEPTH: usize = 4;
 
@@ -87,18 +102,18 @@ fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let read =
         || -> io::Result<Vec<_>> { fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect() };
     let mut paths = read().map_err(|cause| EntryError::new(folder, cause))?;
+    let has_environment = |folder: &Path| folder.join(ENVIRONMENT[0]).exists();
+    let litter =
+        if has_environment(folder) { [LITTER, ENVIRONMENT].concat() } else { LITTER.into() };
+    let is_only_an_environment = |path: &Path| {
+        has_environment(path)
+            && !path.is_symlink()
+            && contents(path).is_ok_and(|rest| rest.is_empty())
+    };
     paths.retain(|path| {
         let name = file_name(path);
-        !name.starts_with('.') && !LITTER.contains(&&*name) && !is_only_an_environment(path)
+        !name.starts_with('.') && !litter.contains(&&*name) && !is_only_an_environment(path)
     });
     paths.sort();
     Ok(paths)
-}
-
-/// A virtual environment has drivers' worth of Python in it, but none at its top.
-fn is_only_an_environment(folder: &Path) -> bool {
-    let is_main =
-        |path: PathBuf| has_extension(&path, DRIVER_EXTENSIONS) || file_name(&path) == ENTRY_FILE;
-    folder.join("pyvenv.cfg").exists()
-        && !fs::read_dir(folder).into_iter().flatten().flatten().any(|item| is_main(item.path()))
 }

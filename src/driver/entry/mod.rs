@@ -188,16 +188,13 @@ impl Context {
                     EntryError::new(&main, "it names no driver; add driver = \"FILE\"")
                 })?,
         };
-        if matches!(inner.origin, Origin::SharedFolder(_)) && !self.is_trusted {
+        let is_loose = matches!(inner.origin, Origin::SharedFolder(_)) && !self.is_trusted;
+        if is_loose {
             inner.check_own_command(&main, driver.trim())?;
         }
         let mut entry = inner.parse(driver.trim())?.with_params(file.params);
-        if let (Origin::SharedFolder(_), Origin::OwnFolder(home)) = (&inner.origin, &entry.origin)
-            && !self.is_trusted
-            && let Some(owner) = files::relative(home, &base).iter().next()
-            && !stem(&main).starts_with(&*owner.to_string_lossy())
-        {
-            return Err(EntryError::new(&main, "it names another entry's folder"));
+        if is_loose && self.depth == 0 {
+            check_own_files(&main, &entry)?;
         }
         let name = file.name.as_deref().map(names::tidy).filter(|name| !name.is_empty());
         entry.name = name.or_else(|| Some(default_name(path)));
@@ -253,6 +250,27 @@ impl Context {
             _ => Ok(()),
         }
     }
+}
+
+/// Among other people's entries, `ann.toml` and `ann-bold.toml` may name only what is called `ann`.
+fn check_own_files(entry_file: &Path, entry: &Entry) -> Result<(), EntryError> {
+    let (folder, own) = (files::resolve(&parent(entry_file)), stem(entry_file));
+    let driver = entry.is_file().then(|| entry.origin.folder().join(&entry.driver));
+    for path in entry.files.iter().chain(&driver).map(|path| files::resolve(path)) {
+        let Some(top) = path.ancestors().find(|path| path.parent() == Some(&folder)) else {
+            continue;
+        };
+        let owner = if top.is_dir() { file_name(top) } else { stem(top) };
+        let rest = own.strip_prefix(&owner);
+        if top.exists() && rest.is_none_or(|rest| rest.starts_with(char::is_alphanumeric)) {
+            let problem = format!(
+                "{} is another entry's; if not, call this {owner}-{own}.toml",
+                file_name(top)
+            );
+            return Err(EntryError::new(entry_file, problem));
+        }
+    }
+    Ok(())
 }
 
 /// The name of an entry that gives none: its folder's or its file's.

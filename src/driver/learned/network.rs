@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Actor, Agent, Interface};
 use crate::cockpit::Sensors;
 use crate::driver::Failure;
+use crate::files::Kind;
 use crate::learn::{Header, TrainedFile, TrainedFileError};
 use crate::sim::Surface;
 
@@ -61,6 +62,12 @@ impl Network {
     /// The name of its task in trained files.
     pub const TASK: &str = "network";
 
+    /// Its file replaces only another network's.
+    pub const KIND: Kind = Kind {
+        objection: "exists and is not a saved network",
+        replaces: |_, head| head.starts_with("chicane ") && head.lines().nth(1) == Some(Self::TASK),
+    };
+
     /// The file that makes it a driver, or why it cannot drive through `interface`.
     pub fn file(&self, interface: Interface, surface: Surface) -> Result<TrainedFile, String> {
         self.check(interface)?;
@@ -88,15 +95,9 @@ impl Network {
 
     fn check(&self, interface: Interface) -> Result<(), String> {
         interface.check()?;
-        let mut size = interface.sensors.size();
-        if self.mean.len() != size || self.std.len() != size {
-            return Err(format!("mean and std must each have the observation's {size} values"));
-        }
+        let inputs = interface.sensors.size();
+        let mut size = inputs;
         let are_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
-        let is_positive = self.std.iter().chain([&self.clip]).all(|&number| number > 0.0);
-        if !are_finite(&self.mean) || !is_positive {
-            return Err("mean must be finite, and std and clip above 0".into());
-        }
         for (index, Layer { weights, biases, .. }) in self.layers.iter().enumerate() {
             if weights.len() != size {
                 return Err(format!(
@@ -111,6 +112,13 @@ impl Network {
             if !weights.iter().chain([biases]).all(|row| are_finite(row)) {
                 return Err(format!("layer {index} has a number that is NaN or infinite"));
             }
+        }
+        if self.mean.len() != inputs || self.std.len() != inputs {
+            return Err(format!("mean and std must each have the observation's {inputs} values"));
+        }
+        let is_positive = self.std.iter().chain([&self.clip]).all(|&number| number > 0.0);
+        if !are_finite(&self.mean) || !is_positive {
+            return Err("mean must be finite, and std and clip above 0".into());
         }
         if !self.limits.iter().all(|[least, most]| least <= most) {
             return Err("an output's limits are not in order".into());

@@ -1,10 +1,14 @@
 //! Reading files within a limit, and writing them so that a failure never harms what was there.
 
+mod kind;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+pub use kind::Kind;
 
 /// A temporary file is called `NAME.chicane-XXXXXX.partial`, which no user's file is.
 const PARTIAL_MARK: &str = ".chicane-";
