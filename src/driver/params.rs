@@ -42,6 +42,7 @@ impl Params {
         winding_wariness: 0.0,
         rear_range: 35.0,
         in_the_way: 3.2,
+        pack_headway: 0.0,
         brush_speed: 8.5,
         yielding: 0.5,
         following_gain: 4.3,
@@ -278,6 +279,12 @@ params! {
     following_gap = 0.9, 0.0..=50.0;
     /// Seconds left behind it as well, so that the gap grows with speed and doubt.
     following_time = 0.01, 0.0..=1.0;
+    /// Seconds more in a full pack, which would pile up in a long braking zone without them.
+    pack_headway = 0.4, 0.0..=2.0;
+    /// Cars near it, itself included, beyond which they begin to be a pack. Four more make it full.
+    pack_size = 6.0, 1.0..=64.0;
+    /// Feet within which a car counts towards that.
+    pack_range = 800.0, 0.0..=5000.0;
     /// Ft/s² that must undo any closing speed. It is low because the car may be cornering.
     closing_braking = 5.7, 0.5..=30.0;
     /// Ft/s at which a rival is passed with no gap, since a touch then does little harm.

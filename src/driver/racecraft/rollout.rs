@@ -28,6 +28,8 @@ pub struct Scene<'a> {
     pub braking_drag_share: f64,
     /// From 0 to 1, how much more it minds a delay now than one at the horizon.
     pub haste: f64,
+    /// Feet that it leaves behind a rival, on top of what a manoeuvre chooses to.
+    pub headway: f64,
 }
 
 /// What the controller needs to carry out a manoeuvre.
@@ -82,7 +84,8 @@ impl Scene<'_> {
         let (params, per_grip) = (&self.route.params, 1.0 / self.route.grip);
         let lift = each(|lane| manoeuvres[lane].lift);
         let lift_until = each(|lane| manoeuvres[lane].lift_until as f64);
-        let mut traffic = Traffic::new(self, paths, each(|lane| manoeuvres[lane].patience));
+        let mut traffic =
+            Traffic::new(self, paths, each(|lane| manoeuvres[lane].patience + self.headway));
         let (mut time, mut speed, mut cost) = ([0.0; LANES], [self.speed; LANES], [0.0; LANES]);
         let (mut distance, mut max_acceleration) = (0.0, [0.0; LANES]);
         for station in 1..HORIZON - 1 {

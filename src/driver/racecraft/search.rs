@@ -97,7 +97,7 @@ impl Search {
     fn search(
         &mut self,
         route: &Route,
-        &Situation { me, tick, .. }: &Situation,
+        &Situation { me, cars, tick, .. }: &Situation,
         place: &Place,
         is_lost: bool,
         is_homing: bool,
@@ -113,6 +113,7 @@ impl Search {
             speed: me.speed,
             grip: (1.0 - grip_reserve(me, &self.rivals, params)) * route.grip,
             haste: gap.map_or(0.0, |gap| (2.0 - gap / params.haste_range).clamp(0.0, 1.0)),
+            headway: headway(me, cars, params),
             lightness: lightness(me),
             drag: model::drag(1.0, me.damage) / me.mass(),
             braking_drag_share: braking_drag_share(me, &self.rivals, place, &self.window[1]),
@@ -290,6 +291,15 @@ fn grip_reserve(me: &Car, rivals: &[Forecast], params: &Params) -> f64 {
         |rival: &Forecast| rival.before(0.0).position.distance(me.position) - model::CAR_LENGTH;
     let nearest = rivals.iter().map(gap).fold(params.nudge_range, f64::min).max(0.0);
     params.grip_reserve + params.nudge_reserve * (1.0 - nearest / params.nudge_range)
+}
+
+/// Feet more that it leaves behind a rival, the larger the pack that it is in.
+fn headway(me: &Car, cars: &[Car], params: &Params) -> f64 {
+    let is_near = |car: &&Car| {
+        car.is_running() && car.position.distance_squared(me.position) < params.pack_range.powi(2)
+    };
+    let excess = cars.iter().filter(is_near).count() as f64 - params.pack_size;
+    params.pack_headway * me.speed * (excess / 4.0).clamp(0.0, 1.0)
 }
 
 /// The share of drag that is left in the deepest slipstream that the car may find itself in.
