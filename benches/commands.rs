@@ -47,7 +47,7 @@ const COMMANDS: &[&[&str]] = &[
     &["league out/league small.trk --entries entries --races 2 --laps 2 --seed 1", "league out/league --entries entries SIX --races 12 --laps 3 --seed 1"],
     &["compare k1999 novice small.trk --seed 1", "compare k1999 neural --pairs 200 --seed 1"],
     &["tune bee.cpp small.trk --solo --param bravery=0.5..1 --races 30 --seed 1 -o out/a.toml", "tune champion large.trk -d k1999 --param urge=0..1 --races 40 --pairs 10 --seed 1 -o out/a.toml"],
-    &["records out/laps.json --import small.dat", "records out/laps.json --import large.dat"],
+    &["records out/laps.json --import small.dat --surface 1", "records out/laps.json --import large.dat --surface 1"],
     &["driver check novice", "driver check bee.cpp"],
     &["track show small.trk --png out/a.png", "track show large.trk --png out/a.png"],
     &["track check small.trk", "track check large.trk"],
