@@ -65,7 +65,9 @@ impl Network {
     /// Its file replaces only another network's.
     pub const KIND: Kind = Kind {
         objection: "exists and is not a saved network",
-        replaces: |_, head| head.starts_with("chicane ") && head.lines().nth(1) == Some(Self::TASK),
+        replaces: |path, _| {
+            TrainedFile::load(path).is_ok_and(|file| file.header.task == Self::TASK)
+        },
     };
 
     /// The file that makes it a driver, or why it cannot drive through `interface`.
