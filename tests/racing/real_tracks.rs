@@ -88,6 +88,12 @@ fn both_k1999s_match_the_original() {
 
 #[test]
 #[ignore = "needs the original tracks"]
+fn ace_takes_no_damage_alone() {
+    bench_unharmed("ace");
+}
+
+#[test]
+#[ignore = "needs the original tracks"]
 fn the_champion_is_near_the_limit_and_beats_the_best_robots() {
     let results = bench_unharmed("champion");
     assert!(ratios(&results, "limit_mph").0 >= 0.996);

@@ -142,7 +142,8 @@ struct AcePlan {
 
 impl Plan for AcePlan {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(AceDriver { plan: self, session: None, activations: Activations::default() })
+        let alone = Arc::clone(&self.lines).driver();
+        Box::new(AceDriver { plan: self, alone, session: None, activations: Default::default() })
     }
 
     fn line(&self) -> Option<&Line> {
@@ -156,14 +157,18 @@ impl Plan for AcePlan {
 
 struct AceDriver {
     plan: Arc<AcePlan>,
+    /// The network has never had a track to itself, and the champion's start is the safer one.
+    alone: Box<dyn Driver>,
     session: Option<(Servo, Crew)>,
     activations: Activations,
 }
 
 impl Driver for AceDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
-        let has_company = situation.settings.grid.len() > 1;
-        let Preparation { route, crew, .. } = self.plan.lines.preparation(has_company);
+        if situation.settings.grid.len() == 1 {
+            return self.alone.drive(situation);
+        }
+        let Preparation { route, crew, .. } = self.plan.lines.preparation(true);
         let is_new = situation.is_starting() || self.session.is_none();
         if is_new {
             self.session = None;
