@@ -25,8 +25,7 @@ mod unix {
     use std::{env, fs};
 
     use anyhow::{Context, Result, ensure};
-    use chicane::driver;
-    use chicane::driver::external::{Options, Trust};
+    use chicane::external::{Options, Trust};
     use chicane::sim::Settings;
     use chicane::track::Catalogue;
     use serde_json::Value;
@@ -114,7 +113,8 @@ mod unix {
     /// The median time to start a driver, wait until it is ready, and end it.
     fn time_starts(file: &str) -> Result<()> {
         let track = Arc::new(Catalogue::default().load(TRACK)?);
-        let enter = |trust| driver::find_with(file, &Options { trust, ..Options::default() });
+        let enter =
+            |trust| chicane::entry::find_with(file, &Options { trust, ..Options::default() });
         let entrants = [enter(Trust::Everything)?, enter(Trust::Nothing)?];
         let mut times: [Vec<Duration>; 2] = Default::default();
         for _ in 0..STARTS {

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use chicane::driver::{self, Conditions, Field};
+use chicane::driver::{Conditions, Field};
 use chicane::meeting::Session;
 use chicane::sim::Settings;
 use chicane::track::{Catalogue, Track};
@@ -21,7 +21,7 @@ fn track(name: &str) -> Arc<Track> {
 /// Planning the five miles of `highlands`.
 #[divan::bench(args = ["k1999", "k1999-tuned", "champion"], sample_count = 5)]
 fn plan(bencher: Bencher, name: &str) {
-    let (entrant, track) = (driver::find(name).unwrap(), track("highlands"));
+    let (entrant, track) = (chicane::entry::find(name).unwrap(), track("highlands"));
     bencher.bench(|| entrant.plan(&track, Conditions::default()));
 }
 
@@ -47,7 +47,8 @@ fn ticks(bencher: Bencher, name: &str, cars: usize) {
     const TICKS: usize = 5000;
     let track = track("parkland");
     let settings = Settings { traction_seed: Some(1), ..Settings::race(cars, 10) };
-    let field = Field::plan(&vec![driver::find(name).unwrap(); cars], &track, (&settings).into());
+    let field =
+        Field::plan(&vec![chicane::entry::find(name).unwrap(); cars], &track, (&settings).into());
     bencher.counter(cars * TICKS).bench(|| {
         let mut drivers = field.drivers();
         Session::new(Arc::clone(&track), settings.clone(), &mut drivers).unwrap().run_for(TICKS);

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use chicane::cockpit::Features;
-use chicane::driver;
 use chicane::learn::{Learner, ValueLearner};
 use chicane::meeting::{Session, bench};
 use chicane::task::racer::{Racer, RacerSetup};
@@ -20,7 +19,7 @@ fn main() {
 fn decide(bencher: Bencher, name: &str) {
     let track = Arc::new(Catalogue::default().load("parkland").unwrap());
     let settings = bench::default_settings();
-    let plan = driver::find(name).unwrap().plan(&track, (&settings).into());
+    let plan = chicane::entry::find(name).unwrap().plan(&track, (&settings).into());
     let mut drivers = [Arc::clone(&plan).driver()];
     let mut session = Session::new(track, settings, &mut drivers).unwrap();
     let mut moments = Vec::new();

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use chicane::driver::{self, Field};
+use chicane::driver::Field;
 use chicane::meeting::Session;
 use chicane::replay::{Recorder, Replay};
 use chicane::sim::Settings;
@@ -88,7 +88,7 @@ fn record(track: &str, path: &Path) -> anyhow::Result<u64> {
     let track = Arc::new(Catalogue::default().load(track)?);
     let settings =
         Settings { traction_seed: Some(1), ..Settings::race(CARS, track.laps_in(200.0)) };
-    let kinds = [driver::find("k1999")?, driver::find("novice")?];
+    let kinds = [chicane::entry::find("k1999")?, chicane::entry::find("novice")?];
     let entrants: Vec<_> = kinds.into_iter().cycle().take(CARS).collect();
     let field = Field::plan(&entrants, &track, (&settings).into());
     let mut drivers = field.drivers();

@@ -1,4 +1,4 @@
 fn main() -> std::process::ExitCode {
-    chicane::driver::external::serve_as_worker();
+    chicane::external::serve_as_worker();
     chicane::cli::main()
 }

@@ -4,7 +4,7 @@
 // worker loads a private copy for each car, and calls chicane_start and chicane_answer.
 //
 // A message is an array of doubles: its length, its tick (-1 for a new session), and the values
-// that src/driver/external/robot/wire.rs writes, in the same order. Nothing here has a
+// that src/external/robot/wire.rs writes, in the same order. Nothing here has a
 // constructor, because the first session is read before the robot's static initialisers run.
 
 #include <dlfcn.h>
@@ -59,7 +59,7 @@ struct Param {
 }* params;
 int param_count;
 
-// As src/driver/external/robot/reply.rs reads it.
+// As src/external/robot/reply.rs reads it.
 enum RemarkKind { VALUE, LINE, POINTS, PROFILE };
 struct {
   double head[8];

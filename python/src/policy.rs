@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
 
-use chicane::driver::entry::{self, Source};
-use chicane::driver::external::{self, Options};
 use chicane::driver::learned::{Actor, Agent, Network, Server};
 use chicane::driver::{Entrant, Failure};
+use chicane::entry::{self, Source};
+use chicane::external::{self, Options};
 use chicane::sim::Surface;
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyOSError;

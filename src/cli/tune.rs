@@ -12,8 +12,8 @@ use super::compare::PAIRS;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
-use crate::driver::entry::Entry;
-use crate::driver::external::Options;
+use crate::entry::Entry;
+use crate::external::Options;
 use crate::meeting::compare::{self, Company, Count, DEFAULT_LENGTH};
 use crate::meeting::tune::{
     Checkpoint, DEFAULT_RACES, Event, ParamRange, RACES, TuneError, Tuned, Tuning, Values,

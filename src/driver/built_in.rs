@@ -104,3 +104,8 @@ impl Entrant for BuiltIn {
         (self.plan)(track, conditions, has_company, stop)
     }
 }
+
+/// The built-in driver of this name, in any case.
+pub fn built_in(name: &str) -> Option<BuiltIn> {
+    BUILT_IN.iter().find(|driver| driver.name.eq_ignore_ascii_case(name)).copied()
+}

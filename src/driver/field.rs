@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Conditions, Driver, Entrant, Plan, external};
+use super::{Conditions, Driver, Entrant, Plan};
+use crate::external;
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 

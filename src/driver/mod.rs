@@ -25,8 +25,6 @@ mod built_in;
 mod champion;
 mod crew;
 mod debug;
-pub mod entry;
-pub mod external;
 mod field;
 mod k1999;
 pub mod learned;
@@ -34,7 +32,6 @@ mod novice;
 mod params;
 mod passing;
 mod racecraft;
-mod registry;
 pub mod traffic;
 mod tyres;
 
@@ -44,14 +41,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use ace::Ace;
-pub use built_in::{BUILT_IN, BuiltIn};
+pub use built_in::{BUILT_IN, BuiltIn, built_in};
 pub use champion::Champion;
 pub use crew::Crew;
 pub use debug::{DebugData, DebugShape, Dropped};
 pub use field::Field;
 pub use novice::Novice;
 pub use params::{ParamError, Params};
-pub use registry::{DriverError, find, find_with};
 pub use tyres::Tyres;
 
 use crate::line::Line;

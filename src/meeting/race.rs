@@ -15,7 +15,7 @@ use crate::track::Track;
 /// use chicane::meeting::Race;
 ///
 /// let track = chicane::track::Catalogue::default().load("kidney")?;
-/// let race = Race::new(track.into(), vec![chicane::driver::find("novice")?], 1);
+/// let race = Race::new(track.into(), vec![chicane::entry::find("novice")?], 1);
 /// let result = race.run(&mut [], &Default::default(), |caveat| eprintln!("{caveat}"))?;
 /// assert_eq!(result.cars[0].laps, 10);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use chicane::cockpit::{Cockpit, Features, Observation, Sensors, View};
 use chicane::driver::learned::Action;
-use chicane::driver::{self, Driver, Novice};
+use chicane::driver::{Driver, Novice};
 use chicane::env::{
     Autoreset, Batch, Buffers, Course, EnvError, Episode, GridOrder, Lineup, RaceSetup, Rules,
     Start, Tracks,
@@ -38,14 +38,14 @@ fn info(batch: &Batch, buffers: &Buffers, name: &str) -> f64 {
 
 fn pack_episode(agents: usize, seed: u64) -> Episode {
     let rules = Rules { start: Start::Pack, grid: GridOrder::Last, ..Rules::default() };
-    let rivals = [driver::find("novice").unwrap()];
+    let rivals = [chicane::entry::find("novice").unwrap()];
     let course = Course::plan(track("kidney"), &rivals, rules.conditions(), &Default::default());
     Episode::new(&course.unwrap(), &Lineup { agents, rivals: vec![0, 0] }, &rules, seed).unwrap()
 }
 
 #[test]
 fn the_controls_of_a_race_give_its_positions() {
-    let entrants = ["k1999", "novice"].map(|name| driver::find(name).unwrap());
+    let entrants = ["k1999", "novice"].map(|name| chicane::entry::find(name).unwrap());
     let regulations = Regulations { fuel_lb: Some(60.0), ..Regulations::new(Length::Laps(1)) };
     let race = Race { regulations, ..Race::new(track("bullring"), entrants.to_vec(), 5) };
     let mut ticks = Vec::new();

@@ -24,7 +24,7 @@ fn a_stored_network_races_as_it_does_in_an_episode() {
 
     let race = Race {
         regulations: Regulations::new(Length::Laps(1)),
-        ..Race::new(track("bullring"), vec![chicane::driver::find(SAMPLE).unwrap()], 9)
+        ..Race::new(track("bullring"), vec![chicane::entry::find(SAMPLE).unwrap()], 9)
     };
     let result = race.run(&mut [], &Default::default(), |caveat| panic!("{caveat}")).unwrap();
     assert_eq!(result.cars[0].best_lap_s, Some(info(&batch, &buffers, "best_lap_s")));

@@ -2,8 +2,8 @@
 
 use std::process::Stdio;
 
-use chicane::driver::external::Options;
-use chicane::driver::{self, Abort, Conditions, StartError};
+use chicane::driver::{Abort, Conditions, StartError};
+use chicane::external::Options;
 use chicane::meeting::{Outcome, Session};
 use chicane::sim::Settings;
 
@@ -61,7 +61,7 @@ fn a_signal_that_reaches_a_driver_first_is_no_retirement() {
 #[test]
 fn a_stop_aborts_the_session_and_retires_nobody() {
     let options = Options::default();
-    let entrant = driver::find_with(&mock("hang"), &options).unwrap();
+    let entrant = chicane::entry::find_with(&mock("hang"), &options).unwrap();
     let mut drivers = [entrant.plan(&kidney(), Conditions::default()).driver()];
     let mut session = Session::new(kidney(), Settings::race(1, 1), &mut drivers).unwrap();
     session.run_for(3);

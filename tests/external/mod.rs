@@ -22,8 +22,8 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use chicane::driver::external::Options;
 use chicane::driver::{self, Conditions, Driver, Entrant};
+use chicane::external::Options;
 use chicane::track::{Catalogue, Track};
 
 use crate::scratch::{Scratch, in_repository};
@@ -35,7 +35,7 @@ fn logs(scratch: &Scratch) -> String {
 
 fn entrant(scratch: &Scratch, name: &str) -> Arc<dyn Entrant> {
     let options = Options { cache: scratch.path("cache"), ..Options::default() };
-    driver::find_with(name, &options).unwrap()
+    chicane::entry::find_with(name, &options).unwrap()
 }
 
 /// A driver for the library's own sessions.

@@ -1,6 +1,6 @@
 //! Names, entry files, and folders as people send them.
 
-use chicane::driver::entry::{Entry, EntryFile};
+use chicane::entry::{Entry, EntryFile};
 
 use crate::scratch::{Scratch, assert_has};
 

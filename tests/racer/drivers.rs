@@ -18,7 +18,7 @@ pub fn race(
     settings: Settings,
     prepare: impl FnOnce(&mut Session),
 ) -> Vec<CarResult> {
-    let entrants: Vec<_> = names.iter().map(|name| driver::find(name).unwrap()).collect();
+    let entrants: Vec<_> = names.iter().map(|name| chicane::entry::find(name).unwrap()).collect();
     let mut drivers = Field::plan(&entrants, track, (&settings).into()).drivers();
     let mut session = Session::new(Arc::clone(track), settings, &mut drivers).unwrap();
     prepare(&mut session);

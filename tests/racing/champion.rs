@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use chicane::driver::{self, Champion, Conditions, DebugData, Driver, Entrant, Field, Params};
+use chicane::driver::{Champion, Conditions, DebugData, Driver, Entrant, Field, Params};
 use chicane::line::{Envelope, Margins, min_time};
 use chicane::meeting::{Outcome, RaceResult, Session, bench, seed};
 use chicane::sim::{Controls, Settings, Simulator, Situation, Stage, Surface};
@@ -37,7 +37,7 @@ fn on_a_circle_the_fastest_line_is_the_inside_at_the_limit_of_grip() {
 fn the_line_is_held_to_inches_on_every_surface() {
     let parkland = track("parkland");
     for surface in [Surface::Loose, Surface::Hard, Surface::Asphalt] {
-        let plan = driver::find("champion")
+        let plan = chicane::entry::find("champion")
             .unwrap()
             .plan(&parkland, Conditions { surface, random_traction: false });
         let mut drivers = [Arc::clone(&plan).driver()];
@@ -85,7 +85,7 @@ fn a_hairpin_at_walking_pace_is_not_taken_for_being_stuck() {
 #[test]
 fn where_the_solver_stops_short_it_keeps_a_line_on_the_road_and_says_so() {
     let thread = custom(1.0, &[(0.0, 900.0), (1.01, PI), (0.0, 900.0), (1.01, PI)]);
-    let plan = driver::find("champion").unwrap().plan(&thread, Conditions::default());
+    let plan = chicane::entry::find("champion").unwrap().plan(&thread, Conditions::default());
     assert!(plan.caveat(false).unwrap().contains("did not converge"));
     for node in plan.line().unwrap().nodes() {
         assert!((0.0..=1.0).contains(&node.to_right) && node.speed > 0.0, "{node:?}");
@@ -104,7 +104,7 @@ fn it_wins_from_behind_seven_novices() {
 #[test]
 fn it_goes_round_a_car_that_is_parked_on_its_line() {
     let (heath, settings) = (track("heath"), noisy(2, 1));
-    let plan = driver::find("champion").unwrap().plan(&heath, (&settings).into());
+    let plan = chicane::entry::find("champion").unwrap().plan(&heath, (&settings).into());
     for node in plan.line().unwrap().nodes()[200..800].iter().step_by(10) {
         let parked = Script(|_: &Situation| Controls::default());
         let mut drivers: [Box<dyn Driver>; 2] = [Arc::clone(&plan).driver(), Box::new(parked)];
@@ -211,7 +211,7 @@ fn race_with(champion: Champion) -> RaceResult {
 
 #[test]
 fn parameters_change_the_race_and_the_fingerprint() {
-    let built_in = driver::find("champion").unwrap().fingerprint();
+    let built_in = chicane::entry::find("champion").unwrap().fingerprint();
     assert_eq!(Champion::default().fingerprint(), built_in);
     for (name, range) in Params::RANGES {
         let params = Params::default().with([(name, range.start().midpoint(*range.end()) + 1e-3)]);
@@ -248,7 +248,7 @@ fn no_parameters_within_their_ranges_make_it_fail() {
             .map(|(name, range)| (name, if random.random() { range.start() } else { range.end() }));
         let champion = Champion::new(Params::default().with(ends).unwrap()).unwrap();
         let (hook, settings) = (track("hook"), noisy(2, 1));
-        let entrants = [driver::find("novice").unwrap(), Arc::new(champion)];
+        let entrants = [chicane::entry::find("novice").unwrap(), Arc::new(champion)];
         let mut drivers = Field::plan(&entrants, &hook, (&settings).into()).drivers();
         let mut session = Session::new(hook, settings, &mut drivers).unwrap();
         session.run_for(150);
@@ -259,7 +259,7 @@ fn no_parameters_within_their_ranges_make_it_fail() {
 #[test]
 #[ignore = "slow"]
 fn it_laps_500_generated_tracks_unharmed() {
-    let champion = driver::find("champion").unwrap();
+    let champion = chicane::entry::find("champion").unwrap();
     (0..500).into_par_iter().for_each(|seed| {
         let settings = Settings { laps: 2, ..bench::default_settings() };
         let result =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use chicane::driver::{self, BUILT_IN, Conditions, Entrant, Field, Tyres};
+use chicane::driver::{BUILT_IN, Conditions, Entrant, Field, Tyres};
 use chicane::meeting::{CarResult, Outcome, Session, bench};
 use chicane::sim::model::{GRAVITY, MAX_POWER, Wheel};
 use chicane::sim::{Car, Settings, Surface};
@@ -81,7 +81,7 @@ fn novice_and_k1999_finish_200_generated_tracks() {
 fn planners_drive_the_lap_that_they_predict_and_optimising_beats_smoothing() {
     let hook = track("hook");
     let laps = ["k1999", "k1999-tuned", "champion"].map(|name| {
-        let entrant = driver::find(name).unwrap();
+        let entrant = chicane::entry::find(name).unwrap();
         let predicted = entrant.plan(&hook, Conditions::default()).line().unwrap().lap_time();
         let result =
             bench::run(&hook, &*entrant, bench::default_settings(), &Default::default()).unwrap();
@@ -100,7 +100,7 @@ fn planning_that_is_stopped_on_the_way_gives_no_plan() {
     // Planning these 450 miles to the end takes every one of them seconds or minutes.
     let endless = custom(80.0, &[(0.0, 1.2e6), (200.0, PI), (0.0, 1.2e6), (200.0, PI)]);
     for name in ["k1999", "k1999-tuned", "neural", "champion"] {
-        let (entrant, stop) = (driver::find(name).unwrap(), StopToken::default());
+        let (entrant, stop) = (chicane::entry::find(name).unwrap(), StopToken::default());
         let field = thread::scope(|scope| {
             scope.spawn(|| {
                 thread::sleep(Duration::from_millis(20));
@@ -109,7 +109,7 @@ fn planning_that_is_stopped_on_the_way_gives_no_plan() {
             Field::plan_until(&vec![entrant; 2], &endless, Conditions::default(), &stop)
         });
         assert_eq!(field.err(), Some(Stopped), "{name}");
-        let entrant = driver::find(name).unwrap();
+        let entrant = chicane::entry::find(name).unwrap();
         assert!(bench::run(&endless, &*entrant, bench::default_settings(), &stop).is_err());
     }
 }

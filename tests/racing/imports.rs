@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::sync::{Arc, LazyLock};
 
-use chicane::driver;
 use chicane::meeting::bench;
 use chicane::sim::Settings;
 use chicane::track::import::{Import, ImportError, Options, import};
@@ -259,7 +258,7 @@ fn the_guide_s_drawing_is_imported_either_way_round_and_its_pits_work() {
 }
 
 fn best_lap(track: &Arc<Track>, driver: &str) -> f64 {
-    let entrant = driver::find(driver).unwrap();
+    let entrant = chicane::entry::find(driver).unwrap();
     let result =
         bench::run(track, &*entrant, bench::default_settings(), &Default::default()).unwrap();
     assert_eq!(result.damage, 0, "{result:?}");

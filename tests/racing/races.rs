@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chicane::driver::{self, Driver, Failure, Field};
+use chicane::driver::{Driver, Failure, Field};
 use chicane::meeting::{RaceResult, Session};
 use chicane::sim::{Controls, Settings, Situation};
 use chicane::track::{Catalogue, Layout, Shape, Track};
@@ -29,7 +29,7 @@ pub fn noisy(cars: usize, laps: u32) -> Settings {
 
 /// Drivers for the built-in names; namesakes that stand together share a plan.
 pub fn drivers(track: &Arc<Track>, names: &[&str], settings: &Settings) -> Vec<Box<dyn Driver>> {
-    let namesakes = |run: &[&str]| vec![driver::find(run[0]).unwrap(); run.len()];
+    let namesakes = |run: &[&str]| vec![chicane::entry::find(run[0]).unwrap(); run.len()];
     let entrants: Vec<_> = names.chunk_by(|a, b| a == b).flat_map(namesakes).collect();
     Field::plan(&entrants, track, settings.into()).drivers()
 }

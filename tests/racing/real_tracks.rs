@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chicane::driver::{self, Conditions};
+use chicane::driver::Conditions;
 use chicane::meeting::bench::{self, BenchResult};
 use chicane::sim::Surface;
 use chicane::track::{Catalogue, Track};
@@ -29,7 +29,7 @@ fn tracks() -> Vec<Track> {
 
 /// Benchmarks a driver on every track, each of which it must lap unharmed.
 fn bench_unharmed(name: &str) -> Vec<BenchResult> {
-    let entrant = driver::find(name).unwrap();
+    let entrant = chicane::entry::find(name).unwrap();
     let run = |track: Track| {
         bench::run(&track.into(), &*entrant, bench::default_settings(), &Default::default())
             .unwrap()
@@ -104,7 +104,7 @@ fn the_champion_is_near_the_limit_and_beats_the_best_robots() {
 #[test]
 #[ignore = "needs the original tracks"]
 fn the_solver_converges_on_the_other_surfaces() {
-    let champion = driver::find("champion").unwrap();
+    let champion = chicane::entry::find("champion").unwrap();
     tracks().into_par_iter().map(Arc::new).for_each(|track| {
         for surface in [Surface::Loose, Surface::Asphalt] {
             let plan = champion.plan(&track, Conditions { surface, random_traction: false });

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use chicane::driver::{self, Abort, Driver, Novice};
+use chicane::driver::{Abort, Driver, Novice};
 use chicane::meeting::Race;
 use chicane::meeting::bench::Bench;
 use chicane::session::{GO_ON, Observer, Session, SessionError, Stopwatch};
@@ -73,7 +73,7 @@ fn a_break_an_error_or_a_stop_ends_the_loop_on_that_tick() {
 fn one_call_gives_the_document_of_a_command() {
     let (scratch, stop) = (Scratch::new(), StopToken::default());
     let track = std::sync::Arc::new(Track::read(&scratch.path("oval.trk")).unwrap());
-    let entrants = || ["novice", "k1999"].map(|name| driver::find(name).unwrap()).to_vec();
+    let entrants = || ["novice", "k1999"].map(|name| chicane::entry::find(name).unwrap()).to_vec();
     let result = Race::new(track.clone(), entrants(), 5).run(&mut [], &stop, |_| {}).unwrap();
     assert_eq!(to_value(result).unwrap(), scratch.json("race oval -d novice -d k1999 --seed 5"));
 

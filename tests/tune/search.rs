@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chicane::driver::{Conditions, Driver, DriverError, Entrant, Failure, Novice, Plan};
+use chicane::driver::{Conditions, Driver, Entrant, Failure, Novice, Plan};
+use chicane::entry::DriverError;
 use chicane::meeting::compare::{Company, Count, Verdict};
 use chicane::meeting::tune::{Checkpoint, Event, TuneError, Tuned, Tuning, Values};
 use chicane::meeting::{Length, Regulations, seed};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::driver::external::parse_robot;
+use crate::external::parse_robot;
 use crate::files;
 
 /// Where RARS keeps its robots' sources.

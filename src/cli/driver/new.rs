@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::cli::claim::{Claims, Force, kind};
 use crate::cli::{UsageError, output};
-use crate::driver::external::EXEC_PREFIX;
+use crate::external::EXEC_PREFIX;
 use crate::files::{self, FileError};
 
 const PYTHON_DRIVER: &str = include_str!("../../../drivers/examples/driver.py");

@@ -8,8 +8,8 @@ use super::{Args, report};
 use crate::cli::options::Tracks;
 use crate::cli::{interrupt, output};
 use crate::cockpit::Features;
+use crate::driver::Entrant;
 use crate::driver::learned::Learned;
-use crate::driver::{self, Entrant};
 use crate::learn::TrainedFile;
 use crate::meeting::bench;
 use crate::replay::{Live, Replay};
@@ -53,7 +53,7 @@ pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
         });
     let film = |entrant: &dyn Entrant| film(entrant, &track, learned.scenario.surface);
     if args.png.is_some() {
-        let runs = [film(&learned)?, film(&*driver::find("k1999")?)?];
+        let runs = [film(&learned)?, film(&*crate::entry::find("k1999")?)?];
         args.save_png(|| racer_sheet(file, &runs))?;
     }
     let mut player = Player::new(film(&learned)?, 0.0);

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::drivers::seconds;
-use crate::driver::external::{Options, Trust};
+use crate::external::{Options, Trust};
 
 const HEADING: &str = "Confinement";
 

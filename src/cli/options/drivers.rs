@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use super::confinement::Confinement;
 use crate::cli::{interrupt, output};
-use crate::driver::entry::{self, Rejected, Source};
-use crate::driver::external::{self, Options, TimeLimits};
-use crate::driver::{DriverError, Entrant};
+use crate::driver::Entrant;
+use crate::entry::DriverError;
+use crate::entry::{self, Rejected, Source};
+use crate::external::{self, Options, TimeLimits};
 
 #[derive(clap::Args, Default)]
 pub struct Drivers {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{League, public};
-use crate::driver::entry::{self, Rejected};
 use crate::driver::{Entrant, StartError};
+use crate::entry::{self, Rejected};
 use crate::meeting::season::SeasonError;
 use crate::session::SessionError;
 

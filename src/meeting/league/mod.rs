@@ -5,7 +5,7 @@
 //! far, and a [`season`](super::season)'s run, files and shards do the rest. [`Results`] reads it back.
 //!
 //! ```
-//! use chicane::driver::entry::{Source, load_all};
+//! use chicane::entry::{Source, load_all};
 //! use chicane::meeting::league::{Folder, League, Lineup, Replays};
 //!
 //! let track = chicane::track::Catalogue::default().load("bullring")?;

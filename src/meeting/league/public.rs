@@ -1,7 +1,7 @@
 //! What a league's folder may say of a failure. It is published, so it quotes no code and no path.
 
-use crate::driver::DriverError;
-use crate::driver::external::ExternalError;
+use crate::entry::DriverError;
+use crate::external::ExternalError;
 
 /// A driver's failure without its own words, but for the name of the exception that ended it.
 pub fn failure(reason: &str) -> String {

@@ -13,7 +13,7 @@
 //! let season = Season {
 //!     programme: Programme { races: 2, ..Programme::new(Regulations::new(Length::Laps(1))) },
 //!     tracks: vec![chicane::track::Catalogue::default().load("kidney")?.into()],
-//!     entrants: vec![chicane::driver::find("novice")?],
+//!     entrants: vec![chicane::entry::find("novice")?],
 //!     seed: 7,
 //! };
 //! let store = Spool::new()?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{MAX_PARAMS, RACES};
-use crate::driver::DriverError;
+use crate::entry::DriverError;
 use crate::files::FileError;
 use crate::meeting::compare::CompareError;
 use crate::meeting::{StartRefusal, Unraceable};

@@ -5,7 +5,7 @@
 //! as a gain only if that comparison is sure.
 //!
 //! ```no_run
-//! use chicane::driver::entry::Entry;
+//! use chicane::entry::Entry;
 //! use chicane::meeting::tune::{Tuning, Values};
 //!
 //! let entry = Entry::parse("champion")?;
@@ -46,7 +46,8 @@ use super::compare::{self, Company, Comparison, Count, Summary, Verdict};
 use super::revision::RevisionMonitor;
 use super::start::check_starts;
 use super::{Regulations, seed};
-use crate::driver::{DriverError, Entrant, Plan};
+use crate::driver::{Entrant, Plan};
+use crate::entry::DriverError;
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 use crate::{digest, text};

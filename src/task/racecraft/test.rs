@@ -59,7 +59,9 @@ struct Outcome {
 impl Test {
     /// Plans for the races.
     pub fn new(setup: &RacecraftSetup, stop: &StopToken) -> Result<Self, EnvError> {
-        let field = FIELD.map(|name| driver::find(name).expect("the field is built in"));
+        let field = FIELD.map(|name| {
+            Arc::new(driver::built_in(name).expect("the field is built in")) as Arc<dyn Entrant>
+        });
         let first_of_its_name = |rival: &Arc<dyn Entrant>| {
             Arc::clone(field.iter().find(|other| other.name() == rival.name()).unwrap_or(rival))
         };

@@ -10,10 +10,10 @@ use serde_json::{Map, Value};
 use super::messages::{PROTOCOL, SessionMessage, TickMessage};
 use super::{debug, packed};
 use crate::driver::DebugData;
-use crate::driver::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
-use crate::driver::external::entrant::{Connection, Profile, check_params};
-use crate::driver::external::log::LogWriter;
-use crate::driver::external::process::{Process, quote};
+use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
+use crate::external::entrant::{Connection, Profile, check_params};
+use crate::external::log::LogWriter;
+use crate::external::process::{Process, quote};
 use crate::sim::{Controls, PitOrder, Situation};
 
 /// A driver that sends more lines than this without answering is taken to be in a loop.

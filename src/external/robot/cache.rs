@@ -9,8 +9,8 @@ use std::{fs, io};
 
 use super::compiler::{BuildError, Compiler, abridge};
 use super::source::{SourceFile, read_text};
-use crate::driver::external::folder::{TemporaryFolder, remove_abandoned};
-use crate::driver::external::{ExternalError, Options};
+use crate::external::folder::{TemporaryFolder, remove_abandoned};
+use crate::external::{ExternalError, Options};
 use crate::{digest, files};
 
 pub struct Build {

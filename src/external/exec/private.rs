@@ -7,10 +7,10 @@ use which::which;
 
 use super::python::{Python, is_python};
 use super::{Exec, PYTHON, find_program};
-use crate::driver::external::confine::installation;
-use crate::driver::external::own_files::{OwnFiles, Scope};
-use crate::driver::external::workplace::{Workplace, is_confined};
-use crate::driver::external::{ExternalError, Options, Origin};
+use crate::external::confine::installation;
+use crate::external::own_files::{OwnFiles, Scope};
+use crate::external::workplace::{Workplace, is_confined};
+use crate::external::{ExternalError, Options, Origin};
 use crate::files::resolve;
 
 /// The command of these words, with a copy of its files. Its arguments name those copies.

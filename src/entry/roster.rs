@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::DriverError;
 use super::{
     Context, Entry, EntryError, default_name, file_name, folder, has_extension, names, parent,
 };
-use crate::driver::external::{EXEC_PREFIX, ExternalError, Options, Origin, Trust, can_confine};
-use crate::driver::{DriverError, Entrant, registry};
+use crate::driver::{Entrant, built_in};
+use crate::external::{EXEC_PREFIX, ExternalError, Options, Origin, Trust, can_confine};
 use crate::files;
 
 /// Where one driver of a field comes from.
@@ -67,7 +68,7 @@ impl Source {
     fn path(&self, loaded: &Loaded) -> Option<PathBuf> {
         let path = match self {
             Self::Submitted(path) => path.clone(),
-            Self::Typed(driver) if registry::built_in(driver).is_some() => return None,
+            Self::Typed(driver) if built_in(driver).is_some() => return None,
             Self::Typed(driver) if Path::new(driver).exists() => driver.into(),
             Self::Typed(_) => loaded.as_ref().ok()?.files().into_iter().next()?,
         };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
-use crate::driver::external::confine::installation;
+use crate::external::confine::installation;
 
 /// The interpreter of `FILE.py`.
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };

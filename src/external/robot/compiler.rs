@@ -10,15 +10,15 @@ use super::draft::Draft;
 use super::source::SourceFile;
 use super::tool::Tools;
 use crate::digest;
-use crate::driver::external::confine::{self, installation};
-use crate::driver::external::{ExternalError, system};
+use crate::external::confine::{self, installation};
+use crate::external::{ExternalError, system};
 use crate::files::resolve;
 use crate::stop::StopToken;
 
-const HEADER: &str = include_str!("../../../../drivers/rars/car.h");
+const HEADER: &str = include_str!("../../../drivers/rars/car.h");
 const HOST: &str = concat!(
-    include_str!("../../../../drivers/rars/host.cpp"),
-    include_str!("../../../../drivers/rars/helpers.cpp"),
+    include_str!("../../../drivers/rars/host.cpp"),
+    include_str!("../../../drivers/rars/helpers.cpp"),
 );
 /// The code that decides how a robot is built. A change to it empties the cache.
 const RECIPE: &str = concat!(include_str!("compiler.rs"), include_str!("draft.rs"));

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use libc::{c_int, pid_t};
 
-use crate::driver::external::confine::Jail;
+use crate::external::confine::Jail;
 
 pub struct Keeper {
     /// The keeper's process. The standard streams are the driver's.

@@ -25,14 +25,14 @@ pub use serve::serve;
 use super::Robot;
 use super::reply::Reply;
 use super::wire::{Message, Setup};
-use crate::driver::external::Origin;
-use crate::driver::external::confine::{Access, Bounds};
-use crate::driver::external::deadline::{ExchangeError, NEW_SESSION};
-use crate::driver::external::entrant::{External, ExternalDriver};
-use crate::driver::external::folder::TemporaryFolder;
-use crate::driver::external::log::LogWriter;
-use crate::driver::external::process::Process;
 use crate::driver::{Abort, DebugData, Driver, Failure, Plan};
+use crate::external::Origin;
+use crate::external::confine::{Access, Bounds};
+use crate::external::deadline::{ExchangeError, NEW_SESSION};
+use crate::external::entrant::{External, ExternalDriver};
+use crate::external::folder::TemporaryFolder;
+use crate::external::log::LogWriter;
+use crate::external::process::Process;
 use crate::sim::{Controls, Simulator, Situation};
 
 /// Set for a worker. The robots' host looks at it too.

@@ -1,7 +1,7 @@
 //! What a robot's host answers: doubles, as `drivers/rars/host.cpp` writes them.
 
 use crate::driver::DebugData;
-use crate::driver::external::entrant::Profile;
+use crate::external::entrant::Profile;
 use crate::sim::{Controls, PitOrder};
 use crate::text::printable;
 

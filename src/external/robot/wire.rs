@@ -9,11 +9,11 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::reply::Reply;
-use crate::driver::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
-use crate::driver::external::entrant::{Connection, Profile, own_seed, race_laps};
-use crate::driver::external::log::LogWriter;
-use crate::driver::external::process::Process;
 use crate::driver::{DebugData, Failure};
+use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
+use crate::external::entrant::{Connection, Profile, own_seed, race_laps};
+use crate::external::log::LogWriter;
+use crate::external::process::Process;
 use crate::sim::model::GRAVITY;
 use crate::sim::{Car, Controls, PitPhase, Situation, Stage, Status};
 use crate::track::{self, Track};

@@ -8,8 +8,8 @@ use std::time::Duration;
 use std::{fs, mem, thread};
 
 use super::compiler::BuildError;
-use crate::driver::external::confine::{Access, Bounds, Jail};
-use crate::driver::external::system::Child;
+use crate::external::confine::{Access, Bounds, Jail};
+use crate::external::system::Child;
 use crate::stop::StopToken;
 
 /// A tool that fails with these words has not judged the robot, so no other way to build is tried.

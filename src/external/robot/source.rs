@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::driver::external::ExternalError;
-use crate::driver::external::own_files::Scope;
+use crate::external::ExternalError;
+use crate::external::own_files::Scope;
 use crate::files::{self, FileError};
 
 /// The largest real robot has 116 kB.

@@ -23,7 +23,7 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use crate::driver::external::confine::Jail;
+use crate::external::confine::Jail;
 
 pub struct Child {
     process: process::Child,

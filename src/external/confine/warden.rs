@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use super::family::Family;
 use super::policy::{self, Ruling};
 use super::{Bounds, MAX_DISK_BYTES, MAX_MEMORY_BYTES, seccomp};
-use crate::driver::external::folder::walk;
+use crate::external::folder::walk;
 
 /// Between two looks at what the driver uses.
 const ROUND: Duration = Duration::from_millis(100);

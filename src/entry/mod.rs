@@ -4,7 +4,7 @@
 //! for a whole field, and tells namesakes apart.
 //!
 //! ```
-//! use chicane::driver::entry::Entry;
+//! use chicane::entry::Entry;
 //!
 //! let entry = Entry::parse("Careful=champion")?.with_params([("touch_cost", 2.0)]);
 //! assert_eq!(entry.load(&Default::default())?.name(), "Careful");
@@ -16,7 +16,9 @@
 mod error;
 mod file;
 mod folder;
+mod id;
 mod names;
+mod registry;
 mod renamed;
 mod roster;
 
@@ -25,11 +27,13 @@ use std::sync::Arc;
 
 pub use error::EntryError;
 pub use file::EntryFile;
+pub use id::DriverId;
+pub use registry::{DriverError, find, find_with};
 pub use renamed::rename;
 pub use roster::{Rejected, Source, load_all};
 
-use super::external::{EXEC_PREFIX, Options, Origin, parse_robot};
-use super::{DriverError, Entrant, registry};
+use crate::driver::{Entrant, built_in};
+use crate::external::{EXEC_PREFIX, Options, Origin, parse_robot};
 use crate::files;
 use renamed::Renamed;
 
@@ -119,7 +123,7 @@ impl Entry {
     }
 
     fn is_file(&self) -> bool {
-        !self.driver.starts_with(EXEC_PREFIX) && registry::built_in(&self.driver).is_none()
+        !self.driver.starts_with(EXEC_PREFIX) && built_in(&self.driver).is_none()
     }
 }
 
@@ -141,7 +145,7 @@ impl Context {
                 self.check_inside(&self.path(word))?;
             }
             return Ok(plain(text));
-        } else if registry::built_in(text).is_some() {
+        } else if built_in(text).is_some() {
             return Ok(plain(text));
         }
         let path = self.path(parse_robot(text).map_or(text.as_ref(), |(file, _)| file));

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{OwnFiles, Scope};
-use crate::driver::external::ExternalError;
+use crate::external::ExternalError;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 /// A larger file is taken for data, and is not searched for names.
@@ -53,13 +53,13 @@ impl OwnFiles {
             names.extend(imports(&text).map(|module| format!("{module}.py")));
             self.add_literals(&names, home, 1, scope)?;
             for package in imports(&text).filter(|name| home.join(name).is_dir()) {
-                let is_code = |path: &PathBuf| crate::driver::external::is_python(path);
+                let is_code = |path: &PathBuf| crate::external::is_python(path);
                 if children(&home.join(package)).iter().any(is_code) {
                     self.add_folder(&home.join(package), package.as_ref(), scope)?;
                 }
             }
             seen.insert(script);
-            let modules = self.files.keys().filter(|name| crate::driver::external::is_python(name));
+            let modules = self.files.keys().filter(|name| crate::external::is_python(name));
             scripts = modules.filter(|name| !seen.contains(*name)).cloned().collect();
         }
         Ok(())

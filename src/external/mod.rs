@@ -4,7 +4,7 @@
 //! host, and any command that speaks the JSON lines of `exec`. Either becomes an entrant that
 //! starts one `Process` a car, in a `Workplace` that may `confine` it, and writes its messages to
 //! a `Log`. Whatever that process does wrong
-//! is the car's [`Failure`](super::Failure); whatever else goes wrong is an [`Abort`](super::Abort).
+//! is the car's [`Failure`](crate::driver::Failure); whatever else goes wrong is an [`Abort`](crate::driver::Abort).
 
 #[cfg(feature = "external")]
 mod confine;
@@ -36,7 +36,7 @@ use std::sync::Arc;
 
 pub use options::{Options, Origin, TimeLimits, Trust};
 
-use super::{Driver, Entrant, Plan};
+use crate::driver::{Driver, Entrant, Plan};
 use crate::files::FileError;
 
 /// What a driver's name starts with if it is a command.
@@ -90,7 +90,7 @@ pub fn serve_as_worker() {
 }
 
 /// A driver from each plan, for the cars of one session in entry order.
-pub(super) fn drivers(plans: Vec<Arc<dyn Plan>>) -> Vec<Box<dyn Driver>> {
+pub(crate) fn drivers(plans: Vec<Arc<dyn Plan>>) -> Vec<Box<dyn Driver>> {
     #[cfg(all(feature = "external", target_os = "linux", target_env = "gnu"))]
     if let Some(drivers) = robot::worker::drivers(&plans) {
         return drivers;
@@ -128,7 +128,7 @@ pub(crate) fn parse_robot(name: &str) -> Option<(&Path, Option<&str>)> {
 
 /// The entrant that `name` means, if it has the form of an external driver's.
 #[cfg_attr(not(feature = "external"), expect(unused_variables))]
-pub(super) fn find(
+pub(crate) fn find(
     name: &str,
     options: &Options,
 ) -> Result<Option<Arc<dyn Entrant>>, ExternalError> {

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use std::{env, mem, ptr, slice};
 
 use super::{END, Seat, check};
-use crate::driver::external::robot::reply::{HEAD_BYTES, Reply};
-use crate::driver::external::robot::wire::Message;
+use crate::external::robot::reply::{HEAD_BYTES, Reply};
+use crate::external::robot::wire::Message;
 use crate::sim::{Simulator, Situation};
 
 /// Replies wait no longer than about this, so that Chicane can tell a slow race from a hang.

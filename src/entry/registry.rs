@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::entry::{Entry, EntryError};
-use super::external::{self, ExternalError, Options};
-use super::learned::{Learned, Network};
-use super::{Ace, BUILT_IN, BuiltIn, Champion, Entrant, ParamError, Params};
+use super::{Entry, EntryError};
+use crate::driver::learned::{Learned, Network};
+use crate::driver::{Ace, BUILT_IN, Champion, Entrant, ParamError, Params, built_in};
+use crate::external::{self, ExternalError, Options};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::text;
 
@@ -54,10 +54,6 @@ pub fn find(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
 /// Like [`find`], with the `options` that an external driver is to be run with.
 pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
     Entry::parse(name)?.load(options)
-}
-
-pub(super) fn built_in(name: &str) -> Option<BuiltIn> {
-    BUILT_IN.iter().find(|driver| driver.name.eq_ignore_ascii_case(name)).copied()
 }
 
 /// A built-in driver, a file or a command, with the origin and the parameters in the `options`.

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::driver::external::entrant::stem;
-use crate::driver::external::{Options, Origin, Trust, is_source};
+use crate::external::entrant::stem;
+use crate::external::{Options, Origin, Trust, is_source};
 use crate::files::resolve;
 
 /// The letters that a file's name must share with a driver's, unless one of them has fewer.

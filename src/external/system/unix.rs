@@ -11,7 +11,7 @@ use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::keeper::Keeper;
-use crate::driver::external::confine::Jail;
+use crate::external::confine::Jail;
 
 pub use shell_words::split as split_command;
 

@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::packed::{PACKING, Packing};
-use crate::driver::external::deadline::NEW_SESSION;
-use crate::driver::external::entrant::{own_seed, race_laps};
+use crate::external::deadline::NEW_SESSION;
+use crate::external::entrant::{own_seed, race_laps};
 use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status};
 use crate::track::{Layout, Segment, Track};
 
