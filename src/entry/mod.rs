@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 pub use error::EntryError;
 pub use file::EntryFile;
-pub use id::DriverId;
+pub use id::{DriverId, check_start, files_of};
 pub use registry::{DriverError, find, find_with};
 pub use renamed::rename;
 pub use roster::{Rejected, Source, load_all};
