@@ -11,6 +11,8 @@ use crate::track::Track;
 pub struct BuiltIn {
     /// What the user types.
     pub name: &'static str,
+    /// Raised whenever the driver drives differently. A test of fixed races enforces that.
+    pub version: u32,
     /// One line on how it drives.
     pub summary: &'static str,
     plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> Planned,
@@ -23,11 +25,13 @@ pub(super) type Planned = Result<Arc<dyn Plan>, Stopped>;
 pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "novice",
+        version: 1,
         summary: "reacts to the road ahead; short, and meant to be copied",
         plan: |_, _, _, _| Ok(Arc::new(Novice::default())),
     },
     BuiltIn {
         name: "k1999",
+        version: 1,
         summary: "follows a smoothed racing line (Coulom 2002, Appendix C)",
         plan: |track, conditions, _, stop| {
             k1999::plan(|planner| planner.k1999(), track, conditions, stop)
@@ -35,6 +39,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "k1999-tuned",
+        version: 1,
         summary: "k1999, with its line improved by gradient descent on lap time",
         plan: |track, conditions, _, stop| {
             k1999::plan(|planner| planner.k1999_tuned(), track, conditions, stop)
@@ -42,6 +47,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "td",
+        version: 1,
         summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
         plan: |track, conditions, company, stop| {
             learned::TD.plan_until(track, conditions, company, stop)
@@ -49,6 +55,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "neural",
+        version: 1,
         summary: "learned; a value function drives it along a planned line",
         plan: |track, conditions, company, stop| {
             learned::NEURAL.plan_until(track, conditions, company, stop)
@@ -56,6 +63,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "champion",
+        version: Champion::VERSION,
         summary: "drives the minimum-time line, and plans its way through traffic",
         plan: |track, conditions, has_company, stop| {
             Champion::default().plan_until(track, conditions, has_company, stop)
@@ -63,17 +71,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "ace",
+        version: 1,
         summary: "learned by self-play; chooses how to pass and defend on the champion's line",
         plan: |track, conditions, company, stop| {
             ace::ACE.plan_until(track, conditions, company, stop)
         },
     },
 ];
-
-/// What the fingerprints of all built-in drivers start with.
-pub(super) fn fingerprint() -> String {
-    format!("chicane {}", env!("CARGO_PKG_VERSION"))
-}
 
 impl Entrant for BuiltIn {
     fn name(&self) -> &str {
@@ -82,7 +86,10 @@ impl Entrant for BuiltIn {
 
     fn fingerprint(&self) -> String {
         let champion = Champion::default();
-        if self.name == champion.name() { champion.fingerprint() } else { fingerprint() }
+        match self.name == champion.name() {
+            true => champion.fingerprint(),
+            false => format!("{} {}", self.name, self.version),
+        }
     }
 
     fn has_memory(&self) -> bool {

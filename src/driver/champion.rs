@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::built_in::{self, Planned};
+use super::built_in::Planned;
 use super::racecraft::{Racecraft, Route};
 use super::{
     Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres,
 };
+use crate::digest;
 use crate::line::{Envelope, Line, Margins, Planner, min_time};
 use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped, to_the_end};
@@ -19,6 +20,9 @@ pub struct Champion {
 }
 
 impl Champion {
+    /// Raised whenever the champion drives differently with the same parameters.
+    pub const VERSION: u32 = 1;
+
     /// A champion that drives by `params`, if each is within its range.
     pub fn new(params: Params) -> Result<Self, ParamError> {
         Ok(Self { params: params.checked()? })
@@ -32,8 +36,7 @@ impl Entrant for Champion {
 
     fn fingerprint(&self) -> String {
         let values = Params::RANGES.iter().filter_map(|(name, _)| self.params.get(name));
-        let bytes: Vec<_> = values.flat_map(f64::to_le_bytes).collect();
-        format!("{} {:08x}", built_in::fingerprint(), crc32fast::hash(&bytes))
+        format!("champion {} {}", Self::VERSION, digest::of_parts(values.map(f64::to_le_bytes)))
     }
 
     fn has_memory(&self) -> bool {

@@ -60,6 +60,10 @@ use crate::track::Track;
 use model::TICK;
 use traction::RandomStream;
 
+/// Raised whenever the same controls give another race, so that results under other rules are
+/// checked before they count. A test of fixed races enforces that.
+pub const RULES_VERSION: u32 = 1;
+
 /// A session goes on for this many ticks after its last car has finished or retired.
 const RUN_OUT_TICKS: u32 = 50;
 

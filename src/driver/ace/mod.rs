@@ -16,7 +16,7 @@ pub(crate) use servo::{PERIOD, Servo};
 
 use super::built_in::Planned;
 use super::champion::{ChampionPlan, Preparation};
-use super::learned::built_in_file;
+use super::learned::{built_in_file, file_fingerprint};
 use super::racecraft::Route;
 use super::{Conditions, Crew, Driver, Entrant, Failure, Plan};
 use crate::cockpit::racecraft::{INPUTS, VERSION};
@@ -47,6 +47,9 @@ impl Ace {
     /// The name of its task in trained files.
     pub const TASK: &str = "racecraft";
 
+    /// Raised whenever the same trained file drives differently.
+    pub const VERSION: u32 = 1;
+
     /// The driver in a `file` that has been read from `path`, and is named after that.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -69,7 +72,7 @@ impl Ace {
         } else if network.input_count() != INPUTS || !network.is_finite() {
             return Err(TrainedFileError::malformed("policy", "it is no network for this task"));
         }
-        let fingerprint = crate::digest::of_bytes(&file.clone().slim().to_bytes());
+        let fingerprint = file_fingerprint(file, Self::VERSION);
         Ok(Self { name: name.to_owned(), fingerprint, path: None, network: Arc::new(network) })
     }
 

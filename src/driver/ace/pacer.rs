@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::servo::{self, BRAKE, BRAKE_HARD, HOLD, ON_LINE, PERIOD, Servo};
 use crate::driver::racecraft::Route;
-use crate::driver::{Conditions, Driver, Entrant, Failure, Plan, built_in};
+use crate::driver::{Conditions, Driver, Entrant, Failure, Plan};
 use crate::learn::Rng;
 use crate::learn::ppo::{Action, OPTIONS};
 use crate::line::{Envelope, Margins, k1999};
@@ -46,7 +46,7 @@ impl Entrant for Pacer {
     }
 
     fn fingerprint(&self) -> String {
-        built_in::fingerprint()
+        format!("pacer {} {:?}", self.grip, self.margins)
     }
 
     fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {

@@ -37,6 +37,9 @@ pub struct Agent {
 }
 
 impl Agent {
+    /// Raised whenever the same policy drives differently.
+    pub const VERSION: u32 = 1;
+
     /// An agent that has no file.
     pub fn new(name: &str, interface: Interface, actor: Arc<dyn Actor>) -> Self {
         let (name, fingerprint) = (name.to_owned(), name.to_owned());

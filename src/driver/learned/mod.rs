@@ -37,6 +37,12 @@ pub(super) use shipped::{NEURAL, TD};
 const PASSING_GRIP: f64 = 0.8;
 const PASSING_MARGIN: f64 = 6.0;
 
+/// Covers a trained file, less its checkpoint, and the `version` of the code that drives it.
+pub(super) fn file_fingerprint(file: &TrainedFile, version: u32) -> String {
+    let content = crate::digest::of_bytes(&file.clone().slim().to_bytes());
+    format!("{} {version} {content}", file.header.task)
+}
+
 /// A trained racer, ready to be entered.
 pub struct Learned {
     name: String,
@@ -49,6 +55,9 @@ pub struct Learned {
 }
 
 impl Learned {
+    /// Raised whenever the same trained file drives differently.
+    pub const VERSION: u32 = 1;
+
     /// Reads a trained file. The driver is named after it.
     pub fn load(path: &Path) -> Result<Self, TrainedFileError> {
         Self::open(path, &TrainedFile::load(path)?)
@@ -71,7 +80,7 @@ impl Learned {
                 "it does not take the task's features",
             ));
         }
-        let fingerprint = crate::digest::of_bytes(&file.clone().slim().to_bytes());
+        let fingerprint = file_fingerprint(file, Self::VERSION);
         Ok(Self { name: name.to_owned(), fingerprint, path: None, scenario, policy })
     }
 

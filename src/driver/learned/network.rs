@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Agent, Interface};
+use super::{Actor, Agent, Interface, file_fingerprint};
 use crate::cockpit::Sensors;
 use crate::driver::Failure;
 use crate::files::Kind;
@@ -88,7 +88,7 @@ impl Network {
         network.check(setup.interface).map_err(|why| TrainedFileError::malformed("policy", why))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Agent {
-            fingerprint: crate::digest::of_bytes(&file.to_bytes()),
+            fingerprint: file_fingerprint(file, Agent::VERSION),
             path: Some(path.to_owned()),
             surface: Some(setup.surface),
             ..Agent::new(&name, setup.interface, Arc::new(network))
