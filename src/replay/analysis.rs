@@ -92,10 +92,7 @@ impl LapAnalysis {
         let corner = |(index, turn): (usize, &Turn)| {
             let (from_ft, to_ft) = (border(index), border(index + 1));
             let time = |lap: &LapTrace| lap.at(to_ft).time - lap.at(from_ft).time;
-            let slowest = |lap: &LapTrace| {
-                let within = lap.points.iter().filter(|at| (from_ft..to_ft).contains(&at.distance));
-                mph(within.map(|at| at.speed).fold(lap.at(to_ft).speed, f64::min))
-            };
+            let slowest = |lap: &LapTrace| mph(lap.lowest_speed(from_ft, to_ft));
             Corner {
                 number: index + 1,
                 turn: if turn.angle > 0.0 { "left" } else { "right" },
@@ -112,10 +109,19 @@ impl LapAnalysis {
 }
 
 impl LapTrace {
-    /// The car as it reached a `distance` from the finish line.
+    /// The car's lowest speed between two distances from the finish line, in feet a second.
+    pub fn lowest_speed(&self, from: f64, to: f64) -> f64 {
+        let [start, end] = [from, to].map(|at| self.points.partition_point(|p| p.distance < at));
+        self.points[start..end].iter().map(|point| point.speed).fold(self.at(to).speed, f64::min)
+    }
+
+    /// The car as it first reached a `distance` from the finish line.
     pub fn at(&self, distance: f64) -> LapPoint {
         let next = self.points.partition_point(|point| point.distance < distance);
-        let next = next.clamp(1, self.points.len() - 1);
+        if next == 0 {
+            return self.points[0];
+        }
+        let next = next.min(self.points.len() - 1);
         let (from, to) = (self.points[next - 1], self.points[next]);
         let fraction = (distance - from.distance) / (to.distance - from.distance);
         let blend = |from: f64, to: f64| from + (to - from) * fraction;

@@ -21,7 +21,7 @@ pub struct Lap {
 /// A car on its way round a lap.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LapPoint {
-    /// Feet along the centre line since the finish line.
+    /// The furthest that the car has come since the finish line, in feet along the centre line.
     pub distance: f64,
     /// Seconds since the finish line.
     pub time: f64,
@@ -55,7 +55,8 @@ impl Replay {
         done.min_by(|a, b| a.seconds().total_cmp(&b.seconds()))
     }
 
-    /// A point for each end of the lap, and for each tick that took the car further round it.
+    /// A point for each end of the lap and for each tick between. Distance never falls, so the
+    /// ticks on which the car stood or went backwards share one distance.
     pub fn trace(&self, lap: Lap) -> Vec<LapPoint> {
         let length = self.header.track.length();
         let [first, last] = [lap.start, lap.end].map(|time| self.sample_at(time, lap.entry));
@@ -72,10 +73,9 @@ impl Replay {
         for frame in (lap.start / TICK).ceil() as u64..=last_frame {
             let sample = self.sample(frame, lap.entry);
             let distance = sample.progress - (lap.number - 1) as f64 * length;
-            if distance > points[points.len() - 1].distance && distance < length {
-                let time = frame as f64 * TICK - lap.start;
-                points.push(point(distance, time, sample));
-            }
+            let furthest = points[points.len() - 1].distance;
+            let distance = if (furthest..length).contains(&distance) { distance } else { furthest };
+            points.push(point(distance, frame as f64 * TICK - lap.start, sample));
         }
         points.push(point(length, lap.seconds(), last));
         points

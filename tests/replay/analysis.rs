@@ -1,11 +1,11 @@
 //! Incidents, telemetry, pages and laps from replays, and the races that `compare` points to.
 
-use chicane::replay::{self, IncidentKind, Live, Replay};
+use chicane::replay::{self, IncidentKind, LapAnalysis, Live, Replay};
 use chicane::report::page::{PageError, RacePage};
 use chicane::sim::{Controls, Settings, Simulator};
 use chicane::track::Catalogue;
 use chicane::view::race::Player;
-use chicane::view::{Input, Scene};
+use chicane::view::{Input, Scene, sheet};
 use serde_json::Value;
 
 use crate::replay::commands::with_replay;
@@ -153,6 +153,23 @@ fn the_corners_of_two_replays_add_up_to_their_laps() {
     let line = "replay kept/kidney-novice.replay --against kept/oval-novice.replay --corners";
     here.refuses(line, 1, &["different tracks"]);
     assert_has(&here.run("replay kept/oval-k1999.replay --verify"), &["genuine"]);
+}
+
+#[test]
+fn a_pit_stop_is_a_speed_of_zero_in_its_corner_and_on_the_chart() {
+    let replay = eventful().replay();
+    let stop = replay.incidents().iter().find(|it| it.kind == IncidentKind::Stop).unwrap();
+    let lap = replay.laps(stop.entries[0]).find(|lap| lap.end > stop.time_s).unwrap();
+    let mut analysis = LapAnalysis::new(replay.header().track.clone());
+    analysis.add("stops".into(), &replay, lap).unwrap();
+
+    let corners = analysis.corners();
+    let stopped = Vec::from_iter(corners.iter().filter(|corner| corner.slowest_mph[0] == 0.0));
+    assert!(stopped.len() == 1 && stopped[0].times_s[0] > stop.duration_s);
+    let total: f64 = corners.iter().map(|corner| corner.times_s[0]).sum();
+    assert!((total - lap.seconds()).abs() < 1e-9);
+    let speeds = &sheet::lap_charts(&analysis)[0].series[0].points;
+    assert_eq!(speeds.iter().filter(|point| point.y == 0.0).count(), 1);
 }
 
 #[test]

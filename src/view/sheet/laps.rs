@@ -3,7 +3,7 @@
 use glam::dvec2;
 
 use super::{DISTANCE_LABEL, begin, shade_turns};
-use crate::replay::{LapAnalysis, LapPoint, LapTrace};
+use crate::replay::{LapAnalysis, LapTrace};
 use crate::text::clock;
 use crate::track::mph;
 use crate::view::map::TrackMap;
@@ -52,19 +52,22 @@ pub(crate) fn lap_colours(analysis: &LapAnalysis) -> Vec<Colour> {
 
 /// The even steps along the lap at which the charts have their points.
 pub(crate) fn lap_distances(analysis: &LapAnalysis) -> impl Iterator<Item = f64> {
-    let length = analysis.track().length();
-    let steps = (length / 6.0).clamp(200.0, 3000.0) as u32;
+    let (length, steps) = (analysis.track().length(), chart_steps(analysis));
     (0..=steps).map(move |step| length * f64::from(step) / f64::from(steps))
 }
 
+fn chart_steps(analysis: &LapAnalysis) -> u32 {
+    (analysis.track().length() / 6.0).clamp(200.0, 3000.0) as u32
+}
+
 /// Speed, time lost, steering and grip against distance.
-pub(crate) fn lap_charts(analysis: &LapAnalysis) -> Vec<Chart> {
+pub fn lap_charts(analysis: &LapAnalysis) -> Vec<Chart> {
     let (laps, colours) = (analysis.laps(), lap_colours(analysis));
     let chart = |title: &str,
                  shows: &dyn Fn(&LapTrace) -> bool,
-                 value: &dyn Fn(LapPoint) -> f64| {
+                 value: &dyn Fn(&LapTrace, f64) -> f64| {
         let series = |(lap, &colour): (&LapTrace, _)| {
-            Series::new("", colour, lap_distances(analysis).map(|at| (at, value(lap.at(at)))))
+            Series::new("", colour, lap_distances(analysis).map(|at| (at, value(lap, at))))
         };
         Chart {
             x_range: Some((0.0, analysis.track().length())),
@@ -72,9 +75,15 @@ pub(crate) fn lap_charts(analysis: &LapAnalysis) -> Vec<Chart> {
             ..Chart::new(title, "", "")
         }
     };
-    let mut charts = vec![chart("Speed, mph", &|_| true, &|point| mph(point.speed))];
+    // A stop takes no distance, so the chart's even steps would pass over it.
+    let half_step = analysis.track().length() / f64::from(2 * chart_steps(analysis));
+    let speed = |lap: &LapTrace, at: f64| {
+        let has_stopped = lap.lowest_speed(at - half_step, at + half_step) == 0.0;
+        if has_stopped { 0.0 } else { mph(lap.at(at).speed) }
+    };
+    let mut charts = vec![chart("Speed, mph", &|_| true, &speed)];
     if let [reference, _, ..] = laps {
-        let loss = |point: LapPoint| point.time - reference.at(point.distance).time;
+        let loss = |lap: &LapTrace, at| lap.at(at).time - reference.at(at).time;
         let title = format!("Seconds behind {}: a falling line gains time", reference.label);
         charts.push(chart(&title, &|_| true, &loss));
         // A far slower lap flattens the differences between the others.
@@ -85,8 +94,9 @@ pub(crate) fn lap_charts(analysis: &LapAnalysis) -> Vec<Chart> {
     }
     if laps.iter().any(|lap| lap.has_instruments) {
         let shows = |lap: &LapTrace| lap.has_instruments;
-        charts.push(chart("Steering, degrees to the left", &shows, &|at| at.alpha.to_degrees()));
-        charts.push(chart("Grip in use, %", &shows, &|at| 100.0 * at.grip));
+        let steering = |lap: &LapTrace, at| lap.at(at).alpha.to_degrees();
+        charts.push(chart("Steering, degrees to the left", &shows, &steering));
+        charts.push(chart("Grip in use, %", &shows, &|lap, at| 100.0 * lap.at(at).grip));
     }
     charts
 }

@@ -5,8 +5,8 @@ mod line;
 mod track;
 mod tune;
 
-pub use laps::draw_laps;
-pub(crate) use laps::{corner_table, lap_charts, lap_colours, lap_distances};
+pub(crate) use laps::{corner_table, lap_colours, lap_distances};
+pub use laps::{draw_laps, lap_charts};
 pub use line::draw_line;
 pub use track::TrackSheet;
 pub use tune::draw_search;
