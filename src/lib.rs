@@ -22,6 +22,7 @@ pub mod files;
 pub mod learn;
 pub mod line;
 pub mod meeting;
+pub mod outputs;
 pub mod replay;
 pub mod report;
 pub mod session;

@@ -63,7 +63,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let entrants = args.drivers.entrants(Bench::DEFAULT_DRIVERS)?;
-    Claims::default().drivers(&args.drivers.external, &entrants).folder(&args.replays).check()?;
+    Claims::default()
+        .drivers(&entrants, &args.drivers.external.driver_logs)
+        .folder(&args.replays)
+        .check()?;
     let (mut tracks, mut failures) = (Vec::new(), Vec::new());
     for track in args.tracks.load_each(&args.names) {
         match track {
@@ -82,8 +85,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     if let Some(folder) = &bench.replays {
         std::fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
-        (Claims::new(args.force).tracks(&args.tracks, &args.names))
-            .drivers(&args.drivers.external, &bench.entrants)
+        (args.force.claims().tracks(&args.tracks.catalogue(), &args.names))
+            .drivers(&bench.entrants, &args.drivers.external.driver_logs)
             .output(bench.replay_paths(), kind::REPLAY)
             .check()?;
     }

@@ -158,7 +158,7 @@ impl Args {
         let inside = |name| self.folder.join(name);
         let (foreign, own): (Vec<_>, Vec<_>) =
             report::FILES.map(inside).into_iter().partition(|file| is_new && file.exists());
-        Ok(calendar::claim(Claims::new(self.force), &self.names, &self.tracks)
+        Ok(calendar::claim(self.force.claims(), &self.names, &self.tracks)
             .folder([&self.folder].into_iter().chain(logs))
             .reserve(Folder::PARTS.into_iter().chain([report::PAGES]).map(inside).chain(own))
             .output(foreign, kind::ORIGINAL))
@@ -213,7 +213,7 @@ impl Args {
             output::note(format_args!("rejected {name}: {reason}"));
         }
         league.check(lineup.entrants.len())?;
-        self.claims(is_new)?.drivers(external, &lineup.entrants).check()?;
+        self.claims(is_new)?.drivers(&lineup.entrants, &external.driver_logs).check()?;
         Ok(lineup)
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::{Drivers, Road, Tracks};
 use super::{UsageError, output};
 use crate::driver::Conditions;
@@ -46,9 +46,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let [entrant] = &entrants[..] else {
         return Err(UsageError("`line` takes one driver".into()).into());
     };
-    Claims::new(args.force)
-        .tracks(&args.tracks, [&args.track])
-        .drivers(&args.drivers.external, &entrants)
+    args.force
+        .claims()
+        .tracks(&args.tracks.catalogue(), [&args.track])
+        .drivers(&entrants, &args.drivers.external.driver_logs)
         .output(&args.csv, kind::LINE)
         .output(&args.png, kind::PICTURE)
         .check()?;

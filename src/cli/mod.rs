@@ -98,7 +98,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Eval(args) => eval::run(args),
         Command::Completions { shell } => completions(shell),
     };
-    match outcome {
+    match outcome.map_err(|error| error.downcast().map_or_else(|other| other, claim::explain)) {
         Ok(()) if interrupt::requested() => interrupt::EXIT_STATUS,
         Ok(()) => 0,
         Err(error) if is_closed_pipe(&error) => 0,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::records::RecordsFlag;
 use super::replay::Viewing;
@@ -98,9 +98,9 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let Settings { laps, surface, ref briefing, .. } = *on_grid.settings();
     race.record_mph =
         args.records.read(args.force)?.and_then(|all| all.mph_on(&race.track, surface));
-    (args.viewing.claim(Claims::new(args.force).json(args.json))?)
-        .tracks(&args.tracks, [&args.track])
-        .drivers(&args.drivers.external, &race.entrants)
+    (args.viewing.claim(args.force.claims().json(args.json))?)
+        .tracks(&args.tracks.catalogue(), [&args.track])
+        .drivers(&race.entrants, &args.drivers.external.driver_logs)
         .output(&args.telemetry, kind::TELEMETRY)
         .output(&args.records.path, kind::RECORDS)
         .check()?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::{Tracks, surface};
 use super::{UsageError, output};
 use crate::files;
@@ -50,9 +50,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let laps = laps.collect::<anyhow::Result<Vec<_>>>()?.concat();
         let file = RecordsFlag { path: Some(args.file.clone()) };
         file.read(args.force)?;
-        Claims::new(args.force)
+        args.force
+            .claims()
             .input(&args.import, "imported file")
-            .tracks(&args.tracks, laps.iter().map(|lap| &lap.track))
+            .tracks(&args.tracks.catalogue(), laps.iter().map(|lap| &lap.track))
             .output(&file.path, kind::RECORDS)
             .check()?;
         let (read, set) = (laps.len(), file.submit(args.force, laps)?.len());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::builder::RangedU64ValueParser;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::compare::PAIRS;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
@@ -99,12 +99,12 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         |ending| (!files::is_stream(&args.output)).then(|| args.output.with_extension(ending));
     let png = args.png.clone().or(beside("tune.png"));
     let checkpoint = beside("tune.json").map(hidden);
-    (Claims::new(args.force).json(args.json).tracks(&args.tracks, &args.names))
-        .drivers(&args.rivals.external, &entrants)
+    let _held = (args.force.claims().json(args.json).tracks(&args.tracks.catalogue(), &args.names))
+        .drivers(&entrants, &args.rivals.external.driver_logs)
         .output([&args.output], kind::ORIGINAL)
         .output(&png, kind::PICTURE)
         .reserve(&checkpoint)
-        .check()?;
+        .hold()?;
     let is_toml = args.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
     if checkpoint.is_some() && !is_toml {
         let path = args.output.display();

@@ -10,12 +10,19 @@ use super::FileError;
 const HEAD_BYTES: u64 = 1024;
 
 /// A kind of output. A file's content decides whether it may be replaced, never its name.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Kind {
     /// Why a file is not replaced. It follows the file's name.
     pub(crate) objection: &'static str,
     /// Is given the file's path and its start.
     pub(crate) replaces: fn(&Path, &str) -> bool,
+}
+
+/// Each kind has an objection of its own.
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.objection == other.objection
+    }
 }
 
 impl Kind {

@@ -1,6 +1,7 @@
 //! Reading files within a limit, and writing them so that a failure never harms what was there.
 
 mod kind;
+mod lock;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Read, Write};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 pub use kind::Kind;
+pub(crate) use lock::OutputLock;
 
 /// A temporary file is called `NAME.chicane-XXXXXX.partial`, which no user's file is.
 const PARTIAL_MARK: &str = ".chicane-";

@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 mod observer;
+mod regulations;
 pub mod seed;
 mod stopwatch;
 
@@ -27,6 +28,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 pub use observer::{Flow, GO_ON, Observer, ObserverError, SessionError, optional};
+pub use regulations::{Grid, Length, Regulations, Unraceable};
 pub use stopwatch::{Stopwatch, ThinkingTime};
 
 use crate::driver::{Abort, Driver, Failure};

@@ -1,7 +1,10 @@
 //! What counts as an input, as another output, and as another kind.
 
+use std::io::Read;
+use std::process::Stdio;
+
 use super::RACE;
-use crate::scratch::{Scratch, in_repository};
+use crate::scratch::{Scratch, assert_has, in_repository};
 
 /// Checks that a command is refused, and changes no file.
 #[track_caller]
@@ -135,4 +138,28 @@ fn a_read_only_file_stays_so() {
     permissions.set_readonly(true);
     std::fs::set_permissions(scratch.path("line.csv"), permissions).unwrap();
     harms_nothing(&scratch, "line hook --csv line.csv", 1, "read-only");
+}
+
+#[test]
+fn an_output_is_refused_while_another_command_works_on_it() {
+    let scratch = Scratch::new();
+    let tune = "tune champion oval --solo --laps 1 --param careful_grip=0.8..1 -o new.toml";
+    for (long, short) in [
+        (format!("{tune} --races 100000"), format!("{tune} --races 4 --force")),
+        ("train pendulum -o new --seconds 600".into(), "train pendulum -o new --trials 1".into()),
+    ] {
+        let mut command = scratch.command(&format!("{long} --threads 1"));
+        let mut first = command.stderr(Stdio::piped()).spawn().unwrap();
+        // A command says nothing until it has claimed its outputs.
+        first.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        let second = scratch.command(&short).output().unwrap();
+        first.kill().unwrap();
+        first.wait().unwrap();
+        assert_has(&String::from_utf8_lossy(&second.stderr), &["another command", "new"]);
+        assert_eq!(second.status.code(), Some(1));
+
+        // A killed command holds nothing, and leaves nothing behind.
+        scratch.run(&format!("{} --force", short.trim_end_matches(" --force")));
+        assert!(scratch.files(".").keys().all(|path| !path.to_string_lossy().contains("partial")));
+    }
 }

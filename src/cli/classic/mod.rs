@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
 use super::season::{self, RaceProgress, calendar};
@@ -126,8 +126,8 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let [plain, html] = result_files(&season, &names);
     let records = extras.records.read(extras.force)?;
     let mut spectator = Spectator::new(line, season.names());
-    calendar::claim(Claims::new(extras.force), &names, &extras.tracks)
-        .drivers(&extras.drivers.external, &season.entrants)
+    calendar::claim(extras.force.claims(), &names, &extras.tracks)
+        .drivers(&season.entrants, &extras.drivers.external.driver_logs)
         .output([&plain], kind::RESULTS)
         .output([&html], kind::PAGE)
         .movie((0..season.races()).map_while(|race| spectator.movie_of(race)))

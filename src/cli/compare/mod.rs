@@ -83,7 +83,10 @@ pub fn run(args: Args, matches: &ArgMatches) -> anyhow::Result<()> {
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.a, &args.b].into_iter().chain(&args.rivals.names).map(String::as_str);
     let mut entrants = args.rivals.find_all(&names.collect::<Vec<_>>())?;
-    Claims::default().drivers(&args.rivals.external, &entrants).folder(&args.replays).check()?;
+    Claims::default()
+        .drivers(&entrants, &args.rivals.external.driver_logs)
+        .folder(&args.replays)
+        .check()?;
     let comparison = Comparison {
         drivers: [entrants.remove(0), entrants.remove(0)],
         company: if args.solo { Company::Solo } else { Company::Rivals(entrants) },

@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::cli::claim::{Claims, Force, kind};
+use crate::cli::claim::{Force, kind};
 use crate::cli::{UsageError, output};
 use crate::external::EXEC_PREFIX;
 use crate::files::{self, FileError};
@@ -107,7 +107,7 @@ fn write_package(force: Force, folder: &str, name: &str) -> anyhow::Result<(Stri
 fn write(force: Force, new_files: &[(&str, &str)]) -> anyhow::Result<()> {
     // Folders that are missing are made only once nothing is in the way.
     let taken = new_files.iter().map(|(path, _)| PathBuf::from(path)).filter(|path| path.exists());
-    Claims::new(force).output(taken, kind::ORIGINAL).check()?;
+    force.claims().output(taken, kind::ORIGINAL).check()?;
     for (path, text) in new_files {
         let path = Path::new(path);
         let folder = path.parent().unwrap_or(Path::new(""));

@@ -16,7 +16,7 @@ use anyhow::ensure;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::Tracks;
 use super::{UsageError, output, tasks};
 use crate::cockpit::Scenario;
@@ -68,10 +68,10 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
-    (Claims::new(args.force).json(args.json))
+    (args.force.claims().json(args.json))
         .input(&args.files, "trained file")
         .input(&args.tracking.profile.profile, "profile")
-        .tracks(&args.tracks, &args.track_names)
+        .tracks(&args.tracks.catalogue(), &args.track_names)
         .output(args.png.iter().chain(&args.gif), kind::PICTURE)
         .output(&args.tracking.csv, kind::EPISODE)
         .output(&args.curve, kind::CURVE)

@@ -107,7 +107,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .into_iter()
         .chain(other.as_ref().map(|(path, other)| (*path, other)))
         .collect();
-    let claims = args.laps.claim(Claims::new(args.force).json(args.json));
+    let claims = args.laps.claim(args.force.claims().json(args.json));
     (replays.iter().fold(claims, |claims, (path, replay)| args.input(claims, path, replay)))
         .movie(&args.movie)
         .output(args.pictures.paths(), kind::PICTURE)
@@ -155,7 +155,7 @@ impl Args {
         let tracks = [path.with_file_name(".").join(name), name.into()];
         claims
             .input(Movie::paths(path), "movie")
-            .tracks(&self.tracks, tracks.iter().chain(&self.track))
+            .tracks(&self.tracks.catalogue(), tracks.iter().chain(&self.track))
     }
 }
 

@@ -32,10 +32,13 @@ pub fn load(names: &[PathBuf], tracks: &Tracks, seed: u64) -> anyhow::Result<Vec
 /// Adds the tracks and the lists of tracks that the names mean, as inputs.
 pub fn claim(claims: Claims, names: &[PathBuf], tracks: &Tracks) -> Claims {
     let lists = names.iter().filter_map(|name| find_list(name, tracks));
-    lists.fold(claims.tracks(tracks, names), |claims, path| {
+    lists.fold(claims.tracks(&tracks.catalogue(), names), |claims, path| {
         let listed = list::read(&path).unwrap_or_default();
         let beside = listed.iter().map(|name| path.with_file_name(".").join(name));
-        claims.tracks(tracks, beside).tracks(tracks, &listed).input([&path], "list of tracks")
+        claims
+            .tracks(&tracks.catalogue(), beside)
+            .tracks(&tracks.catalogue(), &listed)
+            .input([&path], "list of tracks")
     })
 }
 

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Context;
 use indicatif::ProgressBar;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
 use super::threads::Threads;
@@ -186,13 +186,14 @@ impl Args {
         let (foreign, own): (Vec<_>, Vec<_>) =
             (Folder::SUMMARIES.into_iter().chain([LineUp::FILE]).filter_map(inside))
                 .partition(|summary| is_new && summary.exists());
-        calendar::claim(Claims::new(self.force), &self.names, &self.tracks)
-            .drivers(&self.drivers.external, &season.entrants)
+        calendar::claim(self.force.claims(), &self.names, &self.tracks)
+            .drivers(&season.entrants, &self.drivers.external.driver_logs)
             .folder(&self.out)
             .reserve(Folder::PARTS.into_iter().filter_map(inside).chain(own))
             .output(foreign, kind::ORIGINAL)
             .output(&self.records.path, kind::RECORDS)
             .check()
+            .map_err(Into::into)
     }
 
     /// The season, with every track and driver checked.

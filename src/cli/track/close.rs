@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{describe, file_name, save};
-use crate::cli::claim::{Claims, Force, kind};
+use crate::cli::claim::{Force, kind};
 use crate::cli::options::Tracks;
 use crate::cli::output;
 use crate::text::printable;
@@ -46,7 +46,7 @@ struct Change {
 
 pub fn run(args: &Args, tracks: &Tracks) -> anyhow::Result<()> {
     let open = tracks.catalogue().load(&args.track).map_err(Tracks::explain)?;
-    let claims = Claims::new(args.force).tracks(tracks, [&args.track]).json(args.json);
+    let claims = args.force.claims().tracks(&tracks.catalogue(), [&args.track]).json(args.json);
     claims.output([&args.output], kind::ORIGINAL).check()?;
     let closed = open.closed()?;
     save(&closed, &format!("close {}", open.name()), &args.output)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 
 use super::{describe, file_name, save, show};
-use crate::cli::claim::{Claims, Force, kind};
+use crate::cli::claim::{Force, kind};
 use crate::cli::output;
 use crate::files;
 use crate::track::Report;
@@ -63,7 +63,8 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { file, output: path, width, scale, reverse, coordinates, close, .. } = args;
-    Claims::new(args.force)
+    args.force
+        .claims()
         .input([&file], "centre line")
         .output([&path], kind::ORIGINAL)
         .output(&args.png, kind::PICTURE)

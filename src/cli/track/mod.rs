@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::{Force, kind};
 use super::options::Tracks;
 use super::{UsageError, output};
 use crate::files;
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Action::Import(action) => import::run(action),
         Action::Close(action) => close::run(&action, &args.tracks),
         Action::Generate { seed, flowing, output, force } => {
-            Claims::new(force).output(&output, kind::ORIGINAL).check()?;
+            force.claims().output(&output, kind::ORIGINAL).check()?;
             generate(seed.unwrap_or_else(seed::choose), flowing, output.as_deref())
         }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 
 use super::describe;
-use crate::cli::claim::{Claims, Force, kind};
+use crate::cli::claim::{Force, kind};
 use crate::cli::options::Tracks;
 use crate::cli::output;
 use crate::files;
@@ -34,8 +34,9 @@ pub struct Args {
 
 pub fn run(args: &Args, tracks: &Tracks) -> anyhow::Result<()> {
     let source = tracks.catalogue().find(&args.track).map_err(Tracks::explain)?;
-    Claims::new(args.force)
-        .tracks(tracks, [&args.track])
+    args.force
+        .claims()
+        .tracks(&tracks.catalogue(), [&args.track])
         .output(&args.png, kind::PICTURE)
         .check()?;
     match &args.png {

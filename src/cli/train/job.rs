@@ -15,6 +15,7 @@ use crate::cli::{UsageError, interrupt, output, tasks};
 use crate::diff::{Change, Difference, differences};
 use crate::files;
 use crate::learn::{Budget, Ending, Header, Learner, Point, Preset, TrainedFile, Training};
+use crate::outputs::HeldOutputs;
 
 /// The parameters that say what a policy sees, or what holds it.
 const FORM: [&str; 11] = [
@@ -41,6 +42,7 @@ pub struct Job<'a> {
     origin: Option<(&'a Path, TrainedFile)>,
     /// The points of the learning curve within the default budget.
     pub curve_points: u64,
+    _held: HeldOutputs,
 }
 
 impl<'a> Job<'a> {
@@ -57,8 +59,9 @@ impl<'a> Job<'a> {
             file.expect_task(task).map_err(|cause| cause.at(from))?;
             origin = Some((from, file));
         }
-        inputs.output([path], kind::TRAINED).check()?;
-        let job = Self { common, task, path, earlier, origin, curve_points: Header::CURVE_POINTS };
+        let _held = inputs.output([path], kind::TRAINED).hold()?;
+        let curve_points = Header::CURVE_POINTS;
+        let job = Self { common, task, path, earlier, origin, curve_points, _held };
         if let Some(TrainedFile { header, .. }) = &job.earlier {
             let mut wanted = header.clone();
             common.apply(&mut wanted);

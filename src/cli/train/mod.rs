@@ -118,7 +118,8 @@ impl Common {
     }
 
     fn claims(&self) -> Claims {
-        Claims::new(Force { force: self.force || self.resume })
+        Force { force: self.force || self.resume }
+            .claims()
             .input(&self.from, "policy to start from")
     }
 }

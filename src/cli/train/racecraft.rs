@@ -125,8 +125,10 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
         names => Tracks::all_or_none(args.tracks.load_each(names))?,
     };
     let named = args.rivals.entrants(&[])?;
-    let inputs =
-        common.claims().tracks(&args.tracks, &args.names).drivers(&args.rivals.external, &named);
+    let inputs = common
+        .claims()
+        .tracks(&args.tracks.catalogue(), &args.names)
+        .drivers(&named, &args.rivals.external.driver_logs);
     let mut job = Job::open(common, Ace::TASK, inputs)?;
     job.curve_points = CURVE_POINTS;
     let setup = job.setup(

@@ -102,8 +102,11 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
             given.push(Arc::unwrap_or_clone(track?));
         }
     }
-    let mut job =
-        Job::open(common, Scenario::TASK, common.claims().tracks(&args.tracks, &args.names))?;
+    let mut job = Job::open(
+        common,
+        Scenario::TASK,
+        common.claims().tracks(&args.tracks.catalogue(), &args.names),
+    )?;
     let origin = job.origin_setup::<RacerSetup>()?.map(|setup| setup.scenario);
     let setup = job.setup(
         |preset| {

@@ -272,7 +272,6 @@ impl<'a> Tuning<'a> {
         };
         let track = |track: &Arc<Track>| named(track.name(), digest::of_json(&**track));
         json!({
-            "Chicane's build": env!("CHICANE_BUILD"),
             "drivers": Vec::from_iter(field.iter().enumerate().map(driver)),
             "tracks": Vec::from_iter(self.tracks.iter().map(track)),
             "parameters": self.ranges,

@@ -1,39 +1,58 @@
 //! A command claims its outputs before it works.
 //!
-//! It lists what it reads and what it will write in one [`Claims`], and calls [`Claims::check`].
-//! An output may not be an input, nor another output, nor an existing file of another [`Kind`].
-//! `--force` lifts only the last.
+//! The command lists what it reads and what it will write in one [`Claims`], and calls
+//! [`Claims::check`], or [`Claims::hold`] if its work is long. An output may not be an input, nor
+//! another output, nor held by another command, nor an existing file of another [`Kind`].
+//! Forcing lifts only the last rule.
 
 pub mod kind;
 
 use std::collections::{BTreeSet, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{bail, ensure};
-use kind::Kind;
-
-use super::options::{ExternalFlags, Tracks};
-use super::{UsageError, output};
 use crate::driver::Entrant;
-use crate::files::{self, Identity, PendingFile};
+use crate::files::{self, FileError, Identity, Kind, OutputLock, PendingFile};
 use crate::replay::Movie;
-use crate::track::Source;
+use crate::track::{Catalogue, Source};
 
-/// The `--force` flag.
-#[derive(Clone, Copy, Default, clap::Args)]
-pub struct Force {
-    /// Let an output replace a file of another kind, though never an input
-    #[arg(long)]
-    pub force: bool,
+/// Why an output is refused.
+#[derive(Debug, thiserror::Error)]
+pub enum ClaimError {
+    /// The output is an input too, in this role.
+    #[error("{} is the {} itself; write to another name", .0.display(), .1)]
+    IsInput(PathBuf, &'static str),
+    /// The command has another output in the same place.
+    #[error("{} is used by another output; write to another name", .0.display())]
+    Repeated(PathBuf),
+    /// The output is stdout, which a JSON document needs to itself.
+    #[error("{} is where the JSON is printed; write to another name", .0.display())]
+    IsStdout(PathBuf),
+    /// A command that is still running holds the output.
+    #[error("another command is going to write {}; write to another name", .0.display())]
+    Held(PathBuf),
+    /// A file is there that an output of this kind replaces only by force.
+    #[error("{} {}", .0.display(), .1.objection)]
+    Exists(PathBuf, Kind),
+    /// The output cannot be written.
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// Keeps other commands from claiming some files, until it is dropped or the program ends.
+#[must_use = "the outputs are free again once this is dropped"]
+pub struct HeldOutputs {
+    _locks: Vec<OutputLock>,
 }
 
 /// The files of one command.
 #[must_use = "claims do nothing until they are checked"]
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Claims {
     force: bool,
     prints_json: bool,
+    on_stdout: Option<fn()>,
     /// Each with what it is to the command, such as "track".
     inputs: Vec<(PathBuf, &'static str)>,
     outputs: Vec<(PathBuf, Usage)>,
@@ -54,7 +73,8 @@ pub trait Paths: IntoIterator<Item: AsRef<Path>> {}
 impl<T: IntoIterator<Item: AsRef<Path>>> Paths for T {}
 
 impl Claims {
-    pub fn new(Force { force }: Force) -> Self {
+    /// No files yet. With `force`, an output may replace a file of another kind.
+    pub fn new(force: bool) -> Self {
         Self { force, ..Self::default() }
     }
 
@@ -65,8 +85,7 @@ impl Claims {
     }
 
     /// The files in which the tracks with these names are found.
-    pub fn tracks(self, tracks: &Tracks, names: impl Paths) -> Self {
-        let catalogue = tracks.catalogue();
+    pub fn tracks(self, catalogue: &Catalogue, names: impl Paths) -> Self {
         let sources = names.into_iter().flat_map(|name| {
             // The name of a folder means its tracks to some commands, and a namesake to others.
             let all = catalogue.find_all(name.as_ref()).unwrap_or_default();
@@ -77,9 +96,9 @@ impl Claims {
     }
 
     /// The files that the entrants were made from, and the folder of their logs.
-    pub fn drivers(self, flags: &ExternalFlags, entrants: &[Arc<dyn Entrant>]) -> Self {
+    pub fn drivers(self, entrants: &[Arc<dyn Entrant>], logs: impl Paths) -> Self {
         let files = entrants.iter().flat_map(|entrant| crate::meeting::files_of(&**entrant));
-        self.input(files, "driver").folder(&flags.driver_logs)
+        self.input(files, "driver").folder(logs)
     }
 
     /// Files that the command will write whole.
@@ -105,9 +124,14 @@ impl Claims {
         self.claim(paths, Usage::Reserved)
     }
 
-    /// With `--json`, the document needs stdout to itself.
+    /// A command that prints a JSON document needs stdout to itself.
     pub fn json(self, prints_json: bool) -> Self {
         Self { prints_json, ..self }
+    }
+
+    /// Has `notify` called if an output is stdout, so that the caller can print elsewhere.
+    pub fn on_stdout(self, notify: fn()) -> Self {
+        Self { on_stdout: Some(notify), ..self }
     }
 
     fn claim(mut self, paths: impl Paths, usage: Usage) -> Self {
@@ -117,15 +141,37 @@ impl Claims {
         self
     }
 
-    /// Refuses outputs that would lose something or cannot be written. If one of them is stdout,
-    /// results are printed on stderr from now on.
-    pub fn check(self) -> anyhow::Result<()> {
+    /// Refuses outputs that would lose something or cannot be written.
+    pub fn check(self) -> Result<(), ClaimError> {
+        self.check_with(|path| Ok(!OutputLock::is_held(path)))
+    }
+
+    /// Like [`check`](Self::check), and refuses the files to other commands from now on.
+    pub fn hold(self) -> Result<HeldOutputs, ClaimError> {
+        let mut locks = Vec::new();
+        self.check_with(|path| Ok(OutputLock::take(path)?.map(|lock| locks.push(lock)).is_some()))?;
+        Ok(HeldOutputs { _locks: locks })
+    }
+
+    fn check_with(
+        &self,
+        mut is_free: impl FnMut(&Path) -> Result<bool, FileError>,
+    ) -> Result<(), ClaimError> {
         self.check_clashes()?;
         for (path, usage) in &self.outputs {
             match usage {
-                Usage::File(_) if files::is_stdout(path) => output::give_up_stdout(),
+                Usage::File(_) if files::is_stdout(path) => {
+                    self.on_stdout.into_iter().for_each(|notify| notify());
+                }
                 Usage::File(_) if files::is_stream(path) => {}
-                Usage::File(kind) => self.check_file(path, *kind)?,
+                Usage::File(kind) => {
+                    PendingFile::create(path)?;
+                    if !is_free(path)? {
+                        return Err(ClaimError::Held(path.clone()));
+                    } else if !self.force && kind.would_destroy(path) {
+                        return Err(ClaimError::Exists(path.clone(), *kind));
+                    }
+                }
                 Usage::Folder => check_folder(path)?,
                 Usage::Reserved => {}
             }
@@ -139,7 +185,7 @@ impl Claims {
         Ok(())
     }
 
-    fn check_clashes(&self) -> Result<(), UsageError> {
+    fn check_clashes(&self) -> Result<(), ClaimError> {
         let inputs: HashMap<_, _> =
             self.inputs.iter().map(|(path, role)| (Identity::of(path), role)).collect();
         let reserved = self.outputs.iter().filter(|(_, usage)| matches!(usage, Usage::Reserved));
@@ -155,30 +201,23 @@ impl Claims {
                 }
                 (earlier, _) => earlier.is_some(),
             };
-            let clash = match role {
-                Some(role) => format!("is the {role} itself"),
-                None if is_taken => "is used by another output".into(),
+            return Err(match role {
+                Some(role) => ClaimError::IsInput(path.clone(), role),
+                None if is_taken => ClaimError::Repeated(path.clone()),
                 None if self.prints_json && files::is_stdout(path) => {
-                    "is where --json prints".into()
+                    ClaimError::IsStdout(path.clone())
                 }
                 None => continue,
-            };
-            return Err(UsageError(format!("{} {clash}; write to another name", path.display())));
-        }
-        Ok(())
-    }
-
-    fn check_file(&self, path: &Path, kind: Kind) -> anyhow::Result<()> {
-        PendingFile::create(path)?;
-        if !self.force && kind.would_destroy(path) {
-            bail!("{} {}, and --force replaces it", path.display(), kind.objection);
+            });
         }
         Ok(())
     }
 }
 
-fn check_folder(path: &Path) -> anyhow::Result<()> {
-    let file = path.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir());
-    ensure!(file.is_none(), "cannot write {}: a file is in the way of the folder", path.display());
+fn check_folder(path: &Path) -> Result<(), FileError> {
+    if path.ancestors().find(|path| path.exists()).is_some_and(|path| !path.is_dir()) {
+        let cause = io::Error::other("a file is in the way of the folder");
+        return Err(FileError::writing(path, cause));
+    }
     Ok(())
 }

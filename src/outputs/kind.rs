@@ -1,13 +1,15 @@
-//! The kinds of output, and which existing files each may replace without `--force`.
+//! The kinds of output, and which existing files each may replace without being forced.
 //!
 //! What a command can make again replaces its own kind. What a person may have worked on, or a
 //! machine for hours, replaces nothing.
 
-pub use crate::files::Kind;
+use crate::files::Kind;
 use crate::replay::{Movie, Recorder};
 
+/// A replay.
 pub const REPLAY: Kind = Recorder::KIND;
 
+/// A PNG or GIF picture.
 pub const PICTURE: Kind = Kind {
     objection: "exists and is not a PNG or GIF picture",
     replaces: |_, head| {
@@ -15,36 +17,39 @@ pub const PICTURE: Kind = Kind {
     },
 };
 
-/// Headings have no signature, so the positions beside them speak for both.
+/// Either file of a RARS movie. Headings have no signature, so the positions beside them speak for both.
 pub const MOVIE: Kind = Kind {
     objection: "exists and is not part of a RARS movie",
     replaces: |path, _| Movie::open(path).is_ok(),
 };
 
+/// The table of each car's state on each tick.
 pub const TELEMETRY: Kind = Kind {
     objection: "exists and is not telemetry",
     replaces: |_, head| head.starts_with("tick,time_s,entry,"),
 };
 
+/// The table of a planned line.
 pub const LINE: Kind = Kind {
     objection: "exists and is not a planned line",
     replaces: |_, head| head.starts_with("distance_ft,x_ft,y_ft,to_right_ft,"),
 };
 
-/// A profile starts with `time_s` too.
+/// The table of an episode. A profile starts with `time_s` too.
 pub const EPISODE: Kind = Kind {
-    objection: "exists and is not a table from `eval --csv`",
+    objection: "exists and is not the table of an episode",
     replaces: |_, head| head.starts_with("time_s,") && first_line(head).contains(",teacher_"),
 };
 
+/// The table of learning curves.
 pub const CURVE: Kind = Kind {
-    objection: "exists and is not a table from `eval --curve`",
+    objection: "exists and is not a table of learning curves",
     replaces: |_, head| head.starts_with("file,seed,trials,score,"),
 };
 
-/// Other programs write `.npz` files too, so the first array's name must be one of ours.
+/// A policy's weights. Other programs write `.npz` files too, so the first array's name counts.
 pub const WEIGHTS: Kind = Kind {
-    objection: "exists and is not a file from `eval --weights`",
+    objection: "exists and is not a file of a policy's weights",
     replaces: |_, head| {
         head.starts_with("PK\x03\x04\x14\0\0\0\0\0\0\0!\0")
             && ["\0weights.npy", "\0weights_0.npy", "\0centres.npy"]
@@ -53,12 +58,13 @@ pub const WEIGHTS: Kind = Kind {
     },
 };
 
-/// A damaged file of records is still one, and reading it says what is wrong.
+/// Lap records. A damaged file of records is still one, and reading it says what is wrong.
 pub const RECORDS: Kind = Kind {
     objection: "exists and is not a file of lap records",
     replaces: |_, head| head.trim_start().starts_with('{') && head.contains("\"records\""),
 };
 
+/// The plain results of a classic meeting.
 pub const RESULTS: Kind = Kind {
     objection: "exists and is not a result that Chicane wrote",
     replaces: |_, head| {
@@ -66,6 +72,7 @@ pub const RESULTS: Kind = Kind {
     },
 };
 
+/// A page for a browser.
 pub const PAGE: Kind = Kind {
     objection: "exists and is not a page that Chicane wrote",
     replaces: |_, head| head.starts_with("<!DOCTYPE html>") && head.contains("<title>Chicane"),
@@ -74,8 +81,8 @@ pub const PAGE: Kind = Kind {
 /// Tracks, drivers' sources and the like.
 pub const ORIGINAL: Kind = Kind { objection: "already exists", replaces: |_, _| false };
 
-pub const TRAINED: Kind =
-    Kind { objection: "exists; --resume trains it further", replaces: |_, _| false };
+/// A trained file.
+pub const TRAINED: Kind = Kind { objection: "exists", replaces: |_, _| false };
 
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
