@@ -17,3 +17,4 @@ mod solver;
 pub mod trace;
 mod track_files;
 mod tracks;
+mod versions;
