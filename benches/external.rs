@@ -52,11 +52,7 @@ mod unix {
         let baseline = env::var("CHICANE_BASELINE").ok();
 
         let mut ways = Vec::from_iter(baseline.iter().map(|old| ("baseline", &**old, with(&[]))));
-        ways.extend([
-            ("a process for each car, trusted", PROGRAM, with(&["--process-per-car", "--trust"])),
-            ("a process for each car", PROGRAM, with(&["--process-per-car"])),
-            ("in a worker", PROGRAM, with(&[])),
-        ]);
+        ways.extend([("trusted", PROGRAM, with(&["--trust"])), ("confined", PROGRAM, with(&[]))]);
         compare("A robot's tick", &ways)?;
 
         let scratch = tempfile::tempdir()?;

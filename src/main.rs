@@ -1,4 +1,3 @@
 fn main() -> std::process::ExitCode {
-    chicane::external::serve_as_worker();
     chicane::cli::main()
 }

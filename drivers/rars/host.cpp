@@ -1,7 +1,6 @@
 // The program round one robot: it turns Chicane's messages into calls, and the results into replies.
 //
-// Usage: robot ENTRY [TEAM_MATE], with mangled names. It is also linked as a library, of which a
-// worker loads a private copy for each car, and calls chicane_start and chicane_answer.
+// Usage: robot ENTRY [TEAM_MATE], with mangled names.
 //
 // A message is an array of doubles: its length, its tick (-1 for a new session), and the values
 // that src/external/robot/wire.rs writes, in the same order. Nothing here has a
@@ -11,9 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "car.h"
 
@@ -51,7 +47,6 @@ rel_state nearby[NEARBY_CARS];
 alignas(16) char robot_data[PRIV_DATA_SIZE];
 char names[MAX_CARS][32];
 char own_name[128];
-int own_folder = -1;  // only in a worker, whose robots share one working folder
 
 struct Param {
   char* name;
@@ -111,13 +106,13 @@ void remark(RemarkKind kind, const char* name, const double* x, const double* y,
   }
 }
 
-const double* reply(double tick, const con_vec& controls, int side_vision) {
+void reply(double tick, const con_vec& controls, int side_vision) {
   const double head[] = {tick, controls.alpha, controls.vc, controls.fuel_amount,
                          double(controls.request_pit), double(controls.repair_amount),
                          double(side_vision), double(remark_bytes)};
   memcpy(answer.head, head, sizeof head);
+  if (write(to_chicane, &answer, sizeof head + remark_bytes) < 0) exit(0);
   remark_bytes = 0;
-  return answer.head;
 }
 
 void take_settings() {
@@ -218,26 +213,11 @@ int hide(int file) {
   return copy >= 0 ? copy : fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
-// In a worker, this copy of the C library gets a log, a folder and one stretch of heap of its own.
-// The worker has put the first message on the standard input.
-void settle_in_worker() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TOP_PAD, 64 << 20);
-  stdout->_fileno = stderr->_fileno = hide(STDERR_FILENO);
-  own_folder = open(".", O_RDONLY);
-#endif
-}
-
 // Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
 __attribute__((constructor(101))) void connect() {
   from_chicane = hide(STDIN_FILENO);
-  if (getenv("CHICANE_WORKER")) {
-    settle_in_worker();
-  } else {
-    to_chicane = hide(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-  }
+  to_chicane = hide(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   for (int id = 0; id < MAX_CARS; ++id) {
@@ -254,10 +234,8 @@ __attribute__((constructor(101))) void connect() {
 
 __attribute__((destructor(101))) void disconnect() { fflush(stdout); }
 
-// Opens a file as the C library does, but from the robot's own folder, and tells the log if it may not.
+// Opens a file as the C library does, and tells the log if that is denied.
 FILE* open_file(const char* function, const char* path, const char* mode) {
-  // In a worker, the folders round its own are its rivals'. This has it given a process instead.
-  if (own_folder >= 0 && ((path && strstr(path, "../")) || fchdir(own_folder) != 0)) abort();
   FILE* file = reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, function))(path, mode);
   if (!file && errno == EACCES) {
     fprintf(stderr, "chicane: cannot open %s: Permission denied\n", path);
@@ -289,7 +267,7 @@ struct Robot {
   }
 
   con_vec drive(situation& s) { return object ? object->drive(s) : function(s); }
-}* robot;
+};
 
 }  // namespace
 
@@ -324,38 +302,28 @@ void chicane_debug_points(const char* name, const double* x, const double* y, in
   remark(POINTS, name, x, y, count);
 }
 
-// Makes the robot, and returns the reply to the first message. `team_mate` may be null.
-extern "C" const double* chicane_start(const char* entry, const char* team_mate) {
-  alignas(Robot) static char room[sizeof(Robot)];
-  robot = new (room) Robot(entry, my_id);
-  const Driver none, *self = robot->object ? robot->object : &none;
+int main(int, char** symbols) {
+  Robot robot(symbols[1], my_id);
+  const Driver none, *self = robot.object ? robot.object : &none;
   const double colours[] = {double(self->getNoseColor()), double(self->getTailColor())};
   remark_bytes = 0;
   remark(PROFILE, self->getName() ? self->getName() : own_name, colours, 0, 2);
-  if (team_mate) Robot(team_mate, my_id == MAX_CARS - 1 ? 0 : MAX_CARS - 1);
-  return reply(NEW_SESSION, con_vec(), 0);
-}
+  if (const char* team_mate = symbols[2]) Robot(team_mate, my_id == MAX_CARS - 1 ? 0 : MAX_CARS - 1);
+  reply(NEW_SESSION, con_vec(), 0);
 
-// Returns the reply to any later message.
-extern "C" const double* chicane_answer(const double* values) {
-  static int side_vision;
-  cursor = values + 1;
-  const double tick = take();
-  con_vec controls;
-  if (tick == NEW_SESSION) {
-    take_settings();
-  } else {
-    situation s = take_situation();
-    s.side_vision = side_vision;
-    controls = robot->drive(s);
-    side_vision = s.side_vision;
-  }
-  return reply(tick, controls, side_vision);
-}
-
-int main(int, char** symbols) {
-  for (chicane_start(symbols[1], symbols[2]);; chicane_answer(message)) {
-    if (write(to_chicane, &answer, sizeof answer.head + size_t(answer.head[7])) < 0) exit(0);
+  for (int side_vision = 0;;) {
     receive();
+    cursor = message + 1;
+    const double tick = take();
+    if (tick == NEW_SESSION) {
+      take_settings();
+      reply(tick, con_vec(), side_vision);
+    } else {
+      situation s = take_situation();
+      s.side_vision = side_vision;
+      const con_vec controls = robot.drive(s);
+      side_vision = s.side_vision;
+      reply(tick, controls, side_vision);
+    }
   }
 }

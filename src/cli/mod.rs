@@ -73,7 +73,6 @@ pub fn command() -> clap::Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
-    options::use_own_program_as_worker();
     run(std::env::args_os().collect()).into()
 }
 

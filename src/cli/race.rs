@@ -69,8 +69,6 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
-    // Robots in a worker run ahead of the race, so their answers would seem to take no time.
-    args.drivers.external.confinement.process_per_car |= args.thinking_time;
     let human = take_human(&mut args.drivers.names)?;
     if args.viewing.debug
         && !args.viewing.is_wanted()

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Conditions, Driver, Entrant, Plan};
-use crate::external;
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
@@ -68,11 +67,11 @@ impl Field {
 
     /// A fresh driver for each of some entries, in the order given.
     pub fn drivers_of(&self, entries: &[usize]) -> Vec<Box<dyn Driver>> {
-        external::drivers(entries.iter().map(|&entry| Arc::clone(&self.plans[entry])).collect())
+        entries.iter().map(|&entry| Arc::clone(&self.plans[entry]).driver()).collect()
     }
 
     /// A fresh driver for each entry.
     pub fn drivers(&self) -> Vec<Box<dyn Driver>> {
-        external::drivers(self.plans.clone())
+        self.plans.iter().cloned().map(Plan::driver).collect()
     }
 }

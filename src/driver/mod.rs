@@ -35,7 +35,6 @@ mod racecraft;
 pub mod traffic;
 mod tyres;
 
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -186,7 +185,7 @@ pub trait Entrant: Send + Sync {
 }
 
 /// An entrant's preparation for one track.
-pub trait Plan: Any + Send + Sync {
+pub trait Plan: Send + Sync + 'static {
     /// A driver for one car.
     fn driver(self: Arc<Self>) -> Box<dyn Driver>;
 

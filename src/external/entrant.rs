@@ -1,6 +1,5 @@
 //! The life cycle that both kinds of external driver share.
 
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -36,7 +35,7 @@ pub fn stem(path: &Path) -> String {
 }
 
 /// Something that can be started once for each car.
-pub trait Program: Any + Send + Sync {
+pub trait Program: Send + Sync + 'static {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError>;
 
     /// The user's files that it was made from.
@@ -147,11 +146,6 @@ impl External {
         })
     }
 
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    pub fn has_failed(&self) -> bool {
-        self.last_failure.lock().is_ok_and(|failure| failure.is_some())
-    }
-
     pub fn writer(&self, track: &Track, entry: usize) -> LogWriter {
         self.log.writer(format!("{}, entry {entry}", track.name()))
     }
@@ -164,10 +158,9 @@ impl External {
     fn open_session(
         &self,
         running: Option<Box<dyn Connection>>,
-        log: Option<LogWriter>,
         situation: &Situation,
     ) -> Result<Box<dyn Connection>, ExchangeError> {
-        let log = || log.unwrap_or_else(|| self.writer(situation.track, situation.me.entry));
+        let log = || self.writer(situation.track, situation.me.entry);
         let mut connection = running.map_or_else(|| self.program.start(log()), Ok)?;
         connection
             .open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
@@ -227,7 +220,7 @@ impl Entrant for External {
         };
         sim.observe();
         let situation = sim.situation(settings.grid[0]).expect("the car on the pole is running");
-        match self.open_session(None, None, &situation) {
+        match self.open_session(None, &situation) {
             Ok(_) => Ok(()),
             Err(error) => Err(self.attribute(error)?.into()),
         }
@@ -240,7 +233,7 @@ impl Entrant for External {
 
 impl Plan for External {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(ExternalDriver::new(self, None))
+        Box::new(ExternalDriver { entrant: self, connection: None, sent: None, abort: None })
     }
 }
 
@@ -248,18 +241,12 @@ impl Plan for External {
 pub struct ExternalDriver {
     entrant: Arc<External>,
     connection: Option<Box<dyn Connection>>,
-    /// For its first process, if that is not to have a new one.
-    log: Option<LogWriter>,
     /// How sending this tick's message went, if it was sent ahead.
     sent: Option<Result<(), ExchangeError>>,
     abort: Option<Abort>,
 }
 
 impl ExternalDriver {
-    pub fn new(entrant: Arc<External>, log: Option<LogWriter>) -> Self {
-        Self { entrant, connection: None, log, sent: None, abort: None }
-    }
-
     fn ask(&mut self, situation: &Situation) -> Result<Controls, ExchangeError> {
         let (entrant, limits) = (&self.entrant, self.entrant.options.limits);
         if situation.is_starting() && self.sent.take().is_some() {
@@ -268,9 +255,7 @@ impl ExternalDriver {
         }
         let (mut connection, limit) = match self.connection.take() {
             Some(connection) if !situation.is_starting() => (connection, limits.tick),
-            running => {
-                (entrant.open_session(running, self.log.take(), situation)?, limits.first_tick)
-            }
+            running => (entrant.open_session(running, situation)?, limits.first_tick),
         };
         let by = || entrant.deadline(limit, situation.tick as i64);
         self.sent.take().unwrap_or_else(|| connection.send_tick(situation, by()))?;

@@ -3,15 +3,14 @@
 //! An entrant has one [`Log`] for the whole run, made when there is first something to put in it.
 //! Each of its processes is a [`LogWriter`], whose text goes under a heading of its own.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::iter;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, SystemTime};
+use std::{iter, mem};
 
 use super::{Options, confine};
 
@@ -53,7 +52,7 @@ impl Log {
     }
 
     pub fn writer(self: &Arc<Self>, heading: String) -> LogWriter {
-        LogWriter { log: Some(Arc::clone(self)), heading: heading.into(), seen: Arc::default() }
+        LogWriter { log: Some(Arc::clone(self)), heading: heading.into() }
     }
 
     fn append(&self, heading: &Arc<str>, text: &[u8]) -> io::Result<()> {
@@ -144,8 +143,6 @@ fn tidied(folder: PathBuf) -> PathBuf {
 pub struct LogWriter {
     log: Option<Arc<Log>>,
     heading: Arc<str>,
-    /// The bytes of output that have been logged, by this or a clone.
-    seen: Arc<AtomicUsize>,
 }
 
 impl LogWriter {
@@ -169,34 +166,28 @@ impl LogWriter {
         }
     }
 
-    /// Copies `output` to the log until it ends, and returns its last line. If an earlier process
-    /// has used this writer, this one is running the same sessions again, and is not logged twice.
+    /// Copies `output` to the log until it ends, and returns its last line.
     pub fn record(&self, mut output: impl Read, is_confined: bool) -> Option<String> {
-        let (mut repeated, mut causes) = (self.seen.load(Ordering::Relaxed), HashSet::new());
+        let mut causes = BTreeSet::new();
         let (mut chunk, mut tail) = (vec![0; 1 << 16], Vec::new());
         loop {
             match output.read(&mut chunk) {
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Ok(0) | Err(_) => break,
                 Ok(length) => {
-                    let new = &chunk[repeated.min(length)..length];
-                    repeated = repeated.saturating_sub(length);
-                    if !new.is_empty() {
-                        self.seen.fetch_add(new.len(), Ordering::Relaxed);
-                        self.write(new);
-                    }
+                    self.write(&chunk[..length]);
                     tail.extend(&chunk[..length]);
                     if is_confined {
                         causes.extend(confine::explanations(&String::from_utf8_lossy(&tail)));
                     }
                     if tail.ends_with(b"\n") {
-                        causes.drain().for_each(|cause| self.note(&cause));
+                        mem::take(&mut causes).iter().for_each(|cause| self.note(cause));
                     }
                     tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
                 }
             }
         }
-        causes.drain().for_each(|cause| self.note(&cause));
+        mem::take(&mut causes).iter().for_each(|cause| self.note(cause));
         // A Rust panic ends with a note on backtraces.
         let says_something = |line: &&str| {
             !line.is_empty() && !line.starts_with("note: ") && !line.starts_with(NOTE)

@@ -36,7 +36,7 @@ use std::sync::Arc;
 
 pub use options::{Options, Origin, TimeLimits, Trust};
 
-use crate::driver::{Driver, Entrant, Plan};
+use crate::driver::Entrant;
 use crate::files::FileError;
 
 /// What a driver's name starts with if it is a command.
@@ -79,23 +79,6 @@ pub fn prepare_process() {
     system::raise_open_file_limit();
     #[cfg(feature = "external")]
     folder::remove_abandoned(&std::env::temp_dir());
-}
-
-/// Does a worker's job and exits, if this process was started as [`Options::worker`].
-pub fn serve_as_worker() {
-    #[cfg(all(feature = "external", target_os = "linux", target_env = "gnu"))]
-    if std::env::var_os(robot::worker::VARIABLE).is_some() {
-        std::process::exit(robot::worker::serve().is_err().into());
-    }
-}
-
-/// A driver from each plan, for the cars of one session in entry order.
-pub(crate) fn drivers(plans: Vec<Arc<dyn Plan>>) -> Vec<Box<dyn Driver>> {
-    #[cfg(all(feature = "external", target_os = "linux", target_env = "gnu"))]
-    if let Some(drivers) = robot::worker::drivers(&plans) {
-        return drivers;
-    }
-    plans.into_iter().map(Plan::driver).collect()
 }
 
 /// Whether this system can confine a driver, or else why not. Where it cannot, drivers run with

@@ -27,9 +27,6 @@ pub struct Options {
     pub cpu_budget: Option<Duration>,
     /// Where the files that drivers write are kept for their next run.
     pub keep: Option<PathBuf>,
-    /// A program that starts with [`serve_as_worker`](super::serve_as_worker). With one, a field of
-    /// nothing but C++ robots shares a process, which is several times faster.
-    pub worker: Option<PathBuf>,
     /// Where compiled robots are kept.
     pub cache: PathBuf,
     /// Where logs go, in place of a folder in the cache that keeps only recent ones.
@@ -53,7 +50,6 @@ impl Default for Options {
             limits: TimeLimits::DEFAULT,
             cpu_budget: None,
             keep: None,
-            worker: None,
             cache: chosen.map_or_else(usual, PathBuf::from),
             logs: None,
             notify: |_| {},

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-use super::confine::{Bounds, Jail, Warden};
+use super::confine::{Bounds, Jail, Supervisor};
 use super::deadline::{Deadline, ExchangeError};
 use super::exec::debug;
 use super::log::LogWriter;
@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Process {
     child: Child,
-    warden: Warden,
+    supervisor: Supervisor,
     /// Its working folder, if that is a private one.
     pub folder: Option<PrivateFolder>,
     /// Bytes from the driver, of which `unread` have not yet been handed on.
@@ -45,15 +45,23 @@ impl Process {
         command.stderr(stderr);
         let jail = Jail::new(bounds)?;
         let mut child = Child::spawn(command, &jail)?;
-        let warden =
+        let supervisor =
             jail.watch(child.id(), move |text| log.note(text)).inspect_err(|_| child.kill())?;
         let buffer = vec![0; MAX_REPLY_BYTES + 1];
-        Ok(Self { child, warden, folder: None, buffer, unread: 0..0, last_line, owes_reply: false })
+        Ok(Self {
+            child,
+            supervisor,
+            folder: None,
+            buffer,
+            unread: 0..0,
+            last_line,
+            owes_reply: false,
+        })
     }
 
     /// Gives it a whole budget of processor time again.
     pub fn renew_budget(&self) {
-        self.warden.renew_budget();
+        self.supervisor.renew_budget();
     }
 
     /// Has it ended without grace when it is dropped.
@@ -106,7 +114,7 @@ impl Process {
 
     /// Why its output has ended.
     fn describe_end(&mut self) -> io::Result<String> {
-        if let Some(verdict) = self.warden.verdict() {
+        if let Some(verdict) = self.supervisor.verdict() {
             return Ok(verdict.into());
         }
         let end = self.child.wait(GRACE)?.map_or("closed its output".into(), |status| {

@@ -64,7 +64,7 @@ impl Workplace {
             self.readable.clone().map(|readable| Access { readable, private: private.clone() });
         let place = Arc::clone(self);
         let folder = PrivateFolder { path: private, place, log: log.clone(), _parent: folder };
-        Ok((folder, Bounds { access, cpu_budget: self.cpu_budget, ..Bounds::default() }))
+        Ok((folder, Bounds { access, cpu_budget: self.cpu_budget }))
     }
 
     pub fn fill(&self, folder: &Path) -> io::Result<()> {

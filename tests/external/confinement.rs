@@ -10,17 +10,17 @@ use std::os::unix::process::CommandExt;
 use crate::external::logs;
 use crate::scratch::{Scratch, assert_has, end, succeed};
 
-const RACE: &str = "race oval --laps 1";
+pub const RACE: &str = "race oval --laps 1";
 
 /// Runs `deed` as the start of a Python driver. It gives the reason for the car's retirement,
 /// which quotes the last line of an exception.
-fn attempt(scratch: &Scratch, deed: &str, flags: &str) -> String {
+pub fn attempt(scratch: &Scratch, deed: &str, flags: &str) -> String {
     let start = "import ctypes, os, socket, subprocess, sys, threading, time";
     scratch.write("ant/driver.py", format!("{start}\n{deed}\nsys.exit('done')\n"));
     reason(scratch, &format!("-d ant/driver.py {flags}"))
 }
 
-fn reason(scratch: &Scratch, flags: &str) -> String {
+pub fn reason(scratch: &Scratch, flags: &str) -> String {
     scratch.json(&format!("{RACE} {flags}"))["cars"][0]["reason"].as_str().unwrap().to_owned()
 }
 
@@ -30,7 +30,7 @@ fn literal(scratch: &Scratch, name: &str) -> String {
 }
 
 /// A shell script that an entry's folder runs.
-fn shell_entry(scratch: &Scratch, script: &str) {
+pub fn shell_entry(scratch: &Scratch, script: &str) {
     scratch.write("bee/entry.toml", "driver = 'exec:sh run.sh'");
     scratch.write("bee/run.sh", script);
 }
@@ -75,22 +75,19 @@ fn the_environment_is_not_passed_on() {
 fn other_files_cannot_be_changed() {
     let scratch = Scratch::new();
     scratch.write("private/marks.txt", "secret");
-    let (marks, mode) = (literal(&scratch, "private/marks.txt"), || {
-        fs::metadata(scratch.path("private/marks.txt")).unwrap().permissions().mode()
-    });
-    let before = mode();
-    for deed in [
-        "open(P, 'a')",
-        "os.truncate(P, 0)",
-        "os.remove(P)",
-        "os.chmod(P, 0)",
-        "os.utime(P, (0, 0))",
-        "os.symlink(P, 'link')",
-    ] {
+    let marks = literal(&scratch, "private/marks.txt");
+    let attributes = || {
+        let file = fs::metadata(scratch.path("private/marks.txt")).unwrap();
+        (file.permissions().mode(), file.modified().unwrap())
+    };
+    let before = attributes();
+    let ignored = format!("os.chmod({marks}, 0)\nos.utime({marks}, (0, 0))");
+    assert_has(&attempt(&scratch, &ignored, "--grant private"), &["'done'"]);
+    for deed in ["open(P, 'a')", "os.truncate(P, 0)", "os.remove(P)", "os.symlink(P, 'link')"] {
         let reason = attempt(&scratch, &format!("P = {marks}\n{deed}"), "--grant private");
         assert_has(&reason, &["PermissionError"]);
     }
-    assert_eq!((scratch.read("private/marks.txt"), mode()), ("secret".into(), before));
+    assert_eq!((scratch.read("private/marks.txt"), attributes()), ("secret".into(), before));
 }
 
 #[test]
@@ -138,23 +135,106 @@ fn only_its_own_processes_can_be_signalled_or_traced() {
 #[ignore = "needs python3"]
 fn memory_processes_and_disk_are_capped() {
     let scratch = Scratch::new();
-    let threads =
-        "for _ in range(80): threading.Thread(target=time.sleep, args=[5], daemon=True).start()";
+    let threads = "for _ in range(80): threading.Thread(target=time.sleep, args=[5], daemon=True).start()\ntime.sleep(5)";
     let sparse = "for n in 'ab': open(n, 'w').truncate(200 << 20)\ntime.sleep(5)";
     for (deed, reason, note) in [
         ("bytes(3 << 30)", "MemoryError", "2 GiB of memory"),
         (
-            "[subprocess.Popen(['sleep', '5']) for _ in range(80)]",
-            "BlockingIOError",
-            "64 processes",
+            "[subprocess.Popen(['sleep', '5']) for _ in range(80)]\ntime.sleep(5)",
+            "had over 64 processes",
+            "and was ended",
         ),
-        (threads, "can't start new thread", "64 processes"),
+        (threads, "had over 64 processes and threads", "and was ended"),
         ("open('a', 'w').truncate(300 << 20)", "File too large", "256 MiB of disk"),
         (sparse, "used over 256 MiB of disk", "and was ended"),
     ] {
         assert_has(&attempt(&scratch, deed, ""), &[reason]);
         assert_has(&logs(&scratch), &[note]);
     }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn all_of_a_drivers_processes_stay_in_one_group() {
+    let scratch = Scratch::new();
+    let deed = "\
+child = subprocess.Popen(['sleep', '9'], start_new_session=True)
+other = subprocess.Popen(['sleep', '9'], preexec_fn=os.setpgrp)
+assert os.getpgid(child.pid) == os.getpgid(other.pid) == os.getpid()";
+    assert_has(&attempt(&scratch, deed, ""), &["'done'"]);
+}
+
+#[test]
+#[ignore = "needs a C++ compiler and python3"]
+fn with_an_older_landlock_a_driver_can_signal_only_its_first_process() {
+    let scratch = Scratch::new();
+    let version_5 = r#"#include <dlfcn.h>
+        extern "C" long syscall(long call, long a, long b, long c, long d, long e, long f) {
+          if (call == 444 && int(c) == 1) return 5;
+          return ((long (*)(long, ...))dlsym(RTLD_NEXT, "syscall"))(call, a, b, c, d, e, f);
+        }"#;
+    scratch.write("old.cpp", version_5);
+    succeed(scratch.start("c++", "-shared -fPIC old.cpp -o old.so -ldl"));
+    let mut other = scratch.start("sleep", "60").spawn().unwrap();
+    let deeds = [
+        format!("os.kill({}, 9)", other.id()),
+        "import subprocess\nsubprocess.Popen(['sleep', '9']).kill()".into(),
+        "os.kill(os.getpid(), 15)".into(),
+    ];
+    let results = deeds.map(|deed| {
+        scratch.write("ant/driver.py", format!("import os\n{deed}"));
+        let mut command = scratch.command(&format!("{RACE} -d ant --json"));
+        command.env("LD_PRELOAD", "./old.so");
+        succeed(command)
+    });
+    let is_alive = other.try_wait().unwrap().is_none();
+    other.kill().and_then(|()| other.wait()).unwrap();
+    assert!(is_alive);
+    results[..2].iter().for_each(|result| assert_has(result, &["PermissionError"]));
+    assert_has(&results[2], &["killed by signal 15"]);
+    assert_has(&logs(&scratch), &["before Linux 6.12"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_time_of_children_that_are_never_waited_for_is_counted() {
+    let scratch = Scratch::new();
+    let deed = "\
+import signal
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+for _ in range(12):
+    reader, writer = os.pipe()
+    if os.fork() == 0:
+        while time.process_time() < 0.3: pass
+        os._exit(0)
+    os.close(writer)
+    os.read(reader, 1)";
+    scratch.write("ant/driver.py", format!("import os, time\n{deed}"));
+    for hidden_call in [None, Some(libc::SYS_perf_event_open)] {
+        let flags = "-d ant --cpu-budget 0.6 --start-timeout 60 --json";
+        let mut command = scratch.command(&format!("{RACE} {flags}"));
+        // SAFETY: it makes only system calls.
+        unsafe { command.pre_exec(move || hidden_call.map_or(Ok(()), hide_call)) };
+        assert_has(&succeed(command), &["used up its 0.6 s of processor time"]);
+    }
+}
+
+#[test]
+fn a_budget_that_cannot_be_measured_is_refused() {
+    use landlock::{AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules};
+    let scratch = Scratch::new();
+    shell_entry(&scratch, "exit 7");
+    // Landlock binds only the thread that asks, and what that thread starts.
+    let without_proc = || {
+        let folders = fs::read_dir("/").unwrap().map(|entry| entry.unwrap().path());
+        let others = folders.filter(|path| !path.ends_with("proc"));
+        let rules = Ruleset::default().handle_access(AccessFs::ReadFile).unwrap().create().unwrap();
+        let rules = rules.add_rules(path_beneath_rules(others, AccessFs::ReadFile)).unwrap();
+        rules.restrict_self().unwrap();
+        let race = format!("{RACE} -d bee --trust --cpu-budget 5");
+        scratch.refuses(&race, 1, &["budget of processor time needs a /proc"]);
+    };
+    std::thread::scope(|scope| scope.spawn(without_proc).join().unwrap());
 }
 
 #[test]
@@ -246,7 +326,7 @@ fn without_landlock_entries_are_refused_and_one_driver_runs_with_a_notice() {
     let run = |flags: &str, status| {
         let mut command = scratch.command(&format!("{RACE} {flags}"));
         // SAFETY: it makes only system calls.
-        unsafe { command.pre_exec(hide_landlock) };
+        unsafe { command.pre_exec(|| hide_call(libc::SYS_landlock_create_ruleset)) };
         end(command, status).1
     };
     assert_has(&run("--entries all", 1), &["Landlock", "--trust"]);
@@ -254,13 +334,13 @@ fn without_landlock_entries_are_refused_and_one_driver_runs_with_a_notice() {
     assert_eq!(run("-d bee -d all/bee", 0).matches("run with your rights").count(), 1);
 }
 
-/// Makes this process see a kernel that has no Landlock.
-fn hide_landlock() -> std::io::Result<()> {
+/// Makes this process see a kernel that lacks a system call.
+fn hide_call(call: libc::c_long) -> std::io::Result<()> {
     use libc::*;
     let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
     let mut steps = [
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
-        step(BPF_JMP | BPF_JEQ, SYS_landlock_create_ruleset as u32, 1),
+        step(BPF_JMP | BPF_JEQ, call as u32, 1),
         step(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS as u32, 0),
         step(BPF_RET, SECCOMP_RET_ALLOW, 0),
     ];

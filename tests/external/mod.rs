@@ -9,14 +9,16 @@ mod commands;
 mod confinement;
 mod examples;
 mod faults;
+#[cfg(target_os = "linux")]
+mod honest;
 mod isolation;
 #[cfg(target_os = "linux")]
 mod orphans;
+#[cfg(target_os = "linux")]
+mod processes;
 mod protocol;
 mod robots;
 mod talk;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod worker;
 
 use std::sync::Arc;
 use std::thread;

@@ -1,21 +1,12 @@
 //! What other people's drivers may do.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::drivers::seconds;
 use crate::external::{Options, Trust};
 
 const HEADING: &str = "Confinement";
-
-/// There is none when the command line runs inside another program, such as Python.
-static WORKER: OnceLock<Option<PathBuf>> = OnceLock::new();
-
-/// Lets C++ robots share a copy of this program.
-pub fn use_own_program_as_worker() {
-    WORKER.get_or_init(|| std::env::current_exe().ok());
-}
 
 #[derive(clap::Args, Default)]
 pub struct Confinement {
@@ -34,9 +25,6 @@ pub struct Confinement {
     /// Keep the files that drivers write in this folder, and give them back on the next run
     #[arg(long, value_name = "DIR", value_parser = folder, help_heading = HEADING)]
     driver_data: Option<PathBuf>,
-    /// Give each C++ robot a process of its own, also where all could share a faster one
-    #[arg(long, help_heading = HEADING)]
-    pub process_per_car: bool,
 }
 
 impl Confinement {
@@ -51,7 +39,6 @@ impl Confinement {
             grants: self.grant.clone(),
             cpu_budget: self.cpu_budget,
             keep: self.driver_data.clone(),
-            worker: WORKER.get().cloned().flatten().filter(|_| !self.process_per_car),
             ..Options::default()
         }
     }

@@ -6,7 +6,6 @@ mod profile;
 mod rules;
 mod tracks;
 
-pub use confinement::use_own_program_as_worker;
 pub use drivers::{Drivers, Entries, ExternalFlags, explain};
 pub use profile::ProfileArgs;
 pub use rules::{Distance, Road, Rules, fuel, miles, surface};

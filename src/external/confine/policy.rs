@@ -2,59 +2,56 @@
 
 use libc::*;
 
-use super::family::Family;
+use SyscallDecision::{Allow, Deny, Ignore};
 
-/// Processes and threads.
-const MAX_TASKS: usize = 64;
+/// Stands for the id of the driver's first process, which is known only after the `fork`.
+pub const FIRST_PROCESS: c_int = c_int::MAX;
 
-pub struct Call {
-    pub number: c_long,
-    pub arguments: [u64; 6],
+#[derive(Clone, Copy)]
+pub enum SyscallDecision {
+    Allow,
+    /// The call reports success and does nothing, for programs that make it only in passing.
+    Ignore,
+    /// The call fails with this `errno`.
+    Deny(c_int),
 }
 
-pub enum Ruling {
-    Allow,
-    /// The error, and what the log is told. Libraries try some calls and do well without them.
-    Deny(c_int, Option<String>),
+pub struct SyscallRule {
+    pub calls: &'static [c_long],
+    /// The rule applies only if all of these fit.
+    pub arguments: Vec<Argument>,
+    pub decision: SyscallDecision,
+}
+
+/// Fits if the `int` argument at `index`, masked, equals `value`.
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub index: u32,
+    pub mask: c_int,
+    pub value: c_int,
 }
 
 const NETWORK: &[c_long] = &[SYS_socket, SYS_socketpair, SYS_connect, SYS_bind];
-const NEW_TASK: &[c_long] = &[
-    SYS_clone,
-    #[cfg(target_arch = "x86_64")]
-    SYS_fork,
-    #[cfg(target_arch = "x86_64")]
-    SYS_vfork,
-];
-/// Their first argument is a process.
-const AIMED: &[c_long] = &[
-    SYS_kill,
-    SYS_tkill,
-    SYS_tgkill,
-    SYS_rt_sigqueueinfo,
-    SYS_rt_tgsigqueueinfo,
-    SYS_pidfd_open,
-    SYS_prlimit64,
-    SYS_sched_setaffinity,
-    SYS_sched_setattr,
-    SYS_sched_setparam,
-    SYS_sched_setscheduler,
-];
-const INTRUSIVE: &[c_long] = &[
-    SYS_ptrace,
-    SYS_process_vm_readv,
-    SYS_process_vm_writev,
-    SYS_pidfd_getfd,
-    SYS_setpriority,
-    SYS_ioprio_set,
-    SYS_setpgid,
-];
-const FILE_ATTRIBUTES: &[c_long] = &[
-    SYS_fchmod,
-    SYS_fchmodat,
-    SYS_fchown,
-    SYS_fchownat,
-    SYS_utimensat,
+/// The first argument of each is the process or thread to signal.
+const SIGNALS: &[c_long] =
+    &[SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
+/// The first argument of each is the thread to adjust, or 0 for the caller.
+const SCHEDULING: &[c_long] =
+    &[SYS_sched_setaffinity, SYS_sched_setattr, SYS_sched_setparam, SYS_sched_setscheduler];
+const PRIORITIES: &[c_long] = &[SYS_setpriority, SYS_ioprio_set];
+const TRACING: &[c_long] =
+    &[SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd];
+/// Permissions, owners and times, which programs set whenever they copy or unpack a file.
+const FILE_ATTRIBUTES: &[c_long] =
+    &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat];
+#[cfg(target_arch = "x86_64")]
+const OLD_FILE_ATTRIBUTES: &[c_long] =
+    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
+#[cfg(not(target_arch = "x86_64"))]
+const OLD_FILE_ATTRIBUTES: &[c_long] = &[];
+/// Some file systems lack these, so programs do without them.
+const OPTIONAL_FILE_CALLS: &[c_long] = &[
+    SYS_fallocate,
     SYS_setxattr,
     SYS_lsetxattr,
     SYS_fsetxattr,
@@ -62,18 +59,12 @@ const FILE_ATTRIBUTES: &[c_long] = &[
     SYS_lremovexattr,
     SYS_fremovexattr,
 ];
-#[cfg(target_arch = "x86_64")]
-const OLD_FILE_ATTRIBUTES: &[c_long] =
-    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
-#[cfg(not(target_arch = "x86_64"))]
-const OLD_FILE_ATTRIBUTES: &[c_long] = &[];
 /// Ways round the other rules, and stores that outlast a process. They seem not to exist.
 const ABSENT: &[c_long] = &[
     SYS_clone3,
     SYS_unshare,
     SYS_setns,
     SYS_io_uring_setup,
-    SYS_fallocate,
     SYS_bpf,
     SYS_perf_event_open,
     SYS_userfaultfd,
@@ -98,52 +89,55 @@ const ABSENT: &[c_long] = &[
     SYS_shmat,
 ];
 
-/// Calls that are denied with one of these second arguments. They have a file send signals
-/// (`F_SETOWN`, `F_SETOWN_EX`, `F_SETLEASE`, `FIOSETOWN`, `SIOCSPGRP`), or change its flags
-/// (`FS_IOC_SETFLAGS`, `FS_IOC_FSSETXATTR`).
-pub const JUDGED_COMMANDS: [(c_long, &[u32]); 2] =
-    [(SYS_fcntl, &[8, 15, 1024]), (SYS_ioctl, &[0x8901, 0x8902, 0x4008_6602, 0x401c_5820])];
+/// `F_SETOWN`, `F_SETOWN_EX` and `F_SETLEASE`, which have a file send signals.
+const DENIED_FCNTLS: [c_int; 3] = [8, 15, 1024];
+/// `FIOSETOWN` and `SIOCSPGRP`, which have a file send signals, and `FS_IOC_SETFLAGS` and
+/// `FS_IOC_FSSETXATTR`, which change its flags.
+const DENIED_IOCTLS: [c_int; 4] = [0x8901, 0x8902, 0x4008_6602, 0x401c_5820];
 
-pub fn judged_calls() -> Vec<c_long> {
-    [NETWORK, NEW_TASK, AIMED, INTRUSIVE, FILE_ATTRIBUTES, OLD_FILE_ATTRIBUTES, ABSENT].concat()
-}
-
-pub fn judge(Call { number, arguments }: Call, family: &Family) -> Ruling {
-    let [first, second, ..] = arguments.map(|argument| argument as c_int);
-    let deny =
-        |error, what: &str| Ruling::Deny(error, Some(format!("it is confined, so it {what}")));
-    let is_own = |task: c_int| task == 0 || family.tasks().contains(&task.wrapping_abs());
-    let is = |call| number == call;
-
-    let is_allowed = if is(SYS_socketpair) {
-        // A pair for datagrams could also send to any socket that has a path.
-        first == AF_UNIX && [SOCK_STREAM, SOCK_SEQPACKET].contains(&(second & 0xf))
-    } else if is(SYS_setpgid) {
-        is_own(second)
-    } else if is(SYS_utimensat) {
-        // As `touch` does it: an open file, and the present time.
-        arguments[1..3] == [0, 0]
-    } else if NEW_TASK.contains(&number) {
-        !(is(SYS_clone) && first & CLONE_NEWUSER != 0) && family.tasks().len() < MAX_TASKS
-    } else {
-        // To `kill`, -1 means everyone.
-        AIMED.contains(&number) && first != -1 && is_own(first)
+/// The rules, of which the first that fits a call decides it.
+pub fn rules(landlock_scopes_signals: bool) -> Vec<SyscallRule> {
+    let rule = |calls, arguments: &[Argument], decision| SyscallRule {
+        calls,
+        arguments: arguments.to_vec(),
+        decision,
     };
+    let equals = |index, value| Argument { index, mask: !0, value };
+    let socket_type = |value| Argument { index: 1, mask: 0xf, value };
+    let new_user_namespace = Argument { index: 0, mask: CLONE_NEWUSER, value: CLONE_NEWUSER };
 
-    if is_allowed {
-        Ruling::Allow
-    } else if is(SYS_socket) && [AF_UNIX, AF_NETLINK].contains(&first) {
-        // The C library asks for these whenever it looks up a user or a host.
-        Ruling::Deny(EPERM, None)
-    } else if NETWORK.contains(&number) {
-        deny(EPERM, "has no network; --trust lifts confinement")
-    } else if NEW_TASK.contains(&number) {
-        deny(EAGAIN, &format!("may have only {MAX_TASKS} processes and threads"))
-    } else if AIMED.contains(&number) || INTRUSIVE.contains(&number) || is(SYS_fcntl) {
-        deny(EPERM, "cannot signal, trace or adjust other processes")
-    } else if ABSENT.contains(&number) {
-        Ruling::Deny(if is(SYS_fallocate) { EOPNOTSUPP } else { ENOSYS }, None)
-    } else {
-        deny(EPERM, "cannot change a file's permissions, owner or times")
+    let mut rules = vec![
+        // A pair for datagrams could also send to any socket that has a path.
+        rule(&[SYS_socketpair], &[equals(0, AF_UNIX), socket_type(SOCK_STREAM)], Allow),
+        rule(&[SYS_socketpair], &[equals(0, AF_UNIX), socket_type(SOCK_SEQPACKET)], Allow),
+        rule(NETWORK, &[], Deny(EPERM)),
+        rule(&[SYS_clone], &[new_user_namespace], Deny(EPERM)),
+        // All of a driver's processes stay in one group, so that one signal ends them, however
+        // fast they fork. A helper such as `timeout` believes that it has a group of its own, and
+        // must not end the driver by signalling that group.
+        rule(&[SYS_setpgid, SYS_setsid], &[], Ignore),
+        rule(&[SYS_kill], &[equals(0, 0)], Ignore),
+        rule(&[SYS_prlimit64], &[equals(0, 0)], Allow),
+        rule(&[SYS_prlimit64], &[equals(0, FIRST_PROCESS)], Allow),
+        rule(&[SYS_prlimit64], &[], Deny(EPERM)),
+        rule(SCHEDULING, &[equals(0, 0)], Allow),
+        rule(SCHEDULING, &[], Ignore),
+        rule(PRIORITIES, &[], Ignore),
+        rule(TRACING, &[], Deny(EPERM)),
+        rule(FILE_ATTRIBUTES, &[], Ignore),
+        rule(OLD_FILE_ATTRIBUTES, &[], Ignore),
+        rule(OPTIONAL_FILE_CALLS, &[], Deny(EOPNOTSUPP)),
+        rule(ABSENT, &[], Deny(ENOSYS)),
+    ];
+    rules.extend(DENIED_FCNTLS.map(|code| rule(&[SYS_fcntl], &[equals(1, code)], Deny(EPERM))));
+    rules.extend(DENIED_IOCTLS.map(|code| rule(&[SYS_ioctl], &[equals(1, code)], Deny(EPERM))));
+    if !landlock_scopes_signals {
+        // A filter cannot tell the driver's later processes from other people's.
+        rules.extend([
+            rule(SIGNALS, &[equals(0, FIRST_PROCESS)], Allow),
+            rule(SIGNALS, &[], Deny(EPERM)),
+            rule(&[SYS_pidfd_open, SYS_pidfd_send_signal], &[], Deny(ENOSYS)),
+        ]);
     }
+    rules
 }

@@ -11,7 +11,7 @@ pub fn check() -> Result<(), &'static str> {
 
 pub struct Jail;
 
-pub struct Warden;
+pub struct Supervisor;
 
 impl Jail {
     pub fn new(bounds: Bounds) -> io::Result<Self> {
@@ -19,21 +19,21 @@ impl Jail {
             Bounds { access: Some(Access { readable, private }), .. } => {
                 unreachable!("{readable:?} and {private:?} follow a `check`")
             }
-            Bounds { access: None, cpu_budget: None, inherited } if inherited.is_empty() => {
-                Ok(Self)
-            }
+            Bounds { access: None, cpu_budget: None } => Ok(Self),
             _ => Err(io::Error::other("a budget of processor time needs Linux")),
         }
     }
 
-    pub fn apply(&self, _: &mut Command) {}
+    pub fn apply(&self, _: &mut Command) -> io::Result<()> {
+        Ok(())
+    }
 
-    pub fn watch(self, _: u32, _: impl Fn(&str) + Send + 'static) -> io::Result<Warden> {
-        Ok(Warden)
+    pub fn watch(self, _: u32, _: impl Fn(&str) + Send + 'static) -> io::Result<Supervisor> {
+        Ok(Supervisor)
     }
 }
 
-impl Warden {
+impl Supervisor {
     pub fn renew_budget(&self) {}
 
     pub fn verdict(&self) -> Option<&str> {

@@ -8,8 +8,8 @@ use crate::external::confine::installation;
 
 /// The interpreter of `FILE.py`.
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
-/// It imports nothing that could be found in the current folder.
-const QUESTION: &str = "import sys; print(sys.executable, *sys.path, sep='\\n')";
+/// Prints the interpreter's path, and then each place that it imports from.
+const QUESTION: &str = include_str!("import_paths.py");
 
 #[derive(Clone)]
 pub struct Python {

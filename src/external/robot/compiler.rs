@@ -200,22 +200,11 @@ impl Compiler {
 
     /// Makes `robot` in `work`, and returns what `nm` lists of the robot's names.
     pub fn link(&self, kit: &Path, work: &Path) -> Result<String, BuildError> {
-        let link = |flags: &[&str]| {
-            // The host comes first so that its initialiser does.
-            let mut link = self.command(work);
-            link.arg(kit.join("host.o")).args(["robot.o", "-ldl"]).args(flags).args(&self.flags);
-            self.tools.run(&mut link, kit, work)
-        };
-        link(&["-rdynamic", "-o", "robot"])?;
+        // The host comes first so that its initialiser does.
+        let mut link = self.command(work);
+        link.arg(kit.join("host.o")).args(["robot.o", "-ldl", "-rdynamic", "-o", "robot"]);
+        self.tools.run(link.args(&self.flags), kit, work)?;
         system::make_executable(&work.join("robot"))?;
-        if super::HAS_WORKER {
-            // Without this form, the robot only has to keep a process of its own.
-            if let Err(BuildError::Io(cause)) =
-                link(&["-shared", "-Wl,-Bsymbolic", "-o", "robot.so"])
-            {
-                return Err(cause.into());
-            }
-        }
         self.tools.run(Command::new("nm").args(["-gP", "robot.o"]).current_dir(work), kit, work)
     }
 

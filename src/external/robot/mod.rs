@@ -3,7 +3,6 @@
 //! The `Compiler` links a `Draft` of a robot's source with the host in `drivers/rars`, and the `cache` keeps
 //! the result as a `Build`. One of its symbols is the `Entry` to call. Each car runs the program
 //! in a private folder with copies of the robot's data files, and talks to it over the `wire`.
-//! A field of nothing but robots can share one `worker` instead.
 
 mod cache;
 mod compiler;
@@ -14,8 +13,6 @@ mod reply;
 mod source;
 mod tool;
 mod wire;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub mod worker;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -33,8 +30,6 @@ use crate::driver::Entrant;
 use source::SourceFile;
 use wire::{Setup, Wire};
 
-/// A worker needs glibc's `dlmopen`.
-const HAS_WORKER: bool = cfg!(all(target_os = "linux", target_env = "gnu"));
 /// A robot with none of these words has nothing to say of itself, and is not started to ask it.
 const INTRODUCTIONS: [&str; 3] = ["my_name_is", "m_sName", "m_iNoseColor"];
 
@@ -79,7 +74,7 @@ pub fn load(
     let sees_cars =
         build.imports.iter().any(|name| name.ends_with("race_data") || name.ends_with("pcar"));
     let setup = Setup { symbols, params, sees_cars };
-    let robot = Robot { program: build.program, imports: build.imports, setup, workplace, files };
+    let robot = Robot { program: build.program, setup, workplace, files };
 
     let has_more_to_say =
         texts.iter().any(|text| INTRODUCTIONS.iter().any(|word| text.contains(word)));
@@ -96,8 +91,6 @@ pub fn load(
 
 struct Robot {
     program: PathBuf,
-    #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), expect(dead_code))]
-    imports: Vec<String>,
     setup: Setup,
     workplace: Arc<Workplace>,
     files: Vec<PathBuf>,

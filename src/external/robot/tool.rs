@@ -56,11 +56,7 @@ impl Tools {
             .clone()
             .map(|own| Access { readable: shared.chain(own).collect(), private: work.into() });
         let is_confined = access.is_some();
-        let jail = Jail::new(Bounds {
-            access,
-            cpu_budget: is_confined.then_some(CPU_BUDGET),
-            ..Bounds::default()
-        })?;
+        let jail = Jail::new(Bounds { access, cpu_budget: is_confined.then_some(CPU_BUDGET) })?;
 
         let (mut messages, stderr) = io::pipe()?;
         let messages = thread::Builder::new().spawn(move || {
@@ -71,7 +67,7 @@ impl Tools {
         let command = mem::replace(command.stderr(stderr), Command::new(""));
         let mut child = Child::spawn(command, &jail).map_err(|cause| fault(&cause))?;
         child.close_input();
-        let outcome = jail.watch(child.id(), |_| {}).and_then(|warden| {
+        let outcome = jail.watch(child.id(), |_| {}).and_then(|supervisor| {
             let (mut output, mut chunk) = (Vec::new(), [0; 4096]);
             loop {
                 self.stop.check().map_err(io::Error::other)?;
@@ -80,7 +76,7 @@ impl Tools {
                     length => output.extend(&chunk[..length.unwrap_or(0)]),
                 }
             }
-            Ok((output, child.wait(CPU_BUDGET)?, warden.verdict().map(str::to_owned)))
+            Ok((output, child.wait(CPU_BUDGET)?, supervisor.verdict().map(str::to_owned)))
         });
         child.kill();
         let (mut output, status, verdict) = outcome.map_err(|cause| fault(&cause))?;

@@ -6,7 +6,6 @@
 use std::f64::consts::TAU;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use super::reply::Reply;
 use crate::driver::{DebugData, Failure};
@@ -25,7 +24,7 @@ const NAME_BYTES: usize = 32;
 const BRAKING: f64 = -5.0;
 
 /// What one robot's messages depend on.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Setup {
     /// Its entry point, and its team-mate's.
     pub symbols: Vec<String>,

@@ -5,7 +5,7 @@
 //! nothing happened in that time.
 
 #[cfg(unix)]
-mod keeper;
+mod reaper;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

@@ -1,4 +1,4 @@
-//! Linux and macOS: pipes that are polled, and a [`Keeper`] for each driver.
+//! Linux and macOS: pipes that are polled, and a [`Reaper`] for each driver.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
@@ -10,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::keeper::Keeper;
+use super::reaper::Reaper;
 use crate::external::confine::Jail;
 
 pub use shell_words::split as split_command;
@@ -19,7 +19,7 @@ pub use shell_words::split as split_command;
 const OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
 
 pub struct Child {
-    keeper: Keeper,
+    reaper: Reaper,
     input: Option<ChildStdin>,
     output: ChildStdout,
 }
@@ -28,17 +28,17 @@ impl Child {
     /// Starts `command`, whose standard error is the caller's to set.
     pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut keeper = Keeper::spawn(command, jail)?;
-        let input = keeper.child.stdin.take().expect("it is piped");
-        let output = keeper.child.stdout.take().expect("it is piped");
+        let mut reaper = Reaper::spawn(command, jail)?;
+        let input = reaper.child.stdin.take().expect("it is piped");
+        let output = reaper.child.stdout.take().expect("it is piped");
         rustix::io::ioctl_fionbio(&input, true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
-        Ok(Self { keeper, input: Some(input), output })
+        Ok(Self { reaper, input: Some(input), output })
     }
 
     /// The process that all of the driver's descend from.
     pub fn id(&self) -> u32 {
-        self.keeper.child.id()
+        self.reaper.child.id()
     }
 
     pub fn write(&mut self, bytes: &[u8], patience: Duration) -> io::Result<Option<usize>> {
@@ -67,11 +67,11 @@ impl Child {
 
     /// How it ended, if it does so by itself within `patience`.
     pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
-        self.keeper.wait(patience)
+        self.reaper.wait(patience)
     }
 
     pub fn kill(&mut self) {
-        self.keeper.kill();
+        self.reaper.kill();
     }
 }
 

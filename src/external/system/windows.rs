@@ -39,7 +39,7 @@ pub struct Child {
 impl Child {
     /// Starts `command`, whose standard error is the caller's to set.
     pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
-        jail.apply(&mut command);
+        jail.apply(&mut command)?;
         let job = new_job()?;
         // Suspended, it can start nothing outside the job. In its own group, it is spared Ctrl-C.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);

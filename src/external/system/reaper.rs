@@ -1,6 +1,6 @@
 //! Making sure that nothing a driver starts outlives it.
 //!
-//! Between Chicane and each driver stands a keeper: a forked process that only waits. When the
+//! Between Chicane and each driver stands a reaper: a forked process that only waits. When the
 //! driver ends, or the socket to Chicane closes, it kills the driver's process group and, on Linux,
 //! whatever has left that group. The socket closes however Chicane ends, `kill -9` included.
 
@@ -16,21 +16,21 @@ use libc::{c_int, pid_t};
 
 use crate::external::confine::Jail;
 
-pub struct Keeper {
-    /// The keeper's process. The standard streams are the driver's.
+pub struct Reaper {
+    /// The reaper's process. The standard streams are the driver's.
     pub child: Child,
     lifeline: UnixStream,
     /// The count when the driver started.
     oom_kills: Option<u64>,
 }
 
-impl Keeper {
-    /// The driver enters the `jail`, and the keeper stays outside.
+impl Reaper {
+    /// The driver enters the `jail`, and the reaper stays outside.
     pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
-        let (lifeline, keepers_end) = UnixStream::pair()?;
+        let (lifeline, reapers_end) = UnixStream::pair()?;
         // SAFETY: `split` allocates nothing and takes no lock, as the child of a fork requires.
-        unsafe { command.pre_exec(move || split(keepers_end.as_raw_fd())) };
-        jail.apply(&mut command);
+        unsafe { command.pre_exec(move || split(reapers_end.as_raw_fd())) };
+        jail.apply(&mut command)?;
         Ok(Self { oom_kills: oom_kills(), child: command.spawn()?, lifeline })
     }
 
@@ -38,11 +38,11 @@ impl Keeper {
     /// system killed it for want of memory.
     pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
         let mut status = [0; size_of::<c_int>()];
-        // Some systems refuse this once the keeper has gone, and then the read cannot block.
+        // Some systems refuse this once the reaper has gone, and then the read cannot block.
         let _ = self.lifeline.set_read_timeout(Some(patience));
         let status = match self.lifeline.read_exact(&mut status) {
             Ok(()) => ExitStatus::from_raw(c_int::from_ne_bytes(status)),
-            // The keeper was killed, and the driver with it.
+            // The reaper was killed, and the driver with it.
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => self.child.wait()?,
             Err(_) => return Ok(None),
         };
@@ -56,7 +56,7 @@ impl Keeper {
 
     /// Kills the driver and all that it has started, and waits until they are gone.
     pub fn kill(&mut self) {
-        // Both fail only if the keeper has already finished.
+        // Both fail only if the reaper has already finished.
         let _ = self.lifeline.shutdown(Shutdown::Write);
         let _ = self.child.wait();
     }
@@ -68,7 +68,7 @@ fn oom_kills() -> Option<u64> {
     counts.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
 }
 
-/// Forks. The child returns, to become the driver; the parent stays behind as its keeper.
+/// Forks. The child returns, to become the driver; the parent stays behind as its reaper.
 fn split(lifeline: RawFd) -> io::Result<()> {
     // SAFETY: these calls take no pointers, and the process has one thread.
     unsafe {
@@ -85,18 +85,18 @@ fn split(lifeline: RawFd) -> io::Result<()> {
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 Ok(())
             }
-            driver => keep(driver, lifeline),
+            driver => reap(driver, lifeline),
         }
     }
 }
 
-fn keep(driver: pid_t, lifeline: RawFd) -> ! {
+fn reap(driver: pid_t, lifeline: RawFd) -> ! {
     extern "C" fn wake(_: c_int) {}
     // SAFETY: each pointer is to a local that outlives its call, and no closed file is used again.
     unsafe {
         libc::setpgid(driver, driver);
         #[cfg(target_os = "linux")]
-        libc::prctl(libc::PR_SET_NAME, c"driver-keeper".as_ptr());
+        libc::prctl(libc::PR_SET_NAME, c"driver-reaper".as_ptr());
         for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGPIPE] {
             libc::signal(signal, libc::SIG_IGN);
         }
@@ -118,7 +118,7 @@ fn keep(driver: pid_t, lifeline: RawFd) -> ! {
             }
         }
         libc::kill(-driver, libc::SIGKILL);
-        // Each death hands the keeper that process's children.
+        // Each death hands the reaper that process's children.
         while kill_children() {
             libc::wait(&mut status);
         }

@@ -1,4 +1,4 @@
-//! Robots race the same in a worker, with a process each, and when they think one at a time.
+//! Each robot has a process of its own, so no rival's habits change its race.
 
 use std::fs;
 
@@ -6,7 +6,7 @@ use chicane::meeting::Session;
 use chicane::sim::Settings;
 
 use crate::external::{driver, kidney, logs};
-use crate::scratch::{Scratch, assert_has, in_repository, succeed};
+use crate::scratch::{Scratch, assert_has, in_repository};
 
 /// The example robot, made to depend on all that a process has of its own, with `trouble` on one tick.
 fn robot(trouble: &str) -> String {
@@ -23,54 +23,27 @@ fn robot(trouble: &str) -> String {
     example.replace("result.alpha =", &habits)
 }
 
-/// The results and the sorted logs of a season.
-fn season(scratch: &Scratch, rival: &str, has_worker: bool) -> (String, Vec<String>) {
-    let _ = fs::remove_dir_all(scratch.path("cache/logs"));
-    let flags = "--laps 1 --practice 1 --seed 1 --tick-timeout 1 --json";
-    let mut command =
-        scratch.command(&format!("season oval {flags} -d ant.cpp -d {rival} -d ant.cpp"));
-    command.args((!has_worker).then_some("--process-per-car"));
-    let results = succeed(command);
-    let mut lines: Vec<_> =
-        logs(scratch).lines().filter(|line| !line.starts_with("==")).map(String::from).collect();
-    lines.sort();
-    (results, lines)
-}
-
 #[test]
 #[ignore = "needs a C++ compiler"]
-fn a_worker_changes_no_result_and_no_log_whatever_a_robot_does() {
+fn each_robot_has_its_own_files_clock_memory_and_log() {
     let scratch = Scratch::new();
-    scratch.write("ant.cpp", robot(""));
-    for (trouble, outcome) in [
-        ("", "finished"),
-        (r#"if (fopen("../0/count", "r")) exit(3)"#, "finished"),
-        ("exit(3)", "exited with status 3"),
-        ("for (;;) ++*(volatile int*)table", "timed out"),
-        ("for (volatile int i = 0;; ++i) table[i] = 7", "segmentation fault"),
-        ("for (volatile int i = 0;; --i) heap[i] = 7", "segmentation fault"),
-    ] {
-        scratch.write("bee.cpp", robot(trouble));
-        let shared = season(&scratch, "bee.cpp", true);
-        assert_has(&shared.0, &[outcome]);
-        assert_eq!(shared, season(&scratch, "bee.cpp", false), "{trouble}");
-    }
-}
-
-#[test]
-#[ignore = "needs a C++ compiler"]
-fn only_the_users_own_robots_share_a_worker() {
-    let scratch = Scratch::empty();
-    let tell = r#"char name[99] = ""; fgets(name, 99, fopen("/proc/self/comm", "r")); printf("in %s", name)"#;
-    for name in ["all/ant.cpp", "all/bee.cpp"] {
-        scratch.write(name, robot(tell));
-    }
-    for (drivers, program) in
-        [("-d all/ant.cpp -d all/bee.cpp", "in chicane\n"), ("--entries all", "in robot\n")]
-    {
-        scratch.run(&format!("race kidney --laps 1 {drivers}"));
-        assert_eq!(logs(&scratch).matches(program).count(), 2);
-    }
+    let greedy = r#"
+        const bool has_time = clock() < CLOCKS_PER_SEC / 10;
+        while (clock() < CLOCKS_PER_SEC / 10) {}
+        void* volatile table = calloc(600 << 20, 1);
+        double* volatile fresh = new double[50000];
+        double sum = 0;
+        for (int i = 0; i < 50000; ++i) sum += fabs(fresh[i]);
+        FILE* log = fopen("/dev/stderr", "w");
+        const bool has_file = fopen("count", "r");
+        fprintf(log, "time %d, table %d, file %d, sum %g\n", has_time, !!table, has_file, sum);
+        fflush(log);
+        while (fopen("count", "r")) {}"#;
+    scratch.write("ant.cpp", robot(greedy));
+    let result = scratch.json(&format!("race oval --laps 1 {}", "-d ant.cpp ".repeat(4)));
+    assert_has(&result.to_string(), &["finished"]);
+    let logs = logs(&scratch);
+    assert_eq!(logs.matches("time 1, table 1, file 1, sum 0\n").count(), 4, "{logs}");
 }
 
 #[test]
