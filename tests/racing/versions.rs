@@ -8,14 +8,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use chicane::driver::learned::{Agent, Learned};
-use chicane::driver::{Ace, BUILT_IN, Driver, Entrant, Field};
+use chicane::driver::{Ace, BUILT_IN, Driver, Entrant};
 use chicane::entry::find;
 use chicane::session::Session;
 use chicane::sim::{self, Controls, PitOrder, RULES_VERSION, Settings, Situation, Stage, Surface};
 use chicane::track::Track;
 use sha2::{Digest, Sha256};
 
-use crate::racing::races::{Script, noisy, track};
+use crate::racing::races::{Script, drivers, noisy, track};
 
 const RECORD: &str = include_str!("versions.txt");
 
@@ -100,14 +100,14 @@ fn races_of_the_rules() -> String {
     races.digest("the rules")
 }
 
-/// Alone with too little fuel to finish, then on varying grip from the back of a field.
+/// Alone with too little fuel to finish, from the back of a slow field, and in a pack of its own kind.
 fn races_of(driver: &str, track_name: &str) -> String {
     let (track, mut races) = (track(track_name), Races::default());
-    let entrants = [find(driver).unwrap()];
     let alone = Settings { fuel: Some(2.0), ..Settings::race(1, 6) };
-    for settings in [alone, Settings { grid: vec![1, 2, 3, 0], ..noisy(4, 4) }] {
-        let mut drivers = Field::plan(&entrants, &track, (&settings).into()).drivers();
-        drivers.extend([40.0, 45.0, 50.0].map(cruiser).into_iter().take(settings.entries - 1));
+    let from_behind = Settings { grid: vec![1, 2, 0], ..noisy(3, 10) };
+    for (copies, settings) in [(1, alone), (1, from_behind), (6, noisy(6, 6))] {
+        let mut drivers = drivers(&track, &vec![driver; copies], &settings);
+        drivers.extend([45.0, 55.0].map(cruiser).into_iter().take(settings.entries - copies));
         races.run(&track, settings, drivers);
     }
     races.digest(driver)
