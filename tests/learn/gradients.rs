@@ -83,6 +83,22 @@ fn lattices() {
 }
 
 #[test]
+fn a_gaussian_network_is_symmetric_and_its_slope_does_not_jump_at_a_node() {
+    let mut network = Lattice::new(Basis::Gaussian, vec![Axis { nodes: 9, periodic: false }]);
+    network.shift(1.0, &[16.0, 9.0, 4.0, 1.0, 0.0, 1.0, 4.0, 9.0, 16.0]);
+    let mut slope_at = |input| {
+        let mut gradient = [0.0];
+        network.value(&[input]);
+        network.input_gradient(&mut gradient);
+        gradient[0]
+    };
+    for node in [0.0, 0.25, 0.5] {
+        assert_close(slope_at(node), -slope_at(-node), 1e-12);
+        assert_close(slope_at(node - 1e-9), slope_at(node + 1e-9), 1e-6);
+    }
+}
+
+#[test]
 fn dense() {
     for (layers, width) in [(1, 96), (2, 64), (3, 48)] {
         check(&mut Dense::new(5, layers, width, &mut Rng::seed_from_u64(1)), 1e-4, 2e-2);

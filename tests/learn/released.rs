@@ -26,6 +26,15 @@ fn each_keeps_its_score() {
 }
 
 #[test]
+fn a_network_of_truncated_gaussians_keeps_its_figures() {
+    let report = holding("tests/learn/samples", "gaussian.policy").json("eval f");
+    let kept = super::files::sample("gaussian").kept;
+    assert_eq!(report["score"], kept.score);
+    let squared_hamiltonian = kept.diagnostics.unwrap().mean_squared_hamiltonian;
+    assert_eq!(report["mean_squared_hamiltonian"], squared_hamiltonian);
+}
+
+#[test]
 fn each_resumes_to_the_score_that_its_own_version_reaches() {
     let runs = [
         (RELEASED, "cartpole-thesis", "cartpole", 503, -0.9866130139813936),

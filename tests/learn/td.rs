@@ -97,7 +97,7 @@ fn second_order_control_rides_a_ridge_that_lies_along_one_control() {
     let weights: Vec<_> = (0..225).map(|i| place(i / 15) - 5.0 * place(i % 15).powi(2)).collect();
     policy.function.shift(1.0, &weights);
     let control = policy.control(&Plane, &[0.0, 0.005], 0.02).to_vec();
-    assert!(control[0] == 1.0 && (control[1] + 0.25).abs() < 0.02, "{control:?}");
+    assert!(control[0] == 1.0 && (control[1] + 0.25).abs() < 0.01, "{control:?}");
     policy.law = Law::Filippov;
     assert_eq!(policy.control(&Plane, &[0.0, 0.005], 0.02), [1.0, -1.0]);
 }

@@ -47,11 +47,15 @@ impl Axis {
 pub enum Basis {
     /// Interpolation between the corners of a cell.
     Multilinear,
-    /// Normalised Gaussians with σ² half a squared spacing, cut off after three nodes each way.
-    Gaussian,
-    /// The same with σ² an eighth of a squared spacing, over the three nearest nodes
+    /// [`Gaussian`](Self::Gaussian) without its taper, so the slope jumps a little at each node.
+    /// Only stored policies have this basis, and their scores depend on it.
+    TruncatedGaussian,
+    /// Normalised Gaussians with σ² an eighth of a squared spacing, over the three nearest nodes
     /// (Fernandez-Gauna, Osa and Graña 2018).
     NarrowGaussian,
+    /// Normalised Gaussians with σ² half a squared spacing. Each is tapered, so that its height
+    /// and its slope reach zero three spacings from its centre, on both sides.
+    Gaussian,
 }
 
 /// A node's factor along one axis, and the factor's derivative.
@@ -75,7 +79,7 @@ impl Basis {
             .clamp(-1, axis.nodes as isize - 2 + isize::from(axis.periodic));
         let (first, count) = match self {
             Self::Multilinear => (below, 2),
-            Self::Gaussian => (below - 2, 6),
+            Self::Gaussian | Self::TruncatedGaussian => (below - 2, 6),
             Self::NarrowGaussian => (axis.inner_node_near(place) - 1, 3),
         };
         factors.clear();
@@ -85,6 +89,11 @@ impl Basis {
                 Self::Multilinear if number == below => (1.0 - offset, -1.0),
                 Self::Multilinear => (1.0 + offset, 1.0),
                 Self::Gaussian => {
+                    // Subtracts the tangent, as a function of offset², at the edge of the window.
+                    let (height, edge) = (libm::exp(-offset * offset), libm::exp(-9.0));
+                    (height - edge * (10.0 - offset * offset), -2.0 * offset * (height - edge))
+                }
+                Self::TruncatedGaussian => {
                     let height = libm::exp(-offset * offset);
                     (height, -2.0 * offset * height)
                 }
