@@ -70,6 +70,20 @@ fn a_sweep_makes_the_files_of_single_runs_and_resumes() {
 }
 
 #[test]
+fn a_resumed_sweep_trains_the_seeds_that_have_no_file_yet() {
+    let scratch = Scratch::empty();
+    scratch.run(&format!("train {QUICK} --rate 0.02 --seeds 3 -o whole"));
+    scratch.run(&format!("train {QUICK} --rate 0.02 -o killed-1"));
+    scratch.run("train pendulum --resume --seeds 3 -o killed");
+    for seed in 1..=3 {
+        assert!(
+            scratch.bytes(&format!("whole-{seed}")) == scratch.bytes(&format!("killed-{seed}"))
+        );
+    }
+    scratch.refuses("train pendulum --resume --seeds 3 -o none", 1, &["cannot read none-1"]);
+}
+
+#[test]
 fn several_files_are_given_with_their_spread() {
     let scratch = Scratch::empty();
     scratch.run(&format!("train {QUICK} --seeds 2 -o s"));

@@ -49,9 +49,13 @@ impl<'a> Job<'a> {
     /// Claims the output against the task's `inputs`.
     pub fn open(common: &'a Common, task: &'a str, inputs: Claims) -> anyhow::Result<Self> {
         let path = common.output(task)?;
-        let earlier = common.resume.then(|| TrainedFile::load(path)).transpose()?;
-        if let Some(earlier) = &earlier {
-            earlier.expect_task(task).map_err(|cause| cause.at(path))?;
+        let stored = common.sibling.as_deref().unwrap_or(path);
+        let mut earlier = common.resume.then(|| TrainedFile::load(stored)).transpose()?;
+        if let Some(earlier) = &mut earlier {
+            earlier.expect_task(task).map_err(|cause| cause.at(stored))?;
+            if common.sibling.is_some() {
+                earlier.header.seed = common.seed.unwrap_or(DEFAULT_SEED);
+            }
         }
         let mut origin = None;
         if let Some(from) = common.from.as_deref() {
@@ -124,6 +128,13 @@ impl<'a> Job<'a> {
             self.earlier.as_ref().map_or(default_trials, |file| file.header.planned_trials);
         let planned_trials = common.trials.unwrap_or(usual_trials);
         let training = match self.earlier {
+            Some(TrainedFile { header, .. }) if common.sibling.is_some() => {
+                if let Some(origin) = &header.origin {
+                    bail!("{} has not begun: train it with --from {origin}", path.display());
+                }
+                let learner = new_learner(header.seed)?;
+                Training::start(task, Header { planned_trials, ..header }, learner)
+            }
             Some(mut earlier) => {
                 earlier.header.planned_trials = planned_trials;
                 Training::resume(task, earlier).map_err(|cause| cause.at(path))?

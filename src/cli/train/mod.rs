@@ -96,6 +96,9 @@ pub struct Common {
     /// The progress bars of the sweep that this run is part of.
     #[arg(skip)]
     sweep: Option<MultiProgress>,
+    /// When resuming a seed that has no file yet: another seed's file, whose parameters it takes.
+    #[arg(skip)]
+    sibling: Option<PathBuf>,
 }
 
 impl Common {

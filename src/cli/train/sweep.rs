@@ -23,13 +23,16 @@ pub fn run(
     let is_file = !files::is_stream(path) && !path.is_dir();
     ensure!(is_file, UsageError("--seeds makes several files, so -o must name a file".into()));
     let (first, bars) = (common.seed.unwrap_or(DEFAULT_SEED), MultiProgress::new());
+    let seeds = (0..count).map(|index| first.wrapping_add(index));
+    let begun = seeds.clone().map(|seed| numbered(path, seed)).find(|path| path.exists());
     let run = |seed| Common {
+        sibling: begun.clone().filter(|_| common.resume && !numbered(path, seed).exists()),
         seed: Some(seed),
         output: Some(numbered(path, seed)),
         sweep: Some(bars.clone()),
         ..common.clone()
     };
-    let runs: Vec<_> = (0..count).map(|index| run(first.wrapping_add(index))).collect();
+    let runs: Vec<_> = seeds.map(run).collect();
     common.claims().output(runs.iter().flat_map(|run| &run.output), kind::TRAINED).check()?;
     interrupt::catch()?;
 
