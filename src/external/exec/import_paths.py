@@ -10,8 +10,8 @@ import sys
 
 def read(folder: str, name: str) -> str:
     try:
-        with open(os.path.join(folder, name), encoding="utf-8", errors="replace") as file:
-            return file.read()
+        with open(os.path.join(folder, name), "rb") as file:
+            return file.read().decode(errors="replace")
     except OSError:
         return ""
 
@@ -30,6 +30,8 @@ print(sys.executable, *sys.path, sep="\n", flush=True)
 for site in filter(os.path.isdir, sys.path):
     for name in os.listdir(site):
         record = os.path.join(site, name)
-        if name.endswith(".dist-info") and '"editable"' in read(record, "direct_url.json"):
-            for module in read(record, "top_level.txt").split() or [name.partition("-")[0]]:
+        origin = read(record, "direct_url.json") if name.endswith(".dist-info") else ""
+        if '"editable"' in origin:
+            modules = read(record, "top_level.txt").split()
+            for module in modules or [name.partition("-")[0]]:
                 print_places(module)
