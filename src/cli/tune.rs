@@ -1,8 +1,6 @@
 //! `chicane tune`
 
-use std::ffi::OsString;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::builder::RangedU64ValueParser;
@@ -16,7 +14,7 @@ use crate::entry::Entry;
 use crate::external::Options;
 use crate::meeting::compare::{self, Company, Count, DEFAULT_LENGTH};
 use crate::meeting::tune::{
-    Checkpoint, DEFAULT_RACES, Event, ParamRange, RACES, TuneError, Tuned, Tuning, Values,
+    DEFAULT_RACES, Event, ParamRange, RACES, TuneError, TuneJob, Tuned, Tuning, Values,
 };
 use crate::meeting::{Grid, seed};
 use crate::view::{Canvas, sheet};
@@ -95,21 +93,12 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.start].into_iter().chain(&args.rivals.names).map(String::as_str);
     let entrants = args.rivals.find_all(&names.collect::<Vec<_>>())?;
-    let beside =
-        |ending| (!files::is_stream(&args.output)).then(|| args.output.with_extension(ending));
-    let png = args.png.clone().or(beside("tune.png"));
-    let checkpoint = beside("tune.json").map(hidden);
-    let _held = (args.force.claims().json(args.json).tracks(&args.tracks.catalogue(), &args.names))
+    let is_file = !files::is_stream(&args.output);
+    let png = args.png.clone().or(is_file.then(|| args.output.with_extension("tune.png")));
+    let claims = (args.force.claims().json(args.json))
+        .tracks(&args.tracks.catalogue(), &args.names)
         .drivers(&entrants, &args.rivals.external.driver_logs)
-        .output([&args.output], kind::ORIGINAL)
-        .output(&png, kind::PICTURE)
-        .reserve(&checkpoint)
-        .hold()?;
-    let is_toml = args.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-    if checkpoint.is_some() && !is_toml {
-        let path = args.output.display();
-        bail!(UsageError(format!("{path} would not be a DRIVER: an entry's name ends in .toml")));
-    }
+        .output(&png, kind::PICTURE);
 
     let entry = Entry::parse(&args.start)?;
     // Each candidate would announce its log.
@@ -127,74 +116,62 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         seed: args.rules.seed.unwrap_or_else(seed::choose),
         races: args.races,
         check: args.pairs.map(Count::Fixed).or(args.max_pairs.map(Count::UntilSure)),
-        checkpoint: checkpoint.clone(),
+        checkpoint: None,
     };
+    let adopts_seed = args.rules.seed.is_none();
     interrupt::catch()?;
-    let Some(tuned) = resume_or_start(tuning, &args)? else { return Ok(()) };
+    let job = TuneJob { tuning, start: &entry, output: &args.output, claims, adopts_seed };
+    let outcome = search(job);
+    let checkpoint = TuneJob::checkpoint_path(&args.output).filter(|path| path.exists());
+    let checkpoint = checkpoint.map(|path| path.display().to_string());
+    let tuned = match outcome {
+        Err(TuneError::Claim(error)) => return Err(error.into()),
+        Err(TuneError::Setup(error)) => bail!(UsageError(error.to_string())),
+        Err(error) if error.rejects_checkpoint() => {
+            bail!("{error}; --force starts again, and replaces {}", checkpoint.unwrap_or_default())
+        }
+        Err(_) if interrupt::requested() => {
+            output::note(match checkpoint {
+                Some(path) => format!("interrupted: the same command goes on from {path}"),
+                None => "interrupted: nothing was written".into(),
+            });
+            return Ok(());
+        }
+        outcome => outcome?,
+    };
 
     if let Some(path) = &png {
         let mut canvas = Canvas::new(1280, 800);
         sheet::draw_search(&tuned, &mut canvas);
         files::write_atomically(path, &canvas.png())?;
     }
-    write_entry(entry, &tuned, &args.output)?;
-    checkpoint.map_or(Ok(()), fs::remove_file)?;
     let written = [&args.output].into_iter().chain(&png).map(|path| path.display().to_string());
     output::note(format_args!("wrote {}", written.collect::<Vec<_>>().join(" and ")));
+    if let Some(path) = checkpoint {
+        output::note(format_args!(
+            "the search is kept in {path}: give the same command more --pairs or --max-pairs for a \
+             longer check"
+        ));
+    }
     if args.json {
         return output::print_json(&tuned);
     }
     Ok(output::print(report::tune::render(&tuned))?)
 }
 
-/// In an entry's folder, any other file would count as a change to the driver.
-fn hidden(path: PathBuf) -> PathBuf {
-    let mut name = OsString::from(".");
-    name.push(path.file_name().unwrap_or_default());
-    path.with_file_name(name)
-}
-
-/// The result, unless Ctrl-C came first.
-fn resume_or_start(mut tuning: Tuning, args: &Args) -> anyhow::Result<Option<Tuned>> {
-    let path = tuning.checkpoint.clone();
-    let mut outcome = path.as_deref().map_or(Ok(None), Checkpoint::read).and_then(|earlier| {
-        let seed = args.rules.seed.or(earlier.as_ref().map(Checkpoint::seed));
-        tuning.seed = seed.unwrap_or(tuning.seed);
-        search(&tuning, earlier)
-    });
-    if let Err(error @ (TuneError::Changed(_) | TuneError::NotACheckpoint(_))) = &outcome {
-        if !args.force.force {
-            bail!(
-                "{error}; --force starts again, and replaces {}",
-                path.unwrap_or_default().display()
-            );
-        }
-        outcome = search(&tuning, None);
-    }
-    match outcome {
-        Err(TuneError::Setup(error)) => bail!(UsageError(error.to_string())),
-        Err(_) if interrupt::requested() => {
-            output::note(match path.filter(|path| path.exists()) {
-                Some(path) => {
-                    format!("interrupted: the same command goes on from {}", path.display())
-                }
-                None => "interrupted: nothing was written".into(),
-            });
-            Ok(None)
-        }
-        outcome => Ok(Some(outcome?)),
-    }
-}
-
-fn search(tuning: &Tuning, earlier: Option<Checkpoint>) -> Result<Tuned, TuneError> {
+fn search(job: TuneJob) -> Result<Tuned, TuneError> {
     let (racing, checking) = (output::progress(0, "races"), output::progress(0, "pairs at most"));
-    tuning.run(earlier, &interrupt::token(), |event| match event {
-        Event::Started { races, done } => {
+    job.run(&interrupt::token(), |event| match event {
+        Event::Rechecking(drivers) => output::note(format_args!(
+            "{} may have changed: driving the stored races again",
+            drivers.join(" and ")
+        )),
+        Event::Restarted(cause) => {
+            racing.suspend(|| output::note(format_args!("starting again: {cause}")));
+        }
+        Event::Started { seed, races, done } => {
             let progress = if done > 0 { format!("resuming after {done} of ") } else { "".into() };
-            output::note(format_args!(
-                "searching with seed {}: {progress}{races} races",
-                tuning.seed
-            ));
+            output::note(format_args!("searching with seed {seed}: {progress}{races} races"));
             racing.set_length(races as u64);
             racing.set_position(done as u64);
             racing.reset_eta();
@@ -218,18 +195,4 @@ fn search(tuning: &Tuning, earlier: Option<Checkpoint>) -> Result<Tuned, TuneErr
         Event::Check(compare::Event::Caveat(caveat)) => racing.suspend(|| output::note(caveat)),
         Event::Check(_) => {}
     })
-}
-
-fn write_entry(start: Entry, tuned: &Tuned, path: &Path) -> anyhow::Result<()> {
-    // A value that the start's entry gave as a whole number or a switch stays one.
-    let is_new = |(name, _): &(String, f64)| tuned.improved || !start.params.contains_key(name);
-    let values: Values = tuned.params.clone().into_iter().filter(is_new).collect();
-    let mut file = start.with_params(values).to_file(path);
-    // It goes by its file's name, so that it can race the start.
-    file.name = None;
-    let verdict = if tuned.improved { "surely better than the start" } else { "no gain was found" };
-    let (races, seed) = (tuned.races, tuned.seed);
-    let text =
-        format!("# Tuned in {races} races with seed {seed}: {verdict}.\n{}", file.to_toml()?);
-    Ok(files::write_atomically(path, text.as_bytes())?)
 }

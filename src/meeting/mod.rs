@@ -22,6 +22,7 @@
 pub mod bench;
 pub mod check;
 pub mod compare;
+mod edits;
 pub mod league;
 mod programme;
 mod qualifying;

@@ -47,7 +47,7 @@ pub enum RaceError {
 impl Race {
     /// Who races if nobody is named.
     pub const DEFAULT_DRIVERS: &[&str] =
-        &["champion", "k1999-tuned", "k1999", "neural", "td", "novice"];
+        &["ace", "champion", "k1999-tuned", "k1999", "neural", "td", "novice"];
     /// How long a race is unless told otherwise.
     pub const DEFAULT_LENGTH: Length = Length::Laps(10);
 

@@ -81,6 +81,12 @@ pub const PAGE: Kind = Kind {
 /// Tracks, drivers' sources and the like.
 pub const ORIGINAL: Kind = Kind { objection: "already exists", replaces: |_, _| false };
 
+/// The entry of a search whose check was undecided.
+pub const UNDECIDED_ENTRY: Kind = Kind {
+    objection: "exists and is not the entry of a search",
+    replaces: |_, head| head.starts_with("# Tuned in "),
+};
+
 /// A trained file.
 pub const TRAINED: Kind = Kind { objection: "exists", replaces: |_, _| false };
 

@@ -78,6 +78,11 @@ impl Claims {
         Self { force, ..Self::default() }
     }
 
+    /// Whether an output may replace a file of another kind.
+    pub fn is_forced(&self) -> bool {
+        self.force
+    }
+
     /// Files that the command reads, each as its `role`.
     pub fn input(mut self, paths: impl Paths, role: &'static str) -> Self {
         self.inputs.extend(paths.into_iter().map(|path| (path.as_ref().to_owned(), role)));
@@ -97,7 +102,7 @@ impl Claims {
 
     /// The files that the entrants were made from, and the folder of their logs.
     pub fn drivers(self, entrants: &[Arc<dyn Entrant>], logs: impl Paths) -> Self {
-        let files = entrants.iter().flat_map(|entrant| crate::meeting::files_of(&**entrant));
+        let files = entrants.iter().flat_map(|entrant| crate::entry::files_of(&**entrant));
         self.input(files, "driver").folder(logs)
     }
 

@@ -1,6 +1,7 @@
 //! What a search for parameters found, for people.
 
 use super::{compare, or_dash, table};
+use crate::meeting::compare::Verdict;
 use crate::meeting::tune::{ParamRange, Tuned};
 use crate::text::{counted, printable};
 
@@ -45,8 +46,10 @@ fn effort(tuned: &Tuned) -> String {
 }
 
 fn conclusion(tuned: &Tuned) -> String {
-    match tuned.improved {
-        true => "The gain is confirmed, so the entry has the best values found.".into(),
-        false => "No gain is confirmed, so the entry keeps the start's values.".into(),
+    match tuned.check.verdict {
+        Verdict::A => "The gain is confirmed, so the entry has the best values found.",
+        Verdict::Undecided => "The check is undecided, so the entry keeps the start's values.",
+        _ => "No gain is confirmed, so the entry keeps the start's values.",
     }
+    .into()
 }

@@ -97,8 +97,8 @@ const OUTPUTS: &[Output] = &[
     output("track show --png", "track show oval --png ", TRACK),
     original("track generate --output", "track generate -o ", &[]),
     original("train --output", "train pitch --profile profile.csv --duration 2 --trials 1 --lessons 1 -o ", &["profile.csv"]),
-    original("tune --output", "tune champion oval --solo --laps 1 --param urge=0..1 --races 4 --pairs 1 --png /dev/null -o ", TRACK),
-    output("tune --png", "tune champion oval --solo --laps 1 --param urge=0..1 --races 4 --pairs 1 -o /dev/null --png ", TRACK),
+    original("tune --output", "tune champion oval --solo --laps 1 --param urge=0..1 --races 4 --pairs 2 --no-noise --png /dev/null -o ", TRACK),
+    output("tune --png", "tune champion oval --solo --laps 1 --param urge=0..1 --races 4 --pairs 2 --no-noise -o /dev/null --png ", TRACK),
     // These take words that clap does not see as paths.
     output("", "classic 1 1 oval -nd --records ", TRACK),
     output("", "classic 1 1 oval -nd -mr", TRACK),

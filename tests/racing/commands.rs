@@ -10,7 +10,7 @@ const KIDNEY: &str = include_str!("../../tracks/kidney.trk");
 
 #[test]
 fn a_race_needs_no_arguments_and_prints_its_seed() {
-    assert_has(&Scratch::empty().run("race"), &["seed", "k1999", "novice"]);
+    assert_has(&Scratch::empty().run("race"), &["seed", " ace ", "k1999", "novice"]);
 }
 
 #[test]

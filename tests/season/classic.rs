@@ -92,6 +92,11 @@ fn a_name_is_looked_for_among_the_robots() {
     scratch.write("robots/z.cpp", "con_vec Bee(situation& s);");
     let printed = scratch.run("classic 2 1 -D Bee td oval -nd -d ANT2 Bee");
     assert!(printed.contains("ant2") && printed.contains("Bee"), "{printed}");
+    // A built-in driver gives way to a robot of its name, but still fills the grid as itself.
+    scratch.write("robots/k1999.cpp", robot("K1999"));
+    scratch.write("robots/novice.cpp", "not C++");
+    let results = |drivers| scratch.run(&format!("classic 2 1 oval -nd -nR -d {drivers}"));
+    assert_eq!(results("K1999"), results("robots/k1999.cpp:K1999"));
     scratch.refuses("classic 1 1 oval -nd -d Wasp", 1, &["Wasp"]);
 }
 

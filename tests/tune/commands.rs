@@ -15,6 +15,8 @@ fn a_search_that_makes_no_sense_is_refused_before_any_race() {
         ("champion --param urge=0..1 --param urge=1..2 -o a.toml", "more than one range"),
         ("champion --param urge=0..1 -o a.txt", "ends in .toml"),
         ("champion --param urge=0..1 -o a.toml --driver-data kept", "would pass for a gain"),
+        ("champion --param urge=0..1 -o a.toml --pairs 8", "it takes at least 9"),
+        ("champion --param urge=0..1 -o a.toml --max-pairs 1 --no-noise", "it takes at least 2"),
         ("novice --param urge=0..1 -o a.toml", "novice has no parameter"),
     ] {
         scratch.refuses(&format!("tune {rest} {QUICK}"), 2, &[phrase]);
@@ -38,6 +40,71 @@ fn a_tuned_champion_is_a_driver_and_keeps_its_other_parameters() {
     assert!(scratch.bytes("out/bold.tune.png").starts_with(b"\x89PNG"));
     assert!(!scratch.path("out/.bold.tune.json").exists());
     assert_eq!(scratch.json("race oval -d out/bold.toml --laps 1")["cars"][0]["driver"], "bold");
+}
+
+#[test]
+fn an_undecided_search_is_kept_for_a_longer_check() {
+    let scratch = Scratch::new();
+    // Alone, `urge` changes nothing, and it takes many pairs to show that.
+    let line = format!("tune champion {QUICK} --param urge=0..1 --races 4 -o a.toml");
+    assert_has(&scratch.notes(&format!("{line} --pairs 9")), &["the search is kept"]);
+    let undecided = scratch.read("a.toml");
+    assert_has(&undecided, &["undecided"]);
+
+    scratch.write("a.toml", format!("{undecided}# my note"));
+    scratch.refuses(&line, 1, &["a.toml already exists"]);
+    scratch.write("a.toml", undecided);
+    assert_has(&scratch.notes(&line), &["resuming after 4 of 4 races"]);
+    assert_has(&scratch.read("a.toml"), &["no gain was found"]);
+    assert!(!scratch.path(".a.tune.json").exists());
+}
+
+/// A typed command whose speed is in a file that nothing names. With an argument it is edited, or
+/// only commented on, as its twelfth race begins.
+const READER: &str = r#"
+import json, os, sys
+speed = float(open("speed" + ".txt").read())
+open("starts" + ".txt", "a").write("x")
+if sys.argv[1:] and os.path.getsize("starts" + ".txt") == 12:
+    text = open(__file__).read()
+    open(__file__, "w").write(text.replace("speed =" + " float", sys.argv[1], 1))
+for line in sys.stdin:
+    told, reply = json.loads(line), {"protocol": 1}
+    if told["tick"] == -1:
+        middle = told["track"]["width_ft"] / 2
+    else:
+        drift = told["cross_speed_fps"] / max(told["speed_fps"], 1)
+        reply = {"alpha_rad": 0.004 * (middle - told["to_right_ft"]) - drift, "vc_fps": speed}
+    print(json.dumps(reply | {"tick": told["tick"]}), flush=True)
+"#;
+
+#[test]
+#[ignore = "needs python3"]
+fn a_driver_that_reads_beyond_its_bundle_is_checked_on_every_resume() {
+    let scratch = Scratch::new();
+    scratch.write("reader.py", READER);
+    scratch.write("speed.txt", "30");
+    let line = format!("tune 'exec:python3 reader.py' {QUICK} --param x=0..1 --races 4 --pairs 9");
+    let line = format!("{line} -o a.toml");
+    scratch.run(&line);
+    assert_has(&scratch.notes(&line), &["resuming after 4 of 4 races"]);
+    scratch.write("speed.txt", "31");
+    scratch.refuses(&line, 1, &["no longer drives the races", "--force"]);
+    assert_has(&scratch.notes(&format!("{line} --force")), &["starting again"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_edit_ends_a_comparison_only_if_the_driver_drives_differently() {
+    for (edit, status) in [("speed=float", 0), ("speed=1+float", 1)] {
+        let scratch = Scratch::new();
+        scratch.write("reader.py", READER);
+        scratch.write("speed.txt", "30");
+        let line = format!("compare 'exec:python3 reader.py {edit}' novice {QUICK} --pairs 20");
+        let (_, notes) = scratch.ends(&line, status);
+        assert_eq!(notes.contains("was edited during the comparison"), status == 1, "{notes}");
+        assert_ne!(scratch.read("reader.py"), READER);
+    }
 }
 
 #[test]

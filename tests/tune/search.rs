@@ -20,22 +20,37 @@ use crate::season::drivers::{Cruiser, oval};
 struct Dial {
     speed: f64,
     luck: f64,
+    /// What stands for its files.
+    code: Code,
     steering: Novice,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Code {
+    name: Option<&'static str>,
+    /// The version that its id tells.
+    version: usize,
+    /// It slows down if it is asked for more than this speed.
+    limit: Option<f64>,
+}
+
 fn dial(values: &Values) -> Result<Arc<dyn Entrant>, DriverError> {
+    dial_with(Code::default(), values)
+}
+
+fn dial_with(code: Code, values: &Values) -> Result<Arc<dyn Entrant>, DriverError> {
     let value = |name, default| values.get(name).copied().unwrap_or(default);
     let (speed, luck) = (value("speed", 40.0), value("luck", 0.0));
-    Ok(Arc::new(Dial { speed, luck, steering: Novice::default() }))
+    Ok(Arc::new(Dial { speed, luck, code, steering: Novice::default() }))
 }
 
 impl Entrant for Dial {
     fn name(&self) -> &str {
-        "dial"
+        self.code.name.unwrap_or("dial")
     }
 
     fn fingerprint(&self) -> String {
-        format!("{} {}", self.speed, self.luck)
+        format!("{} {} {}", self.speed, self.luck, self.code.version)
     }
 
     fn plan(&self, _: &Arc<Track>, _: Conditions) -> Arc<dyn Plan> {
@@ -51,7 +66,8 @@ impl Driver for Dial {
         let race = situation.settings.traction_seed.unwrap_or(0);
         let error = seed::derive(self.luck.to_bits(), race.into()) as f64 / (1_u64 << 48) as f64;
         let controls = self.steering.drive(situation)?;
-        Ok(Controls::new(controls.alpha, controls.vc.min(self.speed - 0.5 * error)))
+        let speed = self.speed.min(self.code.limit.unwrap_or(f64::MAX));
+        Ok(Controls::new(controls.alpha, controls.vc.min(speed - 0.5 * error)))
     }
 }
 
@@ -90,10 +106,22 @@ fn it_goes_up_to_a_crash_and_tells_what_mattered() {
 #[test]
 fn it_learns_to_beat_the_start_or_a_rival() {
     for rivals in [vec![], vec![Cruiser::at(44.0).enter()]] {
-        // It never passes, so only the races that it starts in front tell it anything.
         let company = Company::Rivals(rivals);
         let tuned = run(&Tuning { company, ..tuning(&["speed=35..50"], 120) }).unwrap();
         assert!(tuned.improved && !tuned.check.solo && tuned.params["speed"] > 44.0);
+    }
+}
+
+#[test]
+fn among_rivals_each_seed_is_raced_from_both_places() {
+    // The driver never passes, so only a race that it starts in front tells it anything.
+    for seed in 0..6 {
+        let company = Company::Rivals(vec![Cruiser::at(30.0).enter()]);
+        let (check, tracks) = (Some(Count::Fixed(9)), vec![oval("a")]);
+        let tuning = Tuning { company, seed, check, tracks, ..tuning(&["speed=45..50"], 8) };
+        let tuned = run(&tuning).unwrap();
+        let scores = Vec::from_iter(tuned.generations[0].candidates.iter().map(|one| one.score));
+        assert!(tuned.races == 8 && scores.iter().all(|&score| score > 3.0), "{seed}: {scores:?}");
     }
 }
 
@@ -140,6 +168,61 @@ fn threads_and_stops_change_nothing() {
 
     let other = attempt(&Tuning { races: 50, seed: 2, ..tuning }, usize::MAX).unwrap_err();
     assert_has(&other.to_string(), &["seed: was 1, now 2", "races: was 40, now 50"]);
+}
+
+#[test]
+fn a_stored_race_counts_only_if_the_present_driver_drives_it() {
+    let scratch = Scratch::empty();
+    let path = scratch.path("checkpoint");
+    // The result, and the races that were driven for it.
+    let resume = |code: Code, stop_at: usize| {
+        let (enter, races) = (move |values: &Values| dial_with(code, values), AtomicUsize::new(0));
+        let checkpoint = Some(path.clone());
+        let tuning = Tuning { enter: &enter, checkpoint, ..tuning(&["speed=35..50"], 30) };
+        let stop = StopToken::default();
+        let outcome = tuning.run(Checkpoint::read(&path).unwrap(), &stop, |event| {
+            if matches!(event, Event::Raced) && races.fetch_add(1, Ordering::Relaxed) == stop_at {
+                stop.stop();
+            }
+        });
+        (outcome.map(|tuned| tuned.best), races.into_inner())
+    };
+    let (best, all) = resume(Code::default(), usize::MAX);
+    let best = best.unwrap();
+    let (renamed, races) = resume(Code { name: Some("knob"), ..Code::default() }, usize::MAX);
+    assert_eq!((renamed.unwrap(), races), (best.clone(), 0));
+
+    // The start drives as before, and only the fastest candidates do not. A stop proves nothing.
+    let slower = Code { version: 1, limit: Some(best["speed"] - 0.1), ..Code::default() };
+    assert!(resume(slower, 0).0.is_err());
+    let error = resume(slower, usize::MAX).0.unwrap_err();
+    assert!(matches!(&error, TuneError::Stale(names) if names == &["dial"]), "{error}");
+
+    let commented = Code { version: 2, ..Code::default() };
+    for expected in [all, 0] {
+        let (same, races) = resume(commented, usize::MAX);
+        assert_eq!((same.unwrap(), races), (best.clone(), expected));
+    }
+}
+
+#[test]
+fn an_edit_ends_a_search_only_if_the_driver_drives_differently() {
+    for limit in [None, Some(39.0)] {
+        let version = AtomicUsize::new(0);
+        let enter = |values: &Values| {
+            let version = version.load(Ordering::Relaxed);
+            let limit = limit.filter(|_| version > 0);
+            dial_with(Code { version, limit, name: None }, values)
+        };
+        let edit = |event: Event| {
+            version
+                .fetch_add(usize::from(matches!(event, Event::Generation(_))), Ordering::Relaxed);
+        };
+        let tuning = Tuning { enter: &enter, ..tuning(&["speed=35..50"], 30) };
+        let outcome = tuning.run(None, &StopToken::default(), edit);
+        assert_eq!(matches!(outcome, Err(TuneError::Edited(_))), limit.is_some());
+        assert_eq!(outcome.is_ok(), limit.is_none());
+    }
 }
 
 #[test]

@@ -144,8 +144,9 @@ impl CommandLine {
         let usual = BUILT_IN.iter().map(|driver| driver.name);
         let usual = usual.filter(|name| !self.left_out.contains(name));
         let is_new = |name: &&str| !named.iter().any(|named| named.eq_ignore_ascii_case(name));
-        let once = named.iter().copied().chain(usual.clone().filter(is_new));
-        let drivers: Vec<_> = once.chain(usual.cycle()).take(self.cars).map(driver).collect();
+        let others = usual.clone().filter(is_new).chain(usual.cycle()).map(str::to_owned);
+        let drivers = named.iter().copied().map(driver).chain(others);
+        let drivers: Vec<_> = drivers.take(self.cars).collect();
         match drivers.len() == self.cars {
             true => Ok(drivers),
             false => Err(format!("-D leaves too few drivers for {} cars", self.cars)),
@@ -157,10 +158,9 @@ fn built_in(word: &str) -> Option<&'static str> {
     BUILT_IN.iter().map(|driver| driver.name).find(|name| name.eq_ignore_ascii_case(word))
 }
 
-/// The DRIVER that a word after `-d` means.
+/// The DRIVER that a word after `-d` means. As in RARS, a name is first of all a robot's.
 fn driver(word: &str) -> String {
-    let is_known = built_in(word).is_some() || Path::new(word).is_file();
-    robots::find(word).filter(|_| !is_known).unwrap_or_else(|| word.to_owned())
+    robots::find(word).filter(|_| !Path::new(word).is_file()).unwrap_or_else(|| word.to_owned())
 }
 
 /// A flag without its `-`, or its `/` as on DOS. A word that can be a path is one.

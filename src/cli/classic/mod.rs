@@ -53,7 +53,7 @@ Takes the command line of RARS, in any order, and writes result_TRACK.txt and re
   -d DRIVER...  Enter these drivers first; it takes the rest of the line
   -v, -h        The version, and this help (also -H and -?)
 
-A flag may start with / in place of -, and 0 means off or the default. A driver's name is also
+A flag may start with / in place of -, and 0 means off or the default. A driver's name is first
 looked for among the robots in ./robots.";
 
 /// Race with the command line of RARS, and write its result files

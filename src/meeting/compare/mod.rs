@@ -30,7 +30,7 @@ pub use interval::Estimate;
 pub use races::{NoteKind, NotedRace, Side};
 pub use summary::{Basis, Cause, PairFigures, Summary, TrackFigures, Verdict};
 
-use super::revision::RevisionMonitor;
+use super::edits::EditWatch;
 use super::start::check_starts;
 use super::{Grid, Length, Regulations, StartRefusal, Unraceable, seed};
 use crate::driver::{Abort, Entrant, Field};
@@ -71,6 +71,7 @@ pub struct Comparison {
 }
 
 /// Who else is on the track.
+#[derive(Clone)]
 pub enum Company {
     /// Each runs alone against the clock.
     Solo,
@@ -119,7 +120,7 @@ pub enum CompareError {
     #[error(transparent)]
     Session(#[from] SessionError),
     /// The pairs would be those of two versions of this driver.
-    #[error("the code of driver {0} was edited during the comparison")]
+    #[error("driver {0} was edited during the comparison, and drives differently")]
     Edited(String),
 }
 
@@ -148,7 +149,7 @@ impl Comparison {
             .iter()
             .flat_map(Field::caveats)
             .for_each(|caveat| on_event(Event::Caveat(caveat)));
-        on_event(Event::Started(planned.limit()));
+        on_event(Event::Started(planned.comparison.limit()));
         planned.run(|summary| on_event(Event::Round(summary)))
     }
 
@@ -157,9 +158,7 @@ impl Comparison {
         stop: &StopToken,
         on_track: &(dyn Fn() + Sync),
     ) -> Result<Planned, CompareError> {
-        if self.rivals().is_empty() {
-            self.regulations.grid = Grid::Entry;
-        }
+        self.regulations.grid = self.grid();
         self.tracks.iter().try_for_each(|track| self.regulations.check(track, self.cars()))?;
         let entrants = self.entrants();
         if let Some(track) = self.tracks.first() {
@@ -192,8 +191,28 @@ impl Comparison {
         }
     }
 
+    /// Without rivals, swapping the cars of a pair leaves nothing for a random grid to do.
+    fn grid(&self) -> Grid {
+        if self.rivals().is_empty() { Grid::Entry } else { self.regulations.grid }
+    }
+
+    /// The fewest pairs, in whole rounds, after which a driver that wins them all is the winner.
+    pub(super) fn pairs_to_win(&self) -> u64 {
+        let round = self.tracks.len() as u64;
+        let by_win_rate = summary::wins_to_be_sure().next_multiple_of(round);
+        self.pairs_to_be_exact().map_or(by_win_rate, |pairs| by_win_rate.min(pairs * round))
+    }
+
+    /// The most pairs that will be run.
+    pub(super) fn limit(&self) -> u64 {
+        match self.count {
+            Count::Fixed(pairs) => pairs,
+            Count::UntilSure(pairs) => pairs.next_multiple_of(self.tracks.len().max(1) as u64),
+        }
+    }
+
     /// How many cars are in each race.
-    fn cars(&self) -> usize {
+    pub(super) fn cars(&self) -> usize {
         if matches!(self.company, Company::Solo) { 1 } else { 2 + self.rivals().len() }
     }
 
@@ -201,27 +220,19 @@ impl Comparison {
     /// A program may draw random numbers of its own, and repeat a pair by luck.
     fn pairs_to_be_exact(&self) -> Option<u64> {
         let has_program = self.entrants().iter().any(|entrant| entrant.has_memory());
-        let ignores_seed = !self.regulations.noise && self.regulations.grid == Grid::Entry;
+        let ignores_seed = !self.regulations.noise && self.grid() == Grid::Entry;
         ignores_seed.then_some(if has_program { 10 } else { 2 })
     }
 }
 
 impl Planned {
-    /// The most pairs that will be run.
-    fn limit(&self) -> u64 {
-        match self.comparison.count {
-            Count::Fixed(pairs) => pairs,
-            Count::UntilSure(pairs) => pairs.next_multiple_of(self.fields.len().max(1) as u64),
-        }
-    }
-
     fn run(&self, mut on_round: impl FnMut(&Summary)) -> Result<Summary, CompareError> {
         let comparison = &self.comparison;
         let round = self.fields.len() as u64;
-        let limit = if round == 0 { 0 } else { self.limit() };
+        let limit = if round == 0 { 0 } else { comparison.limit() };
         let is_sequential = matches!(comparison.count, Count::UntilSure(_));
-        let entrants = comparison.entrants();
-        let monitor = RevisionMonitor::new(&entrants);
+        let mut watch = EditWatch::new(&comparison.entrants());
+        let mut first_round = Vec::new();
         let mut notes = Notes::new(comparison.replays.as_deref()).map_err(SessionError::from)?;
         let mut tallies = vec![Tally::default(); self.fields.len()];
         // In the middle of a round, the tracks that come first would count for more.
@@ -234,8 +245,14 @@ impl Planned {
             let pairs: Vec<_> = (indices.into_par_iter().with_max_len(1))
                 .map(|index| self.pair(index as u64, &notes))
                 .collect();
-            if let Some(driver) = monitor.edited() {
-                return Err(CompareError::Edited(driver.to_owned()));
+            let ended = pairs.iter().map_while(|pair| pair.as_ref().ok()).cloned();
+            first_round.extend(ended.take(self.fields.len() - first_round.len()));
+            if let Some(driver) = watch.touched() {
+                match self.repeats(&first_round) {
+                    Err(SessionError::Abort(Abort::Stopped)) => break,
+                    Ok(false) => return Err(CompareError::Edited(driver)),
+                    repeats => repeats?,
+                };
             }
             for (index, pair) in (first..).zip(pairs) {
                 if let Err(SessionError::Abort(Abort::Stopped)) = pair {
@@ -264,6 +281,13 @@ impl Planned {
         }
         let races = notes.finish().map_err(SessionError::from)?;
         Ok(Summary { races, ..Summary::of(comparison, &tallies, &whole_rounds) })
+    }
+
+    /// Whether the drivers still drive the comparison's first `pairs` as they did.
+    fn repeats(&self, pairs: &[Pair]) -> Result<bool, SessionError> {
+        let notes = Notes::new(None)?;
+        let again = (0..pairs.len()).into_par_iter().map(|index| self.pair(index as u64, &notes));
+        Ok(again.collect::<Result<Vec<_>, _>>()? == pairs)
     }
 
     /// The place of a pair's track among the tracks, and its seed.

@@ -258,6 +258,15 @@ impl Summary {
     }
 }
 
+/// How many pairs in a row a driver must win before its win rate is surely above a half.
+pub(super) fn wins_to_be_sure() -> u64 {
+    let is_sure = |&won: &u64| {
+        let rate = interval::win_rate([0, 0, won], WIN_RATE_RISK);
+        rate.and_then(|rate| side(rate, 0.5, 0.0)).is_some()
+    };
+    (1..u64::MAX).find(is_sure).expect("the interval narrows with each win")
+}
+
 /// The better driver finishes ahead more often or, if that is level, laps faster.
 fn judge(
     win_rate: Option<Estimate>,

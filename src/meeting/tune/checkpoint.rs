@@ -3,19 +3,23 @@
 //! The seed decides everything else, so a search is resumed by running it again from the beginning,
 //! with these results in place of races.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::TuneError;
 use super::score::Run;
 use crate::diff::{Change, Difference, differences};
+use crate::driver::Entrant;
+use crate::entry::DriverId;
 use crate::files;
+use crate::sim::RULES_VERSION;
 
-const FORMAT: &str = "chicane tune 1";
+const FORMAT: &str = "chicane tune 2";
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// What a search was asked, and the results that it has so far.
@@ -23,15 +27,37 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 pub struct Checkpoint {
     format: String,
     seed: u64,
-    /// All else that the results depend on.
+    /// The settings that the results depend on.
     setup: Value,
+    rules_version: u32,
+    /// The start, then the others in its races. It is empty if a driver's files changed on the way.
+    pub(super) drivers: Vec<DriverId>,
     /// By their number in the order of the search.
     pub(super) runs: BTreeMap<usize, Run>,
+    /// The digest of the entry that an undecided check left, which a longer check may replace.
+    pub(super) entry_digest: Option<String>,
+}
+
+/// The stored races that must be driven again before they count.
+#[derive(Default)]
+pub(super) struct Doubt {
+    /// The drivers, or the rules, that may have changed. With none, no race is driven again.
+    pub suspects: Vec<String>,
+    /// Whether all the races are in doubt, or one on each track will do.
+    pub covers_all: bool,
 }
 
 impl Checkpoint {
-    pub(super) fn new(seed: u64, setup: Value) -> Self {
-        Self { format: FORMAT.into(), seed, setup, runs: BTreeMap::new() }
+    pub(super) fn new(seed: u64, setup: Value, field: &[Arc<dyn Entrant>]) -> Self {
+        Self {
+            format: FORMAT.into(),
+            seed,
+            setup,
+            rules_version: RULES_VERSION,
+            drivers: field.iter().map(|entrant| DriverId::of(&**entrant)).collect(),
+            runs: BTreeMap::new(),
+            entry_digest: None,
+        }
     }
 
     /// The checkpoint at `path`, if there is a file.
@@ -55,18 +81,34 @@ impl Checkpoint {
         Ok(files::write_atomically(path, &bytes)?)
     }
 
-    /// Takes over the results of an `earlier` run of the same search.
-    pub(super) fn resume(&mut self, earlier: Self) -> Result<(), TuneError> {
-        let runs = earlier.runs;
-        let earlier = Self { runs: BTreeMap::new(), ..earlier };
+    /// Takes over the results of an `earlier` run of the same search, which `field` now drives.
+    pub(super) fn resume(
+        &mut self,
+        earlier: Self,
+        field: &[Arc<dyn Entrant>],
+    ) -> Result<Doubt, TuneError> {
         let line = |Difference { path, change }| match change {
             Change::Item(name) => format!("{name} has changed"),
             Change::Value { before, now } => {
                 format!("{}: was {before}, now {now}", path.last().map_or("", String::as_str))
             }
         };
-        let changes: Vec<_> = differences(&earlier, self).into_iter().map(line).collect();
-        self.runs = runs;
-        if changes.is_empty() { Ok(()) } else { Err(TuneError::Changed(changes)) }
+        let settings = |of: &Self| json!({ "seed": of.seed, "setup": of.setup });
+        let changes = differences(&settings(&earlier), &settings(self));
+        if !changes.is_empty() {
+            return Err(TuneError::Changed(changes.into_iter().map(line).collect()));
+        }
+        let has_new_rules = earlier.rules_version != self.rules_version;
+        let mut suspects = BTreeSet::from_iter(has_new_rules.then_some("the simulator"));
+        for (entry, id) in self.drivers.iter().enumerate() {
+            if id.reads_beyond_bundle || earlier.drivers.get(entry) != Some(id) {
+                suspects.insert(field[entry].name());
+            }
+        }
+        (self.runs, self.entry_digest) = (earlier.runs, earlier.entry_digest);
+        Ok(Doubt {
+            suspects: suspects.into_iter().map(str::to_owned).collect(),
+            covers_all: has_new_rules || earlier.drivers != self.drivers,
+        })
     }
 }

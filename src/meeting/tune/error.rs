@@ -7,6 +7,7 @@ use crate::entry::DriverError;
 use crate::files::FileError;
 use crate::meeting::compare::CompareError;
 use crate::meeting::{StartRefusal, Unraceable};
+use crate::outputs::ClaimError;
 use crate::session::SessionError;
 use crate::stop::Stopped;
 
@@ -16,6 +17,20 @@ pub enum SetupError {
     /// There are no tracks, or too few or too many parameters or races.
     #[error("a search takes a track, 1 to {MAX_PARAMS} parameters, and {} to {} races", RACES.start(), RACES.end())]
     Size,
+    /// A search among other cars needs this many races, as it runs them in pairs.
+    #[error("among other cars a search runs its races in pairs, and takes at least {0}")]
+    TooFewRaces(usize),
+    /// The check is too short to confirm even a candidate that wins every pair.
+    #[error("a check of {pairs} pairs cannot confirm any gain; it takes at least {needed}")]
+    ShortCheck {
+        /// The most pairs that it would run.
+        pairs: u64,
+        /// The fewest that can confirm a gain.
+        needed: u64,
+    },
+    /// The output has a name that no entry file has.
+    #[error("{} would not be a DRIVER: an entry's name ends in .toml", .0.display())]
+    NotAnEntry(PathBuf),
     /// This parameter has two ranges.
     #[error("{0} is given more than one range")]
     Repeated(String),
@@ -59,7 +74,7 @@ pub enum TuneError {
     #[error(transparent)]
     Check(#[from] CompareError),
     /// The scores would be those of two versions of this driver.
-    #[error("the code of driver {0} was edited during the search")]
+    #[error("driver {0} was edited during the search, and drives differently")]
     Edited(String),
     /// Nothing can be checked. This is why the best candidate retired.
     #[error("the search found no values with which the driver completes a lap: {0}")]
@@ -68,9 +83,22 @@ pub enum TuneError {
     #[error(transparent)]
     File(#[from] FileError),
     /// The file in the checkpoint's place holds something else.
-    #[error("{} is damaged, or is not the checkpoint of a search", .0.display())]
+    #[error("{} is damaged, or is no checkpoint of a search by this version of Chicane", .0.display())]
     NotACheckpoint(PathBuf),
     /// The checkpoint is that of another search. Each line says how they differ.
     #[error("an unfinished search had other settings ({})", .0.join("; "))]
     Changed(Vec<String>),
+    /// A race of the checkpoint now goes another way. One of these drivers is the cause.
+    #[error("{} no longer drives the races of an unfinished search as it did", .0.join(" or "))]
+    Stale(Vec<String>),
+    /// An output is refused.
+    #[error(transparent)]
+    Claim(#[from] ClaimError),
+}
+
+impl TuneError {
+    /// Whether the checkpoint is in the way, so that the search could only start afresh.
+    pub fn rejects_checkpoint(&self) -> bool {
+        matches!(self, Self::NotACheckpoint(_) | Self::Changed(_) | Self::Stale(_))
+    }
 }

@@ -1,50 +1,99 @@
 //! Racing a batch of candidates, each in the same races as the start.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::checkpoint::Doubt;
 use super::score::Run;
-use super::{Candidate, Checkpoint, Event, TuneError, Tuning, Values};
-use crate::driver::{Abort, Entrant, Plan};
-use crate::meeting::revision::RevisionMonitor;
+use super::{Candidate, Checkpoint, Event, SeedUse, TuneError, Tuning, Values};
+use crate::driver::{Entrant, Plan};
+use crate::entry::DriverId;
+use crate::meeting::edits::EditWatch;
 use crate::meeting::{Session, seed};
 use crate::session::SessionError;
 use crate::stop::StopToken;
 
 /// Runs the races of a search, or finds them in its checkpoint.
+///
+/// A heat is a track, a seed and a grid. Each candidate of a batch runs the same heats, and every
+/// run of a heat has a number in the checkpoint.
 pub(super) struct Heats<'a> {
     pub tuning: &'a Tuning<'a>,
     /// The start, then the others in its races.
-    pub field: &'a [Arc<dyn Entrant>],
-    pub monitor: RevisionMonitor<'a>,
+    field: &'a [Arc<dyn Entrant>],
     /// The field's plans, by track.
-    pub plans: Vec<Vec<Arc<dyn Plan>>>,
-    pub checkpoint: Checkpoint,
-    pub path: Option<&'a Path>,
-    pub stop: &'a StopToken,
+    plans: Vec<Vec<Arc<dyn Plan>>>,
+    checkpoint: Checkpoint,
+    doubt: Doubt,
+    /// The tracks on which a stored race has been driven again.
+    rechecked_tracks: BTreeSet<usize>,
+    watch: EditWatch,
+    /// The start's id when its files were last read.
+    start_id: DriverId,
+    /// The start's first heat on each track, and its run there.
+    samples: BTreeMap<usize, (usize, Run)>,
+    stop: &'a StopToken,
     pub on_event: &'a (dyn Fn(Event) + Sync),
-    pub seed: u64,
-    /// The seeds used so far. Each has its track, in turn.
-    pub seeds: usize,
+    /// The heats of earlier batches.
+    heats: usize,
     /// The races so far.
     pub races: usize,
     /// Whether any candidate's race has differed from the start's.
     pub has_effect: bool,
 }
 
-impl Heats<'_> {
-    /// Gives the start and each candidate the same `count` races, which no earlier batch had.
-    pub fn score(&mut self, batch: Vec<Values>, count: usize) -> Result<Vec<Candidate>, TuneError> {
-        let first = self.races;
+type NumberedRun = Result<(usize, Run), TuneError>;
+
+impl<'a> Heats<'a> {
+    /// Lets the field plan every track.
+    pub fn plan(
+        tuning: &'a Tuning<'a>,
+        field: &'a [Arc<dyn Entrant>],
+        (checkpoint, doubt): (Checkpoint, Doubt),
+        stop: &'a StopToken,
+        on_event: &'a (dyn Fn(Event) + Sync),
+    ) -> Result<Self, TuneError> {
+        let plans = |track| field.par_iter().map(|one| tuning.plan(&**one, track, stop)).collect();
+        Ok(Self {
+            tuning,
+            field,
+            watch: EditWatch::new(field),
+            plans: (0..tuning.tracks.len()).into_par_iter().map(plans).collect::<Result<_, _>>()?,
+            checkpoint,
+            doubt,
+            rechecked_tracks: BTreeSet::new(),
+            start_id: DriverId::of(&*field[0]),
+            samples: BTreeMap::new(),
+            stop,
+            on_event,
+            heats: 0,
+            races: 0,
+            has_effect: false,
+        })
+    }
+
+    /// Gives the start and each candidate the races of the same `seeds`, which no earlier batch had.
+    pub fn score(&mut self, batch: Vec<Values>, seeds: usize) -> Result<Vec<Candidate>, TuneError> {
+        let (first, count) = (self.races, seeds * self.tuning.races_per_seed());
         let cars: Vec<_> = [None].into_iter().chain(batch.iter().map(Some)).collect();
+        self.races += cars.len() * count;
+        let doubted = self.take_doubted(first, count);
         let results: Vec<_> = (cars.par_iter().with_max_len(1).enumerate())
             .flat_map(|(car, values)| self.race_car(*values, first + car * count, count))
             .collect();
-        self.keep(results)?;
-        self.seeds += count;
-        self.races += cars.len() * count;
+        self.checkpoint.runs.extend(results.iter().flatten().cloned());
+        for (heat, number) in (self.heats..).zip(first..first + count) {
+            if let Some(run) = self.checkpoint.runs.get(&number) {
+                self.samples.entry(self.track_of(heat)).or_insert((heat, run.clone()));
+            }
+        }
+        if !results.is_empty() {
+            self.save(&doubted)?;
+        }
+        results.into_iter().try_for_each(|result| result.map(drop))?;
+        self.heats += count;
 
         let runs: Vec<_> =
             self.checkpoint.runs.range(first..self.races).map(|(_, run)| run).collect();
@@ -63,32 +112,56 @@ impl Heats<'_> {
         Ok(batch.into_iter().zip(runs.chunks(count)).map(candidate).collect())
     }
 
-    /// Saves the races that ended, even if others did not.
-    fn keep(&mut self, results: Vec<Result<(usize, Run), TuneError>>) -> Result<(), TuneError> {
-        if results.is_empty() {
-            return Ok(());
+    /// Takes those stored runs of the batch out of the checkpoint that must be driven again.
+    fn take_doubted(&mut self, first: usize, count: usize) -> Vec<(usize, Run)> {
+        let mut doubted = Vec::new();
+        for number in first..self.races {
+            let track = self.track_of(self.heats + (number - first) % count);
+            if !self.doubt.suspects.is_empty()
+                && self.checkpoint.runs.contains_key(&number)
+                && (self.doubt.covers_all || self.rechecked_tracks.insert(track))
+            {
+                doubted.extend(self.checkpoint.runs.remove_entry(&number));
+            }
         }
-        // Each candidate is made from the driver's files as they are at that moment.
-        let start = &self.field[0];
-        let now = (self.tuning.enter)(&Values::new());
-        let is_edited = now.is_ok_and(|now| now.fingerprint() != start.fingerprint());
-        if let Some(driver) = self.monitor.edited().or(is_edited.then(|| start.name())) {
-            return Err(TuneError::Edited(driver.to_owned()));
-        }
-        self.checkpoint.runs.extend(results.iter().flatten().cloned());
-        self.path.map_or(Ok(()), |path| self.checkpoint.write(path))?;
-        results.into_iter().try_for_each(|result| result.map(drop))
+        doubted
     }
 
-    /// Those races of a candidate, or of the start, that the checkpoint lacks, with their numbers.
-    fn race_car(
-        &self,
-        values: Option<&Values>,
-        first: usize,
-        count: usize,
-    ) -> Vec<Result<(usize, Run), TuneError>> {
+    /// Saves the races that ended, even if others did not, unless the drivers have changed.
+    fn save(&mut self, doubted: &[(usize, Run)]) -> Result<(), TuneError> {
+        // The file gets the new ids only when every stored race has been confirmed.
+        let mut is_confirmed = self.checkpoint.runs.range(self.races..).next().is_none();
+        for (number, stored) in doubted {
+            match self.checkpoint.runs.get(number) {
+                Some(run) if run.is_like(stored) => {}
+                Some(_) => return Err(TuneError::Stale(self.doubt.suspects.clone())),
+                None => is_confirmed = false,
+            }
+        }
+        self.check_for_edits()?;
+        let path = self.tuning.checkpoint.as_ref().filter(|_| is_confirmed);
+        path.map_or(Ok(()), |path| self.checkpoint.write(path))
+    }
+
+    /// Each candidate is made from the driver's files as they are at that moment. If those or a
+    /// rival's have changed, the start must still drive as it did on each track.
+    fn check_for_edits(&mut self) -> Result<(), TuneError> {
+        let start = (self.tuning.enter)(&Values::new())?;
+        let is_new = std::mem::replace(&mut self.start_id, DriverId::of(&*start)) != self.start_id;
+        let Some(driver) = self.watch.touched().or(is_new.then(|| start.name().to_owned())) else {
+            return Ok(());
+        };
+        self.checkpoint.drivers.clear();
+        self.samples.par_iter().try_for_each(|(&track, (heat, before))| {
+            let now = self.race(self.tuning.plan(&*start, track, self.stop)?, *heat)?;
+            if now.is_like(before) { Ok(()) } else { Err(TuneError::Edited(driver.clone())) }
+        })
+    }
+
+    /// Those races of a candidate, or of the start, that the checkpoint lacks.
+    fn race_car(&self, values: Option<&Values>, first: usize, count: usize) -> Vec<NumberedRun> {
         let is_missing = |race: &usize| !self.checkpoint.runs.contains_key(&(first + race));
-        let track_of = |race: &usize| (self.seeds + race) % self.plans.len();
+        let track_of = |race: &usize| self.track_of(self.heats + race);
         let mut missing: Vec<_> = (0..count).filter(is_missing).collect();
         missing.sort_by_key(track_of);
         let entrant = values.filter(|_| !missing.is_empty()).map(self.tuning.enter).transpose();
@@ -103,28 +176,38 @@ impl Heats<'_> {
                 None => Ok(Arc::clone(&self.plans[track][0])),
             };
             let race = |race: &usize| {
-                let plan = plan.clone().or(Err(SessionError::Abort(Abort::Stopped)))?;
-                Ok((first + race, self.race(plan, track, self.seeds + race)?))
+                let run = self.race(plan.clone()?, self.heats + race)?;
+                (self.on_event)(Event::Raced);
+                Ok((first + race, run))
             };
             races.par_iter().with_max_len(1).map(race).collect::<Vec<_>>()
         };
         missing.par_chunk_by(|a, b| track_of(a) == track_of(b)).flat_map(on_one_track).collect()
     }
 
-    fn race(&self, plan: Arc<dyn Plan>, track: usize, index: usize) -> Result<Run, SessionError> {
-        let plans = [plan].into_iter().chain(self.plans[track][1..].iter().cloned());
+    /// The seeds take the tracks in turn.
+    fn track_of(&self, heat: usize) -> usize {
+        heat / self.tuning.races_per_seed() % self.plans.len()
+    }
+
+    /// In the second heat of a pair, the candidate and the next driver have each other's cars.
+    fn race(&self, plan: Arc<dyn Plan>, heat: usize) -> Result<Run, SessionError> {
+        let per_seed = self.tuning.races_per_seed();
+        let (track, entry) = (self.track_of(heat), heat % per_seed);
+        let mut plans = [&[plan], &self.plans[track][1..]].concat();
+        let mut names: Vec<_> = self.field.iter().map(|one| one.name().to_owned()).collect();
+        plans.swap(0, entry);
+        names.swap(0, entry);
         let track = &self.tuning.tracks[track];
-        let seed = seed::derive(self.seed, index as u64);
+        let seed = seed::derive(self.tuning.seed_of(SeedUse::Races), (heat / per_seed) as u64);
         let mut settings = self.tuning.regulations.settings(track, self.field.len(), seed);
-        let names: Vec<_> = self.field.iter().map(|entrant| entrant.name().to_owned()).collect();
         settings.briefing.names.clone_from(&names);
         let laps = settings.laps;
-        let drivers = plans.map(Plan::driver).collect();
+        let drivers = plans.into_iter().map(Plan::driver).collect();
         let mut session = Session::owning(Arc::clone(track), settings, drivers)
             .expect("the settings were checked before the search");
         session.run_with(&mut [], self.stop)?;
-        (self.on_event)(Event::Raced);
-        let car = session.result(&names, seed).cars.into_iter().find(|car| car.entry == 0);
+        let car = session.result(&names, seed).cars.into_iter().find(|car| car.entry == entry);
         Ok(Run::of(car.expect("the candidate was on the grid"), laps))
     }
 }

@@ -23,6 +23,7 @@ mod cma;
 mod error;
 mod heats;
 mod importance;
+mod job;
 mod range;
 mod score;
 mod search;
@@ -32,18 +33,17 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use checkpoint::Checkpoint;
 pub use cma::Cma;
 pub use error::{SetupError, TuneError};
+pub use job::TuneJob;
 pub use range::{ParamRange, RangeError};
 pub use search::{Candidate, Generation};
 
 use super::compare::{self, Company, Comparison, Count, Summary, Verdict};
-use super::revision::RevisionMonitor;
 use super::start::check_starts;
 use super::{Regulations, seed};
 use crate::driver::{Entrant, Plan};
@@ -51,6 +51,7 @@ use crate::entry::DriverError;
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 use crate::{digest, text};
+use checkpoint::Doubt;
 use heats::Heats;
 use search::Budget;
 
@@ -95,8 +96,14 @@ pub struct Tuning<'a> {
 
 /// What a search tells its caller, from any thread.
 pub enum Event<'a> {
+    /// These drivers are not those of the checkpoint, so its races are driven again first.
+    Rechecking(&'a [String]),
+    /// The checkpoint is dropped, for this reason.
+    Restarted(&'a TuneError),
     /// The search begins.
     Started {
+        /// Its seed.
+        seed: u64,
         /// All that it will have run.
         races: usize,
         /// Those that the checkpoint holds.
@@ -138,6 +145,13 @@ pub struct Tuned {
     pub generations: Vec<Generation>,
 }
 
+/// The parts of a search that have seeds of their own.
+enum SeedUse {
+    Races,
+    Candidates,
+    Check,
+}
+
 impl<'a> Tuning<'a> {
     /// A search alone against the clock, with the usual budget and races.
     pub fn new(
@@ -174,42 +188,33 @@ impl<'a> Tuning<'a> {
             Company::Rivals(rivals) if rivals.is_empty() => vec![Arc::clone(&driver); 2],
             Company::Rivals(rivals) => [&[Arc::clone(&driver)], &rivals[..]].concat(),
         };
-        self.check_setup(&*driver)?;
+        self.check_setup(&driver)?;
         let mut start = driver.params().unwrap_or_default();
         start.extend(self.start.clone());
         let is_searched = |name: &str| self.ranges.iter().any(|range| range.name() == name);
         start.retain(|name, value| value.is_finite() && is_searched(name));
-        let monitor = RevisionMonitor::new(&field);
-        let mut checkpoint = Checkpoint::new(self.seed, self.setup(&field, &monitor));
-        earlier.map_or(Ok(()), |earlier| checkpoint.resume(earlier))?;
+        let mut checkpoint = Checkpoint::new(self.seed, self.setup(field.len()), &field);
+        let doubt = earlier.map(|earlier| checkpoint.resume(earlier, &field)).transpose()?;
+        let doubt: Doubt = doubt.unwrap_or_default();
         let settings = self.regulations.settings(&self.tracks[0], field.len(), self.seed);
         check_starts(&field, &self.tracks[0], &settings)?;
 
-        let budget = Budget::new(self.races, self.ranges.len(), self.tracks.len());
-        on_event(Event::Started { races: budget.races(), done: checkpoint.runs.len() });
-        let [race_seed, search_seed, check_seed] =
-            [0, 1, 2].map(|part| seed::derive(self.seed, part));
-        let plans = |track| field.par_iter().map(|one| self.plan(&**one, track, stop)).collect();
-        let mut heats = Heats {
-            tuning: self,
-            field: &field,
-            monitor,
-            plans: (0..self.tracks.len()).into_par_iter().map(plans).collect::<Result<_, _>>()?,
-            checkpoint,
-            path: self.checkpoint.as_deref(),
-            stop,
-            on_event: &on_event,
-            seed: race_seed,
-            seeds: 0,
-            races: 0,
-            has_effect: false,
-        };
-        let (generations, best) = search::search(&mut heats, &start, &budget, search_seed)?;
+        let budget =
+            Budget::new(self.races, self.races_per_seed(), self.ranges.len(), self.tracks.len());
+        let done = if doubt.covers_all { 0 } else { checkpoint.runs.len() };
+        if doubt.covers_all {
+            on_event(Event::Rechecking(&doubt.suspects));
+        }
+        on_event(Event::Started { seed: self.seed, races: budget.races(), done });
+        let mut heats = Heats::plan(self, &field, (checkpoint, doubt), stop, &on_event)?;
+        let (generations, best) =
+            search::search(&mut heats, &start, &budget, self.seed_of(SeedUse::Candidates))?;
         if !best.has_lapped {
             return Err(TuneError::NoLap(best.retirement.unwrap_or_else(|| "too slow".into())));
         }
 
-        let comparison = self.comparison([(self.enter)(&best.values)?, driver], check_seed);
+        let comparison =
+            self.comparison([(self.enter)(&best.values)?, (self.enter)(&Values::new())?]);
         let mut check = comparison.run(stop, |event| on_event(Event::Check(event)))?;
         stop.check()?;
         check.a.push_str(" tuned");
@@ -231,10 +236,27 @@ impl<'a> Tuning<'a> {
         })
     }
 
-    fn check_setup(&self, driver: &dyn Entrant) -> Result<(), SetupError> {
+    fn seed_of(&self, part: SeedUse) -> u64 {
+        seed::derive(self.seed, part as u64)
+    }
+
+    /// Among other cars, each seed is raced twice, as in a comparison.
+    fn races_per_seed(&self) -> usize {
+        if matches!(self.company, Company::Solo) { 1 } else { 2 }
+    }
+
+    fn check_setup(&self, driver: &Arc<dyn Entrant>) -> Result<(), SetupError> {
         let has_ranges = (1..=MAX_PARAMS).contains(&self.ranges.len());
         if self.tracks.is_empty() || !has_ranges || !RACES.contains(&self.races) {
             return Err(SetupError::Size);
+        }
+        let least_races = RACES.start() * self.races_per_seed();
+        let check = self.comparison([Arc::clone(driver), Arc::clone(driver)]);
+        let (pairs, needed) = (check.limit(), check.pairs_to_win());
+        if self.races < least_races {
+            return Err(SetupError::TooFewRaces(least_races));
+        } else if pairs < needed {
+            return Err(SetupError::ShortCheck { pairs, needed });
         }
         let known = driver.params();
         let (mut lows, mut highs) = (Values::new(), Values::new());
@@ -257,22 +279,14 @@ impl<'a> Tuning<'a> {
             (self.enter)(&ends).map_err(SetupError::Refused)?;
         }
         // The check has the most cars.
-        let cars = match &self.company {
-            Company::Solo => 1,
-            Company::Rivals(rivals) => 2 + rivals.len(),
-        };
-        Ok(self.tracks.iter().try_for_each(|track| self.regulations.check(track, cars))?)
+        Ok(self.tracks.iter().try_for_each(|track| self.regulations.check(track, check.cars()))?)
     }
 
-    /// All that the races of the search depend on, besides the seed.
-    fn setup(&self, field: &[Arc<dyn Entrant>], monitor: &RevisionMonitor) -> Value {
-        let named = |name: &str, digest: String| json!({ "name": name, "digest": digest });
-        let driver = |(entry, driver): (usize, &Arc<dyn Entrant>)| {
-            named(driver.name(), digest::of_json(&monitor.revision(&[entry])))
-        };
-        let track = |track: &Arc<Track>| named(track.name(), digest::of_json(&**track));
+    /// All that the races of the search depend on, besides the seed, the drivers and the rules.
+    fn setup(&self, cars: usize) -> Value {
+        let track = |track: &Arc<Track>| json!({ "name": track.name(), "digest": digest::of_json(&**track) });
         json!({
-            "drivers": Vec::from_iter(field.iter().enumerate().map(driver)),
+            "cars": cars,
             "tracks": Vec::from_iter(self.tracks.iter().map(track)),
             "parameters": self.ranges,
             "start": self.start,
@@ -292,14 +306,11 @@ impl<'a> Tuning<'a> {
         entrant.plan_until(track, conditions, !matches!(self.company, Company::Solo), stop)
     }
 
-    fn comparison(&self, drivers: [Arc<dyn Entrant>; 2], seed: u64) -> Comparison {
-        let round = self.tracks.len();
+    fn comparison(&self, drivers: [Arc<dyn Entrant>; 2]) -> Comparison {
+        let (round, seed) = (self.tracks.len(), self.seed_of(SeedUse::Check));
         let limit = (self.races / 2).max(MIN_CHECK_PAIRS).max(4 * round);
         Comparison {
-            company: match &self.company {
-                Company::Solo => Company::Solo,
-                Company::Rivals(rivals) => Company::Rivals(rivals.clone()),
-            },
+            company: self.company.clone(),
             count: match self.check {
                 Some(Count::Fixed(pairs)) => Count::Fixed(pairs.next_multiple_of(round as u64)),
                 count => count.unwrap_or(Count::UntilSure(limit as u64)),

@@ -38,6 +38,12 @@ impl Run {
         }
     }
 
+    /// Whether both runs went the same way. A reason's words may name a file that has moved.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let figures = |run: &Self| (run.mph, run.completed, run.place, run.damage);
+        figures(self) == figures(other)
+    }
+
     /// How much better it was than the `start`'s run in the same race.
     pub fn score(&self, start: &Self, is_solo: bool) -> f64 {
         let is_mishap = is_solo && self.damage > 0 && start.damage == 0;

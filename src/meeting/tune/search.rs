@@ -32,18 +32,21 @@ pub struct Generation {
     pub centre: Values,
 }
 
-/// How the races are shared out. The start runs every race too.
+/// How the races are shared out. The start runs every race too. All are counted in seeds: a seed
+/// is one race alone, and a pair of races among other cars.
 pub(super) struct Budget {
     population: usize,
     generations: usize,
     /// The races of each candidate in a generation, and in the final.
     heats: usize,
     finals: usize,
+    races_per_seed: usize,
 }
 
 impl Budget {
     /// A larger budget buys both more generations and less noise in each.
-    pub fn new(races: usize, parameters: usize, tracks: usize) -> Self {
+    pub fn new(races: usize, races_per_seed: usize, parameters: usize, tracks: usize) -> Self {
+        let races = races / races_per_seed;
         let for_search = races - races / 4 / (FINALISTS + 1) * (FINALISTS + 1);
         let population = Cma::population_for(parameters).min(for_search - 1);
         let turns = for_search / (population + 1);
@@ -52,11 +55,18 @@ impl Budget {
         let heats = whole_rounds((turns / (parameters + 2)).isqrt().max(1));
         let generations = turns / heats;
         let left = races - generations * heats * (population + 1);
-        Self { population, generations, heats, finals: whole_rounds(left / (FINALISTS + 1)) }
+        Self {
+            population,
+            generations,
+            heats,
+            finals: whole_rounds(left / (FINALISTS + 1)),
+            races_per_seed,
+        }
     }
 
     pub fn races(&self) -> usize {
-        self.generations * self.heats * (self.population + 1) + self.finals * (FINALISTS + 1)
+        let in_generations = self.generations * self.heats * (self.population + 1);
+        (in_generations + self.finals * (FINALISTS + 1)) * self.races_per_seed
     }
 }
 
