@@ -39,7 +39,9 @@ pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc
     };
     let sources: Vec<_> = choices.iter().filter_map(source).collect();
     let options = Options { stop: caller.stop.clone(), ..Options::default() };
-    let mut named = entry::load_all(&sources, &options).into_iter();
+    let named = entry::load_all(&sources, &options);
+    entry::unconfined_notice(named.iter().flatten()).inspect(|notice| caller.warn(notice));
+    let mut named = named.into_iter();
     let entrant = |choice| match choice {
         DriverChoice::Named(_) => named.next().expect("each was loaded").map_err(value_error),
         DriverChoice::Callable(function, name, texts) => {

@@ -62,7 +62,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
-    let entrants = args.drivers.entrants(Bench::DEFAULT_DRIVERS)?;
+    let entrants = args.drivers.pool(Bench::DEFAULT_DRIVERS)?;
     Claims::default()
         .drivers(&entrants, &args.drivers.external.driver_logs)
         .folder(&args.replays)

@@ -42,7 +42,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let track = args.tracks.load(&args.track)?;
-    let entrants = args.drivers.entrants(&["k1999"])?;
+    let entrants = args.drivers.pool(&["k1999"])?;
     let [entrant] = &entrants[..] else {
         return Err(UsageError("`line` takes one driver".into()).into());
     };

@@ -35,6 +35,7 @@ mod racecraft;
 pub mod traffic;
 mod tyres;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -128,7 +129,7 @@ impl From<&Settings> for Conditions {
 }
 
 /// A named kind of driver.
-pub trait Entrant: Send + Sync {
+pub trait Entrant: Any + Send + Sync {
     /// The name in results.
     fn name(&self) -> &str;
 

@@ -17,6 +17,9 @@ pub struct EntryFile {
     pub name: Option<String>,
     /// Any DRIVER, with paths that start from the file's folder. `entry.toml` may leave it out.
     pub driver: Option<String>,
+    /// More files and folders that are the driver's, with paths that start from the file's folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     /// The driver's parameters.
     #[serde(default, skip_serializing_if = "ParamValues::is_empty")]
     pub params: ParamValues,

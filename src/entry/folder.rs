@@ -4,13 +4,17 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::{EntryError, EntryFile, file_name, has_extension, stem};
+use crate::external::{EXEC_PREFIX, parse_robot};
 
 /// The file that describes a folder's entry.
 pub const ENTRY_FILE: &str = "entry.toml";
 const DRIVER_EXTENSIONS: &[&str] = &["py", "cpp", "cc", "cxx", "policy"];
 const ARCHIVE_EXTENSIONS: &[&str] = &["zip", "tar", "gz", "tgz", "7z", "rar"];
-/// What archivers and interpreters leave behind, besides hidden files.
-const LITTER: &[&str] = &["__MACOSX", "__pycache__"];
+/// What systems, archivers and interpreters leave behind, in lower case.
+const LITTER: &[&str] = &["__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r"];
+/// How the names of hidden files, and of editors' locks and backups, start and end.
+const LITTER_MARKS: &[(&str, &str)] =
+    &[(".", ""), ("~$", ""), ("#", "#"), ("", "~"), ("", ":zone.identifier")];
 /// The parts of a virtual environment, which the first one marks. It is full of Python files.
 const ENVIRONMENT: &[&str] = &[
     "pyvenv.cfg",
@@ -38,7 +42,7 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
         _ if is_archive(path) => path.with_extension("").is_dir(),
         _ if has_extension(path, &["toml"]) => false,
         _ => EntryFile::read(&path.with_extension("toml"))
-            .is_ok_and(|file| file.driver.is_some_and(|driver| driver.contains(&file_name(path)))),
+            .is_ok_and(|file| file.driver.is_some_and(|driver| names(&driver, &file_name(path)))),
     };
     let kinds = [DRIVER_EXTENSIONS, ARCHIVE_EXTENSIONS, &["toml"]].concat();
     let is_entry =
@@ -48,6 +52,21 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
         return Err(EntryError::new(folder, "it holds no entry and no driver file"));
     }
     Ok(entries)
+}
+
+/// Whether a DRIVER is the file of this name in its own folder, or a command that has that file.
+fn names(driver: &str, name: &str) -> bool {
+    let command = driver.split_once(EXEC_PREFIX).map(|(_, command)| command);
+    let words = shell_words::split(command.unwrap_or_default()).unwrap_or_default();
+    let is_the_file = |word: &str| {
+        let path = word.trim().replace('\\', "/");
+        let path = parse_robot(&path).map_or(Path::new(&path), |(file, _)| file);
+        path.strip_prefix(".").unwrap_or(path) == name
+    };
+    let mut words = words.iter().map(String::as_str).chain([command.unwrap_or(driver)]);
+    words.any(|word| {
+        is_the_file(word) || word.split_once('=').is_some_and(|(_, rest)| is_the_file(rest))
+    })
 }
 
 /// The `entry.toml` of an entry's folder, or else its driver file.
@@ -98,21 +117,29 @@ fn only(folder: &Path, mut files: Vec<PathBuf>, cure: &str) -> Result<Option<Pat
     Err(EntryError::new(folder, problem))
 }
 
-fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
+/// Whether a file or a folder is hidden, or was left behind by an editor or a system.
+pub fn is_litter(path: &Path) -> bool {
+    let name = file_name(path).to_lowercase();
+    let has_marks = |(start, end): &(&str, &str)| name.starts_with(start) && name.ends_with(end);
+    LITTER.contains(&&*name) || LITTER_MARKS.iter().any(has_marks)
+}
+
+/// What is in a folder, in order of name, without litter and virtual environments.
+pub fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let read =
         || -> io::Result<Vec<_>> { fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect() };
     let mut paths = read().map_err(|cause| EntryError::new(folder, cause))?;
     let has_environment = |folder: &Path| folder.join(ENVIRONMENT[0]).exists();
-    let litter =
-        if has_environment(folder) { [LITTER, ENVIRONMENT].concat() } else { LITTER.into() };
+    let environment = if has_environment(folder) { ENVIRONMENT } else { &[] };
     let is_only_an_environment = |path: &Path| {
         has_environment(path)
             && !path.is_symlink()
             && contents(path).is_ok_and(|rest| rest.is_empty())
     };
     paths.retain(|path| {
-        let name = file_name(path);
-        !name.starts_with('.') && !litter.contains(&&*name) && !is_only_an_environment(path)
+        !is_litter(path)
+            && !environment.contains(&&*file_name(path))
+            && !is_only_an_environment(path)
     });
     paths.sort();
     Ok(paths)

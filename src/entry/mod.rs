@@ -13,29 +13,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "external")]
+mod bundle;
+mod entrant;
 mod error;
 mod file;
 mod folder;
 mod id;
 mod names;
 mod registry;
-mod renamed;
+mod rivals;
 mod roster;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use entrant::{bundle_of, check_start, files_of, rename, unconfined_notice};
 pub use error::EntryError;
 pub use file::EntryFile;
-pub use id::{DriverId, check_start, files_of};
+pub use id::DriverId;
 pub use registry::{DriverError, find, find_with};
-pub use renamed::rename;
 pub use roster::{Rejected, Source, load_all};
 
 use crate::driver::{Entrant, built_in};
-use crate::external::{EXEC_PREFIX, Options, Origin, parse_robot};
+use crate::external::{self, EXEC_PREFIX, Options, Origin, parse_robot};
 use crate::files;
-use renamed::Renamed;
+use entrant::NamedEntrant;
+use rivals::Rivals;
 
 /// A driver's parameters, by name.
 pub type ParamValues = serde_json::Map<String, serde_json::Value>;
@@ -52,8 +56,10 @@ pub struct Entry {
     pub params: ParamValues,
     driver: String,
     origin: Origin,
-    /// The entry files that were read.
-    files: Vec<PathBuf>,
+    /// The entry files that were read, from the one nearest the driver on.
+    entry_files: Vec<PathBuf>,
+    /// The files and folders that those list under `files`.
+    listed: Vec<PathBuf>,
 }
 
 /// Where a DRIVER was found.
@@ -83,14 +89,65 @@ impl Entry {
 
     /// Its entrant. An external driver is run with the `options`.
     pub fn load(&self, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
+        self.load_among(&[], options)
+    }
+
+    /// Like [`load`](Self::load), for a driver that will race the `rivals`, and so may hold none of
+    /// their files.
+    pub fn load_among(
+        &self,
+        rivals: &[Arc<dyn Entrant>],
+        options: &Options,
+    ) -> Result<Arc<dyn Entrant>, DriverError> {
+        let named = rivals.iter().filter_map(|rival| NamedEntrant::downcast(&**rival));
+        let entrant = self.enter(&Rivals::new(named.map(|named| named.claims.clone())), options)?;
+        unconfined_notice([&entrant]).inspect(|notice| (options.notify)(notice));
+        Ok(entrant)
+    }
+
+    #[cfg_attr(not(feature = "external"), expect(unused_variables))]
+    fn enter(&self, rivals: &Rivals, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
         let Self { name, params, origin, .. } = self.clone();
-        let inner =
-            registry::load(&self.driver, &Options { name, params, origin, ..options.clone() })?;
-        if self.name.as_ref().is_none_or(|name| name == inner.name()) && self.files.is_empty() {
-            return Ok(inner);
-        }
-        let name = self.name.clone().unwrap_or_else(|| inner.name().to_owned());
-        Ok(Arc::new(Renamed { inner, name, files: self.files.clone() }))
+        let options = &Options { name, params, origin, ..options.clone() };
+        let mut entrant = match external::is_external(&self.driver) {
+            #[cfg(feature = "external")]
+            true => bundle::load(self, rivals, options)?,
+            #[cfg(not(feature = "external"))]
+            true => {
+                let problem =
+                    "this build has no external drivers; turn on the cargo feature `external`";
+                return Err(
+                    external::ExternalError::Unusable(self.driver.clone(), problem.into()).into()
+                );
+            }
+            false => {
+                let file = self.is_file().then(|| self.origin.folder().join(&self.driver));
+                NamedEntrant {
+                    bundle: file.iter().map(|path| file_name(path).into()).collect(),
+                    inputs: file.into_iter().collect(),
+                    ..NamedEntrant::new(registry::load(&self.driver, options)?)
+                }
+            }
+        };
+        entrant.name = self.name.clone().unwrap_or(entrant.name);
+        entrant.inputs.extend(self.entry_files.iter().cloned());
+        entrant.claims = self.claims();
+        Ok(Arc::new(entrant))
+    }
+
+    /// The folder or the main file that the driver goes by, and its entry files.
+    fn claims(&self) -> Vec<PathBuf> {
+        let base = self.origin.folder();
+        let main = match (&self.origin, self.driver.strip_prefix(EXEC_PREFIX)) {
+            (Origin::OwnFolder(folder), _) => Some(folder.clone()),
+            (_, Some(command)) => {
+                let words = shell_words::split(command).unwrap_or_default();
+                let is_own = |path: &PathBuf| path.is_file() && !parent(path).ends_with("bin");
+                words.iter().map(|word| base.join(word)).find(is_own)
+            }
+            (_, None) => self.is_file().then(|| base.join(file_in(&self.driver))),
+        };
+        main.iter().chain(&self.entry_files).map(|path| files::resolve(path)).collect()
     }
 
     /// What an entry file at `path` must hold to be this entry.
@@ -119,11 +176,21 @@ impl Entry {
             (None, None) if self.is_file() => way_to(&self.origin.folder().join(&self.driver)),
             (None, None) => self.driver.clone(),
         };
-        EntryFile { name: self.name.clone(), driver: Some(driver), params: self.params.clone() }
+        let files = self.listed.iter().map(|path| way_to(path)).collect();
+        EntryFile {
+            name: self.name.clone(),
+            driver: Some(driver),
+            files,
+            params: self.params.clone(),
+        }
+    }
+
+    fn is_command(&self) -> bool {
+        self.driver.starts_with(EXEC_PREFIX)
     }
 
     fn is_file(&self) -> bool {
-        !self.driver.starts_with(EXEC_PREFIX) && built_in(&self.driver).is_none()
+        !self.is_command() && built_in(&self.driver).is_none()
     }
 }
 
@@ -148,7 +215,7 @@ impl Context {
         } else if built_in(text).is_some() {
             return Ok(plain(text));
         }
-        let path = self.path(parse_robot(text).map_or(text.as_ref(), |(file, _)| file));
+        let path = self.path(file_in(text));
         if let Some((name, driver)) = text.split_once('=').filter(|_| !path.exists()) {
             let name = names::tidy(name);
             if name.is_empty() || driver.is_empty() {
@@ -178,6 +245,7 @@ impl Context {
         inner.origin = match &self.origin {
             _ if has_home => Origin::OwnFolder(base.clone()),
             Origin::CommandLine | Origin::EntryFile(_) => Origin::EntryFile(base.clone()),
+            Origin::OwnFolder(home) if is_inside(home, &base) => self.origin.clone(),
             Origin::SharedFolder(_) | Origin::OwnFolder(_) => Origin::SharedFolder(base.clone()),
         };
         let is_described = has_extension(&main, &["toml"]);
@@ -200,15 +268,38 @@ impl Context {
         if is_loose && self.depth == 0 {
             check_own_files(&main, &entry)?;
         }
+        for written in &file.files {
+            entry.listed.push(inner.listed(&main, written, is_loose)?);
+        }
         let name = file.name.as_deref().map(names::tidy).filter(|name| !name.is_empty());
         entry.name = name.or_else(|| Some(default_name(path)));
-        entry.files.extend(is_described.then_some(main));
+        entry.entry_files.extend(is_described.then_some(main));
         // Only an entry file of the user's, or a trusted one, can have named a driver elsewhere.
         let folder = entry.origin.folder().to_owned();
         if entry.is_file() && !is_inside(&folder.join(&entry.driver), &folder) {
             entry.origin = Origin::EntryFile(folder);
         }
         Ok(entry)
+    }
+
+    /// Where a file or a folder lies that an entry file lists under `files`.
+    fn listed(
+        &self,
+        entry_file: &Path,
+        written: &str,
+        is_loose: bool,
+    ) -> Result<PathBuf, EntryError> {
+        let path = self.path(written.replace('\\', "/"));
+        let problem = if written.trim().is_empty() || !path.exists() {
+            "is not there; `files` takes no patterns, so list a folder for many files"
+        } else if is_loose
+            && !(path.is_file() && owner(&path, entry_file) == Some(stem(entry_file)))
+        {
+            "could be another entry's; put the entry and its files in a folder of their own"
+        } else {
+            return self.check_inside(&path).map(|()| path);
+        };
+        Err(EntryError::new(entry_file, format!("'{written}' {problem}")))
     }
 
     fn path(&self, written: impl AsRef<Path>) -> PathBuf {
@@ -229,8 +320,7 @@ impl Context {
         let is_foreign = |word: &&str| {
             let path = self.path(word);
             path.is_file()
-                && is_inside(&path, self.origin.folder())
-                && stem(&path) != stem(entry_file)
+                && owner(&path, entry_file).is_some_and(|owner| owner != stem(entry_file))
         };
         let values = words.iter().map(String::as_str).chain([command]);
         match values
@@ -258,23 +348,31 @@ impl Context {
 
 /// Among other people's entries, `ann.toml` and `ann-bold.toml` may name only what is called `ann`.
 fn check_own_files(entry_file: &Path, entry: &Entry) -> Result<(), EntryError> {
-    let (folder, own) = (files::resolve(&parent(entry_file)), stem(entry_file));
-    let driver = entry.is_file().then(|| entry.origin.folder().join(&entry.driver));
-    for path in entry.files.iter().chain(&driver).map(|path| files::resolve(path)) {
-        let Some(top) = path.ancestors().find(|path| path.parent() == Some(&folder)) else {
-            continue;
-        };
-        let owner = if top.is_dir() { file_name(top) } else { stem(top) };
-        let rest = own.strip_prefix(&owner);
-        if top.exists() && rest.is_none_or(|rest| rest.starts_with(char::is_alphanumeric)) {
-            let problem = format!(
-                "{} is another entry's; if not, call this {owner}-{own}.toml",
-                file_name(top)
-            );
+    let own = stem(entry_file);
+    let driver = entry.is_file().then(|| entry.origin.folder().join(file_in(&entry.driver)));
+    for path in entry.entry_files.iter().chain(&driver).filter(|path| path.exists()) {
+        let Some(owner) = owner(path, entry_file) else { continue };
+        if own.strip_prefix(&owner).is_none_or(|rest| rest.starts_with(char::is_alphanumeric)) {
+            let name = files::relative(path, &parent(entry_file));
+            let name = name.strip_prefix(".").unwrap_or(&name).display();
+            let problem =
+                format!("{name} is another entry's; if not, call this {owner}-{own}.toml");
             return Err(EntryError::new(entry_file, problem));
         }
     }
     Ok(())
+}
+
+/// The name of the folder, or the stem of the file, that holds `path` and lies beside `entry_file`.
+fn owner(path: &Path, entry_file: &Path) -> Option<String> {
+    let (path, folder) = (files::resolve(path), files::resolve(&parent(entry_file)));
+    let top = path.ancestors().find(|path| path.parent() == Some(&folder))?;
+    Some(if top.is_dir() { file_name(top) } else { stem(top) })
+}
+
+/// The path in a DRIVER that is a file, without a robot's entry point.
+fn file_in(driver: &str) -> &Path {
+    parse_robot(driver).map_or(driver.as_ref(), |(file, _)| file)
 }
 
 /// The name of an entry that gives none: its folder's or its file's.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Entry, EntryError};
 use crate::driver::learned::{Learned, Network};
 use crate::driver::{Ace, BUILT_IN, Champion, Entrant, ParamError, Params, built_in};
-use crate::external::{self, ExternalError, Options};
+use crate::external::{ExternalError, Options};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::text;
 
@@ -56,11 +56,8 @@ pub fn find_with(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, Driv
     Entry::parse(name)?.load(options)
 }
 
-/// A built-in driver, a file or a command, with the origin and the parameters in the `options`.
+/// A built-in driver or a trained file, with the origin and the parameters in the `options`.
 pub(super) fn load(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
-    if let Some(entrant) = external::find(name, options)? {
-        return Ok(entrant);
-    }
     let path = options.origin.folder().join(name);
     let params = &options.params;
     let entrant = match built_in(name) {

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::DriverError;
 use super::{
-    Context, Entry, EntryError, default_name, file_name, folder, has_extension, names, parent,
+    Context, Entry, EntryError, Rivals, default_name, file_name, files_of, folder, has_extension,
+    names, parent, unconfined_notice,
 };
 use crate::driver::{Entrant, built_in};
 use crate::external::{EXEC_PREFIX, ExternalError, Options, Origin, Trust, can_confine};
@@ -70,7 +71,7 @@ impl Source {
             Self::Submitted(path) => path.clone(),
             Self::Typed(driver) if built_in(driver).is_some() => return None,
             Self::Typed(driver) if Path::new(driver).exists() => driver.into(),
-            Self::Typed(_) => loaded.as_ref().ok()?.files().into_iter().next()?,
+            Self::Typed(_) => files_of(&**loaded.as_ref().ok()?).into_iter().next()?,
         };
         let path = if file_name(&path) == folder::ENTRY_FILE { parent(&path) } else { path };
         // A link keeps its own name.
@@ -80,7 +81,7 @@ impl Source {
         })
     }
 
-    fn load(&self, name: Option<&String>, options: &Options) -> Loaded {
+    fn load(&self, name: Option<&String>, rivals: &Rivals, options: &Options) -> Loaded {
         let reject = |given: Option<String>, error| {
             let name = given.unwrap_or_else(|| match self {
                 Self::Typed(driver) if driver.starts_with(EXEC_PREFIX) => "exec".into(),
@@ -96,16 +97,24 @@ impl Source {
             .entry(options.trust == Trust::Everything)
             .map_err(|error| reject(None, error.into()))?;
         let entry = Entry { name: name.cloned().or(entry.name), ..entry };
-        entry.load(options).map_err(|error| reject(entry.name, error))
+        entry.enter(rivals, options).map_err(|error| reject(entry.name, error))
     }
 }
 
 /// An entrant for each source, or the reason why it has none. Repeats of a source share one, and so
 /// can share its plans. Others that would share a name are told apart by their paths.
 pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
+    let claims = |source: &Source| match source.entry(options.trust == Trust::Everything) {
+        Ok(entry) => entry.claims(),
+        Err(_) => match source {
+            Source::Typed(driver) => vec![files::resolve(driver.as_ref())],
+            Source::Submitted(path) => vec![files::resolve(path)],
+        },
+    };
+    let rivals = &Rivals::new(sources.iter().map(claims));
     let first = |source| sources.iter().position(|other| other == source);
     let load = |(index, source)| {
-        (first(source) == Some(index)).then(|| Source::load(source, None, options))
+        (first(source) == Some(index)).then(|| Source::load(source, None, rivals, options))
     };
     let firsts: Vec<_> = sources.par_iter().with_max_len(1).enumerate().map(load).collect();
     let mut field: Vec<(&Source, Loaded)> =
@@ -121,7 +130,7 @@ pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Ent
         match loaded {
             Ok(entrant) if entrant.name() == name => {}
             // Only a loaded robot knows its name, and its log must have the new one.
-            Ok(_) => *loaded = source.load(Some(&name), options),
+            Ok(_) => *loaded = source.load(Some(&name), rivals, options),
             Err(rejected) => rejected.name = name,
         }
     }
@@ -130,9 +139,10 @@ pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Ent
     for source in sources {
         all.push(match first(source).and_then(|index| all.get(index)) {
             Some(Ok(entrant)) => Ok(Arc::clone(entrant)),
-            Some(Err(_)) => source.load(None, options),
+            Some(Err(_)) => source.load(None, rivals, options),
             None => firsts.next().expect("each first was loaded").1,
         });
     }
+    unconfined_notice(all.iter().flatten()).inspect(|notice| (options.notify)(notice));
     all
 }

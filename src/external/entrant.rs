@@ -1,7 +1,7 @@
 //! The life cycle that both kinds of external driver share.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -37,12 +37,6 @@ pub fn stem(path: &Path) -> String {
 /// Something that can be started once for each car.
 pub trait Program: Send + Sync + 'static {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError>;
-
-    /// The user's files that it was made from.
-    fn files(&self) -> Vec<PathBuf>;
-
-    /// Of the copy of its files that it runs from, if it has one.
-    fn copy_digest(&self) -> Option<String>;
 }
 
 /// What a driver says of itself.
@@ -195,14 +189,6 @@ impl Entrant for External {
 
     fn fingerprint(&self) -> String {
         self.fingerprint.clone()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.program.files()
-    }
-
-    fn copy_digest(&self) -> Option<String> {
-        self.program.copy_digest()
     }
 
     fn params(&self) -> Option<BTreeMap<String, f64>> {

@@ -146,6 +146,11 @@ pub struct LogWriter {
 }
 
 impl LogWriter {
+    /// The name of the driver whose log this is.
+    pub fn driver(&self) -> Option<&str> {
+        Some(&self.log.as_ref()?.driver)
+    }
+
     pub fn write(&self, text: &[u8]) {
         // A full disk must not change a race.
         let _ = self.log.as_ref().map(|log| log.append(&self.heading, text));

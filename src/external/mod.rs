@@ -7,6 +7,8 @@
 //! is the car's [`Failure`](crate::driver::Failure); whatever else goes wrong is an [`Abort`](crate::driver::Abort).
 
 #[cfg(feature = "external")]
+mod bundle;
+#[cfg(feature = "external")]
 mod confine;
 #[cfg(feature = "external")]
 mod deadline;
@@ -17,14 +19,18 @@ mod exec;
 #[cfg(feature = "external")]
 mod folder;
 #[cfg(feature = "external")]
+mod load;
+#[cfg(feature = "external")]
 mod log;
 mod options;
-#[cfg(feature = "external")]
-mod own_files;
 #[cfg(feature = "external")]
 mod process;
 #[cfg(all(feature = "external", unix))]
 mod robot;
+#[cfg(feature = "external")]
+mod snapshot;
+#[cfg(feature = "external")]
+mod stand_ins;
 #[cfg(feature = "external")]
 mod system;
 #[cfg(feature = "external")]
@@ -32,11 +38,17 @@ mod workplace;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub use options::{Options, Origin, TimeLimits, Trust};
+#[cfg(feature = "external")]
+pub(crate) use {
+    bundle::{Bundle, Location, NamedFiles},
+    load::{is_free_command, load, named_files},
+    snapshot::{MAX_FILES, Snapshot},
+    stand_ins::{Neighbour, StandIns, Watcher},
+    workplace::is_confined,
+};
 
-use crate::driver::Entrant;
 use crate::files::FileError;
 
 /// What a driver's name starts with if it is a command.
@@ -82,7 +94,7 @@ pub fn prepare_process() {
 }
 
 /// Whether this system can confine a driver, or else why not. Where it cannot, drivers run with
-/// the user's rights, and [`Options::notify`] says so.
+/// the user's rights.
 pub fn can_confine() -> Result<(), &'static str> {
     #[cfg(feature = "external")]
     return confine::check();
@@ -90,13 +102,12 @@ pub fn can_confine() -> Result<(), &'static str> {
     Err("this build has no external drivers")
 }
 
-/// Whether a file's name is that of a driver's source: `FILE.py` or `FILE.cpp`.
-pub fn is_source(path: &Path) -> bool {
-    is_python(path) || path.to_str().and_then(parse_robot).is_some_and(|(_, entry)| entry.is_none())
-}
-
-fn is_python(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
+/// Whether a DRIVER has the form of a command, a robot or a Python file.
+pub(crate) fn is_external(driver: &str) -> bool {
+    let extension = Path::new(driver).extension().unwrap_or_default();
+    driver.starts_with(EXEC_PREFIX)
+        || parse_robot(driver).is_some()
+        || extension.eq_ignore_ascii_case("py")
 }
 
 /// The file and the entry point in `FILE.cpp` or `FILE.cpp:Entry`, if `name` has that form.
@@ -107,27 +118,4 @@ pub(crate) fn parse_robot(name: &str) -> Option<(&Path, Option<&str>)> {
     };
     let with_entry = name.rsplit_once(':').map(|(file, entry)| (Path::new(file), Some(entry)));
     [(Path::new(name), None)].into_iter().chain(with_entry).find(is_cpp)
-}
-
-/// The entrant that `name` means, if it has the form of an external driver's.
-#[cfg_attr(not(feature = "external"), expect(unused_variables))]
-pub(crate) fn find(
-    name: &str,
-    options: &Options,
-) -> Result<Option<Arc<dyn Entrant>>, ExternalError> {
-    #[cfg(not(all(feature = "external", unix)))]
-    let refuse = |problem: &str| Err(ExternalError::Unusable(name.into(), problem.into()));
-    match (name.strip_prefix(EXEC_PREFIX), parse_robot(name)) {
-        (None, None) if !is_python(name.as_ref()) => Ok(None),
-        #[cfg(feature = "external")]
-        (None, None) => exec::load_python(name, options).map(Some),
-        #[cfg(feature = "external")]
-        (Some(command), _) => exec::load(name, command, options).map(Some),
-        #[cfg(all(feature = "external", unix))]
-        (_, Some((file, entry))) => robot::load(file, entry, options).map(Some),
-        #[cfg(all(feature = "external", not(unix)))]
-        _ => refuse("C++ robots need Linux or macOS; on Windows, run Chicane in WSL"),
-        #[cfg(not(feature = "external"))]
-        _ => refuse("this build has no external drivers; turn on the cargo feature `external`"),
-    }
 }

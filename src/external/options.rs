@@ -58,25 +58,26 @@ impl Default for Options {
     }
 }
 
-/// Where a driver was named. Relative paths in its name start from the folder.
-///
-/// Its own files are read once, when it is found, and each of its cars runs in a private folder
-/// with a copy of them. Only a command from the command line runs where it is, unless it is confined.
+/// Where a driver was named, which decides its bundle. Relative paths start from the folder.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Origin {
-    /// The user typed it. It owns its file, and those beside it that its source names.
+    /// The user typed it.
     #[default]
     CommandLine,
-    /// An entry file of the user's in this folder names it. It owns what it would if it were typed.
+    /// An entry file of the user's in this folder names it.
     EntryFile(PathBuf),
-    /// It, or its entry file, lies in this folder among other people's. Of the files that it names,
-    /// it owns those there that no other driver's name fits better. No path may lead out.
+    /// The driver, or its entry file, lies loose in this folder among other people's.
     SharedFolder(PathBuf),
-    /// This folder is its entry, and it owns all that is in it. No path may lead out.
+    /// This folder is its entry.
     OwnFolder(PathBuf),
 }
 
 impl Origin {
+    /// Whether the user named the driver's file, by typing it or in an entry file.
+    pub fn is_users(&self) -> bool {
+        matches!(self, Self::CommandLine | Self::EntryFile(_))
+    }
+
     /// Where relative paths start.
     pub fn folder(&self) -> &Path {
         match self {

@@ -12,7 +12,7 @@ use super::deadline::{Deadline, ExchangeError};
 use super::exec::debug;
 use super::log::LogWriter;
 use super::system::{Child, describe_crash};
-use super::workplace::PrivateFolder;
+use super::workplace::WorkingFolder;
 use crate::text::printable;
 
 /// A longer reply retires the car. A real one has about 100 bytes.
@@ -25,8 +25,7 @@ const GRACE: Duration = Duration::from_secs(1);
 pub struct Process {
     child: Child,
     supervisor: Supervisor,
-    /// Its working folder, if that is a private one.
-    pub folder: Option<PrivateFolder>,
+    pub folder: Option<WorkingFolder>,
     /// Bytes from the driver, of which `unread` have not yet been handed on.
     buffer: Vec<u8>,
     unread: Range<usize>,
@@ -105,7 +104,10 @@ impl Process {
             }
             self.unread = 0..self.unread.len();
             let room = &mut self.buffer[self.unread.end..];
-            match by.wait("answered", |patience| self.child.read(room, patience))? {
+            let read = by.wait("answered", |patience| self.child.read(room, patience));
+            // An answer, a crash or a hang does not count if the driver lacked one of its files.
+            self.folder.as_mut().map_or(Ok(()), WorkingFolder::check)?;
+            match read? {
                 0 => return Err(by.failure(self.describe_end()?)),
                 length => self.unread.end += length,
             }

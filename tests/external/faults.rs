@@ -74,7 +74,9 @@ fn a_stop_aborts_the_session_and_retires_nobody() {
 #[test]
 fn a_driver_that_cannot_start_is_found_without_a_race() {
     let scratch = Scratch::empty();
-    let start = |name: &str| entrant(&scratch, name).check_start(&kidney(), &Settings::race(2, 1));
+    let start = |name: &str| {
+        chicane::entry::check_start(&*entrant(&scratch, name), &kidney(), &Settings::race(2, 1))
+    };
     assert_eq!(start(&mock("crash")), Ok(()));
     let Err(StartError::Failure(failure)) = start("exec:sh missing.sh") else {
         panic!("it started")
@@ -87,6 +89,6 @@ fn a_command_names_its_files() {
     let (script, table) = (fixture("mock.sh"), fixture("reasons.txt"));
     let inner = shell_words::join(["sh", &script]);
     let command = exec(["sh", "-c", &inner, &format!("--table={table}")]);
-    let files = entrant(&Scratch::empty(), &command).files();
+    let files = chicane::entry::files_of(&*entrant(&Scratch::empty(), &command));
     assert!(files.contains(&script.into()) && files.contains(&table.into()), "{files:?}");
 }

@@ -4,6 +4,8 @@
 
 #![cfg(all(unix, feature = "external"))]
 
+#[cfg(target_os = "linux")]
+mod bundles;
 mod commands;
 #[cfg(target_os = "linux")]
 mod confinement;

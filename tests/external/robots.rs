@@ -195,15 +195,16 @@ fn dos_paths_find_their_files_and_unrelated_files_change_nothing() {
     scratch.write("mine/ant.dat", "1");
     scratch.write("bee.dat", "2");
     scratch.write("lines/kidney.trk.TXT", "3");
-    assert_has(&scratch.run("bench kidney -d mine/ant.cpp"), &["status 123"]);
+    scratch.refuses("bench kidney -d mine/ant.cpp", 1, &[r"it opened Lines\kidney.trk.txt"]);
+    scratch.write("ant.toml", "driver = 'mine/ant.cpp'\nfiles = ['lines/kidney.trk.TXT']");
+    assert_has(&scratch.run("bench kidney -d ant.toml"), &["status 123"]);
 
-    let ant = || entrant(&scratch, scratch.path("mine/ant.cpp").to_str().unwrap());
+    let ant = || entrant(&scratch, scratch.path("ant.toml").to_str().unwrap());
     let before = ant().fingerprint();
     scratch.write("lines/notes.txt", "unrelated");
     assert_eq!(ant().fingerprint(), before);
-    let names: Vec<_> =
-        ant().files().iter().map(|path| path.file_name().unwrap().to_owned()).collect();
-    assert_eq!(names, ["ant.cpp", "bee.dat", "ant.dat"]);
+    let bundle = ["../bee.dat", "../lines/kidney.trk.TXT", "ant.cpp", "ant.dat"];
+    assert_eq!(chicane::entry::bundle_of(&*ant()), bundle.map(std::path::Path::new));
     scratch.write("bee.dat", "4");
     assert_ne!(ant().fingerprint(), before);
 }

@@ -142,7 +142,7 @@ fn an_entry_races_from_its_copy_and_only_its_own_files_change_it() {
 #[test]
 fn a_result_stands_when_its_replay_is_added_and_any_copied_file_changes_an_entry() {
     let scratch = Scratch::new();
-    let script = r#"# It may load "lines/{}.csv".
+    let script = r#"# It may load "lines/oval.csv".
         read -r session; echo '{"tick": -1, "protocol": 1}'
         for tick in 0 1 2; do
             read -r line; echo '{"tick": '$tick', "alpha_rad": 0, "vc_fps": 21.'$$'}'

@@ -8,6 +8,7 @@ use anyhow::{bail, ensure};
 use crate::cli::claim::Claims;
 use crate::cli::options::{Entries, ExternalFlags, Tracks, explain};
 use crate::cli::{interrupt, output};
+use crate::entry;
 use crate::meeting::check::{self, Finding, Grade};
 use crate::text::printable;
 
@@ -44,6 +45,7 @@ pub struct Args {
 struct Document<'a> {
     driver: String,
     track: &'a str,
+    bundle: Vec<String>,
     findings: Vec<Finding>,
 }
 
@@ -55,6 +57,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     interrupt::catch()?;
     let mut documents = Vec::new();
     for loaded in field.iter().take_while(|_| !interrupt::requested()) {
+        let files = loaded.as_ref().map_or(&[][..], |entrant| entry::bundle_of(&**entrant));
+        let bundle: Vec<_> = files.iter().map(|path| path.display().to_string()).collect();
         let (driver, findings) = match loaded {
             Ok(entrant) => {
                 output::note(format_args!("trying {} on {}", entrant.name(), track.name()));
@@ -67,15 +71,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             }
         };
         if !args.json {
-            let table =
+            let mut table =
                 output::table(&["<Check", "<Verdict", "<Detail"], findings.iter().flat_map(rows));
+            if !bundle.is_empty() {
+                table = format!("{table}\nBundle: {}", printable(&bundle.join(", ")));
+            }
             output::print(if is_single {
                 table
             } else {
                 format!("{}\n{table}\n", printable(driver))
             })?;
         }
-        documents.push(Document { driver: driver.to_owned(), track: track.name(), findings });
+        documents.push(Document {
+            driver: driver.to_owned(),
+            track: track.name(),
+            bundle,
+            findings,
+        });
     }
     match &documents[..] {
         _ if !args.json => {}

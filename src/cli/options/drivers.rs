@@ -10,6 +10,7 @@ use crate::driver::Entrant;
 use crate::entry::DriverError;
 use crate::entry::{self, Rejected, Source};
 use crate::external::{self, Options, TimeLimits};
+use crate::sim::{MAX_CARS, SetupError};
 
 #[derive(clap::Args, Default)]
 pub struct Drivers {
@@ -28,17 +29,35 @@ impl Drivers {
         self.names.is_empty() && self.entries.folders.is_empty()
     }
 
-    /// The drivers that were named or, if none was, the `defaults`.
+    /// The drivers that were named or, if none was, the `defaults`, for one session.
     pub fn entrants(&self, defaults: &[&str]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
-        let named: Vec<_> = self.names.iter().map(String::as_str).collect();
-        self.find_all(if self.is_empty() { defaults } else { &named })
+        self.find_all(&self.names_or(defaults))
+    }
+
+    /// Like [`entrants`](Self::entrants), for any number of drivers that need not share a session.
+    pub fn pool(&self, defaults: &[&str]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
+        self.load(&self.entries.after(&self.names_or(defaults))?)
     }
 
     /// An entrant for each name and for each of the entries, or an error that names all that fail.
     pub fn find_all(&self, names: &[&str]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let sources = self.entries.after(names)?;
+        // Loading can take minutes. A comparison has one driver more than it has cars.
+        anyhow::ensure!(sources.len() <= MAX_CARS + 1, SetupError::Cars(sources.len()));
+        self.load(&sources)
+    }
+
+    fn names_or<'a>(&'a self, defaults: &[&'a str]) -> Vec<&'a str> {
+        if self.is_empty() {
+            defaults.into()
+        } else {
+            self.names.iter().map(String::as_str).collect()
+        }
+    }
+
+    fn load(&self, sources: &[Source]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let (mut entrants, mut failures) = (Vec::new(), Vec::new());
-        for loaded in self.external.load_all(&sources) {
+        for loaded in self.external.load_all(sources) {
             match loaded {
                 Ok(entrant) => entrants.push(entrant),
                 Err(rejected) => failures.push(explain(&rejected)),

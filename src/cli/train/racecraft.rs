@@ -124,7 +124,7 @@ pub fn train(common: &Common, flags: &ArgMatches) -> anyhow::Result<()> {
         [] => Vec::new(),
         names => Tracks::all_or_none(args.tracks.load_each(names))?,
     };
-    let named = args.rivals.entrants(&[])?;
+    let named = args.rivals.pool(&[])?;
     let inputs = common
         .claims()
         .tracks(&args.tracks.catalogue(), &args.names)

@@ -1,5 +1,6 @@
 //! Drivers in any language: a command that speaks JSON lines, as `docs/protocol.md` sets out.
 
+mod command;
 pub mod debug;
 mod lines;
 mod messages;
@@ -13,9 +14,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::{io, iter};
 
-use which::which;
-
-use super::confine::Bounds;
+use super::bundle::{Bundle, NamedFiles};
 use super::deadline::ExchangeError;
 use super::entrant::{Connection, External, Program, stem};
 use super::log::LogWriter;
@@ -23,55 +22,73 @@ use super::process::Process;
 use super::system::split_command;
 use super::workplace::Workplace;
 use super::{ExternalError, Options, Origin, Trust};
+use crate::digest;
 use crate::driver::{Entrant, Failure};
-use crate::{digest, files};
+use command::CommandWords;
 use lines::JsonLines;
 use python::PYTHON;
 
 const MAX_NAME_LETTERS: usize = 32;
-/// A larger file in a command is known by its size alone.
-const MAX_DIGESTED_BYTES: u64 = 64 << 20;
+
+/// Whether a command runs in the user's working folder, with its words as they were typed.
+pub fn is_free(options: &Options) -> bool {
+    options.origin == Origin::CommandLine && options.trust != Trust::Nothing
+}
+
+/// The files that a command names.
+pub fn named_files(
+    driver: &str,
+    command: &str,
+    options: &Options,
+) -> Result<NamedFiles, ExternalError> {
+    let command = CommandWords::split(driver, command, options.origin.folder())?;
+    let mut arguments: Vec<_> = command.argument_files().collect();
+    if is_free(options) {
+        // As in `sh -c 'python3 ant.py'`.
+        let inner = command.words.iter().flat_map(|word| split_command(word).unwrap_or_default());
+        arguments.extend(inner.map(PathBuf::from).filter(|path| path.is_file()));
+        if command.main().is_none() && arguments.is_empty() {
+            arguments.push(command.program.clone());
+        }
+    }
+    Ok(NamedFiles { main: command.main().or(arguments.first().cloned()), arguments })
+}
 
 /// Splits `command` into words as a shell would, though none is run, and finds its program.
 pub fn load(
-    name: &str,
+    driver: &str,
     command: &str,
+    bundle: &Arc<Bundle>,
     options: &Options,
 ) -> Result<Arc<dyn Entrant>, ExternalError> {
-    let refuse = |problem: String| ExternalError::Unusable(name.into(), problem);
-    let base = options.origin.folder();
-    let words = if base.join(command).is_file() {
-        vec![command.to_owned()]
-    } else {
-        split_command(command).map_err(|cause| refuse(cause.to_string()))?
+    let command = CommandWords::split(driver, command, options.origin.folder())?;
+    let exec = match is_free(options) {
+        true => Exec {
+            program: command.program.clone(),
+            arguments: command.words[1..].to_vec(),
+            search_path: None,
+            workplace: Workplace::new(bundle, Vec::new(), &command.program, options)?,
+            params: options.params.clone(),
+        },
+        false => private::prepare(&command, bundle, options)?,
     };
-    let (program, arguments) =
-        words.split_first().ok_or_else(|| refuse("give a command after the colon".into()))?;
-    let exec = if options.origin == Origin::CommandLine && options.trust != Trust::Nothing {
-        let program = which(program).or_else(|_| find_program(base, program)).map_err(refuse)?;
-        Exec { program, arguments: arguments.to_vec(), ..Exec::default() }
-    } else {
-        private::prepare(name, &words, options)?
-    };
-    Ok(exec.entrant(self::name(&words, base), &words, options))
+    let program = command.program.file_name().unwrap_or_default().to_string_lossy();
+    let fingerprint = digest::of_json(&(program, &exec.arguments, exec.workplace.kept_digest()));
+    let name = name(&command.words, options.origin.folder());
+    Ok(External::entrant(name, fingerprint, None, exec, options))
 }
 
 /// `FILE.py`, which `python3` runs.
-pub fn load_python(name: &str, options: &Options) -> Result<Arc<dyn Entrant>, ExternalError> {
-    let file = options.origin.folder().join(name);
-    files::read_limited(&file, MAX_DIGESTED_BYTES)?;
-    let exec = private::prepare(name, &[PYTHON.into(), name.into()], options)?;
-    let words = exec.arguments.clone();
-    Ok(exec.entrant(stem(&file), &words, options))
-}
-
-/// The program at a path that is not searched for.
-fn find_program(base: &Path, program: &str) -> Result<PathBuf, String> {
-    let path = base.join(program);
-    which(Path::new(".").join(&path)).map_err(|_| match path.exists() {
-        true => format!("{program} is not executable; put its interpreter first, or use chmod +x"),
-        false => format!("no program '{program}' was found"),
-    })
+pub fn load_python(
+    file: &str,
+    bundle: &Arc<Bundle>,
+    options: &Options,
+) -> Result<Arc<dyn Entrant>, ExternalError> {
+    let words = vec![PYTHON.into(), file.into()];
+    let command = CommandWords::new(file, words, options.origin.folder())?;
+    let exec = private::prepare(&command, bundle, options)?;
+    let fingerprint = exec.workplace.kept_digest();
+    Ok(External::entrant(stem(file.as_ref()), fingerprint, None, exec, options))
 }
 
 /// The command from the driver's own file on: `python3 bots/ant.py --bold` is `ant --bold`.
@@ -86,58 +103,22 @@ fn name(words: &[String], base: &Path) -> String {
     name.trim_end().to_owned()
 }
 
-/// Covers the command and the files that it names, but not what those load in their turn.
-fn fingerprint(words: &[String]) -> String {
-    let content = |word: &String| {
-        let size = Path::new(word).metadata().ok().filter(|file| file.is_file())?.len();
-        let bytes = files::read_limited(Path::new(word), MAX_DIGESTED_BYTES);
-        Some(bytes.unwrap_or_else(|_| size.to_le_bytes().into()))
-    };
-    digest::of_parts(
-        words.iter().flat_map(|word| [word.clone().into(), content(word).unwrap_or_default()]),
-    )
-}
-
-#[derive(Default)]
 struct Exec {
-    /// If it is relative, it is among the driver's own files.
+    /// If it is relative, it is in the driver's bundle.
     program: PathBuf,
     arguments: Vec<String>,
     /// `PATH`, if it is not the user's.
     search_path: Option<OsString>,
-    /// Without one, it runs in the user's working folder.
-    workplace: Option<Arc<Workplace>>,
-    options: Options,
-}
-
-impl Exec {
-    fn entrant(mut self, name: String, words: &[String], options: &Options) -> Arc<dyn Entrant> {
-        let fingerprint = match &self.workplace {
-            Some(place) => {
-                let outside = self.arguments.iter().filter(|word| Path::new(word).is_absolute());
-                let outside = fingerprint(&outside.cloned().collect::<Vec<_>>());
-                digest::of_parts(words.iter().chain([&place.files.digest(), &outside]))
-            }
-            None => fingerprint(words),
-        };
-        self.options = options.clone();
-        External::entrant(name, fingerprint, None, self, options)
-    }
+    workplace: Arc<Workplace>,
+    params: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Program for Exec {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError> {
-        let (folder, bounds) = match &self.workplace {
-            Some(place) => place.open(&log).map(|(folder, bounds)| (Some(folder), bounds))?,
-            None => (None, Bounds { cpu_budget: self.options.cpu_budget, ..Bounds::default() }),
-        };
-        let mut command = Command::new(
-            folder.as_ref().map_or(self.program.clone(), |folder| folder.path.join(&self.program)),
-        );
-        command.args(&self.arguments).envs(self.search_path.iter().map(|path| ("PATH", path)));
-        if let Some(folder) = &folder {
-            command.current_dir(&folder.path);
-        }
+        let (folder, bounds) = self.workplace.open(&log)?;
+        let mut command = Command::new(folder.path.join(&self.program));
+        command.args(&self.arguments).current_dir(&folder.path);
+        command.envs(self.search_path.iter().map(|path| ("PATH", path)));
         let mut process =
             Process::spawn(command, bounds, log.clone()).map_err(|cause| match cause.kind() {
                 // The program is at fault, or the interpreter that its first line names.
@@ -146,26 +127,7 @@ impl Program for Exec {
                 ),
                 _ => cause.into(),
             })?;
-        process.folder = folder;
-        Ok(Box::new(JsonLines::new(process, log, self.options.params.clone())))
-    }
-
-    /// Each argument that is a file, or has one inside it as `sh -c` and `--weights=FILE` have.
-    fn files(&self) -> Vec<PathBuf> {
-        if let Some(place) = &self.workplace {
-            let outside =
-                self.arguments.iter().map(PathBuf::from).filter(|path| path.is_absolute());
-            return place.files.sources().chain(outside).collect();
-        }
-        let readings = self.arguments.iter().flat_map(|word| {
-            let inner = split_command(word).unwrap_or_default();
-            inner.into_iter().chain(word.split('=').map(String::from)).chain([word.clone()])
-        });
-        let files = readings.map(PathBuf::from).filter(|path| path.is_file());
-        files.chain([self.program.clone()]).collect()
-    }
-
-    fn copy_digest(&self) -> Option<String> {
-        Some(self.workplace.as_ref()?.files.digest_of_all())
+        process.folder = Some(folder);
+        Ok(Box::new(JsonLines::new(process, log, self.params.clone())))
     }
 }

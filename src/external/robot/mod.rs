@@ -14,17 +14,18 @@ mod source;
 mod tool;
 mod wire;
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use super::bundle::Bundle;
 use super::deadline::ExchangeError;
 use super::entrant::{Connection, External, Profile, Program, check_params, stem};
 use super::log::LogWriter;
-use super::own_files::{OwnFiles, Scope};
 use super::process::Process;
 use super::workplace::{Workplace, is_confined};
-use super::{ExternalError, Options, Origin};
+use super::{ExternalError, Options};
 use crate::digest;
 use crate::driver::Entrant;
 use source::SourceFile;
@@ -37,23 +38,13 @@ const INTRODUCTIONS: [&str; 3] = ["my_name_is", "m_sName", "m_iNoseColor"];
 pub fn load(
     file: &Path,
     entry: Option<&str>,
+    bundle: &Arc<Bundle>,
     options: &Options,
 ) -> Result<Arc<dyn Entrant>, ExternalError> {
     let file = &options.origin.folder().join(file).components().collect::<PathBuf>();
     let source = SourceFile::read(file)?;
-    let scope = Scope::new(file, options);
-    if !scope.allows(file) {
-        return Err(source.unusable("it lies outside its entry".into()));
-    }
-    let home = match &options.origin {
-        Origin::OwnFolder(folder) => Some(Path::new(".").join(folder)),
-        _ => None,
-    };
-    let readable = is_confined(options).then(|| {
-        // The compiler opens the source to show the line of an error.
-        let own = home.iter().chain([file]).chain(&options.grants).cloned();
-        own.chain(source.headers(&scope)).collect()
-    });
+    let own = bundle.files.values().chain(&bundle.uncopied);
+    let readable = is_confined(options).then(|| own.chain(&options.grants).cloned().collect());
     let build = cache::build(&source, readable, options)?;
     let symbols = entry::choose(&build.symbols, &stem(file), entry)
         .map_err(|problem| source.unusable(problem))?;
@@ -64,17 +55,16 @@ pub fn load(
         .map_err(|problem| source.unusable(format!("it {problem}")))?;
     let params = params::numbers(&options.params).map_err(|problem| source.unusable(problem))?;
 
-    let mut data = home.map_or(Ok(OwnFiles::default()), |home| OwnFiles::of_folder(&home))?;
-    data.add_for_robot(&texts, &source.folder, &scope)?;
-    let fingerprint = digest::of_parts([&build.content, &symbols[0], &data.digest()]);
-    let files = [file.clone()].into_iter().chain(build.included).chain(data.sources()).collect();
     let identity =
         source.folder.join(format!("{} {}", stem(file), entry.unwrap_or_default()).trim_end());
-    let workplace = Workplace::new(data, vec![build.program.clone()], &identity, options)?;
+    let workplace = Workplace::new(bundle, vec![build.program.clone()], &identity, options)?;
+    let [compiler, flags] = ["CXX", "CXXFLAGS"].map(|name| env::var(name).unwrap_or_default());
+    let kept = workplace.kept_digest();
+    let fingerprint = digest::of_parts([&build.content, &symbols[0], &compiler, &flags, &kept]);
     let sees_cars =
         build.imports.iter().any(|name| name.ends_with("race_data") || name.ends_with("pcar"));
     let setup = Setup { symbols, params, sees_cars };
-    let robot = Robot { program: build.program, setup, workplace, files };
+    let robot = Robot { program: build.program, setup, workplace };
 
     let has_more_to_say =
         texts.iter().any(|text| INTRODUCTIONS.iter().any(|word| text.contains(word)));
@@ -93,7 +83,6 @@ struct Robot {
     program: PathBuf,
     setup: Setup,
     workplace: Arc<Workplace>,
-    files: Vec<PathBuf>,
 }
 
 impl Program for Robot {
@@ -104,13 +93,5 @@ impl Program for Robot {
         let mut process = Process::spawn(command, bounds, log.clone())?;
         process.folder = Some(folder);
         Ok(Box::new(Wire::new(process, self.setup.clone(), log)))
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.files.clone()
-    }
-
-    fn copy_digest(&self) -> Option<String> {
-        Some(self.workplace.files.digest_of_all())
     }
 }

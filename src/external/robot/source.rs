@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use crate::external::ExternalError;
-use crate::external::own_files::Scope;
 use crate::files::{self, FileError};
 
 /// The largest real robot has 116 kB.
@@ -25,32 +24,6 @@ impl SourceFile {
         let mut folder = path.canonicalize().map_err(|cause| FileError::reading(path, cause))?;
         folder.pop();
         Ok(Self { path: path.into(), folder, text })
-    }
-
-    /// The files in and below its folder that it may include, directly or through each other.
-    pub fn headers(&self, scope: &Scope) -> Vec<PathBuf> {
-        let (mut headers, mut unread) =
-            (Vec::new(), vec![(self.folder.clone(), self.text.clone())]);
-        while let Some((folder, text)) = unread.pop() {
-            let lines = text.lines().filter(|line| line.trim_start().starts_with('#'));
-            for name in lines.filter_map(|line| line.split('"').nth(1)) {
-                let places = [&folder, &self.folder].map(|folder| folder.join(name).canonicalize());
-                for path in places.into_iter().flatten() {
-                    let is_plain = |inner: &Path| {
-                        inner.iter().all(|part| !part.as_encoded_bytes().starts_with(b"."))
-                    };
-                    let is_near = path.strip_prefix(&self.folder).is_ok_and(is_plain)
-                        && Path::new(name).is_relative();
-                    if is_near && path.is_file() && scope.allows(&path) && !headers.contains(&path)
-                    {
-                        unread
-                            .push((path.with_file_name(""), read_text(&path).unwrap_or_default()));
-                        headers.push(path);
-                    }
-                }
-            }
-        }
-        headers
     }
 
     pub fn unusable(&self, problem: String) -> ExternalError {

@@ -1,0 +1,196 @@
+//! Entering an external driver with its bundle: the files that `docs/entries.md` says are its own.
+
+mod mentions;
+mod neighbours;
+mod rule;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::entrant::NamedEntrant;
+use super::{DriverError, Entry, Rivals, parent};
+use crate::external::{
+    self, Bundle, ExternalError, Location, NamedFiles, Neighbour, Options, Origin, Snapshot,
+    StandIns, Trust, parse_robot,
+};
+use crate::files::resolve;
+use crate::{digest, files};
+use rule::Gathering;
+
+/// A larger file that is not copied is known by its size alone.
+const MAX_DIGESTED_BYTES: u64 = 256 << 20;
+
+/// The entrant of an entry whose driver is a robot, a Python file or a command.
+pub(super) fn load(
+    entry: &Entry,
+    rivals: &Rivals,
+    options: &Options,
+) -> Result<NamedEntrant, DriverError> {
+    let named = external::named_files(&entry.driver, options)?;
+    let is_free_command = external::is_free_command(&entry.driver, options);
+    let is_confined = !is_free_command && external::is_confined(options);
+    let is_robot = !entry.is_command() && parse_robot(&entry.driver).is_some();
+    // A command that names no file goes by its entry file, if it has one.
+    let main = named.main.as_ref().or(entry.entry_files.first());
+    let main = main.map_or_else(|| resolve(".".as_ref()).join("exec:"), |main| resolve(main));
+    let home = match &entry.origin {
+        Origin::OwnFolder(folder) => resolve(folder),
+        _ => parent(&main),
+    };
+    // An entry that is not named can reach a rival's files only by listing them.
+    let can_reach = is_confined && (entry.origin.is_users() || !entry.listed.is_empty());
+    let mut others = if can_reach { rivals.of(&main) } else { Vec::new() };
+    others.retain(|path| entry.origin.is_users() || !path.starts_with(&home));
+    let mut gathering = Gathering {
+        origin: &entry.origin,
+        main: &main,
+        roots: home.ancestors().take(1 + usize::from(is_robot)).map(Path::to_owned).collect(),
+        rivals: others,
+        files: BTreeMap::new(),
+        uncopied: Vec::new(),
+        literals: BTreeSet::new(),
+        searched: BTreeSet::new(),
+    };
+
+    gather_declared(&mut gathering, entry, &named, options.trust)?;
+    let search = |gathering: &mut Gathering| match is_robot {
+        true => Ok(gathering.search_robot()),
+        false => gathering.search_scripts(),
+    };
+    search(&mut gathering)?;
+    // A file that only shares the stem may be an output, as `ant.replay` is.
+    let sources = gathering.files.values().chain(&gathering.uncopied);
+    let inputs = named.main.iter().chain(sources).cloned().collect();
+    if !matches!(entry.origin, Origin::OwnFolder(_)) {
+        gathering.add_namesakes()?;
+        search(&mut gathering)?;
+    }
+
+    let location = match is_free_command {
+        true => Location::InPlace(".".into()),
+        false => locate(&mut gathering, rivals, !is_confined && options.keep.is_none())?,
+    };
+    let Gathering { files, uncopied, .. } = gathering;
+    let bundle = Arc::new(Bundle { home, files, uncopied, location });
+    let inner = external::load(&entry.driver, &bundle, options)?;
+
+    let Options { grants, limits, cpu_budget, .. } = options;
+    let grants = if is_confined { &grants[..] } else { &[] };
+    let grant_names: Vec<_> = grants.iter().map(|path| path.to_string_lossy()).collect();
+    let how_it_runs =
+        (is_confined, grant_names, limits.start, limits.first_tick, limits.tick, cpu_budget);
+    let has_search_path = env::var_os("PYTHONPATH").is_some_and(|path| !path.is_empty());
+    let should_be_confined = !is_free_command && options.trust != Trust::Everything;
+    Ok(NamedEntrant {
+        fingerprint: digest::of_parts([
+            inner.fingerprint(),
+            digest_of(&bundle, &main, entry),
+            digest::of_json(&how_it_runs),
+        ]),
+        inputs,
+        bundle: listing(&bundle),
+        reads_beyond_bundle: !is_confined || !grants.is_empty() || (has_search_path && !is_robot),
+        why_unconfined: external::can_confine().err().filter(|_| should_be_confined),
+        ..NamedEntrant::new(inner)
+    })
+}
+
+/// Adds the entry's folder, what its entry files list, and the files that its DRIVER names.
+fn gather_declared(
+    gathering: &mut Gathering,
+    entry: &Entry,
+    named: &NamedFiles,
+    trust: Trust,
+) -> Result<(), DriverError> {
+    if let Origin::OwnFolder(folder) = &entry.origin {
+        gathering.add_folder("".as_ref(), folder)?;
+    }
+    entry.listed.iter().try_for_each(|path| gathering.add_listed(path))?;
+    for written in named.main.iter().chain(&named.arguments) {
+        let path = resolve(written);
+        // What the user types is the user's choice.
+        let is_chosen = trust == Trust::Everything || entry.origin == Origin::CommandLine;
+        if !is_chosen && !gathering.may_hold(&path) {
+            let name = written.strip_prefix(entry.origin.folder()).unwrap_or(written).display();
+            let problem = format!("{name} is not one of its own files");
+            return Err(ExternalError::Unusable(entry.driver.clone(), problem).into());
+        }
+        match path.strip_prefix(gathering.home()) {
+            Ok(name) => drop(gathering.files.insert(name.into(), path.clone())),
+            Err(_) => gathering.uncopied.push(path),
+        }
+    }
+    Ok(())
+}
+
+/// Chooses where a driver runs. A named one that `is_free` runs where it lies, if every file has
+/// the name there that the driver spells.
+fn locate(
+    gathering: &mut Gathering,
+    rivals: &Rivals,
+    is_free: bool,
+) -> Result<Location, DriverError> {
+    let spelt = neighbours::as_spelt(&gathering.literals, &gathering.roots);
+    let own: BTreeSet<_> = gathering.files.values().cloned().collect();
+    for (name, path) in spelt.iter().filter(|(_, path)| own.contains(*path)) {
+        gathering.files.entry(name.clone()).or_insert_with(|| path.clone());
+    }
+    let mut stand_ins = StandIns { watcher: Arc::clone(&rivals.watcher), ..StandIns::default() };
+    if gathering.origin.is_users() {
+        let is_literal = |name: &&PathBuf| gathering.literals.contains(&*name.to_string_lossy());
+        let opened = gathering.files.iter().filter(|(name, _)| is_literal(name)).chain(&spelt);
+        let has_all = |root: &&PathBuf| {
+            opened.clone().all(|(name, path)| resolve(&root.join(name)) == resolve(path))
+        };
+        if let Some(root) = gathering.roots.iter().filter(|_| is_free).find(has_all) {
+            return Ok(Location::InPlace(root.clone()));
+        }
+        let near =
+            neighbours::around(gathering.home(), &gathering.literals).into_iter().chain(spelt);
+        for (name, path) in near.filter(|(name, _)| !gathering.files.contains_key(name)) {
+            let is_rivals = gathering.is_rivals(&path);
+            let kind = if is_rivals { Neighbour::Rivals } else { Neighbour::Undeclared };
+            stand_ins.neighbours.insert(name, kind);
+        }
+    }
+    let snapshot = Snapshot::read(&gathering.files).map_err(ExternalError::from)?;
+    Ok(Location::Private(snapshot, stand_ins))
+}
+
+/// The same wherever the bundle lies, and whatever its main file is called. Entry files are left
+/// out, as they give the driver its name; all else that they say is covered apart.
+fn digest_of(bundle: &Bundle, main: &Path, entry: &Entry) -> String {
+    let in_place = |path: &Path| match files::read_limited(path, MAX_DIGESTED_BYTES) {
+        Ok(bytes) => digest::of_bytes(&bytes),
+        Err(_) => path.metadata().map_or(0, |file| file.len()).to_string(),
+    };
+    let entry_files: Vec<_> = entry.entry_files.iter().map(|path| resolve(path)).collect();
+    let mut parts = BTreeSet::new();
+    for (name, path) in bundle.files.iter().filter(|(_, path)| !entry_files.contains(path)) {
+        let content = match &bundle.location {
+            Location::Private(copy, _) => digest::of_bytes(copy.content(name).unwrap_or_default()),
+            Location::InPlace(_) => in_place(path),
+        };
+        let name = name.iter().filter(|_| path != main).map(|part| part.to_string_lossy());
+        parts.insert((name.collect::<Vec<_>>(), content));
+    }
+    let uncopied: Vec<_> = bundle.uncopied.iter().map(|path| in_place(path)).collect();
+    digest::of_json(&(parts, uncopied))
+}
+
+/// Each file once, however many ways the driver spells its name.
+fn listing(bundle: &Bundle) -> Vec<PathBuf> {
+    let paths = bundle.files.values().chain(&bundle.uncopied);
+    BTreeSet::from_iter(paths.map(|path| name_from(&bundle.home, path))).into_iter().collect()
+}
+
+/// The way from `home` to `path`, which keeps its own name if it is a link.
+fn name_from(home: &Path, path: &Path) -> PathBuf {
+    let way = match path.file_name() {
+        Some(name) => files::relative(&parent(path), home).join(name),
+        None => files::relative(path, home),
+    };
+    way.components().filter(|part| *part != Component::CurDir).collect()
+}

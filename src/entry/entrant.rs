@@ -1,0 +1,132 @@
+//! The entrant that an entry becomes, and what can be asked of any entrant.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::driver::{Conditions, Entrant, Plan, StartError};
+use crate::sim::{Livery, Settings};
+use crate::stop::{StopToken, Stopped};
+use crate::track::Track;
+
+/// A driver under the name that it was entered with, and what is known of its files.
+#[derive(Clone)]
+pub(super) struct NamedEntrant {
+    pub inner: Arc<dyn Entrant>,
+    pub name: String,
+    /// The inner entrant's, with the digest of the bundle and the options if it has a bundle.
+    pub fingerprint: String,
+    /// The user's files that no output may replace, with the main one first.
+    pub inputs: Vec<PathBuf>,
+    /// Every file of the bundle, from the driver's folder.
+    pub bundle: Vec<PathBuf>,
+    /// The folder or the main file that the driver goes by, and its entry files.
+    pub claims: Vec<PathBuf>,
+    pub reads_beyond_bundle: bool,
+    /// Why the system cannot confine the driver, if the driver should have been confined.
+    pub why_unconfined: Option<&'static str>,
+}
+
+impl NamedEntrant {
+    /// An entrant that has no files.
+    pub fn new(inner: Arc<dyn Entrant>) -> Self {
+        Self {
+            name: inner.name().to_owned(),
+            fingerprint: inner.fingerprint(),
+            inner,
+            inputs: Vec::new(),
+            bundle: Vec::new(),
+            claims: Vec::new(),
+            reads_beyond_bundle: false,
+            why_unconfined: None,
+        }
+    }
+
+    pub fn downcast(entrant: &dyn Entrant) -> Option<&Self> {
+        (entrant as &dyn Any).downcast_ref()
+    }
+}
+
+/// The same entrant under another name.
+pub fn rename(entrant: Arc<dyn Entrant>, name: String) -> Arc<dyn Entrant> {
+    let named = NamedEntrant::downcast(&*entrant).cloned();
+    Arc::new(NamedEntrant { name, ..named.unwrap_or_else(|| NamedEntrant::new(entrant)) })
+}
+
+/// The user's files that an entrant was made from, which no output may replace.
+pub fn files_of(entrant: &dyn Entrant) -> Vec<PathBuf> {
+    entrant.files()
+}
+
+/// The files in an entrant's bundle, as paths from the driver's folder.
+pub fn bundle_of(entrant: &dyn Entrant) -> &[PathBuf] {
+    NamedEntrant::downcast(entrant).map_or(&[], |named| &named.bundle)
+}
+
+/// What the user must be told, if the system cannot confine an entrant that should be confined.
+pub fn unconfined_notice<'a>(
+    entrants: impl IntoIterator<Item = &'a Arc<dyn Entrant>>,
+) -> Option<String> {
+    let mut named = entrants.into_iter().filter_map(|entrant| NamedEntrant::downcast(&**entrant));
+    let why = named.find_map(|named| named.why_unconfined)?;
+    Some(format!("drivers run with your rights, as {why}"))
+}
+
+/// Starts an entrant's program, if it has one, for a session with these `settings`, and ends the
+/// program once it is ready. A C++ robot fails here if `settings` has more cars than it can see.
+pub fn check_start(
+    entrant: &dyn Entrant,
+    track: &Arc<Track>,
+    settings: &Settings,
+) -> Result<(), StartError> {
+    entrant.check_start(track, settings)
+}
+
+impl Entrant for NamedEntrant {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fingerprint(&self) -> String {
+        self.fingerprint.clone()
+    }
+
+    fn has_memory(&self) -> bool {
+        self.inner.has_memory()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.inputs.clone()
+    }
+
+    fn copy_digest(&self) -> Option<String> {
+        (!self.reads_beyond_bundle).then(|| self.fingerprint.clone())
+    }
+
+    fn params(&self) -> Option<BTreeMap<String, f64>> {
+        self.inner.params()
+    }
+
+    fn livery(&self) -> Option<Livery> {
+        self.inner.livery()
+    }
+
+    fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
+        self.inner.check_start(track, settings)
+    }
+
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+        self.inner.plan(track, conditions)
+    }
+
+    fn plan_until(
+        &self,
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Arc<dyn Plan>, Stopped> {
+        self.inner.plan_until(track, conditions, has_company, stop)
+    }
+}

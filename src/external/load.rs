@@ -1,0 +1,44 @@
+//! From the text of a DRIVER to the kind of program that it is.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::bundle::{Bundle, NamedFiles};
+use super::{EXEC_PREFIX, ExternalError, Options, exec, parse_robot};
+use crate::driver::Entrant;
+use crate::files::FileError;
+
+/// Whether a DRIVER is a typed command that runs as a shell would run it.
+pub fn is_free_command(driver: &str, options: &Options) -> bool {
+    driver.starts_with(EXEC_PREFIX) && exec::is_free(options)
+}
+
+/// The files that an external DRIVER names itself.
+pub fn named_files(driver: &str, options: &Options) -> Result<NamedFiles, ExternalError> {
+    if let Some(command) = driver.strip_prefix(EXEC_PREFIX) {
+        return exec::named_files(driver, command, options);
+    }
+    let file = parse_robot(driver).map_or(Path::new(driver), |(file, _)| file);
+    let path = options.origin.folder().join(file);
+    path.metadata().map_err(|cause| FileError::reading(&path, cause))?;
+    Ok(NamedFiles { main: Some(path), arguments: Vec::new() })
+}
+
+/// The entrant of an external DRIVER that has this `bundle`.
+pub fn load(
+    driver: &str,
+    bundle: &Arc<Bundle>,
+    options: &Options,
+) -> Result<Arc<dyn Entrant>, ExternalError> {
+    match (driver.strip_prefix(EXEC_PREFIX), parse_robot(driver)) {
+        (Some(command), _) => exec::load(driver, command, bundle, options),
+        (None, None) => exec::load_python(driver, bundle, options),
+        #[cfg(unix)]
+        (None, Some((file, entry))) => super::robot::load(file, entry, bundle, options),
+        #[cfg(not(unix))]
+        (None, Some(_)) => Err(ExternalError::Unusable(
+            driver.into(),
+            "C++ robots need Linux or macOS; on Windows, run Chicane in WSL".into(),
+        )),
+    }
+}
