@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::thread;
 use std::time::Duration;
 
 use chicane::entry::{self, DriverId, Source};
 use chicane::external::{Options, Trust};
+use chicane::sim::Settings;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -86,6 +88,17 @@ fn a_driver_that_reads_a_neighbour_stops_the_command() {
     scratch.refuses("driver check a/ant.toml --track oval", 1, &["it opened ant_line.txt"]);
     named(&scratch, "a/ant", "", "files = ['*.txt']");
     scratch.refuses(&format!("{RACE} -d a/ant.toml"), 1, &["'*.txt' is not there"]);
+}
+
+#[test]
+fn drivers_that_start_together_and_open_nothing_are_not_stopped() {
+    let scratch = Scratch::new();
+    named(&scratch, "ant", "", "");
+    (0..40).for_each(|number| scratch.write(&format!("{number}.txt"), ""));
+    let (ant, track) =
+        (super::entrant(&scratch, scratch.path("ant.toml").to_str().unwrap()), super::kidney());
+    let start = |_| entry::check_start(&*ant, &track, &Settings::race(1, 1)).unwrap();
+    thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(|| (0..15).for_each(start)))));
 }
 
 #[test]

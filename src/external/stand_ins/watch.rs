@@ -116,9 +116,11 @@ impl Watch {
                 let Some(&neighbour) = self.stand_ins.get(&name) else { continue };
                 let is_blank =
                     self.root.join(&name).metadata().is_ok_and(|file| !is_written(&file));
-                if is_blank || flags.contains(ReadFlags::CLOSE_NOWRITE) {
+                // Chicane's own closing of a stand-in is reported late, if a fork shared the file.
+                let is_opened = flags.contains(ReadFlags::OPEN);
+                if (is_opened && is_blank) || flags.contains(ReadFlags::CLOSE_NOWRITE) {
                     return Err(refusal(&name, neighbour));
-                } else if !flags.contains(ReadFlags::OPEN) {
+                } else if !is_opened && !is_blank {
                     self.stand_ins.remove(&name);
                 }
             }
