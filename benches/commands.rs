@@ -140,6 +140,7 @@ impl Build {
             .args(shell_words::split(&SHORTHANDS.iter().fold(line.into(), expand))?)
             .current_dir(self.folder.path())
             .env("CHICANE_CACHE", self.folder.path().join("cache"))
+            .env("CHICANE_STATE", self.folder.path().join("state"))
             .output()?;
         ensure!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
         Ok(())

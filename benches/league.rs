@@ -14,7 +14,7 @@ use std::time::Instant;
 use std::{env, fs};
 
 use chicane::meeting::Length;
-use chicane::meeting::league::{Folder, League, Lineup, Replays};
+use chicane::meeting::league::{Admission, League, LeagueFolder, Replays};
 use chicane::track::Track;
 use cpu_time::ProcessTime;
 use drivers::{Cruiser, oval};
@@ -68,11 +68,11 @@ fn refit() -> bool {
     (league.races, league.programme.regulations.length) = (20_000 * FIELD / 200, Length::Laps(1));
     let entrant = |entry: u32| {
         let name = format!("entry {entry}").leak();
-        Ok(Cruiser { name, whim: 0.1, ..Cruiser::at(40.0 + 0.04 * f64::from(entry)) }.enter())
+        Cruiser { name, whim: 0.1, ..Cruiser::at(40.0 + 0.04 * f64::from(entry)) }.enter()
     };
-    let lineup = Lineup::admit((0..200).map(entrant).collect(), &league).unwrap();
-    let mut folder = Folder::open(out.path(), league, Default::default()).unwrap();
-    folder.run(&lineup, Replays::None, &|_| {}).unwrap();
+    let admission = Admission::of((0..200).map(entrant));
+    let mut folder = LeagueFolder::open(out.path(), league, &Default::default()).unwrap();
+    folder.run(&admission, Replays::None, Default::default()).unwrap();
     drop(folder);
     Command::new(env::current_exe().unwrap())
         .arg("read")
@@ -84,8 +84,8 @@ fn refit() -> bool {
 
 fn read(path: &Path) -> bool {
     let (started, used) = (Instant::now(), ProcessTime::now());
-    let league = Folder::league_at(path).unwrap().unwrap();
-    let results = Folder::open(path, league, Default::default()).unwrap().results().unwrap();
+    let league = LeagueFolder::league_at(path).unwrap().unwrap();
+    let results = LeagueFolder::open(path, league, &Default::default()).unwrap().results().unwrap();
     let (wall_s, cpu_s) = (started.elapsed().as_secs_f64(), used.elapsed().as_secs_f64());
     let status = fs::read_to_string("/proc/self/status").expect("only Linux gives the peak memory");
     let peak = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next());

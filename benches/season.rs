@@ -50,6 +50,7 @@ fn season(flags: &str) -> Cost {
         let child = Command::new(env!("CARGO_BIN_EXE_chicane"))
             .args(format!("season -d k1999 -d novice -d novice --seed 1 --json {flags}").split(' '))
             .current_dir(folder.path())
+            .env("CHICANE_STATE", folder.path().join("state"))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()

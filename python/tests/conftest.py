@@ -11,6 +11,7 @@ def scratch(tmp_path, monkeypatch):
     """Each test has an empty folder and a cache of its own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CHICANE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("CHICANE_STATE", str(tmp_path / "state"))
     monkeypatch.delenv("CHICANE_TRACKS", raising=False)
 
 

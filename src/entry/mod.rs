@@ -33,7 +33,7 @@ pub use error::EntryError;
 pub use file::EntryFile;
 pub use id::DriverId;
 pub use registry::{DriverError, find, find_with};
-pub use roster::{Rejected, Source, load_all};
+pub use roster::{Rejected, Source, load_all, load_with_own_names};
 
 use crate::driver::{Entrant, built_in};
 use crate::external::{self, EXEC_PREFIX, Options, Origin, parse_robot};

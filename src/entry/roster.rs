@@ -104,6 +104,11 @@ impl Source {
 /// An entrant for each source, or the reason why it has none. Repeats of a source share one, and so
 /// can share its plans. Others that would share a name are told apart by their paths.
 pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
+    load_with_own_names(sources, options).into_iter().map(|(_, loaded)| loaded).collect()
+}
+
+/// Like [`load_all`], and gives with each the name that it would have had with no namesake.
+pub fn load_with_own_names(sources: &[Source], options: &Options) -> Vec<(String, Loaded)> {
     let claims = |source: &Source| match source.entry(options.trust == Trust::Everything) {
         Ok(entry) => entry.claims(),
         Err(_) => match source {
@@ -126,6 +131,9 @@ pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Ent
     };
     let known: Vec<_> =
         field.iter().map(|(source, loaded)| (name_of(loaded), source.path(loaded))).collect();
+    let own_name =
+        |source| Some(known[field.iter().position(|first| first.0 == source)?].0.clone());
+    let own_names: Vec<_> = sources.iter().filter_map(own_name).collect();
     for ((source, loaded), name) in field.iter_mut().zip(names::tell_apart(&known)) {
         match loaded {
             Ok(entrant) if entrant.name() == name => {}
@@ -144,5 +152,5 @@ pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Ent
         });
     }
     unconfined_notice(all.iter().flatten()).inspect(|notice| (options.notify)(notice));
-    all
+    own_names.into_iter().zip(all).collect()
 }

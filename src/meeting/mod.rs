@@ -32,6 +32,7 @@ mod result;
 mod revision;
 mod scoring;
 pub mod season;
+pub mod series;
 mod start;
 pub mod telemetry;
 pub mod tune;
@@ -40,7 +41,7 @@ pub use programme::Programme;
 pub use qualifying::{Cut, Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use race::{Race, RaceError};
 pub use result::{CarResult, Outcome, RaceResult};
-pub use revision::{Revision, files_of};
+pub use revision::Revision;
 pub use scoring::Scoring;
 pub use start::StartRefusal;
 

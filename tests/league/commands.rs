@@ -176,6 +176,10 @@ fn a_folder_that_would_lose_or_publish_something_is_refused() {
     scratch.refuses("league site oval -d novice -d B=site/bad.toml", 2, &["would be published"]);
     scratch.write("site/ant.toml", "driver = 'novice'");
     scratch.refuses("league site oval -d novice -d A=site/ant.toml", 2, &["would be published"]);
+    scratch.run("league spring oval -d novice -d B=novice --laps 1 --races 1 --no-replays");
+    for flags in ["--out spring/final", "--out final --driver-logs spring/new/logs"] {
+        scratch.refuses(&format!("season oval -d novice {flags}"), 2, &["would be published"]);
+    }
     scratch.write("in/ant.py", "");
     let mut command = scratch.command(&format!("league out {LEAGUE}"));
     command.env("PATH", scratch.path("site"));

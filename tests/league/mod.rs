@@ -1,5 +1,7 @@
 //! Entries and leagues.
 
+#[cfg(unix)]
+mod changes;
 mod commands;
 mod entries;
 mod ratings;

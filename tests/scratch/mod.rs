@@ -48,7 +48,7 @@ impl<Word: AsRef<str>> Arguments for Vec<Word> {
 }
 
 /// A temporary folder whose name needs quoting. Programs run in it with no display, no folders of
-/// tracks, and `cache` below it as their cache.
+/// tracks, and `cache` below it for their cache and their state.
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
@@ -107,7 +107,9 @@ impl Scratch {
     pub fn start(&self, program: &str, arguments: &(impl Arguments + ?Sized)) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.words()).current_dir(self.0.path());
-        command.env("CHICANE_CACHE", self.path("cache"));
+        command
+            .env("CHICANE_CACHE", self.path("cache"))
+            .env("CHICANE_STATE", self.path("cache/state"));
         for variable in ["CHICANE_TRACKS", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"] {
             command.env_remove(variable);
         }

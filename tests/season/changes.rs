@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, assert_has};
 
 const SEASON: &str = "season oval -d 'exec:sh bot/main.sh' -d novice --laps 1 --races 4 --seed 1";
 
@@ -59,9 +59,10 @@ fn a_comment_or_a_stray_file_changes_nothing() {
     let scratch = half_run(STEADY);
     scratch.write("bot/main.sh", format!("# a comment{MAIN}"));
     scratch.write("bot/notes.txt", "stray");
-    scratch.run(&resume());
-    scratch.run(&format!("{SEASON} --out whole"));
-    assert!(scratch.files("out") == scratch.files("whole"));
+    let before = scratch.files("out/races");
+    assert_eq!(scratch.json(&resume()), scratch.json(SEASON));
+    assert!(before.iter().all(|(file, bytes)| scratch.files("out/races")[file] == *bytes));
+    assert!(!scratch.notes(&resume()).contains("checking"));
 }
 
 #[test]
@@ -74,13 +75,16 @@ fn a_change_that_no_file_name_betrays_is_found_by_driving() {
 }
 
 #[test]
-fn a_random_driver_is_known_by_its_files() {
+fn a_random_driver_is_known_by_its_id_and_its_results_stand() {
     let scratch = half_run(RANDOM);
-    scratch.write("bot/lib/gears.sh", RANDOM.replace("30", "40"));
+    scratch.write("bot/main.sh", MAIN.replace("29", "28"));
     scratch.refuses(&resume(), 1, &["driver main has changed"]);
-    scratch.write("bot/lib/gears.sh", RANDOM);
-    scratch.write("bot/lib/other.sh", "stray");
-    assert_eq!(scratch.json(&resume())["races_finished"], 4);
+    scratch.write("bot/main.sh", MAIN);
+    let (season, races) = (scratch.json(&resume()), scratch.files("out/races"));
+    assert_eq!(season["races_finished"], 4);
+    assert_has(&scratch.notes(&format!("{} --replays", resume())), &["gets no replay"]);
+    assert!(scratch.files("out/races") == races && scratch.files("out/replays").is_empty());
+    assert_eq!(scratch.json("season --out out"), season);
 }
 
 #[test]
@@ -89,10 +93,10 @@ fn an_edit_during_the_run_stops_it_only_if_it_changes_the_driving() {
     let scratch = with_module(&(during_the_run("echo '# hm' >> bot/main.sh") + STEADY));
     assert_eq!(scratch.json(&command)["races_finished"], 4);
 
-    let scratch = with_module(&(during_the_run("cp next.log bot/lib/gears.sh") + STEADY));
-    scratch.write("next.log", LATE_CHANGE);
+    let scratch = with_module(&(during_the_run("cp next.log bot/main.sh") + STEADY));
+    scratch.write("next.log", MAIN.replace("29", "28"));
     scratch.refuses(&command, 1, &["driver main has changed"]);
-    scratch.write("bot/lib/gears.sh", STEADY);
+    scratch.write("bot/main.sh", MAIN);
     assert_eq!(scratch.json(&command), scratch.json(SEASON));
 }
 
@@ -108,17 +112,17 @@ fn races_of_two_versions_are_never_added_up() {
 }
 
 #[test]
-fn shards_of_another_build_merge_only_if_it_drove_the_same() {
+fn races_under_other_rules_count_only_if_they_come_out_the_same() {
     let scratch = Scratch::new();
     let command = "season oval -d novice --laps 1 --races 6 --seed 1 --out out";
     scratch.run(command);
     let (whole, race) = (scratch.files("out"), "out/races/1-oval-4.json");
-    let other_build = scratch.read(race).replace("\"build\": \"", "\"build\": \"other");
-    scratch.write(race, &other_build);
-    scratch.run(command);
-    assert!(scratch.files("out") == whole);
-    scratch.write(race, other_build.replace("\"damage\": ", "\"damage\": 1"));
-    scratch.refuses(command, 1, &["driver novice has changed", race]);
+    let other_rules = scratch.read(race).replace("\"rules\": ", "\"rules\": 9");
+    scratch.write(race, &other_rules);
+    assert_has(&scratch.notes(command), &["checking 1 stored race"]);
+    assert_eq!(scratch.read(race), other_rules);
+    scratch.write(race, other_rules.replace("\"damage\": ", "\"damage\": 1"));
+    scratch.refuses(command, 1, &["a rule of the simulator has changed", race]);
     fs::remove_file(scratch.path(race)).unwrap();
     scratch.run(command);
     assert!(scratch.files("out") == whole);
@@ -126,8 +130,8 @@ fn shards_of_another_build_merge_only_if_it_drove_the_same() {
 
 #[test]
 fn a_comparison_is_of_one_version() {
-    let scratch = with_module(&(during_the_run("cp next.log bot/lib/gears.sh") + STEADY));
-    scratch.write("next.log", LATE_CHANGE);
+    let scratch = with_module(&(during_the_run("cp next.log bot/main.sh") + STEADY));
+    scratch.write("next.log", MAIN.replace("29", "28"));
     let command = "compare 'exec:sh bot/main.sh' novice oval --laps 1 --threads 1";
     scratch.refuses(command, 1, &["driver main was edited"]);
 }
@@ -167,34 +171,45 @@ fn a_race_that_a_signal_to_the_job_cut_short_is_run_again() {
 }
 
 #[test]
-fn a_change_that_shows_on_one_track_is_found_before_races_are_added_there() {
+fn a_change_that_shows_on_one_track_is_found_on_every_resume() {
     let on_hook = "case $session in *hook*) read -r vc < hook.txt;; *) vc=30;; esac";
     let scratch = with_module(&format!("pace() {{ {on_hook}; }}\n"));
     let command = "season oval hook kidney -d 'exec:sh bot/main.sh' --laps 1 --races 2 --out out";
     scratch.write("hook.txt", "30\n");
     scratch.run(command);
-    fs::remove_file(scratch.path("out/races/2-hook-2.json")).unwrap();
+    fs::remove_file(scratch.path("out/races/3-kidney-2.json")).unwrap();
     scratch.write("hook.txt", "31\n");
     scratch.refuses(command, 1, &["driver main has changed", "hook"]);
 }
 
 #[test]
-fn a_season_that_another_build_finished_is_not_taken_for_an_edited_driver_s() {
+fn a_season_that_was_finished_under_other_rules_is_not_taken_for_an_edited_driver_s() {
     let scratch = with_module(STEADY);
     scratch.run(&resume());
     for (name, race) in scratch.files("out/races") {
-        let other = String::from_utf8(race).unwrap().replace("\"build\": \"", "\"build\": \"other");
+        let other = String::from_utf8(race).unwrap().replace("\"rules\": ", "\"rules\": 9");
         scratch.write(&format!("out/races/{}", name.display()), other);
     }
-    scratch.run(&resume());
-    scratch.write("bot/lib/gears.sh", LATE_CHANGE);
-    scratch.refuses(&resume(), 1, &["driver main", "has changed"]);
+    scratch.write("bot/main.sh", MAIN.replace("29", "28"));
+    scratch.refuses(&resume(), 1, &["driver main has changed"]);
 }
 
 #[test]
-fn a_module_that_a_driver_loads_is_never_an_output() {
+fn a_file_that_a_command_names_is_never_an_output() {
     let scratch = with_module(STEADY);
-    let race = "race oval -d 'exec:sh bot/main.sh' --telemetry bot/lib/gears.sh --force";
-    scratch.refuses(race, 2, &["gears.sh", "driver"]);
-    assert_eq!(scratch.read("bot/lib/gears.sh"), STEADY);
+    let race = "race oval -d 'exec:sh bot/main.sh' --telemetry bot/main.sh --force";
+    scratch.refuses(race, 2, &["main.sh", "driver"]);
+    assert_eq!(scratch.read("bot/main.sh"), MAIN);
+}
+
+#[test]
+fn a_renamed_driver_goes_on_under_its_stored_name_and_another_is_refused() {
+    let scratch = Scratch::new();
+    let command = "season oval --laps 1 --seed 1 --out out -d novice -d";
+    scratch.run(&format!("{command} k1999"));
+    scratch.refuses(&format!("{command} td"), 1, &["drivers added: td", "removed: k1999"]);
+    assert_eq!(
+        scratch.json(&format!("{command} Kay=k1999 --races 2"))["standings"][0]["driver"],
+        "k1999"
+    );
 }

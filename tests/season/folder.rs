@@ -179,13 +179,13 @@ fn a_season_file_lists_tracks_up_to_its_end() {
 
 #[test]
 fn a_folder_of_format_1_is_taken_up() {
-    use chicane::meeting::season::{Folder, Results};
+    use chicane::meeting::season::{SeasonFolder, SeasonResults};
 
     let scratch = Scratch::new();
     scratch.copy(&in_repository("tests/season/samples/season-1"), "old");
     let season = crate::season::meetings::season(&[crate::season::drivers::Cruiser::at(40.0)], 1);
-    let folder = Folder::open(&scratch.path("old"), &season, false, &Default::default()).unwrap();
-    let totals = Results { season: &season, store: &folder, records: None }.totals().unwrap();
+    let folder = SeasonFolder::open(&scratch.path("old"), &season, &Default::default()).unwrap();
+    let totals = SeasonResults { season: &season, store: &folder, records: None }.totals().unwrap();
     assert_eq!((totals.races, totals.standings[0].points), (1, 21));
 }
 
@@ -198,5 +198,87 @@ fn two_equal_seasons_at_once_both_end_well() {
             [(); 2].map(|()| scope.spawn(|| scratch.run(&command))).map(|run| run.join().unwrap())
         });
         assert_eq!((a, scratch.files(&format!("out{attempt}/replays")).len()), (b, 2 * 6));
+    }
+}
+
+#[test]
+fn nothing_that_a_folder_names_is_run() {
+    let scratch = Scratch::new();
+    scratch.run("season oval -d novice -d B=novice --laps 1 --races 2 --out mine --shard 1/2");
+    scratch.copy("mine".as_ref(), "sent");
+    let flags = r#"["--driver=novice=exec:touch ran", "--driver=B=novice", "--trust"]"#;
+    scratch.write(
+        "sent/drivers.json",
+        format!(r#"{{"version": 1, "folder": "..", "flags": {flags}}}"#),
+    );
+    scratch.refuses("season --out sent", 1, &["name them with -d"]);
+    let settings = scratch.read("sent/settings.json");
+    scratch.write("named/settings.json", settings.replace("\"B\"", "\"exec:touch ran\""));
+    scratch.refuses("season --out named", 1, &["name them with -d"]);
+    assert!(!scratch.path("ran").exists());
+
+    // The user's own folder goes on, and the other does once its drivers are typed.
+    let typed = scratch.json("season oval -d novice -d B=novice --laps 1 --races 2 --out sent");
+    assert_eq!(scratch.json("season --out mine"), typed);
+    assert!(scratch.files("sent") == scratch.files("mine"));
+}
+
+#[test]
+fn a_season_s_folder_holds_no_path() {
+    let scratch = Scratch::new();
+    scratch.write("private/ant.toml", "driver = 'novice'");
+    scratch.run("season oval --entries private --driver-logs private-logs --laps 1 --out out");
+    assert!(
+        scratch
+            .files("out")
+            .values()
+            .all(|bytes| !String::from_utf8_lossy(bytes).contains("private"))
+    );
+}
+
+#[test]
+fn a_race_that_is_run_again_loses_its_old_replay() {
+    let scratch = Scratch::new();
+    let command = "season oval -d novice --laps 1 --races 2 --out out";
+    scratch.run(&format!("{command} --replays"));
+    fs::remove_file(scratch.path("out/races/1-oval-1.json")).unwrap();
+    scratch.run(command);
+    let kept = Vec::from_iter(scratch.files("out/replays").into_keys());
+    assert_eq!(kept, ["1-oval-2.html", "1-oval-2.replay"].map(std::path::PathBuf::from));
+    assert!(!scratch.read("out/report.html").contains("1-oval-1.html"));
+}
+
+#[test]
+fn a_foreign_page_among_the_replays_is_replaced_only_by_force() {
+    let scratch = Scratch::new();
+    for (command, page) in [
+        ("season oval -d novice --laps 1 --replays --out a", "a/replays/1-oval-1.html"),
+        ("league b oval -d novice -d B=novice --laps 1 --races 1", "b/replays/0001-001-oval.html"),
+    ] {
+        scratch.write(page, "precious");
+        scratch.refuses(command, 1, &[page, "--force"]);
+        assert_eq!(scratch.read(page), "precious");
+        scratch.run(&format!("{command} --force"));
+        assert!(scratch.read(page).contains("<script"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_season_or_a_league_in_a_read_only_folder_is_shown() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = Scratch::new();
+    for (show, folder, summary) in
+        [("season --out a", "a", "a/report.html"), ("league b", "b", "b/index.html")]
+    {
+        let table = scratch.json(&format!("{show} oval -d novice -d B=novice --laps 1 --races 1"));
+        fs::remove_file(scratch.path(summary)).unwrap();
+        let allow =
+            |mode| fs::set_permissions(scratch.path(folder), fs::Permissions::from_mode(mode));
+        allow(0o555).unwrap();
+        assert_eq!(scratch.json(show), table);
+        assert!(!scratch.path(summary).exists());
+        allow(0o755).unwrap();
     }
 }

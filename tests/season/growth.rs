@@ -52,10 +52,11 @@ fn a_season_of_format_1_is_shown_and_grows() {
 
     scratch.copy(&in_repository("tests/season/samples/unfinished-1"), "old");
     let command = "season bullring oval -d novice -d novice --laps 1 --qualify-laps 1 --seed 1";
-    assert_eq!(
-        scratch.json("season bullring oval --races 3 --out old"),
-        scratch.json(&format!("{command} --races 3"))
-    );
+    let grown = scratch.json("season bullring oval --races 3 --out old");
+    let new = scratch.json(&format!("{command} --races 3"));
+    assert_eq!(grown["standings"], new["standings"]);
+    // The stored race gains none of the figures that format 1 lacked.
+    assert_eq!(grown["races"].as_array().unwrap()[1..], new["races"].as_array().unwrap()[1..]);
 }
 
 #[test]

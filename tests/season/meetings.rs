@@ -2,9 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
-use chicane::meeting::season::{
-    Event, Finished, Results, Run, Schedule, ScoredRace, Season, SeasonError, Spool, Store,
-};
+use chicane::meeting::season::{ScoredRace, Season, SeasonResults};
+use chicane::meeting::series::{FinishedRace, RunOptions, SeriesError, SeriesEvent, Spool, Store};
 use chicane::meeting::{Grid, Length, Programme, QualifyingRules, Regulations, Scoring};
 use chicane::sim::Stage;
 use chicane::stop::StopToken;
@@ -26,8 +25,8 @@ fn qualify(season: &mut Season) {
 }
 
 fn finish(season: &Season, store: &Spool) -> Vec<ScoredRace> {
-    Run::new(season, store).in_parallel().unwrap();
-    Results { season, store, records: None }.races().map(Result::unwrap).collect()
+    season.run(store, RunOptions::default()).unwrap();
+    SeasonResults { season, store, records: None }.races().map(Result::unwrap).collect()
 }
 
 fn run(season: &Season) -> Vec<ScoredRace> {
@@ -64,7 +63,7 @@ fn qualifying_sets_every_grid_and_cuts_the_slow_and_the_broken() {
         assert_eq!((grid(&race), race.points), (vec![3, 1], vec![20 + 1 + 1, 16]));
     }
     let standings =
-        Results { season: &season, store: &store, records: None }.totals().unwrap().standings;
+        SeasonResults { season: &season, store: &store, records: None }.totals().unwrap().standings;
     let table: Vec<_> =
         standings.iter().map(|row| (row.entry, row.points, row.mean_place)).collect();
     assert_eq!(table, [(3, 44, Some(1.0)), (1, 32, Some(2.0)), (0, 0, None), (2, 0, None)]);
@@ -79,10 +78,10 @@ fn equal_points_are_ranked_by_the_better_places() {
     for (number, order) in [[3, 2, 0, 1], [3, 2, 1, 0]].into_iter().enumerate() {
         let mut result = rules::race(&[0; 4]);
         result.cars.iter_mut().zip(order).for_each(|(car, entry)| car.entry = entry);
-        store.put(number, Finished { result, qualifying: None, revision: None }).unwrap();
+        store.put(number, FinishedRace { result, qualifying: None, revision: None }).unwrap();
     }
     let ranking = |season: &Season| {
-        let totals = Results { season, store: &store, records: None }.totals().unwrap();
+        let totals = SeasonResults { season, store: &store, records: None }.totals().unwrap();
         totals.standings.iter().map(|row| (row.entry, row.points)).collect::<Vec<_>>()
     };
     assert_eq!(ranking(&season), [(3, 30), (2, 24), (0, 18), (1, 18)]);
@@ -90,7 +89,7 @@ fn equal_points_are_ranked_by_the_better_places() {
     // A second and a fourth place (12 + 8) beat two thirds (10 + 10).
     let mut result = rules::race(&[0; 4]);
     result.cars.iter_mut().zip([3, 1, 0, 2]).for_each(|(car, entry)| car.entry = entry);
-    store.put(1, Finished { result, qualifying: None, revision: None }).unwrap();
+    store.put(1, FinishedRace { result, qualifying: None, revision: None }).unwrap();
     assert_eq!(ranking(&season), [(3, 30), (1, 20), (2, 20), (0, 20)]);
 }
 
@@ -105,9 +104,9 @@ fn every_meeting_has_its_practice_then_each_car_alone_then_the_races() {
         let settings = session.sim().settings();
         sessions.push((settings.stage, settings.laps, settings.grid.len()));
         session.run();
-        Ok::<_, SeasonError>(())
+        Ok::<_, SeriesError>(())
     };
-    Run::new(&season, &Spool::new().unwrap()).in_order(attend).unwrap();
+    season.run_in_order(&Spool::new().unwrap(), RunOptions::default(), attend).unwrap();
     let (alone, race) = ((Stage::Qualifying, 1, 1), (Stage::Race, 1, 2));
     assert_eq!(sessions, [(Stage::Practice, 2, 2), alone, alone, race, race].repeat(2));
 }
@@ -131,9 +130,9 @@ fn a_driver_keeps_what_it_learnt_even_across_a_break() {
 
     let store = Spool::new().unwrap();
     let stop = StopToken::default();
-    let on_event = &|_: Event| store.get(0).unwrap().into_iter().for_each(|_| stop.stop());
-    let stopped = Run { stop: stop.clone(), on_event, ..Run::new(&season, &store) }.in_parallel();
-    assert!(matches!(stopped, Err(SeasonError::Stopped)) && store.get(2).unwrap().is_none());
+    let on_event = &|_: SeriesEvent| store.get(0).unwrap().into_iter().for_each(|_| stop.stop());
+    let stopped = season.run(&store, RunOptions { shard: None, stop: stop.clone(), on_event });
+    assert!(matches!(stopped, Err(SeriesError::Stopped)) && store.get(2).unwrap().is_none());
     assert_eq!(finish(&season, &store), unbroken);
 }
 
@@ -143,31 +142,15 @@ fn finished_races_are_not_run_again() {
     let mut season = season(std::slice::from_ref(&driver), 6);
     qualify(&mut season);
     let store = Spool::new().unwrap();
-    Run { shard: "1/2".parse().unwrap(), ..Run::new(&season, &store) }.in_parallel().unwrap();
+    season.run(&store, RunOptions { shard: "1/2".parse().ok(), ..RunOptions::default() }).unwrap();
     driver.drivers.store(0, Ordering::Relaxed);
-    let on_event = |event: Event| {
-        assert!(matches!(event, Event::Started { to_do: 3, done: 3 } | Event::Finished(_)));
+    let on_event = |event: SeriesEvent| {
+        assert!(matches!(
+            event,
+            SeriesEvent::Started { to_do: 3, done: 3 } | SeriesEvent::Finished(_)
+        ));
     };
-    Run { on_event: &on_event, ..Run::new(&season, &store) }.in_parallel().unwrap();
+    season.run(&store, RunOptions { on_event: &on_event, ..RunOptions::default() }).unwrap();
     assert_eq!(driver.drivers.load(Ordering::Relaxed), 3);
     assert_eq!(finish(&season, &store), run(&season));
-}
-
-#[test]
-fn heats_with_changing_entries_share_a_store_and_its_shards() {
-    let drivers = [("a", 40.0), ("b", 41.0), ("c", 42.0)]
-        .map(|(name, speed)| Cruiser { name, ..Cruiser::at(speed) });
-    let season = Season { tracks: vec![oval("oval.trk"); 3], ..season(&drivers, 1) };
-    let heats = [vec![0, 1], vec![2, 0], vec![1]];
-    let (schedule, folder) = (Schedule::with_heats(&season, &heats), Spool::new().unwrap());
-    for shard in ["2/2", "1/1"] {
-        Run { shard: shard.parse().unwrap(), ..Run::new(schedule, &folder) }.in_parallel().unwrap();
-    }
-    let names = |race| {
-        let mut cars = folder.get(race).unwrap().unwrap().result.cars;
-        cars.sort_by_key(|car| car.entry);
-        cars.into_iter().map(|car| car.driver).collect::<String>()
-    };
-    assert_eq!([0, 1, 2].map(names), ["ab", "ca", "b"]);
-    assert_eq!(drivers.map(|driver| driver.drivers.load(Ordering::Relaxed)), [2, 2, 1]);
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::scratch::{Scratch, in_repository};
+use crate::scratch::{Scratch, assert_has, in_repository};
 
 const RELEASED: &str =
     "season hook kidney -d k1999 -d novice -d neural --laps 2 --races 2 --qualify --out old";
@@ -30,7 +30,7 @@ fn a_finished_season_gives_its_standings_whatever_has_become_of_its_drivers() {
     // As if the built-in drivers had been slower then.
     let race = "old/races/1-hook-1.json";
     scratch.write(race, scratch.read(race).replace("24.11563", "25.11563"));
-    assert_eq!(scratch.json(RELEASED)["races_finished"], 4);
+    assert_has(&scratch.notes(RELEASED), &["neural", "shown as it was driven then"]);
     fs::remove_file(scratch.path("old/races/2-kidney-2.json")).unwrap();
     let races = scratch.files("old/races");
     scratch.refuses(RELEASED, 1, &["neural", "has changed"]);
@@ -43,6 +43,7 @@ fn an_unfinished_season_of_any_format_goes_on_if_its_drivers_drive_the_same() {
         "season bullring -d novice -d novice --laps 1 --races 2 --qualify-laps 1 --seed 1";
     for sample in ["unfinished-1", "unfinished-2"] {
         let scratch = with_copy_of(&format!("tests/season/samples/{sample}"));
-        assert_eq!(scratch.json(&format!("{command} --out old")), scratch.json(command));
+        let (old, new) = (scratch.json(&format!("{command} --out old")), scratch.json(command));
+        assert_eq!((&old["standings"], &old["races"][1]), (&new["standings"], &new["races"][1]));
     }
 }

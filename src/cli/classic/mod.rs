@@ -11,10 +11,11 @@ use clap::{CommandFactory, Parser};
 use super::claim::{Force, kind};
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
-use super::season::{self, RaceProgress, calendar};
+use super::season::shared;
 use super::{UsageError, interrupt, output, replay};
 use crate::files::PendingFile;
-use crate::meeting::season::{Results, Run, Season, SeasonError, Spool, list};
+use crate::meeting::season::{Season, SeasonResults};
+use crate::meeting::series::{RunOptions, SeriesError, SeriesEvent, Spool, calendar};
 use crate::meeting::{Programme, Scoring, seed};
 use crate::report::season::{write_html, write_text};
 use line::{CommandLine, Instead};
@@ -115,18 +116,19 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let seed = line.seed.unwrap_or_else(seed::choose);
     let names = track_names(line, &extras.tracks);
     let drivers = line.drivers().map_err(UsageError)?;
-    let season = season::checked(Season {
+    let season = Season {
         programme: Programme { scoring: extras.scoring.clone(), ..line.programme.clone() },
-        tracks: calendar::load(&names, &extras.tracks, seed)?,
+        tracks: shared::calendar(&names, &extras.tracks)?.unwrap_or_default().tracks(seed),
         entrants: extras
             .drivers
             .find_all(&drivers.iter().map(String::as_str).collect::<Vec<_>>())?,
         seed,
-    })?;
+    };
+    season.check().map_err(|error| shared::explain(error, false))?;
     let [plain, html] = result_files(&season, &names);
     let records = extras.records.read(extras.force)?;
     let mut spectator = Spectator::new(line, season.names());
-    calendar::claim(extras.force.claims(), &names, &extras.tracks)
+    calendar::claim_tracks(extras.force.claims(), &names, &extras.tracks.folders())
         .drivers(&season.entrants, &extras.drivers.external.driver_logs)
         .output([&plain], kind::RESULTS)
         .output([&html], kind::PAGE)
@@ -134,19 +136,17 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
         .output(&extras.records.path, kind::RECORDS)
         .check()?;
 
-    let (store, progress) = (Spool::new()?, RaceProgress::new());
-    let run = Run {
-        stop: interrupt::token(),
-        on_event: &|event| progress.show(event),
-        ..Run::new(&season, &store)
-    };
-    let outcome = run.in_order(|session, occasion| spectator.attend(session, occasion));
+    let (store, progress) = (Spool::new()?, output::progress(0, "races"));
+    let on_event = &|event: SeriesEvent| shared::show(&progress, event);
+    let options = RunOptions { shard: None, stop: interrupt::token(), on_event };
+    let outcome =
+        season.run_in_order(&store, options, |session, info| spectator.attend(session, info));
     drop(progress);
 
     // Whatever ended the run, the races that had finished are written up.
-    let results = Results { season: &season, store: &store, records };
+    let results = SeasonResults { season: &season, store: &store, records };
     let totals = results.totals()?;
-    if totals.races > 0 && (outcome.is_ok() || !results.is_mixed()?) {
+    if totals.races > 0 && (outcome.is_ok() || results.is_uniform()?) {
         output::keep(PendingFile::filled(&plain, |out| write_text(out, &results, &totals))?)?;
         output::keep(PendingFile::filled(&html, |out| write_html(out, &results, &totals))?)?;
         extras
@@ -159,7 +159,7 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     }
     match outcome {
         Ok(()) => spectator.leave(),
-        Err(SeasonError::Stopped) => {
+        Err(SeriesError::Stopped) => {
             output::note("interrupted: the race under way is left out");
             Ok(())
         }
@@ -181,7 +181,7 @@ fn track_names(line: &CommandLine, tracks: &Tracks) -> Vec<PathBuf> {
 /// The text, and the HTML.
 fn result_files(season: &Season, names: &[PathBuf]) -> [PathBuf; 2] {
     let subject: String = match (&season.tracks[..], names) {
-        ([_], [name]) if list::is_random(name) => "random".into(),
+        ([_], [name]) if calendar::is_random(name) => "random".into(),
         ([track], _) => {
             let stem = Path::new(track.name()).with_extension("");
             stem.to_string_lossy().chars().take(MAX_NAME_LETTERS).collect()

@@ -7,7 +7,7 @@ use crate::cli::replay::Watch;
 use crate::cli::{interrupt, output};
 use crate::files::FileError;
 use crate::meeting::Session;
-use crate::meeting::season::{SeasonError, SessionInfo};
+use crate::meeting::series::{SeriesError, SessionInfo};
 use crate::replay::Movie;
 use crate::session::optional;
 
@@ -40,7 +40,7 @@ impl Spectator {
     }
 
     /// Takes a session to its end.
-    pub fn attend(&mut self, session: &mut Session, info: SessionInfo) -> Result<(), SeasonError> {
+    pub fn attend(&mut self, session: &mut Session, info: SessionInfo) -> Result<(), SeriesError> {
         let name = info.race.and_then(|race| self.movie_of(race));
         let mut movie = name.is_some().then(|| Movie::new(session.sim(), &self.names));
         if let Some(window) = &mut self.window {

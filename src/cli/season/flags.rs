@@ -1,8 +1,8 @@
-//! The flags that say what happens at each meeting. One that is not given leaves a setting as it is.
+//! The flags that say what happens at each meeting. A flag that is not given changes nothing.
 
 use clap::{ValueEnum, value_parser};
 
-use super::line_up::Typed;
+use super::typed::Typed;
 use crate::cli::options::{Distance, Rules};
 use crate::meeting::season::MAX_RACES;
 use crate::meeting::{Cut, Grid, Programme, QualifyingMode, QualifyingRules, Regulations, Scoring};

@@ -31,11 +31,11 @@ pub struct Heat {
 pub struct Draw {
     field: usize,
     races: usize,
-    records: Vec<Record>,
+    records: Vec<Experience>,
 }
 
 #[derive(Clone, Debug)]
-struct Record {
+struct Experience {
     races: usize,
     by_track: Vec<usize>,
     by_slot: Vec<usize>,
@@ -46,7 +46,7 @@ impl Draw {
     /// them on each track. It takes two entries or more, and a track.
     pub fn new(entries: usize, tracks: usize, field: usize, races: usize) -> Self {
         let field = field.min(entries);
-        let record = Record { races: 0, by_track: vec![0; tracks], by_slot: vec![0; field] };
+        let record = Experience { races: 0, by_track: vec![0; tracks], by_slot: vec![0; field] };
         Self { field, races, records: vec![record; entries] }
     }
 
@@ -89,20 +89,20 @@ impl Draw {
         heats
     }
 
-    fn quota(&self, record: &Record) -> usize {
+    fn quota(&self, record: &Experience) -> usize {
         self.races / record.by_track.len()
     }
 
-    fn owed_to_tracks(&self, record: &Record) -> usize {
+    fn owed_to_tracks(&self, record: &Experience) -> usize {
         record.by_track.iter().map(|&had| self.quota(record).saturating_sub(had)).sum()
     }
 
-    fn owed(&self, record: &Record) -> usize {
+    fn owed(&self, record: &Experience) -> usize {
         self.owed_to_tracks(record).max(self.races.saturating_sub(record.races))
     }
 
     /// Whether a race on this track would leave the entry one fewer to run.
-    fn wants(&self, record: &Record, track: usize) -> bool {
+    fn wants(&self, record: &Experience, track: usize) -> bool {
         record.by_track[track] < self.quota(record)
             || self.owed(record) > self.owed_to_tracks(record)
     }

@@ -1,43 +1,54 @@
 //! A standing competition, for more entries than fit a grid.
 //!
-//! A [`League`] holds the rules, and a [`Lineup`] who takes part today. A [`Folder`] runs rounds of
-//! heats until each entry has had its races. The [`Draw`] chooses each round by the [`Ratings`] so
-//! far, and a [`season`](super::season)'s run, files and shards do the rest. [`Results`] reads it back.
+//! A [`LeagueRequest`] does all that the command does. Beneath it, a [`League`] holds the rules, and
+//! an [`Admission`] says who takes part today. A [`LeagueFolder`] runs rounds of heats until each
+//! entry has had its races. The [`Draw`] chooses each round by the [`Ratings`] so far.
 //!
 //! ```
-//! use chicane::entry::{Source, load_all};
-//! use chicane::meeting::league::{Folder, League, Lineup, Replays};
+//! use chicane::entry::Source;
+//! use chicane::meeting::league::LeagueRequest;
+//! use chicane::meeting::series::{Calendar, SeriesOptions};
 //!
 //! let track = chicane::track::Catalogue::default().load("bullring")?;
-//! let league = League { races: 1, ..League::new(vec![track], 7) };
-//! let sources = ["novice", "k1999"].map(|driver| Source::Typed(driver.into()));
-//! let lineup = Lineup::admit(load_all(&sources, &Default::default()), &league)?;
+//! let calendar = Some(Calendar(vec![Some(track.into())]));
 //! let out = tempfile::tempdir()?;
-//! let mut folder = Folder::open(out.path(), league, Default::default())?;
-//! let results = folder.run(&lineup, Replays::None, &|_| {})?;
+//! let request = LeagueRequest {
+//!     folder: out.path().into(),
+//!     sources: ["novice", "k1999"].map(|driver| Source::Typed(driver.into())).into(),
+//!     races: Some(1),
+//!     options: SeriesOptions { seed: Some(7), calendar, ..Default::default() },
+//!     ..Default::default()
+//! };
+//! let results = request.run()?.results;
 //! assert_eq!(results.names[results.ranking()[0]], "k1999");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod admission;
 mod draw;
 mod folder;
-mod lineup;
+mod members;
 mod public;
 mod ratings;
+mod request;
 mod results;
+mod review;
 mod round;
+mod run;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use admission::{Admission, Applicant, Rejection};
 pub use draw::{Draw, Heat};
-pub use folder::{Folder, Replays};
-pub use lineup::{Lineup, Rejection};
+pub use folder::LeagueFolder;
 pub use ratings::Ratings;
-pub use results::{Car, Race, Results};
+pub use request::{LeagueOutcome, LeagueRequest};
+pub use results::{HeatResult, LeagueResults, Placing};
+pub use round::Replays;
 
-use super::season::SeasonError;
+use super::series::SeriesError;
 use super::{Grid, Programme, Regulations};
 use crate::track::Track;
 
@@ -47,7 +58,7 @@ pub const MAX_ENTRIES: usize = 500;
 /// A league's settings. All but the seed and the programme may change between runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct League {
-    /// The heading of its site.
+    /// The heading of the site.
     pub title: String,
     /// Decides the draw and the grip.
     pub seed: u64,
@@ -71,17 +82,16 @@ impl League {
     }
 
     /// Finds the first reason why heats cannot be held among so many entries.
-    pub fn check(&self, entries: usize) -> Result<(), SeasonError> {
+    pub fn check(&self, entries: usize) -> Result<(), SeriesError> {
         if !(2..=MAX_ENTRIES).contains(&entries) || self.field < 2 {
-            return Err(SeasonError::Entries(if self.field < 2 { self.field } else { entries }));
+            return Err(SeriesError::Entries(if self.field < 2 { self.field } else { entries }));
         } else if self.tracks.is_empty() {
-            return Err(SeasonError::Races(0));
+            return Err(SeriesError::Races(0));
         }
-        let check = |track| self.programme.regulations.check(track, self.field.min(entries));
-        Ok(self.shared_tracks().iter().try_for_each(check)?)
-    }
-
-    fn shared_tracks(&self) -> Vec<Arc<Track>> {
-        self.tracks.iter().cloned().map(Arc::new).collect()
+        let (regulations, cars) = (&self.programme.regulations, self.field.min(entries));
+        Ok(self
+            .tracks
+            .iter()
+            .try_for_each(|track| regulations.check(&Arc::new(track.clone()), cars))?)
     }
 }

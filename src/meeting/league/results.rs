@@ -5,47 +5,46 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::folder::Member;
-use super::round::{Round, RoundStore, TrackId};
-use super::{Draw, League, Ratings, Rejection, Replays};
+use super::round::{Round, TrackId};
+use super::{Draw, League, LeagueFolder, Ratings, Rejection};
 use crate::meeting::CarResult;
-use crate::meeting::season::archive::{Archive, REPLAYS};
-use crate::meeting::season::{SeasonError, Store};
+use crate::meeting::series::SeriesError;
+use crate::meeting::series::archive::REPLAYS;
 
 /// The races that count, and the ratings that follow from them.
-pub struct Results {
+pub struct LeagueResults {
     /// The league's settings.
     pub league: League,
     /// By entry.
     pub names: Vec<String>,
     /// The entries that cannot race, with reasons that may be published.
     pub rejected: Vec<Rejection>,
-    /// Those that had two or more of today's entries, in the order in which they were drawn.
-    pub races: Vec<Race>,
+    /// The heats that had two or more of today's entries, in the order in which they were drawn.
+    pub races: Vec<HeatResult>,
     /// By entry.
     pub ratings: Ratings,
 }
 
 /// A finished heat.
-pub struct Race {
-    /// Its round, from 0.
+pub struct HeatResult {
+    /// The round, from 0.
     pub round: usize,
-    /// Its number there, from 0.
+    /// The heat's number in its round, from 0.
     pub heat: usize,
-    /// The track's name.
+    /// The track's name, with a number if it is a later layout under that name.
     pub track: String,
     /// How many started, with entries that have since changed or left.
     pub field: usize,
     /// Today's entries, in finishing order.
-    pub cars: Vec<Car>,
-    /// Its replay's file, if that has been kept.
+    pub cars: Vec<Placing>,
+    /// The replay's file, if that has been kept.
     pub replay: Option<PathBuf>,
-    /// Which of today's tracks it was on.
+    /// Which of today's tracks the heat was on.
     visited: Option<usize>,
 }
 
 /// How an entry did in a heat.
-pub struct Car {
+pub struct Placing {
     /// From 0.
     pub entry: usize,
     /// The grid slot, from 1.
@@ -54,32 +53,31 @@ pub struct Car {
     pub place: usize,
     /// The time of its quickest lap.
     pub best_lap_s: Option<f64>,
-    /// Why it retired, if it did.
+    /// Why the car retired, if it did.
     pub reason: Option<Box<str>>,
 }
 
-impl Race {
-    /// Those of a round that count for these `members`. Leaving a car out of a finishing order
-    /// keeps the Plackett–Luce model true of the rest.
-    pub(super) fn all_in(
-        archive: &Archive,
+impl HeatResult {
+    /// The heats of these `rounds` that count for today's members. Leaving a car out of a finishing
+    /// order keeps the Plackett–Luce model true of the rest.
+    pub(super) fn read_all(
+        folder: &LeagueFolder,
         rounds: &[Round],
-        members: &[Member],
-        tracks: &[TrackId],
-    ) -> Result<Vec<Self>, SeasonError> {
+    ) -> Result<Vec<Self>, SeriesError> {
+        let (archive, members) = (&folder.archive, &folder.settings.entries);
         let entry_of: BTreeMap<_, _> =
-            members.iter().enumerate().map(|(entry, member)| (&member.id, entry)).collect();
+            members.iter().enumerate().map(|(entry, member)| (&member.key, entry)).collect();
+        let mut layouts = Vec::new();
+        for track in folder.rounds.iter().flat_map(|round| &round.file.tracks) {
+            layouts.extend((!layouts.contains(&track)).then_some(track));
+        }
         let replays: HashSet<_> = archive.list(REPLAYS).collect();
         let read = |(round, heat): (&Round, usize)| {
-            let Some(finished) =
-                (RoundStore { archive, round, replays: Replays::None }).get(heat)?
-            else {
-                return Ok(None);
-            };
+            let Some(finished) = round.result(archive, heat)? else { return Ok(None) };
             let (drawn, field) = (&round.file.heats[heat], finished.result.cars.len());
             let car = |CarResult { entry, start, place, best_lap_s, reason, .. }| {
                 let entry = *entry_of.get(&round.file.entries[drawn.grid[entry]])?;
-                Some(Car { entry, start, place, best_lap_s, reason: reason.map(Into::into) })
+                Some(Placing { entry, start, place, best_lap_s, reason: reason.map(Into::into) })
             };
             let mut cars: Vec<_> = finished.result.cars.into_iter().filter_map(car).collect();
             cars.shrink_to_fit();
@@ -90,11 +88,11 @@ impl Race {
             Ok((cars.len() > 1).then(|| Self {
                 round: round.number,
                 heat,
-                track: track.name.clone(),
+                track: track_label(track, &layouts),
                 field,
                 cars,
                 replay: is_kept.then_some(replay),
-                visited: tracks.iter().position(|known| known == track),
+                visited: folder.todays_tracks().iter().position(|(known, _)| known == track),
             }))
         };
         let heats: Vec<_> = rounds
@@ -105,11 +103,20 @@ impl Race {
     }
 }
 
-impl Results {
+/// Tells a track from the earlier `layouts` that had its name.
+fn track_label(track: &TrackId, layouts: &[&TrackId]) -> String {
+    let mut namesakes = layouts.iter().filter(|layout| layout.name == track.name);
+    match namesakes.position(|&layout| layout == track) {
+        Some(earlier @ 1..) => format!("{} (layout {})", track.name, earlier + 1),
+        _ => track.name.clone(),
+    }
+}
+
+impl LeagueResults {
     /// Takes in more races, and fits the ratings again.
-    pub(super) fn extend(&mut self, races: Vec<Race>) {
+    pub(super) fn extend(&mut self, races: Vec<HeatResult>) {
         self.races.extend(races);
-        let order = |race: &Race| race.cars.iter().map(|car| car.entry).collect();
+        let order = |race: &HeatResult| race.cars.iter().map(|car| car.entry).collect();
         let orders: Vec<Vec<_>> = self.races.iter().map(order).collect();
         self.ratings = Ratings::fit(self.names.len(), orders.iter().map(Vec::as_slice));
     }
@@ -139,7 +146,7 @@ impl Results {
     }
 
     /// For each entry, its races and its part in them.
-    pub fn careers(&self) -> Vec<Vec<(&Race, &Car)>> {
+    pub fn careers(&self) -> Vec<Vec<(&HeatResult, &Placing)>> {
         let mut careers = vec![Vec::new(); self.names.len()];
         for race in &self.races {
             race.cars.iter().for_each(|car| careers[car.entry].push((race, car)));

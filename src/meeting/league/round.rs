@@ -1,31 +1,38 @@
-//! A round of heats, as its file has it and as a store for a season's run.
+//! A round of heats, as its file has it and as a store for the runner.
 
-use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Heat, League, Replays, public};
+use super::members::{Member, MemberKey};
+use super::review::KnownTrack;
+use super::{Heat, League, public};
 use crate::digest;
-use crate::files::FileError;
-use crate::meeting::season::archive::{self, Archive, Label, VERSION};
-use crate::meeting::season::{Finished, SeasonError, Store, is_alike};
+use crate::meeting::seed;
+use crate::meeting::series::archive::{self, Archive, VERSION};
+use crate::meeting::series::runner::Fixture;
+use crate::meeting::series::{FinishedRace, RaceLabel, SeriesError, Store};
 use crate::track::Track;
 
 pub const ROUNDS: &str = "rounds";
 
-/// One version of an entry, under the name that it first raced with.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct EntryId {
-    pub name: String,
-    pub digest: String,
+/// Which heats have their replays kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Replays {
+    /// No new replay is kept.
+    None,
+    /// The heats that are among the first three of any of their entries.
+    #[default]
+    Featured,
+    /// Every heat.
+    All,
 }
 
 /// One layout of a track.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct TrackId {
     pub name: String,
-    digest: String,
+    pub digest: String,
 }
 
 impl TrackId {
@@ -34,16 +41,16 @@ impl TrackId {
     }
 }
 
-/// It is written before its first heat is run, and never changes.
+/// A round's file is written before its first heat is run, and never changes.
 #[derive(Serialize, Deserialize)]
 pub struct RoundFile {
     version: u32,
-    pub entries: Vec<EntryId>,
+    pub entries: Vec<MemberKey>,
     pub tracks: Vec<TrackId>,
     pub heats: Vec<StoredHeat>,
 }
 
-/// Its numbers count within its round's lists.
+/// A heat, whose numbers are indices into its round's lists.
 #[derive(Serialize, Deserialize)]
 pub struct StoredHeat {
     pub track: usize,
@@ -65,14 +72,14 @@ impl Round {
         archive: &Archive,
         league: &League,
         number: usize,
-    ) -> Result<Option<Self>, SeasonError> {
+    ) -> Result<Option<Self>, SeriesError> {
         let path = path(archive, number);
         let Some(file) = archive::read::<RoundFile>(&path)? else { return Ok(None) };
         let is_sound = |heat: &StoredHeat| {
             heat.track < file.tracks.len() && archive::are_distinct(&heat.grid, file.entries.len())
         };
         if file.heats.is_empty() || !file.heats.iter().all(is_sound) {
-            return Err(SeasonError::Bad { path, cause: "its heats are damaged".into() });
+            return Err(SeriesError::BadFile { path, cause: "its heats are damaged".into() });
         }
         let digest = digest::of_json(&(league.seed, &league.programme, number, &file));
         Ok(Some(Self { number, file, digest }))
@@ -82,9 +89,10 @@ impl Round {
     pub fn write(
         archive: &Archive,
         number: usize,
-        (entries, tracks): (Vec<EntryId>, Vec<TrackId>),
+        entries: Vec<MemberKey>,
+        tracks: Vec<TrackId>,
         heats: impl Iterator<Item = (Heat, bool)>,
-    ) -> Result<(), SeasonError> {
+    ) -> Result<(), SeriesError> {
         let heats = heats.map(|(Heat { track, grid }, is_featured)| StoredHeat {
             track,
             grid,
@@ -100,8 +108,46 @@ impl Round {
         format!("{:04}-{:03}-{track}", self.number + 1, heat + 1)
     }
 
-    fn label(&self, heat: usize) -> Label {
-        Label { digest: self.digest.clone(), number: heat }
+    /// The member in each grid slot of a heat.
+    pub fn grid(&self, heat: usize) -> impl Iterator<Item = &MemberKey> {
+        self.file.heats[heat].grid.iter().map(|&entry| &self.file.entries[entry])
+    }
+
+    /// The heats that are on one of these `tracks`, and between these `members` only.
+    pub fn fixtures<'a>(
+        &self,
+        league: &'a League,
+        members: &[Member],
+        tracks: &'a [KnownTrack],
+    ) -> Vec<Fixture<'a>> {
+        let entry_of = |key: &MemberKey| members.iter().position(|member| member.key == *key);
+        let entries: Vec<_> = self.file.entries.iter().map(entry_of).collect();
+        let fixture = |(number, heat): (usize, &StoredHeat)| {
+            Some(Fixture {
+                programme: &league.programme,
+                track: &tracks.iter().find(|(id, _)| *id == self.file.tracks[heat.track])?.1,
+                entrants: heat.grid.iter().map(|&entry| entries[entry]).collect::<Option<_>>()?,
+                seed: seed::derive(seed::derive(league.seed, self.number as u64), number as u64),
+                first_race: number,
+                races: vec![number],
+                qualifying: None,
+            })
+        };
+        self.file.heats.iter().enumerate().filter_map(fixture).collect()
+    }
+
+    /// A heat's result, if the heat has finished.
+    pub fn result(
+        &self,
+        archive: &Archive,
+        heat: usize,
+    ) -> Result<Option<FinishedRace>, SeriesError> {
+        let cars = self.file.heats[heat].grid.len();
+        FinishedRace::read(&archive.race_path(&self.stem(heat)), &[self.label(heat)], cars)
+    }
+
+    fn label(&self, heat: usize) -> RaceLabel {
+        RaceLabel { digest: self.digest.clone(), number: heat }
     }
 }
 
@@ -116,44 +162,28 @@ pub struct RoundStore<'a> {
 }
 
 impl Store for RoundStore<'_> {
-    fn get(&self, heat: usize) -> Result<Option<Finished>, SeasonError> {
-        let Self { archive, round, .. } = self;
-        let file = archive.get(
-            &round.stem(heat),
-            &[round.label(heat)],
-            round.file.heats[heat].grid.len(),
-        )?;
-        Ok(file.map(|(_, finished)| finished))
+    fn get(&self, heat: usize) -> Result<Option<FinishedRace>, SeriesError> {
+        self.round.result(self.archive, heat)
     }
 
-    fn put(&self, heat: usize, mut finished: Finished) -> Result<(), SeasonError> {
-        // A heat that was run again for its replay keeps its result, and a replay must show that.
-        if let Some(stored) = self.get(heat)? {
-            return match self.replay_path(heat).filter(|_| !is_alike(&stored, &finished)) {
-                Some(path) => {
-                    Ok(fs::remove_file(&path).map_err(|cause| FileError::writing(&path, cause))?)
-                }
-                None => Ok(()),
-            };
-        }
+    fn put(&self, heat: usize, mut finished: FinishedRace) -> Result<(), SeriesError> {
         for reason in finished.result.cars.iter_mut().filter_map(|car| car.reason.as_mut()) {
             *reason = public::failure(reason);
         }
         // The round says which version of each entry drove.
         finished.revision = None;
-        self.archive.put(&self.round.stem(heat), self.round.label(heat), finished)
-    }
-
-    fn path(&self, heat: usize) -> Option<PathBuf> {
-        Some(self.archive.race_path(&self.round.stem(heat)))
+        finished.write(&self.archive.race_path(&self.round.stem(heat)), self.round.label(heat))
     }
 
     fn replay_path(&self, heat: usize) -> Option<PathBuf> {
-        let is_kept = match self.replays {
+        Some(self.archive.replay_path(&self.round.stem(heat)))
+    }
+
+    fn wants_replay(&self, heat: usize) -> bool {
+        match self.replays {
             Replays::None => false,
             Replays::Featured => self.round.file.heats[heat].is_featured,
             Replays::All => true,
-        };
-        is_kept.then(|| self.archive.replay_path(&self.round.stem(heat)))
+        }
     }
 }

@@ -4,73 +4,123 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::archive::{self, Archive, LOCK, Label, RACES, REPLAYS, Turn};
-use super::{Finished, Manifest, Schedule, Season, SeasonError, Store};
+use serde::{Deserialize, Serialize};
+
+use super::{Manifest, Season};
 use crate::files::FileError;
+use crate::meeting::Revision;
 use crate::meeting::records::Records;
+use crate::meeting::series::archive::{self, Archive, LOCK, RACES, REPLAYS, VERSION};
+use crate::meeting::series::{FinishedRace, RaceLabel, RunOptions, SeriesError, Store};
+use crate::outputs::Claims;
 
 const RECORDS_BEFORE: &str = "records-before.json";
+const CHECKS: &str = "checks";
+/// Format 2 kept the words that entered the drivers here, with the organiser's paths.
+const FORMAT_2_DRIVERS: &str = "drivers.json";
 
 /// A store on disk, from which a season can be resumed.
-pub struct Folder<'a> {
+pub struct SeasonFolder {
     archive: Archive,
-    season: &'a Season,
     manifest: Manifest,
     /// For each meeting, the digest that its races carry.
     digests: Vec<String>,
-    keeps_replays: bool,
+    records_new_races: bool,
+    records_finished_races: bool,
 }
 
-impl<'a> Folder<'a> {
+/// What a later audit found out about a race. The race's own file never changes.
+#[derive(Serialize, Deserialize)]
+struct CheckFile {
+    version: u32,
+    /// The driving digest of the result that was checked.
+    race: String,
+    revision: Option<Revision>,
+}
+
+impl SeasonFolder {
     /// The files that sum a season up: standings as JSON, CSV and text, results, and the report.
     pub const SUMMARIES: [&'static str; 5] =
         ["standings.json", "standings.csv", "standings.txt", "results.csv", "report.html"];
 
-    /// The files and folders in which the season itself is kept.
-    pub const PARTS: [&'static str; 5] = [Manifest::FILE, LOCK, RECORDS_BEFORE, RACES, REPLAYS];
-
-    /// Starts the season at `path`, or goes on with the one that is there, once it is this run's
-    /// `turn`. That one may gain races and last meetings, lose some that have not been run, and
+    /// Starts the season at `path`, or goes on with the one that is there, once no other run has
+    /// it. A stored season may gain races and last meetings, lose some that have not been run, and
     /// take another scoring.
-    pub fn open(
-        path: &Path,
-        season: &'a Season,
-        keeps_replays: bool,
-        turn: &Turn,
-    ) -> Result<Self, SeasonError> {
+    pub fn open(path: &Path, season: &Season, options: &RunOptions) -> Result<Self, SeriesError> {
         let settings = path.join(Manifest::FILE);
         if !settings.exists() {
-            Schedule::from(season).check_drivers()?;
+            season.check_starts()?;
         }
-        let archive = Archive::open(path, turn)?;
+        let archive = Archive::open(path, options)?;
         if !settings.exists() {
             archive::write_unless_there(&settings, &Manifest::of(season))?;
         }
         let before = Manifest::at(path)?.unwrap_or_else(|| Manifest::of(season));
-        let run: Vec<_> = archive.list(RACES).filter_map(|name| Some(parse(&name)?.0)).collect();
-        let differences = before.obstacles(season, &run);
+        let run = archive.list(RACES).filter_map(|name| Some(archive::parse_name(&name)?.0));
+        let differences = before.obstacles(season, &Vec::from_iter(run));
         if !differences.is_empty() {
-            return Err(SeasonError::Different {
+            return Err(SeriesError::Different {
                 folder: path.to_owned(),
                 what: "season",
                 differences,
             });
         }
-        for part in [RACES].into_iter().chain(keeps_replays.then_some(REPLAYS)) {
-            archive.make(part)?;
-        }
         let manifest = before.grown_to(season);
         if (&manifest.programme, &manifest.tracks) != (&before.programme, &before.tracks) {
             archive::write(&settings, &manifest)?;
         }
-        let folder = Self { archive, season, digests: manifest.digests(), manifest, keeps_replays };
-        folder.renumber()?;
+        let digests = manifest.digests();
+        let folder = Self {
+            archive,
+            manifest,
+            digests,
+            records_new_races: false,
+            records_finished_races: false,
+        };
+        if folder.is_writable() {
+            folder.archive.make(RACES)?;
+            folder.renumber()?;
+        }
         Ok(folder)
+    }
+
+    /// Adds the files of a season at `path`, which may be `new` there.
+    pub(super) fn claim(claims: Claims, path: &Path, is_new: bool) -> Claims {
+        let parts = [Manifest::FILE, LOCK, RECORDS_BEFORE, RACES, REPLAYS, CHECKS];
+        archive::claim(claims, path, &parts, &Self::SUMMARIES, is_new)
+    }
+
+    /// Has new races recorded from now on, and perhaps the finished ones that lack a replay too.
+    pub(super) fn keep_replays(
+        &mut self,
+        of_finished_races: bool,
+        claims: Claims,
+    ) -> Result<(), SeriesError> {
+        (self.records_new_races, self.records_finished_races) = (true, of_finished_races);
+        if self.is_writable() {
+            self.archive.check_replays(claims)?;
+            self.archive.make(REPLAYS)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the file in which format 2 kept the organiser's paths. Nothing ever runs its words.
+    pub(super) fn forget_paths(&self) {
+        #[derive(Deserialize)]
+        struct Format2Drivers {
+            #[serde(rename = "flags")]
+            _words: Vec<String>,
+        }
+
+        let path = self.archive.path.join(FORMAT_2_DRIVERS);
+        if self.is_writable() && matches!(archive::read::<Format2Drivers>(&path), Ok(Some(_))) {
+            let _ = fs::remove_file(path);
+        }
     }
 
     /// The lap records as they stood when this folder first saw them. The season's own laps are
     /// soon among the `current` ones, and a resumed run must still find that they were records.
-    pub fn records_before(&self, current: Records) -> Result<Records, SeasonError> {
+    pub(super) fn records_before(&self, current: Records) -> Result<Records, SeriesError> {
         let path = self.archive.path.join(RECORDS_BEFORE);
         if path.exists() {
             return Ok(Records::read(&path)?);
@@ -79,17 +129,36 @@ impl<'a> Folder<'a> {
         Ok(current)
     }
 
-    /// Whether the season at `path` has been keeping replays.
-    pub fn has_replays(path: &Path) -> bool {
-        path.join(REPLAYS).is_dir()
+    pub(super) fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub(super) fn is_writable(&self) -> bool {
+        self.archive.is_writable()
+    }
+
+    pub(super) fn has_replays(&self) -> bool {
+        self.archive.path.join(REPLAYS).is_dir()
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.races().all(|race| self.race_path(race).exists())
+    }
+
+    /// Whether every race has finished, and has its replay if that is wanted.
+    pub(super) fn lacks_nothing(&self) -> bool {
+        let has_replay = |race| !self.wants_replay(race) || self.kept_replay(race).is_some();
+        self.is_finished() && self.races().all(has_replay)
     }
 
     /// Gives the files the numbers' new widths, after a ninth race has been joined by a tenth.
     fn renumber(&self) -> Result<(), FileError> {
-        let Season { tracks, programme, .. } = self.season;
+        let Manifest { tracks, programme, .. } = &self.manifest;
         for part in [RACES, REPLAYS] {
             for name in self.archive.list(part) {
-                let Some(((meeting, race), extension)) = parse(&name) else { continue };
+                let Some(((meeting, race), extension)) = archive::parse_name(&name) else {
+                    continue;
+                };
                 if meeting >= tracks.len() || race >= programme.races {
                     continue;
                 }
@@ -111,58 +180,84 @@ impl<'a> Folder<'a> {
         Ok(())
     }
 
+    fn races(&self) -> impl Iterator<Item = usize> {
+        0..self.manifest.tracks.len() * self.manifest.programme.races
+    }
+
+    fn locate(&self, race: usize) -> (usize, usize) {
+        (race / self.manifest.programme.races, race % self.manifest.programme.races)
+    }
+
     /// Such as `03-kidney-12`, with numbers as wide as it takes to sort in order.
     fn stem(&self, race: usize) -> String {
-        let Season { tracks, programme, .. } = self.season;
-        let (meeting, race) = self.season.locate(race);
+        let Manifest { tracks, programme, .. } = &self.manifest;
+        let (meeting, race) = self.locate(race);
         let padded =
             |index: usize, count: usize| format!("{:01$}", index + 1, count.to_string().len());
         let track = archive::file_word(tracks[meeting].name());
         format!("{}-{track}-{}", padded(meeting, tracks.len()), padded(race, programme.races))
     }
 
-    fn label(&self, race: usize) -> Label {
-        let (meeting, number) = self.season.locate(race);
-        Label { digest: self.digests[meeting].clone(), number }
+    fn label(&self, race: usize) -> RaceLabel {
+        let (meeting, number) = self.locate(race);
+        RaceLabel { digest: self.digests[meeting].clone(), number }
+    }
+
+    fn race_path(&self, race: usize) -> PathBuf {
+        self.archive.race_path(&self.stem(race))
+    }
+
+    fn check_path(&self, race: usize) -> PathBuf {
+        let (meeting, number) = self.locate(race);
+        self.archive.path.join(CHECKS).join(format!("{}-{}.json", meeting + 1, number + 1))
     }
 }
 
-/// The meeting and the race, from 0, and the extension, in the name of a race's file.
-fn parse(name: &str) -> Option<((usize, usize), &str)> {
-    let (stem, extension) = name.split_once('.').filter(|(_, rest)| !rest.contains('.'))?;
-    let index = |text: &str| text.parse::<usize>().ok()?.checked_sub(1);
-    Some(((index(stem.split_once('-')?.0)?, index(stem.rsplit_once('-')?.1)?), extension))
-}
-
-impl Store for Folder<'_> {
-    fn get(&self, race: usize) -> Result<Option<Finished>, SeasonError> {
-        let (meeting, number) = self.season.locate(race);
-        let old = self.manifest.format_1.as_ref();
-        let old_label = old
-            .map(|old| Label { digest: old.digest.clone(), number: meeting * old.races + number });
-        let labels: Vec<_> = [self.label(race)].into_iter().chain(old_label).collect();
-        let file = self.archive.get(&self.stem(race), &labels, self.season.entrants.len())?;
-        Ok(file.map(|(label, finished)| match old {
-            Some(old) if label != labels[0] => {
-                Finished { revision: old.revision.clone(), ..finished }
-            }
-            _ => finished,
-        }))
+impl Store for SeasonFolder {
+    fn get(&self, race: usize) -> Result<Option<FinishedRace>, SeriesError> {
+        let (meeting, number) = self.locate(race);
+        let labels =
+            [self.label(race)].into_iter().chain(self.manifest.format_1_label(meeting, number));
+        FinishedRace::read(
+            &self.race_path(race),
+            &Vec::from_iter(labels),
+            self.manifest.names().len(),
+        )
     }
 
-    fn put(&self, race: usize, finished: Finished) -> Result<(), SeasonError> {
-        self.archive.put(&self.stem(race), self.label(race), finished)
+    fn put(&self, race: usize, finished: FinishedRace) -> Result<(), SeriesError> {
+        // A check of an earlier result, which the user has removed, says nothing of this one.
+        let _ = fs::remove_file(self.check_path(race));
+        finished.write(&self.race_path(race), self.label(race))
+    }
+
+    fn revision(
+        &self,
+        race: usize,
+        stored: &FinishedRace,
+    ) -> Result<Option<Revision>, SeriesError> {
+        Ok(match archive::read::<CheckFile>(&self.check_path(race))? {
+            Some(check) if check.race == stored.driving_digest() => check.revision,
+            _ => stored.revision.clone(),
+        })
+    }
+
+    fn set_revision(&self, race: usize, revision: Option<Revision>) -> Result<(), SeriesError> {
+        let Some(stored) = self.get(race)?.filter(|_| self.is_writable()) else { return Ok(()) };
+        self.archive.make(CHECKS)?;
+        let check = CheckFile { version: VERSION, race: stored.driving_digest(), revision };
+        Ok(archive::write(&self.check_path(race), &check)?)
     }
 
     fn path(&self, race: usize) -> Option<PathBuf> {
-        Some(self.archive.race_path(&self.stem(race)))
+        Some(self.race_path(race))
     }
 
     fn replay_path(&self, race: usize) -> Option<PathBuf> {
-        self.keeps_replays.then(|| self.archive.replay_path(&self.stem(race)))
+        Some(self.archive.replay_path(&self.stem(race)))
     }
 
-    fn kept_replay(&self, race: usize) -> Option<PathBuf> {
-        Some(self.archive.replay_path(&self.stem(race))).filter(|path| path.exists())
+    fn wants_replay(&self, race: usize) -> bool {
+        self.records_finished_races || (self.records_new_races && !self.race_path(race).exists())
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::absent::Absent;
-use super::archive::{self, VERSION};
-use super::{Season, SeasonError};
-use crate::diff::{Change, Difference, differences};
+use super::Season;
+use super::name_only::NameOnly;
 use crate::digest;
 use crate::driver::Entrant;
-use crate::meeting::{Programme, Revision, Scoring};
+use crate::meeting::Programme;
+use crate::meeting::series::archive::{self, VERSION};
+use crate::meeting::series::{RaceLabel, SeriesError, changed_settings};
 use crate::track::Track;
 
 /// The settings of the season in a folder.
@@ -22,37 +22,45 @@ pub struct Manifest {
     pub seed: u64,
     /// What happens at each track.
     pub programme: Programme,
-    drivers: Vec<Entry>,
+    drivers: Vec<StoredDriver>,
     /// One for each meeting.
     pub tracks: Vec<Track>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) format_1: Option<Format1>,
+    format_1: Option<Format1>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Entry {
+struct StoredDriver {
     name: String,
-    /// Only in format 1. Now each race says what drove it.
+    /// Only format 1 had this, and its races' labels cover it.
     #[serde(skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
 }
 
-/// What it takes to read the races of a season that was begun in format 1.
+/// How format 1 labelled its races. A race's file is never rewritten, so those labels stay.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Format1 {
+struct Format1 {
     /// Of the whole settings as they were then.
-    pub digest: String,
-    /// At each track, then.
-    pub races: usize,
-    pub revision: Option<Revision>,
+    digest: String,
+    /// The races at each track then.
+    races: usize,
 }
 
 impl Manifest {
     pub(super) const FILE: &str = "settings.json";
 
-    /// That of the season in `folder`, if one has been started there.
-    pub fn at(folder: &Path) -> Result<Option<Self>, SeasonError> {
-        archive::read(&folder.join(Self::FILE))
+    /// The manifest of the season in `folder`, if one has been started there.
+    pub fn at(folder: &Path) -> Result<Option<Self>, SeriesError> {
+        Ok(archive::read(&folder.join(Self::FILE))?.map(Self::migrate))
+    }
+
+    fn migrate(mut self) -> Self {
+        if self.version == 1 {
+            let (digest, races) = (digest::of_json(&self), self.programme.races);
+            self.format_1 = Some(Format1 { digest, races });
+        }
+        self.drivers.iter_mut().for_each(|driver| driver.fingerprint = None);
+        Self { version: VERSION, ..self }
     }
 
     /// The drivers' names, by entry.
@@ -61,12 +69,12 @@ impl Manifest {
     }
 
     /// Entrants with the drivers' names, for a season that is only to be shown. They cannot race.
-    pub fn stand_ins(&self) -> Vec<Arc<dyn Entrant>> {
-        self.drivers.iter().map(|entry| Arc::new(Absent(entry.name.clone())) as _).collect()
+    pub(super) fn names_only(&self) -> Vec<Arc<dyn Entrant>> {
+        self.drivers.iter().map(|entry| Arc::new(NameOnly(entry.name.clone())) as _).collect()
     }
 
     /// The `tracks` with this season's own first, in its order, so that each keeps its meeting.
-    pub fn arrange(&self, mut tracks: Vec<Arc<Track>>) -> Vec<Arc<Track>> {
+    pub(super) fn arrange(&self, mut tracks: Vec<Arc<Track>>) -> Vec<Arc<Track>> {
         let take = |old: &Track| {
             Some(tracks.remove(tracks.iter().position(|new| new.name() == old.name())?))
         };
@@ -75,7 +83,8 @@ impl Manifest {
     }
 
     pub(super) fn of(season: &Season) -> Self {
-        let drivers = season.names().into_iter().map(|name| Entry { name, fingerprint: None });
+        let drivers =
+            season.names().into_iter().map(|name| StoredDriver { name, fingerprint: None });
         Self {
             version: VERSION,
             seed: season.seed,
@@ -88,23 +97,24 @@ impl Manifest {
 
     /// The settings of a `season` that has no [`obstacles`](Self::obstacles).
     pub(super) fn grown_to(&self, season: &Season) -> Self {
-        let fingerprints = self.drivers.iter().map(|entry| entry.fingerprint.clone());
-        let format_1 = (self.version == 1).then(|| Format1 {
-            digest: digest::of_json(self),
-            races: self.programme.races,
-            revision: fingerprints.collect::<Option<_>>().map(Revision::of_fingerprints),
-        });
-        let drivers = self.drivers.iter().map(|entry| Entry { fingerprint: None, ..entry.clone() });
-        Self {
-            drivers: drivers.collect(),
-            format_1: format_1.or(self.format_1.clone()),
-            ..Self::of(season)
-        }
+        Self { drivers: self.drivers.clone(), format_1: self.format_1.clone(), ..Self::of(season) }
+    }
+
+    /// The label that a race has if it was stored in format 1.
+    pub(super) fn format_1_label(&self, meeting: usize, race: usize) -> Option<RaceLabel> {
+        let Format1 { digest, races } = self.format_1.clone()?;
+        Some(RaceLabel { digest, number: meeting * races + race })
+    }
+
+    /// A line for each way in which the names of the `season`'s drivers are not the stored ones.
+    pub(super) fn renaming(&self, season: &Season) -> Vec<String> {
+        let now: Vec<_> = season.entrants.iter().map(|entrant| entrant.name()).collect();
+        if now == self.names() { Vec::new() } else { changed_list("drivers", self.names(), now) }
     }
 
     /// For each meeting, a digest of what decides its races. Growth changes none.
     pub(super) fn digests(&self) -> Vec<String> {
-        let common = (self.seed, racing_part(&self.programme), self.names());
+        let common = (self.seed, self.programme.racing_part(), self.names());
         self.tracks.iter().enumerate().map(|meeting| digest::of_json(&(&common, meeting))).collect()
     }
 
@@ -119,24 +129,9 @@ impl Manifest {
             let (before, now) = (self.programme.races, season.programme.races);
             lines.push(format!("races: was {before}, now {now}, and race {last} has been run"));
         }
-        let is_same = |(entry, entrant): (&Entry, &Arc<dyn Entrant>)| {
-            // Format 1 called every driver after its file.
-            let is_stem = |path: &Path| {
-                path.file_stem()
-                    .is_some_and(|stem| entry.name.starts_with(&*stem.to_string_lossy()))
-            };
-            entry.name == entrant.name()
-                || ((self.version == 1 || self.format_1.is_some())
-                    && entrant.files().iter().any(|path| is_stem(path)))
-        };
-        let now: Vec<_> = (season.entrants.iter().enumerate())
-            .map(|(index, entrant)| match self.drivers.get(index) {
-                Some(entry) if is_same((entry, entrant)) => &entry.name,
-                _ => entrant.name(),
-            })
-            .collect();
-        if now != self.names() {
-            lines.extend(changed_list("drivers", self.names(), now));
+        // A name is only a label, but it takes a stored race to show that the driver is the same.
+        if run.is_empty() || self.drivers.len() != season.entrants.len() {
+            lines.extend(self.renaming(season));
         }
         let visited =
             run.iter().map(|(meeting, _)| meeting + 1).max().unwrap_or(0).min(self.tracks.len());
@@ -154,36 +149,6 @@ impl Manifest {
         lines.dedup();
         lines
     }
-}
-
-/// A programme without what may change once races have been run.
-fn racing_part(programme: &Programme) -> Programme {
-    Programme { races: 1, scoring: Scoring::default(), ..programme.clone() }
-}
-
-/// A line for each difference between two seeds and programmes that would change a race.
-pub(in crate::meeting) fn changed_settings(
-    before: (u64, &Programme),
-    now: (u64, &Programme),
-) -> Vec<String> {
-    let mut found = differences(&racing_part(before.1), &racing_part(now.1));
-    let seed = |seed: u64| serde_json::json!({ "seed": seed });
-    found.extend(differences(&seed(before.0), &seed(now.0)));
-    let line = |Difference { path, change }| {
-        let name = path.join(" ").replace('_', " ");
-        match change {
-            Change::Value { before, now } if name == "qualifying cut" => {
-                // The usual cut is not stored.
-                let usual = |cut: String| {
-                    if cut == "off" { "1.2".into() } else { cut.replace("none", "off") }
-                };
-                format!("{name}: was {}, now {}", usual(before), usual(now))
-            }
-            Change::Value { before, now } => format!("{name}: was {before}, now {now}"),
-            Change::Item(item) => format!("{name}: {item} has changed"),
-        }
-    };
-    found.into_iter().map(line).collect()
 }
 
 /// Such as "drivers added: bee".

@@ -1,13 +1,14 @@
 //! A championship: one meeting at each of several tracks.
 //!
-//! A [`Season`] says what is to be run. A [`Run`] runs the races that a [`Store`] still lacks, or
-//! a [`Shard`] of them, in any order and in parallel; the store is a [`Folder`] that can be
-//! resumed, or a throwaway [`Spool`]. [`Results`] then reads the races back in order, one at a
-//! time, to score them. A season's races are numbered from 0, meeting by meeting. With a
-//! [`Schedule`] of heats, the same run and shards serve meetings with changing entries.
+//! A [`SeasonRequest`] does all that the command does. Beneath it, a [`Season`] says what is to be
+//! run, and runs the races that a [`Store`](super::series::Store) still lacks. The store is a
+//! [`SeasonFolder`] that can be resumed, or a throwaway [`Spool`](super::series::Spool).
+//! [`SeasonResults`] reads the races back one at a time, to score them. A season's races are
+//! numbered from 0, meeting by meeting.
 //!
 //! ```
-//! use chicane::meeting::season::{Results, Run, Season, Spool};
+//! use chicane::meeting::season::{Season, SeasonResults};
+//! use chicane::meeting::series::Spool;
 //! use chicane::meeting::{Length, Programme, Regulations};
 //!
 //! let season = Season {
@@ -17,44 +18,34 @@
 //!     seed: 7,
 //! };
 //! let store = Spool::new()?;
-//! Run::new(&season, &store).in_parallel()?;
-//! let totals = Results { season: &season, store: &store, records: None }.totals()?;
+//! season.run(&store, Default::default())?;
+//! let totals = SeasonResults { season: &season, store: &store, records: None }.totals()?;
 //! assert_eq!(totals.standings[0].wins, 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod absent;
-pub(super) mod archive;
-mod audit;
-mod error;
 mod folder;
-pub mod list;
 mod manifest;
-mod pass;
+mod name_only;
+mod remembered;
+mod request;
 mod results;
 mod run;
-mod schedule;
-mod shard;
 mod standings;
-mod store;
 
 use std::sync::Arc;
 
-pub use archive::Turn;
-pub(super) use audit::is_alike;
-pub use error::{Change, SeasonError};
-pub use folder::Folder;
+pub use folder::SeasonFolder;
 pub use manifest::Manifest;
-pub(super) use manifest::changed_settings;
-pub(super) use pass::Plans;
-pub use results::{Results, ScoredRace, Totals};
-pub use run::{Event, Run, SessionInfo};
-pub use schedule::Schedule;
-pub use shard::Shard;
+pub use remembered::DriverArguments;
+pub use request::{DriverSource, SeasonOutcome, SeasonRequest};
+pub use results::{ScoredRace, SeasonResults, Totals};
 pub use standings::Standing;
-pub use store::{Finished, Spool, Store};
 
-use super::Programme;
+use super::series::SeriesError;
+use super::series::runner::Fixture;
+use super::start::check_starts;
+use super::{Programme, seed};
 use crate::driver::Entrant;
 use crate::track::Track;
 
@@ -69,7 +60,7 @@ pub struct Season {
     pub tracks: Vec<Arc<Track>>,
     /// One for each car.
     pub entrants: Vec<Arc<dyn Entrant>>,
-    /// Each session's seed is derived from it.
+    /// Each session's seed is derived from this one.
     pub seed: u64,
 }
 
@@ -90,13 +81,30 @@ impl Season {
     }
 
     /// Finds the first reason why the season cannot be held.
-    pub fn check(&self) -> Result<(), SeasonError> {
-        Schedule::from(self).meetings().map(drop)
+    pub fn check(&self) -> Result<(), SeriesError> {
+        if !(1..=MAX_RACES).contains(&self.races()) {
+            return Err(SeriesError::Races(self.races()));
+        }
+        let check = |meeting| self.fixture(meeting).meeting(&self.entrants).map(drop);
+        Ok((0..self.tracks.len()).try_for_each(check)?)
     }
 
-    /// Whether each meeting has one set of drivers, so that they can use what they learnt in
-    /// practice and qualifying. Otherwise each race has its own, and depends on no other.
-    fn keeps_drivers(&self) -> bool {
-        self.programme.has_warm_up() && self.entrants.iter().any(|entrant| entrant.has_memory())
+    /// Finds the drivers that cannot start.
+    fn check_starts(&self) -> Result<(), SeriesError> {
+        let first = self.fixture(0).meeting(&self.entrants)?;
+        Ok(check_starts(&self.entrants, first.track(), &first.settings(self.seed))?)
+    }
+
+    /// A meeting for the runner, as yet with no races to drive.
+    fn fixture(&self, meeting: usize) -> Fixture<'_> {
+        Fixture {
+            programme: &self.programme,
+            track: &self.tracks[meeting],
+            entrants: (0..self.entrants.len()).collect(),
+            seed: seed::derive(self.seed, meeting as u64),
+            first_race: meeting * self.programme.races,
+            races: Vec::new(),
+            qualifying: None,
+        }
     }
 }

@@ -1,16 +1,16 @@
 //! A season's finished races, read back in order and scored.
 
-use super::standings::Table;
-use super::{Finished, Season, SeasonError, Standing, Store};
+use super::standings::StandingsTable;
+use super::{Season, Standing};
 use crate::meeting::records::{NewRecord, Record, Records};
-use crate::meeting::revision::Versions;
+use crate::meeting::series::{FinishedRace, SeriesError, Store};
 use crate::meeting::{Qualifying, RaceResult};
 
 /// The most moments at which the points are noted, however long the season.
 const MAX_HISTORY: usize = 250;
 
 /// A season's finished races, to be scored.
-pub struct Results<'a> {
+pub struct SeasonResults<'a> {
     /// What was to be run.
     pub season: &'a Season,
     /// The races that have finished.
@@ -26,15 +26,15 @@ pub struct ScoredRace {
     pub meeting: usize,
     /// The race's number in its meeting, from 0.
     pub race: usize,
-    /// The laps that it was to have.
+    /// The laps that the race was to have.
     pub laps: u32,
-    /// How it ended.
+    /// How the race ended.
     pub result: RaceResult,
     /// For each car, in finishing order.
     pub points: Vec<u32>,
-    /// The qualifying that gave its grid.
+    /// The qualifying that gave the grid.
     pub qualifying: Option<Qualifying>,
-    /// The lap record that was set in it, if records are being kept.
+    /// The lap record that was set in the race, if records are being kept.
     pub new_record: Option<NewRecord>,
 }
 
@@ -51,13 +51,13 @@ pub struct Totals {
     pub new_records: Vec<NewRecord>,
 }
 
-impl Results<'_> {
+impl SeasonResults<'_> {
     /// The races that have finished.
-    pub fn races(&self) -> impl Iterator<Item = Result<ScoredRace, SeasonError>> {
+    pub fn races(&self) -> impl Iterator<Item = Result<ScoredRace, SeriesError>> {
         let Season { programme, tracks, .. } = self.season;
         let mut records = self.records.clone();
         let contents: Vec<_> = tracks.iter().map(|track| Record::content_of(track)).collect();
-        let mut score = move |number, Finished { result, qualifying, .. }| {
+        let mut score = move |number, FinishedRace { result, qualifying, .. }| {
             let (meeting, race) = self.season.locate(number);
             let best_lap =
                 Record::best_of(&result, &contents[meeting], programme.regulations.surface);
@@ -77,20 +77,22 @@ impl Results<'_> {
         })
     }
 
-    /// Whether the races were stored under more than one revision of the drivers. After a run
-    /// that has ended well, those are known to drive alike.
-    pub fn is_mixed(&self) -> Result<bool, SeasonError> {
-        let (mut seen, entrants) =
-            (Versions::default(), Vec::from_iter(0..self.season.entrants.len()));
+    /// Whether one revision of the rules and the drivers is known to drive every finished race.
+    pub fn is_uniform(&self) -> Result<bool, SeriesError> {
+        let mut first = None;
         for race in 0..self.season.races() {
-            self.store.get(race)?.into_iter().for_each(|race| seen.add(race.revision, &entrants));
+            let Some(stored) = self.store.get(race)? else { continue };
+            let Some(revision) = self.store.revision(race, &stored)? else { return Ok(false) };
+            if *first.get_or_insert_with(|| revision.clone()) != revision {
+                return Ok(false);
+            }
         }
-        Ok(seen.is_mixed)
+        Ok(true)
     }
 
     /// Reads every finished race, and adds up the points.
-    pub fn totals(&self) -> Result<Totals, SeasonError> {
-        let mut table = Table::new(self.season.names());
+    pub fn totals(&self) -> Result<Totals, SeriesError> {
+        let mut table = StandingsTable::new(self.season.names());
         let stride = self.season.races().div_ceil(MAX_HISTORY);
         let (mut races, mut history, mut new_records) = (0, Vec::new(), Vec::new());
         for race in self.races() {

@@ -18,7 +18,7 @@ pub struct Standing {
     pub points: u32,
     /// First places.
     pub wins: u32,
-    /// Over the races that it started.
+    /// Over the races that the entry started.
     pub mean_place: Option<f64>,
     /// Races started.
     pub starts: u32,
@@ -28,19 +28,19 @@ pub struct Standing {
     pub poles: u32,
     /// In all races.
     pub laps_led: u64,
-    /// Races from which it retired.
+    /// Races from which the entry retired.
     pub retirements: u32,
-    /// Why it first retired from a race or from qualifying, if it ever did.
+    /// Why the entry first retired from a race or from qualifying, if it ever did.
     pub first_retirement: Option<String>,
-    /// How often it came first, second, and so on.
+    /// How often the entry came first, second, and so on.
     #[serde(skip)]
     places: Vec<u32>,
 }
 
 /// A standing for each entry, by entry.
-pub(super) struct Table(Vec<Standing>);
+pub(super) struct StandingsTable(Vec<Standing>);
 
-impl Table {
+impl StandingsTable {
     pub fn new(names: Vec<String>) -> Self {
         let places = vec![0; names.len()];
         let standing = |(entry, driver)| Standing {

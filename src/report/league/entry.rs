@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::layout::{cell, document, page_name, table, text};
-use super::{Career, FILES, Row, retirements, wins};
-use crate::meeting::league::{Car, Race, Results};
+use super::{Career, RatingRow, retirements, wins};
+use crate::meeting::league::{HeatResult, LeagueFolder, LeagueResults, Placing};
 use crate::report::{or_dash, replays};
 use crate::text::{clock, counted};
 
@@ -15,11 +15,11 @@ use crate::text::{clock, counted};
 const MAX_LISTED: usize = 100;
 
 /// That of the entry which has so many `ahead` of it in the `rows`.
-pub fn page(results: &Results, rows: &[Row], ahead: usize, career: &Career) -> String {
+pub fn page(results: &LeagueResults, rows: &[RatingRow], ahead: usize, career: &Career) -> String {
     let (row, title) = (&rows[ahead], &results.league.title);
     let [low, high] = row.interval;
     let body = html! {
-        nav { a href={ "../" (FILES[0]) } { "← " (text(title)) } }
+        nav { a href={ "../" (LeagueFolder::SITE[0]) } { "← " (text(title)) } }
         h1 { (text(row.name)) }
         p {
             "Place " b { (ahead + 1) } " of " (rows.len()) ", rated " b { (format!("{:.0}", row.rating)) }
@@ -41,7 +41,7 @@ pub fn page(results: &Results, rows: &[Row], ahead: usize, career: &Career) -> S
 fn by_track(career: &Career) -> Markup {
     let mut tracks: BTreeMap<_, Vec<_>> = BTreeMap::new();
     career.iter().for_each(|&(race, car)| tracks.entry(&race.track).or_default().push((race, car)));
-    let line = |(track, races): (&String, Vec<(&Race, &Car)>)| {
+    let line = |(track, races): (&String, Vec<(&HeatResult, &Placing)>)| {
         let places: usize = races.iter().map(|(_, car)| car.place).sum();
         let best = races.iter().filter_map(|(_, car)| car.best_lap_s).reduce(f64::min);
         vec![
@@ -74,14 +74,14 @@ fn reasons(career: &Career) -> Markup {
     table(&["<Reason", "<Track", "Times"], reasons.into_iter().take(MAX_LISTED).map(line))
 }
 
-fn head_to_head(rows: &[Row], career: &Career) -> Markup {
+fn head_to_head(rows: &[RatingRow], career: &Career) -> Markup {
     let mut scores = vec![[0_usize; 2]; rows.len()];
     for (race, own) in career {
         for rival in race.cars.iter().filter(|rival| rival.entry != own.entry) {
             scores[rival.entry][usize::from(rival.place < own.place)] += 1;
         }
     }
-    let line = |rival: &Row| {
+    let line = |rival: &RatingRow| {
         let [ahead, behind] = scores[rival.entry];
         let name = html! { a href=(page_name(rival.name)) { (text(rival.name)) } };
         (ahead + behind > 0)
@@ -91,7 +91,7 @@ fn head_to_head(rows: &[Row], career: &Career) -> Markup {
 }
 
 fn races(career: &Career) -> Markup {
-    let line = |(later, (race, car)): (usize, &(&Race, &Car))| {
+    let line = |(later, (race, car)): (usize, &(&HeatResult, &Placing))| {
         let link = race.replay.as_deref().and_then(replays::link);
         (later < MAX_LISTED || link.is_some()).then(|| {
             vec![

@@ -3,20 +3,20 @@
 use maud::{Markup, html};
 
 use super::layout::{cell, document, page_name, table, text};
-use super::{FILES, PAGES, Row, caption};
-use crate::meeting::league::{Race, Results};
+use super::{RatingRow, caption};
+use crate::meeting::league::{HeatResult, LeagueFolder, LeagueResults};
 use crate::report::replays;
 
 const MAX_REPLAYS: usize = 12;
 
-pub fn page(results: &Results, rows: &[Row]) -> String {
+pub fn page(results: &LeagueResults, rows: &[RatingRow]) -> String {
     let ends = || rows.iter().flat_map(|row| row.interval);
     let scale = [ends().fold(f64::INFINITY, f64::min), ends().fold(f64::NEG_INFINITY, f64::max)];
-    let line = |(row, place): (&Row, usize)| {
+    let line = |(row, place): (&RatingRow, usize)| {
         let margin = format!("±{:.0}", row.interval[1] - row.rating);
         vec![
             cell(place),
-            html! { a href={ (PAGES) "/" (page_name(row.name)) } { (text(row.name)) } },
+            html! { a href={ (LeagueFolder::PAGES) "/" (page_name(row.name)) } { (text(row.name)) } },
             html! { b { (format!("{:.0}", row.rating)) } " " span.margin { (margin) } },
             bar(row, scale),
             cell(row.races),
@@ -31,7 +31,7 @@ pub fn page(results: &Results, rows: &[Row]) -> String {
         .rev()
         .filter_map(|race| Some((race, replays::link(race.replay.as_ref()?)?)));
     let watchable: Vec<_> = watchable.take(MAX_REPLAYS).collect();
-    let replay = |(race, link): &(&Race, String)| {
+    let replay = |(race, link): &(&HeatResult, String)| {
         vec![
             cell(format!("{}.{}", race.round + 1, race.heat + 1)),
             text(&race.track),
@@ -46,7 +46,7 @@ pub fn page(results: &Results, rows: &[Row]) -> String {
         p.dim {
             "The average entry is rated 1500, and 400 points more are odds of 10 to 1 of finishing ahead. "
             "Each interval holds the entry's true rating 19 times in 20. Close rivals meet most, so wins say less than ratings. The table as "
-            a href=(FILES[2]) { "CSV" } " or " a href=(FILES[1]) { "JSON" } "."
+            a href=(LeagueFolder::SITE[2]) { "CSV" } " or " a href=(LeagueFolder::SITE[1]) { "JSON" } "."
         }
         @if !results.rejected.is_empty() {
             h2 { "Rejected" }
@@ -61,7 +61,7 @@ pub fn page(results: &Results, rows: &[Row]) -> String {
 }
 
 /// The interval and the rating, on a scale that all rows share.
-fn bar(row: &Row, [lowest, highest]: [f64; 2]) -> Markup {
+fn bar(row: &RatingRow, [lowest, highest]: [f64; 2]) -> Markup {
     let percent = |rating: f64| 100.0 * (rating - lowest) / (highest - lowest).max(1.0);
     let [low, high] = row.interval;
     html! {

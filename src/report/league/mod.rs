@@ -14,32 +14,27 @@ use serde::Serialize;
 use super::replays::{self, ReplayPageError};
 use super::{csv_cell, table, write_csv};
 use crate::files::{self, FileError};
-use crate::meeting::league::{Car, Race, Rejection, Results};
+use crate::meeting::league::{HeatResult, LeagueFolder, LeagueResults, Placing, Rejection};
 use crate::meeting::{Length, Regulations};
 use crate::stop::StopToken;
 use crate::text::{counted, printable};
 
-/// The site's files at the top of the league's folder.
-pub const FILES: [&str; 3] = ["index.html", "ratings.json", "ratings.csv"];
-/// The folder of the entries' pages.
-pub const PAGES: &str = "pages";
-
 /// An entry's races, and its part in each.
-type Career<'a> = [(&'a Race, &'a Car)];
+type Career<'a> = [(&'a HeatResult, &'a Placing)];
 
 /// What `league --json` prints.
 #[derive(Serialize)]
-pub struct Document<'a> {
+pub struct LeagueDocument<'a> {
     title: &'a str,
     seed: u64,
     races: usize,
-    ratings: Vec<Row<'a>>,
+    ratings: Vec<RatingRow<'a>>,
     rejected: &'a [Rejection],
 }
 
 /// An entry's line in the table.
 #[derive(Serialize)]
-struct Row<'a> {
+struct RatingRow<'a> {
     name: &'a str,
     rating: f64,
     interval: [f64; 2],
@@ -50,10 +45,10 @@ struct Row<'a> {
     entry: usize,
 }
 
-impl<'a> Document<'a> {
+impl<'a> LeagueDocument<'a> {
     /// The table of these `results`, with these `rejected` entries.
-    pub fn new(results: &'a Results, rejected: &'a [Rejection]) -> Self {
-        let Results { league, races, .. } = results;
+    pub fn new(results: &'a LeagueResults, rejected: &'a [Rejection]) -> Self {
+        let LeagueResults { league, races, .. } = results;
         Self {
             title: &league.title,
             seed: league.seed,
@@ -65,9 +60,9 @@ impl<'a> Document<'a> {
 }
 
 /// From the best down.
-fn rows(results: &Results) -> Vec<Row<'_>> {
+fn rows(results: &LeagueResults) -> Vec<RatingRow<'_>> {
     let careers = results.careers();
-    let row = |entry: usize| Row {
+    let row = |entry: usize| RatingRow {
         name: &results.names[entry],
         rating: results.ratings.rating(entry),
         interval: results.ratings.interval(entry),
@@ -88,7 +83,7 @@ fn retirements(career: &Career) -> usize {
 }
 
 /// Such as "58 entries, 200 races of 10 laps on 8 tracks, seed 7".
-fn caption(Results { league, names, races, .. }: &Results) -> String {
+fn caption(LeagueResults { league, names, races, .. }: &LeagueResults) -> String {
     let Regulations { length, .. } = league.programme.regulations;
     let length = match length {
         Length::Laps(laps) => counted(laps as usize, "lap"),
@@ -105,8 +100,8 @@ fn caption(Results { league, names, races, .. }: &Results) -> String {
 }
 
 /// The table, and the entries that were rejected.
-pub fn overview(results: &Results) -> String {
-    let cells = |(row, place): (Row, usize)| {
+pub fn overview(results: &LeagueResults) -> String {
+    let cells = |(row, place): (RatingRow, usize)| {
         let [low, high] = row.interval;
         let counts = [row.races, row.wins, row.retirements].map(|count| count.to_string());
         let rating = [format!("{:.0}", row.rating), format!("{low:.0} to {high:.0}")];
@@ -130,14 +125,15 @@ pub fn overview(results: &Results) -> String {
 /// `stop`, replays that have no page yet are left without.
 pub fn save_site(
     folder: &Path,
-    results: &Results,
+    results: &LeagueResults,
     stop: &StopToken,
 ) -> Result<PathBuf, ReplayPageError> {
     replays::save_pages(
         results.races.iter().filter_map(|race| race.replay.clone()).collect(),
         stop,
     )?;
-    let (pages, rows, careers) = (folder.join(PAGES), rows(results), results.careers());
+    let (pages, rows, careers) =
+        (folder.join(LeagueFolder::PAGES), rows(results), results.careers());
     fs::create_dir_all(&pages).map_err(|cause| FileError::writing(&pages, cause))?;
     files::remove_abandoned(&pages);
     rows.par_iter().enumerate().try_for_each(|(ahead, row)| {
@@ -145,8 +141,8 @@ pub fn save_site(
         update(&pages.join(layout::page_name(row.name)), page.as_bytes())
     })?;
 
-    let [index, json, csv] = FILES.map(|name| folder.join(name));
-    let document = Document::new(results, &results.rejected);
+    let [index, json, csv] = LeagueFolder::SITE.map(|name| folder.join(name));
+    let document = LeagueDocument::new(results, &results.rejected);
     update(&json, &serde_json::to_vec_pretty(&document).expect("it is plain data"))?;
     update(&csv, &ratings_csv(&rows))?;
     update(&index, index::page(results, &rows).as_bytes())?;
@@ -162,7 +158,7 @@ pub fn save_site(
     Ok(index)
 }
 
-fn ratings_csv(rows: &[Row]) -> Vec<u8> {
+fn ratings_csv(rows: &[RatingRow]) -> Vec<u8> {
     #[derive(Serialize)]
     struct Line {
         name: String,
@@ -174,16 +170,23 @@ fn ratings_csv(rows: &[Row]) -> Vec<u8> {
         retirements: usize,
     }
 
-    let line =
-        |&Row { name, rating, interval: [low, high], races, wins, retirements, .. }: &Row| Line {
-            name: csv_cell(name),
-            rating,
-            low,
-            high,
-            races,
-            wins,
-            retirements,
-        };
+    let line = |&RatingRow {
+                    name,
+                    rating,
+                    interval: [low, high],
+                    races,
+                    wins,
+                    retirements,
+                    ..
+                }: &RatingRow| Line {
+        name: csv_cell(name),
+        rating,
+        low,
+        high,
+        races,
+        wins,
+        retirements,
+    };
     let mut bytes = Vec::new();
     write_csv(&mut bytes, rows.iter().map(line)).expect("writing to memory cannot fail");
     bytes

@@ -6,7 +6,7 @@ use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use crate::meeting::records::NewRecord;
-use crate::meeting::season::{Results, ScoredRace, Standing, Totals};
+use crate::meeting::season::{ScoredRace, SeasonResults, Standing, Totals};
 use crate::meeting::{CarResult, Outcome, Qualifying, Scoring};
 use crate::report::{csv_cell, write_csv};
 
@@ -25,7 +25,7 @@ struct Document<'a> {
     standings: &'a [Standing],
 }
 
-struct Races<'a>(&'a Results<'a>);
+struct Races<'a>(&'a SeasonResults<'a>);
 
 /// What `race --json` prints, and the race's part in the season.
 #[derive(Serialize)]
@@ -73,7 +73,7 @@ impl Serialize for Races<'_> {
 }
 
 impl<'a> Document<'a> {
-    fn without_races(Results { season, .. }: &'a Results, totals: &'a Totals) -> Self {
+    fn without_races(SeasonResults { season, .. }: &'a SeasonResults, totals: &'a Totals) -> Self {
         Self {
             version: VERSION,
             seed: season.seed,
@@ -93,13 +93,17 @@ impl<'a> Document<'a> {
 }
 
 /// Every race and the standings, as one JSON document.
-pub fn write_json(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
+pub fn write_json(out: &mut dyn Write, results: &SeasonResults, totals: &Totals) -> io::Result<()> {
     let document =
         Document { races: Some(Races(results)), ..Document::without_races(results, totals) };
     document.write(&mut BufWriter::new(out))
 }
 
-pub fn standings_json(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
+pub fn standings_json(
+    out: &mut dyn Write,
+    results: &SeasonResults,
+    totals: &Totals,
+) -> io::Result<()> {
     Document::without_races(results, totals).write(out)
 }
 
@@ -136,7 +140,7 @@ struct ResultRow {
 }
 
 /// A row for each car in each race.
-pub fn results_csv(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+pub fn results_csv(out: &mut dyn Write, results: &SeasonResults) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     for race in results.races() {
         let race = race.map_err(io::Error::other)?;

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::sheet::{Sheet, caption, labels};
-use crate::meeting::season::{Results, ScoredRace, SeasonError, Totals};
+use crate::meeting::season::{ScoredRace, SeasonResults, Totals};
+use crate::meeting::series::SeriesError;
 use crate::report::race::particulars;
 use crate::report::records::announcement;
 use crate::report::{or_dash, table};
@@ -13,12 +14,12 @@ use crate::text::{clock, printable};
 const MAX_LISTED: usize = 40;
 
 /// The winners of a short season, the records that fell, and the standings.
-pub fn overview(results: &Results, totals: &Totals) -> Result<String, SeasonError> {
+pub fn overview(results: &SeasonResults, totals: &Totals) -> Result<String, SeriesError> {
     let labels = labels(results.season);
     let mut parts = vec![caption(results.season, totals)];
     if (1..=MAX_LISTED).contains(&totals.races) {
         let rows = results.races().map(|race| Ok(winner(&race?, &labels)));
-        let rows = rows.collect::<Result<Vec<_>, SeasonError>>()?;
+        let rows = rows.collect::<Result<Vec<_>, SeriesError>>()?;
         let headings = ["<Track", "Race", "Laps", "<Winner", "Best lap", "<By", "<Did not qualify"];
         let columns = headings.len() - usize::from(rows.iter().all(|row| row[6].is_empty()));
         let rows = rows.into_iter().map(|row| row[..columns].to_vec());
@@ -47,7 +48,7 @@ fn winner(race: &ScoredRace, labels: &[String]) -> Vec<String> {
 }
 
 /// Every qualifying and every race in full, then the standings.
-pub fn write_text(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
+pub fn write_text(out: &mut dyn Write, results: &SeasonResults, totals: &Totals) -> io::Result<()> {
     let labels = labels(results.season);
     for race in results.races() {
         let race = race.map_err(io::Error::other)?;

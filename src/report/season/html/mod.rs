@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use maud::{Markup, PreEscaped, html};
 
 use super::sheet::{Sheet, caption, labels};
-use crate::meeting::season::{Results, ScoredRace, Season, Totals};
+use crate::meeting::season::{ScoredRace, Season, SeasonResults, Totals};
 use crate::report::race::particulars;
 use crate::report::records::announcement;
 use crate::report::replays;
@@ -20,7 +20,7 @@ use crate::view::theme;
 const MAX_UNFOLDED: usize = 60;
 
 /// A page with the standings, charts and every race.
-pub fn write_html(out: &mut dyn Write, results: &Results, totals: &Totals) -> io::Result<()> {
+pub fn write_html(out: &mut dyn Write, results: &SeasonResults, totals: &Totals) -> io::Result<()> {
     let season = results.season;
     let labels: Vec<_> = labels(season).iter().map(|label| printable(label)).collect();
     writeln!(out, "<!DOCTYPE html>\n<html lang=\"en\">{}<body>", head(season, totals).0)?;

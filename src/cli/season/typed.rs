@@ -1,0 +1,70 @@
+//! A command's flags as they were typed, and entering a season's drivers again from them.
+
+use anyhow::Context;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+
+use crate::cli::options::Drivers;
+use crate::cli::output;
+use crate::meeting::season::DriverArguments;
+
+/// Adds no flag of its own. It must be a command's first field, as each other takes its values away.
+pub struct Typed(ArgMatches);
+
+impl Typed {
+    /// Whether the flag with this id was typed, and did not just take its default.
+    pub fn has(&self, id: &str) -> bool {
+        self.0.value_source(id) == Some(ValueSource::CommandLine)
+    }
+
+    /// The words of the flags that say who drives, and how they are run.
+    pub fn driver_flags(&self) -> Vec<String> {
+        let words = |flag: &Arg| {
+            let name = format!("--{}", flag.get_long().unwrap_or_default());
+            let values = self.0.get_raw(flag.get_id().as_str()).into_iter().flatten();
+            match flag.get_action().takes_values() {
+                true => values.map(|value| format!("{name}={}", value.display())).collect(),
+                false => vec![name],
+            }
+        };
+        parser()
+            .get_arguments()
+            .filter(|flag| self.has(flag.get_id().as_str()))
+            .flat_map(words)
+            .collect()
+    }
+
+    /// Moves to the folder of some `earlier` flags, and gives their drivers. Today's flags follow.
+    pub fn recall(&self, earlier: &DriverArguments) -> anyhow::Result<Drivers> {
+        let DriverArguments { folder, words } = earlier;
+        std::env::set_current_dir(folder).with_context(|| format!("cannot go to {folder}"))?;
+        output::note(format_args!("going on with {}", shell_words::join(words)));
+        let matches = parser().try_get_matches_from(words.iter().chain(&self.driver_flags()))?;
+        Ok(Drivers::from_arg_matches(&matches)?)
+    }
+}
+
+impl FromArgMatches for Typed {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.clone()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0 = matches.clone();
+        Ok(())
+    }
+}
+
+impl Args for Typed {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
+
+fn parser() -> Command {
+    Drivers::augment_args(Command::new("season").no_binary_name(true).args_override_self(true))
+}

@@ -1,0 +1,207 @@
+//! Finding out which of a league's members still drive as they did.
+//!
+//! Each member's solo laps are audited first, and then the heats whose drivers are all at hand.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
+
+use super::League;
+use super::members::Member;
+use super::round::{Round, TrackId};
+use crate::meeting::series::SeriesError;
+use crate::meeting::series::archive::Archive;
+use crate::meeting::series::audit::Audit;
+use crate::meeting::series::runner::{Fixture, Runner, lock};
+use crate::meeting::{Length, Programme, Revision};
+use crate::sim::RULES_VERSION;
+use crate::track::Track;
+
+/// A track with its id.
+pub type KnownTrack = (TrackId, Arc<Track>);
+
+/// What is needed to drive a league's races again. Members are numbered as the runner's entrants.
+pub struct Review<'a> {
+    pub runner: &'a Runner<'a>,
+    pub league: &'a League,
+    /// Today's tracks, and then the earlier ones.
+    pub tracks: &'a [KnownTrack],
+}
+
+/// What is known of the members so far, by entry.
+#[derive(Default)]
+struct Verdicts {
+    /// The members that have driven a stale race again as it was stored.
+    confirmed: BTreeSet<usize>,
+    /// The members that have changed, each with the evidence.
+    changed: BTreeMap<usize, String>,
+}
+
+impl Review<'_> {
+    /// The members whose stored races no longer count, by entry, each with the reason.
+    pub fn changed(
+        &self,
+        members: &[Member],
+        archive: &Archive,
+        rounds: &[Round],
+    ) -> Result<BTreeMap<usize, String>, SeriesError> {
+        let mut verdicts = Verdicts::default();
+        self.audit_solo_laps(members, &mut verdicts)?;
+        self.audit_heats(members, archive, rounds, &mut verdicts)?;
+        for entry in (0..members.len()).filter(|&entry| self.is_stale(members, entry)) {
+            if !verdicts.confirmed.contains(&entry) {
+                let reason = "it may have changed, and none of its races can be repeated";
+                verdicts.changed.entry(entry).or_insert(reason.into());
+            }
+        }
+        Ok(verdicts.changed)
+    }
+
+    /// Drives and notes the solo laps that the members lack on today's tracks.
+    pub fn add_solo_laps(&self, members: &mut [Member]) -> Result<(), SeriesError> {
+        let (programme, mut laps, mut fixtures) = (self.solo_programme(), Vec::new(), Vec::new());
+        for (id, track) in &self.tracks[..self.league.tracks.len()] {
+            for entry in (0..members.len())
+                .filter(|&entry| !members[entry].solo_laps.contains_key(&id.digest))
+            {
+                fixtures.push(self.solo_lap(&programme, track, entry, laps.len()));
+                laps.push((entry, id));
+            }
+        }
+        let members = Mutex::new(members);
+        self.runner.rehearse(&fixtures, |lap, finished| {
+            let (entry, track) = laps[lap];
+            lock(&members)[entry].solo_laps.insert(track.digest.clone(), finished.driving_digest());
+            Ok(())
+        })
+    }
+
+    fn audit_solo_laps(
+        &self,
+        members: &[Member],
+        verdicts: &mut Verdicts,
+    ) -> Result<(), SeriesError> {
+        let programme = self.solo_programme();
+        let (mut audit, mut laps) = (Audit::new(self.runner), Vec::new());
+        for (entry, member) in members.iter().enumerate() {
+            for (id, track) in self.tracks {
+                let Some(digest) = member.solo_laps.get(&id.digest) else { continue };
+                let fixture = self.solo_lap(&programme, track, entry, laps.len());
+                audit.consider(&fixture, laps.len(), Some(&revision(members, &[entry])), || {
+                    digest.clone()
+                });
+                laps.push((entry, &id.name));
+            }
+        }
+        let (findings, outcome) = audit.run(false);
+        verdicts.confirmed.extend(findings.confirmed.iter().map(|&lap| laps[lap].0));
+        for mismatch in findings.mismatches {
+            let (entry, track) = laps[mismatch.race];
+            let reason =
+                format!("{}: a lap of {track} does not come out as it did", cause(&members[entry]));
+            verdicts.changed.entry(entry).or_insert(reason);
+        }
+        outcome
+    }
+
+    fn audit_heats(
+        &self,
+        members: &[Member],
+        archive: &Archive,
+        rounds: &[Round],
+        verdicts: &mut Verdicts,
+    ) -> Result<(), SeriesError> {
+        let is_in_doubt = |&entry: &usize| {
+            self.is_stale(members, entry) || self.runner.monitor.id(entry).reads_beyond_bundle
+        };
+        let (mut audit, mut heats) = (Audit::new(self.runner), Vec::new());
+        for round in rounds {
+            for fixture in round.fixtures(self.league, members, self.tracks) {
+                let (heat, grid) = (fixture.first_race, &fixture.entrants);
+                if grid.iter().any(is_in_doubt)
+                    && !grid.iter().any(|entry| verdicts.changed.contains_key(entry))
+                    && let Some(stored) = round.result(archive, heat)?
+                {
+                    let (number, stored_under) = (heats.len(), revision(members, grid));
+                    let renumbered = Fixture { first_race: number, ..fixture };
+                    audit.consider(&renumbered, number, Some(&stored_under), || {
+                        stored.driving_digest()
+                    });
+                    heats.push((
+                        format!("heat {}.{}", round.number + 1, heat + 1),
+                        renumbered.entrants,
+                    ));
+                }
+            }
+        }
+        let (mut findings, outcome) = audit.run(false);
+        verdicts.confirmed.extend(findings.confirmed.iter().flat_map(|&heat| &heats[heat].1));
+        findings.mismatches.retain(|mismatch| !mismatch.is_random);
+        // A suspect that has repeated some race is blamed only if no other suspect can be.
+        for mismatch in &mut findings.mismatches {
+            if !mismatch.suspects.iter().all(|entry| verdicts.confirmed.contains(entry)) {
+                mismatch.suspects.retain(|entry| !verdicts.confirmed.contains(entry));
+            }
+        }
+        findings.mismatches.sort_by_key(|mismatch| mismatch.suspects.len());
+        for mismatch in findings.mismatches {
+            let (heat, grid) = &heats[mismatch.race];
+            if grid.iter().any(|entry| verdicts.changed.contains_key(entry)) {
+                continue;
+            }
+            for &entry in &mismatch.suspects {
+                let cause = if mismatch.suspects.len() > 1 {
+                    "it or a rival has changed"
+                } else {
+                    cause(&members[entry])
+                };
+                verdicts
+                    .changed
+                    .insert(entry, format!("{cause}: {heat} does not come out as it did"));
+            }
+        }
+        outcome
+    }
+
+    fn is_stale(&self, members: &[Member], entry: usize) -> bool {
+        revision(members, &[entry]) != self.runner.monitor.revision(&[entry])
+    }
+
+    fn solo_programme(&self) -> Programme {
+        let mut regulations = self.league.programme.regulations.clone();
+        regulations.length = Length::Laps(1);
+        Programme::new(regulations)
+    }
+
+    fn solo_lap<'a>(
+        &self,
+        programme: &'a Programme,
+        track: &'a Arc<Track>,
+        entry: usize,
+        number: usize,
+    ) -> Fixture<'a> {
+        let (entrants, seed) = (vec![entry], self.league.seed);
+        Fixture {
+            programme,
+            track,
+            entrants,
+            seed,
+            first_race: number,
+            races: vec![number],
+            qualifying: None,
+        }
+    }
+}
+
+/// What a stored race between these `entries` is known to stand under. Members were last checked at
+/// different times, so one that was checked under other rules counts as another driver.
+fn revision(members: &[Member], entries: &[usize]) -> Revision {
+    let driver = |&entry: &usize| match &members[entry] {
+        Member { rules: RULES_VERSION, driver, .. } => driver.clone(),
+        _ => String::new(),
+    };
+    Revision { rules: RULES_VERSION, drivers: entries.iter().map(driver).collect() }
+}
+
+fn cause(member: &Member) -> &'static str {
+    if member.rules == RULES_VERSION { "it has changed" } else { "it or the rules have changed" }
+}
