@@ -18,7 +18,8 @@ use crate::track::Track;
 /// A picture's width and height.
 const PICTURE: [usize; 2] = [800, 600];
 
-/// The task, its tracks, the leading axes of its arrays, its settings, and whether it is drawn.
+/// What a batch is made from: the task, the tracks, the arrays' leading axes, the settings, and
+/// whether the batch is rendered.
 type Recipe = (String, Option<Vec<Track>>, Vec<usize>, Texts, bool);
 
 /// A lone environment's episode so far: its seed, its options and its actions.
@@ -30,7 +31,7 @@ type State = (Option<Vec<u64>>, Option<History>);
 /// Environments of one task.
 #[pyclass(module = "chicane._native")]
 pub struct Batch {
-    /// Never locked: it only makes the class `Sync`.
+    /// The mutex is never locked, and only makes the class `Sync`.
     setup: Mutex<Setup>,
     recipe: Recipe,
     shape: env::Shape,
@@ -92,7 +93,8 @@ impl Batch {
         self.setup().interface.clone()
     }
 
-    /// Starts episodes in all the environments, or in those of `mask`. A seed of `None` goes on.
+    /// Starts episodes in all the environments, or in those of `mask`. A `None` seed continues the
+    /// sequence.
     #[pyo3(signature = (seeds, mask = None, options = "{}"))]
     fn reset<'py>(
         &mut self,
@@ -233,7 +235,7 @@ impl Batch {
         }
     }
 
-    /// Arrays with the leading axes; or, with none, plain numbers and a dict.
+    /// The outputs as arrays with the leading axes; or, with no axes, as plain numbers and a dict.
     fn outputs<'py>(&self, py: Python<'py>, buffers: Buffers) -> PyResult<Bound<'py, PyTuple>> {
         let Buffers { observations, rewards, terminated, truncated, info } = buffers;
         if self.recipe.2.is_empty() {

@@ -1,4 +1,4 @@
-//! Drivers: those that have names, Python's callables, and saved networks.
+//! Drivers: named ones, Python's callables, and saved networks.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
@@ -121,7 +121,7 @@ pub fn serve(
     Ok(())
 }
 
-/// Writes a trained file. `network` is the JSON of one.
+/// Writes a trained file. `network` is a saved network as JSON.
 #[pyfunction]
 pub fn save_network(path: PathBuf, network: &str, texts: Texts) -> PyResult<()> {
     let (network, mut settings) = (parse::<Network>("the network", network)?, Settings::new(texts));

@@ -11,29 +11,30 @@ use crate::policy::{DriverChoice, entrants};
 use crate::settings::{Settings, Texts};
 use crate::track::Track;
 
-/// The nearest cars that an agent sees, unless it is alone or told otherwise.
+/// The nearest cars that an agent sees, by default, when there are other cars.
 const NEIGHBOURS: usize = 4;
 
 /// A step with more agents' ticks than this may last long enough for Ctrl-C to matter.
 const MAX_QUICK_TICKS: usize = 500_000;
-/// A rival's tick, or a mechanism's step, may take as long as this many of those.
+/// A rival's tick, or a mechanism's step, may take as long as this many agents' ticks.
 const SLOW_TICK: usize = 50;
 
-/// A batch, with what the package needs to know of it.
+/// A batch, with what the package needs to know about the batch.
 pub struct Setup {
     pub batch: env::Batch,
-    /// The mechanism, unless it is a race.
+    /// The mechanism, or `None` for a race.
     pub system: Option<System>,
-    /// The JSON of the settings that a policy for it needs in a race.
+    /// The JSON of the settings that a trained policy needs in a race.
     pub interface: String,
     pub observation_limit: f32,
-    /// Slow work is done on another thread, to watch for Ctrl-C. That would swamp quick work.
+    /// Slow steps and resets run on another thread, so that Ctrl-C is seen. For quick ones the thread
+    /// would cost more than the work.
     pub steps_slowly: bool,
     pub resets_slowly: bool,
 }
 
 impl Setup {
-    /// No `tracks` means a new one for each episode.
+    /// No `tracks` means a new track for each episode.
     pub fn new(
         task: &str,
         tracks: Option<Vec<Track>>,

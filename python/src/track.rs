@@ -15,7 +15,7 @@ use crate::calls::{env_error, interruptible, runtime_error, value_error};
 use crate::policy::{DriverChoice, entrants};
 use crate::settings::{parse, to_json};
 
-/// A track. It pickles whole, so another machine does not need its file.
+/// A track. A pickle holds the whole track, so another machine needs no file.
 #[pyclass(frozen, eq, from_py_object, module = "chicane._native")]
 #[derive(Clone, PartialEq)]
 pub struct Track(pub Arc<track::Track>);

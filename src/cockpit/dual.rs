@@ -1,4 +1,4 @@
-//! Numbers that carry their own derivatives.
+//! Dual numbers: values that carry their own derivatives.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -38,7 +38,7 @@ impl Dual {
         Self { value: 0.0, slope: Vec4::W / motion.speed as f32 }
     }
 
-    /// Nearly unchanged below `scale`, in units of it, and never beyond ±1.
+    /// A soft limit: about `value / scale` for small values, and never beyond ±1.
     #[inline]
     pub fn squashed(self, scale: f32) -> Self {
         let shrink = 1.0 / (scale * scale + self.value * self.value).sqrt();

@@ -1,10 +1,10 @@
 //! What a learner sees of a race, and how its outputs become controls (Coulom 2002, chapter 6).
 //!
-//! [`Features`] names an observation. A [`Cockpit`] is one track prepared for it, and describes a
-//! car there in an [`Observation`]: a car of the simulator by [`Cockpit::observe`], and a modelled
-//! one, a [`Motion`], by [`Cockpit::look`]. A learner answers with an acceleration, which
-//! `driver::Tyres` turn into controls. A [`Pilot`] gets that from a value function, by the
-//! [`CarModel`]. Training and racing share all of this, so what was learned is what races.
+//! [`Features`] names an observation. A [`Cockpit`] is one track prepared for it, and describes a car
+//! there in an [`Observation`]: a car of the simulator by [`Cockpit::observe`], and a modelled one, a
+//! [`Motion`], by [`Cockpit::observe_motion`]. A learner answers with an acceleration, which
+//! `driver::Tyres` turn into controls. A [`Pilot`] gets the acceleration from a value function, by
+//! the [`CarModel`]. Training and racing share all of this, so what was learned is what races.
 //!
 //! [`Sensors`] give the same inputs as plain numbers, with range rays and the nearest cars.
 
@@ -40,8 +40,8 @@ use crate::sim::{Situation, Surface};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
-/// The share of grip that the planned line uses, and the feet that it keeps from the walls. The
-/// rest is room for the network's errors. A policy is only good for the values that it learned with.
+/// The share of grip that the planned line uses, and the feet that it keeps from the walls. The rest
+/// is room for the network's errors. Changing either value breaks trained policies.
 pub(crate) const LINE_GRIP: f64 = 0.99;
 const LINE_MARGIN: f64 = 2.5;
 
@@ -53,13 +53,13 @@ pub struct Cockpit {
     road: JoinedTrack,
     viewpoint: Viewpoint,
     input_count: usize,
-    /// The speed that counts as 1 ft/s. It goes with the root of grip, so that a corner looks the
-    /// same at its limit on any surface.
+    /// The unit of speed in observations. It scales with the square root of grip, so that a corner
+    /// looks the same at its limit on any surface.
     unit: f64,
 }
 
 impl Cockpit {
-    /// Prepares `track` for these features, as a learner that meets many tracks would see it.
+    /// Prepares `track` for these features, as for a learner that trains on many tracks.
     pub fn new(track: Arc<Track>, features: Features, surface: Surface) -> Self {
         Self::for_scenario(track, &Scenario::new(features, Vec::new(), 0), surface)
     }
@@ -133,7 +133,8 @@ impl Cockpit {
         place
     }
 
-    /// The acceleration that an `action` asks for. Its forward and leftward parts are shares of grip.
+    /// The acceleration that an `action` asks for. The action's forward and leftward parts are shares
+    /// of grip.
     pub fn acceleration(&self, action: DVec2) -> DVec2 {
         action * self.model.grip()
     }

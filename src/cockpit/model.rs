@@ -1,7 +1,7 @@
 //! The car as the learner knows it, and its greedy control (Coulom 2002, §6.1–6.2).
 //!
 //! The control is the acceleration that the tyres give: x along the velocity, y to its left. Grip
-//! keeps it in a disc, from which the engine's power cuts off the front (Figure 6.1).
+//! keeps the control in a disc, from which the engine's power cuts off the front (Figure 6.1).
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -14,14 +14,14 @@ use crate::sim::{Car, Surface};
 /// The equations need a speed above 0 (6.2.1). In a race, recovery takes over before this.
 pub(super) const MIN_SPEED: f64 = 10.0;
 
-/// Entries in the table of what slip costs.
+/// The length of the table of power lost to slip.
 const SLIPS: u32 = 64;
 
 /// Where the engine's power goes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Losses {
-    /// All of it speeds the car up, as in the thesis.
+    /// All the power speeds the car up, as in the thesis.
     None,
     /// Slipping tyres take their part, as in a race.
     Slip,
@@ -36,7 +36,7 @@ pub struct Motion {
     pub heading: DVec2,
     /// Feet a second.
     pub speed: f64,
-    /// As in a race, it only ever moves on.
+    /// The segment's index. As in a race, the index only moves forward.
     pub segment: usize,
 }
 
@@ -57,8 +57,8 @@ impl From<&Car> for Motion {
     }
 }
 
-/// The power that slip takes from each slug at some acceleration, and how fast that grows with the
-/// acceleration's square.
+/// The power that slip takes from each slug at some acceleration, and the loss's derivative with
+/// respect to the acceleration's square.
 #[derive(Clone, Copy, Debug, Default)]
 struct Waste {
     acceleration_squared: f64,
@@ -91,7 +91,7 @@ impl CarModel {
         self.envelope.grip
     }
 
-    /// A new model has a full tank.
+    /// Sets the car's mass. A new model has a full tank.
     pub fn set_mass(&mut self, slugs: f64) {
         self.envelope.mass = slugs;
     }
@@ -116,7 +116,7 @@ impl CarModel {
         if self.wastes.is_empty() { Waste::default() } else { self.waste(control.length()) }
     }
 
-    /// The c of the cost c·|u|²/2 for which `law` is the best control. Bang-bang has next to none.
+    /// The c of the cost c·|u|²/2 for which `law` is the best control. For bang-bang it is nearly 0.
     pub fn effort_cost(&self, law: Law) -> f64 {
         match law {
             Law::Linear { gain } | Law::Smooth { gain } => 1.0 / (gain * self.grip().powi(2)),
@@ -137,7 +137,7 @@ impl CarModel {
             let price = power_price(speed, forward, slope.x - cost * forward, waste);
             DVec2::new(forward, slope.y / (cost + 2.0 * price * waste.slope))
         };
-        // The waste to reckon with is the one that the control itself causes.
+        // The slip loss depends on the control, so search the table for the consistent pair.
         let excess = |waste: &Waste| at(waste).length_squared() - waste.acceleration_squared;
         let enough = self.wastes.partition_point(|waste| excess(waste) > 0.0);
         let control = match &self.wastes[enough.saturating_sub(1)..] {
@@ -152,7 +152,7 @@ impl CarModel {
         DVec2::new(forward, control.y.min(spare).max(-spare))
     }
 
-    /// The nearest that grip and power come to `control`.
+    /// The control nearest to `control` that grip and power allow.
     pub fn limit(&self, speed: f64, control: DVec2) -> DVec2 {
         let control = control.clamp_length_max(self.grip());
         control.with_x(match self.wastes.is_empty() {
@@ -191,7 +191,7 @@ impl CarModel {
     }
 }
 
-/// The power limit's Lagrange multiplier, where more `forward` acceleration has this `worth`.
+/// The power limit's Lagrange multiplier, given the `worth` of more `forward` acceleration.
 fn power_price(speed: f64, forward: f64, worth: f64, waste: &Waste) -> f64 {
     (worth / (speed + 2.0 * waste.slope * forward)).max(0.0)
 }

@@ -7,7 +7,7 @@ use crate::learn::Policy;
 use crate::sim::Situation;
 
 /// Behind another car, a driver acts as if it went this many times as fast as it does. A slipstream
-/// takes away drag that it counts on for braking.
+/// removes drag that braking relies on.
 #[inline]
 pub(crate) fn slipstream_caution(situation: &Situation) -> f64 {
     let is_towed =
@@ -15,7 +15,7 @@ pub(crate) fn slipstream_caution(situation: &Situation) -> f64 {
     if is_towed { 1.02 } else { 1.0 }
 }
 
-/// A policy with the working memory to drive by it.
+/// Drives greedily by a policy's value function, and holds the buffers for that.
 #[derive(Clone, Debug)]
 pub struct Pilot {
     policy: Policy,

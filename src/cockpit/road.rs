@@ -9,8 +9,8 @@ use super::dual::Dual;
 use super::model::MIN_SPEED;
 use crate::track::{Measure, Pose, Track};
 
-/// Where a track does not close, a wall steps into the road. It is taken to slant in over this
-/// many feet instead, so that it has a gradient.
+/// Where a track does not close, a wall steps into the road. The step is spread over this many feet,
+/// so that the wall has a gradient.
 const SEAM_TAPER: f64 = 120.0;
 
 /// Close to the centre of a hairpin, z runs at most this much faster than the car.
@@ -105,7 +105,7 @@ impl JoinedTrack {
         (index, segment.pose_at(fraction, right + share * (left - right)))
     }
 
-    /// Measures a car, and moves its segment on if it has left that.
+    /// Measures a car, and advances its `segment` if the car has moved on.
     pub fn locate(&self, motion: &mut Motion) -> Place {
         let (index, measure) = self.track.follow(motion.segment, motion.position);
         motion.segment = index;

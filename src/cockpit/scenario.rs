@@ -8,27 +8,27 @@ use crate::track::Track;
 
 const MAX_TRACKS: usize = 1000;
 
-/// The part of a trained file's setup that is needed to race it.
+/// The part of a trained file's setup that racing needs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
-    /// What it sees.
+    /// What the policy sees.
     pub features: Features,
-    /// The [version](Features::version) of those that it learned with.
+    /// The [version](Features::version) of the features in training.
     #[serde(default = "first_version")]
     pub features_version: u32,
-    /// What its model of the car knows of slip.
+    /// Whether the policy's model of the car includes slip losses.
     pub losses: Losses,
-    /// The surface that it trained on.
+    /// The surface of the training.
     pub surface: Surface,
-    /// The tracks that it was given.
+    /// The training tracks that were named.
     pub tracks: Vec<Track>,
-    /// How many generated tracks it had besides.
+    /// How many generated tracks were added.
     pub generated: usize,
-    /// The share of those that are narrow: 30 to 52 ft wide, as real circuits are.
+    /// The share of generated tracks that are narrow: 30 to 52 ft wide, as real circuits are.
     #[serde(default)]
     pub narrow: f64,
-    /// Whether [`Features::Dac`] leaves z out even on one track, as it did for the policy that
-    /// training started from.
+    /// Whether [`Features::Dac`] leaves z out even on one track, to match the policy that training
+    /// started from.
     #[serde(default)]
     pub hides_z: bool,
     /// Whether [`Features::Dac`] has eight more inputs: the feet to each side of the car, and
@@ -44,13 +44,13 @@ fn first_version() -> u32 {
 /// Why nothing can be trained or raced in a scenario.
 #[derive(Debug, thiserror::Error)]
 pub enum ScenarioError {
-    /// It has this many tracks, which is none or too many.
+    /// The scenario has this many tracks, which is none or too many.
     #[error("a racer trains on 1 to {MAX_TRACKS} tracks, not {0}")]
     TrackCount(usize),
-    /// Its features are [`Features::Plain`], and it has several tracks.
+    /// [`Features::Plain`] was chosen with several tracks.
     #[error("the plain features know the road only by z, so they need exactly one track")]
     NeedsOneTrack,
-    /// It has a version of these features that is not this program's.
+    /// The features' version is not this program's.
     #[error("it sees version {1} of the {name} features, which this program lacks", name = .0.name())]
     Version(Features, u32),
 }

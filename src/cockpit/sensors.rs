@@ -50,15 +50,15 @@ pub enum View {
 /// What an agent sees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sensors {
-    /// Of the road.
+    /// How the road is seen.
     #[serde(rename = "observation")]
     pub view: View,
-    /// How many of the nearest cars.
+    /// How many of the nearest cars are seen.
     pub neighbours: usize,
 }
 
 impl Sensors {
-    /// It rises when any value changes its meaning, since a policy is only good for its own.
+    /// Raised when any value changes its meaning, since a policy works only with its own inputs.
     pub const VERSION: u32 = 1;
 
     /// No value is further from 0 than this.
@@ -96,13 +96,14 @@ impl Sensors {
         Cockpit::plan_until(Arc::clone(track), &scenario, surface, stop)
     }
 
-    /// Writes what `me` sees among `cars`, once the simulator has measured them.
+    /// Writes what `me` sees among `cars`, after
+    /// [`Simulator::observe`](crate::sim::Simulator::observe).
     pub fn observe(&self, cockpit: &Cockpit, me: &Car, cars: &[Car], observation: &mut [f32]) {
         self.observe_all(&[Viewer { cockpit, me, cars }], observation);
     }
 
-    /// The same for a few cars, one row after another. Each stage is done for all of them in turn,
-    /// which lets the processor work on several at once.
+    /// Observes for several cars, one row each. Each stage runs over all the cars in turn, which lets
+    /// the processor overlap their work.
     pub fn observe_all(&self, viewers: &[Viewer], observations: &mut [f32]) {
         let (size, road_size) = (self.size(), self.road_size());
         assert_eq!(observations.len(), viewers.len() * size, "there is a row for each car");
@@ -143,7 +144,7 @@ impl Sensors {
         );
     }
 
-    /// The other views, whose values can pass the limit.
+    /// Writes the road's values for any view but `Ahead`, clamped to the limit.
     #[inline(never)]
     fn describe_road(&self, viewer: &Viewer, motion: &Motion, place: &Place, road: &mut [f32]) {
         let (Viewer { cockpit, me, .. }, values) = (viewer, &mut Values { values: road, count: 0 });
@@ -163,14 +164,14 @@ impl Sensors {
     }
 }
 
-/// A car that is to be told what it sees.
+/// A car to observe for, with its surroundings.
 #[derive(Clone, Copy)]
 pub struct Viewer<'a> {
     /// From [`Sensors::cockpit`].
     pub cockpit: &'a Cockpit,
     /// The car.
     pub me: &'a Car,
-    /// All those in its race, by entry.
+    /// Every car in the race, by index.
     pub cars: &'a [Car],
 }
 
@@ -183,7 +184,8 @@ impl Viewer<'_> {
     /// The cars that are nearest along the road, ahead or behind, and zeros where there are no more.
     #[inline(always)]
     fn measure_traffic(&self, heading: DVec2, values: &mut [f32]) {
-        // A key is a distance with an entry in its lowest bits, so that sorting takes no branches.
+        // A key is a distance with a car's index in its lowest bits, so that sorting takes no
+        // branches.
         const ENTRY: u64 = MAX_CARS.next_power_of_two() as u64 - 1;
         let (Self { me, cars, .. }, lap) = (*self, self.cockpit.track().length());
         let key = |apart: f64, car: &Car| apart.abs().to_bits() & !ENTRY | car.entry as u64;
@@ -226,7 +228,7 @@ fn finish_traffic(values: &mut [f32]) {
     }
 }
 
-/// Keeps only the inputs' values, so that their derivatives are never worked out.
+/// Keeps only the inputs' values, so that their derivatives are never computed.
 struct Values<'a> {
     values: &'a mut [f32],
     count: usize,

@@ -11,7 +11,7 @@ use crate::track::Track;
 const GRID_SPEED: f64 = 20.0;
 const TOP_SPEED: f64 = 235.0;
 
-/// The share of trials that start near the line, and the most feet by which they miss it.
+/// The share of trials that start near the line, and the most feet from the line.
 const NEAR_LINE: f64 = 0.65;
 const MAX_ERROR: f64 = 8.0;
 
@@ -35,7 +35,7 @@ impl Cockpit {
             }
             _ => safe,
         };
-        // Cars that start slowly soon become common, and fast ones would otherwise be rare.
+        // Favour fast starts, since slow cars are common in training anyway.
         let share = 1.0 - rng.random::<f64>().powi(2);
         Motion { speed: GRID_SPEED + share * (fastest - GRID_SPEED).max(0.0), ..motion }
     }

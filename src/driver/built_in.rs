@@ -13,7 +13,7 @@ pub struct BuiltIn {
     pub name: &'static str,
     /// Raised whenever the driver drives differently. A test of fixed races enforces that.
     pub version: u32,
-    /// One line on how it drives.
+    /// One line on how the driver drives.
     pub summary: &'static str,
     plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> Planned,
 }

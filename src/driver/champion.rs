@@ -62,7 +62,7 @@ pub(super) struct ChampionPlan {
     params: Params,
     track: Arc<Track>,
     conditions: Conditions,
-    /// For a car alone on steady grip, and for one that random traction or other cars disturb.
+    /// The line for a car alone on steady grip, and the careful line for random traction or traffic.
     preparations: [OnceLock<Preparation>; 2],
 }
 

@@ -6,19 +6,20 @@ use crate::sim::model::{FUEL_PER_WORK, MAX_POWER, TANK};
 use crate::sim::{Controls, PitOrder, Situation};
 use crate::track::{PitLane, Track};
 
-/// Without a line to time, this is the share of a lap's time that each pound carried and each
-/// point of damage are taken to cost. They are typical of the built-in tracks.
+/// The share of a lap's time that each pound of fuel and each point of damage cost, for a driver that
+/// has no line to time. The figures are typical of the built-in tracks.
 const WEIGHT_SHARE: f64 = 2e-5;
 const DAMAGE_SHARE: f64 = 5e-7;
 
 /// Adds the starting fuel and pit orders to a driver's controls.
 ///
-/// It splits the race into the quickest number of equal stints, and repairs what pays for its time.
+/// The crew splits the race into the quickest number of equal stints, and repairs damage when that
+/// saves time.
 #[derive(Clone, Debug, Default)]
 pub struct Crew {
-    /// What the driver's line foretells, if that is known.
+    /// The strategy that the driver's line predicts, if there is a line.
     planned: Option<Strategy>,
-    /// The same or a guess, corrected by the laps of this session.
+    /// The planned strategy or a guess, corrected by the laps of this session.
     current: Option<Strategy>,
     burnt_by_last_crossing: f64,
 }
@@ -83,7 +84,7 @@ impl Crew {
             controls.fuel = strategy.stint_fuel(laps).max(1.0);
         } else if track.pit().takes_requests_at(me.road.distance) {
             if is_guess && me.timing.laps_done == 0 && me.road.distance > track.length() / 2.0 {
-                // Most of a lap has been seen, and it may be too long to go by a guess.
+                // Most of a lap has been seen, and the lap may be too long for a guess to be safe.
                 strategy.fuel_per_lap = me.fuel_burnt * track.length() / me.road.distance;
             }
             controls.pit = strategy.order(situation);
@@ -101,14 +102,14 @@ struct Strategy {
     damage_cost: f64,
     /// Seconds that a stop takes besides the work, or infinity if the pits cannot work.
     stop_cost: f64,
-    /// As in [`Params`].
+    /// These three are as in [`Params`].
     fuel_factor: f64,
     fuel_reserve: f64,
     fragile_damage: u32,
 }
 
 impl Strategy {
-    /// For a car that takes `lap_time` at full power all the way.
+    /// The strategy for a car that laps in `lap_time` at full power all the way.
     fn guess(track: &Track, lap_time: f64, params: &Params) -> Self {
         let (lane, lap) = (track.pit(), track.length());
         let lane_length =
@@ -151,7 +152,7 @@ impl Strategy {
         Some(PitOrder { fuel, repair: if pays_back { me.damage } else { free } })
     }
 
-    /// The fuel to set out with for so many laps, split into the best number of equal stints.
+    /// The fuel to set out with for `laps`, split into the best number of equal stints.
     fn stint_fuel(&self, laps: f64) -> f64 {
         let Self { fuel_per_lap, weight_cost, stop_cost, .. } = *self;
         let fuel_for = |stints: f64| {

@@ -1,4 +1,4 @@
-//! What a driver shows of its thinking.
+//! Debug data, with which a driver explains its controls.
 
 use glam::DVec2;
 
@@ -34,11 +34,11 @@ pub struct DebugData {
 /// Something to draw on the track.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DebugShape {
-    /// Its label.
+    /// The shape's label.
     pub name: String,
     /// Whether the points are joined.
     pub is_line: bool,
-    /// Feet, in the axes of a car's position. There is at least one.
+    /// Feet, in the axes of a car's position. There is at least one point.
     pub points: Vec<DVec2>,
 }
 
@@ -138,7 +138,7 @@ impl DebugData {
         self.values.is_empty() && self.shapes.is_empty()
     }
 
-    /// Why the first thing that was left out was, if any was.
+    /// The reason for the first item that was left out, if any.
     pub fn dropped(&self) -> Option<Dropped> {
         self.dropped
     }

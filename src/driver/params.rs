@@ -27,13 +27,14 @@ pub enum ParamError {
         name: &'static str,
         /// The value that was given.
         value: f64,
-        /// The values that it may have.
+        /// The allowed values.
         range: RangeInclusive<f64>,
     },
 }
 
 impl Params {
-    /// For the drivers that borrow the champion's parts: they follow further back, and want a pass less.
+    /// For the drivers that borrow the champion's parts: they follow further back, and pass less
+    /// eagerly.
     pub(super) const CAUTIOUS: Self = Self {
         spreading_time: 20.0,
         rival_drag: 0.86,
@@ -134,7 +135,7 @@ macro_rules! params {
         }
 
         impl Params {
-            /// The built-in champion's.
+            /// The built-in champion's parameters.
             pub const DEFAULT: Self = Self { $($name: $default),+ };
 
             /// Every parameter's name, and the values that it may have.
@@ -155,15 +156,15 @@ params! {
     /// Share of grip that the line uses alone on steady grip. The controller corrects with the
     /// rest.
     exact_grip = 0.9975, 0.5..=1.0;
-    /// Feet from that line to the inside wall. Less is faster, until the car clips the grass.
+    /// Feet from the exact line to the inside wall. Less is faster, until the car clips the grass.
     exact_inside_margin = 0.25, 0.0..=20.0;
-    /// Feet from that line to the outside wall: more, because a sliding car goes that way.
+    /// Feet from the exact line to the outside wall: more, because a sliding car goes that way.
     exact_outside_margin = 0.45, 0.0..=20.0;
     /// Share of grip that the line uses when random traction or other cars disturb the car.
     careful_grip = 0.996, 0.5..=1.0;
-    /// Feet from that line to the inside wall, which leave room for the disturbances.
+    /// Feet from the careful line to the inside wall, which leave room for the disturbances.
     careful_inside_margin = 0.52, 0.0..=20.0;
-    /// Feet from that line to the outside wall, which leave room for a slide.
+    /// Feet from the careful line to the outside wall, which leave room for a slide.
     careful_outside_margin = 1.1, 0.0..=20.0;
     /// Feet that a manoeuvre keeps from a wall. More is safer, but leaves less room to pass.
     wall_margin = 1.4, 0.0..=10.0;
@@ -171,7 +172,7 @@ params! {
     crawling_pace = 0.5, 0.1..=0.9;
 
     // The controller.
-    /// Ft/s² of steering for each foot off the path. More holds it closer, but uses more grip.
+    /// Ft/s² of steering for each foot off the path. More holds the path closer, but uses more grip.
     offset_gain = 24.0, 5.0..=60.0;
     /// Ft/s² of steering for each ft/s of drift, as damping. Near 18 the car would oscillate.
     drift_gain = 9.0, 2.0..=16.0;
@@ -179,65 +180,66 @@ params! {
     speed_gain = 0.7, 0.05..=1.0;
     /// Braking for each ft/s² of turn beyond the grip, in ft/s². Slowing soon tightens a turn.
     tightening_gain = 8.0, 0.0..=30.0;
-    /// Share of grip that such braking may take. A little costs almost no cornering force.
+    /// Share of grip that `tightening_gain` may brake with. A little costs almost no cornering force.
     max_tightening = 0.1, 0.0..=0.5;
 
     // Watching rivals.
-    /// Seconds after the start in which no habit is noted, as no car drives as it usually does.
+    /// Seconds after the start in which rivals' laps are not recorded, as none is typical yet.
     settling_time = 6.0, 0.0..=60.0;
-    /// Weight of each tick in a rival's acceleration. Less hides more of a driver's sawing.
+    /// Weight of each tick in a rival's acceleration. Less smooths out more jerky driving.
     acceleration_smoothing = 0.25, 0.01..=1.0;
     /// Feet within which a car ahead counts as holding this one up. More builds the urge sooner.
     holding_range = 55.0, 0.0..=300.0;
-    /// Seconds after the start in which nobody counts as holding it up, as the field is bunched.
+    /// Seconds after the start in which nobody counts as holding the car up, as the field is bunched.
     spreading_time = 12.0, 0.0..=120.0;
     /// Seconds of being held up that are remembered, which bounds the urge to pass.
     max_held_up = 60.0, 0.0..=300.0;
-    /// Share of those seconds that outlasts a tick in the clear, so that a brief gap is no reset.
+    /// Share of the held-up time kept after a tick in the clear, so that a brief gap is no reset.
     held_up_kept = 0.995, 0.0..=1.0;
 
     // The model of a rival, fitted to the next 3 s of the cars in 140 races among five original robots.
     /// Share of a rival's usual offset from the line that is expected again, as laps differ.
     habit_belief = 0.65, 0.0..=1.0;
-    /// Share of its distance from its usual path that lasts, as drivers return only part way.
+    /// Share of a rival's distance from its usual path that lasts, as drivers return only part way.
     lasting_stray = 0.5, 0.0..=1.0;
-    /// Ft/s² for each foot with which it is pulled back. More expects it back sooner.
+    /// Ft/s² for each foot with which a rival is pulled back to its usual path.
     return_pull = 0.13, 0.0..=2.0;
-    /// More of that pull at the limit of grip, in ft/s² a foot, as corners gather the cars.
+    /// Extra `return_pull` at the limit of grip, in ft/s² a foot, as corners gather the cars.
     corner_pull = 0.19, 0.0..=2.0;
-    /// Damping of its drift, per second. More expects a move across the road to end sooner.
+    /// Damping of a rival's drift, per second. More expects a move across the road to end sooner.
     drift_damping = 0.55, 0.0..=5.0;
-    /// Share of its unusual steering that is believed. The rest is noise.
+    /// Share of a rival's unusual steering that is believed. The rest is noise.
     swerve_belief = 0.45, 0.0..=1.0;
-    /// Share of that steering which outlasts a step of 0.15 s. More expects longer swerves.
+    /// Share of unusual steering that outlasts a step of 0.15 s. More expects longer swerves.
     swerve_kept = 0.87, 0.0..=1.0;
-    /// Share of its unusual braking that is believed. More reacts to it earlier.
+    /// Share of a rival's unusual braking that is believed. More reacts to it earlier.
     slowing_belief = 0.82, 0.0..=1.0;
-    /// Share of that braking which outlasts a step. More expects it to slow further.
+    /// Share of unusual braking that outlasts a step. More expects a rival to slow further.
     slowing_kept = 0.78, 0.0..=1.0;
-    /// Share of a shortfall in pace that it makes up in a step. More expects it to get away.
+    /// Share of a shortfall in pace that a rival makes up in a step. More expects a getaway.
     pace_recovery = 0.05, 0.0..=1.0;
-    /// Share of pace that it never makes up in corners, where most drivers are slower.
+    /// Share of pace that a rival never makes up in corners, where most drivers are slower.
     corner_slowness = 0.05, 0.0..=0.5;
-    /// Ft/s² at which it can slow on the road: about what tyres and drag give.
+    /// Ft/s² at which a rival can slow on the road: about what tyres and drag give.
     rival_braking = 38.0, 5.0..=100.0;
-    /// Ft/s² at which it slows on the grass, which drags much harder.
+    /// Ft/s² at which a rival slows on the grass, which drags much harder.
     grass_braking = 65.0, 5.0..=150.0;
-    /// Ft/s at which it leaves the grass: about the speed of the recovery helper.
+    /// Ft/s at which a rival leaves the grass: about the speed of the recovery helper.
     grass_speed = 27.0, 5.0..=80.0;
     /// Seconds after the start in which a slow rival is only getting up to speed.
     getaway_time = 8.0, 0.0..=60.0;
     /// Ft/s below which a rival is not expected to speed up, even at the start.
     stalled_speed = 15.0, 0.0..=60.0;
-    /// Share of its drag that counts, as it may be in a slipstream. Less expects it to get away.
+    /// Share of a rival's drag that counts, allowing for a slipstream. Less expects a getaway.
     rival_drag = 0.75, 0.0..=1.0;
-    /// Share of a move across the road that it gives up for a car alongside. More dives inside it.
+    /// Share of a move across the road that a rival gives up for a car alongside. More dives inside.
     courtesy = 0.7, 0.0..=1.0;
-    /// Feet that its middle may be ahead of that car's, for it to do so. More dives from further back.
+    /// Feet that a rival may be ahead and still give room. More dives from further back.
     level_gap = 13.0, 0.0..=30.0;
-    /// Feet between their middles at which it starts to. More expects a wider berth.
+    /// Sideways feet between centres at which a rival starts to give room. More expects a wider
+    /// berth.
     courtesy_room = 16.0, 0.0..=40.0;
-    /// Share of the room that it has given which outlasts a step. More expects it to stay wide.
+    /// Share of the room given that outlasts a step. More expects a rival to stay wide.
     courtesy_kept = 0.98, 0.0..=1.0;
 
     // Forecasts.
@@ -259,7 +261,7 @@ params! {
     crowd_wariness = 0.026, 0.0..=1.0;
     /// Share by which a pass is worth more for each second held up, so that no train lasts.
     urge = 0.16, 0.0..=2.0;
-    /// Feet behind beyond which a car is left to mind itself. More leaves followers more room.
+    /// Feet behind beyond which a car is ignored. More leaves followers more room.
     rear_range = 42.0, 0.0..=200.0;
 
     // Meeting a rival.
@@ -277,27 +279,28 @@ params! {
     in_the_way = 0.4, 0.0..=20.0;
     /// Feet left behind a rival's tail. Less gains slipstream, and touches more often.
     following_gap = 0.9, 0.0..=50.0;
-    /// Seconds left behind it as well, so that the gap grows with speed and doubt.
+    /// Seconds left behind a rival as well, so that the gap grows with speed and doubt.
     following_time = 0.01, 0.0..=1.0;
-    /// Seconds more in a full pack, which would pile up in a long braking zone without them.
+    /// Extra seconds in a full pack, which would otherwise pile up in a long braking zone.
     pack_headway = 0.4, 0.0..=2.0;
-    /// Cars near it, itself included, beyond which they begin to be a pack. Four more make it full.
+    /// Nearby cars, this one included, above which they begin to be a pack. Four more are a full
+    /// pack.
     pack_size = 6.0, 1.0..=64.0;
-    /// Feet within which a car counts towards that.
+    /// Feet within which a car counts towards `pack_size`.
     pack_range = 800.0, 0.0..=5000.0;
-    /// Ft/s² that must undo any closing speed. It is low because the car may be cornering.
+    /// Ft/s² that must undo any closing speed. The figure is low because the car may be cornering.
     closing_braking = 5.7, 0.5..=30.0;
     /// Ft/s at which a rival is passed with no gap, since a touch then does little harm.
     brush_speed = 10.0, 0.0..=50.0;
-    /// Feet of gap whose square adds 1 ft/s to that speed. More passes wider or more slowly.
+    /// Feet of gap whose square adds 1 ft/s to `brush_speed`. More passes wider or more slowly.
     berth = 3.0, 0.1..=20.0;
     /// Seconds ahead at which a rival is checked for coming across. More yields earlier.
     foresight = 0.7, 0.0..=3.0;
-    /// Feet that it must come over in that time to count, so that weaving is ignored.
+    /// Feet that a rival must come over within `foresight` to count, so that weaving is ignored.
     crossing_distance = 8.1, 0.0..=50.0;
-    /// Feet of room below which the car drops back from it. More gives way more often.
+    /// Feet of room below which the car drops back from a crossing rival. More gives way more often.
     crossing_room = 3.0, 0.1..=20.0;
-    /// Ft/s by which the car then drops back for each foot that it comes over. More is meeker.
+    /// Ft/s by which the car then drops back for each foot that the rival comes over. More is meeker.
     yielding = 0.4, 0.0..=5.0;
     /// Ft/s² for each ft/s of error in closing speed. More follows harder, and brakes later.
     following_gain = 5.0, 0.5..=16.0;
@@ -321,7 +324,7 @@ params! {
     overlap_chance = 0.22, 0.0..=2.0;
     /// Ft/s of impact at which violence is 1. It grows with the square, as damage does.
     unit_impact = 20.0, 1.0..=100.0;
-    /// Ft/s of impact above which violence stops growing, so that it cannot swamp all else.
+    /// Ft/s of impact above which violence stops growing, so that violence cannot swamp all else.
     max_impact = 65.0, 1.0..=300.0;
     /// Seconds that any contact costs. More races more cleanly, and passes less.
     touch_cost = 0.5, 0.0..=20.0;
@@ -335,11 +338,11 @@ params! {
     min_blame = 0.3, 0.0..=1.0;
     /// Seconds that being between a rival and the grass costs, as a nudge would put the car off.
     squeeze_cost = 1.3, 0.0..=20.0;
-    /// Seconds that touching a rival costs where that could put it on the grass. More is fairer.
+    /// Seconds that a touch costs where the rival could be put on the grass. More is fairer.
     shove_cost = 3.5, 0.0..=50.0;
     /// Feet of road to escape into, below which a squeeze costs anything. More shuns the edge.
     escape_room = 6.0, 0.1..=30.0;
-    /// Feet that a rival has to escape into, below which a touch could put it off.
+    /// Feet that a rival has to escape into, below which a touch could put the rival off.
     shove_room = 16.0, 0.1..=30.0;
     /// Feet by which a rival alongside may lean over. More fears a squeeze from further off.
     leaning = 5.5, 0.0..=30.0;
@@ -351,7 +354,7 @@ params! {
     crash_time = 1.5, 0.05..=10.0;
     /// Seconds ahead at which a squeeze counts half. More shuns a closing gap earlier.
     squeeze_time = 1.2, 0.05..=10.0;
-    /// Seconds ahead at which such a touch counts half. More backs out of a pass earlier.
+    /// Seconds ahead at which a shove counts half. More backs out of a pass earlier.
     shove_time = 1.0, 0.05..=10.0;
     /// Feet of a sideways push that are undone in a step. More fears the next wall less.
     push_recovery = 0.3, 0.0..=5.0;
@@ -361,7 +364,7 @@ params! {
     // The price of a manoeuvre.
     /// Seconds for each share of excess in squared speed: so high that sliding is no way out.
     sliding_cost = 290.0, 10.0..=1000.0;
-    /// Share of such excess that is free, since the controller soon takes it off.
+    /// Share of excess squared speed that is free, since the controller soon takes it off.
     sliding_tolerance = 0.016, 0.0..=0.1;
     /// Seconds for each foot off the road at each step: so high that the grass is no way out.
     off_road_cost = 6.0, 0.1..=20.0;
@@ -373,15 +376,17 @@ params! {
     last_offset_cost = 0.009, 0.0..=0.1;
     /// Seconds for each foot a step of drift at the horizon, which stand for straightening up.
     last_slope_cost = 0.017, 0.0..=0.5;
-    /// Seconds for each second of delay at each step, or it would lift early and never get close.
+    /// Seconds for each second of delay at each step, or the car would lift early and never get
+    /// close.
     delay_cost = 0.33, 0.0..=1.0;
-    /// Feet behind a rival at which that cost starts to fade, as haste spoils the way out of corners.
+    /// Feet behind a rival at which `delay_cost` starts to fade, as haste spoils the way out of
+    /// corners.
     haste_range = 60.0, 1.0..=1000.0;
     /// Seconds for each rival that is still ahead at the horizon. More tries harder to pass.
     unpassed_cost = 6.0, 0.0..=30.0;
-    /// Feet of gap over which that cost is phased in, so that getting closer already pays.
+    /// Feet of gap over which `unpassed_cost` is phased in, so that getting closer already pays.
     pass_length = 105.0, 5.0..=500.0;
-    /// Share of that cost which is owed for a rival alongside, as half a pass may yet fail.
+    /// Share of `unpassed_cost` that is owed for a rival alongside, as half a pass may yet fail.
     alongside_share = 0.52, 0.0..=1.0;
     /// Ft/s below which a rollout never goes, as a slower car could not steer round anything.
     crawl_speed = 17.0, 1.0..=50.0;
@@ -393,35 +398,36 @@ params! {
     max_lift = 18.0, 0.1..=50.0;
     /// Feet to one side of a rival's middle from which passes are drafted: a car's width and more.
     passing_room = 13.0, 0.0..=50.0;
-    /// Feet beyond that over which the drafts are spread. More tries wider passes.
+    /// Feet beyond `passing_room` over which the drafts are spread. More tries wider passes.
     passing_room_spread = 7.0, 0.1..=50.0;
-    /// Ticks after which it searches again, if it has not reached a station. Fewer react sooner.
+    /// Ticks after which the search runs again, if no station is reached. Fewer react sooner.
     search_period = 3.0, 1.0..=10.0;
-    /// Variations tried in each search. This and the other counts are rounded up to fill a heat.
+    /// Variations tried in each search. This and the other counts are rounded up to fill a batch.
     variations = 13.0, 0.0..=100.0;
-    /// Feet behind beyond which a rival is passed, and needs no more than one heat a search.
+    /// Feet behind beyond which a rival is passed, and needs no more than one batch a search.
     attack_range = 10.0, 0.0..=200.0;
     /// Ticks between searches for a pass, rounded down. Fewer see gaps sooner, and cost time.
     pass_period = 5.0, 1.0..=1000.0;
-    /// Drafts in each such search. More find narrower gaps, and cost time.
+    /// Drafts in each search for a pass. More find narrower gaps, and cost time.
     pass_drafts = 16.0, 1.0..=200.0;
     /// Variations that polish the best draft, so that it can match the current plan.
     pass_variations = 45.0, 0.0..=200.0;
     /// Seconds that a change of mind must gain, so that the car does not dither.
     steadiness = 0.014, 0.0..=0.5;
-    /// Seconds given up to regain the line when there is nobody to pass, as it is planned finer.
+    /// Seconds given up to regain the line when there is nobody to pass, as the line is planned more
+    /// finely.
     homing = 0.15, 0.0..=5.0;
     /// Share of the line's grip that manoeuvres leave to the controller. More is safer and slower.
     grip_reserve = 0.0023, 0.0..=0.2;
-    /// Share more that they leave with a car alongside, to recover from a nudge.
+    /// Extra share that manoeuvres leave with a car alongside, to recover from a nudge.
     nudge_reserve = 0.0044, 0.0..=0.2;
-    /// Feet of gap over which that reserve fades, as a nudge gets less likely.
+    /// Feet of gap over which `nudge_reserve` fades, as a nudge gets less likely.
     nudge_range = 25.0, 1.0..=200.0;
-    /// Feet from its manoeuvre at which the car starts a new one, rather than fight for it.
+    /// Feet from its manoeuvre at which the car starts a new one, rather than steer back.
     lost_distance = 2.2, 0.5..=20.0;
     /// Feet within which a wall that the car is heading for counts as near. More is warier.
     wall_range = 12.0, 0.0..=50.0;
-    /// Feet at which it starts anew near a wall: more, as a new start would accept the drift.
+    /// `lost_distance` near a wall: more, as a new start would accept the drift.
     lost_distance_by_wall = 4.0, 0.5..=20.0;
 
     // Rejoining.
@@ -429,23 +435,23 @@ params! {
     manoeuvring_speed = 30.0, 10.0..=80.0;
     /// Feet off the road from which a car at the pace of a slow corner still needs no rescue.
     verge = 2.0, 0.0..=20.0;
-    /// Feet off the road from which any car needs one, as a manoeuvre would cross the traffic.
+    /// Feet off the road from which any car needs a rescue, as a manoeuvre would cross the traffic.
     deep_in_grass = 15.0, 0.0..=100.0;
     /// Ft/s below which the recovery helper drives, as the tyres cannot slip enough to steer.
     steering_speed = 8.0, 1.0..=15.0;
     /// Ft/s at which the car turns round. Less turns in less room.
     turning_speed = 12.0, 5.0..=40.0;
-    /// Ft/s at which it runs along the edge: about as fast as the grass allows.
+    /// Ft/s at which the car runs along the edge: about as fast as the grass allows.
     edging_speed = 27.0, 10.0..=60.0;
-    /// Radians to the road for each foot from where it wants to be. More comes back sooner.
+    /// Radians to the road for each foot from the car's target. More comes back sooner.
     rejoin_angle_per_foot = 0.06, 0.005..=0.5;
-    /// Radians that this angle may reach. Less keeps the car out of the traffic.
+    /// The largest rejoining angle, in radians. Less keeps the car out of the traffic.
     max_rejoin_angle = 0.6, 0.1..=1.5;
-    /// Rate, per second, at which heading and speed are corrected. Near 18 it would oscillate.
+    /// Rate, per second, at which heading and speed are corrected. Near 18 the car would oscillate.
     rejoin_gain = 4.0, 0.5..=16.0;
     /// Seconds within which a coming car is waited for: about the time to get up to speed.
     clear_time = 2.5, 0.0..=10.0;
-    /// Seconds that it waits in all, so that a stream of cars cannot keep it off for ever.
+    /// The most seconds of waiting, so that a stream of traffic cannot keep the car off for ever.
     max_wait = 8.0, 0.0..=40.0;
     /// Ft/s² by which grass slows the car at such speeds, and which the engine makes up.
     grass_drag = 0.8 * GRAVITY, 0.0..=60.0;

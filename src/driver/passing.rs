@@ -1,8 +1,8 @@
 //! The traffic rules of drivers that only know how to drive alone: `k1999` and the learned ones.
 //!
-//! Such a driver [follows](follow) a car of its own pace. To get past a slower one, to keep off one
-//! alongside, to let a faster one by and to rejoin the race, it hands over to a cheap form of the
-//! champion's [`Racecraft`].
+//! Such a driver [follows](follow) a car of its own pace. A cheap form of the champion's
+//! [`Racecraft`] takes over to pass a slower car, avoid one alongside, let a faster one by, or rejoin
+//! the race.
 
 use glam::DVec2;
 
@@ -12,7 +12,7 @@ use crate::line::{Envelope, Line};
 use crate::sim::model::{self, CAR_LENGTH};
 use crate::sim::{self, Car, Controls, Neighbour, Situation};
 
-/// Under a third of the champion's search. That finds worse paths, so they leave more room.
+/// Under a third of the champion's search. The paths are worse, so the margins are wider.
 const PARAMS: Params = Params {
     variations: 1.0,
     pass_period: 9.0,
@@ -27,7 +27,7 @@ const PARAMS: Params = Params {
     room_across: 10.0,
     room_along: 6.0,
     following_gap: 4.0,
-    // It makes way for a car that comes from behind.
+    // Make way for a car that comes from behind.
     min_blame: 1.0,
     rear_range: 60.0,
     // A car that is being passed is slow in corners, and seldom on the racing line.
@@ -39,7 +39,8 @@ const PARAMS: Params = Params {
     ..Params::CAUTIOUS
 };
 
-/// Shares of the line's speed below which a car is slow: until it has had a flying lap, and always.
+/// Shares of the line's speed. Below `SLOW_PACE` a car with no flying lap is slow, and below
+/// `TROUBLED_PACE` any car is.
 const SLOW_PACE: f64 = 0.88;
 const TROUBLED_PACE: f64 = 0.5;
 /// Seconds after the start in which every car is slow.
@@ -49,21 +50,21 @@ const SLOW_LAP: f64 = 1.03;
 const VERY_SLOW_LAP: f64 = 1.15;
 /// A driver whose best lap takes more than this many times its line's has been held up.
 const HELD_UP_LAP: f64 = 1.06;
-/// A car that is this many seconds behind another may be slow only because of that one.
+/// A car that is this many seconds behind another may be slow only because of the car ahead.
 const QUEUE_TIME: f64 = 2.0;
-/// A pass begins when the gap is so many seconds, plus what closes in so many more.
+/// A pass begins at a gap of `GAP_TIME` seconds, plus the gap that closes in `CLOSING_TIME`.
 const GAP_TIME: f64 = 0.6;
 const CLOSING_TIME: f64 = 3.0;
 /// Feet within which a car that overlaps this one is alongside.
 const ALONGSIDE_RANGE: f64 = 35.0;
-/// Seconds for which racecraft goes on minding a car that has dropped out of sight behind.
+/// Seconds for which racecraft keeps driving for a car that has dropped out of sight behind.
 const LINGER_TIME: f64 = 0.3;
 /// The driver takes over again this many feet from the line, counting a second of drift.
 const ON_LINE: f64 = 2.0;
-/// Acceleration for each foot a second by which a following car is slower than it may be.
+/// Acceleration for each foot a second by which a following car is below its safe speed.
 const FOLLOWING_GAIN: f64 = 8.0;
 
-/// The route along a driver's `line`, on which it passes.
+/// The route along a driver's `line`, for passing.
 pub fn route(line: Line, envelope: &Envelope) -> Route {
     Route::new(line, envelope, &PARAMS)
 }
@@ -77,7 +78,7 @@ pub struct Passing {
 }
 
 impl Passing {
-    /// The controls for this tick, unless the driver can be left to itself.
+    /// The controls for this tick, or `None` if the driver keeps control.
     #[inline(always)]
     pub fn take_over(
         &mut self,
@@ -144,7 +145,7 @@ impl Passing {
     }
 }
 
-/// The car that `car` is waiting for, perhaps through others; or itself, if its way is clear.
+/// The first car of the queue that `car` is in, which is `car` itself if the way is clear.
 fn head_of_queue<'a>(car: &'a Car, &Situation { cars, track, .. }: &Situation<'a>) -> &'a Car {
     let next = |car: &&Car| {
         let gap =
@@ -181,13 +182,13 @@ fn is_on_line(car: &Car, line: &Line) -> bool {
     deviation.offset.abs() + deviation.drift.abs() < ON_LINE
 }
 
-/// Lowers the `wanted` acceleration as far as it takes to stay behind the cars ahead.
+/// Lowers the `wanted` acceleration enough to stay behind the cars ahead.
 #[inline(never)]
 pub fn follow(wanted: DVec2, situation: &Situation, grip: f64) -> DVec2 {
     let me = situation.me;
     let spare_speed = traffic::safe_speed(situation, |other| other.road.to_right) - me.speed;
     let allowed = FOLLOWING_GAIN * spare_speed + model::drag(me.speed, me.damage) / me.mass();
-    // Steering keeps nearly all the grip that it asked for.
+    // Steering keeps nearly all the grip that was asked for.
     let hardest = (1.05 * grip * grip - wanted.y * wanted.y).max(0.0).sqrt();
     wanted.with_x(wanted.x.min(allowed.max(-hardest)))
 }

@@ -1,18 +1,19 @@
-//! Care for the car ahead.
+//! Keeping a safe speed behind other cars.
 
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 use crate::sim::{Car, Neighbour, Situation};
 
 /// Centres that pass this far apart leave room for bodies that point a little sideways.
 const PASSING_ROOM: f64 = CAR_WIDTH + 5.0;
-/// The deceleration that is counted on. It is low because the car may be cornering.
+/// The deceleration that is counted on. The figure is low because the car may be cornering.
 const BRAKING: f64 = 12.0;
-/// Slower than this, a car could not steer round what is holding it up.
+/// Slower than this, a car could not steer round an obstacle.
 const CRAWL: f64 = 18.0;
 
 /// The highest speed from which this car will not run into one ahead; infinite in clear air.
 ///
-/// `intended` gives the distance from the right wall at which it means to pass another car's place.
+/// `intended` gives the distance from the right wall that this car plans to have on reaching another
+/// car's place.
 #[inline]
 pub fn safe_speed(situation: &Situation, intended: impl Fn(&Car) -> f64) -> f64 {
     let mut safe_squared = f64::INFINITY;
@@ -37,7 +38,7 @@ fn following_speed_squared(me: &Car, other: &Car, neighbour: &Neighbour) -> f64 
     its_speed.max(0.0).powi(2) + 2.0 * BRAKING * room * if room < 0.0 { 3.0 } else { 1.0 }
 }
 
-/// Whether the other car is, or is about to be, between where this one is and where it is going.
+/// Whether the other car is, or is about to be, between this car's present and intended positions.
 #[inline]
 fn is_in_the_way(me: &Car, other: &Car, neighbour: &Neighbour, intended: f64) -> bool {
     let now = other.road.to_right - me.road.to_right;

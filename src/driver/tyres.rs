@@ -39,7 +39,7 @@ impl Tyres {
         self.controls_for(car, attainable)
     }
 
-    /// The first half of that: what grip and power allow.
+    /// The first half of [`controls`](Self::controls): the acceleration that grip and power allow.
     #[inline(always)]
     pub(super) fn attainable(&mut self, car: &Car, mut wanted: DVec2) -> DVec2 {
         if car.is_cooling_down() {
@@ -59,7 +59,7 @@ impl Tyres {
         wanted
     }
 
-    /// The second half, for what has just been found [attainable](Self::attainable).
+    /// The second half: the controls for the acceleration that `attainable` has just returned.
     #[inline(always)]
     pub(super) fn controls_for(&self, car: &Car, wanted: DVec2) -> Controls {
         if car.is_cooling_down() {
@@ -78,8 +78,8 @@ impl Tyres {
     }
 }
 
-/// The most that a car should accelerate while it asks for `lateral`. Beyond its `grip` that is a
-/// little braking, which costs next to no cornering force and soon tightens the turn.
+/// The most forward acceleration for a car that asks for `lateral`. Past its `grip` the result is
+/// light braking, which costs almost no cornering force and soon tightens the turn.
 #[inline(always)]
 pub(super) fn tightening(lateral: f64, grip: f64, params: &Params) -> f64 {
     greater(params.tightening_gain * (grip - lateral.abs()), -params.max_tightening * grip)

@@ -16,13 +16,13 @@ const ONE_KIND: &str = "a batch has one kind of environment";
 
 /// Something in which agents act, one episode after another.
 pub trait Environment: Any + Send {
-    /// The sizes of its rows, which never change.
+    /// The sizes of the environment's rows, which never change.
     fn shape(&self) -> Shape;
 
     /// Starts the episode that `seed` decides.
     fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError>;
 
-    /// Drops whatever earlier episodes might have left that could change a later one.
+    /// Drops any state from earlier episodes that could change a later episode.
     fn forget(&mut self) {}
 
     /// Steps a few environments of one batch, each with an action for each of its agents.
@@ -50,9 +50,9 @@ pub trait Environment: Any + Send {
 /// What a step does with an environment whose episode has ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Autoreset {
-    /// It starts the next episode in place of acting, with no reward.
+    /// The step starts the next episode in place of acting, with no reward.
     NextStep,
-    /// It is an error.
+    /// The step is an error.
     Disabled,
 }
 
@@ -77,7 +77,7 @@ struct Slot {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
-    /// It has not been reset, or its last reset or step failed.
+    /// The environment has not been reset, or its last reset or step failed.
     Idle,
     Running,
     Ended,
@@ -114,12 +114,12 @@ impl Batch {
         Ok(Self { max_steps, ..self })
     }
 
-    /// How many environments it has.
+    /// The number of environments.
     pub fn count(&self) -> usize {
         self.slots.len()
     }
 
-    /// The sizes of each one's rows.
+    /// The sizes of each environment's rows.
     pub fn shape(&self) -> Shape {
         self.shape
     }
@@ -129,7 +129,8 @@ impl Batch {
         self.slots.get_mut(index)?.downcast()
     }
 
-    /// Gives the next episode of environment *i* the seed `seed + i`. Later ones follow from it.
+    /// Gives the next episode of environment *i* the seed `seed + i`. Later seeds are derived from
+    /// that one.
     pub fn seed(&mut self, seed: u64) {
         (0..self.count()).for_each(|index| self.seed_one(index, seed.wrapping_add(index as u64)));
     }
@@ -150,7 +151,7 @@ impl Batch {
         self.slots.iter().any(|slot| slot.phase == Phase::Ended)
     }
 
-    /// Leaves each episode where it stands, and completes its files.
+    /// Abandons each episode, and completes its files.
     pub fn close(&mut self) -> Result<(), EnvError> {
         self.slots.iter_mut().try_for_each(|slot| {
             slot.phase = Phase::Idle;
@@ -185,7 +186,7 @@ impl Batch {
         })
     }
 
-    /// Takes a row of `actions` for each agent. Those of agents that are not active are not used.
+    /// Takes a row of `actions` for each agent. Inactive agents' rows are ignored.
     ///
     /// # Panics
     /// If the actions or the buffers do not have the batch's size.
@@ -228,7 +229,8 @@ impl Batch {
         unready.map_or(Ok(()), |index| Err(EnvError::NeedsReset(index)))
     }
 
-    /// After an error some environments have moved on unseen, so all of them need a reset.
+    /// Runs `work` on each group. An error leaves some environments stepped, so all then need a
+    /// reset.
     fn for_each_group(
         &mut self,
         mut outputs: Outputs,
@@ -257,7 +259,7 @@ impl Batch {
     }
 }
 
-/// Steps those of the `slots` that have an episode under way.
+/// Steps the `slots` that have an episode under way.
 fn step_group<E: Environment>(slots: &mut [Slot], actions: &[f64]) -> Result<(), EnvError> {
     let (rows, mut group) =
         (actions.chunks_exact(actions.len() / slots.len()), Vec::with_capacity(slots.len()));

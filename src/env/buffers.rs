@@ -5,7 +5,7 @@ use super::Batch;
 /// The sizes of one environment's rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shape {
-    /// How many rows it has.
+    /// The number of rows: one for each agent.
     pub agents: usize,
     /// The numbers in an observation.
     pub observation: usize,
@@ -19,11 +19,11 @@ pub struct Shape {
 pub struct Outputs<'a> {
     /// What each agent sees now.
     pub observations: &'a mut [f32],
-    /// What it earned in this step.
+    /// What each agent earned in this step.
     pub rewards: &'a mut [f64],
-    /// Whether its episode came to an end in this step.
+    /// Whether each agent's episode came to an end in this step.
     pub terminated: &'a mut [bool],
-    /// Whether it reached the limit on steps in this step.
+    /// Whether each agent reached the limit on steps in this step.
     pub truncated: &'a mut [bool],
     /// The numbers that [`Shape::info`] names.
     pub info: &'a mut [f64],
@@ -73,7 +73,7 @@ impl Buffers {
         }
     }
 
-    /// Lends them to a reset or a step.
+    /// Lends the buffers to a reset or a step.
     pub fn outputs(&mut self) -> Outputs<'_> {
         let Self { observations, rewards, terminated, truncated, info } = self;
         Outputs { observations, rewards, terminated, truncated, info }

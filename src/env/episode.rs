@@ -31,7 +31,7 @@ pub struct Rules {
     pub start: Start,
     /// In which order.
     pub grid: GridOrder,
-    /// An agent is out once it is this far beyond a wall. Without it, only a race's rules apply.
+    /// An agent is out once this far beyond a wall. With `None`, only a race's rules apply.
     pub off_road_limit_ft: Option<f64>,
 }
 
@@ -67,17 +67,16 @@ impl Rules {
     }
 }
 
-/// Who takes part. The agents are the first entries.
+/// The cars of an episode. The agents have the first indices.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lineup {
     /// The cars that the caller drives.
     pub agents: usize,
-    /// For each other car, an index into the rivals that the [`Course`] was planned for.
+    /// For each other car, an index into the rivals of the [`Field`].
     pub rivals: Vec<usize>,
 }
 
-/// A race in progress. Between two calls it stands where the cars have been measured, and wait for
-/// their controls.
+/// A race in progress. Between ticks, the cars have been measured and wait for their controls.
 pub struct Episode {
     session: Session<'static>,
     names: Vec<String>,
@@ -90,7 +89,7 @@ pub struct Episode {
 
 impl Drop for Episode {
     fn drop(&mut self) {
-        // There is nobody left to tell of an error.
+        // `drop` cannot report an error.
         let _ = self.finish_replay();
     }
 }
@@ -101,14 +100,14 @@ struct Agent {
 }
 
 impl Episode {
-    /// Puts the cars at their start. The `seed` decides the grid and the grip as it does in a race.
+    /// Puts the cars at their start. The `seed` decides the grid and the grip as in a race.
     pub fn new(
         course: &Course,
         lineup: &Lineup,
         rules: &Rules,
         seed: u64,
     ) -> Result<Self, EnvError> {
-        // These bring an agent's car home after the flag.
+        // The novice drives an agent's car after the flag.
         let stand_in = |_| ("agent".to_owned(), Box::new(Novice::default()) as Box<dyn Driver>);
         let rivals = lineup.rivals.iter().map(|&rival| course.rival(rival));
         let (names, drivers): (Vec<_>, _) = (0..lineup.agents).map(stand_in).chain(rivals).unzip();
@@ -122,7 +121,7 @@ impl Episode {
         Ok(episode)
     }
 
-    /// Starts another on the same course with the same drivers, and records it if a `replay` is named.
+    /// Starts another episode with the same track and drivers, recorded if a `replay` is named.
     pub fn restart(
         &mut self,
         rules: &Rules,
@@ -153,7 +152,7 @@ impl Episode {
         Ok(())
     }
 
-    /// Runs one tick. `drive` is given the entry and situation of each agent that is still racing.
+    /// Runs one tick. `drive` is given the index and situation of each agent that is still racing.
     #[inline(always)]
     pub fn tick(
         &mut self,
@@ -181,8 +180,8 @@ impl Episode {
         );
     }
 
-    /// The same for agents that go by their own car alone. While no other driver is needed, this
-    /// saves the search for each car's neighbours.
+    /// Like `ask`, for agents that need only their own car. While no other driver runs, this skips
+    /// the search for each car's neighbours.
     #[inline(always)]
     pub(super) fn control(&mut self, mut drive: impl FnMut(&Car) -> Controls) {
         let (agents, sim) = (&self.agents, self.session.sim_mut());
@@ -196,7 +195,7 @@ impl Episode {
         }
     }
 
-    /// The second part: the cars move.
+    /// The second part of a tick: the cars move.
     #[inline(always)]
     pub(super) fn advance(&mut self) -> Result<(), EnvError> {
         self.session.advance();
@@ -210,7 +209,7 @@ impl Episode {
         Ok(())
     }
 
-    /// The last part: the cars are measured, and the agents' terms summed.
+    /// The last part of a tick: the cars are measured, and the agents' terms summed.
     #[inline(always)]
     pub(super) fn measure(&mut self) {
         self.session.observe();
@@ -230,7 +229,7 @@ impl Episode {
         self.session.sim()
     }
 
-    /// The drivers' names, by entry.
+    /// The drivers' names, by car index.
     pub fn names(&self) -> &[String] {
         &self.names
     }
@@ -240,7 +239,7 @@ impl Episode {
         self.session.sim_mut().situation(entry)
     }
 
-    /// What has happened to an agent since this was last called.
+    /// An agent's reward terms since the last call.
     #[inline]
     pub fn take_terms(&mut self, agent: usize) -> Terms {
         take(&mut self.agents[agent].tally.terms)
@@ -263,7 +262,7 @@ impl Episode {
         self.frames = Some(Box::new(Live::start(self.sim(), &self.names, seed)));
     }
 
-    /// Hands those frames to `show`, which gives them back.
+    /// Passes the kept frames to `show`, which returns them.
     pub fn lend_frames(&mut self, show: impl FnOnce(Replay) -> Replay) {
         self.frames = self.frames.take().map(|frames| Box::new((frames.0, show(frames.1))));
     }

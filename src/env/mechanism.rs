@@ -14,21 +14,21 @@ use crate::stop::StopToken;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MechanismStart {
-    /// Where its training trials do.
+    /// Where training trials start.
     #[default]
     Random,
-    /// Where its test does.
+    /// Where the test starts.
     Test,
 }
 
-/// A mechanism, stepped as in its test. A step's reward is the integral of the mechanism's.
+/// A mechanism, stepped as in its test. A step's reward is the integral of the reward rate.
 pub struct MechanismEnv {
     simulation: Arc<Simulation>,
     start: MechanismStart,
     state: Vec<f64>,
     control: Vec<f64>,
     features: Vec<f64>,
-    /// These two are of the step that has yet to be reported.
+    /// The reward and the termination of the step that has yet to be reported.
     reward: f64,
     has_just_ended: bool,
     is_active: bool,
@@ -38,7 +38,7 @@ impl MechanismEnv {
     /// No observed value is further from 0 than this.
     pub const LIMIT: f32 = 100.0;
 
-    /// Makes `count` of them. They see the features of the simulation's model.
+    /// Makes `count` environments, which see the features of the simulation's model.
     pub fn batch(
         simulation: Simulation,
         start: MechanismStart,
@@ -74,7 +74,7 @@ impl MechanismEnv {
         let step = self.simulation.advance_finely(&mut self.state, &self.control, SUBSTEPS);
         self.reward = step.reward * CONTROL_INTERVAL_S;
         if let Fate::Ends(for_ever) = step.fate {
-            // Otherwise a crash would be a way out of rewards below 0.
+            // Charge the rest of the test, or crashing would be a way to escape negative rewards.
             self.reward += for_ever * self.simulation.mechanism().test().seconds;
             (self.has_just_ended, self.is_active) = (true, false);
         }

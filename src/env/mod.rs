@@ -1,8 +1,8 @@
 //! Batches of episodes in the real simulator: reset, step, reward.
 //!
-//! There are two levels. An [`Episode`] is one race on a [`Course`], in which the caller drives the
-//! agents' cars from their situations, and so brings its own observations and actions. A [`Batch`]
-//! steps many [`Environment`]s into the caller's buffers; a [`RaceSetup`] makes one of races.
+//! There are two levels. An [`Episode`] is one race, in which the caller drives the agents' cars from
+//! their situations, and so brings its own observations and actions. A [`Batch`] steps many
+//! [`Environment`]s into the caller's buffers; a [`RaceSetup`] makes one of races.
 //!
 //! ```
 //! use chicane::env::{Autoreset, Buffers, RaceSetup};
@@ -58,9 +58,9 @@ pub enum EnvError {
     /// An action has a number that is NaN or infinite. Nothing has been stepped.
     #[error("the action of agent {agent} in environment {environment} is {value}, not finite")]
     Action {
-        /// Its index in the batch.
+        /// The environment's index in the batch.
         environment: usize,
-        /// The agent's index there.
+        /// The agent's index in that environment.
         agent: usize,
         /// The number.
         value: f64,

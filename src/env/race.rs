@@ -39,16 +39,16 @@ const INFO: [&str; 15] = [
 /// Where the episodes are held.
 #[derive(Clone, Debug)]
 pub enum Tracks {
-    /// Each draws one of these, which are prepared once.
+    /// Each episode draws one of these tracks, which are prepared once.
     Given(Vec<Arc<Track>>),
-    /// Each has a newly generated track.
+    /// Each episode has a newly generated track.
     Generated,
 }
 
 /// Everything that decides a race environment.
 #[derive(Clone)]
 pub struct RaceSetup {
-    /// Where it is held.
+    /// The tracks.
     pub tracks: Tracks,
     /// The cars that take actions.
     pub agents: usize,
@@ -58,7 +58,7 @@ pub struct RaceSetup {
     pub rules: Rules,
     /// What agents see, and what their actions mean.
     pub interface: Interface,
-    /// What they are paid for.
+    /// The weights of the reward's terms.
     pub weights: Weights,
 }
 
@@ -75,7 +75,7 @@ struct Shared {
     venues: Vec<Arc<Venue>>,
 }
 
-/// One race after another.
+/// An environment whose episodes are races.
 pub struct RaceEnv {
     shared: Arc<Shared>,
     current: Option<(Arc<Venue>, Episode)>,
@@ -90,9 +90,9 @@ pub struct RaceEnv {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EpisodeOptions {
-    /// Where it starts, in place of the rules' choice.
+    /// Where the episode starts, in place of the rules' choice.
     pub start: Option<Start>,
-    /// Where it is saved as a replay. The file is complete once the episode has ended.
+    /// Where the episode is saved as a replay. The file is complete once the episode has ended.
     #[serde(skip_serializing)]
     pub replay: Option<PathBuf>,
 }
@@ -176,7 +176,7 @@ impl RaceSetup {
 }
 
 impl Tracks {
-    /// The most that can be given.
+    /// The most tracks that can be given.
     pub const MAX: usize = 10_000;
 }
 
@@ -241,8 +241,8 @@ impl Environment for RaceEnv {
         self.is_stale = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
     }
 
-    /// A tick is a long chain of arithmetic, in which each step waits for the last. So each part of
-    /// it is done for the whole group in turn, and the processor works on several cars at once.
+    /// A tick is a long chain of dependent arithmetic. So each part of a tick runs over the whole
+    /// group in turn, which lets the processor overlap the work of several cars.
     fn step(group: &mut Vec<(&mut Self, &[f64])>) -> Result<(), EnvError> {
         let ticks = group.first().map_or(0, |(env, _)| env.shared.setup.interface.frame_skip);
         crate::simd::vectorised(

@@ -1,4 +1,4 @@
-//! What an agent is paid for.
+//! An agent's reward.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,13 +10,13 @@ use crate::sim::{Car, Simulator};
 pub struct Terms {
     /// Feet gained along the centre line.
     pub progress: f64,
-    /// Seconds with its centre beyond a wall.
+    /// Seconds with the car's centre beyond a wall.
     pub off_road: f64,
     /// New contacts, whoever was at fault.
     pub contact: f64,
     /// Points of damage taken.
     pub damage: f64,
-    /// Cars that it passed, less those that passed it. One that retires is neither.
+    /// Places gained by passing, less places lost. A car that retires counts as neither.
     pub passing: f64,
 }
 
@@ -63,7 +63,7 @@ pub(super) struct Tally {
     distance: f64,
     contacts: u32,
     damage: u32,
-    /// A bit for each entry that is ahead in the order.
+    /// A bit for each car that is ahead in the order.
     ahead: u64,
 }
 

@@ -15,7 +15,7 @@ use crate::track::Track;
 const MIN_GAP: f64 = 30.0;
 const MAX_GAP: f64 = 90.0;
 
-/// Feet a second. The engine gives out before this.
+/// The highest starting speed in ft/s, which is above a car's top speed.
 const MAX_SPEED: f64 = 300.0;
 
 /// Where the cars are put. Away from the grid, the first lap begins when they reach the line.
@@ -54,7 +54,7 @@ pub enum GridOrder {
 }
 
 impl GridOrder {
-    /// The entry in each slot.
+    /// The index of the car in each slot.
     pub(super) fn grid(self, agents: usize, cars: usize, seed: u64) -> Vec<usize> {
         match self {
             Self::Random => seed::random_grid(cars, seed),
@@ -65,8 +65,8 @@ impl GridOrder {
 }
 
 impl Start {
-    /// Refuses a place that is not on `track`. No row may straddle the line, as the cars beyond it
-    /// would count as a lap behind.
+    /// Refuses a place that is not on `track`. No row may straddle the line, as the cars beyond the
+    /// line would count as a lap behind.
     pub(super) fn check(self, track: &Track, cars: usize) -> Result<(), EnvError> {
         if let Self::At { distance_ft, to_right_ft, speed_fps } = self {
             let furthest = (track.length() - MIN_GAP * (cars - 1) as f64).floor();
@@ -77,7 +77,7 @@ impl Start {
         Ok(())
     }
 
-    /// Moves the cars from the grid, in its order.
+    /// Moves the cars from the grid to their start, in grid order.
     pub(super) fn place(self, sim: &mut Simulator, seed: u64) {
         if self == Self::Grid {
             return;

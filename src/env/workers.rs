@@ -6,11 +6,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::EnvError;
 
-/// Waking a thread takes as long as a hundred steps, so the caller looks this often before it sleeps.
+/// Waking a thread takes as long as a hundred steps, so the caller polls this often before sleeping.
 const SPINS: usize = 400;
 
 /// A pool that belongs to one process. A forked child has none of its parent's threads, and would
-/// wait for them for ever, so it starts its own.
+/// wait for them for ever, so the child starts a new pool.
 #[derive(Default)]
 pub(super) struct Workers(Option<(ThreadPool, u32)>);
 

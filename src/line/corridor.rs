@@ -7,7 +7,7 @@ use crate::sim::Car;
 
 /// The seconds between two stations, for a car on the line.
 pub const STEP: f64 = 0.15;
-/// The share of a turn that counts in the `bend` of the station before.
+/// The share of a turn that carries back into the previous station's `bend`.
 const BEND_KEPT: f64 = 0.93;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,14 +23,14 @@ pub struct Station {
     /// The line's curvature, and the share of grip that it takes.
     pub curvature: f64,
     pub cornering: f64,
-    /// The radians that the line turns left from here on, with those further off counting less.
+    /// The radians that the line turns left from here on, with distant turns discounted.
     pub bend: f64,
     /// The offsets to the left of the line between which there is road.
     pub low: f64,
     pub high: f64,
     /// The offset of the middle of the road.
     pub middle: f64,
-    /// The seconds that each missing foot a second here will have cost by the next corner.
+    /// The seconds lost by the next corner for each ft/s of speed that is missing here.
     pub speed_value: f64,
 }
 
@@ -55,10 +55,10 @@ impl Station {
 /// A car's place in the corridor.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
-    /// The station behind the car, and the part of the way to the next that it has gone.
+    /// The station behind the car, and the car's share of the way to the next.
     pub station: usize,
     pub fraction: f64,
-    /// Feet to the left of the line, and how fast that grows.
+    /// Feet to the left of the line, and the offset's rate of change.
     pub offset: f64,
     pub drift: f64,
     /// The velocity's part along the line.
@@ -74,7 +74,7 @@ pub struct Corridor {
 }
 
 impl Corridor {
-    /// Its stations' room ends `wall_margin` feet from the walls.
+    /// Cuts `line` into stations, whose room ends `wall_margin` feet from the walls.
     pub fn new(line: Line, envelope: &Envelope, wall_margin: f64) -> Self {
         let nodes = line.nodes();
         let count = (line.lap_time() / STEP).round().max(8.0);
@@ -99,7 +99,8 @@ impl Corridor {
             station.bend = station.curvature * station.length + BEND_KEPT * next.bend;
             station.cornering =
                 (station.curvature.abs() * station.speed.powi(2) / envelope.grip).min(1.0);
-            // A shortfall fades as the engine pulls harder, and is forgotten where the car brakes.
+            // A lack of speed fades as the engine pulls harder, and is forgotten where the car
+            // brakes.
             let fading = (envelope.power() / station.speed + 2.0 * envelope.drag(station.speed))
                 * STEP
                 / station.speed;
@@ -151,7 +152,7 @@ impl Corridor {
         station.distance + place.fraction * station.length
     }
 
-    /// A `value` of the stations, at a `place` between two.
+    /// Interpolates a `value` of the stations at a `place`.
     #[inline]
     pub fn between(&self, place: &Place, value: impl Fn(&Station) -> f64) -> f64 {
         let from = value(&self.stations[place.station]);

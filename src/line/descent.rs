@@ -13,7 +13,7 @@ use crate::stop::Stopped;
 
 /// How far each way, in feet, the path follows a move.
 const REACHES: [f64; 5] = [640.0, 320.0, 160.0, 80.0, 40.0];
-/// The limit on work: passes over all handles, and steps that one takes in a row.
+/// The limits on work: passes over all control points, and steps in a row at one point.
 const PASSES: usize = 22;
 const LONGEST_RUN: usize = 8;
 /// A change of speed, in feet a second, that is not worth following further.
@@ -24,7 +24,7 @@ const FAR_LIMIT: f64 = 1.2;
 /// A place where the path is moved, and the step that will be tried there next.
 struct Handle {
     node: isize,
-    /// The nodes from the last handle to this one. Each pass takes hold at another of so many.
+    /// The nodes since the previous control point. Each pass shifts the point within this gap.
     gap: isize,
     reach: f64,
     step: f64,
@@ -42,7 +42,7 @@ impl Planner<'_> {
         let Self { envelope, margins, .. } = *self;
         let mut best = Candidate { profile: Profile::of(&path, envelope), path };
         let thrust = Thrust::new(envelope);
-        // Moves are judged by the table's speeds, so the start must be too.
+        // Moves are timed with the thrust table, so the starting path must be timed with it too.
         for node in 0..2 * best.path.len() as isize {
             best.accelerate(node, envelope, &thrust);
         }
@@ -100,7 +100,8 @@ impl Candidate {
         (if (0..count).contains(&node) { node } else { node.rem_euclid(count) }) as usize
     }
 
-    /// Moves the path `step` feet to the left at `node`, and back where that takes it off the road.
+    /// Moves the path `step` feet to the left at `node`, then pushes back any part that has left the
+    /// road.
     fn shift(&mut self, node: isize, reach: f64, step: f64, margins: Margins) -> Range<isize> {
         let mut moved = self.add_bump(node, reach, step);
         for _ in 0..2 {
@@ -189,7 +190,7 @@ impl Candidate {
         start - 1..end.max(bent.end) + 1
     }
 
-    /// Sets the speed at the node after this one, and returns how much it changed. This is
+    /// Sets the speed at the node after this one, and returns the change. This is
     /// [`Profile::speed_reached`] in one look-up, with the speed half way guessed from the last step.
     #[inline(always)]
     fn accelerate(&mut self, node: isize, envelope: &Envelope, thrust: &Thrust) -> f64 {

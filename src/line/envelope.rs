@@ -24,8 +24,8 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// A car with a full tank that uses a `share` of the grip that is worth having. More slip
-    /// would give a little more, but costs power and is slow to steer out of.
+    /// A car with a full tank that uses a `share` of the useful grip. More slip would give a little
+    /// more, but costs power and is slow to steer out of.
     pub fn new(surface: Surface, share: f64) -> Self {
         let slip = match surface {
             Surface::Loose => 22.0,
@@ -63,10 +63,10 @@ impl Envelope {
     }
 
     /// The most forward acceleration, up to `wanted.x`, that the engine can give along with
-    /// `wanted.y`; and the slip speed that it takes. `wanted` must be within grip.
+    /// `wanted.y`; and the slip speed needed. `wanted` must be within grip.
     ///
     /// Power is mass · (speed · forward + slip · |acceleration|), which is convex in the forward
-    /// part. Newton's method solves for it, starting from `slip_guess`.
+    /// part. Newton's method solves for that part, starting from `slip_guess`.
     #[inline(always)]
     pub fn within_power(&self, speed: f64, wanted: DVec2, slip_guess: f64) -> (f64, f64) {
         let budget = self.power();

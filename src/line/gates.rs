@@ -68,15 +68,15 @@ impl Gate {
     }
 }
 
-/// The gates of one lap. Gate 0 is at the end of the last segment, and takes in only what is road
-/// on both sides of the jump that a track which does not close has there.
+/// The gates of one lap. Gate 0 is at the end of the last segment. On a track that does not close,
+/// gate 0 spans only the width that is road on both sides of the gap.
 #[derive(Clone, Debug)]
 pub(crate) struct Gates {
     gates: Vec<Gate>,
     spans: Vec<Span>,
 }
 
-/// The gate number at the end of a segment, and how it changes with the segment's `to_end`.
+/// The gate number at the end of a segment, and how that number changes with the segment's `to_end`.
 #[derive(Clone, Copy, Debug)]
 struct Span {
     end: f64,
@@ -118,7 +118,7 @@ impl Gates {
         self
     }
 
-    /// The last gate that a car has passed, from its segment and what is left of that.
+    /// The last gate that a car has passed, from its segment and its `to_end`.
     #[inline]
     pub fn behind(&self, segment: usize, to_end: f64) -> usize {
         let span = self.spans[segment];

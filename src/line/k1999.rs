@@ -26,7 +26,7 @@ pub fn plan_tuned(track: &Track, envelope: &Envelope, margins: Margins) -> Line 
 }
 
 impl Planner<'_> {
-    /// The line of [`plan`].
+    /// The line of [`plan`], unless planning is stopped.
     pub fn k1999(&self) -> Result<Line, Stopped> {
         self.k1999_lane(0.0, self.track.width())
     }
@@ -38,7 +38,7 @@ impl Planner<'_> {
         Ok(Line::new(gates, &path, self.envelope))
     }
 
-    /// The line of [`plan_tuned`].
+    /// K1999's line, with its lap time improved by gradient descent.
     pub fn k1999_tuned(&self) -> Result<Line, Stopped> {
         let gates = gates(self.track);
         let path = self.descend(self.smooth_path(&gates)?)?;

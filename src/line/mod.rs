@@ -43,7 +43,7 @@ use gates::Gates;
 use path::Path;
 use profile::Profile;
 
-/// Plans lines as the functions of [`k1999`] and [`min_time`] do, but gives up when it is told to.
+/// The inputs of a line's planning. Its methods are the planners of [`k1999`] and [`min_time`].
 #[derive(Clone, Copy, Debug)]
 pub struct Planner<'a> {
     /// The road.
@@ -52,7 +52,7 @@ pub struct Planner<'a> {
     pub envelope: &'a Envelope,
     /// The room to leave at the walls.
     pub margins: Margins,
-    /// Once this is stopped, planning soon ends without a line.
+    /// Once the token is stopped, planning soon ends without a line.
     pub stop: &'a StopToken,
 }
 

@@ -30,7 +30,7 @@ pub struct Node {
 pub struct Deviation {
     /// The node behind the car.
     pub node: usize,
-    /// The part of the way to the next node that it has gone.
+    /// The car's share of the way to the next node.
     pub fraction: f64,
     /// Feet to the left of the line.
     pub offset: f64,
@@ -45,8 +45,8 @@ pub struct Deviation {
 }
 
 impl Node {
-    /// How far left of the chord to the `next` node the line is, at a `fraction` of the way, and
-    /// its slope there. Curvature is taken to change evenly between the two.
+    /// How far left of the chord to the `next` node the line is, at a `fraction` of the way, and the
+    /// line's slope there. Curvature is taken to change evenly between the two.
     #[inline(always)]
     pub(crate) fn arc_to(&self, next: &Self, fraction: f64) -> (f64, f64) {
         let (start, change) = (self.curvature, next.curvature - self.curvature);

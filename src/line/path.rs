@@ -4,9 +4,9 @@ use glam::DVec2;
 
 use super::Gate;
 
-/// Nodes closer than this are as good as one.
+/// Nodes closer than this are treated as this far apart.
 const MIN_LENGTH: f64 = 1e-3;
-/// Its sixth power. `powi` of a constant would be worked out by the compiler's own maths library.
+/// `MIN_LENGTH` to the sixth. A constant `powi` would depend on the compiler's maths library.
 const MIN_PRODUCT: f64 = 1e-18;
 
 #[derive(Clone, Debug)]

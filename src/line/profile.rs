@@ -12,9 +12,9 @@ pub(super) struct Profile {
     pub curvatures: Vec<f64>,
     /// From each node to the next.
     pub lengths: Vec<f64>,
-    /// What grip allows, braking for the corners ahead included.
+    /// The speeds that grip allows, braking for the corners ahead included.
     pub limits: Vec<f64>,
-    /// What the engine reaches within those limits.
+    /// The speeds that the engine reaches within those limits.
     pub speeds: Vec<f64>,
 }
 

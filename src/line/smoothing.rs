@@ -9,31 +9,31 @@ const LEVELS: usize = 6;
 const ROUNDS: usize = 6;
 const STENCILS_A_ROUND: usize = 5;
 const SWEEPS: usize = 6;
-/// Overshooting each correction speeds convergence, up to about 1.7, where it turns unstable.
+/// Over-relaxation speeds convergence. Above about 1.7 the sweeps are unstable.
 const RELAXATION: f64 = 1.6;
 /// How far a node leans towards its more curved neighbour while grip is to spare (Algorithm C.7).
 const ROUNDING: f64 = 0.3;
 /// Nodes closer than this many feet lean less, so that the gates bunched at an apex do no harm.
 const ROUNDING_SPACING: f64 = 10.0;
-/// How far it leans the other way at the limit of grip, for each radian turned. A steady force
+/// How far a node leans the other way at the limit of grip, for each radian turned. A steady force
 /// draws a parabola, and this figure gives that shape: a sharper apex, and a shorter path.
 const SHARPENING: f64 = 0.75;
-/// The share of grip that cornering takes when none counts as spare; it is lower under braking.
-/// The change from rounding to sharpening is spread over the band below it.
+/// The share of grip that cornering takes when no grip counts as spare, without and with braking. The
+/// change from rounding to sharpening is spread over a `BAND` below that share.
 const FULL_USE: f64 = 0.905;
 const FULL_USE_BRAKING: f64 = 0.82;
 const BAND: f64 = 0.09;
 /// A gate is not left out if the path would then turn by more than the angle of this cosine.
 const SHARPEST_TURN: f64 = 0.5;
 
-/// What is held fixed about a node for a few sweeps, which spares them all roots and divisions.
+/// A node's coefficients, held fixed for a few sweeps to avoid square roots and divisions.
 #[derive(Clone, Copy)]
 struct Stencil {
     /// Curvature for each unit of the cross product of the node's two sides.
     stiffness: f64,
     /// The share of the next node in the mean curvature.
     weight: f64,
-    /// How far that mean leans to the more curved neighbour.
+    /// How far the mean curvature leans to the more curved neighbour.
     lean: f64,
     /// The slide along the gate that removes a unit of error in curvature.
     gain: f64,
@@ -68,7 +68,7 @@ impl Planner<'_> {
     fn smooth(&self, path: &mut Path, profile: Option<&Profile>) {
         let stencils: Vec<_> =
             (0..path.len()).map(|index| self.stencil(path, index, profile)).collect();
-        // Each move waits for the one before, so four parts of the lap go side by side.
+        // Each move depends on the one before, so four parts of the lap are interleaved for speed.
         let part = path.len().div_ceil(4);
         for start in (0..part).cycle().take(SWEEPS * part) {
             for index in [0, 1, 2, 3].map(|number| start + number * part) {
@@ -118,7 +118,7 @@ impl Planner<'_> {
         spare * rounding - (1.0 - spare) * SHARPENING * (curvature * spacing).min(0.3)
     }
 
-    /// Lays a path along a `coarse` one, which goes through the `kept` ones of its gates.
+    /// Lays a path along a `coarse` one, whose gates are those numbered in `kept`.
     fn fill_in(&self, path: &mut Path, coarse: &Path, kept: &[usize]) {
         for (&index, &offset) in kept.iter().zip(&coarse.offsets) {
             path.set(index, offset);
@@ -126,7 +126,7 @@ impl Planner<'_> {
         for (node, &index) in kept.iter().enumerate() {
             let (between, next) = (path.next(index), coarse.next(node));
             if between != kept[next] {
-                // The first bend gives the second its distances to the neighbours.
+                // The first call sets the distances to the neighbours, which the second call needs.
                 self.bend(path, between, 0.0);
                 self.bend(path, between, coarse.curvature(node).midpoint(coarse.curvature(next)));
             }
@@ -151,7 +151,7 @@ impl Planner<'_> {
     }
 }
 
-/// Every other gate, and those without which a corner would be cut out of the path.
+/// Every second gate, plus any gate that is needed to keep a sharp corner in the path.
 fn thin_out(gates: &[Gate]) -> Vec<usize> {
     let mut kept = vec![0];
     for index in 1..gates.len() {

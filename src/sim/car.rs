@@ -9,23 +9,23 @@ use super::model::{self, MAX_DAMAGE, TANK};
 use super::{Controls, Pit, Timing, contact, math, observe};
 use crate::track::Track;
 
-/// One car. Drivers can read all of this, for every car.
+/// One car. Every driver can read the state of every car.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Car {
     /// The car's index in the session.
     pub entry: usize,
-    /// Its grid slot, from 0.
+    /// The grid slot, from 0.
     pub slot: usize,
-    /// Its place in the order, from 0.
+    /// The place in the running order, from 0.
     pub place: usize,
-    /// Whether it is taking part.
+    /// Whether the car is taking part.
     pub status: Status,
 
-    /// Its centre, in world axes.
+    /// The car's centre, in world axes.
     pub position: DVec2,
     /// Feet a second, in world axes.
     pub velocity: DVec2,
-    /// The velocity at the end of the last move, which the body is set by. Contact does not turn it.
+    /// The velocity at the end of the last move. It orients the body, and contact does not change it.
     pub(super) course: DVec2,
     /// The speed as last observed.
     pub speed: f64,
@@ -34,16 +34,15 @@ pub struct Car {
     /// Whether a car is within about 20° of the nose, and within braking range.
     pub dead_ahead: bool,
 
-    /// Pounds left. As in RARS, it falls a little below 0 while a dry car pulls off the road.
+    /// Pounds left. As in RARS, the level falls a little below 0 while a dry car pulls off the road.
     pub fuel: f64,
     /// Pounds burnt so far.
     pub fuel_burnt: f64,
     /// Points of damage that the car has now.
     pub damage: u32,
-    /// Points that it had, and has lost again.
+    /// Points of damage that have been repaired.
     pub(super) damage_repaired: u32,
-    /// How often it has touched another car. Touches of the same car that follow within a second
-    /// of the last touch are one contact.
+    /// Contacts with other cars. Touches of one car that are under a second apart count as one.
     pub contacts: u32,
     pub(super) touches: contact::Touches,
 
@@ -51,7 +50,7 @@ pub struct Car {
     pub request: Controls,
     /// The wheel's angle as last applied, after limits and overrides.
     pub alpha: f64,
-    /// The wheel's surface speed, likewise.
+    /// The wheel's surface speed as last applied, after limits and overrides.
     pub vc: f64,
     /// The angle that the steering's rate limit works from.
     pub steered_alpha: f64,
@@ -59,21 +58,21 @@ pub struct Car {
     pub acceleration: DVec2,
     /// The engine's last output, as a share of full power.
     pub power: f64,
-    /// The share that the driver's vc would have taken.
+    /// The share of full power that the requested `vc` would have taken.
     pub power_requested: f64,
     /// Whether the nearby list includes cars alongside.
     pub side_vision: bool,
 
-    /// Its laps.
+    /// Lap counts and times.
     pub timing: Timing,
-    /// Its stops.
+    /// Pit stops.
     pub pit: Pit,
 
     /// The velocity of the last move, which the integrator remembers.
     pub previous_velocity: DVec2,
-    /// The acceleration of the last move, in world axes, likewise.
+    /// The acceleration of the last move, in world axes, which the integrator remembers.
     pub previous_acceleration: DVec2,
-    /// The position after the car's own turn at contact, which is when RARS's movies sample it.
+    /// The position just after this car's contacts were resolved, which RARS's movies record.
     pub movie_position: DVec2,
     pub(super) progress: observe::Progress,
 }
@@ -81,13 +80,13 @@ pub struct Car {
 /// A car's place and motion, measured against the track.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RoadPosition {
-    /// The segment's index. It only ever moves on, even if the car turns back.
+    /// The segment's index. The index only moves forward, even if the car turns back.
     pub segment: usize,
     /// What is left of the segment: feet on a straight, radians on an arc.
     pub to_end: f64,
     /// Feet from the left wall to the car's centre, negative beyond it.
     pub to_left: f64,
-    /// The same from the right wall.
+    /// Feet from the right wall, negative beyond it.
     pub to_right: f64,
     /// Feet past the finish line, along the centre line.
     pub distance: f64,
@@ -142,17 +141,17 @@ impl Status {
 /// Why a car left the session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Retirement {
-    /// It has more than [`MAX_DAMAGE`].
+    /// The damage is above [`MAX_DAMAGE`].
     Damage,
-    /// Its tank is empty.
+    /// The tank is empty.
     OutOfFuel,
-    /// It gained less than 50 ft in 60 s.
+    /// The car gained less than 50 ft in 60 s.
     Stalled,
-    /// It has driven its qualifying laps.
+    /// The car has driven its qualifying laps.
     QualifyingDone,
-    /// Its controls were NaN or infinite.
+    /// The controls were NaN or infinite.
     BadControls,
-    /// It was [withdrawn](super::Simulator::withdraw).
+    /// The car was [withdrawn](super::Simulator::withdraw).
     DriverFailed,
 }
 
@@ -181,7 +180,7 @@ impl Car {
         (self.previous_velocity, self.previous_acceleration) = (self.velocity, DVec2::ZERO);
     }
 
-    /// Leaves the integrator's memory alone, as RARS does on the grid.
+    /// Moves the car without changing the integrator's memory, as RARS does on the grid.
     pub(super) fn place_in(
         &mut self,
         track: &Track,
@@ -227,12 +226,12 @@ impl Car {
         self.damage.saturating_add(self.damage_repaired)
     }
 
-    /// The clock when it last touched a car, if the car of this `entry` was in that contact.
+    /// The time of this car's latest contact, if the car with this `index` was part of it.
     pub fn last_touch_with(&self, entry: usize) -> Option<f64> {
         (self.touches.entries >> entry & 1 == 1).then_some(self.touches.last_time)
     }
 
-    /// Sets the damage, and remembers any that this takes away.
+    /// Sets the damage, and counts any decrease as repaired.
     pub(super) fn set_damage(&mut self, damage: u32) {
         let repaired = self.damage.saturating_sub(damage);
         self.damage_repaired = self.damage_repaired.saturating_add(repaired);

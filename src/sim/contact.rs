@@ -1,4 +1,4 @@
-//! Cars that touch, and cars that are about to.
+//! Collisions between cars, and the test for a car dead ahead.
 
 use glam::DVec2;
 
@@ -8,10 +8,10 @@ use crate::track::Track;
 
 /// Cars further apart than their diagonal cannot touch.
 const REACH_SQUARED: f64 = CAR_LENGTH * CAR_LENGTH + CAR_WIDTH * CAR_WIDTH;
-/// A smaller overlap is what rounding leaves of cars that were just parted.
+/// A smaller overlap is only rounding error, left when two cars were parted.
 const MIN_OVERLAP: f64 = 1e-9;
-/// In RARS a car never hits one in the segment behind its own. That is kept where the road's radius
-/// changes, for overlaps of up to this many feet, so that races stay those of the original.
+/// In RARS a car never hits one in the segment behind its own. That quirk is kept where the road's
+/// radius changes, for overlaps of up to this many feet, so that races match the original's.
 const MAX_GRAZE: f64 = 2.0;
 /// Cars that lean on each other touch on tick after tick. A pause this long ends such a contact.
 const CONTACT_SECONDS: f64 = 1.0;
@@ -24,7 +24,7 @@ pub(super) struct Scene<'a> {
     pub time: f64,
 }
 
-/// Takes each car against every other, in entry order.
+/// Resolves each car's collisions with every other, in index order.
 #[inline(always)]
 pub(super) fn resolve(cars: &mut [Car], scene: &Scene) {
     for entry in 0..cars.len() {
@@ -60,7 +60,7 @@ fn take_turn(cars: &mut [Car], entry: usize, scene: &Scene) {
 }
 
 impl Scene<'_> {
-    /// Whether the rules take notice of an `overlap` of two cars, of which `car` is the faster.
+    /// Whether an `overlap` of two cars counts as a collision. `car` is the faster one.
     fn counts(&self, car: &Car, other: &Car, overlap: f64) -> bool {
         let track = self.track;
         if self.edition == Edition::First {
@@ -83,13 +83,13 @@ impl Scene<'_> {
 /// The cars that one car has touched since it was last clear of all for [`CONTACT_SECONDS`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Touches {
-    /// A bit for each entry.
+    /// A bit for each car's index.
     pub(super) entries: u64,
     pub(super) last_time: f64,
 }
 
 impl Touches {
-    /// Notes a touch, and says whether it is the first of that car.
+    /// Records a touch, and returns whether that car is new to the contact.
     fn add(&mut self, entry: usize, time: f64) -> bool {
         let known = self.known_at(time);
         *self = Self { entries: known | 1 << entry, last_time: time };
@@ -102,8 +102,8 @@ impl Touches {
 }
 
 impl Car {
-    /// If it has been touched since the tick `before`: the cars of the contact, and the new ones
-    /// among them, with a bit for each entry.
+    /// The cars in this car's contact, and the new ones among them, as a bit for each index. Both are
+    /// 0 unless the car has been touched since its state `before`.
     pub(crate) fn touched_since(&self, before: &Self) -> (u64, u64) {
         let entries = if self.touches == before.touches { 0 } else { self.touches.entries };
         (entries, entries & !before.touches.known_at(self.touches.last_time))
@@ -119,12 +119,12 @@ fn count_contact(car: &mut Car, other: &mut Car, time: f64) {
 
 /// The test for `dead_ahead`.
 struct DeadAheadTest {
-    /// The velocity before any hit of this turn.
+    /// The velocity before this car's collisions are resolved.
     velocity: DVec2,
-    /// That velocity turned by alpha, once it is needed.
+    /// `velocity` turned by alpha, computed on first use.
     facing: Option<DVec2>,
     speed: f64,
-    /// Beyond this a car is neither seen nor touched.
+    /// The squared distance beyond which a car is neither seen nor touched.
     range_squared: f64,
 }
 
@@ -155,7 +155,7 @@ impl DeadAheadTest {
     }
 }
 
-/// Parts the cars if `car` has run into `other`, and says whether it had.
+/// Parts the cars if `car` has run into `other`, and returns whether they collided.
 #[inline(never)]
 fn hit(car: &mut Car, other: &mut Car, scene: &Scene) -> bool {
     if car.velocity.length_squared() < other.velocity.length_squared() {

@@ -1,4 +1,4 @@
-//! What a driver asks for, and the limits on it.
+//! What a driver asks for, and the limits on those controls.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,20 +6,20 @@ use super::Car;
 use super::math::{greater, lesser};
 use super::model::{COOL_DOWN_RATIO, MAX_DAMAGE, STEERING_STEP, TANK};
 
-/// Far past anything that tyres or engine respond to, but small enough to square.
+/// A cap on `vc`: far above any useful value, but small enough to square.
 const MAX_VC: f64 = 1e9;
 
 /// A driver's answer for one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Controls {
-    /// The angle from the velocity to the wheel, left positive. It is kept within ±1, and moves by
-    /// at most [`STEERING_STEP`] a tick.
+    /// The angle from the velocity to the wheel, left positive. The angle is kept within ±1, and
+    /// moves by at most [`STEERING_STEP`] a tick.
     pub alpha: f64,
     /// The wheel's surface speed: above the car's speed to accelerate, below it to brake.
     pub vc: f64,
     /// Pounds of starting fuel, read on the first tick only. Outside 1 to 150 means a full tank.
     pub fuel: f64,
-    /// Asks for a stop. It is taken only in the 100 ft after the pit entry.
+    /// Asks for a stop. The request is taken only in the 100 ft after the pit entry.
     pub pit: Option<PitOrder>,
     /// Whether the next tick's nearby list should include cars alongside.
     pub side_vision: bool,
@@ -67,7 +67,7 @@ pub(super) fn take(car: &mut Car, controls: Controls) {
     };
 }
 
-/// A car that is out asks for nothing.
+/// Releases the controls of a car that is not running.
 pub(super) fn release(car: &mut Car) {
     steer(car, 0.0);
     car.vc = 0.0;

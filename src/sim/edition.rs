@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Which rules a session runs under. Old ones serve only to verify the replays made with them.
+/// Which rules a session runs under. An old edition only serves to verify old replays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "u32", try_from = "u32")]
 pub(crate) enum Edition {

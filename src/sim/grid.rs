@@ -17,7 +17,7 @@ pub(super) fn check(track: &Track, settings: &Settings) -> Result<(), SetupError
     Err(SetupError::GridTooLong { cars, needed_ft, track: track.name().into(), length_ft })
 }
 
-/// Replaces `cars` by a new one for each entry, with those on the grid in their slots.
+/// Replaces `cars` by new ones, and puts the starters in their grid slots.
 pub(super) fn line_up(cars: &mut Vec<Car>, track: &Track, settings: &Settings) {
     let per_row = cars_per_row(track, settings);
     cars.clear();

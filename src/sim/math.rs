@@ -1,7 +1,7 @@
-//! The functions that every tick needs, for the narrow ranges in which it needs them.
+//! Fast maths for the narrow ranges that a tick needs.
 //!
-//! They are plain series, so they give the same bits on every machine, and agree with `libm` to
-//! rounding at a third of its cost. Two series are summed side by side, which one vector register does.
+//! The functions are plain series, so they give the same bits on every machine, and agree with `libm`
+//! to rounding at a third of its cost. Two series are summed at once, in one vector register.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
@@ -13,7 +13,7 @@ pub fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
-/// The larger, likewise.
+/// The larger of two numbers that are not NaN.
 #[inline(always)]
 pub fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
@@ -45,7 +45,7 @@ pub fn unit_vector(angle: f64) -> DVec2 {
 /// e^−x of two numbers that are not negative.
 #[inline(always)]
 pub fn decay(x: DVec2) -> DVec2 {
-    // Adding this rounds to a whole number, and leaves that plus the exponent's bias in the low bits.
+    // Adding SHIFT rounds to an integer, and leaves the biased exponent in the low bits.
     const SHIFT: f64 = (3_u64 << 51) as f64 + 1023.0;
     let x = DVec2::new(lesser(x.x, 40.0), lesser(x.y, 40.0));
     let shifted = SHIFT - x * LOG2_E;
@@ -56,7 +56,7 @@ pub fn decay(x: DVec2) -> DVec2 {
     series * shifted.map(|power| f64::from_bits(power.to_bits() << 52))
 }
 
-/// The natural logarithm of a positive number, to within 2·10⁻⁶. It is for drivers, not the rules.
+/// The natural logarithm of a positive number, to within 2·10⁻⁶. The rules do not use it.
 #[inline(always)]
 pub fn rough_log(x: f64) -> f64 {
     // Splits x into a power of two and a factor between √½ and √2.
@@ -66,7 +66,7 @@ pub fn rough_log(x: f64) -> f64 {
     power as f64 * LN_2 + z * (2.0 + z * z * (2.0 / 3.0 + z * z * 0.4))
 }
 
-/// The angle of a vector that points forward, to within 5·10⁻⁶. It is for drivers too.
+/// The angle of a vector that points forward, to within 5·10⁻⁶. The rules do not use it.
 #[inline(always)]
 pub fn rough_angle(vector: DVec2) -> f64 {
     let slope = vector.y / vector.x;

@@ -1,7 +1,7 @@
 //! The rules of RARS: cars, tyres, pits, contact and timing.
 //!
 //! A [`Simulator`] is a plain value that never calls a driver. Each tick, [`observe`] measures the
-//! [`Car`]s; each car is shown its [`Situation`] and given its [`Controls`], in entry order; and
+//! [`Car`]s; each car is shown its [`Situation`] and given its [`Controls`], in index order; and
 //! [`advance`] moves them all. Units are feet, seconds, radians, pounds and slugs.
 //!
 //! ```
@@ -67,9 +67,9 @@ pub const RULES_VERSION: u32 = 1;
 /// A session goes on for this many ticks after its last car has finished or retired.
 const RUN_OUT_TICKS: u32 = 50;
 
-/// One practice, qualifying run or race. Cars are known by their entry index.
+/// One practice, qualifying run or race. Cars are known by their index.
 ///
-/// Saved with `serde` between two ticks or within one, it goes on bit for bit when restored.
+/// A simulator that is saved with `serde`, even within a tick, goes on bit for bit when restored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "saved::Saved", try_from = "saved::Saved")]
 pub struct Simulator {
@@ -126,8 +126,8 @@ impl Simulator {
         (self.flag, self.tick, self.time, self.ticks_run_out) = Default::default();
     }
 
-    /// Becomes what [`new`](Self::new) would make, or stays as it is on an error. It allocates
-    /// only for more cars, or longer names, than it has held before.
+    /// Starts another session in place; an error changes nothing. Memory is allocated only for more
+    /// cars, or longer names, than before.
     pub fn reset(&mut self, track: &Arc<Track>, settings: &Settings) -> Result<(), SetupError> {
         check(Edition::Current, track, settings)?;
         (self.edition, self.track) = (Edition::Current, Arc::clone(track));
@@ -165,7 +165,7 @@ impl Simulator {
         })
     }
 
-    /// Gives a running car its controls for this tick. Ones that are not finite retire it.
+    /// Gives a running car its controls for this tick. NaN or infinity retires the car.
     #[inline(always)]
     pub fn control(&mut self, entry: usize, controls: Controls) {
         let Some(car) = self.cars.get_mut(entry).filter(|car| car.is_running()) else { return };
@@ -222,7 +222,7 @@ impl Simulator {
         self.ticks_run_out > RUN_OUT_TICKS || self.flag.is_lap_too_many
     }
 
-    /// Every car, by entry.
+    /// Every car, by index.
     pub fn cars(&self) -> &[Car] {
         &self.cars
     }
@@ -233,7 +233,7 @@ impl Simulator {
     }
 
     /// A car to change, for setting up a test or a training start. The next
-    /// [`observe`](Self::observe) measures it; see [`Car::place`] for moving it far.
+    /// [`observe`](Self::observe) measures the car. Use [`Car::place`] for a long move.
     pub fn car_mut(&mut self, entry: usize) -> &mut Car {
         &mut self.cars[entry]
     }

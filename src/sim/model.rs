@@ -13,7 +13,7 @@ pub const GRAVITY: f64 = 32.2;
 pub const EMPTY_MASS: f64 = 75.0;
 /// Foot-pounds a second.
 pub const MAX_POWER: f64 = 100_000.0;
-/// A request for more than full power gets this much.
+/// The power that is given when more than full power is asked for.
 pub const GOVERNED_POWER: f64 = 0.9975 * MAX_POWER;
 /// Pounds of drag for each (ft/s)² of an undamaged car in still air.
 pub const DRAG: f64 = 0.0065;
@@ -48,7 +48,7 @@ pub fn drag(speed: f64, damage: u32) -> f64 {
     DRAG * speed * speed * (1.0 + f64::from(damage) * (1.0 / 15_000.0))
 }
 
-/// What the road is made of. It is stored as RARS's number for it.
+/// What the road is made of. Files store RARS's number for the surface.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "u8", try_from = "u8")]
 pub enum Surface {
@@ -124,7 +124,7 @@ impl TryFrom<u8> for Surface {
 /// The car's one wheel during a tick. Vectors have x along the velocity and y to its left.
 #[derive(Clone, Copy, Debug)]
 pub struct Wheel {
-    /// What it runs on.
+    /// The road's surface.
     pub surface: Surface,
     /// The car's weight in pounds.
     pub load: f64,
@@ -132,11 +132,11 @@ pub struct Wheel {
     pub speed: f64,
     /// The cosine and sine of alpha.
     pub direction: DVec2,
-    /// What random traction has made of the [`SLIP_SCALE`].
+    /// The [`SLIP_SCALE`], as varied by random traction.
     pub slip_scale: f64,
 }
 
-/// What a [`Wheel`] does at one surface speed.
+/// The slip, force and power of a [`Wheel`] at one surface speed.
 #[derive(Clone, Copy, Debug)]
 pub struct Grip {
     /// The wheel's surface speed.
@@ -145,14 +145,14 @@ pub struct Grip {
     pub slip: DVec2,
     /// The road's push on the car, in pounds.
     pub force: DVec2,
-    /// The same with the wheel's own slip scale, which changes neither power nor fuel.
+    /// The force at the wheel's own slip scale. Power and fuel do not depend on that scale.
     pub varied_force: DVec2,
     /// What the engine supplies; negative when braking.
     pub power: f64,
 }
 
 impl Wheel {
-    /// What the wheel does at a surface speed of `vc`, whatever power that takes.
+    /// The grip at a surface speed of `vc`, with no limit on power.
     #[inline(always)]
     pub fn grip(&self, vc: f64) -> Grip {
         let slip = self.direction * vc - DVec2::new(self.speed, 0.0);
@@ -173,7 +173,7 @@ impl Wheel {
     pub fn govern(&self, requested_vc: f64) -> Grip {
         let rolling = self.speed * self.direction.x;
         let (mut low, mut high) = (rolling, requested_vc);
-        // The root is seldom far from this much spin, whatever was asked for.
+        // The first guess: the solution is usually near this much wheelspin.
         let mut grip = self.grip((rolling + 30.0 * 30.0 / rolling.max(30.0)).min(high));
         for _ in 0..100 {
             let excess = grip.power - GOVERNED_POWER;

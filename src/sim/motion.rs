@@ -20,7 +20,7 @@ pub(super) struct Surroundings<'a> {
     pub drag_factor: f64,
 }
 
-/// The share of drag that is left to `car` by the cars that it follows.
+/// The share of drag that acts on `car` in the slipstreams of the cars ahead.
 #[inline(always)]
 pub(super) fn slipstream(car: &Car, cars: &[Car]) -> f64 {
     let mut factor = 1.0;
@@ -84,7 +84,7 @@ fn apply_forces(
 ) {
     let Surroundings { track, settings, .. } = around;
     let (load, speed) = (mass * GRAVITY, car.speed);
-    // The next random value is used here, but drawn only if it turns out to matter.
+    // Peek at the next random value. The stream advances only if the value affects the force.
     let mut drawn = traction.as_deref().cloned();
     let slip_scale = drawn.as_mut().map_or(SLIP_SCALE, RandomStream::slip_scale);
     let wheel = Wheel {

@@ -9,12 +9,13 @@ use crate::track::Track;
 /// The most cars that a driver is told about.
 pub const MAX_NEARBY: usize = 5;
 
-/// A car close ahead, or alongside with side vision. Its own state is in the situation's `cars`.
+/// A car close ahead, or alongside with side vision. The car's full state is in the situation's
+/// `cars`.
 ///
 /// Vectors have y along the observer's velocity and x to its right, as in RARS.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Neighbour {
-    /// Its index in the situation's `cars`.
+    /// The car's index in the situation's `cars`.
     pub entry: usize,
     /// From the observer's centre to this car's.
     pub offset: DVec2,
@@ -22,7 +23,7 @@ pub struct Neighbour {
     pub relative_velocity: DVec2,
 }
 
-/// Room for one car's list, used by each car in turn.
+/// A buffer for one car's neighbours, which each car reuses in turn.
 #[derive(Clone, Debug, Default)]
 pub(super) struct List([Neighbour; MAX_NEARBY]);
 
@@ -85,8 +86,8 @@ impl List {
     }
 }
 
-/// As in RARS, a car just behind the finish line is seen from just beyond it only if the straight
-/// or arc with the line on it begins between the two.
+/// As in RARS, a car just past the finish line sees one just before the line only if the straight or
+/// arc that holds the line begins between them.
 #[cold]
 fn sees_across_line(me: &Car, other: &Car, track: &Track) -> bool {
     let stretch = |segment: usize| track.segments()[segment].stretches[0];

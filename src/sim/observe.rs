@@ -1,4 +1,4 @@
-//! Measuring a car against the track, and noticing when it goes nowhere.
+//! Measuring a car against the track, and detecting stalls and reversing.
 
 use super::model::TICK;
 use super::{Car, Retirement, RoadPosition};
@@ -9,23 +9,23 @@ const BACKWARD_TICKS: u32 = 100;
 /// A car retires unless it gains this many feet in this many ticks (60 s).
 const STALL_DISTANCE: f64 = 50.0;
 const STALL_TICKS: u32 = (60.0 / TICK) as u32 + 1;
-/// Feet a second. The engine gives out at about 250.
+/// No real lap averages more feet a second than this. A car's top speed is about 250.
 const MAX_LAP_SPEED: f64 = 400.0;
-/// Grass shortens a lap a little. One under this share of the shortest on the road was not driven.
+/// A lap counts only if the car covered this share of the shortest lap on the road.
 const MIN_LAP_SHARE: f64 = 0.5;
 
-/// What the rules remember of how a car has been getting round.
+/// A car's progress round the track, for counting laps and detecting stalls.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Progress {
     /// Whether the next sight of the car beyond the line counts as a crossing.
     pub(super) is_armed: bool,
-    /// When the lap began, unless the car was put down since, and its speeds on every tick of it.
+    /// When the lap began, or `None` if the car has been placed by hand since.
     pub(super) lap_start: Option<f64>,
     pub(super) speed_sum: f64,
     pub(super) backward_ticks: u32,
     /// Distance round the track that, unlike a car's `distance`, never wraps.
     pub(super) distance: f64,
-    /// The laps' worth of it from before the car last entered segment 0.
+    /// The part of `distance` from before the car last entered segment 0.
     pub(super) base: f64,
     /// The progress that restarts the stall count.
     pub(super) milestone: f64,
@@ -44,7 +44,7 @@ impl Progress {
     }
 }
 
-/// Updates a car's road position. If it has crossed the line, returns how many seconds ago.
+/// Updates a car's road position. If the car has crossed the line, returns how many seconds ago.
 #[inline(always)]
 pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
     let from = car.road.segment;
@@ -74,7 +74,7 @@ pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
     overshoot
 }
 
-/// Seconds since a car that has been in segment 0 passed the line, if it has.
+/// Seconds since a car that has been in segment 0 passed the line, or `None` if it has not.
 #[cold]
 fn cross_line(car: &mut Car, track: &Track) -> Option<f64> {
     let first = &track.segments()[0];

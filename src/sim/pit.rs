@@ -12,9 +12,9 @@ const SECONDS_PER_REPAIR: f64 = 0.005;
 pub struct Pit {
     /// How far the stop under way has got.
     pub phase: PitPhase,
-    /// Whether the car is clear of the road, where the nearby list leaves it out.
+    /// Whether the car is clear of the road, and so left out of nearby lists.
     pub is_on_lane: bool,
-    /// Whether it is about to rejoin, or rejoining.
+    /// Whether the car is about to rejoin, or rejoining.
     pub is_rejoining: bool,
     /// The stops that were asked for and taken.
     pub stops: u32,
@@ -27,7 +27,7 @@ pub struct Pit {
     pub(super) release_time: f64,
 }
 
-/// The parts of a stop.
+/// The phases of a stop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PitPhase {
     /// The driver has the controls.
@@ -40,7 +40,7 @@ pub enum PitPhase {
 }
 
 impl PitOrder {
-    /// The damage that can be repaired in the time that it takes to add `fuel`.
+    /// The damage that can be repaired in the time needed to add `fuel`.
     pub(crate) fn repair_within(fuel: f64) -> u32 {
         (fuel * SECONDS_PER_POUND / SECONDS_PER_REPAIR) as u32
     }

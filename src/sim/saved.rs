@@ -1,7 +1,7 @@
 //! A simulator as it is stored.
 //!
-//! What changes during a session is a list of 64-bit words, which any format keeps exactly, NaN
-//! included. The lists in this file give their order: to change one is to make a new version.
+//! The changing state is a list of 64-bit words, which any format keeps exactly, NaN included. The
+//! field lists in this file give the words' order, so changing a list needs a new version.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,7 @@ impl TryFrom<Saved> for Simulator {
 
 /// A value that is stored as a fixed number of words.
 trait Words {
-    /// Gives each word to `swap`, and becomes what that returns. So one list both saves and
+    /// Passes each word to `swap`, and takes the word that comes back, so one method both saves and
     /// restores. The result is `None` if a word is missing or out of range.
     fn exchange(&mut self, swap: &mut Swap) -> Option<()>;
 }
@@ -135,7 +135,7 @@ impl<T: Words + Default> Words for Option<T> {
     }
 }
 
-/// Each struct with all its fields, so that a new one does not compile until it is listed.
+/// Each struct with all its fields, so that a new field fails to compile until listed.
 macro_rules! structs {
     ($($type:ident { $($field:ident),* $(; except $($skipped:ident),*)? })*) => {$(
         impl Words for $type {

@@ -36,9 +36,9 @@ pub struct Settings {
     pub surface: Surface,
     /// The seed of random traction, or `None` for steady grip.
     pub traction_seed: Option<u32>,
-    /// How many cars are entered. Those that are not on the grid stay absent.
+    /// How many cars are entered. Cars that are not on the grid stay absent.
     pub entries: usize,
-    /// The entry in each grid slot, from the pole back.
+    /// The index of the car in each grid slot, from the pole back.
     pub grid: Vec<usize>,
     /// Cars in a grid row, in place of the track's own number.
     pub cars_per_row: Option<usize>,
@@ -46,7 +46,7 @@ pub struct Settings {
     pub fuel: Option<f64>,
     /// Whether drivers may ask to see cars beside them.
     pub side_vision: bool,
-    /// No rule depends on it, so replays do not keep it.
+    /// What drivers are told besides. No rule depends on the briefing, so replays omit it.
     #[serde(skip)]
     pub briefing: Briefing,
 }
@@ -55,9 +55,9 @@ pub struct Settings {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Briefing {
-    /// The name of each entry, or none at all.
+    /// Each car's driver's name. The list may be empty.
     pub names: Vec<String>,
-    /// The colours of each entry's car, if its driver chooses them, or none at all.
+    /// Each car's colours, if its driver chooses them. The list may be empty.
     pub liveries: Vec<Option<Livery>>,
     /// The laps of the race, if they may differ from those of this session.
     pub race_laps: Option<u32>,
@@ -94,7 +94,7 @@ pub enum SetupError {
     /// The grid is longer than the track.
     #[error("a grid of {cars} cars is {needed_ft} ft long, and {track} has only {length_ft:.0} ft")]
     GridTooLong {
-        /// The cars on it.
+        /// The cars on the grid.
         cars: usize,
         /// Its length.
         needed_ft: f64,
@@ -109,7 +109,7 @@ pub enum SetupError {
 }
 
 impl Settings {
-    /// A race from a grid in entry order, on the hard surface, with steady grip.
+    /// A race from a grid in index order, on the hard surface, with steady grip.
     pub fn race(cars: usize, laps: u32) -> Self {
         Self {
             stage: Stage::Race,
@@ -125,7 +125,7 @@ impl Settings {
         }
     }
 
-    /// Becomes a copy of `other` in the memory that it has.
+    /// Copies `other`, reusing the memory of the lists.
     pub(super) fn copy_from(&mut self, other: &Self) {
         let (mut grid, mut names) = (take(&mut self.grid), take(&mut self.briefing.names));
         grid.clone_from(&other.grid);

@@ -3,14 +3,14 @@
 use super::{Car, Neighbour, Settings};
 use crate::track::{Segment, Track};
 
-/// One car's view of one tick. Every driver, built in or not, is shown the same.
+/// One car's view of one tick. Every driver, built in or not, sees the same.
 #[derive(Clone, Copy, Debug)]
 pub struct Situation<'a> {
     /// The driver's own car.
     pub me: &'a Car,
     /// Up to five cars ahead within braking range, nearest first.
     pub nearby: &'a [Neighbour],
-    /// Every car, by entry. Those earlier in the entry order already have this tick's controls.
+    /// Every car, by index. Cars with a lower index already have this tick's controls.
     pub cars: &'a [Car],
     /// The track.
     pub track: &'a Track,

@@ -7,25 +7,25 @@ use crate::track::{FEET_PER_MILE, Track};
 /// A car's record at the finish line. Times are in seconds, and 0 until there is one to give.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timing {
-    /// −1 until the line is first crossed. It alone still counts after the car has finished.
+    /// −1 until the line is first crossed. Only this field changes after the car has finished.
     pub laps_done: i32,
     /// Crossings that did not count, because the car had not driven the lap.
     pub(crate) void_laps: u32,
     /// Whether the car was seen to cross the line on this tick.
     pub has_just_crossed: bool,
-    /// Whether it has taken the flag.
+    /// Whether the car has taken the flag.
     pub has_finished: bool,
-    /// The clock when its first lap began.
+    /// The clock when the first lap began.
     pub first_crossing: f64,
-    /// The clock when it last crossed the line.
+    /// The clock when the car last crossed the line.
     pub last_crossing: f64,
-    /// The time of its latest lap.
+    /// The time of the latest lap.
     pub last_lap: f64,
-    /// The time of its quickest lap.
+    /// The time of the quickest lap.
     pub best_lap: f64,
     /// Feet a second from the start of the session to the last crossing.
     pub average_speed: f64,
-    /// The laps that it completed in first place.
+    /// The laps completed in first place.
     pub laps_led: u32,
     /// Seconds behind the leader at the last crossing or, if negative, laps.
     pub behind_leader: f64,
@@ -58,7 +58,7 @@ impl Default for Timing {
     }
 }
 
-/// The view from the finish line.
+/// The state of the chequered flag, and the leader's last crossing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Flag {
     /// Whether any car has finished.

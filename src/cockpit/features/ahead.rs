@@ -8,25 +8,24 @@ use crate::cockpit::dual::Dual;
 use crate::cockpit::road::{JoinedTrack, Place};
 use crate::sim::math::{greater, lesser};
 
-/// Feet of centre line from the car to each place that it looks at. The last is beyond its
-/// braking distance.
+/// Feet of centre line from the car to each look-ahead point. The last is beyond braking distance.
 const DISTANCES: [f64; PLACES] =
     [20.0, 45.0, 75.0, 110.0, 155.0, 210.0, 275.0, 355.0, 450.0, 570.0, 720.0, 920.0];
 const PLACES: usize = 12;
 
-/// The car also sees how far it is until the road has turned, either way, by each of these many
-/// radians. That places a corner which lies between two of the distances.
+/// The inputs include the distance until the road has turned, either way, by each of these angles in
+/// radians. The distances locate a corner that lies between two look-ahead points.
 const BENDS: [f64; 5] = [0.35, 0.7, 1.2, 1.8, 2.6];
 
 /// The inputs that are squashed, which are all but the speed. After three for each place come one
 /// for each bend, the feet to both walls finely and coarsely, and the drift.
 const SQUASHED: usize = 3 * PLACES + BENDS.len() + 5;
-/// Whole vectors are quicker than a few values left over.
+/// Padding to whole vectors is quicker than a scalar tail.
 const PADDED: usize = SQUASHED.next_multiple_of(16);
 const FIRST_BEND: usize = 3 * PLACES;
 const FIRST_WALL: usize = FIRST_BEND + BENDS.len();
 
-/// For each of those: the scale at which it is squashed, and the gain and offset that follow.
+/// For each squashed input: the scale at which it is squashed, and the gain and offset that follow.
 const FINISH: [[f32; PADDED]; 3] = {
     let (mut table, mut at) = ([[1.0; PADDED]; 3], 0);
     while at < SQUASHED {
@@ -63,7 +62,7 @@ pub struct Sections {
 struct Section {
     left: DVec2,
     right: DVec2,
-    /// It counts whole turns.
+    /// The road's heading, not wrapped to one turn.
     heading: f64,
 }
 
@@ -85,11 +84,11 @@ impl Sections {
         Self { bends: views.map(bends).collect(), sections }
     }
 
-    /// The stored section before `z`, and the share of the way from it to the next.
+    /// The stored section before `z`, and the share of the way to the next section.
     #[inline(always)]
     fn locate(&self, z: f64) -> (i32, f64) {
         let (steps, last) = (z / SPACING, self.sections.len() as i32 - 2);
-        // SAFETY: it is from 0 to `last`, even for NaN. A cast that checks is not vectorised.
+        // SAFETY: the value is from 0 to `last`, even for NaN. A cast that checks is not vectorised.
         let index: i32 = unsafe { lesser(greater(steps, 0.0), last.into()).to_int_unchecked() };
         (index, steps - f64::from(index))
     }
@@ -130,9 +129,9 @@ impl Sections {
         observation.anchor(DVec2::X);
     }
 
-    /// The inputs before they are squashed, with derivatives or as `f32`. For each place they are
-    /// the angle through which the car must turn to follow the road, and the sideways acceleration
-    /// that would take it to either wall there.
+    /// The inputs before they are squashed, with derivatives or as `f32`. For each place they are the
+    /// angle through which the car must turn to follow the road, and the sideways acceleration that
+    /// would take the car to either wall there.
     #[inline(always)]
     pub(in crate::cockpit) fn measure<T: From<Dual> + Copy + Default>(
         &self,
@@ -174,7 +173,7 @@ impl Sections {
             let time_squared = range_squared * inverse_speed_squared + REACTION * REACTION;
             swerves[at] = (aside / time_squared).into();
         }
-        // Only while the swerves lie side by side is that loop compiled to vector instructions.
+        // The loop above is vectorised only if its results stay contiguous in memory.
         let swerves = std::hint::black_box(&swerves);
         for at in 0..PLACES {
             (inputs[3 * at + 1], inputs[3 * at + 2]) = (swerves[2 * at], swerves[2 * at + 1]);

@@ -20,7 +20,7 @@ const SEARCH: usize = 6;
 pub struct Guide {
     pub line: Line,
     outlooks: Vec<Outlook>,
-    /// The speed that counts as 1 ft/s.
+    /// The cockpit's unit of speed.
     unit: f64,
 }
 

@@ -1,8 +1,8 @@
 //! What the value function sees of a car.
 //!
-//! [`Features`] is the user's choice, and a [`Viewpoint`] what that needs of one track. It describes
-//! a car in an [`Observation`]: the inputs, with the derivatives that turn the value's gradient into a
-//! control.
+//! [`Features`] is the user's choice, and a [`Viewpoint`] holds what those features need of one
+//! track. The extractor describes a car in an [`Observation`]: the inputs, with the derivatives that
+//! turn the value's gradient into a control.
 
 mod ahead;
 mod guide;
@@ -31,7 +31,8 @@ const USUAL_SPEED: f64 = 120.0;
 pub enum Features {
     /// z, l, v and θ, for one track (§6.2).
     Plain,
-    /// Those, and the wall ahead: D, α and C (§6.3); z is left out unless there is one track.
+    /// The plain inputs, and the wall ahead: D, α and C (§6.3); z is left out unless there is one
+    /// track.
     Dac,
     /// Both walls for the next 900 ft, with no planned line.
     Ahead,
@@ -43,7 +44,7 @@ impl Features {
     /// Every kind.
     pub const ALL: [Self; 4] = [Self::Plain, Self::Dac, Self::Ahead, Self::Line];
 
-    /// What users and trained files call it.
+    /// What users and trained files call the features.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Plain => "plain",
@@ -53,7 +54,7 @@ impl Features {
         }
     }
 
-    /// It rises when the inputs of this kind change, since a policy is only good for its own.
+    /// Raised when the inputs of this kind change, since a policy works only with its own inputs.
     pub const fn version(self) -> u32 {
         1
     }
@@ -81,8 +82,8 @@ pub struct Observation {
     /// The gradients of the first inputs, laid out as in a `Dual`. The rest say what lies ahead of
     /// the car's present place, and are held fixed.
     pub slopes: Vec<Vec4>,
-    /// The seconds of progress that a foot brings, forwards and to the left; and the same without
-    /// the jumps that it has where the car passes close to the centre of a turn.
+    /// Seconds of progress for each foot forwards and to the left. `steady_pace` omits the jumps that
+    /// `pace` has where the car passes close to the centre of a turn.
     pub(crate) pace: DVec2,
     pub(crate) steady_pace: DVec2,
     /// Feet from the planned line, if there is one.
@@ -94,7 +95,7 @@ stored! { Observation {
 } fresh stray }
 
 impl Viewpoint {
-    /// `unit` is the speed that counts as 1 ft/s.
+    /// Adds the inputs for one car. Speeds are divided by `speed_unit`.
     #[inline(always)]
     pub(super) fn describe(
         &self,
@@ -111,7 +112,7 @@ impl Viewpoint {
             &Self::Thesis { z, ray, derived } => {
                 describe_car(road, place, speed, observation);
                 if z {
-                    // Round a circle, so that the lap has no end.
+                    // z is shown as a point on a circle, so that the lap has no end.
                     let rate = TAU / road.length();
                     let (sin, cos) = libm::sincos(rate * place.z);
                     observation.plain(Dual::of_place(cos, -sin * rate * place.z_slope) * 1.5);
@@ -145,7 +146,7 @@ pub(super) fn describe_car(
 }
 
 impl Observation {
-    /// Empties it for a car at `place`.
+    /// Clears the observation for a car at `place`.
     pub(super) fn begin(&mut self, place: &Place) {
         self.inputs.clear();
         self.slopes.clear();
@@ -164,12 +165,12 @@ impl Observation {
     }
 }
 
-/// Where a viewpoint puts its inputs.
+/// Receives the inputs from a [`FeatureExtractor`].
 pub(super) trait Sink {
-    /// Adds an input that is the same in a mirror.
+    /// Adds an input that mirroring leaves unchanged.
     fn plain(&mut self, input: Dual);
 
-    /// Adds fixed inputs: a sided one, a plain one and a pair.
+    /// Adds four inputs with no derivatives: one antisymmetric, one symmetric, and a mirrored pair.
     fn outlook(&mut self, inputs: Vec4);
 
     #[inline(always)]
@@ -177,13 +178,13 @@ pub(super) trait Sink {
         false
     }
 
-    /// Adds one that a mirror negates.
+    /// Adds an input that mirroring negates.
     #[inline(always)]
     fn sided(&mut self, input: Dual) {
         self.plain(input * if self.is_mirrored() { -1.0 } else { 1.0 });
     }
 
-    /// Adds two that a mirror swaps.
+    /// Adds two inputs that mirroring swaps.
     #[inline(always)]
     fn paired(&mut self, left: Dual, right: Dual) {
         let (first, second) = if self.is_mirrored() { (right, left) } else { (left, right) };
@@ -191,11 +192,11 @@ pub(super) trait Sink {
         self.plain(second);
     }
 
-    /// Adds how far the car is, `along` the road, from the place that it looks ahead from. That is
-    /// always 0, but its slope stands for all that would change if the place moved on.
+    /// Adds the car's distance `along` the road from the point that the look-ahead starts at. The
+    /// value is always 0, but its gradient stands for the look-ahead inputs, which are held fixed.
     fn anchor(&mut self, _along: DVec2) {}
 
-    /// Notes the car's pace along a planned line, and its feet from that.
+    /// Records the car's pace along a planned line, and its offset from the line.
     fn follow(&mut self, _pace: DVec2, _stray: Dual) {}
 }
 

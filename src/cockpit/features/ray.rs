@@ -7,10 +7,10 @@ use crate::cockpit::dual::Dual;
 use crate::cockpit::{Motion, Place};
 use crate::track::{Segment, Track};
 
-/// A wall further off than this many feet is taken to be here.
+/// A wall further off than this many feet is reported at this distance.
 pub const RANGE: f64 = 5000.0;
 
-/// The derivatives grow without bound as the ray grazes a wall. They stop at this cos α.
+/// The derivatives grow without bound as the ray grazes a wall. This floor on cos α bounds them.
 const GRAZING: f64 = 0.01;
 
 /// Where a car that kept straight on would leave the road.
@@ -25,7 +25,7 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// Follows the ray from segment to segment, so a road that crosses this one is not in its way.
+    /// Follows the ray from segment to segment, so a crossing road does not block the ray.
     pub fn ahead_of(motion: &Motion, track: &Track) -> Self {
         let mut entry = 0.0;
         for ahead in 0.. {
@@ -74,8 +74,8 @@ impl Hit {
         let near = |clearance: Dual| clearance.squashed(30.0) * 3.0 - 2.0;
         observation.paired(near(place.to_left), near(place.to_right));
         observation.sided((speed * place.theta).squashed(30.0) * 2.0);
-        // About the accelerations that it takes to follow the wall, to stop short of it, and to
-        // turn away from it.
+        // About the accelerations needed to follow the wall, to stop before the wall, and to turn
+        // away.
         let squared = speed * speed;
         let stopping = squared / (distance + 20.0);
         observation.plain((squared * self.curvature as f32).squashed(60.0) * 2.0);

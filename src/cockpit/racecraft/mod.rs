@@ -1,8 +1,8 @@
 //! What a driver that learns racecraft sees: its own car against a racing line, the next seconds
 //! of that line, and the cars around it.
 //!
-//! All of it is shown as if the next corner turned left, in a mirror where it does not. So what is
-//! learned on one side holds on the other.
+//! The inputs are mirrored so that the next corner always turns left. What is learned for one side
+//! then holds for the other.
 
 mod escape;
 mod rivals;
@@ -16,31 +16,31 @@ use crate::sim::Situation;
 use crate::sim::model::{CAR_WIDTH, TANK};
 use rivals::Habit;
 
-/// Changes whenever an input or a choice does, so that a trained file races as it learned to.
+/// Changes whenever an input or a choice does, so that an old trained file is refused.
 pub const VERSION: u32 = 2;
 
 pub const INPUTS: usize = OWN_INPUTS + 4 * PREVIEW.len() + rivals::INPUTS * (CARS_AHEAD + 1);
 const OWN_INPUTS: usize = 16;
 
-/// The stations ahead at which the line is shown. They are 0.15 s apart.
+/// The stations ahead at which the line is shown. Stations are 0.15 s apart.
 const PREVIEW: [usize; 8] = [2, 4, 7, 10, 14, 19, 26, 36];
 
-/// How many of the cars ahead or alongside are shown. So is one behind.
+/// How many of the cars ahead or alongside are shown. One car behind is shown too.
 const CARS_AHEAD: usize = 3;
 
-/// One car's view, as of its last [`look`](Self::look).
+/// One car's view of the line and the traffic, as of the last [`update`](Self::update).
 #[derive(Clone, Default)]
 pub struct Lookout {
     pub place: Place,
     /// The line's speed at the car, and the square of its limit there.
     line_speed: f64,
     limit_squared: f64,
-    /// The cars in sight, the most pressing first.
+    /// The cars in sight, the most urgent first.
     pub rivals: Vec<Rival>,
     /// Feet by which the car would clear the left wall (x) and the right (y), if it lifted now
     /// and steered away with all its grip.
     pub escapes: DVec2,
-    /// 1 if the next corner turns left, and −1 if the view is a mirror's.
+    /// 1 if the next corner turns left, and −1 if the view is mirrored.
     pub hand: f64,
     habits: Vec<Habit>,
     time: f64,
@@ -138,7 +138,7 @@ impl Lookout {
     }
 }
 
-/// Nearly the same number while it is small, and never beyond ±1.
+/// A soft limit: about `value` for small values, and never beyond ±1.
 #[inline]
 fn squash(value: f64) -> f64 {
     let value = value as f32;

@@ -10,17 +10,17 @@ use crate::sim::{Car, Situation};
 
 pub const INPUTS: usize = 20;
 
-/// A car ahead is in sight within so many seconds, and the gap that closes in so many more.
+/// A car ahead is in sight within `SIGHT_TIME` seconds, plus the gap that closes in `CLOSING_TIME`.
 const SIGHT_TIME: f64 = 1.6;
 const CLOSING_TIME: f64 = 4.0;
-/// The same for one behind.
+/// `SIGHT_TIME` for a car behind.
 const REAR_SIGHT_TIME: f64 = 0.9;
 /// Seconds for which a drift across the line is expected to last, at least and at most.
 const MIN_DRIFT_TIME: f64 = 0.3;
 const DRIFT_TIME: f64 = 1.3;
-/// The weight of each look in how far a car usually strays.
+/// The weight of each update in a car's mean offset from the line.
 const STRAYING_WEIGHT: f64 = 0.05;
-/// Seconds over which a car's pace is averaged, and after the start in which it is not.
+/// A car's pace is averaged over `PACE_TIME` seconds, from `GETAWAY_TIME` after the start.
 const PACE_TIME: f64 = 8.0;
 const GETAWAY_TIME: f64 = 4.0;
 
@@ -28,11 +28,11 @@ const GETAWAY_TIME: f64 = 4.0;
 #[derive(Clone, Default)]
 pub struct Habit {
     speed: Option<f64>,
-    /// Its mean since the last look, which hides a driver's sawing.
+    /// The mean acceleration since the last update, which smooths out jerky driving.
     acceleration: f64,
-    /// The share by which it is usually faster than the line.
+    /// The share by which the car is usually faster than the line.
     surplus: f64,
-    /// Feet by which it is usually off the line, while it is in sight.
+    /// The car's mean distance from the line in feet, measured while in sight.
     straying: f64,
 }
 
@@ -50,13 +50,13 @@ impl Habit {
 /// A car in sight.
 #[derive(Clone)]
 pub struct Rival {
-    /// Feet from the observer's middle to its own, along the line, and how fast that shrinks.
+    /// Feet along the line from the observer's centre to the rival's, and the closing speed.
     pub gap: f64,
     pub closing: f64,
     /// Feet to the observer's left: now, and when the two meet if that is soon.
     side: f64,
     side_on_meeting: f64,
-    /// The least feet between their middles, from side to side, while they are then alongside.
+    /// The least sideways distance between the centres while the cars are alongside.
     pub least_side: f64,
     pub acceleration: f64,
     /// Seconds until the two are alongside.
@@ -114,7 +114,7 @@ impl Rival {
         self.gap < -CAR_LENGTH
     }
 
-    /// Less for a car that matters sooner.
+    /// The distance, shortened for a car that is closing, by which rivals are ranked.
     pub(super) fn remoteness(&self) -> f64 {
         let approach = greater(self.closing * self.gap.signum(), 0.0);
         self.gap.abs() / (1.0 + approach / 25.0) + 0.3 * self.side.abs()
@@ -128,7 +128,7 @@ impl Rival {
         let pace = self.place.speed / corridor.between(&self.place, |station| station.speed);
         let drifting = self.place.drift - observer.place.drift;
         let in_line = greater(1.0 - self.least_side / (1.6 * CAR_WIDTH), 0.0);
-        // Where it would be met if it kept its place on the road, and not beside the line.
+        // Where the rival would be met if it held its position across the road, not its offset.
         let stations = (pace * self.meeting.clamp(0.6, 2.5) / STEP) as usize;
         let met = Place { station: corridor.index(self.place.station, stations), ..self.place };
         let middle = |place| corridor.between(place, |station| station.middle);

@@ -1,7 +1,7 @@
 //! Drivers that have learned racecraft, of which `ace` is the one that is built in.
 //!
-//! Every few ticks a network chooses a drift across the champion's line, and a pace. A `servo`
-//! carries that out. With no car in sight there is nothing to choose, and it makes for the line.
+//! Every few ticks a network chooses a drift across the champion's line, and a pace. A `servo` turns
+//! the choice into controls. With no car in sight, the car returns to the line.
 
 mod pacer;
 mod servo;
@@ -32,7 +32,7 @@ pub(super) static ACE: LazyLock<Ace> = LazyLock::new(|| {
     Ace::named("ace", &file).expect("a shipped driver fits its setup")
 });
 
-/// Feet from the line, counting a second of drift, within which the servo can be left to itself.
+/// Feet from the line, counting a second of drift, within which a lone car needs no network.
 const NEAR_LINE: f64 = 2.0;
 
 /// A network that was trained by `train racecraft`, ready to be entered.
@@ -76,7 +76,7 @@ impl Ace {
         Ok(Self { name: name.to_owned(), fingerprint, path: None, network: Arc::new(network) })
     }
 
-    /// Its network.
+    /// The trained network.
     pub fn network(&self) -> &Network {
         &self.network
     }
@@ -160,7 +160,8 @@ impl Plan for AcePlan {
 
 struct AceDriver {
     plan: Arc<AcePlan>,
-    /// The network has never had a track to itself, and the champion's start is the safer one.
+    /// Drives when there is no other car: the network never trains alone, and the champion starts
+    /// more safely.
     alone: Box<dyn Driver>,
     session: Option<(Servo, Crew)>,
     activations: Activations,

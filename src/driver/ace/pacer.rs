@@ -1,5 +1,5 @@
-//! A rival to train against. It goes its own way whoever is alongside, as many robots do, and costs
-//! a tenth of what a driver that passes does.
+//! A rival to train against. Like many robots, a pacer ignores cars alongside, and so costs a tenth
+//! of the time of a driver that passes.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::line::{Envelope, Margins, k1999};
 use crate::sim::{Controls, Situation};
 use crate::track::Track;
 
-/// The share of pacers that wander from their line, and the most seconds that they stay on it.
+/// The share of pacers that wander from their line, and the most seconds between two such moves.
 const WANDERING_SHARE: f64 = 0.4;
 const MAX_CALM: f64 = 16.0;
 /// The chances that such a move is a dab of the brakes, and that it is a near stop.
@@ -23,7 +23,7 @@ const STOP_SHARE: f64 = 0.03;
 /// The most that is taken from a pacer's speed in corners.
 const MAX_HANDICAP: f64 = 0.05;
 
-/// It drives `k1999`'s line, planned with a share of `grip` and these `margins`.
+/// A pacer drives `k1999`'s line, planned with a share of `grip` and these `margins`.
 #[derive(Clone, Copy)]
 pub struct Pacer {
     grip: f64,
@@ -57,7 +57,7 @@ impl Entrant for Pacer {
     }
 }
 
-/// It serves for one session, and has no crew.
+/// Drives a pacer for one session, with no pit stops.
 #[derive(Clone)]
 struct PacerDriver {
     route: Arc<Route>,

@@ -1,5 +1,5 @@
-//! Carries out what the network chooses, within two rules: keep the car on the road, and close on
-//! a car in the way no faster than braking can undo.
+//! Applies the network's choices, within two rules: keep the car on the road, and close on a car in
+//! the way no faster than braking can undo.
 
 use glam::DVec2;
 
@@ -18,15 +18,15 @@ use crate::sim::{Car, Controls, PitPhase, Situation, Surface};
 /// Ticks between two choices.
 pub const PERIOD: u64 = 4;
 
-/// Making for the line, at its pace.
+/// The action that returns to the line, at the line's pace.
 pub const ON_LINE: Action = [0, 0];
-/// The place of one of the [`DRIFTS`], and of two of the [`PACES`].
+/// Indices: `HOLD` into [`DRIFTS`], and the other two into [`PACES`].
 pub const HOLD: usize = 1;
 pub const BRAKE: usize = 4;
 pub const BRAKE_HARD: usize = 5;
 
-/// The first choice: ft/s across the line towards the inside of the next corner, or back to the
-/// line; and the share of grip that a change to that may take.
+/// The steering choices: ft/s across the line towards the inside of the next corner, or `None` to
+/// return to the line; and the share of grip that the change of drift may take.
 const DRIFTS: [(Option<f64>, f64); OPTIONS] = [
     (None, 0.35),
     (Some(0.0), 0.3),
@@ -36,8 +36,9 @@ const DRIFTS: [(Option<f64>, f64); OPTIONS] = [
     (Some(-13.0), 0.55),
 ];
 
-/// The second: a share of the line's speed limit, and the most acceleration, as a share of grip.
-/// Beyond the limit it can brake later than a rival, or carry more speed round the outside of one.
+/// The pace choices: a share of the line's speed limit, and the most acceleration, as a share of
+/// grip. Beyond the limit a car can brake later than a rival, or carry more speed round the outside
+/// of one.
 const PACES: [(f64, f64); OPTIONS] = [
     (1.0, f64::INFINITY),
     (1.025, f64::INFINITY),
@@ -47,7 +48,7 @@ const PACES: [(f64, f64); OPTIONS] = [
     (1.0, -1.0),
 ];
 
-/// The champion's, with later braking behind a car and narrower passes: the network minds the rest.
+/// The champion's parameters, with later braking and narrower passes. The network handles the risk.
 pub const PARAMS: Params = Params {
     in_the_way: 6.0,
     closing_braking: 9.0,
@@ -60,33 +61,34 @@ pub const PARAMS: Params = Params {
     ..Params::CAUTIOUS
 };
 
-/// Ft/s² with which a car eases on to its line, and the ft/s at which it makes for it at most.
+/// Ft/s² with which a car eases on to its line, and the most ft/s of drift towards the line.
 const EASING: f64 = 4.0;
 const MAX_HOMING: f64 = 10.0;
-/// The steepest slope at which it crosses the line.
+/// The steepest slope at which a car crosses the line.
 const MAX_SLOPE: f64 = 0.35;
 /// A drift must keep the car on the road at each of these stations ahead.
 const WALL_STATIONS: std::ops::RangeInclusive<usize> = 2..=8;
-/// Feet by which a car may be set to overrun its room before it must swerve and brake.
+/// Feet by which a car's predicted path may overrun the road before the car must swerve and brake.
 const OVERRUN: f64 = 0.4;
-/// The share of grip that it then brakes with: for each foot more, and at most.
+/// The share of grip for that braking: for each further foot of overrun, and at most.
 const ESCAPE_BRAKING: f64 = 0.15;
 const MAX_ESCAPE_BRAKING: f64 = 0.45;
-/// Ft/s below which nothing but a corner slows the car, as it could no longer steer round another.
+/// Ft/s below which nothing but a corner slows the car, as a slower car could not steer round
+/// another.
 const CRAWL: f64 = 20.0;
 
-/// One car's hands and feet, for one session.
+/// Turns the network's choice into controls, for one car in one session.
 #[derive(Clone)]
 pub struct Servo {
     pub lookout: Lookout,
-    /// The share of the line's speed limit that it may use. Training holds some cars back.
+    /// The share of the line's speed limit that the car may use. Training holds some cars back.
     pub top_pace: f64,
     order: Order,
     tyres: Tyres,
     rejoin: Rejoin,
 }
 
-/// A choice, and the rules' limits on it.
+/// The network's choice, within the servo's limits.
 #[derive(Clone, Default)]
 struct Order {
     drift: Option<f64>,
@@ -104,7 +106,7 @@ impl Servo {
         Self { lookout, top_pace, order, tyres: Tyres::new(surface), rejoin }
     }
 
-    /// Takes an `action` that was chosen on the lookout's last look.
+    /// Applies an `action` that was chosen after the observer's last update.
     pub fn obey(&mut self, route: &Route, me: &Car, action: Action) {
         let Lookout { place, rivals, escapes, hand, .. } = &self.lookout;
         let ((drift, effort), (pace, throttle)) = (DRIFTS[action[0]], PACES[action[1]]);

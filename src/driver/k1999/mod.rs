@@ -1,4 +1,4 @@
-//! K1999: plans a line, and holds it with a [`servo`]. It leaves that line only for [`passing`].
+//! K1999: plans a line, and holds it with a [`servo`]. The car leaves that line only for [`passing`].
 
 mod servo;
 
@@ -21,7 +21,7 @@ pub(super) fn plan(
     Conditions { surface, random_traction }: Conditions,
     stop: &StopToken,
 ) -> Planned {
-    // What is left of grip and road is the servo's, for its corrections.
+    // The servo corrects with the grip and the road that the line leaves unused.
     let (share, margins) = if random_traction {
         (0.985, Margins { inside: 1.0, outside: 1.5 })
     } else {

@@ -18,7 +18,7 @@ const SPEED_GAIN: f64 = 8.0;
 const APPROACH: f64 = 0.4;
 /// The sideways deceleration with which a car that is far from its line arrives on it.
 const EASING: f64 = 4.0;
-/// The same, for coming up to a wall.
+/// The sideways deceleration with which a car comes up to a wall.
 const WALL_EASING: f64 = 12.0;
 /// Within this many feet, a car counts as on its line.
 const ON_LINE: f64 = 1.0;
@@ -35,7 +35,7 @@ pub fn acceleration(car: &Car, line: &Deviation, mut caution: f64, grip: f64) ->
     };
     let lateral = speed_squared * line.curvature + DRIFT_GAIN * drift_error;
 
-    // Off the line, counting a second of drift, its limit is no longer safe.
+    // Off the line, counting a second of drift, the line's speed limit is no longer safe.
     let straying = line.offset.abs() + line.drift.abs() - 2.0 * ON_LINE;
     if straying > 0.0 {
         caution /= 1.0 + 0.025 * straying;

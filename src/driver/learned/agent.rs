@@ -1,4 +1,4 @@
-//! A policy from elsewhere at the wheel, with the observations and actions of `env`.
+//! Drives by a policy that was trained elsewhere, with the observations and actions of `env`.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,19 +18,19 @@ pub trait Actor: Send + Sync {
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure>;
 }
 
-/// An [`Actor`] as an entrant. It drives exactly as it would in an episode, until it goes where an
-/// episode does not: a crew calls it in for fuel and repairs, and if it is lost it is led back.
+/// An [`Actor`] as an entrant. The car drives exactly as in an episode, with two additions: a crew
+/// calls it in for fuel and repairs, and a lost car is led back to the road.
 #[derive(Clone)]
 pub struct Agent {
-    /// Its name in results.
+    /// The name in results.
     pub name: String,
     /// See [`Entrant::fingerprint`].
     pub fingerprint: String,
-    /// The file that it came from.
+    /// The file that the policy came from.
     pub path: Option<PathBuf>,
-    /// The surface that it was trained on, if that is known.
+    /// The surface of the training, if known.
     pub surface: Option<Surface>,
-    /// What it sees, and what its actions mean.
+    /// What the policy sees, and what its actions mean.
     pub interface: Interface,
     /// The policy.
     pub actor: Arc<dyn Actor>,

@@ -1,4 +1,4 @@
-//! A learned policy at the wheel.
+//! Drives by a policy of the racer task.
 
 use std::sync::Arc;
 
@@ -15,10 +15,10 @@ pub struct Driving {
     pilot: Pilot,
     tyres: Tyres,
     crew: Crew,
-    /// Without a route, it cannot pass.
+    /// Without a route, the driver cannot pass.
     route: Option<Arc<Route>>,
     passing: Passing,
-    /// A guess, for the starting fuel.
+    /// A guess at the lap time, for the starting fuel.
     lap_time: f64,
 }
 

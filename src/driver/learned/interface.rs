@@ -1,4 +1,4 @@
-//! What a policy from elsewhere sees, and what its outputs mean. Training and racing share it.
+//! What an outside policy sees, and what its outputs mean, in both training and racing.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -11,16 +11,16 @@ use crate::sim::{Car, Controls, Surface};
 /// The most ticks for which an action is held.
 pub const MAX_FRAME_SKIP: u32 = 100;
 
-/// Feet beyond a wall at which an episode usually ends, so that a policy knows nothing of them.
+/// Feet beyond a wall at which an episode usually ends. A policy has never seen a car further off.
 pub const OFF_ROAD_LIMIT: f64 = CAR_WIDTH;
 
 /// How a policy is joined to a car.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interface {
-    /// What it sees.
+    /// What the policy sees.
     #[serde(flatten)]
     pub sensors: Sensors,
-    /// What its two outputs mean.
+    /// What the policy's two outputs mean.
     pub action: Action,
     /// The ticks for which an action is held.
     pub frame_skip: u32,
@@ -49,8 +49,8 @@ impl Interface {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
-    /// The leftward and the forward acceleration, as shares of grip from −1 to 1. They are taken in
-    /// single precision, so that a policy drives the same in either.
+    /// The leftward and the forward acceleration, as shares of grip from −1 to 1. The shares are
+    /// rounded to `f32`, so that a policy drives the same in single and double precision.
     #[default]
     Acceleration,
     /// The simulator's own `alpha` and `vc`.
@@ -85,7 +85,7 @@ impl Actuator {
         };
     }
 
-    /// The controls for that action, with a full tank asked for.
+    /// The controls for the action last set. They ask for a full tank.
     #[inline(always)]
     pub fn controls(&self, car: &Car) -> Controls {
         match self.action {

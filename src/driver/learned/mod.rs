@@ -1,11 +1,11 @@
 //! Drivers that have been trained on the racer task.
 //!
-//! A [`Learned`] entrant is a trained file. Its plan for a track is a cockpit and the policy, and
-//! its drivers ask that policy for an acceleration each tick. Nothing corrects the answer unless
-//! another car is near, or the car must [recover](sim::recover).
+//! A [`Learned`] entrant is a trained file. Its drivers ask the file's policy for an acceleration
+//! each tick. Nothing corrects the answer unless another car is near, or the car must
+//! [recover](sim::recover).
 //!
 //! An [`Agent`] is a policy that was trained elsewhere, on `env`: a saved [`Network`], or any
-//! [`Actor`]. A [`Server`] puts one behind the `exec:` protocol.
+//! [`Actor`]. A [`Server`] puts an agent behind the `exec:` protocol.
 
 mod agent;
 mod driving;
@@ -32,8 +32,8 @@ pub use server::Server;
 pub use shipped::built_in_file;
 pub(super) use shipped::{NEURAL, TD};
 
-/// A policy that has no line passes on one that uses this share of grip, and keeps these feet from
-/// the walls. That is about the pace of such a policy, so it can take over again.
+/// A policy that has no line passes along one that uses this share of grip, and keeps this margin in
+/// feet. That line is about as quick as such a policy, so the policy can take over again.
 const PASSING_GRIP: f64 = 0.8;
 const PASSING_MARGIN: f64 = 6.0;
 
@@ -48,9 +48,9 @@ pub struct Learned {
     name: String,
     fingerprint: String,
     path: Option<PathBuf>,
-    /// What it was trained for.
+    /// What the driver was trained for.
     pub scenario: Scenario,
-    /// Its value function.
+    /// The value function.
     pub policy: Policy,
 }
 
@@ -63,7 +63,7 @@ impl Learned {
         Self::open(path, &TrainedFile::load(path)?)
     }
 
-    /// The same for a `file` that has been read from `path`.
+    /// The driver in a `file` that has been read from `path`.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let learned = Self::named(&name, file).map_err(|cause| cause.at(path))?;
@@ -84,7 +84,7 @@ impl Learned {
         Ok(Self { name: name.to_owned(), fingerprint, path: None, scenario, policy })
     }
 
-    /// What differs between a race and the training.
+    /// A warning of how this race differs from the training, if it does.
     fn caveat(&self, track: &Track, conditions: Conditions) -> Option<String> {
         let Scenario { tracks, generated, surface, .. } = &self.scenario;
         let is_known = tracks.iter().any(|known| {

@@ -12,7 +12,7 @@ use crate::files::Kind;
 use crate::learn::{Header, TrainedFile, TrainedFileError};
 use crate::sim::Surface;
 
-/// What follows a layer's weighted sums. Files store the position in this list.
+/// A layer's activation function. Files store the position in this list.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "they have their usual names")]
@@ -59,10 +59,10 @@ struct Setup {
 }
 
 impl Network {
-    /// The name of its task in trained files.
+    /// The task's name in trained files.
     pub const TASK: &str = "network";
 
-    /// Its file replaces only another network's.
+    /// A saved network may replace only another saved network.
     pub const KIND: Kind = Kind {
         objection: "exists and is not a saved network",
         replaces: |path, _| {
@@ -70,7 +70,7 @@ impl Network {
         },
     };
 
-    /// The file that makes it a driver, or why it cannot drive through `interface`.
+    /// The network as a trained file, or why the network does not fit `interface`.
     pub fn file(&self, interface: Interface, surface: Surface) -> Result<TrainedFile, String> {
         self.check(interface)?;
         let setup = Setup { interface, observation_version: Sensors::VERSION, surface };

@@ -1,4 +1,4 @@
-//! The trained files that are part of the program. Their pages in `docs` have their commands.
+//! The trained files that are part of the program. `docs` has the commands that trained them.
 
 use std::sync::LazyLock;
 

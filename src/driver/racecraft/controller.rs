@@ -1,9 +1,9 @@
 //! Holds the car on a path, at the edge of its speed limit.
 //!
-//! The simulator adds 1½ of this tick's acceleration to the velocity, less ½ of the last one's.
-//! The *lagged* velocity, half a tick of the last acceleration earlier, therefore changes by just
-//! this tick's. Controlling that one takes the delay out of the loop, so the car can brake on the
-//! last possible tick.
+//! The simulator adds 1½ of this tick's acceleration to the velocity, less ½ of the last one's. The
+//! *lagged* velocity, half a tick of the last acceleration earlier, therefore changes by just this
+//! tick's. Controlling the lagged velocity takes the delay out of the loop, so the car can brake on
+//! the last possible tick.
 
 use glam::DVec2;
 
@@ -17,7 +17,7 @@ use crate::sim::{Car, Controls};
 /// What the car is to follow.
 pub struct Target {
     pub path: Deviation,
-    /// The most that it should accelerate, for the sake of other cars.
+    /// The most that the car should accelerate, for the sake of other cars.
     pub max_acceleration: f64,
 }
 
@@ -53,7 +53,8 @@ pub fn controls(
     within_reach(car, tyres.controls(car, DVec2::new(forward, lateral)))
 }
 
-/// Where the wheel cannot turn far enough in one tick, makes the best of the angle that it can reach.
+/// Where the wheel cannot turn far enough in one tick, gives the best controls for the reachable
+/// angle.
 fn within_reach(car: &Car, wanted: Controls) -> Controls {
     let alpha =
         wanted.alpha.max(car.steered_alpha - STEERING_STEP).min(car.steered_alpha + STEERING_STEP);

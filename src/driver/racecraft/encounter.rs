@@ -1,6 +1,6 @@
 //! What the rivals mean for the car at one moment of its rollouts.
 //!
-//! Places are measured along the racing line and across it, as if it were straight.
+//! Places are measured along the racing line and across it, as if the line were straight.
 
 use glam::DVec2;
 
@@ -17,7 +17,7 @@ use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 /// The car, at one station of each manoeuvre.
 pub struct Moment {
     pub station: usize,
-    /// As in a [`RivalState`].
+    /// Feet of line, as in a [`RivalState`].
     pub distance: f64,
     pub time: Lanes,
     pub speed: Lanes,
@@ -27,11 +27,11 @@ pub struct Encounter {
     /// The price of each second.
     pub risk: Lanes,
     pub max_acceleration: Lanes,
-    /// What the slipstreams leave of the drag.
+    /// The share of drag that remains in the slipstreams.
     pub drag_share: Lanes,
 }
 
-/// The rivals, as each lane's manoeuvre finds them.
+/// The rivals, as seen from each lane's manoeuvre.
 pub struct Traffic<'a> {
     scene: &'a Scene<'a>,
     paths: &'a Trajectories,
@@ -40,12 +40,12 @@ pub struct Traffic<'a> {
     room_given: [Lanes; MAX_RIVALS],
 }
 
-/// One rival at a [`Moment`].
+/// One rival, relative to the car in a [`Moment`].
 struct Meeting<'a> {
     moment: &'a Moment,
     rival: &'a Forecast,
     seen: RivalState,
-    /// Feet of line by which it is ahead, and feet to the left of the line.
+    /// Feet of line by which the rival is ahead, and feet to the left of the line.
     gap: Lanes,
     its_offset: Lanes,
     its_speed: Lanes,
@@ -170,7 +170,8 @@ impl<'a> Traffic<'a> {
         )
     }
 
-    /// The share of drag that its slipstream takes away. The rules go by the distances from the wall.
+    /// The share of drag that the rival's slipstream removes. As in the rules, offsets are across the
+    /// road.
     #[inline(always)]
     fn tow(&self, Meeting { moment, seen, gap, its_offset, .. }: &Meeting) -> Lanes {
         let (road, offsets) =

@@ -1,5 +1,5 @@
-//! How fast the car may close on a rival ahead. It is a rule rather than a price, so that every
-//! manoeuvre brakes in time, and the search need only choose a path.
+//! How fast the car may close on a rival ahead. Following is a rule rather than a price, so that
+//! every manoeuvre brakes in time, and the search need only choose a path.
 
 use super::lanes::select;
 use super::risk::Reciprocals;
@@ -7,14 +7,14 @@ use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 
-/// The feet between two cars' middles at which one may pass the other at a `closing` speed.
+/// The feet between two cars' centres at which one may pass the other at a `closing` speed.
 pub fn berth(closing: f64, doubt: f64, params: &Params) -> f64 {
     CAR_WIDTH + params.berth * doubt * greater(closing - params.brush_speed, 0.0).sqrt()
 }
 
-/// A rival whose middle is ahead of the car's.
+/// A rival whose centre is ahead of the car's.
 pub struct Pursuit {
-    /// Feet between their middles, less any that the manoeuvre leaves by choice.
+    /// Feet between the centres, less the manoeuvre's extra gap.
     pub gap: f64,
     pub is_alongside: bool,
     /// Feet from the car's path to the rival, now and `foresight` seconds later. Past the path is negative.

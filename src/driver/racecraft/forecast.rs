@@ -8,18 +8,18 @@ use super::route::{HORIZON, Place, Route, STEP};
 use crate::sim::math::greater;
 use crate::sim::{Car, Situation};
 
-/// Only so many cars are planned around: the ones that would be met first.
+/// The most cars that are planned around. The cars that would be met first are chosen.
 pub const MAX_RIVALS: usize = 4;
-/// A forecast is longer than a manoeuvre, which takes longer than its stations when held up.
+/// A forecast outlasts the horizon, because a car that is held up reaches the horizon late.
 const STEPS: usize = HORIZON + 12;
 /// A line that makes no more whole turns than this is an oval's.
 const OVAL_WINDING: f64 = 1.2;
 /// Seconds for which a state's drift and acceleration are taken to go on.
 const MAX_TREND: f64 = 0.5;
-/// Steps over which its acceleration is averaged.
+/// Steps over which a rival's acceleration is averaged.
 const TREND_STEPS: usize = 3;
 
-/// A rival at one step of its forecast, with the rates that carry it on to the times near that.
+/// A rival at one step of its forecast, with rates for extrapolating to nearby times.
 #[derive(Clone, Copy, Default)]
 pub struct RivalState {
     pub time: f64,
@@ -32,7 +32,7 @@ pub struct RivalState {
     /// Feet to the left of the line.
     pub offset: f64,
     pub drift: f64,
-    /// The offset of the middle of the road, and how fast the rival goes to the left of that.
+    /// The offset of the middle of the road, and how fast the rival goes to the left of the middle.
     middle: f64,
     pub cross_speed: f64,
     pub speed: f64,
@@ -69,12 +69,12 @@ impl RivalState {
 /// A rival's future, at steps of [`STEP`] seconds.
 pub struct Forecast {
     states: [RivalState; STEPS],
-    /// How fast doubt about its place grows, compared with that for a car that is known and racing.
+    /// How fast the uncertainty of the rival's place grows, relative to a known, racing car's.
     pub doubt: f64,
-    /// The weights of the risk of touching it, and of the gain from passing it.
+    /// The weights of the risk of touching the rival, and of the gain from passing.
     pub wariness: f64,
     pub urge: f64,
-    /// The share of a move across the road that it gives up for a car alongside.
+    /// The share of a move across the road that the rival gives up for a car alongside.
     pub courtesy: f64,
 }
 
@@ -85,7 +85,8 @@ impl Forecast {
         &self.states[((time * (1.0 / STEP) + 1e-9) as u32 as usize).min(STEPS - 1 - TREND_STEPS)]
     }
 
-    /// For a `car` that is `lead` stations ahead of the one behind an observer at `place`.
+    /// The forecast of a `car` that is `lead` stations past the station behind an observer at
+    /// `place`.
     fn new(
         route: &Route,
         situation: &Situation,
@@ -137,7 +138,7 @@ impl Forecast {
     }
 }
 
-/// Replaces `forecasts` by those of the cars that matter to one at `place`.
+/// Replaces `forecasts` by forecasts of the rivals that matter to a car at `place`.
 pub fn update(
     forecasts: &mut Vec<Forecast>,
     route: &Route,

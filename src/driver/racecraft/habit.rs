@@ -18,7 +18,7 @@ pub struct Pass {
 pub struct Habit {
     pub place: Place,
     pub acceleration: DVec2,
-    /// The seconds for which it has lately held the observer up.
+    /// The seconds for which the car has lately held the observer up.
     pub held_up: f64,
     passes: Vec<Option<Pass>>,
 }
@@ -49,7 +49,7 @@ impl Habit {
         self.acceleration += params.acceleration_smoothing * (car.acceleration - self.acceleration);
         let moved = route.lead(last.station, self.place.station);
         if (1..=3).contains(&moved) && time > params.settling_time && is_racing(car) {
-            // A station is noted on leaving it, so that a forecast never mixes two laps.
+            // A station is recorded as the car leaves, so that a forecast never mixes two laps.
             let Place { offset, speed, drift, fraction, .. } = self.place;
             let since = STEP * (1.0 + fraction);
             let pass = Pass {
@@ -62,7 +62,7 @@ impl Habit {
 
     fn note(&mut self, index: usize, pass: Pass) {
         let usual = self.passes[index].get_or_insert(pass);
-        // A slow pass was probably held up, and says less about the next one.
+        // A slow sample probably comes from being held up, and says less about the next lap.
         let weight = if pass.speed > 0.98 * usual.speed { 0.6 } else { 0.2 };
         usual.offset += weight * (pass.offset - usual.offset);
         usual.speed += weight * (pass.speed - usual.speed);

@@ -1,4 +1,4 @@
-//! What the car means to do for the next few seconds, and the ways of varying that.
+//! The car's plan for the next few seconds, and the ways of varying a plan.
 
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -16,7 +16,7 @@ const COMMITTED: usize = 2;
 pub struct Manoeuvre {
     /// Feet to the left of the racing line, at each station.
     pub offsets: [f64; HORIZON],
-    /// Feet to leave behind a car in the way, besides what keeps the two apart.
+    /// Feet to leave behind a car in the way, on top of the safe gap.
     pub patience: f64,
     /// The car holds back until this station, by this many ft/s².
     pub lift_until: usize,
@@ -48,7 +48,7 @@ impl Manoeuvre {
         self.connect(COMMITTED, end, self.offsets[end], self.offsets[end + 1] - self.offsets[end]);
     }
 
-    /// The way straight back to the racing line, over so many stations.
+    /// The way straight back to the racing line, over `length` stations.
     pub fn merged(&self, length: usize) -> Self {
         let mut merged =
             Self { offsets: self.offsets, patience: self.patience, ..Self::RACING_LINE };
@@ -158,7 +158,7 @@ impl Manoeuvre {
         offset - greater(lesser(offset, road.high), road.low)
     }
 
-    /// Bends the path back where it leaves the road the most.
+    /// Bends the path back at its worst excursions from the road.
     #[inline(always)]
     pub fn keep_on_road(&mut self, window: &Window, reach: usize) {
         for _ in 0..3 {
@@ -177,7 +177,8 @@ impl Manoeuvre {
         }
     }
 
-    /// Leaves the path at one station, reaches `target` so many later, and stays there.
+    /// Leaves the path at `from`, reaches the offset `target` after `length` stations, and stays
+    /// there.
     fn go(&mut self, from: usize, length: usize, target: f64) {
         if from < HORIZON {
             self.connect(from, from + length, target, 0.0);
@@ -198,7 +199,7 @@ impl Manoeuvre {
         }
     }
 
-    /// Irons out the wrinkles that earlier changes have left in a stretch.
+    /// Smooths the kinks that earlier changes have left in a stretch.
     fn relax(&mut self, from: usize, length: usize) {
         for _ in 0..4 {
             for station in from + 1..(from + length).min(HORIZON - 2) {

@@ -1,12 +1,12 @@
 //! Racecraft: finding a way through traffic, and back from the grass.
 //!
 //! A line is cut into a `route` of stations. A `manoeuvre` is an offset from the line at each of the
-//! next few. The `search` keeps the best one that it knows and tries variations of it, pricing them
-//! in `lanes` by a `rollout` along each one's `trajectory`.
+//! next stations. The `search` keeps the best manoeuvre and tries variations. It prices them in
+//! vector `lanes`, by a `rollout` along each `trajectory`.
 //!
-//! A rival's `habit` drives a `rival_model`, whose path is a `forecast`; each `encounter` with one has
-//! a `risk`, and a rule for `following`. The `controller` holds the car on the winner, and `rejoin`
-//! brings it back from the grass.
+//! A rival's `history` feeds a `rival_model`, whose path is a `forecast`. Each `encounter` with a
+//! rival has a `risk`, and a rule for `following`. The `controller` holds the car on the best
+//! manoeuvre, and `rejoin` brings the car back from the grass.
 
 pub(super) mod controller;
 mod encounter;
@@ -30,7 +30,7 @@ use super::{DebugData, Tyres};
 use crate::sim::{Car, Controls, PitPhase, Situation};
 use search::Search;
 
-/// One car's racecraft, for one session.
+/// Drives one car through traffic, for one session.
 pub struct Racecraft {
     search: Search,
     rejoin: Rejoin,
@@ -41,17 +41,17 @@ impl Racecraft {
         Self { search: Search::new(route, situation), rejoin: Rejoin::default() }
     }
 
-    /// Learns the habits of some cars, on a tick on which it does not drive.
+    /// Updates the histories of the cars that `matters` picks, on a tick without driving.
     pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
         self.search.watch(route, situation, matters);
     }
 
-    /// Shows the manoeuvre and the forecasts, if they were what it drove by on this tick.
+    /// Shows the manoeuvre and the forecasts, if they were used on this tick.
     pub fn debug(&self, situation: &Situation, data: &mut DebugData) {
         self.search.debug(situation, data);
     }
 
-    /// Drives for a tick. A car that `is_homing` has nobody to pass, and makes for its line.
+    /// Drives for a tick. A car that `is_homing` tries no pass, and returns to its line.
     pub fn controls(
         &mut self,
         route: &Route,

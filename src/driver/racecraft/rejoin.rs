@@ -1,5 +1,5 @@
-//! Brings a lost car back to the road. The recovery helper would drive it straight across the
-//! traffic; this turns it along the edge first, and keeps it on the grass until the way is clear.
+//! Brings a lost car back to the road. `sim::recover` would drive straight across the traffic. This
+//! module first turns the car along the edge, and waits on the grass until the way is clear.
 
 use glam::DVec2;
 
@@ -45,7 +45,7 @@ impl Rejoin {
     }
 }
 
-/// The acceleration that takes the car along the road, and so many feet towards its middle.
+/// The acceleration that takes the car along the road, and `inwards` feet towards the middle.
 fn edging(me: &Car, inwards: f64, params: &Params) -> DVec2 {
     let leftwards = inwards * (me.road.to_left - me.road.to_right).signum();
     let heading = libm::atan2(me.road.cross_speed, me.velocity.dot(me.road.direction));
@@ -61,10 +61,10 @@ fn edging(me: &Car, inwards: f64, params: &Params) -> DVec2 {
     DVec2::new(params.rejoin_gain * (speed - me.speed) + drag, params.rejoin_gain * me.speed * turn)
 }
 
-/// Whether a car that the recovery helper would take over is better off with help.
+/// Whether a car that `sim::recover` would take over really needs rescuing.
 fn is_lost(me: &Car, route: &Route) -> bool {
     let params = &route.params;
-    // The helper takes any slow car for a stuck one, even in a hairpin that allows no more.
+    // `sim::recover` takes any slow car for a stuck one, even in a hairpin that allows no more.
     let pace = route.line.nodes()[route.line.node_behind(&me.road)].speed;
     let is_at_pace = me.speed > params.crawling_pace * pace && me.road.clearance() > -params.verge;
     me.road.backward

@@ -1,4 +1,4 @@
-//! The price of being near a rival, in seconds: the chance of touching it, times the harm of that.
+//! The price of being near a rival, in seconds: the chance of contact times the harm.
 //!
 //! *Violence* is the squared speed of an impact, which damage is in proportion to.
 
@@ -43,20 +43,20 @@ impl Reciprocals {
 pub struct Approach {
     /// Feet ahead of the car's body, and to its left.
     pub apart: DVec2,
-    /// The sine of the angle between their headings, without its sign.
+    /// The sine of the angle between the two headings, without its sign.
     pub skew: f64,
-    /// The square of the speed at which they would meet.
+    /// The square of the speed at which the cars would meet.
     pub impact_squared: f64,
     /// Feet that the rival would come towards the car by returning to the racing line.
     pub exposure: f64,
     /// Feet by which the car could be pushed away from the rival, and stay on the road.
     pub escape: f64,
-    /// The same for the rival, if it stays beside the car's path.
+    /// The rival's room to escape, if the rival stays beside the car's path.
     pub its_escape: f64,
 }
 
 impl Approach {
-    /// The price of each second of this, `time` seconds from now.
+    /// The price of each second this close, `time` seconds from now.
     #[inline(always)]
     pub fn risk(&self, doubt: f64, time: f64, params: &Params, per: &Reciprocals) -> f64 {
         let violence =

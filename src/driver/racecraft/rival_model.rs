@@ -1,6 +1,6 @@
 //! A model of how any other car drives, which a forecast runs a step at a time.
 //!
-//! A racing car keeps near its usual path and speed, and what differs from those now fades.
+//! A racing car keeps near its usual path and speed, and any present deviation fades.
 
 use glam::DVec2;
 
@@ -14,10 +14,10 @@ pub fn lightness(car: &Car) -> f64 {
     model::mass(TANK) / car.mass()
 }
 
-/// How far a car's doings can be foreseen.
+/// How predictable a car is.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Conduct {
-    /// Racing, on a stretch where it has been seen before, or has not.
+    /// Racing on a stretch where the car has been seen before (`Known`), or has not (`Unknown`).
     Known,
     Unknown,
     /// Off the road, spinning, crawling, pitting or finished.
@@ -28,28 +28,28 @@ pub struct RivalModel<'a> {
     route: &'a Route,
     habit: &'a Habit,
     pub conduct: Conduct,
-    /// The most that the rules allow it.
+    /// The highest speed that the rules allow the car.
     top_speed: f64,
     is_pitting: bool,
-    /// Its thrust as a share of that with a full tank, and its deceleration for each (ft/s)².
+    /// Thrust as a share of that with a full tank, and deceleration for each (ft/s)².
     lightness: f64,
     drag: f64,
-    /// The station behind it, and the part of the way to the next that it has gone.
+    /// The station behind the car, and the car's share of the way to the next.
     index: usize,
     fraction: f64,
     pub speed: f64,
-    /// Feet to the left of its usual path, their rate and acceleration, and where they settle.
+    /// Feet to the left of the usual path, with their rate, acceleration and final value.
     pub stray: f64,
     stray_rate: f64,
     swerve: f64,
     lasting_stray: f64,
-    /// Its speed as a share of the usual one, and the change in that on each step.
+    /// Speed as a share of the usual speed, and the share's change on each step.
     pace: f64,
     slowing: f64,
 }
 
 impl<'a> RivalModel<'a> {
-    /// A model of `car`, which is to be run for so many `stations`.
+    /// A model of `car`, which will run for this many `stations`.
     pub fn new(
         route: &'a Route,
         situation: &Situation,
@@ -131,13 +131,13 @@ impl<'a> RivalModel<'a> {
         here.middle + self.fraction * (next.middle - here.middle)
     }
 
-    /// Feet of line from the station behind it to the next.
+    /// Feet of line from the station behind the car to the next.
     #[inline]
     pub fn station_length(&self) -> f64 {
         self.route.stations[self.index].length
     }
 
-    /// Moves on by [`STEP`] seconds from `offset`, and returns the stations that it has covered.
+    /// Moves on by [`STEP`] seconds from `offset`, and returns the stations covered.
     #[inline]
     pub fn step(&mut self, offset: f64) -> f64 {
         let params = &self.route.params;
@@ -161,7 +161,7 @@ impl<'a> RivalModel<'a> {
         advance
     }
 
-    /// Steers, and returns the pace.
+    /// Steps a racing car's steering, and returns its pace.
     #[inline]
     fn race(&mut self, here: &Station) -> f64 {
         let params = &self.route.params;
@@ -169,7 +169,7 @@ impl<'a> RivalModel<'a> {
             * (self.stray - self.lasting_stray);
         self.stray_rate += STEP * (self.swerve - pull - params.drift_damping * self.stray_rate);
         self.swerve *= params.swerve_kept;
-        // Its usual speeds include laps on which it was held up.
+        // The usual speeds include laps on which the car was held up.
         let best = if self.conduct == Conduct::Known { 1.05 } else { 1.0 };
         self.pace += self.slowing
             + params.pace_recovery * (best - params.corner_slowness * here.cornering - self.pace);
@@ -177,7 +177,7 @@ impl<'a> RivalModel<'a> {
         self.pace
     }
 
-    /// Steers, and returns the speed that it tends to and how hard it may slow.
+    /// Steps an erratic car's steering, and returns its target speed and its hardest braking.
     fn flounder(&mut self, here: &Station, offset: f64, usual_speed: f64) -> (f64, f64) {
         let params = &self.route.params;
         let is_on_grass =
@@ -200,7 +200,7 @@ impl<'a> RivalModel<'a> {
         (&self.route.stations[self.index], &self.route.stations[self.route.index(self.index, 1)])
     }
 
-    /// Its usual offset (x) and speed (y), as far past a station as it is now past its own.
+    /// The usual offset (x) and speed (y), at the car's present fraction past the station `index`.
     #[inline]
     fn usual(&self, index: usize) -> DVec2 {
         self.usual_at(index).lerp(self.usual_at(self.route.index(index, 1)), self.fraction)

@@ -9,7 +9,7 @@ use super::trajectory::Trajectories;
 use crate::line::Node;
 use crate::sim::math::{greater, lesser};
 
-/// The share of grip that the controller brakes with for a rival, however hard it turns.
+/// The share of grip that the controller brakes with for a rival, however hard the car turns.
 const MIN_BRAKING: f64 = 0.14;
 
 /// What all of one search's rollouts share.
@@ -21,14 +21,15 @@ pub struct Scene<'a> {
     pub fraction: f64,
     pub speed: f64,
     pub grip: f64,
-    /// Its thrust, as a share of that with a full tank.
+    /// The car's thrust, as a share of that with a full tank.
     pub lightness: f64,
-    /// Deceleration for each (ft/s)² in still air, and the share of it that braking can count on.
+    /// Deceleration for each (ft/s)² in still air, and the share of that drag which braking can count
+    /// on.
     pub drag: f64,
     pub braking_drag_share: f64,
-    /// From 0 to 1, how much more it minds a delay now than one at the horizon.
+    /// From 0 to 1, how much more a delay costs now than at the horizon.
     pub haste: f64,
-    /// Feet that it leaves behind a rival, on top of what a manoeuvre chooses to.
+    /// Feet to leave behind a rival, on top of a manoeuvre's own extra gap.
     pub headway: f64,
 }
 
@@ -43,7 +44,7 @@ pub struct Rollout {
 
 impl Scene<'_> {
     /// The lane of the manoeuvre that is cheapest once its handicap is added, and its rollout.
-    /// `paths` is room to work in.
+    /// `paths` is scratch space.
     pub fn cheapest(
         &self,
         manoeuvres: &[Manoeuvre; LANES],
@@ -78,7 +79,8 @@ impl Scene<'_> {
         (best, Rollout { nodes, max_acceleration: max_accelerations[best] })
     }
 
-    /// The price of the time and the risk, and the most that the rivals allow it to accelerate now.
+    /// The price of the time and the risk, and the most that the rivals allow the car to accelerate
+    /// now.
     #[inline(always)]
     fn drive(&self, manoeuvres: &[Manoeuvre; LANES], paths: &Trajectories) -> (Lanes, Lanes) {
         let (params, per_grip) = (&self.route.params, 1.0 / self.route.grip);
@@ -158,11 +160,12 @@ impl Scene<'_> {
         cost
     }
 
-    /// The price of the time taken, of the speed that is missing there, and of the rivals that are still to be passed.
+    /// The price at the horizon of the time taken, the speed missing, and the rivals not yet passed.
     #[inline(always)]
     fn cost_at_horizon(&self, Moment { station, distance, time, speed }: &Moment) -> Lanes {
         let (end, params) = (&self.window[*station], &self.route.params);
-        // Time is worth as much without haste: a delay is carried for half of the steps on average.
+        // Keep time's total weight the same at any haste: a delay lasts for half of the steps on
+        // average.
         let weight = 1.0 + (1.0 - self.haste) * params.delay_cost * 0.5 * HORIZON as f64;
         let mut cost =
             each(|lane| weight * (time[lane] + end.speed_value * (end.speed - speed[lane])));

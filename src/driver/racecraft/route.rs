@@ -1,4 +1,4 @@
-//! The corridor in which manoeuvres are planned, with what pricing them takes.
+//! The corridor in which manoeuvres are planned, with the tables for pricing them.
 
 use std::f64::consts::TAU;
 use std::ops::Deref;

@@ -1,4 +1,4 @@
-//! The choice of manoeuvre: at each station, the current one is priced again and meets a few challengers.
+//! The choice of manoeuvre: a local search that compares the current one with a few candidates.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -16,18 +16,18 @@ use crate::driver::{DebugData, Params};
 use crate::sim::model;
 use crate::sim::{Car, Situation};
 
-/// The lengths, in stations, of the ways back to a path that are tried when the car has left it.
+/// The lengths, in stations, of the ways back that are tried when the car has left its path.
 const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 
 pub struct Search {
     habits: Vec<Habit>,
     rivals: Vec<Forecast>,
     manoeuvre: Manoeuvre,
-    /// The station behind the car, and the stretch of route that starts one before it.
+    /// The station behind the car, and the stretch of route that starts one station earlier.
     station: usize,
     window: Window,
     random: Xoshiro256PlusPlus,
-    /// How to carry the manoeuvre out, unless it is the racing line in clear air.
+    /// The path to follow, or `None` for the racing line in clear air.
     rollout: Option<Rollout>,
     /// The tick of the last choice.
     chosen_on: Option<u64>,
@@ -53,7 +53,7 @@ impl Search {
         }
     }
 
-    /// Watches the other cars that it is told to. [`choose`](Self::choose) needs all of them watched.
+    /// Observes the cars that `matters` picks. [`choose`](Self::choose) needs every car observed.
     pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
         for (car, habit) in situation.cars.iter().zip(&mut self.habits) {
             if matters(car) && car.is_running() && car.entry != situation.me.entry {
@@ -62,7 +62,7 @@ impl Search {
         }
     }
 
-    /// What the car should follow now. One that `is_homing` has nobody to pass.
+    /// What the car should follow now. A car that `is_homing` tries no pass.
     pub fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> Target {
         let (me, params, tick) = (situation.me, &route.params, situation.tick);
         let place = route.locate(me);
@@ -138,7 +138,7 @@ impl Search {
             self.pass_due = tick + params.pass_period as u64;
             try_pass(&mut contest, &current, random)
         });
-        // The racing line wins ties, so that the car does not wander off it for nothing.
+        // The racing line wins ties, so that the car does not leave the line for no gain.
         let preference = if is_homing { params.homing } else { params.steadiness };
         let variations = if is_attacking { params.variations as usize } else { 0 };
         self.manoeuvre = contest.hold(
@@ -213,11 +213,11 @@ impl Search {
     }
 }
 
-/// Finds the cheapest of some manoeuvres, in heats that fill the lanes.
+/// Finds the cheapest of some manoeuvres, in batches that fill the lanes.
 struct Contest<'a> {
     scene: &'a Scene<'a>,
     paths: Trajectories,
-    /// That of the last winner.
+    /// The path of the last winner.
     rollout: Rollout,
 }
 
@@ -226,8 +226,8 @@ impl<'a> Contest<'a> {
         Self { scene, paths: Trajectories::EMPTY, rollout: Rollout::default() }
     }
 
-    /// The winner, once `leader` has met at least `count` challengers. Each is made from the leader
-    /// of the time and its own number, and comes with the seconds by which it must win.
+    /// The best of `leader` and at least `count` candidates. `challenger` makes each candidate from
+    /// the best so far and a running number, and gives the seconds by which the candidate must win.
     fn hold(
         &mut self,
         mut leader: Manoeuvre,
@@ -251,8 +251,8 @@ impl<'a> Contest<'a> {
     }
 }
 
-/// The best way found round one side of a rival. It is polished before it meets the current
-/// manoeuvre, which has had many searches of that.
+/// The best pass found on one side of a rival. The pass is refined before it is compared with the
+/// current manoeuvre, which many searches have refined.
 fn try_pass(
     contest: &mut Contest,
     current: &Manoeuvre,
@@ -260,7 +260,7 @@ fn try_pass(
 ) -> Manoeuvre {
     let scene = contest.scene;
     let params = &scene.route.params;
-    // The nearer of two draws.
+    // Favour near rivals, by taking the lower of two random indices.
     let [first, second] = [(); 2].map(|()| random.random_range(0..scene.rivals.len()));
     let (rival, side) =
         (&scene.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
@@ -293,7 +293,7 @@ fn grip_reserve(me: &Car, rivals: &[Forecast], params: &Params) -> f64 {
     params.grip_reserve + params.nudge_reserve * (1.0 - nearest / params.nudge_range)
 }
 
-/// Feet more that it leaves behind a rival, the larger the pack that it is in.
+/// The extra feet to leave behind a rival, which grow with the size of the pack.
 fn headway(me: &Car, cars: &[Car], params: &Params) -> f64 {
     let is_near = |car: &&Car| {
         car.is_running() && car.position.distance_squared(me.position) < params.pack_range.powi(2)
@@ -302,7 +302,7 @@ fn headway(me: &Car, cars: &[Car], params: &Params) -> f64 {
     params.pack_headway * me.speed * (excess / 4.0).clamp(0.0, 1.0)
 }
 
-/// The share of drag that is left in the deepest slipstream that the car may find itself in.
+/// The share of drag that is left in the deepest slipstream that the car may enter.
 fn braking_drag_share(me: &Car, rivals: &[Forecast], place: &Place, station: &Station) -> f64 {
     let share = |rival: &Forecast| {
         let gap = rival.before(0.0).distance - place.fraction * station.length;

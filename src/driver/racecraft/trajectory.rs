@@ -11,7 +11,7 @@ use crate::sim::math::{greater, lesser};
 /// The square of a speed that no car reaches.
 const FLAT_OUT: f64 = 1.6e5;
 
-/// Each field has its lanes at each station.
+/// The paths of one batch. Each field has a value for each station and lane.
 #[repr(align(64))]
 pub struct Trajectories {
     pub offsets: [Lanes; HORIZON],
@@ -82,7 +82,7 @@ impl Trajectories {
                     greater(grip * grip - lateral * lateral, 0.0).sqrt() + drag * end[lane];
                 lesser(cornering_limit(curvature[lane]), end[lane] + 2.0 * braking * length[lane])
             });
-            // A push carries on to a later wall, unless there is grip to spare for undoing it.
+            // A push carries on to a later wall, unless there is grip to spare for undoing the push.
             let cornering =
                 each(|lane| curvature[lane] * lesser(end[lane], road.speed.powi(2)) * (1.0 / grip));
             let undone = |spare: f64| {

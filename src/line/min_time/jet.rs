@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{Add, Mul, Sub};
 
-/// A value with its gradient and Hessian in `N` variables. With none, it is a plain number.
+/// A value with its gradient and Hessian in `N` variables. With `N` = 0, a jet is a plain number.
 #[derive(Clone, Copy, Debug)]
 pub struct Jet<const N: usize> {
     pub value: f64,

@@ -11,7 +11,7 @@ use crate::track::Track;
 use problem::Problem;
 use solver::Solver;
 
-/// The limit on work. Real tracks take 20 to 35.
+/// The limit on work. Real tracks take 20 to 35 iterations.
 const MAX_ITERATIONS: usize = 100;
 
 /// A line, and whether it is the fastest.
@@ -19,7 +19,7 @@ const MAX_ITERATIONS: usize = 100;
 pub struct Solution {
     /// The line.
     pub line: Line,
-    /// If not, the line is the best that was seen on the way. It can be driven all the same.
+    /// Whether the solver converged. Otherwise `line` is the best drivable line that was found.
     pub has_converged: bool,
 }
 
@@ -29,7 +29,7 @@ pub fn plan(track: &Track, envelope: &Envelope, margins: Margins) -> Solution {
 }
 
 impl Planner<'_> {
-    /// The line of [`plan`].
+    /// The line of [`plan`], unless planning is stopped.
     pub fn min_time(&self) -> Result<Solution, Stopped> {
         let Self { track, envelope, margins, stop } = *self;
         let gates = Gates::new(track, 12.0, 0.1);

@@ -24,7 +24,7 @@ pub struct Problem<'a> {
     envelope: &'a Envelope,
     /// The lowest and highest value of each unknown.
     pub bounds: Vec<[f64; 2]>,
-    /// Values strictly within those bounds.
+    /// Values strictly within `bounds`.
     pub first_guess: Vec<f64>,
 }
 
@@ -121,7 +121,7 @@ fn friction<const N: usize>(surface: Surface, slip: Jet<N>) -> Jet<N> {
 }
 
 /// The offsets allowed at a gate. Between gates, a curving path and a curving wall can come closer
-/// than they are at either, and room is left for that.
+/// than they are at either, so the bounds leave extra room.
 fn road(
     path: &Path,
     index: usize,

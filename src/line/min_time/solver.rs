@@ -7,15 +7,16 @@ use super::problem::{CONSTRAINTS, Problem, STENCIL, Terms};
 use crate::band::CyclicBand;
 use crate::stop::{StopToken, Stopped};
 
-/// The barrier's weight in seconds a constraint, at the start and at the end. A gate takes about
-/// 0.1 s, so the last costs some 0.002% of the lap.
+/// The barrier's weight in seconds a constraint, at the start and at the end. A gate takes about 0.1
+/// s, so the last weight costs some 0.002% of the lap.
 const FIRST_BARRIER: f64 = 1e-3;
 const LAST_BARRIER: f64 = 1e-6;
-/// The barrier shrinks by this ratio once a step gains less than this share of it for each gate.
+/// The barrier shrinks by `BARRIER_RATIO` once a step gains under `CENTRED` times the barrier for
+/// each gate.
 const BARRIER_RATIO: f64 = 0.3;
 const CENTRED: f64 = 0.3;
-/// A step is shortened if it breaks a constraint by this share of grip or power, unforetold.
-/// At the last barrier less is allowed, or full steps can hop between two points for ever.
+/// A step is shortened if a constraint exceeds its linear prediction by this share of grip or power.
+/// The last barrier allows less, or full steps could alternate between two points for ever.
 const MAX_SURPRISE: f64 = 0.3;
 const LAST_SURPRISE: f64 = 0.02;
 /// The part of the way to a bound that one step may go.
@@ -166,7 +167,7 @@ impl<'a> Solver<'a> {
         Ok(descent)
     }
 
-    /// Factorises the matrix with as little damping as will do, and says whether any did.
+    /// Factorises the matrix with as little damping as will do, and returns whether that worked.
     fn factorise(&mut self, stop: &StopToken) -> Result<bool, Stopped> {
         let mut added = 0.0;
         self.damping = if self.damping < 1e-10 { 0.0 } else { self.damping / 4.0 };
@@ -201,8 +202,8 @@ impl<'a> Solver<'a> {
         slack_changes.zip(&self.pairs).map(change).collect()
     }
 
-    /// After a step of this `length`: the worst constraint, and the furthest that one is above what
-    /// its linearisation foretold.
+    /// After a step of this `length`: the largest constraint value, and the most by which a
+    /// constraint exceeds its linear prediction.
     fn violation(&self, unknowns: &[f64], changes: &[Pair], length: f64) -> (f64, f64) {
         let values = (0..self.problem.gates())
             .flat_map(|gate| self.problem.terms::<0>(gate, unknowns).constraints);
