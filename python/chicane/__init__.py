@@ -1,6 +1,6 @@
 """Racing environments for reinforcement learning, and a harness to race what was trained.
 
-Importing this registers `chicane/Race-v0`, `Pendulum-v0`, `CartPole-v0`, `Acrobot-v0` and
+Importing the package registers `chicane/Race-v0`, `Pendulum-v0`, `CartPole-v0`, `Acrobot-v0` and
 `Swimmer-v0` with Gymnasium.
 """
 

@@ -34,7 +34,7 @@ def texts(settings: Mapping[str, object]) -> dict[str, str]:
 
 
 def listed(values: Any) -> list[Any]:
-    """One name or object by itself means a list of one."""
+    """Gives `values` as a list. A lone name or object becomes a list of one."""
     is_one = isinstance(values, str | bytes) or callable(values)
     return list(values) if isinstance(values, Iterable) and not is_one else [values]
 
@@ -48,7 +48,7 @@ def tracks(names: Tracks) -> list[Track]:
 
 
 def seeds(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:
-    """As in Gymnasium, one number seeds the environments with itself and those after it."""
+    """As in Gymnasium, a single seed `n` gives the environments `n`, `n + 1` and so on."""
     if seed is None:
         return [None] * count
     each = (

@@ -1,4 +1,4 @@
-"""What all the kinds of environment share."""
+"""The native batch and the spaces, which every kind of environment wraps."""
 
 import json
 from typing import Any

@@ -33,7 +33,7 @@ class Track:
     def __new__(cls, name: _Path) -> Self: ...
     @staticmethod
     def find_all(name: _Path) -> list[Track]:
-        """The track that `name` means or, for a folder, all those in it."""
+        """The track that `name` means or, for a folder, every track in the folder."""
 
     @staticmethod
     def generate(seed: int) -> Track:

@@ -94,7 +94,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, ArrayLike, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, Info]:
-        """Starts episodes, in all environments or in those of the option `reset_mask`."""
+        """Starts episodes, in all environments or in those that the option `reset_mask` picks."""
         seeds = _arguments.seeds(seed, self.num_envs)
         super().reset(seed=seeds[0] if seeds else None)
         options = dict(options or {})

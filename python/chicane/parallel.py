@@ -105,7 +105,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):
 class VectorParallelEnv(VectorEnv):
     """Many races of several agents. Each array has the axes (race, car, ...).
 
-    A race ends when its last agent does. `info["racing"]` is 0 for those that are already out.
+    A race ends when its last agent does. `info["racing"]` is 0 for a car that is already out.
     """
 
     def __init__(self, num_envs: int = 1, cars: int = 6, **settings: Any) -> None:

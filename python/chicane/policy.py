@@ -1,4 +1,4 @@
-"""Racing what was trained."""
+"""Trained policies as drivers: in this process, as a program, or as a file."""
 
 import contextlib
 import functools
@@ -33,8 +33,8 @@ def _interface(env: Any, settings: dict[str, Any]) -> dict[str, Any]:
 class Policy:
     """A function from observation to action, as a driver.
 
-    It sees and acts as it would in `env`. Without one, `observation`, `neighbours`, `action` and
-    `frame_skip` can be given, and are otherwise those of a car alone.
+    The function sees and acts as in `env`. Without `env`, the settings `observation`,
+    `neighbours`, `action` and `frame_skip` can be given, and default to those of a lone car.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ def serve(act: Act | Policy, env: object = None, **settings: Any) -> None:
     """Makes this program an `exec:` driver, until its input ends. The arguments are `Policy`'s."""
     policy = act if isinstance(act, Policy) else Policy(act, env, **settings)
     write = functools.partial(print, file=sys.stdout, flush=True)
-    # What the policy prints goes to its log.
+    # What the policy prints goes to the driver's log.
     with contextlib.redirect_stdout(sys.stderr):
         _native.serve(policy._for_native(), sys.stdin, write)
 

@@ -1,4 +1,4 @@
-"""Stable-Baselines3: a vector environment for it, and its models as drivers."""
+"""Stable-Baselines3: a `VecEnv` to train in, and saving a model as a driver."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ class SB3VecEnv(VecEnv):
     """Environments that are stepped in Rust, as a `VecEnv`.
 
     The arguments are those of `gymnasium.make_vec`. An info is empty until its episode ends, as
-    filling them all would take longer than the step.
+    filling every info would take longer than the step.
     """
 
     def __init__(
@@ -120,7 +120,7 @@ def save(
 ) -> None:
     """Saves an `MlpPolicy` of PPO, A2C, SAC, TD3 or DDPG as a trained file, which is a DRIVER.
 
-    `env` is by default the model's own. If it has a `VecNormalize`, the scaling is saved too.
+    `env` is by default the model's own. The scaling of a `VecNormalize` is saved too.
     """
     env = env or model.get_env()
     if env is None:

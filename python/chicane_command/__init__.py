@@ -1,4 +1,4 @@
-"""The `chicane` command. It stands apart from the package, whose imports would slow its start."""
+"""The `chicane` command. The `chicane` package is not imported, so as to start quickly."""
 
 import signal
 import sys

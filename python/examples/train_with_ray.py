@@ -22,7 +22,7 @@ import chicane
 @contextlib.contextmanager
 def loopback_cluster(nodes: int) -> Iterator[str]:
     """Runs nodes that use only 127.0.0.1, and gives their head's address."""
-    # Ray reads this as it is imported. It then looks for no other address, on any system.
+    # Ray reads this variable on import, and then looks for no other address on any system.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     from ray.cluster_utils import Cluster
 

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use chicane::env::{self, Autoreset, Buffers, EnvError, EpisodeOptions, MechanismEnv, RaceEnv};
 use chicane::stop::StopToken;
 use chicane::view::{Canvas, episode};
-use numpy::{Element, IntoPyArray, PyArray1, PyArray3, PyArrayDyn};
-use numpy::{PyArrayMethods, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
+use crate::actions::read_actions;
 use crate::calls::{env_error, guarded, interruptible, value_error};
 use crate::settings::{Texts, parse, to_json};
 use crate::setup::Setup;
@@ -39,6 +39,7 @@ pub struct Batch {
     /// Rivals cannot be copied, so a copy of an episode is made by running it again.
     history: Option<History>,
     actions: Vec<f64>,
+    #[pyo3(get)]
     info_names: Vec<Py<PyString>>,
     never: StopToken,
 }
@@ -76,11 +77,6 @@ impl Batch {
     #[getter]
     fn action_size(&self) -> usize {
         self.shape.action
-    }
-
-    #[getter]
-    fn info_names(&self) -> Vec<&str> {
-        self.shape.info.to_vec()
     }
 
     #[getter]
@@ -226,7 +222,7 @@ impl Batch {
         let Setup { batch, steps_slowly, resets_slowly, .. } =
             self.setup.get_mut().expect("it is never locked");
         let fill = |stop: &StopToken| {
-            let mut buffers = Buffers::new(batch);
+            let mut buffers = batch.buffers();
             work(batch, &mut buffers, stop).map(|()| buffers).map_err(env_error)
         };
         match *steps_slowly || resets && *resets_slowly {
@@ -256,41 +252,4 @@ impl Batch {
         );
         arrays.into_pyobject(py)
     }
-}
-
-/// Replaces `values` by the numbers of anything like an array of this `shape`, row by row.
-pub fn read_actions(
-    actions: &Bound<PyAny>,
-    shape: &[usize],
-    values: &mut Vec<f64>,
-) -> PyResult<()> {
-    /// `as_slice` takes an array in Fortran's order too, and would scramble it.
-    fn copy<T: Element + Copy + Into<f64>>(
-        actions: &Bound<PyAny>,
-        shape: &[usize],
-        values: &mut Vec<f64>,
-    ) -> Option<()> {
-        let array = actions.cast::<PyArrayDyn<T>>().ok()?;
-        let array = (array.is_c_contiguous() && array.shape() == shape).then_some(array)?;
-        values
-            .extend(array.try_readonly().ok()?.as_slice().ok()?.iter().map(|&value| value.into()));
-        Some(())
-    }
-    values.clear();
-    if copy::<f32>(actions, shape, values).or_else(|| copy::<f64>(actions, shape, values)).is_some()
-    {
-        return Ok(());
-    }
-    let numpy = actions.py().import("numpy")?;
-    let plain = numpy.call_method1("require", (actions, "float64", "CAE"))?;
-    let wanted = PyTuple::new(actions.py(), shape)?;
-    copy::<f64>(&plain, shape, values).map_or_else(
-        || {
-            Err(value_error(format!(
-                "actions must have shape {wanted}, not {}",
-                plain.getattr("shape")?
-            )))
-        },
-        Ok,
-    )
 }

@@ -1,5 +1,6 @@
 //! `chicane._native`: the library's types and calls, as the Python package needs them.
 
+mod actions;
 mod batch;
 mod calls;
 mod meeting;

@@ -12,7 +12,7 @@ use numpy::IntoPyArray;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
-use crate::batch::read_actions;
+use crate::actions::read_actions;
 use crate::calls::{Caller, guarded, value_error};
 use crate::settings::{Settings, Texts, parse};
 

@@ -2,8 +2,10 @@
 
 use chicane::env::{self, MechanismEnv, RaceSetup, Rules, Tracks, check_range};
 use chicane::learn::mechanism::{Features, Model, Simulation};
+use chicane::session::Grid;
 use chicane::task::thesis::{Swimmer, System};
 use pyo3::prelude::*;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::calls::{Caller, env_error, value_error};
@@ -64,16 +66,7 @@ fn race(
 ) -> PyResult<Setup> {
     let agents: usize = settings.take("cars", 1)?;
     let rivals: Vec<String> = settings.take("rivals", Vec::new())?;
-    let usual = Rules::default();
-    let rules = Rules {
-        laps: settings.take("laps", usual.laps)?,
-        surface: settings.take("surface", usual.surface)?,
-        noise: settings.take("noise", usual.noise)?,
-        fuel_lb: settings.take("fuel", usual.fuel_lb)?,
-        start: settings.take("start", usual.start)?,
-        grid: settings.take("grid", usual.grid)?,
-        off_road_limit_ft: settings.take("off_road_limit_ft", usual.off_road_limit_ft)?,
-    };
+    let rules = rules(&mut settings)?;
     let interface =
         settings.interface(if agents > 1 || !rivals.is_empty() { NEIGHBOURS } else { 0 })?;
     let weights = settings.take("reward", Default::default())?;
@@ -87,9 +80,9 @@ fn race(
     let tracks = tracks.map_or(Tracks::Generated, |tracks| {
         Tracks::Given(tracks.into_iter().map(|track| track.0).collect())
     });
-    let setup = RaceSetup { tracks, agents, rivals, rules, interface, weights };
     let mut described = json!(interface);
-    described["surface"] = json!(rules.surface);
+    described["surface"] = json!(rules.regulations.surface);
+    let setup = RaceSetup { tracks, agents, rivals, rules, interface, weights };
     Ok(Setup {
         batch: setup.batch(count, &caller.stop).map_err(env_error)?,
         system: None,
@@ -98,6 +91,29 @@ fn race(
         steps_slowly: ticks > MAX_QUICK_TICKS || is_external && count > 1,
         resets_slowly: is_generated,
     })
+}
+
+fn rules(settings: &mut Settings) -> PyResult<Rules> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum GridOrder {
+        Random,
+        Entry,
+        Last,
+    }
+    let mut rules = Rules::new(settings.take("laps", RaceSetup::LAPS)?);
+    let race = &mut rules.regulations;
+    race.surface = settings.take("surface", race.surface)?;
+    race.noise = settings.take("noise", race.noise)?;
+    race.fuel_lb = settings.take("fuel", race.fuel_lb)?;
+    rules.start = settings.take("start", rules.start)?;
+    match settings.take("grid", GridOrder::Random)? {
+        GridOrder::Random => race.grid = Grid::Random,
+        GridOrder::Entry => race.grid = Grid::Entry,
+        GridOrder::Last => rules.agents_start_last = true,
+    }
+    rules.off_road_limit_ft = settings.take("off_road_limit_ft", rules.off_road_limit_ft)?;
+    Ok(rules)
 }
 
 fn mechanism(task: &str, count: usize, mut settings: Settings) -> PyResult<Setup> {

@@ -33,7 +33,7 @@ impl Track {
         Ok(Self(catalogue().load(name).map_err(value_error)?.into()))
     }
 
-    /// The track that `name` means or, for a folder, all those in it.
+    /// The track that `name` means or, for a folder, every track in the folder.
     #[staticmethod]
     fn find_all(name: PathBuf) -> PyResult<Vec<Self>> {
         let mut sources = catalogue().find_all(&name).map_err(value_error)?;

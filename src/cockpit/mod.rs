@@ -61,16 +61,12 @@ pub struct Cockpit {
 impl Cockpit {
     /// Prepares `track` for these features, as for a learner that trains on many tracks.
     pub fn new(track: Arc<Track>, features: Features, surface: Surface) -> Self {
-        Self::for_scenario(track, &Scenario::new(features, Vec::new(), 0), surface)
+        let scenario = Scenario::new(features, Vec::new(), 0);
+        to_the_end(|stop| Self::for_scenario(track, &scenario, surface, stop))
     }
 
     /// Prepares `track` for a learner that was trained in `scenario`, perhaps on another surface.
-    pub fn for_scenario(track: Arc<Track>, scenario: &Scenario, surface: Surface) -> Self {
-        to_the_end(|stop| Self::plan_until(track, scenario, surface, stop))
-    }
-
-    /// Like [`for_scenario`](Self::for_scenario), but gives up soon after `stop` is stopped.
-    pub fn plan_until(
+    pub fn for_scenario(
         track: Arc<Track>,
         scenario: &Scenario,
         surface: Surface,
@@ -114,19 +110,11 @@ impl Cockpit {
 
     /// Describes the car whose `situation` this is. Only an observation's first use allocates.
     pub fn observe(&self, situation: &Situation, observation: &mut Observation) {
-        self.look(&mut Motion::from(situation.me), observation);
+        self.observe_motion(&mut Motion::from(situation.me), observation);
     }
 
-    /// The same for a modelled car, whose segment moves on if it has left that.
-    pub fn look(&self, motion: &mut Motion, observation: &mut Observation) {
-        self.locate_and_look(motion, observation);
-    }
-
-    pub(crate) fn locate_and_look(
-        &self,
-        motion: &mut Motion,
-        observation: &mut Observation,
-    ) -> Place {
+    /// Describes a modelled car, advances its `segment` if need be, and returns its place.
+    pub fn observe_motion(&self, motion: &mut Motion, observation: &mut Observation) -> Place {
         let place = self.road.locate(motion);
         observation.begin(&place);
         self.viewpoint.describe(&self.road, motion, &place, self.unit, observation);

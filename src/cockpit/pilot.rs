@@ -38,7 +38,7 @@ impl Pilot {
         let me = situation.me;
         let mut motion = Motion::from(me);
         motion.speed *= slipstream_caution(situation);
-        cockpit.look(&mut motion, &mut self.observation);
+        cockpit.observe_motion(&mut motion, &mut self.observation);
         self.observation.widen(&mut self.inputs);
         self.policy.evaluate(&self.inputs, &mut self.gradient);
         self.model.set_mass(me.mass());

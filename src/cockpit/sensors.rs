@@ -93,7 +93,7 @@ impl Sensors {
             View::Line => Features::Line,
         };
         let scenario = Scenario::new(features, Vec::new(), 0);
-        Cockpit::plan_until(Arc::clone(track), &scenario, surface, stop)
+        Cockpit::for_scenario(Arc::clone(track), &scenario, surface, stop)
     }
 
     /// Writes what `me` sees among `cars`, after

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Champion, Conditions, Entrant, Novice, Plan, ace, k1999, learned};
-use crate::stop::{StopToken, Stopped, to_the_end};
+use super::{Champion, Conditions, Entrant, Novice, PlanResult, ace, k1999, learned};
+use crate::stop::StopToken;
 use crate::track::Track;
 
 /// A driver that is part of the program.
@@ -15,11 +15,8 @@ pub struct BuiltIn {
     pub version: u32,
     /// One line on how the driver drives.
     pub summary: &'static str,
-    plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> Planned,
+    plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> PlanResult,
 }
-
-/// A plan, unless planning was stopped.
-pub(super) type Planned = Result<Arc<dyn Plan>, Stopped>;
 
 /// Every driver that is part of the program.
 pub const BUILT_IN: &[BuiltIn] = &[
@@ -96,17 +93,13 @@ impl Entrant for BuiltIn {
         false
     }
 
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
-    }
-
     fn plan_until(
         &self,
         track: &Arc<Track>,
         conditions: Conditions,
         has_company: bool,
         stop: &StopToken,
-    ) -> Planned {
+    ) -> PlanResult {
         stop.check()?;
         (self.plan)(track, conditions, has_company, stop)
     }

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::built_in::Planned;
 use super::racecraft::{Racecraft, Route};
 use super::{
-    Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, Tyres,
+    Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, PlanResult,
+    Tyres,
 };
 use crate::digest;
 use crate::line::{Envelope, Line, Margins, Planner, min_time};
@@ -43,17 +43,13 @@ impl Entrant for Champion {
         false
     }
 
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
-    }
-
     fn plan_until(
         &self,
         track: &Arc<Track>,
         conditions: Conditions,
         has_company: bool,
         stop: &StopToken,
-    ) -> Planned {
+    ) -> PlanResult {
         Ok(Arc::new(ChampionPlan::new(&self.params, track, conditions, has_company, stop)?))
     }
 }

@@ -28,7 +28,17 @@ impl Field {
         conditions: Conditions,
         stop: &StopToken,
     ) -> Result<Self, Stopped> {
-        let has_company = entrants.len() > 1;
+        Self::plan_for(entrants, track, conditions, entrants.len() > 1, stop)
+    }
+
+    /// Plans for driving alone or, with `has_company`, among other cars, which need not be entrants.
+    pub fn plan_for(
+        entrants: &[Arc<dyn Entrant>],
+        track: &Arc<Track>,
+        conditions: Conditions,
+        has_company: bool,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
         let first_entry = |entrant| entrants.iter().position(|other| Arc::ptr_eq(other, entrant));
         let planned: Vec<_> = (entrants.par_iter().enumerate())
             .map(|(entry, entrant)| {
@@ -38,12 +48,8 @@ impl Field {
             })
             .collect::<Result<_, _>>()?;
         let caveat = |(entrant, plan): (&Arc<dyn Entrant>, &Option<Arc<dyn Plan>>)| {
-            Some(format!(
-                "{} on {}: {}",
-                entrant.name(),
-                track.name(),
-                plan.as_ref()?.caveat(has_company)?
-            ))
+            let caveat = plan.as_ref()?.caveat(has_company)?;
+            Some(format!("{} on {}: {caveat}", entrant.name(), track.name()))
         };
         Ok(Self {
             names: entrants.iter().map(|entrant| entrant.name().to_owned()).collect(),

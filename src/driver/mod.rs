@@ -52,7 +52,7 @@ pub use tyres::Tyres;
 
 use crate::line::Line;
 use crate::sim::{Controls, Livery, Settings, Situation, Surface};
-use crate::stop::{StopToken, Stopped};
+use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
 /// Drives one car. It may be kept for several sessions on one track, each of which begins with a
@@ -167,13 +167,16 @@ pub trait Entrant: Any + Send + Sync {
         Ok(())
     }
 
-    /// Does the work that all its cars on this track can share.
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan>;
-
-    /// Like [`plan`](Self::plan), but gives up soon after `stop` is stopped. With `has_company`, it
-    /// also does the work that would otherwise be left until its car meets another.
+    /// Does the work that all the entrant's cars on this track can share.
     ///
-    /// An entrant that plans for long should implement this too.
+    /// An entrant must implement this method or [`plan_until`](Self::plan_until), since the default
+    /// of each calls the other.
+    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
+        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
+    }
+
+    /// Like [`plan`](Self::plan), but gives up soon after `stop` is stopped: the method for an
+    /// entrant that plans slowly. With `has_company`, it also plans for traffic.
     fn plan_until(
         &self,
         track: &Arc<Track>,
@@ -184,6 +187,9 @@ pub trait Entrant: Any + Send + Sync {
         stop.check().map(|()| self.plan(track, conditions))
     }
 }
+
+/// A plan, unless planning was stopped.
+type PlanResult = Result<Arc<dyn Plan>, Stopped>;
 
 /// An entrant's preparation for one track.
 pub trait Plan: Send + Sync + 'static {

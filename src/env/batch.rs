@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::workers::Workers;
-use super::{EnvError, Outputs, Shape, check_range};
+use super::{Buffers, EnvError, Outputs, Shape, check_range};
 use crate::session::seed;
 use crate::stop::StopToken;
 
@@ -122,6 +122,18 @@ impl Batch {
     /// The sizes of each environment's rows.
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// Buffers for one step of the batch.
+    pub fn buffers(&self) -> Buffers {
+        let rows = self.count() * self.shape.agents;
+        Buffers {
+            observations: vec![0.0; rows * self.shape.observation],
+            rewards: vec![0.0; rows],
+            terminated: vec![false; rows],
+            truncated: vec![false; rows],
+            info: vec![0.0; rows * self.shape.info.len()],
+        }
     }
 
     /// One of the environments, if it is an `E`.

@@ -1,7 +1,5 @@
 //! Where a batch writes. Each buffer has a row for each agent, environment by environment.
 
-use super::Batch;
-
 /// The sizes of one environment's rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shape {
@@ -60,19 +58,6 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    /// Room for one step of `batch`.
-    pub fn new(batch: &Batch) -> Self {
-        let shape = batch.shape();
-        let rows = batch.count() * shape.agents;
-        Self {
-            observations: vec![0.0; rows * shape.observation],
-            rewards: vec![0.0; rows],
-            terminated: vec![false; rows],
-            truncated: vec![false; rows],
-            info: vec![0.0; rows * shape.info.len()],
-        }
-    }
-
     /// Lends the buffers to a reset or a step.
     pub fn outputs(&mut self) -> Outputs<'_> {
         let Self { observations, rewards, terminated, truncated, info } = self;

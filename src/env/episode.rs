@@ -4,66 +4,46 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::reward::Tally;
-use super::{Course, EnvError, GridOrder, Start, Terms, check_range};
+use super::{EnvError, Start, Terms, check_range};
 use crate::driver::learned::OFF_ROAD_LIMIT;
-use crate::driver::{Conditions, Driver, Failure, Novice};
+use crate::driver::{Driver, Failure, Field, Novice};
 use crate::files::FileError;
 use crate::replay::{Live, Recorder, Replay};
-use crate::session::{Session, seed};
-use crate::sim::{Car, Controls, Settings, Simulator, Situation, Surface};
+use crate::session::{Length, Regulations, Session};
+use crate::sim::{Car, Controls, Settings, Simulator, Situation};
+use crate::track::Track;
 
 /// How an episode starts and ends.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rules {
-    /// The race's length.
-    pub laps: u32,
-    /// The road.
-    pub surface: Surface,
-    /// Whether grip varies at random each tick.
-    pub noise: bool,
-    /// Starting fuel for every car, in place of the drivers' own choice.
-    pub fuel_lb: Option<f64>,
+    /// The race. A seed gives the same grid and grip as in `chicane race`.
+    pub regulations: Regulations,
     /// Where the cars start.
     pub start: Start,
-    /// In which order.
-    pub grid: GridOrder,
+    /// Whether the agents start behind all the rivals, in place of the regulations' grid.
+    pub agents_start_last: bool,
     /// An agent is out once this far beyond a wall. With `None`, only a race's rules apply.
     pub off_road_limit_ft: Option<f64>,
 }
 
-impl Default for Rules {
-    fn default() -> Self {
+impl Rules {
+    /// The defaults, for a race of so many `laps`.
+    pub fn new(laps: u32) -> Self {
         Self {
-            laps: 3,
-            surface: Surface::default(),
-            noise: true,
-            fuel_lb: None,
+            regulations: Regulations::new(Length::Laps(laps)),
             start: Start::default(),
-            grid: GridOrder::default(),
+            agents_start_last: false,
             off_road_limit_ft: Some(OFF_ROAD_LIMIT),
         }
     }
-}
 
-impl Rules {
-    /// What the rivals plan for.
-    pub fn conditions(&self) -> Conditions {
-        Conditions { surface: self.surface, random_traction: self.noise }
-    }
-
-    /// The race that `chicane race` would run with this seed.
-    pub(super) fn settings(&self, agents: usize, cars: usize, seed: u64) -> Settings {
-        Settings {
-            surface: self.surface,
-            traction_seed: self.noise.then_some(seed::traction(seed)),
-            grid: self.grid.grid(agents, cars, seed),
-            fuel: self.fuel_lb,
-            ..Settings::race(cars, self.laps)
+    fn settings(&self, track: &Track, agents: usize, cars: usize, seed: u64) -> Settings {
+        let mut settings = self.regulations.settings(track, cars, seed);
+        if self.agents_start_last {
+            settings.grid = (agents..cars).chain(0..agents).collect();
         }
+        settings
     }
 }
 
@@ -102,17 +82,19 @@ struct Agent {
 impl Episode {
     /// Puts the cars at their start. The `seed` decides the grid and the grip as in a race.
     pub fn new(
-        course: &Course,
+        track: &Arc<Track>,
+        field: &Field,
         lineup: &Lineup,
         rules: &Rules,
         seed: u64,
     ) -> Result<Self, EnvError> {
         // The novice drives an agent's car after the flag.
         let stand_in = |_| ("agent".to_owned(), Box::new(Novice::default()) as Box<dyn Driver>);
-        let rivals = lineup.rivals.iter().map(|&rival| course.rival(rival));
+        let rivals = lineup.rivals.iter().map(|&rival| field.names()[rival].clone());
+        let rivals = rivals.zip(field.drivers_of(&lineup.rivals));
         let (names, drivers): (Vec<_>, _) = (0..lineup.agents).map(stand_in).chain(rivals).unzip();
-        let settings = rules.settings(lineup.agents, names.len(), seed);
-        let session = Session::owning(Arc::clone(course.track()), settings, drivers)?;
+        let settings = rules.settings(track, lineup.agents, names.len(), seed);
+        let session = Session::owning(Arc::clone(track), settings, drivers)?;
         let agent = |car| Agent { tally: Tally::new(car, session.sim()), is_racing: true };
         let agents = session.sim().cars()[..lineup.agents].iter().map(agent).collect();
         let mut episode =
@@ -134,7 +116,7 @@ impl Episode {
         let limit = rules.off_road_limit_ft.unwrap_or(f64::INFINITY);
         check_range("off_road_limit_ft", limit, 0.0..=f64::INFINITY)?;
         rules.start.check(&track, cars)?;
-        let mut settings = rules.settings(self.agents.len(), cars, seed);
+        let mut settings = rules.settings(&track, self.agents.len(), cars, seed);
         settings.briefing.names.clone_from(&self.names);
         self.session.reset(&track, &settings)?;
         rules.start.place(self.session.sim_mut(), seed);

@@ -5,12 +5,12 @@
 //! [`Environment`]s into the caller's buffers; a [`RaceSetup`] makes one of races.
 //!
 //! ```
-//! use chicane::env::{Autoreset, Buffers, RaceSetup};
+//! use chicane::env::{Autoreset, RaceSetup};
 //!
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
 //! let stop = Default::default();
 //! let mut batch = RaceSetup::new(track.into()).batch(8, &stop)?;
-//! let mut buffers = Buffers::new(&batch);
+//! let mut buffers = batch.buffers();
 //! batch.seed(1);
 //! batch.reset(None, buffers.outputs(), &stop)?;
 //! let full_throttle = [0.0, 1.0].repeat(8);
@@ -21,7 +21,6 @@
 
 mod batch;
 mod buffers;
-mod course;
 mod episode;
 mod mechanism;
 mod race;
@@ -31,12 +30,11 @@ mod workers;
 
 pub use batch::{Autoreset, Batch, Environment, MAX_AGENTS};
 pub use buffers::{Buffers, Outputs, Shape};
-pub use course::Course;
 pub use episode::{Episode, Lineup, Rules};
 pub use mechanism::{MechanismEnv, MechanismStart};
 pub use race::{EpisodeOptions, RaceEnv, RaceSetup, Tracks};
 pub use reward::{Terms, Weights};
-pub use start::{GridOrder, Start};
+pub use start::Start;
 
 use crate::driver::{Abort, Failure};
 use crate::files::FileError;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Batch, Course, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Start, Weights,
+    Batch, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Start, Weights,
     check_range,
 };
 use crate::cockpit::{Cockpit, Viewer};
 use crate::driver::learned::{Actuator, Interface};
-use crate::driver::{Entrant, StartError};
+use crate::driver::{Entrant, Field, StartError};
 use crate::session::seed;
 use crate::sim::{Car, MAX_CARS, SetupError};
 use crate::stop::StopToken;
@@ -64,7 +64,7 @@ pub struct RaceSetup {
 
 /// A track, prepared for both rivals and agents.
 struct Venue {
-    course: Course,
+    rivals: Field,
     cockpit: Cockpit,
 }
 
@@ -103,9 +103,12 @@ struct Seat {
 }
 
 impl RaceSetup {
+    /// The laps of an episode by default.
+    pub const LAPS: u32 = 3;
+
     /// One agent alone on `track`, with the defaults.
     pub fn new(track: Arc<Track>) -> Self {
-        let (rivals, rules, interface, weights) = Default::default();
+        let ((rivals, interface, weights), rules) = (Default::default(), Rules::new(Self::LAPS));
         Self { tracks: Tracks::Given(vec![track]), agents: 1, rivals, rules, interface, weights }
     }
 
@@ -113,17 +116,14 @@ impl RaceSetup {
     pub fn batch(self, count: usize, stop: &StopToken) -> Result<Batch, EnvError> {
         self.check()?;
         let lineup = Lineup { agents: self.agents, rivals: (0..self.rivals.len()).collect() };
-        let try_out = |track: &Arc<Track>| {
-            let venue = self.prepare(Arc::clone(track), stop)?;
-            Episode::new(&venue.course, &lineup, &self.rules, 0).map(|episode| (venue, episode))
-        };
         let tracks = match &self.tracks {
             Tracks::Given(tracks) => tracks,
             Tracks::Generated => &vec![Arc::new(track::generate(0))],
         };
         let mut venues = Vec::new();
         for track in tracks {
-            let (venue, episode) = try_out(track)?;
+            let venue = self.prepare(Arc::clone(track), stop)?;
+            let episode = Episode::new(track, &venue.rivals, &lineup, &self.rules, 0)?;
             if venues.is_empty() {
                 self.check_rivals(&episode)?;
             }
@@ -169,9 +169,10 @@ impl RaceSetup {
     fn prepare(&self, track: Arc<Track>, stop: &StopToken) -> Result<Arc<Venue>, EnvError> {
         stop.check()?;
         track.check_closed().map_err(SetupError::from)?;
-        let cockpit = self.interface.sensors.cockpit(&track, self.rules.surface, stop)?;
-        let course = Course::plan(track, &self.rivals, self.rules.conditions(), stop)?;
-        Ok(Arc::new(Venue { course, cockpit }))
+        let conditions = self.rules.regulations.conditions();
+        let cockpit = self.interface.sensors.cockpit(&track, conditions.surface, stop)?;
+        let rivals = Field::plan_for(&self.rivals, &track, conditions, true, stop)?;
+        Ok(Arc::new(Venue { rivals, cockpit }))
     }
 }
 
@@ -212,7 +213,7 @@ impl Environment for RaceEnv {
         self.end()?;
         let Shared { setup, lineup, venues } = &*self.shared;
         let EpisodeOptions { start, replay } = std::mem::take(&mut self.next);
-        let rules = Rules { start: start.unwrap_or(setup.rules.start), ..setup.rules };
+        let rules = Rules { start: start.unwrap_or(setup.rules.start), ..setup.rules.clone() };
         let venue = match setup.tracks {
             Tracks::Given(_) => {
                 Arc::clone(&venues[(seed::derive(seed, 2) % venues.len() as u64) as usize])
@@ -222,7 +223,8 @@ impl Environment for RaceEnv {
         let (_, episode) = match &mut self.current {
             Some(current) if Arc::ptr_eq(&current.0, &venue) && !self.is_stale => current,
             other => {
-                let episode = Episode::new(&venue.course, lineup, &rules, seed)?;
+                let episode =
+                    Episode::new(venue.cockpit.track(), &venue.rivals, lineup, &rules, seed)?;
                 other.insert((venue, episode))
             }
         };
@@ -230,7 +232,7 @@ impl Environment for RaceEnv {
         if self.keeps_frames {
             episode.keep_frames(seed);
         }
-        let actuator = || Actuator::new(setup.interface.action, setup.rules.surface);
+        let actuator = || Actuator::new(setup.interface.action, rules.regulations.surface);
         self.seats.clear();
         self.seats.resize_with(setup.agents, || Seat { actuator: actuator(), was_racing: true });
         self.is_stale = false;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::sim::math::nearer_way;
 use crate::sim::model::TICK;
 use crate::sim::{Car, Simulator};
 
@@ -82,9 +83,7 @@ impl Tally {
     #[inline(always)]
     pub fn add_tick(&mut self, car: &Car, sim: &Simulator) {
         let (now, mut terms, lap) = (Self::new(car, sim), self.terms, sim.track().length());
-        let gained = now.distance - self.distance;
-        terms.progress +=
-            if gained.abs() > lap / 2.0 { gained - lap.copysign(gained) } else { gained };
+        terms.progress += nearer_way(now.distance - self.distance, lap);
         terms.off_road += if car.road.is_off_road() && !car.pit.is_on_lane { TICK } else { 0.0 };
         terms.contact += f64::from(now.contacts - self.contacts);
         terms.damage += f64::from(now.damage.saturating_sub(self.damage));

@@ -40,30 +40,6 @@ pub enum Start {
     },
 }
 
-/// Who starts ahead of whom.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum GridOrder {
-    /// Drawn from the seed, as in a race.
-    #[default]
-    Random,
-    /// The agents, then the rivals.
-    Entry,
-    /// The rivals, then the agents.
-    Last,
-}
-
-impl GridOrder {
-    /// The index of the car in each slot.
-    pub(super) fn grid(self, agents: usize, cars: usize, seed: u64) -> Vec<usize> {
-        match self {
-            Self::Random => seed::random_grid(cars, seed),
-            Self::Entry => (0..cars).collect(),
-            Self::Last => (agents..cars).chain(0..agents).collect(),
-        }
-    }
-}
-
 impl Start {
     /// Refuses a place that is not on `track`. No row may straddle the line, as the cars beyond the
     /// line would count as a lap behind.

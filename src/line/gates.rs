@@ -109,15 +109,6 @@ impl Gates {
         Self { gates: [seam].into_iter().chain((1..count as usize).map(gate)).collect(), spans }
     }
 
-    /// Keeps the part of each gate between two offsets, as far as there is road.
-    pub fn narrowed(mut self, low: f64, high: f64) -> Self {
-        for gate in &mut self.gates {
-            (gate.low, gate.high) =
-                (low.max(gate.low).min(gate.high), high.max(gate.low).min(gate.high));
-        }
-        self
-    }
-
     /// The last gate that a car has passed, from its segment and its `to_end`.
     #[inline]
     pub fn behind(&self, segment: usize, to_end: f64) -> usize {

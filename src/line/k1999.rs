@@ -9,31 +9,10 @@ pub fn plan(track: &Track, envelope: &Envelope, margins: Margins) -> Line {
     to_the_end(|stop| Planner { track, envelope, margins, stop }.k1999())
 }
 
-/// Plans a line that stays between two distances from the right wall.
-pub fn plan_lane(
-    track: &Track,
-    envelope: &Envelope,
-    margins: Margins,
-    low: f64,
-    high: f64,
-) -> Line {
-    to_the_end(|stop| Planner { track, envelope, margins, stop }.k1999_lane(low, high))
-}
-
-/// Plans a line, then improves its lap time by gradient descent.
-pub fn plan_tuned(track: &Track, envelope: &Envelope, margins: Margins) -> Line {
-    to_the_end(|stop| Planner { track, envelope, margins, stop }.k1999_tuned())
-}
-
 impl Planner<'_> {
     /// The line of [`plan`], unless planning is stopped.
     pub fn k1999(&self) -> Result<Line, Stopped> {
-        self.k1999_lane(0.0, self.track.width())
-    }
-
-    /// The line of [`plan_lane`].
-    pub fn k1999_lane(&self, low: f64, high: f64) -> Result<Line, Stopped> {
-        let gates = gates(self.track).narrowed(low, high);
+        let gates = gates(self.track);
         let path = self.smooth_path(&gates)?;
         Ok(Line::new(gates, &path, self.envelope))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::seed;
+use crate::driver::Conditions;
 use crate::sim::{Briefing, Settings, SetupError, Simulator, Surface};
 use crate::track::Track;
 
@@ -84,6 +85,11 @@ impl Regulations {
             Length::Laps(laps) => laps,
             Length::Miles(miles) => track.laps_in(miles),
         }
+    }
+
+    /// What drivers plan for.
+    pub fn conditions(&self) -> Conditions {
+        Conditions { surface: self.surface, random_traction: self.noise }
     }
 
     /// The race that `chicane race` would run with this seed.

@@ -76,3 +76,9 @@ pub fn rough_angle(vector: DVec2) -> f64 {
         libm::atan2(vector.y, vector.x)
     }
 }
+
+/// A difference of two distances round a `lap`, taken the shorter way.
+#[inline(always)]
+pub(crate) fn nearer_way(difference: f64, lap: f64) -> f64 {
+    if 2.0 * difference.abs() > lap { difference - lap.copysign(difference) } else { difference }
+}

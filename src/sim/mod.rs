@@ -51,7 +51,7 @@ pub(crate) use edition::Edition;
 pub use model::Surface;
 pub use nearby::{MAX_NEARBY, Neighbour};
 pub use pit::{Pit, PitPhase};
-pub use recovery::{Bearings, recover};
+pub use recovery::recover;
 pub use settings::{Briefing, Livery, MAX_CARS, MAX_LAPS, Settings, SetupError, Stage};
 pub use situation::Situation;
 pub use timing::Timing;

@@ -30,7 +30,7 @@ pub enum Stage {
 pub struct Settings {
     /// The kind of session.
     pub stage: Stage,
-    /// Its length.
+    /// The session's length.
     pub laps: u32,
     /// What the road is made of.
     pub surface: Surface,
@@ -96,7 +96,7 @@ pub enum SetupError {
     GridTooLong {
         /// The cars on the grid.
         cars: usize,
-        /// Its length.
+        /// The grid's length.
         needed_ft: f64,
         /// The track's name.
         track: String,

@@ -5,11 +5,11 @@ mod network;
 use std::sync::Arc;
 
 use chicane::cockpit::{Cockpit, Features, Observation, Sensors, View};
+use chicane::driver::Field;
 use chicane::driver::learned::Action;
 use chicane::driver::{Driver, Novice};
 use chicane::env::{
-    Autoreset, Batch, Buffers, Course, EnvError, Episode, GridOrder, Lineup, RaceSetup, Rules,
-    Start, Tracks,
+    Autoreset, Batch, Buffers, EnvError, Episode, Lineup, RaceSetup, Rules, Start, Tracks,
 };
 use chicane::meeting::{Length, Race, Regulations};
 use chicane::session::GO_ON;
@@ -22,7 +22,7 @@ fn track(name: &str) -> Arc<Track> {
 }
 
 fn started(mut batch: Batch, seed: u64) -> (Batch, Buffers) {
-    let mut buffers = Buffers::new(&batch);
+    let mut buffers = batch.buffers();
     batch.seed(seed);
     batch.reset(None, buffers.outputs(), &StopToken::default()).unwrap();
     (batch, buffers)
@@ -37,10 +37,11 @@ fn info(batch: &Batch, buffers: &Buffers, name: &str) -> f64 {
 }
 
 fn pack_episode(agents: usize, seed: u64) -> Episode {
-    let rules = Rules { start: Start::Pack, grid: GridOrder::Last, ..Rules::default() };
+    let rules = Rules { start: Start::Pack, agents_start_last: true, ..Rules::new(3) };
     let rivals = [chicane::entry::find("novice").unwrap()];
-    let course = Course::plan(track("kidney"), &rivals, rules.conditions(), &Default::default());
-    Episode::new(&course.unwrap(), &Lineup { agents, rivals: vec![0, 0] }, &rules, seed).unwrap()
+    let (track, conditions) = (track("kidney"), rules.regulations.conditions());
+    let field = Field::plan(&rivals, &track, conditions);
+    Episode::new(&track, &field, &Lineup { agents, rivals: vec![0, 0] }, &rules, seed).unwrap()
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn the_controls_of_a_race_give_its_positions() {
     let result = race.run(&mut [&mut log], &Default::default(), |_| ()).unwrap();
 
     let mut setup = RaceSetup { rivals: entrants[1..].to_vec(), ..RaceSetup::new(race.track) };
-    setup.rules = Rules { laps: 1, fuel_lb: Some(60.0), ..setup.rules };
+    setup.rules.regulations = race.regulations;
     setup.interface.action = Action::Raw;
     let (mut batch, mut buffers) = started(setup.batch(1, &Default::default()).unwrap(), 5);
     let mut progress = 0.0;

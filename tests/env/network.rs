@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use chicane::driver::learned::{Actor, Network};
-use chicane::env::RaceSetup;
+use chicane::env::{RaceSetup, Rules};
 use chicane::learn::{Header, TrainedFile};
 use chicane::meeting::{Length, Race, Regulations};
 
@@ -15,7 +15,7 @@ const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/env/network-1.p
 fn a_stored_network_races_as_it_does_in_an_episode() {
     let network: Network = TrainedFile::load(Path::new(SAMPLE)).unwrap().policy().unwrap();
     let mut setup = RaceSetup::new(track("bullring"));
-    (setup.rules.laps, setup.interface.frame_skip) = (1, 2);
+    (setup.rules, setup.interface.frame_skip) = (Rules::new(1), 2);
     let (mut batch, mut buffers) = started(setup.batch(1, &Default::default()).unwrap(), 9);
     while !buffers.terminated[0] {
         let action = network.act(&buffers.observations).unwrap();

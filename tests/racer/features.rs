@@ -63,14 +63,16 @@ fn the_ray_ends_where_a_walk_leaves_the_road() {
 
 fn cockpit(features: Features, track: &Arc<Track>) -> (Scenario, Cockpit) {
     let scenario = Scenario::new(features, vec![Track::clone(track)], 0);
-    let cockpit = Cockpit::for_scenario(Arc::clone(track), &scenario, Surface::Hard);
+    let cockpit =
+        Cockpit::for_scenario(Arc::clone(track), &scenario, Surface::Hard, &Default::default())
+            .unwrap();
     (scenario, cockpit)
 }
 
 fn look(cockpit: &Cockpit, mut motion: Motion, is_mirrored: bool) -> Observation {
     let mut observation = Observation::default();
     observation.is_mirrored = is_mirrored;
-    cockpit.look(&mut motion, &mut observation);
+    cockpit.observe_motion(&mut motion, &mut observation);
     observation
 }
 

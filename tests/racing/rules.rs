@@ -7,8 +7,8 @@ use chicane::driver::{Driver, Novice};
 use chicane::meeting::{Outcome, Session};
 use chicane::sim::model::{GOVERNED_POWER, GRAVITY, MAX_POWER, TICK, Wheel};
 use chicane::sim::{
-    Bearings, Car, Controls, PitOrder, Retirement, Settings, SetupError, Simulator, Situation,
-    Stage, Status, Surface, recover,
+    Car, Controls, PitOrder, Retirement, Settings, SetupError, Simulator, Situation, Stage, Status,
+    Surface, recover,
 };
 use glam::DVec2;
 use proptest::prelude::*;
@@ -324,18 +324,17 @@ fn the_recovery_helper_follows_its_table() {
         (50.0, 9.0, false, creep(0.03)),
         (50.0, 0.0, false, creep(-0.03)),
     ];
-    for (to_left, cross_speed, backward, expected) in cases {
-        let bearings =
-            Bearings { speed: 12.0, cross_speed, to_left, to_right: 60.0 - to_left, backward };
-        assert_eq!(
-            recover(bearings).map(|controls| (controls.alpha, controls.vc)),
-            expected,
-            "{bearings:?}"
-        );
+    let controls = |speed, to_left, cross_speed, backward| {
+        let mut car = Car::default();
+        (car.speed, car.road.cross_speed, car.road.backward) = (speed, cross_speed, backward);
+        (car.road.to_left, car.road.to_right) = (to_left, 60.0 - to_left);
+        recover(&car).map(|controls| (controls.alpha, controls.vc))
+    };
+    for case @ (to_left, cross_speed, backward, expected) in cases {
+        assert_eq!(controls(12.0, to_left, cross_speed, backward), expected, "{case:?}");
     }
-    let on_road = Bearings { speed: 15.0, to_left: 30.0, to_right: 30.0, ..Bearings::default() };
-    assert_eq!(recover(on_road), None);
-    assert_eq!(recover(Bearings { speed: 9.0, backward: true, ..on_road }).unwrap().vc, -15.0);
+    assert_eq!(controls(15.0, 30.0, 0.0, false), None);
+    assert_eq!(controls(9.0, 30.0, 0.0, true), Some((0.0, -15.0)));
 }
 
 proptest! {

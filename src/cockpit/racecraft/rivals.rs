@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{Lookout, squash};
 use crate::line::corridor::{Corridor, Place, STEP};
-use crate::sim::math::{greater, lesser};
+use crate::sim::math::{greater, lesser, nearer_way};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 use crate::sim::{Car, Situation};
 
@@ -157,9 +157,4 @@ impl Rival {
             squash(room.y / 15.0),
         ]
     }
-}
-
-/// A difference of two distances round a `lap`, taken the shorter way.
-fn nearer_way(difference: f64, lap: f64) -> f64 {
-    if 2.0 * difference.abs() > lap { difference - lap.copysign(difference) } else { difference }
 }

@@ -14,17 +14,16 @@ use serde::Deserialize;
 pub(crate) use pacer::Pacer;
 pub(crate) use servo::{PERIOD, Servo};
 
-use super::built_in::Planned;
 use super::champion::{ChampionPlan, Preparation};
 use super::learned::{built_in_file, file_fingerprint};
 use super::racecraft::Route;
-use super::{Conditions, Crew, Driver, Entrant, Failure, Plan};
+use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanResult};
 use crate::cockpit::racecraft::{INPUTS, VERSION};
 use crate::learn::ppo::{Activations, Network};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::line::Line;
 use crate::sim::{Controls, Situation};
-use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
 pub(super) static ACE: LazyLock<Ace> = LazyLock::new(|| {
@@ -99,17 +98,13 @@ impl Entrant for Ace {
         false
     }
 
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
-    }
-
     fn plan_until(
         &self,
         track: &Arc<Track>,
         conditions: Conditions,
         has_company: bool,
         stop: &StopToken,
-    ) -> Planned {
+    ) -> PlanResult {
         Ok(Lines::plan(track, conditions, has_company, stop)?.driven_by(&self.network))
     }
 }

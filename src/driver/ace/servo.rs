@@ -13,7 +13,7 @@ use crate::line::Deviation;
 use crate::line::corridor::STEP;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::CAR_LENGTH;
-use crate::sim::{Car, Controls, PitPhase, Situation, Surface};
+use crate::sim::{Car, Controls, Situation, Surface};
 
 /// Ticks between two choices.
 pub const PERIOD: u64 = 4;
@@ -151,10 +151,6 @@ impl Servo {
     #[inline]
     pub fn controls(&mut self, route: &Route, situation: &Situation) -> Controls {
         let me = situation.me;
-        if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
-            // The rules are driving.
-            return Controls::default();
-        }
         self.rejoin.controls(route, situation, &mut self.tyres).unwrap_or_else(|| {
             let target = self.order.target(route.line.deviation(me), &route.params);
             controller::controls(me, &target, &mut self.tyres, &route.params)

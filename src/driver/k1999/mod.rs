@@ -4,10 +4,9 @@ mod servo;
 
 use std::sync::Arc;
 
-use super::built_in::Planned;
 use super::passing::{self, Passing};
 use super::racecraft::Route;
-use super::{Conditions, Crew, Driver, Failure, Plan, Tyres};
+use super::{Conditions, Crew, Driver, Failure, Plan, PlanResult, Tyres};
 use crate::cockpit::slipstream_caution;
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::{Controls, Situation, Surface};
@@ -20,7 +19,7 @@ pub(super) fn plan(
     track: &Track,
     Conditions { surface, random_traction }: Conditions,
     stop: &StopToken,
-) -> Planned {
+) -> PlanResult {
     // The servo corrects with the grip and the road that the line leaves unused.
     let (share, margins) = if random_traction {
         (0.985, Margins { inside: 1.0, outside: 1.5 })

@@ -9,7 +9,7 @@ use crate::driver::{Conditions, Crew, Driver, Entrant, Failure, Plan};
 use crate::line::Line;
 use crate::sim::model::TANK;
 use crate::sim::{self, Controls, Situation, Surface};
-use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
 /// Anything that answers an observation with an action.
@@ -62,10 +62,6 @@ impl Entrant for Agent {
 
     fn files(&self) -> Vec<PathBuf> {
         self.path.iter().cloned().collect()
-    }
-
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
     }
 
     fn plan_until(

@@ -22,7 +22,7 @@ use super::{Conditions, Driver, Entrant, Plan, passing};
 use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
 use crate::line::{Envelope, Line, Margins, Planner};
-use crate::stop::{StopToken, Stopped, to_the_end};
+use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 pub use agent::{Actor, Agent};
 pub(crate) use driving::Driving;
@@ -123,10 +123,6 @@ impl Entrant for Learned {
         false
     }
 
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        to_the_end(|stop| self.plan_until(track, conditions, false, stop))
-    }
-
     fn plan_until(
         &self,
         track: &Arc<Track>,
@@ -135,7 +131,7 @@ impl Entrant for Learned {
         stop: &StopToken,
     ) -> Result<Arc<dyn Plan>, Stopped> {
         let cockpit =
-            Cockpit::plan_until(Arc::clone(track), &self.scenario, conditions.surface, stop)?;
+            Cockpit::for_scenario(Arc::clone(track), &self.scenario, conditions.surface, stop)?;
         let share = if cockpit.line().is_some() { LINE_GRIP } else { PASSING_GRIP };
         let envelope = &Envelope::new(conditions.surface, share);
         let line = match cockpit.line() {

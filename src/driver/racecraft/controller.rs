@@ -7,9 +7,8 @@
 
 use glam::DVec2;
 
-use crate::driver::Params;
-use crate::driver::Tyres;
 use crate::driver::tyres::tightening;
+use crate::driver::{Params, Tyres};
 use crate::line::Deviation;
 use crate::sim::model::{self, STEERING_STEP, TICK};
 use crate::sim::{Car, Controls};

@@ -8,11 +8,31 @@ use super::following::Pursuit;
 use super::forecast::{Forecast, MAX_RIVALS, RivalState};
 use super::lanes::{LANES, Lanes, any, each, select};
 use super::risk::Approach;
-use super::rollout::Scene;
-use super::route::{Route, STEP};
+use super::route::{Route, STEP, Window};
 use super::trajectory::Trajectories;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
+
+/// What all of one search's rollouts share.
+pub struct Scene<'a> {
+    pub route: &'a Route,
+    pub window: &'a Window,
+    pub rivals: &'a [Forecast],
+    /// The car's place between stations 1 and 2, and its speed.
+    pub fraction: f64,
+    pub speed: f64,
+    pub grip: f64,
+    /// The car's thrust, as a share of that with a full tank.
+    pub lightness: f64,
+    /// Deceleration for each (ft/s)² in still air, and the share of that drag which braking can count
+    /// on.
+    pub drag: f64,
+    pub braking_drag_share: f64,
+    /// From 0 to 1, how much more a delay costs now than at the horizon.
+    pub haste: f64,
+    /// Feet to leave behind a rival, on top of a manoeuvre's own extra gap.
+    pub headway: f64,
+}
 
 /// The car, at one station of each manoeuvre.
 pub struct Moment {

@@ -27,7 +27,7 @@ pub use rejoin::Rejoin;
 pub use route::Route;
 
 use super::{DebugData, Tyres};
-use crate::sim::{Car, Controls, PitPhase, Situation};
+use crate::sim::{Car, Controls, Situation};
 use search::Search;
 
 /// Drives one car through traffic, for one session.
@@ -59,15 +59,10 @@ impl Racecraft {
         is_homing: bool,
         tyres: &mut Tyres,
     ) -> Controls {
-        let me = situation.me;
         self.watch(route, situation, |_| true);
-        if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
-            // The rules are driving.
-            return Controls::default();
-        }
         self.rejoin.controls(route, situation, tyres).unwrap_or_else(|| {
             let target = self.search.choose(route, situation, is_homing);
-            controller::controls(me, &target, tyres, &route.params)
+            controller::controls(situation.me, &target, tyres, &route.params)
         })
     }
 }

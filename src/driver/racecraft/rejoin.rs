@@ -5,10 +5,9 @@ use glam::DVec2;
 
 use super::habit::is_racing;
 use super::route::Route;
-use crate::driver::Params;
-use crate::driver::Tyres;
+use crate::driver::{Params, Tyres};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH, TICK};
-use crate::sim::{self, Car, Controls, Situation};
+use crate::sim::{self, Car, Controls, PitPhase, Situation};
 
 #[derive(Clone, Default)]
 pub struct Rejoin {
@@ -16,7 +15,7 @@ pub struct Rejoin {
 }
 
 impl Rejoin {
-    /// The controls for a car that is too slow or too far off to race; otherwise `None`.
+    /// The controls for a car that is in the pit lane, or too slow or too far off to race; otherwise `None`.
     pub fn controls(
         &mut self,
         route: &Route,
@@ -25,6 +24,10 @@ impl Rejoin {
     ) -> Option<Controls> {
         let params = &route.params;
         let (me, width) = (situation.me, situation.track.width());
+        if me.pit.phase != PitPhase::None && me.pit.is_on_lane {
+            // The simulator is driving.
+            return Some(Controls::default());
+        }
         if !me.road.is_off_road() {
             self.waited = 0.0;
         }
@@ -65,7 +68,7 @@ fn edging(me: &Car, inwards: f64, params: &Params) -> DVec2 {
 fn is_lost(me: &Car, route: &Route) -> bool {
     let params = &route.params;
     // `sim::recover` takes any slow car for a stuck one, even in a hairpin that allows no more.
-    let pace = route.line.nodes()[route.line.node_behind(&me.road)].speed;
+    let pace = route.line.node_at(&me.road).speed;
     let is_at_pace = me.speed > params.crawling_pace * pace && me.road.clearance() > -params.verge;
     me.road.backward
         || me.road.clearance() < -params.deep_in_grass

@@ -1,37 +1,15 @@
 //! Drives manoeuvres in a model of the car, among the rivals' forecasts, and prices them in seconds.
 
-use super::encounter::{Moment, Traffic};
-use super::forecast::Forecast;
+use super::encounter::{Moment, Scene, Traffic};
 use super::lanes::{LANES, Lanes, each, select};
 use super::manoeuvre::Manoeuvre;
-use super::route::{HORIZON, Route, STEP, Window};
+use super::route::{HORIZON, STEP};
 use super::trajectory::Trajectories;
 use crate::line::Node;
 use crate::sim::math::{greater, lesser};
 
 /// The share of grip that the controller brakes with for a rival, however hard the car turns.
 const MIN_BRAKING: f64 = 0.14;
-
-/// What all of one search's rollouts share.
-pub struct Scene<'a> {
-    pub route: &'a Route,
-    pub window: &'a Window,
-    pub rivals: &'a [Forecast],
-    /// The car's place between stations 1 and 2, and its speed.
-    pub fraction: f64,
-    pub speed: f64,
-    pub grip: f64,
-    /// The car's thrust, as a share of that with a full tank.
-    pub lightness: f64,
-    /// Deceleration for each (ft/s)² in still air, and the share of that drag which braking can count
-    /// on.
-    pub drag: f64,
-    pub braking_drag_share: f64,
-    /// From 0 to 1, how much more a delay costs now than at the horizon.
-    pub haste: f64,
-    /// Feet to leave behind a rival, on top of a manoeuvre's own extra gap.
-    pub headway: f64,
-}
 
 /// What the controller needs to carry out a manoeuvre.
 #[derive(Clone, Copy, Default)]

@@ -4,12 +4,13 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::controller::Target;
+use super::encounter::Scene;
 use super::forecast::{self, Forecast};
 use super::habit::Habit;
 use super::lanes::LANES;
 use super::manoeuvre::Manoeuvre;
 use super::rival_model::lightness;
-use super::rollout::{Rollout, Scene};
+use super::rollout::Rollout;
 use super::route::{HORIZON, Place, Route, STEP, Station, Window};
 use super::trajectory::Trajectories;
 use crate::driver::{DebugData, Params};

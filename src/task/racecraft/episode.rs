@@ -7,7 +7,7 @@ use super::reward::Standings;
 use super::{Racecraft, RacecraftSetup, Venue};
 use crate::cockpit::racecraft::{INPUTS, Rival};
 use crate::driver::ace::{PERIOD, Pacer, Servo};
-use crate::env::{self, EnvError, GridOrder, Lineup, Rules, Start};
+use crate::env::{self, EnvError, Lineup, Start};
 use crate::learn::Rng;
 use crate::learn::ppo::{self, Action, Progress};
 use crate::sim::model::TANK;
@@ -46,13 +46,11 @@ impl<'a> Episode<'a> {
             Servo::new(setup.surface, 1.0 - handicap)
         };
         let servos = (0..lineup.agents).map(servo).collect();
-        let rules = Rules {
-            fuel_lb: Some(10.0 + (TANK - 10.0) * rng.random::<f64>().powi(3)),
-            start: if rng.random_bool(GRID_SHARE) { Start::Grid } else { Start::Pack },
-            grid: if rng.random_bool(LAST_SHARE) { GridOrder::Last } else { GridOrder::Random },
-            ..venue.rules(2.0 * DURATION)
-        };
-        let race = env::Episode::new(&venue.course, &lineup, &rules, rng.random())?;
+        let mut rules = venue.rules(2.0 * DURATION);
+        rules.regulations.fuel_lb = Some(10.0 + (TANK - 10.0) * rng.random::<f64>().powi(3));
+        rules.start = if rng.random_bool(GRID_SHARE) { Start::Grid } else { Start::Pack };
+        rules.agents_start_last = rng.random_bool(LAST_SHARE);
+        let race = env::Episode::new(&venue.track, &venue.rivals, &lineup, &rules, rng.random())?;
         let standings = Standings::new(race.sim(), venue.lines.route());
         Ok(Self { task, venue, race, servos, standings, last_company: 0.0 })
     }

@@ -23,8 +23,8 @@ pub use test::{FIELD, Figures, Test};
 use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;
 use crate::driver::ace::{Lines, Pacer};
-use crate::driver::{Conditions, Entrant};
-use crate::env::{Course, EnvError, Rules, check_range};
+use crate::driver::{Conditions, Entrant, Field};
+use crate::env::{EnvError, Rules, check_range};
 use crate::learn::ppo::{Game, Network, OPTIONS};
 use crate::learn::{Assessment, Rng};
 use crate::sim::{Settings, Simulator, Surface};
@@ -107,7 +107,8 @@ impl Game for Racecraft {
 
 /// A track, with the learners' lines and the rivals' plans.
 struct Venue {
-    course: Course,
+    track: Arc<Track>,
+    rivals: Field,
     surface: Surface,
     lines: Lines,
 }
@@ -127,7 +128,8 @@ impl Venue {
         let conditions = Conditions { surface, random_traction: true };
         let plan = |track: Arc<Track>| {
             let lines = Lines::plan(&track, conditions, true, stop)?;
-            Ok(Self { course: Course::plan(track, rivals, conditions, stop)?, surface, lines })
+            let rivals = Field::plan_for(rivals, &track, conditions, true, stop)?;
+            Ok(Self { track, rivals, surface, lines })
         };
         tracks.into_par_iter().map(plan).collect()
     }
@@ -135,7 +137,9 @@ impl Venue {
     /// The rules of a race that takes at least so many `seconds`.
     fn rules(&self, seconds: f64) -> Rules {
         let laps = (seconds / self.lines.route().line.lap_time()).ceil() as u32;
-        Rules { laps, surface: self.surface, off_road_limit_ft: None, ..Rules::default() }
+        let mut rules = Rules { off_road_limit_ft: None, ..Rules::new(laps) };
+        rules.regulations.surface = self.surface;
+        rules
     }
 }
 

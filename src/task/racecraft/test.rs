@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::reward::Standings;
 use super::{RacecraftSetup, Venue};
 use crate::driver::{self, Entrant};
-use crate::env::{EnvError, Episode, GridOrder, Lineup, Rules};
+use crate::env::{EnvError, Episode, Lineup, Rules};
 use crate::learn::ppo::Network;
+use crate::session::Length;
 use crate::sim::{Car, Simulator};
 use crate::stop::StopToken;
 
@@ -114,9 +115,9 @@ impl Test {
         let venue = &self.venues[number / 2 % self.venues.len()];
         let rivals = if number.is_multiple_of(2) { FIELD.len() } else { 1 };
         let lineup = Lineup { agents: 1, rivals: (0..rivals).collect() };
-        let longest = venue.rules(MAX_DURATION);
-        let rules = Rules { grid: GridOrder::Last, laps: longest.laps.min(LAPS), ..longest };
-        let mut race = Episode::new(&venue.course, &lineup, &rules, number as u64)
+        let mut rules = Rules { agents_start_last: true, ..venue.rules(MAX_DURATION) };
+        rules.regulations.length = Length::Laps(rules.regulations.laps_on(&venue.track).min(LAPS));
+        let mut race = Episode::new(&venue.track, &venue.rivals, &lineup, &rules, number as u64)
             .expect("the field has been tried on each track");
         let (mut driver, route) = (venue.lines.driven_by(network).driver(), venue.lines.route());
         let (mut standings, mut fouls) = (Standings::new(race.sim(), route), 0);

@@ -23,6 +23,8 @@ pub use time_trial::{TimeTrial, TimeTrials};
 
 use crate::cockpit::{Cockpit, Motion, Observation, Scenario};
 use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task, stored};
+use crate::stop::to_the_end;
+use crate::track::Track;
 
 /// Feet beyond a wall at which a trial ends, if the learner follows gradients.
 const LOST_FT: f32 = 12.0;
@@ -69,7 +71,11 @@ fn cockpits(scenario: &Scenario) -> impl ParallelIterator<Item = Arc<Cockpit>> {
     let tracks = (scenario.tracks.par_iter().cloned())
         .chain((0..generated - narrow).into_par_iter().map(training_track))
         .chain((0..narrow).into_par_iter().map(narrow_track));
-    tracks.map(|track| Arc::new(Cockpit::for_scenario(track.into(), scenario, scenario.surface)))
+    tracks.map(|track| cockpit(track.into(), scenario))
+}
+
+fn cockpit(track: Arc<Track>, scenario: &Scenario) -> Arc<Cockpit> {
+    to_the_end(|stop| Cockpit::for_scenario(track, scenario, scenario.surface, stop)).into()
 }
 
 impl Racer {
@@ -91,7 +97,7 @@ impl Racer {
     /// Returns whether the car has bounced.
     fn observe(&self, state: &mut State) -> bool {
         let cockpit = &self.cockpits[state.cockpit];
-        let place = cockpit.locate_and_look(&mut state.motion, &mut state.observation);
+        let place = cockpit.observe_motion(&mut state.motion, &mut state.observation);
         let (reward, slope) =
             self.reward.at(state.motion.speed, &place, &state.observation, self.s_gamma);
         (state.reward, state.reward_slope) = (reward, slope.as_vec2());
@@ -100,7 +106,7 @@ impl Racer {
             state.is_lost = has_turned || place.clearance() < -LOST_FT;
         } else if has_turned || place.clearance() < 0.0 {
             state.motion.bounce(&place);
-            cockpit.look(&mut state.motion, &mut state.observation);
+            cockpit.observe_motion(&mut state.motion, &mut state.observation);
             return true;
         }
         false

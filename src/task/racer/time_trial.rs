@@ -57,10 +57,7 @@ impl TimeTrials {
 
     /// The same on other tracks.
     pub fn on(Learned { scenario, policy, .. }: &Learned, tracks: &[Arc<Track>]) -> Self {
-        let trial = |track: &Arc<Track>| {
-            let cockpit = Cockpit::for_scenario(Arc::clone(track), scenario, scenario.surface);
-            TimeTrial::run(&Arc::new(cockpit), policy)
-        };
+        let trial = |track| TimeTrial::run(&super::cockpit(Arc::clone(track), scenario), policy);
         tracks.par_iter().map(trial).collect::<Vec<_>>().into()
     }
 }
