@@ -37,14 +37,14 @@ class Core:
             tracks = None if is_new else _arguments.tracks(track)
             rivals = settings.get("rivals")
             settings["rivals"] = [] if rivals is None else _arguments.listed(rivals)
-        recipe = (
+        arguments = (
             task,
             tracks,
             axes,
             _arguments.texts(settings),
             render_mode is not None,
         )
-        self.batch = Batch(count, recipe)
+        self.batch = Batch(count, arguments)
         self.interface: dict[str, Any] | None = json.loads(self.batch.interface)
         self.info_names = self.batch.info_names
         step_s = (

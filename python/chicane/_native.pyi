@@ -9,7 +9,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Texts: TypeAlias = dict[str, str]
 _Callable: TypeAlias = tuple[Callable[[NDArray[np.float32]], ArrayLike], str, _Texts]
 _Driver: TypeAlias = str | _Callable
-_Recipe: TypeAlias = tuple[str, list[Track] | None, list[int], _Texts, bool]
+_BatchArgs: TypeAlias = tuple[str, list[Track] | None, list[int], _Texts, bool]
 
 __all__ = [
     "VERSION",
@@ -55,7 +55,7 @@ class Track:
 
 @final
 class Batch:
-    def __new__(cls, count: int, recipe: _Recipe) -> Self: ...
+    def __new__(cls, count: int, arguments: _BatchArgs) -> Self: ...
     @property
     def observation_size(self) -> int: ...
     @property

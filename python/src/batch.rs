@@ -20,7 +20,7 @@ const PICTURE: [usize; 2] = [800, 600];
 
 /// What a batch is made from: the task, the tracks, the arrays' leading axes, the settings, and
 /// whether the batch is rendered.
-type Recipe = (String, Option<Vec<Track>>, Vec<usize>, Texts, bool);
+type BatchArgs = (String, Option<Vec<Track>>, Vec<usize>, Texts, bool);
 
 /// A lone environment's episode so far: its seed, its options and its actions.
 type History = (u64, String, Vec<f64>);
@@ -33,23 +33,23 @@ type State = (Option<Vec<u64>>, Option<History>);
 pub struct Batch {
     /// The mutex is never locked, and only makes the class `Sync`.
     setup: Mutex<Setup>,
-    recipe: Recipe,
-    shape: env::Shape,
+    arguments: BatchArgs,
+    shape: env::EnvShape,
     is_seeded: bool,
     /// Rivals cannot be copied, so a copy of an episode is made by running it again.
     history: Option<History>,
     actions: Vec<f64>,
     #[pyo3(get)]
     info_names: Vec<Py<PyString>>,
-    never: StopToken,
+    never_stopped: StopToken,
 }
 
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(py: Python, count: i64, recipe: Recipe) -> PyResult<Self> {
+    fn new(py: Python, count: i64, arguments: BatchArgs) -> PyResult<Self> {
         env::check_range("num_envs", count, 1..=env::MAX_AGENTS as i64).map_err(env_error)?;
-        let (task, tracks, _, texts, is_drawn) = recipe.clone();
+        let (task, tracks, _, texts, is_drawn) = arguments.clone();
         let mut setup = interruptible(py, 1, |caller| {
             Setup::new(&task, tracks, count as usize, texts, caller)
         })?;
@@ -59,13 +59,13 @@ impl Batch {
         let shape = setup.batch.shape();
         Ok(Self {
             setup: Mutex::new(setup),
-            recipe,
+            arguments,
             shape,
             is_seeded: false,
             history: None,
             actions: Vec::new(),
             info_names: shape.info.iter().map(|name| PyString::intern(py, name).unbind()).collect(),
-            never: StopToken::default(),
+            never_stopped: StopToken::default(),
         })
     }
 
@@ -113,7 +113,7 @@ impl Batch {
             let seed = py.import("secrets")?.call_method1("randbits", (48,))?.extract()?;
             self.setup().batch.seed(seed);
         }
-        let is_lone = count == 1 && self.recipe.2.len() < 2;
+        let is_lone = count == 1 && self.arguments.2.len() < 2;
         let batch = &mut self.setup().batch;
         for index in (0..count).filter(|&index| mask.as_ref().is_none_or(|mask| mask[index])) {
             seeds[index].into_iter().for_each(|seed| batch.seed_one(index, seed));
@@ -169,10 +169,13 @@ impl Batch {
         self.run(py, false, |batch, _, _| batch.close()).map(drop)
     }
 
-    fn __reduce__<'py>(&mut self, py: Python<'py>) -> (Bound<'py, PyType>, (usize, Recipe), State) {
+    fn __reduce__<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> (Bound<'py, PyType>, (usize, BatchArgs), State) {
         let (count, seeds) = (self.setup().batch.count(), self.setup().batch.next_seeds());
         let state = (self.is_seeded.then_some(seeds), self.history.clone());
-        (py.get_type::<Self>(), (count, self.recipe.clone()), state)
+        (py.get_type::<Self>(), (count, self.arguments.clone()), state)
     }
 
     fn __setstate__(&mut self, py: Python, state: State) -> PyResult<()> {
@@ -194,11 +197,11 @@ impl Batch {
 
 impl Batch {
     fn setup(&mut self) -> &mut Setup {
-        self.setup.get_mut().expect("it is never locked")
+        self.setup.get_mut().expect("it is never_stopped locked")
     }
 
     fn axes(&self, last: Option<usize>) -> Vec<usize> {
-        self.recipe.2.iter().copied().chain(last).collect()
+        self.arguments.2.iter().copied().chain(last).collect()
     }
 
     fn advance(&mut self, py: Python, actions: &[f64], autoreset: bool) -> PyResult<Buffers> {
@@ -220,21 +223,21 @@ impl Batch {
         work: impl FnOnce(&mut env::Batch, &mut Buffers, &StopToken) -> Result<(), EnvError> + Send,
     ) -> PyResult<Buffers> {
         let Setup { batch, steps_slowly, resets_slowly, .. } =
-            self.setup.get_mut().expect("it is never locked");
+            self.setup.get_mut().expect("it is never_stopped locked");
         let fill = |stop: &StopToken| {
             let mut buffers = batch.buffers();
             work(batch, &mut buffers, stop).map(|()| buffers).map_err(env_error)
         };
         match *steps_slowly || resets && *resets_slowly {
             true => interruptible(py, 1, |caller| fill(&caller.stop)),
-            false => py.detach(|| guarded(|| fill(&self.never))),
+            false => py.detach(|| guarded(|| fill(&self.never_stopped))),
         }
     }
 
     /// The outputs as arrays with the leading axes; or, with no axes, as plain numbers and a dict.
     fn outputs<'py>(&self, py: Python<'py>, buffers: Buffers) -> PyResult<Bound<'py, PyTuple>> {
         let Buffers { observations, rewards, terminated, truncated, info } = buffers;
-        if self.recipe.2.is_empty() {
+        if self.arguments.2.is_empty() {
             let named = PyDict::new(py);
             self.info_names
                 .iter()

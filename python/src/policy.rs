@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
 
-use chicane::driver::learned::{Actor, Agent, Network, Server};
+use chicane::driver::learned::{Agent, AgentPolicy, SavedNetwork, Server};
 use chicane::driver::{Entrant, Failure};
 use chicane::entry::{self, Source};
 use chicane::external::{self, Options};
@@ -45,27 +45,27 @@ pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc
     let entrant = |choice| match choice {
         DriverChoice::Named(_) => named.next().expect("each was loaded").map_err(value_error),
         DriverChoice::Callable(function, name, texts) => {
-            let actor = Relayed { function: Arc::new(function), caller: caller.clone() };
-            Ok(Arc::new(agent(&name, texts, actor)?) as _)
+            let callable = RelayedPolicy { function: Arc::new(function), caller: caller.clone() };
+            Ok(Arc::new(agent(&name, texts, callable)?) as _)
         }
     };
     choices.into_iter().map(entrant).collect()
 }
 
-fn agent(name: &str, texts: Texts, actor: impl Actor + 'static) -> PyResult<Agent> {
+fn agent(name: &str, texts: Texts, callable: impl AgentPolicy + 'static) -> PyResult<Agent> {
     let mut settings = Settings::new(texts);
     let interface = settings.interface(0)?;
     settings.finish()?;
-    Ok(Agent::new(name, interface, Arc::new(actor)))
+    Ok(Agent::new(name, interface, Arc::new(callable)))
 }
 
 /// A callable, which is called on the thread that started the race.
-struct Relayed {
+struct RelayedPolicy {
     function: Arc<Py<PyAny>>,
     caller: Caller,
 }
 
-impl Actor for Relayed {
+impl AgentPolicy for RelayedPolicy {
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
         let (function, observation) = (Arc::clone(&self.function), observation.to_vec());
         let action = self.caller.call(move |py| ask(function.bind(py), observation));
@@ -74,12 +74,12 @@ impl Actor for Relayed {
 }
 
 /// A callable on this thread, with the exception that ended its work.
-struct Direct {
+struct DirectPolicy {
     function: Py<PyAny>,
     error: Arc<OnceLock<PyErr>>,
 }
 
-impl Actor for Direct {
+impl AgentPolicy for DirectPolicy {
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
         Python::attach(|py| ask(self.function.bind(py), observation.to_vec())).map_err(|error| {
             self.error.get_or_init(|| error);
@@ -110,8 +110,8 @@ pub fn serve(
     write: &Bound<PyAny>,
 ) -> PyResult<()> {
     let ((function, name, texts), error) = (policy, Arc::new(OnceLock::new()));
-    let actor = Direct { function, error: Arc::clone(&error) };
-    let mut server = Server::new(agent(&name, texts, actor)?);
+    let callable = DirectPolicy { function, error: Arc::clone(&error) };
+    let mut server = Server::new(agent(&name, texts, callable)?);
     let explain =
         |failure| error.get().map_or(value_error(failure), |raised| raised.clone_ref(lines.py()));
     for line in lines.try_iter()? {
@@ -124,11 +124,12 @@ pub fn serve(
 /// Writes a trained file. `network` is a saved network as JSON.
 #[pyfunction]
 pub fn save_network(path: PathBuf, network: &str, texts: Texts) -> PyResult<()> {
-    let (network, mut settings) = (parse::<Network>("the network", network)?, Settings::new(texts));
+    let (network, mut settings) =
+        (parse::<SavedNetwork>("the network", network)?, Settings::new(texts));
     let (interface, surface) = (settings.interface(0)?, settings.take("surface", Surface::Hard)?);
     settings.finish()?;
     let file = guarded(|| network.file(interface, surface).map_err(value_error))?;
-    (Network::KIND.claim(&path))
+    (SavedNetwork::KIND.claim(&path))
         .and_then(|()| chicane::files::write_atomically(&path, &file.to_bytes()))
         .map_err(|cause| PyOSError::new_err(cause.to_string()))
 }

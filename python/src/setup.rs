@@ -1,6 +1,6 @@
 //! From a task's name and its keyword arguments to a batch.
 
-use chicane::env::{self, MechanismEnv, RaceSetup, Rules, Tracks, check_range};
+use chicane::env::{self, EpisodeRules, EpisodeTracks, MechanismEnv, RaceSetup, check_range};
 use chicane::learn::mechanism::{Features, Model, Simulation};
 use chicane::session::Grid;
 use chicane::task::thesis::{Swimmer, System};
@@ -77,8 +77,8 @@ fn race(
     let is_generated = tracks.is_none();
     let rivals = entrants(rivals.into_iter().map(DriverChoice::Named).collect(), caller)?;
     let is_external = rivals.iter().any(|rival| rival.has_memory());
-    let tracks = tracks.map_or(Tracks::Generated, |tracks| {
-        Tracks::Given(tracks.into_iter().map(|track| track.0).collect())
+    let tracks = tracks.map_or(EpisodeTracks::Generated, |tracks| {
+        EpisodeTracks::Given(tracks.into_iter().map(|track| track.0).collect())
     });
     let mut described = json!(interface);
     described["surface"] = json!(rules.regulations.surface);
@@ -93,7 +93,7 @@ fn race(
     })
 }
 
-fn rules(settings: &mut Settings) -> PyResult<Rules> {
+fn rules(settings: &mut Settings) -> PyResult<EpisodeRules> {
     #[derive(Deserialize)]
     #[serde(rename_all = "lowercase")]
     enum GridOrder {
@@ -101,7 +101,7 @@ fn rules(settings: &mut Settings) -> PyResult<Rules> {
         Entry,
         Last,
     }
-    let mut rules = Rules::new(settings.take("laps", RaceSetup::LAPS)?);
+    let mut rules = EpisodeRules::new(settings.take("laps", RaceSetup::LAPS)?);
     let race = &mut rules.regulations;
     race.surface = settings.take("surface", race.surface)?;
     race.noise = settings.take("noise", race.noise)?;

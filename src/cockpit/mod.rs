@@ -3,15 +3,15 @@
 //! [`Features`] names an observation. A [`Cockpit`] is one track prepared for it, and describes a car
 //! there in an [`Observation`]: a car of the simulator by [`Cockpit::observe`], and a modelled one, a
 //! [`Motion`], by [`Cockpit::observe_motion`]. A learner answers with an acceleration, which
-//! `driver::Tyres` turn into controls. A [`Pilot`] gets the acceleration from a value function, by
+//! `driver::Tyres` turn into controls. A [`GreedyController`] gets the acceleration from a value function, by
 //! the [`CarModel`]. Training and racing share all of this, so what was learned is what races.
 //!
 //! [`Sensors`] give the same inputs as plain numbers, with range rays and the nearest cars.
 
 mod dual;
 mod features;
+mod greedy;
 mod model;
-mod pilot;
 pub(crate) mod racecraft;
 mod road;
 mod scenario;
@@ -24,15 +24,15 @@ use glam::DVec2;
 
 pub(crate) use dual::Dual;
 pub use features::{Features, Observation, ray};
+pub use greedy::GreedyController;
+pub(crate) use greedy::slipstream_caution;
 pub use model::{CarModel, Losses, Motion};
-pub use pilot::Pilot;
-pub(crate) use pilot::slipstream_caution;
-pub(crate) use road::Place;
+pub(crate) use road::RoadPose;
 pub use scenario::{Scenario, ScenarioError};
-pub use sensors::{MAX_NEIGHBOURS, Sensors, View, Viewer};
+pub use sensors::{MAX_NEIGHBOURS, SensedCar, Sensors, View};
 pub(crate) use starts::safe_speed;
 
-use features::{Guide, Sections, Viewpoint};
+use features::{CrossSections, FeatureExtractor, LineFeatures};
 use road::JoinedTrack;
 
 use crate::line::{Envelope, Line, Margins, Planner};
@@ -51,11 +51,11 @@ pub struct Cockpit {
     pub(crate) surface: Surface,
     pub(crate) model: CarModel,
     road: JoinedTrack,
-    viewpoint: Viewpoint,
+    extractor: FeatureExtractor,
     input_count: usize,
     /// The unit of speed in observations. It scales with the square root of grip, so that a corner
     /// looks the same at its limit on any surface.
-    unit: f64,
+    speed_unit: f64,
 }
 
 impl Cockpit {
@@ -73,24 +73,35 @@ impl Cockpit {
         stop: &StopToken,
     ) -> Result<Self, Stopped> {
         let model = CarModel::new(surface, scenario.losses);
-        let unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
+        let speed_unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
         let road = JoinedTrack::new(track);
-        let viewpoint = match scenario.features {
-            Features::Plain => Viewpoint::Thesis { z: true, ray: false, derived: false },
-            Features::Dac => Viewpoint::Thesis {
+        let extractor = match scenario.features {
+            Features::Plain => FeatureExtractor::Thesis { z: true, ray: false, derived: false },
+            Features::Dac => FeatureExtractor::Thesis {
                 z: scenario.sees_z(),
                 ray: true,
                 derived: scenario.derived_inputs,
             },
-            Features::Ahead => Viewpoint::Ahead(Sections::new(&road)),
+            Features::Ahead => FeatureExtractor::Ahead(CrossSections::new(&road)),
             Features::Line => {
                 let envelope = Envelope::new(surface, LINE_GRIP);
                 let margins = Margins::even(LINE_MARGIN);
                 let planner = Planner { track: &road.track, envelope: &envelope, margins, stop };
-                Viewpoint::Line(Guide::new(planner.min_time()?.line, &road, unit))
+                FeatureExtractor::Line(LineFeatures::new(
+                    planner.min_time()?.line,
+                    &road,
+                    speed_unit,
+                ))
             }
         };
-        Ok(Self { surface, model, road, viewpoint, input_count: scenario.input_count(), unit })
+        Ok(Self {
+            surface,
+            model,
+            road,
+            extractor,
+            input_count: scenario.input_count(),
+            speed_unit,
+        })
     }
 
     /// The track.
@@ -100,7 +111,11 @@ impl Cockpit {
 
     /// The planned line, if the features have one.
     pub fn line(&self) -> Option<&Line> {
-        if let Viewpoint::Line(guide) = &self.viewpoint { Some(&guide.line) } else { None }
+        if let FeatureExtractor::Line(features) = &self.extractor {
+            Some(&features.line)
+        } else {
+            None
+        }
     }
 
     /// How many inputs an observation has.
@@ -114,10 +129,10 @@ impl Cockpit {
     }
 
     /// Describes a modelled car, advances its `segment` if need be, and returns its place.
-    pub fn observe_motion(&self, motion: &mut Motion, observation: &mut Observation) -> Place {
+    pub fn observe_motion(&self, motion: &mut Motion, observation: &mut Observation) -> RoadPose {
         let place = self.road.locate(motion);
         observation.begin(&place);
-        self.viewpoint.describe(&self.road, motion, &place, self.unit, observation);
+        self.extractor.describe(&self.road, motion, &place, self.speed_unit, observation);
         place
     }
 

@@ -60,7 +60,7 @@ impl From<&Car> for Motion {
 /// The power that slip takes from each slug at some acceleration, and the loss's derivative with
 /// respect to the acceleration's square.
 #[derive(Clone, Copy, Debug, Default)]
-struct Waste {
+struct SlipLoss {
     acceleration_squared: f64,
     power: f64,
     slope: f64,
@@ -71,17 +71,17 @@ struct Waste {
 pub struct CarModel {
     envelope: Envelope,
     /// From no slip up to full grip. Empty without losses.
-    wastes: Vec<Waste>,
+    slip_losses: Vec<SlipLoss>,
 }
 
 impl CarModel {
     /// A car with a full tank.
     pub fn new(surface: Surface, losses: Losses) -> Self {
-        let mut model = Self { envelope: Envelope::new(surface, 1.0), wastes: Vec::new() };
+        let mut model = Self { envelope: Envelope::new(surface, 1.0), slip_losses: Vec::new() };
         if losses == Losses::Slip {
             let step = surface.slip_for(model.grip() / GRAVITY) / f64::from(SLIPS);
-            let waste = |i| model.waste(GRAVITY * surface.friction(step * f64::from(i)));
-            model.wastes = (1..=SLIPS).map(waste).collect();
+            let loss = |i| model.loss(GRAVITY * surface.friction(step * f64::from(i)));
+            model.slip_losses = (1..=SLIPS).map(loss).collect();
         }
         model
     }
@@ -101,19 +101,19 @@ impl CarModel {
         self.envelope.power()
     }
 
-    fn waste(&self, acceleration: f64) -> Waste {
+    fn loss(&self, acceleration: f64) -> SlipLoss {
         let (surface, friction) = (self.envelope.surface, acceleration / GRAVITY);
         let slip = surface.slip_for(friction);
         let stiffness = GRAVITY * surface.friction_slope(friction);
-        Waste {
+        SlipLoss {
             acceleration_squared: acceleration * acceleration,
             power: acceleration * slip,
             slope: 0.5 * (slip / acceleration.max(1e-9) + 1.0 / stiffness),
         }
     }
 
-    fn waste_of(&self, control: DVec2) -> Waste {
-        if self.wastes.is_empty() { Waste::default() } else { self.waste(control.length()) }
+    fn loss_of(&self, control: DVec2) -> SlipLoss {
+        if self.slip_losses.is_empty() { SlipLoss::default() } else { self.loss(control.length()) }
     }
 
     /// The c of the cost c·|u|²/2 for which `law` is the best control. For bang-bang it is nearly 0.
@@ -128,20 +128,20 @@ impl CarModel {
     pub fn greedy(&self, speed: f64, slope: DVec2, law: Law) -> DVec2 {
         let size = self.grip() * law.effort(self.grip() * slope.length());
         let free = size * slope.normalize_or_zero();
-        if free.x <= 0.0 || speed * free.x + self.waste_of(free).power <= self.power() {
+        if free.x <= 0.0 || speed * free.x + self.loss_of(free).power <= self.power() {
             return free;
         }
         let cost = self.effort_cost(law);
-        let at = |waste: &Waste| {
-            let forward = (self.power() - waste.power) / speed;
-            let price = power_price(speed, forward, slope.x - cost * forward, waste);
-            DVec2::new(forward, slope.y / (cost + 2.0 * price * waste.slope))
+        let at = |loss: &SlipLoss| {
+            let forward = (self.power() - loss.power) / speed;
+            let price = power_price(speed, forward, slope.x - cost * forward, loss);
+            DVec2::new(forward, slope.y / (cost + 2.0 * price * loss.slope))
         };
         // The slip loss depends on the control, so search the table for the consistent pair.
-        let excess = |waste: &Waste| at(waste).length_squared() - waste.acceleration_squared;
-        let enough = self.wastes.partition_point(|waste| excess(waste) > 0.0);
-        let control = match &self.wastes[enough.saturating_sub(1)..] {
-            [] => at(&Waste::default()),
+        let excess = |loss: &SlipLoss| at(loss).length_squared() - loss.acceleration_squared;
+        let enough = self.slip_losses.partition_point(|loss| excess(loss) > 0.0);
+        let control = match &self.slip_losses[enough.saturating_sub(1)..] {
+            [] => at(&SlipLoss::default()),
             [below, above, ..] if enough > 0 => {
                 at(below).lerp(at(above), excess(below) / (excess(below) - excess(above)))
             }
@@ -155,7 +155,7 @@ impl CarModel {
     /// The control nearest to `control` that grip and power allow.
     pub fn limit(&self, speed: f64, control: DVec2) -> DVec2 {
         let control = control.clamp_length_max(self.grip());
-        control.with_x(match self.wastes.is_empty() {
+        control.with_x(match self.slip_losses.is_empty() {
             true => control.x.min(self.power() / speed),
             false if control.x <= 0.0 => control.x,
             false => self.envelope.within_power(speed, control, 3.0).0,
@@ -179,10 +179,10 @@ impl CarModel {
     /// The gradient of `slope` · acceleration with respect to the velocity, under a greedy
     /// `control`: more speed brings drag and leaves less power, and the control turns with the car.
     pub fn velocity_effect(&self, speed: f64, control: DVec2, slope: DVec2, law: Law) -> DVec2 {
-        let waste = self.waste_of(control);
-        let is_flat_out = speed * control.x + waste.power > 0.98 * self.power();
+        let loss = self.loss_of(control);
+        let is_flat_out = speed * control.x + loss.power > 0.98 * self.power();
         let worth = if is_flat_out { slope.x - self.effort_cost(law) * control.x } else { 0.0 };
-        let price = power_price(speed, control.x.max(0.0), worth, &waste);
+        let price = power_price(speed, control.x.max(0.0), worth, &loss);
         let drag = self.envelope.drag(speed);
         DVec2::new(
             -2.0 * drag / speed * slope.x - price * control.x,
@@ -192,6 +192,6 @@ impl CarModel {
 }
 
 /// The power limit's Lagrange multiplier, given the `worth` of more `forward` acceleration.
-fn power_price(speed: f64, forward: f64, worth: f64, waste: &Waste) -> f64 {
-    (worth / (speed + 2.0 * waste.slope * forward)).max(0.0)
+fn power_price(speed: f64, forward: f64, worth: f64, loss: &SlipLoss) -> f64 {
+    (worth / (speed + 2.0 * loss.slope * forward)).max(0.0)
 }

@@ -27,7 +27,7 @@ pub struct JoinedTrack {
 
 /// A [`Motion`], measured against the road.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct RoadPose {
     pub to_end: f64,
     /// Feet of centre line since the end of the last segment.
     pub z: f64,
@@ -41,7 +41,7 @@ pub struct Place {
     pub to_right: Dual,
 }
 
-impl Place {
+impl RoadPose {
     pub fn clearance(&self) -> f32 {
         self.to_left.value.min(self.to_right.value)
     }
@@ -54,7 +54,7 @@ impl Place {
 
 impl Motion {
     /// Puts a car that is at `place` just inside the walls, pointing along the road, nearly at rest.
-    pub(crate) fn bounce(&mut self, place: &Place) {
+    pub(crate) fn bounce(&mut self, place: &RoadPose) {
         let inward = -place.offset().value.signum() * (2.5 - place.clearance()).max(0.0);
         self.heading = self.heading.rotate(place.direction);
         self.position += self.heading.perp() * f64::from(inward);
@@ -106,7 +106,7 @@ impl JoinedTrack {
     }
 
     /// Measures a car, and advances its `segment` if the car has moved on.
-    pub fn locate(&self, motion: &mut Motion) -> Place {
+    pub fn locate(&self, motion: &mut Motion) -> RoadPose {
         let (index, measure) = self.track.follow(motion.segment, motion.position);
         motion.segment = index;
         self.place(motion, &measure)
@@ -114,7 +114,7 @@ impl JoinedTrack {
 
     /// The place of a car that has been measured in its segment.
     #[inline(always)]
-    pub fn place(&self, motion: &Motion, measure: &Measure) -> Place {
+    pub fn place(&self, motion: &Motion, measure: &Measure) -> RoadPose {
         let segment = &self.track.segments()[motion.segment];
         let z = self.z(segment.distance(measure));
         let (right, left) = self.walls(z);
@@ -124,7 +124,7 @@ impl JoinedTrack {
         let z_slope = direction * stretch.min(MAX_STRETCH);
         let curvature = segment.turn / segment.scale.max(1.0);
         let theta = -libm::atan2f(direction.y as f32, direction.x as f32);
-        Place {
+        RoadPose {
             to_end: measure.to_end,
             z,
             direction,

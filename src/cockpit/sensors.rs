@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::features::{Sections, Sink, Viewpoint};
-use super::ray::Hit;
-use super::{Cockpit, Dual, Features, Motion, Place, Scenario};
+use super::features::{CrossSections, FeatureExtractor, InputSink};
+use super::ray::RayHit;
+use super::{Cockpit, Dual, Features, Motion, RoadPose, Scenario};
 use crate::sim::math::lesser;
 use crate::sim::{Car, MAX_CARS, RoadPosition, Surface};
 use crate::simd::vectorised;
@@ -73,7 +73,7 @@ impl Sensors {
     #[inline]
     fn road_size(&self) -> usize {
         match self.view {
-            View::Ahead => Sections::SIZE,
+            View::Ahead => CrossSections::SIZE,
             View::Line => 47,
             View::Rays => 3 + RAY_ANGLES.len(),
             View::Dac => 6,
@@ -99,42 +99,42 @@ impl Sensors {
     /// Writes what `me` sees among `cars`, after
     /// [`Simulator::observe`](crate::sim::Simulator::observe).
     pub fn observe(&self, cockpit: &Cockpit, me: &Car, cars: &[Car], observation: &mut [f32]) {
-        self.observe_all(&[Viewer { cockpit, me, cars }], observation);
+        self.observe_all(&[SensedCar { cockpit, me, cars }], observation);
     }
 
     /// Observes for several cars, one row each. Each stage runs over all the cars in turn, which lets
     /// the processor overlap their work.
-    pub fn observe_all(&self, viewers: &[Viewer], observations: &mut [f32]) {
+    pub fn observe_all(&self, sensed: &[SensedCar], observations: &mut [f32]) {
         let (size, road_size) = (self.size(), self.road_size());
-        assert_eq!(observations.len(), viewers.len() * size, "there is a row for each car");
-        let motions: Vec<_> = viewers.iter().map(|viewer| Motion::from(viewer.me)).collect();
-        let place = |(Viewer { cockpit, me, .. }, motion): (&Viewer, &Motion)| {
+        assert_eq!(observations.len(), sensed.len() * size, "there is a row for each car");
+        let motions: Vec<_> = sensed.iter().map(|car| Motion::from(car.me)).collect();
+        let place = |(SensedCar { cockpit, me, .. }, motion): (&SensedCar, &Motion)| {
             let RoadPosition { to_end, to_right, direction, .. } = me.road;
             cockpit.road.place(motion, &Measure { to_end, to_right, direction })
         };
-        let places: Vec<_> = viewers.iter().zip(&motions).map(place).collect();
+        let places: Vec<_> = sensed.iter().zip(&motions).map(place).collect();
         vectorised(
             #[inline(always)]
             || {
                 for (at, row) in observations.chunks_exact_mut(size).enumerate() {
-                    let (viewer, motion, place) = (&viewers[at], &motions[at], &places[at]);
-                    match (&viewer.cockpit.viewpoint, row.first_chunk_mut()) {
-                        (Viewpoint::Ahead(sections), Some(road)) => {
-                            sections.measure::<f32>(motion, place, viewer.speed(motion), road);
+                    let (car, motion, place) = (&sensed[at], &motions[at], &places[at]);
+                    match (&car.cockpit.extractor, row.first_chunk_mut()) {
+                        (FeatureExtractor::Ahead(sections), Some(road)) => {
+                            sections.measure::<f32>(motion, place, car.speed(motion), road);
                         }
-                        _ => self.describe_road(viewer, motion, place, &mut row[..road_size]),
+                        _ => self.describe_road(car, motion, place, &mut row[..road_size]),
                     }
                 }
                 if self.view == View::Ahead {
                     for row in observations.chunks_exact_mut(size) {
-                        Sections::finish::<f32>(
+                        CrossSections::finish::<f32>(
                             row.first_chunk_mut().expect("the road comes first"),
                         );
                     }
                 }
                 if self.neighbours > 0 {
                     for (at, row) in observations.chunks_exact_mut(size).enumerate() {
-                        viewers[at].measure_traffic(motions[at].heading, &mut row[road_size..]);
+                        sensed[at].measure_traffic(motions[at].heading, &mut row[road_size..]);
                     }
                     for row in observations.chunks_exact_mut(size) {
                         finish_traffic(&mut row[road_size..]);
@@ -146,19 +146,20 @@ impl Sensors {
 
     /// Writes the road's values for any view but `Ahead`, clamped to the limit.
     #[inline(never)]
-    fn describe_road(&self, viewer: &Viewer, motion: &Motion, place: &Place, road: &mut [f32]) {
-        let (Viewer { cockpit, me, .. }, values) = (viewer, &mut Values { values: road, count: 0 });
+    fn describe_road(&self, car: &SensedCar, motion: &Motion, place: &RoadPose, road: &mut [f32]) {
+        let (SensedCar { cockpit, me, .. }, values) =
+            (car, &mut ValueSink { values: road, count: 0 });
         if self.view == View::Rays {
-            super::features::describe_car(&cockpit.road, place, viewer.speed(motion), values);
+            super::features::describe_car(&cockpit.road, place, car.speed(motion), values);
             for ray in *RAYS {
                 let along = Motion { heading: motion.heading.rotate(ray), ..*motion };
-                let feet = Hit::ahead_of(&along, cockpit.track()).distance as f32;
-                values.plain(
+                let feet = RayHit::ahead_of(&along, cockpit.track()).distance as f32;
+                values.symmetric(
                     Dual::from(if me.road.is_off_road() { 0.0 } else { feet }).squashed(200.0),
                 );
             }
         } else {
-            cockpit.viewpoint.describe(&cockpit.road, motion, place, cockpit.unit, values);
+            cockpit.extractor.describe(&cockpit.road, motion, place, cockpit.speed_unit, values);
         }
         road.iter_mut().for_each(|value| *value = value.clamp(-Self::LIMIT, Self::LIMIT));
     }
@@ -166,7 +167,7 @@ impl Sensors {
 
 /// A car to observe for, with its surroundings.
 #[derive(Clone, Copy)]
-pub struct Viewer<'a> {
+pub struct SensedCar<'a> {
     /// From [`Sensors::cockpit`].
     pub cockpit: &'a Cockpit,
     /// The car.
@@ -175,10 +176,10 @@ pub struct Viewer<'a> {
     pub cars: &'a [Car],
 }
 
-impl Viewer<'_> {
+impl SensedCar<'_> {
     #[inline(always)]
     fn speed(&self, motion: &Motion) -> Dual {
-        Dual::speed(motion) * (1.0 / self.cockpit.unit) as f32
+        Dual::speed(motion) * (1.0 / self.cockpit.speed_unit) as f32
     }
 
     /// The cars that are nearest along the road, ahead or behind, and zeros where there are no more.
@@ -186,15 +187,15 @@ impl Viewer<'_> {
     fn measure_traffic(&self, heading: DVec2, values: &mut [f32]) {
         // A key is a distance with a car's index in its lowest bits, so that sorting takes no
         // branches.
-        const ENTRY: u64 = MAX_CARS.next_power_of_two() as u64 - 1;
+        const INDEX: u64 = MAX_CARS.next_power_of_two() as u64 - 1;
         let (Self { me, cars, .. }, lap) = (*self, self.cockpit.track().length());
-        let key = |apart: f64, car: &Car| apart.abs().to_bits() & !ENTRY | car.entry as u64;
+        let key = |apart: f64, car: &Car| apart.abs().to_bits() & !INDEX | car.index as u64;
         let rows = values.as_chunks_mut::<PER_NEIGHBOUR>().0;
         let mut nearest = [key(NEIGHBOUR_RANGE, me); MAX_NEIGHBOURS];
         let nearest = &mut nearest[..rows.len()];
         for other in cars {
             let apart = (other.road.distance - me.road.distance).abs();
-            let is_seen = (other.entry != me.entry) & other.is_running();
+            let is_seen = (other.index != me.index) & other.is_running();
             let mut candidate =
                 if is_seen { key(lesser(apart, lap - apart), other) } else { u64::MAX };
             for held in &mut *nearest {
@@ -203,7 +204,7 @@ impl Viewer<'_> {
         }
         let local = |vector: DVec2| (heading.dot(vector), heading.perp_dot(vector));
         for (row, &key) in rows.iter_mut().zip(&*nearest) {
-            let (apart, other) = (f64::from_bits(key & !ENTRY), &cars[(key & ENTRY) as usize]);
+            let (apart, other) = (f64::from_bits(key & !INDEX), &cars[(key & INDEX) as usize]);
             let (offset, closing) =
                 (local(other.position - me.position), local(other.velocity - me.velocity));
             *row = [
@@ -229,20 +230,20 @@ fn finish_traffic(values: &mut [f32]) {
 }
 
 /// Keeps only the inputs' values, so that their derivatives are never computed.
-struct Values<'a> {
+struct ValueSink<'a> {
     values: &'a mut [f32],
     count: usize,
 }
 
-impl Sink for Values<'_> {
+impl InputSink for ValueSink<'_> {
     #[inline(always)]
-    fn plain(&mut self, input: Dual) {
+    fn symmetric(&mut self, input: Dual) {
         self.values[self.count] = input.value;
         self.count += 1;
     }
 
     #[inline(always)]
-    fn outlook(&mut self, inputs: glam::Vec4) {
-        inputs.to_array().into_iter().for_each(|input| self.plain(input.into()));
+    fn preview(&mut self, inputs: glam::Vec4) {
+        inputs.to_array().into_iter().for_each(|input| self.symmetric(input.into()));
     }
 }

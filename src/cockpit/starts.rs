@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rand::RngExt;
 
-use super::features::{Guide, Viewpoint};
+use super::features::{FeatureExtractor, LineFeatures};
 use super::{Cockpit, Motion};
 use crate::learn::Rng;
 use crate::track::Track;
@@ -25,13 +25,13 @@ impl Cockpit {
         let mut motion = Motion { position: pose.position, heading, speed: GRID_SPEED, segment };
         let to_end = self.road.locate(&mut motion).to_end;
         let safe = safe_speed(self.track(), self.model.grip(), motion.segment, to_end);
-        let fastest = match &self.viewpoint {
-            Viewpoint::Line(guide) => {
-                let node = guide.node_at(motion.segment, to_end);
+        let fastest = match &self.extractor {
+            FeatureExtractor::Line(features) => {
+                let node = features.node_at(motion.segment, to_end);
                 if rng.random_bool(NEAR_LINE) {
-                    return self.near_line(guide, node, motion.segment, rng);
+                    return self.near_line(features, node, motion.segment, rng);
                 }
-                guide.line.nodes()[node].speed.min(safe)
+                features.line.nodes()[node].speed.min(safe)
             }
             _ => safe,
         };
@@ -40,8 +40,14 @@ impl Cockpit {
         Motion { speed: GRID_SPEED + share * (fastest - GRID_SPEED).max(0.0), ..motion }
     }
 
-    fn near_line(&self, guide: &Guide, node: usize, segment: usize, rng: &mut Rng) -> Motion {
-        let (planned, tangent) = (&guide.line.nodes()[node], guide.tangent(node));
+    fn near_line(
+        &self,
+        features: &LineFeatures,
+        node: usize,
+        segment: usize,
+        rng: &mut Rng,
+    ) -> Motion {
+        let (planned, tangent) = (&features.line.nodes()[node], features.tangent(node));
         let scale = MAX_ERROR * rng.random::<f64>().powi(2);
         let mut error = || scale * rng.random_range(-1.0..1.0);
         let width = self.track().width();

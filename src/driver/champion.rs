@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::racecraft::{Racecraft, Route};
+use super::racecraft::{Route, TrafficPlanner};
 use super::{
     Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, PlanResult,
     Tyres,
@@ -130,7 +130,7 @@ impl Plan for ChampionPlan {
 
 struct ChampionDriver {
     plan: Arc<ChampionPlan>,
-    session: Option<(Racecraft, Crew, Tyres)>,
+    session: Option<(TrafficPlanner, Crew, Tyres)>,
 }
 
 impl Driver for ChampionDriver {
@@ -141,7 +141,11 @@ impl Driver for ChampionDriver {
             self.session = None;
         }
         let (racecraft, crew, tyres) = self.session.get_or_insert_with(|| {
-            (Racecraft::new(route, situation), crew.clone(), Tyres::new(situation.settings.surface))
+            (
+                TrafficPlanner::new(route, situation),
+                crew.clone(),
+                Tyres::new(situation.settings.surface),
+            )
         });
         let mut controls = racecraft.controls(route, situation, !has_company, tyres);
         crew.attend(situation, route.line.lap_time(), &mut controls);

@@ -18,9 +18,9 @@ const DAMAGE_SHARE: f64 = 5e-7;
 #[derive(Clone, Debug, Default)]
 pub struct Crew {
     /// The strategy that the driver's line predicts, if there is a line.
-    planned: Option<Strategy>,
+    planned: Option<PitStrategy>,
     /// The planned strategy or a guess, corrected by the laps of this session.
-    current: Option<Strategy>,
+    current: Option<PitStrategy>,
     burnt_by_last_crossing: f64,
 }
 
@@ -33,11 +33,11 @@ impl Crew {
         params: &Params,
     ) -> Self {
         let full = line.lap_time_with(envelope);
-        let planned = Strategy {
+        let planned = PitStrategy {
             fuel_per_lap: line.fuel(envelope),
-            weight_cost: (full - line.lap_time_with(&envelope.laden(0.0, 0))) / TANK,
-            damage_cost: (line.lap_time_with(&envelope.laden(TANK, 3000)) - full) / 3000.0,
-            ..Strategy::guess(track, full, params)
+            weight_cost: (full - line.lap_time_with(&envelope.with_load(0.0, 0))) / TANK,
+            damage_cost: (line.lap_time_with(&envelope.with_load(TANK, 3000)) - full) / 3000.0,
+            ..PitStrategy::guess(track, full, params)
         };
         Self { planned: Some(planned), ..Self::default() }
     }
@@ -61,7 +61,7 @@ impl Crew {
             (self.current, self.burnt_by_last_crossing) = (None, 0.0);
         }
         let strategy = self.current.get_or_insert_with(|| {
-            self.planned.unwrap_or_else(|| Strategy::guess(track, lap_time, &Params::DEFAULT))
+            self.planned.unwrap_or_else(|| PitStrategy::guess(track, lap_time, &Params::DEFAULT))
         });
         if me.timing.has_just_crossed {
             let burnt =
@@ -94,7 +94,7 @@ impl Crew {
 
 /// What things cost on one track, and the margins to keep.
 #[derive(Clone, Copy, Debug)]
-struct Strategy {
+struct PitStrategy {
     /// Pounds.
     fuel_per_lap: f64,
     /// Seconds a lap, for each pound carried and for each point of damage.
@@ -108,7 +108,7 @@ struct Strategy {
     fragile_damage: u32,
 }
 
-impl Strategy {
+impl PitStrategy {
     /// The strategy for a car that laps in `lap_time` at full power all the way.
     fn guess(track: &Track, lap_time: f64, params: &Params) -> Self {
         let (lane, lap) = (track.pit(), track.length());

@@ -39,10 +39,10 @@ impl Field {
         has_company: bool,
         stop: &StopToken,
     ) -> Result<Self, Stopped> {
-        let first_entry = |entrant| entrants.iter().position(|other| Arc::ptr_eq(other, entrant));
+        let first_index = |entrant| entrants.iter().position(|other| Arc::ptr_eq(other, entrant));
         let planned: Vec<_> = (entrants.par_iter().enumerate())
-            .map(|(entry, entrant)| {
-                (first_entry(entrant) == Some(entry))
+            .map(|(index, entrant)| {
+                (first_index(entrant) == Some(index))
                     .then(|| entrant.plan_until(track, conditions, has_company, stop))
                     .transpose()
             })
@@ -55,7 +55,7 @@ impl Field {
             names: entrants.iter().map(|entrant| entrant.name().to_owned()).collect(),
             plans: entrants
                 .iter()
-                .filter_map(|entrant| planned[first_entry(entrant)?].clone())
+                .filter_map(|entrant| planned[first_index(entrant)?].clone())
                 .collect(),
             caveats: entrants.iter().zip(&planned).filter_map(caveat).collect(),
         })
@@ -73,7 +73,7 @@ impl Field {
 
     /// A fresh driver for each of some entries, in the order given.
     pub fn drivers_of(&self, entries: &[usize]) -> Vec<Box<dyn Driver>> {
-        entries.iter().map(|&entry| Arc::clone(&self.plans[entry]).driver()).collect()
+        entries.iter().map(|&index| Arc::clone(&self.plans[index]).driver()).collect()
     }
 
     /// A fresh driver for each entry.

@@ -1,12 +1,12 @@
 //! The traffic rules of drivers that only know how to drive alone: `k1999` and the learned ones.
 //!
 //! Such a driver [follows](follow) a car of its own pace. A cheap form of the champion's
-//! [`Racecraft`] takes over to pass a slower car, avoid one alongside, let a faster one by, or rejoin
+//! [`TrafficPlanner`] takes over to pass a slower car, avoid one alongside, let a faster one by, or rejoin
 //! the race.
 
 use glam::DVec2;
 
-use super::racecraft::{Racecraft, Route};
+use super::racecraft::{Route, TrafficPlanner};
 use super::{Params, Tyres, traffic};
 use crate::line::{Envelope, Line};
 use crate::sim::model::{self, CAR_LENGTH};
@@ -72,7 +72,7 @@ pub fn route(line: Line, envelope: &Envelope) -> Route {
 /// Decides when racecraft drives one car, in one session.
 #[derive(Default)]
 pub struct Passing {
-    racecraft: Option<Box<Racecraft>>,
+    racecraft: Option<Box<TrafficPlanner>>,
     is_driving: bool,
     passing_until: f64,
 }
@@ -112,18 +112,18 @@ impl Passing {
             || is_being_passed(situation);
 
         let racecraft =
-            self.racecraft.get_or_insert_with(|| Box::new(Racecraft::new(route, situation)));
+            self.racecraft.get_or_insert_with(|| Box::new(TrafficPlanner::new(route, situation)));
         if self.is_driving {
             return Some(racecraft.controls(route, situation, !is_passing, tyres));
         }
         let slow_lap = SLOW_LAP * own_lap(me, line);
-        racecraft.watch(route, situation, |other| other.timing.best_lap > slow_lap);
+        racecraft.observe(route, situation, |other| other.timing.best_lap > slow_lap);
         None
     }
 
     /// Whether a neighbour is near, slow, and being caught.
     fn is_to_pass(&self, neighbour: &Neighbour, line: &Line, situation: &Situation) -> bool {
-        let (me, other) = (situation.me, &situation.cars[neighbour.entry]);
+        let (me, other) = (situation.me, &situation.cars[neighbour.index]);
         let closing = -neighbour.relative_velocity.y.min(0.0);
         if neighbour.offset.y > 2.0 * CAR_LENGTH + GAP_TIME * me.speed + CLOSING_TIME * closing {
             return false;

@@ -18,7 +18,7 @@ const CRAWL: f64 = 18.0;
 pub fn safe_speed(situation: &Situation, intended: impl Fn(&Car) -> f64) -> f64 {
     let mut safe_squared = f64::INFINITY;
     for neighbour in situation.nearby {
-        let other = &situation.cars[neighbour.entry];
+        let other = &situation.cars[neighbour.index];
         let squared = following_speed_squared(situation.me, other, neighbour);
         if squared < safe_squared
             && squared < (situation.me.speed + 10.0).powi(2)
@@ -33,9 +33,10 @@ pub fn safe_speed(situation: &Situation, intended: impl Fn(&Car) -> f64) -> f64 
 
 #[inline]
 fn following_speed_squared(me: &Car, other: &Car, neighbour: &Neighbour) -> f64 {
-    let its_speed = other.velocity.dot(other.road.direction) + 0.3 * other.acceleration.x.min(0.0);
+    let other_speed =
+        other.velocity.dot(other.road.direction) + 0.3 * other.acceleration.x.min(0.0);
     let room = neighbour.offset.length() - CAR_LENGTH - 6.0 - 0.1 * me.speed;
-    its_speed.max(0.0).powi(2) + 2.0 * BRAKING * room * if room < 0.0 { 3.0 } else { 1.0 }
+    other_speed.max(0.0).powi(2) + 2.0 * BRAKING * room * if room < 0.0 { 3.0 } else { 1.0 }
 }
 
 /// Whether the other car is, or is about to be, between this car's present and intended positions.

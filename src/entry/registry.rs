@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Entry, EntryError};
-use crate::driver::learned::{Learned, Network};
+use crate::driver::learned::{Learned, SavedNetwork};
 use crate::driver::{Ace, BUILT_IN, Champion, Entrant, ParamError, Params, built_in};
 use crate::external::{ExternalError, Options};
 use crate::learn::{TrainedFile, TrainedFileError};
@@ -96,7 +96,7 @@ fn load_file(name: &str) -> Result<Arc<dyn Entrant>, DriverError> {
 fn load_trained(path: &Path) -> Result<Arc<dyn Entrant>, TrainedFileError> {
     let file = TrainedFile::load(path)?;
     Ok(match file.header.task.as_str() {
-        Network::TASK => Arc::new(Network::open(path, &file)?),
+        SavedNetwork::TASK => Arc::new(SavedNetwork::open(path, &file)?),
         Ace::TASK => Arc::new(Ace::open(path, &file)?),
         _ => Arc::new(Learned::open(path, &file)?),
     })

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::workers::Workers;
-use super::{Buffers, EnvError, Outputs, Shape, check_range};
+use super::{Buffers, EnvError, EnvShape, Outputs, check_range};
 use crate::session::seed;
 use crate::stop::StopToken;
 
@@ -17,13 +17,13 @@ const ONE_KIND: &str = "a batch has one kind of environment";
 /// Something in which agents act, one episode after another.
 pub trait Environment: Any + Send {
     /// The sizes of the environment's rows, which never change.
-    fn shape(&self) -> Shape;
+    fn shape(&self) -> EnvShape;
 
     /// Starts the episode that `seed` decides.
     fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError>;
 
     /// Drops any state from earlier episodes that could change a later episode.
-    fn forget(&mut self) {}
+    fn clear_memory(&mut self) {}
 
     /// Steps a few environments of one batch, each with an action for each of its agents.
     fn step(group: &mut Vec<(&mut Self, &[f64])>) -> Result<(), EnvError>
@@ -61,7 +61,7 @@ pub struct Batch {
     slots: Vec<Slot>,
     step_group: fn(&mut [Slot], &[f64]) -> Result<(), EnvError>,
     observe_group: fn(&mut [Slot], &mut [f32]),
-    shape: Shape,
+    shape: EnvShape,
     max_steps: u64,
     threads: usize,
     workers: Workers,
@@ -120,7 +120,7 @@ impl Batch {
     }
 
     /// The sizes of each environment's rows.
-    pub fn shape(&self) -> Shape {
+    pub fn shape(&self) -> EnvShape {
         self.shape
     }
 
@@ -150,7 +150,7 @@ impl Batch {
     /// Sets the seed of one environment's next episode.
     pub fn seed_one(&mut self, index: usize, seed: u64) {
         self.slots[index].seed = seed;
-        self.slots[index].environment.forget();
+        self.slots[index].environment.clear_memory();
     }
 
     /// The seed of each environment's next episode.
@@ -210,7 +210,7 @@ impl Batch {
         stop: &StopToken,
     ) -> Result<(), EnvError> {
         let Self { shape, max_steps, step_group, observe_group, .. } = *self;
-        let Shape { agents, action, .. } = shape;
+        let EnvShape { agents, action, .. } = shape;
         let width = agents * action;
         assert_eq!(actions.len(), self.count() * width, "there is an action for each agent");
         self.require(|_, phase| {

@@ -2,7 +2,7 @@
 
 /// The sizes of one environment's rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shape {
+pub struct EnvShape {
     /// The number of rows: one for each agent.
     pub agents: usize,
     /// The numbers in an observation.
@@ -23,14 +23,14 @@ pub struct Outputs<'a> {
     pub terminated: &'a mut [bool],
     /// Whether each agent reached the limit on steps in this step.
     pub truncated: &'a mut [bool],
-    /// The numbers that [`Shape::info`] names.
+    /// The numbers that [`EnvShape::info`] names.
     pub info: &'a mut [f64],
 }
 
 impl<'a> Outputs<'a> {
     /// Splits off the part of the first `count` environments.
     #[inline(always)]
-    pub(super) fn split_off(&mut self, count: usize, shape: &Shape) -> Self {
+    pub(super) fn split_off(&mut self, count: usize, shape: &EnvShape) -> Self {
         #[inline(always)]
         fn front<'a, T>(buffer: &mut &'a mut [T], length: usize) -> &'a mut [T] {
             buffer.split_off_mut(..length).expect("the buffers have the batch's shape")

@@ -4,8 +4,8 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::reward::Tally;
-use super::{EnvError, Start, Terms, check_range};
+use super::reward::RewardTally;
+use super::{EnvError, RewardTerms, Start, check_range};
 use crate::driver::learned::OFF_ROAD_LIMIT;
 use crate::driver::{Driver, Failure, Field, Novice};
 use crate::files::FileError;
@@ -16,7 +16,7 @@ use crate::track::Track;
 
 /// How an episode starts and ends.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rules {
+pub struct EpisodeRules {
     /// The race. A seed gives the same grid and grip as in `chicane race`.
     pub regulations: Regulations,
     /// Where the cars start.
@@ -27,7 +27,7 @@ pub struct Rules {
     pub off_road_limit_ft: Option<f64>,
 }
 
-impl Rules {
+impl EpisodeRules {
     /// The defaults, for a race of so many `laps`.
     pub fn new(laps: u32) -> Self {
         Self {
@@ -49,7 +49,7 @@ impl Rules {
 
 /// The cars of an episode. The agents have the first indices.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lineup {
+pub struct EpisodeCars {
     /// The cars that the caller drives.
     pub agents: usize,
     /// For each other car, an index into the rivals of the [`Field`].
@@ -60,7 +60,7 @@ pub struct Lineup {
 pub struct Episode {
     session: Session<'static>,
     names: Vec<String>,
-    agents: Vec<Agent>,
+    agents: Vec<AgentState>,
     /// The least clearance at which an agent goes on.
     min_clearance: f64,
     recording: Option<Box<(Recorder, PathBuf)>>,
@@ -74,8 +74,8 @@ impl Drop for Episode {
     }
 }
 
-struct Agent {
-    tally: Tally,
+struct AgentState {
+    tally: RewardTally,
     is_racing: bool,
 }
 
@@ -84,19 +84,20 @@ impl Episode {
     pub fn new(
         track: &Arc<Track>,
         field: &Field,
-        lineup: &Lineup,
-        rules: &Rules,
+        cars: &EpisodeCars,
+        rules: &EpisodeRules,
         seed: u64,
     ) -> Result<Self, EnvError> {
         // The novice drives an agent's car after the flag.
         let stand_in = |_| ("agent".to_owned(), Box::new(Novice::default()) as Box<dyn Driver>);
-        let rivals = lineup.rivals.iter().map(|&rival| field.names()[rival].clone());
-        let rivals = rivals.zip(field.drivers_of(&lineup.rivals));
-        let (names, drivers): (Vec<_>, _) = (0..lineup.agents).map(stand_in).chain(rivals).unzip();
-        let settings = rules.settings(track, lineup.agents, names.len(), seed);
+        let rivals = cars.rivals.iter().map(|&rival| field.names()[rival].clone());
+        let rivals = rivals.zip(field.drivers_of(&cars.rivals));
+        let (names, drivers): (Vec<_>, _) = (0..cars.agents).map(stand_in).chain(rivals).unzip();
+        let settings = rules.settings(track, cars.agents, names.len(), seed);
         let session = Session::owning(Arc::clone(track), settings, drivers)?;
-        let agent = |car| Agent { tally: Tally::new(car, session.sim()), is_racing: true };
-        let agents = session.sim().cars()[..lineup.agents].iter().map(agent).collect();
+        let agent =
+            |car| AgentState { tally: RewardTally::new(car, session.sim()), is_racing: true };
+        let agents = session.sim().cars()[..cars.agents].iter().map(agent).collect();
         let mut episode =
             Self { session, names, agents, min_clearance: 0.0, recording: None, frames: None };
         episode.restart(rules, seed, None)?;
@@ -106,7 +107,7 @@ impl Episode {
     /// Starts another episode with the same track and drivers, recorded if a `replay` is named.
     pub fn restart(
         &mut self,
-        rules: &Rules,
+        rules: &EpisodeRules,
         seed: u64,
         replay: Option<&Path>,
     ) -> Result<(), EnvError> {
@@ -129,7 +130,7 @@ impl Episode {
         self.min_clearance = -limit;
         let sim = self.session.sim();
         for (agent, car) in self.agents.iter_mut().zip(sim.cars()) {
-            *agent = Agent { tally: Tally::new(car, sim), is_racing: true };
+            *agent = AgentState { tally: RewardTally::new(car, sim), is_racing: true };
         }
         Ok(())
     }
@@ -152,8 +153,8 @@ impl Episode {
         let agents = &self.agents;
         self.session.ask(
             #[inline(always)]
-            |driver, situation| match agents.get(situation.me.entry) {
-                Some(agent) if agent.is_racing => Ok(drive(situation.me.entry, situation)),
+            |driver, situation| match agents.get(situation.me.index) {
+                Some(agent) if agent.is_racing => Ok(drive(situation.me.index, situation)),
                 Some(_) if !situation.me.timing.has_finished => {
                     Err(Failure("it left the road".into()))
                 }
@@ -167,13 +168,14 @@ impl Episode {
     #[inline(always)]
     pub(super) fn control(&mut self, mut drive: impl FnMut(&Car) -> Controls) {
         let (agents, sim) = (&self.agents, self.session.sim_mut());
-        let needs_no_driver = |(car, agent): (&Car, &Agent)| agent.is_racing || !car.is_running();
+        let needs_no_driver =
+            |(car, agent): (&Car, &AgentState)| agent.is_racing || !car.is_running();
         if agents.len() < sim.cars().len() || !sim.cars().iter().zip(agents).all(needs_no_driver) {
             return self.ask(|_, situation| drive(situation.me));
         }
-        for entry in (0..agents.len()).filter(|&entry| agents[entry].is_racing) {
-            let controls = drive(&sim.cars()[entry]);
-            sim.control(entry, controls);
+        for index in (0..agents.len()).filter(|&index| agents[index].is_racing) {
+            let controls = drive(&sim.cars()[index]);
+            sim.control(index, controls);
         }
     }
 
@@ -217,13 +219,13 @@ impl Episode {
     }
 
     /// What the next [`tick`](Self::tick) will show a car's driver, unless the car is out.
-    pub fn situation(&mut self, entry: usize) -> Option<Situation<'_>> {
-        self.session.sim_mut().situation(entry)
+    pub fn situation(&mut self, index: usize) -> Option<Situation<'_>> {
+        self.session.sim_mut().situation(index)
     }
 
     /// An agent's reward terms since the last call.
     #[inline]
-    pub fn take_terms(&mut self, agent: usize) -> Terms {
+    pub fn take_terms(&mut self, agent: usize) -> RewardTerms {
         take(&mut self.agents[agent].tally.terms)
     }
 

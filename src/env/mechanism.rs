@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use serde::Deserialize;
 
-use super::{Batch, EnvError, Environment, Outputs, Shape};
+use super::{Batch, EnvError, EnvShape, Environment, Outputs};
 use crate::learn::mechanism::{CONTROL_INTERVAL_S, SUBSTEPS, Simulation};
 use crate::learn::{Fate, Rng, Task};
 use crate::stop::StopToken;
@@ -82,8 +82,13 @@ impl MechanismEnv {
 }
 
 impl Environment for MechanismEnv {
-    fn shape(&self) -> Shape {
-        Shape { agents: 1, observation: self.features.len(), action: self.control.len(), info: &[] }
+    fn shape(&self) -> EnvShape {
+        EnvShape {
+            agents: 1,
+            observation: self.features.len(),
+            action: self.control.len(),
+            info: &[],
+        }
     }
 
     fn reset(&mut self, seed: u64, _: &StopToken) -> Result<(), EnvError> {

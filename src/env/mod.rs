@@ -29,11 +29,11 @@ mod start;
 mod workers;
 
 pub use batch::{Autoreset, Batch, Environment, MAX_AGENTS};
-pub use buffers::{Buffers, Outputs, Shape};
-pub use episode::{Episode, Lineup, Rules};
+pub use buffers::{Buffers, EnvShape, Outputs};
+pub use episode::{Episode, EpisodeCars, EpisodeRules};
 pub use mechanism::{MechanismEnv, MechanismStart};
-pub use race::{EpisodeOptions, RaceEnv, RaceSetup, Tracks};
-pub use reward::{Terms, Weights};
+pub use race::{EpisodeOptions, EpisodeTracks, RaceEnv, RaceSetup};
+pub use reward::{RewardTerms, RewardWeights};
 pub use start::Start;
 
 use crate::driver::{Abort, Failure};

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Batch, EnvError, Environment, Episode, Lineup, Outputs, Rules, Shape, Start, Weights,
-    check_range,
+    Batch, EnvError, EnvShape, Environment, Episode, EpisodeCars, EpisodeRules, Outputs,
+    RewardWeights, Start, check_range,
 };
-use crate::cockpit::{Cockpit, Viewer};
+use crate::cockpit::{Cockpit, SensedCar};
 use crate::driver::learned::{Actuator, Interface};
 use crate::driver::{Entrant, Field, StartError};
 use crate::session::seed;
@@ -38,7 +38,7 @@ const INFO: [&str; 15] = [
 
 /// Where the episodes are held.
 #[derive(Clone, Debug)]
-pub enum Tracks {
+pub enum EpisodeTracks {
     /// Each episode draws one of these tracks, which are prepared once.
     Given(Vec<Arc<Track>>),
     /// Each episode has a newly generated track.
@@ -49,37 +49,37 @@ pub enum Tracks {
 #[derive(Clone)]
 pub struct RaceSetup {
     /// The tracks.
-    pub tracks: Tracks,
+    pub tracks: EpisodeTracks,
     /// The cars that take actions.
     pub agents: usize,
     /// A driver for each other car.
     pub rivals: Vec<Arc<dyn Entrant>>,
     /// How episodes start and end.
-    pub rules: Rules,
+    pub rules: EpisodeRules,
     /// What agents see, and what their actions mean.
     pub interface: Interface,
     /// The weights of the reward's terms.
-    pub weights: Weights,
+    pub weights: RewardWeights,
 }
 
 /// A track, prepared for both rivals and agents.
-struct Venue {
+struct PreparedTrack {
     rivals: Field,
     cockpit: Cockpit,
 }
 
-struct Shared {
+struct SharedSetup {
     setup: RaceSetup,
-    lineup: Lineup,
+    cars: EpisodeCars,
     /// One for each given track.
-    venues: Vec<Arc<Venue>>,
+    prepared: Vec<Arc<PreparedTrack>>,
 }
 
 /// An environment whose episodes are races.
 pub struct RaceEnv {
-    shared: Arc<Shared>,
-    current: Option<(Arc<Venue>, Episode)>,
-    seats: Vec<Seat>,
+    shared: Arc<SharedSetup>,
+    current: Option<(Arc<PreparedTrack>, Episode)>,
+    actuators: Vec<AgentActuator>,
     /// Whether the next episode needs new drivers.
     is_stale: bool,
     keeps_frames: bool,
@@ -97,7 +97,7 @@ pub struct EpisodeOptions {
     pub replay: Option<PathBuf>,
 }
 
-struct Seat {
+struct AgentActuator {
     actuator: Actuator,
     was_racing: bool,
 }
@@ -108,32 +108,40 @@ impl RaceSetup {
 
     /// One agent alone on `track`, with the defaults.
     pub fn new(track: Arc<Track>) -> Self {
-        let ((rivals, interface, weights), rules) = (Default::default(), Rules::new(Self::LAPS));
-        Self { tracks: Tracks::Given(vec![track]), agents: 1, rivals, rules, interface, weights }
+        let ((rivals, interface, weights), rules) =
+            (Default::default(), EpisodeRules::new(Self::LAPS));
+        Self {
+            tracks: EpisodeTracks::Given(vec![track]),
+            agents: 1,
+            rivals,
+            rules,
+            interface,
+            weights,
+        }
     }
 
     /// Checks the setup, lets the rivals plan, and makes `count` environments that share the plans.
     pub fn batch(self, count: usize, stop: &StopToken) -> Result<Batch, EnvError> {
         self.check()?;
-        let lineup = Lineup { agents: self.agents, rivals: (0..self.rivals.len()).collect() };
+        let cars = EpisodeCars { agents: self.agents, rivals: (0..self.rivals.len()).collect() };
         let tracks = match &self.tracks {
-            Tracks::Given(tracks) => tracks,
-            Tracks::Generated => &vec![Arc::new(track::generate(0))],
+            EpisodeTracks::Given(tracks) => tracks,
+            EpisodeTracks::Generated => &vec![Arc::new(track::generate(0))],
         };
-        let mut venues = Vec::new();
+        let mut prepared = Vec::new();
         for track in tracks {
-            let venue = self.prepare(Arc::clone(track), stop)?;
-            let episode = Episode::new(track, &venue.rivals, &lineup, &self.rules, 0)?;
-            if venues.is_empty() {
+            let prepared = self.prepare(Arc::clone(track), stop)?;
+            let episode = Episode::new(track, &prepared.rivals, &cars, &self.rules, 0)?;
+            if prepared.is_empty() {
                 self.check_rivals(&episode)?;
             }
-            venues.push(venue);
+            prepared.push(prepared);
         }
-        let shared = Arc::new(Shared { setup: self, lineup, venues });
+        let shared = Arc::new(SharedSetup { setup: self, cars, prepared });
         Batch::new(count, || RaceEnv {
             shared: Arc::clone(&shared),
             current: None,
-            seats: Vec::new(),
+            actuators: Vec::new(),
             is_stale: false,
             keeps_frames: false,
             next: EpisodeOptions::default(),
@@ -145,11 +153,11 @@ impl RaceSetup {
         if self.agents + self.rivals.len() > MAX_CARS {
             return Err(SetupError::Cars(self.agents + self.rivals.len()).into());
         }
-        if let Tracks::Given(tracks) = &self.tracks {
-            check_range("the number of tracks", tracks.len(), 1..=Tracks::MAX)?;
+        if let EpisodeTracks::Given(tracks) = &self.tracks {
+            check_range("the number of tracks", tracks.len(), 1..=EpisodeTracks::MAX)?;
         }
         self.interface.check().map_err(EnvError::Setting)?;
-        let Weights { progress, off_road, contact, damage, passing } = self.weights;
+        let RewardWeights { progress, off_road, contact, damage, passing } = self.weights;
         [progress, off_road, contact, damage, passing]
             .into_iter()
             .try_for_each(|weight| check_range("a reward's weight", weight, -1e9..=1e9))
@@ -166,17 +174,17 @@ impl RaceSetup {
         })
     }
 
-    fn prepare(&self, track: Arc<Track>, stop: &StopToken) -> Result<Arc<Venue>, EnvError> {
+    fn prepare(&self, track: Arc<Track>, stop: &StopToken) -> Result<Arc<PreparedTrack>, EnvError> {
         stop.check()?;
         track.check_closed().map_err(SetupError::from)?;
         let conditions = self.rules.regulations.conditions();
         let cockpit = self.interface.sensors.cockpit(&track, conditions.surface, stop)?;
         let rivals = Field::plan_for(&self.rivals, &track, conditions, true, stop)?;
-        Ok(Arc::new(Venue { rivals, cockpit }))
+        Ok(Arc::new(PreparedTrack { rivals, cockpit }))
     }
 }
 
-impl Tracks {
+impl EpisodeTracks {
     /// The most tracks that can be given.
     pub const MAX: usize = 10_000;
 }
@@ -198,34 +206,35 @@ impl RaceEnv {
     }
 
     #[inline(always)]
-    fn under_way(&mut self) -> (&mut Episode, &mut [Seat]) {
-        (&mut self.current.as_mut().expect("it has been reset").1, &mut self.seats)
+    fn running_episode(&mut self) -> (&mut Episode, &mut [AgentActuator]) {
+        (&mut self.current.as_mut().expect("it has been reset").1, &mut self.actuators)
     }
 }
 
 impl Environment for RaceEnv {
-    fn shape(&self) -> Shape {
+    fn shape(&self) -> EnvShape {
         let RaceSetup { agents, interface, .. } = self.shared.setup;
-        Shape { agents, observation: interface.sensors.size(), action: 2, info: &INFO }
+        EnvShape { agents, observation: interface.sensors.size(), action: 2, info: &INFO }
     }
 
     fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError> {
         self.end()?;
-        let Shared { setup, lineup, venues } = &*self.shared;
+        let SharedSetup { setup, cars, prepared } = &*self.shared;
         let EpisodeOptions { start, replay } = std::mem::take(&mut self.next);
-        let rules = Rules { start: start.unwrap_or(setup.rules.start), ..setup.rules.clone() };
-        let venue = match setup.tracks {
-            Tracks::Given(_) => {
-                Arc::clone(&venues[(seed::derive(seed, 2) % venues.len() as u64) as usize])
+        let rules =
+            EpisodeRules { start: start.unwrap_or(setup.rules.start), ..setup.rules.clone() };
+        let prepared = match setup.tracks {
+            EpisodeTracks::Given(_) => {
+                Arc::clone(&prepared[(seed::derive(seed, 2) % prepared.len() as u64) as usize])
             }
-            Tracks::Generated => setup.prepare(Arc::new(track::generate(seed)), stop)?,
+            EpisodeTracks::Generated => setup.prepare(Arc::new(track::generate(seed)), stop)?,
         };
         let (_, episode) = match &mut self.current {
-            Some(current) if Arc::ptr_eq(&current.0, &venue) && !self.is_stale => current,
+            Some(current) if Arc::ptr_eq(&current.0, &prepared) && !self.is_stale => current,
             other => {
                 let episode =
-                    Episode::new(venue.cockpit.track(), &venue.rivals, lineup, &rules, seed)?;
-                other.insert((venue, episode))
+                    Episode::new(prepared.cockpit.track(), &prepared.rivals, cars, &rules, seed)?;
+                other.insert((prepared, episode))
             }
         };
         episode.restart(&rules, seed, replay.as_deref())?;
@@ -233,13 +242,14 @@ impl Environment for RaceEnv {
             episode.keep_frames(seed);
         }
         let actuator = || Actuator::new(setup.interface.action, rules.regulations.surface);
-        self.seats.clear();
-        self.seats.resize_with(setup.agents, || Seat { actuator: actuator(), was_racing: true });
+        self.actuators.clear();
+        self.actuators
+            .resize_with(setup.agents, || AgentActuator { actuator: actuator(), was_racing: true });
         self.is_stale = false;
         Ok(())
     }
 
-    fn forget(&mut self) {
+    fn clear_memory(&mut self) {
         self.is_stale = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
     }
 
@@ -252,28 +262,31 @@ impl Environment for RaceEnv {
             || {
                 for tick in 0..ticks {
                     if tick > 0 {
-                        group.retain_mut(|(env, _)| !env.under_way().0.is_over());
+                        group.retain_mut(|(env, _)| !env.running_episode().0.is_over());
                     }
                     for (env, actions) in &mut *group {
-                        let ((episode, seats), actions) = (env.under_way(), actions.as_chunks().0);
-                        for (agent, (seat, &action)) in seats.iter_mut().zip(actions).enumerate() {
+                        let ((episode, actuators), actions) =
+                            (env.running_episode(), actions.as_chunks().0);
+                        for (agent, (controls, &action)) in
+                            actuators.iter_mut().zip(actions).enumerate()
+                        {
                             if episode.is_racing(agent) {
-                                seat.actuator.aim(&episode.sim().cars()[agent], action);
+                                controls.actuator.set_action(&episode.sim().cars()[agent], action);
                             }
                         }
                     }
                     for (env, _) in &mut *group {
-                        let (episode, seats) = env.under_way();
+                        let (episode, actuators) = env.running_episode();
                         episode.control(
                             #[inline(always)]
-                            |car| seats[car.entry].actuator.controls(car),
+                            |car| actuators[car.index].actuator.controls(car),
                         );
                     }
                     for (env, _) in &mut *group {
-                        env.under_way().0.advance()?;
+                        env.running_episode().0.advance()?;
                     }
                     for (env, _) in &mut *group {
-                        env.under_way().0.measure();
+                        env.running_episode().0.measure();
                     }
                 }
                 Ok(())
@@ -286,23 +299,23 @@ impl Environment for RaceEnv {
         else {
             return;
         };
-        let mut viewers = Vec::with_capacity(group.len() * agents);
+        let mut sensed = Vec::with_capacity(group.len() * agents);
         for env in &*group {
-            let (venue, episode) = env.current.as_ref().expect("it has been reset");
-            let (cockpit, cars) = (&venue.cockpit, episode.sim().cars());
-            viewers.extend(cars[..*agents].iter().map(|me| Viewer { cockpit, me, cars }));
+            let (prepared, episode) = env.current.as_ref().expect("it has been reset");
+            let (cockpit, cars) = (&prepared.cockpit, episode.sim().cars());
+            sensed.extend(cars[..*agents].iter().map(|me| SensedCar { cockpit, me, cars }));
         }
-        interface.sensors.observe_all(&viewers, observations);
+        interface.sensors.observe_all(&sensed, observations);
     }
 
     fn report(&mut self, outputs: &mut Outputs) {
         let (_, episode) = self.current.as_mut().expect("it has been reset");
-        for (agent, seat) in self.seats.iter_mut().enumerate() {
+        for (agent, controls) in self.actuators.iter_mut().enumerate() {
             let rewards = self.shared.setup.weights.apply(&episode.take_terms(agent));
             let (cars, is_racing) = (episode.sim().cars(), episode.is_racing(agent));
             outputs.rewards[agent] = rewards.iter().sum();
-            outputs.terminated[agent] = seat.was_racing && !is_racing;
-            seat.was_racing = is_racing;
+            outputs.terminated[agent] = controls.was_racing && !is_racing;
+            controls.was_racing = is_racing;
             let info = &mut outputs.info[agent * INFO.len()..][..INFO.len()];
             let (terms, state) = info.split_at_mut(rewards.len());
             terms.copy_from_slice(&rewards);

@@ -69,8 +69,8 @@ impl Start {
             _ => pack(sim, &mut Rng::seed_from_u64(seed::derive(seed, 1))),
         };
         for (slot, (distance, to_right)) in places.into_iter().rev().enumerate() {
-            let entry = sim.settings().grid[slot];
-            sim.car_mut(entry).place(&track, distance, to_right, speed);
+            let index = sim.settings().grid[slot];
+            sim.car_mut(index).place(&track, distance, to_right, speed);
         }
     }
 }

@@ -21,7 +21,7 @@ const SIGNAL_LAG: Duration = Duration::from_millis(400);
 /// The seed of a driver's own random numbers, which differs from car to car.
 pub fn own_seed(car: &Car, settings: &Settings) -> u32 {
     const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    settings.traction_seed.unwrap_or(0) ^ (car.entry as u32 + 1).wrapping_mul(GOLDEN_RATIO)
+    settings.traction_seed.unwrap_or(0) ^ (car.index as u32 + 1).wrapping_mul(GOLDEN_RATIO)
 }
 
 /// The laps of the race that a session is, or leads up to.
@@ -154,7 +154,7 @@ impl External {
         running: Option<Box<dyn Connection>>,
         situation: &Situation,
     ) -> Result<Box<dyn Connection>, ExchangeError> {
-        let log = || self.writer(situation.track, situation.me.entry);
+        let log = || self.writer(situation.track, situation.me.index);
         let mut connection = running.map_or_else(|| self.program.start(log()), Ok)?;
         connection
             .open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
@@ -269,8 +269,8 @@ impl Driver for ExternalDriver {
         // same time would use up each other's time limits.
         let Situation { me, nearby, .. } = situation;
         if let Some(connection) = &mut self.connection
-            && (me.entry == 0 || !connection.sees_cars())
-            && nearby.iter().all(|other| other.entry > me.entry)
+            && (me.index == 0 || !connection.sees_cars())
+            && nearby.iter().all(|other| other.index > me.index)
             && !situation.is_starting()
         {
             let by = self.entrant.deadline(self.entrant.options.limits.tick, situation.tick as i64);

@@ -7,7 +7,7 @@
 use std::f64::consts::GOLDEN_RATIO;
 use std::ops::Range;
 
-use super::{Envelope, Margins, Path, Planner, Profile, Thrust};
+use super::{Envelope, Margins, Path, Planner, SpeedProfile, Thrust};
 use crate::sim::math::{greater, lesser};
 use crate::stop::Stopped;
 
@@ -22,7 +22,7 @@ const SETTLED: f64 = 1e-3;
 const FAR_LIMIT: f64 = 1.2;
 
 /// A place where the path is moved, and the step that will be tried there next.
-struct Handle {
+struct ControlPoint {
     node: isize,
     /// The nodes since the previous control point. Each pass shifts the point within this gap.
     gap: isize,
@@ -30,8 +30,8 @@ struct Handle {
     step: f64,
 }
 
-impl Handle {
-    fn turn_back(&mut self) {
+impl ControlPoint {
+    fn reverse(&mut self) {
         let smallest = 1e-7 * self.reach * self.reach;
         self.step = -(0.75 * self.step.abs()).max(smallest).copysign(self.step);
     }
@@ -40,30 +40,30 @@ impl Handle {
 impl Planner<'_> {
     pub(super) fn descend(&self, path: Path) -> Result<Path, Stopped> {
         let Self { envelope, margins, .. } = *self;
-        let mut best = Candidate { profile: Profile::of(&path, envelope), path };
+        let mut best = TimedPath { profile: SpeedProfile::of(&path, envelope), path };
         let thrust = Thrust::new(envelope);
         // Moves are timed with the thrust table, so the starting path must be timed with it too.
         for node in 0..2 * best.path.len() as isize {
             best.accelerate(node, envelope, &thrust);
         }
         let mut trial = best.clone();
-        let mut handles = handles(&best.profile);
+        let mut points = points(&best.profile);
         for pass in 0..PASSES {
-            for handle in &mut handles {
+            for point in &mut points {
                 self.stop.check()?;
                 let node =
-                    handle.node + (pass as f64 * GOLDEN_RATIO % 1.0 * handle.gap as f64) as isize;
+                    point.node + (pass as f64 * GOLDEN_RATIO % 1.0 * point.gap as f64) as isize;
                 for _ in 0..LONGEST_RUN {
-                    let moved = trial.shift(node, handle.reach, handle.step, margins);
+                    let moved = trial.shift(node, point.reach, point.step, margins);
                     let touched = trial.retime(moved, envelope, &thrust);
                     let is_better = trial.time(touched.clone()) < best.time(touched.clone());
                     if !is_better {
                         trial.copy(&best, touched);
-                        handle.turn_back();
+                        point.reverse();
                         break;
                     }
                     best.copy(&trial, touched);
-                    handle.step *= 2.0;
+                    point.step *= 2.0;
                 }
             }
         }
@@ -71,30 +71,35 @@ impl Planner<'_> {
     }
 }
 
-fn handles(profile: &Profile) -> Vec<Handle> {
+fn points(profile: &SpeedProfile) -> Vec<ControlPoint> {
     let lap: f64 = profile.lengths.iter().sum();
-    let mut handles = Vec::new();
+    let mut points = Vec::new();
     for reach in REACHES.into_iter().filter(|reach| 6.0 * reach < lap) {
         let (mut since_last, mut last) = (0.0, 0);
         for (node, length) in (0..).zip(&profile.lengths) {
             since_last += length;
             if since_last >= reach / 3.0 {
-                handles.push(Handle { node, gap: node - last, reach, step: 2e-5 * reach * reach });
+                points.push(ControlPoint {
+                    node,
+                    gap: node - last,
+                    reach,
+                    step: 2e-5 * reach * reach,
+                });
                 (since_last, last) = (0.0, node);
             }
         }
     }
-    handles
+    points
 }
 
 /// A path with its speeds. Node numbers here may run past either end of the lap.
 #[derive(Clone)]
-struct Candidate {
+struct TimedPath {
     path: Path,
-    profile: Profile,
+    profile: SpeedProfile,
 }
 
-impl Candidate {
+impl TimedPath {
     fn index(&self, node: isize) -> usize {
         let count = self.path.len() as isize;
         (if (0..count).contains(&node) { node } else { node.rem_euclid(count) }) as usize
@@ -191,12 +196,12 @@ impl Candidate {
     }
 
     /// Sets the speed at the node after this one, and returns the change. This is
-    /// [`Profile::speed_reached`] in one look-up, with the speed half way guessed from the last step.
+    /// [`SpeedProfile::speed_reached`] in one look-up, with the speed half way guessed from the last step.
     #[inline(always)]
     fn accelerate(&mut self, node: isize, envelope: &Envelope, thrust: &Thrust) -> f64 {
         let index = self.index(node);
         let (before, next) = (self.path.previous(index), self.path.next(index));
-        let Profile { curvatures, lengths, limits, speeds } = &mut self.profile;
+        let SpeedProfile { curvatures, lengths, limits, speeds } = &mut self.profile;
         let (start, limit, length) = (speeds[index], limits[next], lengths[index]);
         let mut end = limit;
         if start * start - 2.0 * envelope.drag(start) * length < limit * limit {

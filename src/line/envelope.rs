@@ -40,7 +40,7 @@ impl Envelope {
     }
 
     /// The same car with other `fuel` and `damage`.
-    pub fn laden(&self, fuel: f64, damage: u32) -> Self {
+    pub fn with_load(&self, fuel: f64, damage: u32) -> Self {
         Self { mass: model::mass(fuel), damage, ..*self }
     }
 

@@ -73,12 +73,12 @@ impl Gate {
 #[derive(Clone, Debug)]
 pub(crate) struct Gates {
     gates: Vec<Gate>,
-    spans: Vec<Span>,
+    spans: Vec<GateSpan>,
 }
 
 /// The gate number at the end of a segment, and how that number changes with the segment's `to_end`.
 #[derive(Clone, Copy, Debug)]
-struct Span {
+struct GateSpan {
     end: f64,
     density: f64,
 }
@@ -94,11 +94,11 @@ impl Gates {
         for (index, segment) in segments.iter().enumerate() {
             let density = (segment.scale / spacing).max(segment.turn.abs() / angle);
             end += density * if index == 0 { first_size } else { segment.shape.size };
-            spans.push(Span { end, density });
+            spans.push(GateSpan { end, density });
         }
         let count = end.round().max(16.0);
         for span in &mut spans {
-            *span = Span { end: span.end * count / end, density: span.density * count / end };
+            *span = GateSpan { end: span.end * count / end, density: span.density * count / end };
         }
 
         let gate = |number: usize| {

@@ -41,7 +41,7 @@ use crate::stop::StopToken;
 use crate::track::Track;
 use gates::Gates;
 use path::Path;
-use profile::Profile;
+use profile::SpeedProfile;
 
 /// The inputs of a line's planning. Its methods are the planners of [`k1999`] and [`min_time`].
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +66,7 @@ pub struct Line {
 
 impl Line {
     fn new(gates: Gates, path: &Path, envelope: &Envelope) -> Self {
-        let profile = Profile::of(path, envelope);
+        let profile = SpeedProfile::of(path, envelope);
         let node = |index: usize| Node {
             position: path.points[index],
             distance: gates[index].distance,
@@ -99,7 +99,7 @@ impl Line {
     pub fn lap_time_with(&self, envelope: &Envelope) -> f64 {
         let mut path = Path::through_middles(self.gates.to_vec());
         self.nodes.iter().enumerate().for_each(|(index, node)| path.set(index, node.to_right));
-        Profile::of(&path, envelope).lap_time()
+        SpeedProfile::of(&path, envelope).lap_time()
     }
 
     /// The pounds of fuel that a flying lap burns.

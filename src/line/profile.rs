@@ -8,7 +8,7 @@ use super::{Envelope, Path};
 const TOP_SPEED: f64 = 400.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Profile {
+pub(super) struct SpeedProfile {
     pub curvatures: Vec<f64>,
     /// From each node to the next.
     pub lengths: Vec<f64>,
@@ -18,7 +18,7 @@ pub(super) struct Profile {
     pub speeds: Vec<f64>,
 }
 
-impl Profile {
+impl SpeedProfile {
     pub fn of(path: &Path, envelope: &Envelope) -> Self {
         let count = path.len();
         let curvatures: Vec<_> = (0..count).map(|index| path.curvature(index)).collect();

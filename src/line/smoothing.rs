@@ -1,6 +1,6 @@
 //! K1999's basic algorithm: each node in turn takes a curvature between its neighbours'.
 
-use super::{Gate, Path, Planner, Profile};
+use super::{Gate, Path, Planner, SpeedProfile};
 use crate::stop::Stopped;
 
 /// How often the gates are halved. The coarsest path has a node every 64 gates.
@@ -55,7 +55,7 @@ impl Planner<'_> {
             self.fill_in(&mut path, &self.solve_level(&coarse_gates, level + 1)?, &kept);
         }
         for _ in 0..ROUNDS * (1 + level) {
-            let profile = Profile::of(&path, self.envelope);
+            let profile = SpeedProfile::of(&path, self.envelope);
             for _ in 0..STENCILS_A_ROUND {
                 self.stop.check()?;
                 self.smooth(&mut path, Some(&profile));
@@ -65,7 +65,7 @@ impl Planner<'_> {
     }
 
     /// Gives each node the mean of its neighbours' curvatures (Algorithm C.1), a few times over.
-    fn smooth(&self, path: &mut Path, profile: Option<&Profile>) {
+    fn smooth(&self, path: &mut Path, profile: Option<&SpeedProfile>) {
         let stencils: Vec<_> =
             (0..path.len()).map(|index| self.stencil(path, index, profile)).collect();
         // Each move depends on the one before, so four parts of the lap are interleaved for speed.
@@ -88,7 +88,7 @@ impl Planner<'_> {
         }
     }
 
-    fn stencil(&self, path: &Path, index: usize, profile: Option<&Profile>) -> Stencil {
+    fn stencil(&self, path: &Path, index: usize, profile: Option<&SpeedProfile>) -> Stencil {
         let (before, after) = (path.previous(index), path.next(index));
         let (into, out) = (path.length(before), path.length(index));
         let chord = path.points[after] - path.points[before];
@@ -109,7 +109,7 @@ impl Planner<'_> {
     }
 
     /// Rounds a corner where the car has grip to spare (Algorithm C.7), and sharpens it elsewhere.
-    fn lean(&self, profile: &Profile, index: usize, spacing: f64) -> f64 {
+    fn lean(&self, profile: &SpeedProfile, index: usize, spacing: f64) -> f64 {
         let (speed, curvature) = (profile.speeds[index], profile.curvatures[index].abs());
         let full_use = if speed >= profile.limits[index] { FULL_USE_BRAKING } else { FULL_USE };
         let spare =

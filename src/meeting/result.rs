@@ -109,7 +109,7 @@ impl CarResult {
         let if_lapped = |value: f64| (!log.lap_times.is_empty()).then_some(value);
         Self {
             driver: driver.to_owned(),
-            entry: car.entry,
+            entry: car.index,
             start: car.slot + 1,
             place: car.place + 1,
             status,

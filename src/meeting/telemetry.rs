@@ -174,8 +174,8 @@ impl<W: Write> Observer for Telemetry<W> {
             let row = Row {
                 tick,
                 time_s,
-                entry: car.entry,
-                driver: &self.names[car.entry],
+                entry: car.index,
+                driver: &self.names[car.index],
                 place: car.place + 1,
                 laps_done: car.timing.laps_done,
                 segment: car.road.segment,
@@ -200,7 +200,7 @@ impl<W: Write> Observer for Telemetry<W> {
             let written = match &mut self.debug {
                 None => self.writer.serialize(row),
                 Some(DebugColumns { rows, cells, latest, .. }) => {
-                    let own = [String::new()].into_iter().chain(latest[car.entry].drain(..));
+                    let own = [String::new()].into_iter().chain(latest[car.index].drain(..));
                     rows.serialize(row).and_then(|()| cells.write_record(own))
                 }
             };

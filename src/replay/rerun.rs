@@ -43,8 +43,11 @@ impl<'a> Rerun<'a> {
             return Err(RerunError::NoControls);
         }
         let header = replay.header();
-        let sim =
-            Simulator::under(header.rules, header.track.clone().into(), header.settings.clone());
+        let sim = Simulator::with_edition(
+            header.rules,
+            header.track.clone().into(),
+            header.settings.clone(),
+        );
         let sim = sim.or(Err(RerunError::Differs(0)))?;
         Ok(Self { replay, sim, blocks: replay.controls.iter(), block: (0, Vec::new(), &[]) })
     }

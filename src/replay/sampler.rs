@@ -56,12 +56,12 @@ impl Sampler {
         let mut furthest = f64::MIN;
         self.events.clear();
         for car in sim.cars().iter().filter(|car| car.status != Status::Absent) {
-            let before = self.samples[car.entry];
-            let progress = self.odometers[car.entry].read(track, car.position)
+            let before = self.samples[car.index];
+            let progress = self.odometers[car.index].read(track, car.position)
                 - f64::from(car.timing.void_laps) * track.length();
             let laps =
                 if before.has_finished { before.laps } else { car.timing.laps_done.max(0) as u32 };
-            self.samples[car.entry] =
+            self.samples[car.index] =
                 Sample { progress, laps, ..sample(car, sim.settings().surface) };
             self.note_events(car, &before, sim.tick());
             furthest = furthest.max(progress);
@@ -77,8 +77,8 @@ impl Sampler {
     }
 
     fn note_events(&mut self, car: &Car, before: &Sample, frame: u64) {
-        let mut note = |kind| self.events.push(Event { frame, entry: car.entry, kind });
-        let crossings = std::mem::replace(&mut self.crossings[car.entry], car.timing.laps_done);
+        let mut note = |kind| self.events.push(Event { frame, entry: car.index, kind });
+        let crossings = std::mem::replace(&mut self.crossings[car.index], car.timing.laps_done);
         if crossings != car.timing.laps_done && !before.has_finished {
             note(EventKind::Crossing {
                 microseconds: (car.timing.last_crossing * 1e6).round() as i64,

@@ -123,8 +123,9 @@ pub fn verify(path: &Path) -> Result<(Header, Verification), ReplayError> {
 /// As [`verify`], for a replay that is read from anywhere.
 pub fn verify_from(source: impl Read) -> Result<(Header, Verification), ReadError> {
     let (mut reader, header) = Reader::new(source)?;
-    let start =
-        |rules| Simulator::under(rules, header.track.clone().into(), header.settings.clone());
+    let start = |rules| {
+        Simulator::with_edition(rules, header.track.clone().into(), header.settings.clone())
+    };
     let mut sim = start(header.rules)
         .map_err(|error| ReadError::Damaged { offset: 0, cause: error.to_string() })?;
     // An old race is also run under today's rules, for as long as they make no difference.

@@ -111,7 +111,7 @@ pub(super) fn share_debug(
         let mut data = DebugData::default();
         // A panic here must not retire a car that would have raced on unobserved.
         panic::catch_unwind(AssertUnwindSafe(|| driver.debug(situation, &mut data))).ok();
-        keen.for_each(|observer| observer.on_debug(situation.tick, situation.me.entry, &data));
+        keen.for_each(|observer| observer.on_debug(situation.tick, situation.me.index, &data));
     }
 }
 

@@ -54,7 +54,7 @@ impl Observer for Stopwatch {
 
     fn after_drive(&mut self, situation: &Situation) {
         let elapsed = self.started.take().map_or(Duration::ZERO, |started| started.elapsed());
-        let time = &mut self.times[situation.me.entry];
+        let time = &mut self.times[situation.me.index];
         if situation.is_starting() {
             time.first += elapsed;
         } else {

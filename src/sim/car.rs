@@ -13,7 +13,7 @@ use crate::track::Track;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Car {
     /// The car's index in the session.
-    pub entry: usize,
+    pub index: usize,
     /// The grid slot, from 0.
     pub slot: usize,
     /// The place in the running order, from 0.
@@ -26,7 +26,7 @@ pub struct Car {
     /// Feet a second, in world axes.
     pub velocity: DVec2,
     /// The velocity at the end of the last move. It orients the body, and contact does not change it.
-    pub(super) course: DVec2,
+    pub(super) body_velocity: DVec2,
     /// The speed as last observed.
     pub speed: f64,
     /// Where the car was on the road when last observed.
@@ -74,7 +74,7 @@ pub struct Car {
     pub previous_acceleration: DVec2,
     /// The position just after this car's contacts were resolved, which RARS's movies record.
     pub movie_position: DVec2,
-    pub(super) progress: observe::Progress,
+    pub(super) progress: observe::LapProgress,
 }
 
 /// A car's place and motion, measured against the track.
@@ -169,8 +169,8 @@ impl fmt::Display for Retirement {
 }
 
 impl Car {
-    pub(super) fn absent(entry: usize) -> Self {
-        Self { entry, fuel: TANK, course: DVec2::X, ..Self::default() }
+    pub(super) fn absent(index: usize) -> Self {
+        Self { index, fuel: TANK, body_velocity: DVec2::X, ..Self::default() }
     }
 
     /// Puts the car at a `distance` from the finish line, pointing along the track at `speed`.
@@ -190,12 +190,12 @@ impl Car {
         speed: f64,
     ) {
         let pose = track.segments()[segment].pose_at(fraction, to_right);
-        self.course = pose.direction();
+        self.body_velocity = pose.direction();
         (self.position, self.movie_position) = (pose.position, pose.position);
-        (self.velocity, self.speed) = (self.course * speed, speed);
+        (self.velocity, self.speed) = (self.body_velocity * speed, speed);
         self.road.segment = segment;
         self.progress =
-            observe::Progress::new(segment != 0 || fraction <= track.layout().finish_fraction);
+            observe::LapProgress::new(segment != 0 || fraction <= track.layout().finish_fraction);
     }
 
     /// Whether the car is neither out nor in its pit box.
@@ -227,8 +227,8 @@ impl Car {
     }
 
     /// The time of this car's latest contact, if the car with this `index` was part of it.
-    pub fn last_touch_with(&self, entry: usize) -> Option<f64> {
-        (self.touches.entries >> entry & 1 == 1).then_some(self.touches.last_time)
+    pub fn last_touch_with(&self, index: usize) -> Option<f64> {
+        (self.touches.entries >> index & 1 == 1).then_some(self.touches.last_time)
     }
 
     /// Sets the damage, and counts any decrease as repaired.
@@ -246,7 +246,7 @@ impl Car {
 
     /// The unit vector along the velocity at the end of the last move.
     pub fn heading(&self) -> DVec2 {
-        self.course.normalize_or(DVec2::X)
+        self.body_velocity.normalize_or(DVec2::X)
     }
 
     /// The unit vector along the body, which points alpha away from the heading.

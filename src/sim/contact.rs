@@ -16,8 +16,8 @@ const MAX_GRAZE: f64 = 2.0;
 /// Cars that lean on each other touch on tick after tick. A pause this long ends such a contact.
 const CONTACT_SECONDS: f64 = 1.0;
 
-/// What contact depends on besides the cars.
-pub(super) struct Scene<'a> {
+/// The rules in force, and what else contact depends on besides the cars.
+pub(super) struct ContactRules<'a> {
     pub track: &'a Track,
     pub stage: Stage,
     pub edition: Edition,
@@ -26,19 +26,19 @@ pub(super) struct Scene<'a> {
 
 /// Resolves each car's collisions with every other, in index order.
 #[inline(always)]
-pub(super) fn resolve(cars: &mut [Car], scene: &Scene) {
-    for entry in 0..cars.len() {
-        if cars[entry].status != Status::Absent {
-            take_turn(cars, entry, scene);
+pub(super) fn resolve(cars: &mut [Car], context: &ContactRules) {
+    for index in 0..cars.len() {
+        if cars[index].status != Status::Absent {
+            resolve_car(cars, index, context);
         }
-        cars[entry].movie_position = cars[entry].position;
+        cars[index].movie_position = cars[index].position;
     }
 }
 
-fn take_turn(cars: &mut [Car], entry: usize, scene: &Scene) {
-    let (before, rest) = cars.split_at_mut(entry);
+fn resolve_car(cars: &mut [Car], index: usize, context: &ContactRules) {
+    let (before, rest) = cars.split_at_mut(index);
     let Some((car, after)) = rest.split_first_mut() else { return };
-    let segments = scene.track.segments();
+    let segments = context.track.segments();
     let in_sight = segments[car.road.segment].stretches;
     let mut test = DeadAheadTest::new(car);
     car.dead_ahead = false;
@@ -52,14 +52,14 @@ fn take_turn(cars: &mut [Car], entry: usize, scene: &Scene) {
             if !car.dead_ahead && in_sight.contains(&segments[other.road.segment].stretches[0]) {
                 car.dead_ahead = test.sees(car, other, offset);
             }
-            if range_squared <= REACH_SQUARED && hit(car, other, scene) {
+            if range_squared <= REACH_SQUARED && hit(car, other, context) {
                 test.set_speed(car.velocity.length());
             }
         }
     }
 }
 
-impl Scene<'_> {
+impl ContactRules<'_> {
     /// Whether an `overlap` of two cars counts as a collision. `car` is the faster one.
     fn counts(&self, car: &Car, other: &Car, overlap: f64) -> bool {
         let track = self.track;
@@ -90,9 +90,9 @@ pub(super) struct Touches {
 
 impl Touches {
     /// Records a touch, and returns whether that car is new to the contact.
-    fn add(&mut self, entry: usize, time: f64) -> bool {
+    fn add(&mut self, index: usize, time: f64) -> bool {
         let known = self.known_at(time);
-        *self = Self { entries: known | 1 << entry, last_time: time };
+        *self = Self { entries: known | 1 << index, last_time: time };
         self.entries != known
     }
 
@@ -111,7 +111,7 @@ impl Car {
 }
 
 fn count_contact(car: &mut Car, other: &mut Car, time: f64) {
-    if car.touches.add(other.entry, time) | other.touches.add(car.entry, time) {
+    if car.touches.add(other.index, time) | other.touches.add(car.index, time) {
         car.contacts += 1;
         other.contacts += 1;
     }
@@ -157,7 +157,7 @@ impl DeadAheadTest {
 
 /// Parts the cars if `car` has run into `other`, and returns whether they collided.
 #[inline(never)]
-fn hit(car: &mut Car, other: &mut Car, scene: &Scene) -> bool {
+fn hit(car: &mut Car, other: &mut Car, context: &ContactRules) -> bool {
     if car.velocity.length_squared() < other.velocity.length_squared() {
         return false;
     }
@@ -165,10 +165,10 @@ fn hit(car: &mut Car, other: &mut Car, scene: &Scene) -> bool {
     let Some(towards) = offset.try_normalize() else { return false };
     let overlap =
         parting_distance(car.body_direction(), other.body_direction(), towards) - offset.length();
-    if overlap <= MIN_OVERLAP || !scene.counts(car, other, overlap) {
+    if overlap <= MIN_OVERLAP || !context.counts(car, other, overlap) {
         return false;
     }
-    count_contact(car, other, scene.time);
+    count_contact(car, other, context.time);
 
     let (own, others) = (car.velocity.dot(towards), other.velocity.dot(towards));
     let closing = own - others;
@@ -179,10 +179,10 @@ fn hit(car: &mut Car, other: &mut Car, scene: &Scene) -> bool {
     car.position -= towards * (overlap / 2.0);
     other.position += towards * (overlap / 2.0);
 
-    let harm = 100.0 * (closing * (1.0 - restitution)).powi(2) - 10.0;
-    if harm > 0.0 && car.pit.phase == PitPhase::None && scene.stage != Stage::Practice {
-        car.damage = car.damage.saturating_add((harm / 2.0) as u32);
-        other.damage = other.damage.saturating_add((harm / 4.0) as u32);
+    let damage = 100.0 * (closing * (1.0 - restitution)).powi(2) - 10.0;
+    if damage > 0.0 && car.pit.phase == PitPhase::None && context.stage != Stage::Practice {
+        car.damage = car.damage.saturating_add((damage / 2.0) as u32);
+        other.damage = other.damage.saturating_add((damage / 4.0) as u32);
     }
     true
 }

@@ -54,7 +54,7 @@ pub(super) fn fill_tank(car: &mut Car, fuel: f64) {
 }
 
 #[inline(always)]
-pub(super) fn take(car: &mut Car, controls: Controls) {
+pub(super) fn apply(car: &mut Car, controls: Controls) {
     car.request = controls;
     if car.progress.is_wrecked_by_reversing() {
         car.set_damage(MAX_DAMAGE);

@@ -22,8 +22,8 @@ pub(super) fn line_up(cars: &mut Vec<Car>, track: &Track, settings: &Settings) {
     let per_row = cars_per_row(track, settings);
     cars.clear();
     cars.extend((0..settings.entries).map(Car::absent));
-    for (slot, &entry) in settings.grid.iter().enumerate() {
-        let car = &mut cars[entry];
+    for (slot, &index) in settings.grid.iter().enumerate() {
+        let car = &mut cars[index];
         (car.status, car.slot, car.place) = (Status::Running, slot, slot);
         if settings.stage == Stage::Qualifying {
             car.place_in(track, 0, 0.0, track.width() / 2.0, GRID_SPEED);

@@ -79,6 +79,6 @@ pub fn rough_angle(vector: DVec2) -> f64 {
 
 /// A difference of two distances round a `lap`, taken the shorter way.
 #[inline(always)]
-pub(crate) fn nearer_way(difference: f64, lap: f64) -> f64 {
+pub(crate) fn shorter_way_round(difference: f64, lap: f64) -> f64 {
     if 2.0 * difference.abs() > lap { difference - lap.copysign(difference) } else { difference }
 }

@@ -71,7 +71,7 @@ const RUN_OUT_TICKS: u32 = 50;
 ///
 /// A simulator that is saved with `serde`, even within a tick, goes on bit for bit when restored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "saved::Saved", try_from = "saved::Saved")]
+#[serde(into = "saved::SavedSimulator", try_from = "saved::SavedSimulator")]
 pub struct Simulator {
     track: Arc<Track>,
     settings: Settings,
@@ -80,8 +80,8 @@ pub struct Simulator {
     /// The entries that started, from the leader back.
     order: Vec<usize>,
     traction: Option<RandomStream>,
-    nearby: nearby::List,
-    flag: timing::Flag,
+    nearby: nearby::NearbyBuffer,
+    finish_line: timing::FinishLine,
     tick: u64,
     /// Summed tick by tick, as in RARS, because the rounding decides when a pit stop ends.
     time: f64,
@@ -91,16 +91,17 @@ pub struct Simulator {
 impl Simulator {
     /// Puts the cars on the grid.
     pub fn new(track: Arc<Track>, settings: Settings) -> Result<Self, SetupError> {
-        Self::under(Edition::Current, track, settings)
+        Self::with_edition(Edition::Current, track, settings)
     }
 
-    pub(crate) fn under(
+    pub(crate) fn with_edition(
         edition: Edition,
         track: Arc<Track>,
         settings: Settings,
     ) -> Result<Self, SetupError> {
         check(edition, &track, &settings)?;
-        let (cars, order, traction, nearby, flag, tick, time, ticks_run_out) = Default::default();
+        let (cars, order, traction, nearby, finish_line, tick, time, ticks_run_out) =
+            Default::default();
         let mut sim = Self {
             track,
             settings,
@@ -109,7 +110,7 @@ impl Simulator {
             order,
             traction,
             nearby,
-            flag,
+            finish_line,
             tick,
             time,
             ticks_run_out,
@@ -123,7 +124,7 @@ impl Simulator {
         grid::line_up(&mut self.cars, &self.track, &self.settings);
         self.order.clone_from(&self.settings.grid);
         self.traction = self.settings.traction_seed.map(RandomStream::new);
-        (self.flag, self.tick, self.time, self.ticks_run_out) = Default::default();
+        (self.finish_line, self.tick, self.time, self.ticks_run_out) = Default::default();
     }
 
     /// Starts another session in place; an error changes nothing. Memory is allocated only for more
@@ -143,7 +144,7 @@ impl Simulator {
             if let Some(overshoot) = observe::measure(car, &self.track) {
                 let time = self.time - overshoot;
                 if self.edition == Edition::First || observe::accept_lap(car, time, &self.track) {
-                    self.flag.count_crossing(car, time, &self.track, &self.settings);
+                    self.finish_line.count_crossing(car, time, &self.track, &self.settings);
                 }
             }
             observe::watch_progress(car);
@@ -152,8 +153,8 @@ impl Simulator {
 
     /// What a car's driver sees now, or `None` if the car is out and needs no controls.
     #[inline(always)]
-    pub fn situation(&mut self, entry: usize) -> Option<Situation<'_>> {
-        let me = self.cars.get(entry).filter(|car| car.is_running())?;
+    pub fn situation(&mut self, index: usize) -> Option<Situation<'_>> {
+        let me = self.cars.get(index).filter(|car| car.is_running())?;
         Some(Situation {
             me,
             nearby: self.nearby.gather(me, &self.cars, &self.track),
@@ -167,8 +168,8 @@ impl Simulator {
 
     /// Gives a running car its controls for this tick. NaN or infinity retires the car.
     #[inline(always)]
-    pub fn control(&mut self, entry: usize, controls: Controls) {
-        let Some(car) = self.cars.get_mut(entry).filter(|car| car.is_running()) else { return };
+    pub fn control(&mut self, index: usize, controls: Controls) {
+        let Some(car) = self.cars.get_mut(index).filter(|car| car.is_running()) else { return };
         if !controls.is_finite() {
             return car.retire(Retirement::BadControls);
         }
@@ -176,17 +177,17 @@ impl Simulator {
             control::fill_tank(car, self.settings.fuel.unwrap_or(controls.fuel));
         }
         car.side_vision = controls.side_vision && self.settings.side_vision;
-        control::take(car, controls);
+        control::apply(car, controls);
         if let Some(order) = controls.pit
-            && !self.flag.is_out
+            && !self.finish_line.is_out
         {
             pit::request(car, order, self.track.pit());
         }
     }
 
     /// Takes a car out of the session where it stands, because its driver has failed.
-    pub fn withdraw(&mut self, entry: usize) {
-        if let Some(car) = self.cars.get_mut(entry).filter(|car| car.is_running()) {
+    pub fn withdraw(&mut self, index: usize) {
+        if let Some(car) = self.cars.get_mut(index).filter(|car| car.is_running()) {
             car.retire(Retirement::DriverFailed);
         }
     }
@@ -197,18 +198,21 @@ impl Simulator {
         let (track, settings) = (&*self.track, &self.settings);
         let has_traffic = self.order.len() > 1;
         let mut is_everyone_done = true;
-        for entry in 0..self.cars.len() {
+        for index in 0..self.cars.len() {
             let drag_factor =
-                if has_traffic { motion::slipstream(&self.cars[entry], &self.cars) } else { 1.0 };
-            let around = motion::Surroundings { track, settings, time: self.time, drag_factor };
-            let car = &mut self.cars[entry];
-            motion::advance(car, &around, self.traction.as_mut());
+                if has_traffic { motion::slipstream(&self.cars[index], &self.cars) } else { 1.0 };
+            let context = motion::MoveContext { track, settings, time: self.time, drag_factor };
+            let car = &mut self.cars[index];
+            motion::advance(car, &context, self.traction.as_mut());
             car.movie_position = car.position;
             is_everyone_done &= car.is_done();
         }
         if has_traffic {
             let (stage, edition, time) = (settings.stage, self.edition, self.time);
-            contact::resolve(&mut self.cars, &contact::Scene { track, stage, edition, time });
+            contact::resolve(
+                &mut self.cars,
+                &contact::ContactRules { track, stage, edition, time },
+            );
             order::sort(&mut self.order, &mut self.cars);
         }
         self.tick += 1;
@@ -219,7 +223,7 @@ impl Simulator {
     /// Whether every car is done and has run out, or the leader has driven a lap too many.
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.ticks_run_out > RUN_OUT_TICKS || self.flag.is_lap_too_many
+        self.ticks_run_out > RUN_OUT_TICKS || self.finish_line.has_extra_lap
     }
 
     /// Every car, by index.
@@ -234,8 +238,8 @@ impl Simulator {
 
     /// A car to change, for setting up a test or a training start. The next
     /// [`observe`](Self::observe) measures the car. Use [`Car::place`] for a long move.
-    pub fn car_mut(&mut self, entry: usize) -> &mut Car {
-        &mut self.cars[entry]
+    pub fn car_mut(&mut self, index: usize) -> &mut Car {
+        &mut self.cars[index]
     }
 
     /// The track.

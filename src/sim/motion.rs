@@ -12,7 +12,7 @@ use crate::track::Track;
 const STANDSTILL: f64 = 1e-4;
 
 /// What a car's move depends on besides the car.
-pub(super) struct Surroundings<'a> {
+pub(super) struct MoveContext<'a> {
     pub track: &'a Track,
     pub settings: &'a Settings,
     pub time: f64,
@@ -37,7 +37,7 @@ pub(super) fn slipstream(car: &Car, cars: &[Car]) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn advance(car: &mut Car, around: &Surroundings, traction: Option<&mut RandomStream>) {
+pub(super) fn advance(car: &mut Car, context: &MoveContext, traction: Option<&mut RandomStream>) {
     if !car.is_running() {
         control::release(car);
         if car.status != Status::InPitBox {
@@ -48,21 +48,21 @@ pub(super) fn advance(car: &mut Car, around: &Surroundings, traction: Option<&mu
     if car.vc < 0.0 && car.speed > 20.0 {
         car.vc = 0.0;
     }
-    let has_qualified = around.settings.stage == Stage::Qualifying && car.timing.has_finished;
+    let has_qualified = context.settings.stage == Stage::Qualifying && car.timing.has_finished;
     if let Some(reason) = car.breakdown().or(has_qualified.then_some(Retirement::QualifyingDone)) {
         if car.road.is_off_road() {
             car.position += car.velocity.normalize_or_zero() * 16.0;
             return car.retire(reason);
         }
-        pull_over(car, around.track.width());
+        pull_over(car, context.track.width());
     }
     if car.pit.phase != PitPhase::None {
-        pit::drive(car, around.track, around.settings.entries, around.time);
+        pit::drive(car, context.track, context.settings.entries, context.time);
         if !car.is_running() {
             return;
         }
     }
-    apply_forces(car, mass, around, traction);
+    apply_forces(car, mass, context, traction);
     integrate(car);
 }
 
@@ -79,10 +79,10 @@ fn pull_over(car: &mut Car, width: f64) {
 fn apply_forces(
     car: &mut Car,
     mass: f64,
-    around: &Surroundings,
+    context: &MoveContext,
     traction: Option<&mut RandomStream>,
 ) {
-    let Surroundings { track, settings, .. } = around;
+    let MoveContext { track, settings, .. } = context;
     let (load, speed) = (mass * GRAVITY, car.speed);
     // Peek at the next random value. The stream advances only if the value affects the force.
     let mut drawn = traction.as_deref().cloned();
@@ -113,7 +113,7 @@ fn apply_forces(
         (*stream, grip.force) = (drawn, grip.varied_force);
     }
 
-    let mut drag = model::drag(speed, car.damage) * around.drag_factor;
+    let mut drag = model::drag(speed, car.damage) * context.drag_factor;
     let is_on_grass = car.road.is_off_road() && car.pit.phase == PitPhase::None;
     if is_on_grass {
         let far_off = if car.road.clearance() < -track.width() { 1.7 } else { 0.0 };
@@ -138,6 +138,6 @@ fn integrate(car: &mut Car) {
     car.velocity += (1.5 * acceleration - 0.5 * car.previous_acceleration) * TICK;
     car.previous_acceleration = acceleration;
     if car.speed >= STANDSTILL {
-        car.course = car.velocity;
+        car.body_velocity = car.velocity;
     }
 }

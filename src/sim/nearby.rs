@@ -16,7 +16,7 @@ pub const MAX_NEARBY: usize = 5;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Neighbour {
     /// The car's index in the situation's `cars`.
-    pub entry: usize,
+    pub index: usize,
     /// From the observer's centre to this car's.
     pub offset: DVec2,
     /// This car's velocity less the observer's.
@@ -25,9 +25,9 @@ pub struct Neighbour {
 
 /// A buffer for one car's neighbours, which each car reuses in turn.
 #[derive(Clone, Debug, Default)]
-pub(super) struct List([Neighbour; MAX_NEARBY]);
+pub(super) struct NearbyBuffer([Neighbour; MAX_NEARBY]);
 
-impl List {
+impl NearbyBuffer {
     /// The neighbours of `me`, nearest first.
     #[inline]
     pub fn gather(&mut self, me: &Car, cars: &[Car], track: &Track) -> &[Neighbour] {
@@ -52,7 +52,7 @@ impl List {
             }
             if ahead > range
                 || ahead < -CAR_LENGTH
-                || other.entry == me.entry
+                || other.index == me.index
                 || !other.is_running()
             {
                 continue;
@@ -77,7 +77,7 @@ impl List {
         let as_seen = |vector: DVec2| DVec2::new(vector.perp_dot(forward), vector.dot(forward));
         for (neighbour, (_, other)) in self.0.iter_mut().zip(&nearest[..count]) {
             *neighbour = Neighbour {
-                entry: other.entry,
+                index: other.index,
                 offset: as_seen(other.position - me.position),
                 relative_velocity: as_seen(other.velocity - me.velocity),
             };

@@ -16,9 +16,9 @@ const MIN_LAP_SHARE: f64 = 0.5;
 
 /// A car's progress round the track, for counting laps and detecting stalls.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Progress {
+pub(super) struct LapProgress {
     /// Whether the next sight of the car beyond the line counts as a crossing.
-    pub(super) is_armed: bool,
+    pub(super) awaits_crossing: bool,
     /// When the lap began, or `None` if the car has been placed by hand since.
     pub(super) lap_start: Option<f64>,
     pub(super) speed_sum: f64,
@@ -32,9 +32,9 @@ pub(super) struct Progress {
     pub(super) ticks_since_milestone: u32,
 }
 
-impl Progress {
-    pub fn new(is_armed: bool) -> Self {
-        Self { is_armed, milestone: f64::MIN, ..Self::default() }
+impl LapProgress {
+    pub fn new(awaits_crossing: bool) -> Self {
+        Self { awaits_crossing, milestone: f64::MIN, ..Self::default() }
     }
 
     /// Whether this is the tick on which driving backward wrecks the car.
@@ -50,12 +50,12 @@ pub(super) fn measure(car: &mut Car, track: &Track) -> Option<f64> {
     let from = car.road.segment;
     let (index, measure) = track.follow(from, car.position);
     if index < from {
-        car.progress.is_armed = true;
+        car.progress.awaits_crossing = true;
         car.progress.base += track.length();
     }
     let distance = track.segments()[index].distance(&measure);
     let is_before_line = index == 0 && distance < -1.0;
-    let may_cross = car.progress.is_armed && (from == 0 || index < from) && !is_before_line;
+    let may_cross = car.progress.awaits_crossing && (from == 0 || index < from) && !is_before_line;
     let overshoot = if may_cross { cross_line(car, track) } else { None };
 
     car.progress.distance = car.progress.base + distance;
@@ -82,7 +82,7 @@ fn cross_line(car: &mut Car, track: &Track) -> Option<f64> {
     let past_line = (1.0 - track.layout().finish_fraction) * first.shape.size - measure.to_end;
     // As in RARS, a car that has only just come into the segment waits a tick, unless it is leaving.
     let has_crossed = measure.to_end <= 0.0 || (past_line > 0.0 && car.road.segment == 0);
-    car.progress.is_armed = !has_crossed;
+    car.progress.awaits_crossing = !has_crossed;
     let radius = if first.is_straight() { 1.0 } else { car.position.distance(first.centre) };
     has_crossed.then(|| past_line * radius / car.velocity.dot(measure.direction).max(1.0))
 }

@@ -16,8 +16,8 @@ pub(super) fn sort(order: &mut [usize], cars: &mut [Car]) {
             order.swap(place - 1, place);
         }
     }
-    for (place, &entry) in order.iter().enumerate() {
-        let car = &mut cars[entry];
+    for (place, &index) in order.iter().enumerate() {
+        let car = &mut cars[index];
         car.place = place;
         car.timing.is_classified = car.timing.has_finished;
     }

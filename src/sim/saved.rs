@@ -7,8 +7,8 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::contact::Touches;
-use super::observe::Progress;
-use super::timing::Flag;
+use super::observe::LapProgress;
+use super::timing::FinishLine;
 use super::{
     Briefing, Car, Controls, Edition, Pit, PitOrder, PitPhase, RandomStream, Retirement,
     RoadPosition, Settings, Simulator, Status, Timing,
@@ -18,7 +18,7 @@ use crate::track::Track;
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Saved {
+pub(super) struct SavedSimulator {
     #[serde(deserialize_with = "known_version")]
     version: u32,
     rules: Edition,
@@ -37,7 +37,7 @@ fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u3
     }
 }
 
-impl From<Simulator> for Saved {
+impl From<Simulator> for SavedSimulator {
     fn from(mut sim: Simulator) -> Self {
         let mut state = Vec::new();
         sim.exchange(&mut |word| {
@@ -50,22 +50,22 @@ impl From<Simulator> for Saved {
     }
 }
 
-impl TryFrom<Saved> for Simulator {
+impl TryFrom<SavedSimulator> for Simulator {
     type Error = Box<dyn std::error::Error>;
 
-    fn try_from(saved: Saved) -> Result<Self, Self::Error> {
+    fn try_from(saved: SavedSimulator) -> Result<Self, Self::Error> {
         let settings = Settings { briefing: saved.briefing, ..saved.settings };
-        let mut sim = Self::under(saved.rules, saved.track.into(), settings)?;
+        let mut sim = Self::with_edition(saved.rules, saved.track.into(), settings)?;
         let mut words = saved.state.into_iter();
         let is_whole = sim.exchange(&mut |_| words.next()).is_some() && words.len() == 0;
-        let fits = |(entry, car): (usize, &Car)| {
-            car.entry == entry
+        let fits = |(index, car): (usize, &Car)| {
+            car.index == index
                 && car.slot.max(car.place) < sim.order.len()
                 && car.road.segment < sim.track.segments().len()
                 && car.timing.laps_done >= -1
         };
         let is_sound = sim.cars.iter().enumerate().all(fits)
-            && sim.settings.grid.iter().all(|entry| sim.order.contains(entry));
+            && sim.settings.grid.iter().all(|index| sim.order.contains(index));
         if is_whole && is_sound { Ok(sim) } else { Err("the saved simulator is damaged".into()) }
     }
 }
@@ -150,11 +150,11 @@ macro_rules! structs {
 
 structs! {
     Simulator {
-        cars, order, traction, flag, tick, time, ticks_run_out;
+        cars, order, traction, finish_line, tick, time, ticks_run_out;
         except track, settings, edition, nearby
     }
     Car {
-        entry, slot, place, status, position, velocity, course, speed, road, dead_ahead, fuel,
+        index, slot, place, status, position, velocity, body_velocity, speed, road, dead_ahead, fuel,
         fuel_burnt, damage, damage_repaired, contacts, touches, request, alpha, vc, steered_alpha,
         acceleration, power, power_requested, side_vision, timing, pit, previous_velocity,
         previous_acceleration, movie_position, progress
@@ -172,11 +172,11 @@ structs! {
         phase, is_on_lane, is_rejoining, stops, last_stop_lap, total_time, order, fuel_target,
         release_time
     }
-    Progress {
-        is_armed, lap_start, speed_sum, backward_ticks, distance, base, milestone,
+    LapProgress {
+        awaits_crossing, lap_start, speed_sum, backward_ticks, distance, base, milestone,
         ticks_since_milestone
     }
-    Flag { is_out, is_lap_too_many, lead_crossings, lead_time }
+    FinishLine { is_out, has_extra_lap, lead_crossings, lead_time }
     RandomStream { state }
     DVec2 { x, y }
 }

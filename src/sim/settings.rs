@@ -146,8 +146,8 @@ impl Settings {
             return Err(SetupError::Fuel(fuel));
         }
         let slots = if self.stage == Stage::Qualifying { 1 } else { self.entries };
-        let is_fresh = |(slot, entry): (usize, &usize)| {
-            *entry < self.entries && !self.grid[..slot].contains(entry)
+        let is_fresh = |(slot, index): (usize, &usize)| {
+            *index < self.entries && !self.grid[..slot].contains(index)
         };
         let is_sound = (1..=slots).contains(&self.grid.len())
             && self.grid.iter().enumerate().all(is_fresh)

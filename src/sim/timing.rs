@@ -60,23 +60,23 @@ impl Default for Timing {
 
 /// The state of the chequered flag, and the leader's last crossing.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Flag {
+pub(super) struct FinishLine {
     /// Whether any car has finished.
     pub is_out: bool,
     /// Whether any car has gone on to complete one more lap than the session has.
-    pub is_lap_too_many: bool,
+    pub has_extra_lap: bool,
     /// The most crossings that any car has made, and when they were first reached.
     pub(super) lead_crossings: i32,
     pub(super) lead_time: f64,
 }
 
-impl Flag {
+impl FinishLine {
     /// Records that `car` crossed the line at `time`.
     #[cold]
     pub fn count_crossing(&mut self, car: &mut Car, time: f64, track: &Track, settings: &Settings) {
         let timing = &mut car.timing;
         timing.laps_done += 1;
-        self.is_lap_too_many |= timing.laps_done > settings.laps as i32;
+        self.has_extra_lap |= timing.laps_done > settings.laps as i32;
         if timing.has_finished {
             return;
         }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use chicane::cockpit::{Cockpit, Features, Observation, Sensors, View};
 use chicane::driver::Field;
-use chicane::driver::learned::Action;
+use chicane::driver::learned::ActionKind;
 use chicane::driver::{Driver, Novice};
 use chicane::env::{
-    Autoreset, Batch, Buffers, EnvError, Episode, Lineup, RaceSetup, Rules, Start, Tracks,
+    Autoreset, Batch, Buffers, EnvError, Episode, EpisodeCars, EpisodeRules, EpisodeTracks,
+    RaceSetup, Start,
 };
 use chicane::meeting::{Length, Race, Regulations};
 use chicane::session::GO_ON;
@@ -37,11 +38,12 @@ fn info(batch: &Batch, buffers: &Buffers, name: &str) -> f64 {
 }
 
 fn pack_episode(agents: usize, seed: u64) -> Episode {
-    let rules = Rules { start: Start::Pack, agents_start_last: true, ..Rules::new(3) };
+    let rules =
+        EpisodeRules { start: Start::Pack, agents_start_last: true, ..EpisodeRules::new(3) };
     let rivals = [chicane::entry::find("novice").unwrap()];
     let (track, conditions) = (track("kidney"), rules.regulations.conditions());
     let field = Field::plan(&rivals, &track, conditions);
-    Episode::new(&track, &field, &Lineup { agents, rivals: vec![0, 0] }, &rules, seed).unwrap()
+    Episode::new(&track, &field, &EpisodeCars { agents, rivals: vec![0, 0] }, &rules, seed).unwrap()
 }
 
 #[test]
@@ -58,7 +60,7 @@ fn the_controls_of_a_race_give_its_positions() {
 
     let mut setup = RaceSetup { rivals: entrants[1..].to_vec(), ..RaceSetup::new(race.track) };
     setup.rules.regulations = race.regulations;
-    setup.interface.action = Action::Raw;
+    setup.interface.action = ActionKind::Raw;
     let (mut batch, mut buffers) = started(setup.batch(1, &Default::default()).unwrap(), 5);
     let mut progress = 0.0;
     for car in ticks {
@@ -80,7 +82,7 @@ fn the_controls_of_a_race_give_its_positions() {
 #[test]
 fn threads_change_nothing() {
     let run = |threads| {
-        let tracks = Tracks::Given(vec![track("kidney"), track("hook")]);
+        let tracks = EpisodeTracks::Given(vec![track("kidney"), track("hook")]);
         let mut setup = RaceSetup { tracks, agents: 2, ..RaceSetup::new(track("kidney")) };
         (setup.rules.start, setup.interface.sensors.neighbours) = (Start::Pack, 2);
         let batch = setup.batch(5, &Default::default()).unwrap().with_threads(threads).unwrap();

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use chicane::driver::learned::{Actor, Network};
-use chicane::env::{RaceSetup, Rules};
+use chicane::driver::learned::{AgentPolicy, SavedNetwork};
+use chicane::env::{EpisodeRules, RaceSetup};
 use chicane::learn::{Header, TrainedFile};
 use chicane::meeting::{Length, Race, Regulations};
 
@@ -13,9 +13,9 @@ const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/env/network-1.p
 
 #[test]
 fn a_stored_network_races_as_it_does_in_an_episode() {
-    let network: Network = TrainedFile::load(Path::new(SAMPLE)).unwrap().policy().unwrap();
+    let network: SavedNetwork = TrainedFile::load(Path::new(SAMPLE)).unwrap().policy().unwrap();
     let mut setup = RaceSetup::new(track("bullring"));
-    (setup.rules, setup.interface.frame_skip) = (Rules::new(1), 2);
+    (setup.rules, setup.interface.frame_skip) = (EpisodeRules::new(1), 2);
     let (mut batch, mut buffers) = started(setup.batch(1, &Default::default()).unwrap(), 9);
     while !buffers.terminated[0] {
         let action = network.act(&buffers.observations).unwrap();
@@ -33,11 +33,11 @@ fn a_stored_network_races_as_it_does_in_an_episode() {
 #[test]
 fn a_file_whose_network_does_not_fit_is_refused() {
     let file = TrainedFile::load(Path::new(SAMPLE)).unwrap();
-    let spoil = |change: fn(&mut Network), setup: &str| {
-        let mut network: Network = file.policy().unwrap();
+    let spoil = |change: fn(&mut SavedNetwork), setup: &str| {
+        let mut network: SavedNetwork = file.policy().unwrap();
         change(&mut network);
         let header = Header { setup: setup.into(), ..file.header.clone() };
-        let opened = Network::open(Path::new("x"), &TrainedFile::of_policy(header, &network));
+        let opened = SavedNetwork::open(Path::new("x"), &TrainedFile::of_policy(header, &network));
         opened.err().expect("it is refused").to_string()
     };
     let setup = &file.header.setup;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chicane::cockpit::ray::{Hit, RANGE};
+use chicane::cockpit::ray::{RANGE, RayHit};
 use chicane::cockpit::{Cockpit, Features, Motion, Observation, Scenario};
 use chicane::learn::Rng;
 use chicane::sim::{Settings, Simulator, Surface};
@@ -25,7 +25,7 @@ fn anywhere(track: &Track, rng: &mut Rng) -> Motion {
 }
 
 /// Walks along the ray in inches, keeping track of its segment as the simulator does.
-fn walk(motion: &Motion, track: &Track) -> Hit {
+fn walk(motion: &Motion, track: &Track) -> RayHit {
     let (mut index, mut distance) = (motion.segment, 0.0);
     loop {
         let segment = &track.segments()[index];
@@ -36,7 +36,7 @@ fn walk(motion: &Motion, track: &Track) -> Hit {
             distance += 1.0 / 12.0;
         } else {
             let side = measure.to_right.signum();
-            return Hit {
+            return RayHit {
                 distance,
                 angle: (measure.direction.perp() * side).angle_to(motion.heading),
                 curvature: -side * segment.curvature(measure.to_right.clamp(0.0, track.width())),
@@ -52,7 +52,7 @@ fn the_ray_ends_where_a_walk_leaves_the_road() {
         let track = built_in(name);
         for _ in 0..150 {
             let motion = anywhere(&track, &mut rng);
-            let (hit, walked) = (Hit::ahead_of(&motion, &track), walk(&motion, &track));
+            let (hit, walked) = (RayHit::ahead_of(&motion, &track), walk(&motion, &track));
             let agree = (hit.distance - walked.distance).abs() < 0.1
                 && (hit.angle - walked.angle).abs() < 0.02
                 && (hit.curvature - walked.curvature).abs() < 1e-9;

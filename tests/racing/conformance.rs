@@ -242,7 +242,7 @@ impl Replay {
 
     fn compare_nearby(&self, row: &Row, situation: &Situation) {
         let entries: Vec<_> =
-            situation.nearby.iter().map(|other| other.entry.to_string()).collect();
+            situation.nearby.iter().map(|other| other.index.to_string()).collect();
         assert_eq!(entries.join(" "), row.text("nearby"), "{} tick {}", self.name, situation.tick);
         if let Some(nearest) = situation.nearby.first() {
             let tolerance = if self.method == Requested { 0.1 } else { 3e-4 };

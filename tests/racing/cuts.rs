@@ -79,7 +79,7 @@ proptest! {
                     seen.push((situation.me.dead_ahead, situation.nearby.len()));
                     // A hit would leave parallel cars just 20 ft apart, where rounding decides
                     // slipstream and side vision.
-                    let alpha = 0.02 * situation.me.entry as f64;
+                    let alpha = 0.02 * situation.me.index as f64;
                     Controls { alpha, side_vision: true, ..coast(situation) }
                 });
                 seen

@@ -98,7 +98,7 @@ fn leaning_on_a_car_is_one_contact_and_coming_back_is_another() {
     let mut sim = on_straight(Stage::Race, &[(300.0, 40.0, 52.0), (320.0, 40.0, 50.0)]);
     let contacts_after_pushing = |sim: &mut Simulator| {
         for _ in 0..30 {
-            tick(sim, |now| Controls::new(0.0, if now.me.entry == 0 { 60.0 } else { 50.0 }));
+            tick(sim, |now| Controls::new(0.0, if now.me.index == 0 { 60.0 } else { 50.0 }));
         }
         [0, 1].map(|entry| sim.cars()[entry].contacts)
     };
@@ -272,7 +272,7 @@ fn the_flag_stops_lapped_cars_in_a_race_but_not_in_practice() {
 fn a_finished_car_is_not_passed_or_counted_twice() {
     let mut sim = Simulator::new(track("kidney"), Settings::race(3, 1)).unwrap();
     run_out(&mut sim, |situation| match situation.me {
-        Car { entry: 0, timing, .. } if timing.has_finished => Controls::new(f64::NAN, 0.0),
+        Car { index: 0, timing, .. } if timing.has_finished => Controls::new(f64::NAN, 0.0),
         _ => steady(situation),
     });
     assert_eq!(sim.order()[0], 0);
@@ -355,7 +355,7 @@ proptest! {
     fn no_controls_make_the_state_non_finite(controls in prop::collection::vec((-2.0..2.0, any::<f64>()), 40)) {
         let mut sim = Simulator::new(track("hook"), noisy(4, 1)).unwrap();
         for (alpha, vc) in controls {
-            (0..5).for_each(|_| tick(&mut sim, |situation| Controls::new(alpha * situation.me.entry as f64, vc)));
+            (0..5).for_each(|_| tick(&mut sim, |situation| Controls::new(alpha * situation.me.index as f64, vc)));
         }
         prop_assert!(sim.cars().iter().all(|car| car.position.is_finite() && car.fuel.is_finite()));
     }

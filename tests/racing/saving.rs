@@ -36,7 +36,7 @@ fn saved(sim: &Simulator) -> Value {
 /// Car 0 stops on every lap, car 1 asks for NaN pounds of fuel, and car 2 retires.
 fn eventful(situation: &Situation) -> Controls {
     let controls = steady(situation);
-    match situation.me.entry {
+    match situation.me.index {
         0 => Controls { pit: Some(PitOrder { fuel: 9.0, repair: 900 }), ..controls },
         1 => Controls { fuel: f64::NAN, ..controls },
         2 if situation.tick > 200 => Controls::new(f64::INFINITY, 0.0),

@@ -29,10 +29,10 @@ fn assert_adds_up(replay: &Replay, sim: &Simulator) {
     assert!(replay.incidents().is_sorted_by(|a, b| a.time_s <= b.time_s));
     for car in sim.cars() {
         assert_eq!(
-            totals(replay, car.entry),
+            totals(replay, car.index),
             [car.damage_taken(), car.contacts],
             "car {}",
-            car.entry
+            car.index
         );
     }
 }

@@ -36,7 +36,7 @@ fn a_session_ends_the_same_alone_observed_reset_or_stepped_from_outside() {
         let mut outsider = Novice::default();
         while !stepped.is_over() {
             stepped.observe();
-            stepped.ask(|driver, situation| match situation.me.entry {
+            stepped.ask(|driver, situation| match situation.me.index {
                 0 => outsider.drive(situation),
                 _ => driver.drive(situation),
             });

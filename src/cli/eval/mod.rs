@@ -21,7 +21,7 @@ use super::options::Tracks;
 use super::{UsageError, output, tasks};
 use crate::cockpit::Scenario;
 use crate::driver::Ace;
-use crate::driver::learned::Network;
+use crate::driver::learned::SavedNetwork;
 use crate::files;
 use crate::learn::numpy::{self, Array};
 use crate::learn::{Preset, TrainedFile, TrainedFileError};
@@ -91,7 +91,11 @@ impl Args {
     /// Hands the `file` from `path` to its task.
     fn score(&mut self, path: PathBuf, file: &TrainedFile) -> anyhow::Result<()> {
         let name = &file.header.task;
-        ensure!(name != Network::TASK, "{} is a saved network: `bench` times it", path.display());
+        ensure!(
+            name != SavedNetwork::TASK,
+            "{} is a saved network: `bench` times it",
+            path.display()
+        );
         let unknown =
             || TrainedFileError::malformed("task", format!("there is none called {name}"));
         let task = tasks::find(name).ok_or_else(|| unknown().at(&path))?;

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::Sink;
+use super::InputSink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
-use crate::cockpit::road::{JoinedTrack, Place};
+use crate::cockpit::road::{JoinedTrack, RoadPose};
 use crate::sim::math::{greater, lesser};
 
 /// Feet of centre line from the car to each look-ahead point. The last is beyond braking distance.
@@ -51,22 +51,22 @@ const REACTION: f32 = 0.5;
 
 /// Evenly spaced cross-sections of the road, for a lap and the look-ahead beyond it.
 #[derive(Clone, Debug)]
-pub struct Sections {
-    sections: Vec<Section>,
+pub struct CrossSections {
+    sections: Vec<CrossSection>,
     /// From each section of the lap, the feet to each of the [`BENDS`].
     bends: Vec<[f32; BENDS.len()]>,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-struct Section {
+struct CrossSection {
     left: DVec2,
     right: DVec2,
     /// The road's heading, not wrapped to one turn.
     heading: f64,
 }
 
-impl Sections {
+impl CrossSections {
     /// How many inputs describe a car, the anchor aside.
     pub const SIZE: usize = SQUASHED + 1;
 
@@ -77,7 +77,7 @@ impl Sections {
             let z = (f64::from(index) * SPACING) % road.length();
             let [right, left] = [0.0, 1.0].map(|share| road.pose(z, share).1);
             heading += libm::remainder(right.heading - heading, std::f64::consts::TAU);
-            Section { left: left.position, right: right.position, heading }
+            CrossSection { left: left.position, right: right.position, heading }
         };
         let sections: Vec<_> = (0..count).map(section).collect();
         let views = sections.windows((HORIZON / SPACING) as usize);
@@ -94,10 +94,10 @@ impl Sections {
     }
 
     #[inline(always)]
-    fn between(&self, index: i32, share: f64) -> Section {
+    fn between(&self, index: i32, share: f64) -> CrossSection {
         let pair = &self.sections[index as u32 as usize..][..2];
         let (from, to) = (&pair[0], &pair[1]);
-        Section {
+        CrossSection {
             left: from.left.lerp(to.left, share),
             right: from.right.lerp(to.right, share),
             heading: from.heading + share * (to.heading - from.heading),
@@ -109,23 +109,23 @@ impl Sections {
     pub(super) fn describe(
         &self,
         motion: &Motion,
-        place: &Place,
+        place: &RoadPose,
         speed: Dual,
-        observation: &mut impl Sink,
+        observation: &mut impl InputSink,
     ) {
         let mut inputs = [Dual::default(); Self::SIZE];
         self.measure(motion, place, speed, &mut inputs);
         Self::finish(&mut inputs);
         let [.., near_left, near_right, left, right, drift, speed] = inputs;
         for &[angle, left, right] in inputs[..FIRST_BEND].as_chunks().0 {
-            observation.sided(angle);
-            observation.paired(left, right);
+            observation.antisymmetric(angle);
+            observation.mirrored_pair(left, right);
         }
-        inputs[FIRST_BEND..FIRST_WALL].iter().for_each(|&braking| observation.plain(braking));
-        observation.paired(near_left, near_right);
-        observation.paired(left, right);
-        observation.sided(drift);
-        observation.plain(speed);
+        inputs[FIRST_BEND..FIRST_WALL].iter().for_each(|&braking| observation.symmetric(braking));
+        observation.mirrored_pair(near_left, near_right);
+        observation.mirrored_pair(left, right);
+        observation.antisymmetric(drift);
+        observation.symmetric(speed);
         observation.anchor(DVec2::X);
     }
 
@@ -136,7 +136,7 @@ impl Sections {
     pub(in crate::cockpit) fn measure<T: From<Dual> + Copy + Default>(
         &self,
         motion: &Motion,
-        place: &Place,
+        place: &RoadPose,
         speed: Dual,
         inputs: &mut [T; Self::SIZE],
     ) {
@@ -196,7 +196,7 @@ impl Sections {
 }
 
 /// The feet from the first of these sections until the road has turned by each of the [`BENDS`].
-fn bends(sections: &[Section]) -> [f32; BENDS.len()] {
+fn bends(sections: &[CrossSection]) -> [f32; BENDS.len()] {
     let (mut passed, mut turned) = (0, 0.0);
     BENDS.map(|bend| {
         while turned < bend && passed + 1 < sections.len() {

@@ -1,11 +1,11 @@
 //! What the value function sees of a car.
 //!
-//! [`Features`] is the user's choice, and a [`Viewpoint`] holds what those features need of one
+//! [`Features`] is the user's choice, and a [`FeatureExtractor`] holds what those features need of one
 //! track. The extractor describes a car in an [`Observation`]: the inputs, with the derivatives that
 //! turn the value's gradient into a control.
 
 mod ahead;
-mod guide;
+mod line;
 pub mod ray;
 
 use std::f32::consts::FRAC_2_PI;
@@ -16,11 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Motion;
 use super::dual::Dual;
-use super::road::{JoinedTrack, Place};
+use super::road::{JoinedTrack, RoadPose};
 use crate::learn::stored;
-pub use ahead::Sections;
-pub use guide::Guide;
-use ray::Hit;
+pub use ahead::CrossSections;
+pub use line::LineFeatures;
+use ray::RayHit;
 
 /// Without a line, this many feet of centre line count as a second's progress.
 const USUAL_SPEED: f64 = 120.0;
@@ -61,15 +61,15 @@ impl Features {
 }
 
 #[derive(Clone, Debug)]
-pub enum Viewpoint {
+pub enum FeatureExtractor {
     /// l, v and θ, with the thesis's other inputs or without.
     Thesis {
         z: bool,
         ray: bool,
         derived: bool,
     },
-    Ahead(Sections),
-    Line(Guide),
+    Ahead(CrossSections),
+    Line(LineFeatures),
 }
 
 /// A car as the value function sees it.
@@ -87,27 +87,27 @@ pub struct Observation {
     pub(crate) pace: DVec2,
     pub(crate) steady_pace: DVec2,
     /// Feet from the planned line, if there is one.
-    pub(crate) stray: Dual,
+    pub(crate) line_offset: Dual,
 }
 
 stored! { Observation {
     is_mirrored: bool, inputs: Vec<f32>, slopes: Vec<Vec4>, pace: DVec2, steady_pace: DVec2,
-} fresh stray }
+} fresh line_offset }
 
-impl Viewpoint {
+impl FeatureExtractor {
     /// Adds the inputs for one car. Speeds are divided by `speed_unit`.
     #[inline(always)]
     pub(super) fn describe(
         &self,
         road: &JoinedTrack,
         motion: &Motion,
-        place: &Place,
-        unit: f64,
-        observation: &mut impl Sink,
+        place: &RoadPose,
+        speed_unit: f64,
+        observation: &mut impl InputSink,
     ) {
-        let speed = Dual::speed(motion) * (1.0 / unit) as f32;
+        let speed = Dual::speed(motion) * (1.0 / speed_unit) as f32;
         match self {
-            Self::Line(guide) => guide.describe(motion, place, speed, observation),
+            Self::Line(features) => features.describe(motion, place, speed, observation),
             Self::Ahead(sections) => sections.describe(motion, place, speed, observation),
             &Self::Thesis { z, ray, derived } => {
                 describe_car(road, place, speed, observation);
@@ -115,15 +115,15 @@ impl Viewpoint {
                     // z is shown as a point on a circle, so that the lap has no end.
                     let rate = TAU / road.length();
                     let (sin, cos) = libm::sincos(rate * place.z);
-                    observation.plain(Dual::of_place(cos, -sin * rate * place.z_slope) * 1.5);
-                    observation.plain(Dual::of_place(sin, cos * rate * place.z_slope) * 1.5);
+                    observation.symmetric(Dual::of_place(cos, -sin * rate * place.z_slope) * 1.5);
+                    observation.symmetric(Dual::of_place(sin, cos * rate * place.z_slope) * 1.5);
                 }
                 if ray {
-                    let hit = Hit::ahead_of(motion, &road.track);
+                    let hit = RayHit::ahead_of(motion, &road.track);
                     let (distance, angle) = hit.duals(motion);
-                    observation.plain(distance.squashed(400.0) * 3.0 - 1.5);
-                    observation.sided(angle * FRAC_2_PI);
-                    observation.plain(Dual::from(hit.curvature as f32).squashed(0.005));
+                    observation.symmetric(distance.squashed(400.0) * 3.0 - 1.5);
+                    observation.antisymmetric(angle * FRAC_2_PI);
+                    observation.symmetric(Dual::from(hit.curvature as f32).squashed(0.005));
                     if derived {
                         hit.derive((distance, angle), place, speed, observation);
                     }
@@ -136,18 +136,18 @@ impl Viewpoint {
 /// The thesis's l, v and θ.
 pub(super) fn describe_car(
     road: &JoinedTrack,
-    place: &Place,
+    place: &RoadPose,
     speed: Dual,
-    observation: &mut impl Sink,
+    observation: &mut impl InputSink,
 ) {
-    observation.sided(place.offset() * (2.0 / road.track.width()) as f32);
-    observation.plain(speed * 0.015 - 1.5);
-    observation.sided(place.theta * 2.0);
+    observation.antisymmetric(place.offset() * (2.0 / road.track.width()) as f32);
+    observation.symmetric(speed * 0.015 - 1.5);
+    observation.antisymmetric(place.theta * 2.0);
 }
 
 impl Observation {
     /// Clears the observation for a car at `place`.
-    pub(super) fn begin(&mut self, place: &Place) {
+    pub(super) fn begin(&mut self, place: &RoadPose) {
         self.inputs.clear();
         self.slopes.clear();
         (self.pace, self.steady_pace) = (place.z_slope / USUAL_SPEED, DVec2::X / USUAL_SPEED);
@@ -166,12 +166,12 @@ impl Observation {
 }
 
 /// Receives the inputs from a [`FeatureExtractor`].
-pub(super) trait Sink {
+pub(super) trait InputSink {
     /// Adds an input that mirroring leaves unchanged.
-    fn plain(&mut self, input: Dual);
+    fn symmetric(&mut self, input: Dual);
 
     /// Adds four inputs with no derivatives: one antisymmetric, one symmetric, and a mirrored pair.
-    fn outlook(&mut self, inputs: Vec4);
+    fn preview(&mut self, inputs: Vec4);
 
     #[inline(always)]
     fn is_mirrored(&self) -> bool {
@@ -180,16 +180,16 @@ pub(super) trait Sink {
 
     /// Adds an input that mirroring negates.
     #[inline(always)]
-    fn sided(&mut self, input: Dual) {
-        self.plain(input * if self.is_mirrored() { -1.0 } else { 1.0 });
+    fn antisymmetric(&mut self, input: Dual) {
+        self.symmetric(input * if self.is_mirrored() { -1.0 } else { 1.0 });
     }
 
     /// Adds two inputs that mirroring swaps.
     #[inline(always)]
-    fn paired(&mut self, left: Dual, right: Dual) {
+    fn mirrored_pair(&mut self, left: Dual, right: Dual) {
         let (first, second) = if self.is_mirrored() { (right, left) } else { (left, right) };
-        self.plain(first);
-        self.plain(second);
+        self.symmetric(first);
+        self.symmetric(second);
     }
 
     /// Adds the car's distance `along` the road from the point that the look-ahead starts at. The
@@ -197,20 +197,20 @@ pub(super) trait Sink {
     fn anchor(&mut self, _along: DVec2) {}
 
     /// Records the car's pace along a planned line, and its offset from the line.
-    fn follow(&mut self, _pace: DVec2, _stray: Dual) {}
+    fn follow(&mut self, _pace: DVec2, _line_offset: Dual) {}
 }
 
-impl Sink for Observation {
+impl InputSink for Observation {
     #[inline]
-    fn plain(&mut self, input: Dual) {
+    fn symmetric(&mut self, input: Dual) {
         self.inputs.push(input.value);
         self.slopes.push(input.slope);
     }
 
     #[inline]
-    fn outlook(&mut self, inputs: Vec4) {
-        let [sided, plain, left, right] = inputs.to_array();
-        let mirrored = [-sided, plain, right, left];
+    fn preview(&mut self, inputs: Vec4) {
+        let [antisymmetric, symmetric, left, right] = inputs.to_array();
+        let mirrored = [-antisymmetric, symmetric, right, left];
         self.inputs.extend(if self.is_mirrored { mirrored } else { inputs.to_array() });
     }
 
@@ -220,10 +220,10 @@ impl Sink for Observation {
     }
 
     fn anchor(&mut self, along: DVec2) {
-        self.plain(Dual::of_place(0.0, along / 20.0));
+        self.symmetric(Dual::of_place(0.0, along / 20.0));
     }
 
-    fn follow(&mut self, pace: DVec2, stray: Dual) {
-        (self.pace, self.steady_pace, self.stray) = (pace, pace, stray);
+    fn follow(&mut self, pace: DVec2, line_offset: Dual) {
+        (self.pace, self.steady_pace, self.line_offset) = (pace, pace, line_offset);
     }
 }

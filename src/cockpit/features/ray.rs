@@ -2,9 +2,9 @@
 
 use glam::DVec2;
 
-use super::Sink;
+use super::InputSink;
 use crate::cockpit::dual::Dual;
-use crate::cockpit::{Motion, Place};
+use crate::cockpit::{Motion, RoadPose};
 use crate::track::{Segment, Track};
 
 /// A wall further off than this many feet is reported at this distance.
@@ -15,7 +15,7 @@ const GRAZING: f64 = 0.01;
 
 /// Where a car that kept straight on would leave the road.
 #[derive(Clone, Copy, Debug)]
-pub struct Hit {
+pub struct RayHit {
     /// D, in feet.
     pub distance: f64,
     /// α, from the wall's outward normal to the velocity.
@@ -24,25 +24,25 @@ pub struct Hit {
     pub curvature: f64,
 }
 
-impl Hit {
+impl RayHit {
     /// Follows the ray from segment to segment, so a crossing road does not block the ray.
     pub fn ahead_of(motion: &Motion, track: &Track) -> Self {
-        let mut entry = 0.0;
+        let mut entered = 0.0;
         for ahead in 0.. {
             let segment = track.segment_after(motion.segment, ahead);
-            let (distance, normal, curvature) = wall(motion, segment, track.width(), entry);
+            let (distance, normal, curvature) = wall(motion, segment, track.width(), entered);
             let onward = segment.end.direction();
             let closing = motion.heading.dot(onward);
             let exit = (segment.end.position - motion.position).dot(onward) / closing;
             let goes_through = closing > 0.0
                 && exit < distance.min(RANGE)
-                && (exit >= entry || segment.shape.size < 1.0 || segment.is_straight());
+                && (exit >= entered || segment.shape.size < 1.0 || segment.is_straight());
             if !goes_through || ahead == track.segments().len() {
                 let angle =
                     libm::atan2(normal.perp_dot(motion.heading), normal.dot(motion.heading));
-                return Self { distance: distance.max(entry).min(RANGE), angle, curvature };
+                return Self { distance: distance.max(entered).min(RANGE), angle, curvature };
             }
-            entry = entry.max(exit);
+            entered = entered.max(exit);
         }
         unreachable!("the ray stops after a lap")
     }
@@ -62,9 +62,9 @@ impl Hit {
     pub(super) fn derive(
         self,
         (distance, angle): (Dual, Dual),
-        place: &Place,
+        place: &RoadPose,
         speed: Dual,
-        observation: &mut impl Sink,
+        observation: &mut impl InputSink,
     ) {
         let (sin, cos) = libm::sincosf(angle.value);
         let (sin, cos) = (
@@ -72,24 +72,24 @@ impl Hit {
             Dual { value: cos, slope: angle.slope * -sin },
         );
         let near = |clearance: Dual| clearance.squashed(30.0) * 3.0 - 2.0;
-        observation.paired(near(place.to_left), near(place.to_right));
-        observation.sided((speed * place.theta).squashed(30.0) * 2.0);
+        observation.mirrored_pair(near(place.to_left), near(place.to_right));
+        observation.antisymmetric((speed * place.theta).squashed(30.0) * 2.0);
         // About the accelerations needed to follow the wall, to stop before the wall, and to turn
         // away.
         let squared = speed * speed;
         let stopping = squared / (distance + 20.0);
-        observation.plain((squared * self.curvature as f32).squashed(60.0) * 2.0);
-        observation.plain(stopping.squashed(80.0) * 3.0 - 1.5);
+        observation.symmetric((squared * self.curvature as f32).squashed(60.0) * 2.0);
+        observation.symmetric(stopping.squashed(80.0) * 3.0 - 1.5);
         let turning = (stopping * cos).squashed(40.0) * 2.0;
-        observation.plain(turning - 1.0);
-        observation.sided(turning * sin);
-        observation.plain(distance.squashed(100.0) * 3.0 - 2.0);
+        observation.symmetric(turning - 1.0);
+        observation.antisymmetric(turning * sin);
+        observation.symmetric(distance.squashed(100.0) * 3.0 - 2.0);
     }
 }
 
 /// The distance, outward normal and curvature of the segment's wall that the ray would meet after
-/// `entry`, if the segment had no end.
-fn wall(motion: &Motion, segment: &Segment, width: f64, entry: f64) -> (f64, DVec2, f64) {
+/// `entered`, if the segment had no end.
+fn wall(motion: &Motion, segment: &Segment, width: f64, entered: f64) -> (f64, DVec2, f64) {
     if segment.is_straight() {
         let measure = segment.measure(motion.position);
         let leftward = measure.direction.perp_dot(motion.heading);
@@ -99,7 +99,7 @@ fn wall(motion: &Motion, segment: &Segment, width: f64, entry: f64) -> (f64, DVe
     }
     let to_centre = segment.centre - motion.position;
     let (nearest, miss) = (to_centre.dot(motion.heading), to_centre.perp_dot(motion.heading).abs());
-    let (radius, side) = match miss < segment.inner_radius && nearest > entry {
+    let (radius, side) = match miss < segment.inner_radius && nearest > entered {
         true => (segment.inner_radius, -1.0),
         false => (segment.inner_radius + width, 1.0),
     };

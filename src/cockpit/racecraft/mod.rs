@@ -14,7 +14,7 @@ pub use rivals::Rival;
 use crate::line::corridor::{Corridor, Place, Station};
 use crate::sim::Situation;
 use crate::sim::model::{CAR_WIDTH, TANK};
-use rivals::Habit;
+use rivals::RivalHistory;
 
 /// Changes whenever an input or a choice does, so that an old trained file is refused.
 pub const VERSION: u32 = 2;
@@ -30,7 +30,7 @@ const CARS_AHEAD: usize = 3;
 
 /// One car's view of the line and the traffic, as of the last [`update`](Self::update).
 #[derive(Clone, Default)]
-pub struct Lookout {
+pub struct TrafficObserver {
     pub place: Place,
     /// The line's speed at the car, and the square of its limit there.
     line_speed: f64,
@@ -41,29 +41,29 @@ pub struct Lookout {
     /// and steered away with all its grip.
     pub escapes: DVec2,
     /// 1 if the next corner turns left, and −1 if the view is mirrored.
-    pub hand: f64,
-    habits: Vec<Habit>,
+    pub mirror_sign: f64,
+    histories: Vec<RivalHistory>,
     time: f64,
 }
 
-impl Lookout {
-    pub fn look(&mut self, corridor: &Corridor, situation: &Situation) {
+impl TrafficObserver {
+    pub fn update(&mut self, corridor: &Corridor, situation: &Situation) {
         let me = situation.me;
         self.place = corridor.locate(me);
         self.line_speed = corridor.between(&self.place, |station| station.speed);
         self.limit_squared = corridor.line.deviation(me).limit_squared;
         self.escapes = escape::margins(corridor, &self.place, me.speed, self.limit_squared);
-        self.hand = corridor.stations[self.place.station].bend.signum();
+        self.mirror_sign = corridor.stations[self.place.station].bend.signum();
         let since = situation.time - std::mem::replace(&mut self.time, situation.time);
-        self.habits.resize(situation.cars.len(), Habit::default());
+        self.histories.resize(situation.cars.len(), RivalHistory::default());
         self.rivals.clear();
-        for (car, habit) in situation.cars.iter().zip(&mut self.habits) {
-            if car.is_running() && car.entry != me.entry {
-                habit.update(corridor, car, situation.time, since);
-                self.rivals.extend(Rival::sight(corridor, situation, &self.place, car, habit));
+        for (car, history) in situation.cars.iter().zip(&mut self.histories) {
+            if car.is_running() && car.index != me.index {
+                history.update(corridor, car, situation.time, since);
+                self.rivals.extend(Rival::in_sight(corridor, situation, &self.place, car, history));
             }
         }
-        self.rivals.sort_by(|a, b| a.remoteness().total_cmp(&b.remoteness()));
+        self.rivals.sort_by(|a, b| a.effective_distance().total_cmp(&b.effective_distance()));
     }
 
     /// The car's speed as a share of the line's.
@@ -72,34 +72,34 @@ impl Lookout {
     }
 
     /// Writes the [`INPUTS`] of a car that may use the share `top_pace` of the line's speed limit.
-    pub fn describe(
+    pub fn write_inputs(
         &self,
         corridor: &Corridor,
         &Situation { me, .. }: &Situation,
         top_pace: f64,
         inputs: &mut [f32],
     ) {
-        let Self { place, hand, .. } = *self;
+        let Self { place, mirror_sign, .. } = *self;
         let ahead =
             |stations: usize| Place { station: corridor.index(place.station, stations), ..place };
         let turning = |station: &Station| station.curvature * station.speed.powi(2) / corridor.grip;
         let here = &corridor.stations[place.station];
-        let escapes = self.sides(self.escapes);
-        let room = self.sides(corridor.room(&place));
+        let escapes = self.inside_first(self.escapes);
+        let room = self.inside_first(corridor.room(&place));
         let (own, rest) = inputs.split_at_mut(OWN_INPUTS);
         let (preview, cars) = rest.split_at_mut(4 * PREVIEW.len());
         fill(
             own,
             [
-                squash(hand * place.offset / 4.0),
-                2.0 * squash(hand * place.offset / 30.0),
-                2.0 * squash(hand * place.drift / 12.0),
+                squash(mirror_sign * place.offset / 4.0),
+                2.0 * squash(mirror_sign * place.offset / 30.0),
+                2.0 * squash(mirror_sign * place.drift / 12.0),
                 me.speed / 60.0 - 2.0,
                 2.0 * squash(8.0 * (self.pace() - 1.0)),
                 squash(15.0 * (me.speed.powi(2) / self.limit_squared - 1.0)),
                 2.0 * squash(here.speed_value * (me.speed - self.line_speed)),
                 squash(2.0 * me.acceleration.x / corridor.grip),
-                squash(3.0 * hand * (me.acceleration.y / corridor.grip - turning(here))),
+                squash(3.0 * mirror_sign * (me.acceleration.y / corridor.grip - turning(here))),
                 squash(escapes.x / 3.0),
                 squash(escapes.y / 3.0),
                 squash(room.x / CAR_WIDTH),
@@ -111,11 +111,11 @@ impl Lookout {
         );
         for (inputs, stations) in preview.chunks_exact_mut(4).zip(PREVIEW) {
             let place = ahead(stations);
-            let room = self.sides(corridor.room(&place));
+            let room = self.inside_first(corridor.room(&place));
             fill(
                 inputs,
                 [
-                    hand * corridor.between(&place, turning).clamp(-1.2, 1.2),
+                    mirror_sign * corridor.between(&place, turning).clamp(-1.2, 1.2),
                     squash(3.0 * (corridor.between(&place, |at| at.speed) / self.line_speed - 1.0)),
                     1.5 * squash(room.x / 20.0) - 0.7,
                     1.5 * squash(room.y / 20.0) - 0.7,
@@ -133,8 +133,8 @@ impl Lookout {
     }
 
     /// Turns a pair for the left and the right into one for the inside and the outside.
-    fn sides(&self, pair: DVec2) -> DVec2 {
-        if self.hand > 0.0 { pair } else { DVec2::new(pair.y, pair.x) }
+    fn inside_first(&self, pair: DVec2) -> DVec2 {
+        if self.mirror_sign > 0.0 { pair } else { DVec2::new(pair.y, pair.x) }
     }
 }
 

@@ -58,11 +58,11 @@ impl Ace {
 
     fn named(name: &str, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         #[derive(Deserialize)]
-        struct Setup {
+        struct AceSetup {
             observation_version: u32,
         }
         file.expect_task(Self::TASK)?;
-        let (Setup { observation_version }, network): (_, Network) =
+        let (AceSetup { observation_version }, network): (_, Network) =
             (file.setup()?, file.policy()?);
         if observation_version != VERSION {
             let cause =
@@ -105,15 +105,15 @@ impl Entrant for Ace {
         has_company: bool,
         stop: &StopToken,
     ) -> PlanResult {
-        Ok(Lines::plan(track, conditions, has_company, stop)?.driven_by(&self.network))
+        Ok(ChampionLines::plan(track, conditions, has_company, stop)?.driven_by(&self.network))
     }
 }
 
 /// The champion's lines for one track, which any number of networks can share.
 #[derive(Clone)]
-pub(crate) struct Lines(Arc<ChampionPlan>);
+pub(crate) struct ChampionLines(Arc<ChampionPlan>);
 
-impl Lines {
+impl ChampionLines {
     pub fn plan(
         track: &Arc<Track>,
         conditions: Conditions,
@@ -175,17 +175,17 @@ impl Driver for AceDriver {
         let (servo, crew) = (self.session)
             .get_or_insert_with(|| (Servo::new(situation.settings.surface, 1.0), crew.clone()));
         if is_new || situation.tick.is_multiple_of(PERIOD) {
-            let lookout = &mut servo.lookout;
-            lookout.look(route, situation);
-            let is_near_line = lookout.place.offset.abs() + lookout.place.drift.abs() < NEAR_LINE;
-            let action = if lookout.rivals.is_empty() && is_near_line {
+            let observer = &mut servo.observer;
+            observer.update(route, situation);
+            let is_near_line = observer.place.offset.abs() + observer.place.drift.abs() < NEAR_LINE;
+            let action = if observer.rivals.is_empty() && is_near_line {
                 servo::ON_LINE
             } else {
                 let mut inputs = [0.0; INPUTS];
-                lookout.describe(route, situation, servo.top_pace, &mut inputs);
+                observer.write_inputs(route, situation, servo.top_pace, &mut inputs);
                 self.plan.network.likeliest(&inputs, &mut self.activations)
             };
-            servo.obey(route, situation.me, action);
+            servo.apply_action(route, situation.me, action);
         }
         let mut controls = servo.controls(route, situation);
         crew.attend(situation, route.line.lap_time(), &mut controls);

@@ -61,21 +61,21 @@ impl Entrant for Pacer {
 #[derive(Clone)]
 struct PacerDriver {
     route: Arc<Route>,
-    session: Option<(Servo, Wandering)>,
+    session: Option<(Servo, RandomMoves)>,
 }
 
 impl Driver for PacerDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         let Situation { me, settings, .. } = situation;
-        let (servo, wandering) = self.session.get_or_insert_with(|| {
-            let seed = u64::from(settings.traction_seed.unwrap_or(0)) << 8 | me.entry as u64;
+        let (servo, moves) = self.session.get_or_insert_with(|| {
+            let seed = u64::from(settings.traction_seed.unwrap_or(0)) << 8 | me.index as u64;
             let mut rng = Rng::seed_from_u64(seed);
             let top_pace = 1.0 - MAX_HANDICAP * rng.random::<f64>().powi(6);
-            (Servo::new(settings.surface, top_pace), Wandering::new(rng))
+            (Servo::new(settings.surface, top_pace), RandomMoves::new(rng))
         });
         if situation.tick.is_multiple_of(PERIOD) {
-            servo.lookout.look(&self.route, situation);
-            servo.obey(&self.route, me, wandering.action(situation.time));
+            servo.observer.update(&self.route, situation);
+            servo.apply_action(&self.route, me, moves.action(situation.time));
         }
         Ok(servo.controls(&self.route, situation))
     }
@@ -83,14 +83,14 @@ impl Driver for PacerDriver {
 
 /// Random moves, which stand for a real rival's dodges and mistakes.
 #[derive(Clone)]
-struct Wandering {
+struct RandomMoves {
     rng: Rng,
     action: Action,
     /// The clock at which the action ends.
     until: f64,
 }
 
-impl Wandering {
+impl RandomMoves {
     fn new(mut rng: Rng) -> Self {
         let calm = if rng.random_bool(WANDERING_SHARE) { MAX_CALM } else { f64::MAX };
         Self { action: ON_LINE, until: calm * rng.random::<f64>(), rng }

@@ -3,9 +3,9 @@
 
 use glam::DVec2;
 
-use crate::cockpit::racecraft::{Lookout, Rival};
-use crate::driver::racecraft::controller::{self, Target};
-use crate::driver::racecraft::following::Pursuit;
+use crate::cockpit::racecraft::{Rival, TrafficObserver};
+use crate::driver::racecraft::controller::{self, PathTarget};
+use crate::driver::racecraft::following::CarAhead;
 use crate::driver::racecraft::{Rejoin, Route};
 use crate::driver::{Params, Tyres};
 use crate::learn::ppo::{Action, OPTIONS};
@@ -80,17 +80,17 @@ const CRAWL: f64 = 20.0;
 /// Turns the network's choice into controls, for one car in one session.
 #[derive(Clone)]
 pub struct Servo {
-    pub lookout: Lookout,
+    pub observer: TrafficObserver,
     /// The share of the line's speed limit that the car may use. Training holds some cars back.
     pub top_pace: f64,
-    order: Order,
+    command: ServoCommand,
     tyres: Tyres,
     rejoin: Rejoin,
 }
 
 /// The network's choice, within the servo's limits.
 #[derive(Clone, Default)]
-struct Order {
+struct ServoCommand {
     drift: Option<f64>,
     /// The largest error in drift that is steered against.
     max_error: f64,
@@ -102,13 +102,13 @@ struct Order {
 
 impl Servo {
     pub fn new(surface: Surface, top_pace: f64) -> Self {
-        let (lookout, order, rejoin) = Default::default();
-        Self { lookout, top_pace, order, tyres: Tyres::new(surface), rejoin }
+        let (observer, command, rejoin) = Default::default();
+        Self { observer, top_pace, command, tyres: Tyres::new(surface), rejoin }
     }
 
     /// Applies an `action` that was chosen after the observer's last update.
-    pub fn obey(&mut self, route: &Route, me: &Car, action: Action) {
-        let Lookout { place, rivals, escapes, hand, .. } = &self.lookout;
+    pub fn apply_action(&mut self, route: &Route, me: &Car, action: Action) {
+        let TrafficObserver { place, rivals, escapes, mirror_sign, .. } = &self.observer;
         let ((drift, effort), (pace, throttle)) = (DRIFTS[action[0]], PACES[action[1]]);
         let steepest = MAX_SLOPE * me.speed;
         let mut max_drifts = DVec2::splat(steepest);
@@ -116,7 +116,7 @@ impl Servo {
             let station = &route.stations[route.index(place.station, ahead)];
             let room = DVec2::new(station.high - place.offset, place.offset - station.low);
             max_drifts = max_drifts
-                .min(room * (self.lookout.pace() / ((ahead as f64 - place.fraction) * STEP)));
+                .min(room * (self.observer.pace() / ((ahead as f64 - place.fraction) * STEP)));
         }
         let mut max_acceleration = throttle * route.grip;
         let overrun = -escapes.min_element() - OVERRUN;
@@ -132,11 +132,11 @@ impl Servo {
         }
         for rival in rivals.iter().filter(|rival| rival.gap > 0.0) {
             let most =
-                pursuit(rival).max_acceleration(me.speed, 1.0, &route.params, &route.reciprocals);
+                car_ahead(rival).max_acceleration(me.speed, 1.0, &route.params, &route.reciprocals);
             max_acceleration = lesser(max_acceleration, most);
         }
-        self.order = Order {
-            drift: drift.map(|drift| drift * hand),
+        self.command = ServoCommand {
+            drift: drift.map(|drift| drift * mirror_sign),
             max_error: effort * route.grip / route.params.drift_gain,
             max_drifts: max_drifts.max(DVec2::splat(-steepest)),
             pace: pace * self.top_pace,
@@ -152,15 +152,15 @@ impl Servo {
     pub fn controls(&mut self, route: &Route, situation: &Situation) -> Controls {
         let me = situation.me;
         self.rejoin.controls(route, situation, &mut self.tyres).unwrap_or_else(|| {
-            let target = self.order.target(route.line.deviation(me), &route.params);
+            let target = self.command.target(route.line.deviation(me), &route.params);
             controller::controls(me, &target, &mut self.tyres, &route.params)
         })
     }
 }
 
-impl Order {
+impl ServoCommand {
     #[inline]
-    fn target(&self, line: Deviation, params: &Params) -> Target {
+    fn target(&self, line: Deviation, params: &Params) -> PathTarget {
         let wanted = self.drift.unwrap_or_else(|| {
             let gap = line.offset.abs();
             let easing = lesser((2.0 * EASING * gap).sqrt(), MAX_HOMING);
@@ -177,17 +177,17 @@ impl Order {
             limit_acceleration: share * line.limit_acceleration,
             ..line
         };
-        Target { path, max_acceleration: self.max_acceleration }
+        PathTarget { path, max_acceleration: self.max_acceleration }
     }
 }
 
-fn pursuit(rival: &Rival) -> Pursuit {
-    Pursuit {
+fn car_ahead(rival: &Rival) -> CarAhead {
+    CarAhead {
         gap: rival.gap,
         is_alongside: rival.gap < CAR_LENGTH - 2.0,
         aside: rival.least_side,
         aside_soon: rival.least_side,
         closing: rival.closing,
-        its_acceleration: rival.acceleration,
+        rival_acceleration: rival.acceleration,
     }
 }

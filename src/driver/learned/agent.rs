@@ -13,12 +13,12 @@ use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
 /// Anything that answers an observation with an action.
-pub trait Actor: Send + Sync {
+pub trait AgentPolicy: Send + Sync {
     /// A failure retires the car.
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure>;
 }
 
-/// An [`Actor`] as an entrant. The car drives exactly as in an episode, with two additions: a crew
+/// An [`AgentPolicy`] as an entrant. The car drives exactly as in an episode, with two additions: a crew
 /// calls it in for fuel and repairs, and a lost car is led back to the road.
 #[derive(Clone)]
 pub struct Agent {
@@ -33,7 +33,7 @@ pub struct Agent {
     /// What the policy sees, and what its actions mean.
     pub interface: Interface,
     /// The policy.
-    pub actor: Arc<dyn Actor>,
+    pub policy: Arc<dyn AgentPolicy>,
 }
 
 impl Agent {
@@ -41,9 +41,9 @@ impl Agent {
     pub const VERSION: u32 = 1;
 
     /// An agent that has no file.
-    pub fn new(name: &str, interface: Interface, actor: Arc<dyn Actor>) -> Self {
+    pub fn new(name: &str, interface: Interface, policy: Arc<dyn AgentPolicy>) -> Self {
         let (name, fingerprint) = (name.to_owned(), name.to_owned());
-        Self { name, fingerprint, path: None, surface: None, interface, actor }
+        Self { name, fingerprint, path: None, surface: None, interface, policy }
     }
 }
 
@@ -72,16 +72,16 @@ impl Entrant for Agent {
         stop: &StopToken,
     ) -> Result<Arc<dyn Plan>, Stopped> {
         let cockpit = self.interface.sensors.cockpit(track, surface, stop)?;
-        Ok(Arc::new(Prepared { agent: self.clone(), cockpit }))
+        Ok(Arc::new(AgentPlan { agent: self.clone(), cockpit }))
     }
 }
 
-struct Prepared {
+struct AgentPlan {
     agent: Agent,
     cockpit: Cockpit,
 }
 
-impl Plan for Prepared {
+impl Plan for AgentPlan {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
         Box::new(AgentDriver::new(self))
     }
@@ -104,7 +104,7 @@ impl Plan for Prepared {
 }
 
 struct AgentDriver {
-    plan: Arc<Prepared>,
+    plan: Arc<AgentPlan>,
     actuator: Actuator,
     crew: Crew,
     observation: Vec<f32>,
@@ -115,7 +115,7 @@ struct AgentDriver {
 }
 
 impl AgentDriver {
-    fn new(plan: Arc<Prepared>) -> Self {
+    fn new(plan: Arc<AgentPlan>) -> Self {
         let interface = plan.agent.interface;
         Self {
             actuator: Actuator::new(interface.action, plan.cockpit.surface),
@@ -129,17 +129,17 @@ impl AgentDriver {
     }
 
     fn race(&mut self, &Situation { me, cars, .. }: &Situation) -> Result<Controls, Failure> {
-        let Prepared { agent, cockpit } = &*self.plan;
+        let AgentPlan { agent, cockpit } = &*self.plan;
         if self.ticks_left == 0 {
             agent.interface.sensors.observe(cockpit, me, cars, &mut self.observation);
-            self.action = agent.actor.act(&self.observation)?;
+            self.action = agent.policy.act(&self.observation)?;
             self.ticks_left = agent.interface.frame_skip;
         }
         if !self.action.iter().all(|value| value.is_finite()) {
             return Err(Failure(format!("its action {:?} is not finite", self.action)));
         }
         self.ticks_left -= 1;
-        self.actuator.aim(me, self.action);
+        self.actuator.set_action(me, self.action);
         Ok(self.actuator.controls(me))
     }
 }

@@ -21,14 +21,14 @@ pub struct Interface {
     #[serde(flatten)]
     pub sensors: Sensors,
     /// What the policy's two outputs mean.
-    pub action: Action,
+    pub action: ActionKind,
     /// The ticks for which an action is held.
     pub frame_skip: u32,
 }
 
 impl Default for Interface {
     fn default() -> Self {
-        Self { sensors: Sensors::default(), action: Action::default(), frame_skip: 1 }
+        Self { sensors: Sensors::default(), action: ActionKind::default(), frame_skip: 1 }
     }
 }
 
@@ -48,7 +48,7 @@ impl Interface {
 /// What an action's two numbers mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum ActionKind {
     /// The leftward and the forward acceleration, as shares of grip from −1 to 1. The shares are
     /// rounded to `f32`, so that a policy drives the same in single and double precision.
     #[default]
@@ -60,25 +60,25 @@ pub enum Action {
 /// Turns one car's actions into controls.
 #[derive(Clone, Debug)]
 pub struct Actuator {
-    action: Action,
+    action: ActionKind,
     tyres: Tyres,
     /// The raw action, or the acceleration that the tyres can give.
-    aim: DVec2,
+    wanted: DVec2,
 }
 
 impl Actuator {
     /// For a car at the start of a session.
-    pub fn new(action: Action, surface: Surface) -> Self {
-        Self { action, tyres: Tyres::new(surface), aim: DVec2::ZERO }
+    pub fn new(action: ActionKind, surface: Surface) -> Self {
+        Self { action, tyres: Tyres::new(surface), wanted: DVec2::ZERO }
     }
 
     /// Takes this tick's action.
     #[inline(always)]
-    pub fn aim(&mut self, car: &Car, [first, second]: [f64; 2]) {
+    pub fn set_action(&mut self, car: &Car, [first, second]: [f64; 2]) {
         let share = |value: f64| f64::from((value as f32).clamp(-1.0, 1.0));
-        self.aim = match self.action {
-            Action::Raw => DVec2::new(first, second),
-            Action::Acceleration => {
+        self.wanted = match self.action {
+            ActionKind::Raw => DVec2::new(first, second),
+            ActionKind::Acceleration => {
                 let wanted = DVec2::new(share(second), share(first)) * self.tyres.grip();
                 self.tyres.attainable(car, wanted)
             }
@@ -89,8 +89,8 @@ impl Actuator {
     #[inline(always)]
     pub fn controls(&self, car: &Car) -> Controls {
         match self.action {
-            Action::Raw => Controls::new(self.aim.x, self.aim.y),
-            Action::Acceleration => self.tyres.controls_for(car, self.aim),
+            ActionKind::Raw => Controls::new(self.wanted.x, self.wanted.y),
+            ActionKind::Acceleration => self.tyres.controls_for(car, self.wanted),
         }
     }
 }

@@ -4,11 +4,11 @@
 //! each tick. Nothing corrects the answer unless another car is near, or the car must
 //! [recover](sim::recover).
 //!
-//! An [`Agent`] is a policy that was trained elsewhere, on `env`: a saved [`Network`], or any
-//! [`Actor`]. A [`Server`] puts an agent behind the `exec:` protocol.
+//! An [`Agent`] is a policy that was trained elsewhere, on `env`: a saved [`SavedNetwork`], or any
+//! [`AgentPolicy`]. A [`Server`] puts an agent behind the `exec:` protocol.
 
 mod agent;
-mod driving;
+mod driver;
 mod interface;
 mod network;
 mod server;
@@ -24,10 +24,10 @@ use crate::learn::{Policy, TrainedFile, TrainedFileError};
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
-pub use agent::{Actor, Agent};
-pub(crate) use driving::Driving;
-pub use interface::{Action, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
-pub use network::{Activation, Layer, Network};
+pub use agent::{Agent, AgentPolicy};
+pub(crate) use driver::LearnedDriver;
+pub use interface::{ActionKind, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
+pub use network::{Activation, SavedLayer, SavedNetwork};
 pub use server::Server;
 pub use shipped::built_in_file;
 pub(super) use shipped::{NEURAL, TD};
@@ -140,7 +140,7 @@ impl Entrant for Learned {
                 Planner { track, envelope, margins: Margins::even(PASSING_MARGIN), stop }.k1999()?
             }
         };
-        Ok(Arc::new(Prepared {
+        Ok(Arc::new(LearnedPlan {
             route: Arc::new(passing::route(line, envelope)),
             cockpit: Arc::new(cockpit),
             policy: self.policy.clone(),
@@ -149,16 +149,16 @@ impl Entrant for Learned {
     }
 }
 
-struct Prepared {
+struct LearnedPlan {
     route: Arc<Route>,
     cockpit: Arc<Cockpit>,
     policy: Policy,
     caveat: Option<String>,
 }
 
-impl Plan for Prepared {
+impl Plan for LearnedPlan {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(Driving::new(&self.cockpit, &self.policy).with_route(&self.route))
+        Box::new(LearnedDriver::new(&self.cockpit, &self.policy).with_route(&self.route))
     }
 
     fn line(&self) -> Option<&Line> {

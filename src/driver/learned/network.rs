@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Agent, Interface, file_fingerprint};
+use super::{Agent, AgentPolicy, Interface, file_fingerprint};
 use crate::cockpit::Sensors;
 use crate::driver::Failure;
 use crate::files::Kind;
@@ -24,9 +24,9 @@ pub enum Activation {
     Silu,
 }
 
-/// One layer of a [`Network`].
+/// One layer of a [`SavedNetwork`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Layer {
+pub struct SavedLayer {
     /// A row for each input, with its weight in each output.
     pub weights: Vec<Vec<f32>>,
     /// One for each output.
@@ -37,7 +37,7 @@ pub struct Layer {
 
 /// A policy from observation to action. Its fields are the format of its file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Network {
+pub struct SavedNetwork {
     /// An input is `(observation − mean) / std`, kept within ± `clip`.
     pub mean: Vec<f32>,
     /// See `mean`.
@@ -45,20 +45,20 @@ pub struct Network {
     /// See `mean`.
     pub clip: f32,
     /// From the first to the last.
-    pub layers: Vec<Layer>,
+    pub layers: Vec<SavedLayer>,
     /// The least and the most of each of the two outputs.
     pub limits: [[f32; 2]; 2],
 }
 
 #[derive(Serialize, Deserialize)]
-struct Setup {
+struct NetworkSetup {
     #[serde(flatten)]
     interface: Interface,
     observation_version: u32,
     surface: Surface,
 }
 
-impl Network {
+impl SavedNetwork {
     /// The task's name in trained files.
     pub const TASK: &str = "network";
 
@@ -73,13 +73,13 @@ impl Network {
     /// The network as a trained file, or why the network does not fit `interface`.
     pub fn file(&self, interface: Interface, surface: Surface) -> Result<TrainedFile, String> {
         self.check(interface)?;
-        let setup = Setup { interface, observation_version: Sensors::VERSION, surface };
+        let setup = NetworkSetup { interface, observation_version: Sensors::VERSION, surface };
         Ok(TrainedFile::of_policy(Header::new(Self::TASK, &setup, 0, 0), self))
     }
 
     /// The driver in a `file` that has been read from `path`.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Agent, TrainedFileError> {
-        let (setup, network): (Setup, Self) = (file.setup()?, file.policy()?);
+        let (setup, network): (NetworkSetup, Self) = (file.setup()?, file.policy()?);
         if setup.observation_version != Sensors::VERSION {
             let cause =
                 format!("it sees version {} of the observations", setup.observation_version);
@@ -100,7 +100,7 @@ impl Network {
         let inputs = interface.sensors.size();
         let mut size = inputs;
         let are_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
-        for (index, Layer { weights, biases, .. }) in self.layers.iter().enumerate() {
+        for (index, SavedLayer { weights, biases, .. }) in self.layers.iter().enumerate() {
             if weights.len() != size {
                 return Err(format!(
                     "layer {index} takes {} inputs, but gets {size}",
@@ -133,16 +133,16 @@ impl Network {
     }
 }
 
-impl Actor for Network {
+impl AgentPolicy for SavedNetwork {
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
         let scaled = observation.iter().zip(self.mean.iter().zip(&self.std));
         let inputs = scaled.map(|(x, (mean, std))| ((x - mean) / std).clamp(-self.clip, self.clip));
-        let outputs = self.layers.iter().fold(inputs.collect(), Layer::apply);
+        let outputs = self.layers.iter().fold(inputs.collect(), SavedLayer::apply);
         Ok([0, 1].map(|at| outputs[at].clamp(self.limits[at][0], self.limits[at][1]).into()))
     }
 }
 
-impl Layer {
+impl SavedLayer {
     fn apply(inputs: Vec<f32>, layer: &Self) -> Vec<f32> {
         let mut sums = layer.biases.clone();
         for (input, row) in inputs.into_iter().zip(&layer.weights) {

@@ -136,7 +136,7 @@ impl CarFields {
             track.segments().get(self.segment).ok_or_else(|| foreign("no such segment"))?;
         let mut car = Car::default();
         let is_running = matches!(&*self.state, "running" | "pit_in" | "pit_out");
-        (car.entry, car.status) =
+        (car.index, car.status) =
             (entry, if is_running { Status::Running } else { Status::Absent });
         car.position = DVec2::new(self.x_ft, self.y_ft);
         (car.speed, car.velocity) =

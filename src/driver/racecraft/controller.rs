@@ -14,13 +14,13 @@ use crate::sim::model::{self, STEERING_STEP, TICK};
 use crate::sim::{Car, Controls};
 
 /// What the car is to follow.
-pub struct Target {
+pub struct PathTarget {
     pub path: Deviation,
     /// The most that the car should accelerate, for the sake of other cars.
     pub max_acceleration: f64,
 }
 
-impl Target {
+impl PathTarget {
     pub fn alone(path: Deviation) -> Self {
         Self { path, max_acceleration: f64::INFINITY }
     }
@@ -28,7 +28,7 @@ impl Target {
 
 pub fn controls(
     car: &Car,
-    Target { path, max_acceleration }: &Target,
+    PathTarget { path, max_acceleration }: &PathTarget,
     tyres: &mut Tyres,
     params: &Params,
 ) -> Controls {

@@ -13,7 +13,7 @@ pub fn berth(closing: f64, doubt: f64, params: &Params) -> f64 {
 }
 
 /// A rival whose centre is ahead of the car's.
-pub struct Pursuit {
+pub struct CarAhead {
     /// Feet between the centres, less the manoeuvre's extra gap.
     pub gap: f64,
     pub is_alongside: bool,
@@ -21,10 +21,10 @@ pub struct Pursuit {
     pub aside: f64,
     pub aside_soon: f64,
     pub closing: f64,
-    pub its_acceleration: f64,
+    pub rival_acceleration: f64,
 }
 
-impl Pursuit {
+impl CarAhead {
     #[inline(always)]
     pub fn max_acceleration(
         &self,
@@ -47,6 +47,6 @@ impl Pursuit {
                 - params.yielding * crossing * intrusion.clamp(0.0, 1.0);
         let allowed =
             select((self.aside < params.in_the_way) & !self.is_alongside, following, passing);
-        self.its_acceleration + params.following_gain * (allowed - self.closing)
+        self.rival_acceleration + params.following_gain * (allowed - self.closing)
     }
 }

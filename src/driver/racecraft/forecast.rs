@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::habit::Habit;
-use super::rival_model::{Conduct, RivalModel};
+use super::history::DrivingHistory;
+use super::rival_model::{Behaviour, RivalModel};
 use super::route::{HORIZON, Place, Route, STEP};
 use crate::sim::math::greater;
 use crate::sim::{Car, Situation};
@@ -91,21 +91,21 @@ impl Forecast {
         route: &Route,
         situation: &Situation,
         car: &Car,
-        habit: &Habit,
+        history: &DrivingHistory,
         place: &Place,
         mut lead: f64,
     ) -> Self {
         let params = &route.params;
-        let mut model = RivalModel::new(route, situation, car, habit, STEPS);
-        let usual_doubt = match model.conduct {
-            Conduct::Known => 1.0,
-            Conduct::Unknown => params.unknown_doubt,
-            Conduct::Erratic => params.erratic_doubt,
+        let mut model = RivalModel::new(route, situation, car, history, STEPS);
+        let usual_doubt = match model.behaviour {
+            Behaviour::Known => 1.0,
+            Behaviour::Unknown => params.unknown_doubt,
+            Behaviour::Erratic => params.erratic_doubt,
         };
         // A car that is hardly moving cannot get far from where it is expected.
         let mobility = (0.1 + car.speed / 40.0).min(1.0);
         let doubt = mobility * (usual_doubt + model.stray.abs().min(20.0) * params.stray_doubt);
-        let mut distance = route.distance(&habit.place) - route.stations[place.station].distance;
+        let mut distance = route.distance(&history.place) - route.stations[place.station].distance;
         if distance * lead < 0.0 {
             distance += route.length().copysign(lead);
         }
@@ -133,8 +133,8 @@ impl Forecast {
             state.cross_speed = state.drift - (next.middle - state.middle) * (1.0 / STEP);
             state.acceleration = (later.speed - state.speed) * (1.0 / (TREND_STEPS as f64 * STEP));
         }
-        let courtesy = if model.conduct == Conduct::Erratic { 0.0 } else { params.courtesy };
-        Self { states, doubt, wariness: 1.0, urge: 1.0 + params.urge * habit.held_up, courtesy }
+        let courtesy = if model.behaviour == Behaviour::Erratic { 0.0 } else { params.courtesy };
+        Self { states, doubt, wariness: 1.0, urge: 1.0 + params.urge * history.held_up, courtesy }
     }
 }
 
@@ -143,40 +143,41 @@ pub fn update(
     forecasts: &mut Vec<Forecast>,
     route: &Route,
     situation: &Situation,
-    habits: &[Habit],
+    histories: &[DrivingHistory],
     place: &Place,
 ) {
     let params = &route.params;
     let mut nearest = [(f64::INFINITY, 0, 0.0); MAX_RIVALS];
     let own = &route.stations[place.station];
-    for (car, habit) in situation.cars.iter().zip(habits) {
-        if car.entry == situation.me.entry
+    for (car, history) in situation.cars.iter().zip(histories) {
+        if car.index == situation.me.index
             || !car.is_running()
             || (car.pit.is_on_lane && !car.pit.is_rejoining)
         {
             continue;
         }
-        let lead = route.lead(place.station, habit.place.station) as f64 + habit.place.fraction;
+        let lead = route.lead(place.station, history.place.station) as f64 + history.place.fraction;
         let ahead = lead - place.fraction;
         // The stations that would be left between the cars at the horizon, on the racing line.
-        let pace = (habit.place.speed / route.stations[habit.place.station].speed).clamp(0.0, 1.0);
+        let pace =
+            (history.place.speed / route.stations[history.place.station].speed).clamp(0.0, 1.0);
         let remaining = ahead - HORIZON as f64 * (1.0 - pace);
         let urgency = if ahead < 0.0 { -2.0 * ahead } else { ahead * (0.3 + 0.7 * pace) };
         let matters = ahead * own.length > -params.rear_range
             && ahead < (HORIZON + 4) as f64
             && remaining < 9.0;
         if matters && urgency < nearest[MAX_RIVALS - 1].0 {
-            nearest[MAX_RIVALS - 1] = (urgency, car.entry, lead);
+            nearest[MAX_RIVALS - 1] = (urgency, car.index, lead);
             nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
     }
     forecasts.clear();
-    for &(_, entry, lead) in nearest.iter().filter(|(urgency, ..)| urgency.is_finite()) {
+    for &(_, index, lead) in nearest.iter().filter(|(urgency, ..)| urgency.is_finite()) {
         forecasts.push(Forecast::new(
             route,
             situation,
-            &situation.cars[entry],
-            &habits[entry],
+            &situation.cars[index],
+            &histories[index],
             place,
             lead,
         ));
@@ -184,11 +185,11 @@ pub fn update(
     // Cars in a crowd react to each other.
     let others = forecasts.len().saturating_sub(1) as f64;
     let time_left = situation.laps_left() * route.line.lap_time();
-    let patience =
+    let caution =
         libm::pow((time_left / params.ample_time).clamp(0.2, 3.0), params.patience_exponent)
             * (1.0 + params.winding_wariness * (route.winding - OVAL_WINDING).clamp(0.0, 1.0));
     for forecast in forecasts {
         forecast.doubt *= 1.0 + params.crowd_doubt * others;
-        forecast.wariness = patience * (1.0 + params.crowd_wariness * others);
+        forecast.wariness = caution * (1.0 + params.crowd_wariness * others);
     }
 }

@@ -7,10 +7,10 @@ pub use std::hint::select_unpredictable as select;
 pub const LANES: usize = 16;
 
 /// A number for each lane.
-pub type Lanes = [f64; LANES];
+pub type PerLane = [f64; LANES];
 
 #[inline(always)]
-pub fn each(value: impl Fn(usize) -> f64) -> Lanes {
+pub fn each(value: impl Fn(usize) -> f64) -> PerLane {
     let mut lanes = [0.0; LANES];
     for (lane, slot) in lanes.iter_mut().enumerate() {
         *slot = value(lane);

@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::following;
 use super::forecast::Forecast;
-use super::route::{HORIZON, STEP, Station, Window};
+use super::route::{HORIZON, STEP, Station, Stations};
 use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
 
@@ -17,7 +17,7 @@ pub struct Manoeuvre {
     /// Feet to the left of the racing line, at each station.
     pub offsets: [f64; HORIZON],
     /// Feet to leave behind a car in the way, on top of the safe gap.
-    pub patience: f64,
+    pub extra_gap: f64,
     /// The car holds back until this station, by this many ft/s².
     pub lift_until: usize,
     pub lift: f64,
@@ -25,7 +25,7 @@ pub struct Manoeuvre {
 
 impl Manoeuvre {
     pub const RACING_LINE: Self =
-        Self { offsets: [0.0; HORIZON], patience: 0.0, lift_until: 0, lift: 0.0 };
+        Self { offsets: [0.0; HORIZON], extra_gap: 0.0, lift_until: 0, lift: 0.0 };
 
     pub fn is_on_line(&self) -> bool {
         self.offsets.iter().all(|offset| offset.abs() < 0.02)
@@ -51,17 +51,17 @@ impl Manoeuvre {
     /// The way straight back to the racing line, over `length` stations.
     pub fn merged(&self, length: usize) -> Self {
         let mut merged =
-            Self { offsets: self.offsets, patience: self.patience, ..Self::RACING_LINE };
-        merged.go(COMMITTED, length, 0.0);
+            Self { offsets: self.offsets, extra_gap: self.extra_gap, ..Self::RACING_LINE };
+        merged.move_to(COMMITTED, length, 0.0);
         merged
     }
 
     /// A random way of getting to one `side` of a rival, 1 for its left, and back to the line.
-    pub fn round(
+    pub fn overtake(
         &self,
         rival: &Forecast,
         side: f64,
-        window: &Window,
+        window: &Stations,
         params: &Params,
         random: &mut Xoshiro256PlusPlus,
     ) -> Self {
@@ -78,8 +78,8 @@ impl Manoeuvre {
                 * random.random_range(
                     params.passing_room..params.passing_room + params.passing_room_spread,
                 );
-        new.go(from, length, window[arrival].on_road(target));
-        new.go(arrival + random.random_range(0..20), random.random_range(8..28), 0.0);
+        new.move_to(from, length, window[arrival].on_road(target));
+        new.move_to(arrival + random.random_range(0..20), random.random_range(8..28), 0.0);
         new.keep_on_road(window, random.random_range(6..16));
         new
     }
@@ -90,7 +90,7 @@ impl Manoeuvre {
         obstacle: &Forecast,
         station: usize,
         side: f64,
-        window: &Window,
+        window: &Stations,
         params: &Params,
         random: &mut Xoshiro256PlusPlus,
     ) -> Self {
@@ -107,7 +107,7 @@ impl Manoeuvre {
     }
 
     /// The station at which the car would meet a rival that is so slow as to be an obstacle.
-    pub fn meeting(rival: &Forecast, window: &Window, params: &Params) -> Option<usize> {
+    pub fn meeting(rival: &Forecast, window: &Stations, params: &Params) -> Option<usize> {
         (COMMITTED + 2..HORIZON).find(|&station| {
             let seen = rival.before((station - 1) as f64 * STEP);
             seen.station <= station
@@ -118,7 +118,12 @@ impl Manoeuvre {
 
     /// A random neighbour of this manoeuvre.
     #[inline(always)]
-    pub fn vary(&self, window: &Window, params: &Params, random: &mut Xoshiro256PlusPlus) -> Self {
+    pub fn vary(
+        &self,
+        window: &Stations,
+        params: &Params,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Self {
         let mut new = *self;
         let from = if random.random_bool(0.4) {
             COMMITTED
@@ -138,9 +143,9 @@ impl Manoeuvre {
             9..11 => new.add_step(from, length, size),
             11..13 => new.relax(from, length),
             13..15 => new.shrink(from, length, random.random_range(-0.2..0.5)),
-            15 => new.go(from, length, 0.0),
-            16 => new.go(from, length, self.offsets[(from + length).min(HORIZON - 1)] + size),
-            17 => new.patience = random.random_range(-20.0..30.0_f64).max(0.0),
+            15 => new.move_to(from, length, 0.0),
+            16 => new.move_to(from, length, self.offsets[(from + length).min(HORIZON - 1)] + size),
+            17 => new.extra_gap = random.random_range(-20.0..30.0_f64).max(0.0),
             _ => {
                 (new.lift_until, new.lift) = (
                     random.random_range(0..24_usize).saturating_sub(9),
@@ -160,7 +165,7 @@ impl Manoeuvre {
 
     /// Bends the path back at its worst excursions from the road.
     #[inline(always)]
-    pub fn keep_on_road(&mut self, window: &Window, reach: usize) {
+    pub fn keep_on_road(&mut self, window: &Stations, reach: usize) {
         for _ in 0..3 {
             let (mut worst, mut place) = (0.0_f64, 0);
             let path = self.offsets.iter().zip(window).enumerate();
@@ -179,7 +184,7 @@ impl Manoeuvre {
 
     /// Leaves the path at `from`, reaches the offset `target` after `length` stations, and stays
     /// there.
-    fn go(&mut self, from: usize, length: usize, target: f64) {
+    fn move_to(&mut self, from: usize, length: usize, target: f64) {
         if from < HORIZON {
             self.connect(from, from + length, target, 0.0);
             self.offsets[(from + length).min(HORIZON)..].fill(target);

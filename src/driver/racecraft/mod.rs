@@ -12,7 +12,7 @@ pub(super) mod controller;
 mod encounter;
 pub(super) mod following;
 mod forecast;
-mod habit;
+mod history;
 mod lanes;
 mod manoeuvre;
 mod rejoin;
@@ -28,22 +28,27 @@ pub use route::Route;
 
 use super::{DebugData, Tyres};
 use crate::sim::{Car, Controls, Situation};
-use search::Search;
+use search::ManoeuvreSearch;
 
 /// Drives one car through traffic, for one session.
-pub struct Racecraft {
-    search: Search,
+pub struct TrafficPlanner {
+    search: ManoeuvreSearch,
     rejoin: Rejoin,
 }
 
-impl Racecraft {
+impl TrafficPlanner {
     pub fn new(route: &Route, situation: &Situation) -> Self {
-        Self { search: Search::new(route, situation), rejoin: Rejoin::default() }
+        Self { search: ManoeuvreSearch::new(route, situation), rejoin: Rejoin::default() }
     }
 
     /// Updates the histories of the cars that `matters` picks, on a tick without driving.
-    pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
-        self.search.watch(route, situation, matters);
+    pub fn observe(
+        &mut self,
+        route: &Route,
+        situation: &Situation,
+        matters: impl Fn(&Car) -> bool,
+    ) {
+        self.search.observe(route, situation, matters);
     }
 
     /// Shows the manoeuvre and the forecasts, if they were used on this tick.
@@ -59,7 +64,7 @@ impl Racecraft {
         is_homing: bool,
         tyres: &mut Tyres,
     ) -> Controls {
-        self.watch(route, situation, |_| true);
+        self.observe(route, situation, |_| true);
         self.rejoin.controls(route, situation, tyres).unwrap_or_else(|| {
             let target = self.search.choose(route, situation, is_homing);
             controller::controls(situation.me, &target, tyres, &route.params)

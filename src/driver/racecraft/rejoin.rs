@@ -3,7 +3,7 @@
 
 use glam::DVec2;
 
-use super::habit::is_racing;
+use super::history::is_racing;
 use super::route::Route;
 use crate::driver::{Params, Tyres};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH, TICK};
@@ -31,9 +31,9 @@ impl Rejoin {
         if !me.road.is_off_road() {
             self.waited = 0.0;
         }
-        let helper = sim::recover(me).filter(|_| is_lost(me, route))?;
+        let recovery = sim::recover(me).filter(|_| is_lost(me, route))?;
         if me.speed < params.steering_speed || me.road.clearance() < -width {
-            return Some(helper);
+            return Some(recovery);
         }
         let waits = me.road.is_off_road()
             && self.waited < params.max_wait
@@ -44,12 +44,12 @@ impl Rejoin {
         } else {
             (0.5 * CAR_WIDTH.min(width) - me.road.clearance()).max(0.0)
         };
-        Some(tyres.controls(me, edging(me, shortfall, params)))
+        Some(tyres.controls(me, along_edge(me, shortfall, params)))
     }
 }
 
 /// The acceleration that takes the car along the road, and `inwards` feet towards the middle.
-fn edging(me: &Car, inwards: f64, params: &Params) -> DVec2 {
+fn along_edge(me: &Car, inwards: f64, params: &Params) -> DVec2 {
     let leftwards = inwards * (me.road.to_left - me.road.to_right).signum();
     let heading = libm::atan2(me.road.cross_speed, me.velocity.dot(me.road.direction));
     let turn = (params.rejoin_angle_per_foot * leftwards)

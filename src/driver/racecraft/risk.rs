@@ -40,7 +40,7 @@ impl Reciprocals {
 }
 
 /// A rival that is close to the car.
-pub struct Approach {
+pub struct Proximity {
     /// Feet ahead of the car's body, and to its left.
     pub apart: DVec2,
     /// The sine of the angle between the two headings, without its sign.
@@ -52,10 +52,10 @@ pub struct Approach {
     /// Feet by which the car could be pushed away from the rival, and stay on the road.
     pub escape: f64,
     /// The rival's room to escape, if the rival stays beside the car's path.
-    pub its_escape: f64,
+    pub rival_escape: f64,
 }
 
-impl Approach {
+impl Proximity {
     /// The price of each second this close, `time` seconds from now.
     #[inline(always)]
     pub fn risk(&self, doubt: f64, time: f64, params: &Params, per: &Reciprocals) -> f64 {
@@ -86,7 +86,7 @@ impl Approach {
             * counted(per.squeeze_time);
         let shove = params.shove_cost
             * chance
-            * (1.0 - self.its_escape * per.shove_room).clamp(0.0, 1.0)
+            * (1.0 - self.rival_escape * per.shove_room).clamp(0.0, 1.0)
             * counted(per.shove_time);
         chance * blame * harm + lesser(params.punt + sideways, 1.0) * (squeeze + shove)
     }

@@ -4,19 +4,19 @@
 
 use glam::DVec2;
 
-use super::habit::{Habit, is_racing};
+use super::history::{DrivingHistory, is_racing};
 use super::route::{Place, Route, STEP, Station};
 use crate::sim::model::{self, TANK};
 use crate::sim::{Car, PitPhase, Situation};
 
 /// A car's thrust, as a share of that with a full tank.
-pub fn lightness(car: &Car) -> f64 {
+pub fn thrust_scale(car: &Car) -> f64 {
     model::mass(TANK) / car.mass()
 }
 
 /// How predictable a car is.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Conduct {
+pub enum Behaviour {
     /// Racing on a stretch where the car has been seen before (`Known`), or has not (`Unknown`).
     Known,
     Unknown,
@@ -26,13 +26,13 @@ pub enum Conduct {
 
 pub struct RivalModel<'a> {
     route: &'a Route,
-    habit: &'a Habit,
-    pub conduct: Conduct,
+    history: &'a DrivingHistory,
+    pub behaviour: Behaviour,
     /// The highest speed that the rules allow the car.
     top_speed: f64,
     is_pitting: bool,
     /// Thrust as a share of that with a full tank, and deceleration for each (ft/s)².
-    lightness: f64,
+    thrust_scale: f64,
     drag: f64,
     /// The station behind the car, and the car's share of the way to the next.
     index: usize,
@@ -54,34 +54,34 @@ impl<'a> RivalModel<'a> {
         route: &'a Route,
         situation: &Situation,
         car: &Car,
-        habit: &'a Habit,
+        history: &'a DrivingHistory,
         stations: usize,
     ) -> Self {
         let params = &route.params;
-        let Place { station: index, fraction, offset, drift, speed } = habit.place;
+        let Place { station: index, fraction, offset, drift, speed } = history.place;
         let station = &route.stations[index];
         let is_crawling = speed < params.crawling_pace * station.speed
             && (situation.time > params.getaway_time || speed < params.stalled_speed);
-        let conduct = if !is_racing(car) || is_crawling {
-            Conduct::Erratic
-        } else if (0..stations).all(|ahead| habit.seen(route.index(index, ahead)).is_some()) {
-            Conduct::Known
+        let behaviour = if !is_racing(car) || is_crawling {
+            Behaviour::Erratic
+        } else if (0..stations).all(|ahead| history.seen(route.index(index, ahead)).is_some()) {
+            Behaviour::Known
         } else {
-            Conduct::Unknown
+            Behaviour::Unknown
         };
         let top_speed = match car.pit.phase {
             PitPhase::GoingIn => situation.track.pit().speed.min(speed),
             _ if car.timing.has_finished => 80.0,
-            _ if conduct == Conduct::Erratic && car.speed < params.stalled_speed => speed,
+            _ if behaviour == Behaviour::Erratic && car.speed < params.stalled_speed => speed,
             _ => f64::INFINITY,
         };
         let mut model = Self {
             route,
-            habit,
-            conduct,
+            history,
+            behaviour,
             top_speed,
             is_pitting: car.pit.phase != PitPhase::None,
-            lightness: lightness(car),
+            thrust_scale: thrust_scale(car),
             drag: params.rival_drag * model::drag(1.0, car.damage) / car.mass(),
             index,
             fraction,
@@ -99,11 +99,12 @@ impl<'a> RivalModel<'a> {
         let turning = speed * speed * station.curvature / station.stretch(offset);
         model.stray = offset - usual.x;
         model.stray_rate = drift - change.x;
-        model.swerve = params.swerve_belief * (habit.acceleration.y - turning);
+        model.swerve = params.swerve_belief * (history.acceleration.y - turning);
         model.lasting_stray = params.lasting_stray * model.stray;
         model.pace = model.speed / usual.y;
         model.slowing =
-            params.slowing_belief * STEP * (habit.acceleration.x - change.y * model.pace) / usual.y;
+            params.slowing_belief * STEP * (history.acceleration.x - change.y * model.pace)
+                / usual.y;
         model
     }
 
@@ -111,7 +112,7 @@ impl<'a> RivalModel<'a> {
     #[inline]
     pub fn offset(&self) -> f64 {
         let offset = self.usual(self.index).x + self.stray;
-        if self.conduct == Conduct::Erratic {
+        if self.behaviour == Behaviour::Erratic {
             return offset;
         }
         let (here, next) = self.stations();
@@ -143,11 +144,11 @@ impl<'a> RivalModel<'a> {
         let params = &self.route.params;
         let here = &self.route.stations[self.index];
         let usual_speed = self.usual(self.route.index(self.index, 1)).y;
-        let thrust = self.lightness * self.route.thrust.at(self.speed, 0.95)
+        let thrust = self.thrust_scale * self.route.thrust.at(self.speed, 0.95)
             - self.drag * self.speed.powi(2);
-        let (wanted, braking) = match self.conduct {
-            Conduct::Erratic => self.flounder(here, offset, usual_speed),
-            _ => (self.race(here) * usual_speed, params.rival_braking),
+        let (wanted, braking) = match self.behaviour {
+            Behaviour::Erratic => self.step_erratic(here, offset, usual_speed),
+            _ => (self.step_racing(here) * usual_speed, params.rival_braking),
         };
         let later = (wanted.min(self.top_speed).min(self.speed + thrust * STEP))
             .max(self.speed - braking * STEP)
@@ -163,14 +164,14 @@ impl<'a> RivalModel<'a> {
 
     /// Steps a racing car's steering, and returns its pace.
     #[inline]
-    fn race(&mut self, here: &Station) -> f64 {
+    fn step_racing(&mut self, here: &Station) -> f64 {
         let params = &self.route.params;
         let pull = (params.return_pull + params.corner_pull * here.cornering)
             * (self.stray - self.lasting_stray);
         self.stray_rate += STEP * (self.swerve - pull - params.drift_damping * self.stray_rate);
         self.swerve *= params.swerve_kept;
         // The usual speeds include laps on which the car was held up.
-        let best = if self.conduct == Conduct::Known { 1.05 } else { 1.0 };
+        let best = if self.behaviour == Behaviour::Known { 1.05 } else { 1.0 };
         self.pace += self.slowing
             + params.pace_recovery * (best - params.corner_slowness * here.cornering - self.pace);
         self.slowing *= params.slowing_kept;
@@ -178,7 +179,7 @@ impl<'a> RivalModel<'a> {
     }
 
     /// Steps an erratic car's steering, and returns its target speed and its hardest braking.
-    fn flounder(&mut self, here: &Station, offset: f64, usual_speed: f64) -> (f64, f64) {
+    fn step_erratic(&mut self, here: &Station, offset: f64, usual_speed: f64) -> (f64, f64) {
         let params = &self.route.params;
         let is_on_grass =
             offset > here.high + params.wall_margin || offset < here.low - params.wall_margin;
@@ -189,7 +190,7 @@ impl<'a> RivalModel<'a> {
         } else {
             self.stray_rate *= 0.9;
             (
-                (self.speed + self.habit.acceleration.x.clamp(0.0, 10.0) * STEP).min(usual_speed),
+                (self.speed + self.history.acceleration.x.clamp(0.0, 10.0) * STEP).min(usual_speed),
                 params.rival_braking,
             )
         }
@@ -210,11 +211,11 @@ impl<'a> RivalModel<'a> {
     fn usual_at(&self, index: usize) -> DVec2 {
         let params = &self.route.params;
         let station = &self.route.stations[index];
-        match (self.conduct, self.habit.seen(index)) {
-            (Conduct::Known, Some(pass)) => {
-                DVec2::new(params.habit_belief * f64::from(pass.offset), pass.speed.into())
+        match (self.behaviour, self.history.seen(index)) {
+            (Behaviour::Known, Some(sample)) => {
+                DVec2::new(params.habit_belief * f64::from(sample.offset), sample.speed.into())
             }
-            (Conduct::Erratic, _) => DVec2::new(station.middle, station.speed),
+            (Behaviour::Erratic, _) => DVec2::new(station.middle, station.speed),
             _ => DVec2::new(0.0, station.speed),
         }
     }

@@ -1,7 +1,7 @@
 //! Drives manoeuvres in a model of the car, among the rivals' forecasts, and prices them in seconds.
 
-use super::encounter::{Moment, Scene, Traffic};
-use super::lanes::{LANES, Lanes, each, select};
+use super::encounter::{RolloutState, SearchContext, Traffic};
+use super::lanes::{LANES, PerLane, each, select};
 use super::manoeuvre::Manoeuvre;
 use super::route::{HORIZON, STEP};
 use super::trajectory::Trajectories;
@@ -13,22 +13,22 @@ const MIN_BRAKING: f64 = 0.14;
 
 /// What the controller needs to carry out a manoeuvre.
 #[derive(Clone, Copy, Default)]
-pub struct Rollout {
+pub struct ChosenPath {
     /// The path at stations 1 and 2.
     pub nodes: [Node; 2],
     /// The most that the car should now accelerate, for the sake of other cars.
     pub max_acceleration: f64,
 }
 
-impl Scene<'_> {
+impl SearchContext<'_> {
     /// The lane of the manoeuvre that is cheapest once its handicap is added, and its rollout.
     /// `paths` is scratch space.
     pub fn cheapest(
         &self,
         manoeuvres: &[Manoeuvre; LANES],
-        handicaps: &Lanes,
+        handicaps: &PerLane,
         paths: &mut Trajectories,
-    ) -> (usize, Rollout) {
+    ) -> (usize, ChosenPath) {
         crate::simd::vectorised(
             #[inline(always)]
             || self.roll_out(manoeuvres, handicaps, paths),
@@ -39,39 +39,39 @@ impl Scene<'_> {
     fn roll_out(
         &self,
         manoeuvres: &[Manoeuvre; LANES],
-        handicaps: &Lanes,
+        handicaps: &PerLane,
         paths: &mut Trajectories,
-    ) -> (usize, Rollout) {
+    ) -> (usize, ChosenPath) {
         let (window, params) = (self.window, &self.route.params);
         for (station, offsets) in paths.offsets.iter_mut().enumerate() {
             *offsets = each(|lane| manoeuvres[lane].offsets[station]);
         }
-        paths.lay_out(window);
-        paths.limit(window, self.grip, self.braking_drag_share * self.drag, params);
+        paths.compute_geometry(window);
+        paths.compute_limits(window, self.grip, self.braking_drag_share * self.drag, params);
         let (of_path, (of_drive, max_accelerations)) =
             (self.cost_of_path(paths), self.drive(manoeuvres, paths));
         let costs = each(|lane| handicaps[lane] + of_path[lane] + of_drive[lane]);
         let best =
             (1..LANES).fold(0, |best, lane| if costs[lane] < costs[best] { lane } else { best });
         let nodes = [1, 2].map(|station| paths.node(window, station, best));
-        (best, Rollout { nodes, max_acceleration: max_accelerations[best] })
+        (best, ChosenPath { nodes, max_acceleration: max_accelerations[best] })
     }
 
     /// The price of the time and the risk, and the most that the rivals allow the car to accelerate
     /// now.
     #[inline(always)]
-    fn drive(&self, manoeuvres: &[Manoeuvre; LANES], paths: &Trajectories) -> (Lanes, Lanes) {
+    fn drive(&self, manoeuvres: &[Manoeuvre; LANES], paths: &Trajectories) -> (PerLane, PerLane) {
         let (params, per_grip) = (&self.route.params, 1.0 / self.route.grip);
         let lift = each(|lane| manoeuvres[lane].lift);
         let lift_until = each(|lane| manoeuvres[lane].lift_until as f64);
         let mut traffic =
-            Traffic::new(self, paths, each(|lane| manoeuvres[lane].patience + self.headway));
+            Traffic::new(self, paths, each(|lane| manoeuvres[lane].extra_gap + self.headway));
         let (mut time, mut speed, mut cost) = ([0.0; LANES], [self.speed; LANES], [0.0; LANES]);
         let (mut distance, mut max_acceleration) = (0.0, [0.0; LANES]);
         for station in 1..HORIZON - 1 {
             let behind = if station == 1 { self.fraction } else { 0.0 };
             let along = distance + behind * self.window[station].length;
-            let encounter = traffic.meet(&Moment { station, distance: along, time, speed });
+            let encounter = traffic.meet(&RolloutState { station, distance: along, time, speed });
             let (curvature, next) = (paths.curvatures[station], paths.curvatures[station + 1]);
             let spare = each(|lane| {
                 let lateral = 0.5 * (curvature[lane] + next[lane]).abs() * speed[lane].powi(2);
@@ -91,7 +91,7 @@ impl Scene<'_> {
             let length = each(|lane| paths.lengths[station][lane] * (1.0 - behind));
             let end = each(|lane| {
                 let acceleration =
-                    lesser(self.lightness * thrust[lane] - drag[lane], held_back[lane]);
+                    lesser(self.thrust_scale * thrust[lane] - drag[lane], held_back[lane]);
                 let reached = speed[lane].powi(2) + 2.0 * acceleration * length[lane];
                 let allowed = lesser(reached, paths.limits_squared[station + 1][lane]);
                 greater(allowed, params.crawl_speed.powi(2)).sqrt()
@@ -106,13 +106,13 @@ impl Scene<'_> {
             distance += self.window[station].length;
         }
         let at_horizon =
-            self.cost_at_horizon(&Moment { station: HORIZON - 1, distance, time, speed });
+            self.cost_at_horizon(&RolloutState { station: HORIZON - 1, distance, time, speed });
         (each(|lane| cost[lane] + at_horizon[lane]), max_acceleration)
     }
 
     /// The price of leaving the road or sliding, and a small one for leaving the line.
     #[inline(always)]
-    fn cost_of_path(&self, paths: &Trajectories) -> Lanes {
+    fn cost_of_path(&self, paths: &Trajectories) -> PerLane {
         let (offsets, params) = (&paths.offsets, &self.route.params);
         let [_, first, second, ..] = &paths.limits_squared;
         let [.., before, last] = offsets;
@@ -140,7 +140,10 @@ impl Scene<'_> {
 
     /// The price at the horizon of the time taken, the speed missing, and the rivals not yet passed.
     #[inline(always)]
-    fn cost_at_horizon(&self, Moment { station, distance, time, speed }: &Moment) -> Lanes {
+    fn cost_at_horizon(
+        &self,
+        RolloutState { station, distance, time, speed }: &RolloutState,
+    ) -> PerLane {
         let (end, params) = (&self.window[*station], &self.route.params);
         // Keep time's total weight the same at any haste: a delay lasts for half of the steps on
         // average.

@@ -12,7 +12,7 @@ use crate::line::{Envelope, Line, Thrust};
 /// The stations that a manoeuvre covers. The car is between numbers 1 and 2.
 pub const HORIZON: usize = 40;
 
-pub type Window = [Station; HORIZON];
+pub type Stations = [Station; HORIZON];
 
 /// All that the cars of one driver share on a track.
 pub struct Route {

@@ -3,15 +3,15 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::controller::Target;
-use super::encounter::Scene;
+use super::controller::PathTarget;
+use super::encounter::SearchContext;
 use super::forecast::{self, Forecast};
-use super::habit::Habit;
+use super::history::DrivingHistory;
 use super::lanes::LANES;
 use super::manoeuvre::Manoeuvre;
-use super::rival_model::lightness;
-use super::rollout::Rollout;
-use super::route::{HORIZON, Place, Route, STEP, Station, Window};
+use super::rival_model::thrust_scale;
+use super::rollout::ChosenPath;
+use super::route::{HORIZON, Place, Route, STEP, Station, Stations};
 use super::trajectory::Trajectories;
 use crate::driver::{DebugData, Params};
 use crate::sim::model;
@@ -20,16 +20,16 @@ use crate::sim::{Car, Situation};
 /// The lengths, in stations, of the ways back that are tried when the car has left its path.
 const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 
-pub struct Search {
-    habits: Vec<Habit>,
+pub struct ManoeuvreSearch {
+    histories: Vec<DrivingHistory>,
     rivals: Vec<Forecast>,
     manoeuvre: Manoeuvre,
     /// The station behind the car, and the stretch of route that starts one station earlier.
     station: usize,
-    window: Window,
+    window: Stations,
     random: Xoshiro256PlusPlus,
     /// The path to follow, or `None` for the racing line in clear air.
-    rollout: Option<Rollout>,
+    rollout: Option<ChosenPath>,
     /// The tick of the last choice.
     chosen_on: Option<u64>,
     /// The ticks by which the next search, and the next for a pass, are due.
@@ -37,11 +37,11 @@ pub struct Search {
     pass_due: u64,
 }
 
-impl Search {
+impl ManoeuvreSearch {
     pub fn new(route: &Route, situation: &Situation) -> Self {
         let station = route.locate(situation.me).station;
         Self {
-            habits: vec![Habit::new(route); situation.cars.len()],
+            histories: vec![DrivingHistory::new(route); situation.cars.len()],
             rivals: Vec::new(),
             manoeuvre: Manoeuvre::RACING_LINE,
             station,
@@ -55,42 +55,47 @@ impl Search {
     }
 
     /// Observes the cars that `matters` picks. [`choose`](Self::choose) needs every car observed.
-    pub fn watch(&mut self, route: &Route, situation: &Situation, matters: impl Fn(&Car) -> bool) {
-        for (car, habit) in situation.cars.iter().zip(&mut self.habits) {
-            if matters(car) && car.is_running() && car.entry != situation.me.entry {
-                habit.observe(route, car, situation);
+    pub fn observe(
+        &mut self,
+        route: &Route,
+        situation: &Situation,
+        matters: impl Fn(&Car) -> bool,
+    ) {
+        for (car, history) in situation.cars.iter().zip(&mut self.histories) {
+            if matters(car) && car.is_running() && car.index != situation.me.index {
+                history.observe(route, car, situation);
             }
         }
     }
 
     /// What the car should follow now. A car that `is_homing` tries no pass.
-    pub fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> Target {
+    pub fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> PathTarget {
         let (me, params, tick) = (situation.me, &route.params, situation.tick);
         let place = route.locate(me);
         let is_stale = place.station != self.station
             || tick >= self.search_due
             || self.chosen_on.is_none_or(|last| last + 1 != tick);
-        self.move_on(route, place.station);
+        self.advance_to(route, place.station);
         self.chosen_on = Some(tick);
-        let is_lost = self.is_lost(&place, me, params);
-        if is_stale || is_lost {
+        let is_off_plan = self.is_off_plan(&place, me, params);
+        if is_stale || is_off_plan {
             self.search_due = tick + params.search_period as u64;
-            forecast::update(&mut self.rivals, route, situation, &self.habits, &place);
+            forecast::update(&mut self.rivals, route, situation, &self.histories, &place);
             if is_homing {
                 self.rivals.iter_mut().for_each(|rival| rival.urge = 0.0);
             }
-            let is_clear = self.rivals.is_empty() && !is_lost && self.manoeuvre.is_on_line();
+            let is_clear = self.rivals.is_empty() && !is_off_plan && self.manoeuvre.is_on_line();
             if is_clear {
                 (self.manoeuvre, self.rollout) = (Manoeuvre::RACING_LINE, None);
             } else {
-                self.search(route, situation, &place, is_lost, is_homing);
+                self.search(route, situation, &place, is_off_plan, is_homing);
             }
         }
         match &self.rollout {
-            Some(Rollout { nodes: [from, to], max_acceleration, .. }) => {
-                Target { path: from.deviation(to, me), max_acceleration: *max_acceleration }
+            Some(ChosenPath { nodes: [from, to], max_acceleration, .. }) => {
+                PathTarget { path: from.deviation(to, me), max_acceleration: *max_acceleration }
             }
-            None => Target::alone(route.line.deviation(me)),
+            None => PathTarget::alone(route.line.deviation(me)),
         }
     }
 
@@ -100,13 +105,13 @@ impl Search {
         route: &Route,
         &Situation { me, cars, tick, .. }: &Situation,
         place: &Place,
-        is_lost: bool,
+        is_off_plan: bool,
         is_homing: bool,
     ) {
         let params = &route.params;
         let gaps = self.rivals.iter().map(|rival| rival.before(0.0).distance);
         let gap = gaps.filter(|&gap| gap > -params.attack_range).reduce(f64::min);
-        let scene = Scene {
+        let context = SearchContext {
             route,
             window: &self.window,
             rivals: &self.rivals,
@@ -115,34 +120,34 @@ impl Search {
             grip: (1.0 - grip_reserve(me, &self.rivals, params)) * route.grip,
             haste: gap.map_or(0.0, |gap| (2.0 - gap / params.haste_range).clamp(0.0, 1.0)),
             headway: headway(me, cars, params),
-            lightness: lightness(me),
+            thrust_scale: thrust_scale(me),
             drag: model::drag(1.0, me.damage) / me.mass(),
             braking_drag_share: braking_drag_share(me, &self.rivals, place, &self.window[1]),
         };
         let slope = self.slope(place, me);
         let (mut current, random) = (self.manoeuvre, &mut self.random);
-        let mut contest = Contest::new(&scene);
-        if is_lost {
+        let mut selection = Selection::new(&context);
+        if is_off_plan {
             let restart = |index: usize| {
                 let mut restarted = [self.manoeuvre, Manoeuvre::RACING_LINE][index % 2];
                 let length = RESTART_LENGTHS[index / 2 % RESTART_LENGTHS.len()];
                 restarted.restart(place.offset, slope, place.fraction, length);
-                restarted.keep_on_road(scene.window, 12);
+                restarted.keep_on_road(context.window, 12);
                 restarted
             };
-            current = contest.hold(restart(0), 2 * RESTART_LENGTHS.len() - 1, |_, index| {
+            current = selection.best_of(restart(0), 2 * RESTART_LENGTHS.len() - 1, |_, index| {
                 (restart(index + 1), 0.0)
             });
         }
         let is_attacking = !is_homing && gap.is_some();
         let pass = (is_attacking && tick >= self.pass_due).then(|| {
             self.pass_due = tick + params.pass_period as u64;
-            try_pass(&mut contest, &current, random)
+            try_pass(&mut selection, &current, random)
         });
         // The racing line wins ties, so that the car does not leave the line for no gain.
         let preference = if is_homing { params.homing } else { params.steadiness };
         let variations = if is_attacking { params.variations as usize } else { 0 };
-        self.manoeuvre = contest.hold(
+        self.manoeuvre = selection.best_of(
             current,
             2 + variations,
             #[inline(always)]
@@ -152,10 +157,10 @@ impl Search {
                     -preference,
                 ),
                 (1, Some(pass)) => (pass, params.steadiness),
-                _ => (leader.vary(scene.window, params, random), params.steadiness),
+                _ => (leader.vary(context.window, params, random), params.steadiness),
             },
         );
-        self.rollout = Some(contest.rollout);
+        self.rollout = Some(selection.rollout);
     }
 
     /// Shows the choice of this tick, if one was made. Every third station is enough to draw.
@@ -174,7 +179,7 @@ impl Search {
         }
     }
 
-    fn move_on(&mut self, route: &Route, station: usize) {
+    fn advance_to(&mut self, route: &Route, station: usize) {
         match route.lead(self.station, station) {
             0 => return,
             lead @ 1..=4 => {
@@ -196,7 +201,7 @@ impl Search {
     }
 
     /// Whether the car is too far from its manoeuvre for the controller to make up the difference.
-    fn is_lost(&self, place: &Place, me: &Car, params: &Params) -> bool {
+    fn is_off_plan(&self, place: &Place, me: &Car, params: &Params) -> bool {
         let slope = self.slope(place, me);
         let [before, from, to, after, ..] = self.manoeuvre.offsets;
         let planned_slope =
@@ -215,38 +220,38 @@ impl Search {
 }
 
 /// Finds the cheapest of some manoeuvres, in batches that fill the lanes.
-struct Contest<'a> {
-    scene: &'a Scene<'a>,
+struct Selection<'a> {
+    context: &'a SearchContext<'a>,
     paths: Trajectories,
     /// The path of the last winner.
-    rollout: Rollout,
+    rollout: ChosenPath,
 }
 
-impl<'a> Contest<'a> {
-    fn new(scene: &'a Scene) -> Self {
-        Self { scene, paths: Trajectories::EMPTY, rollout: Rollout::default() }
+impl<'a> Selection<'a> {
+    fn new(context: &'a SearchContext) -> Self {
+        Self { context, paths: Trajectories::EMPTY, rollout: ChosenPath::default() }
     }
 
-    /// The best of `leader` and at least `count` candidates. `challenger` makes each candidate from
+    /// The best of `leader` and at least `count` candidates. `candidate` makes each candidate from
     /// the best so far and a running number, and gives the seconds by which the candidate must win.
-    fn hold(
+    fn best_of(
         &mut self,
         mut leader: Manoeuvre,
         count: usize,
-        mut challenger: impl FnMut(&Manoeuvre, usize) -> (Manoeuvre, f64),
+        mut candidate: impl FnMut(&Manoeuvre, usize) -> (Manoeuvre, f64),
     ) -> Manoeuvre {
         for first in (0..count).step_by(LANES - 1) {
-            let (mut heat, mut handicaps) = ([leader; LANES], [0.0; LANES]);
+            let (mut batch, mut handicaps) = ([leader; LANES], [0.0; LANES]);
             crate::simd::vectorised(
                 #[inline(always)]
                 || {
                     for lane in 1..LANES {
-                        (heat[lane], handicaps[lane]) = challenger(&leader, first + lane - 1);
+                        (batch[lane], handicaps[lane]) = candidate(&leader, first + lane - 1);
                     }
                 },
             );
-            let (winner, rollout) = self.scene.cheapest(&heat, &handicaps, &mut self.paths);
-            (leader, self.rollout) = (heat[winner], rollout);
+            let (winner, rollout) = self.context.cheapest(&batch, &handicaps, &mut self.paths);
+            (leader, self.rollout) = (batch[winner], rollout);
         }
         leader
     }
@@ -255,34 +260,34 @@ impl<'a> Contest<'a> {
 /// The best pass found on one side of a rival. The pass is refined before it is compared with the
 /// current manoeuvre, which many searches have refined.
 fn try_pass(
-    contest: &mut Contest,
+    selection: &mut Selection,
     current: &Manoeuvre,
     random: &mut Xoshiro256PlusPlus,
 ) -> Manoeuvre {
-    let scene = contest.scene;
-    let params = &scene.route.params;
+    let context = selection.context;
+    let params = &context.route.params;
     // Favour near rivals, by taking the lower of two random indices.
-    let [first, second] = [(); 2].map(|()| random.random_range(0..scene.rivals.len()));
+    let [first, second] = [(); 2].map(|()| random.random_range(0..context.rivals.len()));
     let (rival, side) =
-        (&scene.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
-    let meeting = Manoeuvre::meeting(rival, scene.window, params);
+        (&context.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
+    let meeting = Manoeuvre::meeting(rival, context.window, params);
     let mut draft = |index: usize| match meeting {
         Some(station) if !index.is_multiple_of(3) => {
-            current.swerve(rival, station, side, scene.window, params, random)
+            current.swerve(rival, station, side, context.window, params, random)
         }
-        _ => current.round(rival, side, scene.window, params, random),
+        _ => current.overtake(rival, side, context.window, params, random),
     };
-    let best =
-        contest.hold(draft(0), params.pass_drafts as usize - 1, |_, index| (draft(index + 1), 0.0));
-    contest.hold(
+    let best = selection
+        .best_of(draft(0), params.pass_drafts as usize - 1, |_, index| (draft(index + 1), 0.0));
+    selection.best_of(
         best,
         params.pass_variations as usize,
         #[inline(always)]
-        |leader, _| (leader.vary(scene.window, params, random), params.steadiness),
+        |leader, _| (leader.vary(context.window, params, random), params.steadiness),
     )
 }
 
-fn window(route: &Route, station: usize) -> Window {
+fn window(route: &Route, station: usize) -> Stations {
     let first = route.index(station, route.stations.len() - 1);
     std::array::from_fn(|ahead| route.stations[route.index(first, ahead)])
 }

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::lanes::{LANES, Lanes, each};
-use super::route::{HORIZON, Window};
+use super::lanes::{LANES, PerLane, each};
+use super::route::{HORIZON, Stations};
 use crate::driver::Params;
 use crate::line::Node;
 use crate::sim::math::{greater, lesser};
@@ -14,14 +14,14 @@ const FLAT_OUT: f64 = 1.6e5;
 /// The paths of one batch. Each field has a value for each station and lane.
 #[repr(align(64))]
 pub struct Trajectories {
-    pub offsets: [Lanes; HORIZON],
+    pub offsets: [PerLane; HORIZON],
     /// From each station to the next.
-    pub lengths: [Lanes; HORIZON],
-    pub curvatures: [Lanes; HORIZON],
-    pub limits_squared: [Lanes; HORIZON],
+    pub lengths: [PerLane; HORIZON],
+    pub curvatures: [PerLane; HORIZON],
+    pub limits_squared: [PerLane; HORIZON],
     /// Feet by which the car could be pushed each way, and stay on the road.
-    pub left_escapes: [Lanes; HORIZON],
-    pub right_escapes: [Lanes; HORIZON],
+    pub left_escapes: [PerLane; HORIZON],
+    pub right_escapes: [PerLane; HORIZON],
 }
 
 impl Trajectories {
@@ -39,7 +39,7 @@ impl Trajectories {
 
     /// Works out the lengths and curvatures from the offsets.
     #[inline(always)]
-    pub fn lay_out(&mut self, window: &Window) {
+    pub fn compute_geometry(&mut self, window: &Stations) {
         let (mut last_x, mut last_y, mut last_length) = ([1.0; LANES], [0.0; LANES], [1.0; LANES]);
         for station in 0..HORIZON - 1 {
             let (from, to) = (window[station], window[station + 1]);
@@ -63,7 +63,7 @@ impl Trajectories {
     /// Works out the limits and escapes, back from the horizon. `drag` is the deceleration for each
     /// (ft/s)² that braking can count on.
     #[inline(always)]
-    pub fn limit(&mut self, window: &Window, grip: f64, drag: f64, params: &Params) {
+    pub fn compute_limits(&mut self, window: &Stations, grip: f64, drag: f64, params: &Params) {
         let cornering_limit = |curvature: f64| lesser(grip / curvature.abs(), FLAT_OUT);
         let last = HORIZON - 1;
         let (road, offset, curvature) = (window[last], self.offsets[last], self.curvatures[last]);
@@ -100,7 +100,7 @@ impl Trajectories {
         }
     }
 
-    pub fn node(&self, window: &Window, station: usize, lane: usize) -> Node {
+    pub fn node(&self, window: &Stations, station: usize, lane: usize) -> Node {
         let point = |station: usize| window[station].point(self.offsets[station][lane]);
         let length = self.lengths[station][lane];
         Node {

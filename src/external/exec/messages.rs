@@ -38,7 +38,7 @@ impl<'a> SessionMessage<'a> {
         Self {
             tick: NEW_SESSION,
             protocol: PROTOCOL,
-            entry: me.entry,
+            entry: me.index,
             entries: settings.entries,
             stage: settings.stage,
             laps: settings.laps,
@@ -211,7 +211,10 @@ pub struct NeighbourFields {
 }
 
 impl NeighbourFields {
-    fn new(&Neighbour { entry, offset, relative_velocity }: &Neighbour, cars: &[Car]) -> Self {
+    fn new(
+        &Neighbour { index: entry, offset, relative_velocity }: &Neighbour,
+        cars: &[Car],
+    ) -> Self {
         Self {
             entry,
             ahead_ft: offset.y,

@@ -156,7 +156,7 @@ impl Message {
             Stage::Practice => 2,
             Stage::Race => 3,
         };
-        let (id, surface) = (me.entry as u32, u8::from(settings.surface).into());
+        let (id, surface) = (me.index as u32, u8::from(settings.surface).into());
         let seed = own_seed(me, settings);
         self.put([id, stage, seed, surface, settings.entries as u32]);
         let briefing = &settings.briefing;
@@ -222,9 +222,9 @@ impl Message {
         self.put([nearby.len() as f64]);
         for neighbour in nearby {
             let (offset, velocity) = (neighbour.offset, neighbour.relative_velocity);
-            let car @ Car { road, .. } = &cars[neighbour.entry];
+            let car @ Car { road, .. } = &cars[neighbour.index];
             self.put([
-                car.entry as f64,
+                car.index as f64,
                 offset.x,
                 offset.y,
                 velocity.x,

@@ -5,10 +5,10 @@ mod jet;
 mod problem;
 mod solver;
 
-use super::{Envelope, Gates, Line, Margins, Path, Planner, Profile};
+use super::{Envelope, Gates, Line, Margins, Path, Planner, SpeedProfile};
 use crate::stop::{Stopped, to_the_end};
 use crate::track::Track;
-use problem::Problem;
+use problem::LapProblem;
 use solver::Solver;
 
 /// The limit on work. Real tracks take 20 to 35 iterations.
@@ -35,11 +35,11 @@ impl Planner<'_> {
         let gates = Gates::new(track, 12.0, 0.1);
         let inset = Margins { inside: margins.inside + 1.0, outside: margins.outside + 1.0 };
         let start = Self { margins: inset, ..*self }.smooth_path(&gates)?;
-        let problem = Problem::new(&start, envelope, margins);
+        let problem = LapProblem::new(&start, envelope, margins);
         let mut solver = Solver::new(&problem);
 
         // Any path between the walls can be driven, at the speeds that its own profile gives.
-        let timed = |path: Path| (Profile::of(&path, envelope).lap_time(), path);
+        let timed = |path: Path| (SpeedProfile::of(&path, envelope).lap_time(), path);
         let mut best = timed(start.clone());
         let mut has_converged = false;
         for iteration in 1..=MAX_ITERATIONS {

@@ -8,7 +8,7 @@
 use std::array::from_fn;
 
 use super::jet::Jet;
-use crate::line::{Envelope, Margins, Path, Profile};
+use crate::line::{Envelope, Margins, Path, SpeedProfile};
 use crate::sim::Surface;
 use crate::sim::model::{DRAG, GRAVITY, SLIP_SCALE};
 
@@ -19,7 +19,7 @@ pub const CONSTRAINTS: usize = 2;
 
 const SPEEDS: [f64; 2] = [5.0, 400.0];
 
-pub struct Problem<'a> {
+pub struct LapProblem<'a> {
     start: &'a Path,
     envelope: &'a Envelope,
     /// The lowest and highest value of each unknown.
@@ -29,15 +29,15 @@ pub struct Problem<'a> {
 }
 
 /// A gate's share of the lap time, and its constraints, which hold where they are negative.
-pub struct Terms<const N: usize> {
+pub struct GateTerms<const N: usize> {
     pub time: Jet<N>,
     pub constraints: [Jet<N>; CONSTRAINTS],
 }
 
-impl<'a> Problem<'a> {
+impl<'a> LapProblem<'a> {
     /// The problem on the gates of `start`, with that path, driven gently, as the first guess.
     pub fn new(start: &'a Path, envelope: &'a Envelope, margins: Margins) -> Self {
-        let profile = Profile::of(start, envelope);
+        let profile = SpeedProfile::of(start, envelope);
         let max_slip = envelope.surface.slip_for(envelope.grip / GRAVITY);
         let (mut bounds, mut first_guess) = (Vec::new(), Vec::new());
         for index in 0..start.len() {
@@ -75,7 +75,7 @@ impl<'a> Problem<'a> {
 
     /// A gate's terms: with derivatives if `N` is [`STENCIL`], and without if it is 0.
     #[inline(always)]
-    pub fn terms<const N: usize>(&self, gate: usize, unknowns: &[f64]) -> Terms<N> {
+    pub fn terms<const N: usize>(&self, gate: usize, unknowns: &[f64]) -> GateTerms<N> {
         let stencil = self.stencil(gate);
         let [offset_before, speed_in, offset, slip, speed_out, offset_after] =
             from_fn(|index| Jet::<N>::variable(index, unknowns[stencil[index]]));
@@ -101,7 +101,7 @@ impl<'a> Problem<'a> {
         let needed = (forward.square() + (curvature * speed_squared).square() + 1e-2).sqrt();
         let given = friction(surface, slip) * GRAVITY;
         let power = speed_squared.sqrt() * forward + slip * given;
-        Terms {
+        GateTerms {
             time: length_out * speed_out.recip(),
             constraints: [
                 (needed - given) * (1.0 / self.envelope.grip),
@@ -125,7 +125,7 @@ fn friction<const N: usize>(surface: Surface, slip: Jet<N>) -> Jet<N> {
 fn road(
     path: &Path,
     index: usize,
-    profile: &Profile,
+    profile: &SpeedProfile,
     envelope: &Envelope,
     margins: Margins,
 ) -> [f64; 2] {

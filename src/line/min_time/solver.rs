@@ -3,7 +3,7 @@
 //! Every inequality has a slack, kept positive by a logarithmic barrier, and a multiplier. Slacks
 //! and multipliers are eliminated from each Newton step, which leaves a banded system.
 
-use super::problem::{CONSTRAINTS, Problem, STENCIL, Terms};
+use super::problem::{CONSTRAINTS, GateTerms, LapProblem, STENCIL};
 use crate::band::CyclicBand;
 use crate::stop::{StopToken, Stopped};
 
@@ -17,14 +17,14 @@ const BARRIER_RATIO: f64 = 0.3;
 const CENTRED: f64 = 0.3;
 /// A step is shortened if a constraint exceeds its linear prediction by this share of grip or power.
 /// The last barrier allows less, or full steps could alternate between two points for ever.
-const MAX_SURPRISE: f64 = 0.3;
-const LAST_SURPRISE: f64 = 0.02;
+const MAX_MODEL_ERROR: f64 = 0.3;
+const LAST_MODEL_ERROR: f64 = 0.02;
 /// The part of the way to a bound that one step may go.
 const TO_BOUNDARY: f64 = 0.99;
 
 /// An inequality's slack and multiplier, or a change in them.
 #[derive(Clone, Copy, Default)]
-struct Pair {
+struct SlackPair {
     slack: f64,
     multiplier: f64,
 }
@@ -37,10 +37,10 @@ struct Linearised {
 }
 
 pub struct Solver<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a LapProblem<'a>,
     pub unknowns: Vec<f64>,
     /// The gates' constraints, then each unknown's lower and upper bound.
-    pairs: Vec<Pair>,
+    pairs: Vec<SlackPair>,
     barrier: f64,
     /// What had to be added to the diagonal to make the last system positive definite.
     damping: f64,
@@ -49,7 +49,7 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
+    pub fn new(problem: &'a LapProblem<'a>) -> Self {
         let barrier = FIRST_BARRIER;
         let unknowns = problem.first_guess.clone();
         let constraints =
@@ -60,7 +60,7 @@ impl<'a> Solver<'a> {
             .flat_map(|(value, [low, high])| [value - low, high - value]);
         let slacks = constraints.map(|constraint| (-constraint.value).max(0.1)).chain(to_bounds);
         Self {
-            pairs: slacks.map(|slack| Pair { slack, multiplier: barrier / slack }).collect(),
+            pairs: slacks.map(|slack| SlackPair { slack, multiplier: barrier / slack }).collect(),
             barrier,
             damping: 0.0,
             matrix: CyclicBand::new(unknowns.len(), STENCIL),
@@ -80,7 +80,7 @@ impl<'a> Solver<'a> {
         self.matrix.solve(&mut step);
         let changes = self.changes(&step);
 
-        let longest = |part: fn(&Pair) -> f64| {
+        let longest = |part: fn(&SlackPair) -> f64| {
             let shrinking =
                 self.pairs.iter().zip(&changes).filter(|(_, change)| part(change) < 0.0);
             shrinking
@@ -89,7 +89,7 @@ impl<'a> Solver<'a> {
         };
         let (mut length, dual_length) =
             (longest(|pair| pair.slack), longest(|pair| pair.multiplier));
-        let allowed = if self.barrier > LAST_BARRIER { MAX_SURPRISE } else { LAST_SURPRISE };
+        let allowed = if self.barrier > LAST_BARRIER { MAX_MODEL_ERROR } else { LAST_MODEL_ERROR };
         let (unknowns, worst) = loop {
             stop.check()?;
             let unknowns: Vec<_> = self
@@ -98,8 +98,8 @@ impl<'a> Solver<'a> {
                 .zip(&step)
                 .map(|(value, step)| value + length * step)
                 .collect();
-            let (worst, surprise) = self.violation(&unknowns, &changes, length);
-            if surprise < allowed {
+            let (worst, model_error) = self.violation(&unknowns, &changes, length);
+            if model_error < allowed {
                 break (unknowns, worst);
             }
             length *= 0.5;
@@ -133,10 +133,11 @@ impl<'a> Solver<'a> {
         let mut descent = vec![0.0; self.unknowns.len()];
         for gate in 0..self.problem.gates() {
             stop.check()?;
-            let Terms { time, constraints } = self.problem.terms::<STENCIL>(gate, &self.unknowns);
+            let GateTerms { time, constraints } =
+                self.problem.terms::<STENCIL>(gate, &self.unknowns);
             let (mut gradient, mut hessian) = (time.gradient, time.hessian);
             for (index, constraint) in (CONSTRAINTS * gate..).zip(constraints) {
-                let Pair { slack, multiplier } = self.pairs[index];
+                let SlackPair { slack, multiplier } = self.pairs[index];
                 let stiffness = multiplier / slack;
                 let push = self.barrier / slack + stiffness * (constraint.value + slack);
                 for i in 0..STENCIL {
@@ -185,7 +186,7 @@ impl<'a> Solver<'a> {
     }
 
     /// The changes in slacks and multipliers that go with a step of the unknowns.
-    fn changes(&self, step: &[f64]) -> Vec<Pair> {
+    fn changes(&self, step: &[f64]) -> Vec<SlackPair> {
         let of_constraints = self.constraints.iter().zip(&self.pairs).enumerate().map(
             |(index, (constraint, pair))| {
                 let stencil = self.problem.stencil(index / CONSTRAINTS);
@@ -195,7 +196,7 @@ impl<'a> Solver<'a> {
             },
         );
         let slack_changes = of_constraints.chain(step.iter().flat_map(|&step| [step, -step]));
-        let change = |(slack, pair): (f64, &Pair)| Pair {
+        let change = |(slack, pair): (f64, &SlackPair)| SlackPair {
             slack,
             multiplier: (self.barrier - pair.multiplier * slack) / pair.slack - pair.multiplier,
         };
@@ -204,21 +205,21 @@ impl<'a> Solver<'a> {
 
     /// After a step of this `length`: the largest constraint value, and the most by which a
     /// constraint exceeds its linear prediction.
-    fn violation(&self, unknowns: &[f64], changes: &[Pair], length: f64) -> (f64, f64) {
+    fn violation(&self, unknowns: &[f64], changes: &[SlackPair], length: f64) -> (f64, f64) {
         let values = (0..self.problem.gates())
             .flat_map(|gate| self.problem.terms::<0>(gate, unknowns).constraints);
-        let (mut worst, mut surprise) = (0.0_f64, 0.0_f64);
+        let (mut worst, mut model_error) = (0.0_f64, 0.0_f64);
         for (index, constraint) in values.enumerate() {
             let before = self.constraints[index].value;
-            let foretold =
+            let predicted =
                 before - length * (before + self.pairs[index].slack + changes[index].slack);
             worst = worst.max(constraint.value);
-            surprise = if constraint.value.is_nan() {
+            model_error = if constraint.value.is_nan() {
                 f64::INFINITY
             } else {
-                surprise.max(constraint.value - foretold.max(0.0))
+                model_error.max(constraint.value - predicted.max(0.0))
             };
         }
-        (worst, surprise)
+        (worst, model_error)
     }
 }

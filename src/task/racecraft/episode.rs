@@ -7,7 +7,7 @@ use super::reward::Standings;
 use super::{Racecraft, RacecraftSetup, Venue};
 use crate::cockpit::racecraft::{INPUTS, Rival};
 use crate::driver::ace::{PERIOD, Pacer, Servo};
-use crate::env::{self, EnvError, Lineup, Start};
+use crate::env::{self, EnvError, EpisodeCars, Start};
 use crate::learn::Rng;
 use crate::learn::ppo::{self, Action, Progress};
 use crate::sim::model::TANK;
@@ -39,7 +39,7 @@ impl<'a> Episode<'a> {
         let venue = task.venues.choose(rng).expect("there is a track");
         let cars = *setup.cars.choose(rng).expect("there is a size of field");
         let rivals: Vec<_> = (1..cars).filter_map(|_| draw_rival(setup, rng)).collect();
-        let lineup = Lineup { agents: cars - rivals.len(), rivals };
+        let lineup = EpisodeCars { agents: cars - rivals.len(), rivals };
         let servo = |learner: usize| {
             let is_held_back = learner > 0 && rng.random_bool(HELD_BACK_SHARE);
             let handicap = MAX_HANDICAP * rng.random::<f64>().powi(2) * f64::from(is_held_back);
@@ -76,9 +76,9 @@ impl ppo::Episode for Episode<'_> {
             self.servos.iter_mut().zip(inputs.chunks_exact_mut(INPUTS)).enumerate()
         {
             if let Some(situation) = self.race.situation(entry) {
-                servo.lookout.look(route, &situation);
-                servo.lookout.describe(route, &situation, servo.top_pace, inputs);
-                if !servo.lookout.rivals.iter().all(Rival::is_behind) {
+                servo.observer.update(route, &situation);
+                servo.observer.write_inputs(route, &situation, servo.top_pace, inputs);
+                if !servo.observer.rivals.iter().all(Rival::is_behind) {
                     self.last_company = situation.time;
                 }
             }
@@ -89,7 +89,7 @@ impl ppo::Episode for Episode<'_> {
         let Self { task, race, servos, standings, .. } = self;
         let route = self.venue.lines.route();
         for ((servo, car), action) in servos.iter_mut().zip(race.sim().cars()).zip(actions) {
-            servo.obey(route, car, *action);
+            servo.apply_action(route, car, *action);
         }
         let ticked = crate::simd::vectorised(
             #[inline(always)]

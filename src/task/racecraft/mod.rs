@@ -22,9 +22,9 @@ pub use test::{FIELD, Figures, Test};
 
 use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;
-use crate::driver::ace::{Lines, Pacer};
+use crate::driver::ace::{ChampionLines, Pacer};
 use crate::driver::{Conditions, Entrant, Field};
-use crate::env::{EnvError, Rules, check_range};
+use crate::env::{EnvError, EpisodeRules, check_range};
 use crate::learn::ppo::{Game, Network, OPTIONS};
 use crate::learn::{Assessment, Rng};
 use crate::sim::{Settings, Simulator, Surface};
@@ -110,7 +110,7 @@ struct Venue {
     track: Arc<Track>,
     rivals: Field,
     surface: Surface,
-    lines: Lines,
+    lines: ChampionLines,
 }
 
 impl Venue {
@@ -127,7 +127,7 @@ impl Venue {
         }
         let conditions = Conditions { surface, random_traction: true };
         let plan = |track: Arc<Track>| {
-            let lines = Lines::plan(&track, conditions, true, stop)?;
+            let lines = ChampionLines::plan(&track, conditions, true, stop)?;
             let rivals = Field::plan_for(rivals, &track, conditions, true, stop)?;
             Ok(Self { track, rivals, surface, lines })
         };
@@ -135,9 +135,9 @@ impl Venue {
     }
 
     /// The rules of a race that takes at least so many `seconds`.
-    fn rules(&self, seconds: f64) -> Rules {
+    fn rules(&self, seconds: f64) -> EpisodeRules {
         let laps = (seconds / self.lines.route().line.lap_time()).ceil() as u32;
-        let mut rules = Rules { off_road_limit_ft: None, ..Rules::new(laps) };
+        let mut rules = EpisodeRules { off_road_limit_ft: None, ..EpisodeRules::new(laps) };
         rules.regulations.surface = self.surface;
         rules
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::reward::Standings;
 use super::{RacecraftSetup, Venue};
 use crate::driver::{self, Entrant};
-use crate::env::{EnvError, Episode, Lineup, Rules};
+use crate::env::{EnvError, Episode, EpisodeCars, EpisodeRules};
 use crate::learn::ppo::Network;
 use crate::session::Length;
 use crate::sim::{Car, Simulator};
@@ -114,8 +114,8 @@ impl Test {
     ) -> Outcome {
         let venue = &self.venues[number / 2 % self.venues.len()];
         let rivals = if number.is_multiple_of(2) { FIELD.len() } else { 1 };
-        let lineup = Lineup { agents: 1, rivals: (0..rivals).collect() };
-        let mut rules = Rules { agents_start_last: true, ..venue.rules(MAX_DURATION) };
+        let lineup = EpisodeCars { agents: 1, rivals: (0..rivals).collect() };
+        let mut rules = EpisodeRules { agents_start_last: true, ..venue.rules(MAX_DURATION) };
         rules.regulations.length = Length::Laps(rules.regulations.laps_on(&venue.track).min(LAPS));
         let mut race = Episode::new(&venue.track, &venue.rivals, &lineup, &rules, number as u64)
             .expect("the field has been tried on each track");

@@ -6,7 +6,7 @@
 use glam::{DVec2, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::cockpit::{Dual, Observation, Place};
+use crate::cockpit::{Dual, Observation, RoadPose};
 
 /// This many feet into a cushion, its cost stops growing faster than the depth.
 const CUSHION_KNEE: f32 = 8.0;
@@ -44,11 +44,11 @@ impl Reward {
     pub(super) fn at(
         &self,
         speed: f64,
-        place: &Place,
+        place: &RoadPose,
         observation: &Observation,
         s_gamma: f64,
     ) -> (f64, DVec2) {
-        let stray = observation.stray.squashed(STRAYING_REACH);
+        let stray = observation.line_offset.squashed(STRAYING_REACH);
         let loss = stray * stray * (STRAYING_REACH * STRAYING_REACH * self.straying)
             + self.cushion(place.to_left)
             + self.cushion(place.to_right);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::cockpit::Cockpit;
-use crate::driver::learned::{Driving, Learned};
+use crate::driver::learned::{Learned, LearnedDriver};
 use crate::learn::Policy;
 use crate::session::{GO_ON, Observer, Session};
 use crate::sim::model::{TANK, TICK};
@@ -82,7 +82,7 @@ impl TimeTrial {
             Settings { fuel: Some(TANK), surface: cockpit.surface, ..Settings::race(1, 5) };
         let ticks = f64::from(settings.laps) * track.length() / (HOPELESS_SPEED * TICK);
         let mut trial = Self { track: track.name().into(), ..Self::default() };
-        let driver = Box::new(Driving::new(cockpit, policy));
+        let driver = Box::new(LearnedDriver::new(cockpit, policy));
         // A track that does not close has no laps to time.
         let Ok(mut session) = Session::owning(Arc::clone(track), settings, vec![driver]) else {
             return trial;

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, Vec4};
 
-use super::Sink;
+use super::InputSink;
 use crate::cockpit::Motion;
 use crate::cockpit::dual::Dual;
-use crate::cockpit::road::{JoinedTrack, Place};
+use crate::cockpit::road::{JoinedTrack, RoadPose};
 use crate::line::{Line, Node};
 use crate::sim::RoadPosition;
 
@@ -17,22 +17,22 @@ const SEARCH: usize = 6;
 
 /// A line, with what lies ahead of each of its nodes.
 #[derive(Clone, Debug)]
-pub struct Guide {
+pub struct LineFeatures {
     pub line: Line,
-    outlooks: Vec<Outlook>,
+    previews: Vec<LinePreview>,
     /// The cockpit's unit of speed.
     unit: f64,
 }
 
 #[derive(Clone, Debug)]
-struct Outlook {
+struct LinePreview {
     tangent: DVec2,
     /// The means over each window of the line's sideways and forward acceleration, and of its
     /// nearness to the left and to the right wall.
     windows: [Vec4; WINDOWS.len()],
 }
 
-/// The time from one node to the next, and the four quantities of an [`Outlook`] there.
+/// The time from one node to the next, and the four quantities of an [`LinePreview`] there.
 fn leg(from: &Node, to: &Node, road: &JoinedTrack, unit: f64) -> (f64, Vec4) {
     let seconds = from.length / from.speed.midpoint(to.speed).max(1.0);
     let sideways = |node: &Node| node.curvature * node.speed * node.speed;
@@ -44,13 +44,13 @@ fn leg(from: &Node, to: &Node, road: &JoinedTrack, unit: f64) -> (f64, Vec4) {
     (seconds * unit, Vec4::new(acceleration.x, acceleration.y, nearness(left), nearness(right)))
 }
 
-impl Guide {
+impl LineFeatures {
     pub fn new(line: Line, road: &JoinedTrack, unit: f64) -> Self {
         let nodes = line.nodes();
         let node = |index: usize| &nodes[index % nodes.len()];
         let legs: Vec<_> =
             (0..nodes.len()).map(|index| leg(node(index), node(index + 1), road, unit)).collect();
-        let outlook = |index: usize| {
+        let preview = |index: usize| {
             let (before, here) = (node(index + nodes.len() - 1), node(index));
             let tangent = before.direction * here.length + here.direction * before.length;
             let (mut next, mut used, mut start) = (index, 0.0, 0.0);
@@ -65,14 +65,14 @@ impl Guide {
                 }
                 sum / (end - std::mem::replace(&mut start, end)) as f32
             });
-            Outlook { tangent: tangent.normalize_or(here.direction), windows }
+            LinePreview { tangent: tangent.normalize_or(here.direction), windows }
         };
-        Self { outlooks: (0..nodes.len()).map(outlook).collect(), line, unit }
+        Self { previews: (0..nodes.len()).map(preview).collect(), line, unit }
     }
 
     /// The unit vector along the line at a node.
     pub fn tangent(&self, node: usize) -> DVec2 {
-        self.outlooks[node].tangent
+        self.previews[node].tangent
     }
 
     /// The node just behind a place on the road.
@@ -82,7 +82,7 @@ impl Guide {
     }
 
     /// The two nodes between whose normals the car is, and how far from the first to the second.
-    fn nearest(&self, motion: &Motion, place: &Place) -> (usize, usize, f64) {
+    fn nearest(&self, motion: &Motion, place: &RoadPose) -> (usize, usize, f64) {
         let nodes = self.line.nodes();
         let past = |node: usize| (motion.position - nodes[node].position).dot(self.tangent(node));
         let next = |node: usize| if node + 1 == nodes.len() { 0 } else { node + 1 };
@@ -98,13 +98,13 @@ impl Guide {
         (node, next(node), share.clamp(0.0, 1.0))
     }
 
-    /// The car's errors from the line, its distances from the walls, and the line's [`Outlook`].
+    /// The car's errors from the line, its distances from the walls, and the line's [`LinePreview`].
     pub(super) fn describe(
         &self,
         motion: &Motion,
-        place: &Place,
+        place: &RoadPose,
         speed: Dual,
-        observation: &mut impl Sink,
+        observation: &mut impl InputSink,
     ) {
         let (behind, ahead, share) = self.nearest(motion, place);
         let (from, to) = (&self.line.nodes()[behind], &self.line.nodes()[ahead]);
@@ -130,22 +130,22 @@ impl Guide {
         observation.follow(along / between(from.speed, to.speed).max(1.0), offset);
 
         let slowness = shortfall(from.speed, to.speed);
-        observation.sided(offset.squashed(4.0));
-        observation.sided(offset.squashed(40.0) * 2.0);
-        observation.sided((angle * speed).squashed(6.0));
-        observation.sided(angle * 4.0);
-        observation.plain(slowness.squashed(6.0));
-        observation.plain(slowness.squashed(60.0) * 2.0);
-        observation.plain(shortfall(from.speed_limit, to.speed_limit).squashed(20.0));
-        observation.plain(speed * 0.02 - 2.5);
-        observation.paired(
+        observation.antisymmetric(offset.squashed(4.0));
+        observation.antisymmetric(offset.squashed(40.0) * 2.0);
+        observation.antisymmetric((angle * speed).squashed(6.0));
+        observation.antisymmetric(angle * 4.0);
+        observation.symmetric(slowness.squashed(6.0));
+        observation.symmetric(slowness.squashed(60.0) * 2.0);
+        observation.symmetric(shortfall(from.speed_limit, to.speed_limit).squashed(20.0));
+        observation.symmetric(speed * 0.02 - 2.5);
+        observation.mirrored_pair(
             place.to_left.squashed(8.0) * 2.0 - 1.5,
             place.to_right.squashed(8.0) * 2.0 - 1.5,
         );
-        observation.sided((place.theta * speed).squashed(25.0));
+        observation.antisymmetric((place.theta * speed).squashed(25.0));
         observation.anchor(tangent);
-        for (from, to) in self.outlooks[behind].windows.iter().zip(&self.outlooks[ahead].windows) {
-            observation.outlook(from.lerp(*to, share as f32));
+        for (from, to) in self.previews[behind].windows.iter().zip(&self.previews[ahead].windows) {
+            observation.preview(from.lerp(*to, share as f32));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::cockpit::{Cockpit, Pilot};
+use crate::cockpit::{Cockpit, GreedyController};
 use crate::driver::passing::{self, Passing};
 use crate::driver::racecraft::Route;
 use crate::driver::{Crew, Driver, Failure, Tyres};
@@ -10,9 +10,9 @@ use crate::learn::Policy;
 use crate::line::Line;
 use crate::sim::{self, Controls, Situation};
 
-pub struct Driving {
+pub struct LearnedDriver {
     cockpit: Arc<Cockpit>,
-    pilot: Pilot,
+    controller: GreedyController,
     tyres: Tyres,
     crew: Crew,
     /// Without a route, the driver cannot pass.
@@ -22,7 +22,7 @@ pub struct Driving {
     lap_time: f64,
 }
 
-impl Driver for Driving {
+impl Driver for LearnedDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         if situation.is_starting() {
             (self.passing, self.tyres) = (Passing::default(), Tyres::new(self.cockpit.surface));
@@ -38,11 +38,11 @@ impl Driver for Driving {
     }
 }
 
-impl Driving {
+impl LearnedDriver {
     pub fn new(cockpit: &Arc<Cockpit>, policy: &Policy) -> Self {
         Self {
             cockpit: Arc::clone(cockpit),
-            pilot: Pilot::new(policy.clone(), cockpit),
+            controller: GreedyController::new(policy.clone(), cockpit),
             tyres: Tyres::new(cockpit.surface),
             crew: Crew::default(),
             route: None,
@@ -58,7 +58,7 @@ impl Driving {
 
     fn race(&mut self, situation: &Situation) -> Controls {
         let me = situation.me;
-        let mut wanted = self.pilot.acceleration(&self.cockpit, situation);
+        let mut wanted = self.controller.acceleration(&self.cockpit, situation);
         if !situation.nearby.is_empty() {
             wanted = passing::follow(wanted, situation, self.tyres.grip());
         }

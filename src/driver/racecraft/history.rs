@@ -8,28 +8,28 @@ use crate::sim::{Car, PitPhase, Situation};
 
 /// Where and how fast a car passes a station.
 #[derive(Clone, Copy, Default)]
-pub struct Pass {
+pub struct StationSample {
     pub offset: f32,
     pub speed: f32,
 }
 
 /// What a car is doing now, and what it usually does at each station.
 #[derive(Clone)]
-pub struct Habit {
+pub struct DrivingHistory {
     pub place: Place,
     pub acceleration: DVec2,
     /// The seconds for which the car has lately held the observer up.
     pub held_up: f64,
-    passes: Vec<Option<Pass>>,
+    samples: Vec<Option<StationSample>>,
 }
 
-impl Habit {
+impl DrivingHistory {
     pub fn new(route: &Route) -> Self {
         Self {
             place: Place::default(),
             acceleration: DVec2::ZERO,
             held_up: 0.0,
-            passes: vec![None; route.stations.len()],
+            samples: vec![None; route.stations.len()],
         }
     }
 
@@ -52,26 +52,27 @@ impl Habit {
             // A station is recorded as the car leaves, so that a forecast never mixes two laps.
             let Place { offset, speed, drift, fraction, .. } = self.place;
             let since = STEP * (1.0 + fraction);
-            let pass = Pass {
+            let sample = StationSample {
                 offset: (offset - drift * since) as f32,
                 speed: (speed - self.acceleration.x * since).max(1.0) as f32,
             };
-            (0..moved as usize).for_each(|ahead| self.note(route.index(last.station, ahead), pass));
+            (0..moved as usize)
+                .for_each(|ahead| self.record(route.index(last.station, ahead), sample));
         }
     }
 
-    fn note(&mut self, index: usize, pass: Pass) {
-        let usual = self.passes[index].get_or_insert(pass);
+    fn record(&mut self, index: usize, sample: StationSample) {
+        let usual = self.samples[index].get_or_insert(sample);
         // A slow sample probably comes from being held up, and says less about the next lap.
-        let weight = if pass.speed > 0.98 * usual.speed { 0.6 } else { 0.2 };
-        usual.offset += weight * (pass.offset - usual.offset);
-        usual.speed += weight * (pass.speed - usual.speed);
+        let weight = if sample.speed > 0.98 * usual.speed { 0.6 } else { 0.2 };
+        usual.offset += weight * (sample.offset - usual.offset);
+        usual.speed += weight * (sample.speed - usual.speed);
     }
 
     /// What to expect at a station, if the car has been seen there.
     #[inline]
-    pub fn seen(&self, index: usize) -> Option<Pass> {
-        self.passes[index]
+    pub fn seen(&self, index: usize) -> Option<StationSample> {
+        self.samples[index]
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn slipstream_caution(situation: &Situation) -> f64 {
 
 /// Drives greedily by a policy's value function, and holds the buffers for that.
 #[derive(Clone, Debug)]
-pub struct Pilot {
+pub struct GreedyController {
     policy: Policy,
     model: CarModel,
     observation: Observation,
@@ -25,7 +25,7 @@ pub struct Pilot {
     gradient: Vec<f64>,
 }
 
-impl Pilot {
+impl GreedyController {
     /// The policy must take the cockpit's inputs.
     pub fn new(policy: Policy, cockpit: &Cockpit) -> Self {
         let [inputs, gradient] = [(); 2].map(|()| vec![0.0; cockpit.input_count()]);
