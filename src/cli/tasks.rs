@@ -8,7 +8,7 @@ use super::train::Common;
 use super::{eval, train};
 use crate::cockpit::Scenario;
 use crate::driver::Ace;
-use crate::driver::learned::built_in_file;
+use crate::driver::built_in_file;
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::task::thesis::System::{Acrobot, CartPole, Pendulum};
 use crate::task::tracking::System::{Pitch, Turbine, Underwater};

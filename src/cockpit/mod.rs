@@ -87,21 +87,12 @@ impl Cockpit {
                 let envelope = Envelope::new(surface, LINE_GRIP);
                 let margins = Margins::even(LINE_MARGIN);
                 let planner = Planner { track: &road.track, envelope: &envelope, margins, stop };
-                FeatureExtractor::Line(LineFeatures::new(
-                    planner.min_time()?.line,
-                    &road,
-                    speed_unit,
-                ))
+                let line = planner.min_time()?.line;
+                FeatureExtractor::Line(LineFeatures::new(line, &road, speed_unit))
             }
         };
-        Ok(Self {
-            surface,
-            model,
-            road,
-            extractor,
-            input_count: scenario.input_count(),
-            speed_unit,
-        })
+        let input_count = scenario.input_count();
+        Ok(Self { surface, model, road, extractor, input_count, speed_unit })
     }
 
     /// The track.
@@ -111,11 +102,8 @@ impl Cockpit {
 
     /// The planned line, if the features have one.
     pub fn line(&self) -> Option<&Line> {
-        if let FeatureExtractor::Line(features) = &self.extractor {
-            Some(&features.line)
-        } else {
-            None
-        }
+        let FeatureExtractor::Line(features) = &self.extractor else { return None };
+        Some(&features.line)
     }
 
     /// How many inputs an observation has.
@@ -136,8 +124,7 @@ impl Cockpit {
         place
     }
 
-    /// The acceleration that an `action` asks for. The action's forward and leftward parts are shares
-    /// of grip.
+    /// The acceleration for an `action`, whose forward and leftward parts are shares of grip.
     pub fn acceleration(&self, action: DVec2) -> DVec2 {
         action * self.model.grip()
     }

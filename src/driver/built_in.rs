@@ -1,10 +1,24 @@
 //! The drivers that are part of the program.
 
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
-use super::{Champion, Conditions, Entrant, Novice, PlanResult, ace, k1999, learned};
+use super::learned::Learned;
+use super::{Ace, Champion, Conditions, Entrant, Novice, PlanResult, k1999};
+use crate::learn::{TrainedFile, TrainedFileError};
 use crate::stop::StopToken;
 use crate::track::Track;
+
+/// The trained files of the built-in drivers. `docs` has the commands that trained them.
+const FILES: &[(&str, &[u8])] = &[
+    ("td", include_bytes!("../../drivers/td.policy")),
+    ("neural", include_bytes!("../../drivers/neural.policy")),
+    ("ace", include_bytes!("../../drivers/ace.policy")),
+];
+
+static TD: LazyLock<Learned> = LazyLock::new(|| load("td", Learned::open));
+static NEURAL: LazyLock<Learned> = LazyLock::new(|| load("neural", Learned::open));
+static ACE: LazyLock<Ace> = LazyLock::new(|| load("ace", Ace::open));
 
 /// A driver that is part of the program.
 #[derive(Clone, Copy)]
@@ -46,16 +60,14 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "td",
         version: 1,
         summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
-        plan: |track, conditions, company, stop| {
-            learned::TD.plan_until(track, conditions, company, stop)
-        },
+        plan: |track, conditions, company, stop| TD.plan_until(track, conditions, company, stop),
     },
     BuiltIn {
         name: "neural",
         version: 1,
         summary: "learned; a value function drives it along a planned line",
         plan: |track, conditions, company, stop| {
-            learned::NEURAL.plan_until(track, conditions, company, stop)
+            NEURAL.plan_until(track, conditions, company, stop)
         },
     },
     BuiltIn {
@@ -70,9 +82,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "ace",
         version: 1,
         summary: "learned by self-play; chooses how to pass and defend on the champion's line",
-        plan: |track, conditions, company, stop| {
-            ace::ACE.plan_until(track, conditions, company, stop)
-        },
+        plan: |track, conditions, company, stop| ACE.plan_until(track, conditions, company, stop),
     },
 ];
 
@@ -108,4 +118,15 @@ impl Entrant for BuiltIn {
 /// The built-in driver of this name, in any case.
 pub fn built_in(name: &str) -> Option<BuiltIn> {
     BUILT_IN.iter().find(|driver| driver.name.eq_ignore_ascii_case(name)).copied()
+}
+
+/// The trained file of the built-in driver with this name, if it has one.
+pub fn built_in_file(name: &str) -> Option<TrainedFile> {
+    let (_, bytes) = FILES.iter().find(|(known, _)| *known == name)?;
+    Some(TrainedFile::from_bytes(bytes).expect("a shipped file is whole"))
+}
+
+fn load<T>(name: &str, open: fn(&Path, &TrainedFile) -> Result<T, TrainedFileError>) -> T {
+    let file = built_in_file(name).expect("the driver has a file");
+    open(name.as_ref(), &file).expect("a shipped driver fits its setup")
 }

@@ -140,21 +140,18 @@ impl Driver for ChampionDriver {
         if situation.is_starting() {
             self.session = None;
         }
-        let (racecraft, crew, tyres) = self.session.get_or_insert_with(|| {
-            (
-                TrafficPlanner::new(route, situation),
-                crew.clone(),
-                Tyres::new(situation.settings.surface),
-            )
+        let (planner, crew, tyres) = self.session.get_or_insert_with(|| {
+            let tyres = Tyres::new(situation.settings.surface);
+            (TrafficPlanner::new(route, situation), crew.clone(), tyres)
         });
-        let mut controls = racecraft.controls(route, situation, !has_company, tyres);
+        let mut controls = planner.controls(route, situation, !has_company, tyres);
         crew.attend(situation, route.line.lap_time(), &mut controls);
         Ok(controls)
     }
 
     fn debug(&self, situation: &Situation, data: &mut DebugData) {
-        if let Some((racecraft, ..)) = &self.session {
-            racecraft.debug(situation, data);
+        if let Some((planner, ..)) = &self.session {
+            planner.debug(situation, data);
         }
     }
 }

@@ -41,7 +41,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use ace::Ace;
-pub use built_in::{BUILT_IN, BuiltIn, built_in};
+pub use built_in::{BUILT_IN, BuiltIn, built_in, built_in_file};
 pub use champion::Champion;
 pub use crew::Crew;
 pub use debug::{DebugData, DebugShape, Dropped};

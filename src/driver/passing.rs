@@ -10,7 +10,7 @@ use super::racecraft::{Route, TrafficPlanner};
 use super::{Params, Tyres, traffic};
 use crate::line::{Envelope, Line};
 use crate::sim::model::{self, CAR_LENGTH};
-use crate::sim::{self, Car, Controls, Neighbour, Situation};
+use crate::sim::{self, Car, Controls, Neighbour, Situation, Surface};
 
 /// Under a third of the champion's search. The paths are worse, so the margins are wider.
 const PARAMS: Params = Params {
@@ -70,36 +70,31 @@ pub fn route(line: Line, envelope: &Envelope) -> Route {
 }
 
 /// Decides when racecraft drives one car, in one session.
-#[derive(Default)]
 pub struct Passing {
-    racecraft: Option<Box<TrafficPlanner>>,
+    /// The driver uses the same tyres, so that control passes smoothly.
+    pub tyres: Tyres,
+    planner: Option<Box<TrafficPlanner>>,
     is_driving: bool,
     passing_until: f64,
 }
 
 impl Passing {
+    pub fn new(surface: Surface) -> Self {
+        Self { tyres: Tyres::new(surface), planner: None, is_driving: false, passing_until: 0.0 }
+    }
+
     /// The controls for this tick, or `None` if the driver keeps control.
     #[inline(always)]
-    pub fn take_over(
-        &mut self,
-        route: &Route,
-        situation: &Situation,
-        tyres: &mut Tyres,
-    ) -> Option<Controls> {
+    pub fn take_over(&mut self, route: &Route, situation: &Situation) -> Option<Controls> {
         if situation.settings.grid.len() == 1 {
             sim::recover(situation.me)
         } else {
-            self.in_company(route, situation, tyres)
+            self.in_company(route, situation)
         }
     }
 
     #[inline(never)]
-    fn in_company(
-        &mut self,
-        route: &Route,
-        situation: &Situation,
-        tyres: &mut Tyres,
-    ) -> Option<Controls> {
+    fn in_company(&mut self, route: &Route, situation: &Situation) -> Option<Controls> {
         let (me, line) = (situation.me, &route.line);
         if situation.nearby.iter().any(|other| self.is_to_pass(other, line, situation)) {
             self.passing_until = situation.time + LINGER_TIME;
@@ -111,13 +106,13 @@ impl Passing {
             || self.is_driving && !is_on_line(me, line)
             || is_being_passed(situation);
 
-        let racecraft =
-            self.racecraft.get_or_insert_with(|| Box::new(TrafficPlanner::new(route, situation)));
+        let planner =
+            self.planner.get_or_insert_with(|| Box::new(TrafficPlanner::new(route, situation)));
         if self.is_driving {
-            return Some(racecraft.controls(route, situation, !is_passing, tyres));
+            return Some(planner.controls(route, situation, !is_passing, &mut self.tyres));
         }
         let slow_lap = SLOW_LAP * own_lap(me, line);
-        racecraft.observe(route, situation, |other| other.timing.best_lap > slow_lap);
+        planner.observe(route, situation, |other| other.timing.best_lap > slow_lap);
         None
     }
 

@@ -83,12 +83,8 @@ impl MechanismEnv {
 
 impl Environment for MechanismEnv {
     fn shape(&self) -> EnvShape {
-        EnvShape {
-            agents: 1,
-            observation: self.features.len(),
-            action: self.control.len(),
-            info: &[],
-        }
+        let (observation, action) = (self.features.len(), self.control.len());
+        EnvShape { agents: 1, observation, action, info: &[] }
     }
 
     fn reset(&mut self, seed: u64, _: &StopToken) -> Result<(), EnvError> {

@@ -79,7 +79,9 @@ struct SharedSetup {
 pub struct RaceEnv {
     shared: Arc<SharedSetup>,
     current: Option<(Arc<PreparedTrack>, Episode)>,
-    actuators: Vec<AgentActuator>,
+    actuators: Vec<Actuator>,
+    /// Whether each agent was racing at the last report.
+    were_racing: Vec<bool>,
     /// Whether the next episode needs new drivers.
     is_stale: bool,
     keeps_frames: bool,
@@ -97,27 +99,15 @@ pub struct EpisodeOptions {
     pub replay: Option<PathBuf>,
 }
 
-struct AgentActuator {
-    actuator: Actuator,
-    was_racing: bool,
-}
-
 impl RaceSetup {
     /// The laps of an episode by default.
     pub const LAPS: u32 = 3;
 
     /// One agent alone on `track`, with the defaults.
     pub fn new(track: Arc<Track>) -> Self {
-        let ((rivals, interface, weights), rules) =
-            (Default::default(), EpisodeRules::new(Self::LAPS));
-        Self {
-            tracks: EpisodeTracks::Given(vec![track]),
-            agents: 1,
-            rivals,
-            rules,
-            interface,
-            weights,
-        }
+        let (tracks, rules) = (EpisodeTracks::Given(vec![track]), EpisodeRules::new(Self::LAPS));
+        let (rivals, interface, weights) = Default::default();
+        Self { tracks, agents: 1, rivals, rules, interface, weights }
     }
 
     /// Checks the setup, lets the rivals plan, and makes `count` environments that share the plans.
@@ -130,18 +120,19 @@ impl RaceSetup {
         };
         let mut prepared = Vec::new();
         for track in tracks {
-            let prepared = self.prepare(Arc::clone(track), stop)?;
-            let episode = Episode::new(track, &prepared.rivals, &cars, &self.rules, 0)?;
+            let ready = self.prepare(Arc::clone(track), stop)?;
+            let episode = Episode::new(track, &ready.rivals, &cars, &self.rules, 0)?;
             if prepared.is_empty() {
                 self.check_rivals(&episode)?;
             }
-            prepared.push(prepared);
+            prepared.push(ready);
         }
         let shared = Arc::new(SharedSetup { setup: self, cars, prepared });
         Batch::new(count, || RaceEnv {
             shared: Arc::clone(&shared),
             current: None,
             actuators: Vec::new(),
+            were_racing: vec![true; shared.setup.agents],
             is_stale: false,
             keeps_frames: false,
             next: EpisodeOptions::default(),
@@ -206,7 +197,7 @@ impl RaceEnv {
     }
 
     #[inline(always)]
-    fn running_episode(&mut self) -> (&mut Episode, &mut [AgentActuator]) {
+    fn running_episode(&mut self) -> (&mut Episode, &mut [Actuator]) {
         (&mut self.current.as_mut().expect("it has been reset").1, &mut self.actuators)
     }
 }
@@ -241,10 +232,10 @@ impl Environment for RaceEnv {
         if self.keeps_frames {
             episode.keep_frames(seed);
         }
-        let actuator = || Actuator::new(setup.interface.action, rules.regulations.surface);
+        let actuator = Actuator::new(setup.interface.action, rules.regulations.surface);
         self.actuators.clear();
-        self.actuators
-            .resize_with(setup.agents, || AgentActuator { actuator: actuator(), was_racing: true });
+        self.actuators.resize(setup.agents, actuator);
+        self.were_racing.fill(true);
         self.is_stale = false;
         Ok(())
     }
@@ -265,13 +256,10 @@ impl Environment for RaceEnv {
                         group.retain_mut(|(env, _)| !env.running_episode().0.is_over());
                     }
                     for (env, actions) in &mut *group {
-                        let ((episode, actuators), actions) =
-                            (env.running_episode(), actions.as_chunks().0);
-                        for (agent, (controls, &action)) in
-                            actuators.iter_mut().zip(actions).enumerate()
-                        {
+                        let (episode, actuators) = env.running_episode();
+                        for (agent, &action) in actions.as_chunks().0.iter().enumerate() {
                             if episode.is_racing(agent) {
-                                controls.actuator.set_action(&episode.sim().cars()[agent], action);
+                                actuators[agent].set_action(&episode.sim().cars()[agent], action);
                             }
                         }
                     }
@@ -279,7 +267,7 @@ impl Environment for RaceEnv {
                         let (episode, actuators) = env.running_episode();
                         episode.control(
                             #[inline(always)]
-                            |car| actuators[car.index].actuator.controls(car),
+                            |car| actuators[car.index].controls(car),
                         );
                     }
                     for (env, _) in &mut *group {
@@ -310,12 +298,12 @@ impl Environment for RaceEnv {
 
     fn report(&mut self, outputs: &mut Outputs) {
         let (_, episode) = self.current.as_mut().expect("it has been reset");
-        for (agent, controls) in self.actuators.iter_mut().enumerate() {
+        for (agent, was_racing) in self.were_racing.iter_mut().enumerate() {
             let rewards = self.shared.setup.weights.apply(&episode.take_terms(agent));
             let (cars, is_racing) = (episode.sim().cars(), episode.is_racing(agent));
             outputs.rewards[agent] = rewards.iter().sum();
-            outputs.terminated[agent] = controls.was_racing && !is_racing;
-            controls.was_racing = is_racing;
+            outputs.terminated[agent] = *was_racing && !is_racing;
+            *was_racing = is_racing;
             let info = &mut outputs.info[agent * INFO.len()..][..INFO.len()];
             let (terms, state) = info.split_at_mut(rewards.len());
             terms.copy_from_slice(&rewards);

@@ -26,19 +26,19 @@ pub(super) struct ContactRules<'a> {
 
 /// Resolves each car's collisions with every other, in index order.
 #[inline(always)]
-pub(super) fn resolve(cars: &mut [Car], context: &ContactRules) {
+pub(super) fn resolve(cars: &mut [Car], rules: &ContactRules) {
     for index in 0..cars.len() {
         if cars[index].status != Status::Absent {
-            resolve_car(cars, index, context);
+            resolve_car(cars, index, rules);
         }
         cars[index].movie_position = cars[index].position;
     }
 }
 
-fn resolve_car(cars: &mut [Car], index: usize, context: &ContactRules) {
+fn resolve_car(cars: &mut [Car], index: usize, rules: &ContactRules) {
     let (before, rest) = cars.split_at_mut(index);
     let Some((car, after)) = rest.split_first_mut() else { return };
-    let segments = context.track.segments();
+    let segments = rules.track.segments();
     let in_sight = segments[car.road.segment].stretches;
     let mut test = DeadAheadTest::new(car);
     car.dead_ahead = false;
@@ -52,7 +52,7 @@ fn resolve_car(cars: &mut [Car], index: usize, context: &ContactRules) {
             if !car.dead_ahead && in_sight.contains(&segments[other.road.segment].stretches[0]) {
                 car.dead_ahead = test.sees(car, other, offset);
             }
-            if range_squared <= REACH_SQUARED && hit(car, other, context) {
+            if range_squared <= REACH_SQUARED && hit(car, other, rules) {
                 test.set_speed(car.velocity.length());
             }
         }
@@ -157,7 +157,7 @@ impl DeadAheadTest {
 
 /// Parts the cars if `car` has run into `other`, and returns whether they collided.
 #[inline(never)]
-fn hit(car: &mut Car, other: &mut Car, context: &ContactRules) -> bool {
+fn hit(car: &mut Car, other: &mut Car, rules: &ContactRules) -> bool {
     if car.velocity.length_squared() < other.velocity.length_squared() {
         return false;
     }
@@ -165,10 +165,10 @@ fn hit(car: &mut Car, other: &mut Car, context: &ContactRules) -> bool {
     let Some(towards) = offset.try_normalize() else { return false };
     let overlap =
         parting_distance(car.body_direction(), other.body_direction(), towards) - offset.length();
-    if overlap <= MIN_OVERLAP || !context.counts(car, other, overlap) {
+    if overlap <= MIN_OVERLAP || !rules.counts(car, other, overlap) {
         return false;
     }
-    count_contact(car, other, context.time);
+    count_contact(car, other, rules.time);
 
     let (own, others) = (car.velocity.dot(towards), other.velocity.dot(towards));
     let closing = own - others;
@@ -180,7 +180,7 @@ fn hit(car: &mut Car, other: &mut Car, context: &ContactRules) -> bool {
     other.position += towards * (overlap / 2.0);
 
     let damage = 100.0 * (closing * (1.0 - restitution)).powi(2) - 10.0;
-    if damage > 0.0 && car.pit.phase == PitPhase::None && context.stage != Stage::Practice {
+    if damage > 0.0 && car.pit.phase == PitPhase::None && rules.stage != Stage::Practice {
         car.damage = car.damage.saturating_add((damage / 2.0) as u32);
         other.damage = other.damage.saturating_add((damage / 4.0) as u32);
     }

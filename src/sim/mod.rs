@@ -57,6 +57,7 @@ pub use situation::Situation;
 pub use timing::Timing;
 
 use crate::track::Track;
+use contact::ContactRules;
 use model::TICK;
 use traction::RandomStream;
 
@@ -209,10 +210,7 @@ impl Simulator {
         }
         if has_traffic {
             let (stage, edition, time) = (settings.stage, self.edition, self.time);
-            contact::resolve(
-                &mut self.cars,
-                &contact::ContactRules { track, stage, edition, time },
-            );
+            contact::resolve(&mut self.cars, &ContactRules { track, stage, edition, time });
             order::sort(&mut self.order, &mut self.cars);
         }
         self.tick += 1;

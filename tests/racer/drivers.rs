@@ -43,7 +43,7 @@ fn neural_runs_with_k1999_and_td_gets_round() {
 
 #[test]
 fn td_has_learned_from_values_alone_and_the_wall_ahead() {
-    let setup: RacerSetup = driver::learned::built_in_file("td").unwrap().setup().unwrap();
+    let setup: RacerSetup = driver::built_in_file("td").unwrap().setup().unwrap();
     assert!(setup.learns_values_alone() && setup.scenario.features == Features::Dac);
     assert!(setup.scenario.tracks.is_empty());
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use chicane::driver::learned::built_in_file;
+use chicane::driver::built_in_file;
 use chicane::learn::TrainedFile;
 use chicane::meeting::bench;
 use chicane::sim::Settings;

@@ -7,7 +7,7 @@ mod pacer;
 mod servo;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -15,7 +15,7 @@ pub(crate) use pacer::Pacer;
 pub(crate) use servo::{PERIOD, Servo};
 
 use super::champion::{ChampionPlan, Preparation};
-use super::learned::{built_in_file, file_fingerprint};
+use super::learned::file_fingerprint;
 use super::racecraft::Route;
 use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanResult};
 use crate::cockpit::racecraft::{INPUTS, VERSION};
@@ -26,11 +26,6 @@ use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
-pub(super) static ACE: LazyLock<Ace> = LazyLock::new(|| {
-    let file = built_in_file("ace").expect("it is shipped");
-    Ace::named("ace", &file).expect("a shipped driver fits its setup")
-});
-
 /// Feet from the line, counting a second of drift, within which a lone car needs no network.
 const NEAR_LINE: f64 = 2.0;
 
@@ -38,25 +33,23 @@ const NEAR_LINE: f64 = 2.0;
 pub struct Ace {
     name: String,
     fingerprint: String,
-    path: Option<PathBuf>,
+    path: PathBuf,
     network: Arc<Network>,
 }
 
 impl Ace {
-    /// The name of its task in trained files.
+    /// The task's name in trained files.
     pub const TASK: &str = "racecraft";
 
     /// Raised whenever the same trained file drives differently.
     pub const VERSION: u32 = 1;
 
-    /// The driver in a `file` that has been read from `path`, and is named after that.
+    /// The driver in a `file` that has been read from `path`, and is named after the file.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let ace = Self::named(&name, file).map_err(|cause| cause.at(path))?;
-        Ok(Self { path: Some(path.to_owned()), ..ace })
+        Self::read(path, file).map_err(|cause| cause.at(path))
     }
 
-    fn named(name: &str, file: &TrainedFile) -> Result<Self, TrainedFileError> {
+    fn read(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         #[derive(Deserialize)]
         struct AceSetup {
             observation_version: u32,
@@ -71,8 +64,9 @@ impl Ace {
         } else if network.input_count() != INPUTS || !network.is_finite() {
             return Err(TrainedFileError::malformed("policy", "it is no network for this task"));
         }
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let fingerprint = file_fingerprint(file, Self::VERSION);
-        Ok(Self { name: name.to_owned(), fingerprint, path: None, network: Arc::new(network) })
+        Ok(Self { name, fingerprint, path: path.into(), network: Arc::new(network) })
     }
 
     /// The trained network.
@@ -87,7 +81,7 @@ impl Entrant for Ace {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        self.path.iter().cloned().collect()
+        vec![self.path.clone()]
     }
 
     fn fingerprint(&self) -> String {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::passing::{self, Passing};
 use super::racecraft::Route;
-use super::{Conditions, Crew, Driver, Failure, Plan, PlanResult, Tyres};
+use super::{Conditions, Crew, Driver, Failure, Plan, PlanResult};
 use crate::cockpit::slipstream_caution;
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::{Controls, Situation, Surface};
@@ -40,8 +40,7 @@ struct K1999Plan {
 
 impl Plan for K1999Plan {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        let (tyres, crew) = (Tyres::new(self.surface), self.crew.clone());
-        Box::new(K1999 { plan: self, tyres, crew, passing: Passing::default() })
+        Box::new(K1999 { crew: self.crew.clone(), passing: Passing::new(self.surface), plan: self })
     }
 
     fn line(&self) -> Option<&Line> {
@@ -51,7 +50,6 @@ impl Plan for K1999Plan {
 
 struct K1999 {
     plan: Arc<K1999Plan>,
-    tyres: Tyres,
     crew: Crew,
     passing: Passing,
 }
@@ -59,7 +57,7 @@ struct K1999 {
 impl Driver for K1999 {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         if situation.is_starting() {
-            (self.passing, self.tyres) = (Passing::default(), Tyres::new(self.plan.surface));
+            self.passing = Passing::new(self.plan.surface);
         }
         crate::simd::vectorised(
             #[inline(always)]
@@ -76,8 +74,8 @@ impl Driver for K1999 {
 impl K1999 {
     #[inline(always)]
     fn race(&mut self, situation: &Situation) -> Controls {
-        let (me, route, grip) = (situation.me, &self.plan.route, self.tyres.grip());
-        if let Some(controls) = self.passing.take_over(route, situation, &mut self.tyres) {
+        let (me, route, grip) = (situation.me, &self.plan.route, self.passing.tyres.grip());
+        if let Some(controls) = self.passing.take_over(route, situation) {
             return controls;
         }
         let line = route.line.deviation(me);
@@ -87,6 +85,6 @@ impl K1999 {
             let caution = 1.0 / slipstream_caution(situation).powi(2);
             passing::follow(servo::acceleration(me, &line, caution, grip), situation, grip)
         };
-        self.tyres.controls(me, wanted)
+        self.passing.tyres.controls(me, wanted)
     }
 }

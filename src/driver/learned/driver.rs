@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::cockpit::{Cockpit, GreedyController};
 use crate::driver::passing::{self, Passing};
 use crate::driver::racecraft::Route;
-use crate::driver::{Crew, Driver, Failure, Tyres};
+use crate::driver::{Crew, Driver, Failure};
 use crate::learn::Policy;
 use crate::line::Line;
 use crate::sim::{self, Controls, Situation};
@@ -13,10 +13,9 @@ use crate::sim::{self, Controls, Situation};
 pub struct LearnedDriver {
     cockpit: Arc<Cockpit>,
     controller: GreedyController,
-    tyres: Tyres,
     crew: Crew,
     /// Without a route, the driver cannot pass.
-    route: Option<Arc<Route>>,
+    pub(super) route: Option<Arc<Route>>,
     passing: Passing,
     /// A guess at the lap time, for the starting fuel.
     lap_time: f64,
@@ -25,10 +24,10 @@ pub struct LearnedDriver {
 impl Driver for LearnedDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         if situation.is_starting() {
-            (self.passing, self.tyres) = (Passing::default(), Tyres::new(self.cockpit.surface));
+            self.passing = Passing::new(self.cockpit.surface);
         }
         let taken_over = match &self.route {
-            Some(route) => self.passing.take_over(route, situation, &mut self.tyres),
+            Some(route) => self.passing.take_over(route, situation),
             None => sim::recover(situation.me),
         };
         let mut controls = taken_over.unwrap_or_else(|| self.race(situation));
@@ -43,25 +42,19 @@ impl LearnedDriver {
         Self {
             cockpit: Arc::clone(cockpit),
             controller: GreedyController::new(policy.clone(), cockpit),
-            tyres: Tyres::new(cockpit.surface),
             crew: Crew::default(),
             route: None,
-            passing: Passing::default(),
+            passing: Passing::new(cockpit.surface),
             lap_time: cockpit.line().map_or(cockpit.track().length() / 80.0, Line::lap_time),
         }
-    }
-
-    /// The same driver, ready to race among other cars.
-    pub(super) fn with_route(self, route: &Arc<Route>) -> Self {
-        Self { route: Some(Arc::clone(route)), ..self }
     }
 
     fn race(&mut self, situation: &Situation) -> Controls {
         let me = situation.me;
         let mut wanted = self.controller.acceleration(&self.cockpit, situation);
         if !situation.nearby.is_empty() {
-            wanted = passing::follow(wanted, situation, self.tyres.grip());
+            wanted = passing::follow(wanted, situation, self.passing.tyres.grip());
         }
-        self.tyres.controls(me, wanted)
+        self.passing.tyres.controls(me, wanted)
     }
 }

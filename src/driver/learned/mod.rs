@@ -12,7 +12,6 @@ mod driver;
 mod interface;
 mod network;
 mod server;
-mod shipped;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,8 +28,6 @@ pub(crate) use driver::LearnedDriver;
 pub use interface::{ActionKind, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
 pub use network::{Activation, SavedLayer, SavedNetwork};
 pub use server::Server;
-pub use shipped::built_in_file;
-pub(super) use shipped::{NEURAL, TD};
 
 /// A policy that has no line passes along one that uses this share of grip, and keeps this margin in
 /// feet. That line is about as quick as such a policy, so the policy can take over again.
@@ -47,7 +44,7 @@ pub(super) fn file_fingerprint(file: &TrainedFile, version: u32) -> String {
 pub struct Learned {
     name: String,
     fingerprint: String,
-    path: Option<PathBuf>,
+    path: PathBuf,
     /// What the driver was trained for.
     pub scenario: Scenario,
     /// The value function.
@@ -58,30 +55,27 @@ impl Learned {
     /// Raised whenever the same trained file drives differently.
     pub const VERSION: u32 = 1;
 
-    /// Reads a trained file. The driver is named after it.
+    /// Reads a trained file, and names the driver after the file.
     pub fn load(path: &Path) -> Result<Self, TrainedFileError> {
         Self::open(path, &TrainedFile::load(path)?)
     }
 
     /// The driver in a `file` that has been read from `path`.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let learned = Self::named(&name, file).map_err(|cause| cause.at(path))?;
-        Ok(Self { path: Some(path.to_owned()), ..learned })
+        Self::read(path, file).map_err(|cause| cause.at(path))
     }
 
-    fn named(name: &str, file: &TrainedFile) -> Result<Self, TrainedFileError> {
+    fn read(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         file.expect_task(Scenario::TASK)?;
         let (scenario, policy): (Scenario, Policy) = (file.setup()?, file.policy()?);
         scenario.check().map_err(|cause| TrainedFileError::malformed("setup", cause))?;
         if policy.function.input_count() != scenario.input_count() {
-            return Err(TrainedFileError::malformed(
-                "policy",
-                "it does not take the task's features",
-            ));
+            let cause = "it does not take the task's features";
+            return Err(TrainedFileError::malformed("policy", cause));
         }
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let fingerprint = file_fingerprint(file, Self::VERSION);
-        Ok(Self { name: name.to_owned(), fingerprint, path: None, scenario, policy })
+        Ok(Self { name, fingerprint, path: path.into(), scenario, policy })
     }
 
     /// A warning of how this race differs from the training, if it does.
@@ -112,7 +106,7 @@ impl Entrant for Learned {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        self.path.iter().cloned().collect()
+        vec![self.path.clone()]
     }
 
     fn fingerprint(&self) -> String {
@@ -158,7 +152,9 @@ struct LearnedPlan {
 
 impl Plan for LearnedPlan {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(LearnedDriver::new(&self.cockpit, &self.policy).with_route(&self.route))
+        let mut driver = LearnedDriver::new(&self.cockpit, &self.policy);
+        driver.route = Some(Arc::clone(&self.route));
+        Box::new(driver)
     }
 
     fn line(&self) -> Option<&Line> {

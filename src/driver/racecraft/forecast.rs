@@ -173,14 +173,8 @@ pub fn update(
     }
     forecasts.clear();
     for &(_, index, lead) in nearest.iter().filter(|(urgency, ..)| urgency.is_finite()) {
-        forecasts.push(Forecast::new(
-            route,
-            situation,
-            &situation.cars[index],
-            &histories[index],
-            place,
-            lead,
-        ));
+        let (car, history) = (&situation.cars[index], &histories[index]);
+        forecasts.push(Forecast::new(route, situation, car, history, place, lead));
     }
     // Cars in a crowd react to each other.
     let others = forecasts.len().saturating_sub(1) as f64;

@@ -1,13 +1,14 @@
 //! The car's plan for the next few seconds, and the ways of varying a plan.
 
 use rand::RngExt;
-use rand::rngs::Xoshiro256PlusPlus;
 
+use super::encounter::SearchContext;
 use super::following;
 use super::forecast::Forecast;
 use super::route::{HORIZON, STEP, Station, Stations};
-use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
+
+pub type SearchRng = rand::rngs::Xoshiro256PlusPlus;
 
 /// The last station that it is too late to change.
 const COMMITTED: usize = 2;
@@ -61,10 +62,10 @@ impl Manoeuvre {
         &self,
         rival: &Forecast,
         side: f64,
-        window: &Stations,
-        params: &Params,
-        random: &mut Xoshiro256PlusPlus,
+        context: &SearchContext,
+        random: &mut SearchRng,
     ) -> Self {
+        let (window, params) = (context.window, &context.route.params);
         let mut new = Self { offsets: self.offsets, ..Self::RACING_LINE };
         let from = if random.random_bool(0.6) {
             COMMITTED
@@ -90,10 +91,10 @@ impl Manoeuvre {
         obstacle: &Forecast,
         station: usize,
         side: f64,
-        window: &Stations,
-        params: &Params,
-        random: &mut Xoshiro256PlusPlus,
+        context: &SearchContext,
+        random: &mut SearchRng,
     ) -> Self {
+        let (window, params) = (context.window, &context.route.params);
         let mut new = self.merged(random.random_range(6..HORIZON - 4));
         let seen = obstacle.before((station - 1) as f64 * STEP);
         let berth = following::berth(window[station].speed - seen.speed, obstacle.doubt, params);
@@ -107,7 +108,8 @@ impl Manoeuvre {
     }
 
     /// The station at which the car would meet a rival that is so slow as to be an obstacle.
-    pub fn meeting(rival: &Forecast, window: &Stations, params: &Params) -> Option<usize> {
+    pub fn meeting_station(rival: &Forecast, context: &SearchContext) -> Option<usize> {
+        let (window, params) = (context.window, &context.route.params);
         (COMMITTED + 2..HORIZON).find(|&station| {
             let seen = rival.before((station - 1) as f64 * STEP);
             seen.station <= station
@@ -118,12 +120,8 @@ impl Manoeuvre {
 
     /// A random neighbour of this manoeuvre.
     #[inline(always)]
-    pub fn vary(
-        &self,
-        window: &Stations,
-        params: &Params,
-        random: &mut Xoshiro256PlusPlus,
-    ) -> Self {
+    pub fn vary(&self, context: &SearchContext, random: &mut SearchRng) -> Self {
+        let (window, params) = (context.window, &context.route.params);
         let mut new = *self;
         let from = if random.random_bool(0.4) {
             COMMITTED

@@ -46,8 +46,8 @@ impl SearchContext<'_> {
         for (station, offsets) in paths.offsets.iter_mut().enumerate() {
             *offsets = each(|lane| manoeuvres[lane].offsets[station]);
         }
-        paths.compute_geometry(window);
-        paths.compute_limits(window, self.grip, self.braking_drag_share * self.drag, params);
+        paths.set_geometry(window);
+        paths.set_limits(window, self.grip, self.braking_drag_share * self.drag, params);
         let (of_path, (of_drive, max_accelerations)) =
             (self.cost_of_path(paths), self.drive(manoeuvres, paths));
         let costs = each(|lane| handicaps[lane] + of_path[lane] + of_drive[lane]);

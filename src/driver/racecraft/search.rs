@@ -1,35 +1,36 @@
 //! The choice of manoeuvre: a local search that compares the current one with a few candidates.
 
-use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::controller::PathTarget;
+use super::controller::{self, PathTarget};
 use super::encounter::SearchContext;
 use super::forecast::{self, Forecast};
 use super::history::DrivingHistory;
 use super::lanes::LANES;
-use super::manoeuvre::Manoeuvre;
+use super::manoeuvre::{Manoeuvre, SearchRng};
+use super::rejoin::Rejoin;
 use super::rival_model::thrust_scale;
 use super::rollout::ChosenPath;
 use super::route::{HORIZON, Place, Route, STEP, Station, Stations};
 use super::trajectory::Trajectories;
-use crate::driver::{DebugData, Params};
-use crate::sim::model;
-use crate::sim::{Car, Situation};
+use crate::driver::{DebugData, Params, Tyres};
+use crate::sim::{Car, Controls, Situation, model};
 
 /// The lengths, in stations, of the ways back that are tried when the car has left its path.
 const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 
-pub struct ManoeuvreSearch {
+/// Drives one car through traffic, for one session.
+pub struct TrafficPlanner {
+    rejoin: Rejoin,
     histories: Vec<DrivingHistory>,
     rivals: Vec<Forecast>,
     manoeuvre: Manoeuvre,
     /// The station behind the car, and the stretch of route that starts one station earlier.
     station: usize,
     window: Stations,
-    random: Xoshiro256PlusPlus,
+    random: SearchRng,
     /// The path to follow, or `None` for the racing line in clear air.
-    rollout: Option<ChosenPath>,
+    chosen: Option<ChosenPath>,
     /// The tick of the last choice.
     chosen_on: Option<u64>,
     /// The ticks by which the next search, and the next for a pass, are due.
@@ -37,39 +38,50 @@ pub struct ManoeuvreSearch {
     pass_due: u64,
 }
 
-impl ManoeuvreSearch {
+impl TrafficPlanner {
     pub fn new(route: &Route, situation: &Situation) -> Self {
         let station = route.locate(situation.me).station;
         Self {
+            rejoin: Rejoin::default(),
             histories: vec![DrivingHistory::new(route); situation.cars.len()],
             rivals: Vec::new(),
             manoeuvre: Manoeuvre::RACING_LINE,
             station,
             window: window(route, station),
-            random: Xoshiro256PlusPlus::seed_from_u64(situation.me.slot as u64),
-            rollout: None,
+            random: SearchRng::seed_from_u64(situation.me.slot as u64),
+            chosen: None,
             chosen_on: None,
             search_due: 0,
             pass_due: 0,
         }
     }
 
-    /// Observes the cars that `matters` picks. [`choose`](Self::choose) needs every car observed.
-    pub fn observe(
-        &mut self,
-        route: &Route,
-        situation: &Situation,
-        matters: impl Fn(&Car) -> bool,
-    ) {
+    /// Updates the histories of the cars that `filter` picks. Call this on ticks without driving.
+    pub fn observe(&mut self, route: &Route, situation: &Situation, filter: impl Fn(&Car) -> bool) {
         for (car, history) in situation.cars.iter().zip(&mut self.histories) {
-            if matters(car) && car.is_running() && car.index != situation.me.index {
+            if filter(car) && car.is_running() && car.index != situation.me.index {
                 history.observe(route, car, situation);
             }
         }
     }
 
-    /// What the car should follow now. A car that `is_homing` tries no pass.
-    pub fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> PathTarget {
+    /// Drives for a tick. A car that `is_homing` tries no pass, and returns to its line.
+    pub fn controls(
+        &mut self,
+        route: &Route,
+        situation: &Situation,
+        is_homing: bool,
+        tyres: &mut Tyres,
+    ) -> Controls {
+        self.observe(route, situation, |_| true);
+        self.rejoin.controls(route, situation, tyres).unwrap_or_else(|| {
+            let target = self.choose(route, situation, is_homing);
+            controller::controls(situation.me, &target, tyres, &route.params)
+        })
+    }
+
+    /// The path that the car should follow now.
+    fn choose(&mut self, route: &Route, situation: &Situation, is_homing: bool) -> PathTarget {
         let (me, params, tick) = (situation.me, &route.params, situation.tick);
         let place = route.locate(me);
         let is_stale = place.station != self.station
@@ -86,12 +98,12 @@ impl ManoeuvreSearch {
             }
             let is_clear = self.rivals.is_empty() && !is_off_plan && self.manoeuvre.is_on_line();
             if is_clear {
-                (self.manoeuvre, self.rollout) = (Manoeuvre::RACING_LINE, None);
+                (self.manoeuvre, self.chosen) = (Manoeuvre::RACING_LINE, None);
             } else {
                 self.search(route, situation, &place, is_off_plan, is_homing);
             }
         }
-        match &self.rollout {
+        match &self.chosen {
             Some(ChosenPath { nodes: [from, to], max_acceleration, .. }) => {
                 PathTarget { path: from.deviation(to, me), max_acceleration: *max_acceleration }
             }
@@ -157,10 +169,10 @@ impl ManoeuvreSearch {
                     -preference,
                 ),
                 (1, Some(pass)) => (pass, params.steadiness),
-                _ => (leader.vary(context.window, params, random), params.steadiness),
+                _ => (leader.vary(&context, random), params.steadiness),
             },
         );
-        self.rollout = Some(selection.rollout);
+        self.chosen = Some(selection.chosen);
     }
 
     /// Shows the choice of this tick, if one was made. Every third station is enough to draw.
@@ -224,15 +236,15 @@ struct Selection<'a> {
     context: &'a SearchContext<'a>,
     paths: Trajectories,
     /// The path of the last winner.
-    rollout: ChosenPath,
+    chosen: ChosenPath,
 }
 
 impl<'a> Selection<'a> {
     fn new(context: &'a SearchContext) -> Self {
-        Self { context, paths: Trajectories::EMPTY, rollout: ChosenPath::default() }
+        Self { context, paths: Trajectories::EMPTY, chosen: ChosenPath::default() }
     }
 
-    /// The best of `leader` and at least `count` candidates. `candidate` makes each candidate from
+    /// The best of `leader` and at least `count` candidates. `candidate` makes each one from
     /// the best so far and a running number, and gives the seconds by which the candidate must win.
     fn best_of(
         &mut self,
@@ -250,8 +262,8 @@ impl<'a> Selection<'a> {
                     }
                 },
             );
-            let (winner, rollout) = self.context.cheapest(&batch, &handicaps, &mut self.paths);
-            (leader, self.rollout) = (batch[winner], rollout);
+            let (winner, chosen) = self.context.cheapest(&batch, &handicaps, &mut self.paths);
+            (leader, self.chosen) = (batch[winner], chosen);
         }
         leader
     }
@@ -259,23 +271,19 @@ impl<'a> Selection<'a> {
 
 /// The best pass found on one side of a rival. The pass is refined before it is compared with the
 /// current manoeuvre, which many searches have refined.
-fn try_pass(
-    selection: &mut Selection,
-    current: &Manoeuvre,
-    random: &mut Xoshiro256PlusPlus,
-) -> Manoeuvre {
+fn try_pass(selection: &mut Selection, current: &Manoeuvre, random: &mut SearchRng) -> Manoeuvre {
     let context = selection.context;
     let params = &context.route.params;
     // Favour near rivals, by taking the lower of two random indices.
     let [first, second] = [(); 2].map(|()| random.random_range(0..context.rivals.len()));
     let (rival, side) =
         (&context.rivals[first.min(second)], if random.random() { 1.0 } else { -1.0 });
-    let meeting = Manoeuvre::meeting(rival, context.window, params);
+    let meeting = Manoeuvre::meeting_station(rival, context);
     let mut draft = |index: usize| match meeting {
         Some(station) if !index.is_multiple_of(3) => {
-            current.swerve(rival, station, side, context.window, params, random)
+            current.swerve(rival, station, side, context, random)
         }
-        _ => current.overtake(rival, side, context.window, params, random),
+        _ => current.overtake(rival, side, context, random),
     };
     let best = selection
         .best_of(draft(0), params.pass_drafts as usize - 1, |_, index| (draft(index + 1), 0.0));
@@ -283,7 +291,7 @@ fn try_pass(
         best,
         params.pass_variations as usize,
         #[inline(always)]
-        |leader, _| (leader.vary(context.window, params, random), params.steadiness),
+        |leader, _| (leader.vary(context, random), params.steadiness),
     )
 }
 

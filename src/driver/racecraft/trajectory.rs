@@ -39,7 +39,7 @@ impl Trajectories {
 
     /// Works out the lengths and curvatures from the offsets.
     #[inline(always)]
-    pub fn compute_geometry(&mut self, window: &Stations) {
+    pub fn set_geometry(&mut self, window: &Stations) {
         let (mut last_x, mut last_y, mut last_length) = ([1.0; LANES], [0.0; LANES], [1.0; LANES]);
         for station in 0..HORIZON - 1 {
             let (from, to) = (window[station], window[station + 1]);
@@ -63,7 +63,7 @@ impl Trajectories {
     /// Works out the limits and escapes, back from the horizon. `drag` is the deceleration for each
     /// (ft/s)² that braking can count on.
     #[inline(always)]
-    pub fn compute_limits(&mut self, window: &Stations, grip: f64, drag: f64, params: &Params) {
+    pub fn set_limits(&mut self, window: &Stations, grip: f64, drag: f64, params: &Params) {
         let cornering_limit = |curvature: f64| lesser(grip / curvature.abs(), FLAT_OUT);
         let last = HORIZON - 1;
         let (road, offset, curvature) = (window[last], self.offsets[last], self.curvatures[last]);
