@@ -89,8 +89,7 @@ impl Batch {
         self.setup().interface.clone()
     }
 
-    /// Starts episodes in all the environments, or in those of `mask`. A `None` seed continues the
-    /// sequence.
+    /// Starts episodes everywhere, or where `mask` is true. A `None` seed continues the sequence.
     #[pyo3(signature = (seeds, mask = None, options = "{}"))]
     fn reset<'py>(
         &mut self,

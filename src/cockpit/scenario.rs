@@ -27,8 +27,7 @@ pub struct Scenario {
     /// The share of generated tracks that are narrow: 30 to 52 ft wide, as real circuits are.
     #[serde(default)]
     pub narrow: f64,
-    /// Whether [`Features::Dac`] leaves z out even on one track, to match the policy that training
-    /// started from.
+    /// Whether [`Features::Dac`] omits z even on one track, to match a policy being fine-tuned.
     #[serde(default)]
     pub hides_z: bool,
     /// Whether [`Features::Dac`] has eight more inputs: the feet to each side of the car, and

@@ -185,8 +185,7 @@ impl SensedCar<'_> {
     /// The cars that are nearest along the road, ahead or behind, and zeros where there are no more.
     #[inline(always)]
     fn measure_traffic(&self, heading: DVec2, values: &mut [f32]) {
-        // A key is a distance with a car's index in its lowest bits, so that sorting takes no
-        // branches.
+        // A key is a distance with a car's index in its low bits, so sorting needs no branches.
         const INDEX: u64 = MAX_CARS.next_power_of_two() as u64 - 1;
         let (Self { me, cars, .. }, lap) = (*self, self.cockpit.track().length());
         let key = |apart: f64, car: &Car| apart.abs().to_bits() & !INDEX | car.index as u64;

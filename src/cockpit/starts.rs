@@ -26,12 +26,12 @@ impl Cockpit {
         let to_end = self.road.locate(&mut motion).to_end;
         let safe = safe_speed(self.track(), self.model.grip(), motion.segment, to_end);
         let fastest = match &self.extractor {
-            FeatureExtractor::Line(features) => {
-                let node = features.node_at(motion.segment, to_end);
+            FeatureExtractor::Line(plan) => {
+                let node = plan.node_at(motion.segment, to_end);
                 if rng.random_bool(NEAR_LINE) {
-                    return self.near_line(features, node, motion.segment, rng);
+                    return self.near_line(plan, node, motion.segment, rng);
                 }
-                features.line.nodes()[node].speed.min(safe)
+                plan.line.nodes()[node].speed.min(safe)
             }
             _ => safe,
         };
@@ -40,14 +40,8 @@ impl Cockpit {
         Motion { speed: GRID_SPEED + share * (fastest - GRID_SPEED).max(0.0), ..motion }
     }
 
-    fn near_line(
-        &self,
-        features: &LineFeatures,
-        node: usize,
-        segment: usize,
-        rng: &mut Rng,
-    ) -> Motion {
-        let (planned, tangent) = (&features.line.nodes()[node], features.tangent(node));
+    fn near_line(&self, plan: &LineFeatures, node: usize, segment: usize, rng: &mut Rng) -> Motion {
+        let (planned, tangent) = (&plan.line.nodes()[node], plan.tangent(node));
         let scale = MAX_ERROR * rng.random::<f64>().powi(2);
         let mut error = || scale * rng.random_range(-1.0..1.0);
         let width = self.track().width();

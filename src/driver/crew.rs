@@ -13,8 +13,7 @@ const DAMAGE_SHARE: f64 = 5e-7;
 
 /// Adds the starting fuel and pit orders to a driver's controls.
 ///
-/// The crew splits the race into the quickest number of equal stints, and repairs damage when that
-/// saves time.
+/// The crew plans the quickest number of equal stints, and repairs damage when that saves time.
 #[derive(Clone, Debug, Default)]
 pub struct Crew {
     /// The strategy that the driver's line predicts, if there is a line.

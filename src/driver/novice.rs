@@ -4,8 +4,7 @@ use super::{Crew, Driver, Failure, traffic};
 use crate::sim::model::GRAVITY;
 use crate::sim::{self, Controls, Situation};
 
-/// The share of the tyres' grip that is used. Raising the share is the first way to go faster, and to
-/// crash.
+/// The share of the tyres' grip that is used. More is the first way to go faster, and to crash.
 const BRAVERY: f64 = 0.75;
 
 /// The driver to copy when writing your own.

@@ -33,8 +33,7 @@ pub enum ParamError {
 }
 
 impl Params {
-    /// For the drivers that borrow the champion's parts: they follow further back, and pass less
-    /// eagerly.
+    /// For drivers that borrow the champion's parts: they follow further back, and pass less.
     pub(super) const CAUTIOUS: Self = Self {
         spreading_time: 20.0,
         rival_drag: 0.86,
@@ -236,8 +235,7 @@ params! {
     courtesy = 0.7, 0.0..=1.0;
     /// Feet that a rival may be ahead and still give room. More dives from further back.
     level_gap = 13.0, 0.0..=30.0;
-    /// Sideways feet between centres at which a rival starts to give room. More expects a wider
-    /// berth.
+    /// Sideways feet at which a rival starts to give room. More expects a wider berth.
     courtesy_room = 16.0, 0.0..=40.0;
     /// Share of the room given that outlasts a step. More expects a rival to stay wide.
     courtesy_kept = 0.98, 0.0..=1.0;
@@ -283,8 +281,7 @@ params! {
     following_time = 0.01, 0.0..=1.0;
     /// Extra seconds in a full pack, which would otherwise pile up in a long braking zone.
     pack_headway = 0.4, 0.0..=2.0;
-    /// Nearby cars, this one included, above which they begin to be a pack. Four more are a full
-    /// pack.
+    /// Nearby cars, this one included, above which a pack begins. Four more are a full pack.
     pack_size = 6.0, 1.0..=64.0;
     /// Feet within which a car counts towards `pack_size`.
     pack_range = 800.0, 0.0..=5000.0;
@@ -376,11 +373,9 @@ params! {
     last_offset_cost = 0.009, 0.0..=0.1;
     /// Seconds for each foot a step of drift at the horizon, which stand for straightening up.
     last_slope_cost = 0.017, 0.0..=0.5;
-    /// Seconds for each second of delay at each step, or the car would lift early and never get
-    /// close.
+    /// Seconds for each second of delay at each step, so that the car does not lift too early.
     delay_cost = 0.33, 0.0..=1.0;
-    /// Feet behind a rival at which `delay_cost` starts to fade, as haste spoils the way out of
-    /// corners.
+    /// Feet behind a rival at which `delay_cost` starts to fade, as haste spoils corner exits.
     haste_range = 60.0, 1.0..=1000.0;
     /// Seconds for each rival that is still ahead at the horizon. More tries harder to pass.
     unpassed_cost = 6.0, 0.0..=30.0;
@@ -414,8 +409,7 @@ params! {
     pass_variations = 45.0, 0.0..=200.0;
     /// Seconds that a change of mind must gain, so that the car does not dither.
     steadiness = 0.014, 0.0..=0.5;
-    /// Seconds given up to regain the line when there is nobody to pass, as the line is planned more
-    /// finely.
+    /// Seconds given up to regain the more finely planned line, when there is nobody to pass.
     homing = 0.15, 0.0..=5.0;
     /// Share of the line's grip that manoeuvres leave to the controller. More is safer and slower.
     grip_reserve = 0.0023, 0.0..=0.2;

@@ -12,8 +12,7 @@ const CRAWL: f64 = 18.0;
 
 /// The highest speed from which this car will not run into one ahead; infinite in clear air.
 ///
-/// `intended` gives the distance from the right wall that this car plans to have on reaching another
-/// car's place.
+/// `intended` gives this car's planned distance from the right wall at another car's place.
 #[inline]
 pub fn safe_speed(situation: &Situation, intended: impl Fn(&Car) -> f64) -> f64 {
     let mut safe_squared = f64::INFINITY;

@@ -141,8 +141,7 @@ impl Batch {
         self.slots.get_mut(index)?.downcast()
     }
 
-    /// Gives the next episode of environment *i* the seed `seed + i`. Later seeds are derived from
-    /// that one.
+    /// Seeds the next episode of environment *i* with `seed + i`. Later seeds derive from that.
     pub fn seed(&mut self, seed: u64) {
         (0..self.count()).for_each(|index| self.seed_one(index, seed.wrapping_add(index as u64)));
     }
@@ -241,8 +240,7 @@ impl Batch {
         unready.map_or(Ok(()), |index| Err(EnvError::NeedsReset(index)))
     }
 
-    /// Runs `work` on each group. An error leaves some environments stepped, so all then need a
-    /// reset.
+    /// Runs `work` on each group. An error leaves only some stepped, so all then need a reset.
     fn for_each_group(
         &mut self,
         mut outputs: Outputs,

@@ -213,11 +213,6 @@ impl Episode {
         self.session.sim()
     }
 
-    /// The drivers' names, by car index.
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
     /// What the next [`tick`](Self::tick) will show a car's driver, unless the car is out.
     pub fn situation(&mut self, index: usize) -> Option<Situation<'_>> {
         self.session.sim_mut().situation(index)

@@ -79,12 +79,8 @@ fn points(profile: &SpeedProfile) -> Vec<ControlPoint> {
         for (node, length) in (0..).zip(&profile.lengths) {
             since_last += length;
             if since_last >= reach / 3.0 {
-                points.push(ControlPoint {
-                    node,
-                    gap: node - last,
-                    reach,
-                    step: 2e-5 * reach * reach,
-                });
+                let (gap, step) = (node - last, 2e-5 * reach * reach);
+                points.push(ControlPoint { node, gap, reach, step });
                 (since_last, last) = (0.0, node);
             }
         }
@@ -105,8 +101,7 @@ impl TimedPath {
         (if (0..count).contains(&node) { node } else { node.rem_euclid(count) }) as usize
     }
 
-    /// Moves the path `step` feet to the left at `node`, then pushes back any part that has left the
-    /// road.
+    /// Moves the path `step` feet to the left at `node`, and pushes back what leaves the road.
     fn shift(&mut self, node: isize, reach: f64, step: f64, margins: Margins) -> Range<isize> {
         let mut moved = self.add_bump(node, reach, step);
         for _ in 0..2 {

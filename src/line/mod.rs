@@ -135,6 +135,6 @@ impl Line {
     pub fn deviation(&self, car: &Car) -> Deviation {
         let node = self.node_behind(&car.road);
         let next = self.nodes.get(node + 1).unwrap_or(&self.nodes[0]);
-        Deviation { node, ..self.nodes[node].deviation(next, car) }
+        self.nodes[node].deviation(next, car)
     }
 }

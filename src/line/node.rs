@@ -28,10 +28,6 @@ pub struct Node {
 /// A car compared with a line, at the car's place along it.
 #[derive(Clone, Copy, Debug)]
 pub struct Deviation {
-    /// The node behind the car.
-    pub node: usize,
-    /// The car's share of the way to the next node.
-    pub fraction: f64,
     /// Feet to the left of the line.
     pub offset: f64,
     /// How fast the offset grows.
@@ -56,7 +52,7 @@ impl Node {
         (self.length * self.length * fraction * rise, self.length * slope)
     }
 
-    /// Compares a car with the line from this node, which counts as number 0, to the `next`.
+    /// Compares a car with the line from this node to the `next`.
     #[inline(always)]
     pub fn deviation(&self, next: &Self, car: &Car) -> Deviation {
         let place = car.position - self.position;
@@ -64,8 +60,6 @@ impl Node {
         let (bulge, slope) = self.arc_to(next, fraction);
         let limit_change = next.speed_limit.powi(2) - self.speed_limit.powi(2);
         Deviation {
-            node: 0,
-            fraction,
             offset: self.direction.perp_dot(place) - bulge,
             drift: self.direction.perp_dot(car.velocity) - slope * self.direction.dot(car.velocity),
             curvature: self.curvature + fraction * (next.curvature - self.curvature),

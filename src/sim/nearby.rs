@@ -9,8 +9,7 @@ use crate::track::Track;
 /// The most cars that a driver is told about.
 pub const MAX_NEARBY: usize = 5;
 
-/// A car close ahead, or alongside with side vision. The car's full state is in the situation's
-/// `cars`.
+/// A car close ahead, or alongside with side vision. The situation's `cars` has its full state.
 ///
 /// Vectors have y along the observer's velocity and x to its right, as in RARS.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

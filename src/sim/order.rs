@@ -2,8 +2,7 @@
 
 use super::Car;
 
-/// Ranks cars by laps, then distance. Equal cars keep their order, and a finished one is never
-/// passed.
+/// Ranks cars by laps, then distance. Ties keep their order, and a finished car is never passed.
 #[inline(always)]
 pub(super) fn sort(order: &mut [usize], cars: &mut [Car]) {
     let progress = |car: &Car| (car.timing.laps_done, car.road.distance);

@@ -18,6 +18,7 @@ use crate::track::Track;
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename = "Saved")]
 pub(super) struct SavedSimulator {
     #[serde(deserialize_with = "known_version")]
     version: u32,

@@ -31,8 +31,7 @@ const USUAL_SPEED: f64 = 120.0;
 pub enum Features {
     /// z, l, v and θ, for one track (§6.2).
     Plain,
-    /// The plain inputs, and the wall ahead: D, α and C (§6.3); z is left out unless there is one
-    /// track.
+    /// `Plain` and the wall ahead: D, α and C (§6.3). z is left out unless there is one track.
     Dac,
     /// Both walls for the next 900 ft, with no planned line.
     Ahead,

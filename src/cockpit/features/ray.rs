@@ -74,8 +74,7 @@ impl RayHit {
         let near = |clearance: Dual| clearance.squashed(30.0) * 3.0 - 2.0;
         observation.mirrored_pair(near(place.to_left), near(place.to_right));
         observation.antisymmetric((speed * place.theta).squashed(30.0) * 2.0);
-        // About the accelerations needed to follow the wall, to stop before the wall, and to turn
-        // away.
+        // Roughly the accelerations to follow the wall, to stop before it, and to turn away.
         let squared = speed * speed;
         let stopping = squared / (distance + 20.0);
         observation.symmetric((squared * self.curvature as f32).squashed(60.0) * 2.0);

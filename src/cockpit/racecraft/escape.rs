@@ -12,8 +12,7 @@ const HORIZON: usize = 16;
 const FREE_STEERING: f64 = 0.3;
 
 /// The least room to the left wall (x) and to the right (y), for a car that stops speeding up and
-/// steers away from that wall as hard as it can. A car that is already past a wall margin starts from
-/// 0.
+/// steers away from that wall as hard as it can. A car that is already off the road starts from 0.
 pub fn margins(corridor: &Corridor, place: &Place, speed: f64, limit_squared: f64) -> DVec2 {
     const AWAY: DVec2 = DVec2::new(-1.0, 1.0);
     let mut speed_squared = greater(speed * speed, 1.0);

@@ -84,10 +84,8 @@ impl Rival {
             return None;
         }
         let place = corridor.locate(car);
-        let along_line = shorter_way_round(
-            corridor.distance(&place) - corridor.distance(own),
-            corridor.length(),
-        );
+        let apart = corridor.distance(&place) - corridor.distance(own);
+        let along_line = shorter_way_round(apart, corridor.length());
         let stretch = corridor.stations[own.station].stretch(own.offset.midpoint(place.offset));
         let gap = along_line * lesser(stretch, 2.0);
         let closing = own.speed - place.speed;

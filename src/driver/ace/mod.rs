@@ -149,8 +149,7 @@ impl Plan for AcePlan {
 
 struct AceDriver {
     plan: Arc<AcePlan>,
-    /// Drives when there is no other car: the network never trains alone, and the champion starts
-    /// more safely.
+    /// The champion, which drives when there is no other car. The network never trains alone.
     alone: Box<dyn Driver>,
     session: Option<(Servo, Crew)>,
     activations: Activations,

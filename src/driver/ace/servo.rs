@@ -73,8 +73,7 @@ const OVERRUN: f64 = 0.4;
 /// The share of grip for that braking: for each further foot of overrun, and at most.
 const ESCAPE_BRAKING: f64 = 0.15;
 const MAX_ESCAPE_BRAKING: f64 = 0.45;
-/// Ft/s below which nothing but a corner slows the car, as a slower car could not steer round
-/// another.
+/// Ft/s below which traffic never slows the car. A slower car could not steer round another.
 const CRAWL: f64 = 20.0;
 
 /// Turns the network's choice into controls, for one car in one session.
@@ -175,7 +174,6 @@ impl ServoCommand {
             curvature: line.curvature / greater(1.0 - line.curvature * line.offset, 0.3),
             limit_squared: share * line.limit_squared,
             limit_acceleration: share * line.limit_acceleration,
-            ..line
         };
         PathTarget { path, max_acceleration: self.max_acceleration }
     }

@@ -52,8 +52,7 @@ pub fn controls(
     within_reach(car, tyres.controls(car, DVec2::new(forward, lateral)))
 }
 
-/// Where the wheel cannot turn far enough in one tick, gives the best controls for the reachable
-/// angle.
+/// The best controls within the angle that the wheel can reach in one tick.
 fn within_reach(car: &Car, wanted: Controls) -> Controls {
     let alpha =
         wanted.alpha.max(car.steered_alpha - STEERING_STEP).min(car.steered_alpha + STEERING_STEP);

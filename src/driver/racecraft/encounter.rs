@@ -24,8 +24,7 @@ pub struct SearchContext<'a> {
     pub grip: f64,
     /// The car's thrust, as a share of that with a full tank.
     pub thrust_scale: f64,
-    /// Deceleration for each (ft/s)² in still air, and the share of that drag which braking can count
-    /// on.
+    /// Deceleration for each (ft/s)² in still air, and the share that braking can count on.
     pub drag: f64,
     pub braking_drag_share: f64,
     /// From 0 to 1, how much more a delay costs now than at the horizon.
@@ -113,10 +112,8 @@ impl<'a> Traffic<'a> {
     }
 
     #[inline(always)]
-    fn risk(
-        &self,
-        RivalView { state, rival, seen, gap, rival_offset, rival_speed }: &RivalView,
-    ) -> PerLane {
+    fn risk(&self, relative: &RivalView) -> PerLane {
+        let RivalView { state, rival, seen, gap, rival_offset, rival_speed } = relative;
         let (Route { params, reciprocals: per, .. }, paths) = (self.context.route, self.paths);
         let (station, per_grip) = (state.station, 1.0 / self.context.grip);
         let (road, offsets) = (&self.context.window[station], &paths.offsets[station]);
@@ -194,10 +191,10 @@ impl<'a> Traffic<'a> {
         )
     }
 
-    /// The share of drag that the rival's slipstream removes. As in the rules, offsets are across the
-    /// road.
+    /// The share of drag that the rival's slipstream removes, by offsets across the road.
     #[inline(always)]
-    fn slipstream(&self, RivalView { state, seen, gap, rival_offset, .. }: &RivalView) -> PerLane {
+    fn slipstream(&self, relative: &RivalView) -> PerLane {
+        let RivalView { state, seen, gap, rival_offset, .. } = relative;
         let (road, offsets) =
             (&self.context.window[state.station], &self.paths.offsets[state.station]);
         let per_reach = 1.0 / greater(seen.speed, 1.0);

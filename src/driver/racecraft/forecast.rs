@@ -85,8 +85,7 @@ impl Forecast {
         &self.states[((time * (1.0 / STEP) + 1e-9) as u32 as usize).min(STEPS - 1 - TREND_STEPS)]
     }
 
-    /// The forecast of a `car` that is `lead` stations past the station behind an observer at
-    /// `place`.
+    /// Forecasts a `car` that is `lead` stations past the station of an observer at `place`.
     fn new(
         route: &Route,
         situation: &Situation,

@@ -180,8 +180,7 @@ impl Manoeuvre {
         }
     }
 
-    /// Leaves the path at `from`, reaches the offset `target` after `length` stations, and stays
-    /// there.
+    /// Leaves the path at `from`, reaches the offset `target` in `length` stations, and holds it.
     fn move_to(&mut self, from: usize, length: usize, target: f64) {
         if from < HORIZON {
             self.connect(from, from + length, target, 0.0);

@@ -57,8 +57,7 @@ impl SearchContext<'_> {
         (best, ChosenPath { nodes, max_acceleration: max_accelerations[best] })
     }
 
-    /// The price of the time and the risk, and the most that the rivals allow the car to accelerate
-    /// now.
+    /// The price of the time and the risk, and the acceleration that the rivals allow now.
     #[inline(always)]
     fn drive(&self, manoeuvres: &[Manoeuvre; LANES], paths: &Trajectories) -> (PerLane, PerLane) {
         let (params, per_grip) = (&self.route.params, 1.0 / self.route.grip);
@@ -140,13 +139,10 @@ impl SearchContext<'_> {
 
     /// The price at the horizon of the time taken, the speed missing, and the rivals not yet passed.
     #[inline(always)]
-    fn cost_at_horizon(
-        &self,
-        RolloutState { station, distance, time, speed }: &RolloutState,
-    ) -> PerLane {
+    fn cost_at_horizon(&self, state: &RolloutState) -> PerLane {
+        let RolloutState { station, distance, time, speed } = state;
         let (end, params) = (&self.window[*station], &self.route.params);
-        // Keep time's total weight the same at any haste: a delay lasts for half of the steps on
-        // average.
+        // Time's total weight is the same at any haste: on average a delay lasts half the steps.
         let weight = 1.0 + (1.0 - self.haste) * params.delay_cost * 0.5 * HORIZON as f64;
         let mut cost =
             each(|lane| weight * (time[lane] + end.speed_value * (end.speed - speed[lane])));
