@@ -12,6 +12,7 @@ mod band;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod cockpit;
+mod delimited;
 pub mod diff;
 mod digest;
 pub mod driver;

@@ -1,6 +1,18 @@
-//! Text for people: times, counts, and users' names kept as text wherever they are shown.
+//! Text from files, and text for people: times, counts, and users' names made safe to show.
 
 use std::borrow::Cow;
+
+/// The text of a file: UTF-8, or UTF-16 after a byte-order mark. Bad bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The lines that are not blank, with their numbers from 1. Any system's line endings will do, and
+/// DOS's closing Ctrl-Z is dropped.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let lines = text.trim_end_matches('\x1a').lines().flat_map(|line| line.split('\r'));
+    lines.zip(1..).filter(|(line, _)| !line.trim().is_empty())
+}
 
 /// Spells out control characters, so that a name cannot steer the terminal.
 pub fn printable(text: &str) -> String {

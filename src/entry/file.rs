@@ -30,8 +30,8 @@ impl EntryFile {
     pub fn read(path: &Path) -> Result<Self, EntryError> {
         let bytes = files::read_limited(path, MAX_FILE_BYTES)
             .map_err(|error| EntryError::new(path, error.cause))?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if is_malformed {
+        let text = crate::text::decode(&bytes);
+        if text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&bytes).is_err() {
             return Err(EntryError::new(path, "it is not UTF-8 text; save it as UTF-8"));
         }
         let file: Self = toml::from_str(&text).map_err(|error| {

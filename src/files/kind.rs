@@ -33,7 +33,7 @@ impl Kind {
         }
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut bytes));
-        let (head, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let head = crate::text::decode(&bytes);
         let is_blank = (bytes.len() as u64) < HEAD_BYTES && head.trim().is_empty();
         read.is_err() || !(is_blank || (self.replaces)(path, &head))
     }

@@ -57,6 +57,11 @@ pub fn read_limited(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError>
     read().map_err(|cause| FileError::reading(path, cause))
 }
 
+/// Reads a whole [text file](crate::text::decode), unless it is longer than `limit_bytes`.
+pub fn read_text(path: &Path, limit_bytes: u64) -> Result<String, FileError> {
+    Ok(crate::text::decode(&read_limited(path, limit_bytes)?).into_owned())
+}
+
 /// Replaces the file at `path` with `bytes`, entirely or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     PendingFile::filled(path, |out| out.write_all(bytes))?.commit()

@@ -116,7 +116,8 @@ fn pack(ticks: &[DebugData]) -> Vec<u8> {
             .collect(),
     };
     let stored: Vec<_> = ticks.iter().map(store).collect();
-    packing::deflate(&postcard::to_stdvec(&stored).expect("writing to memory cannot fail"))
+    let bytes = postcard::to_stdvec(&stored).expect("writing to memory cannot fail");
+    packing::deflate(&bytes, flate2::Compression::fast())
 }
 
 /// The limits hold for a file's data as they do for a driver's.

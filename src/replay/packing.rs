@@ -31,7 +31,7 @@ pub(super) fn pack_rows(rows: &[Row], cars: usize) -> Vec<u8> {
             }
         }
     }
-    deflate(&bytes)
+    deflate(&bytes, Compression::fast())
 }
 
 /// The numbers of `count` rows, still as bytes, if that is exactly what `packed` holds.
@@ -63,7 +63,7 @@ pub(super) fn pack_requests(requests: &[Request], cars: usize) -> Vec<u8> {
         let of_car = requests[car..].iter().step_by(cars);
         bytes.extend(of_car.map(|request| request[at % 2].to_le_bytes()[at / 2]));
     }
-    deflate(&bytes)
+    deflate(&bytes, Compression::fast())
 }
 
 pub(super) fn unpack_requests(packed: &[u8], frames: usize, cars: usize) -> Option<Vec<Request>> {
@@ -124,8 +124,8 @@ fn read_number(bytes: &mut impl Iterator<Item = u8>) -> i64 {
     (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)
 }
 
-pub(super) fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+pub(crate) fn deflate(bytes: &[u8], level: Compression) -> Vec<u8> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), level);
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 

@@ -56,9 +56,8 @@ impl Source {
     /// name with no track in it, or one with nothing but `#` comments.
     pub fn is_placeholder(&self) -> bool {
         let Self::File(path) = self else { return false };
-        let Ok(bytes) = files::read_limited(path, MAX_FILE_BYTES) else { return false };
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let mut lines = trk::lines(&text).map(|(line, _)| line.trim_start()).peekable();
+        let Ok(text) = files::read_text(path, MAX_FILE_BYTES) else { return false };
+        let mut lines = text::numbered_lines(&text).map(|(line, _)| line.trim_start()).peekable();
         if self.name().eq_ignore_ascii_case("random.trk") {
             return lines.all(trk::is_title);
         }

@@ -88,7 +88,7 @@ impl Track {
 
     /// Reads the content of a track file, in the format that its `name` ends with.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Fault> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = crate::text::decode(bytes);
         if name.to_lowercase().ends_with(".trx") {
             return Self::new(name, trx::parse(&text)?);
         }

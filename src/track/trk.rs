@@ -9,13 +9,14 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::{Fault, Layout, PitLane, Pose, Shape, layout};
+use crate::text::numbered_lines;
 
 /// A file's angles are in degrees if its first arc is at least this large.
 const DEGREES_FROM: f64 = 5.0;
 
 /// The layout, and what else its author may have meant, each with the slip that it would imply.
 pub(super) fn parse(text: &str) -> Result<(Layout, Vec<(Layout, String)>), Fault> {
-    let lines = lines(text).skip_while(|(line, _)| is_title(line));
+    let lines = numbered_lines(text).skip_while(|(line, _)| is_title(line));
     let mut rows = Rows { lines: lines.peekable(), line: 0 };
     if rows.lines.peek().is_none() {
         let cause = "there is no track in this file: no line starts with the number of segments";
@@ -145,13 +146,7 @@ pub fn write(layout: &Layout) -> String {
     text
 }
 
-/// The lines that are not blank, with their numbers.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
-    let lines = text.trim_end_matches('\x1a').lines().flat_map(|line| line.split('\r'));
-    lines.zip(1..).filter(|(line, _)| !line.trim().is_empty())
-}
-
-/// The [`lines`] that are still to be read, and the number of the last that was.
+/// The lines that are still to be read, and the number of the last line read.
 struct Rows<Lines> {
     lines: Lines,
     line: usize,

@@ -32,7 +32,6 @@ impl SourceFile {
 }
 
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    let bytes = files::read_limited(path, MAX_SOURCE_BYTES)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = files::read_text(path, MAX_SOURCE_BYTES)?;
     Ok(text.trim_end().trim_end_matches(CONTROL_Z).replace("\r\n", "\n"))
 }

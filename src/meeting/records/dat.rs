@@ -33,9 +33,8 @@ pub fn read(path: &Path, surface: Surface) -> Result<Import, RecordsError> {
 
 /// Reads the content of such a file.
 pub fn parse(bytes: &[u8], surface: Surface) -> Result<Import, String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n");
-    let mut lines = text.split(['\n', '\r']).zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let text = crate::text::decode(bytes);
+    let mut lines = crate::text::numbered_lines(&text);
     let count = lines.next().and_then(|(line, _)| line.trim().parse().ok());
     let promised = count.ok_or("its first line should be the number of records")?;
 

@@ -105,11 +105,10 @@ impl Record {
 impl Records {
     /// Reads a file of records. One that is missing or empty holds none yet.
     pub fn read(path: &Path) -> Result<Self, RecordsError> {
-        let bytes = match files::read_limited(path, MAX_FILE_BYTES) {
-            Err(error) if error.cause.kind() == ErrorKind::NotFound => Vec::new(),
+        let text = match files::read_text(path, MAX_FILE_BYTES) {
+            Err(error) if error.cause.kind() == ErrorKind::NotFound => String::new(),
             other => other?,
         };
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let bad = |cause: String| RecordsError::Bad { path: path.to_owned(), cause };
         match serde_json::from_str(&text) {
             Ok(records @ Self { version: VERSION, .. }) => Ok(records),

@@ -62,11 +62,11 @@ impl Checkpoint {
 
     /// The checkpoint at `path`, if there is a file.
     pub fn read(path: &Path) -> Result<Option<Self>, TuneError> {
-        let bytes = match files::read_limited(path, MAX_FILE_BYTES) {
+        let text = match files::read_text(path, MAX_FILE_BYTES) {
             Err(error) if error.cause.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => bytes?,
+            text => text?,
         };
-        let read = serde_json::from_str::<Self>(&encoding_rs::UTF_8.decode(&bytes).0).ok();
+        let read = serde_json::from_str::<Self>(&text).ok();
         let read = read.filter(|checkpoint| checkpoint.format == FORMAT);
         read.map(Some).ok_or_else(|| TuneError::NotACheckpoint(path.to_owned()))
     }

@@ -76,7 +76,7 @@ impl Lines<'_> {
         self.number += 1;
         let end = self.rest.iter().take(MAX_LINE_BYTES).position(|byte| *byte == b'\n');
         let parsed = end.and_then(|end| {
-            let (line, ..) = encoding_rs::UTF_8.decode(&self.rest[..end]);
+            let line = crate::text::decode(&self.rest[..end]);
             self.rest = &self.rest[end + 1..];
             parse(line.trim())
         });

@@ -18,36 +18,22 @@ mod frames;
 mod laps;
 mod race;
 
-use std::io::Write;
-
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use flate2::Compression;
-use flate2::write::DeflateEncoder;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use laps::laps;
 pub use race::{PageError, RacePage, race};
 
+use crate::replay::packing::deflate;
 use crate::view::theme;
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-/// Raw Deflate, in Base64.
+/// Raw Deflate, in Base64. Browsers need no padding.
 fn pack(bytes: &[u8]) -> String {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
-    let packed = encoder.write_all(bytes).and_then(|()| encoder.finish());
-    packed.expect("writing to memory cannot fail").chunks(3).flat_map(base64).collect()
-}
-
-/// The digits of up to three bytes. Browsers need no padding.
-fn base64(bytes: &[u8]) -> impl Iterator<Item = char> {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let bits: usize =
-        bytes.iter().zip([16, 8, 0]).map(|(&byte, shift)| usize::from(byte) << shift).sum();
-    [18, 12, 6, 0]
-        .map(|shift| char::from(DIGITS[bits >> shift & 63]))
-        .into_iter()
-        .take(bytes.len() + 1)
+    BASE64_STANDARD_NO_PAD.encode(deflate(bytes, Compression::new(4)))
 }
 
 /// `data` are the [`pack`]ed lines that `script` reads.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{PlantSpec, Profile};
+use crate::delimited::{self, CsvRow, Splitter};
 use crate::files::{self, FileError};
 use crate::learn::actor_critic::Range;
 
@@ -30,12 +31,6 @@ pub enum ParseError {
     Line(usize, String),
 }
 
-/// The cells of a line that have something in them.
-struct Row {
-    line: usize,
-    cells: Vec<String>,
-}
-
 impl Profile {
     /// Reads a CSV file, as [`parse`](Self::parse) does.
     pub fn read(path: &Path, model: &PlantSpec) -> Result<Self, ProfileError> {
@@ -45,11 +40,10 @@ impl Profile {
 
     /// Reads rows of seconds and value. Rows of text above them are skipped.
     pub fn parse(bytes: &[u8], model: &PlantSpec) -> Result<Self, ParseError> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let rows = rows(&text)?;
+        let rows = rows(&crate::text::decode(bytes));
         let (headings, rows) =
             rows.split_at(rows.iter().take_while(|row| row.is_heading()).count());
-        let time_is_second = headings.last().is_some_and(Row::names_time_second);
+        let time_is_second = headings.last().is_some_and(CsvRow::names_time_second);
         let comma = Comma::of(rows);
         let mut knots: Vec<(f64, f64)> = Vec::new();
         for row in rows {
@@ -64,32 +58,20 @@ impl Profile {
     }
 }
 
-/// Splits the text by the separator of its last line, which is sure not to be a title.
-fn rows(text: &str) -> Result<Vec<Row>, ParseError> {
-    let text = text.replace("\r\n", "\n");
-    let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
-    let (numbers, lines): (Vec<usize>, Vec<&str>) =
-        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).unzip();
-    let last = lines.last().ok_or(ParseError::Empty)?;
-    let separator = b";\t".iter().copied().find(|&mark| last.contains(char::from(mark)));
-    let separator = separator.unwrap_or(b',');
-    // The reader's own count of lines is exact only without empty lines and carriage returns.
-    let text = lines.join("\n");
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text.as_bytes());
-    let row = |record: csv::Result<csv::StringRecord>| {
-        let record = record.expect("text in memory, in rows of any length, can be read");
-        let place = record.position().map_or(0, |position| position.line() as usize - 1);
-        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').replace('−', "-"));
-        Row { line: numbers[place], cells: cells.filter(|cell| !cell.is_empty()).collect() }
+/// The rows without their empty cells. The last line, which cannot be a title, gives the delimiter.
+fn rows(text: &str) -> Vec<CsvRow> {
+    let lines = delimited::lines(text).filter(|(line, _)| !line.trim_start().starts_with('#'));
+    let lines: Vec<_> = lines.map(|(line, number)| (line.trim(), number)).collect();
+    let mut splitter = Splitter::sniff(&lines[lines.len().saturating_sub(1)..], b";\t,");
+    let row = |line| {
+        let CsvRow { line, cells } = splitter.row(line);
+        let filled = cells.iter().filter(|cell| !cell.is_empty());
+        CsvRow { line, cells: filled.map(|cell| cell.replace('−', "-")).collect() }
     };
-    Ok(reader.into_records().map(row).filter(|row| !row.cells.is_empty()).collect())
+    lines.into_iter().map(row).collect()
 }
 
-impl Row {
+impl CsvRow {
     /// A row that starts with a digit is taken for data, so that a slip in it is not skipped.
     fn is_heading(&self) -> bool {
         let starts_with_letter = |cell: &String| {
@@ -132,7 +114,7 @@ enum Comma {
 }
 
 impl Comma {
-    fn of(rows: &[Row]) -> Self {
+    fn of(rows: &[CsvRow]) -> Self {
         let cells = || rows.iter().flat_map(|row| &row.cells);
         let cannot_group_thousands = |(whole, rest): (&str, &str)| {
             rest.len() != 3 || whole.trim_start_matches('-').starts_with('0')

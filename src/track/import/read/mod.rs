@@ -47,7 +47,7 @@ pub fn lines(
     given: Option<Coordinates>,
     scale: f64,
 ) -> Result<Vec<SourceLine>, ImportError> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = crate::text::decode(bytes);
     let (mut lines, coordinates) = match text.trim_start().chars().next() {
         Some('<') => xml::read(text.trim_start())?,
         Some('{') => (geojson::read(&text)?, given.unwrap_or(Coordinates::LonLat)),

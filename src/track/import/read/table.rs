@@ -4,17 +4,15 @@ use glam::{DVec2, dvec2};
 
 use super::super::polyline::{edges, extent, perimeter};
 use super::{Coordinates, ImportError, SourceLine, check_count};
-use crate::track::{Fault, trk};
+use crate::delimited::{self, CsvRow, Splitter, number, number_columns};
+use crate::track::Fault;
 
-const DELIMITERS: [u8; 5] = *b"\t;,| ";
+const DELIMITERS: &[u8] = b"\t;,| ";
 /// A circuit spans less than this many degrees, and more than this many metres.
 const DEGREES_EXTENT: f64 = 1.0;
 
 /// The most rows with numbers in them that are taken for titles, or for totals.
 const MAX_TITLES: usize = 20;
-
-/// A row's cells, and its line in the file.
-type Row = (Vec<String>, usize);
 
 /// Where the values are in a row.
 struct Columns {
@@ -33,31 +31,31 @@ pub fn read(
     text: &str,
     given: Option<Coordinates>,
 ) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
-    let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
-    let lines: Vec<_> = trk::lines(text).filter(|(line, _)| !is_blank(line)).collect();
+    let lines: Vec<_> = delimited::lines(text).collect();
     check_count(lines.len().saturating_sub(100))?;
-    let mut splitter = Splitter::for_lines(&lines);
+    // Titles and totals lie at the ends, so the delimiter is judged by rows from the middle.
+    let middle = &lines[lines.len() / 2..];
+    let mut splitter = Splitter::sniff(&middle[..middle.len().min(9)], DELIMITERS);
     let is_comment =
         |row: usize| lines[row].0.trim_start_matches([' ', '\t', '"']).starts_with('#');
-    let rows: Vec<Row> =
-        lines.iter().map(|&(line, number)| (splitter.cells(line), number)).collect();
+    let rows: Vec<_> = lines.iter().map(|&line| splitter.row(line)).collect();
 
     let data: Vec<_> =
-        (0..rows.len()).filter(|&row| !is_comment(row) && is_data(&rows[row].0)).collect();
+        (0..rows.len()).filter(|&row| !is_comment(row) && is_data(&rows[row].cells)).collect();
     let [_, _, ..] = data[..] else { return Err(no_rows()) };
 
     // A title may have numbers in it, or an x and a y, but is not laid out as the table is.
-    let usual = &rows[data[MAX_TITLES.min(data.len() / 2)]].0;
-    let is_usual = |row: &usize| numbers(&rows[*row].0).eq(numbers(usual));
+    let usual = &rows[data[MAX_TITLES.min(data.len() / 2)]].cells;
+    let is_usual = |row: &usize| number_columns(&rows[*row].cells).eq(number_columns(usual));
     let top = data.iter().copied().find(is_usual).unwrap_or(0);
-    let headers = (0..top).filter_map(|row| Some((row, Columns::named(&rows[row].0)?)));
-    let header = headers.max_by_key(|(row, _)| rows[*row].0.len() == usual.len());
+    let headers = (0..top).filter_map(|row| Some((row, Columns::named(&rows[row].cells)?)));
+    let header = headers.max_by_key(|(row, _)| rows[*row].cells.len() == usual.len());
     let mut data = data.iter().copied().filter(|row| match header {
         Some((above, _)) => *row > above,
         None => is_usual(row) || (top..rows.len().saturating_sub(MAX_TITLES)).contains(row),
     });
     let (first, last) = data.next().zip(data.next_back()).ok_or_else(no_rows)?;
-    let body = (first..=last).filter(|&row| !is_comment(row) || is_header(&rows[row].0));
+    let body = (first..=last).filter(|&row| !is_comment(row) || is_header(&rows[row].cells));
     let body: Vec<_> = body.map(|row| &rows[row]).collect();
     let columns = header.map_or_else(|| Columns::unnamed(&body), |(_, columns)| columns);
 
@@ -78,81 +76,18 @@ pub fn read(
     Ok((lines, coordinates))
 }
 
-/// Cuts lines into cells. Each is read alone, so that a quote in a title cannot swallow the rest.
-struct Splitter {
-    delimiter: u8,
-    reader: csv::Reader<std::io::Cursor<Vec<u8>>>,
-}
-
-impl Splitter {
-    fn new(delimiter: u8) -> Self {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        Self { delimiter, reader: builder.from_reader(std::io::Cursor::default()) }
-    }
-
-    /// The one that leaves the fewest cells that are not numbers in some rows from the middle.
-    fn for_lines(lines: &[(&str, usize)]) -> Self {
-        let misfit = |&delimiter: &u8| {
-            let mut splitter = Self::new(delimiter);
-            let rows =
-                lines[lines.len() / 2..].iter().take(9).map(|(line, _)| splitter.cells(line));
-            let misfit = |cells: Vec<String>| match numbers(&cells).count() {
-                0 | 1 => 1000,
-                numbers => cells.iter().filter(|cell| !cell.is_empty()).count() - numbers,
-            };
-            rows.map(misfit).sum::<usize>()
-        };
-        Self::new(DELIMITERS.into_iter().min_by_key(misfit).unwrap_or(b','))
-    }
-
-    fn cells(&mut self, line: &str) -> Vec<String> {
-        let line = line.trim_start_matches([' ', '#']);
-        if self.delimiter == b' ' {
-            return line
-                .split_whitespace()
-                .map(|cell| cell.trim_matches([',', '"']).into())
-                .collect();
-        }
-        *self.reader.get_mut().get_mut() = line.into();
-        let mut record = csv::StringRecord::new();
-        let read = (self.reader.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new()))
-            .and_then(|()| self.reader.read_record(&mut record));
-        read.expect("text in memory can be read");
-        record.iter().map(|cell| cell.trim_matches('"').into()).collect()
-    }
-}
-
 fn no_rows() -> ImportError {
     Fault::new("it has no rows of coordinates, and is not GeoJSON, GPX or SVG either").into()
 }
 
-/// Its last point or comma is the decimal one, and anything else may only group thousands.
-fn number(cell: &str) -> Option<f64> {
-    let as_written = || {
-        let text = cell.trim_end_matches('°').replace('−', "-");
-        let (whole, fraction) = text.split_at(text.rfind(['.', ',']).unwrap_or(text.len()));
-        let groups = whole
-            .split(|c: char| (".,'".contains(c) || c.is_whitespace()) && !fraction.starts_with(c));
-        groups.clone().skip(1).all(|group| group.len() == 3).then_some(())?;
-        (groups.collect::<String>() + &fraction.replace(',', ".")).parse().ok()
-    };
-    cell.parse().ok().or_else(as_written).filter(|value: &f64| value.is_finite())
-}
-
-/// The columns that hold one.
-fn numbers(cells: &[String]) -> impl Iterator<Item = usize> {
-    (0..cells.len()).filter(|&column| number(&cells[column]).is_some())
-}
-
 /// Whether a row could be a point. Pandas heads columns that have no names with 0, 1 and so on.
 fn is_data(cells: &[String]) -> bool {
-    numbers(cells).nth(1).is_some()
+    number_columns(cells).nth(1).is_some()
         && !cells.iter().zip(0..).all(|(cell, at)| cell.parse::<u32>() == Ok(at))
 }
 
 fn is_header(cells: &[String]) -> bool {
-    numbers(cells).next().is_none() && Columns::named(cells).is_some()
+    number_columns(cells).next().is_none() && Columns::named(cells).is_some()
 }
 
 /// The words of a name such as `x_m`, `PosX` or `GPSLatitude (deg)`.
@@ -218,10 +153,11 @@ impl Columns {
 
     /// The first two columns of numbers that are not a count or a clock, and two widths if the
     /// row ends with two more.
-    fn unnamed(rows: &[&Row]) -> Self {
-        let values =
-            |column: usize| rows.iter().filter_map(move |(cells, _)| number(cells.get(column)?));
-        let mut columns: Vec<_> = numbers(&rows[0].0).collect();
+    fn unnamed(rows: &[&CsvRow]) -> Self {
+        let values = |column: usize| {
+            rows.iter().filter_map(move |CsvRow { cells, .. }| number(cells.get(column)?))
+        };
+        let mut columns: Vec<_> = number_columns(&rows[0].cells).collect();
         while columns.len() > 2 && values(columns[0]).is_sorted() {
             columns.remove(0);
         }
@@ -241,12 +177,12 @@ impl Columns {
     }
 
     /// A new line starts where the header is repeated, or the name changes.
-    fn lines(&self, rows: &[&Row]) -> Result<Vec<SourceLine>, Fault> {
-        let name = |(cells, _): &Row| {
+    fn lines(&self, rows: &[&CsvRow]) -> Result<Vec<SourceLine>, Fault> {
+        let name = |CsvRow { cells, .. }: &CsvRow| {
             self.name
                 .and_then(|column| cells.get(column).filter(|cell| number(cell).is_none()).cloned())
         };
-        let line = |rows: &[&Row]| {
+        let line = |rows: &[&CsvRow]| {
             let values: Vec<_> =
                 rows.iter().map(|row| self.values(row)).collect::<Result<_, _>>()?;
             let points: Vec<_> = values.iter().map(|(point, _)| *point).collect();
@@ -263,17 +199,17 @@ impl Columns {
             })
         };
         // A logger leaves the position out while it has no fix.
-        let has_position = |(cells, _): &&Row| {
+        let has_position = |CsvRow { cells, .. }: &&CsvRow| {
             self.position
                 .iter()
                 .any(|&column| cells.get(column).is_none_or(|cell| !cell.is_empty()))
         };
         let rows: Vec<_> = rows.iter().copied().filter(has_position).collect();
-        let tables = rows.split(|(cells, _)| is_header(cells));
+        let tables = rows.split(|CsvRow { cells, .. }| is_header(cells));
         tables.flat_map(|rows| rows.chunk_by(|a, b| name(a) == name(b))).map(line).collect()
     }
 
-    fn values(&self, (cells, line): &Row) -> Result<(DVec2, f64), Fault> {
+    fn values(&self, CsvRow { cells, line }: &CsvRow) -> Result<(DVec2, f64), Fault> {
         let value = |&column: &usize| {
             let cell = cells.get(column).map_or("", String::as_str);
             let fault = || {
