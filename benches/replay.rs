@@ -11,6 +11,7 @@ use anyhow::{Context, ensure};
 use chicane::driver::Field;
 use chicane::meeting::Session;
 use chicane::replay::{Recorder, Replay};
+use chicane::report::page;
 use chicane::sim::Settings;
 use chicane::track::Catalogue;
 use chicane::view::race::{Framing, Player};
@@ -47,7 +48,8 @@ fn main() -> anyhow::Result<()> {
 
         let page = folder.path().join("race.html");
         let start = cpu_ms();
-        std::fs::write(&page, chicane::report::page::race(&player.replay)?)?;
+        let (view, stop) = Default::default();
+std::fs::write(&page, page::race(&player.replay, &view, page::MAX_BYTES, &stop, |_| {})?)?;
         println!("  making the page: {:.0} ms", cpu_ms() - start);
         let bytes = std::fs::metadata(&page)?.len() as f64;
         report("the page, bytes a car and tick", bytes / (CARS as u64 * ticks) as f64, 4.0);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Lap, LapPoint, Replay};
+use super::{Lap, LapChoice, LapError, LapPoint, Replay};
 use crate::track::{Track, mph};
 
 /// Turns the same way that are less than this many feet apart are one corner.
@@ -49,26 +49,26 @@ pub struct Corner {
     pub slowest_mph: Vec<f64>,
 }
 
-/// Laps of two different tracks cannot be compared.
-#[derive(Debug, thiserror::Error)]
-#[error("the laps are of different tracks, {0} and {1}")]
-pub struct DifferentTracks(String, String);
-
 impl LapAnalysis {
-    /// An analysis with no laps yet.
-    pub fn new(track: Track) -> Self {
-        Self { track, laps: Vec::new() }
-    }
-
-    /// Adds one of the `replay`'s laps.
-    pub fn add(&mut self, label: String, replay: &Replay, lap: Lap) -> Result<(), DifferentTracks> {
-        let [own, other] = [&self.track, &replay.header().track];
-        if own.layout() != other.layout() {
-            return Err(DifferentTracks(own.name().into(), other.name().into()));
+    /// Compares the chosen laps of one or more replays, each given with its name. Where no laps are
+    /// chosen, a lone replay gives every car's best lap, and one of several gives its quickest.
+    pub fn of(replays: &[(String, &Replay, &[LapChoice])]) -> Result<Self, LapError> {
+        let (track, is_alone) = (replays[0].1.header().track.clone(), replays.len() == 1);
+        let mut laps = Vec::new();
+        for (name, replay, choices) in replays {
+            let (other, labels) = (&replay.header().track, replay.header().labels());
+            if track.layout() != other.layout() {
+                return Err(LapError::DifferentTracks(track.name().into(), other.name().into()));
+            }
+            let most = if choices.is_empty() && !is_alone { 1 } else { usize::MAX };
+            for lap in replay.find_laps(name, choices)?.into_iter().take(most) {
+                let label = &labels[lap.entry];
+                let label = if is_alone { label.clone() } else { format!("{label} in {name}") };
+                let (points, has_instruments) = (replay.trace(lap), !replay.is_movie());
+                laps.push(LapTrace { label, lap, points, has_instruments });
+            }
         }
-        let (points, has_instruments) = (replay.trace(lap), !replay.is_movie());
-        self.laps.push(LapTrace { label, lap, points, has_instruments });
-        Ok(())
+        Ok(Self { track, laps })
     }
 
     /// Where the laps were driven.
@@ -76,7 +76,7 @@ impl LapAnalysis {
         &self.track
     }
 
-    /// The laps, in the order in which they were added.
+    /// The laps, with the reference first.
     pub fn laps(&self) -> &[LapTrace] {
         &self.laps
     }

@@ -4,16 +4,17 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Header;
 use super::debug::DebugRun;
 use super::packing::MAX_FRAMES;
 use super::sampler::Event;
 use crate::files::FileError;
+use crate::track::TrackError;
 
 pub(super) const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
-/// The newest version of the format. It adds debug data, so a file without any is written as 1.
+/// The version that is written. Version 1 differs only in having no debug data.
 const VERSION: u16 = 2;
 /// More than 64 cars or the largest track can need.
 const MAX_CHUNK_BYTES: u32 = 4 << 20;
@@ -39,6 +40,16 @@ pub enum ReplayError {
         /// What is wrong.
         cause: ReadError,
     },
+    /// A movie's track cannot be read.
+    #[error(transparent)]
+    Track(#[from] TrackError),
+    /// The track that a movie names is neither beside the movie nor in the catalogue.
+    #[error("a movie needs its track: {0}")]
+    NoTrack(TrackError),
+    /// A movie was not made on the track that was found or given.
+    #[error("the cars of {path} do not start on {track}; the movie names {named}")]
+    #[expect(missing_docs, reason = "the message says it")]
+    WrongTrack { path: PathBuf, track: String, named: String },
 }
 
 /// Why some bytes give no replay.
@@ -93,21 +104,21 @@ pub(super) fn from_file<T>(
 }
 
 /// A run of frames, with the controls and events that led to each.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Block<'a> {
+#[derive(Default, Serialize)]
+pub(super) struct Block {
     pub first_frame: u64,
     pub frames: usize,
     pub events: Vec<Event>,
-    pub rows: &'a [u8],
-    pub requests: &'a [u8],
+    pub rows: Vec<u8>,
+    /// Empty unless the block was recorded for a file.
+    pub requests: Vec<u8>,
 }
 
 pub(super) struct Writer<W>(pub W);
 
 impl<W: Write> Writer<W> {
-    pub fn start(&mut self, header: &Header, has_debug: bool) -> io::Result<()> {
-        let version = if has_debug { VERSION } else { 1 };
-        self.0.write_all(&[&SIGNATURE[..], &version.to_le_bytes()].concat())?;
+    pub fn start(&mut self, header: &Header) -> io::Result<()> {
+        self.0.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
         self.chunk(HEADER, &serde_json::to_vec(header)?)
     }
 
@@ -144,7 +155,7 @@ pub(super) struct Reader<R> {
     frames: u64,
     /// Whether the mark of a session that ran to its end has been read.
     pub is_whole: bool,
-    /// The debug data that the last [`advance`](Self::advance) passed.
+    /// The debug data that the last [`next_block`](Self::next_block) passed.
     pub debug: Vec<DebugRun>,
 }
 
@@ -176,8 +187,8 @@ impl<R: Read> Reader<R> {
         Ok((reader, header))
     }
 
-    /// Moves on to the next block. Returns `false` at the end, or where the file is cut short.
-    pub fn advance(&mut self) -> Result<bool, ReadError> {
+    /// Reads the next block. Returns `None` at the end, or where the file is cut short.
+    pub fn next_block(&mut self) -> Result<Option<Block>, ReadError> {
         self.debug.clear();
         let mut kind = self.chunk()?;
         while kind == Some(DEBUG) {
@@ -189,7 +200,9 @@ impl<R: Read> Reader<R> {
         }
         match kind {
             Some(BLOCK) => {
-                let Block { first_frame, frames, events, .. } = self.block()?;
+                // Borrowed slices are read whole, where a `Vec` would be read byte by byte.
+                let (first_frame, frames, events, rows, requests): (u64, usize, Vec<_>, &[u8], &[u8]) =
+                    postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())?;
                 let span = self.frames..self.frames.saturating_add(frames as u64);
                 let belongs =
                     |event: &Event| event.entry < self.cars && span.contains(&event.frame);
@@ -199,29 +212,21 @@ impl<R: Read> Reader<R> {
                     return Err(self.damaged("a block's frames or events are out of range"));
                 }
                 self.frames = span.end;
-                Ok(true)
+                let (rows, requests) = (rows.to_vec(), requests.to_vec());
+                Ok(Some(Block { first_frame, frames, events, rows, requests }))
             }
             None | Some(END) if self.frames == 0 => Err(ReadError::NoFrames),
-            None => Ok(false),
+            None => Ok(None),
             Some(END) if self.bytes != self.frames.to_le_bytes() => {
                 Err(self.damaged("frames are missing before the end"))
             }
             Some(END) => {
                 self.offset = self.consumed;
                 self.is_whole = !self.read(1)?;
-                if self.is_whole {
-                    Ok(false)
-                } else {
-                    Err(self.damaged("it goes on after its end"))
-                }
+                self.is_whole.then_some(None).ok_or_else(|| self.damaged("it goes on after its end"))
             }
             Some(_) => Err(self.damaged("a chunk is of an unknown kind")),
         }
-    }
-
-    /// The block that [`advance`](Self::advance) came to.
-    pub fn block(&self) -> Result<Block<'_>, ReadError> {
-        postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())
     }
 
     pub fn unreadable(&self) -> ReadError {

@@ -19,16 +19,12 @@ const MAX_NUMBER_BYTES: usize = 10;
 /// A tick's alpha and vc, as the driver asked for them.
 pub(super) type Request = [f64; 2];
 
-/// Stores each value as its difference from a guess made from the two before.
 pub(super) fn pack_rows(rows: &[Row], cars: usize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(rows.len() * COLUMNS.len());
     for (at, column) in COLUMNS.iter().enumerate() {
         for car in 0..cars {
-            let mut guess = Guess::new(column.is_smooth);
-            for row in rows[car..].iter().step_by(cars) {
-                write_number(row[at].wrapping_sub(guess.next()), &mut bytes);
-                guess.learn(row[at]);
-            }
+            let values = rows[car..].iter().step_by(cars).map(|row| row[at]);
+            write_deltas(values, column.is_smooth, &mut bytes);
         }
     }
     deflate(&bytes, Compression::fast())
@@ -46,10 +42,10 @@ pub(super) fn unpack_rows(packed: &[u8], frames: usize, cars: usize) -> Option<V
     let mut rows = vec![Row::default(); frames * cars];
     for (at, column) in COLUMNS.iter().enumerate() {
         for car in 0..cars {
-            let mut guess = Guess::new(column.is_smooth);
+            let mut predictor = Predictor::new(column.is_smooth);
             for row in rows[car..].iter_mut().step_by(cars) {
-                row[at] = guess.next().wrapping_add(read_number(&mut bytes));
-                guess.learn(row[at]);
+                row[at] = predictor.predict().wrapping_add(read_number(&mut bytes));
+                predictor.update(row[at]);
             }
         }
     }
@@ -83,22 +79,32 @@ fn planes(cars: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..size_of::<Request>()).flat_map(move |at| (0..cars).map(move |car| (at, car)))
 }
 
-pub(crate) struct Guess {
+/// Writes each value as its difference from a prediction made from the values before.
+pub(crate) fn write_deltas(values: impl Iterator<Item = i64>, is_smooth: bool, bytes: &mut Vec<u8>) {
+    let mut predictor = Predictor::new(is_smooth);
+    for value in values {
+        write_number(value.wrapping_sub(predictor.predict()), bytes);
+        predictor.update(value);
+    }
+}
+
+/// Expects the last value again, plus the last step if the values change smoothly.
+struct Predictor {
     is_smooth: bool,
     last: i64,
     step: i64,
 }
 
-impl Guess {
-    pub fn new(is_smooth: bool) -> Self {
+impl Predictor {
+    fn new(is_smooth: bool) -> Self {
         Self { is_smooth, last: 0, step: 0 }
     }
 
-    pub fn next(&self) -> i64 {
+    fn predict(&self) -> i64 {
         if self.is_smooth { self.last.wrapping_add(self.step) } else { self.last }
     }
 
-    pub fn learn(&mut self, value: i64) {
+    fn update(&mut self, value: i64) {
         (self.step, self.last) = (value.wrapping_sub(self.last), value);
     }
 }

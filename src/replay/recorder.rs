@@ -72,7 +72,7 @@ impl Recorder {
             is_over: false,
         };
         recorder.keep_frame(sim);
-        let started = recorder.writer.start(&Header::new(sim, names, seed), has_debug);
+        let started = recorder.writer.start(&Header::new(sim, names, seed));
         started.and_then(|()| recorder.flush()).map_err(|cause| recorder.error(cause))?;
         Ok(recorder)
     }
@@ -137,8 +137,8 @@ impl Recorder {
                 first_frame: self.frames_written,
                 frames,
                 events: std::mem::take(&mut self.events),
-                rows: &packing::pack_rows(&self.rows, cars),
-                requests: &packing::pack_requests(&self.requests, cars),
+                rows: packing::pack_rows(&self.rows, cars),
+                requests: packing::pack_requests(&self.requests, cars),
             })?;
         }
         self.frames_written += frames as u64;

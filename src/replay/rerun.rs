@@ -1,6 +1,7 @@
 //! A replay's session run again, for what the frames do not hold.
 
 use super::Replay;
+use super::format::Block;
 use super::packing::{self, Request};
 use super::sampler::{Event, EventKind};
 use crate::sim::{Controls, Simulator};
@@ -12,17 +13,9 @@ const TOLERANCE: f64 = 0.02;
 pub struct Rerun<'a> {
     replay: &'a Replay,
     sim: Simulator,
-    blocks: std::slice::Iter<'a, PackedControls>,
+    blocks: std::slice::Iter<'a, Block>,
     /// The block in hand: its first frame, its requests frame by frame, and its events.
     block: (u64, Vec<Request>, &'a [Event]),
-}
-
-/// The controls that led to a run of frames.
-pub(super) struct PackedControls {
-    pub first_frame: u64,
-    pub frames: usize,
-    pub requests: Box<[u8]>,
-    pub events: Vec<Event>,
 }
 
 /// Why a replay's session cannot be run again.
@@ -39,7 +32,7 @@ pub enum RerunError {
 impl<'a> Rerun<'a> {
     /// Puts the cars on the grid.
     pub fn new(replay: &'a Replay) -> Result<Self, RerunError> {
-        if replay.controls.is_empty() {
+        if replay.blocks.iter().all(|block| block.requests.is_empty()) {
             return Err(RerunError::NoControls);
         }
         let header = replay.header();
@@ -49,7 +42,7 @@ impl<'a> Rerun<'a> {
             header.settings.clone(),
         );
         let sim = sim.or(Err(RerunError::Differs(0)))?;
-        Ok(Self { replay, sim, blocks: replay.controls.iter(), block: (0, Vec::new(), &[]) })
+        Ok(Self { replay, sim, blocks: replay.blocks.iter(), block: (0, Vec::new(), &[]) })
     }
 
     /// The simulator, after the ticks so far.

@@ -6,10 +6,9 @@ use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::debug::DebugStore;
-use super::format::{self, Reader};
+use super::format::{self, Block, Reader};
 use super::incidents::Detector;
 use super::packing::{self, MAX_FRAMES};
-use super::rerun::PackedControls;
 use super::sample::Row;
 use super::sampler::{Event, EventKind};
 use super::{Header, Incident, ReadError, ReplayError, Sample};
@@ -17,22 +16,20 @@ use crate::driver::DebugData;
 use crate::sim::model::TICK;
 
 /// Enough for a moment, the trail behind it, and playing either way.
-const UNPACKED_RUNS: usize = 4;
+const UNPACKED_BLOCKS: usize = 4;
 
 /// Frames to view in any order. They stay packed, at a few bytes a sample, except where the viewer
 /// has been last. There is always at least one.
 pub struct Replay {
     pub(super) header: Header,
     pub(super) extent: Extent,
-    runs: Vec<PackedFrames>,
-    /// The frames that follow the runs, and are too few to pack yet.
+    pub(super) blocks: Vec<Block>,
+    /// The frames that follow the blocks, and are too few to pack yet.
     tail: Vec<Row>,
-    /// The rows of some runs, by their index, latest first.
+    /// The rows of some blocks, by their index, latest first.
     unpacked: Mutex<VecDeque<(usize, Vec<Row>)>>,
     /// When each car crossed the line, from its start to its finish.
     pub(super) crossings: Vec<Vec<f64>>,
-    /// Only a file has them.
-    pub(super) controls: Vec<PackedControls>,
     pub(super) debug: DebugStore,
     pub(super) detector: OnceLock<Detector>,
 }
@@ -48,12 +45,6 @@ pub enum Extent {
     Growing,
 }
 
-struct PackedFrames {
-    first_frame: u64,
-    frames: usize,
-    packed: Box<[u8]>,
-}
-
 impl Replay {
     /// Reads a file, as far as it goes.
     pub fn open(path: &Path) -> Result<Self, ReplayError> {
@@ -64,16 +55,12 @@ impl Replay {
     pub fn read(source: impl Read) -> Result<Self, ReadError> {
         let (mut reader, header) = Reader::new(source)?;
         let mut replay = Self::new(header, Extent::CutShort);
-        while reader.advance()? {
+        while let Some(block) = reader.next_block()? {
             reader.debug.drain(..).for_each(|run| replay.debug.keep(run));
-            let block = reader.block()?;
-            let (first_frame, frames) = (block.first_frame, block.frames);
-            packing::inflate_rows(block.rows, frames * replay.cars())
+            packing::inflate_rows(&block.rows, block.frames * replay.cars())
                 .ok_or_else(|| reader.unreadable())?;
-            replay.runs.push(PackedFrames { first_frame, frames, packed: block.rows.into() });
             replay.note(&block.events);
-            let (requests, events) = (block.requests.into(), block.events);
-            replay.controls.push(PackedControls { first_frame, frames, requests, events });
+            replay.blocks.push(block);
         }
         if reader.is_whole {
             replay.extent = Extent::Whole;
@@ -117,16 +104,16 @@ impl Replay {
         if let Some(frame) = frame.checked_sub(self.packed_frames()) {
             return Sample::from_row(&self.tail[frame as usize * cars + entry]);
         }
-        let index = self.runs.partition_point(|run| run.first_frame <= frame) - 1;
-        let run = &self.runs[index];
+        let index = self.blocks.partition_point(|block| block.first_frame <= frame) - 1;
+        let block = &self.blocks[index];
         let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = unpacked.iter().position(|(cached, _)| *cached == index).unwrap_or_else(|| {
-            let rows = packing::unpack_rows(&run.packed, run.frames, cars);
-            unpacked.truncate(UNPACKED_RUNS - 1);
-            unpacked.push_front((index, rows.expect("a run is checked before it is kept")));
+            let rows = packing::unpack_rows(&block.rows, block.frames, cars);
+            unpacked.truncate(UNPACKED_BLOCKS - 1);
+            unpacked.push_front((index, rows.expect("a block is checked before it is kept")));
             0
         });
-        Sample::from_row(&unpacked[slot].1[(frame - run.first_frame) as usize * cars + entry])
+        Sample::from_row(&unpacked[slot].1[(frame - block.first_frame) as usize * cars + entry])
     }
 
     /// A car at a time in seconds, which may lie between two frames.
@@ -165,19 +152,15 @@ impl Replay {
     /// An empty replay, which must get a frame before it is handed out.
     pub(super) fn new(header: Header, extent: Extent) -> Self {
         let crossings = vec![Vec::new(); header.names.len()];
-        let (runs, tail, unpacked, controls, debug, detector) = Default::default();
-        Self { header, extent, runs, tail, unpacked, crossings, controls, debug, detector }
+        let (blocks, tail, unpacked, debug, detector) = Default::default();
+        Self { header, extent, blocks, tail, unpacked, crossings, debug, detector }
     }
 
     pub(super) fn push(&mut self, frame: &[Sample]) {
         self.tail.extend(frame.iter().map(|sample| sample.to_row()));
         if self.tail.len() == MAX_FRAMES * self.cars() {
-            let packed = packing::pack_rows(&self.tail, self.cars()).into();
-            self.runs.push(PackedFrames {
-                first_frame: self.packed_frames(),
-                frames: MAX_FRAMES,
-                packed,
-            });
+            let (first_frame, rows) = (self.packed_frames(), packing::pack_rows(&self.tail, self.cars()));
+            self.blocks.push(Block { first_frame, frames: MAX_FRAMES, rows, ..Block::default() });
             self.tail.clear();
         }
     }
@@ -191,6 +174,6 @@ impl Replay {
     }
 
     fn packed_frames(&self) -> u64 {
-        self.runs.last().map_or(0, |run| run.first_frame + run.frames as u64)
+        self.blocks.last().map_or(0, |block| block.first_frame + block.frames as u64)
     }
 }

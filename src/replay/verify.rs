@@ -9,7 +9,7 @@ use super::packing::{self, Request};
 use super::rerun::give_controls;
 use super::sample::{COLUMNS, Row};
 use super::sampler::{Event, EventKind, Sampler};
-use super::{Header, ReadError, ReplayError};
+use super::{Header, Movie, ReadError, ReplayError};
 use crate::sim::{Edition, Simulator};
 
 /// What came of driving the simulator with a replay's controls. Ticks count from 0.
@@ -117,6 +117,10 @@ impl fmt::Display for Verification {
 
 /// Runs the session of a replay file again from its controls, reading it as it goes.
 pub fn verify(path: &Path) -> Result<(Header, Verification), ReplayError> {
+    if Movie::is_named(path) {
+        let cause = "a RARS movie holds no controls, so it cannot be verified";
+        return Err(ReadError::Movie(cause.into()).of(path));
+    }
     format::from_file(path, verify_from)
 }
 
@@ -133,10 +137,9 @@ pub fn verify_from(source: impl Read) -> Result<(Header, Verification), ReadErro
         .then(|| start(Edition::Current).map_err(|_| ChangedRule::OpenTrack));
     let mut sampler = Sampler::new(&sim);
     let cars = header.names.len();
-    while reader.advance()? {
-        let block = reader.block()?;
-        let (rows, requests) = packing::unpack_rows(block.rows, block.frames, cars)
-            .zip(packing::unpack_requests(block.requests, block.frames, cars))
+    while let Some(block) = reader.next_block()? {
+        let (rows, requests) = packing::unpack_rows(&block.rows, block.frames, cars)
+            .zip(packing::unpack_requests(&block.requests, block.frames, cars))
             .ok_or_else(|| reader.unreadable())?;
         let frames = rows.chunks(cars).zip(requests.chunks(cars));
         for (frame, (rows, requests)) in (block.first_frame..).zip(frames) {

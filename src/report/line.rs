@@ -1,12 +1,39 @@
-//! A planned line as CSV.
+//! A planned line as a sentence, a table and a picture.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use crate::files::{FileError, PendingFile};
 use crate::line::{Line, Node};
-use crate::track::mph;
+use crate::text::{clock, printable};
+use crate::track::{Track, mph};
+use crate::view::{Canvas, sheet};
+
+/// Writes a `driver`'s line to the files that are given, and sums it up in a sentence.
+pub fn export(driver: &str, track: &Track, line: &Line, csv: Option<&Path>, png: Option<&Path>) -> Result<String, FileError> {
+    if let Some(path) = csv {
+        PendingFile::filled(path, |out| write_csv(out, line))?.commit()?;
+    }
+    if let Some(path) = png {
+        let mut canvas = Canvas::new(1400, 1100);
+        sheet::draw_line(driver, track, line, &mut canvas);
+        canvas.save_png(path)?;
+    }
+    let speeds = || line.nodes().iter().map(|node| mph(node.speed));
+    Ok(format!(
+        "{} on {}: a lap in {} ({:.3} mph), along {:.0} ft, at {:.0} to {:.0} mph",
+        printable(driver),
+        printable(track.name()),
+        clock(line.lap_time()),
+        track.lap_mph(line.lap_time()),
+        line.nodes().iter().map(|node| node.length).sum::<f64>(),
+        speeds().fold(f64::INFINITY, f64::min),
+        speeds().fold(0.0, f64::max),
+    ))
+}
 
 /// A row for each point, from the first that is past the finish line.
-pub fn write_csv(out: &mut dyn Write, line: &Line) -> io::Result<()> {
+fn write_csv(out: &mut dyn Write, line: &Line) -> io::Result<()> {
     let mut nodes = line.nodes().to_vec();
     let first = (0..nodes.len()).min_by(|&a, &b| nodes[a].distance.total_cmp(&nodes[b].distance));
     nodes.rotate_left(first.unwrap_or(0));

@@ -4,6 +4,7 @@
 
 pub mod bench;
 pub mod compare;
+pub mod export;
 pub mod incidents;
 pub mod laps;
 pub mod league;
@@ -13,6 +14,7 @@ pub mod race;
 pub mod records;
 mod replays;
 pub mod season;
+pub mod track;
 pub mod tune;
 
 use std::io::{self, Write};

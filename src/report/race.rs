@@ -2,6 +2,7 @@
 
 use super::{fixed, or_dash, retirement, table};
 use crate::meeting::{CarResult, Outcome, RaceResult};
+use crate::sim::{Simulator, Status};
 use crate::text::{clock, counted, entry_label, printable};
 use crate::track::FEET_PER_MILE;
 
@@ -33,6 +34,22 @@ pub fn render(result: &RaceResult, laps: u32) -> String {
         particulars(result, laps),
         table(&headings, result.cars.iter().map(row)),
     )
+}
+
+/// The order and times in a simulator, such as the one that verifying a replay ends with.
+pub fn standings(sim: &Simulator, labels: &[String]) -> String {
+    let row = |&entry: &usize| {
+        let (car, timing) = (&sim.cars()[entry], &sim.cars()[entry].timing);
+        let if_lapped = |time| or_dash((timing.laps_done > 0).then(|| clock(time)));
+        let status = match car.status {
+            _ if timing.has_finished => String::new(),
+            Status::Retired(reason) => format!("retired: {reason}"),
+            _ => "still running".into(),
+        };
+        let (time, best) = (if_lapped(timing.last_crossing), if_lapped(timing.best_lap));
+        vec![(car.place + 1).to_string(), labels[entry].clone(), time, best, status]
+    };
+    table(&["Place", "<Driver", "Last at the line", "Best lap", "<"], sim.order().iter().map(row))
 }
 
 /// The race's length and seed.

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::page::{PageError, RacePage};
+use super::page::{self, PageError};
 use crate::files::{self, FileError};
 use crate::replay::Replay;
 use crate::stop::StopToken;
+use crate::view::race::ViewOptions;
 
 /// Why a report or a site could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -32,17 +33,18 @@ pub(super) fn save_pages(replays: Vec<PathBuf>, stop: &StopToken) -> Result<(), 
         let unplayable =
             |cause: &dyn ToString| ReplayPageError::Replay(path.clone(), cause.to_string());
         let replay = Replay::open(path).map_err(|cause| unplayable(&cause))?;
-        let render = |to| RacePage { to, ..RacePage::default() }.render(&replay, stop, |_| {});
-        let page = match render(f64::INFINITY) {
-            Err(PageError::TooLong { to, .. }) => render(to),
+        let render = |to| {
+let view = ViewOptions { to, ..ViewOptions::default() };
+page::race(&replay, &view, page::MAX_BYTES, stop, |_| {})
+};
+        let page = match render(None) {
+            Err(PageError::TooLong { to, .. }) => render(Some(to)),
             page => page,
         };
         match page {
             Err(PageError::Stopped) => Ok(()),
-            page => Ok(files::write_atomically(
-                &target,
-                page.map_err(|cause| unplayable(&cause))?.as_bytes(),
-            )?),
+            Err(cause) => Err(unplayable(&cause)),
+            Ok(html) => Ok(files::write_atomically(&target, html.as_bytes())?),
         }
     })
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{MAX_FILE_BYTES, Track, TrackError, trk};
+use super::{MAX_FILE_BYTES, Report, Track, TrackError, trk};
 use crate::files::{self, FileError};
 use crate::text;
 
@@ -138,6 +138,15 @@ impl Catalogue {
                     .map(str::to_owned),
             }),
         }
+    }
+
+    /// Checks each track that the `names` [mean](Self::find_all), or says why it cannot be read.
+    pub fn check(&self, names: &[PathBuf]) -> Vec<Result<Report, TrackError>> {
+        let check = |name: &PathBuf| match self.find_all(name) {
+            Ok(sources) => sources.iter().map(|source| Ok(Report::of(&source.load()?))).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        names.iter().flat_map(check).collect()
     }
 
     /// As [`find`](Self::find), except that a folder means all the tracks in it.

@@ -21,6 +21,9 @@ pub struct Report {
     pub gap_ft: f64,
     /// Segments are counted from 1 here, as a file's rows are.
     pub warnings: Vec<String>,
+    /// Whether one of the warnings is that the track does not close.
+    #[serde(skip)]
+    pub is_open: bool,
 }
 
 impl Report {
@@ -33,6 +36,7 @@ impl Report {
             length_ft: track.length(),
             gap_ft: track.wall_gap(),
             warnings: track.warnings().map(|warning| warning.text).collect(),
+            is_open: track.describe_gap().is_some(),
         }
     }
 }

@@ -23,7 +23,30 @@ pub struct CloseError {
     pub cause: String,
 }
 
+/// A length or an angle that differs between two tracks.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct SizeChange {
+    /// From 1.
+    pub segment: usize,
+    /// "ft" or "degrees".
+    pub unit: &'static str,
+    /// The size before.
+    pub from: f64,
+    /// The size after.
+    pub to: f64,
+}
+
 impl Track {
+    /// The segments whose sizes are different in the [`closed`](Self::closed) track.
+    pub fn changes_to(&self, closed: &Self) -> Vec<SizeChange> {
+        let pairs = self.layout.shapes.iter().zip(&closed.layout.shapes).zip(1..);
+        let change = |((from, to), segment): ((&Shape, &Shape), usize)| {
+            let (unit, scale) = if from.is_straight() { ("ft", 1.0) } else { ("degrees", 1f64.to_degrees()) };
+            SizeChange { segment, unit, from: from.size * scale, to: to.size * scale }
+        };
+        pairs.filter(|((from, to), _)| from != to).map(change).collect()
+    }
+
     /// The track with its ends made to meet. Its radii stay, and the sum of the squares of the
     /// relative changes to its lengths and angles is least. A closed track is left as it is.
     pub fn closed(&self) -> Result<Self, CloseError> {

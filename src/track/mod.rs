@@ -39,7 +39,7 @@ pub use error::{Fault, TrackError};
 pub use flowing::generate_flowing;
 pub use generate::generate;
 pub use layout::{Layout, Shape};
-pub use mend::CloseError;
+pub use mend::{CloseError, SizeChange};
 pub use pit::PitLane;
 pub use segment::{Measure, Pose, Segment};
 

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
+use std::path::Path;
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
 use super::Canvas;
+use crate::files::{FileError, PendingFile};
+use crate::stop::StopToken;
 
 type Pixel = [u8; 4];
 
@@ -64,6 +67,30 @@ impl<W: Write> GifWriter<W> {
     pub fn finish(self) -> io::Result<W> {
         self.encoder.into_inner().map_err(io::Error::other)
     }
+}
+
+/// Draws a GIF of `seconds`, or as much as is done before a `stop`. `draw` is given each frame's
+/// time, in order, and `on_progress` the share that is done. The caller commits the file.
+pub fn film(
+    path: &Path,
+    mut canvas: Canvas,
+    frames_per_second: u16,
+    seconds: f64,
+    stop: &StopToken,
+    mut on_progress: impl FnMut(f64),
+    mut draw: impl FnMut(f64, &mut Canvas),
+) -> Result<PendingFile, FileError> {
+    let rate = f64::from(frames_per_second);
+    let frames = (seconds * rate).round().max(1.0) as u64;
+    PendingFile::filled(path, |out| {
+        let mut gif = GifWriter::new(out, &canvas, frames_per_second)?;
+        for frame in (0..frames).take_while(|&frame| frame == 0 || !stop.is_stopped()) {
+            draw(frame as f64 / rate, &mut canvas);
+            gif.add(&canvas)?;
+            on_progress(frame as f64 / frames as f64);
+        }
+        gif.finish().map(drop)
+    })
 }
 
 /// Chooses a palette, and an index into it for each colour. The colour that is worst served, by

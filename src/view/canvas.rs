@@ -1,6 +1,7 @@
 //! An opaque picture in memory, with anti-aliased shapes and text.
 
 use std::f64::consts::TAU;
+use std::path::Path;
 
 use glam::{DVec2, dvec2};
 use tiny_skia::{LineCap, LineJoin, PathBuilder, PathSegment, Pixmap, Point, Stroke};
@@ -8,6 +9,7 @@ use tiny_skia::{LineCap, LineJoin, PathBuilder, PathSegment, Pixmap, Point, Stro
 use super::lettering::Glyphs;
 use super::raster::{self, Raster};
 use super::{Area, Colour, TextStyle, theme};
+use crate::files::{self, FileError};
 
 /// Pixels to draw on. The origin is the top left corner, and shapes may reach beyond the edges.
 pub struct Canvas {
@@ -67,6 +69,11 @@ impl Canvas {
     /// The content of a PNG file.
     pub fn png(&self) -> Vec<u8> {
         self.pixmap.encode_png().expect("encoding into memory cannot fail")
+    }
+
+    /// Replaces the file at `path` with the picture as a PNG.
+    pub fn save_png(&self, path: &Path) -> Result<(), FileError> {
+        files::write_atomically(path, &self.png())
     }
 
     /// Paints every pixel.

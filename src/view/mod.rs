@@ -34,7 +34,7 @@ pub mod theme;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
-pub use animation::GifWriter;
+pub use animation::{GifWriter, film};
 pub use area::Area;
 pub use canvas::Canvas;
 pub use chart::{Chart, Plot, Series, Ticks};

@@ -1,10 +1,10 @@
 //! Incidents, telemetry, pages and laps from replays, and the races that `compare` points to.
 
-use chicane::replay::{self, IncidentKind, LapAnalysis, Live, Replay};
-use chicane::report::page::{PageError, RacePage};
+use chicane::replay::{self, IncidentKind, LapAnalysis, LapChoice, Live, Replay};
+use chicane::report::page::{self, PageError};
 use chicane::sim::{Controls, Settings, Simulator};
 use chicane::track::Catalogue;
-use chicane::view::race::Player;
+use chicane::view::race::{Player, ViewOptions};
 use chicane::view::{Input, Scene, sheet};
 use serde_json::Value;
 
@@ -126,12 +126,15 @@ fn a_replay_gives_the_telemetry_of_its_race() {
 #[test]
 fn a_race_that_is_too_long_is_refused_with_a_span_that_fits() {
     let replay = eventful().replay();
-    let render = |page: &RacePage| page.render(&replay, &Default::default(), |_| {});
-    let page = RacePage { from: 5.0, max_bytes: 10_000, ..RacePage::default() };
-    let Err(PageError::TooLong { from, to, .. }) = render(&page) else { panic!("it fits") };
-    assert!(from == 5.0 && to > 30.0 && render(&RacePage { to, ..page }).is_ok());
+    let render = |from, to, max_bytes| {
+        let view = ViewOptions { from, to, ..ViewOptions::default() };
+        page::race(&replay, &view, max_bytes, &Default::default(), |_| {})
+    };
+    let refusal = render(Some(5.0), None, 10_000);
+    let Err(PageError::TooLong { from, to, .. }) = refusal else { panic!("it fits") };
+    assert!(from == 5.0 && to > 30.0 && render(Some(from), Some(to), 10_000).is_ok());
 
-    let whole = render(&RacePage::default()).unwrap();
+    let whole = render(None, None, page::MAX_BYTES).unwrap();
     assert!(whole.len() as u64 <= 4 * 5 * replay.ticks() + 150_000);
 }
 
@@ -160,8 +163,8 @@ fn a_pit_stop_is_a_speed_of_zero_in_its_corner_and_on_the_chart() {
     let replay = eventful().replay();
     let stop = replay.incidents().iter().find(|it| it.kind == IncidentKind::Stop).unwrap();
     let lap = replay.laps(stop.entries[0]).find(|lap| lap.end > stop.time_s).unwrap();
-    let mut analysis = LapAnalysis::new(replay.header().track.clone());
-    analysis.add("stops".into(), &replay, lap).unwrap();
+    let choice = LapChoice { car: lap.entry.to_string(), number: Some(lap.number) };
+    let analysis = LapAnalysis::of(&[("race".into(), &replay, &[choice])]).unwrap();
 
     let corners = analysis.corners();
     let stopped = Vec::from_iter(corners.iter().filter(|corner| corner.slowest_mph[0] == 0.0));

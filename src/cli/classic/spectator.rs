@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use super::line::CommandLine;
-use crate::cli::replay::Watch;
 use crate::cli::{interrupt, output};
 use crate::files::FileError;
 use crate::meeting::Session;
 use crate::meeting::series::{SeriesError, SessionInfo};
 use crate::replay::Movie;
 use crate::session::optional;
+use crate::view::race::LiveWindow;
 
 pub struct Spectator {
     names: Vec<String>,
-    window: Option<Watch>,
+    window: Option<LiveWindow>,
     lingers: bool,
     movie_name: Option<PathBuf>,
     /// Held back until the end, so that it costs no result.
@@ -23,7 +23,7 @@ pub struct Spectator {
 impl Spectator {
     /// Opens the window if it is wanted and can be had.
     pub fn new(line: &CommandLine, names: Vec<String>) -> Self {
-        let mut window = line.has_window.then(Watch::open).and_then(|opened| {
+        let mut window = line.has_window.then(|| LiveWindow::open(interrupt::token())).and_then(|opened| {
             let note = |error: &_| output::note(format_args!("racing as with -nd: {error}"));
             opened.inspect_err(note).ok()
         });
@@ -58,7 +58,7 @@ impl Spectator {
     /// Leaves the last race on show until the window is closed, unless told not to wait.
     pub fn leave(self) -> anyhow::Result<()> {
         if let Some(mut window) = self.window.filter(|_| self.lingers) {
-            window.linger()?;
+            window.wait_for_close()?;
         }
         self.unsaved_movie.map_or(Ok(()), |error| Err(error.into()))
     }

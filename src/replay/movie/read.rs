@@ -5,12 +5,38 @@ use std::path::Path;
 
 use super::{Movie, MovieCar};
 use crate::files;
-use crate::replay::{ReadError, ReplayError};
+use crate::replay::{ReadError, Replay, ReplayError};
 use crate::sim::{MAX_CARS, Stage};
+use crate::track::Catalogue;
 
 /// 32 cars over 500 miles take under 4 MiB.
 const MAX_FILE_BYTES: u64 = 8 << 20;
 const MAX_LINE_BYTES: usize = 1000;
+
+impl Replay {
+    /// Reads a replay or a RARS movie. A movie is played on `track`, or else on the track that it
+    /// names, which is looked for beside the movie and then in the `catalogue`.
+    pub fn load(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> Result<Self, ReplayError> {
+        if !Movie::is_named(path) {
+            return Self::open(path);
+        }
+        let movie = Movie::open(path)?;
+        // The folder in the name, if any, was on the machine that made the movie.
+        let named = movie.track.rsplit(['/', '\\']).next().unwrap_or_default();
+        let source = match track {
+            Some(track) => catalogue.find(track)?,
+            None => (catalogue.find(&Path::new(".").join(path).with_file_name(named)))
+                .or_else(|_| catalogue.find(Path::new(named)))
+                .map_err(ReplayError::NoTrack)?,
+        };
+        let track = source.load()?;
+        if !movie.fits(&track) {
+            let (path, track, named) = (path.into(), track.name().into(), named.into());
+            return Err(ReplayError::WrongTrack { path, track, named });
+        }
+        Ok(movie.to_replay(track))
+    }
+}
 
 impl Movie {
     /// Reads the movie called `name`. Without its `.ang` file, cars point the way that they move.

@@ -1,6 +1,6 @@
 //! Making a movie.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use glam::DVec2;
@@ -57,10 +57,7 @@ impl Movie {
                 "a movie holds only places within 32767 ft of the origin, and this track is larger";
             return Err(FileError::writing(&xy, io::Error::other(cause)));
         }
-        let write = |path: &Path, bytes: &[u8]| {
-            let mut file = PendingFile::create(path)?;
-            file.write_all(bytes).map(|()| file).map_err(|cause| FileError::writing(path, cause))
-        };
+        let write = |path, bytes: &[u8]| PendingFile::filled(path, |out| out.write_all(bytes));
         let positions = [self.heading().as_bytes(), &self.positions].concat();
         let files = [write(&xy, &positions)?, write(&ang, &self.angles)?];
         files.into_iter().try_for_each(PendingFile::commit)

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::pack;
-use crate::replay::packing::{Guess, write_number};
+use crate::replay::packing::{write_deltas, write_number};
 use crate::replay::{Replay, Sample};
 use crate::track::mph;
 use crate::view::race::{Standing, board, debug, instruments, order};
@@ -91,12 +91,9 @@ pub(super) fn block(replay: &Replay, frames: RangeInclusive<u64>) -> [String; 2]
         for (at, column) in COLUMNS.iter().enumerate() {
             let stride = if column.is_thinned { stride } else { 1 };
             for rows in &cars {
-                let (mut guess, last) = (Guess::new(column.is_smooth), rows.len() - 1);
-                for frame in (0..last + stride).step_by(stride) {
-                    let value = rows[frame.min(last)][at];
-                    write_number(value.wrapping_sub(guess.next()), &mut bytes);
-                    guess.learn(value);
-                }
+                let last = rows.len() - 1;
+                let kept = (0..last + stride).step_by(stride);
+                write_deltas(kept.map(|frame| rows[frame.min(last)][at]), column.is_smooth, &mut bytes);
             }
         }
         packed = pack(&bytes);

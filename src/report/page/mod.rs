@@ -10,7 +10,9 @@
 //!
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
 //! let (_, replay) = Live::start(&Simulator::new(track.into(), Settings::race(1, 3))?, &["me"], 0);
-//! assert!(page::race(&replay)?.starts_with("<!DOCTYPE html>"));
+//! let (view, stop) = Default::default();
+//! let html = page::race(&replay, &view, page::MAX_BYTES, &stop, |_| {})?;
+//! assert!(html.starts_with("<!DOCTYPE html>"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -23,7 +25,7 @@ use flate2::Compression;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use laps::laps;
-pub use race::{PageError, RacePage, race};
+pub use race::{MAX_BYTES, PageError, race};
 
 use crate::replay::packing::deflate;
 use crate::view::theme;

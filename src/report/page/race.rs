@@ -10,32 +10,11 @@ use crate::sim::model::TICK;
 use crate::stop::StopToken;
 use crate::text::clock;
 use crate::view::map::TrackMap;
-use crate::view::race::{HELP, Playback, board, cars, incidents, speed_scale, timeline};
+use crate::view::race::{HELP, Playback, ViewError, ViewOptions, board, cars, incidents, speed_scale, timeline};
 use crate::view::theme;
 
-/// Plays all of a replay. A link to the page may end in `#t=SECONDS&car=ENTRY`.
-pub fn race(replay: &Replay) -> Result<String, PageError> {
-    RacePage::default().render(replay, &StopToken::default(), |_| {})
-}
-
-/// What a race's page holds, and how it opens.
-#[derive(Clone, Debug)]
-pub struct RacePage {
-    /// Its first moment, in seconds.
-    pub from: f64,
-    /// Its last, if the replay goes on so long.
-    pub to: f64,
-    /// The entry that is chosen at first, in place of the leader.
-    pub chosen: Option<usize>,
-    /// Whether the camera follows the chosen car at first.
-    pub follows: bool,
-    /// The zoom at first.
-    pub zoom: f64,
-    /// How many times the real speed it plays at first.
-    pub speed: f64,
-    /// The most bytes that the frames may take.
-    pub max_bytes: usize,
-}
+/// The usual limit on the bytes that a page's frames take.
+pub const MAX_BYTES: usize = 20_000_000;
 
 /// Why there is no page.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -50,107 +29,97 @@ pub enum PageError {
         /// An end that would fit.
         to: f64,
     },
+    /// The options do not fit the replay.
+    #[error(transparent)]
+    View(#[from] ViewError),
     /// A stop was asked for.
     #[error("interrupted")]
     Stopped,
 }
 
-impl Default for RacePage {
-    fn default() -> Self {
-        Self {
-            from: 0.0,
-            to: f64::INFINITY,
-            chosen: None,
-            follows: false,
-            zoom: 1.0,
-            speed: 1.0,
-            max_bytes: 20_000_000,
+/// A page that plays a replay, whose frames take at most `max_bytes`. A link to the page may end in
+/// `#t=SECONDS&car=ENTRY`. `on_progress` is told the share that is done.
+pub fn race(
+    replay: &Replay,
+    view: &ViewOptions,
+    max_bytes: usize,
+    stop: &StopToken,
+    mut on_progress: impl FnMut(f64),
+) -> Result<String, PageError> {
+    let (from, chosen) = view.start(replay, 0.0)?;
+    let first = ((from / TICK) as u64).min(replay.ticks());
+    let last = view.to.map_or(u64::MAX, |to| (to / TICK).ceil() as u64).clamp(first, replay.ticks());
+    let (mut data, mut bytes) = (vec![String::new()], 0);
+    for start in (first..last.max(first + 1)).step_by(BLOCK_TICKS as usize) {
+        stop.check().or(Err(PageError::Stopped))?;
+        let block = frames::block(replay, start..=last.min(start + BLOCK_TICKS));
+        bytes += block.iter().map(String::len).sum::<usize>();
+        if bytes > max_bytes && start > first {
+            let to = (start as f64 * TICK - TICK).floor();
+            return Err(PageError::TooLong { max_bytes, from, to });
         }
+        data.extend(block);
+        on_progress((start - first) as f64 / (last - first).max(1) as f64);
     }
+    data[0] = pack(describe(replay, view, chosen, [first, last]).to_string().as_bytes());
+    let script = concat!(
+        include_str!("frames.js"),
+        include_str!("scene.js"),
+        include_str!("panels.js"),
+        include_str!("player.js")
+    );
+    Ok(document(board::title(replay), &body(replay), &data, script))
 }
 
-impl RacePage {
-    /// The page. `on_progress` is told the share that is done.
-    pub fn render(
-        &self,
-        replay: &Replay,
-        stop: &StopToken,
-        mut on_progress: impl FnMut(f64),
-    ) -> Result<String, PageError> {
-        let first = ((self.from / TICK) as u64).min(replay.ticks());
-        let last = ((self.to / TICK).ceil() as u64).clamp(first, replay.ticks());
-        let (mut data, mut bytes) = (vec![String::new()], 0);
-        for start in (first..last.max(first + 1)).step_by(BLOCK_TICKS as usize) {
-            stop.check().or(Err(PageError::Stopped))?;
-            let block = frames::block(replay, start..=last.min(start + BLOCK_TICKS));
-            bytes += block.iter().map(String::len).sum::<usize>();
-            if bytes > self.max_bytes && start > first {
-                let to = (start as f64 * TICK - TICK).floor();
-                return Err(PageError::TooLong { max_bytes: self.max_bytes, from: self.from, to });
-            }
-            data.extend(block);
-            on_progress((start - first) as f64 / (last - first).max(1) as f64);
-        }
-        data[0] = pack(self.describe(replay, [first, last]).to_string().as_bytes());
-        let script = concat!(
-            include_str!("frames.js"),
-            include_str!("scene.js"),
-            include_str!("panels.js"),
-            include_str!("player.js")
-        );
-        Ok(document(board::title(replay), &body(replay), &data, script))
-    }
-
-    /// All that is not in the frames. Its type is `Race` in `frames.js`.
-    fn describe(&self, replay: &Replay, frames: [u64; 2]) -> Value {
-        let (header, labels) = (replay.header(), replay.header().labels());
-        let [from, to] = frames.map(|frame| frame as f64 * TICK);
-        let car = |entry: usize| {
-            let mut best = f64::INFINITY;
-            let laps = replay.laps(entry).map(|lap| {
-                best = best.min(lap.seconds());
-                (lap.end, format!("last {} · best {}", clock(lap.seconds()), clock(best)))
-            });
-            let colour = theme::series(entry);
-            json!({
-                "name": header.names[entry],
-                "label": labels[entry],
-                "colour": colour,
-                "ink": colour.legible_ink(),
-                "paints": ([false, true].map(|is_retired| cars::paints(header, entry, is_retired))),
-                "laps": Vec::from_iter(laps.take_while(|(end, _)| *end <= to)),
-            })
-        };
-        let within =
-            replay.incidents().iter().filter(|incident| (from..=to).contains(&incident.time_s));
-        let incidents = within.map(|incident| {
-            let [cue, end] = incidents::on_show(incident);
-            json!({
-                "time": incident.time_s,
-                "cue": if cue > from { cue } else { from.midpoint(incident.time_s) },
-                "end": end,
-                "gravity": incident.kind as u8,
-                "entries": incident.entries,
-                "phrase": (incident.describe(&labels), incidents::colour(incident)),
-            })
+/// All that is not in the frames. Its type is `Race` in `frames.js`.
+fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: [u64; 2]) -> Value {
+    let (header, labels) = (replay.header(), replay.header().labels());
+    let [from, to] = frames.map(|frame| frame as f64 * TICK);
+    let car = |entry: usize| {
+        let mut best = f64::INFINITY;
+        let laps = replay.laps(entry).map(|lap| {
+            best = best.min(lap.seconds());
+            (lap.end, format!("last {} · best {}", clock(lap.seconds()), clock(best)))
         });
-        let scale = speed_scale();
+        let colour = theme::series(entry);
         json!({
-            "tick": TICK,
-            "frames": frames,
-            "blockTicks": BLOCK_TICKS,
-            "columns": COLUMNS,
-            "shapeSteps": SHAPE_STEPS,
-            "map": TrackMap::new(&header.track).drawing(),
-            "cars": Vec::from_iter((0..replay.cars()).map(car)),
-            "carPaths": cars::paths(),
-            "incidents": Vec::from_iter(incidents),
-            "speedColours": Vec::from_iter((0..=50).map(|step| scale.colour(3.0 * f64::from(step)))),
-            "speedRange": [scale.low, scale.high],
-            "speeds": [Playback::SLOWEST, Playback::FASTEST],
-            "start": {"chosen": self.chosen, "follows": self.follows, "zoom": self.zoom, "speed": self.speed},
+            "name": header.names[entry],
+            "label": labels[entry],
+            "colour": colour,
+            "ink": colour.legible_ink(),
+            "paints": ([false, true].map(|is_retired| cars::paints(header, entry, is_retired))),
+            "laps": Vec::from_iter(laps.take_while(|(end, _)| *end <= to)),
         })
-    }
+    };
+    let within =
+        replay.incidents().iter().filter(|incident| (from..=to).contains(&incident.time_s));
+    let incidents = within.map(|incident| {
+        let [cue, end] = incidents::on_show(incident);
+        json!({
+            "time": incident.time_s,
+            "cue": if cue > from { cue } else { from.midpoint(incident.time_s) },
+            "end": end,
+            "gravity": incident.kind as u8,
+            "entries": incident.entries,
+            "phrase": (incident.describe(&labels), incidents::colour(incident)),
+        })
+    });
+    let scale = speed_scale();
+    json!({
+        "tick": TICK,
+        "frames": frames,
+        "blockTicks": BLOCK_TICKS,
+        "columns": COLUMNS,
+        "shapeSteps": SHAPE_STEPS,
+        "map": TrackMap::new(&header.track).drawing(),
+        "cars": Vec::from_iter((0..replay.cars()).map(car)),
+        "carPaths": cars::paths(),
+        "incidents": Vec::from_iter(incidents),
+        "speedColours": Vec::from_iter((0..=50).map(|step| scale.colour(3.0 * f64::from(step)))),
+        "speedRange": [scale.low, scale.high],
+        "speeds": [Playback::SLOWEST, Playback::FASTEST],
+        "start": {"chosen": chosen, "follows": view.follows, "zoom": view.zoom, "speed": view.speed},
+    })
 }
 
 /// Each button's key, name and face.

@@ -42,6 +42,8 @@ pub enum ImportError {
         width_ft: f64,
         /// A scale at which it would be wide enough, unless the width was given.
         scale: Option<f64>,
+        /// Whether the line's turns leave room for a road of the default width, with no other scale.
+        can_widen: bool,
     },
     /// The lap is too short for a grid and pits, or too long.
     #[error("a lap is {length_ft:.0} ft long, and must be from {MIN_LAP} ft to {MAX_MILES} miles")]

@@ -100,7 +100,8 @@ pub fn import(name: &str, bytes: &[u8], options: &Options) -> Result<Import, Imp
     }
     let width = rounded(options.width.or(source_width).unwrap_or(DEFAULT_WIDTH), 100.0);
     let length = perimeter(&lap.points);
-    check_size(width, length, options)?;
+    let can_widen = || import(name, bytes, &Options { width: Some(DEFAULT_WIDTH), ..options.clone() }).is_ok();
+    check_size(width, length, options, can_widen)?;
     if options.reverse {
         lap.points[1..].reverse();
     }
@@ -165,7 +166,7 @@ fn choose(
     }
 }
 
-fn check_size(width_ft: f64, length_ft: f64, options: &Options) -> Result<(), ImportError> {
+fn check_size(width_ft: f64, length_ft: f64, options: &Options, can_widen: impl Fn() -> bool) -> Result<(), ImportError> {
     // The next round number: 1, 2 or 5 times a power of ten.
     let enlarged = |factor: f64| {
         let least = factor * options.scale.unwrap_or(1.0);
@@ -179,7 +180,7 @@ fn check_size(width_ft: f64, length_ft: f64, options: &Options) -> Result<(), Im
     if width_ft < MIN_WIDTH {
         let scale = enlarged(DEFAULT_WIDTH / width_ft);
         let scale = Some(scale).filter(|scale| options.width.is_none() && scale.is_finite());
-        return Err(ImportError::Narrow { width_ft, scale });
+        return Err(ImportError::Narrow { width_ft, scale, can_widen: scale.is_some() && can_widen() });
     }
     if !(MIN_LAP..=MAX_MILES * FEET_PER_MILE).contains(&length_ft) {
         return Err(ImportError::Length { length_ft, scale: enlarged(3000.0 / length_ft) });

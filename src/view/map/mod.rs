@@ -17,7 +17,7 @@ use glam::{DVec2, dvec2};
 pub(crate) use layers::svg_path;
 
 use super::chart::Ticks;
-use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
+use super::{Area, Canvas, Colour, TextStyle, theme};
 use crate::track::Track;
 use kerbs::Kerbs;
 use markings::Markings;
@@ -139,18 +139,6 @@ impl TrackMap {
         canvas
             .polygons(stretches.iter().map(|stretch| stretch.ribbon(right, left, camera)), colour);
     }
-}
-
-/// Draws a path through places on the track, coloured by the value at each.
-pub(crate) fn draw_graded_path(
-    path: &[(DVec2, f64)],
-    scale: &ColourScale,
-    width: f64,
-    camera: &Camera,
-    canvas: &mut Canvas,
-) {
-    let pixels = path.iter().map(|&(place, value)| (camera.pixel(place), value));
-    scale.draw_line(pixels, width, canvas);
 }
 
 /// Mown squares, which show that the camera moves where no road is in view.

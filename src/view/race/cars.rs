@@ -6,7 +6,7 @@ use super::{Moment, speed_scale};
 use crate::replay::{Header, Sample};
 use crate::sim::model::{CAR_LENGTH, TICK};
 use crate::track::mph;
-use crate::view::map::{Camera, draw_graded_path, svg_path};
+use crate::view::map::{Camera, svg_path};
 use crate::view::{Canvas, Colour, theme};
 
 /// Eleven seconds.
@@ -32,12 +32,10 @@ pub(super) fn draw_trail(moment: &Moment, camera: &Camera, canvas: &mut Canvas) 
     let now = (moment.time / TICK) as u64;
     let past = (now.saturating_sub(TRAIL_TICKS)..=now)
         .map(|frame| moment.replay.sample(frame, moment.chosen));
-    let path: Vec<_> = past
-        .chain([moment.cars[moment.chosen]])
-        .map(|car| (car.position, mph(car.speed)))
-        .collect();
+    let cars = past.chain([moment.cars[moment.chosen]]);
+    let path = cars.map(|car| (camera.pixel(car.position), mph(car.speed)));
     let width = (1.8 * camera.scale).clamp(2.5 * moment.unit, 6.0 * moment.unit);
-    draw_graded_path(&path, &speed_scale(), width, camera, canvas);
+    speed_scale().draw_line(path, width, canvas);
 }
 
 /// Leaders are drawn over those behind them, and the chosen car over all.

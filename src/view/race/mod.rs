@@ -15,6 +15,8 @@ pub(crate) mod incidents;
 pub(crate) mod instruments;
 mod keys;
 mod layout;
+mod live;
+mod options;
 mod playback;
 mod player;
 mod tags;
@@ -25,6 +27,8 @@ pub use board::{gap, standings};
 pub use framing::Framing;
 pub use human::{Action, Human};
 pub(crate) use keys::HELP;
+pub use live::LiveWindow;
+pub use options::{ViewError, ViewOptions};
 pub use playback::Playback;
 pub use player::Player;
 

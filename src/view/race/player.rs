@@ -46,6 +46,9 @@ pub struct Player {
 }
 
 impl Player {
+    /// The usual width and height of a window or a picture, in pixels.
+    pub const SIZE: (u32, u32) = (1280, 720);
+
     /// Shows the whole track at a `time` in seconds, with the leader chosen.
     pub fn new(replay: Replay, time: f64) -> Self {
         Self {
@@ -64,7 +67,7 @@ impl Player {
             map: TrackMap::new(&replay.header().track),
             backdrop: Backdrop::default(),
             labels: replay.header().labels(),
-            screen: Area::new(0.0, 0.0, 1280.0, 720.0),
+            screen: Area::new(0.0, 0.0, Self::SIZE.0.into(), Self::SIZE.1.into()),
             replay,
         }
     }

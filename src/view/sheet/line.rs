@@ -6,7 +6,7 @@ use super::{DISTANCE_LABEL, begin, shade_turns};
 use crate::line::Line;
 use crate::text::clock;
 use crate::track::{Track, mph};
-use crate::view::map::{TrackMap, draw_graded_path};
+use crate::view::map::TrackMap;
 use crate::view::{Area, Canvas, Chart, ColourScale, TextStyle, theme};
 
 /// Draws `driver`'s line on its track, coloured by speed, over the speed profile.
@@ -27,8 +27,7 @@ pub fn draw_line(driver: &str, track: &Track, line: &Line, canvas: &mut Canvas) 
     map.draw(&camera, canvas);
     map.draw_distances(&camera, canvas);
     let closed = line.nodes().iter().chain(line.nodes().first());
-    let path: Vec<_> = closed.map(|node| (node.position, mph(node.speed))).collect();
-    draw_graded_path(&path, &scale, 3.0, &camera, canvas);
+    scale.draw_line(closed.map(|node| (camera.pixel(node.position), mph(node.speed))), 3.0, canvas);
 
     let legend = Area::new(body.max.x - 270.0, body.min.y - 28.0, 220.0, 8.0);
     scale.draw_legend(legend, canvas);

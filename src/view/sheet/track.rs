@@ -1,15 +1,19 @@
 //! A track as its author needs to see it.
 
+use std::path::Path;
+use std::time::{Duration, Instant};
+
 use glam::{DVec2, dvec2};
 
 use super::begin;
+use crate::files::FileError;
 use crate::sim::grid::slot_place;
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 use crate::text::printable;
 use crate::track::import::Import;
-use crate::track::{FEET_PER_MILE, PitLane, Track, Warning};
+use crate::track::{FEET_PER_MILE, PitLane, Source, Track, Warning};
 use crate::view::map::{Camera, TrackMap};
-use crate::view::{Area, Canvas, Colour, Input, Key, Scene, TextStyle, Ticks, theme};
+use crate::view::{Area, Canvas, Colour, Input, Key, Scene, TextStyle, Ticks, Window, WindowError, theme};
 
 const STRAIGHT: Colour = theme::TEXT;
 const ARC: Colour = Colour::hex(0x6fc1ff);
@@ -17,6 +21,8 @@ const SOURCE: Colour = Colour::hex(0xff7ac2);
 const GRID_SLOTS: usize = 12;
 const MAX_WARNINGS_LISTED: usize = 4;
 const LINE_HEIGHT: f64 = 20.0;
+/// How often a watched file is read again. Editors save in too many ways for notifications to work.
+const POLL: Duration = Duration::from_millis(200);
 
 /// A track with its numbered segments, direction, grid, pits and warnings. In a window, the wheel
 /// zooms, a drag moves it, and Home shows all of it again.
@@ -87,6 +93,39 @@ impl TrackSheet {
             canvas.text(text, start, note_style(*colour));
         }
         camera
+    }
+
+    /// Writes the sheet as a PNG.
+    pub fn save_png(&self, path: &Path) -> Result<(), FileError> {
+        let mut canvas = Canvas::new(1400, 1100);
+        self.draw(&mut canvas);
+        canvas.save_png(path)
+    }
+
+    /// Shows a track until the `window` is closed, and again whenever its file changes. `on_load` is
+    /// told of each version. A file that cannot be read may be half written, so the window stays.
+    pub fn watch<E: From<WindowError>>(
+        source: &Source,
+        mut window: Window,
+        mut on_load: impl FnMut(&Result<Track, String>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut sheet, mut shown, mut next_read) = (Self::default(), None, Instant::now());
+        loop {
+            if Instant::now() >= next_read {
+                let loaded = source.load().map_err(|error| error.to_string());
+                if shown.as_ref() != Some(&loaded) {
+                    match &loaded {
+                        Ok(track) => sheet.show(track),
+                        Err(error) => sheet.show_error(error),
+                    }
+                    on_load(shown.insert(loaded))?;
+                }
+                next_read = Instant::now() + POLL;
+            }
+            if !window.show(&mut sheet)? {
+                return Ok(());
+            }
+        }
     }
 
     /// The lines under the map.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 
-use super::Watch;
+use super::LiveWindow;
 use crate::cli::claim::{Claims, kind};
 use crate::cli::{UsageError, output};
 use crate::replay::{Movie, Recorder};
@@ -28,7 +28,7 @@ pub struct Viewing {
 /// Whatever follows a race tick by tick.
 pub struct Audience {
     recorder: Option<Recorder>,
-    watch: Option<Watch>,
+    watch: Option<LiveWindow>,
 }
 
 impl Viewing {
@@ -55,7 +55,7 @@ impl Viewing {
         human: Option<(usize, Human)>,
     ) -> anyhow::Result<Audience> {
         let names = &sim.settings().briefing.names;
-        let mut watch = (self.watch || human.is_some()).then(Watch::open).transpose().map_err(|error| {
+        let mut watch = (self.watch || human.is_some()).then(LiveWindow::open).transpose().map_err(|error| {
             if human.is_some() {
                 return anyhow!("{error}, and `human` drives in one");
             }
@@ -67,7 +67,7 @@ impl Viewing {
             watch.has_debug = self.debug;
             watch.start(sim, names, seed);
             if let Some((entry, human)) = human {
-                watch.seat(entry, human);
+                watch.hand_keys_to(entry, human);
             }
         }
         let recorder = self
@@ -93,7 +93,7 @@ impl Audience {
     }
 
     /// Waits for the user to close the window, if there is one.
-    pub fn linger(self) -> anyhow::Result<()> {
-        Ok(self.watch.map_or(Ok(()), |mut watch| watch.linger())?)
+    pub fn wait_for_close(self) -> anyhow::Result<()> {
+        Ok(self.watch.map_or(Ok(()), |mut watch| watch.wait_for_close())?)
     }
 }

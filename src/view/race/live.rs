@@ -2,14 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::shot::Size;
-use crate::cli::interrupt;
+use super::{Framing, Human, Playback, Player};
 use crate::driver::DebugData;
 use crate::replay::Live;
 use crate::session::{Flow, GO_ON, Observer};
 use crate::sim::model::TICK;
 use crate::sim::{Simulator, Status};
-use crate::view::race::{Framing, Human, Playback, Player};
+use crate::stop::StopToken;
 use crate::view::{Canvas, Input, Scene, TextStyle, Window, WindowError, theme};
 
 /// The session is run this many seconds of viewing ahead, so that frames never wait for it.
@@ -21,7 +20,7 @@ const COUNTDOWN_S: f64 = 5.0;
 const LONGEST_WAIT: Duration = Duration::from_millis(30);
 
 /// Holds a session to the viewer's pace. Once the window is closed, the session runs on freely.
-pub struct Watch {
+pub struct LiveWindow {
     /// Whether drivers' debug data is shown.
     pub has_debug: bool,
     /// The entry that a person drives.
@@ -30,13 +29,14 @@ pub struct Watch {
     session: Option<(Live, Player)>,
     speed: f64,
     last_frame: Instant,
+    stop: StopToken,
 }
 
-impl Watch {
+impl LiveWindow {
     /// Opens the window. Do it before the drivers plan, so that a missing display costs nothing.
-    pub fn open() -> Result<Self, WindowError> {
-        let mut window = Window::open("Chicane", Size::WINDOW.0, Size::WINDOW.1)?;
-        window.show(&mut Waiting)?;
+    pub fn open(stop: StopToken) -> Result<Self, WindowError> {
+        let mut window = Window::open("Chicane", Player::SIZE.0, Player::SIZE.1)?;
+        window.show(&mut WaitingScene)?;
         Ok(Self {
             has_debug: false,
             human: None,
@@ -44,6 +44,7 @@ impl Watch {
             session: None,
             speed: 1.0,
             last_frame: Instant::now(),
+            stop,
         })
     }
 
@@ -64,7 +65,7 @@ impl Watch {
     }
 
     /// Gives the arrow keys to a person, whose car the camera follows.
-    pub fn seat(&mut self, entry: usize, human: Human) {
+    pub fn hand_keys_to(&mut self, entry: usize, human: Human) {
         if let Some((_, player)) = &mut self.session {
             (player.chosen, player.framing) = (entry, Framing::Follow { zoom: 0.7 });
             (player.human, player.countdown) = (Some(human), COUNTDOWN_S);
@@ -101,14 +102,14 @@ impl Watch {
     }
 
     /// Keeps the last session on show until the user closes the window.
-    pub fn linger(&mut self) -> Result<(), WindowError> {
+    pub fn wait_for_close(&mut self) -> Result<(), WindowError> {
         self.show_while(|_| true)
     }
 
     /// Shows a frame, and more for as long as `condition` holds.
     fn show_while(&mut self, condition: impl Fn(&Player) -> bool) -> Result<(), WindowError> {
         let Some((_, player)) = &mut self.session else { return Ok(()) };
-        while let Some(window) = self.window.as_mut().filter(|_| !interrupt::requested()) {
+        while let Some(window) = self.window.as_mut().filter(|_| !self.stop.is_stopped()) {
             if !window.show(player)? {
                 self.window = None;
                 player.human.iter().for_each(Human::leave);
@@ -121,7 +122,7 @@ impl Watch {
     }
 }
 
-impl Observer for Watch {
+impl Observer for LiveWindow {
     fn wants_debug(&self) -> bool {
         self.has_debug && self.window.is_some()
     }
@@ -138,9 +139,9 @@ impl Observer for Watch {
     }
 }
 
-struct Waiting;
+struct WaitingScene;
 
-impl Scene for Waiting {
+impl Scene for WaitingScene {
     fn handle(&mut self, _: Input) {}
 
     fn advance(&mut self, _: f64) -> bool {
