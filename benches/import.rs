@@ -3,7 +3,7 @@
 //! `cargo bench --bench import [-- FILE…]` fails if one takes over a second of the CPU's time.
 
 use chicane::track::Catalogue;
-use chicane::track::import::{Options, import};
+use chicane::track::import::{ImportOptions, import};
 use cpu_time::ProcessTime;
 
 fn main() -> anyhow::Result<()> {
@@ -24,7 +24,7 @@ fn main() -> anyhow::Result<()> {
     let mut slowest = 0.0_f64;
     for (bytes, name) in files {
         let start = ProcessTime::now();
-        let import = import(&name, &bytes, &Options::default())?;
+        let import = import(&name, &bytes, &ImportOptions::default())?;
         let seconds = start.elapsed().as_secs_f64();
         println!("{seconds:6.3} s  {:4} segments  {name}", import.track.segments().len());
         slowest = slowest.max(seconds);

@@ -49,7 +49,7 @@ fn main() -> anyhow::Result<()> {
         let page = folder.path().join("race.html");
         let start = cpu_ms();
         let (view, stop) = Default::default();
-std::fs::write(&page, page::race(&player.replay, &view, page::MAX_BYTES, &stop, |_| {})?)?;
+        std::fs::write(&page, page::race(&player.replay, &view, page::MAX_BYTES, &stop, |_| {})?)?;
         println!("  making the page: {:.0} ms", cpu_ms() - start);
         let bytes = std::fs::metadata(&page)?.len() as f64;
         report("the page, bytes a car and tick", bytes / (CARS as u64 * ticks) as f64, 4.0);

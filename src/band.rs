@@ -18,7 +18,8 @@ pub struct CyclicBand {
 }
 
 impl CyclicBand {
-    /// A zero matrix that couples each unknown to those within `reach` of it, round the cycle.
+    /// A zero matrix in which each unknown is coupled to its neighbours within `reach`, round the
+    /// cycle.
     pub fn new(size: usize, reach: usize) -> Self {
         assert!(size > 2 * reach, "the band would meet itself");
         let (mut starts, mut rows) = (vec![0], Vec::new());
@@ -49,7 +50,7 @@ impl CyclicBand {
         self.values.fill(0.0);
     }
 
-    /// Adds to an entry, and so to its mirror image.
+    /// Adds to an entry, and so to the symmetric entry.
     #[inline]
     pub fn add(&mut self, first: usize, second: usize, value: f64) {
         let (row, column) = (first.min(second), first.max(second));

@@ -8,27 +8,27 @@ use serde_json::Value;
 /// One place at which two pieces of data differ.
 #[derive(Debug, PartialEq)]
 pub struct Difference {
-    /// The names of the fields that lead there, from the outermost in.
+    /// The names of the fields that lead to the difference, from the outermost in.
     pub path: Vec<String>,
-    /// What is different there.
+    /// What is different.
     pub change: Change,
 }
 
 /// What became of a field.
 #[derive(Debug, PartialEq)]
 pub enum Change {
-    /// It has another value, or lists other things.
+    /// The field has another value, or lists other items.
     Value {
         /// The first value, in words.
         before: String,
-        /// The second.
+        /// The second value.
         now: String,
     },
-    /// It lists things of the same names, but the one with this name is not as it was.
+    /// The field lists items of the same names, but the item of this name has changed.
     Item(String),
 }
 
-/// Compares two values by their JSON. An object with a `name` is known by that in a list.
+/// Compares two values by their JSON. In a list, an object is known by its `name`.
 pub fn differences<T: Serialize>(before: &T, now: &T) -> Vec<Difference> {
     let json = |value| serde_json::to_value(value).expect("plain data can be written as JSON");
     compare(&[], &json(before), &json(now))

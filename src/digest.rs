@@ -1,4 +1,4 @@
-//! Short names for content. Stored files hold them, so none may change.
+//! Digests of content. Stored files hold digests, so no function here may change its result.
 
 use sha2::{Digest, Sha256};
 

@@ -18,7 +18,7 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     with_simd(work)
 }
 
-/// The same for work that is written in terms of the instruction set.
+/// Like [`vectorised`], for work that is written in terms of the instruction set.
 #[inline(always)]
 pub fn with_simd<W: WithSimd>(work: W) -> W::Output {
     ARCH.dispatch(work)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A request to stop, shared by its clones. The caller keeps one and hands others to the work,
-/// which looks at it now and then. The default has not been stopped.
+/// which polls its clone now and then. A default token has not been stopped.
 #[derive(Clone, Debug, Default)]
 pub struct StopToken(Arc<AtomicBool>);
 
@@ -19,7 +19,7 @@ impl StopToken {
         self.0.load(Ordering::Relaxed)
     }
 
-    /// The same as an error, for work that leaves by `?`.
+    /// Fails if a stop has been asked for, for work that leaves by `?`.
     pub fn check(&self) -> Result<(), Stopped> {
         if self.is_stopped() { Err(Stopped) } else { Ok(()) }
     }

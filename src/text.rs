@@ -36,7 +36,7 @@ pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// An entry's driver, with the entry if that name is among the `names` more than once.
+/// A driver's name, followed by the entry's number if the name is among the `names` more than once.
 pub fn entry_label<'a>(
     name: &str,
     entry: usize,
@@ -46,7 +46,7 @@ pub fn entry_label<'a>(
     if is_shared { format!("{name} #{entry}") } else { name.to_owned() }
 }
 
-/// The candidate that `typed` is most likely a slip for, if any is close.
+/// The candidate that `typed` is most likely a misspelling of, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     candidates
@@ -57,7 +57,7 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, name)| name)
 }
 
-/// Such as "1 lap" and "2 laps".
+/// A count with its noun, such as "1 lap" and "2 laps".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -67,7 +67,7 @@ pub fn clock(seconds: f64) -> String {
     clock_to(seconds, 3)
 }
 
-/// Seconds as a stopwatch shows them, to so many `decimals`.
+/// Seconds as a stopwatch shows them, to this many `decimals`.
 pub fn clock_to(seconds: f64, decimals: usize) -> String {
     let steps = 10f64.powi(decimals as i32);
     let seconds = (seconds.max(0.0) * steps).round() / steps;

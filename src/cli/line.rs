@@ -8,11 +8,7 @@ use super::claim::{Force, kind};
 use super::options::{Drivers, Road, Tracks};
 use super::{UsageError, output};
 use crate::driver::Conditions;
-use crate::files::{self, PendingFile};
 use crate::report;
-use crate::text::{clock, printable};
-use crate::track::mph;
-use crate::view::{Canvas, sheet};
 
 /// Show the line and the speeds that a driver plans
 #[derive(clap::Args)]
@@ -58,24 +54,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     plan.caveat(false).into_iter().for_each(output::note);
     let line =
         plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;
-    if let Some(path) = &args.csv {
-        PendingFile::filled(path, |out| report::line::write_csv(out, line))?.commit()?;
-    }
-    if let Some(path) = &args.png {
-        let mut canvas = Canvas::new(1400, 1100);
-        sheet::draw_line(entrant.name(), &track, line, &mut canvas);
-        files::write_atomically(path, &canvas.png())?;
-    }
-
-    let speeds = || line.nodes().iter().map(|node| mph(node.speed));
-    Ok(output::print(format_args!(
-        "{} on {}: a lap in {} ({:.3} mph), along {:.0} ft, at {:.0} to {:.0} mph",
-        printable(entrant.name()),
-        printable(track.name()),
-        clock(line.lap_time()),
-        track.lap_mph(line.lap_time()),
-        line.nodes().iter().map(|node| node.length).sum::<f64>(),
-        speeds().fold(f64::INFINITY, f64::min),
-        speeds().fold(0.0, f64::max),
-    ))?)
+    let (csv, png) = (args.csv.as_deref(), args.png.as_deref());
+    Ok(output::print(report::line::export(entrant.name(), &track, line, csv, png)?)?)
 }

@@ -49,6 +49,12 @@ pub fn progress(total: u64, unit: &str) -> ProgressBar {
     ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
+/// A bar for work that reports the share that is done. Dropping the function clears the bar.
+pub fn percent_done() -> impl Fn(f64) {
+    let bar = progress(100, "%");
+    move |share| bar.set_position((100.0 * share) as u64)
+}
+
 /// Puts a file in its place. What Ctrl-C has cut short is kept only if it replaces nothing.
 pub fn keep(file: PendingFile) -> Result<(), FileError> {
     let path = file.path().display().to_string();

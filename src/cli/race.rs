@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::claim::{Force, kind};
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::records::RecordsFlag;
-use super::replay::Viewing;
+use super::replay::RaceOutputArgs;
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
 use crate::driver::Abort;
@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.csv")]
     telemetry: Option<PathBuf>,
     #[command(flatten)]
-    viewing: Viewing,
+    viewing: RaceOutputArgs,
     #[command(flatten)]
     records: RecordsFlag,
     #[command(flatten)]
@@ -111,13 +111,13 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
             .transpose()
             .context("cannot write the telemetry")?;
     }
-    let mut audience = args.viewing.audience(&on_grid, race.seed, human)?;
+    let mut race_outputs = args.viewing.open(&on_grid, race.seed, human)?;
     let mut stopwatch = args.thinking_time.then(Stopwatch::default);
     let mut progress = LapCounter { bar: output::progress(laps.into(), "laps"), is_over: false };
 
     let observers = [optional(&mut telemetry), optional(&mut stopwatch), Some(&mut progress)];
     let mut observers: Vec<_> =
-        observers.into_iter().flatten().chain(audience.observers()).collect();
+        observers.into_iter().flatten().chain(race_outputs.observers()).collect();
     let outcome = race.run(&mut observers, &interrupt::token(), |caveat| output::note(caveat));
     progress.bar.finish_and_clear();
     let result = match outcome {
@@ -132,7 +132,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     }
 
     // Files come first, as printing can fail or block. One that cannot be saved costs no other.
-    let recorded = audience.finish(progress.is_over);
+    let recorded = race_outputs.finish(progress.is_over);
     let logged = telemetry.map_or(anyhow::Ok(()), |telemetry| {
         Ok(output::keep(telemetry.finish().context("cannot write the telemetry")?)?)
     });
@@ -148,7 +148,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     };
     set?.iter().map(report::records::announcement).for_each(output::note);
     recorded.and(logged).and(printed)?;
-    audience.linger()
+    race_outputs.wait_for_close()
 }
 
 /// Takes `human` or `NAME=human` out of the drivers, and returns it with its entry.

@@ -9,7 +9,7 @@ use super::{EnvError, RewardTerms, Start, check_range};
 use crate::driver::learned::OFF_ROAD_LIMIT;
 use crate::driver::{Driver, Failure, Field, Novice};
 use crate::files::FileError;
-use crate::replay::{Live, Recorder, Replay};
+use crate::replay::{LiveRecorder, Recorder, Replay};
 use crate::session::{Length, Regulations, Session};
 use crate::sim::{Car, Controls, Settings, Simulator, Situation};
 use crate::track::Track;
@@ -64,7 +64,7 @@ pub struct Episode {
     /// The least clearance at which an agent goes on.
     min_clearance: f64,
     recording: Option<Box<(Recorder, PathBuf)>>,
-    frames: Option<Box<(Live, Replay)>>,
+    frames: Option<Box<(LiveRecorder, Replay)>>,
 }
 
 impl Drop for Episode {
@@ -238,7 +238,7 @@ impl Episode {
 
     /// Keeps the frames of this episode in memory from now on, for drawing it.
     pub fn keep_frames(&mut self, seed: u64) {
-        self.frames = Some(Box::new(Live::start(self.sim(), &self.names, seed)));
+        self.frames = Some(Box::new(LiveRecorder::start(self.sim(), &self.names, seed)));
     }
 
     /// Passes the kept frames to `show`, which returns them.

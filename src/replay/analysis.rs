@@ -6,9 +6,9 @@ use super::{Lap, LapChoice, LapError, LapPoint, Replay};
 use crate::track::{Track, mph};
 
 /// Turns the same way that are less than this many feet apart are one corner.
-const SAME_CORNER: f64 = 50.0;
+const CORNER_MERGE_FT: f64 = 50.0;
 /// A bend of fewer radians is part of a straight.
-const LEAST_CORNER: f64 = 0.15;
+const MIN_CORNER_ANGLE: f64 = 0.15;
 
 /// Some laps of one track. The first is the reference, which the others are measured against.
 pub struct LapAnalysis {
@@ -18,11 +18,11 @@ pub struct LapAnalysis {
 
 /// One lap, with all that was recorded along it.
 pub struct LapTrace {
-    /// Whose it is.
+    /// The driver's name, and the replay's if there are several.
     pub label: String,
-    /// Which it is.
+    /// The car, the lap's number and its times.
     pub lap: Lap,
-    /// Two or more, by distance.
+    /// Two or more points, in order of distance.
     pub points: Vec<LapPoint>,
     /// Whether steering and grip were recorded, as they are not in a movie.
     pub has_instruments: bool,
@@ -35,17 +35,17 @@ pub struct Corner {
     pub number: usize,
     /// "left" or "right".
     pub turn: &'static str,
-    /// Where its part of the lap starts, along the centre line.
+    /// Where the corner's part of the lap starts, along the centre line.
     pub from_ft: f64,
     /// The middle of the turn.
     pub apex_ft: f64,
-    /// Where its part ends.
+    /// Where the corner's part of the lap ends.
     pub to_ft: f64,
-    /// The time that each lap took over it.
+    /// The time that each lap took over the corner.
     pub times_s: Vec<f64>,
-    /// How much longer that is than the reference's.
+    /// How much longer each lap took than the reference.
     pub lost_s: Vec<f64>,
-    /// Each lap's lowest speed there.
+    /// Each lap's lowest speed in the corner.
     pub slowest_mph: Vec<f64>,
 }
 
@@ -83,13 +83,13 @@ impl LapAnalysis {
 
     /// How each lap did in each corner. A lap's losses add up to its whole difference.
     pub fn corners(&self) -> Vec<Corner> {
-        let turns = turns(&self.track);
+        let bends = bends(&self.track);
         let border = |index: usize| match index {
             0 => 0.0,
-            _ if index == turns.len() => self.track.length(),
-            _ => turns[index - 1].to.midpoint(turns[index].from),
+            _ if index == bends.len() => self.track.length(),
+            _ => bends[index - 1].to.midpoint(bends[index].from),
         };
-        let corner = |(index, turn): (usize, &Turn)| {
+        let corner = |(index, turn): (usize, &Bend)| {
             let (from_ft, to_ft) = (border(index), border(index + 1));
             let time = |lap: &LapTrace| lap.at(to_ft).time - lap.at(from_ft).time;
             let slowest = |lap: &LapTrace| mph(lap.lowest_speed(from_ft, to_ft));
@@ -104,7 +104,7 @@ impl LapAnalysis {
                 slowest_mph: self.laps.iter().map(slowest).collect(),
             }
         };
-        turns.iter().enumerate().map(corner).collect()
+        bends.iter().enumerate().map(corner).collect()
     }
 }
 
@@ -115,7 +115,7 @@ impl LapTrace {
         self.points[start..end].iter().map(|point| point.speed).fold(self.at(to).speed, f64::min)
     }
 
-    /// The car as it first reached a `distance` from the finish line.
+    /// The car on first reaching a `distance` from the finish line.
     pub fn at(&self, distance: f64) -> LapPoint {
         let next = self.points.partition_point(|point| point.distance < distance);
         if next == 0 {
@@ -136,25 +136,25 @@ impl LapTrace {
     }
 }
 
-/// Feet from the finish line, and radians to the left.
-struct Turn {
+/// Arcs that turn one way: where they lie, in feet from the finish line, and their radians to the left.
+struct Bend {
     from: f64,
     to: f64,
     angle: f64,
 }
 
-fn turns(track: &Track) -> Vec<Turn> {
-    let mut turns: Vec<Turn> = Vec::new();
+fn bends(track: &Track) -> Vec<Bend> {
+    let mut bends: Vec<Bend> = Vec::new();
     for arc in track.segments().iter().filter(|segment| !segment.is_straight()) {
         let (from, to) = ((arc.end_distance - arc.length).max(0.0), arc.end_distance);
         let angle = arc.turn * arc.shape.size;
-        match turns.last_mut() {
-            Some(last) if last.angle * angle > 0.0 && from - last.to < SAME_CORNER => {
+        match bends.last_mut() {
+            Some(last) if last.angle * angle > 0.0 && from - last.to < CORNER_MERGE_FT => {
                 (last.to, last.angle) = (to, last.angle + angle);
             }
-            _ => turns.push(Turn { from, to, angle }),
+            _ => bends.push(Bend { from, to, angle }),
         }
     }
-    turns.retain(|turn| turn.angle.abs() >= LEAST_CORNER);
-    turns
+    bends.retain(|turn| turn.angle.abs() >= MIN_CORNER_ANGLE);
+    bends
 }

@@ -1,4 +1,4 @@
-//! What drivers showed of their thinking, packed car by car in runs of ticks.
+//! Drivers' debug data, packed car by car in runs of ticks.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -34,7 +34,7 @@ struct StoredTick {
 #[derive(Default)]
 pub(super) struct DebugBuffer {
     index: u64,
-    /// By entry, then by tick within the run.
+    /// The data by entry, then by tick within the run.
     cars: Vec<Vec<DebugData>>,
 }
 
@@ -61,7 +61,7 @@ impl DebugBuffer {
 /// All of a replay's debug data.
 #[derive(Default)]
 pub(super) struct DebugStore {
-    /// By entry and index.
+    /// The packed runs, by entry and index.
     runs: HashMap<(usize, u64), Vec<u8>>,
     tail: DebugBuffer,
     /// The run of each entry that was looked at last.

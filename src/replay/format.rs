@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Header;
+use super::ReplayHeader;
 use super::debug::DebugRun;
 use super::packing::MAX_FRAMES;
-use super::sampler::Event;
+use super::sampler::CarEvent;
 use crate::files::FileError;
 use crate::track::TrackError;
 
@@ -18,7 +18,7 @@ pub(super) const SIGNATURE: &[u8; 14] = b"CHICANE REPLAY";
 const VERSION: u16 = 2;
 /// More than 64 cars or the largest track can need.
 const MAX_CHUNK_BYTES: u32 = 4 << 20;
-/// The kind, the length, the content's checksum, and a checksum of those three.
+/// A chunk's kind, length and content checksum, and a checksum of these three fields.
 const HEAD_BYTES: usize = 13;
 
 const HEADER: u8 = b'H';
@@ -29,10 +29,10 @@ const END: u8 = b'E';
 /// A replay's or movie's file that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayError {
-    /// It cannot be read.
+    /// The file cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
-    /// Its content is wrong.
+    /// The file's content is wrong.
     #[error("{path}: {cause}")]
     Bad {
         /// The file.
@@ -58,30 +58,30 @@ pub enum ReadError {
     /// The reader failed.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// There are none.
+    /// There are no bytes.
     #[error("the file is empty")]
     Empty,
-    /// They do not start as a replay does.
+    /// The bytes do not start with a replay's signature.
     #[error("this is not a replay")]
-    Foreign,
-    /// They are in this later version of the format.
+    NotAReplay,
+    /// The replay is in this later version of the format.
     #[error(
         "the replay is in format version {0}, and this program reads up to {VERSION}; a newer \
          chicane is needed"
     )]
     Newer(u16),
-    /// They end before the first frame.
+    /// The bytes end before the first frame.
     #[error("the replay is cut short before its first frame, so there is nothing to play")]
     NoFrames,
-    /// They do not follow the format.
+    /// The bytes do not follow the format.
     #[error("the replay is damaged near byte {offset}: {cause}")]
     Damaged {
         /// Where the chunk starts.
         offset: u64,
-        /// What is wrong with it.
+        /// What is wrong with the chunk.
         cause: String,
     },
-    /// They are not a movie of RARS, for this reason.
+    /// A RARS movie cannot be used, for this reason.
     #[error("{0}")]
     Movie(String),
 }
@@ -108,16 +108,16 @@ pub(super) fn from_file<T>(
 pub(super) struct Block {
     pub first_frame: u64,
     pub frames: usize,
-    pub events: Vec<Event>,
+    pub events: Vec<CarEvent>,
     pub rows: Vec<u8>,
     /// Empty unless the block was recorded for a file.
     pub requests: Vec<u8>,
 }
 
-pub(super) struct Writer<W>(pub W);
+pub(super) struct ChunkWriter<W>(pub W);
 
-impl<W: Write> Writer<W> {
-    pub fn start(&mut self, header: &Header) -> io::Result<()> {
+impl<W: Write> ChunkWriter<W> {
+    pub fn start(&mut self, header: &ReplayHeader) -> io::Result<()> {
         self.0.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
         self.chunk(HEADER, &serde_json::to_vec(header)?)
     }
@@ -145,9 +145,9 @@ impl<W: Write> Writer<W> {
 }
 
 /// Reads a replay from start to end, one chunk at a time.
-pub(super) struct Reader<R> {
+pub(super) struct ChunkReader<R> {
     source: BufReader<R>,
-    /// What was read last, where in the file its chunk starts, and how much has been read.
+    /// The bytes read last, the offset of their chunk, and the count of all bytes read.
     bytes: Vec<u8>,
     offset: u64,
     consumed: u64,
@@ -159,8 +159,8 @@ pub(super) struct Reader<R> {
     pub debug: Vec<DebugRun>,
 }
 
-impl<R: Read> Reader<R> {
-    pub fn new(source: R) -> Result<(Self, Header), ReadError> {
+impl<R: Read> ChunkReader<R> {
+    pub fn new(source: R) -> Result<(Self, ReplayHeader), ReadError> {
         let (source, bytes) = (BufReader::new(source), Vec::new());
         let mut reader = Self {
             source,
@@ -173,14 +173,14 @@ impl<R: Read> Reader<R> {
             debug: Vec::new(),
         };
         reader.signature()?;
-        let header: Header = match reader.chunk()? {
+        let header: ReplayHeader = match reader.chunk()? {
             Some(HEADER) => {
                 serde_json::from_slice(&reader.bytes).map_err(|why| reader.damaged(why))?
             }
             Some(_) => return Err(reader.damaged("the header is missing")),
             None => return Err(ReadError::NoFrames),
         };
-        if !header.is_sound() {
+        if !header.is_consistent() {
             return Err(reader.damaged("the header's cars, names and grid do not agree"));
         }
         reader.cars = header.names.len();
@@ -201,11 +201,16 @@ impl<R: Read> Reader<R> {
         match kind {
             Some(BLOCK) => {
                 // Borrowed slices are read whole, where a `Vec` would be read byte by byte.
-                let (first_frame, frames, events, rows, requests): (u64, usize, Vec<_>, &[u8], &[u8]) =
-                    postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())?;
+                let (first_frame, frames, events, rows, requests): (
+                    u64,
+                    usize,
+                    Vec<_>,
+                    &[u8],
+                    &[u8],
+                ) = postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())?;
                 let span = self.frames..self.frames.saturating_add(frames as u64);
                 let belongs =
-                    |event: &Event| event.entry < self.cars && span.contains(&event.frame);
+                    |event: &CarEvent| event.entry < self.cars && span.contains(&event.frame);
                 if first_frame != span.start {
                     return Err(self.damaged("frames are missing or out of order"));
                 } else if !(1..=MAX_FRAMES).contains(&frames) || !events.iter().all(belongs) {
@@ -223,7 +228,9 @@ impl<R: Read> Reader<R> {
             Some(END) => {
                 self.offset = self.consumed;
                 self.is_whole = !self.read(1)?;
-                self.is_whole.then_some(None).ok_or_else(|| self.damaged("it goes on after its end"))
+                self.is_whole
+                    .then_some(None)
+                    .ok_or_else(|| self.damaged("it goes on after its end"))
             }
             Some(_) => Err(self.damaged("a chunk is of an unknown kind")),
         }
@@ -242,7 +249,7 @@ impl<R: Read> Reader<R> {
         let (signature, version) = self.bytes.split_at(self.bytes.len().min(SIGNATURE.len()));
         let cause = match version.try_into().map(u16::from_le_bytes) {
             _ if signature.is_empty() => ReadError::Empty,
-            _ if !SIGNATURE.starts_with(signature) => ReadError::Foreign,
+            _ if !SIGNATURE.starts_with(signature) => ReadError::NotAReplay,
             Ok(1..=VERSION) => return Ok(()),
             Ok(0) => return Err(self.damaged("there is no format version 0")),
             Ok(newer) => ReadError::Newer(newer),
@@ -273,7 +280,7 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Reads up to `length` bytes, and returns whether there were so many.
+    /// Reads up to `length` bytes, and returns whether the file had them all.
     fn read(&mut self, length: u32) -> Result<bool, ReadError> {
         self.bytes.clear();
         let count = self.source.by_ref().take(length.into()).read_to_end(&mut self.bytes)?;

@@ -11,7 +11,7 @@ const MAX_NAME: usize = 200;
 
 /// A session's track, settings and drivers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Header {
+pub struct ReplayHeader {
     /// The whole track, so that no file is needed.
     pub track: Track,
     /// What was fixed for the session.
@@ -20,14 +20,14 @@ pub struct Header {
     pub seed: Option<u64>,
     /// The drivers, by entry.
     pub names: Vec<String>,
-    /// The colours that drivers chose for their cars, by entry. It is empty if none did.
+    /// The colours that drivers chose for their cars, by entry. Empty if no driver chose any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub liveries: Vec<Option<Livery>>,
     #[serde(default = "Edition::first")]
     pub(super) rules: Edition,
 }
 
-impl Header {
+impl ReplayHeader {
     /// `names` has one for each entry.
     pub fn new(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> Self {
         let liveries = &sim.settings().briefing.liveries;
@@ -57,8 +57,8 @@ impl Header {
             .collect()
     }
 
-    /// Whether the parts agree, as they may not in a file.
-    pub(super) fn is_sound(&self) -> bool {
+    /// Whether the cars, names and grid agree, as they may not in a damaged file.
+    pub(super) fn is_consistent(&self) -> bool {
         let Settings { entries, grid, .. } = &self.settings;
         (1..=MAX_CARS).contains(entries)
             && self.names.len() == *entries

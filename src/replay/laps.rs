@@ -10,11 +10,11 @@ use crate::sim::model::TICK;
 pub struct Lap {
     /// The car.
     pub entry: usize,
-    /// From 1.
+    /// The lap's number, from 1.
     pub number: usize,
-    /// When it began, on the session's clock.
+    /// When the lap began, on the session's clock.
     pub start: f64,
-    /// When it ended.
+    /// When the lap ended.
     pub end: f64,
 }
 

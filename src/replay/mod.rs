@@ -1,11 +1,11 @@
 //! Records of what happened in a session.
 //!
-//! A *frame* is one [`Sample`] for each car: frame 0 is the grid, and frame *n* follows *n* ticks.
-//! A [`Recorder`] streams frames and controls into a file that starts with a [`Header`]. A
-//! [`Replay`] holds the frames, packed, for viewing in any order; it needs no physics, and can also
-//! follow a session [`Live`] or come from a [`Movie`] of RARS. [`verify`] drives the simulator with
-//! a file's controls and compares the outcome. A replay also gives its [`Incident`]s, and laps for a
-//! [`LapAnalysis`]. `docs/replays.md` describes the file.
+//! A *frame* is one [`Sample`] for each car: frame 0 is the grid, and frame *n* follows *n* ticks. A
+//! [`Recorder`] streams frames and controls into a file that starts with a [`ReplayHeader`]. A
+//! [`Replay`] holds the frames, packed, for viewing in any order, and needs no physics. A replay can
+//! also be fed by a [`LiveRecorder`], or come from a [`Movie`] of RARS. [`verify`] drives the
+//! simulator with a file's controls and compares the outcome. A replay also gives its [`Incident`]s,
+//! and laps for a [`LapAnalysis`]. `docs/replays.md` describes the file.
 //!
 //! ```
 //! use chicane::replay::{Recorder, Replay};
@@ -46,14 +46,14 @@ mod verify;
 
 pub use analysis::{Corner, LapAnalysis, LapTrace};
 pub use format::{ReadError, ReplayError};
-pub use header::Header;
+pub use header::ReplayHeader;
 pub use incidents::{Incident, IncidentKind};
 pub use laps::{Lap, LapPoint};
 pub use movie::{Movie, MovieCar};
 pub use recorder::Recorder;
 pub use rerun::{Rerun, RerunError};
-pub use sample::{Sample, State};
-pub use sampler::Live;
+pub use sample::{CarState, Sample};
+pub use sampler::LiveRecorder;
 pub use selection::{LapChoice, LapError, UnknownCar};
-pub use store::{Extent, Replay};
+pub use store::{Completeness, Replay};
 pub use verify::{ChangedRule, Verification, verify, verify_from};

@@ -1,7 +1,7 @@
-//! Squeezing a run of frames, or of controls, into few bytes.
+//! Compressing a block of frames, or of controls.
 //!
 //! Both come in frame by frame, and are stored car by car and column by column, so that Deflate
-//! finds like next to like.
+//! finds similar values side by side.
 
 use std::io::{Read, Write};
 
@@ -9,9 +9,9 @@ use flate2::Compression;
 use flate2::bufread::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
-use super::sample::{COLUMNS, Row};
+use super::sample::{COLUMNS, SampleRow};
 
-/// The frames in a run: 14 seconds, which unpack in well under a millisecond.
+/// The frames in a block: 14 seconds, which unpack in well under a millisecond.
 pub(super) const MAX_FRAMES: usize = 256;
 /// The longest number, in groups of seven bits.
 const MAX_NUMBER_BYTES: usize = 10;
@@ -19,7 +19,7 @@ const MAX_NUMBER_BYTES: usize = 10;
 /// A tick's alpha and vc, as the driver asked for them.
 pub(super) type Request = [f64; 2];
 
-pub(super) fn pack_rows(rows: &[Row], cars: usize) -> Vec<u8> {
+pub(super) fn pack_rows(rows: &[SampleRow], cars: usize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(rows.len() * COLUMNS.len());
     for (at, column) in COLUMNS.iter().enumerate() {
         for car in 0..cars {
@@ -37,9 +37,9 @@ pub(super) fn inflate_rows(packed: &[u8], count: usize) -> Option<Vec<u8>> {
     (bytes.iter().filter(|byte| **byte < 0x80).count() == numbers).then_some(bytes)
 }
 
-pub(super) fn unpack_rows(packed: &[u8], frames: usize, cars: usize) -> Option<Vec<Row>> {
+pub(super) fn unpack_rows(packed: &[u8], frames: usize, cars: usize) -> Option<Vec<SampleRow>> {
     let mut bytes = inflate_rows(packed, frames * cars)?.into_iter();
-    let mut rows = vec![Row::default(); frames * cars];
+    let mut rows = vec![SampleRow::default(); frames * cars];
     for (at, column) in COLUMNS.iter().enumerate() {
         for car in 0..cars {
             let mut predictor = Predictor::new(column.is_smooth);
@@ -80,7 +80,11 @@ fn planes(cars: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 /// Writes each value as its difference from a prediction made from the values before.
-pub(crate) fn write_deltas(values: impl Iterator<Item = i64>, is_smooth: bool, bytes: &mut Vec<u8>) {
+pub(crate) fn write_deltas(
+    values: impl Iterator<Item = i64>,
+    is_smooth: bool,
+    bytes: &mut Vec<u8>,
+) {
     let mut predictor = Predictor::new(is_smooth);
     for value in values {
         write_number(value.wrapping_sub(predictor.predict()), bytes);

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use crate::track::Track;
 
-/// Follows one car from segment to segment, so that a track that crosses itself cannot confuse it.
+/// Follows one car from segment to segment, which stays right where a track crosses itself.
 #[derive(Clone)]
 pub(super) struct Odometer {
     segment: usize,
@@ -36,14 +36,14 @@ impl Odometer {
     }
 }
 
-/// When the front of the field reached each place, over its last two laps.
+/// When the leading car reached each place, over the last two laps.
 #[derive(Clone, Default)]
-pub(super) struct Front {
+pub(super) struct LeaderHistory {
     /// Progress and time, both rising.
     marks: VecDeque<(f64, f64)>,
 }
 
-impl Front {
+impl LeaderHistory {
     pub fn advance(&mut self, progress: f64, time: f64, lap: f64) {
         if self.marks.back().is_none_or(|&(furthest, _)| progress > furthest) {
             self.marks.push_back((progress, time));
@@ -53,7 +53,7 @@ impl Front {
         }
     }
 
-    /// Seconds from when the front reached `progress` until `time`, or 0 if that is not known.
+    /// Seconds from when the leader reached `progress` until `time`, or 0 if that is not known.
     pub fn gap(&self, progress: f64, time: f64) -> f64 {
         let next = self.marks.partition_point(|&(mark, _)| mark < progress);
         match (self.marks.get(next.wrapping_sub(1)), self.marks.get(next)) {

@@ -4,37 +4,37 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::Header;
+use super::ReplayHeader;
 use super::debug::{DebugBuffer, DebugRun};
-use super::format::{Block, SIGNATURE, Writer};
+use super::format::{Block, ChunkWriter, SIGNATURE};
 use super::packing::{self, MAX_FRAMES, Request};
-use super::sample::Row;
-use super::sampler::{Event, Sampler};
+use super::sample::SampleRow;
+use super::sampler::{CarEvent, Sampler};
 use crate::driver::DebugData;
 use crate::files::{self, FileError, Kind};
 use crate::sim::Simulator;
 
-/// Writes a replay as its session runs, so that it can be played even if the program is killed.
+/// Writes a replay as its session runs, so that the file plays even if the program is killed.
 ///
-/// A new file is written in place. One that exists is replaced only by a whole session: until then
+/// A new file is written in place. An existing file is replaced only by a whole session: until then
 /// the recording grows beside it, as `NAME.partial`.
 pub struct Recorder {
-    writer: Writer<File>,
+    writer: ChunkWriter<File>,
     /// Where the bytes go, and the file that they are to replace.
     path: PathBuf,
     replaces: Option<PathBuf>,
     sampler: Sampler,
     frames_written: u64,
-    rows: Vec<Row>,
+    rows: Vec<SampleRow>,
     requests: Vec<Request>,
-    events: Vec<Event>,
-    /// If debug data is recorded: the run in hand, and those that wait to be written.
+    events: Vec<CarEvent>,
+    /// If debug data is recorded: the run being gathered, and the finished runs not yet written.
     debug: Option<(DebugBuffer, Vec<DebugRun>)>,
     is_over: bool,
 }
 
 impl Recorder {
-    /// A replay replaces only another.
+    /// A replay may replace only another replay.
     pub const KIND: Kind = Kind {
         objection: "exists and is not a replay",
         replaces: |_, head| head.as_bytes().starts_with(SIGNATURE),
@@ -60,7 +60,7 @@ impl Recorder {
     ) -> Result<Self, FileError> {
         let (file, path, replaces) = open(path).map_err(|cause| FileError::writing(path, cause))?;
         let mut recorder = Self {
-            writer: Writer(file),
+            writer: ChunkWriter(file),
             path,
             replaces,
             sampler: Sampler::new(sim),
@@ -72,12 +72,12 @@ impl Recorder {
             is_over: false,
         };
         recorder.keep_frame(sim);
-        let started = recorder.writer.start(&Header::new(sim, names, seed));
+        let started = recorder.writer.start(&ReplayHeader::new(sim, names, seed));
         started.and_then(|()| recorder.flush()).map_err(|cause| recorder.error(cause))?;
         Ok(recorder)
     }
 
-    /// Whether it records debug data.
+    /// Whether drivers' debug data is recorded.
     pub fn has_debug(&self) -> bool {
         self.debug.is_some()
     }
@@ -89,7 +89,7 @@ impl Recorder {
         }
     }
 
-    /// Adds the tick that has just been run. Call it after every one.
+    /// Adds the tick that has just been run. Call this after every tick.
     pub fn record(&mut self, sim: &Simulator) -> Result<(), FileError> {
         self.sampler.observe(sim);
         self.keep_frame(sim);
@@ -152,7 +152,7 @@ impl Recorder {
     }
 }
 
-/// A file to write, its path, and the existing file that it stands in for.
+/// A file to write, its path, and the existing file that it is to replace.
 fn open(path: &Path) -> io::Result<(File, PathBuf, Option<PathBuf>)> {
     if files::is_stream(path) {
         return Ok((files::open_stream(path)?, path.to_owned(), None));

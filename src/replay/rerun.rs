@@ -3,7 +3,7 @@
 use super::Replay;
 use super::format::Block;
 use super::packing::{self, Request};
-use super::sampler::{Event, EventKind};
+use super::sampler::{CarEvent, CarEventKind};
 use crate::sim::{Controls, Simulator};
 
 /// Feet. Positions are stored to 1/64 ft.
@@ -14,14 +14,14 @@ pub struct Rerun<'a> {
     replay: &'a Replay,
     sim: Simulator,
     blocks: std::slice::Iter<'a, Block>,
-    /// The block in hand: its first frame, its requests frame by frame, and its events.
-    block: (u64, Vec<Request>, &'a [Event]),
+    /// The current block's first frame, its requests frame by frame, and its events.
+    block: (u64, Vec<Request>, &'a [CarEvent]),
 }
 
 /// Why a replay's session cannot be run again.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum RerunError {
-    /// It is a movie, or was never in a file.
+    /// The replay is a movie, or was never in a file.
     #[error("it holds no controls, so the race cannot be run again")]
     NoControls,
     /// The cars do not do what was recorded, from this tick on.
@@ -61,7 +61,7 @@ impl<'a> Rerun<'a> {
         }
         let (first_frame, requests, events) = &self.block;
         let events: Vec<_> = events.iter().copied().filter(|event| event.frame == frame).collect();
-        give_controls(
+        apply_controls(
             &mut self.sim,
             &requests[(frame - first_frame) as usize * cars..][..cars],
             &events,
@@ -77,17 +77,17 @@ impl<'a> Rerun<'a> {
 }
 
 /// The first half of a tick, as it was recorded.
-pub(super) fn give_controls(sim: &mut Simulator, requests: &[Request], events: &[Event]) {
+pub(super) fn apply_controls(sim: &mut Simulator, requests: &[Request], events: &[CarEvent]) {
     sim.observe();
     for (entry, &[alpha, vc]) in requests.iter().enumerate() {
         let mut controls = Controls::new(alpha, vc);
         for event in events.iter().filter(|event| event.entry == entry) {
             match event.kind {
-                EventKind::StartingFuel(fuel) => controls.fuel = fuel,
-                EventKind::PitOrder(order) => controls.pit = Some(order),
-                EventKind::BadControls => controls.alpha = f64::NAN,
-                EventKind::DriverFailed => sim.withdraw(entry),
-                EventKind::Crossing { .. } => {}
+                CarEventKind::StartingFuel(fuel) => controls.fuel = fuel,
+                CarEventKind::PitOrder(order) => controls.pit = Some(order),
+                CarEventKind::BadControls => controls.alpha = f64::NAN,
+                CarEventKind::DriverFailed => sim.withdraw(entry),
+                CarEventKind::Crossing { .. } => {}
             }
         }
         sim.control(entry, controls);

@@ -1,4 +1,4 @@
-//! One car at one moment, and the whole numbers that it is stored as.
+//! One car at one moment, and the integers that store such a sample.
 
 use std::f64::consts::{PI, TAU};
 
@@ -19,7 +19,7 @@ pub struct Sample {
     pub alpha: f64,
     /// The tyres' force as a share of the most that they can give: x forward, y to the left.
     pub grip: DVec2,
-    /// Feet along the centre line since the start line, over all laps. It is negative on the grid.
+    /// Feet along the centre line since the start line, over all laps: negative on the grid.
     pub progress: f64,
     /// Seconds since the first car came by here; after the finish, since the winner finished.
     pub gap: f64,
@@ -29,19 +29,19 @@ pub struct Sample {
     pub damage: u32,
     /// The laps completed, up to the finish.
     pub laps: u32,
-    /// From 0.
+    /// The place in the race, from 0.
     pub place: u32,
     /// The pit stops so far.
     pub stops: u32,
     /// What the car is doing.
-    pub state: State,
-    /// Whether it has taken the flag.
+    pub state: CarState,
+    /// Whether the car has taken the flag.
     pub has_finished: bool,
 }
 
 /// What a car is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum State {
+pub enum CarState {
     /// Being driven.
     Running,
     /// On its way into or out of the pits.
@@ -55,41 +55,41 @@ pub enum State {
     Absent,
 }
 
-impl State {
-    /// Whether it has retired, for any reason.
+impl CarState {
+    /// Whether the car has retired, for any reason.
     pub fn is_retired(self) -> bool {
         matches!(self, Self::Retired(_))
     }
 }
 
 /// A state is stored as its place in this list.
-const STATES: [State; 10] = [
-    State::Absent,
-    State::Running,
-    State::Pitting,
-    State::InPitBox,
-    State::Retired(Retirement::Damage),
-    State::Retired(Retirement::OutOfFuel),
-    State::Retired(Retirement::Stalled),
-    State::Retired(Retirement::QualifyingDone),
-    State::Retired(Retirement::BadControls),
-    State::Retired(Retirement::DriverFailed),
+const STATES: [CarState; 10] = [
+    CarState::Absent,
+    CarState::Running,
+    CarState::Pitting,
+    CarState::InPitBox,
+    CarState::Retired(Retirement::Damage),
+    CarState::Retired(Retirement::OutOfFuel),
+    CarState::Retired(Retirement::Stalled),
+    CarState::Retired(Retirement::QualifyingDone),
+    CarState::Retired(Retirement::BadControls),
+    CarState::Retired(Retirement::DriverFailed),
 ];
 
 /// One of the numbers of a stored sample.
-pub(super) struct Column {
+pub(super) struct SampleColumn {
     pub name: &'static str,
     /// Stored steps for each unit.
     pub steps: f64,
-    /// Whether it changes so steadily that its second differences are the smaller ones.
+    /// Whether the value changes so steadily that second differences are smaller than first ones.
     pub is_smooth: bool,
 }
 
-const fn column(name: &'static str, steps: f64, is_smooth: bool) -> Column {
-    Column { name, steps, is_smooth }
+const fn column(name: &'static str, steps: f64, is_smooth: bool) -> SampleColumn {
+    SampleColumn { name, steps, is_smooth }
 }
 
-pub(super) const COLUMNS: [Column; 16] = [
+pub(super) const COLUMNS: [SampleColumn; 16] = [
     column("x", 64.0, true),
     column("y", 64.0, true),
     column("heading", 512.0, false),
@@ -108,15 +108,15 @@ pub(super) const COLUMNS: [Column; 16] = [
     column("finish", 1.0, false),
 ];
 
-pub(super) type Row = [i64; COLUMNS.len()];
+pub(super) type SampleRow = [i64; COLUMNS.len()];
 
 impl Sample {
     /// The sample a `fraction` of the way to `next`. What cannot be blended stays as it is.
-    pub fn towards(self, next: Self, fraction: f64) -> Self {
+    pub fn lerp(self, next: Self, fraction: f64) -> Self {
         let blend = |from: f64, to: f64| from + (to - from) * fraction;
         Self {
             position: self.position.lerp(next.position, fraction),
-            heading: self.heading + turn(self.heading, next.heading) * fraction,
+            heading: self.heading + heading_change(self.heading, next.heading) * fraction,
             speed: blend(self.speed, next.speed),
             alpha: blend(self.alpha, next.alpha),
             grip: self.grip.lerp(next.grip, fraction),
@@ -125,7 +125,7 @@ impl Sample {
         }
     }
 
-    pub(super) fn to_row(self) -> Row {
+    pub(super) fn to_row(self) -> SampleRow {
         let values = [
             self.position.x,
             self.position.y,
@@ -149,7 +149,7 @@ impl Sample {
         })
     }
 
-    pub(super) fn from_row(row: &Row) -> Self {
+    pub(super) fn from_row(row: &SampleRow) -> Self {
         let values: [f64; COLUMNS.len()] =
             std::array::from_fn(|at| row[at] as f64 / COLUMNS[at].steps);
         let [x, y, heading, speed, alpha, forward, sideways, progress, gap, fuel, counts @ ..] =
@@ -175,6 +175,6 @@ impl Sample {
 }
 
 /// The shorter way round from one heading to another.
-pub(super) fn turn(from: f64, to: f64) -> f64 {
+pub(super) fn heading_change(from: f64, to: f64) -> f64 {
     (to - from + PI).rem_euclid(TAU) - PI
 }

@@ -3,23 +3,23 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use super::incidents::Detector;
-use super::progress::{Front, Odometer};
-use super::{Extent, Header, Replay, Sample, State};
+use super::incidents::IncidentDetector;
+use super::progress::{LeaderHistory, Odometer};
+use super::{CarState, Completeness, Replay, ReplayHeader, Sample};
 use crate::driver::DebugData;
 use crate::sim::{Car, PitOrder, PitPhase, Retirement, Simulator, Status, Surface};
 
 /// Something that happened to a car on the tick that led to a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Event {
+pub(super) struct CarEvent {
     pub frame: u64,
     pub entry: usize,
-    pub kind: EventKind,
+    pub kind: CarEventKind,
 }
 
-/// All but the first are the rare parts of the controls, kept only when they took effect.
+/// A crossing of the line, or a rare part of the controls, which is kept only when it took effect.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum EventKind {
+pub(super) enum CarEventKind {
     Crossing { microseconds: i64 },
     StartingFuel(f64),
     PitOrder(PitOrder),
@@ -27,13 +27,13 @@ pub(super) enum EventKind {
     DriverFailed,
 }
 
-/// Watches one session, and must be shown it on the grid and after every tick.
+/// Samples one session, which must be observed on the grid and after every tick.
 pub(super) struct Sampler {
     odometers: Vec<Odometer>,
-    front: Front,
+    leader: LeaderHistory,
     /// The latest frame, and what led to it.
     pub samples: Vec<Sample>,
-    pub events: Vec<Event>,
+    pub events: Vec<CarEvent>,
     crossings: Vec<i32>,
 }
 
@@ -42,7 +42,7 @@ impl Sampler {
         let odometer = |car: &Car| Odometer::new(sim.track(), car.road.segment, car.position);
         let mut sampler = Self {
             odometers: sim.cars().iter().map(odometer).collect(),
-            front: Front::default(),
+            leader: LeaderHistory::default(),
             samples: vec![Sample::default(); sim.cars().len()],
             events: Vec::new(),
             crossings: sim.cars().iter().map(|car| car.timing.laps_done).collect(),
@@ -66,40 +66,40 @@ impl Sampler {
             self.note_events(car, &before, sim.tick());
             furthest = furthest.max(progress);
         }
-        self.front.advance(furthest, sim.time(), track.length());
+        self.leader.advance(furthest, sim.time(), track.length());
         for (sample, car) in self.samples.iter_mut().zip(sim.cars()) {
             sample.gap = match sample.state {
                 _ if sample.has_finished => car.timing.behind_leader.max(0.0),
-                State::Absent | State::Retired(_) => 0.0,
-                _ => self.front.gap(sample.progress, sim.time()),
+                CarState::Absent | CarState::Retired(_) => 0.0,
+                _ => self.leader.gap(sample.progress, sim.time()),
             };
         }
     }
 
     fn note_events(&mut self, car: &Car, before: &Sample, frame: u64) {
-        let mut note = |kind| self.events.push(Event { frame, entry: car.index, kind });
+        let mut note = |kind| self.events.push(CarEvent { frame, entry: car.index, kind });
         let crossings = std::mem::replace(&mut self.crossings[car.index], car.timing.laps_done);
         if crossings != car.timing.laps_done && !before.has_finished {
-            note(EventKind::Crossing {
+            note(CarEventKind::Crossing {
                 microseconds: (car.timing.last_crossing * 1e6).round() as i64,
             });
         }
         if frame == 1 && car.request.fuel.is_finite() {
-            note(EventKind::StartingFuel(car.request.fuel));
+            note(CarEventKind::StartingFuel(car.request.fuel));
         }
         if let Some(order) = car.request.pit.filter(|_| car.pit.stops > before.stops) {
-            note(EventKind::PitOrder(order));
+            note(CarEventKind::PitOrder(order));
         }
         match car.status {
             _ if before.state.is_retired() => {}
-            Status::Retired(Retirement::BadControls) => note(EventKind::BadControls),
-            Status::Retired(Retirement::DriverFailed) => note(EventKind::DriverFailed),
+            Status::Retired(Retirement::BadControls) => note(CarEventKind::BadControls),
+            Status::Retired(Retirement::DriverFailed) => note(CarEventKind::DriverFailed),
             _ => {}
         }
     }
 }
 
-/// All of a sample that the car alone tells.
+/// The fields of a sample that depend on this car alone.
 fn sample(car: &Car, surface: Surface) -> Sample {
     let body = car.body_direction();
     let (sin, cos) = libm::sincos(car.alpha);
@@ -116,11 +116,11 @@ fn sample(car: &Car, surface: Surface) -> Sample {
         place: car.place as u32,
         stops: car.pit.stops,
         state: match car.status {
-            Status::Running if car.pit.phase == PitPhase::None => State::Running,
-            Status::Running => State::Pitting,
-            Status::InPitBox => State::InPitBox,
-            Status::Retired(reason) => State::Retired(reason),
-            Status::Absent => State::Absent,
+            Status::Running if car.pit.phase == PitPhase::None => CarState::Running,
+            Status::Running => CarState::Pitting,
+            Status::InPitBox => CarState::InPitBox,
+            Status::Retired(reason) => CarState::Retired(reason),
+            Status::Absent => CarState::Absent,
         },
         has_finished: car.timing.has_finished,
         ..Sample::default()
@@ -128,15 +128,15 @@ fn sample(car: &Car, surface: Surface) -> Sample {
 }
 
 /// Makes a [`Replay`] grow with a session that is being run.
-pub struct Live(Sampler);
+pub struct LiveRecorder(Sampler);
 
-impl Live {
+impl LiveRecorder {
     /// Starts with the session on its grid.
     pub fn start(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> (Self, Replay) {
         let sampler = Sampler::new(sim);
-        let mut replay = Replay::new(Header::new(sim, names, seed), Extent::Growing);
+        let mut replay = Replay::new(ReplayHeader::new(sim, names, seed), Completeness::Growing);
         replay.push(&sampler.samples);
-        replay.detector = Detector::new(sampler.samples.clone()).into();
+        replay.detector = IncidentDetector::new(sampler.samples.clone()).into();
         (Self(sampler), replay)
     }
 
@@ -149,12 +149,12 @@ impl Live {
     pub fn record(&mut self, sim: &Simulator, replay: &mut Replay) {
         self.0.observe(sim);
         replay.push(&self.0.samples);
-        replay.note(&self.0.events);
+        replay.note_crossings(&self.0.events);
         if let Some(detector) = replay.detector.get_mut() {
             detector.observe(&replay.header, self.0.samples.clone(), Some(sim));
         }
         if sim.is_over() {
-            replay.extent = Extent::Whole;
+            replay.completeness = Completeness::Whole;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finding the cars and laps of a replay that a user names.
 
-use super::{Lap, Replay, State};
+use super::{CarState, Lap, Replay};
 use crate::text::counted;
 
 /// One lap of a car.
@@ -34,7 +34,8 @@ pub enum LapError {
 /// Reads `CAR` or `CAR:NUMBER`.
 impl From<&str> for LapChoice {
     fn from(text: &str) -> Self {
-        let numbered = text.rsplit_once(':').and_then(|(car, n)| Some((car, Some(n.parse().ok()?))));
+        let numbered =
+            text.rsplit_once(':').and_then(|(car, n)| Some((car, Some(n.parse().ok()?))));
         let (car, number) = numbered.unwrap_or((text, None));
         Self { car: car.into(), number }
     }
@@ -44,7 +45,8 @@ impl Replay {
     /// The entries that are meant by an entry's number, a label or a driver's name.
     pub fn find_cars(&self, wanted: &str) -> Result<Vec<usize>, UnknownCar> {
         let (names, labels) = (&self.header.names, self.header.labels());
-        let present = (0..self.cars()).filter(|&entry| self.sample(0, entry).state != State::Absent);
+        let present =
+            (0..self.cars()).filter(|&entry| self.sample(0, entry).state != CarState::Absent);
         let is_meant = |&entry: &usize| {
             [&names[entry], &labels[entry]].iter().any(|name| name.eq_ignore_ascii_case(wanted))
                 || wanted.trim_start_matches('#').parse() == Ok(entry)
@@ -58,7 +60,11 @@ impl Replay {
     }
 
     /// With no `choices`, every car's best lap, the quickest first. Errors call the replay `name`.
-    pub(super) fn find_laps(&self, name: &str, choices: &[LapChoice]) -> Result<Vec<Lap>, LapError> {
+    pub(super) fn find_laps(
+        &self,
+        name: &str,
+        choices: &[LapChoice],
+    ) -> Result<Vec<Lap>, LapError> {
         let best = |entry| self.best_lap(entry, f64::INFINITY);
         let missing = |what: String| LapError::Missing(name.into(), what);
         let mut laps = Vec::new();

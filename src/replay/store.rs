@@ -6,38 +6,38 @@ use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::debug::DebugStore;
-use super::format::{self, Block, Reader};
-use super::incidents::Detector;
+use super::format::{self, Block, ChunkReader};
+use super::incidents::IncidentDetector;
 use super::packing::{self, MAX_FRAMES};
-use super::sample::Row;
-use super::sampler::{Event, EventKind};
-use super::{Header, Incident, ReadError, ReplayError, Sample};
+use super::sample::SampleRow;
+use super::sampler::{CarEvent, CarEventKind};
+use super::{Incident, ReadError, ReplayError, ReplayHeader, Sample};
 use crate::driver::DebugData;
 use crate::sim::model::TICK;
 
-/// Enough for a moment, the trail behind it, and playing either way.
+/// Enough cached blocks for the current frame, the trail behind the car, and playing either way.
 const UNPACKED_BLOCKS: usize = 4;
 
-/// Frames to view in any order. They stay packed, at a few bytes a sample, except where the viewer
-/// has been last. There is always at least one.
+/// At least one frame, to view in any order. Frames stay packed, at a few bytes a sample, except in
+/// the blocks that were read last.
 pub struct Replay {
-    pub(super) header: Header,
-    pub(super) extent: Extent,
+    pub(super) header: ReplayHeader,
+    pub(super) completeness: Completeness,
     pub(super) blocks: Vec<Block>,
     /// The frames that follow the blocks, and are too few to pack yet.
-    tail: Vec<Row>,
+    tail: Vec<SampleRow>,
     /// The rows of some blocks, by their index, latest first.
-    unpacked: Mutex<VecDeque<(usize, Vec<Row>)>>,
+    unpacked: Mutex<VecDeque<(usize, Vec<SampleRow>)>>,
     /// When each car crossed the line, from its start to its finish.
     pub(super) crossings: Vec<Vec<f64>>,
     pub(super) debug: DebugStore,
-    pub(super) detector: OnceLock<Detector>,
+    pub(super) detector: OnceLock<IncidentDetector>,
 }
 
 /// How much of its session a replay has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
-    /// All of it.
+pub enum Completeness {
+    /// The session was recorded to its end.
     Whole,
     /// The recording ends before the session did.
     CutShort,
@@ -53,32 +53,32 @@ impl Replay {
 
     /// Reads a replay from anywhere, such as bytes in memory, as far as it goes.
     pub fn read(source: impl Read) -> Result<Self, ReadError> {
-        let (mut reader, header) = Reader::new(source)?;
-        let mut replay = Self::new(header, Extent::CutShort);
+        let (mut reader, header) = ChunkReader::new(source)?;
+        let mut replay = Self::new(header, Completeness::CutShort);
         while let Some(block) = reader.next_block()? {
             reader.debug.drain(..).for_each(|run| replay.debug.keep(run));
             packing::inflate_rows(&block.rows, block.frames * replay.cars())
                 .ok_or_else(|| reader.unreadable())?;
-            replay.note(&block.events);
+            replay.note_crossings(&block.events);
             replay.blocks.push(block);
         }
         if reader.is_whole {
-            replay.extent = Extent::Whole;
+            replay.completeness = Completeness::Whole;
         }
         Ok(replay)
     }
 
     /// The session's track, settings and drivers.
-    pub fn header(&self) -> &Header {
+    pub fn header(&self) -> &ReplayHeader {
         &self.header
     }
 
     /// How much of the session there is.
-    pub fn extent(&self) -> Extent {
-        self.extent
+    pub fn completeness(&self) -> Completeness {
+        self.completeness
     }
 
-    /// Whether it has only positions and headings, and what follows from those.
+    /// Whether the replay comes from a RARS movie, which holds only positions and headings.
     pub fn is_movie(&self) -> bool {
         self.header.seed.is_none()
     }
@@ -93,12 +93,12 @@ impl Replay {
         self.packed_frames() + (self.tail.len() / self.cars()) as u64 - 1
     }
 
-    /// In seconds.
+    /// The replay's length in seconds.
     pub fn duration(&self) -> f64 {
         self.ticks() as f64 * TICK
     }
 
-    /// A car in a frame, or in the last one if there are not so many.
+    /// A car in a frame. A frame past the end gives the last one.
     pub fn sample(&self, frame: u64, entry: usize) -> Sample {
         let (frame, cars) = (frame.min(self.ticks()), self.cars());
         if let Some(frame) = frame.checked_sub(self.packed_frames()) {
@@ -120,10 +120,10 @@ impl Replay {
     pub fn sample_at(&self, time: f64, entry: usize) -> Sample {
         let frames = self.frames_at(time);
         let frame = frames as u64;
-        self.sample(frame, entry).towards(self.sample(frame + 1, entry), frames.fract())
+        self.sample(frame, entry).lerp(self.sample(frame + 1, entry), frames.fract())
     }
 
-    /// The frame that is on show at a time in seconds, with the share of it that has passed.
+    /// The number of the frame at a time in seconds. The fraction is the way to the next frame.
     pub fn frames_at(&self, time: f64) -> f64 {
         // A frame's own time must not be rounded down into the frame before.
         (time / TICK + 1e-6).clamp(0.0, self.ticks() as f64)
@@ -134,9 +134,9 @@ impl Replay {
         (0..self.cars()).map(|entry| self.sample_at(time, entry)).collect()
     }
 
-    /// Its incidents, in order of time. The first call runs the session again to find them.
+    /// The incidents, in order of time. The first call runs the session again to find them.
     pub fn incidents(&self) -> &[Incident] {
-        &self.detector.get_or_init(|| Detector::of(self)).incidents
+        &self.detector.get_or_init(|| IncidentDetector::of(self)).incidents
     }
 
     /// Whether any driver's debug data was recorded.
@@ -150,24 +150,25 @@ impl Replay {
     }
 
     /// An empty replay, which must get a frame before it is handed out.
-    pub(super) fn new(header: Header, extent: Extent) -> Self {
+    pub(super) fn new(header: ReplayHeader, completeness: Completeness) -> Self {
         let crossings = vec![Vec::new(); header.names.len()];
         let (blocks, tail, unpacked, debug, detector) = Default::default();
-        Self { header, extent, blocks, tail, unpacked, crossings, debug, detector }
+        Self { header, completeness, blocks, tail, unpacked, crossings, debug, detector }
     }
 
     pub(super) fn push(&mut self, frame: &[Sample]) {
         self.tail.extend(frame.iter().map(|sample| sample.to_row()));
         if self.tail.len() == MAX_FRAMES * self.cars() {
-            let (first_frame, rows) = (self.packed_frames(), packing::pack_rows(&self.tail, self.cars()));
+            let (first_frame, rows) =
+                (self.packed_frames(), packing::pack_rows(&self.tail, self.cars()));
             self.blocks.push(Block { first_frame, frames: MAX_FRAMES, rows, ..Block::default() });
             self.tail.clear();
         }
     }
 
-    pub(super) fn note(&mut self, events: &[Event]) {
+    pub(super) fn note_crossings(&mut self, events: &[CarEvent]) {
         for event in events {
-            if let EventKind::Crossing { microseconds } = event.kind {
+            if let CarEventKind::Crossing { microseconds } = event.kind {
                 self.crossings[event.entry].push(microseconds as f64 / 1e6);
             }
         }

@@ -4,12 +4,12 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-use super::format::{self, Reader};
+use super::format::{self, ChunkReader};
 use super::packing::{self, Request};
-use super::rerun::give_controls;
-use super::sample::{COLUMNS, Row};
-use super::sampler::{Event, EventKind, Sampler};
-use super::{Header, Movie, ReadError, ReplayError};
+use super::rerun::apply_controls;
+use super::sample::{COLUMNS, SampleRow};
+use super::sampler::{CarEvent, CarEventKind, Sampler};
+use super::{Movie, ReadError, ReplayError, ReplayHeader};
 use crate::sim::{Edition, Simulator};
 
 /// What came of driving the simulator with a replay's controls. Ticks count from 0.
@@ -17,22 +17,22 @@ use crate::sim::{Edition, Simulator};
 pub enum Verification {
     /// Every frame and lap time came out as recorded. This is the simulator at the end.
     Genuine(Box<Simulator>),
-    /// The same under the older rules that it was recorded with. Today's give another race.
+    /// The replay is genuine under the older rules of its time. Today's rules give another race.
     RuleChanged(Box<Simulator>, ChangedRule),
     /// A car does not do what was recorded.
     Differs {
-        /// The first tick on which it does not, or `None` if it differs on the grid.
+        /// The first tick on which the car differs, or `None` if it differs on the grid.
         tick: Option<u64>,
         /// The car.
         entry: usize,
-        /// Its driver.
+        /// The car's driver.
         name: String,
         /// What differs, and by how much.
         detail: String,
     },
     /// The ticks that there are agree, but the session was not over.
     CutShort {
-        /// How many there are.
+        /// How many ticks the replay has.
         ticks: u64,
     },
     /// The file goes on after the session is over.
@@ -45,16 +45,16 @@ pub enum Verification {
 /// The first rule by which an old replay's race would not be run as it was.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ChangedRule {
-    /// Its track is refused.
+    /// The track does not close, and would be refused.
     OpenTrack,
     /// A lap does not count.
     Lap {
-        /// The tick on which it ended.
+        /// The tick on which the lap ended.
         tick: u64,
     },
     /// Cars touch that did not, or the reverse.
     Contact {
-        /// The first tick on which they do.
+        /// The first tick on which contact differs.
         tick: u64,
     },
 }
@@ -116,7 +116,7 @@ impl fmt::Display for Verification {
 }
 
 /// Runs the session of a replay file again from its controls, reading it as it goes.
-pub fn verify(path: &Path) -> Result<(Header, Verification), ReplayError> {
+pub fn verify(path: &Path) -> Result<(ReplayHeader, Verification), ReplayError> {
     if Movie::is_named(path) {
         let cause = "a RARS movie holds no controls, so it cannot be verified";
         return Err(ReadError::Movie(cause.into()).of(path));
@@ -125,8 +125,8 @@ pub fn verify(path: &Path) -> Result<(Header, Verification), ReplayError> {
 }
 
 /// As [`verify`], for a replay that is read from anywhere.
-pub fn verify_from(source: impl Read) -> Result<(Header, Verification), ReadError> {
-    let (mut reader, header) = Reader::new(source)?;
+pub fn verify_from(source: impl Read) -> Result<(ReplayHeader, Verification), ReadError> {
+    let (mut reader, header) = ChunkReader::new(source)?;
     let start = |rules| {
         Simulator::with_edition(rules, header.track.clone().into(), header.settings.clone())
     };
@@ -150,9 +150,9 @@ pub fn verify_from(source: impl Read) -> Result<(Header, Verification), ReadErro
             } else if frame > 0 {
                 run_tick(&mut sim, requests, &events);
                 sampler.observe(&sim);
-                if let Some(Ok(twin)) = &mut today {
-                    run_tick(twin, requests, &events);
-                    if let Some(rule) = changed_rule(&sim, twin) {
+                if let Some(Ok(current)) = &mut today {
+                    run_tick(current, requests, &events);
+                    if let Some(rule) = changed_rule(&sim, current) {
                         today = Some(Err(rule));
                     }
                 }
@@ -182,14 +182,18 @@ fn changed_rule(then: &Simulator, today: &Simulator) -> Option<ChangedRule> {
     })
 }
 
-fn run_tick(sim: &mut Simulator, requests: &[Request], events: &[Event]) {
-    give_controls(sim, requests, events);
+fn run_tick(sim: &mut Simulator, requests: &[Request], events: &[CarEvent]) {
+    apply_controls(sim, requests, events);
     sim.advance();
 }
 
 /// The first car that is not as recorded, and in what way. One car's move can change another's gap
-/// and place, so those are looked at only if every car moved as recorded.
-fn difference(sampler: &Sampler, rows: &[Row], events: &[Event]) -> Option<(usize, String)> {
+/// and place, so gaps and places are blamed only if every car moved as recorded.
+fn difference(
+    sampler: &Sampler,
+    rows: &[SampleRow],
+    events: &[CarEvent],
+) -> Option<(usize, String)> {
     let differences = sampler.samples.iter().zip(rows).enumerate().filter_map(|(entry, pair)| {
         let (simulated, recorded) = (pair.0.to_row(), pair.1);
         Some((simulated.iter().zip(recorded).position(|(a, b)| a != b)?, entry, simulated))
@@ -204,7 +208,7 @@ fn difference(sampler: &Sampler, rows: &[Row], events: &[Event]) -> Option<(usiz
         ));
     }
     let crossings = |events, entry| {
-        of_car(events, entry).filter(|kind| matches!(kind, EventKind::Crossing { .. }))
+        of_car(events, entry).filter(|kind| matches!(kind, CarEventKind::Crossing { .. }))
     };
     let differs = |&entry: &usize| crossings(events, entry).ne(crossings(&sampler.events, entry));
     (0..rows.len())
@@ -212,6 +216,6 @@ fn difference(sampler: &Sampler, rows: &[Row], events: &[Event]) -> Option<(usiz
         .map(|entry| (entry, "its time at the line is not the same".into()))
 }
 
-fn of_car(events: &[Event], entry: usize) -> impl Iterator<Item = EventKind> {
+fn of_car(events: &[CarEvent], entry: usize) -> impl Iterator<Item = CarEventKind> {
     events.iter().filter(move |event| event.entry == entry).map(|event| event.kind)
 }

@@ -22,7 +22,7 @@ pub fn table(results: &[BenchResult]) -> String {
     super::table(&headings, results.iter().map(row))
 }
 
-/// The same as CSV, with no line break at its end.
+/// A CSV row for each run, with no line break after the last.
 pub fn csv(results: &[BenchResult]) -> String {
     let row = |result: &BenchResult| BenchResult {
         track: csv_cell(&result.track),

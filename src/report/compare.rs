@@ -11,7 +11,7 @@ pub fn render(summary: &Summary) -> String {
     render_with(summary, &[])
 }
 
-/// The same with the summary's races, each followed by its line of `commands`.
+/// The [rendered](render) summary with its noted races, each followed by its line of `commands`.
 pub fn render_with(summary: &Summary, commands: &[String]) -> String {
     let company = match &summary.rivals[..] {
         _ if summary.solo => "alone against the clock".into(),

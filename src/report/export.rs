@@ -91,7 +91,8 @@ impl Exports {
             keep(telemetry(&replay, path, stop, &on_progress).map_err(ExportError::Telemetry)?)?;
         }
         if let Some(path) = &self.png {
-            let (mut player, mut canvas) = (player_at(replay.duration(), replay)?, canvas(Player::SIZE));
+            let (mut player, mut canvas) =
+                (player_at(replay.duration(), replay)?, canvas(Player::SIZE));
             player.draw(&mut canvas);
             canvas.save_png(path)?;
             replay = player.replay;

@@ -24,7 +24,7 @@ pub fn render(analysis: &LapAnalysis) -> String {
     format!("{}\n\n{}", laps.join("\n"), table(&headings, rows))
 }
 
-/// The same as a document.
+/// The laps and the corners as a document.
 pub fn json(analysis: &LapAnalysis) -> Value {
     let lap = |LapTrace { label, lap, .. }: &LapTrace| json!({"label": label, "entry": lap.entry, "lap": lap.number, "time_s": lap.seconds()});
     json!({"laps": Vec::from_iter(analysis.laps().iter().map(lap)), "corners": analysis.corners()})

@@ -10,7 +10,13 @@ use crate::track::{Track, mph};
 use crate::view::{Canvas, sheet};
 
 /// Writes a `driver`'s line to the files that are given, and sums it up in a sentence.
-pub fn export(driver: &str, track: &Track, line: &Line, csv: Option<&Path>, png: Option<&Path>) -> Result<String, FileError> {
+pub fn export(
+    driver: &str,
+    track: &Track,
+    line: &Line,
+    csv: Option<&Path>,
+    png: Option<&Path>,
+) -> Result<String, FileError> {
     if let Some(path) = csv {
         PendingFile::filled(path, |out| write_csv(out, line))?.commit()?;
     }

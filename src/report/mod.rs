@@ -52,7 +52,7 @@ fn fixed(value: Option<f64>, decimals: usize) -> String {
     or_dash(value.map(|value| format!("{value:.decimals$}")))
 }
 
-/// Such as "retired: out of fuel", or nothing.
+/// A remark such as "retired: out of fuel", or nothing.
 fn retirement(reason: Option<&str>) -> String {
     reason.map(|reason| format!("retired: {reason}")).unwrap_or_default()
 }

@@ -31,7 +31,7 @@ pub fn render(result: &RaceResult, laps: u32) -> String {
     format!(
         "{}: {}\n\n{}",
         printable(&result.track),
-        particulars(result, laps),
+        length_and_seed(result, laps),
         table(&headings, result.cars.iter().map(row)),
     )
 }
@@ -53,7 +53,7 @@ pub fn standings(sim: &Simulator, labels: &[String]) -> String {
 }
 
 /// The race's length and seed.
-pub(super) fn particulars(result: &RaceResult, laps: u32) -> String {
+pub(super) fn length_and_seed(result: &RaceResult, laps: u32) -> String {
     let miles = result.length_ft / FEET_PER_MILE;
     format!("{} of {miles:.2} miles, seed {}", counted(laps as usize, "lap"), result.seed)
 }

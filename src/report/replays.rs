@@ -13,7 +13,7 @@ use crate::view::race::ViewOptions;
 /// Why a report or a site could not be written.
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayPageError {
-    /// One of its files cannot be written.
+    /// A file cannot be written.
     #[error(transparent)]
     File(#[from] FileError),
     /// This replay cannot be played, for this reason.
@@ -21,7 +21,7 @@ pub enum ReplayPageError {
     Replay(PathBuf, String),
 }
 
-/// Writes a page beside each replay that has none as new as itself, until `stop` is stopped.
+/// Writes a page beside each replay whose page is missing or older, until `stop` is stopped.
 /// A race that is too long for a page is shown as far as it fits.
 pub(super) fn save_pages(replays: Vec<PathBuf>, stop: &StopToken) -> Result<(), ReplayPageError> {
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
@@ -34,9 +34,9 @@ pub(super) fn save_pages(replays: Vec<PathBuf>, stop: &StopToken) -> Result<(), 
             |cause: &dyn ToString| ReplayPageError::Replay(path.clone(), cause.to_string());
         let replay = Replay::open(path).map_err(|cause| unplayable(&cause))?;
         let render = |to| {
-let view = ViewOptions { to, ..ViewOptions::default() };
-page::race(&replay, &view, page::MAX_BYTES, stop, |_| {})
-};
+            let view = ViewOptions { to, ..ViewOptions::default() };
+            page::race(&replay, &view, page::MAX_BYTES, stop, |_| {})
+        };
         let page = match render(None) {
             Err(PageError::TooLong { to, .. }) => render(Some(to)),
             page => page,

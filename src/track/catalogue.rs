@@ -32,14 +32,14 @@ const BUILT_IN: &[(&str, &str)] = built_in![
 /// Where a track is kept.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    /// In the program.
+    /// The track is built into the program.
     BuiltIn {
-        /// The name of its file.
+        /// The name of the track's file.
         name: &'static str,
-        /// That file's content.
+        /// The file's content.
         text: &'static str,
     },
-    /// In this file.
+    /// The track is in this file.
     File(PathBuf),
 }
 
@@ -52,8 +52,8 @@ impl Source {
         }
     }
 
-    /// Whether this is a file that only holds a place, as RARS's `random.trk` does: one of that
-    /// name with no track in it, or one with nothing but `#` comments.
+    /// Whether the file is a placeholder: a `random.trk` with no track in it, as RARS has, or any
+    /// file with nothing but `#` comments.
     pub fn is_placeholder(&self) -> bool {
         let Self::File(path) = self else { return false };
         let Ok(text) = files::read_text(path, MAX_FILE_BYTES) else { return false };
@@ -74,7 +74,7 @@ impl Source {
     }
 }
 
-/// The built-in tracks and those in some folders. A folder's track hides a built-in namesake.
+/// The built-in tracks and the tracks in some folders. A folder's track hides a built-in namesake.
 #[derive(Clone, Debug, Default)]
 pub struct Catalogue {
     folders: Vec<PathBuf>,

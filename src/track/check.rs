@@ -1,25 +1,25 @@
-//! What a track's author should know about it.
+//! A track's measurements and warnings.
 
 use glam::DVec2;
 use serde::Serialize;
 
 use super::Track;
-use super::outline::{self, Approach};
+use super::proximity::{self, CloseApproach};
 
 /// A track's measurements and flaws.
 #[derive(Debug, Serialize)]
 pub struct Report {
     /// The track's name.
     pub track: String,
-    /// How many straights and arcs it has.
+    /// How many straights and arcs the track has.
     pub segments: usize,
-    /// From wall to wall.
+    /// The road's width, from wall to wall.
     pub width_ft: f64,
-    /// Along the centre line.
+    /// The length of the centre line.
     pub length_ft: f64,
     /// How far the end of the right wall is from its start.
     pub gap_ft: f64,
-    /// Segments are counted from 1 here, as a file's rows are.
+    /// What is wrong. Segments are counted from 1 here, as a file's rows are.
     pub warnings: Vec<String>,
     /// Whether one of the warnings is that the track does not close.
     #[serde(skip)]
@@ -53,22 +53,21 @@ pub struct Warning {
 impl Track {
     /// What is wrong with the track, worst first. A crossing is no defect, since cars pass there.
     pub fn defects(&self) -> impl Iterator<Item = String> {
-        self.placed_defects().map(|warning| warning.text)
+        self.located_defects().map(|warning| warning.text)
     }
 
-    /// Its [`defects`](Self::defects), then a crossing if it has any.
+    /// The track's [`defects`](Self::defects), then a crossing if there is one.
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        let crossing =
-            outline::meeting(self, 0.0).map(|Approach { segments: [first, second], place }| {
-                Warning {
-                    text: format!("crosses itself: segments {} and {}", first + 1, second + 1),
-                    places: vec![place],
-                }
-            });
-        self.placed_defects().chain(crossing)
+        let crossing = proximity::close_approach(self, 0.0).map(
+            |CloseApproach { segments: [first, second], place }| Warning {
+                text: format!("crosses itself: segments {} and {}", first + 1, second + 1),
+                places: vec![place],
+            },
+        );
+        self.located_defects().chain(crossing)
     }
 
-    fn placed_defects(&self) -> impl Iterator<Item = Warning> {
+    fn located_defects(&self) -> impl Iterator<Item = Warning> {
         let middle = self.width() / 2.0;
         let start = self.segments[0].pose_at(0.0, middle).position;
         let gap = self

@@ -1,4 +1,4 @@
-//! Why a track could not be had.
+//! Why a track could not be loaded.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,13 +9,13 @@ use crate::files::FileError;
 /// A track that cannot be found, read or understood.
 #[derive(Debug, thiserror::Error)]
 pub enum TrackError {
-    /// Its file or folder cannot be read.
+    /// The track's file or folder cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
-    /// It is to be driven, and does not close.
+    /// The track is to be driven, and does not close.
     #[error(transparent)]
     Open(#[from] OpenTrack),
-    /// Its file's content is wrong.
+    /// The content of the track's file is wrong.
     #[error("{path}: {fault}")]
     Bad {
         /// The file.
@@ -42,7 +42,7 @@ pub enum TrackError {
 /// What is wrong with a track's content, and on which line of its file.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub struct Fault {
-    /// From 1, if one line is to blame.
+    /// The line's number, from 1, if one line is to blame.
     pub line: Option<usize>,
     /// What is wrong, in words.
     pub cause: String,

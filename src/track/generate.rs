@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::layout::rounded;
-use super::{Layout, PitLane, Pose, Shape, Track, outline};
+use super::{Layout, PitLane, Pose, Shape, Track, proximity};
 
 /// Long enough for the pit lane with its way in and out.
 pub(super) const MIN_MAIN_STRAIGHT: f64 = 1300.0;
@@ -22,7 +22,7 @@ pub fn generate(seed: u64) -> Track {
         if let Some(layout) = round_off(&polygon(corners, &mut random), width, &mut random)
             && let Ok(track) = Track::new(format!("random-{seed}.trk"), layout)
             && track.pit().defect(track.length()).is_none()
-            && outline::meeting(&track, width + CLEARANCE).is_none()
+            && proximity::close_approach(&track, width + CLEARANCE).is_none()
         {
             return track;
         }

@@ -20,7 +20,7 @@ const MAX_ARC_DEGREES: f64 = 355.0;
 /// A track as its file gives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
-    /// From wall to wall.
+    /// The road's width, from wall to wall.
     pub width: f64,
     /// Where the right wall starts.
     pub start: Pose,
@@ -44,7 +44,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Whether it has no radius.
+    /// Whether the shape is a straight.
     pub fn is_straight(self) -> bool {
         self.radius == 0.0
     }
@@ -68,9 +68,9 @@ impl Shape {
     }
 
     pub(super) fn validate(self) -> Result<Self, Fault> {
-        within("the radius", self.radius, -MAX_COORDINATE..=MAX_COORDINATE)?;
+        check_range("the radius", self.radius, -MAX_COORDINATE..=MAX_COORDINATE)?;
         if self.is_straight() {
-            within("the length of a straight", self.size, 0.0..=MAX_LENGTH)?;
+            check_range("the length of a straight", self.size, 0.0..=MAX_LENGTH)?;
         } else if !(0.0..=MAX_ARC_DEGREES.to_radians()).contains(&self.size) {
             return Err(Fault::new(format!(
                 "an arc turns through 0° to {MAX_ARC_DEGREES}°, not {:.1}°; split a longer one, \
@@ -101,43 +101,43 @@ impl Layout {
         for shape in &self.shapes {
             shape.validate()?;
         }
-        within("the track's length in feet", self.length().round(), MIN_LENGTH..=MAX_LENGTH)
+        check_range("the track's length in feet", self.length().round(), MIN_LENGTH..=MAX_LENGTH)
             .map(drop)
     }
 }
 
-/// Keeps a file readable.
+/// Rounds to `per_unit` steps a unit, which keeps a file readable.
 pub(super) fn rounded(value: f64, per_unit: f64) -> f64 {
     (value * per_unit).round() / per_unit
 }
 
-// The readers call these as they go, so that a fault gets its line.
+// The readers call these checks as they go, so that a fault gets its line.
 
 pub(super) fn segment_count(value: f64) -> Result<usize, Fault> {
-    whole("the number of segments", value, 2..=MAX_SEGMENTS)
+    check_whole("the number of segments", value, 2..=MAX_SEGMENTS)
 }
 
 pub(super) fn cars_per_row(value: f64) -> Result<usize, Fault> {
-    whole("the number of cars in a grid row", value, 1..=100)
+    check_whole("the number of cars in a grid row", value, 1..=100)
 }
 
 pub(super) fn width(value: f64) -> Result<f64, Fault> {
-    within("the width in feet", value, 1.0..=MAX_WIDTH)
+    check_range("the width in feet", value, 1.0..=MAX_WIDTH)
 }
 
 pub(super) fn finish_fraction(value: f64) -> Result<f64, Fault> {
-    within("the finish line's fraction of the first segment", value, 0.0..=1.0)
+    check_range("the finish line's fraction of the first segment", value, 0.0..=1.0)
 }
 
 pub(super) fn pit_side(value: f64) -> Result<f64, Fault> {
-    within("the pit side", value, -1.0..=1.0)
+    check_range("the pit side", value, -1.0..=1.0)
 }
 
 pub(super) fn coordinate(value: f64) -> Result<f64, Fault> {
-    within("a position or speed", value, -MAX_COORDINATE..=MAX_COORDINATE)
+    check_range("a position or speed", value, -MAX_COORDINATE..=MAX_COORDINATE)
 }
 
-fn within(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fault> {
+fn check_range(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fault> {
     if range.contains(&value) {
         return Ok(value);
     }
@@ -146,8 +146,8 @@ fn within(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fau
     Err(Fault::new(format!("{what} must be from {low} to {high}, not {value}")))
 }
 
-fn whole(what: &str, value: f64, range: RangeInclusive<usize>) -> Result<usize, Fault> {
-    within(what, value, *range.start() as f64..=*range.end() as f64)?;
+fn check_whole(what: &str, value: f64, range: RangeInclusive<usize>) -> Result<usize, Fault> {
+    check_range(what, value, *range.start() as f64..=*range.end() as f64)?;
     if value.fract() != 0.0 {
         return Err(Fault::new(format!("{what} must be a whole number, not {value}")));
     }

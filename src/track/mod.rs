@@ -13,17 +13,17 @@
 
 mod catalogue;
 mod check;
-mod closure;
+mod close;
 mod error;
 mod flowing;
+mod gap;
 mod generate;
 pub mod import;
 mod layout;
-mod mend;
-mod outline;
-mod paddock;
 mod pit;
+mod proximity;
 mod segment;
+mod start_and_pits;
 pub mod trk;
 mod trx;
 
@@ -34,12 +34,12 @@ use serde::{Deserialize, Serialize};
 
 pub use catalogue::{Catalogue, Source};
 pub use check::{Report, Warning};
-pub use closure::OpenTrack;
+pub use close::{CloseError, SizeChange};
 pub use error::{Fault, TrackError};
 pub use flowing::generate_flowing;
+pub use gap::OpenTrack;
 pub use generate::generate;
 pub use layout::{Layout, Shape};
-pub use mend::{CloseError, SizeChange};
 pub use pit::PitLane;
 pub use segment::{Measure, Pose, Segment};
 
@@ -51,16 +51,16 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 /// A statute mile.
 pub const FEET_PER_MILE: f64 = 5280.0;
 
-/// A checked layout with its geometry. It is stored as its name and layout.
+/// A checked layout with its geometry. Only the name and the layout are stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[serde(into = "StoredTrack", try_from = "StoredTrack")]
 pub struct Track {
     name: String,
     layout: Layout,
     segments: Vec<Segment>,
     length: f64,
-    /// A slip in its file that would explain why it does not close.
-    misreading: Option<String>,
+    /// A mistake in the file that would explain why the track does not close.
+    likely_mistake: Option<String>,
 }
 
 impl Track {
@@ -76,7 +76,13 @@ impl Track {
             segments.push(segment);
         }
         segment::number_stretches(&mut segments);
-        Ok(Self { name: name.into(), length: layout.length(), layout, segments, misreading: None })
+        Ok(Self {
+            name: name.into(),
+            length: layout.length(),
+            layout,
+            segments,
+            likely_mistake: None,
+        })
     }
 
     /// Reads a `.trk` or `.trx` file.
@@ -94,7 +100,7 @@ impl Track {
         }
         let (layout, other_readings) = trk::parse(&text)?;
         let mut track = Self::new(name, layout)?;
-        track.note_misreading(other_readings);
+        track.note_likely_mistake(other_readings);
         Ok(track)
     }
 
@@ -103,12 +109,12 @@ impl Track {
         &self.name
     }
 
-    /// The numbers that it was made from.
+    /// The numbers that the track was made from.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
-    /// Its straights and arcs, in driving order. The finish line is on the first.
+    /// The straights and arcs, in driving order. The finish line is on the first.
     pub fn segments(&self) -> &[Segment] {
         &self.segments
     }
@@ -123,12 +129,12 @@ impl Track {
         self.length
     }
 
-    /// From wall to wall.
+    /// The road's width, from wall to wall.
     pub fn width(&self) -> f64 {
         self.layout.width
     }
 
-    /// Its pit lane.
+    /// The pit lane.
     pub fn pit(&self) -> &PitLane {
         &self.layout.pit
     }
@@ -163,9 +169,9 @@ impl Track {
         (index, 1.0 - (segment.end_distance - distance) / segment.length.max(f64::MIN_POSITIVE))
     }
 
-    /// Follows a point that was in segment `from` to the first segment whose end it has not passed,
-    /// and measures it there. It never goes back, or a whole lap on, so a crossing cannot confuse
-    /// it, and an index below `from` means that it has come round through segment 0.
+    /// Finds the first segment, starting at `from`, whose end the point has not passed, and measures
+    /// the point there. The search never goes back, or a whole lap on, so a crossing cannot confuse
+    /// it. An index below `from` means that the point has come round through segment 0.
     #[inline(always)]
     pub fn follow(&self, from: usize, point: DVec2) -> (usize, Measure) {
         let mut index = from;
@@ -202,21 +208,21 @@ pub fn mph(feet_per_second: f64) -> f64 {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredTrack {
     name: String,
     layout: Layout,
 }
 
-impl From<Track> for Stored {
+impl From<Track> for StoredTrack {
     fn from(track: Track) -> Self {
         Self { name: track.name, layout: track.layout }
     }
 }
 
-impl TryFrom<Stored> for Track {
+impl TryFrom<StoredTrack> for Track {
     type Error = Fault;
 
-    fn try_from(stored: Stored) -> Result<Self, Fault> {
+    fn try_from(stored: StoredTrack) -> Result<Self, Fault> {
         Self::new(stored.name, stored.layout)
     }
 }

@@ -27,7 +27,7 @@ impl Pose {
 /// A shape in its place on the track.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Segment {
-    /// Its radius and size.
+    /// The radius and the size.
     pub shape: Shape,
     /// 1 for a left turn, −1 for a right turn, 0 for a straight.
     pub turn: f64,
@@ -45,11 +45,11 @@ pub struct Segment {
     pub end_distance: f64,
     /// Feet of centre line for each unit of the shape's size.
     pub scale: f64,
-    /// The number of the whole straight or arc that this is a piece of, and that of the next.
+    /// The number of the whole straight or arc that the segment is a piece of, and of the next.
     pub(crate) stretches: [usize; 2],
     width: f64,
     end_direction: DVec2,
-    /// Angles to the end lie above this, and within a full turn of it.
+    /// Angles to the end are measured from this one up to a full turn more.
     lowest_angle: f64,
 }
 
@@ -64,7 +64,7 @@ pub struct Measure {
     pub direction: DVec2,
 }
 
-/// Gives neighbours of one radius one number, so that it does not matter how a road is cut.
+/// Numbers the stretches of equal radius, so that the rules do not depend on how a road is cut.
 pub(super) fn number_stretches(segments: &mut [Segment]) {
     let mut radii = segments.iter().rev().filter(|segment| segment.shape.size > 0.0);
     let mut radius = radii.next().map_or(0.0, |last| last.shape.radius);
@@ -108,7 +108,7 @@ impl Segment {
         segment
     }
 
-    /// Whether it does not turn.
+    /// Whether the segment is a straight.
     pub fn is_straight(&self) -> bool {
         self.turn == 0.0
     }

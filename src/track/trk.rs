@@ -14,10 +14,10 @@ use crate::text::numbered_lines;
 /// A file's angles are in degrees if its first arc is at least this large.
 const DEGREES_FROM: f64 = 5.0;
 
-/// The layout, and what else its author may have meant, each with the slip that it would imply.
+/// The layout, and other layouts that the author may have meant, each with the mistake it implies.
 pub(super) fn parse(text: &str) -> Result<(Layout, Vec<(Layout, String)>), Fault> {
     let lines = numbered_lines(text).skip_while(|(line, _)| is_title(line));
-    let mut rows = Rows { lines: lines.peekable(), line: 0 };
+    let mut rows = RowReader { lines: lines.peekable(), line: 0 };
     if rows.lines.peek().is_none() {
         let cause = "there is no track in this file: no line starts with the number of segments";
         return Err(Fault::new(cause).on_line(1));
@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str) -> Result<(Layout, Vec<(Layout, String)>), Fault
     let [end, exit] = rows.read("the pit lane end and exit", coordinates)?;
     let [speed] = rows.read("the pit lane speed", coordinates)?;
 
-    let mut angles = Angles::default();
+    let mut angles = AngleUnit::default();
     let shapes = (1..=count).map(|number| {
         let what = format!("the radius and size of segment {number} of {count}");
         rows.read(&what, |row| angles.shape(row))
@@ -61,21 +61,21 @@ pub(super) fn parse(text: &str) -> Result<(Layout, Vec<(Layout, String)>), Fault
     longer.shapes.extend(spare_rows.take(layout::MAX_SEGMENTS));
     let found = longer.shapes.len();
     if found > count {
-        let slip = format!(
+        let mistake = format!(
             "the segment count on line {count_line} is {count}, but {found} rows of segments follow"
         );
-        others.push((longer, slip));
+        others.push((longer, mistake));
     }
     Ok((layout, others))
 }
 
 /// The unit of a file's angles, which its first arc decides.
 #[derive(Default)]
-struct Angles {
+struct AngleUnit {
     first_arc: Option<f64>,
 }
 
-impl Angles {
+impl AngleUnit {
     fn shape(&mut self, [radius, size]: [f64; 2]) -> Result<Shape, Fault> {
         if radius == 0.0 {
             return Shape { radius, size }.validate();
@@ -147,12 +147,12 @@ pub fn write(layout: &Layout) -> String {
 }
 
 /// The lines that are still to be read, and the number of the last line read.
-struct Rows<Lines> {
+struct RowReader<Lines> {
     lines: Lines,
     line: usize,
 }
 
-impl<'a, Lines: Iterator<Item = (&'a str, usize)>> Rows<Lines> {
+impl<'a, Lines: Iterator<Item = (&'a str, usize)>> RowReader<Lines> {
     /// Reads the `N` numbers that start the next row, and makes `what` of them.
     fn read<const N: usize, T>(
         &mut self,

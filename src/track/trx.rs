@@ -22,7 +22,7 @@ pub(super) fn parse(text: &str) -> Result<Layout, Fault> {
     let section = root.child("segments")?.child("section")?;
     let shapes = section.children("segment").map(|segment| shape(segment, scale));
     let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
-    layout::segment_count(shapes.len() as f64).map_err(|fault| section.blame(fault))?;
+    layout::segment_count(shapes.len() as f64).map_err(|fault| section.locate(fault))?;
 
     Ok(Layout {
         width: header.number("width", None, |width| layout::width(width * scale))?,
@@ -44,7 +44,7 @@ fn shape(segment: Element, scale: f64) -> Result<Shape, Fault> {
     } else {
         segment.number("arc", None, Ok)?
     };
-    Shape { radius, size }.validate().map_err(|fault| segment.blame(fault))
+    Shape { radius, size }.validate().map_err(|fault| segment.locate(fault))
 }
 
 fn pit_lane(pitstop: Element) -> Result<PitLane, Fault> {
@@ -72,7 +72,7 @@ impl<'a> Element<'a> {
     }
 
     fn child(self, tag: &'a str) -> Result<Self, Fault> {
-        self.children(tag).next().ok_or_else(|| self.lacks(&format!("<{tag}>")))
+        self.children(tag).next().ok_or_else(|| self.missing(&format!("<{tag}>")))
     }
 
     fn number<T>(
@@ -82,7 +82,7 @@ impl<'a> Element<'a> {
         interpret: impl FnOnce(f64) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let Some(attribute) = self.0.attribute_node(name) else {
-            return interpret(default.ok_or_else(|| self.lacks(name))?);
+            return interpret(default.ok_or_else(|| self.missing(name))?);
         };
         let text = attribute.value();
         let value = text.trim().parse().ok().filter(|value: &f64| value.is_finite());
@@ -95,11 +95,11 @@ impl<'a> Element<'a> {
             .map_err(|fault| fault.on_line(self.line_of(attribute.range().start)))
     }
 
-    fn lacks(self, what: &str) -> Fault {
-        self.blame(Fault::new(format!("<{}> has no {what}", self.0.tag_name().name())))
+    fn missing(self, what: &str) -> Fault {
+        self.locate(Fault::new(format!("<{}> has no {what}", self.0.tag_name().name())))
     }
 
-    fn blame(self, fault: Fault) -> Fault {
+    fn locate(self, fault: Fault) -> Fault {
         fault.on_line(self.line_of(self.0.range().start))
     }
 

@@ -19,7 +19,7 @@ const UNCHANGED: u8 = 0;
 pub struct GifWriter<W: Write> {
     encoder: Encoder<W>,
     size: (u16, u16),
-    /// In hundredths of a second.
+    /// The time between frames, in hundredths of a second.
     delay: u16,
     previous: Vec<Pixel>,
 }

@@ -30,17 +30,17 @@ impl Area {
         self.max - self.min
     }
 
-    /// Its extent along x.
+    /// The extent along x.
     pub fn width(self) -> f64 {
         self.size().x
     }
 
-    /// Its extent along y.
+    /// The extent along y.
     pub fn height(self) -> f64 {
         self.size().y
     }
 
-    /// Its middle.
+    /// The middle.
     pub fn centre(self) -> DVec2 {
         self.min.midpoint(self.max)
     }
@@ -68,7 +68,7 @@ impl Area {
         (Self { max: self.max.with_y(y), ..self }, Self { min: self.min.with_y(y), ..self })
     }
 
-    /// Whether the point is in it.
+    /// Whether the point is in the area.
     pub fn contains(self, point: DVec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }

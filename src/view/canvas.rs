@@ -6,8 +6,8 @@ use std::path::Path;
 use glam::{DVec2, dvec2};
 use tiny_skia::{LineCap, LineJoin, PathBuilder, PathSegment, Pixmap, Point, Stroke};
 
-use super::lettering::Glyphs;
 use super::raster::{self, Raster};
+use super::text::GlyphCache;
 use super::{Area, Colour, TextStyle, theme};
 use crate::files::{self, FileError};
 
@@ -15,7 +15,7 @@ use crate::files::{self, FileError};
 pub struct Canvas {
     pixmap: Pixmap,
     raster: Raster,
-    glyphs: Glyphs,
+    glyphs: GlyphCache,
 }
 
 impl Canvas {
@@ -27,17 +27,17 @@ impl Canvas {
         let [width, height] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE));
         let pixmap = Pixmap::new(width, height).expect("the size is within limits");
         let raster = Raster::new(width as usize, height as usize);
-        let mut canvas = Self { pixmap, raster, glyphs: Glyphs::default() };
+        let mut canvas = Self { pixmap, raster, glyphs: GlyphCache::default() };
         canvas.clear(theme::BACKGROUND);
         canvas
     }
 
-    /// In pixels.
+    /// The width in pixels.
     pub fn width(&self) -> u32 {
         self.pixmap.width()
     }
 
-    /// In pixels.
+    /// The height in pixels.
     pub fn height(&self) -> u32 {
         self.pixmap.height()
     }

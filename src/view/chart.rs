@@ -9,28 +9,28 @@ const LEGEND_ROW: f64 = 20.0;
 /// Lines over two numbered axes, with a title and a legend.
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
-    /// Above the plot.
+    /// The text above the plot.
     pub title: String,
-    /// Below the plot.
+    /// The text below the plot.
     pub x_label: String,
-    /// Beside the plot.
+    /// The text beside the plot.
     pub y_label: String,
     /// The lines. Later ones are drawn on top.
     pub series: Vec<Series>,
-    /// The ends of each axis. By default they fit the data.
+    /// The ends of the x axis. By default they fit the data.
     pub x_range: Option<(f64, f64)>,
-    /// The same for y.
+    /// The ends of the y axis. By default they fit the data.
     pub y_range: Option<(f64, f64)>,
 }
 
-/// One line. If its name is empty, the legend leaves it out.
+/// One line of a chart.
 #[derive(Clone, Debug)]
 pub struct Series {
-    /// In the legend, unless it is empty.
+    /// The name in the legend. The legend leaves out a series with an empty name.
     pub name: String,
-    /// Of the line.
+    /// The line's colour.
     pub colour: Colour,
-    /// In pixels.
+    /// The line's width in pixels.
     pub width: f64,
     /// The values, in order.
     pub points: Vec<DVec2>,
@@ -39,7 +39,7 @@ pub struct Series {
 /// Where a chart put its data, for drawing more on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Plot {
-    /// The pixels between the axes, and the values that they span.
+    /// The pixels between the axes.
     pub area: Area,
     /// The values that the area spans.
     pub values: Area,
@@ -58,7 +58,7 @@ impl Series {
 }
 
 impl Plot {
-    /// The pixel of a pair of values. Those beyond the axes stay at the edge.
+    /// The pixel of a pair of values. Values beyond the axes stay at the edge.
     pub fn pixel(&self, value: DVec2) -> DVec2 {
         let share = (value - self.values.min) / self.values.size();
         self.area.at(share.x.clamp(0.0, 1.0), 1.0 - share.y.clamp(0.0, 1.0))
@@ -138,7 +138,7 @@ impl Chart {
     }
 }
 
-/// A range that has room in it, even if the data have one value or none.
+/// A range of more than zero width, even if the data have one value or none.
 fn widened((low, high): (f64, f64)) -> (f64, f64) {
     match high - low {
         span if !span.is_finite() => (0.0, 1.0),

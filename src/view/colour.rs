@@ -33,8 +33,8 @@ impl Colour {
         Self { alpha: (255.0 * opacity) as u8, ..self }
     }
 
-    /// A colour for text that is written on this one.
-    pub fn legible_ink(self) -> Self {
+    /// A colour for text that is written on this colour.
+    pub fn text_colour(self) -> Self {
         let [red, green, blue] = self.rgb.map(f64::from);
         if 0.3 * red + 0.6 * green + 0.1 * blue > 115.0 { theme::BACKGROUND } else { Self::WHITE }
     }

@@ -45,7 +45,7 @@ impl Glyph {
         found.filter(|_| !character.is_control()).unwrap_or(Self(&FONTS[1], GlyphId::NOTDEF))
     }
 
-    /// How far on the next letter starts.
+    /// The distance to the start of the next letter.
     pub fn advance(&self) -> f64 {
         f64::from(self.0.metrics.advance_width(self.1).unwrap_or(0.0)) / self.0.units_per_em
     }

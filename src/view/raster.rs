@@ -24,10 +24,10 @@ pub(super) struct Raster {
 #[derive(Clone, Copy)]
 struct Cell {
     x: u32,
-    /// How far down it goes, or up if negative.
-    drop: f32,
-    /// The part of the pixel's width that lies to its left.
-    inset: f32,
+    /// How far the piece goes down, or up if negative.
+    height: f32,
+    /// The part of the pixel's width that lies to the left of the piece.
+    x_fraction: f32,
 }
 
 impl Raster {
@@ -36,7 +36,7 @@ impl Raster {
         Self { width, rows: vec![Vec::new(); height], top: height, bottom: 0, changes, marks }
     }
 
-    /// Adds the outline through these corners. Those that are not finite are left out.
+    /// Adds the outline through these corners. Corners that are not finite are left out.
     pub fn add(&mut self, corners: impl IntoIterator<Item = DVec2>) {
         let mut corners = corners.into_iter().filter(|corner| corner.is_finite());
         let Some(first) = corners.next() else { return };
@@ -48,10 +48,11 @@ impl Raster {
     /// Paints what has been added since the last call.
     pub fn paint(&mut self, colour: Colour, pixels: &mut [[u8; 4]]) {
         for y in self.top..self.bottom {
-            for Cell { x, drop, inset } in self.rows[y].drain(..) {
-                for (x, change) in
-                    [(x as usize, drop - drop * inset), (x as usize + 1, drop * inset)]
-                {
+            for Cell { x, height, x_fraction } in self.rows[y].drain(..) {
+                for (x, change) in [
+                    (x as usize, height - height * x_fraction),
+                    (x as usize + 1, height * x_fraction),
+                ] {
                     self.changes[x] += change;
                     self.marks[x / 64] |= 1 << (x % 64);
                 }
@@ -91,17 +92,21 @@ impl Raster {
     }
 
     /// Shares out a piece of an edge, which lies in one row, among the pixels that it crosses.
-    fn add_piece(&mut self, row: usize, left: f64, right: f64, drop: f64) {
+    fn add_piece(&mut self, row: usize, left: f64, right: f64, height: f64) {
         let (cells, width) = (&mut self.rows[row], self.width as f64);
-        let mut add = |x: u32, drop: f64, middle: f64| {
-            cells.push(Cell { x, drop: drop as f32, inset: (middle - f64::from(x)) as f32 });
+        let mut add = |x: u32, height: f64, middle: f64| {
+            cells.push(Cell {
+                x,
+                height: height as f32,
+                x_fraction: (middle - f64::from(x)) as f32,
+            });
         };
         if right <= 0.0 {
-            return add(0, drop, 0.0);
+            return add(0, height, 0.0);
         } else if (0.0..width).contains(&left) && right <= f64::from(left as u32 + 1) {
-            return add(left as u32, drop, 0.5 * (left + right));
+            return add(left as u32, height, 0.5 * (left + right));
         }
-        let steepness = drop / (right - left);
+        let steepness = height / (right - left);
         if left < 0.0 {
             add(0, -left * steepness, 0.0);
         }

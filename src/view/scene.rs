@@ -23,7 +23,7 @@ pub enum Input {
     Character(char),
     /// A key that types nothing went down or repeats.
     Key(Key),
-    /// Such a key came up.
+    /// A key that types nothing came up.
     KeyUp(Key),
     /// The left button went down.
     Press(DVec2),

@@ -2,9 +2,9 @@
 
 use super::Colour;
 
-/// The ground of every picture.
+/// The background of every picture.
 pub const BACKGROUND: Colour = Colour::hex(0x11151c);
-/// The ground of a panel or a chart.
+/// The background of a panel or a chart.
 pub const PANEL: Colour = Colour::hex(0x1a202a);
 /// Rules and grid lines.
 pub const GRID: Colour = Colour::hex(0x2b3340);
@@ -22,7 +22,7 @@ const SERIES: [u32; 16] = [
     0xb4e33d, 0x7480ff, 0xc9925e, 0x1fa596, 0xd6339a, 0xaed4ff, 0xffc9b0,
 ];
 
-/// One of 16 colours that are easy to tell apart on a dark ground, then of three shades of them.
+/// One of 16 colours that are easy to tell apart on a dark background, then of three shades of them.
 pub fn series(index: usize) -> Colour {
     let shades = [(TEXT, 0.0), (BACKGROUND, 0.42), (TEXT, 0.55), (DIM_TEXT, 0.55)];
     let (tint, share) = shades[index / SERIES.len() % shades.len()];

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use chicane::meeting::bench;
 use chicane::sim::Settings;
-use chicane::track::import::{Import, ImportError, Options, import};
+use chicane::track::import::{Import, ImportError, ImportOptions, import};
 use chicane::track::{FEET_PER_MILE, Report, Track, trk};
 use glam::{DVec2, dvec2};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -56,7 +56,7 @@ fn gpx(points: &[DVec2]) -> String {
 }
 
 fn imported(text: &str) -> Import {
-    import("test.trk", text.as_bytes(), &Options::default()).unwrap()
+    import("test.trk", text.as_bytes(), &ImportOptions::default()).unwrap()
 }
 
 /// The furthest that `copy` is from `original`, once it is moved to fit. It is not turned.
@@ -230,7 +230,7 @@ fn bad_files_are_refused_with_the_cause() {
         (r#"<svg><path d="M0,0 L"/></svg>"#, "a path cannot be read"),
         ("<kml/>", "<kml>"),
     ];
-    let refusal = |text: &str| import("", text.as_bytes(), &Options::default()).unwrap_err();
+    let refusal = |text: &str| import("", text.as_bytes(), &ImportOptions::default()).unwrap_err();
     for (text, cause) in cases {
         assert_has(&refusal(text).to_string(), &[cause]);
     }
@@ -285,8 +285,10 @@ fn real_circuits() -> Vec<(Import, bool)> {
     assert!(paths.len() > 20);
     let circuit = |path: &std::path::PathBuf| {
         let name = path.file_name().unwrap().to_str().unwrap();
-        let options =
-            Options { scale: name.contains("centerline").then_some(10.0), ..Options::default() };
+        let options = ImportOptions {
+            scale: name.contains("centerline").then_some(10.0),
+            ..ImportOptions::default()
+        };
         (import(name, &std::fs::read(path).unwrap(), &options).unwrap(), name.ends_with(".csv"))
     };
     paths.iter().map(circuit).collect()

@@ -1,7 +1,7 @@
 //! The replay, the result and the lap records of each release.
 
 use chicane::meeting::RaceResult;
-use chicane::replay::{self, Extent, Replay, Verification};
+use chicane::replay::{self, Completeness, Replay, Verification};
 
 use crate::replay::races::forge_header;
 use crate::scratch::{Scratch, in_repository};
@@ -18,7 +18,7 @@ fn the_replay_plays_and_verifies_to_its_result() {
         let path = in_repository("tests/released").join(release).join("race.replay");
         let result: RaceResult = serde_json::from_slice(&released(release, "race.json")).unwrap();
         let replay = Replay::open(&path).unwrap();
-        assert_eq!((replay.extent(), replay.ticks()), (Extent::Whole, result.ticks));
+        assert_eq!((replay.completeness(), replay.ticks()), (Completeness::Whole, result.ticks));
         let Verification::Genuine(sim) = replay::verify(&path).unwrap().1 else {
             panic!("not genuine")
         };

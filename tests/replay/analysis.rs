@@ -1,6 +1,6 @@
 //! Incidents, telemetry, pages and laps from replays, and the races that `compare` points to.
 
-use chicane::replay::{self, IncidentKind, LapAnalysis, LapChoice, Live, Replay};
+use chicane::replay::{self, IncidentKind, LapAnalysis, LapChoice, LiveRecorder, Replay};
 use chicane::report::page::{self, PageError};
 use chicane::sim::{Controls, Settings, Simulator};
 use chicane::track::Catalogue;
@@ -41,7 +41,7 @@ fn assert_adds_up(replay: &Replay, sim: &Simulator) {
 fn damage_and_contacts_add_up_in_a_wild_race_and_in_released_replays() {
     let track = Catalogue::default().load("kidney").unwrap();
     let mut sim = Simulator::new(track.into(), Settings::race(8, 1)).unwrap();
-    let (mut live, mut replay) = Live::start(&sim, &["wild"; 8], 0);
+    let (mut live, mut replay) = LiveRecorder::start(&sim, &["wild"; 8], 0);
     for tick in 0..900 {
         sim.observe();
         for entry in 0..8 {

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use chicane::meeting::Session;
-use chicane::replay::{self, Extent, Live, Recorder, Replay, State, Verification};
+use chicane::replay::{self, CarState, Completeness, LiveRecorder, Recorder, Replay, Verification};
 use chicane::sim::{Controls, Retirement, Settings, Situation};
 use chicane::track::Catalogue;
 use chicane::view::race::{Framing, Player};
@@ -28,7 +28,7 @@ fn every_pose_is_kept_to_a_fraction_of_an_inch() {
         truth.push(sim.cars()[1].clone());
     });
     let replay = race.replay();
-    assert_eq!((replay.ticks(), replay.extent()), (truth.len() as u64, Extent::Whole));
+    assert_eq!((replay.ticks(), replay.completeness()), (truth.len() as u64, Completeness::Whole));
     // Backwards, as a viewer may go.
     for (tick, car) in truth.iter().enumerate().rev() {
         let sample = replay.sample(tick as u64 + 1, 1);
@@ -53,8 +53,8 @@ fn laps_gaps_stops_and_retirements_agree_with_the_result() {
         assert!(laps.iter().zip(&car.lap_times_s).all(|(a, b)| (a - b).abs() < 2e-6));
         assert_eq!(last[car.entry].stops, car.pit_stops);
     }
-    assert_eq!(last[GARBLED].state, State::Retired(Retirement::BadControls));
-    assert_eq!(last[QUITTER].state, State::Retired(Retirement::DriverFailed));
+    assert_eq!(last[GARBLED].state, CarState::Retired(Retirement::BadControls));
+    assert_eq!(last[QUITTER].state, CarState::Retired(Retirement::DriverFailed));
 
     let [winner, second] = [0, 1].map(|place| &result.cars[place]);
     let (finish, gap) = (second.time_s.unwrap(), second.time_s.unwrap() - winner.time_s.unwrap());
@@ -62,7 +62,7 @@ fn laps_gaps_stops_and_retirements_agree_with_the_result() {
     assert!((replay.sample_at(finish - 0.1, second.entry).gap - gap).abs() < 0.1);
     assert!(
         (0..replay.ticks())
-            .any(|frame| replay.sample(frame, winner.entry).state == State::InPitBox)
+            .any(|frame| replay.sample(frame, winner.entry).state == CarState::InPitBox)
     );
 }
 
@@ -103,13 +103,13 @@ fn a_live_replay_has_the_frames_of_the_file() {
     let race = record("kidney", Settings::race(2, 1), novices(2), |sim| {
         let (live, replay) = growing.get_or_insert_with(|| {
             let on_grid = chicane::sim::Simulator::new(sim.track().clone(), sim.settings().clone());
-            Live::start(&on_grid.unwrap(), &["a", "b"], 0)
+            LiveRecorder::start(&on_grid.unwrap(), &["a", "b"], 0)
         });
-        assert_eq!(replay.extent(), Extent::Growing);
+        assert_eq!(replay.completeness(), Completeness::Growing);
         live.record(sim, replay);
     });
     let (stored, (_, live)) = (race.replay(), growing.unwrap());
-    assert_eq!((live.ticks(), live.extent()), (stored.ticks(), Extent::Whole));
+    assert_eq!((live.ticks(), live.completeness()), (stored.ticks(), Completeness::Whole));
     assert!((0..=live.ticks()).all(|frame| live.sample(frame, 1) == stored.sample(frame, 1)));
 }
 
@@ -123,7 +123,7 @@ fn a_file_cut_anywhere_plays_as_far_as_it_goes() {
             continue;
         }
         let replay = Replay::read(&bytes[..length]).unwrap();
-        assert_eq!(replay.extent(), Extent::CutShort);
+        assert_eq!(replay.completeness(), Completeness::CutShort);
         assert_eq!(replay.sample(replay.ticks(), 0), whole.sample(replay.ticks(), 0));
         longest = longest.max(replay.ticks());
     }
@@ -254,6 +254,6 @@ fn only_a_whole_race_replaces_an_older_file() {
     assert!(first.ends_with("race.replay.partial") && second.ends_with("race.replay.2.partial"));
     assert_eq!([first, second].map(|path| Replay::open(&path).unwrap().ticks()), [100, 300]);
     run(u64::MAX);
-    assert_eq!(Replay::open(&path).unwrap().extent(), Extent::Whole);
+    assert_eq!(Replay::open(&path).unwrap().completeness(), Completeness::Whole);
     assert_eq!(here.files("").len(), 3);
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::fs;
 
-use chicane::replay::{Extent, Movie, Replay};
+use chicane::replay::{Completeness, Movie, Replay};
 use chicane::sim::{Controls, PitOrder, Settings, Simulator};
 use chicane::track::Catalogue;
 use glam::dvec2;
@@ -61,7 +61,10 @@ fn the_same_race_gives_the_bytes_of_the_original() {
 #[test]
 fn the_original_plays_where_its_cars_were() {
     let (replay, rows) = (played(&sample("pack.xy")), trace::read("pack"));
-    assert_eq!((replay.extent(), &replay.header().names[5][..]), (Extent::Whole, "K1999"));
+    assert_eq!(
+        (replay.completeness(), &replay.header().names[5][..]),
+        (Completeness::Whole, "K1999")
+    );
     assert!((rows.len() / CARS) as u64 - replay.ticks() < 9);
     for frame in 2..replay.ticks() {
         for (entry, row) in rows[frame as usize * CARS..][..CARS].iter().enumerate() {
@@ -99,7 +102,7 @@ fn a_movie_that_is_cut_short_or_lacks_its_angles_still_plays() {
     let here = Scratch::empty();
     here.write("cut.xy", &bytes[..601]);
     let replay = played(&here.path("cut.xy"));
-    assert_eq!(replay.extent(), Extent::CutShort);
+    assert_eq!(replay.completeness(), Completeness::CutShort);
     assert!(replay.ticks() > 300 && replay.sample(20, 0).heading.abs() < 0.1);
 }
 

@@ -1,6 +1,6 @@
 //! Keys and drawing, with no display.
 
-use chicane::replay::Live;
+use chicane::replay::LiveRecorder;
 use chicane::sim::model::TICK;
 use chicane::sim::{Settings, Simulator};
 use chicane::track::{Catalogue, Layout, Shape, Track};
@@ -16,7 +16,7 @@ fn player(time: f64) -> Player {
 
 fn on_grid(track: Track, cars: usize) -> Player {
     let sim = Simulator::new(track.into(), Settings::race(cars, 1)).unwrap();
-    Player::new(Live::start(&sim, &vec!["twin"; cars], 0).1, 0.0)
+    Player::new(LiveRecorder::start(&sim, &vec!["twin"; cars], 0).1, 0.0)
 }
 
 fn type_in(player: &mut Player, text: &str) {

@@ -23,10 +23,11 @@ pub struct Spectator {
 impl Spectator {
     /// Opens the window if it is wanted and can be had.
     pub fn new(line: &CommandLine, names: Vec<String>) -> Self {
-        let mut window = line.has_window.then(|| LiveWindow::open(interrupt::token())).and_then(|opened| {
-            let note = |error: &_| output::note(format_args!("racing as with -nd: {error}"));
-            opened.inspect_err(note).ok()
-        });
+        let mut window =
+            line.has_window.then(|| LiveWindow::open(interrupt::token())).and_then(|opened| {
+                let note = |error: &_| output::note(format_args!("racing as with -nd: {error}"));
+                opened.inspect_err(note).ok()
+            });
         if let (Some(window), Some(speed)) = (&mut window, line.speed) {
             window.set_speed(speed.into());
         }

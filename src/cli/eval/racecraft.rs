@@ -7,7 +7,7 @@ use crate::cli::interrupt;
 use crate::cli::options::Tracks;
 use crate::driver::{Ace, Entrant};
 use crate::learn::{TrainedFile, TrainedFileError};
-use crate::replay::{Live, Replay};
+use crate::replay::{LiveRecorder, Replay};
 use crate::task::racecraft::{FIELD, RacecraftSetup, Test};
 use crate::view::learning::draw_curve;
 use crate::view::race::Player;
@@ -52,7 +52,7 @@ fn film(test: &Test, ace: &Ace) -> Replay {
     let names = [&[ace.name()], &FIELD[..]].concat();
     let mut recording = None;
     test.show(ace.network(), |sim| match &mut recording {
-        None => recording = Some(Live::start(sim, &names, 0)),
+        None => recording = Some(LiveRecorder::start(sim, &names, 0)),
         Some((live, replay)) => live.record(sim, replay),
     });
     recording.expect("the start is shown").1

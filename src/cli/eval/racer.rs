@@ -12,7 +12,7 @@ use crate::driver::Entrant;
 use crate::driver::learned::Learned;
 use crate::learn::TrainedFile;
 use crate::meeting::bench;
-use crate::replay::{Live, Replay};
+use crate::replay::{LiveRecorder, Replay};
 use crate::session::{GO_ON, Session};
 use crate::sim::{Settings, Simulator, Surface};
 use crate::task::racer::{TimeTrial, TimeTrials};
@@ -91,7 +91,7 @@ fn film(entrant: &dyn Entrant, track: &Arc<Track>, surface: Surface) -> anyhow::
     let settings = Settings { surface, ..bench::default_settings() };
     let mut drivers = [entrant.plan(track, (&settings).into()).driver()];
     let mut session = Session::new(Arc::clone(track), settings, &mut drivers)?;
-    let (mut live, mut replay) = Live::start(session.sim(), &[entrant.name()], 0);
+    let (mut live, mut replay) = LiveRecorder::start(session.sim(), &[entrant.name()], 0);
     let mut record = |sim: &Simulator| {
         live.record(sim, &mut replay);
         GO_ON

@@ -10,7 +10,7 @@ use crate::cli::options::ProfileArgs;
 use crate::files;
 use crate::learn::TrainedFile;
 use crate::task::tracking::{Comparison, Moment, Trained};
-use crate::view::learning::tracking::{Playback, sheet};
+use crate::view::learning::tracking::{TrackingScene, sheet};
 
 const GIF_SIZE: (u32, u32) = (720, 540);
 
@@ -44,8 +44,10 @@ pub fn run(args: &Args, file: &TrainedFile) -> anyhow::Result<()> {
     }
     args.save_weights(|| trained.actor.arrays())?;
     args.save_png(|| sheet(file, &comparison))?;
-    let playback = Playback::new(&comparison);
-    args.save_gif(GIF_SIZE, Playback::PAGE_S, |seconds, canvas| playback.draw_at(seconds, canvas))?;
+    let playback = TrackingScene::new(&comparison);
+    args.save_gif(GIF_SIZE, TrackingScene::PAGE_S, |seconds, canvas| {
+        playback.draw_at(seconds, canvas)
+    })?;
     report(args, file, &trained.figures(&comparison))?;
     args.show(|| playback)
 }

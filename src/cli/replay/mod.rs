@@ -1,32 +1,27 @@
 //! `chicane replay`, and watching a race as it is run.
 
-mod audience;
-mod exports;
 mod laps;
-mod pictures;
-mod shot;
-mod watch;
+mod race_outputs;
+mod view;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
-pub use audience::Viewing;
-pub use watch::Watch;
+use anyhow::{anyhow, bail};
+pub use race_outputs::RaceOutputArgs;
 
 use super::claim::{Claims, Force, kind};
 use super::options::Tracks;
 use super::{UsageError, interrupt, output};
-use crate::replay::{self, Extent, Movie, ReadError, Replay, ReplayError};
+use crate::replay::{self, Completeness, Movie, ReadError, Replay, ReplayError};
 use crate::report;
-use crate::sim::Status;
-use crate::text::clock;
+use crate::report::export::{ExportError, Exports};
+use crate::report::page::PageError;
 use crate::track::Catalogue;
-use crate::view::race::Player;
-use crate::view::{Window, WindowError};
-use laps::Laps;
-use pictures::Pictures;
-use shot::{Shot, Size};
+use crate::view::Window;
+use crate::view::race::{Player, ViewError};
+use laps::LapArgs;
+use view::ViewArgs;
 
 /// Watch a recorded race, share it, find out what happened in it, or check that it is genuine
 ///
@@ -62,13 +57,17 @@ pub struct Args {
     /// Write each car's state and controls on each tick, as `race --telemetry` does
     #[arg(long, value_name = "OUT.csv")]
     telemetry: Option<PathBuf>,
-    #[command(flatten)]
-    pictures: Pictures,
+    /// Draw one moment
+    #[arg(long, value_name = "OUT")]
+    png: Option<PathBuf>,
+    /// Draw an animation
+    #[arg(long, value_name = "OUT", group = "span")]
+    gif: Option<PathBuf>,
     /// Export as a movie of RARS: NAME.xy and NAME.ang
     #[arg(long, value_name = "NAME.xy", visible_alias = "xy")]
     movie: Option<PathBuf>,
     #[command(flatten)]
-    shot: Shot,
+    view: ViewArgs,
     #[command(flatten)]
     force: Force,
     /// The track of a RARS movie [default: the one that it names]
@@ -77,64 +76,57 @@ pub struct Args {
     #[command(flatten)]
     tracks: Tracks,
     #[command(flatten)]
-    laps: Laps,
+    laps: LapArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json && args.incidents && args.laps.corners {
         bail!(UsageError("--json prints one document: that of --incidents or of --corners".into()));
     }
-    let writes = [&args.movie, &args.html, &args.telemetry].into_iter().flatten();
-    let has_work = writes.chain(args.pictures.paths()).next().is_some()
-        || args.incidents
-        || args.laps.is_wanted();
+    let files = [&args.movie, &args.html, &args.telemetry, &args.png, &args.gif];
+    let has_work =
+        files.iter().any(|path| path.is_some()) || args.incidents || args.laps.is_wanted();
     if args.verify && !has_work {
         return Ok(output::print(verify(&args.file)?)?);
+    } else if args.track.is_some() && !Movie::is_named(&args.file) {
+        bail!(UsageError("--track is for RARS movies; a replay holds its own track".into()));
     }
-    let catalogue = args.tracks.catalogue();
-    let replay = open(&args.file, args.track.as_deref(), &catalogue)?;
+    let (catalogue, view) = (args.tracks.catalogue(), args.view.options());
+    let open = |path: &Path| open(path, args.track.as_deref(), &catalogue);
+    let replay = open(&args.file)?;
     if !has_work {
         interrupt::catch()?;
-        let player = args.shot.player(replay, 0.0)?;
-        return show(player, args.shot.size.unwrap_or(Size::WINDOW));
+        let player = view.player(replay, 0.0).map_err(|error| explain_export(error.into()))?;
+        return show(player, args.view.size.unwrap_or(Player::SIZE));
     }
-    let other = args.laps.against.as_deref().map(|path| {
-        let track = args.track.as_deref().filter(|_| Movie::is_named(path));
-        open(path, track, &catalogue).map(|other| (path, other))
-    });
-    let other = other.transpose()?;
-    let replays: Vec<_> = [(&*args.file, &replay)]
-        .into_iter()
-        .chain(other.as_ref().map(|(path, other)| (*path, other)))
-        .collect();
-    let claims = args.laps.claim(args.force.claims().json(args.json));
-    (replays.iter().fold(claims, |claims, (path, replay)| args.input(claims, path, replay)))
+    let other = args.laps.against.as_deref().map(open).transpose()?;
+    let replays = [(&args.file, &replay)].into_iter().chain(args.laps.against.iter().zip(&other));
+    let claims = args.force.claims().json(args.json);
+    (replays.clone().fold(claims, |claims, (path, replay)| args.input(claims, path, replay)))
         .movie(&args.movie)
-        .output(args.pictures.paths(), kind::PICTURE)
-        .output(&args.html, kind::PAGE)
+        .output([&args.png, &args.gif, &args.laps.laps_png].into_iter().flatten(), kind::PICTURE)
+        .output(args.html.iter().chain(&args.laps.laps_html), kind::PAGE)
         .output(&args.telemetry, kind::TELEMETRY)
         .check()?;
     let verdict = args.verify.then(|| verify(&args.file)).transpose()?;
-    let analysis =
-        args.laps.is_wanted().then(|| args.laps.analyse(&replays, &args.shot)).transpose()?;
+    let laps = args.laps.is_wanted().then(|| args.laps.analyse(replays, &view.cars)).transpose()?;
 
     interrupt::catch()?;
-    if let Some(name) = &args.movie {
-        Movie::from_replay(&replay).save(name)?;
-    }
-    if let Some(path) = &args.html {
-        exports::write_page(&replay, &args.shot, path)?;
-    }
-    if let Some(path) = &args.telemetry {
-        exports::write_telemetry(&replay, path)?;
-    }
     let incidents = args.incidents.then(|| match args.json {
         true => serde_json::to_string_pretty(&BTreeMap::from([("incidents", replay.incidents())])),
         false => Ok(report::incidents::render(&replay)),
     });
-    args.pictures.write(replay, &args.shot)?;
-    if let Some(analysis) = &analysis {
-        args.laps.write(analysis, args.shot.size, args.json)?;
+    let Args { movie, html, telemetry, png, gif, .. } = args;
+    let LapArgs { corners, laps_png, laps_html, .. } = args.laps;
+    let exports =
+        Exports { movie, html, telemetry, png, gif, laps_png, laps_html, size: args.view.size };
+    let stop = interrupt::token();
+    (exports.write(replay, laps.as_ref(), &view, &stop, output::percent_done(), output::keep))
+        .map_err(explain_export)?;
+    match laps.filter(|_| corners) {
+        Some(laps) if args.json => output::print_json(&report::laps::json(&laps))?,
+        Some(laps) => output::print(report::laps::render(&laps))?,
+        None => {}
     }
     incidents.transpose()?.map_or(Ok(()), output::print)?;
     match verdict {
@@ -162,88 +154,62 @@ impl Args {
 /// Plays the RARS movie called `name` in a window.
 pub fn play_movie(name: &Path, catalogue: &Catalogue) -> anyhow::Result<()> {
     let [xy, _] = Movie::paths(name);
-    show(Player::new(open(&xy, None, catalogue)?, 0.0), Size::WINDOW)
+    show(Player::new(open(&xy, None, catalogue)?, 0.0), Player::SIZE)
 }
 
-fn show(mut player: Player, Size(width, height): Size) -> anyhow::Result<()> {
+fn show(mut player: Player, (width, height): (u32, u32)) -> anyhow::Result<()> {
     let title = format!("Chicane: {}", player.replay.header().track.name());
-    let mut window = Window::open(&title, width, height).map_err(|error: WindowError| {
+    let mut window = Window::open(&title, width, height).map_err(|error| {
         anyhow!("{error}; `chicane replay FILE --html OUT`, `--png OUT` and `--gif OUT` need none")
     })?;
     while !interrupt::requested() && window.show(&mut player)? {}
     Ok(())
 }
 
+/// Reads a replay or a movie, and says what it lacks.
 fn open(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Result<Replay> {
-    let replay = if Movie::is_named(path) {
-        open_movie(path, track, catalogue)?
-    } else if track.is_some() {
-        bail!(UsageError("--track is for RARS movies; a replay holds its own track".into()));
-    } else {
-        Replay::open(path).map_err(explain)?
-    };
-    if replay.extent() == Extent::CutShort {
-        let end = replay.duration();
-        output::note(format_args!(
-            "{} is cut short: it plays as far as it goes, {end:.1} s",
-            path.display()
-        ));
+    let replay = Replay::load(path, track, catalogue).map_err(explain_read)?;
+    let [_, ang] = Movie::paths(path);
+    if replay.is_movie() && !ang.metadata().is_ok_and(|file| file.len() > 0) {
+        output::note(format_args!("{} is missing, so cars point the way they move", ang.display()));
+    }
+    if replay.completeness() == Completeness::CutShort {
+        let (path, end) = (path.display(), replay.duration());
+        output::note(format_args!("{path} is cut short: it plays as far as it goes, {end:.1} s"));
     }
     Ok(replay)
 }
 
-fn explain(error: ReplayError) -> anyhow::Error {
-    match error {
-        ReplayError::Bad { cause: ReadError::Foreign, .. } => {
-            anyhow!("{error}; `chicane race --record FILE` makes one")
-        }
-        error => error.into(),
-    }
-}
-
-fn open_movie(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> anyhow::Result<Replay> {
-    let movie = Movie::open(path)?;
-    if !movie.has_headings() {
-        let [_, ang] = Movie::paths(path);
-        output::note(format_args!("{} is missing, so cars point the way they move", ang.display()));
-    }
-    // The folder in the name, if any, was on the machine that made the movie.
-    let name = movie.track.rsplit(['/', '\\']).next().unwrap_or_default();
-    let track = match track {
-        Some(track) => catalogue.load(track).map_err(Tracks::explain)?,
-        None => {
-            let beside = std::path::absolute(path)?.with_file_name(name);
-            let source = catalogue.find(&beside).or_else(|_| catalogue.find(Path::new(name)));
-            source.context("a movie needs its track: give --track TRACK or --tracks DIR")?.load()?
-        }
-    };
-    ensure!(
-        movie.fits(&track),
-        "the cars of {} do not start on {}; give its track, {name}, with --track",
-        path.display(),
-        track.name()
-    );
-    Ok(movie.to_replay(track))
-}
-
-/// Tells the result that the controls lead to, or fails with the verdict.
+/// Gives the result that the controls lead to, or fails with the verdict.
 fn verify(path: &Path) -> anyhow::Result<String> {
-    ensure!(!Movie::is_named(path), "a RARS movie holds no controls, so it cannot be verified");
-    let (header, verdict) = replay::verify(path).map_err(explain)?;
+    let (header, verdict) = replay::verify(path).map_err(explain_read)?;
     let Some(sim) = verdict.result() else { bail!("{}: {verdict}", path.display()) };
-    let labels = header.labels();
-    let row = |&entry: &usize| {
-        let (car, timing) = (&sim.cars()[entry], &sim.cars()[entry].timing);
-        let if_lapped = |time| output::or_dash((timing.laps_done > 0).then(|| clock(time)));
-        let status = match car.status {
-            _ if timing.has_finished => String::new(),
-            Status::Retired(reason) => format!("retired: {reason}"),
-            _ => "still running".into(),
-        };
-        let (time, best) = (if_lapped(timing.last_crossing), if_lapped(timing.best_lap));
-        vec![(car.place + 1).to_string(), labels[entry].clone(), time, best, status]
+    Ok(format!("{verdict}\n\n{}", report::race::standings(sim, &header.labels())))
+}
+
+fn explain_read(error: ReplayError) -> anyhow::Error {
+    let remedy = match error {
+        ReplayError::Track(error) => return Tracks::explain(error),
+        ReplayError::Bad { cause: ReadError::NotAReplay, .. } => {
+            "`chicane race --record FILE` makes one"
+        }
+        ReplayError::NoTrack(_) | ReplayError::WrongTrack { .. } => {
+            "give --track TRACK or --tracks DIR"
+        }
+        error => return error.into(),
     };
-    let headings = ["Place", "<Driver", "Last at the line", "Best lap", "<"];
-    let table = output::table(&headings, sim.order().iter().map(row));
-    Ok(format!("{verdict}\n\n{table}"))
+    anyhow!("{error}; {remedy}")
+}
+
+fn explain_export(error: ExportError) -> anyhow::Error {
+    let message = match error {
+        ExportError::View(ViewError::EmptySpan) => "--to must be later than --from".into(),
+        ExportError::View(error) => error.to_string(),
+        ExportError::GifTooLong => format!("{error}; shorten the span or raise --speed"),
+        ExportError::Page(PageError::TooLong { from, to, .. }) => {
+            format!("{error}: --from {from} --to {to}")
+        }
+        error => return error.into(),
+    };
+    UsageError(message).into()
 }

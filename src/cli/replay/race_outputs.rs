@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 
-use super::LiveWindow;
 use crate::cli::claim::{Claims, kind};
-use crate::cli::{UsageError, output};
+use crate::cli::{UsageError, interrupt, output};
 use crate::replay::{Movie, Recorder};
 use crate::session::{Observer, optional};
 use crate::sim::Simulator;
-use crate::view::race::Human;
+use crate::view::race::{Human, LiveWindow};
 
 #[derive(clap::Args)]
-pub struct Viewing {
+pub struct RaceOutputArgs {
     /// Keep a replay, for `chicane replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -25,13 +24,13 @@ pub struct Viewing {
     pub debug: bool,
 }
 
-/// Whatever follows a race tick by tick.
-pub struct Audience {
+/// The replay and the window, which follow a race tick by tick.
+pub struct RaceOutputs {
     recorder: Option<Recorder>,
     watch: Option<LiveWindow>,
 }
 
-impl Viewing {
+impl RaceOutputArgs {
     /// Adds the replay, and the name under which it grows beside an older one.
     pub fn claim(&self, claims: Claims) -> Result<Claims, UsageError> {
         if self.record.as_deref().is_some_and(Movie::is_named) {
@@ -48,21 +47,19 @@ impl Viewing {
     }
 
     /// Opens the window and the file, for a race that is on its grid. A `human` comes with their entry.
-    pub fn audience(
+    pub fn open(
         &self,
         sim: &Simulator,
         seed: u64,
         human: Option<(usize, Human)>,
-    ) -> anyhow::Result<Audience> {
+    ) -> anyhow::Result<RaceOutputs> {
         let names = &sim.settings().briefing.names;
-        let mut watch = (self.watch || human.is_some()).then(LiveWindow::open).transpose().map_err(|error| {
-            if human.is_some() {
-                return anyhow!("{error}, and `human` drives in one");
-            }
-            anyhow!(
-                "{error}; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`"
-            )
-        })?;
+        let remedy = match human {
+            Some(_) => ", and `human` drives in one",
+            None => "; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`",
+        };
+        let watch = (self.watch || human.is_some()).then(|| LiveWindow::open(interrupt::token()));
+        let mut watch = watch.transpose().map_err(|error| anyhow!("{error}{remedy}"))?;
         if let Some(watch) = &mut watch {
             watch.has_debug = self.debug;
             watch.start(sim, names, seed);
@@ -74,11 +71,11 @@ impl Viewing {
             .record
             .as_deref()
             .map(|path| Recorder::create_with(path, sim, names, seed, self.debug));
-        Ok(Audience { recorder: recorder.transpose()?, watch })
+        Ok(RaceOutputs { recorder: recorder.transpose()?, watch })
     }
 }
 
-impl Audience {
+impl RaceOutputs {
     pub fn observers(&mut self) -> impl Iterator<Item = &mut dyn Observer> {
         optional(&mut self.recorder).into_iter().chain(optional(&mut self.watch))
     }

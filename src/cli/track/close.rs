@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{describe, file_name, save};
+use super::{file_name, save};
 use crate::cli::claim::{Force, kind};
 use crate::cli::options::Tracks;
 use crate::cli::output;
-use crate::text::printable;
-use crate::track::{Report, Shape};
+use crate::report::track::{closing, describe};
+use crate::track::{Report, SizeChange};
 
 /// Make a track's ends meet, by the least change to its lengths and angles
 ///
@@ -29,19 +29,10 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Document {
+struct ClosingJson {
     gap_ft: f64,
-    changes: Vec<Change>,
+    changes: Vec<SizeChange>,
     warnings: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Change {
-    /// From 1.
-    segment: usize,
-    unit: &'static str,
-    from: f64,
-    to: f64,
 }
 
 pub fn run(args: &Args, tracks: &Tracks) -> anyhow::Result<()> {
@@ -51,44 +42,11 @@ pub fn run(args: &Args, tracks: &Tracks) -> anyhow::Result<()> {
     let closed = open.closed()?;
     save(&closed, &format!("close {}", open.name()), &args.output)?;
 
-    let change = |((from, to), segment): ((&Shape, &Shape), usize)| match from.is_straight() {
-        true => Change { segment, unit: "ft", from: from.size, to: to.size },
-        false => Change {
-            segment,
-            unit: "degrees",
-            from: from.size.to_degrees(),
-            to: to.size.to_degrees(),
-        },
-    };
-    let pairs = open.layout().shapes.iter().zip(&closed.layout().shapes).zip(1..);
-    let changes: Vec<_> = pairs.filter(|((from, to), _)| from != to).map(change).collect();
-    let gap_ft = Report::of(&open).gap_ft;
-    let report = Report { track: file_name(&args.output), ..Report::of(&closed) };
+    let (before, changes) = (Report::of(&open), open.changes_to(&closed));
+    let after = Report { track: file_name(&args.output), ..Report::of(&closed) };
     if args.json {
-        return output::print_json(&Document { gap_ft, changes, warnings: report.warnings });
+        let (gap_ft, warnings) = (before.gap_ft, after.warnings);
+        return output::print_json(&ClosingJson { gap_ft, changes, warnings });
     }
-
-    let name = printable(open.name());
-    if changes.is_empty() {
-        output::print(format_args!("{name} closes already, and nothing was changed"))?;
-    } else {
-        let row = |Change { segment, unit, from, to }: &Change| {
-            let change = format!("{:+.2}%", 100.0 * (to / from - 1.0));
-            vec![
-                segment.to_string(),
-                format!("{from:.2}"),
-                format!("{to:.2}"),
-                (*unit).into(),
-                change,
-            ]
-        };
-        output::print(format_args!(
-            "{name} ended {gap_ft:.1} ft from its start. These changes close it:"
-        ))?;
-        output::print(output::table(
-            &["Segment", "From", "To", "<Unit", "Change"],
-            changes.iter().map(row),
-        ))?;
-    }
-    Ok(output::print(describe(&report))?)
+    Ok(output::print(format_args!("{}\n{}", closing(&before, &changes), describe(&after)))?)
 }

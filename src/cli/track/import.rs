@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 
-use super::{describe, file_name, save, show};
+use super::{file_name, save};
 use crate::cli::claim::{Force, kind};
 use crate::cli::output;
-use crate::files;
-use crate::track::Report;
-use crate::track::import::{self, Coordinates, DEFAULT_WIDTH, ImportError, Options};
+use crate::track::import::{self, Coordinates, DEFAULT_WIDTH, ImportError, ImportOptions};
 use crate::view::sheet::TrackSheet;
+use crate::{files, report};
 
 /// Make a track from a centre line: CSV, GeoJSON, GPX or SVG
 ///
@@ -71,14 +70,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .json(args.json)
         .check()?;
     let bytes = files::read_limited(&file, import::MAX_FILE_BYTES)?;
-    let options = Options { width, scale, reverse, coordinates, path: args.path, close };
-    let attempt = |options: &Options| import::import(&file_name(&path), &bytes, options);
-    let can_widen = || attempt(&Options { width: Some(DEFAULT_WIDTH), ..options.clone() }).is_ok();
-    let import = attempt(&options)
-        .map_err(|error| anyhow!("{}: {error}{}", file.display(), remedy(&error, can_widen)))?;
+    let options = ImportOptions { width, scale, reverse, coordinates, path: args.path, close };
+    let import = import::import(&file_name(&path), &bytes, &options)
+        .map_err(|error| anyhow!("{}: {error}{}", file.display(), remedy(&error)))?;
     save(&import.track, &format!("import {}", file_name(&file)), &path)?;
     if let Some(png) = &args.png {
-        show::save_picture(&TrackSheet::of_import(&import), png)?;
+        TrackSheet::of_import(&import).save_png(png)?;
     }
 
     if import.has_default_width {
@@ -86,32 +83,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "the file gives no width, so the road is {DEFAULT_WIDTH} ft wide; --width sets another"
         ));
     }
-    let report = Report::of(&import.track);
-    if args.json {
-        return output::print_json(&serde_json::json!({
-            "segments": report.segments,
-            "length_ft": report.length_ft,
-            "width_ft": report.width_ft,
-            "rms_error_ft": import.rms_error_ft,
-            "max_error_ft": import.max_error_ft,
-            "laps": import.laps,
-            "warnings": report.warnings,
-        }));
+    match args.json {
+        true => output::print_json(&report::track::import_json(&import)),
+        false => Ok(output::print(report::track::import(&import))?),
     }
-    let source = match import.laps {
-        1 => "the source".into(),
-        laps => format!("the mean of {laps} laps"),
-    };
-    Ok(output::print(format_args!(
-        "{}\nIt strays from {source} by {:.2} ft RMS, and by {:.2} ft at most.",
-        describe(&report),
-        import.rms_error_ft,
-        import.max_error_ft
-    ))?)
 }
 
-/// The flag that settles it. A model's turns may be too tight for a wider road.
-fn remedy(error: &ImportError, can_widen: impl Fn() -> bool) -> String {
+/// The flag that gets past the `error`.
+fn remedy(error: &ImportError) -> String {
     match error {
         ImportError::Bad(_) | ImportError::TooManyPoints => String::new(),
         ImportError::MetresOrDegrees => {
@@ -120,7 +99,7 @@ fn remedy(error: &ImportError, can_widen: impl Fn() -> bool) -> String {
         ImportError::NotDegrees { .. } => "; --coordinates says what they are: metres, feet, lat-lon or lon-lat".into(),
         ImportError::Several(_) | ImportError::NoSuchPath(_) => "\nChoose one by its number or name, as in --path 1".into(),
         ImportError::Open { .. } => "; --close joins its ends with a straight line".into(),
-        ImportError::Narrow { scale: Some(scale), .. } if can_widen() => format!(
+        ImportError::Narrow { scale: Some(scale), can_widen: true, .. } => format!(
             "; --scale {scale} enlarges the whole circuit, and --width {DEFAULT_WIDTH} widens only the road"
         ),
         ImportError::Narrow { scale: Some(scale), .. } => format!("; --scale {scale} would do"),

@@ -4,6 +4,7 @@ mod close;
 mod import;
 mod show;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -11,22 +12,22 @@ use anyhow::ensure;
 use super::claim::{Force, kind};
 use super::options::Tracks;
 use super::{UsageError, output};
-use crate::files;
 use crate::meeting::seed;
 use crate::text::printable;
-use crate::track::{self, FEET_PER_MILE, Report, Source, Track, trk};
+use crate::track::{self, FEET_PER_MILE, Source, Track, trk};
+use crate::{files, report};
 
 /// List, check, draw, import, mend and generate tracks
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: TrackCommand,
     #[command(flatten)]
     tracks: Tracks,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum TrackCommand {
     /// List the tracks that can be raced by name
     List,
     /// Measure tracks, and say what is wrong with them
@@ -66,12 +67,12 @@ enum Action {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
-        Action::List => list(&args.tracks),
-        Action::Check { names, strict, json } => check(&args.tracks, &names, strict, json),
-        Action::Show(action) => show::run(&action, &args.tracks),
-        Action::Import(action) => import::run(action),
-        Action::Close(action) => close::run(&action, &args.tracks),
-        Action::Generate { seed, flowing, output, force } => {
+        TrackCommand::List => list(&args.tracks),
+        TrackCommand::Check { names, strict, json } => check(&args.tracks, &names, strict, json),
+        TrackCommand::Show(action) => show::run(&action, &args.tracks),
+        TrackCommand::Import(action) => import::run(action),
+        TrackCommand::Close(action) => close::run(&action, &args.tracks),
+        TrackCommand::Generate { seed, flowing, output, force } => {
             force.claims().output(&output, kind::ORIGINAL).check()?;
             generate(seed.unwrap_or_else(seed::choose), flowing, output.as_deref())
         }
@@ -79,66 +80,31 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn list(tracks: &Tracks) -> anyhow::Result<()> {
-    let row = |source: Source| {
-        let track = source.load().map_err(output::note).ok()?;
-        Some(vec![
-            track.name().to_owned(),
-            format!("{:.2}", track.length() / FEET_PER_MILE),
-            format!("{:.0}", track.width()),
-            track.segments().len().to_string(),
-            match source {
-                Source::BuiltIn { .. } => "built in".into(),
-                Source::File(path) => path.display().to_string(),
-            },
-        ])
-    };
-    let rows = tracks.catalogue().sources()?.into_iter().filter_map(row);
-    Ok(output::print(output::table(&["<Track", "Miles", "Width ft", "Segments", "<From"], rows))?)
+    let load = |source: Source| Some((source.load().map_err(output::note).ok()?, source));
+    let sources = tracks.catalogue().sources()?;
+    Ok(output::print(report::track::list(sources.into_iter().filter_map(load)))?)
 }
 
 fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow::Result<()> {
-    #[derive(serde::Serialize)]
-    struct Document<'a> {
-        tracks: &'a [Report],
-    }
-
     let (mut reports, mut failures) = (Vec::new(), Vec::new());
-    for name in names {
-        let sources = tracks.catalogue().find_all(name).map_err(Tracks::explain);
-        for source in sources.map_err(|error| failures.push(error.to_string())).iter().flatten() {
-            match source.load() {
-                Ok(track) => reports.push(Report::of(&track)),
-                Err(error) => failures.push(error.to_string()),
-            }
+    for checked in tracks.catalogue().check(names) {
+        match checked {
+            Ok(report) => reports.push(report),
+            Err(error) => failures.push(Tracks::explain(error).to_string()),
         }
     }
     if json {
-        output::print_json(&Document { tracks: &reports })?;
+        output::print_json(&BTreeMap::from([("tracks", &reports)]))?;
     } else {
-        reports.iter().try_for_each(|report| output::print(describe(report)))?;
+        reports.iter().map(report::track::describe).try_for_each(output::print)?;
     }
-    if reports
-        .iter()
-        .flat_map(|report| &report.warnings)
-        .any(|text| text.starts_with("does not close"))
-    {
+    if reports.iter().any(|report| report.is_open) {
         output::note(Tracks::TO_CLOSE);
     }
     let flawed = reports.iter().filter(|report| strict && !report.warnings.is_empty());
     failures.extend(flawed.map(|report| format!("{} has warnings", report.track)));
     ensure!(failures.is_empty(), failures.join("\nerror: "));
     Ok(())
-}
-
-fn describe(Report { track, segments, width_ft, length_ft, warnings, .. }: &Report) -> String {
-    let verdict = if warnings.is_empty() { ": no warnings" } else { "" };
-    let warnings: Vec<_> =
-        warnings.iter().map(|warning| format!("\n  warning: {warning}")).collect();
-    let name = printable(track);
-    format!(
-        "{name}: {segments} segments, {width_ft} ft wide, {length_ft:.1} ft long{verdict}{}",
-        warnings.concat()
-    )
 }
 
 fn generate(seed: u64, flowing: bool, path: Option<&Path>) -> anyhow::Result<()> {

@@ -114,7 +114,7 @@ impl Records {
             Ok(records @ Self { version: VERSION, .. }) => Ok(records),
             Ok(Self { version, .. }) => Err(bad(format!("it has format {version}, not {VERSION}"))),
             Err(_) if text.trim().is_empty() => Ok(Self::default()),
-            Err(_) if dat::parse(&bytes, Surface::default()).is_ok() => {
+            Err(_) if dat::parse(text.as_bytes(), Surface::default()).is_ok() => {
                 Err(RecordsError::RarsFormat(path.to_owned()))
             }
             Err(error) => Err(bad(error.to_string())),

@@ -2,42 +2,42 @@
 
 use glam::DVec2;
 
-use super::passes::Passes;
+use super::passes::PendingPasses;
 use super::{Incident, IncidentKind};
-use crate::replay::{Header, Replay, Rerun, Sample, State};
+use crate::replay::{CarState, Replay, ReplayHeader, Rerun, Sample};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH, MAX_DAMAGE, TICK};
 use crate::sim::{Car, PitPhase, Simulator, Stage};
 use crate::track::{PitLane, Track, mph};
 
-/// A car that is off the road again within so many seconds is on the same trip.
+/// A car that is off the road again within this many seconds is on the same trip.
 const SAME_TRIP_S: f64 = 1.0;
 /// A movie's cars must seem this many feet beyond the wall, as their paths are only estimates.
 const MOVIE_MARGIN: f64 = 4.0;
 
-/// Is shown every frame of a session after the first, in order.
-pub(in crate::replay) struct Detector {
-    /// In order of time.
+/// Finds incidents by observing every frame of a session after the first, in order.
+pub(in crate::replay) struct IncidentDetector {
+    /// The incidents found so far, in order of time.
     pub incidents: Vec<Incident>,
     frame: u64,
-    /// The frame before, and how each car had come to it.
+    /// The previous frame, and each car's velocity on the way to that frame.
     before: Vec<Sample>,
     velocities: Vec<DVec2>,
     /// The simulator's cars on that frame.
     history: Vec<Car>,
-    passes: Passes,
+    passes: PendingPasses,
 }
 
 /// What happened to a car on one tick. Sets of cars have a bit for each entry.
 #[derive(Clone, Copy, Default)]
-struct Facts {
+struct TickFacts {
     damage: u32,
     is_off_road: bool,
-    /// The cars of a contact that goes on, and those among them that it had not yet touched.
+    /// The other cars in this car's ongoing contact, and the ones that are new to the contact.
     touched: u64,
     newly_touched: u64,
 }
 
-impl Detector {
+impl IncidentDetector {
     pub fn new(grid: Vec<Sample>) -> Self {
         Self {
             incidents: Vec::new(),
@@ -45,7 +45,7 @@ impl Detector {
             velocities: vec![DVec2::ZERO; grid.len()],
             history: vec![Car::default(); grid.len()],
             before: grid,
-            passes: Passes::default(),
+            passes: PendingPasses::default(),
         }
     }
 
@@ -62,7 +62,7 @@ impl Detector {
     }
 
     /// Without the simulator, only a contact that does damage is seen.
-    pub fn observe(&mut self, header: &Header, now: Vec<Sample>, sim: Option<&Simulator>) {
+    pub fn observe(&mut self, header: &ReplayHeader, now: Vec<Sample>, sim: Option<&Simulator>) {
         self.frame += 1;
         let facts: Vec<_> = (0..now.len())
             .map(|entry| match sim {
@@ -71,10 +71,10 @@ impl Detector {
             })
             .collect();
         for (entry, facts) in facts.iter().enumerate() {
-            members(facts.newly_touched).for_each(|other| self.start_contact(entry, other));
+            entries_in(facts.newly_touched).for_each(|other| self.start_contact(entry, other));
         }
         for (entry, facts) in facts.iter().enumerate() {
-            self.account(entry, facts, &now);
+            self.extend_incidents(entry, facts, &now);
             self.note_state(entry, &now[entry]);
         }
         if header.settings.stage == Stage::Race {
@@ -94,11 +94,11 @@ impl Detector {
         self.before = now;
     }
 
-    fn read(&mut self, sim: &Simulator, entry: usize) -> Facts {
+    fn read(&mut self, sim: &Simulator, entry: usize) -> TickFacts {
         let car = &sim.cars()[entry];
         let before = std::mem::replace(&mut self.history[entry], car.clone());
         let (touched, newly_touched) = car.touched_since(&before);
-        Facts {
+        TickFacts {
             damage: car.damage_taken().saturating_sub(before.damage_taken()),
             is_off_road: car.is_running()
                 && car.road.is_off_road()
@@ -108,17 +108,18 @@ impl Detector {
         }
     }
 
-    fn estimate(&self, header: &Header, now: &[Sample], entry: usize) -> Facts {
+    fn estimate(&self, header: &ReplayHeader, now: &[Sample], entry: usize) -> TickFacts {
         let (before, car) = (&self.before[entry], &now[entry]);
         let damage = car.damage.saturating_sub(before.damage);
         let margin = if header.seed.is_none() { MOVIE_MARGIN } else { 0.0 };
-        let is_off_road = car.state == State::Running && is_off_road(&header.track, before, margin);
+        let is_off_road =
+            car.state == CarState::Running && is_off_road(&header.track, before, margin);
         let reach = CAR_LENGTH.hypot(CAR_WIDTH) + 1.0;
         let is_near =
             |&other: &usize| other != entry && now[other].position.distance(car.position) < reach;
         let other = (damage > 0 && !is_off_road).then(|| (0..now.len()).find(is_near)).flatten();
         let touched = other.map_or(0, |other| 1 << other);
-        Facts { damage, is_off_road, touched, newly_touched: touched }
+        TickFacts { damage, is_off_road, touched, newly_touched: touched }
     }
 
     fn start_contact(&mut self, entry: usize, other: usize) {
@@ -135,15 +136,15 @@ impl Detector {
         }
     }
 
-    /// Prolongs the car's contact and its trip off the road, and gives one of them its damage.
-    fn account(&mut self, entry: usize, facts: &Facts, now: &[Sample]) {
+    /// Extends the car's contact and its trip off the road, and books its damage to one of the two.
+    fn extend_incidents(&mut self, entry: usize, facts: &TickFacts, now: &[Sample]) {
         let (time, mut damage) = (self.time(), facts.damage);
         let distance = |other: &usize| now[*other].position.distance(now[entry].position);
-        let nearest = members(facts.touched).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let nearest = entries_in(facts.touched).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         if let Some(at) =
             nearest.and_then(|other| self.latest(IncidentKind::Contact, &[entry, other]))
         {
-            self.incidents[at].prolong(time, entry, std::mem::take(&mut damage));
+            self.incidents[at].extend_to(time, entry, std::mem::take(&mut damage));
         }
         if facts.is_off_road || damage > 0 {
             let goes_on = |&at: &usize| {
@@ -152,7 +153,7 @@ impl Detector {
             };
             let at = self.latest(IncidentKind::Off, &[entry]).filter(goes_on);
             let at = at.unwrap_or_else(|| self.add(self.incident(IncidentKind::Off, &[entry])));
-            self.incidents[at].prolong(time, entry, damage);
+            self.incidents[at].extend_to(time, entry, damage);
             if !facts.is_off_road && now[entry].damage == MAX_DAMAGE {
                 self.incidents[at].reason = Some("it drove the wrong way".into());
             }
@@ -162,13 +163,13 @@ impl Detector {
     fn note_state(&mut self, entry: usize, car: &Sample) {
         let time = self.time();
         match (self.before[entry].state, car.state) {
-            (State::InPitBox, State::InPitBox) => {
+            (CarState::InPitBox, CarState::InPitBox) => {
                 if let Some(at) = self.latest(IncidentKind::Stop, &[entry]) {
-                    self.incidents[at].prolong(time, entry, 0);
+                    self.incidents[at].extend_to(time, entry, 0);
                 }
             }
-            (_, State::InPitBox) => _ = self.add(self.incident(IncidentKind::Stop, &[entry])),
-            (before, State::Retired(reason)) if !before.is_retired() && !car.has_finished => {
+            (_, CarState::InPitBox) => _ = self.add(self.incident(IncidentKind::Stop, &[entry])),
+            (before, CarState::Retired(reason)) if !before.is_retired() && !car.has_finished => {
                 let retirement = self.incident(IncidentKind::Retirement, &[entry]);
                 self.add(Incident { reason: Some(reason.to_string()), ..retirement });
             }
@@ -180,7 +181,7 @@ impl Detector {
         self.frame as f64 * TICK
     }
 
-    /// One that begins now.
+    /// An incident that begins on this frame.
     fn incident(&self, kind: IncidentKind, entries: &[usize]) -> Incident {
         Incident {
             time_s: self.time(),
@@ -196,7 +197,7 @@ impl Detector {
         }
     }
 
-    /// Returns its index.
+    /// Inserts an incident in order of time, and returns its index.
     fn add(&mut self, incident: Incident) -> usize {
         let at = self.incidents.partition_point(|known| known.time_s <= incident.time_s);
         self.incidents.insert(at, incident);
@@ -211,14 +212,14 @@ impl Detector {
 }
 
 impl Incident {
-    fn prolong(&mut self, time: f64, entry: usize, damage: u32) {
+    fn extend_to(&mut self, time: f64, entry: usize, damage: u32) {
         self.duration_s = time - self.time_s + TICK;
         let own = &mut self.damage[usize::from(self.entries[0] != entry)];
         *own = own.saturating_add(damage);
     }
 }
 
-fn members(set: u64) -> impl Iterator<Item = usize> {
+fn entries_in(set: u64) -> impl Iterator<Item = usize> {
     (0..(u64::BITS - set.leading_zeros()) as usize).filter(move |entry| set >> entry & 1 == 1)
 }
 

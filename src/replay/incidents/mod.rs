@@ -5,26 +5,26 @@ mod passes;
 
 use serde::Serialize;
 
-pub(super) use detector::Detector;
+pub(super) use detector::IncidentDetector;
 
 /// A contact, a trip off the road, a pass, a pit stop or a retirement.
 ///
 /// Every point of damage that a car takes belongs to one incident.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Incident {
-    /// When it began, on the session's clock.
+    /// When the incident began, on the session's clock.
     pub time_s: f64,
     /// What happened.
     pub kind: IncidentKind,
     /// The cars: the faster first in a contact, and the one that passes first in a pass.
     pub entries: Vec<usize>,
-    /// The damage that it did to each.
+    /// The damage that each car took.
     pub damage: Vec<u32>,
-    /// The speed of each, just before.
+    /// The speed of each car just before the incident.
     pub speeds_mph: Vec<f64>,
     /// The lap that the first car was on, from 1.
     pub lap: u32,
-    /// How long it went on.
+    /// How long the incident lasted.
     pub duration_s: f64,
     /// How fast the cars of a contact came together.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,7 +37,7 @@ pub struct Incident {
     pub reason: Option<String>,
 }
 
-/// The kinds of incident, from the least grave to the gravest.
+/// The kinds of incident, from the least severe to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum IncidentKind {

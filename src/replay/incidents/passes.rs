@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::Incident;
-use crate::replay::{Sample, State};
+use crate::replay::{CarState, Sample};
 
 /// A car has passed once it has been ahead for this many ticks: two seconds.
 const HOLD_TICKS: u64 = 36;
 
-/// The changes of place that have yet to hold: by the car ahead and the car behind, the frame, and
-/// the pass unless one of the cars was not racing.
+/// Changes of place that have yet to hold. The key is the car ahead and the car behind. The value is
+/// the frame of the change, and the pass unless one of the cars was not racing.
 #[derive(Default)]
-pub(super) struct Passes(BTreeMap<[usize; 2], (u64, Option<Incident>)>);
+pub(super) struct PendingPasses(BTreeMap<[usize; 2], (u64, Option<Incident>)>);
 
-impl Passes {
+impl PendingPasses {
     /// Takes in a frame, and returns the passes that have now held. `pass` describes a new one.
     pub fn observe(
         &mut self,
@@ -22,11 +22,11 @@ impl Passes {
         pass: impl Fn([usize; 2]) -> Incident,
     ) -> Vec<Incident> {
         let is_racing =
-            |entry: usize| now[entry].state == State::Running && !before[entry].has_finished;
+            |entry: usize| now[entry].state == CarState::Running && !before[entry].has_finished;
         let moved: Vec<_> =
             (0..now.len()).filter(|&at| now[at].place != before[at].place).collect();
         for &mover in &moved {
-            for other in (0..now.len()).filter(|&other| now[other].state != State::Absent) {
+            for other in (0..now.len()).filter(|&other| now[other].state != CarState::Absent) {
                 let is_ahead = |cars: &[Sample]| cars[mover].place < cars[other].place;
                 let was_seen = other < mover && moved.contains(&other);
                 if was_seen || is_ahead(before) == is_ahead(now) {

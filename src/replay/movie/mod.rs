@@ -1,7 +1,7 @@
 //! The movies of RARS: `NAME.xy` with the cars' positions, and `NAME.ang` with their headings.
 //!
-//! Both hold a sample every nine ticks. A [`Movie`] keeps them as the files do. It is recorded from
-//! a session or a [`Replay`](super::Replay), and becomes a replay to be played.
+//! Both files hold a sample every nine ticks. A [`Movie`] keeps the samples as the files do. A movie
+//! is recorded from a session or a [`Replay`](super::Replay), and becomes a replay to be played.
 
 mod play;
 mod read;
@@ -14,7 +14,7 @@ use glam::DVec2;
 use crate::sim::Stage;
 
 const TICKS_PER_SAMPLE: u64 = 9;
-/// Every so many samples give whole positions. Those between give changes.
+/// One sample in this many is a key frame, with whole positions. The others give changes.
 const SAMPLES_PER_KEY: usize = 10;
 const STEPS_PER_RADIAN: f64 = 256.0 / std::f64::consts::TAU;
 
@@ -23,7 +23,7 @@ const STEPS_PER_RADIAN: f64 = 256.0 / std::f64::consts::TAU;
 pub struct Movie {
     /// The track's file name. The track itself is not in the movie.
     pub track: String,
-    /// By entry.
+    /// The cars, by entry.
     pub cars: Vec<MovieCar>,
     /// The entry in each slot.
     pub grid: Vec<usize>,
@@ -31,7 +31,7 @@ pub struct Movie {
     pub stage: Stage,
     positions: Vec<u8>,
     angles: Vec<u8>,
-    /// While recording: where each car truly was at the last sample, and whether all fitted.
+    /// While recording: where each car truly was at the last sample, and whether all positions fitted.
     last_sample: Vec<DVec2>,
     is_in_range: bool,
 }
@@ -39,11 +39,11 @@ pub struct Movie {
 /// How a movie shows a car.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MovieCar {
-    /// Its driver.
+    /// The driver's name.
     pub name: String,
     /// An EGA colour number, from 0 to 15.
     pub nose_colour: u8,
-    /// Another.
+    /// An EGA colour number, like the nose's.
     pub tail_colour: u8,
 }
 

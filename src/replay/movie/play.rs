@@ -3,9 +3,9 @@
 use glam::{DVec2, dvec2};
 
 use super::{Movie, SAMPLES_PER_KEY, STEPS_PER_RADIAN, TICKS_PER_SAMPLE};
-use crate::replay::progress::{Front, Odometer};
-use crate::replay::sample::turn;
-use crate::replay::{Extent, Header, Replay, Sample, State};
+use crate::replay::progress::{LeaderHistory, Odometer};
+use crate::replay::sample::heading_change;
+use crate::replay::{CarState, Completeness, Replay, ReplayHeader, Sample};
 use crate::sim::model::TICK;
 use crate::sim::{Edition, Settings};
 use crate::track::Track;
@@ -14,7 +14,7 @@ impl Movie {
     /// Whether the cars start on `track`, as they do if it is the one that the movie was made on.
     pub fn fits(&self, track: &Track) -> bool {
         let pole = &self.positions[4 * self.grid[0]..];
-        start_segment(track, key(pole)).is_some()
+        start_segment(track, key_position(pole)).is_some()
     }
 
     /// Speeds, places, gaps and laps are worked out from the positions.
@@ -26,7 +26,7 @@ impl Movie {
             ..Settings::race(paths.len(), 1)
         };
         let names = self.cars.iter().map(|car| car.name.clone()).collect();
-        let header = Header {
+        let header = ReplayHeader {
             track: track.clone(),
             settings,
             seed: None,
@@ -34,8 +34,10 @@ impl Movie {
             liveries: Vec::new(),
             rules: Edition::Current,
         };
-        let mut replay =
-            Replay::new(header, if is_whole { Extent::Whole } else { Extent::CutShort });
+        let mut replay = Replay::new(
+            header,
+            if is_whole { Completeness::Whole } else { Completeness::CutShort },
+        );
 
         // A car that is not on the road at the start is not in the session.
         let odometer = |path: &Vec<DVec2>| {
@@ -45,7 +47,7 @@ impl Movie {
         let mut samples = vec![Sample::default(); paths.len()];
         let mut order: Vec<_> =
             (0..paths.len()).filter(|&entry| odometers[entry].is_some()).collect();
-        let mut front = Front::default();
+        let mut leader = LeaderHistory::default();
         for frame in 0..=(paths[0].len() as u64 - 1) * TICKS_PER_SAMPLE {
             let time = frame as f64 * TICK;
             for (entry, odometer) in odometers.iter_mut().enumerate() {
@@ -65,15 +67,15 @@ impl Movie {
                     speed: velocity.length(),
                     progress,
                     laps: crossings.len().saturating_sub(1) as u32,
-                    state: State::Running,
+                    state: CarState::Running,
                     ..Sample::default()
                 };
             }
             order.sort_by(|&a, &b| samples[b].progress.total_cmp(&samples[a].progress));
             for (place, &entry) in (0..).zip(&order) {
                 let sample = &mut samples[entry];
-                front.advance(sample.progress, time, track.length());
-                (sample.place, sample.gap) = (place, front.gap(sample.progress, time));
+                leader.advance(sample.progress, time, track.length());
+                (sample.place, sample.gap) = (place, leader.gap(sample.progress, time));
             }
             replay.push(&samples);
         }
@@ -92,7 +94,7 @@ impl Movie {
             };
             for (path, bytes) in paths.iter_mut().zip(sample.chunks(size)) {
                 let change = dvec2((bytes[0] as i8).into(), (bytes[1] as i8).into());
-                path.push(if is_key { key(bytes) } else { path[path.len() - 1] + change });
+                path.push(if is_key { key_position(bytes) } else { path[path.len() - 1] + change });
             }
         }
     }
@@ -104,11 +106,14 @@ impl Movie {
             Some(f64::from(*self.angles.get(sample * self.cars.len() + entry)?) / STEPS_PER_RADIAN)
         };
         let from = angle(samples as usize)?;
-        Some(from + turn(from, angle(samples as usize + 1).unwrap_or(from)) * samples.fract())
+        Some(
+            from + heading_change(from, angle(samples as usize + 1).unwrap_or(from))
+                * samples.fract(),
+        )
     }
 }
 
-fn key(bytes: &[u8]) -> DVec2 {
+fn key_position(bytes: &[u8]) -> DVec2 {
     DVec2::from([0, 2].map(|at| f64::from(i16::from_be_bytes([bytes[at], bytes[at + 1]]))))
 }
 

@@ -16,7 +16,11 @@ const MAX_LINE_BYTES: usize = 1000;
 impl Replay {
     /// Reads a replay or a RARS movie. A movie is played on `track`, or else on the track that it
     /// names, which is looked for beside the movie and then in the `catalogue`.
-    pub fn load(path: &Path, track: Option<&Path>, catalogue: &Catalogue) -> Result<Self, ReplayError> {
+    pub fn load(
+        path: &Path,
+        track: Option<&Path>,
+        catalogue: &Catalogue,
+    ) -> Result<Self, ReplayError> {
         if !Movie::is_named(path) {
             return Self::open(path);
         }
@@ -51,14 +55,14 @@ impl Movie {
         Ok(movie)
     }
 
-    /// Whether it has its `.ang` file.
+    /// Whether the movie has its `.ang` file.
     pub fn has_headings(&self) -> bool {
         !self.angles.is_empty()
     }
 }
 
 fn parse(bytes: &[u8]) -> Result<Movie, String> {
-    let mut lines = Lines { rest: bytes, number: 0 };
+    let mut lines = TextLines { rest: bytes, number: 0 };
     let (count, track) = lines.next("the number of cars and the track's file", |line| {
         let (count, track) = line.split_once(char::is_whitespace)?;
         Some((count.parse::<u64>().ok()?, track.trim().to_owned()))
@@ -92,12 +96,12 @@ fn car(line: &str) -> Option<MovieCar> {
 }
 
 /// The lines of text that come before the binary part.
-struct Lines<'a> {
+struct TextLines<'a> {
     rest: &'a [u8],
     number: usize,
 }
 
-impl Lines<'_> {
+impl TextLines<'_> {
     fn next<T>(&mut self, what: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, String> {
         self.number += 1;
         let end = self.rest.iter().take(MAX_LINE_BYTES).position(|byte| *byte == b'\n');

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::{Movie, MovieCar, SAMPLES_PER_KEY, STEPS_PER_RADIAN, TICKS_PER_SAMPLE};
 use crate::files::{FileError, PendingFile};
-use crate::replay::{Header, Replay, State};
+use crate::replay::{CarState, Replay, ReplayHeader};
 use crate::sim::{Car, Simulator, Stage};
 
 /// The EGA colours that show on a grey road, in about the order of the viewer's own.
@@ -22,10 +22,10 @@ struct CarPose {
 impl Movie {
     /// Starts with the session on its grid. `names` has one for each entry.
     pub fn new(sim: &Simulator, names: &[impl AsRef<str>]) -> Self {
-        Self::empty(&Header::new(sim, names, 0))
+        Self::empty(&ReplayHeader::new(sim, names, 0))
     }
 
-    /// Takes in the tick that has just been run. Call it after every one.
+    /// Takes in the tick that has just been run. Call this after every tick.
     pub fn record(&mut self, sim: &Simulator) {
         let pose = |car: &Car| {
             let body = car.body_direction();
@@ -41,7 +41,7 @@ impl Movie {
         for frame in 1..=replay.ticks() {
             let pose = |entry| {
                 let sample = replay.sample(frame, entry);
-                let is_out = !matches!(sample.state, State::Running | State::Pitting);
+                let is_out = !matches!(sample.state, CarState::Running | CarState::Pitting);
                 CarPose { position: sample.position, heading: sample.heading, is_out }
             };
             movie.add(frame, (0..replay.cars()).map(pose));
@@ -58,12 +58,12 @@ impl Movie {
             return Err(FileError::writing(&xy, io::Error::other(cause)));
         }
         let write = |path, bytes: &[u8]| PendingFile::filled(path, |out| out.write_all(bytes));
-        let positions = [self.heading().as_bytes(), &self.positions].concat();
+        let positions = [self.text_header().as_bytes(), &self.positions].concat();
         let files = [write(&xy, &positions)?, write(&ang, &self.angles)?];
         files.into_iter().try_for_each(PendingFile::commit)
     }
 
-    fn empty(header: &Header) -> Self {
+    fn empty(header: &ReplayHeader) -> Self {
         let car = |(entry, name)| MovieCar {
             name,
             nose_colour: COLOURS[entry % COLOURS.len()],
@@ -112,7 +112,7 @@ impl Movie {
     }
 
     /// The text at the start of the `.xy` file, and the stage's byte.
-    fn heading(&self) -> String {
+    fn text_header(&self) -> String {
         let mut text =
             format!("{} {}\n", self.cars.len(), self.track.replace(char::is_control, "_"));
         for MovieCar { name, nose_colour, tail_colour } in &self.cars {

@@ -2,10 +2,10 @@
 "use strict";
 
 /** @typedef {[number, number]} Point */
-/** @typedef {{target: Point, focus: Point, scale: number}} Camera Feet at a pixel; pixels a foot. */
+/** @typedef {{target: Point, focus: Point, scale: number}} Camera `target`, in feet, shows at the pixel `focus`; `scale` is pixels a foot. */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
-/** @typedef {{path: number, colour: string, widths: Point[], dashes: Point[], least_scale: number}} Layer */
-/** @typedef {{bounds: [Point, Point], grass: [string, string], paths: string[], layers: Layer[]}} Drawing */
+/** @typedef {{path: number, colour: string, widths: Point[], dashes: Point[], least_scale: number}} PathLayer */
+/** @typedef {{bounds: [Point, Point], grass: [string, string], paths: string[], layers: PathLayer[]}} Drawing */
 
 /** @param {string} id */
 function element(id) {
@@ -13,7 +13,7 @@ function element(id) {
 }
 
 /** The page's packed data, line by line. */
-const LINES = String(element("data").textContent).split("\n");
+const DATA_LINES = String(element("data").textContent).split("\n");
 const STYLE = getComputedStyle(document.body);
 const FONT = STYLE.fontFamily;
 const [BACKGROUND, TEXT, DIM] = ["--background", "--text", "--dim"].map((name) =>
@@ -21,12 +21,12 @@ const [BACKGROUND, TEXT, DIM] = ["--background", "--text", "--dim"].map((name) =
 );
 
 /**
- * Unpacks a line of the data into its JSON, and a reader of the zigzag LEB128 numbers after that.
+ * Unpacks a line of the data into its JSON, and a reader of the zigzag LEB128 numbers that follow.
  * @param {number} line
  * @returns {Promise<{head: any, next: () => number}>}
  */
 async function unpack(line) {
-  const text = atob(LINES[line]);
+  const text = atob(DATA_LINES[line]);
   const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
@@ -61,17 +61,17 @@ const toWorld = ({ target, focus, scale }, [x, y]) => [
   target[1] - (y - focus[1]) / scale,
 ];
 
-/** A canvas that is measured in CSS pixels, and has as many of its own as the screen. */
+/** A canvas that is measured in CSS pixels, and drawn at the screen's resolution. */
 class Surface {
   /** @param {string} id */
   constructor(id) {
     this.canvas = /** @type {HTMLCanvasElement} */ (element(id));
-    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     /** @type {Box} */
     this.box = { x: 0, y: 0, width: 0, height: 0 };
   }
 
-  /** Takes the size that the layout gives it. */
+  /** Sizes the pixel buffer to the canvas's place in the layout. */
   fit() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     this.box = { x: 0, y: 0, width, height };
@@ -81,39 +81,39 @@ class Surface {
 
   clear() {
     this.inPixels().clearRect(0, 0, this.box.width + 1, this.box.height + 1);
-    this.pen.lineJoin = "round";
-    this.pen.textAlign = "center";
-    this.pen.textBaseline = "middle";
-    return this.pen;
+    this.context.lineJoin = "round";
+    this.context.textAlign = "center";
+    this.context.textBaseline = "middle";
+    return this.context;
   }
 
   inPixels() {
-    this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    return this.pen;
+    this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    return this.context;
   }
 
   /** @param {Camera} camera */
   inFeet(camera) {
     this.inPixels().transform(camera.scale, 0, 0, -camera.scale, ...toPixel(camera, [0, 0]));
-    return this.pen;
+    return this.context;
   }
 
   /** @param {Point} centre @param {number} radius @param {string} colour */
   disc(centre, radius, colour) {
-    this.pen.beginPath();
-    this.pen.arc(...centre, radius, 0, 2 * Math.PI);
-    this.pen.fillStyle = colour;
-    this.pen.fill();
+    this.context.beginPath();
+    this.context.arc(...centre, radius, 0, 2 * Math.PI);
+    this.context.fillStyle = colour;
+    this.context.fill();
   }
 
   /** @param {Point[]} points @param {number} width @param {string} colour */
   line(points, width, colour) {
-    this.pen.beginPath();
-    for (const [x, y] of points) this.pen.lineTo(x, y);
-    this.pen.lineWidth = width;
-    this.pen.lineCap = "round";
-    this.pen.strokeStyle = colour;
-    this.pen.stroke();
+    this.context.beginPath();
+    for (const [x, y] of points) this.context.lineTo(x, y);
+    this.context.lineWidth = width;
+    this.context.lineCap = "round";
+    this.context.strokeStyle = colour;
+    this.context.stroke();
   }
 }
 
@@ -135,38 +135,38 @@ class TrackMap {
     };
   }
 
-  /** Mown squares, which show that the camera moves. @param {Surface} on @param {Camera} camera */
-  drawGrass(on, camera) {
-    const [pen, { width, height }] = [on.clear(), on.box];
+  /** Mown squares, which show that the camera moves. @param {Surface} surface @param {Camera} camera */
+  drawGrass(surface, camera) {
+    const [context, { width, height }] = [surface.clear(), surface.box];
     const side = 2 ** Math.ceil(Math.log2(64 / camera.scale)) * camera.scale;
     const [left, top] = toPixel(camera, [0, 0]).map((at) => (at % (2 * side)) - 2 * side);
-    pen.fillStyle = this.drawing.grass[0];
-    pen.fillRect(0, 0, width + 1, height + 1);
-    pen.fillStyle = this.drawing.grass[1];
+    context.fillStyle = this.drawing.grass[0];
+    context.fillRect(0, 0, width + 1, height + 1);
+    context.fillStyle = this.drawing.grass[1];
     for (let row = 0; top + row * side < height; row++) {
       for (let x = left + (row % 2) * side; x < width; x += 2 * side) {
-        pen.fillRect(Math.round(x), Math.round(top + row * side), Math.round(side), Math.round(side));
+        context.fillRect(Math.round(x), Math.round(top + row * side), Math.round(side), Math.round(side));
       }
     }
   }
 
-  /** @param {Surface} on @param {Camera} camera */
-  draw(on, camera) {
-    const pen = on.inFeet(camera);
+  /** @param {Surface} surface @param {Camera} camera */
+  draw(surface, camera) {
+    const context = surface.inFeet(camera);
     /** @param {Point[]} sums */
     const widest = (sums) => Math.max(...sums.map(([feet, pixels]) => feet + pixels / camera.scale));
-    pen.lineCap = "butt";
+    context.lineCap = "butt";
     for (const { path, colour, widths, dashes, least_scale } of this.drawing.layers) {
       if (camera.scale < least_scale) continue;
-      pen.fillStyle = pen.strokeStyle = colour;
-      pen.setLineDash(dashes.length ? [widest(dashes)] : []);
+      context.fillStyle = context.strokeStyle = colour;
+      context.setLineDash(dashes.length ? [widest(dashes)] : []);
       if (widths.length) {
-        pen.lineWidth = widest(widths);
-        pen.stroke(this.paths[path]);
+        context.lineWidth = widest(widths);
+        context.stroke(this.paths[path]);
       } else {
-        pen.fill(this.paths[path]);
+        context.fill(this.paths[path]);
       }
     }
-    on.inPixels();
+    surface.inPixels();
   }
 }

@@ -1,18 +1,18 @@
 // The race's data, as `race.rs` and `frames.rs` write it.
 
-/** @typedef {[text: string, colour: string]} Phrase */
-/** @typedef {{name: string, steps: number, is_smooth: boolean, is_thinned: boolean}} Column */
-/** @typedef {{time: number, cue: number, end: number, gravity: number, entries: number[], phrase: Phrase}} Incident */
-/** @typedef {{name: string, label: string, colour: string, ink: string, paints: string[][], laps: [number, string][]}} Entry */
+/** @typedef {[text: string, colour: string]} ColouredText */
+/** @typedef {{name: string, steps: number, is_smooth: boolean, is_thinned: boolean}} PageColumn */
+/** @typedef {{time: number, cue: number, end: number, gravity: number, entries: number[], phrase: ColouredText}} Incident The caption shows from `cue` to `end`; `gravity` ranks severity. */
+/** @typedef {{name: string, label: string, colour: string, ink: string, paints: string[][], laps: [number, string][]}} CarInfo */
 /**
  * @typedef {object} Race
  * @property {number} tick
- * @property {[number, number]} frames The first and the last.
+ * @property {[number, number]} frames The first frame and the last.
  * @property {number} blockTicks
- * @property {Column[]} columns
+ * @property {PageColumn[]} columns
  * @property {number} shapeSteps
  * @property {Drawing} map
- * @property {Entry[]} cars
+ * @property {CarInfo[]} cars
  * @property {string[]} carPaths One for each of a car's paints.
  * @property {Incident[]} incidents
  * @property {string[]} speedColours One for each 3 mph.
@@ -20,23 +20,23 @@
  * @property {[number, number]} speeds
  * @property {{chosen: number | null, follows: boolean, zoom: number, speed: number}} start
  */
-/** @typedef {{phrases: Phrase[], columns: Record<string, Float64Array[]>}} Block By car, then frame. */
-/** @typedef {{values: Phrase[][], shapes: {name: Phrase, isLine: boolean, points: Point[]}[]}} DebugData */
+/** @typedef {{phrases: ColouredText[], columns: Record<string, Float64Array[]>}} Block By car, then frame. */
+/** @typedef {{values: ColouredText[][], shapes: {name: ColouredText, isLine: boolean, points: Point[]}[]}} DebugData */
 /** @typedef {ReturnType<Frames["car"]>} Car */
 
 const BLOCKS_KEPT = 8;
 
-/** Unpacks the blocks around the moment on show. */
+/** Unpacks the blocks around the current time. */
 class Frames {
   /** @param {Race} race */
   constructor(race) {
     this.race = race;
-    this.count = (LINES.length - 2) / 2;
+    this.count = (DATA_LINES.length - 2) / 2;
     /** @type {Map<number, {cars: Block, debug: DebugData[][]}>} */
     this.blocks = new Map();
   }
 
-  /** The block of a time, the frame in it, and how far on from that. @param {number} time */
+  /** A time's block, its frame in the block, and its fraction of the way to the next frame. @param {number} time */
   locate(time) {
     const { tick, frames, blockTicks } = this.race;
     const at = clamp(time / tick + 1e-6, ...frames) - frames[0];
@@ -44,7 +44,7 @@ class Frames {
     return { index, frame: Math.floor(at) - index * blockTicks, fraction: at % 1 };
   }
 
-  /** The blocks that a time and its trail need and do not have. @param {number} time */
+  /** The blocks that a time and the car's trail need, and that are not loaded. @param {number} time */
   missing(time) {
     const { index } = this.locate(time);
     return [index - 1, index].filter((at) => at >= 0 && !this.blocks.has(at));
@@ -61,7 +61,7 @@ class Frames {
   /** @param {number} index @returns {Promise<Block>} */
   async readCars(index) {
     const { head, next } = await unpack(1 + 2 * index);
-    /** @param {Column} column */
+    /** @param {PageColumn} column */
     const read = ({ steps, is_smooth, is_thinned }) => {
       const [values, stride] = [new Float64Array(head.frames), is_thinned ? head.stride : 1];
       for (let frame = 0, value = 0, change = 0; frame < head.frames - 1 + stride; frame += stride) {
@@ -79,9 +79,9 @@ class Frames {
     return { phrases: head.phrases, columns: Object.fromEntries(columns) };
   }
 
-  /** By car, then frame. @param {number} index @returns {Promise<DebugData[][]>} */
+  /** A block's debug data, by car, then frame. @param {number} index @returns {Promise<DebugData[][]>} */
   async readDebug(index) {
-    if (!LINES[2 + 2 * index]) return [];
+    if (!DATA_LINES[2 + 2 * index]) return [];
     const { head, next } = await unpack(2 + 2 * index);
     /** @type {<T>(read: () => T) => T[]} */
     const list = (read) => Array.from({ length: next() }, read);
@@ -110,12 +110,12 @@ class Frames {
     return { position, mph: blended("mph"), blended, block, frame };
   }
 
-  /** All of a car. @param {number} time @param {number} entry */
+  /** Every value of a car at a time. @param {number} time @param {number} entry */
   car(time, entry) {
     const { position, mph, blended, block, frame } = this.motion(time, entry);
     /** @param {string} name */
-    const whole = (name) => block.columns[name][entry][frame];
-    const [gap, flags] = [whole("gap"), whole("flags")];
+    const stored = (name) => block.columns[name][entry][frame];
+    const [gap, flags] = [stored("gap"), stored("flags")];
     return {
       entry,
       position,
@@ -124,19 +124,19 @@ class Frames {
       steering: blended("steering"),
       forward: blended("forward"),
       sideways: blended("sideways"),
-      row: whole("row"),
-      place: whole("place"),
-      fuel: whole("fuel"),
-      damage: whole("damage"),
-      stops: whole("stops"),
-      /** @type {Phrase} */
+      row: stored("row"),
+      place: stored("place"),
+      fuel: stored("fuel"),
+      damage: stored("damage"),
+      stops: stored("stops"),
+      /** @type {ColouredText} */
       gap: gap < 0 ? block.phrases[-1 - gap] : [`+${(gap / 100).toFixed(2)}`, TEXT],
-      doing: block.phrases[whole("doing")],
-      progress: block.phrases[whole("progress")],
+      doing: block.phrases[stored("doing")],
+      progress: block.phrases[stored("progress")],
       isRetired: Boolean(flags & 1),
       hasFinished: Boolean(flags & 2),
-      isDry: Boolean(flags & 4),
-      isBattered: Boolean(flags & 8),
+      isLowOnFuel: Boolean(flags & 4),
+      isBadlyDamaged: Boolean(flags & 8),
     };
   }
 

@@ -1,7 +1,7 @@
 //! A race's frames as the page reads them, in blocks that unpack by themselves.
 //!
 //! A block is a line of JSON, then numbers: by column, then car, then frame, each as its difference
-//! from a guess as in a replay file. Text is a number in the block's phrases.
+//! from a prediction, as in a replay file. Text is an index into the block's `phrases`.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -14,7 +14,7 @@ use super::pack;
 use crate::replay::packing::{write_deltas, write_number};
 use crate::replay::{Replay, Sample};
 use crate::track::mph;
-use crate::view::race::{Standing, board, debug, instruments, order};
+use crate::view::race::{GapLabel, board, debug, instruments, order};
 use crate::view::{Colour, theme};
 
 /// The ticks of a block: 28 seconds. Its last frame is the next block's first.
@@ -25,20 +25,20 @@ const MAX_BYTES_PER_SAMPLE: f64 = 3.7;
 pub(super) const SHAPE_STEPS: f64 = 4.0;
 
 #[derive(Serialize)]
-pub(super) struct Column {
+pub(super) struct PageColumn {
     name: &'static str,
     /// Stored steps for each unit.
     steps: f64,
     is_smooth: bool,
-    /// Whether it may be kept for only some frames.
+    /// Whether the column may be kept for only every second or fourth frame.
     is_thinned: bool,
 }
 
-const fn column(name: &'static str, steps: f64, is_smooth: bool, is_thinned: bool) -> Column {
-    Column { name, steps, is_smooth, is_thinned }
+const fn column(name: &'static str, steps: f64, is_smooth: bool, is_thinned: bool) -> PageColumn {
+    PageColumn { name, steps, is_smooth, is_thinned }
 }
 
-pub(super) const COLUMNS: [Column; 16] = [
+pub(super) const COLUMNS: [PageColumn; 16] = [
     column("x", 16.0, true, false),
     column("y", 16.0, true, false),
     column("heading", 64.0, false, true),
@@ -55,22 +55,22 @@ pub(super) const COLUMNS: [Column; 16] = [
     column("stops", 1.0, false, false),
     // Bits: retired, finished, low on fuel, badly damaged.
     column("flags", 1.0, false, false),
-    // Phrases: what the car is doing, and how far the session would be if it led.
+    // TextTable: what the car is doing, and how far the session would be if it led.
     column("doing", 1.0, false, false),
     column("progress", 1.0, false, false),
     column("place", 1.0, false, false),
 ];
 
-type Row = [i64; COLUMNS.len()];
+type PageRow = [i64; COLUMNS.len()];
 
 /// Each text with its colour, numbered in order of first use.
 #[derive(Default)]
-struct Phrases {
+struct TextTable {
     list: Vec<(String, Colour)>,
     numbers: HashMap<(String, Colour), i64>,
 }
 
-impl Phrases {
+impl TextTable {
     fn number(&mut self, phrase: (String, Colour)) -> i64 {
         *self.numbers.entry(phrase).or_insert_with_key(|phrase| {
             self.list.push(phrase.clone());
@@ -81,7 +81,7 @@ impl Phrases {
 
 /// The lines of the page for these frames: the cars, and then their debug data.
 pub(super) fn block(replay: &Replay, frames: RangeInclusive<u64>) -> [String; 2] {
-    let mut phrases = Phrases::default();
+    let mut phrases = TextTable::default();
     let cars = rows(replay, frames.clone(), &mut phrases);
     let budget = MAX_BYTES_PER_SAMPLE * (replay.cars() as u64 * BLOCK_TICKS) as f64;
     let mut packed = String::new();
@@ -93,7 +93,11 @@ pub(super) fn block(replay: &Replay, frames: RangeInclusive<u64>) -> [String; 2]
             for rows in &cars {
                 let last = rows.len() - 1;
                 let kept = (0..last + stride).step_by(stride);
-                write_deltas(kept.map(|frame| rows[frame.min(last)][at]), column.is_smooth, &mut bytes);
+                write_deltas(
+                    kept.map(|frame| rows[frame.min(last)][at]),
+                    column.is_smooth,
+                    &mut bytes,
+                );
             }
         }
         packed = pack(&bytes);
@@ -104,9 +108,13 @@ pub(super) fn block(replay: &Replay, frames: RangeInclusive<u64>) -> [String; 2]
     [packed, if replay.has_debug() { debug_block(replay, frames) } else { String::new() }]
 }
 
-/// By car, then frame.
-fn rows(replay: &Replay, frames: RangeInclusive<u64>, phrases: &mut Phrases) -> Vec<Vec<Row>> {
-    let mut rows = vec![Vec::<Row>::new(); replay.cars()];
+/// The rows by car, then frame.
+fn rows(
+    replay: &Replay,
+    frames: RangeInclusive<u64>,
+    phrases: &mut TextTable,
+) -> Vec<Vec<PageRow>> {
+    let mut rows = vec![Vec::<PageRow>::new(); replay.cars()];
     let mut before: Vec<Sample> = Vec::new();
     let mut turned = vec![0.0; replay.cars()];
     for frame in frames {
@@ -114,11 +122,11 @@ fn rows(replay: &Replay, frames: RangeInclusive<u64>, phrases: &mut Phrases) -> 
         let order = order(&cars);
         for (entry, car) in cars.iter().enumerate() {
             let row = order.iter().position(|&other| other == entry);
-            let gap = match row.map(|row| Standing::of(replay, &cars, &order, row)) {
-                Some(Standing::Seconds(seconds)) if (0.0..100.0).contains(&seconds) => {
+            let gap = match row.map(|row| GapLabel::of(replay, &cars, &order, row)) {
+                Some(GapLabel::Seconds(seconds)) if (0.0..100.0).contains(&seconds) => {
                     (100.0 * seconds).round() as i64
                 }
-                other => -1 - phrases.number(other.unwrap_or(Standing::Level).phrase()),
+                other => -1 - phrases.number(other.unwrap_or(GapLabel::Level).text()),
             };
             let status = |car: &Sample| (car.state, car.laps, car.has_finished);
             let [doing, progress] = match (before.get(entry), rows[entry].last()) {
@@ -127,14 +135,15 @@ fn rows(replay: &Replay, frames: RangeInclusive<u64>, phrases: &mut Phrases) -> 
                 {
                     [doing, progress]
                 }
-                _ => [instruments::doing(car), (board::progress(replay, car), theme::ACCENT)]
+                _ => [instruments::status_text(car), (board::progress(replay, car), theme::ACCENT)]
                     .map(|phrase| phrases.number(phrase)),
             };
             // The heading does not wrap, so that it can be blended like any other number.
             let last = Sample { heading: turned[entry], ..*car };
-            turned[entry] = last.towards(*car, 1.0).heading;
-            let [is_dry, is_battered] = board::alarms(car);
-            let flags = [car.state.is_retired(), car.has_finished, is_dry, is_battered];
+            turned[entry] = last.lerp(*car, 1.0).heading;
+            let [is_low_on_fuel, is_badly_damaged] = board::warnings(car);
+            let flags =
+                [car.state.is_retired(), car.has_finished, is_low_on_fuel, is_badly_damaged];
             let values = [
                 car.position.x,
                 car.position.y,
@@ -161,11 +170,11 @@ fn rows(replay: &Replay, frames: RangeInclusive<u64>, phrases: &mut Phrases) -> 
     rows
 }
 
-/// For each car, the count of frames. For each of those: the count of its numbers, and the name and
-/// text of each; then the count of its shapes, and for each the name, whether it is a line, the
-/// count of its points and their steps.
+/// For each car: the count of frames. For each frame: the count of its values, with the name and text
+/// of each; then the count of its shapes. For each shape: the name, whether it is a line, the count
+/// of its points, and their steps.
 fn debug_block(replay: &Replay, frames: RangeInclusive<u64>) -> String {
-    let (mut phrases, mut bytes) = (Phrases::default(), Vec::new());
+    let (mut phrases, mut bytes) = (TextTable::default(), Vec::new());
     let mut write = |number: i64| write_number(number, &mut bytes);
     for entry in 0..replay.cars() {
         write(frames.clone().count() as i64);

@@ -18,21 +18,21 @@ function showLaps({ map: drawing, length, width, laps, charts, corners }) {
   const [reference, steps] = [laps[0].points, laps[0].points.length - 1];
   let cursor = 0;
 
-  /** @param {Surface} on @param {Camera} camera @param {number} line */
-  const drawMap = (on, camera, line) => {
-    map.drawGrass(on, camera);
-    map.draw(on, camera);
+  /** @param {Surface} surface @param {Camera} camera @param {number} line */
+  const drawMap = (surface, camera, line) => {
+    map.drawGrass(surface, camera);
+    map.draw(surface, camera);
     const pixels = laps.map(({ colour, points }) => ({ colour, points: points.map((at) => toPixel(camera, at)) })).reverse();
-    for (const { colour, points } of pixels) on.line(points, line, colour);
+    for (const { colour, points } of pixels) surface.line(points, line, colour);
     for (const { colour, points } of pixels) {
-      on.disc(points[cursor], 6, TEXT);
-      on.disc(points[cursor], 4.5, colour);
+      surface.disc(points[cursor], 6, TEXT);
+      surface.disc(points[cursor], 4.5, colour);
     }
-    on.pen.font = `13px ${FONT}`;
-    on.pen.fillStyle = TEXT;
+    surface.context.font = `13px ${FONT}`;
+    surface.context.fillStyle = TEXT;
     corners.forEach(({ at, outwards }, index) => {
       const [x, y] = toPixel(camera, at);
-      on.pen.fillText(String(index + 1), x + 15 * outwards[0], y - 15 * outwards[1]);
+      surface.context.fillText(String(index + 1), x + 15 * outwards[0], y - 15 * outwards[1]);
     });
   };
 
@@ -55,7 +55,7 @@ function showLaps({ map: drawing, length, width, laps, charts, corners }) {
   };
 
   /** @param {Element} node @param {(at: Point, box: DOMRect) => number} step */
-  const point = (node, step) => {
+  const trackPointer = (node, step) => {
     for (const kind of ["pointerdown", "pointermove"]) {
       node.addEventListener(kind, (event) => {
         const [{ clientX, clientY }, box] = [/** @type {PointerEvent} */ (event), node.getBoundingClientRect()];
@@ -63,9 +63,9 @@ function showLaps({ map: drawing, length, width, laps, charts, corners }) {
       });
     }
   };
-  for (const plot of document.querySelectorAll(".plot")) point(plot, ([x], box) => (steps * x) / box.width);
-  corners.forEach(({ apex }, index) => point(rows[index], () => (steps * apex) / length));
-  point(whole.canvas, (pixel) => {
+  for (const plot of document.querySelectorAll(".plot")) trackPointer(plot, ([x], box) => (steps * x) / box.width);
+  corners.forEach(({ apex }, index) => trackPointer(rows[index], () => (steps * apex) / length));
+  trackPointer(whole.canvas, (pixel) => {
     const place = toWorld(map.whole(whole.box, 28), pixel);
     const distances = reference.map((at) => distance(at, place));
     return distances.indexOf(Math.min(...distances));

@@ -31,7 +31,7 @@ pub fn laps(analysis: &LapAnalysis) -> String {
         let outwards = pose.direction().perp() * if corner.turn == "left" { -1.0 } else { 1.0 };
         json!({"at": pose.position + outwards * track.width() / 2.0, "outwards": outwards, "from": corner.from_ft, "apex": corner.apex_ft})
     };
-    // Its type is `Analysis` in `laps.js`.
+    // This data has the type `Analysis` in `laps.js`.
     let data = json!({
         "map": TrackMap::new(track).drawing(),
         "length": track.length(),

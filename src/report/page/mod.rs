@@ -4,12 +4,12 @@
 //! Base64, so no name is ever part of the page's markup or code.
 //!
 //! ```
-//! use chicane::replay::Live;
+//! use chicane::replay::LiveRecorder;
 //! use chicane::report::page;
 //! use chicane::sim::{Settings, Simulator};
 //!
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
-//! let (_, replay) = Live::start(&Simulator::new(track.into(), Settings::race(1, 3))?, &["me"], 0);
+//! let (_, replay) = LiveRecorder::start(&Simulator::new(track.into(), Settings::race(1, 3))?, &["me"], 0);
 //! let (view, stop) = Default::default();
 //! let html = page::race(&replay, &view, page::MAX_BYTES, &stop, |_| {})?;
 //! assert!(html.starts_with("<!DOCTYPE html>"));

@@ -3,8 +3,8 @@
 /** Radians at either end of the steering gauge. */
 const FULL_STEERING = 0.25;
 
-/** Changes an element only if need be. @param {Element} node @param {Phrase | string | number} what */
-function write(node, what) {
+/** Sets an element's text, only if it differs, and its colour. @param {Element} node @param {ColouredText | string | number} what */
+function setText(node, what) {
   const [text, colour] = Array.isArray(what) ? what : [String(what), ""];
   if (node.textContent !== text) node.textContent = text;
   /** @type {HTMLElement} */ (node).style.color = colour;
@@ -19,8 +19,8 @@ function clock(seconds, decimals) {
   return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${padded}`;
 }
 
-/** Gives a list so many rows, with a cell of each class. @type {(id: string, count: number, cells: string[]) => HTMLElement[]} */
-function rowsOf(id, count, cells) {
+/** Gives a list `count` rows, with a cell of each class. @type {(id: string, count: number, cells: string[]) => HTMLElement[]} */
+function ensureRows(id, count, cells) {
   const list = element(id);
   while (list.children.length > count) list.lastElementChild?.remove();
   while (list.children.length < count) {
@@ -39,75 +39,75 @@ class Panels {
     this.to = race.frames[1] * race.tick;
     this.marks = new Surface("marks");
     /** The entry that the marks were drawn for, and the row that was last scrolled to. */
-    this.marked = this.shownRow = -1;
-    write(element("duration"), ` / ${clock(this.to, 0)}`);
+    this.markedEntry = this.shownRow = -1;
+    setText(element("duration"), ` / ${clock(this.to, 0)}`);
   }
 
   fit() {
     this.marks.fit();
-    this.marked = this.shownRow = -1;
+    this.markedEntry = this.shownRow = -1;
   }
 
-  /** @param {Moment} moment @param {{speed: number, isPaused: boolean, isReversed: boolean}} playback */
-  draw(moment, { speed, isPaused, isReversed }) {
-    const { time, chosen } = moment;
-    this.drawBoard(moment);
-    this.drawInstruments(moment);
-    this.drawDebug(moment.debug);
+  /** @param {FrameState} state @param {{speed: number, isPaused: boolean, isReversed: boolean}} playback */
+  draw(state, { speed, isPaused, isReversed }) {
+    const { time, chosen } = state;
+    this.drawBoard(state);
+    this.drawInstruments(state);
+    this.drawDebug(state.debug);
     const incident = this.race.incidents.findLast(
       ({ cue, end, entries }) => cue <= time && time < end && entries.includes(chosen.entry),
     );
     element("caption").hidden = !incident;
-    write(element("caption"), incident?.phrase ?? "");
+    setText(element("caption"), incident?.phrase ?? "");
     element("play").className = isPaused ? "paused" : "";
     const factor = speed < 1 && Number.isInteger(1 / speed) ? `1/${1 / speed}` : Number(speed.toFixed(2));
-    write(element("speed"), `${isReversed ? "−" : ""}${factor}×`);
-    write(element("clock"), clock(time, isPaused ? 2 : 1));
-    element("done").style.width = `${(100 * this.share(time)).toFixed(1)}%`;
-    if (this.marked !== chosen.entry) this.drawMarks(chosen.entry);
+    setText(element("speed"), `${isReversed ? "−" : ""}${factor}×`);
+    setText(element("clock"), clock(time, isPaused ? 2 : 1));
+    element("done").style.width = `${(100 * this.fractionAt(time)).toFixed(1)}%`;
+    if (this.markedEntry !== chosen.entry) this.drawMarks(chosen.entry);
   }
 
   /** How far along the timeline a time is. @param {number} time */
-  share(time) {
+  fractionAt(time) {
     return (time - this.from) / (this.to - this.from || 1);
   }
 
-  /** @param {Moment} moment */
+  /** @param {FrameState} state */
   drawBoard({ order, chosen }) {
-    write(element("progress"), order[0].progress);
-    const rows = rowsOf("rows", order.length, ["place", "name", "gap", "fuel", "damage", "stops"]);
+    setText(element("progress"), order[0].progress);
+    const rows = ensureRows("rows", order.length, ["place", "name", "gap", "fuel", "damage", "stops"]);
     order.forEach((car, index) => {
       const [row, { label, colour }] = [rows[index], this.race.cars[car.entry]];
       if (row.dataset.entry !== String(car.entry)) {
         row.dataset.entry = String(car.entry);
         row.style.setProperty("--car", colour);
       }
-      const { hasFinished: finished, isDry: dry, isBattered: battered } = car;
+      const { hasFinished: finished, isLowOnFuel: dry, isBadlyDamaged: battered } = car;
       const classes = { chosen: car === chosen, out: car.isRetired && !finished, finished, dry, battered };
-      for (const [name, isSo] of Object.entries(classes)) row.classList.toggle(name, isSo);
-      [index + 1, label, car.gap, car.fuel, car.damage, car.stops].forEach((what, at) => write(row.children[at], what));
+      for (const [name, isOn] of Object.entries(classes)) row.classList.toggle(name, isOn);
+      [index + 1, label, car.gap, car.fuel, car.damage, car.stops].forEach((what, at) => setText(row.children[at], what));
     });
     if (this.shownRow !== chosen.row) rows[chosen.row]?.scrollIntoView({ block: "nearest" });
     this.shownRow = chosen.row;
   }
 
-  /** @param {Moment} moment */
+  /** @param {FrameState} state */
   drawInstruments({ chosen: car, time }) {
     const [{ label, colour, laps }, [slow, fast]] = [this.race.cars[car.entry], this.race.speedRange];
     element("driver").style.borderColor = colour;
-    write(element("name"), label);
-    write(element("doing"), [`P${car.place} · ${car.doing[0]}`, car.doing[1]]);
-    write(element("times"), laps.findLast(([end]) => end <= time)?.[1] ?? "");
-    write(element("mph"), Math.round(car.mph));
+    setText(element("name"), label);
+    setText(element("doing"), [`P${car.place} · ${car.doing[0]}`, car.doing[1]]);
+    setText(element("times"), laps.findLast(([end]) => end <= time)?.[1] ?? "");
+    setText(element("mph"), Math.round(car.mph));
     element("needle").style.left = `${100 * clamp((car.mph - slow) / (fast - slow), 0, 1)}%`;
 
     const degrees = (car.steering * 180) / Math.PI;
-    write(element("degrees"), `${Math.abs(degrees).toFixed(1)}°`);
-    write(element("turn"), Math.abs(degrees) < 0.05 ? "" : degrees > 0 ? " left" : " right");
+    setText(element("degrees"), `${Math.abs(degrees).toFixed(1)}°`);
+    setText(element("turn"), Math.abs(degrees) < 0.05 ? "" : degrees > 0 ? " left" : " right");
     element("steering").style.transform = `scaleX(${-clamp(car.steering / FULL_STEERING, -1, 1)})`;
 
     const grip = Math.min(1, Math.hypot(car.forward, car.sideways));
-    write(element("grip"), Math.round(100 * grip));
+    setText(element("grip"), Math.round(100 * grip));
     const { style } = element("force");
     style.width = `${44 * grip}%`;
     style.transform = `rotate(${Math.atan2(-car.forward, -car.sideways)}rad)`;
@@ -116,29 +116,29 @@ class Panels {
 
   /** The numbers, then the key to the shapes. @param {DebugData} debug */
   drawDebug({ values, shapes }) {
-    /** @type {Map<string, Phrase[]>} */
+    /** @type {Map<string, ColouredText[]>} */
     const keys = new Map();
     for (const { name, isLine } of shapes) keys.set(isLine + name[0], [[name[0], DIM], [isLine ? "—" : "•••", name[1]]]);
     const lines = [...values, ...keys.values()];
     element("debug").hidden = !lines.length;
-    rowsOf("debug", lines.length, ["label", "reading"]).forEach((row, index) =>
-      lines[index].forEach((phrase, at) => write(row.children[at], phrase)),
+    ensureRows("debug", lines.length, ["label", "reading"]).forEach((row, index) =>
+      lines[index].forEach((phrase, at) => setText(row.children[at], phrase)),
     );
   }
 
   /** A car's laps and incidents, and below the bar the other incidents. @param {number} entry */
   drawMarks(entry) {
-    const [pen, { width, height }] = [this.marks.clear(), this.marks.box];
+    const [context, { width, height }] = [this.marks.clear(), this.marks.box];
     /** @type {(time: number, top: number, length: number) => void} */
-    const mark = (time, top, length) => pen.fillRect(Math.round(width * this.share(time)) - 1, height / 2 + top, 2, length);
+    const mark = (time, top, length) => context.fillRect(Math.round(width * this.fractionAt(time)) - 1, height / 2 + top, 2, length);
     const laps = this.race.cars[entry].laps.filter(([end]) => end >= this.from);
-    pen.fillStyle = BACKGROUND;
+    context.fillStyle = BACKGROUND;
     if (laps.length < width / 6) for (const [end] of laps) mark(end, -2.5, 5);
     for (const { time, entries, phrase } of [...this.race.incidents].sort((a, b) => a.gravity - b.gravity)) {
-      pen.fillStyle = phrase[1];
+      context.fillStyle = phrase[1];
       if (entries.includes(entry)) mark(time, -12.5, 8);
       else mark(time, 4.5, 4);
     }
-    this.marked = entry;
+    this.markedEntry = entry;
   }
 }

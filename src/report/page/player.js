@@ -22,11 +22,11 @@ class Player {
     this.zoom = race.start.zoom;
     /** Feet from the middle of the track to where a fixed camera looks. @type {Point} */
     this.offset = [0, 0];
-    /** What was drawn last. @type {Moment | undefined} */
-    this.moment = undefined;
+    /** What was drawn last. @type {FrameState | undefined} */
+    this.state = undefined;
     this.whole = this.scene.map.whole(this.scene.cars.box, 0);
-    /** What hides the track. @type {Box[]} */
-    this.covers = [];
+    /** The panels that hide the track. @type {Box[]} */
+    this.panelBoxes = [];
     this.isStale = this.needsFit = true;
     this.isScrubbing = false;
     this.linkTimer = 0;
@@ -49,41 +49,41 @@ class Player {
   }
 
   draw() {
-    if (!this.moment) performance.mark("first frame");
+    if (!this.state) performance.mark("first frame");
     const cars = this.race.cars.map((_, entry) => this.frames.car(this.time, entry));
     const order = cars.filter((car) => car.row >= 0).sort((a, b) => a.row - b.row);
     if (!order.length) order.push(cars[0]);
     const chosen = order.find((car) => car.entry === this.chosen) ?? order[0];
     const debug = this.frames.debug(this.time, this.shows.debug ? chosen.entry : -1);
     this.chosen = chosen.entry;
-    this.moment = { time: this.time, order, chosen, debug, camera: this.whole };
-    if (this.needsFit) this.fit(this.moment);
-    this.moment.camera = this.camera();
+    this.state = { time: this.time, order, chosen, debug, camera: this.whole };
+    if (this.needsFit) this.fit(this.state);
+    this.state.camera = this.camera();
     const inset = this.scene.inset;
-    if (inset.canvas.hidden === this.moment.camera.scale > 1.3 * this.whole.scale) {
+    if (inset.canvas.hidden === this.state.camera.scale > 1.3 * this.whole.scale) {
       inset.canvas.hidden = !inset.canvas.hidden;
       inset.fit();
     }
-    this.scene.draw(this.moment, this.shows, this.covers);
-    this.panels.draw(this.moment, this.playback);
+    this.scene.draw(this.state, this.shows, this.panelBoxes);
+    this.panels.draw(this.state, this.playback);
     this.isStale = false;
   }
 
-  /** Measures the layout, which depends on the rows of the leaderboard. @param {Moment} moment */
-  fit(moment) {
-    this.panels.drawBoard(moment);
+  /** Measures the layout, which depends on the rows of the leaderboard. @param {FrameState} state */
+  fit(state) {
+    this.panels.drawBoard(state);
     this.scene.fit();
     this.panels.fit();
     const stage = element("stage").getBoundingClientRect();
     this.whole = this.scene.map.whole(stage, 0.045 * Math.min(stage.width, stage.height));
-    this.covers = [...document.querySelectorAll("#board, #instruments, footer")].map((panel) => panel.getBoundingClientRect());
+    this.panelBoxes = [...document.querySelectorAll("#board, #instruments, footer")].map((panel) => panel.getBoundingClientRect());
     this.needsFit = false;
   }
 
   /** @returns {Camera} */
   camera() {
     const { target, focus, scale } = this.whole;
-    const car = this.follows && this.moment?.chosen.position;
+    const car = this.follows && this.state?.chosen.position;
     return {
       target: car || [target[0] + this.offset[0], target[1] + this.offset[1]],
       focus,
@@ -101,7 +101,7 @@ class Player {
   }
 
   /** @param {boolean} follows */
-  frame(follows) {
+  resetCamera(follows) {
     [this.follows, this.zoom, this.offset] = [follows, 1, [0, 0]];
   }
 
@@ -113,7 +113,7 @@ class Player {
     if (!this.follows) this.pan(pixel[0] - now[0], pixel[1] - now[1]);
   }
 
-  /** Slides the picture by some pixels, and lets go of the car. @param {number} across @param {number} down */
+  /** Slides the picture by some pixels, and stops following the car. @param {number} across @param {number} down */
   pan(across, down) {
     const [{ target, scale }, middle] = [this.camera(), this.whole.target];
     this.offset = [target[0] - across / scale - middle[0], target[1] + down / scale - middle[1]];
@@ -126,13 +126,13 @@ class Player {
     this.seek((Math.round(this.time / this.race.tick) + ticks) * this.race.tick);
   }
 
-  /** Goes to the next incident or the one before. @param {number} way @param {boolean} isOwn */
-  jump(way, isOwn) {
+  /** Goes to the next incident or the one before. @param {number} direction @param {boolean} isOwn */
+  jump(direction, isOwn) {
     /** @param {Incident} incident */
     const involvesChosen = ({ entries }) => entries.some((entry) => entry === this.chosen);
     const incidents = this.race.incidents.filter((incident) => !isOwn || involvesChosen(incident));
     const margin = this.playback.isPaused ? 0 : 1;
-    const incident = way > 0 ? incidents.find(({ cue }) => cue > this.time) : incidents.findLast(({ cue }) => cue < this.time - margin);
+    const incident = direction > 0 ? incidents.find(({ cue }) => cue > this.time) : incidents.findLast(({ cue }) => cue < this.time - margin);
     if (!incident) return;
     this.seek(incident.cue);
     if (!involvesChosen(incident)) this.chosen = incident.entries[0];
@@ -141,7 +141,7 @@ class Player {
   /** Does what a key does in the window. Returns whether it does anything. @param {string} key */
   press(key) {
     const { playback, shows, race, time } = this;
-    const order = this.moment?.order.map((car) => car.entry) ?? [0];
+    const order = this.state?.order.map((car) => car.entry) ?? [0];
     const crossings = race.cars[this.chosen ?? 0].laps.map(([end]) => end);
     /** @param {number} places */
     const choose = (places) => (this.chosen = order.at((order.indexOf(this.chosen ?? 0) + places) % order.length) ?? null);
@@ -165,8 +165,8 @@ class Player {
       r: () => Object.assign(playback, { isReversed: !playback.isReversed, isPaused: false }),
       arrowup: () => choose(-1),
       arrowdown: () => choose(1),
-      f: () => this.frame(!this.follows),
-      0: () => this.frame(false),
+      f: () => this.resetCamera(!this.follows),
+      0: () => this.resetCamera(false),
       "+": () => this.zoomBy(ZOOM_STEP),
       "=": () => this.zoomBy(ZOOM_STEP),
       "-": () => this.zoomBy(1 / ZOOM_STEP),
@@ -199,11 +199,11 @@ class Player {
     const entry = wanted && /^\d+$/.test(wanted) ? Number(wanted) : named;
     if (this.race.cars[entry]) {
       this.chosen = entry;
-      this.frame(link.get("camera") !== "track");
+      this.resetCamera(link.get("camera") !== "track");
     }
   }
 
-  /** Draws again, and makes the address of a paused race a link to it, at a pace that browsers allow. */
+  /** Draws again, and makes the address of a paused race a link to this moment, at a pace that browsers allow. */
   changed() {
     this.isStale = true;
     clearTimeout(this.linkTimer);
@@ -214,9 +214,9 @@ class Player {
   }
 
   listen() {
-    /** @type {<Kind extends keyof WindowEventMap>(on: EventTarget, kind: Kind, handle: (event: WindowEventMap[Kind]) => unknown) => void} */
-    const listen = (on, kind, handle) =>
-      on.addEventListener(kind, (event) => [handle(/** @type {never} */ (event)), this.changed()], { passive: false });
+    /** @type {<Kind extends keyof WindowEventMap>(target: EventTarget, kind: Kind, handle: (event: WindowEventMap[Kind]) => unknown) => void} */
+    const listen = (target, kind, handle) =>
+      target.addEventListener(kind, (event) => [handle(/** @type {never} */ (event)), this.changed()], { passive: false });
     /** @type {(event: Event, selector: string) => DOMStringMap | undefined} */
     const dataOf = ({ target }, selector) => /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest(selector))?.dataset;
     listen(window, "resize", () => (this.needsFit = true));
@@ -268,13 +268,13 @@ class Player {
       isTap = false;
     });
     listen(track, "lostpointercapture", ({ pointerId }) => {
-      const [at, moment] = [held.get(pointerId), this.moment];
+      const [at, state] = [held.get(pointerId), this.state];
       held.delete(pointerId);
-      if (!isTap || !at || !moment) return;
+      if (!isTap || !at || !state) return;
       /** @param {Car} car */
-      const away = (car) => distance(toPixel(moment.camera, car.position), at);
-      const [nearest] = [...moment.order].sort((a, b) => away(a) - away(b));
-      if (away(nearest) < Math.max(CLICK_REACH, 10 * moment.camera.scale)) this.chosen = nearest.entry;
+      const away = (car) => distance(toPixel(state.camera, car.position), at);
+      const [nearest] = [...state.order].sort((a, b) => away(a) - away(b));
+      if (away(nearest) < Math.max(CLICK_REACH, 10 * state.camera.scale)) this.chosen = nearest.entry;
     });
   }
 }

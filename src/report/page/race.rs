@@ -10,7 +10,9 @@ use crate::sim::model::TICK;
 use crate::stop::StopToken;
 use crate::text::clock;
 use crate::view::map::TrackMap;
-use crate::view::race::{HELP, Playback, ViewError, ViewOptions, board, cars, incidents, speed_scale, timeline};
+use crate::view::race::{
+    HELP, Playback, ViewError, ViewOptions, board, cars, incidents, speed_scale, timeline,
+};
 use crate::view::theme;
 
 /// The usual limit on the bytes that a page's frames take.
@@ -48,7 +50,8 @@ pub fn race(
 ) -> Result<String, PageError> {
     let (from, chosen) = view.start(replay, 0.0)?;
     let first = ((from / TICK) as u64).min(replay.ticks());
-    let last = view.to.map_or(u64::MAX, |to| (to / TICK).ceil() as u64).clamp(first, replay.ticks());
+    let last =
+        view.to.map_or(u64::MAX, |to| (to / TICK).ceil() as u64).clamp(first, replay.ticks());
     let (mut data, mut bytes) = (vec![String::new()], 0);
     for start in (first..last.max(first + 1)).step_by(BLOCK_TICKS as usize) {
         stop.check().or(Err(PageError::Stopped))?;
@@ -71,7 +74,7 @@ pub fn race(
     Ok(document(board::title(replay), &body(replay), &data, script))
 }
 
-/// All that is not in the frames. Its type is `Race` in `frames.js`.
+/// The data that is not in the frames, of the type `Race` in `frames.js`.
 fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: [u64; 2]) -> Value {
     let (header, labels) = (replay.header(), replay.header().labels());
     let [from, to] = frames.map(|frame| frame as f64 * TICK);
@@ -86,7 +89,7 @@ fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: 
             "name": header.names[entry],
             "label": labels[entry],
             "colour": colour,
-            "ink": colour.legible_ink(),
+            "ink": colour.text_colour(),
             "paints": ([false, true].map(|is_retired| cars::paints(header, entry, is_retired))),
             "laps": Vec::from_iter(laps.take_while(|(end, _)| *end <= to)),
         })
@@ -94,7 +97,7 @@ fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: 
     let within =
         replay.incidents().iter().filter(|incident| (from..=to).contains(&incident.time_s));
     let incidents = within.map(|incident| {
-        let [cue, end] = incidents::on_show(incident);
+        let [cue, end] = incidents::caption_span(incident);
         json!({
             "time": incident.time_s,
             "cue": if cue > from { cue } else { from.midpoint(incident.time_s) },
@@ -122,7 +125,7 @@ fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: 
     })
 }
 
-/// Each button's key, name and face.
+/// Each button's key, name and label.
 const BUTTONS: [(&str, &str, &str); 9] = [
     ("u", "Previous incident", "‹!"),
     ("i", "Next incident", "!›"),

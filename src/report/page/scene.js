@@ -2,7 +2,7 @@
 
 /**
  * All that a frame is drawn from.
- * @typedef {object} Moment
+ * @typedef {object} FrameState
  * @property {number} time
  * @property {Car[]} order The cars that take part, from the leader back.
  * @property {Car} chosen
@@ -12,10 +12,10 @@
 
 const CAR_LENGTH = 20;
 const TRAIL_TICKS = 200;
-/** In pixels: a car that would be shorter than the first is a dot of the second's radius. */
+/** In pixels: a car that would be shorter than `SHORTEST_CAR` is a dot of the radius `DOT`. */
 const [SHORTEST_CAR, DOT] = [12, 5];
 const TAG_HEIGHT = 17;
-const TAG_WAYS = [[1, -1], [1, 1], [-1, -1], [-1, 1], [0, -1], [0, 1]];
+const TAG_DIRECTIONS = [[1, -1], [1, 1], [-1, -1], [-1, 1], [0, -1], [0, 1]];
 
 /** @type {(a: Box, b: Box) => boolean} */
 const overlap = (a, b) =>
@@ -43,9 +43,9 @@ class Scene {
     this.groundCamera = "";
   }
 
-  /** @param {Moment} moment @param {Record<string, boolean>} shows @param {Box[]} panels */
-  draw(moment, shows, panels) {
-    const { camera, chosen, order } = moment;
+  /** @param {FrameState} state @param {Record<string, boolean>} shows @param {Box[]} panels */
+  draw(state, shows, panels) {
+    const { camera, chosen, order } = state;
     if (this.groundCamera !== JSON.stringify(camera)) {
       this.groundCamera = JSON.stringify(camera);
       this.map.drawGrass(this.ground, camera);
@@ -56,14 +56,14 @@ class Scene {
       overlap(around(toPixel(camera, car.position), 1.5 * radius), this.cars.box),
     );
     this.cars.clear();
-    if (shows.trail) this.drawTrail(moment);
-    this.drawDebug(moment);
-    for (const car of [...inView].reverse()) this.drawCar(car, moment);
-    if (shows.names) this.drawTags(inView, radius, moment, panels);
-    if (!this.inset.canvas.hidden) this.drawInset(moment);
+    if (shows.trail) this.drawTrail(state);
+    this.drawDebug(state);
+    for (const car of [...inView].reverse()) this.drawCar(car, state);
+    if (shows.names) this.drawTags(inView, radius, state, panels);
+    if (!this.inset.canvas.hidden) this.drawInset(state);
   }
 
-  /** @param {Moment} moment */
+  /** @param {FrameState} state */
   drawTrail({ time, chosen, camera }) {
     const { tick, speedColours } = this.race;
     const width = clamp(1.8 * camera.scale, 2.5, 6);
@@ -80,7 +80,7 @@ class Scene {
     }
   }
 
-  /** @param {Moment} moment */
+  /** @param {FrameState} state */
   drawDebug({ debug, camera }) {
     for (const { name, isLine, points } of debug.shapes) {
       const pixels = points.map((point) => toPixel(camera, point));
@@ -89,7 +89,7 @@ class Scene {
     }
   }
 
-  /** @param {Car} car @param {Moment} moment */
+  /** @param {Car} car @param {FrameState} state */
   drawCar(car, { camera, chosen }) {
     const paints = this.race.cars[car.entry].paints[Number(car.isRetired)];
     if (CAR_LENGTH * camera.scale < SHORTEST_CAR) {
@@ -98,12 +98,12 @@ class Scene {
       this.cars.disc(centre, DOT, paints[1]);
       return;
     }
-    const pen = this.cars.inFeet(camera);
-    pen.translate(...car.position);
-    pen.rotate(car.heading);
+    const context = this.cars.inFeet(camera);
+    context.translate(...car.position);
+    context.rotate(car.heading);
     this.carPaths.forEach((path, part) => {
-      pen.fillStyle = paints[part];
-      pen.fill(path);
+      context.fillStyle = paints[part];
+      context.fill(path);
     });
     this.cars.disc([0.2, 0], 0.8, TEXT);
     this.cars.inPixels();
@@ -111,21 +111,21 @@ class Scene {
 
   /**
    * Gives each car a tag where one fits, clear of the panels, the cars and the other tags.
-   * @param {Car[]} cars @param {number} radius @param {Moment} moment @param {Box[]} panels
+   * @param {Car[]} cars @param {number} radius @param {FrameState} state @param {Box[]} panels
    */
   drawTags(cars, radius, { camera, chosen }, panels) {
-    const { pen, box: screen } = this.cars;
+    const { context, box: screen } = this.cars;
     const taken = [...panels, ...cars.map((car) => around(toPixel(camera, car.position), 0.7 * radius))];
-    pen.font = `12px ${FONT}`;
+    context.font = `12px ${FONT}`;
     const tags = cars.flatMap((car) => {
       const [centre, { label, colour }] = [toPixel(camera, car.position), this.race.cars[car.entry]];
       if (panels.some((panel) => overlap(panel, around(centre, 1)))) return [];
       const letters = [...label];
       const name = letters.length > 22 ? `${letters.slice(0, 21).join("")}…` : label;
       const badge = car.place < 10 ? 16 : 23;
-      const width = badge + Math.ceil(pen.measureText(name).width) + 10;
+      const width = badge + Math.ceil(context.measureText(name).width) + 10;
       const spots = [0, 1, 2].flatMap((ring) =>
-        TAG_WAYS.map(([across, down]) => ({
+        TAG_DIRECTIONS.map(([across, down]) => ({
           x: Math.round(centre[0] + (across * (radius + 3 + width) - width) / 2),
           y: Math.round(centre[1] + down * (radius + 3 + ring * 20 + TAG_HEIGHT / 2) - TAG_HEIGHT / 2),
           width,
@@ -147,27 +147,27 @@ class Scene {
     });
     for (const { car, name, badge, x, y, width } of tags) {
       const { colour, ink } = this.race.cars[car.entry];
-      pen.fillStyle = TEXT;
-      if (car === chosen) pen.fillRect(x - 1, y - 1, width + 2, TAG_HEIGHT + 2);
-      pen.fillStyle = BACKGROUND;
-      pen.fillRect(x, y, width, TAG_HEIGHT);
-      pen.fillStyle = colour;
-      pen.fillRect(x, y, badge, TAG_HEIGHT);
-      pen.fillStyle = ink;
-      pen.fillText(String(car.place), x + badge / 2, y + 9.5);
-      pen.fillStyle = car.isRetired ? DIM : TEXT;
-      pen.fillText(name, x + (badge + width) / 2, y + 9.5);
+      context.fillStyle = TEXT;
+      if (car === chosen) context.fillRect(x - 1, y - 1, width + 2, TAG_HEIGHT + 2);
+      context.fillStyle = BACKGROUND;
+      context.fillRect(x, y, width, TAG_HEIGHT);
+      context.fillStyle = colour;
+      context.fillRect(x, y, badge, TAG_HEIGHT);
+      context.fillStyle = ink;
+      context.fillText(String(car.place), x + badge / 2, y + 9.5);
+      context.fillStyle = car.isRetired ? DIM : TEXT;
+      context.fillText(name, x + (badge + width) / 2, y + 9.5);
     }
   }
 
-  /** Where the cars are, while the camera sees only a part of the track. @param {Moment} moment */
+  /** Where the cars are, while the camera sees only a part of the track. @param {FrameState} state */
   drawInset({ order, chosen }) {
     const camera = this.map.whole(this.inset.box, 0.1 * this.inset.box.height);
     this.inset.clear();
-    const pen = this.inset.inFeet(camera);
-    pen.lineWidth = 3 / camera.scale;
-    pen.strokeStyle = `${DIM}70`;
-    pen.stroke(this.map.paths[0]);
+    const context = this.inset.inFeet(camera);
+    context.lineWidth = 3 / camera.scale;
+    context.strokeStyle = `${DIM}70`;
+    context.stroke(this.map.paths[0]);
     this.inset.inPixels();
     /** @type {(car: Car, radius: number, colour?: string) => void} */
     const dot = (car, radius, colour = this.race.cars[car.entry].colour) =>

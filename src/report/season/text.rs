@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::sheet::{Sheet, caption, labels};
 use crate::meeting::season::{ScoredRace, SeasonResults, Totals};
 use crate::meeting::series::SeriesError;
-use crate::report::race::particulars;
+use crate::report::race::length_and_seed;
 use crate::report::records::announcement;
 use crate::report::{or_dash, table};
 use crate::text::{clock, printable};
@@ -61,7 +61,7 @@ pub fn write_text(out: &mut dyn Write, results: &SeasonResults, totals: &Totals)
             out,
             "{track}, race {}: {}\n",
             race.race + 1,
-            particulars(&race.result, race.laps)
+            length_and_seed(&race.result, race.laps)
         )?;
         writeln!(out, "{}\n", Sheet::race(&race, &labels).into_text())?;
         if let Some(record) = &race.new_record {

@@ -15,11 +15,11 @@ use crate::track::layout::MIN_SEGMENT;
 /// A piece's unknowns: its start's slide along it, shift and turn; its curvature and its length.
 const UNKNOWNS: usize = 5;
 /// The feet that a radian counts as in a joint. With fewer, a kink would pass for a gentle arc.
-const LEVER: f64 = 3000.0;
-/// How much each unknown counts in the damping: about what it moves the end of a short piece by.
-const UNITS: [f64; UNKNOWNS] = [1.0, 1.0, 1e2, 1e4, 1.0];
+const FEET_PER_RADIAN: f64 = 3000.0;
+/// Each unknown's weight in the damping: about how far a unit of it moves the end of a short piece.
+const DAMPING_SCALES: [f64; UNKNOWNS] = [1.0, 1.0, 1e2, 1e4, 1.0];
 /// An error of this many feet costs twice its square, which keeps the largest ones down.
-const PEAK: f64 = 5.0;
+const PEAK_ERROR: f64 = 5.0;
 /// Leaves room for the closing of the track, and for rounding.
 pub const MIN_LENGTH: f64 = MIN_SEGMENT + 0.1;
 
@@ -30,7 +30,7 @@ pub struct Piece {
     /// Left is positive. A straight has exactly 0, and keeps it.
     pub curvature: f64,
     pub length: f64,
-    /// The first of the samples that lie beside it, and their number.
+    /// The first of the samples that lie beside the piece, and their number.
     pub first: usize,
     pub count: usize,
 }
@@ -61,14 +61,24 @@ impl Piece {
         let shortening =
             if half.abs() < 1e-3 { -half / 3.0 } else { 1.0 / libm::tan(half) - 1.0 / half };
         let bend = (chord * shortening + chord.perp()) * self.length / 2.0;
-        let onwards = end.direction().extend(self.curvature * LEVER);
+        let onwards = end.direction().extend(self.curvature * FEET_PER_RADIAN);
         let shift = self.start.direction().perp().extend(0.0);
-        [onwards, shift, chord.perp().extend(LEVER), bend.extend(self.length * LEVER), onwards]
+        [
+            onwards,
+            shift,
+            chord.perp().extend(FEET_PER_RADIAN),
+            bend.extend(self.length * FEET_PER_RADIAN),
+            onwards,
+        ]
     }
 
     fn start_slopes(&self) -> [DVec3; 3] {
         let ahead = self.start.direction();
-        [ahead.extend(self.curvature * LEVER), ahead.perp().extend(0.0), DVec3::Z * LEVER]
+        [
+            ahead.extend(self.curvature * FEET_PER_RADIAN),
+            ahead.perp().extend(0.0),
+            DVec3::Z * FEET_PER_RADIAN,
+        ]
     }
 }
 
@@ -77,7 +87,7 @@ fn sinc(angle: f64) -> f64 {
 }
 
 /// What a chain is fitted to.
-pub struct Target<'a> {
+pub struct FitTarget<'a> {
     /// A closed line's points, `spacing` feet apart.
     pub samples: &'a [DVec2],
     pub spacing: f64,
@@ -90,15 +100,15 @@ pub struct Target<'a> {
 #[derive(Clone)]
 pub struct Chain {
     pub pieces: Vec<Piece>,
-    /// Where it must start and end, unless it is the whole circuit.
+    /// Where the chain must start and end. The whole circuit has no fixed ends.
     pub ends: Option<[Pose; 2]>,
     /// The cost of a square foot of gap in a joint.
     pub stiffness: f64,
 }
 
-impl Target<'_> {
-    /// How far each of a piece's samples is to its left, and the slopes of that with the piece's
-    /// shift, turn and curvature.
+impl FitTarget<'_> {
+    /// How far each sample is to the left of its piece, and the derivatives of that error by the
+    /// piece's shift, turn and curvature.
     pub fn errors(&self, piece: &Piece) -> impl Iterator<Item = (f64, DVec3)> {
         let (ahead, bend) = (piece.start.direction(), piece.curvature);
         let samples = self.samples[piece.first..].iter().chain(self.samples).take(piece.count);
@@ -114,14 +124,16 @@ impl Target<'_> {
 
     /// About the integral of the squared error along a piece, and the cost of its bending.
     pub fn cost(&self, piece: &Piece) -> f64 {
-        let cost = |(error, _): (f64, _)| error * error * (1.0 + error * error / (PEAK * PEAK));
+        let cost = |(error, _): (f64, _)| {
+            error * error * (1.0 + error * error / (PEAK_ERROR * PEAK_ERROR))
+        };
         self.errors(piece).map(cost).sum::<f64>() * self.spacing
             + self.bending * piece.curvature * piece.angle()
     }
 }
 
 impl Chain {
-    pub fn cost(&self, target: &Target) -> f64 {
+    pub fn cost(&self, target: &FitTarget) -> f64 {
         let gaps = self.joints().map(|joint| self.gap(joint).length_squared());
         self.pieces.iter().map(|piece| target.cost(piece)).sum::<f64>()
             + self.stiffness * gaps.sum::<f64>()
@@ -129,9 +141,9 @@ impl Chain {
 
     /// Fits the pieces by Levenberg–Marquardt, until a step gains less than `tolerance`. Returns
     /// the cost.
-    pub fn relax(&mut self, target: &Target, max_steps: usize, tolerance: f64) -> f64 {
+    pub fn optimise(&mut self, target: &FitTarget, max_steps: usize, tolerance: f64) -> f64 {
         let mut matrix = CyclicBand::new(UNKNOWNS * self.pieces.len(), UNKNOWNS + 2);
-        self.share_samples(target);
+        self.reassign_samples(target);
         let (mut cost, mut damping) = (self.cost(target), 0.1);
         for _ in 0..max_steps {
             let trial = self.step(target, damping, &mut matrix);
@@ -164,16 +176,16 @@ impl Chain {
         let end = before.map_or(first, |index| self.pieces[index].end());
         let start = after.map_or(last, |index| self.pieces[index].start);
         let kink = libm::remainder(end.heading - start.heading, TAU);
-        (end.position - start.position).extend(kink * LEVER)
+        (end.position - start.position).extend(kink * FEET_PER_RADIAN)
     }
 
-    fn step(&self, target: &Target, damping: f64, matrix: &mut CyclicBand) -> Option<Self> {
+    fn step(&self, target: &FitTarget, damping: f64, matrix: &mut CyclicBand) -> Option<Self> {
         matrix.clear();
         let mut descent = vec![0.0; UNKNOWNS * self.pieces.len()];
         self.add_samples(target, matrix, &mut descent);
         self.add_joints(matrix, &mut descent);
         for (piece, at) in self.pieces.iter().zip((0..).step_by(UNKNOWNS)) {
-            for (unknown, unit) in UNITS.into_iter().enumerate() {
+            for (unknown, unit) in DAMPING_SCALES.into_iter().enumerate() {
                 matrix.add(at + unknown, at + unknown, damping * unit * unit);
             }
             let is_tightest = piece.curvature.abs() >= 0.999 * target.max_curvature;
@@ -202,15 +214,15 @@ impl Chain {
                 piece.length = (angle / piece.curvature).max(MIN_LENGTH);
             }
         }
-        moved.share_samples(target);
+        moved.reassign_samples(target);
         Some(moved)
     }
 
-    fn add_samples(&self, target: &Target, matrix: &mut CyclicBand, descent: &mut [f64]) {
+    fn add_samples(&self, target: &FitTarget, matrix: &mut CyclicBand, descent: &mut [f64]) {
         for (piece, at) in self.pieces.iter().zip((1..).step_by(UNKNOWNS)) {
             let (mut hessian, mut gradient) = (DMat3::ZERO, DVec3::ZERO);
             for (error, slopes) in target.errors(piece) {
-                let peak = error * error / (PEAK * PEAK);
+                let peak = error * error / (PEAK_ERROR * PEAK_ERROR);
                 let row = slopes * (1.0 + 6.0 * peak);
                 hessian += DMat3::from_cols(row * slopes.x, row * slopes.y, row * slopes.z);
                 gradient += slopes * error * (1.0 + 2.0 * peak);
@@ -250,7 +262,7 @@ impl Chain {
     }
 
     /// Hands samples across each joint until they lie on their own side of it.
-    fn share_samples(&mut self, Target { samples, .. }: &Target) {
+    fn reassign_samples(&mut self, FitTarget { samples, .. }: &FitTarget) {
         let (count, total) = (self.pieces.len(), samples.len());
         for index in usize::from(self.ends.is_some())..count {
             let pair = self.pieces.get_disjoint_mut([(index + count - 1) % count, index]);

@@ -3,16 +3,16 @@
 use super::{MAX_MILES, MAX_POINTS, MIN_LAP, MIN_WIDTH};
 use crate::track::Fault;
 
-/// A centre line that cannot be imported, or not without another of the [`Options`](super::Options).
+/// A centre line that cannot be imported, or not without another of the [`ImportOptions`](super::ImportOptions).
 #[derive(Debug, thiserror::Error)]
 pub enum ImportError {
     /// The file's content is wrong.
     #[error(transparent)]
     Bad(#[from] Fault),
-    /// It has more than [`MAX_POINTS`].
+    /// The file has more than [`MAX_POINTS`].
     #[error("it has more than {MAX_POINTS} points, which is the limit")]
     TooManyPoints,
-    /// Nothing says what its coordinates are, and their values do not settle it.
+    /// Nothing says what unit the coordinates have, and their values do not settle the question.
     #[error("its columns could be either metres or degrees, and no header says which")]
     MetresOrDegrees,
     /// What should be a latitude and a longitude is not.
@@ -20,19 +20,19 @@ pub enum ImportError {
     NotDegrees {
         /// The first value that was taken for a latitude.
         latitude: f64,
-        /// Its longitude.
+        /// The longitude of the same point.
         longitude: f64,
     },
-    /// It has several lines, and none of them was chosen. Each is described.
+    /// The file has several lines, described here, and none was chosen.
     #[error("it holds several circuits or paths:{}", list(.0))]
     Several(Vec<String>),
-    /// None of its lines has the number or the name that was asked for. Each is described.
+    /// None of the file's lines, described here, has the number or the name that was asked for.
     #[error("it has no path of that number or name, only:{}", list(.0))]
     NoSuchPath(Vec<String>),
     /// The line does not come back to its start.
     #[error("it is an open path, not a circuit: it ends {gap_ft:.0} ft from its start")]
     Open {
-        /// The distance between its ends.
+        /// The distance between the line's ends.
         gap_ft: f64,
     },
     /// Two cars do not fit side by side.
@@ -40,7 +40,7 @@ pub enum ImportError {
     Narrow {
         /// The road's width.
         width_ft: f64,
-        /// A scale at which it would be wide enough, unless the width was given.
+        /// A scale at which the road would be wide enough, unless the width was given.
         scale: Option<f64>,
         /// Whether the line's turns leave room for a road of the default width, with no other scale.
         can_widen: bool,
@@ -50,7 +50,7 @@ pub enum ImportError {
     Length {
         /// The lap's length.
         length_ft: f64,
-        /// A scale at which it would be a circuit's.
+        /// A scale at which the lap would have a usual length.
         scale: f64,
     },
     /// No road of this width has the line's shape.

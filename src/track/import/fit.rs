@@ -1,20 +1,20 @@
-//! Chooses the pieces: a local search for the least error plus a price for each piece.
+//! Chooses the pieces: a local search for the least error plus a penalty for each piece.
 
-use super::breaks::first_cut;
-use super::chain::{Chain, MIN_LENGTH, Piece, Target};
+use super::chain::{Chain, FitTarget, MIN_LENGTH, Piece};
+use super::segmentation::initial_pieces;
 use crate::track::FEET_PER_MILE;
 
-/// Prices are in the unit of the error's integral: cubic feet.
-const FIRST_PRICE: f64 = 20.0;
-const USUAL_PRICE: f64 = 1500.0;
-const MAX_PRICE: f64 = 1e6;
-/// A line that really is made of arcs keeps them all, as the price stays below this many times the
+/// Penalties are in the unit of the error's integral: cubic feet.
+const FIRST_PENALTY: f64 = 20.0;
+const USUAL_PENALTY: f64 = 1500.0;
+const MAX_PENALTY: f64 = 1e6;
+/// A line that really is made of arcs keeps them all, as the penalty stays below this many times the
 /// mean square error.
-const PRICE_PER_ERROR: f64 = 15_000.0;
+const PENALTY_PER_ERROR: f64 = 15_000.0;
 const MAX_PIECES_PER_MILE: f64 = 24.5;
-/// What an arc costs, in straights, and what it costs on top if it covers all of [`FINISH`].
-const ARC_PRICE: f64 = 1.2;
-const FINISH_ARC_PRICE: f64 = 8.0;
+/// An arc's penalty as a multiple of a straight's, and the extra if the arc covers all of [`FINISH`].
+const ARC_PENALTY: f64 = 1.2;
+const FINISH_ARC_PENALTY: f64 = 8.0;
 /// Where the main straight should be, in feet from the first sample.
 const FINISH: [f64; 2] = [-450.0, 200.0];
 /// The pieces on each side of a change that are fitted again with it.
@@ -24,7 +24,7 @@ const MAX_ANGLE: f64 = 4.5;
 /// Robots slow down for any arc, so one with less curvature than this costs as much as a straight
 /// with a kink in it, and more.
 const MIN_CURVATURE: f64 = 2e-5;
-const FLAT_ARC_PRICE: f64 = 5.0;
+const FLAT_ARC_PENALTY: f64 = 5.0;
 const STIFFNESS: f64 = 200.0;
 const MAX_SWEEPS: usize = 8;
 
@@ -33,32 +33,35 @@ const MAX_SWEEPS: usize = 8;
 pub struct Tolerance {
     pub rms: f64,
     pub max: f64,
-    /// The price at which pieces no longer follow the line's noise.
-    pub noise_price: f64,
+    /// The penalty at which pieces no longer follow the line's noise.
+    pub noise_penalty: f64,
 }
 
 /// Few pieces that follow the target and meet each other. At least one is straight.
-pub fn fit(target: &Target, tolerance: Tolerance) -> Vec<Piece> {
-    let chain = Chain { pieces: first_cut(target), ends: None, stiffness: STIFFNESS };
-    let mut search = Search { target, chain, price: FIRST_PRICE.max(tolerance.noise_price / 8.0) };
-    search.chain.relax(target, 30, 1.0);
-    search.settle();
+pub fn fit(target: &FitTarget, tolerance: Tolerance) -> Vec<Piece> {
+    let chain = Chain { pieces: initial_pieces(target), ends: None, stiffness: STIFFNESS };
+    let mut search =
+        PieceSearch { target, chain, penalty: FIRST_PENALTY.max(tolerance.noise_penalty / 8.0) };
+    search.chain.optimise(target, 30, 1.0);
+    search.improve();
     let miles = target.samples.len() as f64 * target.spacing / FEET_PER_MILE;
     let mut errors = search.errors();
     // Where the road is too wide for a turn, no number of pieces makes the errors small.
     let limits = [tolerance.rms.max(1.2 * errors[0]), tolerance.max.max(1.2 * errors[1])];
-    while search.price < MAX_PRICE {
-        let fair =
-            (PRICE_PER_ERROR * errors[0] * errors[0]).min(USUAL_PRICE).max(tolerance.noise_price);
-        search.price = match search.chain.pieces.len() as f64 / miles {
-            _ if fair > 1.2 * search.price => fair.min(3.0 * search.price),
-            per_mile if per_mile > MAX_PIECES_PER_MILE => 1.5 * search.price,
+    while search.penalty < MAX_PENALTY {
+        let justified = (PENALTY_PER_ERROR * errors[0] * errors[0])
+            .min(USUAL_PENALTY)
+            .max(tolerance.noise_penalty);
+        search.penalty = match search.chain.pieces.len() as f64 / miles {
+            _ if justified > 1.2 * search.penalty => justified.min(3.0 * search.penalty),
+            per_mile if per_mile > MAX_PIECES_PER_MILE => 1.5 * search.penalty,
             _ => break,
         };
         let finer = search.chain.clone();
-        search.settle();
+        search.improve();
         errors = search.errors();
-        if search.price > tolerance.noise_price && (errors[0] > limits[0] || errors[1] > limits[1])
+        if search.penalty > tolerance.noise_penalty
+            && (errors[0] > limits[0] || errors[1] > limits[1])
         {
             search.chain = finer;
             break;
@@ -67,21 +70,21 @@ pub fn fit(target: &Target, tolerance: Tolerance) -> Vec<Piece> {
     search.finish()
 }
 
-struct Search<'a> {
-    target: &'a Target<'a>,
+struct PieceSearch<'a> {
+    target: &'a FitTarget<'a>,
     chain: Chain,
-    price: f64,
+    penalty: f64,
 }
 
-impl Search<'_> {
-    /// The root mean square and the largest.
+impl PieceSearch<'_> {
+    /// The root mean square error and the largest error.
     fn errors(&self) -> [f64; 2] {
         let errors = self.chain.pieces.iter().flat_map(|piece| self.target.errors(piece));
         super::rms_and_max(errors.map(|(error, _)| error))
     }
 
-    /// Goes round and round the circuit, making every change that pays.
-    fn settle(&mut self) {
+    /// Sweeps the circuit repeatedly, making every change that lowers the cost.
+    fn improve(&mut self) {
         let mut is_settled = vec![false; self.chain.pieces.len()];
         for _ in 0..MAX_SWEEPS {
             for _ in 0..self.chain.pieces.len() {
@@ -94,7 +97,7 @@ impl Search<'_> {
                 self.chain.pieces.rotate_left(1);
                 is_settled.rotate_left(1);
             }
-            self.chain.relax(self.target, 10, self.price / 100.0);
+            self.chain.optimise(self.target, 10, self.penalty / 100.0);
             if !is_settled.contains(&false) {
                 break;
             }
@@ -109,14 +112,14 @@ impl Search<'_> {
         let window = |pieces| Chain { pieces, ends, stiffness: STIFFNESS };
         let turn = |pieces: &[Piece]| pieces.iter().map(Piece::angle).sum::<f64>();
         let error = window(pieces.to_vec()).cost(self.target);
-        let (mut least, mut best) = (error + self.price_of(pieces) - self.price / 50.0, None);
+        let (mut least, mut best) = (error + self.penalty_of(pieces) - self.penalty / 50.0, None);
         for changed in self.changes(pieces) {
-            if changed.len() < MIN_PIECES || self.price * changed.len() as f64 > least {
+            if changed.len() < MIN_PIECES || self.penalty * changed.len() as f64 > least {
                 continue;
             }
             let mut trial = window(changed);
-            let cost =
-                trial.relax(self.target, 15, self.price / 50.0) + self.price_of(&trial.pieces);
+            let cost = trial.optimise(self.target, 15, self.penalty / 50.0)
+                + self.penalty_of(&trial.pieces);
             // A loop would get round a sharp corner, as no sample lies beside it to object.
             let has_loop = (turn(&trial.pieces) - turn(pieces)).abs() > 1.0;
             if cost < least
@@ -129,9 +132,9 @@ impl Search<'_> {
         best
     }
 
-    fn price_of(&self, pieces: &[Piece]) -> f64 {
-        let Target { samples, spacing, .. } = self.target;
-        let price = |piece: &Piece| {
+    fn penalty_of(&self, pieces: &[Piece]) -> f64 {
+        let FitTarget { samples, spacing, .. } = self.target;
+        let penalty = |piece: &Piece| {
             let half = piece.count as f64 * spacing / 2.0;
             let middle = libm::remainder(
                 piece.first as f64 * spacing + half,
@@ -141,16 +144,16 @@ impl Search<'_> {
             let share = covered.max(0.0) / (FINISH[1] - FINISH[0]);
             match piece.curvature.abs() {
                 0.0 => 1.0,
-                ..MIN_CURVATURE => FLAT_ARC_PRICE + FINISH_ARC_PRICE * share,
-                _ => ARC_PRICE + FINISH_ARC_PRICE * share,
+                ..MIN_CURVATURE => FLAT_ARC_PENALTY + FINISH_ARC_PENALTY * share,
+                _ => ARC_PENALTY + FINISH_ARC_PENALTY * share,
             }
         };
         // Road that no sample lies beside has strayed, though no error shows it.
         let stray = |piece: &Piece| (piece.length - (piece.count + 2) as f64 * spacing).max(0.0);
-        pieces.iter().map(|piece| self.price * price(piece) + stray(piece).powi(3)).sum()
+        pieces.iter().map(|piece| self.penalty * penalty(piece) + stray(piece).powi(3)).sum()
     }
 
-    /// The pieces, changed at [`MARGIN`] in each way that may pay.
+    /// The pieces, changed at [`MARGIN`] in each way that may lower the cost.
     fn changes(&self, pieces: &[Piece]) -> Vec<Vec<Piece>> {
         let (before, piece, next) = (pieces[MARGIN - 1], pieces[MARGIN], pieces.get(MARGIN + 1));
         let mut changes = Vec::new();
@@ -165,7 +168,7 @@ impl Search<'_> {
         };
         // A straight in an arc's place is out by about the arc's sagitta.
         let is_gentle = |arc: Piece| {
-            (arc.angle() * arc.length / 8.0).powi(2) * arc.length < 200.0 * self.price
+            (arc.angle() * arc.length / 8.0).powi(2) * arc.length < 200.0 * self.penalty
                 && arc.angle().abs() < 0.7
         };
         let this = MARGIN..MARGIN + 1;
@@ -194,7 +197,7 @@ impl Search<'_> {
         let [head, tail] = self.halves(piece);
         if piece.length > 2.0 * MIN_LENGTH
             && piece.angle().abs() > 0.0
-            && self.target.cost(&piece) > self.price / 4.0
+            && self.target.cost(&piece) > self.penalty / 4.0
         {
             replace(this.clone(), &[head, tail]);
         }
@@ -234,7 +237,7 @@ impl Search<'_> {
             }
         }
         for _ in 0..8 {
-            self.chain.relax(self.target, 20, 0.01);
+            self.chain.optimise(self.target, 20, 0.01);
             self.chain.stiffness *= 10.0;
         }
         self.chain.pieces

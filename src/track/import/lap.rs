@@ -1,10 +1,12 @@
-//! From a line as it was drawn or driven to one closed lap. All lengths are in feet.
+//! Turning a drawn or driven line into one closed lap. All lengths are in feet.
 
 use std::f64::consts::SQRT_2;
 
 use glam::DVec2;
 
-use super::polyline::{alongside, angle_between, extent, perimeter, quantile, resample, steps};
+use super::polyline::{
+    angle_between, extent, nearest_points, perimeter, quantile, resample, steps,
+};
 
 /// Two passes along one road are at most this far apart, unless the circuit is tiny.
 const GATE: f64 = 60.0;
@@ -21,13 +23,13 @@ const MAX_SAMPLES: f64 = 1e6;
 /// One lap of a circuit.
 #[derive(Clone)]
 pub struct SourceLap {
-    /// The last is joined to the first.
+    /// The lap's points. The last is joined to the first.
     pub points: Vec<DVec2>,
-    /// How many laps it is the mean of.
+    /// How many laps of a log were averaged.
     pub laps: usize,
     /// The variance of the error in its points, times the distance over which that error lasts.
     pub noise: f64,
-    /// The distance between its ends, if that is too far for it to be a circuit.
+    /// The distance between the ends, if they are too far apart for a circuit.
     pub gap: Option<f64>,
 }
 
@@ -55,7 +57,7 @@ impl SourceLap {
     fn of(line: &[DVec2], is_drawn: bool) -> Self {
         let is_joined = line.len() > 1 && line[0].distance(line[line.len() - 1]) < 1e-3;
         let line = &line[..line.len() - usize::from(is_joined)];
-        let (mut points, jitter) = steadied(line);
+        let (mut points, jitter) = denoised(line);
         let noise = jitter * jitter * steps(&points).sum::<f64>() / points.len().max(1) as f64;
         let gate = GATE.min(extent(&points) / 15.0);
         if let Some(lap) = mean_lap(&points, gate) {
@@ -107,7 +109,7 @@ fn jitter(line: &[DVec2]) -> f64 {
     if line.len() > 50 && jitter > 0.08 && jitter < extent(line) / 50.0 { jitter } else { 0.0 }
 }
 
-/// The mean of each run of points that are close together. Rounding makes a staircase of those.
+/// The mean of each run of points that are close together, which rounding has made a staircase.
 fn thinned(line: &[DVec2]) -> Vec<DVec2> {
     let reach = MIN_STEP.min(extent(line) / 300.0);
     let (mut rest, mut means) = (line, Vec::new());
@@ -124,9 +126,9 @@ fn mean(points: &[DVec2]) -> DVec2 {
     points.iter().sum::<DVec2>() / points.len() as f64
 }
 
-/// The line with its jitter averaged away, and what is left of that. A standstill becomes one
-/// point, and the points at which the line doubles back go.
-fn steadied(line: &[DVec2]) -> (Vec<DVec2>, f64) {
+/// The line with its jitter averaged away, and the jitter that remains. A standstill becomes one
+/// point, and the points at which the line doubles back are dropped.
+fn denoised(line: &[DVec2]) -> (Vec<DVec2>, f64) {
     let mut line = if jitter(line) == 0.0 { thinned(line) } else { line.to_vec() };
     let mut jitter = jitter(&line);
     if jitter == 0.0 {
@@ -194,7 +196,7 @@ fn mean_lap(line: &[DVec2], gate: f64) -> Option<SourceLap> {
     let base = *laps.get(laps.len().saturating_sub(1) / 2)?;
     laps.retain(|lap| (lap.len() as f64 / base.len() as f64 - 1.0).abs() < LAP_SPREAD);
 
-    let beside: Vec<_> = laps.iter().map(|lap| alongside(base, lap, 16)).collect();
+    let beside: Vec<_> = laps.iter().map(|lap| nearest_points(base, lap, 16)).collect();
     let mut variance = 0.0;
     let mean = |(index, &point): (usize, &DVec2)| {
         let near = beside.iter().map(|lap| lap[index]).filter(|other| other.distance(point) < gate);

@@ -4,21 +4,21 @@
 //! arcs are fitted to that, and a finish line, a grid and a pit lane are added.
 //!
 //! ```
-//! use chicane::track::import::{Options, import};
+//! use chicane::track::import::{ImportOptions, import};
 //!
 //! let drawing = r#"<svg><path d="M0,0 h300 a60,60 0 0 0 0,-120 h-300 a60,60 0 0 0 0,120 z"/></svg>"#;
-//! let oval = import("oval.trk", drawing.as_bytes(), &Options::default())?;
+//! let oval = import("oval.trk", drawing.as_bytes(), &ImportOptions::default())?;
 //! assert_eq!(oval.track.segments().len(), 4);
 //! # Ok::<(), chicane::track::import::ImportError>(())
 //! ```
 
-mod breaks;
 mod chain;
 mod error;
 mod fit;
 mod lap;
 mod polyline;
 mod read;
+mod segmentation;
 
 use std::f64::consts::TAU;
 
@@ -28,13 +28,13 @@ pub use error::ImportError;
 pub use read::Coordinates;
 
 use super::layout::{self, rounded};
-use super::paddock::Straight;
-use super::{FEET_PER_MILE, Pose, Shape, Track, mend, paddock};
+use super::start_and_pits::MainStraight;
+use super::{FEET_PER_MILE, Pose, Shape, Track, close, start_and_pits};
 use crate::text::printable;
-use chain::{Piece, Target};
+use chain::{FitTarget, Piece};
 use fit::Tolerance;
 use lap::SourceLap;
-use polyline::{alongside, perimeter, quantile, resample, round_corners, steps};
+use polyline::{nearest_points, perimeter, quantile, resample, round_corners, steps};
 
 /// The largest file that should be read for [`import`].
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -44,21 +44,21 @@ pub const MAX_POINTS: usize = 500_000;
 pub const DEFAULT_WIDTH: f64 = 40.0;
 const MAX_MILES: f64 = 100.0;
 
-// All in feet.
+// These lengths are in feet.
 const MIN_LAP: f64 = 700.0;
-/// Two cars, side by side.
+/// Room for two cars, side by side.
 const MIN_WIDTH: f64 = 20.0;
 const MIN_INNER_RADIUS: f64 = 5.0;
-/// Between the samples that are fitted.
+/// The distance between the samples that are fitted.
 const SPACING: f64 = 8.0;
 /// Points that are further apart than this only sketch the road.
 const SPARSE_STEP: f64 = 33.0;
 /// A straight that has room for the grid and the pits.
 const MAIN_STRAIGHT: f64 = 700.0;
 
-/// What a file does not say, or what should differ from it.
+/// Facts that a file does not give, and overrides for facts that it does.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct ImportOptions {
     /// The road's width in feet, in place of the source's mean.
     pub width: Option<f64>,
     /// A factor for the source's lengths and widths.
@@ -76,11 +76,11 @@ pub struct Options {
 /// A track, and how well it follows its source.
 #[derive(Clone, Debug)]
 pub struct Import {
-    /// It closes, and has north up.
+    /// The track, which closes and has north up.
     pub track: Track,
     /// The lap that was fitted, in the track's coordinates.
     pub source: Vec<DVec2>,
-    /// How many laps of a log that is the mean of.
+    /// How many laps of a log were averaged to give `source`.
     pub laps: usize,
     /// Whether the road is [`DEFAULT_WIDTH`] wide for want of a width.
     pub has_default_width: bool,
@@ -91,7 +91,7 @@ pub struct Import {
 }
 
 /// Makes a track called `name` from the content of a CSV, GeoJSON, GPX or SVG file.
-pub fn import(name: &str, bytes: &[u8], options: &Options) -> Result<Import, ImportError> {
+pub fn import(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
     let scale = options.scale.unwrap_or(1.0);
     let lines = read::lines(bytes, options.coordinates, scale)?;
     let (mut lap, source_width) = choose(&lines, options.path.as_deref())?;
@@ -100,7 +100,10 @@ pub fn import(name: &str, bytes: &[u8], options: &Options) -> Result<Import, Imp
     }
     let width = rounded(options.width.or(source_width).unwrap_or(DEFAULT_WIDTH), 100.0);
     let length = perimeter(&lap.points);
-    let can_widen = || import(name, bytes, &Options { width: Some(DEFAULT_WIDTH), ..options.clone() }).is_ok();
+    let can_widen = || {
+        import(name, bytes, &ImportOptions { width: Some(DEFAULT_WIDTH), ..options.clone() })
+            .is_ok()
+    };
     check_size(width, length, options, can_widen)?;
     if options.reverse {
         lap.points[1..].reverse();
@@ -113,7 +116,7 @@ pub fn import(name: &str, bytes: &[u8], options: &Options) -> Result<Import, Imp
     let line = round_corners(&lap.points, 1.2 * min_radius);
     let length = perimeter(&line);
     let samples = resample(&line, (length / SPACING).round() as usize);
-    let target = Target {
+    let target = FitTarget {
         samples: &samples,
         spacing: length / samples.len() as f64,
         max_curvature: min_radius.recip(),
@@ -166,9 +169,14 @@ fn choose(
     }
 }
 
-fn check_size(width_ft: f64, length_ft: f64, options: &Options, can_widen: impl Fn() -> bool) -> Result<(), ImportError> {
+fn check_size(
+    width_ft: f64,
+    length_ft: f64,
+    options: &ImportOptions,
+    can_widen: impl Fn() -> bool,
+) -> Result<(), ImportError> {
     // The next round number: 1, 2 or 5 times a power of ten.
-    let enlarged = |factor: f64| {
+    let round_scale = |factor: f64| {
         let least = factor * options.scale.unwrap_or(1.0);
         let power = libm::exp10(libm::log10(least).floor());
         [1.0, 2.0, 5.0]
@@ -178,12 +186,16 @@ fn check_size(width_ft: f64, length_ft: f64, options: &Options, can_widen: impl 
             .unwrap_or(10.0 * power)
     };
     if width_ft < MIN_WIDTH {
-        let scale = enlarged(DEFAULT_WIDTH / width_ft);
+        let scale = round_scale(DEFAULT_WIDTH / width_ft);
         let scale = Some(scale).filter(|scale| options.width.is_none() && scale.is_finite());
-        return Err(ImportError::Narrow { width_ft, scale, can_widen: scale.is_some() && can_widen() });
+        return Err(ImportError::Narrow {
+            width_ft,
+            scale,
+            can_widen: scale.is_some() && can_widen(),
+        });
     }
     if !(MIN_LAP..=MAX_MILES * FEET_PER_MILE).contains(&length_ft) {
-        return Err(ImportError::Length { length_ft, scale: enlarged(3000.0 / length_ft) });
+        return Err(ImportError::Length { length_ft, scale: round_scale(3000.0 / length_ft) });
     }
     Ok(layout::width(width_ft).map(drop)?)
 }
@@ -191,27 +203,28 @@ fn check_size(width_ft: f64, length_ft: f64, options: &Options, can_widen: impl 
 fn tolerance(lap: &SourceLap) -> Tolerance {
     let is_rough = lap.noise > 0.0 || quantile(steps(&lap.points), 0.75) > SPARSE_STEP;
     let (rms, max) = if is_rough { (4.0, 16.0) } else { (1.9, 7.5) };
-    Tolerance { rms, max, noise_price: 10.0 * lap.noise }
+    Tolerance { rms, max, noise_penalty: 10.0 * lap.noise }
 }
 
 /// Puts the main straight first, and makes a track that closes.
-fn lay_out(name: &str, pieces: &mut [Piece], target: &Target, width: f64) -> Option<Track> {
+fn lay_out(name: &str, pieces: &mut [Piece], target: &FitTarget, width: f64) -> Option<Track> {
     let shapes = pieces.iter().map(|piece| Shape::along(piece.length, piece.curvature, width));
-    let mut shapes = mend::closed(&shapes.collect::<Vec<_>>(), width)?;
+    let mut shapes = close::closed(&shapes.collect::<Vec<_>>(), width)?;
     // The feet from the start of a piece to that of the source.
     let to_start = |piece: &Piece| {
         let middle = piece.first as f64 + piece.count as f64 / 2.0;
         piece.length / 2.0 - libm::remainder(middle, target.samples.len() as f64) * target.spacing
     };
-    let drawback = |&index: &usize| {
-        let (straight, wanted) = (Straight::at(index, &shapes, width), to_start(&pieces[index]));
+    let unsuitability = |&index: &usize| {
+        let (straight, wanted) =
+            (MainStraight::at(index, &shapes, width), to_start(&pieces[index]));
         let lacking = |length: f64| (MAIN_STRAIGHT - length).max(0.0);
         (straight.finish(wanted) - wanted).abs()
             + 2.0 * lacking(straight.room())
             + lacking(pieces[index].length) / 2.0
     };
     let straights = (0..pieces.len()).filter(|&index| pieces[index].is_straight());
-    let main = straights.min_by(|a, b| drawback(a).total_cmp(&drawback(b)))?;
+    let main = straights.min_by(|a, b| unsuitability(a).total_cmp(&unsuitability(b)))?;
     pieces.rotate_left(main);
     shapes.rotate_left(main);
 
@@ -219,7 +232,15 @@ fn lay_out(name: &str, pieces: &mut [Piece], target: &Target, width: f64) -> Opt
     let wall = middle.position - middle.direction().perp() * width / 2.0;
     let heading = rounded(middle.heading.rem_euclid(TAU), 1e9);
     let start = Pose { position: wall.map(|feet| rounded(feet, 1e3)), heading };
-    paddock::furnish(name, width, start, shapes, to_start(&pieces[0]), paddock::RUN_OUT).ok()
+    start_and_pits::add_start_and_pits(
+        name,
+        width,
+        start,
+        shapes,
+        to_start(&pieces[0]),
+        start_and_pits::RUN_OUT,
+    )
+    .ok()
 }
 
 fn errors(track: &Track, source: &[DVec2]) -> [f64; 2] {
@@ -234,9 +255,9 @@ fn errors(track: &Track, source: &[DVec2]) -> [f64; 2] {
     let start = (0..centre.len()).min_by(|a, b| apart(a).total_cmp(&apart(b))).unwrap_or(0);
     centre.rotate_left(start);
     let from = |points: &[DVec2], other: &[DVec2]| {
-        // From a little before its start, as a corner there may have been cut.
+        // Start a little early, as a corner at the start may have been cut.
         let other = [&other[other.len() - 50..], &other[..other.len() - 50]].concat();
-        let feet = alongside(points, &other, 150);
+        let feet = nearest_points(points, &other, 150);
         rms_and_max(points.iter().zip(feet).map(|(point, foot)| point.distance(foot)))
     };
     let ([rms, max], [_, back]) = (from(&source, &centre), from(&centre, &source));

@@ -70,9 +70,9 @@ pub fn resample(points: &[DVec2], count: usize) -> Vec<DVec2> {
     samples
 }
 
-/// The point of the closed line `other` that is beside each of `points`. They go the same way, and
-/// each is looked for within `reach` sides of the last, so that a crossing does not mislead.
-pub fn alongside(points: &[DVec2], other: &[DVec2], reach: usize) -> Vec<DVec2> {
+/// The point of the closed line `other` that is beside each of `points`. Both lines go the same way.
+/// Each point is looked for within `reach` sides of the last, so that a crossing does not mislead.
+pub fn nearest_points(points: &[DVec2], other: &[DVec2], reach: usize) -> Vec<DVec2> {
     let sides: Vec<_> = edges(other).collect();
     let mut at = 0;
     let nearest = |&point: &DVec2| {

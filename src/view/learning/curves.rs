@@ -7,13 +7,13 @@ use crate::view::{Area, Canvas, Chart, Series, theme};
 
 /// Runs that differ only in their seeds.
 pub struct Experiment<'a> {
-    /// Its name in the legend.
+    /// The name in the legend.
     pub name: String,
-    /// Its runs.
+    /// The trained file of each run.
     pub files: Vec<&'a TrainedFile>,
 }
 
-type Figure = fn(&Point) -> Option<f64>;
+type Metric = fn(&Point) -> Option<f64>;
 
 /// The scores and, where the files have them, ⟨V⟩ and ⟨H²⟩.
 pub fn curves_sheet(experiments: &[Experiment]) -> Canvas {
@@ -33,22 +33,22 @@ pub(super) fn has_diagnostics(experiments: &[Experiment]) -> bool {
     files.any(|file| file.curve.iter().any(|point| point.diagnostics.is_some()))
 }
 
-/// As Figures 5.3 and 5.4 of Coulom 2002.
+/// Draws the mean value and the mean squared Hamiltonian, as Figures 5.3 and 5.4 of Coulom 2002.
 pub(super) fn draw_diagnostics(experiments: &[Experiment], area: Area, canvas: &mut Canvas) {
     let (left, right) = area.split_left(area.width() / 2.0);
     draw("Mean V", |point| Some(point.diagnostics?.mean_value), experiments, left, canvas);
-    let squared: Figure = |point| Some(point.diagnostics?.mean_squared_hamiltonian);
+    let squared: Metric = |point| Some(point.diagnostics?.mean_squared_hamiltonian);
     draw("Mean H²", squared, experiments, right, canvas);
 }
 
 /// Each run is a faint line. Each experiment has a line for their mean, in a band from the least to
 /// the most, as far as all of them go.
-fn draw(title: &str, figure: Figure, experiments: &[Experiment], area: Area, canvas: &mut Canvas) {
+fn draw(title: &str, metric: Metric, experiments: &[Experiment], area: Area, canvas: &mut Canvas) {
     let mut chart = Chart::new(title, "trials", "");
     let mut bands = Vec::new();
     for (index, Experiment { name, files }) in experiments.iter().enumerate() {
         let colour = if index == 0 { theme::ACCENT } else { theme::series(index) };
-        let place = |point: &Point| Some(dvec2(point.trials as f64, figure(point)?));
+        let place = |point: &Point| Some(dvec2(point.trials as f64, metric(point)?));
         let curve = |file: &&TrainedFile| file.curve.iter().filter_map(place).collect();
         let curves: Vec<Vec<_>> = files.iter().map(curve).collect();
         let [mut least, mut mean, mut most] = [(); 3].map(|()| Vec::new());

@@ -28,8 +28,8 @@ use crate::learn::{Point, TrainedFile};
 
 /// The score and the merit against the trials.
 pub fn curve_chart(file: &TrainedFile) -> Chart {
-    let along = |figure: fn(&Point) -> f64| {
-        file.curve.iter().map(move |point| (point.trials as f64, figure(point)))
+    let along = |metric: fn(&Point) -> f64| {
+        file.curve.iter().map(move |point| (point.trials as f64, metric(point)))
     };
     let mut chart = Chart::new("Learning", "trials", "");
     if file.curve.iter().any(|point| point.merit != point.score) {

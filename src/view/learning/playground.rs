@@ -15,7 +15,7 @@ use crate::view::{Area, Canvas, Input, Key, Scene, TextStyle, theme};
 /// Narrower pictures leave out the charts.
 const MIN_WIDTH_FOR_CHARTS: u32 = 800;
 
-/// How long a crash stays on show.
+/// How long a crash is shown before the mechanism starts again.
 const CRASH_PAUSE_S: f64 = 1.0;
 
 /// A mechanism under its policy, beside its value function and its learning curve.
@@ -23,13 +23,13 @@ pub struct Playground {
     file: TrainedFile,
     trained: Trained,
     map: ValueMap,
-    run: Episode,
+    run: PlaygroundRun,
     paused: bool,
     /// Time that has passed and is not simulated yet.
-    owed_s: f64,
+    pending_s: f64,
 }
 
-struct Episode {
+struct PlaygroundRun {
     state: Vec<f64>,
     control: Vec<f64>,
     /// The way that a swimmer is told to go, from the x axis.
@@ -38,7 +38,7 @@ struct Episode {
     crashed: bool,
 }
 
-impl Episode {
+impl PlaygroundRun {
     fn start(trained: &Trained) -> Self {
         let state = trained.simulation.mechanism().test().start;
         Self { state, control: Vec::new(), course: 0.0, seconds: 0.0, crashed: false }
@@ -48,11 +48,11 @@ impl Episode {
 impl Playground {
     /// Starts the mechanism's test.
     pub fn new(file: &TrainedFile, mut trained: Trained) -> Self {
-        let (map, run) = (ValueMap::new(&mut trained), Episode::start(&trained));
-        Self { file: file.clone().slim(), trained, map, run, paused: false, owed_s: 0.0 }
+        let (map, run) = (ValueMap::new(&mut trained), PlaygroundRun::start(&trained));
+        Self { file: file.clone().slim(), trained, map, run, paused: false, pending_s: 0.0 }
     }
 
-    /// Lets a newer policy for the same task take over where this one is.
+    /// Lets a newer policy for the same task take over from the current state.
     pub fn hand_over(&mut self, file: &TrainedFile, mut trained: Trained) {
         self.map = ValueMap::new(&mut trained);
         (self.file, self.trained) = (file.clone().slim(), trained);
@@ -67,8 +67,8 @@ impl Playground {
         matches!(self.trained.setup.system, System::Swimmer { .. })
     }
 
-    /// The state as the policy is shown it: with the course along x (§7.2).
-    fn seen(&self) -> Vec<f64> {
+    /// The state that the policy observes: turned to put the course along x (§7.2).
+    fn observed_state(&self) -> Vec<f64> {
         let mut state = self.run.state.clone();
         if self.run.course != 0.0 {
             Swimmer::turn(&mut state, -self.run.course);
@@ -77,10 +77,10 @@ impl Playground {
     }
 
     fn step(&mut self) {
-        let seen = self.seen();
+        let observed_state = self.observed_state();
         let Trained { simulation, policy, .. } = &mut self.trained;
         let run = &mut self.run;
-        run.control = policy.control(simulation, &seen, CONTROL_INTERVAL_S).to_vec();
+        run.control = policy.control(simulation, &observed_state, CONTROL_INTERVAL_S).to_vec();
         let step = simulation.advance_finely(&mut run.state, &run.control, SUBSTEPS);
         run.seconds += CONTROL_INTERVAL_S;
         run.crashed = matches!(step.fate, Fate::Ends(_)) || !step.reward.is_finite();
@@ -98,13 +98,17 @@ impl Playground {
     }
 
     fn draw_diagram(&self, area: Area, canvas: &mut Canvas) {
-        let Episode { state, control, course, seconds, crashed } = &self.run;
+        let PlaygroundRun { state, control, course, seconds, crashed } = &self.run;
         let diagram = Diagram::new(self.trained.setup.system, state, area);
         diagram.draw_scenery(canvas);
         diagram.draw_body(state, control, canvas);
         let mut status = format!("{}   {seconds:.1} s", self.trained.setup.system.name());
         if self.swims() {
-            status += &format!("   x {:.1} m   {:.2} m/s", state[0], self.seen()[state.len() / 2]);
+            status += &format!(
+                "   x {:.1} m   {:.2} m/s",
+                state[0],
+                self.observed_state()[state.len() / 2]
+            );
             let (centre, way) =
                 (area.at(1.0, 0.0) + dvec2(-36.0, 36.0), dvec2(course.cos(), -course.sin()));
             let tip = centre + 18.0 * way;
@@ -128,7 +132,7 @@ impl Scene for Playground {
     fn handle(&mut self, input: Input) {
         match input {
             Input::Character(' ') => self.paused = !self.paused,
-            Input::Character('r' | 'R') => self.run = Episode::start(&self.trained),
+            Input::Character('r' | 'R') => self.run = PlaygroundRun::start(&self.trained),
             Input::Key(Key::Right) if self.swims() => self.run.course = 0.0,
             Input::Key(Key::Left) if self.swims() => self.run.course = PI,
             Input::Key(Key::Up) if self.swims() => self.run.course = FRAC_PI_2,
@@ -143,13 +147,13 @@ impl Scene for Playground {
         if self.paused {
             return false;
         }
-        self.owed_s += seconds;
-        while !self.run.crashed && self.owed_s > CONTROL_INTERVAL_S / 2.0 {
-            self.owed_s -= CONTROL_INTERVAL_S;
+        self.pending_s += seconds;
+        while !self.run.crashed && self.pending_s > CONTROL_INTERVAL_S / 2.0 {
+            self.pending_s -= CONTROL_INTERVAL_S;
             self.step();
         }
-        if self.run.crashed && self.owed_s > CRASH_PAUSE_S {
-            (self.run, self.owed_s) = (Episode::start(&self.trained), 0.0);
+        if self.run.crashed && self.pending_s > CRASH_PAUSE_S {
+            (self.run, self.pending_s) = (PlaygroundRun::start(&self.trained), 0.0);
         }
         true
     }
@@ -168,7 +172,7 @@ impl Scene for Playground {
 
         let (upper, lower) = right.split_top(0.55 * right.height());
         let plot = self.map.draw(upper, canvas);
-        let here = plot.pixel(self.map.project(&self.seen()));
+        let here = plot.pixel(self.map.project(&self.observed_state()));
         canvas.disc(here, 6.0, theme::BACKGROUND);
         canvas.disc(here, 4.0, theme::TEXT);
         draw_curve(&self.file, lower, canvas);

@@ -1,4 +1,4 @@
-//! Training as it goes: the learning curve, and where it can the best policy at work.
+//! Training as it goes: the learning curve and, for a mechanism, the best policy at work.
 
 use super::{Playground, draw_curve};
 use crate::learn::TrainedFile;

@@ -37,9 +37,7 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     let plot = map.draw(right, &mut canvas);
     if system != System::Acrobot {
         let path =
-            unjoined_at_wraps(motion.states.iter().map(|state| map.project(state)), |point| {
-                point.x
-            });
+            break_at_wraps(motion.states.iter().map(|state| map.project(state)), |point| point.x);
         canvas.line(
             path.into_iter().map(|point| if point.is_nan() { point } else { plot.pixel(point) }),
             1.5,
@@ -54,7 +52,7 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
 }
 
 /// Breaks a line where its `angle` goes round from π to −π.
-fn unjoined_at_wraps(points: impl Iterator<Item = DVec2>, angle: fn(DVec2) -> f64) -> Vec<DVec2> {
+fn break_at_wraps(points: impl Iterator<Item = DVec2>, angle: fn(DVec2) -> f64) -> Vec<DVec2> {
     let mut line = Vec::<DVec2>::new();
     for point in points {
         if line
@@ -73,7 +71,7 @@ fn history(trained: &Trained, motion: &Motion) -> Chart {
         let points = motion.states.iter().enumerate();
         let points =
             points.map(|(step, state)| dvec2(step as f64 * CONTROL_INTERVAL_S, state[place]));
-        Series::new(name, theme::series(index), unjoined_at_wraps(points, |point| point.y))
+        Series::new(name, theme::series(index), break_at_wraps(points, |point| point.y))
     };
     let coordinates = trained.simulation.coordinates();
     if let System::Swimmer { .. } = trained.setup.system {

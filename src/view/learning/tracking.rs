@@ -1,6 +1,6 @@
 //! An agent beside its teacher: set-point, response and action over time.
 //!
-//! [`sheet`] shows a whole episode under the learning curve, and [`Playback`] traces it out a page
+//! [`sheet`] shows a whole episode under the learning curve, and [`TrackingScene`] traces it out a page
 //! at a time.
 
 use std::ops::Range;
@@ -25,7 +25,8 @@ pub fn sheet(file: &TrainedFile, comparison: &Comparison) -> Canvas {
     // Where the set-point moves, the error is too small to be seen in the response.
     if comparison.model.fixed_set_point.is_none() {
         let Quantity { unit, .. } = comparison.model.output;
-        let error = both(comparison, whole, Quantity { name: "error", unit }, |at| at.error);
+        let error =
+            agent_and_teacher(comparison, whole, Quantity { name: "error", unit }, |at| at.error);
         let reach = 5.0 * comparison.model.tolerance;
         charts.insert(1, Chart { y_range: Some((-reach, reach)), ..error });
     }
@@ -39,14 +40,14 @@ pub fn sheet(file: &TrainedFile, comparison: &Comparison) -> Canvas {
 }
 
 /// A comparison in motion.
-pub struct Playback<'a> {
+pub struct TrackingScene<'a> {
     comparison: &'a Comparison,
     seconds: f64,
     paused: bool,
 }
 
-impl<'a> Playback<'a> {
-    /// How long it takes to trace a page.
+impl<'a> TrackingScene<'a> {
+    /// The seconds that tracing a page takes.
     pub const PAGE_S: f64 = 8.0;
     const PAGE_STEPS: usize = 1000;
 
@@ -75,7 +76,7 @@ impl<'a> Playback<'a> {
     }
 }
 
-impl Scene for Playback<'_> {
+impl Scene for TrackingScene<'_> {
     fn handle(&mut self, input: Input) {
         match input {
             Input::Character(' ') => self.paused = !self.paused,
@@ -126,11 +127,13 @@ fn charts(comparison: &Comparison, steps: Range<usize>) -> Vec<Chart> {
     let mut charts = Vec::new();
     if model.fixed_set_point.is_some() {
         let signal = line(agent, steps.clone(), |at| at.signal);
-        charts.push(blank(model.signal).with(Series::new("", theme::GOOD, signal)));
+        charts.push(empty_chart(model.signal).with(Series::new("", theme::GOOD, signal)));
     }
-    charts.push(both(comparison, steps.clone(), model.output, |at| at.output).with(set_point));
+    charts.push(
+        agent_and_teacher(comparison, steps.clone(), model.output, |at| at.output).with(set_point),
+    );
     for (k, &action) in model.actions.iter().enumerate() {
-        charts.push(both(comparison, steps.clone(), action, |at| at.action[k]));
+        charts.push(agent_and_teacher(comparison, steps.clone(), action, |at| at.action[k]));
     }
     if let Some(last) = charts.last_mut() {
         last.x_label = "seconds".into();
@@ -138,11 +141,11 @@ fn charts(comparison: &Comparison, steps: Range<usize>) -> Vec<Chart> {
     charts
 }
 
-fn blank(Quantity { name, unit }: Quantity) -> Chart {
+fn empty_chart(Quantity { name, unit }: Quantity) -> Chart {
     Chart::new(format!("{}{} ({unit})", name[..1].to_uppercase(), &name[1..]), "", "")
 }
 
-fn both(
+fn agent_and_teacher(
     Comparison { agent, teacher, .. }: &Comparison,
     steps: Range<usize>,
     quantity: Quantity,
@@ -152,7 +155,7 @@ fn both(
         width: 1.3,
         ..Series::new(name, colour, line(response, steps.clone(), &of))
     };
-    let chart = blank(quantity).with(series("teacher", theme::series(1), teacher));
+    let chart = empty_chart(quantity).with(series("teacher", theme::series(1), teacher));
     chart.with(series("agent", theme::ACCENT, agent))
 }
 

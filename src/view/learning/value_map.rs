@@ -10,7 +10,7 @@ const SIDE: usize = 240;
 
 pub(super) struct ValueMap {
     plane: Plane,
-    /// By rows from the top.
+    /// The sampled values, by rows from the top.
     values: Vec<f64>,
     scale: ColourScale,
 }
@@ -19,7 +19,7 @@ pub(super) struct ValueMap {
 struct Plane {
     title: &'static str,
     labels: [&'static str; 2],
-    /// For each of the two, where it stands in a state. A swimmer's heading is all of its angles.
+    /// Each varying number's indices in a state. A swimmer's heading is all of its angles.
     places: [Vec<usize>; 2],
     range: DVec2,
 }
@@ -68,7 +68,7 @@ impl ValueMap {
         let Plane { title, labels: [x, y], range, .. } = self.plane;
         let (x_range, y_range) = (Some((-range.x, range.x)), Some((-range.y, range.y)));
         let plot = Chart { x_range, y_range, ..Chart::new(title, x, y) }.draw(area, canvas);
-        canvas.shade(plot.area, |share| self.scale.colour(self.between_samples(share)));
+        canvas.shade(plot.area, |share| self.scale.colour(self.interpolate(share)));
         let width = (0.35 * plot.area.width()).min(200.0);
         self.scale.draw_legend(
             Area::new(plot.area.max.x - width, plot.area.min.y - 36.0, width, 9.0),
@@ -77,7 +77,7 @@ impl ValueMap {
         plot
     }
 
-    fn between_samples(&self, share: DVec2) -> f64 {
+    fn interpolate(&self, share: DVec2) -> f64 {
         let place =
             (share * SIDE as f64 - 0.5).clamp(DVec2::ZERO, DVec2::splat(SIDE as f64 - 1.001));
         let (corner, rest) = (place.y as usize * SIDE + place.x as usize, place.fract());

@@ -10,16 +10,16 @@ use crate::view::Canvas;
 
 /// A longer track can put more road in view than a frame has time to draw.
 const MAX_UNTILED_LENGTH: f64 = 15.0 * FEET_PER_MILE;
-/// Above so many pixels a foot little road is in view, and tiles would pass by too fast to pay.
+/// Above this many pixels a foot, little road is in view, and tiles would pass by too fast to pay.
 const CLOSE_UP: f64 = 5.0;
-/// In pixels.
+/// A tile's side in pixels.
 const TILE: u32 = 192;
 
 /// Keeps the picture of a long track as tiles, so that only what comes into view is drawn.
 #[derive(Default)]
 pub struct Backdrop {
     scale: f64,
-    /// By column and row, from the track's origin.
+    /// The tiles by column and row, from the track's origin.
     tiles: HashMap<[i64; 2], Canvas>,
 }
 

@@ -12,15 +12,15 @@ pub(super) const SIZE: DVec2 = DVec2::new(14.0, 6.0);
 pub(super) const LEAST_SIZE: DVec2 = DVec2::new(4.0, 3.0);
 /// Turns of a greater radius, in feet, have no kerbs.
 const GENTLEST_TURN: f64 = 900.0;
-/// Below so many pixels a foot, kerbs would hide the road's shape.
+/// Below this many pixels a foot, kerbs would hide the road's shape.
 pub(super) const LEAST_SCALE: f64 = 0.12;
 
 pub(super) struct Kerbs(Vec<Kerb>);
 
 struct Kerb {
-    /// Where its stripes meet the wall, and the way off the road there.
+    /// Where the stripes meet the wall, and the direction off the road there.
     joints: Vec<(DVec2, DVec2)>,
-    /// The most that it can be widened to: on the inside, the turn's radius.
+    /// The most that the kerb can be widened to: on the inside, the turn's radius.
     room: f64,
 }
 

@@ -19,19 +19,19 @@ pub(crate) struct Drawing {
     grass: [Colour; 2],
     /// SVG paths. The first is the centre line.
     paths: Vec<String>,
-    /// From the bottom up.
-    layers: Vec<Layer>,
+    /// The layers, from the bottom up.
+    layers: Vec<PathLayer>,
 }
 
 #[derive(Serialize)]
-struct Layer {
+struct PathLayer {
     path: usize,
     colour: Colour,
-    /// A line is as wide as the widest of these sums of feet and pixels. With none, it is filled.
+    /// A line is as wide as the widest of these sums of feet and pixels. A path with no widths is filled.
     widths: Vec<[f64; 2]>,
-    /// The length of its dashes, likewise.
+    /// The length of the line's dashes, given as `widths` is.
     dashes: Vec<[f64; 2]>,
-    /// It is left out below so many pixels a foot.
+    /// The layer is left out below this many pixels a foot.
     least_scale: f64,
 }
 
@@ -49,7 +49,7 @@ impl TrackMap {
             svg_path(markings.finish[0].iter().copied()),
             svg_path(markings.finish[1].iter().copied()),
         ];
-        let layer = |path, colour, widths: &[[f64; 2]], least_scale| Layer {
+        let layer = |path, colour, widths: &[[f64; 2]], least_scale| PathLayer {
             path,
             colour,
             widths: widths.to_vec(),
@@ -67,7 +67,7 @@ impl TrackMap {
             layer(2, PIT_PAINT, &[[1.2, 0.0], [0.0, 0.8]], road_scale),
             layer(0, PAINT, &[[width + 2.4, 0.0], [width, 1.8], [0.0, THINNEST_ROAD]], 0.0),
             layer(3, PAINT, &kerb, kerb_scale),
-            Layer { dashes, ..layer(3, kerbs::RED, &kerb, kerb_scale) },
+            PathLayer { dashes, ..layer(3, kerbs::RED, &kerb, kerb_scale) },
             layer(0, ASPHALT, &[[width, 0.0], [0.0, THINNEST_ROAD - 2.0]], 0.0),
             layer(4, Colour::WHITE, &[[0.0, 2.5]], 0.0),
             layer(5, Colour::WHITE, &[], 0.0),

@@ -9,7 +9,7 @@ use crate::view::{Canvas, Colour};
 pub(super) const PIT_ROAD: Colour = Colour::hex(0x454b56);
 pub(super) const PIT_PAINT: Colour = Colour::hex(0xd9b540);
 
-// All in feet.
+// These lengths are in feet.
 const PIT_WIDTH: f64 = PitLane::OFFSET + 14.0;
 const PIT_TAPER: f64 = 130.0;
 const CHEQUER: f64 = 5.0;

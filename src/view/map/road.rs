@@ -18,12 +18,12 @@ pub(super) const WIDEST_SEAM: f64 = 200.0;
 
 /// Cross-sections of the road, close enough together for the highest zoom.
 pub(super) struct RoadOutline {
-    sections: Vec<Section>,
+    sections: Vec<CrossSection>,
     width: f64,
 }
 
 #[derive(Clone, Copy)]
-struct Section {
+struct CrossSection {
     right_wall: DVec2,
     leftwards: DVec2,
     /// The right wall's signed radius, or 0.
@@ -34,7 +34,7 @@ struct Section {
 }
 
 /// Sections that follow each other.
-pub(super) struct Stretch(Vec<Section>);
+pub(super) struct Stretch(Vec<CrossSection>);
 
 impl RoadOutline {
     pub fn new(track: &Track) -> Self {
@@ -47,12 +47,17 @@ impl RoadOutline {
             let chords = by_error.max(segment.length / MAX_CHORD).ceil().max(1.0);
             sections.extend((0..=chords as u32).map(|chord| {
                 let part = f64::from(chord) / chords;
-                Section::new(segment, part, length + part * outer_length, turned + part * angle)
+                CrossSection::new(
+                    segment,
+                    part,
+                    length + part * outer_length,
+                    turned + part * angle,
+                )
             }));
             (length, turned) = (length + outer_length, turned + angle);
         }
         if track.gap().length() < WIDEST_SEAM {
-            sections.push(Section { length: f64::MAX, turned: f64::MAX, ..sections[0] });
+            sections.push(CrossSection { length: f64::MAX, turned: f64::MAX, ..sections[0] });
         }
         Self { sections, width: track.width() }
     }
@@ -63,7 +68,7 @@ impl RoadOutline {
 
     /// About how far `place` is from the centre line.
     pub fn distance_to(&self, place: DVec2) -> f64 {
-        let to_chord = |pair: &[Section; 2]| {
+        let to_chord = |pair: &[CrossSection; 2]| {
             let [from, to] = pair.map(|section| section.point(self.width / 2.0));
             let part = (place - from).dot(to - from) / from.distance_squared(to).max(1e-9);
             place.distance(from.lerp(to, part.clamp(0.0, 1.0)))
@@ -74,9 +79,9 @@ impl RoadOutline {
     /// The parts of the road that may show in `area`, without the sections that add nothing there.
     pub fn in_view(&self, camera: &Camera, area: Area) -> Vec<Stretch> {
         let view = camera.view(area.inset(-8.0)).inset(-self.width - VERGE_WIDTH - MAX_CHORD);
-        let shows = |section: &Section| view.contains(section.right_wall);
+        let shows = |section: &CrossSection| view.contains(section.right_wall);
         let runs = self.sections.chunk_by(|a, b| shows(a) && shows(b)).filter(|run| run.len() > 1);
-        let thin = |run: &[Section]| {
+        let thin = |run: &[CrossSection]| {
             let mut kept = vec![run[0]];
             for [section, next] in run[1..].array_windows() {
                 let last = kept[kept.len() - 1];
@@ -92,7 +97,7 @@ impl RoadOutline {
     }
 }
 
-impl Section {
+impl CrossSection {
     fn new(segment: &Segment, fraction: f64, length: f64, turned: f64) -> Self {
         let pose = segment.pose_at(fraction, 0.0);
         let (right_wall, leftwards) = (pose.position, pose.direction().perp());

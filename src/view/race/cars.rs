@@ -2,16 +2,16 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{Moment, speed_scale};
-use crate::replay::{Header, Sample};
+use super::{FrameState, speed_scale};
+use crate::replay::{ReplayHeader, Sample};
 use crate::sim::model::{CAR_LENGTH, TICK};
 use crate::track::mph;
 use crate::view::map::{Camera, svg_path};
 use crate::view::{Canvas, Colour, theme};
 
-/// Eleven seconds.
+/// The length of the trail: eleven seconds.
 const TRAIL_TICKS: u64 = 200;
-/// A car that would be shorter than this many units is drawn as a dot of this radius.
+/// A car that would be shorter than `SHORTEST_CAR` units is drawn as a dot of the radius `DOT`.
 const SHORTEST_CAR: f64 = 12.0;
 const DOT: f64 = 5.0;
 
@@ -28,32 +28,31 @@ const COCKPIT: [[f64; 2]; 4] = [[2.6, 0.5], [1.4, 1.1], [-1.4, 1.1], [-5.5, 0.2]
 /// The middle of the left wheel on each axle, and half its length and width.
 const AXLES: [([f64; 2], [f64; 2]); 2] = [([5.5, 3.9], [1.8, 1.0]), ([-5.7, 3.8], [2.0, 1.2])];
 
-pub(super) fn draw_trail(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
-    let now = (moment.time / TICK) as u64;
+pub(super) fn draw_trail(state: &FrameState, camera: &Camera, canvas: &mut Canvas) {
+    let now = (state.time / TICK) as u64;
     let past = (now.saturating_sub(TRAIL_TICKS)..=now)
-        .map(|frame| moment.replay.sample(frame, moment.chosen));
-    let cars = past.chain([moment.cars[moment.chosen]]);
+        .map(|frame| state.replay.sample(frame, state.chosen));
+    let cars = past.chain([state.cars[state.chosen]]);
     let path = cars.map(|car| (camera.pixel(car.position), mph(car.speed)));
-    let width = (1.8 * camera.scale).clamp(2.5 * moment.unit, 6.0 * moment.unit);
+    let width = (1.8 * camera.scale).clamp(2.5 * state.unit, 6.0 * state.unit);
     speed_scale().draw_line(path, width, canvas);
 }
 
-/// Leaders are drawn over those behind them, and the chosen car over all.
-pub(super) fn draw(moment: &Moment, camera: &Camera, canvas: &mut Canvas) {
-    let view = canvas.area().inset(-radius(moment, camera) * 1.5);
-    for entry in by_importance(moment).rev() {
-        let car = &moment.cars[entry];
+/// Leaders are drawn over the cars behind them, and the chosen car over all.
+pub(super) fn draw(state: &FrameState, camera: &Camera, canvas: &mut Canvas) {
+    let view = canvas.area().inset(-radius(state, camera) * 1.5);
+    for entry in by_importance(state).rev() {
+        let car = &state.cars[entry];
         let centre = camera.pixel(car.position);
-        let paints @ [_, colour, ..] =
-            paints(moment.replay.header(), entry, car.state.is_retired());
+        let paints @ [_, colour, ..] = paints(state.replay.header(), entry, car.state.is_retired());
         if !view.contains(centre) {
             continue;
-        } else if CAR_LENGTH * camera.scale >= SHORTEST_CAR * moment.unit {
+        } else if CAR_LENGTH * camera.scale >= SHORTEST_CAR * state.unit {
             draw_car(car, paints, camera, canvas);
         } else {
-            let rim = if entry == moment.chosen { theme::TEXT } else { TYRE };
-            canvas.disc(centre, (DOT + 1.4) * moment.unit, rim);
-            canvas.disc(centre, DOT * moment.unit, colour);
+            let rim = if entry == state.chosen { theme::TEXT } else { TYRE };
+            canvas.disc(centre, (DOT + 1.4) * state.unit, rim);
+            canvas.disc(centre, DOT * state.unit, colour);
         }
     }
 }
@@ -72,7 +71,7 @@ fn draw_car(car: &Sample, paints: [Colour; 5], camera: &Camera, canvas: &mut Can
 
 /// The colours of the wheels, the body, the nose, the tail and the cockpit. A body always has the
 /// colour of its entry, as drivers may choose alike.
-pub(crate) fn paints(header: &Header, entry: usize, is_retired: bool) -> [Colour; 5] {
+pub(crate) fn paints(header: &ReplayHeader, entry: usize, is_retired: bool) -> [Colour; 5] {
     let worn = |colour: Colour| colour.mix(WRECK, if is_retired { 0.7 } else { 0.0 });
     let body = worn(theme::series(entry));
     let [nose, tail] = match header.liveries.get(entry) {
@@ -82,7 +81,7 @@ pub(crate) fn paints(header: &Header, entry: usize, is_retired: bool) -> [Colour
     [TYRE, body, nose, tail, body.mix(TYRE, 0.75)]
 }
 
-/// The same parts as SVG paths.
+/// The parts that [`paints`] colours, as SVG paths.
 pub(crate) fn paths() -> [String; 5] {
     let [body, nose, tail, cockpit] = panels().map(|half| svg_path([mirrored(half)]));
     [svg_path(wheels()), body, nose, tail, cockpit]
@@ -107,8 +106,8 @@ fn wheels() -> impl Iterator<Item = [DVec2; 4]> {
 }
 
 /// The chosen car, then the others from the leader back.
-pub(super) fn by_importance(moment: &Moment) -> impl DoubleEndedIterator<Item = usize> {
-    let (chosen, order) = (moment.chosen, moment.order.iter().copied());
+pub(super) fn by_importance(state: &FrameState) -> impl DoubleEndedIterator<Item = usize> {
+    let (chosen, order) = (state.chosen, state.order.iter().copied());
     order
         .clone()
         .filter(move |&entry| entry == chosen)
@@ -116,6 +115,6 @@ pub(super) fn by_importance(moment: &Moment) -> impl DoubleEndedIterator<Item = 
 }
 
 /// The pixels that a car takes up around its middle.
-pub(super) fn radius(moment: &Moment, camera: &Camera) -> f64 {
-    (CAR_LENGTH / 2.0 * camera.scale).max((DOT + 3.0) * moment.unit)
+pub(super) fn radius(state: &FrameState, camera: &Camera) -> f64 {
+    (CAR_LENGTH / 2.0 * camera.scale).max((DOT + 3.0) * state.unit)
 }

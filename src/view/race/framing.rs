@@ -13,14 +13,14 @@ const CLOSEST_SCALE: f64 = 16.0;
 pub enum Framing {
     /// The track.
     Track {
-        /// At 1, all of it fits.
+        /// At 1, the whole track fits.
         zoom: f64,
-        /// Feet from its middle to where the camera looks.
+        /// Feet from the track's middle to where the camera looks.
         offset: DVec2,
     },
     /// The chosen car.
     Follow {
-        /// At 1, the road around it shows.
+        /// At 1, the road around the car shows.
         zoom: f64,
     },
 }
@@ -47,13 +47,13 @@ impl Framing {
             }
             Self::Follow { zoom } => (viewport.chosen_car, zoom * FOLLOWING_SCALE * viewport.unit),
         };
-        Camera { target, scale: viewport.confine(scale), ..viewport.whole }
+        Camera { target, scale: viewport.clamp(scale), ..viewport.whole }
     }
 
     /// Zooms in by `factor`. Unless a car is followed, what is at the pixel `fixed` stays there.
     pub(super) fn zoomed(self, factor: f64, fixed: DVec2, viewport: Viewport) -> Self {
         let before = self.camera(viewport);
-        let after = Camera { scale: viewport.confine(before.scale * factor), ..before };
+        let after = Camera { scale: viewport.clamp(before.scale * factor), ..before };
         match self {
             Self::Follow { .. } => {
                 Self::Follow { zoom: after.scale / (FOLLOWING_SCALE * viewport.unit) }
@@ -64,7 +64,7 @@ impl Framing {
         }
     }
 
-    /// Slides the picture by some pixels, which lets go of a car that was followed.
+    /// Slides the picture by some pixels, and stops following any car.
     pub(super) fn panned(self, pixels: DVec2, viewport: Viewport) -> Self {
         let camera = self.camera(viewport);
         Self::fixed(camera, camera.world(DVec2::ZERO) - camera.world(pixels), viewport)
@@ -79,7 +79,7 @@ impl Framing {
 }
 
 impl Viewport {
-    fn confine(self, scale: f64) -> f64 {
+    fn clamp(self, scale: f64) -> f64 {
         scale.min((CLOSEST_SCALE * self.unit).max(self.whole.scale)).max(self.whole.scale / 2.0)
     }
 }

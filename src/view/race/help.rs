@@ -2,7 +2,7 @@
 
 use glam::dvec2;
 
-use super::keys::HELP;
+use super::input::HELP;
 use crate::view::{Area, Canvas, TextStyle, theme};
 
 pub(super) fn draw(canvas: &mut Canvas) {

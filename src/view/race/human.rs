@@ -14,9 +14,9 @@ const STEERING_S: f64 = 0.3;
 /// Feet. A slow car turns no tighter than this.
 const LEAST_RADIUS: f64 = 25.0;
 /// Feet a second. The brakes let go here, as a car that stands cannot be steered.
-const CRAWL: f64 = 5.0;
+const MIN_BRAKING_SPEED: f64 = 5.0;
 
-/// The entrant `human`, who asks for an acceleration with four keys. Its clones share the keys.
+/// The entrant `human`, who asks for an acceleration with four keys. Clones share the keys.
 #[derive(Clone)]
 pub struct Human {
     name: String,
@@ -25,7 +25,7 @@ pub struct Human {
 
 /// What a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum DrivingKey {
     /// All the power that the tyres have grip left for.
     Accelerate,
     /// All the braking.
@@ -36,26 +36,26 @@ pub enum Action {
     Right,
 }
 
-/// By [`Action`].
+/// The keyboard's state, indexed by [`DrivingKey`].
 #[derive(Default)]
 struct Keys {
     held: [bool; 4],
     /// Pressed since the last tick, though perhaps released again.
     tapped: [bool; 4],
-    has_left: bool,
+    is_disconnected: bool,
 }
 
 impl Human {
     /// What the user types to enter one.
     pub const NAME: &str = "human";
 
-    /// One who races under this name.
+    /// A person who races under this name.
     pub fn new(name: &str) -> Self {
         Self { name: name.into(), keys: Arc::default() }
     }
 
     /// A key has gone down, or come up.
-    pub fn set(&self, action: Action, is_down: bool) {
+    pub fn set(&self, action: DrivingKey, is_down: bool) {
         let mut keys = self.keys();
         keys.held[action as usize] = is_down;
         keys.tapped[action as usize] |= is_down;
@@ -63,7 +63,7 @@ impl Human {
 
     /// There will be no more keys, so the car retires.
     pub fn leave(&self) {
-        self.keys().has_left = true;
+        self.keys().is_disconnected = true;
     }
 
     fn keys(&self) -> MutexGuard<'_, Keys> {
@@ -81,22 +81,26 @@ impl Entrant for Human {
     }
 
     fn plan(&self, _: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        Arc::new(Seat { human: self.clone(), tyres: Tyres::new(conditions.surface), steering: 0.0 })
+        Arc::new(HumanDriver {
+            human: self.clone(),
+            tyres: Tyres::new(conditions.surface),
+            steering: 0.0,
+        })
     }
 }
 
 #[derive(Clone)]
-struct Seat {
+struct HumanDriver {
     human: Human,
     tyres: Tyres,
-    /// From −1 for right to 1 for left.
+    /// The steering, from −1 for right to 1 for left.
     steering: f64,
 }
 
-impl Driver for Seat {
+impl Driver for HumanDriver {
     fn drive(&mut self, &Situation { me, .. }: &Situation) -> Result<Controls, Failure> {
         let mut keys = self.human.keys();
-        if keys.has_left {
+        if keys.is_disconnected {
             return Err(Failure("the window was closed".into()));
         }
         let tapped = std::mem::take(&mut keys.tapped);
@@ -105,7 +109,7 @@ impl Driver for Seat {
         let step = TICK / STEERING_S;
         self.steering += (left - right - self.steering).clamp(-step, step);
         let grip = self.tyres.grip();
-        let forward = accelerate - if me.speed > CRAWL { brake } else { 0.0 };
+        let forward = accelerate - if me.speed > MIN_BRAKING_SPEED { brake } else { 0.0 };
         let lateral = self.steering * grip.min(me.speed * me.speed / LEAST_RADIUS);
         Ok(self.tyres.controls(me, dvec2(forward * grip, lateral)))
     }

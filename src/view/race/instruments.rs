@@ -2,8 +2,8 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{Moment, speed_scale};
-use crate::replay::{Sample, State};
+use super::{FrameState, speed_scale};
+use crate::replay::{CarState, Sample};
 use crate::text::clock;
 use crate::track::mph;
 use crate::view::{Area, Canvas, Colour, theme};
@@ -11,37 +11,37 @@ use crate::view::{Area, Canvas, Colour, theme};
 /// The angle at either end of the steering gauge. A car on the limit uses about a third of it.
 const FULL_STEERING: f64 = 0.25;
 
-pub(super) fn draw(moment: &Moment, area: Area, canvas: &mut Canvas) {
-    let unit = moment.unit;
-    moment.draw_panel(area, canvas);
+pub(super) fn draw(state: &FrameState, area: Area, canvas: &mut Canvas) {
+    let unit = state.unit;
+    state.draw_panel(area, canvas);
     let mut rest = area.inset(12.0 * unit);
     let mut take_from_right = |width: f64| {
         let (left, cell) = rest.split_left(rest.width() - width * unit);
         rest = left.split_left(left.width() - 20.0 * unit).0;
         cell
     };
-    if !moment.replay.is_movie() {
-        draw_grip(moment, take_from_right(112.0), canvas);
-        draw_steering(moment, take_from_right(90.0), canvas);
+    if !state.replay.is_movie() {
+        draw_grip(state, take_from_right(112.0), canvas);
+        draw_steering(state, take_from_right(90.0), canvas);
     }
-    draw_speed(moment, take_from_right(100.0), canvas);
-    draw_driver(moment, rest, canvas);
+    draw_speed(state, take_from_right(100.0), canvas);
+    draw_driver(state, rest, canvas);
 }
 
-fn draw_driver(moment: &Moment, area: Area, canvas: &mut Canvas) {
-    let (entry, car) = (moment.chosen, &moment.cars[moment.chosen]);
-    let (stripe, area) = area.split_left(14.0 * moment.unit);
-    canvas.rectangle(stripe.split_left(5.0 * moment.unit).0, theme::series(entry));
-    let name = moment.text(16.0, theme::TEXT).bold();
-    canvas.text(&name.fit(&moment.labels[entry], area.width()), area.at(0.0, 0.14), name);
+fn draw_driver(state: &FrameState, area: Area, canvas: &mut Canvas) {
+    let (entry, car) = (state.chosen, &state.cars[state.chosen]);
+    let (stripe, area) = area.split_left(14.0 * state.unit);
+    canvas.rectangle(stripe.split_left(5.0 * state.unit).0, theme::series(entry));
+    let name = state.text(16.0, theme::TEXT).bold();
+    canvas.text(&name.fit(&state.labels[entry], area.width()), area.at(0.0, 0.14), name);
 
-    let (doing, colour) = doing(car);
-    let style = moment.text(12.0, theme::DIM_TEXT);
+    let (doing, colour) = status_text(car);
+    let style = state.text(12.0, theme::DIM_TEXT);
     let doing = style.fit(&format!("P{} · {doing}", car.place.saturating_add(1)), area.width());
     canvas.text(&doing, area.at(0.0, 0.55), style.coloured(colour));
 
-    let last = moment.replay.laps(entry).take_while(|lap| lap.end <= moment.time).last();
-    if let Some((last, best)) = last.zip(moment.replay.best_lap(entry, moment.time)) {
+    let last = state.replay.laps(entry).take_while(|lap| lap.end <= state.time).last();
+    if let Some((last, best)) = last.zip(state.replay.best_lap(entry, state.time)) {
         let [last, best] = [last, best].map(|lap| clock(lap.seconds()));
         let times = format!("last {last} · best {best}");
         let times = if style.width(&times) > area.width() { format!("last {last}") } else { times };
@@ -49,38 +49,38 @@ fn draw_driver(moment: &Moment, area: Area, canvas: &mut Canvas) {
     }
 }
 
-pub(crate) fn doing(car: &Sample) -> (String, Colour) {
+pub(crate) fn status_text(car: &Sample) -> (String, Colour) {
     match car.state {
         _ if car.has_finished => ("finished".into(), theme::GOOD),
-        State::Retired(reason) => (format!("out: {reason}"), theme::BAD),
-        State::Pitting => ("in the pit lane".into(), theme::ACCENT),
-        State::InPitBox => ("in its pit box".into(), theme::ACCENT),
-        State::Absent => ("absent".into(), theme::DIM_TEXT),
-        State::Running => (format!("lap {}", car.laps.saturating_add(1)), theme::TEXT),
+        CarState::Retired(reason) => (format!("out: {reason}"), theme::BAD),
+        CarState::Pitting => ("in the pit lane".into(), theme::ACCENT),
+        CarState::InPitBox => ("in its pit box".into(), theme::ACCENT),
+        CarState::Absent => ("absent".into(), theme::DIM_TEXT),
+        CarState::Running => (format!("lap {}", car.laps.saturating_add(1)), theme::TEXT),
     }
 }
 
 /// The bar is also the key to the trail's colours.
-fn draw_speed(moment: &Moment, area: Area, canvas: &mut Canvas) {
-    let (speed, scale) = (mph(moment.cars[moment.chosen].speed), speed_scale());
-    draw_reading(moment, "SPEED", &format!("{speed:.0}"), " mph", area, canvas);
-    let bar = gauge(moment, area);
+fn draw_speed(state: &FrameState, area: Area, canvas: &mut Canvas) {
+    let (speed, scale) = (mph(state.cars[state.chosen].speed), speed_scale());
+    draw_reading(state, "SPEED", &format!("{speed:.0}"), " mph", area, canvas);
+    let bar = gauge(state, area);
     canvas.shade(bar, |place| scale.colour(scale.low + place.x * (scale.high - scale.low)));
     let needle = bar.at(((speed - scale.low) / (scale.high - scale.low)).clamp(0.0, 1.0), 0.5);
-    canvas.disc(needle, 5.5 * moment.unit, theme::BACKGROUND);
-    canvas.disc(needle, 3.5 * moment.unit, theme::TEXT);
+    canvas.disc(needle, 5.5 * state.unit, theme::BACKGROUND);
+    canvas.disc(needle, 3.5 * state.unit, theme::TEXT);
 }
 
-fn draw_steering(moment: &Moment, area: Area, canvas: &mut Canvas) {
-    let alpha = moment.cars[moment.chosen].alpha;
+fn draw_steering(state: &FrameState, area: Area, canvas: &mut Canvas) {
+    let alpha = state.cars[state.chosen].alpha;
     let degrees = alpha.to_degrees();
     let side = match degrees {
         0.05.. => " left",
         ..=-0.05 => " right",
         _ => "",
     };
-    draw_reading(moment, "STEERING", &format!("{:.1}°", degrees.abs()), side, area, canvas);
-    let bar = gauge(moment, area);
+    draw_reading(state, "STEERING", &format!("{:.1}°", degrees.abs()), side, area, canvas);
+    let bar = gauge(state, area);
     canvas.rectangle(bar, theme::GRID);
     let end = bar.at(0.5 - 0.5 * (alpha / FULL_STEERING).clamp(-1.0, 1.0), 1.0);
     canvas.rectangle(Area::around([bar.at(0.5, 0.0), end]), theme::ACCENT);
@@ -88,9 +88,9 @@ fn draw_steering(moment: &Moment, area: Area, canvas: &mut Canvas) {
 }
 
 /// The tyres' force in their friction circle: up is driving, and down is braking.
-fn draw_grip(moment: &Moment, area: Area, canvas: &mut Canvas) {
-    let grip = moment.cars[moment.chosen].grip.clamp_length_max(1.0);
-    draw_reading(moment, "GRIP", &format!("{:.0}", 100.0 * grip.length()), "%", area, canvas);
+fn draw_grip(state: &FrameState, area: Area, canvas: &mut Canvas) {
+    let grip = state.cars[state.chosen].grip.clamp_length_max(1.0);
+    draw_reading(state, "GRIP", &format!("{:.0}", 100.0 * grip.length()), "%", area, canvas);
     let radius = area.height() / 2.0;
     let centre = area.at(1.0, 0.5) - dvec2(radius, 0.0);
     canvas.disc(centre, radius, theme::GRID);
@@ -100,30 +100,26 @@ fn draw_grip(moment: &Moment, area: Area, canvas: &mut Canvas) {
     }
     let colour = if grip.x < 0.0 { theme::BAD } else { theme::GOOD };
     let colour = theme::TEXT.mix(colour, (3.0 * grip.x.abs()).min(1.0));
-    let tip = centre - dvec2(grip.y, grip.x) * (radius - 2.0 * moment.unit);
-    canvas.line([centre, tip], 1.5 * moment.unit, colour);
-    canvas.disc(tip, 4.0 * moment.unit, colour);
+    let tip = centre - dvec2(grip.y, grip.x) * (radius - 2.0 * state.unit);
+    canvas.line([centre, tip], 1.5 * state.unit, colour);
+    canvas.disc(tip, 4.0 * state.unit, colour);
 }
 
 fn draw_reading(
-    moment: &Moment,
+    state: &FrameState,
     caption: &str,
     value: &str,
     suffix: &str,
     area: Area,
     canvas: &mut Canvas,
 ) {
-    canvas.text(caption, area.at(0.0, 0.08), moment.text(10.0, theme::DIM_TEXT));
+    canvas.text(caption, area.at(0.0, 0.08), state.text(10.0, theme::DIM_TEXT));
     let start = area.at(0.0, 0.48);
-    let width = canvas.text(value, start, moment.text(22.0, theme::TEXT).bold());
-    canvas.text(
-        suffix,
-        start + dvec2(width, 3.5 * moment.unit),
-        moment.text(12.0, theme::DIM_TEXT),
-    );
+    let width = canvas.text(value, start, state.text(22.0, theme::TEXT).bold());
+    canvas.text(suffix, start + dvec2(width, 3.5 * state.unit), state.text(12.0, theme::DIM_TEXT));
 }
 
 /// A bar along the foot of a cell.
-fn gauge(moment: &Moment, cell: Area) -> Area {
-    Area::new(cell.min.x, cell.max.y - 7.0 * moment.unit, cell.width(), 5.0 * moment.unit)
+fn gauge(state: &FrameState, cell: Area) -> Area {
+    Area::new(cell.min.x, cell.max.y - 7.0 * state.unit, cell.width(), 5.0 * state.unit)
 }

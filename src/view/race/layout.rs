@@ -9,12 +9,12 @@ const BOARD_HEADING: f64 = 70.0;
 
 /// Panels that a small canvas has no room for are `None`.
 #[derive(Clone, Debug)]
-pub(super) struct Layout {
-    /// Pixels for each of those of a window of 1280 × 720.
+pub(super) struct ScreenLayout {
+    /// The scale of the interface: 1 in a window of 1280 × 720.
     pub unit: f64,
     /// What the panels leave free for the track.
-    pub stage: Area,
-    pub board: Option<Board>,
+    pub track_area: Area,
+    pub board: Option<BoardLayout>,
     pub instruments: Option<Area>,
     pub inset_map: Option<Area>,
     pub footer: Area,
@@ -23,7 +23,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Board {
+pub(super) struct BoardLayout {
     pub area: Area,
     /// Whether there is room for fuel, damage and stops.
     pub is_wide: bool,
@@ -31,7 +31,7 @@ pub(super) struct Board {
     rows: usize,
 }
 
-impl Layout {
+impl ScreenLayout {
     pub fn new(canvas: Area, cars: usize, has_panels: bool, has_instruments: bool) -> Self {
         let unit = (canvas.width() / 1280.0).min(canvas.height() / 720.0).max(0.8);
         let (size, gutter) = (canvas.size() / unit, 10.0 * unit);
@@ -40,24 +40,24 @@ impl Layout {
         let timeline =
             footer.split_left(footer.width() - after * unit).0.split_left(before * unit).1;
 
-        let mut stage = body.inset(gutter);
+        let mut track_area = body.inset(gutter);
         let board = (has_panels && size.x >= 560.0 && size.y >= 240.0).then(|| {
             let is_wide = size.x >= 940.0 && has_instruments;
-            let (column, rest) = stage.split_left(if is_wide { 340.0 } else { 220.0 } * unit);
-            stage = rest.split_left(gutter).1;
-            Board::new(column, cars, is_wide, unit)
+            let (column, rest) = track_area.split_left(if is_wide { 340.0 } else { 220.0 } * unit);
+            track_area = rest.split_left(gutter).1;
+            BoardLayout::new(column, cars, is_wide, unit)
         });
-        let has_room = has_panels && stage.width() >= 520.0 * unit && size.y >= 420.0;
+        let has_room = has_panels && track_area.width() >= 520.0 * unit && size.y >= 420.0;
         let instruments = has_room.then(|| {
-            let (rest, strip) = stage.split_top(stage.height() - 76.0 * unit);
-            stage = rest;
+            let (rest, strip) = track_area.split_top(track_area.height() - 76.0 * unit);
+            track_area = rest;
             let width = strip.width().min(if has_instruments { 660.0 } else { 380.0 } * unit);
             Area::new(strip.centre().x - width / 2.0, strip.min.y, width, strip.height())
         });
         let inset_map = has_room.then(|| {
-            Area::new(stage.max.x - 190.0 * unit, stage.min.y, 190.0 * unit, 140.0 * unit)
+            Area::new(track_area.max.x - 190.0 * unit, track_area.min.y, 190.0 * unit, 140.0 * unit)
         });
-        Self { unit, stage, board, instruments, inset_map, footer, timeline }
+        Self { unit, track_area, board, instruments, inset_map, footer, timeline }
     }
 
     /// Everything that hides the track.
@@ -67,7 +67,7 @@ impl Layout {
     }
 }
 
-impl Board {
+impl BoardLayout {
     fn new(column: Area, cars: usize, is_wide: bool, unit: f64) -> Self {
         let (heading, foot) = (BOARD_HEADING * unit, 8.0 * unit);
         let room = column.height() - heading - foot;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Framing, Human, Playback, Player};
 use crate::driver::DebugData;
-use crate::replay::Live;
+use crate::replay::LiveRecorder;
 use crate::session::{Flow, GO_ON, Observer};
 use crate::sim::model::TICK;
 use crate::sim::{Simulator, Status};
@@ -13,27 +13,27 @@ use crate::view::{Canvas, Input, Scene, TextStyle, Window, WindowError, theme};
 
 /// The session is run this many seconds of viewing ahead, so that frames never wait for it.
 const LEAD_S: f64 = 0.1;
-/// The same for a person who drives, and must see what a key does at once.
+/// The lead while a person drives, who must see at once what a key does.
 const DRIVING_LEAD_S: f64 = 0.02;
 const COUNTDOWN_S: f64 = 5.0;
 /// A frame is shown this often even if the drivers cannot keep up.
 const LONGEST_WAIT: Duration = Duration::from_millis(30);
 
-/// Holds a session to the viewer's pace. Once the window is closed, the session runs on freely.
+/// Shows a session, and slows it to the viewer's pace. Once the window is closed, the session runs on freely.
 pub struct LiveWindow {
     /// Whether drivers' debug data is shown.
     pub has_debug: bool,
     /// The entry that a person drives.
     human: Option<usize>,
     window: Option<Window>,
-    session: Option<(Live, Player)>,
+    session: Option<(LiveRecorder, Player)>,
     speed: f64,
     last_frame: Instant,
     stop: StopToken,
 }
 
 impl LiveWindow {
-    /// Opens the window. Do it before the drivers plan, so that a missing display costs nothing.
+    /// Opens the window. Call this before the drivers plan, so that a missing display costs nothing.
     pub fn open(stop: StopToken) -> Result<Self, WindowError> {
         let mut window = Window::open("Chicane", Player::SIZE.0, Player::SIZE.1)?;
         window.show(&mut WaitingScene)?;
@@ -59,7 +59,7 @@ impl LiveWindow {
     /// Shows a session that is on its grid, at the speed at which the last was left.
     pub fn start(&mut self, sim: &Simulator, names: &[impl AsRef<str>], seed: u64) {
         let speed = self.session.as_ref().map_or(self.speed, |(_, player)| player.playback.speed);
-        let (live, replay) = Live::start(sim, names, seed);
+        let (live, replay) = LiveRecorder::start(sim, names, seed);
         self.session = Some((live, Player::new(replay, 0.0)));
         self.set_speed(speed);
     }
@@ -101,7 +101,7 @@ impl LiveWindow {
         Ok(())
     }
 
-    /// Keeps the last session on show until the user closes the window.
+    /// Keeps showing the last session until the user closes the window.
     pub fn wait_for_close(&mut self) -> Result<(), WindowError> {
         self.show_while(|_| true)
     }

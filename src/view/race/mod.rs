@@ -1,9 +1,10 @@
 //! Watching a race.
 //!
 //! A [`Player`] is a replay with all that the viewer has chosen: a [`Playback`] for the time, a
-//! [`Framing`] for the camera, and a car. It is a [`Scene`](super::Scene), so the window, a picture
-//! and a test all drive it with the same calls. Each of the other files draws one part of a frame,
-//! from a `Moment` and a place in the `Layout`.
+//! [`Framing`] for the camera, and a car. A player is a [`Scene`](super::Scene), so the window, a
+//! picture and a test all drive it with the same calls. [`ViewOptions`] set a player up, and a
+//! [`LiveWindow`] feeds one from a running session. Most other files draw one part of a frame, from a
+//! `FrameState` and a place in the `ScreenLayout`.
 
 pub(crate) mod board;
 pub(crate) mod cars;
@@ -12,8 +13,8 @@ mod framing;
 mod help;
 mod human;
 pub(crate) mod incidents;
+mod input;
 pub(crate) mod instruments;
-mod keys;
 mod layout;
 mod live;
 mod options;
@@ -22,34 +23,34 @@ mod player;
 mod tags;
 pub(crate) mod timeline;
 
-pub(crate) use board::Standing;
+pub(crate) use board::GapLabel;
 pub use board::{gap, standings};
 pub use framing::Framing;
-pub use human::{Action, Human};
-pub(crate) use keys::HELP;
+pub use human::{DrivingKey, Human};
+pub(crate) use input::HELP;
 pub use live::LiveWindow;
 pub use options::{ViewError, ViewOptions};
 pub use playback::Playback;
 pub use player::Player;
 
 use super::{Area, Canvas, Colour, ColourScale, TextStyle, theme};
-use crate::replay::{Replay, Sample, State};
+use crate::replay::{CarState, Replay, Sample};
 
 /// What the parts of a frame are drawn from.
-struct Moment<'a> {
+struct FrameState<'a> {
     replay: &'a Replay,
     time: f64,
-    /// By entry.
+    /// The cars, by entry.
     cars: Vec<Sample>,
     labels: &'a [String],
     /// The entries that take part, from the leader back.
     order: Vec<usize>,
     chosen: usize,
-    /// Pixels for each of those that the panels are measured in.
+    /// The scale of the interface: 1 in a window of 1280 × 720.
     unit: f64,
 }
 
-impl Moment<'_> {
+impl FrameState<'_> {
     fn text(&self, size: f64, colour: Colour) -> TextStyle {
         TextStyle::new(size * self.unit, colour)
     }
@@ -62,7 +63,7 @@ impl Moment<'_> {
 /// The entries that take part, from the leader back. Equal cars keep their entry order.
 pub(crate) fn order(cars: &[Sample]) -> Vec<usize> {
     let mut order: Vec<_> =
-        (0..cars.len()).filter(|&entry| cars[entry].state != State::Absent).collect();
+        (0..cars.len()).filter(|&entry| cars[entry].state != CarState::Absent).collect();
     order.sort_by_key(|&entry| cars[entry].place);
     order
 }

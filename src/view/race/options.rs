@@ -59,14 +59,19 @@ impl ViewOptions {
     }
 
     /// The first moment, and the entry that is chosen.
-    pub(crate) fn start(&self, replay: &Replay, default_time: f64) -> Result<(f64, Option<usize>), ViewError> {
+    pub(crate) fn start(
+        &self,
+        replay: &Replay,
+        default_time: f64,
+    ) -> Result<(f64, Option<usize>), ViewError> {
         let (time, end) = (self.from.unwrap_or(default_time), replay.duration());
         if time > end + TICK {
             return Err(ViewError::AfterEnd(time, end));
         } else if self.to.is_some_and(|to| to <= self.from.unwrap_or(0.0)) {
             return Err(ViewError::EmptySpan);
         }
-        let entries: Result<Vec<_>, _> = self.cars.iter().map(|car| replay.find_cars(car)).collect();
+        let entries: Result<Vec<_>, _> =
+            self.cars.iter().map(|car| replay.find_cars(car)).collect();
         Ok((time.min(end), entries?.concat().first().copied()))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sim::model::TICK;
 
-/// The moment on show, and how time runs.
+/// The moment that is shown, and how time runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playback {
     /// Seconds since the start.
@@ -34,7 +34,7 @@ impl Playback {
     }
 
     /// Keeps the time within the replay. Running back into its start pauses it, facing forward.
-    pub(super) fn confine(&mut self, duration: f64) {
+    pub(super) fn clamp(&mut self, duration: f64) {
         if self.time < 0.0 && self.is_reversed {
             (self.is_reversed, self.is_paused) = (false, true);
         }

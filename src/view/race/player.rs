@@ -1,10 +1,10 @@
-//! A replay on show.
+//! A replay, with the viewer's choices of time, camera and car.
 
 use super::framing::Viewport;
-use super::keys::Grab;
-use super::layout::Layout;
+use super::input::DragTarget;
+use super::layout::ScreenLayout;
 use super::{
-    Framing, Human, Moment, Playback, board, cars, debug, help, incidents, instruments, order,
+    FrameState, Framing, Human, Playback, board, cars, debug, help, incidents, instruments, order,
     tags, timeline,
 };
 use crate::replay::Replay;
@@ -33,11 +33,11 @@ pub struct Player {
     pub shows_help: bool,
     /// Whether to say how to get help, which a picture has no use for.
     pub is_interactive: bool,
-    /// Who is driving the chosen car. The arrow keys are then theirs.
+    /// The person who drives the chosen car, and gets the arrow keys.
     pub human: Option<Human>,
     /// Seconds until time starts to run, unless the person who drives presses a key first.
     pub countdown: f64,
-    pub(super) grab: Option<Grab>,
+    pub(super) dragging: Option<DragTarget>,
     map: TrackMap,
     backdrop: Backdrop,
     labels: Vec<String>,
@@ -63,7 +63,7 @@ impl Player {
             countdown: 0.0,
             shows_help: false,
             is_interactive: true,
-            grab: None,
+            dragging: None,
             map: TrackMap::new(&replay.header().track),
             backdrop: Backdrop::default(),
             labels: replay.header().labels(),
@@ -77,14 +77,14 @@ impl Player {
         self.framing.camera(self.viewport())
     }
 
-    pub(super) fn layout(&self) -> Layout {
+    pub(super) fn layout(&self) -> ScreenLayout {
         let cars = self.replay.header().settings.grid.len();
-        Layout::new(self.screen, cars, self.shows_panels, !self.replay.is_movie())
+        ScreenLayout::new(self.screen, cars, self.shows_panels, !self.replay.is_movie())
     }
 
     pub(super) fn viewport(&self) -> Viewport {
-        let Layout { stage, unit, .. } = self.layout();
-        let whole = self.map.whole(stage.inset(0.045 * stage.size().min_element()));
+        let ScreenLayout { track_area, unit, .. } = self.layout();
+        let whole = self.map.whole(track_area.inset(0.045 * track_area.size().min_element()));
         Viewport {
             whole,
             chosen_car: self.replay.sample_at(self.playback.time, self.chosen).position,
@@ -93,22 +93,17 @@ impl Player {
     }
 
     /// Shows where the cars are, while the camera sees only a part of the track.
-    fn draw_inset_map(&self, area: Area, moment: &Moment, canvas: &mut Canvas) {
-        moment.draw_panel(area, canvas);
-        let camera = self.map.whole(area.inset(14.0 * moment.unit));
-        self.map.draw_outline(
-            3.0 * moment.unit,
-            theme::GRID.mix(theme::TEXT, 0.2),
-            &camera,
-            canvas,
-        );
+    fn draw_inset_map(&self, area: Area, state: &FrameState, canvas: &mut Canvas) {
+        state.draw_panel(area, canvas);
+        let camera = self.map.whole(area.inset(14.0 * state.unit));
+        self.map.draw_outline(3.0 * state.unit, theme::GRID.mix(theme::TEXT, 0.2), &camera, canvas);
         let mut dot = |entry: usize, radius: f64, colour| {
-            let centre = camera.pixel(moment.cars[entry].position);
+            let centre = camera.pixel(state.cars[entry].position);
             if area.contains(centre) {
-                canvas.disc(centre, radius * moment.unit, colour);
+                canvas.disc(centre, radius * state.unit, colour);
             }
         };
-        moment.order.iter().rev().for_each(|&entry| dot(entry, 3.0, theme::series(entry)));
+        state.order.iter().rev().for_each(|&entry| dot(entry, 3.0, theme::series(entry)));
         dot(self.chosen, 5.5, theme::TEXT);
         dot(self.chosen, 4.0, theme::series(self.chosen));
     }
@@ -116,8 +111,8 @@ impl Player {
 
 impl Scene for Player {
     fn handle(&mut self, input: Input) {
-        self.take_input(input);
-        self.playback.confine(self.replay.duration());
+        self.apply_input(input);
+        self.playback.clamp(self.replay.duration());
     }
 
     fn advance(&mut self, seconds: f64) -> bool {
@@ -126,10 +121,10 @@ impl Scene for Player {
             return true;
         }
         let before = self.playback;
-        if self.grab != Some(Grab::Timeline) {
+        if self.dragging != Some(DragTarget::Timeline) {
             self.playback.advance(seconds);
         }
-        self.playback.confine(self.replay.duration());
+        self.playback.clamp(self.replay.duration());
         self.playback != before
     }
 
@@ -138,34 +133,34 @@ impl Scene for Player {
         let (layout, camera, time) = (self.layout(), self.camera(), self.playback.time);
         let cars = self.replay.samples_at(time);
         let (replay, labels, chosen, unit) = (&self.replay, &self.labels, self.chosen, layout.unit);
-        let moment = Moment { replay, time, order: order(&cars), cars, labels, chosen, unit };
+        let state = FrameState { replay, time, order: order(&cars), cars, labels, chosen, unit };
         let inset_map =
             layout.inset_map.filter(|_| camera.scale > 1.3 * self.viewport().whole.scale);
 
         self.backdrop.draw(&self.map, &camera, canvas);
         if self.shows_trail {
-            cars::draw_trail(&moment, &camera, canvas);
+            cars::draw_trail(&state, &camera, canvas);
         }
         let frame = replay.frames_at(time) as u64;
         let debug = replay.debug(frame, chosen).filter(|_| self.shows_debug);
         if let Some(data) = &debug {
-            debug::draw_shapes(&moment, data, &camera, canvas);
+            debug::draw_shapes(&state, data, &camera, canvas);
         }
-        cars::draw(&moment, &camera, canvas);
+        cars::draw(&state, &camera, canvas);
         if self.shows_names {
             let panels: Vec<_> = layout.panels().chain(inset_map).collect();
-            tags::draw(&moment, &panels, &camera, canvas);
+            tags::draw(&state, &panels, &camera, canvas);
         }
         if let Some(area) = inset_map {
-            self.draw_inset_map(area, &moment, canvas);
+            self.draw_inset_map(area, &state, canvas);
         }
         let debug = debug.filter(|_| layout.inset_map.is_some());
         if let Some(data) = &debug {
             let below_map = inset_map.map(|map| map.max + glam::dvec2(0.0, 10.0 * unit));
             debug::draw_panel(
-                &moment,
+                &state,
                 data,
-                below_map.unwrap_or(layout.stage.at(1.0, 0.0)),
+                below_map.unwrap_or(layout.track_area.at(1.0, 0.0)),
                 canvas,
             );
         }
@@ -173,18 +168,18 @@ impl Scene for Player {
             format!("↑ accelerates, ↓ brakes, ← and → steer. Starting in {}", self.countdown.ceil())
         });
         let notices = countdown.into_iter().chain(timeline::notice(replay));
-        let caption = incidents::caption(&moment).filter(|_| self.shows_panels);
+        let caption = incidents::caption(&state).filter(|_| self.shows_panels);
         let side = if inset_map.is_some() || debug.is_some() { 200.0 * unit } else { 0.0 };
-        let free = layout.stage.split_left(layout.stage.width() - side).0;
+        let free = layout.track_area.split_left(layout.track_area.width() - side).0;
         let captions = notices.map(|text| (text, theme::ACCENT)).chain(caption);
-        incidents::draw_captions(&moment, captions, free, canvas);
+        incidents::draw_captions(&state, captions, free, canvas);
         if let Some(board) = &layout.board {
-            board::draw(&moment, board, canvas);
+            board::draw(&state, board, canvas);
         }
         if let Some(area) = layout.instruments {
-            instruments::draw(&moment, area, canvas);
+            instruments::draw(&state, area, canvas);
         }
-        timeline::draw(&moment, self.playback, self.is_interactive, &layout, canvas);
+        timeline::draw(&state, self.playback, self.is_interactive, &layout, canvas);
         if self.shows_help {
             help::draw(canvas);
         }

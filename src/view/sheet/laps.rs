@@ -2,7 +2,7 @@
 
 use glam::dvec2;
 
-use super::{DISTANCE_LABEL, begin, shade_turns};
+use super::{DISTANCE_LABEL, draw_title, shade_turns};
 use crate::replay::{LapAnalysis, LapTrace};
 use crate::text::clock;
 use crate::track::mph;
@@ -12,7 +12,7 @@ use crate::view::{Area, Canvas, Chart, Colour, Series, TextStyle, theme};
 /// Plots the laps against distance, beside their lines on the map and their times in each corner.
 pub fn draw_laps(analysis: &LapAnalysis, canvas: &mut Canvas) {
     let track = analysis.track();
-    let body = begin(&format!("Laps on {}", track.name()), "", canvas);
+    let body = draw_title(&format!("Laps on {}", track.name()), "", canvas);
     let (mut rest, side) = body.split_left(body.width() - (0.36 * body.width()).max(260.0));
     let mut stack = lap_charts(analysis);
     let count = stack.len();

@@ -2,7 +2,7 @@
 
 use glam::dvec2;
 
-use super::{DISTANCE_LABEL, begin, shade_turns};
+use super::{DISTANCE_LABEL, draw_title, shade_turns};
 use crate::line::Line;
 use crate::text::clock;
 use crate::track::{Track, mph};
@@ -13,7 +13,7 @@ use crate::view::{Area, Canvas, Chart, ColourScale, TextStyle, theme};
 pub fn draw_line(driver: &str, track: &Track, line: &Line, canvas: &mut Canvas) {
     let lap = line.lap_time();
     let subtitle = format!("a lap in {}, at {:.2} mph", clock(lap), track.lap_mph(lap));
-    let body = begin(&format!("{driver} on {}", track.name()), &subtitle, canvas);
+    let body = draw_title(&format!("{driver} on {}", track.name()), &subtitle, canvas);
     let (above, below) = body.split_top(0.7 * body.height());
 
     let mut profile: Vec<_> =

@@ -18,8 +18,8 @@ use crate::track::Track;
 
 const DISTANCE_LABEL: &str = "feet from the finish line (turns are shaded)";
 
-/// Clears the canvas and heads it. Returns the area that is left.
-fn begin(title: &str, subtitle: &str, canvas: &mut Canvas) -> Area {
+/// Clears the canvas and writes the title. Returns the area that is left.
+fn draw_title(title: &str, subtitle: &str, canvas: &mut Canvas) -> Area {
     canvas.clear(theme::BACKGROUND);
     let (heading, rest) = canvas.area().inset(12.0).split_top(40.0);
     let style = TextStyle::new(22.0, theme::TEXT).bold();

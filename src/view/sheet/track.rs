@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec2, dvec2};
 
-use super::begin;
+use super::draw_title;
 use crate::files::FileError;
 use crate::sim::grid::slot_place;
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
@@ -13,7 +13,9 @@ use crate::text::printable;
 use crate::track::import::Import;
 use crate::track::{FEET_PER_MILE, PitLane, Source, Track, Warning};
 use crate::view::map::{Camera, TrackMap};
-use crate::view::{Area, Canvas, Colour, Input, Key, Scene, TextStyle, Ticks, Window, WindowError, theme};
+use crate::view::{
+    Area, Canvas, Colour, Input, Key, Scene, TextStyle, Ticks, Window, WindowError, theme,
+};
 
 const STRAIGHT: Colour = theme::TEXT;
 const ARC: Colour = Colour::hex(0x6fc1ff);
@@ -30,12 +32,12 @@ const POLL: Duration = Duration::from_millis(200);
 pub struct TrackSheet {
     shown: Option<(Track, TrackMap)>,
     warnings: Vec<Warning>,
-    /// The line that it was made from, and how well it follows that.
+    /// The line that an imported track was made from, and a caption on how well the two agree.
     source: Option<(Vec<DVec2>, String)>,
     error: Option<String>,
-    /// That of the last picture, and whether the user has chosen it.
+    /// The camera of the last picture, and whether the user has moved it.
     camera: Option<Camera>,
-    is_steered: bool,
+    is_camera_manual: bool,
     pointer: DVec2,
     has_changed: bool,
 }
@@ -76,9 +78,9 @@ impl TrackSheet {
             let (miles, segments) = (track.length() / FEET_PER_MILE, track.segments().len());
             let subtitle =
                 format!("{miles:.2} miles, {} ft wide, {segments} segments", track.width());
-            let body = begin(&printable(track.name()), &subtitle, canvas);
+            let body = draw_title(&printable(track.name()), &subtitle, canvas);
             let whole = map.whole(Area { min: body.min, max: above.max }.inset(56.0));
-            let camera = self.camera.filter(|_| self.is_steered).unwrap_or(whole);
+            let camera = self.camera.filter(|_| self.is_camera_manual).unwrap_or(whole);
             map.draw(&camera, canvas);
             self.annotate(track, &camera, canvas);
             draw_scale(above.at(0.0, 1.0) + dvec2(24.0, -16.0), &camera, canvas);
@@ -205,14 +207,14 @@ impl Scene for TrackSheet {
             Input::Press(at) => self.pointer = at,
             Input::Drag(at) => {
                 camera.focus += at - std::mem::replace(&mut self.pointer, at);
-                self.is_steered = true;
+                self.is_camera_manual = true;
             }
             Input::Scroll { at, notches } => {
                 let scale = (camera.scale * 1.25_f64.powf(notches)).clamp(1e-4, 30.0);
-                (*camera, self.is_steered) =
+                (*camera, self.is_camera_manual) =
                     (Camera { target: camera.world(at), focus: at, scale }, true);
             }
-            Input::Key(Key::Home) => self.is_steered = false,
+            Input::Key(Key::Home) => self.is_camera_manual = false,
             _ => {}
         }
     }
@@ -236,7 +238,7 @@ fn on_screen(direction: DVec2) -> DVec2 {
 
 /// Puts labels where they cover neither the road nor each other.
 struct Labels {
-    /// In pixels, as all of these are.
+    /// Half of the road's width. All of these fields are in pixels.
     half_road: f64,
     road: Vec<DVec2>,
     taken: Vec<Area>,

@@ -2,7 +2,7 @@
 
 use glam::dvec2;
 
-use super::begin;
+use super::draw_title;
 use crate::meeting::tune::{Candidate, Generation, ParamRange, Tuned};
 use crate::view::{Area, Canvas, Chart, Plot, Series, TextStyle, theme};
 
@@ -15,7 +15,7 @@ pub fn draw_search(tuned: &Tuned, canvas: &mut Canvas) {
     let verdict = if tuned.improved { "a gain" } else { "no gain" };
     let subtitle =
         format!("{} races, seed {}; fresh seeds confirm {verdict}", tuned.races, tuned.seed);
-    let body = begin(&format!("Tuning {}", tuned.check.b), &subtitle, canvas);
+    let body = draw_title(&format!("Tuning {}", tuned.check.b), &subtitle, canvas);
     let (upper, mut lower) = body.split_top(0.54 * body.height());
     let (scores, bars) = upper.split_left(0.66 * upper.width());
     draw_scores(tuned, scores, canvas);

@@ -10,7 +10,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::sheet::{Sheet, caption, labels};
 use crate::meeting::season::{ScoredRace, Season, SeasonResults, Totals};
-use crate::report::race::particulars;
+use crate::report::race::length_and_seed;
 use crate::report::records::announcement;
 use crate::report::replays;
 use crate::text::printable;
@@ -97,7 +97,7 @@ fn race_section(
         details.race open[is_unfolded] {
             summary {
                 b { "Race " (race.race + 1) ": " (labels[race.result.cars[0].entry]) " wins" }
-                span.dim { (particulars(&race.result, race.laps)) }
+                span.dim { (length_and_seed(&race.result, race.laps)) }
                 @if let Some(link) = link { a href=(link) { "Watch" } }
             }
             @if let Some(record) = &race.new_record {

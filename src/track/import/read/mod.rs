@@ -37,7 +37,7 @@ pub struct SourceLine {
     pub points: Vec<DVec2>,
     /// The road's mean width.
     pub width: Option<f64>,
-    /// Whether it is all there, unlike samples of a line, whose last step may be left out.
+    /// Whether the line is a complete drawing. Samples of a line may leave out its last step.
     pub is_drawn: bool,
 }
 

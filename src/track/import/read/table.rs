@@ -17,13 +17,13 @@ const MAX_TITLES: usize = 20;
 /// Where the values are in a row.
 struct Columns {
     position: [usize; 2],
-    /// These add up to the road's width.
+    /// The columns that add up to the road's width.
     widths: Vec<usize>,
-    /// Tells the circuits in one file apart.
+    /// The column that tells the circuits in one file apart.
     name: Option<usize>,
     /// What the header says that the position is.
     coordinates: Option<Coordinates>,
-    /// From the unit of the widths to that of the position.
+    /// The factor from the widths' unit to the position's.
     width_unit: f64,
 }
 
@@ -104,7 +104,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 impl Columns {
-    /// From a header, if this row is one.
+    /// The columns that a header names, if this row is a header.
     fn named(cells: &[String]) -> Option<Self> {
         let words: Vec<_> = cells.iter().map(|cell| words(cell)).collect();
         let has = |column: usize, names: &[&str]| {
@@ -186,7 +186,7 @@ impl Columns {
             let values: Vec<_> =
                 rows.iter().map(|row| self.values(row)).collect::<Result<_, _>>()?;
             let points: Vec<_> = values.iter().map(|(point, _)| *point).collect();
-            // By distance, so that doubled points change nothing.
+            // The mean is weighted by distance, so that doubled points change nothing.
             let area = edges(&points)
                 .zip(&values)
                 .map(|([from, to], (_, width))| from.distance(to) * width);

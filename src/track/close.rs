@@ -10,7 +10,7 @@ use super::{Pose, Segment, Shape, Track};
 const MAX_FACTOR: f64 = 4.0;
 /// The most that the logarithm of a size changes in one step.
 const MAX_STEP: f64 = 0.1;
-/// In feet.
+/// The gap in feet below which the ends have met.
 const TOLERANCE: f64 = 1e-6;
 
 /// A track that no small change closes.
@@ -19,14 +19,14 @@ const TOLERANCE: f64 = 1e-6;
 pub struct CloseError {
     /// The track's name.
     pub track: String,
-    /// The likely mistake in its file.
+    /// The likely mistake in the track's file.
     pub cause: String,
 }
 
 /// A length or an angle that differs between two tracks.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct SizeChange {
-    /// From 1.
+    /// The segment's number, from 1.
     pub segment: usize,
     /// "ft" or "degrees".
     pub unit: &'static str,
@@ -41,21 +41,22 @@ impl Track {
     pub fn changes_to(&self, closed: &Self) -> Vec<SizeChange> {
         let pairs = self.layout.shapes.iter().zip(&closed.layout.shapes).zip(1..);
         let change = |((from, to), segment): ((&Shape, &Shape), usize)| {
-            let (unit, scale) = if from.is_straight() { ("ft", 1.0) } else { ("degrees", 1f64.to_degrees()) };
+            let (unit, scale) =
+                if from.is_straight() { ("ft", 1.0) } else { ("degrees", 1f64.to_degrees()) };
             SizeChange { segment, unit, from: from.size * scale, to: to.size * scale }
         };
         pairs.filter(|((from, to), _)| from != to).map(change).collect()
     }
 
-    /// The track with its ends made to meet. Its radii stay, and the sum of the squares of the
-    /// relative changes to its lengths and angles is least. A closed track is left as it is.
+    /// The track with its ends made to meet. The radii stay, and the sum of the squares of the
+    /// relative changes to lengths and angles is least. A closed track is not changed.
     pub fn closed(&self) -> Result<Self, CloseError> {
         if self.describe_gap().is_none() {
             return Ok(self.clone());
         }
         let mend = || {
-            // A file that was misread needs its slip put right, not other numbers.
-            self.misreading.is_none().then_some(())?;
+            // A mistake in the file needs correcting, not hiding behind other numbers.
+            self.likely_mistake.is_none().then_some(())?;
             let mut layout = self.layout.clone();
             layout.shapes = closed(&layout.shapes, layout.width)?;
             // Pit places before the line are counted round the lap, and keep their distance from it.

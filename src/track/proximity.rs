@@ -17,14 +17,14 @@ struct Chord {
 }
 
 /// Two segments that come near each other, and about where.
-pub(super) struct Approach {
+pub(super) struct CloseApproach {
     pub segments: [usize; 2],
     pub place: DVec2,
 }
 
 /// Two segments whose centre lines come within `reach` feet of each other, other than by being
 /// neighbours along the track. A `reach` of 0 finds crossings.
-pub(super) fn meeting(track: &Track, reach: f64) -> Option<Approach> {
+pub(super) fn close_approach(track: &Track, reach: f64) -> Option<CloseApproach> {
     // Half a turn round a circle of this reach, and the overlap where the ends do not meet.
     let neighbourhood = 2.0 * reach.max(track.width()) + track.gap().length().min(200.0);
     let mut chords = chords(track);
@@ -35,7 +35,7 @@ pub(super) fn meeting(track: &Track, reach: f64) -> Option<Approach> {
             let onwards = second.start_distance - first.end_distance;
             let round = first.start_distance + track.length() - second.end_distance;
             if onwards.min(round) > neighbourhood && a.distance_to(b) <= reach {
-                return Some(Approach {
+                return Some(CloseApproach {
                     segments: [first.segment, second.segment],
                     place: a.towards(b),
                 });

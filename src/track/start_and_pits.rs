@@ -4,8 +4,8 @@ use glam::DVec2;
 
 use super::{Fault, Layout, PitLane, Pose, Shape, Track};
 
-// All in feet.
-/// Twelve cars, two to a row.
+// All these lengths are in feet.
+/// The length of a grid of twelve cars, two to a row.
 const GRID: f64 = 500.0;
 const BOXES: f64 = 380.0;
 /// From the pit entry to the first box: the least, and enough to brake from a fast straight.
@@ -18,14 +18,14 @@ const SHORT_LAP: f64 = 2600.0;
 const GENTLE_RADIUS: f64 = 2500.0;
 
 /// A straight that may get the finish line.
-pub(super) struct Straight {
+pub(super) struct MainStraight {
     length: f64,
-    /// The feet of nearly straight road on each side of it.
+    /// The feet of nearly straight road before and after the straight.
     before: f64,
     after: f64,
 }
 
-impl Straight {
+impl MainStraight {
     pub fn at(index: usize, shapes: &[Shape], width: f64) -> Self {
         let gentle = |step: usize| {
             let onwards =
@@ -37,12 +37,13 @@ impl Straight {
         Self { length: shapes[index].size, before: gentle(shapes.len() - 1), after: gentle(1) }
     }
 
-    /// Its length with the nearly straight road at its ends.
+    /// The straight's length, with the nearly straight road at both ends.
     pub fn room(&self) -> f64 {
         self.before + self.length + self.after
     }
 
-    /// The feet along it that are nearest to `wanted`, with the grid behind and the pit exit ahead.
+    /// The distance along the straight, nearest to `wanted`, that has the grid behind and the pit
+    /// exit ahead.
     pub fn finish(&self, wanted: f64) -> f64 {
         let (room, margin) = (self.room(), (0.1 * self.length).min(30.0));
         let along =
@@ -51,9 +52,9 @@ impl Straight {
     }
 }
 
-/// A track whose finish line is about `wanted` feet along the first of the `shapes`, a straight.
-/// Its pit lane leaves up to `run_out` feet of that straight to a car that has rejoined.
-pub(super) fn furnish(
+/// A track whose finish line is about `wanted` feet along the first of the `shapes`, a straight. The
+/// pit lane leaves up to `run_out` feet of that straight to a car that has rejoined.
+pub(super) fn add_start_and_pits(
     name: &str,
     width: f64,
     start: Pose,
@@ -61,7 +62,7 @@ pub(super) fn furnish(
     wanted: f64,
     run_out: f64,
 ) -> Result<Track, Fault> {
-    let straight = Straight::at(0, &shapes, width);
+    let straight = MainStraight::at(0, &shapes, width);
     let finish = straight.finish(wanted);
     let mut layout = Layout {
         width,
@@ -73,8 +74,8 @@ pub(super) fn furnish(
     };
     let lap = layout.length();
     let shrink = (lap / SHORT_LAP).min(1.0);
-    // The rules steer a stopping car, and not well in a turn, so the lane keeps to the straight.
-    // It may end before the finish line, as some of RARS's own do.
+    // The rules steer a stopping car, and not well in a turn, so the lane keeps to the straight. The
+    // lane may end before the finish line, as some of RARS's own do.
     let rejoin = straight.length + straight.after - finish - run_out.min(0.3 * straight.room());
     let exit = (rejoin - PitLane::MERGE).clamp(-0.1 * lap, 400.0 * shrink);
     let end = exit - 50.0 * shrink;
@@ -90,12 +91,12 @@ pub(super) fn furnish(
         exit: exit.round(),
         speed: 60.0,
     };
-    layout.pit.side = roomier_side(&Track::new(name, layout.clone())?);
+    layout.pit.side = freer_side(&Track::new(name, layout.clone())?);
     Track::new(name, layout)
 }
 
 /// The side on which the pit lane lies less on other road, or else the infield.
-fn roomier_side(track: &Track) -> f64 {
+fn freer_side(track: &Track) -> f64 {
     let (pit, width) = (track.pit(), track.width());
     let line = |from: f64, to: f64, to_right: f64| -> Vec<DVec2> {
         let place = |step| track.pose_at(from + 20.0 * f64::from(step), to_right).position;

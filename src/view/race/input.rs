@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{Action, Framing, Player, incidents, order};
+use super::{DrivingKey, Framing, Player, incidents, order};
 use crate::replay::Incident;
 use crate::view::{Input, Key};
 
@@ -36,24 +36,24 @@ const CLICK_REACH: f64 = 16.0;
 
 /// What the pointer holds while its button is down.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Grab {
+pub(super) enum DragTarget {
     Timeline,
     /// The track, at this pixel.
     Track(DVec2),
 }
 
 impl Player {
-    pub(super) fn take_input(&mut self, input: Input) {
+    pub(super) fn apply_input(&mut self, input: Input) {
         if self.steer(input) {
             return;
         }
         match input {
             Input::KeyUp(_) => {}
-            Input::Character(character) => self.type_in(character.to_ascii_lowercase()),
+            Input::Character(character) => self.press_character(character.to_ascii_lowercase()),
             Input::Key(key) => self.press(key),
             Input::Press(at) => self.click(at),
             Input::Drag(at) => self.drag(at),
-            Input::Release(_) => self.grab = None,
+            Input::Release(_) => self.dragging = None,
             Input::Scroll { at, notches } => self.zoom(notches, at),
         }
     }
@@ -64,10 +64,10 @@ impl Player {
             return false;
         };
         let action = match key {
-            Key::Up => Action::Accelerate,
-            Key::Down => Action::Brake,
-            Key::Left => Action::Left,
-            Key::Right => Action::Right,
+            Key::Up => DrivingKey::Accelerate,
+            Key::Down => DrivingKey::Brake,
+            Key::Left => DrivingKey::Left,
+            Key::Right => DrivingKey::Right,
             _ => return false,
         };
         human.set(action, input == Input::Key(key));
@@ -78,7 +78,7 @@ impl Player {
     /// Goes to the next incident or the one before, and chooses a car that is in it.
     fn jump(&mut self, is_forward: bool, is_own: bool) {
         let (time, chosen) = (self.playback.time, self.chosen);
-        let cue = |incident: &Incident| incidents::on_show(incident)[0];
+        let cue = |incident: &Incident| incidents::caption_span(incident)[0];
         let all = self.replay.incidents().iter();
         let mut wanted = all.filter(|incident| !is_own || incident.entries.contains(&chosen));
         // The margin gets past the incident that is being played.
@@ -94,7 +94,7 @@ impl Player {
         }
     }
 
-    fn type_in(&mut self, character: char) {
+    fn press_character(&mut self, character: char) {
         let playback = &mut self.playback;
         match character {
             ' ' => playback.is_paused ^= true,
@@ -157,7 +157,7 @@ impl Player {
         if self.shows_help {
             self.shows_help = false;
         } else if layout.timeline.inset(-8.0).contains(at) {
-            self.grab = Some(Grab::Timeline);
+            self.dragging = Some(DragTarget::Timeline);
             self.drag(at);
         } else if let Some(board) = layout.board.filter(|board| board.area.contains(at)) {
             let place = order.iter().position(|&entry| entry == self.chosen).unwrap_or(0);
@@ -168,20 +168,20 @@ impl Player {
         } else if let Some(&entry) = nearest.filter(|entry| distance(entry) < reach) {
             self.chosen = entry;
         } else {
-            self.grab = Some(Grab::Track(at));
+            self.dragging = Some(DragTarget::Track(at));
         }
     }
 
     fn drag(&mut self, at: DVec2) {
-        match self.grab {
-            Some(Grab::Timeline) => {
+        match self.dragging {
+            Some(DragTarget::Timeline) => {
                 let timeline = self.layout().timeline;
                 let fraction = (at.x - timeline.min.x) / timeline.width().max(1.0);
                 self.playback.time = fraction.max(0.0) * self.replay.duration();
             }
-            Some(Grab::Track(before)) => {
+            Some(DragTarget::Track(before)) => {
                 self.pan(at - before);
-                self.grab = Some(Grab::Track(at));
+                self.dragging = Some(DragTarget::Track(at));
             }
             None => {}
         }

@@ -10,9 +10,9 @@ use super::raster::{self, Raster};
 use super::{Area, Colour};
 
 /// The height of a capital, as a share of the size.
-const CAPITAL: f64 = 0.69;
-/// Glyphs are placed to this part of a pixel.
-const PHASES: f64 = 4.0;
+const CAP_HEIGHT: f64 = 0.69;
+/// GlyphCache are placed to this part of a pixel.
+const SUBPIXEL_STEPS: f64 = 4.0;
 
 /// How text looks, and which part of it lies at its anchor.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +54,7 @@ impl TextStyle {
         text.chars().map(|character| self.advance(character)).sum()
     }
 
-    /// `text`, with its middle left out if it is wider than `width`. Ends tell names apart.
+    /// `text`, with its middle left out if it is wider than `width`. Names often differ only at the end.
     pub fn fit(self, text: &str, width: f64) -> String {
         if self.width(text) <= width {
             return text.to_owned();
@@ -87,19 +87,19 @@ impl TextStyle {
 
 /// The glyphs drawn so far, by character, size, weight and phase.
 #[derive(Default)]
-pub(super) struct Glyphs(HashMap<(char, u64, bool, u8), Bitmap>);
+pub(super) struct GlyphCache(HashMap<(char, u64, bool, u8), Bitmap>);
 
 /// The pixels that a glyph touches, from its origin, and how much of each it covers.
 struct Bitmap(Vec<([i32; 2], u8)>);
 
-impl Glyphs {
+impl GlyphCache {
     pub fn write(&mut self, text: &str, anchor: DVec2, style: TextStyle, to: &mut Pixmap) -> f64 {
         let width = style.width(text);
         let mut x = anchor.x - style.alignment * width;
-        let baseline = (anchor.y + CAPITAL * style.size / 2.0).round();
+        let baseline = (anchor.y + CAP_HEIGHT * style.size / 2.0).round();
         for character in text.chars() {
             let origin = [x.floor() as i32, baseline as i32];
-            let phase = ((x - x.floor()) * PHASES) as u8;
+            let phase = ((x - x.floor()) * SUBPIXEL_STEPS) as u8;
             let key = (character, style.size.to_bits(), style.is_bold, phase);
             let bitmap = self.0.entry(key).or_insert_with(|| Bitmap::new(character, style, phase));
             bitmap.blend(origin, style.colour, to);
@@ -121,7 +121,7 @@ impl Bitmap {
         let (mut raster, mut coverage) = (Raster::new(width, height), vec![0; width * height]);
         // Shifted copies that overprint each other thicken the strokes.
         for shift in [DVec2::ZERO, dvec2(weight, 0.0), dvec2(weight, -weight) / 2.0] {
-            let origin = dvec2(f64::from(phase) / PHASES, 0.0) + shift - corner;
+            let origin = dvec2(f64::from(phase) / SUBPIXEL_STEPS, 0.0) + shift - corner;
             for contour in &contours {
                 raster.add(contour.iter().map(|point| origin + place(point)));
             }

@@ -1,22 +1,23 @@
-//! A first cut of a line into arcs. Along straights and arcs the heading is piecewise linear in
+//! A first division of a line into arcs. Along straights and arcs the heading is piecewise linear in
 //! distance, so this is segmented least squares on the heading, by dynamic programming.
 
 use glam::DVec2;
 
-use super::chain::{Piece, Target};
+use super::chain::{FitTarget, Piece};
 use super::polyline::{angle_between, edges};
 use crate::track::Pose;
 
-/// What one more piece must save, in square radians times feet. It errs towards too many.
-const PRICE: f64 = 0.1;
-/// In samples.
+/// What one more piece must save, in square radians times feet. A low value, as spare pieces are
+/// merged later.
+const PENALTY: f64 = 0.1;
+/// The fewest and the most samples in a piece.
 const SPAN: [usize; 2] = [3, 300];
-/// In radians.
+/// The most that a piece turns, and that two pieces kink without an arc between, in radians.
 const MAX_ANGLE: f64 = 2.0;
 const MAX_KINK: f64 = 0.6;
 
 /// Arcs that follow the samples, though they do not yet meet.
-pub fn first_cut(target: &Target) -> Vec<Piece> {
+pub fn initial_pieces(target: &FitTarget) -> Vec<Piece> {
     let (mut heading, mut direction) = (0.0, DVec2::X);
     let turn = |[from, to]: [DVec2; 2]| {
         heading += angle_between(direction, to - from);
@@ -25,7 +26,7 @@ pub fn first_cut(target: &Target) -> Vec<Piece> {
     };
     let headings: Vec<_> = edges(target.samples).map(turn).collect();
 
-    // The least cost of the samples before each, and the last piece of that cut.
+    // For each sample: the least cost of the samples before it, and the last piece of that solution.
     let mut best = vec![(f64::INFINITY, None); headings.len() + 1];
     best[0].0 = 0.0;
     for (first, &origin) in headings.iter().enumerate() {
@@ -40,10 +41,10 @@ pub fn first_cut(target: &Target) -> Vec<Piece> {
             let covariance = moment - sum * n / 2.0;
             let slope = covariance / (n * (n * n - 1.0) / 12.0);
             let misfit = (squares - sum * sum / n - slope * covariance) * target.spacing;
-            if count >= 2 * SPAN[0] && (turned.abs() > MAX_ANGLE || misfit > 10.0 * PRICE) {
+            if count >= 2 * SPAN[0] && (turned.abs() > MAX_ANGLE || misfit > 10.0 * PENALTY) {
                 break;
             }
-            let cost = best[first].0 + misfit + PRICE;
+            let cost = best[first].0 + misfit + PENALTY;
             if cost < best[first + count].0 {
                 best[first + count] = (cost, Some((first, count, origin + sum / n, slope)));
             }

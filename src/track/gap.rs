@@ -8,8 +8,8 @@ use super::{Layout, Segment, Track};
 const CLOSED_FEET: f64 = 0.1;
 const CLOSED_DEGREES: f64 = 0.05;
 /// The worst original track misses a whole turn by 4.8°.
-const MAX_SLIP_DEGREES: f64 = 5.0;
-/// However wide the road, a gap of more than this share of its length leaves it no circuit.
+const MAX_SKEW_DEGREES: f64 = 5.0;
+/// However wide the road, a gap of more than this share of its length is too wide to drive.
 const MAX_GAP_SHARE: f64 = 0.1;
 
 /// A track whose ends are too far apart for it to be driven.
@@ -23,9 +23,9 @@ pub struct OpenTrack {
     pub track: String,
     /// How far the end of the right wall is from its start.
     pub gap_ft: f64,
-    /// The road's width or, if that is less, a tenth of its length.
+    /// The lesser of the road's width and a tenth of the lap.
     pub max_gap_ft: f64,
-    /// The likely mistake in its file.
+    /// The likely mistake in the track's file.
     pub cause: String,
 }
 
@@ -55,9 +55,9 @@ impl Track {
         let (miss, ahead) = (last.end.position - first.start.position, first.start.direction());
         let (along, across) = (miss.dot(ahead), ahead.perp_dot(miss));
         let side = |leftwards: f64| if leftwards > 0.0 { "left" } else { "right" };
-        let consequence = match &self.misreading {
+        let consequence = match &self.likely_mistake {
             _ if gap > self.max_gap() => format!("; it cannot be driven: {}", self.likely_cause()),
-            Some(misreading) => format!("; {misreading}"),
+            Some(likely_mistake) => format!("; {likely_mistake}"),
             None => String::new(),
         };
         Some(format!(
@@ -73,18 +73,18 @@ impl Track {
     }
 
     /// Notes the first other reading of the track's file that would close it much better.
-    pub(super) fn note_misreading(&mut self, readings: Vec<(Layout, String)>) {
+    pub(super) fn note_likely_mistake(&mut self, readings: Vec<(Layout, String)>) {
         let gap = self.wall_gap();
         let closes = |other: Self| other.wall_gap() < other.max_gap().min(gap / 2.0);
-        self.misreading = readings.into_iter().find_map(|(layout, cause)| {
+        self.likely_mistake = readings.into_iter().find_map(|(layout, cause)| {
             (gap > CLOSED_FEET && Self::new("", layout).is_ok_and(closes)).then_some(cause)
         });
     }
 
     pub(super) fn likely_cause(&self) -> String {
-        if let Some(misreading) = &self.misreading {
-            misreading.clone()
-        } else if self.skew_degrees().abs() > MAX_SLIP_DEGREES {
+        if let Some(likely_mistake) = &self.likely_mistake {
+            likely_mistake.clone()
+        } else if self.skew_degrees().abs() > MAX_SKEW_DEGREES {
             format!(
                 "its arcs add up to {:.1}°, and a circuit's to a multiple of 360°, so a row is \
                  missing, or an arc has the wrong angle or side",
