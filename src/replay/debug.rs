@@ -84,13 +84,8 @@ impl DebugStore {
     pub fn get(&self, tick: u64, entry: usize) -> Option<DebugData> {
         let (index, within) = (tick / RUN_TICKS, (tick % RUN_TICKS) as usize);
         let Some(packed) = self.runs.get(&(entry, index)) else {
-            return self
-                .tail
-                .cars
-                .get(entry)
-                .filter(|_| index == self.tail.index)?
-                .get(within)
-                .cloned();
+            let ticks = self.tail.cars.get(entry).filter(|_| index == self.tail.index)?;
+            return ticks.get(within).cloned();
         };
         let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
         if unpacked.get(&entry).is_none_or(|(cached, _)| *cached != index) {

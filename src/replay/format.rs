@@ -28,59 +28,41 @@ const END: u8 = b'E';
 
 /// A replay's or movie's file that cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum ReplayError {
-    /// The file cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The file's content is wrong.
     #[error("{path}: {cause}")]
-    Bad {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong.
-        cause: ReadError,
-    },
+    Bad { path: PathBuf, cause: ReadError },
     /// A movie's track cannot be read.
     #[error(transparent)]
     Track(#[from] TrackError),
     /// The track that a movie names is neither beside the movie nor in the catalogue.
     #[error("a movie needs its track: {0}")]
     NoTrack(TrackError),
-    /// A movie was not made on the track that was found or given.
     #[error("the cars of {path} do not start on {track}; the movie names {named}")]
-    #[expect(missing_docs, reason = "the message says it")]
     WrongTrack { path: PathBuf, track: String, named: String },
 }
 
 /// Why some bytes give no replay.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum ReadError {
-    /// The reader failed.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// There are no bytes.
     #[error("the file is empty")]
     Empty,
-    /// The bytes do not start with a replay's signature.
     #[error("this is not a replay")]
     NotAReplay,
-    /// The replay is in this later version of the format.
     #[error(
         "the replay is in format version {0}, and this program reads up to {VERSION}; a newer \
          chicane is needed"
     )]
     Newer(u16),
-    /// The bytes end before the first frame.
     #[error("the replay is cut short before its first frame, so there is nothing to play")]
     NoFrames,
-    /// The bytes do not follow the format.
     #[error("the replay is damaged near byte {offset}: {cause}")]
-    Damaged {
-        /// Where the chunk starts.
-        offset: u64,
-        /// What is wrong with the chunk.
-        cause: String,
-    },
+    Damaged { offset: u64, cause: String },
     /// A RARS movie cannot be used, for this reason.
     #[error("{0}")]
     Movie(String),
@@ -201,13 +183,9 @@ impl<R: Read> ChunkReader<R> {
         match kind {
             Some(BLOCK) => {
                 // Borrowed slices are read whole, where a `Vec` would be read byte by byte.
-                let (first_frame, frames, events, rows, requests): (
-                    u64,
-                    usize,
-                    Vec<_>,
-                    &[u8],
-                    &[u8],
-                ) = postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())?;
+                type Fields<'a> = (u64, usize, Vec<CarEvent>, &'a [u8], &'a [u8]);
+                let (first_frame, frames, events, rows, requests): Fields =
+                    postcard::from_bytes(&self.bytes).map_err(|_| self.unreadable())?;
                 let span = self.frames..self.frames.saturating_add(frames as u64);
                 let belongs =
                     |event: &CarEvent| event.entry < self.cars && span.contains(&event.frame);

@@ -31,30 +31,22 @@ impl ReplayHeader {
     /// `names` has one for each entry.
     pub fn new(sim: &Simulator, names: &[impl AsRef<str>], seed: u64) -> Self {
         let liveries = &sim.settings().briefing.liveries;
+        let has_liveries = liveries.iter().any(Option::is_some);
+        let shortened = |name: &str| name.chars().take(MAX_NAME).collect();
         Self {
             track: Track::clone(sim.track()),
             settings: sim.settings().clone(),
             seed: Some(seed),
-            names: names
-                .iter()
-                .map(|name| name.as_ref().chars().take(MAX_NAME).collect())
-                .collect(),
-            liveries: if liveries.iter().any(Option::is_some) {
-                liveries.clone()
-            } else {
-                Vec::new()
-            },
+            names: names.iter().map(|name| shortened(name.as_ref())).collect(),
+            liveries: if has_liveries { liveries.clone() } else { Vec::new() },
             rules: Edition::Current,
         }
     }
 
     /// The drivers' names, each with its entry if it drives several cars.
     pub fn labels(&self) -> Vec<String> {
-        self.names
-            .iter()
-            .enumerate()
-            .map(|(entry, name)| entry_label(name, entry, &self.names))
-            .collect()
+        let names = self.names.iter().enumerate();
+        names.map(|(entry, name)| entry_label(name, entry, &self.names)).collect()
     }
 
     /// Whether the cars, names and grid agree, as they may not in a damaged file.

@@ -61,11 +61,8 @@ impl<'a> Rerun<'a> {
         }
         let (first_frame, requests, events) = &self.block;
         let events: Vec<_> = events.iter().copied().filter(|event| event.frame == frame).collect();
-        apply_controls(
-            &mut self.sim,
-            &requests[(frame - first_frame) as usize * cars..][..cars],
-            &events,
-        );
+        let requests = &requests[(frame - first_frame) as usize * cars..][..cars];
+        apply_controls(&mut self.sim, requests, &events);
         before_move(&self.sim);
         self.sim.advance();
         let is_as_recorded = self.sim.order().iter().all(|&entry| {

@@ -19,6 +19,7 @@ pub struct UnknownCar(String, Vec<String>);
 
 /// Why laps cannot be compared.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum LapError {
     /// The replay of this name lacks a car.
     #[error("{0}: {1}")]
@@ -26,7 +27,6 @@ pub enum LapError {
     /// The replay of this name lacks a lap, as the second text says.
     #[error("{0}: {1}")]
     Missing(String, String),
-    /// The replays are of these two tracks.
     #[error("the laps are of different tracks, {0} and {1}")]
     DifferentTracks(String, String),
 }

@@ -202,10 +202,8 @@ fn difference(
         let [recorded, simulated] =
             [rows[entry], simulated].map(|row| row[at] as f64 / COLUMNS[at].steps);
         let name = COLUMNS[at].name;
-        return Some((
-            entry,
-            format!("{name} is {recorded} in the file, and {simulated} when run again"),
-        ));
+        let detail = format!("{name} is {recorded} in the file, and {simulated} when run again");
+        return Some((entry, detail));
     }
     let crossings = |events, entry| {
         of_car(events, entry).filter(|kind| matches!(kind, CarEventKind::Crossing { .. }))

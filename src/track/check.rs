@@ -58,13 +58,11 @@ impl Track {
 
     /// The track's [`defects`](Self::defects), then a crossing if there is one.
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        let crossing = proximity::close_approach(self, 0.0).map(
-            |CloseApproach { segments: [first, second], place }| Warning {
-                text: format!("crosses itself: segments {} and {}", first + 1, second + 1),
-                places: vec![place],
-            },
-        );
-        self.located_defects().chain(crossing)
+        let crossing = |CloseApproach { segments: [first, second], place }| Warning {
+            text: format!("crosses itself: segments {} and {}", first + 1, second + 1),
+            places: vec![place],
+        };
+        self.located_defects().chain(proximity::close_approach(self, 0.0).map(crossing))
     }
 
     fn located_defects(&self) -> impl Iterator<Item = Warning> {

@@ -8,33 +8,20 @@ use crate::files::FileError;
 
 /// A track that cannot be found, read or understood.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum TrackError {
-    /// The track's file or folder cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
     /// The track is to be driven, and does not close.
     #[error(transparent)]
     Open(#[from] OpenTrack),
-    /// The content of the track's file is wrong.
     #[error("{path}: {fault}")]
-    Bad {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong.
-        fault: Fault,
-    },
-    /// No track has the name.
+    Bad { path: PathBuf, fault: Fault },
     #[error("no track is called '{name}'{}", match nearest {
         Some(nearest) => format!("; did you mean '{nearest}'?"),
         None => String::new(),
     })]
-    Unknown {
-        /// The name that was asked for.
-        name: String,
-        /// A track's name that is spelt much like it.
-        nearest: Option<String>,
-    },
-    /// This folder has no tracks.
+    Unknown { name: String, nearest: Option<String> },
     #[error("{0} holds no .trk or .trx file")]
     EmptyFolder(PathBuf),
 }

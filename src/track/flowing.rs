@@ -6,7 +6,8 @@ use rand::{RngExt, SeedableRng};
 
 use super::generate::{CLEARANCE, MIN_INNER_RADIUS, MIN_MAIN_STRAIGHT, polygon};
 use super::layout::MIN_SEGMENT;
-use super::{Pose, Shape, Track, proximity, start_and_pits};
+use super::start_and_pits::add_start_and_pits;
+use super::{Pose, Shape, Track, proximity};
 
 /// Two arcs with less than this between them are made to meet.
 const MIN_STRAIGHT: f64 = 70.0;
@@ -23,14 +24,8 @@ pub fn generate_flowing(seed: u64) -> Track {
         let points = cut_corners(&bend_sides(&points, &mut random), &mut random);
         if let Some(shapes) = round_off(&points, width, &mut random)
             && let finish = 0.65 * shapes[0].size
-            && let Ok(track) = start_and_pits::add_start_and_pits(
-                &name,
-                width,
-                Pose::default(),
-                shapes,
-                finish,
-                0.0,
-            )
+            && let Ok(track) =
+                add_start_and_pits(&name, width, Pose::default(), shapes, finish, 0.0)
             && proximity::close_approach(&track, width + CLEARANCE).is_none()
         {
             return track;

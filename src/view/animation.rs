@@ -114,8 +114,6 @@ fn quantise(pixels: &[Pixel]) -> (Vec<u8>, HashMap<Pixel, u8>) {
             *nearest = (*nearest).min((error, index));
         }
     }
-    (
-        palette,
-        counts.iter().zip(nearest).map(|((colour, _), (_, index))| (*colour, index)).collect(),
-    )
+    let indices = counts.iter().zip(nearest).map(|((colour, _), (_, index))| (*colour, index));
+    (palette, indices.collect())
 }

@@ -98,11 +98,8 @@ impl Chart {
         canvas.text(&self.x_label, plot.area.at(0.5, 1.0) + dvec2(0.0, 32.0), label.centred());
         draw_axes(plot, canvas);
         for series in &self.series {
-            canvas.line(
-                series.points.iter().map(|&at| plot.pixel(at)),
-                series.width,
-                series.colour,
-            );
+            let pixels = series.points.iter().map(|&at| plot.pixel(at));
+            canvas.line(pixels, series.width, series.colour);
             if let [only] = series.points[..] {
                 canvas.disc(plot.pixel(only), 2.0 * series.width, series.colour);
             }

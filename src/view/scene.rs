@@ -59,14 +59,12 @@ pub enum Key {
 
 /// Why a scene cannot be shown.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum WindowError {
-    /// The cargo feature `window` is off.
     #[error("this build has no window, as its cargo feature `window` is off")]
     NotBuilt,
-    /// No display server answered.
     #[error("there is no display to open a window on")]
     NoDisplay,
-    /// What the display server said.
     #[error("the window failed: {0}")]
     Failed(String),
 }

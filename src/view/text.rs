@@ -135,10 +135,8 @@ impl Bitmap {
         let pixel = |(at, share): (usize, u8)| {
             let place = corner + dvec2((at % width) as f64, (at / width) as f64);
             // Light text on a dark ground looks too thin if it is blended linearly.
-            (
-                [place.x as i32, place.y as i32],
-                (255.0 * (f32::from(share) / 255.0).powf(0.75)) as u8,
-            )
+            let share = (255.0 * (f32::from(share) / 255.0).powf(0.75)) as u8;
+            ([place.x as i32, place.y as i32], share)
         };
         Self(coverage.into_iter().enumerate().filter(|(_, share)| *share > 1).map(pixel).collect())
     }
@@ -149,11 +147,8 @@ impl Bitmap {
         for &(offset, coverage) in &self.0 {
             let [x, y] = [0, 1].map(|axis| origin[axis].wrapping_add(offset[axis]) as u32);
             if x < width && y < height {
-                raster::blend(
-                    &mut pixels[(y * width + x) as usize..][..1],
-                    colour,
-                    f32::from(coverage) / 255.0,
-                );
+                let pixel = &mut pixels[(y * width + x) as usize..][..1];
+                raster::blend(pixel, colour, f32::from(coverage) / 255.0);
             }
         }
     }

@@ -34,10 +34,8 @@ impl Movie {
             liveries: Vec::new(),
             rules: Edition::Current,
         };
-        let mut replay = Replay::new(
-            header,
-            if is_whole { Completeness::Whole } else { Completeness::CutShort },
-        );
+        let completeness = if is_whole { Completeness::Whole } else { Completeness::CutShort };
+        let mut replay = Replay::new(header, completeness);
 
         // A car that is not on the road at the start is not in the session.
         let odometer = |path: &Vec<DVec2>| {
@@ -106,10 +104,8 @@ impl Movie {
             Some(f64::from(*self.angles.get(sample * self.cars.len() + entry)?) / STEPS_PER_RADIAN)
         };
         let from = angle(samples as usize)?;
-        Some(
-            from + heading_change(from, angle(samples as usize + 1).unwrap_or(from))
-                * samples.fract(),
-        )
+        let to = angle(samples as usize + 1).unwrap_or(from);
+        Some(from + heading_change(from, to) * samples.fract())
     }
 }
 

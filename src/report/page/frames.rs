@@ -92,12 +92,8 @@ pub(super) fn block(replay: &Replay, frames: RangeInclusive<u64>) -> [String; 2]
             let stride = if column.is_thinned { stride } else { 1 };
             for rows in &cars {
                 let last = rows.len() - 1;
-                let kept = (0..last + stride).step_by(stride);
-                write_deltas(
-                    kept.map(|frame| rows[frame.min(last)][at]),
-                    column.is_smooth,
-                    &mut bytes,
-                );
+                let kept = (0..last + stride).step_by(stride).map(|frame| frame.min(last));
+                write_deltas(kept.map(|frame| rows[frame][at]), column.is_smooth, &mut bytes);
             }
         }
         packed = pack(&bytes);

@@ -20,21 +20,12 @@ pub const MAX_BYTES: usize = 20_000_000;
 
 /// Why there is no page.
 #[derive(Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum PageError {
-    /// The frames take more than their limit.
     #[error("the race is too long for a page, which holds {} MB; the part from {from} s to {to} s fits", max_bytes / 1_000_000)]
-    TooLong {
-        /// The limit.
-        max_bytes: usize,
-        /// The start that was asked for.
-        from: f64,
-        /// An end that would fit.
-        to: f64,
-    },
-    /// The options do not fit the replay.
+    TooLong { max_bytes: usize, from: f64, to: f64 },
     #[error(transparent)]
     View(#[from] ViewError),
-    /// A stop was asked for.
     #[error("interrupted")]
     Stopped,
 }

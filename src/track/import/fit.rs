@@ -136,10 +136,8 @@ impl PieceSearch<'_> {
         let FitTarget { samples, spacing, .. } = self.target;
         let penalty = |piece: &Piece| {
             let half = piece.count as f64 * spacing / 2.0;
-            let middle = libm::remainder(
-                piece.first as f64 * spacing + half,
-                samples.len() as f64 * spacing,
-            );
+            let lap = samples.len() as f64 * spacing;
+            let middle = libm::remainder(piece.first as f64 * spacing + half, lap);
             let covered = (middle + half).min(FINISH[1]) - (middle - half).max(FINISH[0]);
             let share = covered.max(0.0) / (FINISH[1] - FINISH[0]);
             match piece.curvature.abs() {
@@ -205,10 +203,8 @@ impl PieceSearch<'_> {
             let [[first, second], [third, fourth]] = [head, tail].map(|half| self.halves(half));
             replace(this.clone(), &[straightened(head), bent(tail)]);
             replace(this.clone(), &[bent(head), straightened(tail)]);
-            replace(
-                this,
-                &[straightened(first), bent(joined(second, third)), straightened(fourth)],
-            );
+            let middle = bent(joined(second, third));
+            replace(this, &[straightened(first), middle, straightened(fourth)]);
         }
         changes
     }

@@ -28,8 +28,8 @@ pub use error::ImportError;
 pub use read::Coordinates;
 
 use super::layout::{self, rounded};
-use super::start_and_pits::MainStraight;
-use super::{FEET_PER_MILE, Pose, Shape, Track, close, start_and_pits};
+use super::start_and_pits::{MainStraight, RUN_OUT, add_start_and_pits};
+use super::{FEET_PER_MILE, Pose, Shape, Track, close};
 use crate::text::printable;
 use chain::{FitTarget, Piece};
 use fit::Tolerance;
@@ -232,15 +232,7 @@ fn lay_out(name: &str, pieces: &mut [Piece], target: &FitTarget, width: f64) -> 
     let wall = middle.position - middle.direction().perp() * width / 2.0;
     let heading = rounded(middle.heading.rem_euclid(TAU), 1e9);
     let start = Pose { position: wall.map(|feet| rounded(feet, 1e3)), heading };
-    start_and_pits::add_start_and_pits(
-        name,
-        width,
-        start,
-        shapes,
-        to_start(&pieces[0]),
-        start_and_pits::RUN_OUT,
-    )
-    .ok()
+    add_start_and_pits(name, width, start, shapes, to_start(&pieces[0]), RUN_OUT).ok()
 }
 
 fn errors(track: &Track, source: &[DVec2]) -> [f64; 2] {

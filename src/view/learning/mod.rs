@@ -23,7 +23,7 @@ pub use sheet::sheet;
 
 use glam::dvec2;
 
-use super::{Area, Canvas, Chart, Series, theme};
+use super::{Area, Canvas, Chart, Plot, Series, TextStyle, theme};
 use crate::learn::{Point, TrainedFile};
 
 /// The score and the merit against the trials.
@@ -33,22 +33,23 @@ pub fn curve_chart(file: &TrainedFile) -> Chart {
     };
     let mut chart = Chart::new("Learning", "trials", "");
     if file.curve.iter().any(|point| point.merit != point.score) {
-        chart = chart.with(Series::new(
-            "merit, from other starts",
-            theme::series(1),
-            along(|point| point.merit),
-        ));
+        let merits = along(|point| point.merit);
+        chart = chart.with(Series::new("merit, from other starts", theme::series(1), merits));
     }
     chart.with(Series::new("score", theme::ACCENT, along(|point| point.score)))
 }
 
 /// Draws [`curve_chart`], with a ring round the policy that was kept.
 pub fn draw_curve(file: &TrainedFile, area: Area, canvas: &mut Canvas) {
-    let plot = curve_chart(file).draw(area, canvas);
-    canvas.circle(
-        plot.pixel(dvec2(file.kept.trials as f64, file.kept.score)),
-        5.0,
-        1.5,
-        theme::TEXT,
-    );
+    ring_kept_policy(file, curve_chart(file).draw(area, canvas), canvas);
+}
+
+fn ring_kept_policy(file: &TrainedFile, plot: Plot, canvas: &mut Canvas) {
+    let kept = dvec2(file.kept.trials as f64, file.kept.score);
+    canvas.circle(plot.pixel(kept), 5.0, 1.5, theme::TEXT);
+}
+
+fn draw_title(title: &str, heading: Area, canvas: &mut Canvas) {
+    let style = TextStyle::new(20.0, theme::TEXT).bold();
+    canvas.text(title, heading.at(0.0, 0.6) + dvec2(12.0, 0.0), style);
 }

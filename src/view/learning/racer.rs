@@ -35,7 +35,7 @@ pub fn racer_sheet(file: &TrainedFile, runs: &[Replay; 2]) -> Canvas {
     let place = |point: &Point| dvec2(point.trials as f64, point.score);
     let curve = Series::new("", theme::ACCENT, file.curve.iter().map(place));
     let plot = Chart::new("Learning", "trials", "mph").with(curve).draw(left, &mut canvas);
-    canvas.circle(plot.pixel(place(&file.kept)), 5.0, 1.5, theme::TEXT);
+    super::ring_kept_policy(file, plot, &mut canvas);
     speeds.draw(right, &mut canvas);
     canvas
 }

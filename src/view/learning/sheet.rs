@@ -23,12 +23,7 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     let motion = trained.simulation.motion(&mut trained.policy);
     let system = trained.setup.system;
     let (heading, body) = main.split_top(44.0);
-    let title = format!("{system}: score {:.3}", motion.score);
-    canvas.text(
-        &title,
-        heading.at(0.0, 0.6) + dvec2(12.0, 0.0),
-        TextStyle::new(20.0, theme::TEXT).bold(),
-    );
+    super::draw_title(&format!("{system}: score {:.3}", motion.score), heading, &mut canvas);
 
     let (top, body) = body.split_top(420.0);
     let (left, right) = top.split_left(600.0);
@@ -36,13 +31,9 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     let map = ValueMap::new(trained);
     let plot = map.draw(right, &mut canvas);
     if system != System::Acrobot {
-        let path =
-            break_at_wraps(motion.states.iter().map(|state| map.project(state)), |point| point.x);
-        canvas.line(
-            path.into_iter().map(|point| if point.is_nan() { point } else { plot.pixel(point) }),
-            1.5,
-            theme::TEXT,
-        );
+        let path = break_at_wraps(motion.states.iter().map(|state| map.project(state)), |at| at.x);
+        let pixels = path.into_iter().map(|at| if at.is_nan() { at } else { plot.pixel(at) });
+        canvas.line(pixels, 1.5, theme::TEXT);
     }
 
     let (middle, bottom) = body.split_top(240.0);
@@ -55,10 +46,8 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
 fn break_at_wraps(points: impl Iterator<Item = DVec2>, angle: fn(DVec2) -> f64) -> Vec<DVec2> {
     let mut line = Vec::<DVec2>::new();
     for point in points {
-        if line
-            .last()
-            .is_some_and(|&last| (angle(point) - angle(last)).abs() > std::f64::consts::PI)
-        {
+        let wraps = |&last: &DVec2| (angle(point) - angle(last)).abs() > std::f64::consts::PI;
+        if line.last().is_some_and(wraps) {
             line.push(DVec2::NAN);
         }
         line.push(point);

@@ -105,8 +105,7 @@ fn draw_heading(Comparison { model, agent, teacher }: &Comparison, canvas: &mut 
     canvas.clear(theme::BACKGROUND);
     let (heading, body) = canvas.area().split_top(HEADING_HEIGHT);
     let title = format!("{}: score {:.3}, teacher {:.3}", model.name, agent.score, teacher.score);
-    let style = TextStyle::new(20.0, theme::TEXT).bold();
-    canvas.text(&title, heading.at(0.0, 0.6) + dvec2(12.0, 0.0), style);
+    super::draw_title(&title, heading, canvas);
     body
 }
 

@@ -70,10 +70,8 @@ impl ValueMap {
         let plot = Chart { x_range, y_range, ..Chart::new(title, x, y) }.draw(area, canvas);
         canvas.shade(plot.area, |share| self.scale.colour(self.interpolate(share)));
         let width = (0.35 * plot.area.width()).min(200.0);
-        self.scale.draw_legend(
-            Area::new(plot.area.max.x - width, plot.area.min.y - 36.0, width, 9.0),
-            canvas,
-        );
+        let legend = Area::new(plot.area.max.x - width, plot.area.min.y - 36.0, width, 9.0);
+        self.scale.draw_legend(legend, canvas);
         plot
     }
 

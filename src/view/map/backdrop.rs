@@ -41,10 +41,8 @@ impl Backdrop {
                 let corner = side * dvec2(column as f64, row as f64);
                 let tile = old.remove(&[column, row]).unwrap_or_else(|| {
                     let mut tile = Canvas::new(TILE, TILE);
-                    map.draw_with_grass(
-                        &Camera { target: DVec2::ZERO, focus: -corner, ..*camera },
-                        &mut tile,
-                    );
+                    let camera = Camera { target: DVec2::ZERO, focus: -corner, ..*camera };
+                    map.draw_with_grass(&camera, &mut tile);
                     tile
                 });
                 canvas.paste(&tile, origin + corner);

@@ -79,10 +79,8 @@ fn pit_lane(track: &Track) -> Option<(Vec<DVec2>, Vec<DVec2>)> {
     let inner = places.clone().rev().map(|place| beside_pit_wall(track, place, -1.0));
     let boxes = lane.box_place(0.0, lap)..=lane.box_place(1.0, lap);
     let wall = places.filter(|place| boxes.contains(place));
-    Some((
-        outer.chain(inner).collect(),
-        wall.map(|place| beside_pit_wall(track, place, 12.0)).collect(),
-    ))
+    let wall = wall.map(|place| beside_pit_wall(track, place, 12.0));
+    Some((outer.chain(inner).collect(), wall.collect()))
 }
 
 /// The point `beyond` the wall on the pit side, at an [unwrapped](PitLane::unwrapped) `place`.

@@ -47,12 +47,8 @@ impl RoadOutline {
             let chords = by_error.max(segment.length / MAX_CHORD).ceil().max(1.0);
             sections.extend((0..=chords as u32).map(|chord| {
                 let part = f64::from(chord) / chords;
-                CrossSection::new(
-                    segment,
-                    part,
-                    length + part * outer_length,
-                    turned + part * angle,
-                )
+                let (length, turned) = (length + part * outer_length, turned + part * angle);
+                CrossSection::new(segment, part, length, turned)
             }));
             (length, turned) = (length + outer_length, turned + angle);
         }

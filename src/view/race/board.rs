@@ -50,11 +50,8 @@ pub(super) fn draw(state: &FrameState, board: &BoardLayout, canvas: &mut Canvas)
             draw_flag(Area::new(end, y - 4.5 * unit, 9.0 * unit, 9.0 * unit), canvas);
         }
         let start = left + 43.0 * unit;
-        canvas.text(
-            &style.fit(&state.labels[entry], end - start - 5.0 * unit),
-            dvec2(start, y),
-            style,
-        );
+        let name = style.fit(&state.labels[entry], end - start - 5.0 * unit);
+        canvas.text(&name, dvec2(start, y), style);
         if board.is_wide {
             let mut number = |value: u32, x, is_alarming| {
                 let colour = if is_alarming { theme::BAD } else { theme::DIM_TEXT };
@@ -74,11 +71,8 @@ fn draw_heading(state: &FrameState, area: Area, canvas: &mut Canvas) {
     canvas.text(&name, area.min + dvec2(0.0, 8.0 * state.unit), style);
     if let Some(&leader) = state.order.first() {
         let text = progress(state.replay, &state.cars[leader]);
-        canvas.text(
-            &text,
-            area.min + dvec2(0.0, 29.0 * state.unit),
-            state.text(13.0, theme::ACCENT),
-        );
+        let style = state.text(13.0, theme::ACCENT);
+        canvas.text(&text, area.min + dvec2(0.0, 29.0 * state.unit), style);
     }
 }
 

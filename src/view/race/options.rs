@@ -26,14 +26,12 @@ pub struct ViewOptions {
 
 /// Options that do not fit a replay.
 #[derive(Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum ViewError {
-    /// The first moment, in seconds, lies after the second, at which the replay ends.
-    #[error("{0} s is after the replay's end, at {end}", end = clock(*.1))]
-    AfterEnd(f64, f64),
-    /// The last moment is not after the first.
+    #[error("{time_s} s is after the replay's end, at {}", clock(*end_s))]
+    AfterEnd { time_s: f64, end_s: f64 },
     #[error("the last moment must be later than the first")]
     EmptySpan,
-    /// A name fits no car.
     #[error(transparent)]
     Car(#[from] UnknownCar),
 }
@@ -66,7 +64,7 @@ impl ViewOptions {
     ) -> Result<(f64, Option<usize>), ViewError> {
         let (time, end) = (self.from.unwrap_or(default_time), replay.duration());
         if time > end + TICK {
-            return Err(ViewError::AfterEnd(time, end));
+            return Err(ViewError::AfterEnd { time_s: time, end_s: end });
         } else if self.to.is_some_and(|to| to <= self.from.unwrap_or(0.0)) {
             return Err(ViewError::EmptySpan);
         }

@@ -157,12 +157,8 @@ impl Scene for Player {
         let debug = debug.filter(|_| layout.inset_map.is_some());
         if let Some(data) = &debug {
             let below_map = inset_map.map(|map| map.max + glam::dvec2(0.0, 10.0 * unit));
-            debug::draw_panel(
-                &state,
-                data,
-                below_map.unwrap_or(layout.track_area.at(1.0, 0.0)),
-                canvas,
-            );
+            let corner = below_map.unwrap_or(layout.track_area.at(1.0, 0.0));
+            debug::draw_panel(&state, data, corner, canvas);
         }
         let countdown = (self.countdown > 0.0).then(|| {
             format!("↑ accelerates, ↓ brakes, ← and → steer. Starting in {}", self.countdown.ceil())

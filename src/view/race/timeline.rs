@@ -51,13 +51,10 @@ fn draw_bar(state: &FrameState, area: Area, canvas: &mut Canvas) {
     let now = point(state.time);
     canvas.rectangle(bar, theme::GRID);
     canvas.rectangle(bar.split_left(now.x - bar.min.x).0, theme::ACCENT);
-    for lap in
-        state.replay.laps(state.chosen).filter(|lap| point(lap.end).x - point(lap.start).x > 6.0)
-    {
-        canvas.rectangle(
-            Area::new(point(lap.end).x - 1.0, bar.min.y, 2.0, bar.height()),
-            theme::BACKGROUND,
-        );
+    let laps = state.replay.laps(state.chosen);
+    for lap in laps.filter(|lap| point(lap.end).x - point(lap.start).x > 6.0) {
+        let notch = Area::new(point(lap.end).x - 1.0, bar.min.y, 2.0, bar.height());
+        canvas.rectangle(notch, theme::BACKGROUND);
     }
     incidents::draw_marks(state, bar, canvas);
     canvas.disc(now, 6.5 * unit, theme::TEXT);

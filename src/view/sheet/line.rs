@@ -31,11 +31,8 @@ pub fn draw_line(driver: &str, track: &Track, line: &Line, canvas: &mut Canvas) 
 
     let legend = Area::new(body.max.x - 270.0, body.min.y - 28.0, 220.0, 8.0);
     scale.draw_legend(legend, canvas);
-    canvas.text(
-        "mph",
-        legend.at(1.0, 0.5) + dvec2(8.0, 0.0),
-        TextStyle::new(12.0, theme::DIM_TEXT),
-    );
+    let style = TextStyle::new(12.0, theme::DIM_TEXT);
+    canvas.text("mph", legend.at(1.0, 0.5) + dvec2(8.0, 0.0), style);
 
     let chart = Chart {
         x_range: Some((0.0, track.length())),

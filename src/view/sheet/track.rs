@@ -163,11 +163,8 @@ impl TrackSheet {
         draw_pits(track, camera, &mut labels, canvas);
         draw_grid(track, camera, canvas);
         if let Some((line, _)) = &self.source {
-            canvas.line(
-                line.iter().chain(line.first()).map(|&place| camera.pixel(place)),
-                1.2,
-                SOURCE,
-            );
+            let closed = line.iter().chain(line.first());
+            canvas.line(closed.map(|&place| camera.pixel(place)), 1.2, SOURCE);
         }
         draw_direction(track, camera, canvas);
         for (warning, index) in self.warnings.iter().zip(0..) {
@@ -188,14 +185,8 @@ impl TrackSheet {
             let style = TextStyle::new(13.0, if segment.is_straight() { STRAIGHT } else { ARC });
             let outwards =
                 on_screen(halfway.direction().perp()) * if segment.turn > 0.0 { -1.0 } else { 1.0 };
-            labels.write(
-                &number.to_string(),
-                camera.pixel(halfway.position),
-                outwards,
-                labels.half_road + 3.0,
-                style,
-                canvas,
-            );
+            let (anchor, clearance) = (camera.pixel(halfway.position), labels.half_road + 3.0);
+            labels.write(&number.to_string(), anchor, outwards, clearance, style, canvas);
         }
     }
 }
@@ -280,11 +271,8 @@ impl Labels {
         let mut spots = spots.take_while(|_| canvas.area().contains(anchor));
         let Some((area, way, out)) = spots.find(|(area, ..)| is_free(*area)) else { return };
         if out > 0.0 {
-            canvas.line(
-                [0.0, out].map(|out| anchor + way * (clearance + out)),
-                1.0,
-                theme::DIM_TEXT.faded(0.6),
-            );
+            let leader = [0.0, out].map(|out| anchor + way * (clearance + out));
+            canvas.line(leader, 1.0, theme::DIM_TEXT.faded(0.6));
         }
         canvas.text(text, area.centre(), style.centred());
         self.taken.push(area);
@@ -310,14 +298,8 @@ fn draw_pits(track: &Track, camera: &Camera, labels: &mut Labels, canvas: &mut C
     canvas.line(line(lane.box_place(0.0, lap), lane.box_place(1.0, lap)), 4.0, theme::ACCENT);
     labels.road.extend(line(entry, exit));
     for (text, (pixel, side)) in [("pit in", beside(entry)), ("pit out", beside(exit))] {
-        labels.write(
-            text,
-            pixel,
-            side,
-            0.7 * labels.half_road + 2.0,
-            TextStyle::new(12.0, theme::ACCENT),
-            canvas,
-        );
+        let style = TextStyle::new(12.0, theme::ACCENT);
+        labels.write(text, pixel, side, 0.7 * labels.half_road + 2.0, style, canvas);
     }
 }
 
@@ -343,10 +325,8 @@ fn draw_direction(track: &Track, camera: &Camera, canvas: &mut Canvas) {
         let corner = |offset: DVec2| {
             camera.pixel(pose.position) + size * on_screen(pose.direction().rotate(offset))
         };
-        canvas.polygon(
-            [dvec2(1.0, 0.0), dvec2(-0.8, 0.9), dvec2(-0.3, 0.0), dvec2(-0.8, -0.9)].map(corner),
-            Colour::WHITE,
-        );
+        let arrowhead = [dvec2(1.0, 0.0), dvec2(-0.8, 0.9), dvec2(-0.3, 0.0), dvec2(-0.8, -0.9)];
+        canvas.polygon(arrowhead.map(corner), Colour::WHITE);
     }
 }
 
@@ -355,9 +335,6 @@ fn draw_scale(start: DVec2, camera: &Camera, canvas: &mut Canvas) {
     let Some(feet) = ticks.values().nth(1) else { return };
     let end = start + dvec2(feet * camera.scale, 0.0);
     canvas.line([start - 4.0 * DVec2::Y, start, end, end - 4.0 * DVec2::Y], 1.2, theme::DIM_TEXT);
-    canvas.text(
-        &format!("{} ft", ticks.label(feet)),
-        end + dvec2(8.0, -2.0),
-        TextStyle::new(12.0, theme::DIM_TEXT),
-    );
+    let style = TextStyle::new(12.0, theme::DIM_TEXT);
+    canvas.text(&format!("{} ft", ticks.label(feet)), end + dvec2(8.0, -2.0), style);
 }
