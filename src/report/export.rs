@@ -48,7 +48,7 @@ pub enum ExportError {
     View(#[from] ViewError),
     #[error(transparent)]
     Page(PageError),
-    #[error("cannot write the telemetry: {0}")]
+    #[error("the replay gives no telemetry: {0}")]
     Telemetry(Box<dyn Error + Send + Sync>),
     #[error("a GIF lasts at most {} minutes", MAX_GIF_S / 60.0)]
     GifTooLong,

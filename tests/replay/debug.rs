@@ -48,7 +48,7 @@ fn it_is_recorded_on_request_for_every_tick_and_changes_no_result() {
     let here = Scratch::empty();
     let plain = thoughtful(&here, false);
     assert!(!Replay::open(&here.path("race.replay")).unwrap().has_debug());
-    assert_eq!(here.bytes("race.replay")[14], 1);
+    assert_eq!(here.bytes("race.replay")[14], 2, "only the current version is written");
     assert_eq!(thoughtful(&here, true), plain);
     assert_has(&here.run("replay race.replay --verify"), &["genuine"]);
 
