@@ -57,8 +57,7 @@ impl TrackList {
         let mut places =
             [name.to_owned()].into_iter().chain(folders.iter().map(|at| at.join(name)));
         let Some(path) = places.find(|path| is_list && path.is_file()) else { return Ok(None) };
-        let bytes = files::read_limited(&path, MAX_LIST_BYTES)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = files::read_text(&path, MAX_LIST_BYTES)?;
         let names = text.split_whitespace().take_while(|word| !word.eq_ignore_ascii_case("END"));
         let names: Vec<_> = names.map(PathBuf::from).collect();
         if names.is_empty() {
