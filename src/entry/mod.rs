@@ -274,10 +274,16 @@ impl Context {
         let name = file.name.as_deref().map(names::tidy).filter(|name| !name.is_empty());
         entry.name = name.or_else(|| Some(default_name(path)));
         entry.entry_files.extend(is_described.then_some(main));
-        // Only an entry file of the user's, or a trusted one, can have named a driver elsewhere.
-        let folder = entry.origin.folder().to_owned();
-        if entry.is_file() && !is_inside(&folder.join(&entry.driver), &folder) {
-            entry.origin = Origin::EntryFile(folder);
+        let driver_path = entry.origin.folder().join(&entry.driver);
+        let strays = entry.is_file() && !is_inside(&driver_path, entry.origin.folder());
+        let is_nested = entry.is_file() && matches!(entry.origin, Origin::SharedFolder(_));
+        if strays && (inner.fence.is_none() || self.is_trusted) {
+            entry.origin = Origin::EntryFile(entry.origin.folder().into());
+        } else if path.is_dir() && (strays || is_nested) {
+            // A folder's driver has that folder as its bundle, whichever entry file in it names it.
+            let home = if is_inside(&driver_path, &base) { base } else { path.into() };
+            entry.driver = files::relative(&driver_path, &home).to_string_lossy().into();
+            entry.origin = Origin::OwnFolder(home);
         }
         Ok(entry)
     }

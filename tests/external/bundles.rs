@@ -152,6 +152,19 @@ fn python_has_its_imports_and_stops_at_a_glob() {
 }
 
 #[test]
+#[ignore = "needs python3"]
+fn a_folder_is_its_bundle_whichever_entry_file_in_it_names_the_driver() {
+    let scratch = Scratch::new();
+    touch(&scratch, "marks.csv in/ann/lines.csv");
+    scratch.write("in/ann/entry.toml", "driver = 'tuned/bold.toml'");
+    scratch.write("in/ann/tuned/bold.toml", "driver = '../a.py'");
+    scratch.write("in/ann/a.py", "open('link')");
+    symlink(scratch.path("marks.csv"), scratch.path("in/ann/link")).unwrap();
+    let held = bundles(&Source::all_in(&scratch.path("in")).unwrap());
+    assert_eq!(held["ann"], ["a.py", "entry.toml", "lines.csv", "tuned/bold.toml"]);
+}
+
+#[test]
 fn an_id_follows_the_contents_the_parameters_and_the_options() {
     let scratch = Scratch::new();
     let id = |name: &str, options: &Options| {
