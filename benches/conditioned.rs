@@ -11,7 +11,7 @@ use chicane::learn::actor_critic::{ActorCritic, ActorCriticSettings, Conditionin
 use chicane::learn::{Budget, Ending, Header, Point, Preset, Training};
 use chicane::task::tracking::{System, Tracking, TrackingScores, TrackingSetup, Trained};
 use chicane::view::{Area, Canvas, Chart, Series, theme};
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
@@ -23,10 +23,10 @@ const TRAIN_CURVE_POINTS: u64 = 40;
 #[derive(Parser)]
 struct Args {
     /// Only this preset's table
-    #[arg(long)]
+    #[arg(long, value_parser = named::<Preset>)]
     preset: Option<Preset>,
     /// Only this task
-    #[arg(long)]
+    #[arg(long, value_parser = named::<System>)]
     task: Option<System>,
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: u64,
@@ -254,8 +254,12 @@ fn curves(outcomes: &[Outcome]) -> anyhow::Result<Vec<u8>> {
     Ok(writer.into_inner()?)
 }
 
-fn name(choice: impl ValueEnum) -> String {
-    choice.to_possible_value().expect("no choice is hidden").get_name().to_owned()
+fn named<T: serde::de::DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
+}
+
+fn name(choice: impl serde::Serialize) -> String {
+    serde_json::json!(choice).as_str().expect("a choice is stored by its name").to_owned()
 }
 
 fn mean(numbers: impl ExactSizeIterator<Item = f64>) -> f64 {

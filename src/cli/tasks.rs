@@ -1,129 +1,101 @@
-//! The registry of tasks: all that `train` and `eval` need to know of each.
+//! What `train` and `eval` share: some flags, and the words for the tasks' errors and notices.
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use clap::{ArgMatches, Args, Command, FromArgMatches};
+use anyhow::anyhow;
 
-use super::train::Common;
-use super::{eval, train};
-use crate::cockpit::Scenario;
-use crate::driver::Ace;
-use crate::driver::built_in_file;
-use crate::learn::{TrainedFile, TrainedFileError};
-use crate::task::thesis::System::{Acrobot, CartPole, Pendulum};
-use crate::task::tracking::System::{Pitch, Turbine, Underwater};
+use super::options::Tracks;
+use super::{UsageError, claim, output};
+use crate::cockpit::ScenarioError;
+use crate::learn::Divergence;
+use crate::learn::actor_critic::Range;
+use crate::task::tracking::{ProfileChoice, TrackingSetup};
+use crate::task::{TaskError, TaskNotice};
+use crate::track::Track;
 
-pub struct Task {
-    /// Its subcommand of `train`, and its name in trained files.
-    pub name: &'static str,
-    about: &'static str,
-    /// Adds its own flags to that subcommand.
-    flags: fn(Command) -> Command,
-    pub train: fn(&Common, &ArgMatches) -> anyhow::Result<()>,
-    pub eval: fn(&eval::Args, &TrainedFile) -> anyhow::Result<()>,
+/// The `--track` flag, whose help each command gives.
+#[derive(clap::Args)]
+pub struct TaskTracks {
+    #[arg(id = "track", long = "track", value_name = "TRACK", num_args = 1..)]
+    pub names: Vec<PathBuf>,
+    #[command(flatten)]
+    pub folders: Tracks,
 }
 
-static TASKS: [Task; 9] = [
-    Task {
-        name: "pendulum",
-        about: "Swing a pendulum up with a weak motor",
-        flags: train::thesis::Args::augment_args,
-        train: |common, flags| train::thesis::train(common, Pendulum, flags),
-        eval: eval::thesis::run,
-    },
-    Task {
-        name: "cartpole",
-        about: "Swing a pole up on a cart, and balance it",
-        flags: train::thesis::Args::augment_args,
-        train: |common, flags| train::thesis::train(common, CartPole, flags),
-        eval: eval::thesis::run,
-    },
-    Task {
-        name: "acrobot",
-        about: "Swing a two-link gymnast up into a handstand",
-        flags: train::thesis::Args::augment_args,
-        train: |common, flags| train::thesis::train(common, Acrobot, flags),
-        eval: eval::thesis::run,
-    },
-    Task {
-        name: "swimmer",
-        about: "Swim as far as possible",
-        flags: train::thesis::SwimmerArgs::augment_args,
-        train: train::thesis::train_swimmer,
-        eval: eval::thesis::run,
-    },
-    Task {
-        name: "pitch",
-        about: "Hold an airliner's pitch at a set-point, starting from a teacher",
-        flags: train::tracking::Args::augment_args,
-        train: |common, flags| train::tracking::train(common, Pitch, flags),
-        eval: eval::tracking::run,
-    },
-    Task {
-        name: "underwater",
-        about: "Hold an underwater vehicle's speed at a set-point, starting from a teacher",
-        flags: train::tracking::Args::augment_args,
-        train: |common, flags| train::tracking::train(common, Underwater, flags),
-        eval: eval::tracking::run,
-    },
-    Task {
-        name: "turbine",
-        about: "Hold a wind turbine at its rated power, starting from a teacher",
-        flags: train::tracking::Args::augment_args,
-        train: |common, flags| train::tracking::train(common, Turbine, flags),
-        eval: eval::tracking::run,
-    },
-    Task {
-        name: Scenario::TASK,
-        about: "Drive a racing car; the file can then be entered in races",
-        flags: train::racer::Args::augment_args,
-        train: train::racer::train,
-        eval: eval::racer::run,
-    },
-    Task {
-        name: Ace::TASK,
-        about: "Race among other cars, by self-play; the file can then be entered in races",
-        flags: train::racecraft::Args::augment_args,
-        train: train::racecraft::train,
-        eval: eval::racecraft::run,
-    },
-];
-
-pub fn find(name: &str) -> Option<&'static Task> {
-    TASKS.iter().find(|task| task.name == name)
-}
-
-/// The trained file at `path`, or else the built-in one of that name.
-pub fn trained_file(path: &Path) -> Result<TrainedFile, TrainedFileError> {
-    let built_in = path.to_str().filter(|_| !path.is_file()).and_then(built_in_file);
-    built_in.map_or_else(|| TrainedFile::load(path), Ok)
-}
-
-/// The task that was named after `train`, with its flags.
-pub struct Chosen(pub &'static Task, pub ArgMatches);
-
-impl clap::Subcommand for Chosen {
-    fn augment_subcommands(command: Command) -> Command {
-        let subcommand = |task: &Task| (task.flags)(Command::new(task.name)).about(task.about);
-        command.subcommands(TASKS.iter().map(subcommand))
-    }
-
-    fn augment_subcommands_for_update(command: Command) -> Command {
-        Self::augment_subcommands(command)
-    }
-
-    fn has_subcommand(name: &str) -> bool {
-        find(name).is_some()
+impl TaskTracks {
+    /// The named tracks, which may be none.
+    pub fn load(&self) -> anyhow::Result<Vec<Arc<Track>>> {
+        match self.names.is_empty() {
+            true => Ok(Vec::new()),
+            false => Tracks::all_or_none(self.folders.load_each(&self.names)),
+        }
     }
 }
 
-impl FromArgMatches for Chosen {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (name, flags) = matches.subcommand().expect("a task is required");
-        Ok(Self(find(name).expect("only tasks are subcommands"), flags.clone()))
-    }
+#[derive(clap::Args)]
+pub struct ProfileArgs {
+    /// Rows of seconds and set-point (turbine: wind speed), in place of the task's own profile
+    #[arg(long, value_name = "FILE.csv")]
+    profile: Option<PathBuf>,
+    /// Seconds in an episode; a shorter profile repeats [default: 50 for pitch, else 200]
+    #[arg(long, value_name = "S", value_parser = duration)]
+    duration: Option<f64>,
+}
 
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|chosen| *self = chosen)
+impl ProfileArgs {
+    pub fn choice(&self) -> ProfileChoice {
+        ProfileChoice { path: self.profile.clone(), duration_s: self.duration }
     }
+}
+
+fn duration(seconds: &str) -> Result<f64, String> {
+    let range @ Range(least, most) = TrackingSetup::DURATIONS_S;
+    let seconds = seconds.parse().ok().filter(|&seconds| range.contains(seconds));
+    seconds.ok_or_else(|| format!("expected a number of seconds from {least} to {most}"))
+}
+
+/// The flag that sets a parameter.
+pub fn flag(parameter: &str) -> String {
+    format!("--{}", parameter.replace('_', "-"))
+}
+
+pub fn advice(Divergence { symptom, too_high }: &Divergence) -> String {
+    format!("{symptom}; try a lower {}", flag(too_high))
+}
+
+/// Adds the flags and the exit status.
+pub fn explain(error: TaskError) -> anyhow::Error {
+    let usage = |message: String| UsageError(message).into();
+    match error {
+        TaskError::Settings(error) => usage(error.describe(flag)),
+        TaskError::Scenario(ScenarioError::NeedsOneTrack) => usage(
+            "--features plain knows the road only by z, so it needs exactly one --track".into(),
+        ),
+        TaskError::Scenario(_) | TaskError::Changed { .. } => usage(error.to_string()),
+        TaskError::RivalsNotBuiltIn(rivals) => usage(format!(
+            "name its rivals again with -d or --entries, as they are not built in: {rivals:?}"
+        )),
+        TaskError::NotBegun { .. } => anyhow!("{error}; train it with --from and its --seed"),
+        TaskError::SavedNetwork(_) => anyhow!("{error}: `bench` times it"),
+        TaskError::Diverged(cause) => anyhow!(advice(&cause)),
+        TaskError::Claim(error) => claim::explain(error),
+        other => other.into(),
+    }
+}
+
+pub fn announce(notice: TaskNotice) {
+    output::note(match notice {
+        TaskNotice::BudgetSpent(trials) => {
+            format!("it has had {trials} trials already; give --trials or --seconds for more")
+        }
+        TaskNotice::ExplorationEnds(trials) => format!(
+            "exploration dies out after {trials} trials, and training ends there; --anneal puts that off"
+        ),
+        TaskNotice::ProfileCut(profile_s, episode_s) => format!(
+            "the profile lasts {profile_s} s and the episode {episode_s} s; --duration uses more"
+        ),
+        TaskNotice::PlanningLines => "planning the lines".into(),
+        TaskNotice::FileScored => return,
+    });
 }

@@ -2,8 +2,7 @@
 //!
 //! It is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
 //! a CRC-32. The parts whose types depend on the task stay encoded until they are asked for.
-//! Format 2 is format 1 with more values after the content and after the checkpoint. A file that
-//! has no use for them is written in format 1.
+//! The content and the checkpoint each end with an `Appendix`, which format 1 lacks.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +13,7 @@ use super::{Preset, stored};
 use crate::files::{self, FileError};
 
 const SIGNATURE: &str = "chicane trained policy, format ";
-const VERSIONS: [&[u8; 2]; 2] = [b"1\n", b"2\n"];
+const VERSION: &[u8; 2] = b"2\n";
 
 /// Room for the largest grid, as both the best policy and the checkpoint.
 const MAX_BYTES: u64 = 256 << 20;
@@ -130,17 +129,12 @@ pub(super) struct Appendix {
 stored! { Appendix { origin: Option<String>, diagnostics: Vec<Option<Diagnostics>> } }
 
 impl Appendix {
-    /// Nothing, if there is nothing to add.
     pub fn encode(origin: Option<String>, kept: &Point, curve: &[Point]) -> Vec<u8> {
-        let diagnostics: Vec<_> =
-            [kept].into_iter().chain(curve).map(|point| point.diagnostics).collect();
-        if origin.is_none() && diagnostics.iter().all(Option::is_none) {
-            return Vec::new();
-        }
+        let diagnostics = [kept].into_iter().chain(curve).map(|point| point.diagnostics).collect();
         encode(&Self { origin, diagnostics })
     }
 
-    /// Gives the points their diagnostics, and returns the origin.
+    /// Gives the points their diagnostics, and returns the origin. Empty `bytes` migrate format 1.
     pub fn restore(
         bytes: &[u8],
         kept: &mut Point,
@@ -195,7 +189,7 @@ impl TrainedFile {
             TrainedFileError::Foreign
         })?;
         let (version, rest) = signed.split_first_chunk().ok_or(TrainedFileError::Damaged)?;
-        if !VERSIONS.contains(&version) {
+        if ![b"1\n", VERSION].contains(&version) {
             return Err(TrainedFileError::Version);
         }
         match rest.split_last_chunk() {
@@ -211,10 +205,9 @@ impl TrainedFile {
     /// The content of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let appendix = Appendix::encode(self.header.origin.clone(), &self.kept, &self.curve);
-        let version = VERSIONS[usize::from(!appendix.is_empty())];
         let body = [encode(self), appendix].concat();
         let sum = crc32fast::hash(&body).to_le_bytes();
-        [SIGNATURE.as_bytes(), version, &body, &sum].concat()
+        [SIGNATURE.as_bytes(), VERSION, &body, &sum].concat()
     }
 
     /// Refuses a file for another task.
@@ -237,6 +230,11 @@ impl TrainedFile {
     /// The best policy of the run.
     pub fn policy<P: DeserializeOwned>(&self) -> Result<P, TrainedFileError> {
         decode("policy", &self.policy)
+    }
+
+    /// Whether the file has no checkpoint.
+    pub fn is_slim(&self) -> bool {
+        self.checkpoint.is_none()
     }
 
     /// The same file without what only resuming needs.

@@ -1,46 +1,29 @@
 //! Refusing [`Settings`] that make no sense, or that would not fit in time or memory.
 
 use super::settings::{ApproximatorKind, Method};
-use super::vector::{COLUMN_UNIT, LANES};
-use super::{Settings, Task};
+use super::{Parameters, Settings, SettingsError, Task};
 
 /// The most nodes of a grid or centres of a Gaussian network; 2000 × 2000 fits.
 const MAX_NODES: usize = 1 << 22;
 
-/// The most of them that one value may depend on: 5 inputs for Gaussians, and 12 for a grid.
+/// The most nodes that one value may depend on: 5 inputs for Gaussians, and 12 for a grid.
 const MAX_ACTIVE_NODES: f64 = 8000.0;
 
 /// The most numbers that a learner may keep to work on, which is 1 GB.
 const MAX_WORKING_NUMBERS: f64 = (1 << 28) as f64;
 
-/// A setting that makes no sense, alone or for the task.
-#[derive(Debug, thiserror::Error)]
-#[error("{setting} {problem}")]
-pub struct SettingsError {
-    /// The name of its field.
-    pub setting: &'static str,
-    /// The rest of a sentence that starts with that name.
-    pub problem: String,
-}
-
 type Checked = Result<(), SettingsError>;
 
 fn require(holds: bool, setting: &'static str, otherwise: impl ToString) -> Checked {
-    if holds { Ok(()) } else { Err(SettingsError { setting, problem: otherwise.to_string() }) }
-}
-
-/// Checks rows of a setting's name, its value, its least and its most.
-pub(crate) fn check_ranges(ranges: &[(&'static str, f64, f64, f64)]) -> Checked {
-    ranges.iter().try_for_each(|&(setting, value, least, most)| {
-        let problem = format_args!("must be from {least} to {most}, not {value}");
-        require((least..=most).contains(&value), setting, problem)
-    })
+    SettingsError::new(setting, otherwise).unless(holds)
 }
 
 impl Settings {
     /// Whether `task` can be learned with these settings.
     pub fn check<T: Task>(&self, task: &T) -> Result<(), SettingsError> {
         self.check_ranges()?;
+        let problem = format!("must be at least the time step, {}", self.time_step);
+        require(self.trial_length >= self.time_step, "trial_length", problem)?;
         let features = task.feature_count();
         match self.method {
             Method::Fast => self.check_fast(task),
@@ -58,38 +41,6 @@ impl Settings {
             }
             _ => self.check_approximator(features),
         }
-    }
-
-    fn check_ranges(&self) -> Checked {
-        check_ranges(&[
-            ("layers", self.layers as f64, 1.0, 8.0),
-            ("width", self.width as f64, COLUMN_UNIT as f64, 1024.0),
-            ("neurons", self.neurons as f64, 3.0, 1000.0),
-            ("gain", self.gain, 1e-6, 1e9),
-            ("s_gamma", self.s_gamma, 1e-4, 100.0),
-            ("s_lambda", self.s_lambda, 0.0, 1e4),
-            ("rate", self.rate, 1e-12, 1e12),
-            ("time_step", self.time_step, 1e-4, 1.0),
-            ("trial_length", self.trial_length, self.time_step, 3600.0),
-            ("shards", self.shards as f64, 1.0, 256.0),
-            ("passes", self.passes as f64, 1.0, 64.0),
-            ("lanes", self.lanes as f64, LANES as f64, 4096.0),
-            ("horizon", self.horizon as f64, 1.0, 4096.0),
-            ("batch", self.batch as f64, LANES as f64, 65536.0),
-            ("anneal", self.anneal as f64, f64::from(self.method == Method::Fast), 1e15),
-            ("averaging", self.averaging, 0.0, 1.0),
-            ("noise", self.noise, 0.0, 100.0),
-            ("costate_weight", self.costate_weight, 0.0, 1e6),
-            ("s_costate", self.s_costate, 0.0, 1e4),
-        ])?;
-        let multiples = [
-            ("width", self.width, COLUMN_UNIT),
-            ("lanes", self.lanes, LANES),
-            ("batch", self.batch, LANES),
-        ];
-        multiples.into_iter().try_for_each(|(setting, value, unit)| {
-            require(value.is_multiple_of(unit), setting, format!("must be a multiple of {unit}"))
-        })
     }
 
     fn check_approximator(&self, features: usize) -> Checked {
@@ -121,6 +72,7 @@ impl Settings {
     }
 
     fn check_fast<T: Task>(&self, task: &T) -> Checked {
+        require(self.anneal > 0, "anneal", "must be 1 or more for the fast method")?;
         let dense = self.approximator == ApproximatorKind::Dense;
         require(dense, "approximator", "dense is needed for the fast method")?;
         let problem = "filippov and second-order are not for the fast method";

@@ -17,10 +17,11 @@
 pub mod actor_critic;
 pub mod approximator;
 mod file;
-pub(crate) mod limits;
+mod limits;
 pub mod mechanism;
 pub mod method;
 pub mod numpy;
+pub mod parameters;
 mod policy;
 pub mod ppo;
 pub mod settings;
@@ -29,10 +30,12 @@ pub mod symbolic;
 mod task;
 mod training;
 pub mod vector;
+mod weights;
 
 pub use file::{Diagnostics, Header, Point, TrainedFile, TrainedFileError};
-pub use limits::SettingsError;
 pub use method::ValueLearner;
+pub use parameters::{Overrides, ParameterValue, Parameters, SettingsError};
+pub(crate) use parameters::{choices, parameters};
 pub use policy::{Law, Policy};
 pub use settings::{Preset, Settings};
 pub(crate) use stored::stored;

@@ -3,151 +3,199 @@
 use serde::{Deserialize, Serialize};
 
 use super::approximator::{Axis, Basis, Cascade, Dense, Function, Lattice};
-use super::{Law, Rng, Task};
+use super::parameters::Condition;
+use super::vector::{COLUMN_UNIT, LANES};
+use super::{Law, Overrides, Rng, SettingsError, Task, choices, parameters};
 
-/// A set of defaults.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Preset {
-    /// Our own learner and parameters.
-    #[default]
-    Fast,
-    /// The published algorithm and parameters.
-    Thesis,
+choices! {
+    /// A set of defaults.
+    pub enum Preset {
+        /// Our own learner and parameters.
+        Fast = "fast",
+        /// The published algorithm and parameters.
+        Thesis = "thesis" | "paper",
+    }
 }
 
-/// A way to learn a value function.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// λ-returns from many trials side by side, fitted by Adam.
-    Fast,
-    /// Continuous TD(λ), one trial at a time (§3.2.3).
-    Td,
-    /// Finite differences on a grid (Algorithm 1.4).
-    ValueIteration,
-    /// The same grid, under Algorithm 1.3.
-    PolicyIteration,
-    /// Value iteration with an approximator (§3.1.1).
-    ValueGradient,
-    /// Gradient descent on the squared Hamiltonian (§3.1.3).
-    ResidualGradient,
+#[allow(clippy::derivable_impls, reason = "`choices!` takes no attribute on a variant")]
+impl Default for Preset {
+    fn default() -> Self {
+        Self::Fast
+    }
 }
 
-/// A form of value function.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ApproximatorKind {
-    /// The layered network of the fast preset.
-    Dense,
-    /// The thesis's fully connected network.
-    Cascade,
-    /// A normalised Gaussian network.
-    Gaussian,
-    /// Multilinear interpolation.
-    Grid,
+choices! {
+    /// A way to learn a value function.
+    pub enum Method {
+        /// λ-returns from many trials side by side, fitted by Adam.
+        Fast = "fast",
+        /// Continuous TD(λ), one trial at a time (§3.2.3).
+        Td = "td" | "td-lambda",
+        /// Finite differences on a grid (Algorithm 1.4).
+        ValueIteration = "value-iteration",
+        /// The same grid, under Algorithm 1.3.
+        PolicyIteration = "policy-iteration",
+        /// Value iteration with an approximator (§3.1.1).
+        ValueGradient = "value-gradient",
+        /// Gradient descent on the squared Hamiltonian (§3.1.3).
+        ResidualGradient = "residual-gradient",
+    }
 }
 
-/// A [`Law`], without its gain.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Control {
-    /// The sign of the slope.
-    BangBang,
-    /// tanh(gain × slope).
-    Smooth,
-    /// gain × slope, up to the limit.
-    Linear,
-    /// Algorithm 4.1.
-    Filippov,
-    /// Its extension to several controls.
-    SecondOrder,
+choices! {
+    /// A form of value function.
+    pub enum ApproximatorKind {
+        /// The layered network of the fast preset.
+        Dense = "dense",
+        /// The thesis's fully connected network.
+        Cascade = "cascade",
+        /// A normalised Gaussian network.
+        Gaussian = "gaussian",
+        /// Multilinear interpolation.
+        Grid = "grid",
+    }
 }
 
-/// How TD(λ) estimates its error.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Hamiltonian {
-    /// From the value's gradient (Algorithm 4.2).
-    Gradient,
-    /// From the values at both ends of the step (Algorithm 4.3).
-    Interval,
+choices! {
+    /// A [`Law`], without its gain.
+    pub enum Control {
+        /// The sign of the slope.
+        BangBang = "bang-bang",
+        /// tanh(gain × slope).
+        Smooth = "smooth",
+        /// gain × slope, up to the limit.
+        Linear = "linear",
+        /// Algorithm 4.1; it eases several controls alike.
+        Filippov = "filippov",
+        /// The same idea, with each control eased on its own.
+        SecondOrder = "second-order",
+    }
 }
 
-/// How TD(λ) shares its learning rate among the weights.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rates {
-    /// One rate for all weights.
-    Uniform,
-    /// 1/√n of it for the output's weights (§4.3.3).
-    Sqrt,
-    /// Inverse to the noise in each weight (§4.3.2).
-    VarioEta,
-    /// A step of Adam after each trial, along the change that the trial asks for.
-    Adam,
-}
-
-/// The parameters of a [`ValueLearner`](super::ValueLearner).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    /// How to learn.
-    pub method: Method,
-    /// What holds the value function.
-    pub approximator: ApproximatorKind,
-    /// Hidden layers of a dense network.
-    pub layers: usize,
-    /// Neurons in each of them.
-    pub width: usize,
-    /// Neurons of a cascade, counting the constant, the inputs and the output.
-    pub neurons: usize,
-    /// Nodes or centres along each feature; one number stands for all.
-    pub grid: Vec<usize>,
-    /// How the value's slope becomes a control.
-    pub control: Control,
-    /// Seconds. More comes closer to bang-bang control, and chatters more.
-    pub gain: f64,
-    /// Per second. More makes the policy more short-sighted, and the value easier to learn.
-    pub s_gamma: f64,
-    /// Per second. More trusts the value function sooner, and the trajectory less.
-    pub s_lambda: f64,
-    /// η, or Adam's step at the start.
-    pub rate: f64,
-    /// Seconds between two controls.
-    pub time_step: f64,
-    /// Seconds. Shorter trials spend more time near the start states.
-    pub trial_length: f64,
+choices! {
     /// How TD(λ) estimates its error.
-    pub hamiltonian: Hamiltonian,
-    /// How it shares its learning rate.
-    pub rates: Rates,
-    /// Whether TD(λ) runs 32 trials at once, each with its own traces, on the same weights. That is
-    /// many times faster, and less stable at a high rate. See [`Self::can_run_side_by_side`].
-    pub side_by_side: bool,
-    /// Groups of trials that learn apart for a round, each on one thread at most.
-    pub shards: usize,
-    /// Passes that a shard makes in a round. More keep threads busier, and let the shards drift apart.
-    pub passes: usize,
-    /// Trials side by side in each shard.
-    pub lanes: usize,
-    /// Steps that each trial makes in a pass.
-    pub horizon: usize,
-    /// Samples behind each step of Adam.
-    pub batch: usize,
-    /// Trials over which the rate falls to its floor; with 0, it stays. It is not the budget, so
-    /// that a short run is the beginning of a long one.
-    pub anneal: u64,
-    /// The policy's weights are a mean over about this share of the run so far.
-    pub averaging: f64,
-    /// The most that exploration adds to a control.
-    pub noise: f64,
-    /// The weight of errors in the value's gradient, beside those in the value. It needs a
-    /// [`Differentiable`](super::Differentiable) task.
-    pub costate_weight: f64,
-    /// What `s_lambda` is to the value, for its gradient. Keep it above the rate at which
-    /// neighbouring trajectories part.
-    pub s_costate: f64,
+    pub enum Hamiltonian {
+        /// From the value's gradient (Algorithm 4.2).
+        Gradient = "gradient" | "4.2",
+        /// From the values at both ends of the step (Algorithm 4.3).
+        Interval = "interval" | "4.3",
+    }
+}
+
+choices! {
+    /// How TD(λ) shares its learning rate among the weights.
+    pub enum Rates {
+        /// One rate for all weights.
+        Uniform = "uniform",
+        /// 1/√n of it for the output's weights (§4.3.3).
+        Sqrt = "sqrt",
+        /// Inverse to the noise in each weight (§4.3.2).
+        VarioEta = "vario-eta",
+        /// A step of Adam after each trial.
+        Adam = "adam",
+    }
+}
+
+const DENSE: Condition<Settings> = ("approximator", |s| s.approximator == ApproximatorKind::Dense);
+const CASCADE: Condition<Settings> =
+    ("approximator", |s| s.approximator == ApproximatorKind::Cascade);
+const LATTICE: Condition<Settings> = ("approximator", |s| s.approximator.is_lattice());
+const HAS_GAIN: Condition<Settings> =
+    ("control", |s| matches!(s.control, Control::Smooth | Control::Linear));
+const FAST: Condition<Settings> = ("method", |s| s.method == Method::Fast);
+const TD: Condition<Settings> = ("method", |s| s.method == Method::Td);
+const FAST_OR_TD: Condition<Settings> =
+    ("method", |s| matches!(s.method, Method::Fast | Method::Td));
+const HAS_TRIALS: Condition<Settings> = ("method", |s| !s.method.is_dynamic_programming());
+
+parameters! {
+    /// The parameters of a [`ValueLearner`](super::ValueLearner). Checkpoints store the fields in
+    /// this order, without their names.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Settings {
+        /// How to learn the value function.
+        method: Method => "METHOD",
+        /// What holds the value function.
+        approximator: ApproximatorKind => "APPROXIMATOR",
+        /// Hidden layers of a dense network.
+        layers: usize => "N" range(1.0..=8.0) condition(DENSE),
+        /// Neurons in each of them, a multiple of 16.
+        width: usize => "N" range(16.0..=1024.0) multiple_of(COLUMN_UNIT) condition(DENSE),
+        /// Neurons of a cascade network, with its inputs and output.
+        neurons: usize => "N" range(3.0..=1000.0) condition(CASCADE),
+        /// Nodes or Gaussians along each input: 15, or 7x15x7x15.
+        grid: Vec<usize> => "N" separator('x') condition(LATTICE),
+        /// How the value's slope becomes a control.
+        control: Control => "CONTROL",
+        /// The gain of smooth and linear control, in seconds.
+        ///
+        /// More comes closer to bang-bang control, and chatters more.
+        gain: f64 => "G" range(1e-6..=1e9) condition(HAS_GAIN),
+        /// The discount, per second.
+        ///
+        /// More makes the policy more short-sighted, and the value easier to learn.
+        s_gamma: f64 => "S" range(1e-4..=100.0),
+        /// How fast eligibility fades, per second.
+        ///
+        /// More trusts the value function sooner, and the trajectory less.
+        s_lambda: f64 => "S" range(0.0..=1e4) condition(FAST_OR_TD),
+        /// The learning rate η.
+        rate: f64 => "R" alias("eta") range(1e-12..=1e12) condition(HAS_TRIALS),
+        /// Seconds between two controls in training.
+        time_step: f64 => "S" range(1e-4..=1.0) condition(HAS_TRIALS),
+        /// Seconds in a trial.
+        ///
+        /// Shorter trials spend more time near the start states.
+        trial_length: f64 => "S" range(1e-4..=3600.0) condition(HAS_TRIALS),
+        /// td: how to estimate the Hamiltonian.
+        hamiltonian: Hamiltonian => "HAMILTONIAN" condition(TD),
+        /// td: how to share the learning rate among the weights.
+        rates: Rates => "RATES" condition(TD),
+        /// td: whether a cascade runs 32 trials at once, which is many times faster.
+        ///
+        /// It is less stable at a high rate. See [`Self::can_run_side_by_side`].
+        #[serde(with = "super::stored::json_only")]
+        side_by_side: bool => "BOOL",
+        /// fast: groups of trials, each of which can keep one thread busy.
+        shards: usize => "N" range(1.0..=256.0) condition(FAST),
+        /// fast: passes of learning that each group makes before their networks are averaged.
+        ///
+        /// More keep threads busier, and let the groups drift apart.
+        passes: usize => "N" range(1.0..=64.0) condition(FAST),
+        /// fast: trials side by side in each group, a multiple of 32.
+        lanes: usize => "N" range(32.0..=4096.0) multiple_of(LANES) condition(FAST),
+        /// fast: steps between two passes of learning.
+        horizon: usize => "N" range(1.0..=4096.0) condition(FAST),
+        /// fast: samples behind each step of Adam, a multiple of 32.
+        batch: usize => "N" range(32.0..=65536.0) multiple_of(LANES) condition(FAST),
+        /// Trials over which the rate falls, and the default budget; td keeps its rate with 0.
+        ///
+        /// Another budget leaves this as it is, so a short run is the beginning of a long one.
+        anneal: u64 => "N" range(0.0..=1e15) condition(FAST_OR_TD),
+        /// fast: the share of the run over which weights are averaged.
+        averaging: f64 => "SHARE" range(0.0..=1.0) condition(FAST),
+        /// fast: the most that exploration adds to a control.
+        noise: f64 => "SHARE" range(0.0..=100.0) condition(FAST),
+        /// fast: the weight of errors in the value's gradient; 0 learns values alone.
+        costate_weight: f64 => "W" range(0.0..=1e6) condition(FAST),
+        /// fast: as `s_lambda`, for the value's gradient.
+        ///
+        /// Keep it above the rate at which neighbouring trajectories part.
+        s_costate: f64 => "S" range(0.0..=1e4) condition(FAST),
+    }
+}
+
+impl Method {
+    pub(crate) fn is_dynamic_programming(self) -> bool {
+        matches!(self, Self::ValueIteration | Self::PolicyIteration)
+    }
+}
+
+impl ApproximatorKind {
+    pub(crate) fn is_lattice(self) -> bool {
+        matches!(self, Self::Gaussian | Self::Grid)
+    }
 }
 
 /// The fast learner, with parameters that suit a small task.
@@ -206,7 +254,16 @@ impl Settings {
             && self.control != Control::SecondOrder
     }
 
-    /// The same settings, with the value function's form and size taken from `other`.
+    /// Applies the `overrides`, and refuses one that would have no effect.
+    pub(crate) fn apply(&mut self, overrides: &Overrides) -> Result<(), SettingsError> {
+        overrides.apply(self)?;
+        self.side_by_side &= self.can_run_side_by_side();
+        let needs = "needs a cascade, the interval Hamiltonian, no second-order control, and";
+        let error = SettingsError::new("side_by_side", needs).with("method", "td");
+        overrides.require(self.can_run_side_by_side(), error)
+    }
+
+    /// These settings, with the value function's form and size taken from `other`.
     pub fn with_approximator_of(self, other: &Self) -> Self {
         let Self { approximator, layers, width, neurons, .. } = *other;
         Self { approximator, layers, width, neurons, grid: other.grid.clone(), ..self }
@@ -276,6 +333,26 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// The choices that a user has made.
+    pub(crate) fn given(preset: Preset, overrides: &Overrides) -> Self {
+        let (method, rates) = (overrides.get("method"), overrides.get("rates"));
+        Self { preset, method, rates, approximator: overrides.get("approximator") }
+    }
+
+    /// If the `overrides` change the method or the rates of `settings`, the recipe for the new
+    /// defaults on the same approximator.
+    pub(crate) fn changed(settings: &Settings, overrides: &Overrides) -> Option<Self> {
+        let given = Self::given(Preset::default(), overrides);
+        let method = given.method.unwrap_or(settings.method);
+        let is_new =
+            method != settings.method || given.rates.is_some_and(|new| new != settings.rates);
+        is_new.then_some(Self {
+            method: Some(method),
+            approximator: Some(settings.approximator),
+            ..given
+        })
+    }
+
     pub(crate) fn method(self) -> Method {
         self.method.unwrap_or(match (self.preset, self.approximator) {
             (Preset::Fast, None | Some(ApproximatorKind::Dense)) => Method::Fast,

@@ -154,9 +154,19 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
         Self { stop, ..self }
     }
 
+    /// What the run was asked to do.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
     /// The learner, as it is now.
     pub fn learner(&self) -> &L {
         &self.learner
+    }
+
+    /// The file from which the run can be resumed as it is now.
+    pub fn checkpoint(&self) -> TrainedFile {
+        self.file(self.record.clone())
     }
 
     /// Trains, and returns the file to save.
@@ -178,11 +188,11 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             }
             let now = Instant::now();
             if now >= next_save {
-                monitor.save(&self.file(self.record.clone()))?;
+                monitor.save(&self.checkpoint())?;
                 next_save = now + SAVE_INTERVAL.max(20 * now.elapsed());
             }
             if let Err(cause) = self.learner.learn(self.task) {
-                return Ok((self.file(self.record.clone()).slim(), Ending::Diverged(cause)));
+                return Ok((self.checkpoint().slim(), Ending::Diverged(cause)));
             }
             let every = self.header.assess_every.max(1);
             if self.learner.trials() / every > before / every {

@@ -97,7 +97,7 @@ fn an_option_that_does_not_apply_is_bad_usage() {
         ("train underwater -o sample --resume --centres 9", "cannot be resumed with 9"),
         ("train underwater -o sample --resume --noise 0.5", "with noise 0.06, and cannot"),
         ("train underwater -o sample --resume --profile p.csv", "with another profile, and"),
-        ("eval pendulum --profile p.csv", "do not apply to pendulum"),
+        ("eval pendulum --profile p.csv", "--profile does not apply to pendulum"),
     ] {
         scratch.refuses(line, 2, &[complaint]);
     }

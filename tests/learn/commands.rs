@@ -111,7 +111,7 @@ fn bad_requests_are_refused_before_training() {
         ("pendulum --method value-iteration --grid 5000 -o f", 2, "the limit is 4194304"),
         ("pendulum --method value-iteration --approximator cascade -o f", 2, "--approximator grid"),
         ("swimmer --approximator gaussian -o f", 2, "too large"),
-        ("swimmer --segments 21 -o f", 2, "2..=20"),
+        ("swimmer --segments 21 -o f", 2, "--segments must be from 2 to 20"),
     ];
     for (arguments, code, cause) in refusals {
         scratch.refuses(&format!("train {arguments}"), code, &[cause]);

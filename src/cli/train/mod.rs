@@ -1,33 +1,26 @@
-//! `chicane train`. Each family of tasks has a file that turns its flags into a task and a learner,
-//! and hands them to a [`job::Job`], which does all that the families have in common.
+//! `chicane train`.
 
-/// Sets each of these fields for which a flag of the same name was given.
-macro_rules! override_with {
-    ($flags:expr, $target:ident: $($field:ident $(.$part:ident)?),+) => {$(
-        $target.$field$(.$part)? = $flags.$field.unwrap_or($target.$field$(.$part)?);
-    )+};
-}
-
-mod choices;
-mod job;
+mod flags;
 mod progress;
-pub mod racecraft;
-pub mod racer;
-mod settings;
-mod sweep;
-pub mod thesis;
-pub mod tracking;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use indicatif::MultiProgress;
+use anyhow::anyhow;
+use clap::FromArgMatches;
+use clap::builder::TypedValueParser;
+use flags::{ChosenTask, one_of};
+use progress::TerminalReporter;
 
-use super::UsageError;
-use super::claim::{Claims, Force};
-use super::tasks::Chosen;
+use super::claim::Force;
+use super::options::Drivers;
+use super::tasks::{ProfileArgs, TaskTracks, explain};
 use super::threads::Threads;
-use crate::learn::{Divergence, Header, Preset, SettingsError};
+use super::{UsageError, interrupt};
+use crate::learn::{ParameterValue, Preset};
+use crate::task::TaskKind;
+use crate::task::job::{self, TrainingJob};
 
 /// Learn to control a task, and save the best policy
 #[derive(clap::Args)]
@@ -35,29 +28,13 @@ use crate::learn::{Divergence, Header, Preset, SettingsError};
 #[command(disable_help_subcommand = true, mut_arg("threads", |threads| threads.global(true)))]
 pub struct Args {
     #[command(subcommand)]
-    task: Chosen,
-    #[command(flatten)]
-    common: Common,
-}
-
-pub fn run(Args { task: Chosen(task, flags), common }: Args) -> anyhow::Result<()> {
-    common.threads.start_here()?;
-    match common.seeds {
-        Some(count) => sweep::run(&common, task.name, count, |one| (task.train)(one, &flags)),
-        None => (task.train)(&common, &flags),
-    }
-}
-
-const DEFAULT_SEED: u64 = 1;
-
-/// The flags of every task.
-#[derive(Clone, clap::Args)]
-pub struct Common {
+    task: ChosenTask,
     /// Where to save the policy, its learning curve and a checkpoint (required)
     #[arg(short, long, value_name = "FILE", global = true)]
     output: Option<PathBuf>,
     /// Whose algorithm and parameters to start from [default: fast]
     #[arg(long, global = true)]
+    #[arg(value_parser = one_of(Preset::CHOICES).try_map(|text| Preset::parse(&text)))]
     preset: Option<Preset>,
     /// The same seed gives the same file [default: 1]
     #[arg(long, value_name = "S", global = true)]
@@ -93,63 +70,77 @@ pub struct Common {
     watch: bool,
     #[command(flatten)]
     threads: Threads,
-    /// The progress bars of the sweep that this run is part of.
-    #[arg(skip)]
-    sweep: Option<MultiProgress>,
-    /// When resuming a seed that has no file yet: another seed's file, whose parameters it takes.
-    #[arg(skip)]
-    sibling: Option<PathBuf>,
 }
 
-impl Common {
-    fn output(&self, task: &str) -> Result<&Path, UsageError> {
-        let ask =
-            || UsageError(format!("say where to save the policy: chicane train {task} -o FILE"));
-        self.output.as_deref().ok_or_else(ask)
-    }
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.threads.start_here()?;
+    let reporter = TerminalReporter::new(args.task.0, args.seeds.is_some(), args.watch);
+    let job = args.job()?;
+    interrupt::catch()?;
+    let failures = job::train(&job, &reporter).map_err(explain)?;
+    let explained = |error: anyhow::Error| error.downcast().map_or_else(|other| other, explain);
+    let mut failures: Vec<_> = failures.into_iter().map(explained).collect();
+    failures.dedup_by_key(|error| format!("{error:#}"));
+    let joined = |all, error| anyhow!("{all:#}\nerror: {error:#}");
+    failures.into_iter().reduce(joined).map_or(Ok(()), Err)
+}
 
-    fn apply(&self, header: &mut Header) {
-        override_with!(self, header: seed, preset, assess_every);
-    }
-
-    /// Prints something where a sweep's bars would be in the way.
-    fn without_bars<R>(&self, print: impl FnOnce() -> R) -> R {
-        match &self.sweep {
-            Some(bars) => bars.suspend(print),
-            None => print(),
+impl Args {
+    /// Loads the tracks and the rivals that the flags name.
+    fn job(self) -> anyhow::Result<TrainingJob> {
+        let Self { preset, seed, seeds, from, trials, assess_every, resume, slim, .. } = self;
+        let (overrides, ChosenTask(task, flags)) = (self.task.overrides(), self.task);
+        let ask = format!("say where to save the policy: chicane train {} -o FILE", task.name());
+        let output = self.output.ok_or(UsageError(ask))?;
+        let force = Force { force: self.force || resume };
+        let mut claims = force.claims().input(&from, "policy to start from");
+        let (mut tracks, mut rivals, mut profile) = Default::default();
+        if let TaskKind::Tracking(_) = task {
+            profile = ProfileArgs::from_arg_matches(&flags)?.choice();
+            claims = claims.input(&profile.path, "profile");
         }
-    }
-
-    fn claims(&self) -> Claims {
-        Force { force: self.force || self.resume }
-            .claims()
-            .input(&self.from, "policy to start from")
+        if let TaskKind::Racer | TaskKind::Racecraft = task {
+            let named = TaskTracks::from_arg_matches(&flags)?;
+            tracks = named.load()?.into_iter().map(Arc::unwrap_or_clone).collect();
+            claims = claims.tracks(&named.folders.catalogue(), &named.names);
+        }
+        if task == TaskKind::Racecraft {
+            let drivers = Drivers::from_arg_matches(&flags)?;
+            let entrants = drivers.pool(&[])?;
+            claims = claims.drivers(&entrants, &drivers.external.driver_logs);
+            // An entry is marked, since it may have the name of a built-in driver.
+            let entries = entrants[drivers.names.len()..].iter();
+            let labels = drivers
+                .names
+                .iter()
+                .cloned()
+                .chain(entries.map(|entry| format!("entry {}", entry.name())));
+            rivals = labels.zip(entrants.iter().cloned()).collect();
+        }
+        let (time, stop) = (self.seconds, interrupt::token());
+        Ok(TrainingJob {
+            task,
+            output,
+            claims,
+            preset,
+            overrides,
+            seed,
+            seeds,
+            from,
+            resume,
+            trials,
+            time,
+            assess_every,
+            slim,
+            tracks,
+            rivals,
+            profile,
+            stop,
+        })
     }
 }
 
 fn duration(seconds: &str) -> Result<Duration, String> {
     let time = seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
-}
-
-fn up_to(most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (0.0..=most).contains(number));
-        number.ok_or_else(|| format!("expected a number from 0 to {most}"))
-    }
-}
-
-/// The flag that sets a field of the settings.
-fn flag(setting: &str) -> String {
-    format!("--{}", setting.replace('_', "-"))
-}
-
-fn advice(Divergence { symptom, too_high }: &Divergence) -> String {
-    format!("{symptom}; try a lower {}", flag(too_high))
-}
-
-impl From<SettingsError> for UsageError {
-    fn from(SettingsError { setting, problem }: SettingsError) -> Self {
-        Self(format!("{} {problem}", flag(setting)))
-    }
 }

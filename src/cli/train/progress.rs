@@ -1,61 +1,115 @@
-//! Showing a run as it goes, and saving its checkpoints.
+//! Showing a training job as it goes.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use indicatif::{MultiProgress, ProgressBar};
 
-use crate::cli::{interrupt, output};
-use crate::files::{self, FileError};
-use crate::learn::{Assessment, Budget, Monitor, Point, TrainedFile};
+use crate::cli::{interrupt, output, tasks};
+use crate::files::FileError;
+use crate::learn::{Assessment, Budget, Ending, Monitor, Point, TrainedFile};
+use crate::task::job::{JobReporter, SavedRun};
+use crate::task::{TaskKind, TaskNotice};
 use crate::text::printable;
-use crate::view::{Window, learning};
+use crate::view::Window;
+use crate::view::learning::TrainingScene;
 
 const LINE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Training has the thread for at least this long between two frames.
 const FRAME_INTERVAL: Duration = Duration::from_millis(30);
 
-/// A bar on a terminal; elsewhere, a line for a point of the curve now and then.
-pub struct Reporter<'a> {
-    path: &'a Path,
-    bar: ProgressBar,
-    /// Whether the bar counts seconds, and not trials.
-    timed: bool,
-    /// What tells its lines from those of other seeds.
-    label: String,
-    next_line: Instant,
-    watch: &'a mut Option<Watch>,
+pub struct TerminalReporter {
+    task: TaskKind,
+    is_sweep: bool,
+    watch: bool,
+    bars: MultiProgress,
 }
 
-impl<'a> Reporter<'a> {
-    pub fn new(path: &'a Path, budget: Budget, watch: &'a mut Option<Watch>) -> Self {
+impl TerminalReporter {
+    pub fn new(task: TaskKind, is_sweep: bool, watch: bool) -> Self {
+        Self { task, is_sweep, watch, bars: MultiProgress::new() }
+    }
+}
+
+impl JobReporter for TerminalReporter {
+    type Monitor = SeedProgress;
+    type Error = anyhow::Error;
+
+    fn notice(&self, notice: TaskNotice) {
+        self.bars.suspend(|| tasks::announce(notice));
+    }
+
+    fn begin(&self, path: &Path, budget: Budget) -> anyhow::Result<SeedProgress> {
+        let title = format!("chicane: training {}", self.task.name());
+        let window = (self.watch.then(|| Window::open(&title, 1100, 640)).transpose())
+            .context("cannot --watch (after training, eval --png and --gif need no display)")?;
         let time = budget.time.filter(|_| budget.trials == u64::MAX);
         let bar = match time {
             Some(time) => output::progress(time.as_secs(), "seconds"),
             None => output::progress(budget.trials, "trials"),
         };
-        let (label, next_line) = (String::new(), Instant::now());
-        Self { path, bar, timed: time.is_some(), label, next_line, watch }
+        let label = self.is_sweep.then(|| printable(&format!("{}: ", path.display())).to_string());
+        Ok(SeedProgress {
+            bar: self.bars.add(bar),
+            counts_seconds: time.is_some(),
+            label: label.unwrap_or_default(),
+            next_line: Instant::now(),
+            window: window.map(|window| (window, TrainingScene::default())),
+            next_frame: Instant::now(),
+        })
     }
 
-    /// Shows it among the `bars` of a sweep, if there is one.
-    pub fn among(mut self, bars: Option<&MultiProgress>) -> Self {
-        if let Some(bars) = bars {
-            self.label = format!("{}: ", printable(&self.path.display().to_string()));
-            bars.add(self.bar.clone());
+    fn end(&self, path: &Path, progress: SeedProgress, run: SavedRun) -> anyhow::Result<()> {
+        drop(progress.bar);
+        let (Point { trials, score, .. }, path) = (run.file.kept, path.display());
+        let kept = format!(
+            "{path} holds the kept policy: score {score:.3}, after {trials} of {} trials",
+            run.trials
+        );
+        match run.ending {
+            Ending::Finished => {}
+            Ending::Stopped => {
+                self.bars.suspend(|| output::note("stopped; --resume goes on from here"))
+            }
+            Ending::Diverged(cause) => {
+                bail!("training diverged: {}\n{kept}", tasks::advice(&cause))
+            }
         }
-        self
+        self.bars.suspend(|| output::print(kept))?;
+        if let Some((mut window, mut scene)) = progress.window {
+            scene.update(&run.file);
+            while !interrupt::requested() && window.show(&mut scene)? {}
+        }
+        Ok(())
     }
 }
 
-impl Monitor for Reporter<'_> {
+/// A bar on a terminal; elsewhere, a line for a point of the curve now and then.
+pub struct SeedProgress {
+    bar: ProgressBar,
+    counts_seconds: bool,
+    /// What tells this seed's lines from those of the others.
+    label: String,
+    next_line: Instant,
+    /// The window of `--watch`, until the user closes it.
+    window: Option<(Window, TrainingScene)>,
+    next_frame: Instant,
+}
+
+impl Monitor for SeedProgress {
     fn advanced(&mut self, trials: u64) {
-        self.bar.set_position(if self.timed { self.bar.elapsed().as_secs() } else { trials });
-        // Training outlives its window.
-        self.watch.take_if(|watch| !watch.keep_up());
+        self.bar.set_position(if self.counts_seconds {
+            self.bar.elapsed().as_secs()
+        } else {
+            trials
+        });
+        if self.window.is_some() && Instant::now() >= self.next_frame {
+            self.window.take_if(|(window, scene)| !window.show(scene).unwrap_or(false));
+            self.next_frame = Instant::now() + FRAME_INTERVAL;
+        }
     }
 
     fn assessed(&mut self, trials: u64, latest: &Assessment, best: &Point) {
@@ -68,46 +122,9 @@ impl Monitor for Reporter<'_> {
     }
 
     fn save(&mut self, checkpoint: &TrainedFile) -> Result<(), FileError> {
-        if let Some(watch) = self.watch {
-            watch.scene.update(checkpoint);
+        if let Some((_, scene)) = &mut self.window {
+            scene.update(checkpoint);
         }
-        if files::is_stream(self.path) {
-            // It can take only one file: the finished one.
-            return Ok(());
-        }
-        files::write_atomically(self.path, &checkpoint.to_bytes())
-    }
-}
-
-/// The window of `--watch`.
-pub struct Watch {
-    window: Window,
-    scene: learning::TrainingScene,
-    next_frame: Instant,
-}
-
-impl Watch {
-    pub fn open(task: &str) -> anyhow::Result<Self> {
-        let window = Window::open(&format!("chicane: training {task}"), 1100, 640);
-        let window = window
-            .context("cannot --watch (after training, eval --png and --gif need no display)")?;
-        Ok(Self { window, scene: learning::TrainingScene::default(), next_frame: Instant::now() })
-    }
-
-    /// Shows a frame if one is due. Returns whether the window is still open.
-    fn keep_up(&mut self) -> bool {
-        if Instant::now() < self.next_frame {
-            return true;
-        }
-        let is_open = self.window.show(&mut self.scene).unwrap_or(false);
-        self.next_frame = Instant::now() + FRAME_INTERVAL;
-        is_open
-    }
-
-    /// Shows the finished file until the window is closed.
-    pub fn linger(mut self, file: &TrainedFile) -> anyhow::Result<()> {
-        self.scene.update(file);
-        while !interrupt::requested() && self.window.show(&mut self.scene)? {}
         Ok(())
     }
 }

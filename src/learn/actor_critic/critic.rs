@@ -1,8 +1,6 @@
 //! Linear TD(λ) with sparse features and a sparse trace.
 
-use serde::{Deserialize, Serialize};
-
-use crate::learn::stored;
+use crate::learn::{choices, stored};
 
 /// One of the few features that are not zero: where its weight is kept, and its value.
 #[derive(Clone, Copy, Debug)]
@@ -13,14 +11,14 @@ pub struct Feature {
     pub share: f64,
 }
 
-/// How a critic learns.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rule {
-    /// TD(λ) with replacing traces.
-    Td,
-    /// True Online TD(λ) (van Seijen and Sutton 2014).
-    TrueOnline,
+choices! {
+    /// How a critic learns.
+    pub enum Rule {
+        /// TD(λ) with replacing traces.
+        Td = "td" | "td-lambda",
+        /// True Online TD(λ) (van Seijen and Sutton 2014).
+        TrueOnline = "true-online" | "true-online-td" | "totd",
+    }
 }
 
 /// Estimates the discounted sum of the rewards to come. Store it between episodes only.

@@ -6,7 +6,6 @@ use rand_distr::StandardNormal;
 use super::{
     Action, Actor, ActorCriticSettings, Conditioning, Critic, Episode, Inputs, Problem, Range,
 };
-use crate::learn::stored::StoredActorCriticSettings;
 use crate::learn::{Assessment, Divergence, Learner, Rng, stored};
 
 const MIN_TRACE: f64 = 1e-4;
@@ -26,8 +25,7 @@ pub struct ActorCritic {
 }
 
 stored! { ActorCritic {
-    #[serde(with = "StoredActorCriticSettings")] settings: ActorCriticSettings, actor: Actor, critic: Critic,
-    rng: Rng, trials: u64,
+    settings: ActorCriticSettings, actor: Actor, critic: Critic, rng: Rng, trials: u64,
 } }
 
 /// What governs one step.
@@ -40,7 +38,7 @@ struct Pace {
 }
 
 impl ActorCritic {
-    /// A conditioned agent, for settings that have passed their [check](ActorCriticSettings::check).
+    /// A conditioned agent, for settings that have passed their range checks.
     pub fn new(
         problem: &impl Problem,
         settings: &ActorCriticSettings,

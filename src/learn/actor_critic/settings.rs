@@ -3,21 +3,20 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Range, Rule, SparseGrid};
-use crate::learn::limits::check_ranges;
-use crate::learn::{SettingsError, stored};
+use crate::learn::{ParameterValue, choices, parameters, stored};
 
-/// How an agent starts from its teacher.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Conditioning {
-    /// Start from nothing.
-    None,
-    /// The teacher drives first, and the actor learns to imitate it.
-    Supervised,
-    /// Each cell starts with the teacher's action at its centre.
-    Direct,
-    /// As direct, and the critic learns that policy's value before the actor changes it.
-    DirectCritic,
+choices! {
+    /// How an agent starts from its teacher.
+    pub enum Conditioning {
+        /// Start from nothing.
+        None = "none",
+        /// The teacher drives first, and the actor learns to imitate it.
+        Supervised = "supervised",
+        /// Each cell starts with the teacher's action at its centre.
+        Direct = "direct",
+        /// As direct, and the critic learns that policy's value before the actor changes it.
+        DirectCritic = "direct-critic",
+    }
 }
 
 impl Conditioning {
@@ -57,39 +56,63 @@ impl Schedule {
     }
 }
 
-/// The parameters of an [`ActorCritic`](super::ActorCritic).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ActorCriticSettings {
-    /// How to start from the teacher.
-    pub conditioning: Conditioning,
-    /// How to learn the policy's value.
-    pub critic: Rule,
-    /// Along each input. More copy the teacher better, and each of them learns more seldom.
-    pub centres: usize,
-    /// What the grid spans of each input. Beyond it, the input counts as at the edge.
-    pub ranges: Vec<Range>,
-    /// How many times closer the centres are in the middle of each range, where a good controller
-    /// spends its time. At 1 they are evenly spaced.
-    pub focus: f64,
-    /// The discount of one step. More looks further ahead, and makes the TD error noisier.
-    pub gamma: f64,
-    /// More trusts the rewards met, and the critic's own estimates less.
-    pub lambda: f64,
-    /// The *variance* of exploration, for an action whose range is −1 to 1.
-    pub noise: Schedule,
-    /// The actor's learning rate.
-    pub actor_rate: Schedule,
-    /// The critic's learning rate.
-    pub critic_rate: Schedule,
-    /// Whether to learn nothing from a step in which the set-point jumps. Such rare, large losses
-    /// drag the values down until δ is nearly always positive, and then tells the actor nothing.
-    pub skip_jumps: bool,
-    /// The trials that the schedules span; also the default budget.
-    pub anneal: u64,
-    /// Episodes of conditioning, which come before the trials and do not count among them.
-    pub lessons: u64,
-    /// As `noise`, while the teacher drives. More shows the actor more cells.
-    pub lesson_noise: f64,
+/// A user sets only the first value.
+impl ParameterValue for Schedule {
+    fn parse(text: &str) -> Result<Self, String> {
+        f64::parse(text).map(Self::constant)
+    }
+
+    fn text(&self) -> String {
+        self.first.text()
+    }
+
+    fn set(&mut self, text: &str) -> Result<(), String> {
+        self.first.set(text)
+    }
+}
+
+parameters! {
+    /// The parameters of an [`ActorCritic`](super::ActorCritic). Checkpoints store the fields in
+    /// this order, without their names.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct ActorCriticSettings {
+        /// How to start from the teacher.
+        conditioning: Conditioning => "CONDITIONING",
+        /// How to learn the value of the policy.
+        critic: Rule => "CRITIC",
+        /// Gaussians along each input.
+        ///
+        /// More copy the teacher better, and learn more slowly. The limit keeps a cell's number
+        /// within 64 bits.
+        centres: usize => "N" alias("centers") range(3.0..=50_000.0),
+        /// What the grid spans of each input. An input outside its range counts as at the edge.
+        ranges: Vec<Range>,
+        /// How many times closer they are in the middle of a range; 1 spaces them evenly.
+        focus: f64 => "F" range(1.0..=1000.0),
+        /// The discount of one step.
+        ///
+        /// More looks further ahead, and makes the TD error noisier.
+        gamma: f64 => "G" range(0.0..=0.999),
+        /// The share of eligibility that lasts one step.
+        lambda: f64 => "L" range(0.0..=1.0),
+        /// Exploration at the start, for actions scaled to lie between -1 and 1.
+        noise: Schedule => "VARIANCE" range(0.0..=10.0),
+        /// The actor's learning rate at the start.
+        actor_rate: Schedule => "R" range(0.0..=1.0),
+        /// The critic's learning rate at the start.
+        critic_rate: Schedule => "R" range(0.0..=1.0),
+        /// pitch, underwater: whether to learn nothing from a step in which the set-point jumps.
+        ///
+        /// Such rare, large losses drag the values down until δ is nearly always positive, and
+        /// then tells the actor nothing.
+        skip_jumps: bool => "BOOL",
+        /// Trials over which the noise and the rates fall; also the default budget.
+        anneal: u64 => "N" range(1.0..=1e9),
+        /// supervised, direct-critic: episodes of conditioning, before the first trial.
+        lessons: u64 => "N" range(0.0..=1000.0),
+        /// supervised: as `noise`, while the teacher drives.
+        lesson_noise: f64 => "VARIANCE" range(0.0..=10.0),
+    }
 }
 
 impl ActorCriticSettings {
@@ -100,22 +123,5 @@ impl ActorCriticSettings {
     /// Whether the noise fades to zero, after which the actor has nothing to move towards.
     pub fn stops_exploring(&self) -> bool {
         self.noise.at(1.0) == 0.0
-    }
-
-    /// Whether each number is within its limits.
-    pub fn check(&self) -> Result<(), SettingsError> {
-        check_ranges(&[
-            // With four inputs, a cell's number still fits 64 bits.
-            ("centres", self.centres as f64, 3.0, 50_000.0),
-            ("focus", self.focus, 1.0, 1000.0),
-            ("gamma", self.gamma, 0.0, 0.999),
-            ("lambda", self.lambda, 0.0, 1.0),
-            ("noise", self.noise.first, 0.0, 10.0),
-            ("actor_rate", self.actor_rate.first, 0.0, 1.0),
-            ("critic_rate", self.critic_rate.first, 0.0, 1.0),
-            ("anneal", self.anneal as f64, 1.0, 1e9),
-            ("lessons", self.lessons as f64, 0.0, 1000.0),
-            ("lesson_noise", self.lesson_noise, 0.0, 10.0),
-        ])
     }
 }

@@ -4,85 +4,29 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Approximator, MISFIT, Propagation, initial_weight};
-use crate::learn::Rng;
-use crate::learn::numpy::Array;
-use crate::learn::vector::{Aligned, COLUMN_UNIT};
+use super::{Approximator, Propagation, initial_weight};
+use crate::learn::vector::Aligned;
+use crate::learn::weights::{Dimensions, WeightStore};
+use crate::learn::{Rng, stored};
 
 /// A network of equal layers.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[derive(Clone, Debug)]
 pub struct Dense {
-    pub(super) shape: Dimensions,
-    /// For each layer a row of weights from each input, then a row of biases; then the output's
-    /// weights and bias.
-    pub(super) weights: Aligned,
-    /// Each layer's weights by neuron, for the way back.
-    pub(super) transposed: Vec<Aligned>,
+    pub(super) store: WeightStore<1>,
     /// Working memory for one sample at a time.
     single: Option<(Propagation, Vec<f32>)>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Dimensions {
-    pub inputs: usize,
-    pub layers: usize,
-    pub width: usize,
-}
+stored! { Dense { store: WeightStore<1> } fresh single }
 
-impl Dimensions {
-    pub fn fan_in(self, layer: usize) -> usize {
-        if layer == 0 { self.inputs } else { self.width }
+impl Dimensions<1> {
+    /// Where the output neuron's weights are.
+    pub(super) fn output(self) -> Range<usize> {
+        self.matrix(self.layers)
     }
 
-    pub fn padded_fan_in(self, layer: usize) -> usize {
-        self.fan_in(layer).next_multiple_of(COLUMN_UNIT)
-    }
-
-    fn start(self, layer: usize) -> usize {
-        (0..layer).map(|earlier| (self.fan_in(earlier) + 1) * self.width).sum()
-    }
-
-    pub fn matrix(self, layer: usize) -> Range<usize> {
-        self.start(layer)..self.biases(layer).start
-    }
-
-    pub fn biases(self, layer: usize) -> Range<usize> {
-        let end = self.start(layer + 1);
-        end - self.width..end
-    }
-
-    pub fn output(self) -> Range<usize> {
-        let start = self.start(self.layers);
-        start..start + self.width
-    }
-
-    pub fn output_bias(self) -> usize {
+    pub(super) fn output_bias(self) -> usize {
         self.output().end
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored([u16; 3], Aligned);
-
-impl From<Dense> for Stored {
-    fn from(Dense { shape, weights, .. }: Dense) -> Self {
-        Self([shape.inputs, shape.layers, shape.width].map(|size| size as u16), weights)
-    }
-}
-
-impl TryFrom<Stored> for Dense {
-    type Error = &'static str;
-
-    fn try_from(Stored(sizes, weights): Stored) -> Result<Self, Self::Error> {
-        let [inputs, layers, width] = sizes.map(usize::from);
-        let shape = Dimensions { inputs, layers, width };
-        let fits = !sizes.contains(&0)
-            && width.is_multiple_of(COLUMN_UNIT)
-            && weights.len() == shape.output_bias() + 1;
-        fits.then(|| Self::with_weights(shape, weights)).ok_or(MISFIT)
     }
 }
 
@@ -90,7 +34,7 @@ impl Dense {
     /// `width` must be a multiple of 16. The function starts close to zero.
     pub fn new(inputs: usize, layers: usize, width: usize, rng: &mut Rng) -> Self {
         let shape = Dimensions { inputs, layers, width };
-        let mut weights = Aligned::zeros(shape.output_bias() + 1);
+        let mut weights = Aligned::zeros(shape.weight_count());
         let mut draw = |range: Range<usize>, fan_in, gain: f64| {
             weights[range].fill_with(|| (gain * initial_weight(fan_in, rng)) as f32);
         };
@@ -99,59 +43,28 @@ impl Dense {
             draw(shape.biases(layer), 1, 0.3);
         }
         draw(shape.output(), width, 0.05);
-        Self::with_weights(shape, weights)
-    }
-
-    fn with_weights(shape: Dimensions, weights: Aligned) -> Self {
-        let room = |layer| Aligned::zeros(shape.width * shape.padded_fan_in(layer));
-        let transposed = (0..shape.layers).map(room).collect();
-        let mut network = Self { shape, weights, transposed, single: None };
-        network.edit(|_| ());
-        network
+        Self { store: WeightStore::new(shape, weights), single: None }
     }
 
     /// All the weights, layer by layer.
     pub fn weights(&self) -> &[f32] {
-        &self.weights
+        &self.store.weights
     }
 
     /// Changes the weights.
     pub fn edit(&mut self, change: impl FnOnce(&mut [f32])) {
-        change(&mut self.weights);
-        for (layer, transposed) in self.transposed.iter_mut().enumerate() {
-            let rows = self.weights[self.shape.matrix(layer)].chunks_exact(self.shape.width);
-            let stride = self.shape.padded_fan_in(layer);
-            for (input, row) in rows.enumerate() {
-                let column = transposed[input..].iter_mut().step_by(stride);
-                column.zip(row).for_each(|(copy, weight)| *copy = *weight);
-            }
-        }
+        self.store.edit(change);
     }
 
     pub(super) fn scale(&mut self, factor: f32) {
-        self.weights[self.shape.output().start..].iter_mut().for_each(|weight| *weight *= factor);
-    }
-
-    /// Each layer's matrix, with a row for each input, and its biases. The output's come last.
-    pub fn arrays(&self) -> Vec<Array> {
-        let Self { shape, weights, .. } = self;
-        let mut rest = weights.iter().copied();
-        let mut arrays = Vec::new();
-        for layer in 0..=shape.layers {
-            let (rows, columns) =
-                (shape.fan_in(layer), if layer == shape.layers { 1 } else { shape.width });
-            let matrix = rest.by_ref().take(rows * columns);
-            arrays.push(Array::new(format!("weights_{layer}"), &[rows, columns], matrix));
-            let biases = rest.by_ref().take(columns);
-            arrays.push(Array::new(format!("biases_{layer}"), &[columns], biases));
-        }
-        arrays
+        let output = self.store.shape.output().start;
+        self.edit(|weights| weights[output..].iter_mut().for_each(|weight| *weight *= factor));
     }
 
     /// Makes the function the same for inputs that are multiplied by `signs`. Neurons 2i and
     /// 2i + 1 become mirror images, by taking the mean of each weight and its counterpart.
     pub fn symmetrise(&mut self, signs: &[f32]) {
-        let shape = self.shape;
+        let shape = self.store.shape;
         self.edit(|weights| {
             let old = weights.to_vec();
             let mut join = |row: usize, twin_row: usize, sign: f32| {
@@ -178,7 +91,7 @@ impl Dense {
 
     fn with_single<R>(&mut self, work: impl FnOnce(&Self, &mut Propagation, &mut [f32]) -> R) -> R {
         let fresh =
-            |network: &Self| (Propagation::new(network, 1), vec![0.0; network.shape.inputs]);
+            |network: &Self| (Propagation::new(network, 1), vec![0.0; network.store.shape.inputs]);
         let (mut pass, mut inputs) = self.single.take().unwrap_or_else(|| fresh(self));
         let result = work(self, &mut pass, &mut inputs);
         self.single = Some((pass, inputs));
@@ -188,11 +101,11 @@ impl Dense {
 
 impl Approximator for Dense {
     fn input_count(&self) -> usize {
-        self.shape.inputs
+        self.store.shape.inputs
     }
 
     fn weight_count(&self) -> usize {
-        self.weights.len()
+        self.weights().len()
     }
 
     fn value(&mut self, inputs: &[f64]) -> f64 {
@@ -231,9 +144,9 @@ impl Approximator for Dense {
     }
 
     fn relative_rates(&self) -> Vec<f64> {
-        let mut rates = vec![1.0; self.weights.len()];
-        let neurons = self.shape.layers * self.shape.width;
-        rates[self.shape.output().start..].fill(1.0 / (neurons as f64).sqrt());
+        let mut rates = vec![1.0; self.weights().len()];
+        let neurons = self.store.shape.layers * self.store.shape.width;
+        rates[self.store.shape.output().start..].fill(1.0 / (neurons as f64).sqrt());
         rates
     }
 }

@@ -74,7 +74,7 @@ impl Function {
     /// Its weights, by name.
     pub fn arrays(&self) -> Vec<Array> {
         match self {
-            Self::Dense(network) => network.arrays(),
+            Self::Dense(network) => network.store.arrays(),
             Self::Cascade(network) => vec![network.array()],
             Self::Lattice(lattice) => vec![lattice.array()],
         }
@@ -84,7 +84,8 @@ impl Function {
     pub(super) fn describe(&self) -> String {
         let form = match self {
             Self::Dense(network) => {
-                format!("a dense network of {} × {}", network.shape.layers, network.shape.width)
+                let shape = network.store.shape;
+                format!("a dense network of {} × {}", shape.layers, shape.width)
             }
             Self::Cascade(network) => format!("a cascade of {} neurons", network.neurons()),
             Self::Lattice(lattice) => lattice.describe(),

@@ -7,6 +7,7 @@
 
 use super::Dense;
 use crate::learn::vector::{Aligned, COLUMN_UNIT, Left, Onto, multiply};
+use crate::learn::weights::WeightStore;
 use crate::simd::vectorised;
 
 /// What the network computed for the last block.
@@ -35,20 +36,20 @@ struct Layer {
 impl Propagation {
     /// Working memory for blocks of this many samples.
     pub fn new(network: &Dense, samples: usize) -> Self {
-        let block = || Aligned::zeros(samples * network.shape.width);
+        let block = || Aligned::zeros(samples * network.store.shape.width);
         let [outputs, slopes, alphas, deltas, tangents, bends] = [(); 6].map(|()| block());
         let layer = Layer { outputs, slopes, alphas, deltas, tangents, bends };
         Self {
             samples,
-            layers: vec![layer; network.shape.layers],
-            input_gradient: Aligned::zeros(samples * network.shape.padded_fan_in(0)),
+            layers: vec![layer; network.store.shape.layers],
+            input_gradient: Aligned::zeros(samples * network.store.shape.padded_fan_in(0)),
             errors: [block(), block()],
         }
     }
 
     /// Writes the value of each sample.
     pub fn forward(&mut self, network: &Dense, inputs: &[f32], values: &mut [f32]) {
-        let Dense { shape, weights, .. } = network;
+        let WeightStore { shape, weights, .. } = &network.store;
         let mut below = Left::ByColumns(inputs);
         for (index, Layer { outputs, slopes, .. }) in self.layers.iter_mut().enumerate() {
             let biases = Onto::Row(&weights[shape.biases(index)]);
@@ -62,7 +63,7 @@ impl Propagation {
 
     /// The gradient of the values that [`forward`](Self::forward) gave.
     pub fn input_gradient(&mut self, network: &Dense, gradient: &mut [f32]) {
-        let (samples, stride) = (self.samples, network.shape.padded_fan_in(0));
+        let (samples, stride) = (self.samples, network.store.shape.padded_fan_in(0));
         let by_sample = self.input_gradient_by_sample(network);
         for (input, row) in gradient.chunks_exact_mut(samples).enumerate() {
             let column = by_sample[input..].iter().step_by(stride);
@@ -71,7 +72,7 @@ impl Propagation {
     }
 
     pub(super) fn input_gradient_by_sample(&mut self, network: &Dense) -> &[f32] {
-        let Dense { shape, weights, transposed, .. } = network;
+        let WeightStore { shape, weights, transposed } = &network.store;
         let top = &mut self.layers[shape.layers - 1].alphas;
         outer_product(top, std::iter::repeat(&1.0), &weights[shape.output()]);
         for index in (0..shape.layers).rev() {
@@ -96,7 +97,7 @@ impl Propagation {
         along: Option<&[f32]>,
         sum: &mut [f32],
     ) {
-        let Dense { shape, weights, transposed, .. } = network;
+        let WeightStore { shape, weights, transposed } = &network.store;
         if let Some(along) = along {
             self.differential(network, along, sum);
         }
@@ -130,7 +131,7 @@ impl Propagation {
 
     /// The derivative network's part in differential backpropagation (Coulom 2002, §A.4).
     fn differential(&mut self, network: &Dense, along: &[f32], sum: &mut [f32]) {
-        let Dense { shape, weights, .. } = network;
+        let WeightStore { shape, weights, .. } = &network.store;
         let (mut below, mut below_transposed) = (Left::ByColumns(along), Left::ByRows(along));
         for (index, layer) in self.layers.iter_mut().enumerate() {
             let Layer { slopes, alphas, deltas, tangents, bends, .. } = layer;

@@ -6,32 +6,37 @@ use serde::{Deserialize, Serialize};
 
 use super::{CONTROL_INTERVAL_S, Coordinate, Mechanism, Span};
 use crate::learn::symbolic::{Expr, dot, gradient};
+use crate::learn::{choices, parameters};
 
-/// How a mechanism is presented to a learner.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Model {
-    /// What the value function sees.
-    pub features: Features,
-    /// Multiplies the speeds among the features that are not tailored.
-    #[serde(default = "one")]
-    pub speed_gain: f64,
-    /// Whether trials start and settle where the mechanism says, or else start anywhere.
-    pub tailored_starts: bool,
-    /// Multiplies the speeds with which trials start. Less keeps a slow learner off states that it
-    /// will never reach by itself.
-    #[serde(default = "one")]
-    pub start_speed: f64,
-    /// Training's integrator, and its steps between two controls. Scores do not depend on them.
-    pub integrator: Integrator,
-    /// More are more exact, and slower.
-    pub substeps: usize,
-    /// Seconds. The control is the one that is greedy this much later: half the time that it is
-    /// held for is best, and 0 is the thesis's.
-    pub lead: f64,
-    /// The weight of the mechanism's [`penalty`](Mechanism::penalty).
-    pub shaping: f64,
-    /// Whether the fast learner is told of the mechanism's [symmetry](Mechanism::mirrored).
-    pub mirror: bool,
+parameters! {
+    /// How a mechanism is presented to a learner.
+    #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Model {
+        /// What the value function sees.
+        features: Features => "FEATURES",
+        /// Multiplies the speeds among the state and circular features.
+        #[serde(default = "one")]
+        speed_gain: f64 => "G" range(0.0..=100.0),
+        /// Whether trials start where the task suggests, or else anywhere.
+        tailored_starts: bool => "BOOL",
+        /// Multiplies the speeds with which trials start.
+        ///
+        /// Less keeps a slow learner off states that it will never reach by itself.
+        #[serde(default = "one")]
+        start_speed: f64 => "SHARE" range(0.0..=1.0),
+        /// How to integrate the motion in training.
+        integrator: Integrator => "INTEGRATOR",
+        /// Its steps between two controls.
+        substeps: usize => "N" range(1.0..=32.0),
+        /// Choose the control that is greedy this many seconds later.
+        ///
+        /// Half the time for which a control is held is best, and 0 is the thesis's.
+        lead: f64 => "S" range(0.0..=1.0),
+        /// The weight of the task's penalty in training; the acrobot and the swimmer have one.
+        shaping: f64 => "W" range(0.0..=1000.0),
+        /// fast: whether the acrobot's and the swimmer's networks are made mirror-symmetric.
+        mirror: bool => "BOOL",
+    }
 }
 
 fn one() -> f64 {
@@ -56,26 +61,26 @@ impl Default for Model {
     }
 }
 
-/// How a mechanism's state becomes the value function's inputs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Features {
-    /// Positions and speeds, each divided by its range.
-    State,
-    /// The same with each angle's cosine and sine, as in the thesis.
-    Circular,
-    /// The task's own, if it has any.
-    Tailored,
+choices! {
+    /// How a mechanism's state becomes the value function's inputs.
+    pub enum Features {
+        /// Positions and speeds, each divided by its range.
+        State = "state",
+        /// The same with each angle's cosine and sine, as in the thesis.
+        Circular = "circular",
+        /// The task's own, if it has any.
+        Tailored = "tailored",
+    }
 }
 
-/// How training steps the equations of motion.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Integrator {
-    /// First order in the speeds and second in the positions (§4.2.2).
-    Split,
-    /// The classical fourth-order method.
-    RungeKutta,
+choices! {
+    /// How training steps the equations of motion.
+    pub enum Integrator {
+        /// First order in the speeds and second in the positions (§4.2.2).
+        Split = "split",
+        /// The classical fourth-order method.
+        RungeKutta = "runge-kutta",
+    }
 }
 
 pub(super) struct Formulas<'a> {

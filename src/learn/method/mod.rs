@@ -4,6 +4,7 @@
 //! is our own. `td` is the thesis's, and `grid` and `descent` hold what the thesis compares it with.
 
 pub(super) mod adam;
+mod checkpoint;
 mod descent;
 mod fast;
 mod grid;
@@ -12,7 +13,6 @@ mod side_by_side;
 mod td;
 
 use rand::SeedableRng;
-use serde::{Deserialize, Serialize};
 
 use super::approximator::{Function, dot};
 use super::settings::Method;
@@ -21,8 +21,6 @@ use super::{
     Assessment, Diagnostics, Divergence, Fate, Learner, Policy, Rng, Settings, SettingsError, Step,
     Task,
 };
-use crate::learn::stored;
-use crate::learn::stored::StoredSettings;
 
 /// The states behind the diagnostics of a task that has no sample of its own.
 const SAMPLED_STARTS: usize = 500;
@@ -33,29 +31,23 @@ pub struct ValueLearner<T: Task> {
     engine: Engine<T>,
 }
 
-stored! { ValueLearner<T: Task> {
-    #[serde(with = "StoredSettings")] settings: Settings, engine: Engine<T>,
-} }
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 enum Engine<T: Task> {
     Fast(Box<fast::Fast<T>>),
-    /// Only checkpoints of version 0.1.0 have it.
-    ScaledTd(td::TdDescent),
+    Td(td::Td),
     Grid(grid::GridSolver),
     Descent(descent::Descent),
-    Td(td::Td),
 }
 
 impl<T: Task> ValueLearner<T> {
     /// An untrained learner, if the settings suit the task.
     pub fn new(task: &T, settings: &Settings, seed: u64) -> Result<Self, SettingsError> {
         settings.check(task)?;
-        let rng = Rng::seed_from_u64(seed);
+        let mut rng = Rng::seed_from_u64(seed);
         let engine = match settings.method {
             Method::Fast => Engine::Fast(fast::Fast::new(task, settings, rng).into()),
-            Method::Td => Engine::Td(td::Td::new(task, settings, rng)),
+            Method::Td => {
+                Engine::Td(td::Td::new(settings.function(task, &mut rng), 0, settings, rng))
+            }
             Method::ValueIteration | Method::PolicyIteration => {
                 Engine::Grid(grid::GridSolver::new(task, settings))
             }
@@ -75,7 +67,6 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
         match &mut self.engine {
             Engine::Fast(fast) => fast.round(task, settings),
             Engine::Td(td) => td.round(task, settings),
-            Engine::ScaledTd(td) => td.scaled_round(task, settings),
             Engine::Grid(grid) => grid.sweep(task, settings),
             Engine::Descent(descent) => descent.trial(task, settings),
         }
@@ -85,7 +76,7 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
     fn trials(&self) -> u64 {
         match &self.engine {
             Engine::Fast(fast) => fast.trials(&self.settings),
-            Engine::Td(td::Td { descent, .. }) | Engine::ScaledTd(descent) => descent.trials,
+            Engine::Td(td) => td.trials,
             Engine::Grid(grid) => grid.sweeps,
             Engine::Descent(descent) => descent.trials,
         }
@@ -99,7 +90,6 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
         match &self.engine {
             Engine::Fast(fast) => fast.policy(&self.settings),
             Engine::Td(td) => td.policy(&self.settings),
-            Engine::ScaledTd(td) => td.policy.clone(),
             Engine::Grid(grid) => grid.policy(&self.settings),
             Engine::Descent(descent) => descent.policy.clone(),
         }

@@ -14,86 +14,71 @@ const FIRST_VARIANCE: f64 = 1.0;
 
 /// The thesis's learner. Its function is V itself, so that its rates mean what the thesis's do.
 pub struct Td {
-    pub descent: TdDescent,
+    policy: Policy,
+    pub trials: u64,
+    /// Each weight's variance over a trial at unit rate. Only Vario-η has variances.
+    variances: Vec<f64>,
+    rng: Rng,
     side_by_side: bool,
     adam: Option<Adam>,
 }
 
-stored! { Td { descent: TdDescent, side_by_side: bool, adam: Option<Adam> } }
-
-/// The weights, and what moves them. In a checkpoint of version 0.1.0 this is the whole learner,
-/// and its function is s_γ·V.
-pub struct TdDescent {
-    pub policy: Policy,
-    pub trials: u64,
-    /// Each weight's variance over a trial at unit rate. Only Vario-η has them.
-    variances: Vec<f64>,
-    rng: Rng,
-}
-
-stored! { TdDescent { policy: Policy, trials: u64, variances: Vec<f64>, rng: Rng } }
+stored! { Td {
+    policy: Policy, trials: u64, variances: Vec<f64>, rng: Rng, side_by_side: bool, adam: Option<Adam>,
+} }
 
 impl Td {
-    pub fn new<T: Task>(task: &T, settings: &Settings, mut rng: Rng) -> Self {
-        let function = settings.function(task, &mut rng);
+    /// A learner whose `function` is V after so many `trials`.
+    pub fn new(function: Function, trials: u64, settings: &Settings, rng: Rng) -> Self {
         let weights = function.weight_count();
         let measured = if settings.rates == Rates::VarioEta { weights } else { 0 };
-        let variances = vec![FIRST_VARIANCE; measured];
-        let policy = Policy::new(function, settings.law().for_values_times(1.0 / settings.s_gamma));
         Self {
-            descent: TdDescent { policy, trials: 0, variances, rng },
+            policy: Policy::new(function, settings.law().for_values_times(1.0 / settings.s_gamma)),
+            trials,
+            variances: vec![FIRST_VARIANCE; measured],
+            rng,
             side_by_side: settings.side_by_side && settings.can_run_side_by_side(),
             adam: (settings.rates == Rates::Adam).then(|| Adam::new(weights)),
         }
     }
 
     pub fn policy(&self, settings: &Settings) -> Policy {
-        let mut function = self.descent.policy.function.clone();
+        let mut function = self.policy.function.clone();
         function.scale(settings.s_gamma);
         Policy::new(function, settings.law())
     }
 
     pub fn adopt(&mut self, settings: &Settings, mut function: Function) {
         function.scale(1.0 / settings.s_gamma);
-        self.descent.policy.function = function;
+        self.policy.function = function;
     }
 
     /// One trial, or one in each lane.
     pub fn round<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
-        let Self { descent, side_by_side, adam } = self;
-        let rate = settings.rate_at(descent.trials);
-        let mut rates = descent.relative_rates(settings);
+        let rate = settings.rate_at(self.trials);
+        let mut rates = self.relative_rates(settings);
+        // What the trials would change in each weight at unit rate.
         let mut changes = vec![0.0; rates.len()];
-        let (trials, extremes) = match &mut descent.policy {
-            Policy { function: Function::Cascade(network), law, .. } if *side_by_side => {
+        let (trials, extremes) = match &mut self.policy {
+            Policy { function: Function::Cascade(network), law, .. } if self.side_by_side => {
                 rates.iter_mut().for_each(|relative| *relative *= rate);
-                let rng = &mut descent.rng;
-                (
-                    LANES,
-                    side_by_side::trials(task, settings, network, *law, &rates, &mut changes, rng),
-                )
+                let rng = &mut self.rng;
+                let extremes =
+                    side_by_side::trials(task, settings, network, *law, &rates, &mut changes, rng);
+                (LANES, extremes)
             }
-            _ => (1, descent.trial(task, settings, 1.0, rate, &rates, &mut changes)),
+            _ => (1, self.trial(task, settings, rate, &rates, &mut changes)),
         };
-        descent.count(trials, &changes);
-        if let Some(adam) = adam {
+        self.trials += trials as u64;
+        for (variance, change) in self.variances.iter_mut().zip(&changes) {
+            *variance += VARIANCE_DECAY * (change * change / trials as f64 - *variance);
+        }
+        if let Some(adam) = &mut self.adam {
             let mut gradient: Vec<_> = changes.iter().map(|change| -change as f32).collect();
             let mut step = vec![0.0; gradient.len()];
             adam.step(&mut step, &mut gradient, 1.0);
-            descent.policy.function.shift(rate, &Vec::from_iter(step.into_iter().map(f64::from)));
+            self.policy.function.shift(rate, &Vec::from_iter(step.into_iter().map(f64::from)));
         }
-        extremes
-    }
-}
-
-impl TdDescent {
-    /// One trial on the function s_γ·V.
-    pub fn scaled_round<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
-        let rates = self.relative_rates(settings);
-        let mut changes = vec![0.0; self.variances.len()];
-        let extremes =
-            self.trial(task, settings, settings.s_gamma, settings.rate, &rates, &mut changes);
-        self.count(1, &changes);
         extremes
     }
 
@@ -109,36 +94,26 @@ impl TdDescent {
         }
     }
 
-    /// Takes note of `trials` that asked for these `changes` at unit rate.
-    fn count(&mut self, trials: usize, changes: &[f64]) {
-        for (variance, change) in self.variances.iter_mut().zip(changes) {
-            *variance += VARIANCE_DECAY * (change * change / trials as f64 - *variance);
-        }
-        self.trials += trials as u64;
-    }
-
-    /// The function is `unit`·V.
     fn trial<T: Task>(
         &mut self,
         task: &T,
         settings: &Settings,
-        unit: f64,
         rate: f64,
         rates: &[f64],
         changes: &mut [f64],
     ) -> Extremes {
         let &Settings { s_gamma, time_step, .. } = settings;
         let [mut traces, mut direction] = [(); 2].map(|()| vec![0.0; rates.len()]);
-        let (trace_decay, to_mean) = (trace_decay(settings), s_gamma / unit);
+        let trace_decay = trace_decay(settings);
         let policy = &mut self.policy;
         let mut extremes = Extremes::default();
         let mut state = task.start(&mut self.rng);
         for _ in 0..settings.trial_steps() {
             let control = policy.control(task, &state, time_step).to_vec();
             let instant = (settings.hamiltonian == Hamiltonian::Gradient)
-                .then(|| Instant::at(task, policy, &state, &control, s_gamma, to_mean));
+                .then(|| Instant::at(task, policy, &state, &control, s_gamma, s_gamma));
             let before = (instant.as_ref())
-                .map_or_else(|| to_mean * policy.value(task, &state), |at| at.value);
+                .map_or_else(|| s_gamma * policy.value(task, &state), |at| at.value);
             // The traces go first, so that a step's error also corrects the step's own state.
             traces.iter_mut().for_each(|trace| *trace *= trace_decay);
             policy.function.add_weight_gradient(time_step, None, &mut traces);
@@ -149,10 +124,10 @@ impl TdDescent {
             let hamiltonian = match (step.fate, instant) {
                 (Fate::Abandoned, _) => break,
                 (Fate::Ends(after), _) => until(after),
-                (Fate::Continues, None) => until(to_mean * policy.value(task, &state)),
+                (Fate::Continues, None) => until(s_gamma * policy.value(task, &state)),
                 (Fate::Continues, Some(instant)) => instant.hamiltonian,
             };
-            let error = unit * hamiltonian * time_step;
+            let error = hamiltonian * time_step;
             for ((direction, rate), trace) in direction.iter_mut().zip(rates).zip(&traces) {
                 *direction = rate * trace;
             }

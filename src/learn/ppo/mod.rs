@@ -103,7 +103,7 @@ stored! { Ppo {
 } fresh experiences, shards }
 
 impl Ppo {
-    /// An untrained learner, for settings that have passed their [check](PpoSettings::check).
+    /// An untrained learner, for settings that have passed their range checks.
     pub fn new<G: Game>(settings: &PpoSettings, seed: u64) -> Self {
         let mut rng = Rng::seed_from_u64(seed);
         let network = Network::new(G::INPUTS, settings.layers, settings.width, G::PRIOR, &mut rng);
@@ -150,7 +150,7 @@ impl Ppo {
             (shards.par_iter_mut().zip(minibatch.par_chunks(SHARD)))
                 .for_each(|(shard, samples)| shard.differentiate(network, samples, &loss));
             let gradient = clipped_sum(shards);
-            network.edit(|weights| adam.step(weights, gradient, rate));
+            network.store.edit(|weights| adam.step(weights, gradient, rate));
         }
     }
 }
@@ -192,7 +192,7 @@ impl<G: Game> Learner<G> for Ppo {
         }
         self.trials += self.settings.episodes as u64;
         let kept = self.settings.averaging as f32;
-        self.average.edit(|means| {
+        self.average.store.edit(|means| {
             for (mean, weight) in means.iter_mut().zip(self.network.weights()) {
                 *mean = kept * *mean + (1.0 - kept) * weight;
             }

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 pub use episode::Episode;
 pub use reward::Reward;
 pub use setup::RacecraftSetup;
-pub use test::{FIELD, Figures, Test};
+pub use test::{Figures, Test};
 
 use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;

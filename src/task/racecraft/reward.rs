@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::learn::parameters;
 use crate::line::corridor::{Corridor, STEP};
 use crate::sim::{Car, Simulator};
 
@@ -12,21 +13,29 @@ const DAMAGE_UNIT: f64 = 300.0;
 /// A car that leaves the road within so many seconds of a touch was put there by the other car.
 const FOUL_TIME: f64 = 2.5;
 
-/// The weight of each term of the reward.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reward {
-    /// For each second gained on a car that drives the racing line.
-    pub progress: f64,
-    /// For a whole pass in a duel, and against it for being passed. Among n rivals it is 1/√n of this.
-    pub passing: f64,
-    /// Against each second in contact, whoever is at fault.
-    pub contact: f64,
-    /// Against a blow of 300 points. Smaller ones cost more for each point, and larger ones less.
-    pub damage: f64,
-    /// Against each second off the road.
-    pub off_road: f64,
-    /// Against putting a rival off the road. It should be more than a pass gains.
-    pub foul: f64,
+parameters! {
+    /// The weight of each term of the reward.
+    #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Reward {
+        /// For each second gained on the racing line.
+        progress: f64 => "W" range(0.0..=100.0),
+        /// For a pass, and against being passed.
+        ///
+        /// This is the weight in a duel. Among n rivals a pass earns 1/√n of it.
+        passing: f64 => "W" range(0.0..=100.0),
+        /// Against each second in contact.
+        contact: f64 => "W" range(0.0..=100.0),
+        /// Against a blow of 300 points.
+        ///
+        /// Smaller blows cost more for each point, and larger ones less.
+        damage: f64 => "W" range(0.0..=100.0),
+        /// Against each second off the road.
+        off_road: f64 => "W" range(0.0..=100.0),
+        /// Against putting a rival off the road.
+        ///
+        /// A foul should cost more than a pass gains.
+        foul: f64 => "W" range(0.0..=100.0),
+    }
 }
 
 impl Default for Reward {

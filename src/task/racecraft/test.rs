@@ -10,12 +10,13 @@ use super::{RacecraftSetup, Venue};
 use crate::driver::{self, Entrant};
 use crate::env::{EnvError, Episode, EpisodeCars, EpisodeRules};
 use crate::learn::ppo::Network;
+use crate::replay::{LiveRecorder, Replay};
 use crate::session::Length;
 use crate::sim::{Car, Simulator};
 use crate::stop::StopToken;
 
 /// The rivals in a pack, from the pole back. A duel is with the first.
-pub const FIELD: [&str; 5] = ["k1999", "k1999", "td", "novice", "novice"];
+const FIELD: [&str; 5] = ["k1999", "k1999", "td", "novice", "novice"];
 
 /// The laps of a race, unless they would take longer than so many seconds.
 const LAPS: u32 = 10;
@@ -100,10 +101,15 @@ impl Test {
         }
     }
 
-    /// Runs the first race, which is in a pack, and shows it to `watch` at the start and after each
-    /// tick. The policy's car is entry 0.
-    pub fn show(&self, network: &Network, watch: impl FnMut(&Simulator)) {
-        self.run(0, &Arc::new(network.clone()), watch);
+    /// Records the first race, which is in a pack. The policy's car is car 0, and has this `name`.
+    pub fn record_first(&self, name: &str, network: &Network) -> Replay {
+        let names = [&[name], &FIELD[..]].concat();
+        let mut recording = None;
+        self.run(0, &Arc::new(network.clone()), |sim| match &mut recording {
+            None => recording = Some(LiveRecorder::start(sim, &names, 0)),
+            Some((live, replay)) => live.record(sim, replay),
+        });
+        recording.expect("the start is recorded").1
     }
 
     fn run(

@@ -6,6 +6,7 @@
 
 mod costates;
 mod layouts;
+mod parameters;
 mod reward;
 mod setup;
 mod time_trial;

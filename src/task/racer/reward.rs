@@ -7,6 +7,7 @@ use glam::{DVec2, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::cockpit::{Dual, Observation, RoadPose};
+use crate::learn::parameters;
 
 /// This many feet into a cushion, its cost stops growing faster than the depth.
 const CUSHION_KNEE: f32 = 8.0;
@@ -15,21 +16,24 @@ const CUSHION_KNEE: f32 = 8.0;
 /// rejoins the line where that is quickest.
 const STRAYING_REACH: f32 = 8.0;
 
-/// The size of the reward, and of the cushions.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Reward {
-    /// The value of being a second ahead. It gives the network's slopes a size that is easy to learn.
-    pub second: f64,
-    /// How far a cushion reaches from each wall. More is safer and slower, and suits features that
-    /// say less.
-    pub cushion_ft: f32,
-    /// Seconds lost each second for each square foot of depth in a cushion.
-    pub stiffness: f32,
-    /// The same for each square foot of distance from the planned line, if there is one.
-    pub straying: f32,
-    /// Seconds lost by hitting a wall, besides the speed. Only a learner of values alone hits one.
-    pub crash_s: f64,
+parameters! {
+    /// The size of the reward, and of the cushions: the strips along the walls that cost time.
+    #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Reward {
+        /// The value of being a second ahead.
+        ///
+        /// This scale gives the network's slopes a size that is easy to learn.
+        second: f64 => "V" name("reward_scale") range(0.0..=1000.0),
+        /// How far a cushion reaches from each wall; more is safer and slower.
+        cushion_ft: f32 => "FT" name("cushion") alias("cushion-ft") range(0.0..=100.0),
+        /// Seconds lost each second for each square foot of depth in a cushion.
+        stiffness: f32 => "K" range(0.0..=10.0),
+        /// The same for the distance from the planned line.
+        straying: f32 => "K" range(0.0..=10.0),
+        /// Seconds lost by hitting a wall, when values alone are learned.
+        crash_s: f64 => "S" name("crash") range(0.0..=1000.0),
+    }
 }
 
 impl Default for Reward {

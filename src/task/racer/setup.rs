@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Reward;
 use crate::cockpit::{Features, Losses, Scenario};
 use crate::learn::settings::{ApproximatorKind, Control, Method, Rates, Recipe};
-use crate::learn::{Preset, Settings, SettingsError};
+use crate::learn::{Overrides, Preset, Settings, SettingsError};
 use crate::sim::model::TICK;
 use crate::track::Track;
 
@@ -53,11 +53,24 @@ impl RacerSetup {
         Self { scenario, reward, settings }
     }
 
-    /// Refuses settings that suit other tasks, but not this one.
-    pub fn check_settings(&self) -> Result<(), SettingsError> {
-        let problem = "filippov and second-order are not for a racer".into();
-        let suits = !self.settings.law().looks_ahead();
-        suits.then_some(()).ok_or(SettingsError { setting: "control", problem })
+    /// Applies the `overrides` of the reward and the learner. Refuses any override that would have
+    /// no effect on a racer.
+    pub(crate) fn apply(&mut self, overrides: &Overrides) -> Result<(), SettingsError> {
+        self.settings.apply(overrides)?;
+        overrides.apply(&mut self.reward)?;
+        let only = |setting| SettingsError::new(setting, "applies only to");
+        let Scenario { features, generated, .. } = self.scenario;
+        let error = SettingsError::new("narrow", "applies only to generated tracks");
+        overrides.require(generated > 0, error)?;
+        overrides
+            .require(features == Features::Dac, only("derived_inputs").with("features", "dac"))?;
+        overrides.require(features == Features::Line, only("straying").with("features", "line"))?;
+        let error =
+            SettingsError::new("crash", "applies only to a learner of values alone, as with");
+        overrides.require(self.learns_values_alone(), error.with("costate_weight", 0))?;
+        SettingsError::new("reward_scale", "must be above 0").unless(self.reward.second > 0.0)?;
+        let error = SettingsError::new("control", "filippov and second-order are not for a racer");
+        error.unless(!self.settings.law().looks_ahead())
     }
 
     /// Whether it learns from the temporal differences of values, with no targets for the gradient.

@@ -22,11 +22,9 @@ pub use trained::{MechanismScores, Trained};
 
 use crate::learn::mechanism::{Mechanism, Model, Simulation};
 use crate::learn::{
-    Budget, Ending, Header, Settings, SettingsError, TrainedFile, Training, ValueLearner,
+    Budget, Ending, Header, Parameters, Settings, SettingsError, TrainedFile, Training,
+    ValueLearner,
 };
-
-/// The most integration steps between two controls. The compiled formulas grow with it.
-pub const MAX_SUBSTEPS: usize = 32;
 
 /// One of the thesis's mechanisms.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,9 +109,11 @@ impl ThesisSetup {
         Ok(outcome.expect("no file is written"))
     }
 
-    fn is_within_limits(&self) -> bool {
-        let too_long = matches!(self.system, System::Swimmer { segments } if !Swimmer::SEGMENTS.contains(&segments));
-        !too_long && (1..=MAX_SUBSTEPS).contains(&self.model.substeps)
+    fn check_ranges(&self) -> Result<(), SettingsError> {
+        if let System::Swimmer { segments } = self.system {
+            Swimmer { segments }.check_ranges()?;
+        }
+        self.model.check_ranges()
     }
 }
 

@@ -15,10 +15,10 @@ impl ThesisSetup {
         if method == Method::Fast {
             return Self { system, model: Model::default(), settings: fast(system) };
         }
-        let on_grid = matches!(method, Method::ValueIteration | Method::PolicyIteration);
+        let on_grid = method.is_dynamic_programming();
         let usual = if on_grid { ApproximatorKind::Grid } else { ApproximatorKind::Cascade };
         let approximator = recipe.approximator.unwrap_or(usual);
-        let linear = matches!(approximator, ApproximatorKind::Gaussian | ApproximatorKind::Grid);
+        let linear = approximator.is_lattice();
 
         let mut settings = Settings { method, approximator, ..thesis(system) };
         settings.rates = recipe.rates.unwrap_or(settings.rates);

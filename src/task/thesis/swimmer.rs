@@ -10,22 +10,27 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
-use crate::learn::Rng;
 use crate::learn::mechanism::{Coordinate, Goal, Mechanism, Simulation, Span, Test, within};
 use crate::learn::symbolic::{Expr, dot};
+use crate::learn::{Rng, parameters};
 
 const VISCOSITY: f64 = 10.0;
 const MAX_TORQUE: f64 = 5.0;
 
-/// A chain of segments in a viscous liquid (§B.4).
-pub struct Swimmer {
-    /// How many it has.
-    pub segments: usize,
+parameters! {
+    /// A chain of segments in a viscous liquid (§B.4).
+    pub struct Swimmer {
+        /// From 2 to 20; two cannot leave the scored start, which is symmetric.
+        segments: usize => "N" range(*Self::SEGMENTS.start() as f64..=*Self::SEGMENTS.end() as f64),
+    }
 }
 
 impl Swimmer {
-    /// How many segments it may have.
+    /// How many segments a swimmer may have.
     pub const SEGMENTS: RangeInclusive<usize> = 2..=20;
+
+    /// The swimmer of a run that names no size.
+    pub const DEFAULT: Self = Self { segments: 3 };
 
     /// Turns a state about the origin. A policy that is shown the state turned by −α swims
     /// towards α (§7.2).

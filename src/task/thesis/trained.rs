@@ -55,9 +55,7 @@ impl Trained {
     /// Refuses a file whose parts do not fit each other.
     pub fn open(file: &TrainedFile) -> Result<Self, TrainedFileError> {
         let setup: ThesisSetup = file.setup()?;
-        if !setup.is_within_limits() {
-            return Err(TrainedFileError::malformed("setup", "it is past the task's limits"));
-        }
+        setup.check_ranges().map_err(|cause| TrainedFileError::malformed("setup", cause))?;
         let (simulation, policy) = (setup.simulation(), file.policy::<Policy>()?);
         if !policy.fits(&simulation) {
             return Err(TrainedFileError::malformed(

@@ -6,6 +6,7 @@
 //! [`TrackingSetup`] has all the choices of a training run. Trained files store it, and [`Trained`] opens
 //! them.
 
+mod choice;
 mod model;
 mod pitch;
 mod presets;
@@ -19,6 +20,7 @@ mod underwater;
 
 use serde::{Deserialize, Serialize};
 
+pub use choice::ProfileChoice;
 pub use model::{PlantSpec, Quantity};
 pub use presets::{Practice, TrackingSetup};
 pub use problem::Tracking;

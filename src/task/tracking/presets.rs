@@ -3,34 +3,36 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Profile, SampledProfile, System};
-use crate::learn::Preset;
 use crate::learn::actor_critic::{ActorCriticSettings, Conditioning, Range, Rule, Schedule};
+use crate::learn::{Overrides, Preset, SettingsError, choices, parameters};
 
-/// The profiles of training.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Practice {
-    /// A new random profile for each trial.
-    Varied,
-    /// The profile that the score is taken on.
-    Scored,
-    /// For pitch: a new constant set-point for each trial.
-    Constant,
+choices! {
+    /// The profiles of training.
+    pub enum Practice {
+        /// A new random profile for each trial.
+        Varied = "varied",
+        /// The profile that the score is taken on.
+        Scored = "scored",
+        /// For pitch: a new constant set-point for each trial.
+        Constant = "constant",
+    }
 }
 
-/// All the choices of a training run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TrackingSetup {
-    /// The plant.
-    pub system: System,
-    /// What it trains on.
-    pub practice: Practice,
-    /// The user's, which takes the place of the standard one.
-    pub profile: Option<Profile>,
-    /// The length of an episode.
-    pub duration_s: f64,
-    /// How it learns.
-    pub settings: ActorCriticSettings,
+parameters! {
+    /// All the choices of a training run.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct TrackingSetup {
+        /// The plant.
+        system: System,
+        /// What to train on.
+        practice: Practice => "PRACTICE",
+        /// The user's profile, which takes the place of the standard one.
+        profile: Option<Profile>,
+        /// The length of an episode.
+        duration_s: f64,
+        /// The learner's parameters.
+        settings: ActorCriticSettings,
+    }
 }
 
 impl TrackingSetup {
@@ -47,7 +49,26 @@ impl TrackingSetup {
         Self { system, practice, profile: None, duration_s: system.model().duration_s, settings }
     }
 
-    /// The course that the score is taken on.
+    /// Applies the `overrides`, and refuses one that would have no effect.
+    pub(crate) fn apply(&mut self, overrides: &Overrides) -> Result<(), SettingsError> {
+        overrides.apply(self)?;
+        overrides.apply(&mut self.settings)?;
+        let error = SettingsError::new("practice", "constant applies only to pitch");
+        error.unless(self.practice != Practice::Constant || self.system == System::Pitch)?;
+        let problem = "does not apply to turbine, whose set-point is fixed";
+        overrides
+            .require(self.system != System::Turbine, SettingsError::new("skip_jumps", problem))?;
+        let only = |setting, kinds| {
+            SettingsError::new(setting, "applies only to").with("conditioning", kinds)
+        };
+        let conditioning = self.settings.conditioning;
+        overrides
+            .require(conditioning.has_lessons(), only("lessons", "supervised or direct-critic"))?;
+        overrides
+            .require(conditioning == Conditioning::Supervised, only("lesson_noise", "supervised"))
+    }
+
+    /// The profile that the score is taken on.
     pub fn course(&self) -> SampledProfile {
         let model = self.system.model();
         match &self.profile {

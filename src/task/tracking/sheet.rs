@@ -18,6 +18,11 @@ pub enum ProfileError {
     Unreadable(#[from] FileError),
     #[error("{}: {fault}", path.display())]
     Bad { path: PathBuf, fault: ParseError },
+    #[error(
+        "{} starts at {first_s} s, and the episode is over at {duration_s} s; count its times in seconds from 0",
+        path.display()
+    )]
+    StartsLate { path: PathBuf, first_s: f64, duration_s: f64 },
 }
 
 /// What is wrong with a profile's text.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{PlantSpec, Response, SampledProfile, TrackingSetup};
+use super::{Moment, PlantSpec, Response, SampledProfile, TrackingSetup};
 use crate::learn::actor_critic::Actor;
-use crate::learn::{TrainedFile, TrainedFileError};
+use crate::learn::{Parameters, TrainedFile, TrainedFileError};
 
 /// How good a policy is. Errors are in the unit of the task's output.
 #[derive(Debug, Serialize)]
@@ -40,6 +40,24 @@ pub struct Comparison {
     pub teacher: Response,
 }
 
+impl Comparison {
+    /// A CSV table of what the agent and the teacher do at each step.
+    pub fn csv(&self) -> csv::Result<Vec<u8>> {
+        let Self { model, agent, teacher } = self;
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let columns = || [&model.output].into_iter().chain(model.actions).map(|of| of.column());
+        let headings = ["time_s".to_owned(), model.signal.column()].into_iter().chain(columns());
+        writer.write_record(headings.chain(columns().map(|name| format!("teacher_{name}"))))?;
+        let cells = |step: &Moment| [&[step.output], &step.action[..model.actions.len()]].concat();
+        for (agent, teacher) in agent.moments.iter().zip(&teacher.moments) {
+            let time_s = (agent.time_s * 1e3).round() / 1e3;
+            writer
+                .serialize([vec![time_s, agent.signal], cells(agent), cells(teacher)].concat())?;
+        }
+        Ok(writer.into_inner().expect("memory can be written"))
+    }
+}
+
 /// A trained file for one of these tasks, ready to run.
 pub struct Trained {
     /// Change its profile or duration to try the policy on others.
@@ -52,7 +70,10 @@ impl Trained {
     /// Refuses a file whose parts do not fit each other.
     pub fn open(file: &TrainedFile) -> Result<Self, TrainedFileError> {
         let (setup, actor): (TrackingSetup, Actor) = (file.setup()?, file.policy()?);
-        setup.settings.check().map_err(|cause| TrainedFileError::malformed("setup", cause))?;
+        setup
+            .settings
+            .check_ranges()
+            .map_err(|cause| TrainedFileError::malformed("setup", cause))?;
         if !TrackingSetup::DURATIONS_S.contains(setup.duration_s) {
             return Err(TrainedFileError::malformed("setup", "it is past the task's limits"));
         } else if *actor.grid() != setup.settings.grid() {
