@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use chicane::files::write_atomically;
 use chicane::learn::actor_critic::{ActorCritic, ActorCriticSettings, Conditioning, Rule};
-use chicane::learn::{Budget, Ending, Header, Point, Preset, Training};
-use chicane::task::tracking::{System, Tracking, TrackingScores, TrackingSetup, Trained};
+use chicane::learn::{Budget, Ending, Header, ParameterValue, Point, Preset, Training};
+use chicane::task::tracking::{PlantKind, Tracking, TrackingScores, TrackingSetup, TrainedPlant};
 use chicane::view::{Area, Canvas, Chart, Series, theme};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish};
@@ -26,8 +26,8 @@ struct Args {
     #[arg(long, value_parser = named::<Preset>)]
     preset: Option<Preset>,
     /// Only this task
-    #[arg(long, value_parser = named::<System>)]
-    task: Option<System>,
+    #[arg(long, value_parser = named::<PlantKind>)]
+    task: Option<PlantKind>,
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: u64,
     /// The authors' 1000 trials and 100 lessons, which take over an hour of one core
@@ -56,7 +56,8 @@ struct PlantEpisode {
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     std::fs::create_dir_all(&args.out)?;
-    let systems = System::ALL.into_iter().filter(|&system| args.task.is_none_or(|t| t == system));
+    let systems =
+        PlantKind::ALL.into_iter().filter(|&system| args.task.is_none_or(|t| t == system));
     for preset in [Preset::Thesis, Preset::Fast] {
         if args.preset.is_some_and(|only| only != preset) {
             continue;
@@ -76,17 +77,16 @@ fn main() -> anyhow::Result<()> {
 }
 
 /// Every conditioning in turn, for each resolution and critic that is compared.
-fn setups(system: System, preset: Preset, full: bool) -> Vec<TrackingSetup> {
+fn setups(system: PlantKind, preset: Preset, full: bool) -> Vec<TrackingSetup> {
     let mut base = TrackingSetup::new(system, preset);
     let (mut resolutions, mut critics) = (vec![base.settings.centres], vec![base.settings.critic]);
     if preset == Preset::Thesis {
         let (step, trials, lessons) = match system {
-            System::Pitch => (50, 100, 100),
-            System::Underwater => (2500, 100, 10),
-            System::Turbine => (20, 20, 10),
+            PlantKind::Pitch => (50, 100, 100),
+            PlantKind::Underwater => (2500, 100, 10),
+            PlantKind::Turbine => (20, 20, 10),
         };
-        (resolutions, critics) =
-            ((1..=4).map(|k| k * step).collect(), Rule::value_variants().into());
+        (resolutions, critics) = ((1..=4).map(|k| k * step).collect(), variants::<Rule>());
         if !full {
             (base.settings.anneal, base.settings.lessons) = (trials, lessons);
         }
@@ -94,7 +94,7 @@ fn setups(system: System, preset: Preset, full: bool) -> Vec<TrackingSetup> {
     let mut setups = Vec::new();
     for centres in resolutions {
         for &critic in &critics {
-            for &conditioning in Conditioning::value_variants() {
+            for conditioning in variants::<Conditioning>() {
                 let settings =
                     ActorCriticSettings { centres, critic, conditioning, ..base.settings.clone() };
                 setups.push(TrackingSetup { settings, ..base.clone() });
@@ -143,7 +143,7 @@ fn train(
     if let Ending::Diverged(cause) = ending {
         return Err(cause.into());
     }
-    let mut trained = Trained::open(&file)?;
+    let mut trained = TrainedPlant::open(&file)?;
     let kept = (preset == Preset::Fast).then(|| {
         let comparison = trained.compare();
         trained.figures(&comparison)
@@ -166,7 +166,7 @@ impl Outcome {
 
 /// The outcomes that differ only in their conditioning.
 fn rows(outcomes: &[Outcome]) -> impl Iterator<Item = &[Outcome]> {
-    outcomes.chunks(Conditioning::value_variants().len())
+    outcomes.chunks(variants::<Conditioning>().len())
 }
 
 /// The mean score before the first trial and after the last.
@@ -252,6 +252,10 @@ fn curves(outcomes: &[Outcome]) -> anyhow::Result<Vec<u8>> {
         }
     }
     Ok(writer.into_inner()?)
+}
+
+fn variants<T: ParameterValue>() -> Vec<T> {
+    T::CHOICES.iter().flat_map(|(names, _)| T::parse(names[0])).collect()
 }
 
 fn named<T: serde::de::DeserializeOwned>(name: &str) -> serde_json::Result<T> {

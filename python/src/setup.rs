@@ -1,7 +1,7 @@
 //! From a task's name and its keyword arguments to a batch.
 
 use chicane::env::{self, EpisodeRules, EpisodeTracks, MechanismEnv, RaceSetup, check_range};
-use chicane::learn::mechanism::{Features, Model, Simulation};
+use chicane::learn::mechanism::{FeatureSet, Model, Simulation};
 use chicane::session::Grid;
 use chicane::task::thesis::{Swimmer, System};
 use pyo3::prelude::*;
@@ -125,7 +125,7 @@ fn mechanism(task: &str, count: usize, mut settings: Settings) -> PyResult<Setup
         }
         _ => serde_json::from_value(json!(task)).map_err(value_error)?,
     };
-    let features = settings.take("observation", Features::Circular)?;
+    let features = settings.take("observation", FeatureSet::Circular)?;
     let start = settings.take("start", Default::default())?;
     settings.finish()?;
     let simulation = Simulation::new(system.mechanism(), Model { features, ..Model::default() });

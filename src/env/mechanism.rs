@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Batch, EnvError, EnvShape, Environment, Outputs};
 use crate::learn::mechanism::{CONTROL_INTERVAL_S, SUBSTEPS, Simulation};
-use crate::learn::{Fate, Rng, Task};
+use crate::learn::{Rng, Task, Termination};
 use crate::stop::StopToken;
 
 /// Where a mechanism's episodes start.
@@ -73,7 +73,7 @@ impl MechanismEnv {
         }
         let step = self.simulation.advance_finely(&mut self.state, &self.control, SUBSTEPS);
         self.reward = step.reward * CONTROL_INTERVAL_S;
-        if let Fate::Ends(for_ever) = step.fate {
+        if let Termination::Terminal(for_ever) = step.termination {
             // Charge the rest of the test, or crashing would be a way to escape negative rewards.
             self.reward += for_ever * self.simulation.mechanism().test().seconds;
             (self.has_just_ended, self.is_active) = (true, false);

@@ -1,6 +1,6 @@
 //! The file that training writes, whatever the task and the learner.
 //!
-//! It is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
+//! A trained file is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
 //! a CRC-32. The parts whose types depend on the task stay encoded until they are asked for.
 //! The content and the checkpoint each end with an `Appendix`, which format 1 lacks.
 
@@ -57,9 +57,9 @@ impl TrainedFileError {
 pub struct Header {
     /// The task's name.
     pub task: String,
-    /// Whose parameters it started from.
+    /// The preset that the run started from.
     pub preset: Preset,
-    /// The seed of all that is random in it.
+    /// The seed of the run's random numbers.
     pub seed: u64,
     /// The trials that a resumed run goes on to, unless it is told otherwise.
     pub planned_trials: u64,
@@ -67,7 +67,7 @@ pub struct Header {
     pub assess_every: u64,
     /// All that is needed to build the task and the learner again, as JSON.
     pub setup: String,
-    /// The name of the trained policy that it started from, if any.
+    /// The name of the trained policy that the run started from, if any.
     pub origin: Option<String>,
 }
 
@@ -100,9 +100,9 @@ pub struct Point {
     pub trials: u64,
     /// The policy's score.
     pub score: f64,
-    /// Its merit.
+    /// The policy's merit.
     pub merit: f64,
-    /// The state of its value function, if it has one.
+    /// The means of the policy's value function, if it has one.
     pub diagnostics: Option<Diagnostics>,
 }
 
@@ -122,7 +122,7 @@ stored! { Diagnostics { mean_value: f64, mean_squared_hamiltonian: f64 } }
 /// What format 2 adds to a file's content or its checkpoint.
 pub(super) struct Appendix {
     origin: Option<String>,
-    /// Those of the kept point, and then those of the curve.
+    /// The kept point's diagnostics, and then the curve's.
     diagnostics: Vec<Option<Diagnostics>>,
 }
 
@@ -202,7 +202,7 @@ impl TrainedFile {
         }
     }
 
-    /// The content of its file.
+    /// Encodes the file in the current format.
     pub fn to_bytes(&self) -> Vec<u8> {
         let appendix = Appendix::encode(self.header.origin.clone(), &self.kept, &self.curve);
         let body = [encode(self), appendix].concat();
@@ -237,7 +237,7 @@ impl TrainedFile {
         self.checkpoint.is_none()
     }
 
-    /// The same file without what only resuming needs.
+    /// Drops the checkpoint, which only resuming needs.
     pub fn slim(self) -> Self {
         Self { checkpoint: None, ..self }
     }

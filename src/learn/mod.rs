@@ -39,7 +39,7 @@ pub(crate) use parameters::{choices, parameters};
 pub use policy::{Law, Policy};
 pub use settings::{Preset, Settings};
 pub(crate) use stored::stored;
-pub use task::{Differentiable, Fate, Step, Task};
+pub use task::{Differentiable, Step, Task, Termination};
 pub use training::{Assessment, Budget, Divergence, Ending, Learner, Monitor, Training};
 
 /// The generator behind all of learning. It gives the same numbers on every platform.

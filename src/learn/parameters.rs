@@ -42,12 +42,12 @@ impl SettingsError {
 }
 
 /// One variant of an enum: its name followed by its aliases, and its doc comment.
-pub type Choice = (&'static [&'static str], &'static str);
+pub type NamedChoice = (&'static [&'static str], &'static str);
 
 /// A type that a parameter can have.
 pub trait ParameterValue: Sized {
     /// Every value, if there are only a few.
-    const CHOICES: &'static [Choice] = &[];
+    const CHOICES: &'static [NamedChoice] = &[];
 
     /// Reads a value as a user types it. A list has commas.
     fn parse(text: &str) -> Result<Self, String>;
@@ -64,7 +64,7 @@ pub trait ParameterValue: Sized {
 macro_rules! from_str_values {
     ($($type:ty = $choices:expr),+) => {$(
         impl ParameterValue for $type {
-            const CHOICES: &'static [Choice] = $choices;
+            const CHOICES: &'static [NamedChoice] = $choices;
 
             fn parse(text: &str) -> Result<Self, String> {
                 text.parse::<Self>().map_err(|cause| cause.to_string())
@@ -105,7 +105,7 @@ pub struct Parameter<S> {
     /// For a list, what users type between its items.
     pub separator: Option<char>,
     /// Every value, if there are only a few.
-    pub choices: &'static [Choice],
+    pub choices: &'static [NamedChoice],
     /// Checks that a text is a value of the field's type.
     pub validate: fn(&str) -> Result<(), String>,
     /// The field's value.
@@ -242,7 +242,7 @@ macro_rules! choices {
         $(#[doc = $doc:literal])+ $variant:ident = $text:literal $(| $alias:literal)*,
     )+}) => {
         impl $crate::learn::ParameterValue for $name {
-            const CHOICES: &'static [$crate::learn::parameters::Choice] =
+            const CHOICES: &'static [$crate::learn::parameters::NamedChoice] =
                 &[$((&[$text $(, $alias)*], concat!($($doc),+))),+];
 
             fn parse(text: &str) -> Result<Self, String> {

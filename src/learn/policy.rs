@@ -9,7 +9,7 @@ use super::{Task, stored};
 /// How hard to push, given how much the value gains by it (Coulom 2002, §4.2.1).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Law {
-    /// All of it, one way or the other.
+    /// Full control, one way or the other.
     BangBang,
     /// Doya's hyperbolic tangent.
     Smooth {
@@ -29,7 +29,7 @@ pub enum Law {
 }
 
 impl Law {
-    /// Whether it tries controls out on the task's model, and so needs more than a slope.
+    /// Whether the law tries controls out on the task's model, and so needs more than a slope.
     pub fn looks_ahead(self) -> bool {
         matches!(self, Self::Filippov | Self::SecondOrder)
     }
@@ -59,7 +59,7 @@ impl Law {
 pub struct Policy {
     /// The value function.
     pub function: Function,
-    /// How its slope becomes effort.
+    /// How the function's slope becomes effort.
     pub law: Law,
     scratch: Scratch,
 }

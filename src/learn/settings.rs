@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::approximator::{Axis, Basis, Cascade, Dense, Function, Lattice};
+use super::approximator::{Axis, Cascade, Dense, Function, Lattice, LatticeBasis};
 use super::parameters::Condition;
 use super::vector::{COLUMN_UNIT, LANES};
 use super::{Law, Overrides, Rng, SettingsError, Task, choices, parameters};
@@ -154,7 +154,7 @@ parameters! {
         rates: Rates => "RATES" condition(TD),
         /// td: whether a cascade runs 32 trials at once, which is many times faster.
         ///
-        /// It is less stable at a high rate. See [`Self::can_run_side_by_side`].
+        /// Running side by side is less stable at a high rate. See [`Self::can_run_side_by_side`].
         #[serde(with = "super::stored::json_only")]
         side_by_side: bool => "BOOL",
         /// fast: groups of trials, each of which can keep one thread busy.
@@ -181,7 +181,7 @@ parameters! {
         costate_weight: f64 => "W" range(0.0..=1e6) condition(FAST),
         /// fast: as `s_lambda`, for the value's gradient.
         ///
-        /// Keep it above the rate at which neighbouring trajectories part.
+        /// Keep this above the rate at which neighbouring trajectories part.
         s_costate: f64 => "S" range(0.0..=1e4) condition(FAST),
     }
 }
@@ -296,7 +296,7 @@ impl Settings {
         Dense::new(task.feature_count(), self.layers, self.width, rng)
     }
 
-    pub(super) fn lattice<T: Task>(&self, task: &T, basis: Basis) -> Lattice {
+    pub(super) fn lattice<T: Task>(&self, task: &T, basis: LatticeBasis) -> Lattice {
         let sizes = self.grid.iter().cycle().take(task.feature_count()).enumerate();
         let axis = |(feature, &nodes)| Axis { nodes, periodic: task.is_periodic(feature) };
         Lattice::new(basis, sizes.map(axis).collect())
@@ -310,16 +310,16 @@ impl Settings {
                 Function::Cascade(Cascade::new(task.feature_count(), self.neurons, rng).into())
             }
             ApproximatorKind::Gaussian => {
-                Function::Lattice(self.lattice(task, Basis::Gaussian).into())
+                Function::Lattice(self.lattice(task, LatticeBasis::Gaussian).into())
             }
             ApproximatorKind::Grid => {
-                Function::Lattice(self.lattice(task, Basis::Multilinear).into())
+                Function::Lattice(self.lattice(task, LatticeBasis::Multilinear).into())
             }
         }
     }
 }
 
-/// The choices on which a task's other defaults depend. Those left open follow from the rest.
+/// The choices on which a task's other defaults depend. Choices left open follow from the rest.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Recipe {
     /// Whose parameters to start from.

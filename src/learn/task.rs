@@ -59,8 +59,8 @@ pub trait Task: Sync {
         None
     }
 
-    /// States that cover the task, for the learning curve's ⟨V⟩ and ⟨H²⟩. With them, H comes from
-    /// the value's gradient, so the features must be smooth. Without, it is taken over one step
+    /// States that cover the task, for the learning curve's ⟨V⟩ and ⟨H²⟩. If given, H comes from
+    /// the value's gradient, so the features must be smooth. Otherwise H is taken over one step
     /// from some [starts](Self::start).
     fn sample_states(&self) -> Option<Vec<Self::State>> {
         None
@@ -112,17 +112,17 @@ pub struct Step {
     /// The mean reward over the step.
     pub reward: f64,
     /// Whether the trial goes on.
-    pub fate: Fate,
+    pub termination: Termination,
 }
 
 /// Whether a trial goes on after a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Fate {
-    /// It does.
+pub enum Termination {
+    /// The trial goes on.
     #[default]
-    Continues,
+    Running,
     /// The state is terminal, and earns this reward for ever after.
-    Ends(f64),
+    Terminal(f64),
     /// The trial left the states that are worth learning. Its last step teaches nothing.
     Abandoned,
 }
@@ -156,11 +156,17 @@ pub trait Differentiable<State> {
         costate: &mut [Lanes],
     );
 
-    /// How fast the distance from `gradient`'s costate to `target` grows with `gradient`.
-    fn miss(&self, points: &[Lanes], gradient: &[Lanes], target: &[Lanes], slope: &mut [Lanes]);
+    /// Writes the derivative, by `gradient`, of the loss between its costate and `target`.
+    fn costate_loss_gradient(
+        &self,
+        points: &[Lanes],
+        gradient: &[Lanes],
+        target: &[Lanes],
+        slope: &mut [Lanes],
+    );
 }
 
-/// The rates of change of the features under `control`, and what the instant brings.
+/// The rates of change of the features under `control`, and the reward and termination at that instant.
 pub(super) fn feature_rates<T: Task>(
     task: &T,
     state: &T::State,

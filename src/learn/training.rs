@@ -23,7 +23,7 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 /// A way to improve a policy for the task `T`. Its stored form is the checkpoint, so that form must
 /// hold all that steers learning, the random generator included.
 pub trait Learner<T>: Serialize + DeserializeOwned {
-    /// What it learns.
+    /// What the learner produces.
     type Policy: Serialize + DeserializeOwned;
 
     /// Whether a run keeps its latest policy rather than the one of most merit.
@@ -40,7 +40,7 @@ pub trait Learner<T>: Serialize + DeserializeOwned {
         false
     }
 
-    /// Its present policy.
+    /// The present policy.
     fn policy(&self) -> Self::Policy;
 
     /// Tries a policy out, always in the same way.
@@ -60,7 +60,7 @@ pub trait Learner<T>: Serialize + DeserializeOwned {
 /// How good a policy is; more is better.
 #[derive(Clone, Debug)]
 pub struct Assessment {
-    /// What the policy is known by.
+    /// The figure that is reported for the policy.
     pub score: f64,
     /// What the best policy is chosen by. Measure it on other starts than the score.
     pub merit: f64,
@@ -92,7 +92,7 @@ pub struct Budget {
 pub enum Ending {
     /// The budget is spent, or the learner has converged.
     Finished,
-    /// Its token was stopped.
+    /// The run's stop token was set.
     Stopped,
     /// Learning could not go on.
     Diverged(Divergence),
@@ -119,34 +119,34 @@ pub struct Training<'a, T, L> {
     task: &'a T,
     header: Header,
     learner: L,
-    record: Record,
+    history: History,
     stop: StopToken,
 }
 
 #[derive(Clone)]
-struct Record {
+struct History {
     curve: Vec<Point>,
     best: Point,
     best_policy: Vec<u8>,
 }
 
-stored! { Record { curve: Vec<Point>, best: Point, best_policy: Vec<u8> } }
+stored! { History { curve: Vec<Point>, best: Point, best_policy: Vec<u8> } }
 
 impl<'a, T, L: Learner<T>> Training<'a, T, L> {
     /// Begins a run, by assessing the untrained learner.
     pub fn start(task: &'a T, header: Header, learner: L) -> Self {
         let (best, best_policy, _) = Self::assess(task, &learner);
-        let record = Record { curve: vec![best], best, best_policy };
-        Self { task, header, learner, record, stop: StopToken::default() }
+        let history = History { curve: vec![best], best, best_policy };
+        Self { task, header, learner, history, stop: StopToken::default() }
     }
 
     /// Goes on from a file's checkpoint.
     pub fn resume(task: &'a T, file: TrainedFile) -> Result<Self, TrainedFileError> {
         let checkpoint = file.checkpoint.ok_or(TrainedFileError::NoCheckpoint)?;
-        let ((learner, mut record), appendix): ((L, Record), _) =
+        let ((learner, mut history), appendix): ((L, History), _) =
             decode_start("checkpoint", &checkpoint)?;
-        Appendix::restore(appendix, &mut record.best, &mut record.curve)?;
-        Ok(Self { task, header: file.header, learner, record, stop: StopToken::default() })
+        Appendix::restore(appendix, &mut history.best, &mut history.curve)?;
+        Ok(Self { task, header: file.header, learner, history, stop: StopToken::default() })
     }
 
     /// Lets `stop` end a run early.
@@ -166,7 +166,7 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
 
     /// The file from which the run can be resumed as it is now.
     pub fn checkpoint(&self) -> TrainedFile {
-        self.file(self.record.clone())
+        self.file(self.history.clone())
     }
 
     /// Trains, and returns the file to save.
@@ -196,7 +196,7 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             }
             let every = self.header.assess_every.max(1);
             if self.learner.trials() / every > before / every {
-                self.record.extend(
+                self.history.extend(
                     Self::assess(self.task, &self.learner),
                     L::KEEPS_LATEST,
                     monitor,
@@ -204,7 +204,7 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             }
         };
         // An unbroken run would not assess here, so this point stays out of the checkpoint.
-        let mut shown = self.record.clone();
+        let mut shown = self.history.clone();
         if shown.curve.last().is_none_or(|last| last.trials != self.learner.trials()) {
             shown.extend(Self::assess(self.task, &self.learner), L::KEEPS_LATEST, monitor);
         }
@@ -219,19 +219,19 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
         (Point { trials: learner.trials(), score, merit, diagnostics }, encode(&policy), assessment)
     }
 
-    fn file(&self, shown: Record) -> TrainedFile {
-        let appendix = Appendix::encode(None, &self.record.best, &self.record.curve);
+    fn file(&self, shown: History) -> TrainedFile {
+        let appendix = Appendix::encode(None, &self.history.best, &self.history.curve);
         TrainedFile {
             header: self.header.clone(),
             curve: shown.curve,
             kept: shown.best,
             policy: shown.best_policy,
-            checkpoint: Some([encode(&(&self.learner, &self.record)), appendix].concat()),
+            checkpoint: Some([encode(&(&self.learner, &self.history)), appendix].concat()),
         }
     }
 }
 
-impl Record {
+impl History {
     fn extend(
         &mut self,
         (point, policy, assessment): (Point, Vec<u8>, Assessment),

@@ -54,7 +54,7 @@ impl Lanes {
         bytemuck::cast_slice(rows)
     }
 
-    /// The same, to be changed.
+    /// Like [`flat`](Self::flat), but mutable.
     pub fn flat_mut(rows: &mut [Self]) -> &mut [f32] {
         bytemuck::cast_slice_mut(rows)
     }
@@ -116,14 +116,14 @@ impl From<Aligned> for Vec<f32> {
 
 /// The left factor of a product, and how it is stored.
 #[derive(Clone, Copy)]
-pub(crate) enum Left<'a> {
+pub(crate) enum LeftFactor<'a> {
     ByRows(&'a [f32]),
     ByColumns(&'a [f32]),
 }
 
 /// What a product is added to.
 #[derive(Clone, Copy)]
-pub(crate) enum Onto<'a> {
+pub(crate) enum Addend<'a> {
     Zero,
     /// The same row under every row of the product.
     Row(&'a [f32]),
@@ -132,7 +132,13 @@ pub(crate) enum Onto<'a> {
 }
 
 /// `output = left × right + onto`. `right` and `output` are stored by rows of `columns` floats.
-pub(crate) fn multiply(output: &mut [f32], left: Left, right: &[f32], columns: usize, onto: Onto) {
+pub(crate) fn multiply(
+    output: &mut [f32],
+    left: LeftFactor,
+    right: &[f32],
+    columns: usize,
+    onto: Addend,
+) {
     assert!(columns.is_multiple_of(COLUMN_UNIT));
     let (rows, depth) = (output.len() / columns, right.len() / columns);
     with_simd(Product { output, left, right, onto, rows, depth, columns });
@@ -140,9 +146,9 @@ pub(crate) fn multiply(output: &mut [f32], left: Left, right: &[f32], columns: u
 
 struct Product<'a> {
     output: &'a mut [f32],
-    left: Left<'a>,
+    left: LeftFactor<'a>,
     right: &'a [f32],
-    onto: Onto<'a>,
+    onto: Addend<'a>,
     rows: usize,
     depth: usize,
     columns: usize,
@@ -197,16 +203,16 @@ impl Product<'_> {
         let mut sums = [[simd.splat_f32s(0.0); WIDTH]; HEIGHT];
         for row in 0..HEIGHT {
             let start = match self.onto {
-                Onto::Zero => continue,
-                Onto::Row(bias) => &S::as_simd_f32s(bias).0[first..][..WIDTH],
-                Onto::Output => &output[row * stride..][..WIDTH],
+                Addend::Zero => continue,
+                Addend::Row(bias) => &S::as_simd_f32s(bias).0[first..][..WIDTH],
+                Addend::Output => &output[row * stride..][..WIDTH],
             };
             for column in 0..WIDTH {
                 sums[row][column] = start[column];
             }
         }
         match self.left {
-            Left::ByRows(left) => {
+            LeftFactor::ByRows(left) => {
                 let mut rows = [&left[..depth]; HEIGHT];
                 for row in 0..HEIGHT {
                     rows[row] = &left[(top + row) * depth..][..depth];
@@ -218,7 +224,7 @@ impl Product<'_> {
                     }
                 }
             }
-            Left::ByColumns(left) => {
+            LeftFactor::ByColumns(left) => {
                 for k in 0..depth {
                     let left = &left[k * self.rows + top..][..HEIGHT];
                     let right = &right[k * stride + first..][..WIDTH];

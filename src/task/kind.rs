@@ -14,7 +14,7 @@ pub enum TaskKind {
     /// One of the thesis's mechanisms. The parameter `segments` changes a swimmer's size.
     Thesis(thesis::System),
     /// A plant with a teacher.
-    Tracking(tracking::System),
+    Tracking(tracking::PlantKind),
     /// Driving alone.
     Racer,
     /// Racing among other cars.
@@ -25,7 +25,7 @@ impl TaskKind {
     /// Every task, with a line that describes it.
     pub const ALL: [(Self, &str); 9] = {
         use thesis::System::{Acrobot, CartPole, Pendulum, Swimmer};
-        use tracking::System::{Pitch, Turbine, Underwater};
+        use tracking::PlantKind::{Pitch, Turbine, Underwater};
         let swimmer = Swimmer { segments: thesis::Swimmer::DEFAULT.segments };
         [
             (Self::Thesis(Pendulum), "Swing a pendulum up with a weak motor"),

@@ -1,15 +1,15 @@
 //! Figures with no randomness in them, against those of an independent implementation.
 
 use chicane::learn::Preset;
-use chicane::learn::actor_critic::{Actor, Range, SparseGrid};
-use chicane::task::tracking::{SampledProfile, System, TrackingSetup, aerodynamic_torque};
+use chicane::learn::actor_critic::{GridActor, Range, SparseGrid};
+use chicane::task::tracking::{PlantKind, SampledProfile, TrackingSetup, aerodynamic_torque};
 
-use System::{Pitch, Turbine, Underwater};
+use PlantKind::{Pitch, Turbine, Underwater};
 
 const RATED_SPEED: f64 = 4.39823;
 
-fn course(system: System) -> SampledProfile {
-    TrackingSetup::new(system, Preset::Thesis).course()
+fn sampled_profile(system: PlantKind) -> SampledProfile {
+    TrackingSetup::new(system, Preset::Thesis).sampled_profile()
 }
 
 /// Checks that `actual` rounds to the digits of `expected`.
@@ -27,7 +27,7 @@ fn the_teachers_score_what_they_should() {
         (Turbine, 20_000, "-7.71", "29.5", "23"),
     ] {
         let model = system.model();
-        let response = course(system).response(|inputs| model.teacher(inputs));
+        let response = sampled_profile(system).response(|inputs| model.teacher(inputs));
         assert_eq!(response.moments.len(), steps);
         assert_rounds_to(response.score, score);
         assert_rounds_to(response.rms_error(), rms_error);
@@ -38,14 +38,14 @@ fn the_teachers_score_what_they_should() {
 #[test]
 fn doing_nothing_scores_what_it_should() {
     for (system, score) in [(Pitch, "-79.667"), (Underwater, "-84.609"), (Turbine, "-99.96")] {
-        assert_rounds_to(course(system).score(|_| [0.0; 2]), score);
+        assert_rounds_to(sampled_profile(system).score(|_| [0.0; 2]), score);
     }
 }
 
 #[test]
 fn the_turbines_teacher_holds_the_rotor_near_its_rated_speed() {
     let mut furthest = 0.0_f64;
-    course(Turbine).score(|inputs| {
+    sampled_profile(Turbine).score(|inputs| {
         furthest = furthest.max((inputs[0] - RATED_SPEED).abs());
         Turbine.model().teacher(inputs)
     });
@@ -67,7 +67,7 @@ fn the_standard_wind_has_its_statistics() {
 #[test]
 fn a_pi_controller_of_pitch_scores_what_it_should() {
     let mut integral = 0.0;
-    let score = course(Pitch).score(|&[_, _, error, _]| {
+    let score = sampled_profile(Pitch).score(|&[_, _, error, _]| {
         integral += error * 0.05;
         [error + 0.5 * integral, 0.0]
     });
@@ -78,7 +78,7 @@ fn a_pi_controller_of_pitch_scores_what_it_should() {
 fn boukhezzars_controller_scores_what_it_should_with_either_sign() {
     for (gain, expected) in [(-1.0, "-61.7"), (1.0, "-99.7")] {
         let mut integral = 0.0;
-        let score = course(Turbine).score(|&[speed, acceleration, torque, error]| {
+        let score = sampled_profile(Turbine).score(|&[speed, acceleration, torque, error]| {
             integral += (speed - RATED_SPEED) * 0.01;
             let blade_rate = 0.1 * (speed - RATED_SPEED) + 0.001 * integral;
             [blade_rate, (gain * error - torque * acceleration) / speed]
@@ -89,7 +89,7 @@ fn boukhezzars_controller_scores_what_it_should_with_either_sign() {
 
 #[test]
 fn direct_copies_of_the_teachers_score_what_they_should() {
-    let full = |system: System| system.model().input_ranges.to_vec();
+    let full = |system: PlantKind| system.model().input_ranges.to_vec();
     let narrow_pitch = vec![Range(-1.0, 1.0), Range(-0.02, 0.02), Range(-1.0, 1.0)];
     let narrow_turbine = vec![
         Range::around(RATED_SPEED, 0.5),
@@ -108,9 +108,12 @@ fn direct_copies_of_the_teachers_score_what_they_should() {
         (Turbine, 81, full(Turbine), "-70"),
         (Turbine, 41, narrow_turbine, "-1.53"),
     ] {
-        let mut actor = Actor::new(SparseGrid::new(centres, &ranges, 1.0), true);
+        let mut actor = GridActor::new(SparseGrid::new(centres, &ranges, 1.0), true);
         let teacher = |inputs: &_| system.model().teacher(inputs);
-        assert_rounds_to(course(system).score(|inputs| actor.act(inputs, teacher)), expected);
+        assert_rounds_to(
+            sampled_profile(system).score(|inputs| actor.act(inputs, teacher)),
+            expected,
+        );
     }
 }
 
@@ -119,7 +122,7 @@ fn the_blades_start_where_they_balance_the_first_wind() {
     let wind = (Turbine.model().standard)(0.0);
     assert_rounds_to(wind, "19.760");
     let mut accelerations = Vec::new();
-    course(Turbine).score(|inputs| {
+    sampled_profile(Turbine).score(|inputs| {
         accelerations.push(inputs[1]);
         [0.0; 2]
     });

@@ -83,6 +83,33 @@ fn a_resumed_sweep_trains_the_seeds_that_have_no_file_yet() {
     scratch.refuses("train pendulum --resume --seeds 3 -o none", 1, &["cannot read none-1"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_sweep_that_is_killed_resumes_every_seed_from_its_origin() {
+    let scratch = Scratch::empty();
+    scratch.run(&format!("train {QUICK} -o origin"));
+    let sweep = "train pendulum --from origin --seeds 3 --threads 1";
+    let mut command = scratch.command(&format!("{sweep} --seconds 60 -o killed"));
+    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+    while !scratch.path("killed-3").exists() {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    scratch.run("train pendulum --resume --seeds 3 --trials 40 -o killed");
+    scratch.run("train pendulum --from origin --seed 3 --trials 40 -o alone");
+    assert!(scratch.bytes("killed-3") == scratch.bytes("alone"));
+}
+
+#[test]
+fn a_resumed_sweep_leaves_a_finished_slim_seed_as_it_is() {
+    let scratch = Scratch::empty();
+    scratch.run(&format!("train {QUICK} --slim -o s-1"));
+    let finished = scratch.bytes("s-1");
+    scratch.run("train pendulum --resume --slim --seeds 2 -o s");
+    assert!(scratch.bytes("s-1") == finished);
+    assert_eq!(scratch.json("eval s-2")["trials"], 40);
+}
+
 #[test]
 fn several_files_are_given_with_their_spread() {
     let scratch = Scratch::empty();
@@ -104,7 +131,7 @@ fn several_files_are_given_with_their_spread() {
     assert_eq!(kept["mean_squared_hamiltonian"], first["mean_squared_hamiltonian"]);
     scratch.refuses("eval s-1 td", 1, &["td: it was trained on the task racer, not pendulum"]);
     scratch.refuses("eval s-1 s-2 --weights w", 2, &["one trained file"]);
-    scratch.refuses("eval s-1 --track oval", 2, &["does not apply to pendulum"]);
+    scratch.refuses("eval s-1 --track hook", 2, &["does not apply to pendulum"]);
 }
 
 /// The formulas of the manual.

@@ -1,10 +1,10 @@
 //! Every derivative against finite differences.
 
 use chicane::learn::approximator::{
-    Approximator, Axis, Basis, Cascade, Dense, Lattice, Propagation,
+    Approximator, Axis, Cascade, Dense, Lattice, LatticeBasis, Propagation,
 };
 use chicane::learn::mechanism::{Model, Simulation, within};
-use chicane::learn::symbolic::{Program, gradient};
+use chicane::learn::symbolic::{Tape, gradient};
 use chicane::learn::vector::{LANES, Lanes};
 use chicane::learn::{Differentiable, Law, Rng, Task};
 use chicane::task::thesis::System;
@@ -75,7 +75,7 @@ fn cascade() {
 
 #[test]
 fn lattices() {
-    for basis in [Basis::Multilinear, Basis::Gaussian] {
+    for basis in [LatticeBasis::Multilinear, LatticeBasis::Gaussian] {
         let axes =
             [(7, true), (4, false), (9, false)].map(|(nodes, periodic)| Axis { nodes, periodic });
         check(&mut Lattice::new(basis, axes.into()), 1e-7, 1e-6);
@@ -84,7 +84,8 @@ fn lattices() {
 
 #[test]
 fn a_gaussian_network_is_symmetric_and_its_slope_does_not_jump_at_a_node() {
-    let mut network = Lattice::new(Basis::Gaussian, vec![Axis { nodes: 9, periodic: false }]);
+    let mut network =
+        Lattice::new(LatticeBasis::Gaussian, vec![Axis { nodes: 9, periodic: false }]);
     network.shift(1.0, &[16.0, 9.0, 4.0, 1.0, 0.0, 1.0, 4.0, 9.0, 16.0]);
     let mut slope_at = |input| {
         let mut gradient = [0.0];
@@ -156,7 +157,7 @@ fn splat(numbers: &[f64]) -> Vec<Lanes> {
 
 #[test]
 fn formulas_have_the_same_values_and_gradients_in_lanes() {
-    let program = Program::record([2], |[x]| {
+    let program = Tape::record([2], |[x]| {
         let formula = (x[0].sin() * x[1].cos() + 2.0).sqrt() / (1.0 + x[0].squared())
             - x[1].limited(3.0)
             + (2.0 * x[0]).wrapped();

@@ -2,7 +2,7 @@
 //! must be found as kinetic and potential energy. The energies are written from the geometry alone.
 
 use chicane::learn::mechanism::{Model, Simulation, within};
-use chicane::learn::{Fate, Rng, Task};
+use chicane::learn::{Rng, Task, Termination};
 use chicane::task::thesis::{Swimmer, System};
 use glam::{DVec2, dvec2};
 use rand::SeedableRng;
@@ -129,6 +129,6 @@ fn a_swimmer_moves_alike_whichever_way_it_points() {
 fn the_cart_crashes_at_the_end_of_its_track() {
     let simulation = Simulation::new(System::CartPole.mechanism(), Model::default());
     let step = simulation.advance_finely(&mut vec![2.39, 0.0, 1.5, 0.0], &[0.0], 4);
-    assert_eq!(step.fate, Fate::Ends(-1.0));
+    assert_eq!(step.termination, Termination::Terminal(-1.0));
     assert!(step.reward.abs() < 1e-6, "upright for half of the step, and crashed for the rest");
 }

@@ -1,7 +1,8 @@
 //! The learning rule, on a game whose best policy is known.
 
 use chicane::learn::ppo::{
-    Action, Activations, Episode, Game, Network, OPTIONS, Ppo, PpoSettings, Progress,
+    ActionChoices, Activations, Game, GameEpisode, OPTIONS, PolicyNetwork, Ppo, PpoSettings,
+    StepOutcome,
 };
 use chicane::learn::{Assessment, Learner, Rng};
 use rand::RngExt;
@@ -22,7 +23,7 @@ fn inputs(card: usize, owed: f32) -> [f32; Cards::INPUTS] {
     std::array::from_fn(|input| if input == OPTIONS { owed } else { f32::from(input == card) })
 }
 
-impl Episode for Hand {
+impl GameEpisode for Hand {
     fn agents(&self) -> usize {
         2
     }
@@ -33,22 +34,22 @@ impl Episode for Hand {
         );
     }
 
-    fn step(&mut self, actions: &[Action], rewards: &mut [f32]) -> Progress {
+    fn step(&mut self, actions: &[ActionChoices], rewards: &mut [f32]) -> StepOutcome {
         for (agent, card) in self.deck.remove(0).into_iter().enumerate() {
             rewards[agent] =
                 self.owed[agent] + f32::from(actions[agent][1] == (card + 1) % OPTIONS);
             self.owed[agent] = f32::from(actions[agent][0] == card);
         }
         match self.deck.len() {
-            _ if self.is_void => Progress::Void,
-            1 => Progress::Over,
-            _ => Progress::Running,
+            _ if self.is_void => StepOutcome::Failed,
+            1 => StepOutcome::Over,
+            _ => StepOutcome::Running,
         }
     }
 }
 
 impl Game for Cards {
-    type Episode<'a> = Hand;
+    type GameEpisode<'a> = Hand;
 
     const INPUTS: usize = OPTIONS + 1;
     const PRIOR: [[f32; OPTIONS]; 2] = [[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]; 2];
@@ -58,7 +59,7 @@ impl Game for Cards {
         Some(Hand { deck, owed: [0.0; 2], is_void: self.is_void })
     }
 
-    fn assess(&self, policy: &Network) -> Assessment {
+    fn assess(&self, policy: &PolicyNetwork) -> Assessment {
         let answer = |card| policy.likeliest(&inputs(card, 1.0), &mut Activations::default());
         let score = (0..OPTIONS)
             .filter(|&card| answer(card) == [card, (card + 1) % OPTIONS])

@@ -8,7 +8,7 @@ use crate::cli::tasks::{ProfileArgs, TaskTracks, flag};
 use crate::cockpit::{Features, Scenario};
 use crate::learn::actor_critic::ActorCriticSettings;
 use crate::learn::mechanism::Model;
-use crate::learn::parameters::{Choice, Parameter};
+use crate::learn::parameters::{NamedChoice, Parameter};
 use crate::learn::settings::Recipe;
 use crate::learn::{Overrides, ParameterValue, Parameters, Preset, Settings};
 use crate::task::TaskKind;
@@ -88,7 +88,7 @@ fn subcommand(task: TaskKind) -> Command {
         TaskKind::Racer => with_tracks(command, "generated ones")
             .args(flags(scenario_default))
             .next_help_heading("Reward (defaults depend on the features and the method)")
-            .args(flags::<racer::Reward>(|_| None))
+            .args(flags::<racer::RacerReward>(|_| None))
             .next_help_heading(LEARNER)
             .args(flags::<Settings>(|_| None)),
         TaskKind::Racecraft => {
@@ -154,7 +154,7 @@ fn flags<S: Parameters>(
     })
 }
 
-pub fn one_of(choices: &[Choice]) -> PossibleValuesParser {
+pub fn one_of(choices: &[NamedChoice]) -> PossibleValuesParser {
     PossibleValuesParser::new(choices.iter().map(|&(names, doc)| {
         let value = PossibleValue::new(names[0]).aliases(&names[1..]);
         if doc.is_empty() { value } else { value.help(help(doc)) }

@@ -19,7 +19,7 @@ use super::learned::file_fingerprint;
 use super::racecraft::Route;
 use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanResult};
 use crate::cockpit::racecraft::{INPUTS, VERSION};
-use crate::learn::ppo::{Activations, Network};
+use crate::learn::ppo::{Activations, PolicyNetwork};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::line::Line;
 use crate::sim::{Controls, Situation};
@@ -34,7 +34,7 @@ pub struct Ace {
     name: String,
     fingerprint: String,
     path: PathBuf,
-    network: Arc<Network>,
+    network: Arc<PolicyNetwork>,
 }
 
 impl Ace {
@@ -55,7 +55,7 @@ impl Ace {
             observation_version: u32,
         }
         file.expect_task(Self::TASK)?;
-        let (AceSetup { observation_version }, network): (_, Network) =
+        let (AceSetup { observation_version }, network): (_, PolicyNetwork) =
             (file.setup()?, file.policy()?);
         if observation_version != VERSION {
             let cause =
@@ -70,7 +70,7 @@ impl Ace {
     }
 
     /// The trained network.
-    pub fn network(&self) -> &Network {
+    pub fn network(&self) -> &PolicyNetwork {
         &self.network
     }
 }
@@ -122,14 +122,14 @@ impl ChampionLines {
         &self.0.preparation(true).route
     }
 
-    pub fn driven_by(&self, network: &Arc<Network>) -> Arc<dyn Plan> {
+    pub fn driven_by(&self, network: &Arc<PolicyNetwork>) -> Arc<dyn Plan> {
         Arc::new(AcePlan { lines: Arc::clone(&self.0), network: Arc::clone(network) })
     }
 }
 
 struct AcePlan {
     lines: Arc<ChampionPlan>,
-    network: Arc<Network>,
+    network: Arc<PolicyNetwork>,
 }
 
 impl Plan for AcePlan {

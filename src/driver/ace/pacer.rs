@@ -9,7 +9,7 @@ use super::servo::{self, BRAKE, BRAKE_HARD, HOLD, ON_LINE, PERIOD, Servo};
 use crate::driver::racecraft::Route;
 use crate::driver::{Conditions, Driver, Entrant, Failure, Plan};
 use crate::learn::Rng;
-use crate::learn::ppo::{Action, OPTIONS};
+use crate::learn::ppo::{ActionChoices, OPTIONS};
 use crate::line::{Envelope, Margins, k1999};
 use crate::sim::{Controls, Situation};
 use crate::track::Track;
@@ -85,7 +85,7 @@ impl Driver for PacerDriver {
 #[derive(Clone)]
 struct RandomMoves {
     rng: Rng,
-    action: Action,
+    action: ActionChoices,
     /// The clock at which the action ends.
     until: f64,
 }
@@ -96,7 +96,7 @@ impl RandomMoves {
         Self { action: ON_LINE, until: calm * rng.random::<f64>(), rng }
     }
 
-    fn action(&mut self, time: f64) -> Action {
+    fn action(&mut self, time: f64) -> ActionChoices {
         if time >= self.until {
             let rng = &mut self.rng;
             let (action, longest) = match self.action {

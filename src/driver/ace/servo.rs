@@ -8,7 +8,7 @@ use crate::driver::racecraft::controller::{self, PathTarget};
 use crate::driver::racecraft::following::CarAhead;
 use crate::driver::racecraft::{Rejoin, Route};
 use crate::driver::{Params, Tyres};
-use crate::learn::ppo::{Action, OPTIONS};
+use crate::learn::ppo::{ActionChoices, OPTIONS};
 use crate::line::Deviation;
 use crate::line::corridor::STEP;
 use crate::sim::math::{greater, lesser};
@@ -19,7 +19,7 @@ use crate::sim::{Car, Controls, Situation, Surface};
 pub const PERIOD: u64 = 4;
 
 /// The action that returns to the line, at the line's pace.
-pub const ON_LINE: Action = [0, 0];
+pub const ON_LINE: ActionChoices = [0, 0];
 /// Indices: `HOLD` into [`DRIFTS`], and the other two into [`PACES`].
 pub const HOLD: usize = 1;
 pub const BRAKE: usize = 4;
@@ -106,7 +106,7 @@ impl Servo {
     }
 
     /// Applies an `action` that was chosen after the observer's last update.
-    pub fn apply_action(&mut self, route: &Route, me: &Car, action: Action) {
+    pub fn apply_action(&mut self, route: &Route, me: &Car, action: ActionChoices) {
         let TrafficObserver { place, rivals, escapes, mirror_sign, .. } = &self.observer;
         let ((drift, effort), (pace, throttle)) = (DRIFTS[action[0]], PACES[action[1]]);
         let steepest = MAX_SLOPE * me.speed;

@@ -5,9 +5,9 @@ use crate::learn::{choices, stored};
 /// One of the few features that are not zero: where its weight is kept, and its value.
 #[derive(Clone, Copy, Debug)]
 pub struct Feature {
-    /// The index of its weight.
+    /// The index of the feature's weight.
     pub slot: usize,
-    /// Its value.
+    /// The feature's value.
     pub share: f64,
 }
 

@@ -4,11 +4,11 @@
 //! but no weights: it only says which few cells an input touches, and how much.
 
 use super::{Inputs, Range};
-use crate::learn::approximator::{Axis, Basis, Factor};
+use crate::learn::approximator::{Axis, Factor, LatticeBasis};
 use crate::learn::stored;
 
 /// Three centres along each of four inputs.
-const MAX_TOUCHED: usize = 81;
+const MAX_ACTIVE_CELLS: usize = 81;
 
 /// The places of the Gaussians over some inputs.
 #[derive(Clone, Debug)]
@@ -38,13 +38,17 @@ impl SparseGrid {
 
     /// Lists the cells that `inputs` touch, each with its share. The shares sum to 1. In a cell's
     /// number, the first input varies fastest.
-    pub fn touch(&mut self, inputs: &Inputs, cells: &mut Vec<(u64, f64)>) {
+    pub fn active_cells(&mut self, inputs: &Inputs, cells: &mut Vec<(u64, f64)>) {
         let axis = Axis { nodes: self.centres, periodic: false };
-        let mut products = [(0, 1.0); MAX_TOUCHED];
+        let mut products = [(0, 1.0); MAX_ACTIVE_CELLS];
         let (mut count, mut stride) = (1, 1);
         for (range, input) in self.ranges.iter().zip(inputs) {
             let place = (range.clip(*input) - range.0) / range.half_width() - 1.0;
-            Basis::NarrowGaussian.factors(axis, magnify(place, self.focus), &mut self.factors);
+            LatticeBasis::NarrowGaussian.factors(
+                axis,
+                magnify(place, self.focus),
+                &mut self.factors,
+            );
             // Backwards, so that the products so far are overwritten last.
             for (block, factor) in self.factors.iter().enumerate().rev() {
                 let offset = stride * factor.node as u64;
@@ -60,7 +64,7 @@ impl SparseGrid {
         let mut kept = 0;
         for at in 0..count {
             products[kept] = products[at];
-            kept += usize::from(products[at].1 >= Basis::MIN_SHARE);
+            kept += usize::from(products[at].1 >= LatticeBasis::MIN_SHARE);
         }
         let scale = 1.0 / products[..kept].iter().map(|(_, share)| share).sum::<f64>();
         cells.clear();

@@ -4,7 +4,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use super::{
-    Action, Actor, ActorCriticSettings, Conditioning, Critic, Episode, Inputs, Problem, Range,
+    ActorCriticSettings, Conditioning, ControlValues, Critic, GridActor, Inputs, Range,
+    TaughtEpisode, TaughtProblem,
 };
 use crate::learn::{Assessment, Divergence, Learner, Rng, stored};
 
@@ -15,21 +16,21 @@ const IMITATION_RATE: f64 = 0.5;
 /// As many as a trained file has room for, with its checkpoint.
 const MAX_CELLS: usize = 2_000_000;
 
-/// The learner for a [`Problem`].
+/// The learner for a [`TaughtProblem`].
 pub struct ActorCritic {
     settings: ActorCriticSettings,
-    actor: Actor,
+    actor: GridActor,
     critic: Critic,
     rng: Rng,
     trials: u64,
 }
 
 stored! { ActorCritic {
-    settings: ActorCriticSettings, actor: Actor, critic: Critic, rng: Rng, trials: u64,
+    settings: ActorCriticSettings, actor: GridActor, critic: Critic, rng: Rng, trials: u64,
 } }
 
-/// What governs one step.
-struct Pace {
+/// The exploration and the learning rates of one step.
+struct StepRates {
     /// Whether the teacher drives, and the actor follows it whatever the critic says.
     imitates: bool,
     noise: f64,
@@ -40,20 +41,20 @@ struct Pace {
 impl ActorCritic {
     /// A conditioned agent, for settings that have passed their range checks.
     pub fn new(
-        problem: &impl Problem,
+        problem: &impl TaughtProblem,
         settings: &ActorCriticSettings,
         seed: u64,
     ) -> Result<Self, Divergence> {
-        let actor = Actor::new(settings.grid(), settings.conditioning.copies_teacher());
+        let actor = GridActor::new(settings.grid(), settings.conditioning.copies_teacher());
         let imitates = settings.conditioning == Conditioning::Supervised;
         Self::conditioned(problem, settings, actor, imitates, Rng::seed_from_u64(seed))
     }
 
-    /// Gives the lessons. Unless the actor `imitates` the teacher, they only train the critic.
+    /// Runs the episodes of conditioning. Unless the actor `imitates`, only the critic learns.
     fn conditioned(
-        problem: &impl Problem,
+        problem: &impl TaughtProblem,
         settings: &ActorCriticSettings,
-        actor: Actor,
+        actor: GridActor,
         imitates: bool,
         rng: Rng,
     ) -> Result<Self, Divergence> {
@@ -63,34 +64,36 @@ impl ActorCritic {
         let mut learner = Self { settings: settings.clone(), actor, critic, rng, trials: 0 };
         let (noise, actor_rate) =
             if imitates { (lesson_noise, IMITATION_RATE) } else { (0.0, 0.0) };
-        let lesson = |_, _| Pace { imitates, noise, actor_rate, critic_rate: LESSON_CRITIC_RATE };
+        let lesson =
+            |_, _| StepRates { imitates, noise, actor_rate, critic_rate: LESSON_CRITIC_RATE };
         if conditioning.has_lessons() {
             (0..settings.lessons).try_for_each(|_| learner.run_episode(problem, lesson))?;
         }
         Ok(learner)
     }
 
-    /// `pace` is given the step's number, and the episode's length.
+    /// `rates_at` is given the step's number, and the episode's length.
     fn run_episode(
         &mut self,
-        problem: &impl Problem,
-        pace: impl Fn(usize, usize) -> Pace,
+        problem: &impl TaughtProblem,
+        rates_at: impl Fn(usize, usize) -> StepRates,
     ) -> Result<(), Divergence> {
         let Self { settings, actor, critic, rng, .. } = self;
         let teacher = |inputs: &Inputs| problem.teacher(inputs);
         let mut episode = problem.episode(rng);
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        actor.look(&episode.inputs(), teacher, &mut before);
+        actor.find_features(&episode.inputs(), teacher, &mut before);
         critic.grow(actor.cell_count());
         critic.begin_episode(&before);
         for step in 0..episode.steps() {
-            let Pace { imitates, noise, actor_rate, critic_rate } = pace(step, episode.steps());
+            let StepRates { imitates, noise, actor_rate, critic_rate } =
+                rates_at(step, episode.steps());
             let own = actor.action(&before);
             let intended = if imitates { teacher(&episode.inputs()) } else { own };
             let taken = explore(intended, noise, problem.action_ranges(), rng);
             let reward = episode.advance(taken);
 
-            actor.look(&episode.inputs(), teacher, &mut after);
+            actor.find_features(&episode.inputs(), teacher, &mut after);
             critic.grow(actor.cell_count());
             let error = if settings.skip_jumps && episode.has_jumped() {
                 critic.begin_episode(&after);
@@ -110,7 +113,12 @@ impl ActorCritic {
     }
 }
 
-fn explore(mut action: Action, variance: f64, ranges: &[Range], rng: &mut Rng) -> Action {
+fn explore(
+    mut action: ControlValues,
+    variance: f64,
+    ranges: &[Range],
+    rng: &mut Rng,
+) -> ControlValues {
     for (action, range) in action.iter_mut().zip(ranges) {
         let draw: f64 = rng.sample(StandardNormal);
         *action = range.clip(*action + range.half_width() * variance.sqrt() * draw);
@@ -118,7 +126,7 @@ fn explore(mut action: Action, variance: f64, ranges: &[Range], rng: &mut Rng) -
     action
 }
 
-fn check(error: f64, actor: &Actor) -> Result<(), Divergence> {
+fn check(error: f64, actor: &GridActor) -> Result<(), Divergence> {
     let (symptom, too_high) = if !error.is_finite() {
         ("the critic's values are no longer finite".into(), "critic_rate")
     } else if actor.cell_count() > MAX_CELLS {
@@ -129,8 +137,8 @@ fn check(error: f64, actor: &Actor) -> Result<(), Divergence> {
     Err(Divergence { symptom, too_high })
 }
 
-impl<P: Problem> Learner<P> for ActorCritic {
-    type Policy = Actor;
+impl<P: TaughtProblem> Learner<P> for ActorCritic {
+    type Policy = GridActor;
 
     fn learn(&mut self, problem: &P) -> Result<(), Divergence> {
         let ActorCriticSettings { noise, actor_rate, critic_rate, anneal, .. } = self.settings;
@@ -138,7 +146,7 @@ impl<P: Problem> Learner<P> for ActorCritic {
         self.run_episode(problem, |step, steps| {
             let last_step = anneal as f64 * steps as f64 - 1.0;
             let progress = (trials * steps as f64 + step as f64) / last_step.max(1.0);
-            Pace {
+            StepRates {
                 imitates: false,
                 noise: noise.at(progress),
                 actor_rate: actor_rate.at(progress),
@@ -157,15 +165,15 @@ impl<P: Problem> Learner<P> for ActorCritic {
         self.trials >= self.settings.anneal && self.settings.stops_exploring()
     }
 
-    fn policy(&self) -> Actor {
+    fn policy(&self) -> GridActor {
         self.actor.clone()
     }
 
-    fn assess(problem: &P, actor: &mut Actor) -> Assessment {
+    fn assess(problem: &P, actor: &mut GridActor) -> Assessment {
         problem.assess(actor)
     }
 
-    fn adopt(&mut self, problem: &P, actor: Actor) -> Result<(), String> {
+    fn adopt(&mut self, problem: &P, actor: GridActor) -> Result<(), String> {
         if actor.grid() != self.actor.grid() {
             return Err("its grid is not that of this run".into());
         }

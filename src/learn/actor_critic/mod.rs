@@ -1,6 +1,6 @@
 //! Actor-critic learning that starts from a teacher (Fernandez-Gauna, Osa and Graña 2018).
 //!
-//! A [`Problem`] is a control task in discrete time that comes with a teacher. An [`Actor`] is a
+//! A [`TaughtProblem`] is a control task in discrete time that comes with a teacher. An [`GridActor`] is a
 //! policy for it and a [`Critic`] the value of that policy; both are linear in the features of one
 //! [`SparseGrid`], and keep weights only for the cells that they have met. [`ActorCritic`] is the
 //! [`Learner`](super::Learner) that conditions the two on the teacher and then improves them, as
@@ -16,11 +16,11 @@ mod settings;
 
 use serde::{Deserialize, Serialize};
 
-pub use actor::Actor;
+pub use actor::GridActor;
 pub use critic::{Critic, Feature, Rule};
 pub use grid::SparseGrid;
 pub use learner::ActorCritic;
-pub use settings::{ActorCriticSettings, Conditioning, Schedule};
+pub use settings::{ActorCriticSettings, Conditioning, LinearSchedule};
 
 use super::{Assessment, Rng};
 
@@ -28,38 +28,38 @@ use super::{Assessment, Rng};
 pub type Inputs = [f64; 4];
 
 /// What the agent does. A problem with one action leaves the other at zero.
-pub type Action = [f64; 2];
+pub type ControlValues = [f64; 2];
 
 /// A control task in discrete time, with a teacher.
-pub trait Problem {
-    /// One run of it.
-    type Episode: Episode;
+pub trait TaughtProblem {
+    /// One episode of the problem.
+    type TaughtEpisode: TaughtEpisode;
 
     /// The limits of each action.
     fn action_ranges(&self) -> &[Range];
 
     /// What the teacher would do, within those limits.
-    fn teacher(&self, inputs: &Inputs) -> Action;
+    fn teacher(&self, inputs: &Inputs) -> ControlValues;
 
     /// Draws an episode to train on.
-    fn episode(&self, rng: &mut Rng) -> Self::Episode;
+    fn episode(&self, rng: &mut Rng) -> Self::TaughtEpisode;
 
     /// Tries an actor out, always in the same way.
-    fn assess(&self, actor: &mut Actor) -> Assessment;
+    fn assess(&self, actor: &mut GridActor) -> Assessment;
 }
 
 /// A run of fixed length.
-pub trait Episode {
-    /// Its length.
+pub trait TaughtEpisode {
+    /// The number of steps.
     fn steps(&self) -> usize;
 
     /// What the agent sees now.
     fn inputs(&self) -> Inputs;
 
     /// Holds an action for one step, and returns the reward.
-    fn advance(&mut self, action: Action) -> f64;
+    fn advance(&mut self, action: ControlValues) -> f64;
 
-    /// Whether the state leapt in the last step, for a cause that no action has a say in.
+    /// Whether the state jumped in the last step, for a cause that no action affects.
     fn has_jumped(&self) -> bool;
 }
 
@@ -77,7 +77,7 @@ impl Range {
         (self.1 - self.0) / 2.0
     }
 
-    /// Whether `value` is within it, ends included.
+    /// Whether `value` is within the range, ends included.
     pub fn contains(self, value: f64) -> bool {
         (self.0..=self.1).contains(&value)
     }

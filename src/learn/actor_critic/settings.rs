@@ -32,16 +32,16 @@ impl Conditioning {
 
 /// A number that moves in a straight line, step by step, over [`ActorCriticSettings::anneal`] trials.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Schedule {
-    /// Its value at the first step.
+pub struct LinearSchedule {
+    /// The value at the first step.
     pub first: f64,
-    /// The share of `first` that it ends at, and then keeps.
+    /// The share of `first` that the schedule ends at, and then keeps.
     pub last_share: f64,
 }
 
-stored! { Schedule { first: f64, last_share: f64 } }
+stored! { LinearSchedule { first: f64, last_share: f64 } }
 
-impl Schedule {
+impl LinearSchedule {
     pub(crate) const fn constant(first: f64) -> Self {
         Self { first, last_share: 1.0 }
     }
@@ -57,7 +57,7 @@ impl Schedule {
 }
 
 /// A user sets only the first value.
-impl ParameterValue for Schedule {
+impl ParameterValue for LinearSchedule {
     fn parse(text: &str) -> Result<Self, String> {
         f64::parse(text).map(Self::constant)
     }
@@ -96,11 +96,11 @@ parameters! {
         /// The share of eligibility that lasts one step.
         lambda: f64 => "L" range(0.0..=1.0),
         /// Exploration at the start, for actions scaled to lie between -1 and 1.
-        noise: Schedule => "VARIANCE" range(0.0..=10.0),
+        noise: LinearSchedule => "VARIANCE" range(0.0..=10.0),
         /// The actor's learning rate at the start.
-        actor_rate: Schedule => "R" range(0.0..=1.0),
+        actor_rate: LinearSchedule => "R" range(0.0..=1.0),
         /// The critic's learning rate at the start.
-        critic_rate: Schedule => "R" range(0.0..=1.0),
+        critic_rate: LinearSchedule => "R" range(0.0..=1.0),
         /// pitch, underwater: whether to learn nothing from a step in which the set-point jumps.
         ///
         /// Such rare, large losses drag the values down until δ is nearly always positive, and

@@ -6,13 +6,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Approximator, MISFIT, add_scaled, dot, initial_weight};
+use super::{Approximator, WRONG_WEIGHT_COUNT, add_scaled, dot, initial_weight};
 use crate::learn::Rng;
 use crate::learn::numpy::Array;
 
 /// A network in which every neuron feeds all that follow it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[serde(try_from = "StoredCascade", into = "StoredCascade")]
 pub struct Cascade {
     inputs: usize,
     /// The weights out of neuron 0, then those out of neuron 1, and so on.
@@ -27,22 +27,24 @@ pub struct Cascade {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored(usize, u16, Vec<f64>);
+struct StoredCascade(usize, u16, Vec<f64>);
 
-impl From<Cascade> for Stored {
+impl From<Cascade> for StoredCascade {
     fn from(network: Cascade) -> Self {
         Self(network.inputs, network.neurons() as u16, network.weights)
     }
 }
 
-impl TryFrom<Stored> for Cascade {
+impl TryFrom<StoredCascade> for Cascade {
     type Error = &'static str;
 
-    fn try_from(Stored(inputs, neurons, weights): Stored) -> Result<Self, Self::Error> {
+    fn try_from(
+        StoredCascade(inputs, neurons, weights): StoredCascade,
+    ) -> Result<Self, Self::Error> {
         let neurons = usize::from(neurons);
         let fits =
             inputs < neurons.saturating_sub(1) && weights.len() == neurons * (neurons - 1) / 2;
-        fits.then(|| Self::with_weights(inputs, neurons, weights)).ok_or(MISFIT)
+        fits.then(|| Self::with_weights(inputs, neurons, weights)).ok_or(WRONG_WEIGHT_COUNT)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A [`Cascade`] at the states of [`LANES`] trials at once, in single precision.
 //!
 //! Each neuron waits for the one before it, so one state leaves vector registers nearly idle. Here
-//! they run across the trials instead.
+//! the registers run across the trials instead.
 
 use super::{Approximator, Cascade};
 use crate::learn::vector::{LANES, Lanes};
@@ -55,14 +55,14 @@ impl<'a> CascadeLanes<'a> {
         );
     }
 
-    /// Sums `errors` × traces over the trials. Adds that to `changes`, and at these `rates` to
+    /// Sums `errors` × traces over the trials. Adds the sum to `changes`, and at these `rates` to
     /// the weights.
     pub fn learn(&mut self, errors: Lanes, rates: &[f64], changes: &mut [f64]) {
         let Self { network, weights, traces, .. } = self;
         vectorised(
             #[inline(always)]
             || {
-                weigh(traces, errors, weights);
+                sum_over_lanes(traces, errors, weights);
                 let exact = network.weights.iter_mut().zip(rates);
                 for ((sum, change), (exact, rate)) in weights.iter_mut().zip(changes).zip(exact) {
                     *change += f64::from(*sum);
@@ -76,7 +76,7 @@ impl<'a> CascadeLanes<'a> {
 
 #[inline(always)]
 fn add_scaled(sum: &mut Lanes, scale: f32, term: &Lanes) {
-    // In place, it is not vectorised.
+    // The compiler does not vectorise this sum in place.
     let mut copy = *sum;
     for lane in 0..LANES {
         copy.0[lane] += scale * term.0[lane];
@@ -160,7 +160,7 @@ fn trace(mut traces: &mut [Lanes], decay: Lanes, outputs: &[Lanes], deltas: &[La
 
 /// Each sum folds its lanes in halves, which is the same order on every processor.
 #[inline(always)]
-fn weigh(traces: &[Lanes], errors: Lanes, sums: &mut [f32]) {
+fn sum_over_lanes(traces: &[Lanes], errors: Lanes, sums: &mut [f32]) {
     for (sum, trace) in sums.iter_mut().zip(traces) {
         let mut terms = *trace;
         for lane in 0..LANES {

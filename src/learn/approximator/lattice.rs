@@ -1,19 +1,19 @@
 //! Linear approximators on a regular grid (Coulom 2002, §2.3.1).
 //!
 //! A [`Lattice`] has a weight at each node. A node's share of the value is a product with one
-//! factor for each [`Axis`], and the [`Basis`] gives the factors: that holds for normalised
+//! factor for each [`Axis`], and the [`LatticeBasis`] gives the factors: that holds for normalised
 //! Gaussians as it does for multilinear interpolation.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Approximator, MISFIT, add_scaled};
+use super::{Approximator, WRONG_WEIGHT_COUNT, add_scaled};
 use crate::learn::numpy::Array;
 use crate::learn::stored;
 
 /// Evenly spaced nodes from −1 to 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
-    /// How many there are.
+    /// The number of nodes.
     pub nodes: usize,
     /// Whether 1 is the same place as −1.
     pub periodic: bool,
@@ -44,7 +44,7 @@ impl Axis {
 
 /// How a lattice blends the weights of its nodes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Basis {
+pub enum LatticeBasis {
     /// Interpolation between the corners of a cell.
     Multilinear,
     /// [`Gaussian`](Self::Gaussian) without its taper, so the slope jumps a little at each node.
@@ -66,7 +66,7 @@ pub(crate) struct Factor {
     slope: f64,
 }
 
-impl Basis {
+impl LatticeBasis {
     /// A narrow Gaussian that is lower than this is left out.
     pub(crate) const MIN_SHARE: f64 = 1e-4;
 
@@ -115,9 +115,9 @@ impl Basis {
 
 /// A function with a weight at each node of a regular grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[serde(try_from = "StoredLattice", into = "StoredLattice")]
 pub struct Lattice {
-    basis: Basis,
+    basis: LatticeBasis,
     axes: Vec<Axis>,
     /// The last axis varies fastest.
     weights: Vec<f64>,
@@ -126,30 +126,30 @@ pub struct Lattice {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored(Basis, Vec<Axis>, Vec<f64>);
+struct StoredLattice(LatticeBasis, Vec<Axis>, Vec<f64>);
 
-impl From<Lattice> for Stored {
+impl From<Lattice> for StoredLattice {
     fn from(lattice: Lattice) -> Self {
         Self(lattice.basis, lattice.axes, lattice.weights)
     }
 }
 
-impl TryFrom<Stored> for Lattice {
+impl TryFrom<StoredLattice> for Lattice {
     type Error = &'static str;
 
-    fn try_from(Stored(basis, axes, weights): Stored) -> Result<Self, Self::Error> {
+    fn try_from(StoredLattice(basis, axes, weights): StoredLattice) -> Result<Self, Self::Error> {
         let nodes = axes.iter().try_fold(1_usize, |nodes, axis| nodes.checked_mul(axis.nodes));
         let fits = nodes == Some(weights.len()) && axes.iter().all(|axis| axis.nodes >= 2);
         let factors = vec![Vec::new(); axes.len()];
-        fits.then_some(Self { basis, axes, weights, factors }).ok_or(MISFIT)
+        fits.then_some(Self { basis, axes, weights, factors }).ok_or(WRONG_WEIGHT_COUNT)
     }
 }
 
 impl Lattice {
     /// A function that is zero everywhere. Each axis needs two nodes or more.
-    pub fn new(basis: Basis, axes: Vec<Axis>) -> Self {
+    pub fn new(basis: LatticeBasis, axes: Vec<Axis>) -> Self {
         let weights = vec![0.0; axes.iter().map(|axis| axis.nodes).product()];
-        Self::try_from(Stored(basis, axes, weights)).expect("each axis has two nodes")
+        Self::try_from(StoredLattice(basis, axes, weights)).expect("each axis has two nodes")
     }
 
     pub(crate) fn axes(&self) -> &[Axis] {
@@ -169,7 +169,8 @@ impl Lattice {
     }
 
     pub(super) fn describe(&self) -> String {
-        let nodes = if matches!(self.basis, Basis::Multilinear) { "nodes" } else { "Gaussians" };
+        let nodes =
+            if matches!(self.basis, LatticeBasis::Multilinear) { "nodes" } else { "Gaussians" };
         format!("a grid of {:?} {nodes}", self.sizes())
     }
 

@@ -18,7 +18,7 @@ pub use cascade::Cascade;
 pub(super) use cascade_lanes::CascadeLanes;
 pub use dense::Dense;
 pub(crate) use lattice::Factor;
-pub use lattice::{Axis, Basis, Lattice};
+pub use lattice::{Axis, Lattice, LatticeBasis};
 pub use propagation::Propagation;
 
 use super::numpy::Array;
@@ -26,10 +26,10 @@ use super::numpy::Array;
 /// A differentiable function of some inputs and some weights. The gradients are taken at the
 /// inputs last given to [`value`](Self::value).
 pub trait Approximator {
-    /// How many inputs it takes.
+    /// The number of inputs.
     fn input_count(&self) -> usize;
 
-    /// How many weights it has.
+    /// The number of weights.
     fn weight_count(&self) -> usize;
 
     /// V at `inputs`.
@@ -71,7 +71,7 @@ impl Function {
         }
     }
 
-    /// Its weights, by name.
+    /// The weights, by name.
     pub fn arrays(&self) -> Vec<Array> {
         match self {
             Self::Dense(network) => network.store.arrays(),
@@ -80,7 +80,7 @@ impl Function {
         }
     }
 
-    /// Its form and size in words. Functions with the same words have the same weights to fill.
+    /// The form and size in words. Functions with equal descriptions have the same shape.
     pub(super) fn describe(&self) -> String {
         let form = match self {
             Self::Dense(network) => {
@@ -117,7 +117,7 @@ impl DerefMut for Function {
 }
 
 /// What a stored approximator is refused with.
-const MISFIT: &str = "the weights do not fit the approximator's shape";
+const WRONG_WEIGHT_COUNT: &str = "the weights do not fit the approximator's shape";
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()

@@ -6,7 +6,7 @@
 //! no division, and the control, which follows the gradient, is continuous.
 
 use super::Dense;
-use crate::learn::vector::{Aligned, COLUMN_UNIT, Left, Onto, multiply};
+use crate::learn::vector::{Addend, Aligned, COLUMN_UNIT, LeftFactor, multiply};
 use crate::learn::weights::WeightStore;
 use crate::simd::vectorised;
 
@@ -14,14 +14,14 @@ use crate::simd::vectorised;
 #[derive(Clone, Debug)]
 pub struct Propagation {
     samples: usize,
-    layers: Vec<Layer>,
+    layers: Vec<LayerBuffers>,
     input_gradient: Aligned,
     /// The error's gradient with respect to the activations of one layer, and of the one below.
     errors: [Aligned; 2],
 }
 
 #[derive(Clone, Debug)]
-struct Layer {
+struct LayerBuffers {
     /// σ(a) and σ′(a).
     outputs: Aligned,
     slopes: Aligned,
@@ -30,15 +30,16 @@ struct Layer {
     deltas: Aligned,
     /// The derivative network's outputs, and the term of its error that σ″ brings.
     tangents: Aligned,
-    bends: Aligned,
+    curvature_terms: Aligned,
 }
 
 impl Propagation {
     /// Working memory for blocks of this many samples.
     pub fn new(network: &Dense, samples: usize) -> Self {
         let block = || Aligned::zeros(samples * network.store.shape.width);
-        let [outputs, slopes, alphas, deltas, tangents, bends] = [(); 6].map(|()| block());
-        let layer = Layer { outputs, slopes, alphas, deltas, tangents, bends };
+        let [outputs, slopes, alphas, deltas, tangents, curvature_terms] =
+            [(); 6].map(|()| block());
+        let layer = LayerBuffers { outputs, slopes, alphas, deltas, tangents, curvature_terms };
         Self {
             samples,
             layers: vec![layer; network.store.shape.layers],
@@ -50,12 +51,12 @@ impl Propagation {
     /// Writes the value of each sample.
     pub fn forward(&mut self, network: &Dense, inputs: &[f32], values: &mut [f32]) {
         let WeightStore { shape, weights, .. } = &network.store;
-        let mut below = Left::ByColumns(inputs);
-        for (index, Layer { outputs, slopes, .. }) in self.layers.iter_mut().enumerate() {
-            let biases = Onto::Row(&weights[shape.biases(index)]);
+        let mut below = LeftFactor::ByColumns(inputs);
+        for (index, LayerBuffers { outputs, slopes, .. }) in self.layers.iter_mut().enumerate() {
+            let biases = Addend::Row(&weights[shape.biases(index)]);
             multiply(outputs, below, &weights[shape.matrix(index)], shape.width, biases);
             activate(outputs, slopes);
-            below = Left::ByRows(outputs);
+            below = LeftFactor::ByRows(outputs);
         }
         let top = &self.layers[shape.layers - 1].outputs;
         dot_rows(top, &weights[shape.output()], weights[shape.output_bias()], values);
@@ -77,18 +78,18 @@ impl Propagation {
         outer_product(top, std::iter::repeat(&1.0), &weights[shape.output()]);
         for index in (0..shape.layers).rev() {
             let (lower, upper) = self.layers.split_at_mut(index);
-            let Layer { alphas, slopes, deltas, .. } = &mut upper[0];
+            let LayerBuffers { alphas, slopes, deltas, .. } = &mut upper[0];
             zip_with(deltas, alphas, slopes, |_, alpha, slope| alpha * slope);
             let below =
                 lower.last_mut().map_or(&mut self.input_gradient, |layer| &mut layer.alphas);
             let columns = shape.padded_fan_in(index);
-            multiply(below, Left::ByRows(deltas), &transposed[index], columns, Onto::Zero);
+            multiply(below, LeftFactor::ByRows(deltas), &transposed[index], columns, Addend::Zero);
         }
         &self.input_gradient
     }
 
     /// Adds to `sum` the gradient, with respect to the weights, of Σ `scales`·V + `along`·∂V/∂x.
-    /// With `along`, it must follow [`input_gradient`](Self::input_gradient).
+    /// With `along`, call this after [`input_gradient`](Self::input_gradient).
     pub fn backward(
         &mut self,
         network: &Dense,
@@ -101,29 +102,33 @@ impl Propagation {
         if let Some(along) = along {
             self.differential(network, along, sum);
         }
-        let top = Left::ByRows(scales);
+        let top = LeftFactor::ByRows(scales);
         let top_outputs = &self.layers[shape.layers - 1].outputs;
-        multiply(&mut sum[shape.output()], top, top_outputs, shape.width, Onto::Output);
+        multiply(&mut sum[shape.output()], top, top_outputs, shape.width, Addend::Output);
         sum[shape.output_bias()] += scales.iter().sum::<f32>();
 
         let [errors, errors_below] = &mut self.errors;
         outer_product(errors, scales.iter(), &weights[shape.output()]);
-        for (index, Layer { slopes, bends, .. }) in self.layers.iter().enumerate().rev() {
+        for (index, LayerBuffers { slopes, curvature_terms, .. }) in
+            self.layers.iter().enumerate().rev()
+        {
             match along {
                 Some(_) => {
-                    zip_with(errors, slopes, bends, |error, slope, bend| error * slope + bend)
+                    zip_with(errors, slopes, curvature_terms, |error, slope, curvature_term| {
+                        error * slope + curvature_term
+                    })
                 }
                 None => zip_with(errors, slopes, slopes, |error, slope, _| error * slope),
             }
             let below = match index {
-                0 => Left::ByRows(inputs),
-                _ => Left::ByColumns(&self.layers[index - 1].outputs),
+                0 => LeftFactor::ByRows(inputs),
+                _ => LeftFactor::ByColumns(&self.layers[index - 1].outputs),
             };
-            multiply(&mut sum[shape.matrix(index)], below, errors, shape.width, Onto::Output);
+            multiply(&mut sum[shape.matrix(index)], below, errors, shape.width, Addend::Output);
             add_rows(&mut sum[shape.biases(index)], errors);
             if index > 0 {
-                let above = Left::ByRows(errors);
-                multiply(errors_below, above, &transposed[index], shape.width, Onto::Zero);
+                let above = LeftFactor::ByRows(errors);
+                multiply(errors_below, above, &transposed[index], shape.width, Addend::Zero);
                 std::mem::swap(errors, errors_below);
             }
         }
@@ -132,18 +137,26 @@ impl Propagation {
     /// The derivative network's part in differential backpropagation (Coulom 2002, §A.4).
     fn differential(&mut self, network: &Dense, along: &[f32], sum: &mut [f32]) {
         let WeightStore { shape, weights, .. } = &network.store;
-        let (mut below, mut below_transposed) = (Left::ByColumns(along), Left::ByRows(along));
+        let (mut below, mut below_transposed) =
+            (LeftFactor::ByColumns(along), LeftFactor::ByRows(along));
         for (index, layer) in self.layers.iter_mut().enumerate() {
-            let Layer { slopes, alphas, deltas, tangents, bends, .. } = layer;
+            let LayerBuffers { slopes, alphas, deltas, tangents, curvature_terms, .. } = layer;
             let matrix = shape.matrix(index);
-            multiply(&mut sum[matrix.clone()], below_transposed, deltas, shape.width, Onto::Output);
-            multiply(bends, below, &weights[matrix], shape.width, Onto::Zero);
-            zip_with(tangents, bends, slopes, |_, activation, slope| activation * slope);
-            zip_with(bends, alphas, slopes, |activation, alpha, slope| {
+            multiply(
+                &mut sum[matrix.clone()],
+                below_transposed,
+                deltas,
+                shape.width,
+                Addend::Output,
+            );
+            multiply(curvature_terms, below, &weights[matrix], shape.width, Addend::Zero);
+            zip_with(tangents, curvature_terms, slopes, |_, activation, slope| activation * slope);
+            zip_with(curvature_terms, alphas, slopes, |activation, alpha, slope| {
                 let curvature = if slope * (1.0 - slope) > 0.0 { 0.5 } else { 0.0 };
                 curvature * activation * alpha
             });
-            (below, below_transposed) = (Left::ByRows(tangents), Left::ByColumns(tangents));
+            (below, below_transposed) =
+                (LeftFactor::ByRows(tangents), LeftFactor::ByColumns(tangents));
         }
         add_rows(&mut sum[shape.output()], &self.layers[shape.layers - 1].tangents);
     }
@@ -204,7 +217,7 @@ fn add_rows(sum: &mut [f32], block: &[f32]) {
     let ones = [1.0; crate::learn::vector::LANES];
     let width = sum.len();
     for rows in block.chunks(ones.len() * width) {
-        multiply(sum, Left::ByRows(&ones), rows, width, Onto::Output);
+        multiply(sum, LeftFactor::ByRows(&ones), rows, width, Addend::Output);
     }
 }
 

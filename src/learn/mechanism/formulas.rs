@@ -13,7 +13,7 @@ parameters! {
     #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
     pub struct Model {
         /// What the value function sees.
-        features: Features => "FEATURES",
+        features: FeatureSet => "FEATURES",
         /// Multiplies the speeds among the state and circular features.
         #[serde(default = "one")]
         speed_gain: f64 => "G" range(0.0..=100.0),
@@ -45,7 +45,7 @@ fn one() -> f64 {
 
 impl Default for Model {
     fn default() -> Self {
-        let (features, integrator) = (Features::Tailored, Integrator::RungeKutta);
+        let (features, integrator) = (FeatureSet::Tailored, Integrator::RungeKutta);
         let lead = CONTROL_INTERVAL_S / 2.0;
         Self {
             features,
@@ -63,7 +63,7 @@ impl Default for Model {
 
 choices! {
     /// How a mechanism's state becomes the value function's inputs.
-    pub enum Features {
+    pub enum FeatureSet {
         /// Positions and speeds, each divided by its range.
         State = "state",
         /// The same with each angle's cosine and sine, as in the thesis.
@@ -97,12 +97,12 @@ impl Formulas<'_> {
     pub fn features(&self, state: &[Expr]) -> Vec<Expr> {
         let (positions, speeds) = self.halves(state);
         let tailored = self.mechanism.tailored_features(positions, speeds);
-        if let (Features::Tailored, Some(tailored)) = (self.model.features, tailored) {
+        if let (FeatureSet::Tailored, Some(tailored)) = (self.model.features, tailored) {
             return tailored;
         }
         let of_position = |(coordinate, &position): (&Coordinate, &Expr)| match coordinate.span {
             Span::Irrelevant => vec![],
-            Span::Angle if self.model.features != Features::State => {
+            Span::Angle if self.model.features != FeatureSet::State => {
                 vec![position.cos(), position.sin()]
             }
             _ => vec![position / coordinate.position_range()],
@@ -194,7 +194,7 @@ impl Formulas<'_> {
             [position * of.position_range(), speed * of.speed_range]
         }));
         // Each error is now the value's over a whole range, or over a second of full control. A
-        // tenth of that is what it is weighed as, against an error in the value itself.
+        // tenth of each error is weighed against an error in the value itself.
         const KNEE: f64 = 0.2;
         KNEE * (KNEE * KNEE + 0.01 * dot(&scaled, &scaled)).sqrt()
     }

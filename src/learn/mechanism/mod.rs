@@ -3,7 +3,7 @@
 //! A [`Mechanism`] writes its accelerations and its reward as formulas. A [`Simulation`] derives
 //! from them the integrators, the greedy control and the adjoint, for one trial or many in vector
 //! lanes, and is a [`Task`](super::Task) for every method. It also runs the mechanism's [`Test`],
-//! which gives a [`Motion`].
+//! which gives a [`TestRun`].
 //!
 //! A state is the positions, then the speeds in the same order.
 
@@ -15,19 +15,19 @@ use std::f64::consts::PI;
 
 use rand::RngExt;
 
-pub use formulas::{Features, Integrator, Model};
+pub use formulas::{FeatureSet, Integrator, Model};
 pub use simulation::Simulation;
-pub use test::{CONTROL_INTERVAL_S, Goal, Motion, SUBSTEPS, Test};
+pub use test::{CONTROL_INTERVAL_S, Goal, SUBSTEPS, Test, TestRun};
 
 use super::Rng;
 use super::symbolic::Expr;
 
 /// A second-order system that is driven by bounded forces or torques.
 pub trait Mechanism: Send + Sync {
-    /// Its degrees of freedom.
+    /// The degrees of freedom.
     fn coordinates(&self) -> Vec<Coordinate>;
 
-    /// How many motors it has.
+    /// The number of motors.
     fn control_count(&self) -> usize;
 
     /// Each control runs from −1 to 1, and the accelerations must be affine in them.
@@ -61,8 +61,8 @@ pub trait Mechanism: Send + Sync {
         None
     }
 
-    /// Features that make the value easier to learn than [`Features::Circular`] do. They take the
-    /// place of those, and should mostly lie between −1 and 1.
+    /// Features that make the value easier to learn than [`FeatureSet::Circular`] do. They replace
+    /// the circular features, and should mostly lie between −1 and 1.
     fn tailored_features(&self, _positions: &[Expr], _speeds: &[Expr]) -> Option<Vec<Expr>> {
         None
     }
@@ -81,9 +81,9 @@ pub trait Mechanism: Send + Sync {
 /// One degree of freedom.
 #[derive(Clone, Debug)]
 pub struct Coordinate {
-    /// Its label in charts.
+    /// The coordinate's label in charts.
     pub name: String,
-    /// The positions that it can take.
+    /// The positions that the coordinate can take.
     pub span: Span,
     /// The speeds worth learning lie within ± this. A trial is abandoned at three times as much.
     pub speed_range: f64,

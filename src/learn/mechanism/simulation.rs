@@ -3,10 +3,10 @@
 use rand::SeedableRng;
 
 use super::formulas::Formulas;
-use super::{Coordinate, Features, Integrator, Mechanism, Model, Span, within};
-use crate::learn::symbolic::{Number, Program, dot, gradient};
+use super::{Coordinate, FeatureSet, Integrator, Mechanism, Model, Span, within};
+use crate::learn::symbolic::{Number, Tape, dot, gradient};
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task};
+use crate::learn::{Assessment, Differentiable, Law, Policy, Rng, Step, Task, Termination};
 
 /// As many as the thesis's figures 5.3 and 5.4 take.
 const SAMPLES: usize = 5000;
@@ -17,14 +17,14 @@ pub struct Simulation {
     coordinates: Vec<Coordinate>,
     model: Model,
     mirror_signs: Option<Vec<f32>>,
-    features: Program,
-    control_slopes: Program,
-    training_step: Program,
+    features: Tape,
+    control_slopes: Tape,
+    training_step: Tape,
     /// One step of Runge-Kutta with the plain reward, whatever the model.
-    pub(super) accurate_step: Program,
-    costate: Program,
-    step_back: Program,
-    miss: Program,
+    pub(super) accurate_step: Tape,
+    costate: Tape,
+    step_back: Tape,
+    costate_loss_gradient: Tape,
 }
 
 impl Simulation {
@@ -35,24 +35,24 @@ impl Simulation {
         let plain =
             Model { integrator: Integrator::RungeKutta, substeps: 1, shaping: 0.0, ..model };
         let (size, controls) = (2 * coordinates.len(), mechanism.control_count());
-        let features = Program::record([size], |[x]| of.features(x));
+        let features = Tape::record([size], |[x]| of.features(x));
         let inputs = features.output_count();
         let step = |of: &Formulas| {
-            Program::record([size, controls, 1], |[x, u, time]| of.step(x, u, time[0]))
+            Tape::record([size, controls, 1], |[x, u, time]| of.step(x, u, time[0]))
         };
         Self {
             mirror_signs: mirror_signs(&*mechanism, &features, size).filter(|_| model.mirror),
             features,
-            control_slopes: Program::record([size, inputs], |[x, g]| {
+            control_slopes: Tape::record([size, inputs], |[x, g]| {
                 of.control_slopes(x, &of.anticipated(x, &of.costate(x, g)))
             }),
             training_step: step(&of),
             accurate_step: step(&Formulas { model: plain, ..of }),
-            costate: Program::record([size, inputs], |[x, g]| of.costate(x, g)),
-            step_back: Program::record([size, controls, 1, size + 1], |[x, u, time, weights]| {
+            costate: Tape::record([size, inputs], |[x, g]| of.costate(x, g)),
+            step_back: Tape::record([size, controls, 1, size + 1], |[x, u, time, weights]| {
                 gradient(dot(weights, &of.step(x, u, time[0])), x)
             }),
-            miss: Program::record([size, inputs, size], |[x, g, target]| {
+            costate_loss_gradient: Tape::record([size, inputs, size], |[x, g, target]| {
                 gradient(of.costate_distance(x, &of.costate(x, g), target), g)
             }),
             mechanism,
@@ -66,7 +66,7 @@ impl Simulation {
         &*self.mechanism
     }
 
-    /// Its degrees of freedom.
+    /// The mechanism's degrees of freedom.
     pub fn coordinates(&self) -> &[Coordinate] {
         &self.coordinates
     }
@@ -89,12 +89,14 @@ impl Simulation {
     }
 
     #[inline]
-    fn fate(&self, state: &[f64]) -> Fate {
+    fn termination(&self, state: &[f64]) -> Termination {
         let mut speeds = self.coordinates.iter().zip(&state[self.coordinates.len()..]);
         match self.mechanism.terminal_reward(state) {
-            Some(reward) => Fate::Ends(reward),
-            None if speeds.all(|(of, speed)| speed.abs() < 3.0 * of.speed_range) => Fate::Continues,
-            None => Fate::Abandoned,
+            Some(reward) => Termination::Terminal(reward),
+            None if speeds.all(|(of, speed)| speed.abs() < 3.0 * of.speed_range) => {
+                Termination::Running
+            }
+            None => Termination::Abandoned,
         }
     }
 
@@ -102,12 +104,12 @@ impl Simulation {
     #[inline]
     fn settled(&self, step: Step, state: &[f64]) -> Step {
         let reward = self.mechanism.settled_reward(state).filter(|_| self.model.tailored_starts);
-        Step { fate: reward.map_or(step.fate, Fate::Ends), ..step }
+        Step { termination: reward.map_or(step.termination, Termination::Terminal), ..step }
     }
 
     pub(super) fn step_by(
         &self,
-        step: &Program,
+        step: &Tape,
         state: &mut Vec<f64>,
         control: &[f64],
         seconds: f64,
@@ -116,12 +118,12 @@ impl Simulation {
         step.run(&[state, control, &[seconds]], &mut next);
         let reward = next.pop().expect("the reward comes last");
         *state = next;
-        Step { reward, fate: self.fate(state) }
+        Step { reward, termination: self.termination(state) }
     }
 
     pub(super) fn step_lanes_by(
         &self,
-        step: &Program,
+        step: &Tape,
         states: &mut [Vec<f64>],
         controls: &[Lanes],
         seconds: f64,
@@ -130,7 +132,10 @@ impl Simulation {
         step.run(&[&self.gathered(states), controls, &[Lanes::of(seconds)]], &mut next);
         std::array::from_fn(|lane| {
             Lanes::read(&next, lane, &mut states[lane]);
-            Step { reward: next[self.dimension()].0[lane].into(), fate: self.fate(&states[lane]) }
+            Step {
+                reward: next[self.dimension()].0[lane].into(),
+                termination: self.termination(&states[lane]),
+            }
         })
     }
 
@@ -142,7 +147,7 @@ impl Simulation {
 }
 
 /// Compares the features of some state with those of its mirror image.
-fn mirror_signs(mechanism: &dyn Mechanism, features: &Program, size: usize) -> Option<Vec<f32>> {
+fn mirror_signs(mechanism: &dyn Mechanism, features: &Tape, size: usize) -> Option<Vec<f32>> {
     let state: Vec<_> = (1..=size).map(|index| 0.3 * libm::sin((index * index) as f64)).collect();
     let [own, mirrored] = [&state, &mechanism.mirrored(&state)?].map(|state| {
         let mut values = vec![0.0; features.output_count()];
@@ -196,14 +201,14 @@ impl Task for Simulation {
     fn is_periodic(&self, feature: usize) -> bool {
         let mut seen =
             self.coordinates.iter().filter(|coordinate| coordinate.span != Span::Irrelevant);
-        self.model.features == Features::State
+        self.model.features == FeatureSet::State
             && seen.nth(feature).is_some_and(|of| of.span == Span::Angle)
     }
 
     fn state_at(&self, features: &[f64]) -> Option<Vec<f64>> {
         let mut features = features.iter();
         let number = |range| if range == 0.0 { Some(0.0) } else { Some(range * features.next()?) };
-        (self.model.features == Features::State && self.model.speed_gain == 1.0)
+        (self.model.features == FeatureSet::State && self.model.speed_gain == 1.0)
             .then(|| self.ranges().map(number).collect())?
     }
 
@@ -273,7 +278,13 @@ impl Differentiable<Vec<f64>> for Simulation {
         self.step_back.run(&inputs, costate);
     }
 
-    fn miss(&self, points: &[Lanes], gradient: &[Lanes], target: &[Lanes], slope: &mut [Lanes]) {
-        self.miss.run(&[points, gradient, target], slope);
+    fn costate_loss_gradient(
+        &self,
+        points: &[Lanes],
+        gradient: &[Lanes],
+        target: &[Lanes],
+        slope: &mut [Lanes],
+    ) {
+        self.costate_loss_gradient.run(&[points, gradient, target], slope);
     }
 }

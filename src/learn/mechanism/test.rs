@@ -1,6 +1,6 @@
 //! Trying a policy out, with no exploration and no learning.
 //!
-//! A [`Test`] is the run that is scored, and a [`Motion`] what happens in it. Policies are chosen
+//! A [`Test`] is the run that is scored, and a [`TestRun`] what happens in it. Policies are chosen
 //! on other starts than the test's, so that the score is not a lucky draw.
 
 use rand::SeedableRng;
@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use super::{Simulation, Span, within};
 use crate::learn::approximator::{Function, Propagation};
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Assessment, Fate, Policy, Rng, Step, Task};
+use crate::learn::{Assessment, Policy, Rng, Step, Task, Termination};
 
 /// Seconds between two controls in a test, whatever they were in training.
 pub const CONTROL_INTERVAL_S: f64 = 0.02;
@@ -23,9 +23,9 @@ const UPRIGHT: f64 = 0.2;
 pub struct Test {
     /// The first state.
     pub start: Vec<f64>,
-    /// How long it lasts.
+    /// The length of the run.
     pub seconds: f64,
-    /// What counts.
+    /// What the score measures.
     pub goal: Goal,
 }
 
@@ -40,18 +40,18 @@ pub enum Goal {
 
 /// A run, sampled at each control. It is cut short by a terminal state.
 #[derive(Clone, Debug, Default)]
-pub struct Motion {
+pub struct TestRun {
     /// The state at the start, and after each control.
     pub states: Vec<Vec<f64>>,
     /// The controls that were held.
     pub controls: Vec<Vec<f64>>,
-    /// As the test's [`Goal`] counts it.
+    /// The score, as the test's [`Goal`] defines it.
     pub score: f64,
     /// How long, up to the end, every pole has been upright.
     pub upright_s: f64,
 }
 
-impl Motion {
+impl TestRun {
     /// The least, over the states whose speeds are all under `speed`, of the largest position.
     pub fn nearest_to_zero(&self, speed: f64) -> Option<f64> {
         let largest = |numbers: &[f64]| numbers.iter().fold(0.0, |most, x| x.abs().max(most));
@@ -70,7 +70,7 @@ impl Motion {
 
 /// The sums that a run is judged by.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct RunTotals {
     reward: f64,
     upright_steps: usize,
     /// The reward at each step since the run ended.
@@ -83,62 +83,66 @@ impl Simulation {
         let seconds = CONTROL_INTERVAL_S / substeps as f64;
         let mut whole = Step::default();
         for _ in 0..substeps {
-            if let Fate::Ends(after) = whole.fate {
+            if let Termination::Terminal(after) = whole.termination {
                 whole.reward += after / substeps as f64;
             } else {
                 let step = self.step_by(&self.accurate_step, state, control, seconds);
-                whole =
-                    Step { reward: whole.reward + step.reward / substeps as f64, fate: step.fate };
+                whole = Step {
+                    reward: whole.reward + step.reward / substeps as f64,
+                    termination: step.termination,
+                };
             }
         }
         whole
     }
 
     /// Runs the mechanism's test.
-    pub fn motion(&self, policy: &mut Policy) -> Motion {
+    pub fn motion(&self, policy: &mut Policy) -> TestRun {
         self.motion_in(&self.mechanism().test(), policy, SUBSTEPS)
     }
 
     /// Runs any test, with `substeps` steps of Runge-Kutta between two controls.
-    pub fn motion_in(&self, test: &Test, policy: &mut Policy, substeps: usize) -> Motion {
-        let (mut motion, mut tally) = (Motion::default(), Tally::default());
+    pub fn motion_in(&self, test: &Test, policy: &mut Policy, substeps: usize) -> TestRun {
+        let (mut motion, mut totals) = (TestRun::default(), RunTotals::default());
         let mut state = test.start.clone();
         motion.states.push(state.clone());
         for _ in 0..test.steps() {
             let mut step = Step::default();
-            if tally.ended.is_none() {
+            if totals.ended.is_none() {
                 let control = policy.control(self, &state, CONTROL_INTERVAL_S);
                 step = self.advance_finely(&mut state, control, substeps);
                 motion.controls.push(control.to_vec());
                 motion.states.push(state.clone());
             }
-            tally.count(step, self.is_upright(&state));
+            totals.count(step, self.is_upright(&state));
         }
-        Motion { score: tally.score(test), upright_s: tally.upright_s(), ..motion }
+        TestRun { score: totals.score(test), upright_s: totals.upright_s(), ..motion }
     }
 
     /// The share of `count` starts at rest, with every angle drawn at random, from which the last
     /// second of a run as long as the test is upright. `count` is rounded up to whole lanes.
     pub fn share_ending_upright(&self, policy: &mut Policy, count: usize) -> f64 {
         let (test, mut rng) = (self.mechanism().test(), Rng::seed_from_u64(2));
-        let tallies = (0..count.div_ceil(LANES)).flat_map(|_| {
-            let starts = (0..LANES).map(|_| self.at_rest_anyhow(&test, &mut rng)).collect();
-            self.tallies(&test, policy, starts, SUBSTEPS)
+        let lane_totals = (0..count.div_ceil(LANES)).flat_map(|_| {
+            let starts =
+                (0..LANES).map(|_| self.at_rest_at_random_angles(&test, &mut rng)).collect();
+            self.lane_totals(&test, policy, starts, SUBSTEPS)
         });
-        tallies.filter(|tally| tally.upright_s() >= 1.0).count() as f64
+        lane_totals.filter(|totals| totals.upright_s() >= 1.0).count() as f64
             / count.next_multiple_of(LANES) as f64
     }
 
     pub(super) fn assessment(&self, policy: &mut Policy) -> Assessment {
         let (test, mut rng) = (self.mechanism().test(), Rng::seed_from_u64(1));
         let start = |lane| match test.goal {
-            Goal::Balance if lane % 2 == 0 => self.at_rest_anyhow(&test, &mut rng),
+            Goal::Balance if lane % 2 == 0 => self.at_rest_at_random_angles(&test, &mut rng),
             Goal::Travel if lane % 2 == 0 => self.start(&mut rng),
             _ => self.near_start(&test, if lane % 4 == 1 { 0.03 } else { 0.003 }, &mut rng),
         };
-        let tallies = self.tallies(&test, policy, (0..LANES).map(start).collect(), 1);
-        let merit = tallies.iter().map(|tally| tally.merit(&test)).sum::<f64>() / LANES as f64;
-        let Motion { score, upright_s, .. } = self.motion(policy);
+        let lane_totals = self.lane_totals(&test, policy, (0..LANES).map(start).collect(), 1);
+        let merit =
+            lane_totals.iter().map(|totals| totals.merit(&test)).sum::<f64>() / LANES as f64;
+        let TestRun { score, upright_s, .. } = self.motion(policy);
         let note = match test.goal {
             Goal::Balance => format!("upright {upright_s:.1} s"),
             Goal::Travel => String::new(),
@@ -155,7 +159,7 @@ impl Simulation {
             .collect()
     }
 
-    fn at_rest_anyhow(&self, test: &Test, rng: &mut Rng) -> Vec<f64> {
+    fn at_rest_at_random_angles(&self, test: &Test, rng: &mut Rng) -> Vec<f64> {
         let mut state = test.start.clone();
         for (position, coordinate) in state.iter_mut().zip(self.coordinates()) {
             if coordinate.span == Span::Angle {
@@ -173,16 +177,16 @@ impl Simulation {
     }
 
     /// Runs one start in each lane.
-    fn tallies(
+    fn lane_totals(
         &self,
         test: &Test,
         policy: &mut Policy,
         mut states: Vec<Vec<f64>>,
         substeps: usize,
-    ) -> [Tally; LANES] {
+    ) -> [RunTotals; LANES] {
         let [mut features, mut gradient] = [(); 2].map(|()| Lanes::zeros(self.feature_count()));
         let mut controls = Lanes::zeros(self.control_count());
-        let mut tallies = [Tally::default(); LANES];
+        let mut lane_totals = [RunTotals::default(); LANES];
         let mut pass = None;
         for _ in 0..test.steps() {
             match &policy.function {
@@ -208,11 +212,11 @@ impl Simulation {
                 self.step_lanes_by(&self.accurate_step, &mut states, &controls, seconds);
             }
             let steps = self.step_lanes_by(&self.accurate_step, &mut states, &controls, seconds);
-            for ((tally, step), state) in tallies.iter_mut().zip(steps).zip(&states) {
-                tally.count(step, self.is_upright(state));
+            for ((totals, step), state) in lane_totals.iter_mut().zip(steps).zip(&states) {
+                totals.count(step, self.is_upright(state));
             }
         }
-        tallies
+        lane_totals
     }
 }
 
@@ -222,10 +226,10 @@ impl Test {
     }
 }
 
-impl Tally {
+impl RunTotals {
     fn count(&mut self, step: Step, upright: bool) {
         self.reward += self.ended.unwrap_or(step.reward);
-        if let Fate::Ends(after) = step.fate {
+        if let Termination::Terminal(after) = step.termination {
             self.ended.get_or_insert(after);
         }
         self.upright_steps =

@@ -8,28 +8,32 @@ const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.995;
 
 /// Added to every gradient, so that the moments of an idle weight never become subnormal and slow.
-const TRICKLE: f32 = 1e-15;
+const GRADIENT_FLOOR: f32 = 1e-15;
 
 pub struct Adam {
     means: Aligned,
     squares: Aligned,
-    /// What each moment would be if every gradient had been 1.
-    filled: [f32; 2],
+    /// 1 − βᵗ for each moment.
+    bias_corrections: [f32; 2],
 }
 
-stored! { Adam { means: Aligned, squares: Aligned, filled: [f32; 2] } }
+stored! { Adam { means: Aligned, squares: Aligned, bias_corrections: [f32; 2] } }
 
 impl Adam {
     pub fn new(weights: usize) -> Self {
-        Self { means: Aligned::zeros(weights), squares: Aligned::zeros(weights), filled: [0.0; 2] }
+        Self {
+            means: Aligned::zeros(weights),
+            squares: Aligned::zeros(weights),
+            bias_corrections: [0.0; 2],
+        }
     }
 
     /// Steps down `gradient`, and clears it.
     pub fn step(&mut self, weights: &mut [f32], gradient: &mut [f32], rate: f32) {
-        let [mean_filled, square_filled] = &mut self.filled;
-        *mean_filled += (1.0 - MEAN_DECAY) * (1.0 - *mean_filled);
-        *square_filled += (1.0 - SQUARE_DECAY) * (1.0 - *square_filled);
-        let rate = rate * square_filled.sqrt() / *mean_filled;
+        let [mean_correction, square_correction] = &mut self.bias_corrections;
+        *mean_correction += (1.0 - MEAN_DECAY) * (1.0 - *mean_correction);
+        *square_correction += (1.0 - SQUARE_DECAY) * (1.0 - *square_correction);
+        let rate = rate * square_correction.sqrt() / *mean_correction;
         let moments = self.means.iter_mut().zip(self.squares.iter_mut());
         vectorised(
             #[inline(always)]
@@ -37,7 +41,7 @@ impl Adam {
                 for ((weight, slope), (mean, square)) in
                     weights.iter_mut().zip(gradient).zip(moments)
                 {
-                    let slope = std::mem::take(slope) + TRICKLE;
+                    let slope = std::mem::take(slope) + GRADIENT_FLOOR;
                     *mean += (1.0 - MEAN_DECAY) * (slope - *mean);
                     *square += (1.0 - SQUARE_DECAY) * (slope * slope - *square);
                     *weight -= rate * *mean / (square.sqrt() + 1e-7);

@@ -41,7 +41,7 @@ impl<'de, T: Task> Deserialize<'de> for ValueLearner<T> {
             StoredEngine::Grid(grid) => Engine::Grid(grid),
             StoredEngine::Descent(descent) => Engine::Descent(descent),
             StoredEngine::Td(td) => Engine::Td(td),
-            // The variances are of another scale, so they start again. That learner never annealed.
+            // The variances are of another scale, so they start again. Format 1's TD never annealed.
             StoredEngine::ScaledTd(Policy { mut function, .. }, trials, _variances, rng) => {
                 settings.anneal = 0;
                 function.scale(1.0 / settings.s_gamma);

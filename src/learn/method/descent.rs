@@ -3,9 +3,9 @@
 //! Both take gradient steps at random states and follow no trajectory, which is why the thesis
 //! finds them wanting. A trial is as many states as a trial of TD(λ) has steps.
 
-use super::{Extremes, Instant, backed_up};
+use super::{Extremes, HamiltonianTerms, bellman_backup};
 use crate::learn::settings::Method;
-use crate::learn::{Fate, Policy, Rng, Settings, Task, stored};
+use crate::learn::{Policy, Rng, Settings, Task, Termination, stored};
 
 pub struct Descent {
     pub policy: Policy,
@@ -33,10 +33,12 @@ impl Descent {
             let mut next = state.clone();
             let step = task.advance(&mut next, &control, time_step);
             direction.fill(0.0);
-            if settings.method == Method::ResidualGradient && step.fate == Fate::Continues {
-                let Instant { value, mut feature_rates, hamiltonian } =
-                    Instant::at(task, policy, &state, &control, s_gamma, 1.0);
-                extremes.see(value, step);
+            if settings.method == Method::ResidualGradient
+                && step.termination == Termination::Running
+            {
+                let HamiltonianTerms { value, mut feature_rates, hamiltonian } =
+                    HamiltonianTerms::at(task, policy, &state, &control, s_gamma, 1.0);
+                extremes.record(value, step);
                 feature_rates.iter_mut().for_each(|rate| *rate *= -hamiltonian / s_gamma);
                 policy.function.add_weight_gradient(
                     hamiltonian,
@@ -44,14 +46,14 @@ impl Descent {
                     &mut direction,
                 );
             } else {
-                let later = match step.fate {
-                    Fate::Continues => policy.value(task, &next),
-                    Fate::Ends(after) => after,
-                    Fate::Abandoned => continue,
+                let later = match step.termination {
+                    Termination::Running => policy.value(task, &next),
+                    Termination::Terminal(after) => after,
+                    Termination::Abandoned => continue,
                 };
                 let value = policy.value(task, &state);
-                extremes.see(value, step);
-                let error = backed_up(step.reward, later, s_gamma, time_step) - value;
+                extremes.record(value, step);
+                let error = bellman_backup(step.reward, later, s_gamma, time_step) - value;
                 policy.function.add_weight_gradient(error, None, &mut direction);
             }
             direction.iter_mut().zip(&rates).for_each(|(direction, rate)| *direction *= rate);

@@ -1,7 +1,7 @@
 //! The fast learner: fitted TD(λ) over many trials at once.
 //!
-//! In a pass, each [`Shard`] runs its trials for a short horizon under the greedy control, turns
-//! them into targets (see [`Rollout`]), and fits its own copy of the network to those by Adam. A
+//! In a pass, each [`LearnerShard`] runs its trials for a short horizon under the greedy control, turns
+//! them into targets (see [`LaneRollout`]), and fits its own copy of the network to those by Adam. A
 //! round is a few passes, after which the copies are averaged. Shards share nothing while they work,
 //! so threads rarely wait, and their number cannot change the result.
 
@@ -11,35 +11,35 @@ use rayon::prelude::*;
 
 use super::Extremes;
 use super::adam::Adam;
-use super::rollout::{Rollout, Trials, derivatives};
+use super::rollout::{LaneRollout, LaneTrials, derivatives};
 use crate::learn::approximator::{Dense, Function, Propagation};
 use crate::learn::vector::{Aligned, LANES, Lanes};
 use crate::learn::{Policy, Rng, Settings, Task, stored};
 
 pub struct Fast<T: Task> {
     network: Dense,
-    /// The recent mean of the network's weights. Its policy swings far less than the network's.
+    /// The Polyak average of the weights, whose policy swings far less than the network's.
     averaged: Aligned,
-    shards: Vec<Shard<T>>,
+    shards: Vec<LearnerShard<T>>,
     rounds: u64,
 }
 
-stored! { Fast<T: Task> { network: Dense, averaged: Aligned, shards: Vec<Shard<T>>, rounds: u64 } }
+stored! { Fast<T: Task> { network: Dense, averaged: Aligned, shards: Vec<LearnerShard<T>>, rounds: u64 } }
 
-struct Shard<T: Task> {
-    groups: Vec<Trials<T>>,
+struct LearnerShard<T: Task> {
+    groups: Vec<LaneTrials<T>>,
     adam: Adam,
     rng: Rng,
     workspace: Option<Workspace>,
 }
 
-stored! { Shard<T: Task> { groups: Vec<Trials<T>>, adam: Adam, rng: Rng } fresh workspace }
+stored! { LearnerShard<T: Task> { groups: Vec<LaneTrials<T>>, adam: Adam, rng: Rng } fresh workspace }
 
 /// A shard's working memory, which carries nothing from one round to the next.
 struct Workspace {
     network: Dense,
     pass: Propagation,
-    rollouts: Vec<Rollout>,
+    rollouts: Vec<LaneRollout>,
 }
 
 impl<T: Task> Fast<T> {
@@ -47,9 +47,9 @@ impl<T: Task> Fast<T> {
         let network = settings.dense(task, &mut rng);
         let shard = |_| {
             let mut rng = Rng::seed_from_u64(rng.random());
-            let group = |_| Trials::new(task, settings, &mut rng);
+            let group = |_| LaneTrials::new(task, settings, &mut rng);
             let groups = (0..settings.lanes / LANES).map(group).collect();
-            Shard { groups, adam: Adam::new(network.weights().len()), rng, workspace: None }
+            LearnerShard { groups, adam: Adam::new(network.weights().len()), rng, workspace: None }
         };
         let shards = (0..settings.shards).map(shard).collect();
         Self { averaged: network.weights().to_vec().into(), network, shards, rounds: 0 }
@@ -74,7 +74,7 @@ impl<T: Task> Fast<T> {
 
     pub fn round(&mut self, task: &T, settings: &Settings) -> Extremes {
         let rate = settings.rate_at(self.trials(settings)) as f32;
-        let work = |shard: &mut Shard<T>| shard.round(task, settings, &self.network, rate);
+        let work = |shard: &mut LearnerShard<T>| shard.round(task, settings, &self.network, rate);
         let extremes: Vec<_> = self.shards.par_iter_mut().map(work).collect();
 
         let share = 1.0 / self.shards.len() as f32;
@@ -97,12 +97,12 @@ impl<T: Task> Fast<T> {
     }
 }
 
-impl<T: Task> Shard<T> {
+impl<T: Task> LearnerShard<T> {
     fn round(&mut self, task: &T, settings: &Settings, network: &Dense, rate: f32) -> Extremes {
         let workspace = self.workspace.get_or_insert_with(|| Workspace {
             network: network.clone(),
             pass: Propagation::new(network, LANES),
-            rollouts: self.groups.iter().map(|_| Rollout::new(task, settings)).collect(),
+            rollouts: self.groups.iter().map(|_| LaneRollout::new(task, settings)).collect(),
         });
         workspace.network = network.clone();
         let mut extremes = Extremes::default();
@@ -110,7 +110,7 @@ impl<T: Task> Shard<T> {
             let Workspace { network, pass, rollouts } = workspace;
             for (trials, rollout) in self.groups.iter_mut().zip(rollouts) {
                 rollout.run(task, settings, network, pass, trials, &mut self.rng);
-                extremes = extremes.join(rollout.aim(task, settings));
+                extremes = extremes.join(rollout.set_targets(task, settings));
             }
             workspace.fit(task, settings, &mut self.adam, rate, &mut self.rng);
         }
@@ -119,7 +119,7 @@ impl<T: Task> Shard<T> {
 }
 
 impl Workspace {
-    /// A frame's lanes are independent trials, so shuffling whole frames is shuffling enough.
+    /// A step's lanes are independent trials, so shuffling whole steps is shuffling enough.
     fn fit<T: Task>(
         &mut self,
         task: &T,
@@ -129,14 +129,15 @@ impl Workspace {
         rng: &mut Rng,
     ) {
         let Self { network, pass, rollouts } = self;
-        let mut frames: Vec<_> = rollouts.iter().flat_map(Rollout::frames).collect();
-        frames.shuffle(rng);
+        let mut history: Vec<_> = rollouts.iter().flat_map(LaneRollout::history).collect();
+        history.shuffle(rng);
         let derivatives = derivatives(task, settings);
         let value_weight = 1.0 / settings.costate_weight as f32;
         let mut sum = Aligned::zeros(network.weights().len());
-        let [mut gradient, mut miss] = [(); 2].map(|()| Lanes::zeros(task.feature_count()));
+        let [mut gradient, mut costate_loss_gradient] =
+            [(); 2].map(|()| Lanes::zeros(task.feature_count()));
         let mut values = Lanes::default();
-        for batch in frames.chunks(settings.batch / LANES) {
+        for batch in history.chunks(settings.batch / LANES) {
             for frame in batch {
                 let inputs = Lanes::flat(&frame.features);
                 pass.forward(network, inputs, &mut values.0);
@@ -144,9 +145,14 @@ impl Workspace {
                 if let Some(derivatives) = derivatives {
                     errors.0.iter_mut().for_each(|error| *error *= value_weight);
                     pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
-                    derivatives.miss(&frame.points, &gradient, &frame.costates, &mut miss);
+                    derivatives.costate_loss_gradient(
+                        &frame.points,
+                        &gradient,
+                        &frame.costates,
+                        &mut costate_loss_gradient,
+                    );
                 }
-                let along = derivatives.map(|_| Lanes::flat(&miss));
+                let along = derivatives.map(|_| Lanes::flat(&costate_loss_gradient));
                 pass.backward(network, inputs, &errors.0, along, &mut sum);
             }
             network.edit(|weights| adam.step(weights, &mut sum, rate));

@@ -2,16 +2,16 @@
 //!
 //! From each node, each action is held until the state reaches a face of the neighbouring cells,
 //! where the value is interpolated. [`GridSolver`] sweeps over the nodes in place, in each combination of
-//! directions by turns, so that one sweep carries news along a whole arc of a trajectory. A trial
+//! directions by turns, so that one sweep carries values along a whole arc of a trajectory. A trial
 //! is a sweep.
 
 use rayon::prelude::*;
 
-use super::{Extremes, backed_up};
-use crate::learn::approximator::{Axis, Basis, Function, Lattice};
+use super::{Extremes, bellman_backup};
+use crate::learn::approximator::{Axis, Function, Lattice, LatticeBasis};
 use crate::learn::settings::Method;
 use crate::learn::task::feature_rates;
-use crate::learn::{Fate, Policy, Settings, Task, stored};
+use crate::learn::{Policy, Settings, Task, Termination, stored};
 
 /// The values have converged when no sweep changes one by more.
 const TOLERANCE: f64 = 2e-5;
@@ -28,12 +28,12 @@ pub struct GridSolver {
     evaluations_left: u64,
     /// For each node and action: the reward, the seconds, and the cells moved along each axis.
     /// An action that ends the trial takes no time, and its reward is its value.
-    moves: Vec<f32>,
+    transitions: Vec<f32>,
 }
 
 stored! { GridSolver {
     lattice: Lattice, sweeps: u64, converged: bool, actions: Vec<u16>, evaluations_left: u64,
-} fresh moves }
+} fresh transitions }
 
 /// Each control at its least, at its most, or at zero.
 fn action_count<T: Task>(task: &T) -> usize {
@@ -42,13 +42,20 @@ fn action_count<T: Task>(task: &T) -> usize {
 
 impl GridSolver {
     pub fn new<T: Task>(task: &T, settings: &Settings) -> Self {
-        let mut lattice = settings.lattice(task, Basis::Multilinear);
+        let mut lattice = settings.lattice(task, LatticeBasis::Multilinear);
         let nodes = lattice.weights_mut().len();
         let (actions, evaluations_left) = match settings.method {
             Method::PolicyIteration => (vec![0; nodes], MAX_EVALUATION_SWEEPS),
             _ => (Vec::new(), 0),
         };
-        Self { lattice, sweeps: 0, converged: false, actions, evaluations_left, moves: Vec::new() }
+        Self {
+            lattice,
+            sweeps: 0,
+            converged: false,
+            actions,
+            evaluations_left,
+            transitions: Vec::new(),
+        }
     }
 
     pub fn policy(&self, settings: &Settings) -> Policy {
@@ -58,35 +65,38 @@ impl GridSolver {
     pub fn sweep<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
         let axes = self.lattice.axes().to_vec();
         let values = self.lattice.weights_mut();
-        let move_size = 2 + axes.len();
-        let node_size = action_count(task) * move_size;
-        if self.moves.is_empty() {
-            self.moves = vec![0.0; values.len() * node_size];
-            let nodes = self.moves.par_chunks_mut(node_size).enumerate();
-            nodes.for_each(|(node, moves)| plan_moves(task, &axes, node, settings.s_gamma, moves));
+        let transition_size = 2 + axes.len();
+        let node_size = action_count(task) * transition_size;
+        if self.transitions.is_empty() {
+            self.transitions = vec![0.0; values.len() * node_size];
+            let nodes = self.transitions.par_chunks_mut(node_size).enumerate();
+            nodes.for_each(|(node, transitions)| {
+                plan_transitions(task, &axes, node, settings.s_gamma, transitions)
+            });
         }
         if self.sweeps == 0 && values.iter().all(|&value| value == 0.0) {
             // Where the state can be held, as at a goal, the reward is the value.
-            let rewards = self.moves.iter().step_by(node_size);
+            let rewards = self.transitions.iter().step_by(node_size);
             values.iter_mut().zip(rewards).for_each(|(value, reward)| *value = f64::from(*reward));
         }
 
         let improving = self.evaluations_left == 0;
-        let mut walk = Walk::new(&axes, self.sweeps);
+        let mut cursor = SweepCursor::new(&axes, self.sweeps);
         let mut largest_change = 0.0_f64;
         for _ in 0..values.len() {
-            let node = walk.node();
-            let moves = self.moves[node * node_size..][..node_size].chunks_exact(move_size);
+            let node = cursor.node();
+            let transitions =
+                self.transitions[node * node_size..][..node_size].chunks_exact(transition_size);
             let mut best = (0, f64::NEG_INFINITY);
-            for (action, next) in moves.enumerate() {
+            for (action, next) in transitions.enumerate() {
                 if improving || action == usize::from(self.actions[node]) {
                     let (reward, seconds) = (f64::from(next[0]), f64::from(next[1]));
                     let later = if seconds > 0.0 {
-                        walk.interpolate(values, node, 0, &next[2..])
+                        cursor.interpolate(values, node, 0, &next[2..])
                     } else {
                         reward
                     };
-                    let value = backed_up(reward, later, settings.s_gamma, seconds);
+                    let value = bellman_backup(reward, later, settings.s_gamma, seconds);
                     best = if value > best.1 { (action, value) } else { best };
                 }
             }
@@ -95,7 +105,7 @@ impl GridSolver {
             if let Some(action) = self.actions.get_mut(node) {
                 *action = best.0 as u16;
             }
-            walk.advance();
+            cursor.advance();
         }
 
         let settled = largest_change < TOLERANCE;
@@ -111,7 +121,13 @@ impl GridSolver {
     }
 }
 
-fn plan_moves<T: Task>(task: &T, axes: &[Axis], node: usize, s_gamma: f64, moves: &mut [f32]) {
+fn plan_transitions<T: Task>(
+    task: &T,
+    axes: &[Axis],
+    node: usize,
+    s_gamma: f64,
+    transitions: &mut [f32],
+) {
     let (mut features, mut rest) = (vec![0.0; axes.len()], node);
     for (feature, axis) in features.iter_mut().zip(axes).rev() {
         *feature = (rest % axis.nodes) as f64 * axis.spacing() - 1.0;
@@ -119,12 +135,12 @@ fn plan_moves<T: Task>(task: &T, axes: &[Axis], node: usize, s_gamma: f64, moves
     }
     let state = task.state_at(&features).expect("the settings were checked against the task");
     let (mut control, mut rates) = (vec![0.0; task.control_count()], vec![0.0; axes.len()]);
-    for (action, next) in moves.chunks_exact_mut(2 + axes.len()).enumerate() {
+    for (action, next) in transitions.chunks_exact_mut(2 + axes.len()).enumerate() {
         for (index, control) in control.iter_mut().enumerate() {
             *control = [-1.0, 1.0, 0.0][action / 3_usize.pow(index as u32) % 3];
         }
         let step = feature_rates(task, &state, &features, &control, &mut rates);
-        if let Fate::Ends(after) = step.fate {
+        if let Termination::Terminal(after) = step.termination {
             next[0] = after as f32;
             continue;
         }
@@ -137,12 +153,12 @@ fn plan_moves<T: Task>(task: &T, axes: &[Axis], node: usize, s_gamma: f64, moves
     }
 }
 
-/// A place in a sweep, which knows the way to its neighbours.
-struct Walk {
-    legs: Vec<Leg>,
+/// The current node of a Gauss-Seidel sweep, and the offsets to its neighbours.
+struct SweepCursor {
+    axes: Vec<AxisCursor>,
 }
 
-struct Leg {
+struct AxisCursor {
     axis: Axis,
     stride: isize,
     backwards: bool,
@@ -151,7 +167,7 @@ struct Leg {
     neighbours: [isize; 2],
 }
 
-impl Leg {
+impl AxisCursor {
     fn place(&self) -> isize {
         (if self.backwards { self.axis.nodes - 1 - self.steps } else { self.steps }) as isize
     }
@@ -165,26 +181,26 @@ impl Leg {
     }
 }
 
-impl Walk {
+impl SweepCursor {
     fn new(axes: &[Axis], sweep: u64) -> Self {
-        let leg = |(index, &axis): (usize, &Axis)| {
+        let along = |(index, &axis): (usize, &Axis)| {
             let stride = axes[index + 1..].iter().map(|axis| axis.nodes as isize).product();
             let backwards = sweep >> index & 1 == 1;
-            let mut leg = Leg { axis, stride, backwards, steps: 0, neighbours: [0; 2] };
-            leg.go_to(0);
-            leg
+            let mut along = AxisCursor { axis, stride, backwards, steps: 0, neighbours: [0; 2] };
+            along.go_to(0);
+            along
         };
-        Self { legs: axes.iter().enumerate().map(leg).collect() }
+        Self { axes: axes.iter().enumerate().map(along).collect() }
     }
 
     fn node(&self) -> usize {
-        self.legs.iter().map(|leg| leg.place() * leg.stride).sum::<isize>() as usize
+        self.axes.iter().map(|along| along.place() * along.stride).sum::<isize>() as usize
     }
 
     fn advance(&mut self) {
-        for leg in self.legs.iter_mut().rev() {
-            let carries = leg.steps + 1 == leg.axis.nodes;
-            leg.go_to(if carries { 0 } else { leg.steps + 1 });
+        for along in self.axes.iter_mut().rev() {
+            let carries = along.steps + 1 == along.axis.nodes;
+            along.go_to(if carries { 0 } else { along.steps + 1 });
             if !carries {
                 break;
             }
@@ -194,7 +210,7 @@ impl Walk {
     /// The value at `cells` from `node`, along the axes from `axis` on.
     fn interpolate(&self, values: &[f64], node: usize, axis: usize, cells: &[f32]) -> f64 {
         let share = f64::from(cells[axis].abs());
-        let way = self.legs[axis].neighbours[usize::from(cells[axis] > 0.0)];
+        let way = self.axes[axis].neighbours[usize::from(cells[axis] > 0.0)];
         let at = |node: usize| match axis + 1 == cells.len() {
             true => values[node],
             false => self.interpolate(values, node, axis + 1, cells),

@@ -18,8 +18,8 @@ use super::approximator::{Function, dot};
 use super::settings::Method;
 use super::task::feature_rates;
 use super::{
-    Assessment, Diagnostics, Divergence, Fate, Learner, Policy, Rng, Settings, SettingsError, Step,
-    Task,
+    Assessment, Diagnostics, Divergence, Learner, Policy, Rng, Settings, SettingsError, Step, Task,
+    Termination,
 };
 
 /// The states behind the diagnostics of a task that has no sample of its own.
@@ -120,7 +120,7 @@ impl<T: Task> Learner<T> for ValueLearner<T> {
     }
 }
 
-/// The largest value and reward met. A value is a mean of rewards, so it cannot be far larger.
+/// The largest value and reward met. A value is a mean of rewards, so a far larger one has diverged.
 #[derive(Clone, Copy, Default)]
 struct Extremes {
     value: f64,
@@ -129,8 +129,9 @@ struct Extremes {
 
 impl Extremes {
     #[inline]
-    fn see(&mut self, value: f64, step: Step) {
-        let reward = if let Fate::Ends(after) = step.fate { after } else { step.reward };
+    fn record(&mut self, value: f64, step: Step) {
+        let reward =
+            if let Termination::Terminal(after) = step.termination { after } else { step.reward };
         *self = self.join(Self { value: value.abs(), reward: reward.abs() });
     }
 
@@ -157,13 +158,13 @@ impl Extremes {
 }
 
 /// The Hamiltonian H = r − s_γ·V + ∂V/∂x·f at a state (Coulom 2002, §3.1.3), with its parts.
-struct Instant {
+struct HamiltonianTerms {
     value: f64,
     feature_rates: Vec<f64>,
     hamiltonian: f64,
 }
 
-impl Instant {
+impl HamiltonianTerms {
     /// Leaves the policy's function, which `to_mean` turns into s_γ·V, evaluated at `state`.
     fn at<T: Task>(
         task: &T,
@@ -193,13 +194,13 @@ pub fn diagnose<T: Task>(
     let mut policy = Policy::new(policy.function.clone(), super::Law::BangBang);
     let measure = |state| {
         let control = policy.control(task, state, 0.0).to_vec();
-        let instant = Instant::at(task, &mut policy, state, &control, s_gamma, 1.0);
-        (instant.value, instant.hamiltonian)
+        let terms = HamiltonianTerms::at(task, &mut policy, state, &control, s_gamma, 1.0);
+        (terms.value, terms.hamiltonian)
     };
     means(states.iter().map(measure), s_gamma)
 }
 
-/// The same over the first step of some trials, for features that jump (§4.2.3).
+/// ⟨V⟩ and ⟨H²⟩ over the first step of some trials, for features that jump (§4.2.3).
 fn diagnose_steps<T: Task>(task: &T, mut policy: Policy, settings: &Settings) -> Diagnostics {
     let mut rng = Rng::seed_from_u64(3);
     let measure = |_| {
@@ -207,11 +208,11 @@ fn diagnose_steps<T: Task>(task: &T, mut policy: Policy, settings: &Settings) ->
         let before = policy.value(task, &state);
         let control = policy.control(task, &state, settings.time_step);
         let step = task.advance(&mut state, control, settings.time_step);
-        let after = match step.fate {
-            Fate::Ends(after) => after,
+        let after = match step.termination {
+            Termination::Terminal(after) => after,
             _ => policy.value(task, &state),
         };
-        (before, over_interval(step.reward, before, after, settings))
+        (before, interval_hamiltonian(step.reward, before, after, settings))
     };
     means((0..SAMPLED_STARTS).map(measure), settings.s_gamma)
 }
@@ -227,13 +228,13 @@ fn means(samples: impl ExactSizeIterator<Item = (f64, f64)>, s_gamma: f64) -> Di
 
 /// The Hamiltonian over a step, from s_γ·V at its two ends (Coulom 2002, §4.2.3).
 #[inline]
-fn over_interval(reward: f64, before: f64, after: f64, settings: &Settings) -> f64 {
+fn interval_hamiltonian(reward: f64, before: f64, after: f64, settings: &Settings) -> f64 {
     reward - (after + before) / 2.0 + (after - before) / (settings.s_gamma * settings.time_step)
 }
 
 /// Coulom 2002, equation 1.2.6: a state's value from the reward and the value `seconds` later.
 #[inline]
-fn backed_up(reward: f64, later: f64, s_gamma: f64, seconds: f64) -> f64 {
+fn bellman_backup(reward: f64, later: f64, s_gamma: f64, seconds: f64) -> f64 {
     let discount = s_gamma * seconds;
     (reward * discount + (1.0 - discount / 2.0) * later) / (1.0 + discount / 2.0)
 }

@@ -1,7 +1,7 @@
-//! Running trials side by side, and working out what the network should have said along them.
+//! Running trials side by side, and computing the network's targets along them.
 //!
-//! A [`Rollout`] advances a group of [`Trials`] and keeps a [`Frame`] for each step. Going back
-//! through the frames gives each state its λ-return. For a differentiable task it also gives a
+//! A [`LaneRollout`] advances a group of [`LaneTrials`] and keeps a [`RolloutStep`] for each step. Going back
+//! through the steps gives each state its λ-return. For a differentiable task it also gives a
 //! target for the value's gradient, by Pontryagin's adjoint equation with the same kind of
 //! bootstrapping (Fairbank and Alonso's value-gradient learning, 2012). The control depends on that
 //! gradient alone, and one trajectory yields every component of it.
@@ -11,21 +11,21 @@ use rand::RngExt;
 use super::Extremes;
 use crate::learn::approximator::{Dense, Propagation};
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Differentiable, Fate, Rng, Settings, Step, Task, stored};
+use crate::learn::{Differentiable, Rng, Settings, Step, Task, Termination, stored};
 
 /// These lanes do not explore. Noise shakes a trial out of a trap that the policy alone would stay in,
 /// and the value would never show that trap.
-const QUIET_LANES: usize = LANES * 3 / 8;
+const GREEDY_LANES: usize = LANES * 3 / 8;
 
 /// One trial in each lane.
-pub struct Trials<T: Task> {
+pub struct LaneTrials<T: Task> {
     states: Vec<T::State>,
     steps_left: [i64; LANES],
 }
 
-stored! { Trials<T: Task> { states: Vec<T::State>, steps_left: [i64; LANES] } }
+stored! { LaneTrials<T: Task> { states: Vec<T::State>, steps_left: [i64; LANES] } }
 
-impl<T: Task> Trials<T> {
+impl<T: Task> LaneTrials<T> {
     /// The first trials have random lengths, so that the lanes never start again all at once.
     pub fn new(task: &T, settings: &Settings, rng: &mut Rng) -> Self {
         Self {
@@ -44,11 +44,11 @@ impl<T: Task> Trials<T> {
 
 /// One step of every lane.
 #[derive(Clone)]
-pub struct Frame {
+pub struct RolloutStep {
     pub features: Vec<Lanes>,
     pub targets: Lanes,
     /// The states as numbers, and the targets for the value's gradient there. Until
-    /// [`Rollout::aim`], the latter are the network's own. Both are empty if they are not learned.
+    /// [`LaneRollout::set_targets`], the costates are the network's own. Both are empty if they are not learned.
     pub points: Vec<Lanes>,
     pub costates: Vec<Lanes>,
     values: Lanes,
@@ -56,9 +56,9 @@ pub struct Frame {
     steps: [Step; LANES],
 }
 
-pub struct Rollout {
-    /// The last frame only holds the values to bootstrap from.
-    frames: Vec<Frame>,
+pub struct LaneRollout {
+    /// The last step only holds the values to bootstrap from.
+    history: Vec<RolloutStep>,
 }
 
 /// The task's derivatives, if the value's gradient is to be learned.
@@ -69,10 +69,10 @@ pub fn derivatives<'a, T: Task>(
     task.differentiable().filter(|_| settings.costate_weight > 0.0)
 }
 
-impl Rollout {
+impl LaneRollout {
     pub fn new<T: Task>(task: &T, settings: &Settings) -> Self {
         let derivatives = derivatives(task, settings);
-        let frame = Frame {
+        let frame = RolloutStep {
             features: Lanes::zeros(task.feature_count()),
             targets: Lanes::default(),
             points: Lanes::zeros(derivatives.map_or(0, Differentiable::point_size)),
@@ -81,11 +81,11 @@ impl Rollout {
             controls: Lanes::zeros(task.control_count()),
             steps: [Step::default(); LANES],
         };
-        Self { frames: vec![frame; settings.horizon + 1] }
+        Self { history: vec![frame; settings.horizon + 1] }
     }
 
-    pub fn frames(&self) -> &[Frame] {
-        &self.frames[..self.frames.len() - 1]
+    pub fn history(&self) -> &[RolloutStep] {
+        &self.history[..self.history.len() - 1]
     }
 
     /// A trial whose time runs out goes on to the end of the rollout.
@@ -95,7 +95,7 @@ impl Rollout {
         settings: &Settings,
         network: &Dense,
         pass: &mut Propagation,
-        trials: &mut Trials<T>,
+        trials: &mut LaneTrials<T>,
         rng: &mut Rng,
     ) {
         for lane in 0..LANES {
@@ -104,7 +104,7 @@ impl Rollout {
             }
         }
         let mut gradient = Lanes::zeros(task.feature_count());
-        for (time, frame) in self.frames.iter_mut().enumerate() {
+        for (time, frame) in self.history.iter_mut().enumerate() {
             task.features_in_lanes(&trials.states, &mut frame.features);
             pass.forward(network, Lanes::flat(&frame.features), &mut frame.values.0);
             pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
@@ -118,7 +118,7 @@ impl Rollout {
             task.greedy_in_lanes(&trials.states, &gradient, settings.law(), &mut frame.controls);
             if settings.noise > 0.0 {
                 for control in
-                    frame.controls.iter_mut().flat_map(|lanes| &mut lanes.0[QUIET_LANES..])
+                    frame.controls.iter_mut().flat_map(|lanes| &mut lanes.0[GREEDY_LANES..])
                 {
                     *control += settings.noise as f32 * (2.0 * rng.random::<f32>() - 1.0);
                 }
@@ -127,35 +127,35 @@ impl Rollout {
                 task.advance_in_lanes(&mut trials.states, &frame.controls, settings.time_step);
             for lane in 0..LANES {
                 trials.steps_left[lane] -= 1;
-                if frame.steps[lane].fate != Fate::Continues {
+                if frame.steps[lane].termination != Termination::Running {
                     trials.restart(lane, task, settings, rng);
                 }
             }
         }
     }
 
-    /// Sets the frames' targets.
-    pub fn aim<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
-        let decay = |shortness: f64| libm::exp(-shortness * settings.time_step);
+    /// Sets each step's targets: the λ-return and, if they are learned, the costates.
+    pub fn set_targets<T: Task>(&mut self, task: &T, settings: &Settings) -> Extremes {
+        let decay = |per_second: f64| libm::exp(-per_second * settings.time_step);
         let (gamma, lambda) = (decay(settings.s_gamma), decay(settings.s_lambda));
-        let (last, frames) = self.frames.split_last_mut().expect("the horizon has an end");
+        let (last, history) = self.history.split_last_mut().expect("the horizon has an end");
         let mut extremes = Extremes::default();
         let mut later = last.values.0.map(f64::from);
-        for frame in frames.iter_mut().rev() {
+        for frame in history.iter_mut().rev() {
             for (lane, (later, step)) in later.iter_mut().zip(frame.steps).enumerate() {
                 let value = f64::from(frame.values.0[lane]);
-                let target = match step.fate {
-                    Fate::Continues => (1.0 - gamma) * step.reward + gamma * *later,
-                    Fate::Ends(after) => (1.0 - gamma) * step.reward + gamma * after,
-                    Fate::Abandoned => value,
+                let target = match step.termination {
+                    Termination::Running => (1.0 - gamma) * step.reward + gamma * *later,
+                    Termination::Terminal(after) => (1.0 - gamma) * step.reward + gamma * after,
+                    Termination::Abandoned => value,
                 };
-                extremes.see(value, step);
+                extremes.record(value, step);
                 frame.targets.0[lane] = target as f32;
                 *later = value + lambda * (target - value);
             }
         }
         if let Some(derivatives) = derivatives(task, settings) {
-            self.aim_costates(
+            self.set_costate_targets(
                 derivatives,
                 settings.time_step,
                 gamma,
@@ -165,20 +165,20 @@ impl Rollout {
         extremes
     }
 
-    fn aim_costates<S>(
+    fn set_costate_targets<S>(
         &mut self,
         derivatives: &dyn Differentiable<S>,
         seconds: f64,
         gamma: f64,
         lambda: f32,
     ) {
-        let (last, frames) = self.frames.split_last_mut().expect("the horizon has an end");
+        let (last, history) = self.history.split_last_mut().expect("the horizon has an end");
         let (mut later, mut targets) = (last.costates.clone(), last.costates.clone());
-        for Frame { points, controls, costates, steps, .. } in frames.iter_mut().rev() {
+        for RolloutStep { points, controls, costates, steps, .. } in history.iter_mut().rev() {
             Lanes::flat_mut(&mut later).iter_mut().for_each(|slope| *slope *= gamma as f32);
             derivatives.step_back(points, controls, seconds, 1.0 - gamma, &later, &mut targets);
             // The gradient says nothing of a jump, so the network's own stands where a trial ends.
-            for lane in (0..LANES).filter(|&lane| steps[lane].fate != Fate::Continues) {
+            for lane in (0..LANES).filter(|&lane| steps[lane].termination != Termination::Running) {
                 targets
                     .iter_mut()
                     .zip(&*costates)

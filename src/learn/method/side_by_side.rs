@@ -4,12 +4,12 @@
 //! every step adds what each of them would have added on its own.
 
 use super::td::trace_decay;
-use super::{Extremes, over_interval};
+use super::{Extremes, interval_hamiltonian};
 use crate::learn::approximator::{Cascade, CascadeLanes};
 use crate::learn::policy::filippov_share;
 use crate::learn::task::feature_change;
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Fate, Law, Rng, Settings, Task};
+use crate::learn::{Law, Rng, Settings, Task, Termination};
 
 /// Learns V from a trial in each lane, at these `rates`, and adds to `changes` what unit rates
 /// would have changed. A trial that ends early leaves the rest of its time to a new one.
@@ -43,22 +43,23 @@ pub fn trials<T: Task>(
             None => task.greedy_in_lanes(&states, &gradient, law, &mut controls),
         }
         let steps = task.advance_in_lanes(&mut states, &controls, time_step);
-        for lane in (0..LANES).filter(|&lane| steps[lane].fate != Fate::Continues) {
+        for lane in (0..LANES).filter(|&lane| steps[lane].termination != Termination::Running) {
             (states[lane], decay.0[lane]) = (task.start(rng), 0.0);
         }
         task.features_in_lanes(&states, &mut features);
         let after = network.values(&features);
         let errors = Lanes::from_fn(|lane| {
             let [before, after] = [before.0[lane], after.0[lane]].map(|v| s_gamma * f64::from(v));
-            extremes.see(before, steps[lane]);
-            let after = match steps[lane].fate {
-                Fate::Continues => after,
-                Fate::Ends(after) => after,
-                Fate::Abandoned => return 0.0,
+            extremes.record(before, steps[lane]);
+            let after = match steps[lane].termination {
+                Termination::Running => after,
+                Termination::Terminal(after) => after,
+                Termination::Abandoned => return 0.0,
             };
             // One time step is the weights' own, and the other is left out of the traces.
-            (over_interval(steps[lane].reward, before, after, settings) * time_step * time_step)
-                as f32
+            (interval_hamiltonian(steps[lane].reward, before, after, settings)
+                * time_step
+                * time_step) as f32
         });
         network.learn(errors, rates, changes);
     }

@@ -1,11 +1,11 @@
 //! Continuous TD(λ), as Coulom 2002 has it: equation 3.2.1 under Algorithm 4.2 or 4.3.
 
 use super::adam::Adam;
-use super::{Extremes, Instant, over_interval, side_by_side};
+use super::{Extremes, HamiltonianTerms, interval_hamiltonian, side_by_side};
 use crate::learn::approximator::Function;
 use crate::learn::settings::{Hamiltonian, Rates};
 use crate::learn::vector::LANES;
-use crate::learn::{Fate, Policy, Rng, Settings, Task, stored};
+use crate::learn::{Policy, Rng, Settings, Task, Termination, stored};
 
 /// Vario-η's β, ε and v(0).
 const VARIANCE_DECAY: f64 = 0.01;
@@ -110,22 +110,22 @@ impl Td {
         let mut state = task.start(&mut self.rng);
         for _ in 0..settings.trial_steps() {
             let control = policy.control(task, &state, time_step).to_vec();
-            let instant = (settings.hamiltonian == Hamiltonian::Gradient)
-                .then(|| Instant::at(task, policy, &state, &control, s_gamma, s_gamma));
-            let before = (instant.as_ref())
+            let terms = (settings.hamiltonian == Hamiltonian::Gradient)
+                .then(|| HamiltonianTerms::at(task, policy, &state, &control, s_gamma, s_gamma));
+            let before = (terms.as_ref())
                 .map_or_else(|| s_gamma * policy.value(task, &state), |at| at.value);
             // The traces go first, so that a step's error also corrects the step's own state.
             traces.iter_mut().for_each(|trace| *trace *= trace_decay);
             policy.function.add_weight_gradient(time_step, None, &mut traces);
 
             let step = task.advance(&mut state, &control, time_step);
-            extremes.see(before, step);
-            let until = |after| over_interval(step.reward, before, after, settings);
-            let hamiltonian = match (step.fate, instant) {
-                (Fate::Abandoned, _) => break,
-                (Fate::Ends(after), _) => until(after),
-                (Fate::Continues, None) => until(s_gamma * policy.value(task, &state)),
-                (Fate::Continues, Some(instant)) => instant.hamiltonian,
+            extremes.record(before, step);
+            let until = |after| interval_hamiltonian(step.reward, before, after, settings);
+            let hamiltonian = match (step.termination, terms) {
+                (Termination::Abandoned, _) => break,
+                (Termination::Terminal(after), _) => until(after),
+                (Termination::Running, None) => until(s_gamma * policy.value(task, &state)),
+                (Termination::Running, Some(terms)) => terms.hamiltonian,
             };
             let error = hamiltonian * time_step;
             for ((direction, rate), trace) in direction.iter_mut().zip(rates).zip(&traces) {
@@ -133,7 +133,7 @@ impl Td {
             }
             policy.function.shift(rate * error, &direction);
             changes.iter_mut().zip(&traces).for_each(|(change, trace)| *change += error * trace);
-            if step.fate != Fate::Continues {
+            if step.termination != Termination::Running {
                 break;
             }
         }

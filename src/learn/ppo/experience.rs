@@ -1,10 +1,12 @@
-//! Playing an episode, and working out how much better than expected each step went.
+//! Playing an episode, and estimating each step's advantage.
 
 use rand::RngExt;
 
-use super::loss::{Odds, VALUE_UNIT};
+use super::loss::{Softmax, VALUE_UNIT};
 use super::network::VALUE;
-use super::{Action, Activations, Episode, Network, OPTIONS, PpoSettings, Progress};
+use super::{
+    ActionChoices, Activations, GameEpisode, OPTIONS, PolicyNetwork, PpoSettings, StepOutcome,
+};
 use crate::learn::Rng;
 
 /// One episode: a row of inputs and a [`Decision`] for each agent at each step.
@@ -16,22 +18,22 @@ pub struct Experience {
 }
 
 pub struct Decision {
-    pub action: Action,
-    /// The logarithm of the chance that the action had.
-    pub log_chance: f32,
+    pub action: ActionChoices,
+    /// The logarithm of the action's probability when it was drawn.
+    pub log_probability: f32,
     pub value: f32,
     /// The step's reward, until the episode is over.
     pub advantage: f32,
 }
 
-pub type Sample<'a> = (&'a [f32], &'a Decision);
+pub type StepSample<'a> = (&'a [f32], &'a Decision);
 
 impl Experience {
-    /// Plays `episode` in place of the last one, and says whether it could.
-    pub fn gather(
+    /// Plays `episode` in place of the last one, and returns false if it failed.
+    pub fn collect_from(
         &mut self,
-        mut episode: impl Episode,
-        network: &Network,
+        mut episode: impl GameEpisode,
+        network: &PolicyNetwork,
         settings: &PpoSettings,
         rng: &mut Rng,
     ) -> bool {
@@ -40,13 +42,13 @@ impl Experience {
         decisions.clear();
         let agents = episode.agents();
         let (mut actions, mut rewards) = (vec![[0; 2]; agents], vec![0.0; agents]);
-        let mut progress = Progress::Running;
+        let mut progress = StepOutcome::Running;
         loop {
             let seen = inputs.len();
             inputs.resize(seen + agents * network.input_count(), 0.0);
             episode.observe(&mut inputs[seen..]);
             let outputs = network.forward(&inputs[seen..], activations);
-            if progress == Progress::Over {
+            if progress == StepOutcome::Over {
                 inputs.truncate(seen);
                 for (agent, last) in outputs.iter().enumerate() {
                     let own = decisions[agent..].iter_mut().step_by(agents);
@@ -55,14 +57,19 @@ impl Experience {
                 return true;
             }
             for (outputs, action) in outputs.iter().zip(&mut actions) {
-                let odds = Odds::of(outputs);
-                *action = odds.each_ref().map(|odds| draw(&odds.chances, rng));
-                let log_chance = Odds::log_chance(&odds, *action);
+                let softmax = Softmax::of(outputs);
+                *action = softmax.each_ref().map(|softmax| draw(&softmax.probabilities, rng));
+                let log_probability = Softmax::log_probability(&softmax, *action);
                 let value = VALUE_UNIT * outputs[VALUE];
-                decisions.push(Decision { action: *action, log_chance, value, advantage: 0.0 });
+                decisions.push(Decision {
+                    action: *action,
+                    log_probability,
+                    value,
+                    advantage: 0.0,
+                });
             }
             progress = episode.step(&actions, &mut rewards);
-            if progress == Progress::Void {
+            if progress == StepOutcome::Failed {
                 return false;
             }
             for (decision, reward) in decisions.iter_mut().rev().zip(rewards.iter().rev()) {
@@ -71,18 +78,18 @@ impl Experience {
         }
     }
 
-    pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> {
+    pub fn samples(&self) -> impl Iterator<Item = StepSample<'_>> {
         self.inputs.chunks_exact(self.inputs.len() / self.decisions.len()).zip(&self.decisions)
     }
 }
 
-fn draw(chances: &[f32; OPTIONS], rng: &mut Rng) -> usize {
+fn draw(probabilities: &[f32; OPTIONS], rng: &mut Rng) -> usize {
     let mut left: f32 = rng.random();
-    let is_drawn = |chance: &f32| {
-        left -= chance;
+    let is_drawn = |probability: &f32| {
+        left -= probability;
         left < 0.0
     };
-    chances.iter().position(is_drawn).unwrap_or(0)
+    probabilities.iter().position(is_drawn).unwrap_or(0)
 }
 
 /// Generalised advantage estimation (Schulman et al. 2016), for one agent.
@@ -92,9 +99,9 @@ fn estimate_advantages<'a>(
     settings: &PpoSettings,
 ) {
     let (gamma, lambda) = (settings.gamma as f32, settings.lambda as f32);
-    let mut to_come = last_value;
+    let mut lambda_return = last_value;
     for decision in decisions.rev() {
-        decision.advantage += gamma * to_come - decision.value;
-        to_come = decision.value + lambda * decision.advantage;
+        decision.advantage += gamma * lambda_return - decision.value;
+        lambda_return = decision.value + lambda * decision.advantage;
     }
 }

@@ -1,7 +1,7 @@
 //! Proximal policy optimisation (Schulman et al. 2017), for several agents that share one policy.
 //!
-//! A [`Game`] deals [`Episode`]s, in which each agent makes a few discrete choices at every step.
-//! One [`Network`] gives the odds of those choices and the value of the state. [`Ppo`] plays a
+//! A [`Game`] draws [`GameEpisode`]s, in which each agent makes a few discrete choices at every step.
+//! One [`PolicyNetwork`] gives the probabilities of the choices and the value of the state. [`Ppo`] plays a
 //! batch of whole episodes, and then takes each step of them through the network once. No episode
 //! outlives its batch, so a checkpoint holds nothing of the game.
 //!
@@ -16,7 +16,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-pub use network::{Activations, Network};
+pub use network::{Activations, PolicyNetwork};
 pub use settings::PpoSettings;
 
 use super::method::adam::Adam;
@@ -24,17 +24,17 @@ use super::vector::{Aligned, Lanes};
 use super::{Assessment, Divergence, Learner, Rng, stored};
 use crate::simd::vectorised;
 use experience::Experience;
-use loss::{Loss, Shard};
+use loss::{GradientChunk, Loss};
 
 /// The options of each of an agent's two choices.
 pub const OPTIONS: usize = 6;
 
 /// The option taken in each choice.
-pub type Action = [usize; 2];
+pub type ActionChoices = [usize; 2];
 
 /// The steps that one thread takes through the network at a time. It is fixed, so that sums are
 /// made in the same order on any number of threads.
-const SHARD: usize = 128;
+const CHUNK_STEPS: usize = 128;
 
 /// A longer gradient is shortened to this, so that one crash cannot undo a run.
 const MAX_GRADIENT: f32 = 1.0;
@@ -44,69 +44,70 @@ const LAST_RATE: f64 = 0.03;
 
 /// A task for several agents, each of which sees its own inputs and earns its own reward.
 pub trait Game: Sync {
-    /// One run of it.
-    type Episode<'a>: Episode
+    /// One episode of the game.
+    type GameEpisode<'a>: GameEpisode
     where
         Self: 'a;
 
     /// How many inputs an agent has.
     const INPUTS: usize;
 
-    /// The odds of each option before any learning.
+    /// The probability of each option before any learning.
     const PRIOR: [[f32; OPTIONS]; 2];
 
-    /// Draws an episode to train on. Failing to is like an episode that is [void](Progress::Void).
-    fn episode(&self, rng: &mut Rng) -> Option<Self::Episode<'_>>;
+    /// Draws an episode to train on. `None` counts as an episode that has [failed](StepOutcome::Failed).
+    fn episode(&self, rng: &mut Rng) -> Option<Self::GameEpisode<'_>>;
 
     /// Tries a policy out, always in the same way.
-    fn assess(&self, policy: &Network) -> Assessment;
+    fn assess(&self, policy: &PolicyNetwork) -> Assessment;
 }
 
-/// A run that is cut off rather than ended: what would have followed is taken at its value.
-pub trait Episode {
-    /// How many agents it has.
+/// An episode that is truncated, not terminated: returns bootstrap from the last state's value.
+pub trait GameEpisode {
+    /// The number of agents.
     fn agents(&self) -> usize;
 
     /// Writes a row of inputs for each agent. It is called once before each step, and after the last.
     fn observe(&mut self, inputs: &mut [f32]);
 
     /// Carries out an action for each agent, and writes their rewards.
-    fn step(&mut self, actions: &[Action], rewards: &mut [f32]) -> Progress;
+    fn step(&mut self, actions: &[ActionChoices], rewards: &mut [f32]) -> StepOutcome;
 }
 
-/// What follows a step.
+/// Whether an episode goes on after a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    /// Another step.
+pub enum StepOutcome {
+    /// The episode goes on.
     Running,
-    /// The next episode.
+    /// The episode is over.
     Over,
     /// The episode could not be played. Its whole batch is forgotten, and the game must stop the run.
-    Void,
+    Failed,
 }
 
 /// The learner for a [`Game`]. A trial is an episode.
 pub struct Ppo {
     settings: PpoSettings,
-    network: Network,
+    network: PolicyNetwork,
     /// A running mean of the network's weights, which is the policy.
-    average: Network,
+    average: PolicyNetwork,
     adam: Adam,
     rng: Rng,
     trials: u64,
     experiences: Vec<Experience>,
-    shards: Vec<Shard>,
+    chunks: Vec<GradientChunk>,
 }
 
 stored! { Ppo {
-    settings: PpoSettings, network: Network, average: Network, adam: Adam, rng: Rng, trials: u64,
-} fresh experiences, shards }
+    settings: PpoSettings, network: PolicyNetwork, average: PolicyNetwork, adam: Adam, rng: Rng, trials: u64,
+} fresh experiences, chunks }
 
 impl Ppo {
     /// An untrained learner, for settings that have passed their range checks.
     pub fn new<G: Game>(settings: &PpoSettings, seed: u64) -> Self {
         let mut rng = Rng::seed_from_u64(seed);
-        let network = Network::new(G::INPUTS, settings.layers, settings.width, G::PRIOR, &mut rng);
+        let network =
+            PolicyNetwork::new(G::INPUTS, settings.layers, settings.width, G::PRIOR, &mut rng);
         Self {
             settings: settings.clone(),
             average: network.clone(),
@@ -115,49 +116,50 @@ impl Ppo {
             rng,
             trials: 0,
             experiences: Vec::new(),
-            shards: Vec::new(),
+            chunks: Vec::new(),
         }
     }
 
-    /// Plays a batch of episodes, and says whether it could.
+    /// Plays a batch of episodes, and returns false if one failed.
     fn play(&mut self, game: &impl Game) -> bool {
         let Self { settings, network, experiences, .. } = self;
         let mut rng = self.rng.clone();
         let seeds: Vec<u64> = (0..settings.episodes).map(|_| rng.random()).collect();
         experiences.resize_with(settings.episodes, Experience::default);
-        let is_played = experiences.par_iter_mut().zip(seeds).all(|(experience, seed)| {
+        let is_complete = experiences.par_iter_mut().zip(seeds).all(|(experience, seed)| {
             let rng = &mut Rng::seed_from_u64(seed);
             game.episode(rng)
-                .is_some_and(|episode| experience.gather(episode, network, settings, rng))
+                .is_some_and(|episode| experience.collect_from(episode, network, settings, rng))
         });
-        if is_played {
+        if is_complete {
             self.rng = rng;
         }
-        is_played
+        is_complete
     }
 
     fn improve(&mut self) {
-        let Self { settings, network, adam, rng, experiences, shards, .. } = self;
+        let Self { settings, network, adam, rng, experiences, chunks, .. } = self;
         let mut samples: Vec<_> = experiences.iter().flat_map(Experience::samples).collect();
         let left = (1.0 - self.trials as f64 / settings.anneal as f64).max(0.0);
         let loss = Loss::new(&samples, settings, left);
         let rate = (settings.rate * left.max(LAST_RATE)) as f32;
         samples.shuffle(rng);
-        shards.resize_with(settings.batch.div_ceil(SHARD), Shard::default);
+        chunks.resize_with(settings.batch.div_ceil(CHUNK_STEPS), GradientChunk::default);
         let minibatches = samples.len().div_ceil(settings.batch);
         for minibatch in samples.chunks(samples.len().div_ceil(minibatches)) {
-            let shards = &mut shards[..minibatch.len().div_ceil(SHARD)];
-            (shards.par_iter_mut().zip(minibatch.par_chunks(SHARD)))
-                .for_each(|(shard, samples)| shard.differentiate(network, samples, &loss));
-            let gradient = clipped_sum(shards);
+            let chunks = &mut chunks[..minibatch.len().div_ceil(CHUNK_STEPS)];
+            (chunks.par_iter_mut().zip(minibatch.par_chunks(CHUNK_STEPS)))
+                .for_each(|(chunk, samples)| chunk.differentiate(network, samples, &loss));
+            let gradient = clipped_sum(chunks);
             network.store.edit(|weights| adam.step(weights, gradient, rate));
         }
     }
 }
 
-/// Adds the shards' gradients to the first one's, and limits its length.
-fn clipped_sum(shards: &mut [Shard]) -> &mut Aligned {
-    let (Shard { gradient: sum, .. }, others) = shards.split_first_mut().expect("a step was made");
+/// Adds the chunks' gradients to the first chunk's, and clips the norm of the sum.
+fn clipped_sum(chunks: &mut [GradientChunk]) -> &mut Aligned {
+    let (GradientChunk { gradient: sum, .. }, others) =
+        chunks.split_first_mut().expect("a step was made");
     vectorised(
         #[inline(always)]
         || {
@@ -176,7 +178,7 @@ fn clipped_sum(shards: &mut [Shard]) -> &mut Aligned {
 }
 
 impl<G: Game> Learner<G> for Ppo {
-    type Policy = Network;
+    type Policy = PolicyNetwork;
 
     /// A test against fixed rivals cannot tell which of two policies would beat the other.
     const KEEPS_LATEST: bool = true;
@@ -204,15 +206,15 @@ impl<G: Game> Learner<G> for Ppo {
         self.trials
     }
 
-    fn policy(&self) -> Network {
+    fn policy(&self) -> PolicyNetwork {
         self.average.clone()
     }
 
-    fn assess(game: &G, policy: &mut Network) -> Assessment {
+    fn assess(game: &G, policy: &mut PolicyNetwork) -> Assessment {
         game.assess(policy)
     }
 
-    fn adopt(&mut self, _: &G, policy: Network) -> Result<(), String> {
+    fn adopt(&mut self, _: &G, policy: PolicyNetwork) -> Result<(), String> {
         if policy.input_count() != G::INPUTS
             || policy.weights().len() != self.network.weights().len()
         {

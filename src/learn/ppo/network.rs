@@ -3,10 +3,10 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, OPTIONS};
+use super::{ActionChoices, OPTIONS};
 use crate::learn::Rng;
 use crate::learn::numpy::Array;
-use crate::learn::vector::{Aligned, COLUMN_UNIT, Left, Onto, multiply};
+use crate::learn::vector::{Addend, Aligned, COLUMN_UNIT, LeftFactor, multiply};
 use crate::learn::weights::{Dimensions, WeightStore};
 use crate::simd::vectorised;
 
@@ -16,7 +16,7 @@ pub(super) const VALUE: usize = 2 * OPTIONS;
 
 /// A policy and its value function.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Network {
+pub struct PolicyNetwork {
     pub(super) store: WeightStore<OUTPUTS>,
 }
 
@@ -39,7 +39,7 @@ impl Activations {
     }
 }
 
-impl Network {
+impl PolicyNetwork {
     /// A network with He's initialisation, whose choices start close to the probabilities of the
     /// `prior`, and whose value is near 0.
     pub fn new(
@@ -85,7 +85,7 @@ impl Network {
     }
 
     /// The likeliest option of each choice, for one agent's `inputs`.
-    pub fn likeliest(&self, inputs: &[f32], activations: &mut Activations) -> Action {
+    pub fn likeliest(&self, inputs: &[f32], activations: &mut Activations) -> ActionChoices {
         let logits = self.forward(inputs, activations)[0].as_chunks::<OPTIONS>().0;
         [0, 1].map(|choice| {
             let logits = logits[choice];
@@ -106,9 +106,15 @@ impl Network {
         let mut below = inputs;
         for (layer, buffer) in buffers.iter_mut().enumerate() {
             let (neurons, biases) =
-                (shape.neurons(layer), Onto::Row(&weights[shape.biases(layer)]));
+                (shape.neurons(layer), Addend::Row(&weights[shape.biases(layer)]));
             let sums = &mut buffer[..rows * neurons];
-            multiply(sums, Left::ByRows(below), &weights[shape.matrix(layer)], neurons, biases);
+            multiply(
+                sums,
+                LeftFactor::ByRows(below),
+                &weights[shape.matrix(layer)],
+                neurons,
+                biases,
+            );
             if layer < shape.layers {
                 vectorised(
                     #[inline(always)]
@@ -140,12 +146,18 @@ impl Network {
             let own = &own[0][..rows * neurons];
             let below = if layer == 0 { inputs } else { &activations[layer - 1] };
             let by_weight = &mut gradient[shape.matrix(layer)];
-            multiply(by_weight, Left::ByColumns(below), own, neurons, Onto::Zero);
+            multiply(by_weight, LeftFactor::ByColumns(below), own, neurons, Addend::Zero);
             let by_bias = &mut gradient[shape.biases(layer)];
-            multiply(by_bias, Left::ByRows(&ones), own, neurons, Onto::Zero);
+            multiply(by_bias, LeftFactor::ByRows(&ones), own, neurons, Addend::Zero);
             let Some(earlier) = earlier.last_mut() else { break };
             let earlier = &mut earlier[..rows * shape.width];
-            multiply(earlier, Left::ByRows(own), &transposed[layer], shape.width, Onto::Zero);
+            multiply(
+                earlier,
+                LeftFactor::ByRows(own),
+                &transposed[layer],
+                shape.width,
+                Addend::Zero,
+            );
             vectorised(
                 #[inline(always)]
                 || {

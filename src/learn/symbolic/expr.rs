@@ -1,6 +1,6 @@
 //! Recording formulas, and their reverse-mode derivatives.
 //!
-//! An [`Expr`] is an index into this thread's list of [`Node`]s, where operands come before their
+//! An [`Expr`] is an index into this thread's list of [`ExprNode`]s, where operands come before their
 //! uses and no formula stands twice.
 
 use std::cell::RefCell;
@@ -10,12 +10,12 @@ use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use super::Number;
 
-/// A real number that is not known yet. It is valid within one [`Program::record`](super::Program::record).
+/// A real number that is not known yet. It is valid within one [`Tape::record`](super::Tape::record).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Expr(pub(super) usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Node {
+pub(super) enum ExprNode {
     Input(usize),
     /// The bits of an `f64`.
     Constant(u64),
@@ -37,8 +37,8 @@ pub enum Unary {
 
 #[derive(Default)]
 struct Graph {
-    nodes: Vec<Node>,
-    known: HashMap<Node, Expr>,
+    nodes: Vec<ExprNode>,
+    known: HashMap<ExprNode, Expr>,
 }
 
 thread_local! {
@@ -46,12 +46,12 @@ thread_local! {
 }
 
 /// Ends a recording, and returns its nodes.
-pub(super) fn take_nodes() -> Vec<Node> {
+pub(super) fn take_nodes() -> Vec<ExprNode> {
     GRAPH.take().nodes
 }
 
 impl Expr {
-    pub(super) fn new(node: Node) -> Self {
+    pub(super) fn new(node: ExprNode) -> Self {
         GRAPH.with_borrow_mut(|Graph { nodes, known }| {
             *known.entry(node).or_insert_with(|| {
                 nodes.push(node);
@@ -62,21 +62,21 @@ impl Expr {
 
     /// Zeros with respect to which a [`gradient`] can be taken.
     pub fn infinitesimals(count: usize) -> Vec<Self> {
-        (0..count).map(|index| Self::new(Node::Infinitesimal(index))).collect()
+        (0..count).map(|index| Self::new(ExprNode::Infinitesimal(index))).collect()
     }
 
-    fn node(self) -> Node {
+    fn node(self) -> ExprNode {
         GRAPH.with_borrow(|graph| graph.nodes[self.0])
     }
 
     fn constant(self) -> Option<f64> {
-        if let Node::Constant(bits) = self.node() { Some(f64::from_bits(bits)) } else { None }
+        if let ExprNode::Constant(bits) = self.node() { Some(f64::from_bits(bits)) } else { None }
     }
 
     fn unary(self, function: Unary) -> Self {
         match self.constant() {
             Some(constant) => constant.apply(function).into(),
-            None => Self::new(Node::Unary(function, self)),
+            None => Self::new(ExprNode::Unary(function, self)),
         }
     }
 
@@ -85,7 +85,7 @@ impl Expr {
             (Some(a), Some(b)) => (a + b).into(),
             (Some(0.0), _) => other,
             (_, Some(0.0)) => self,
-            _ => Self::new(Node::Add(self.min(other), self.max(other))),
+            _ => Self::new(ExprNode::Add(self.min(other), self.max(other))),
         }
     }
 
@@ -96,11 +96,11 @@ impl Expr {
             (Some(0.0), _) => self,
             (Some(1.0), _) => other,
             (Some(a), None) => match other.node() {
-                Node::Mul(first, rest) if let Some(b) = first.constant() => a * b * rest,
-                _ => Self::new(Node::Mul(self, other)),
+                ExprNode::Mul(first, rest) if let Some(b) = first.constant() => a * b * rest,
+                _ => Self::new(ExprNode::Mul(self, other)),
             },
             (None, Some(_)) => other.times(self),
-            (None, None) => Self::new(Node::Mul(self.min(other), self.max(other))),
+            (None, None) => Self::new(ExprNode::Mul(self.min(other), self.max(other))),
         }
     }
 
@@ -165,20 +165,20 @@ pub fn gradient(formula: Expr, variables: &[Expr]) -> Vec<Expr> {
         let slope = slopes[result.0];
         match result.node() {
             _ if slope == zero => {}
-            Node::Input(_) | Node::Constant(_) | Node::Infinitesimal(_) => {}
-            Node::Unary(Unary::Sign | Unary::Round, _) => {}
-            Node::Add(a, b) => {
+            ExprNode::Input(_) | ExprNode::Constant(_) | ExprNode::Infinitesimal(_) => {}
+            ExprNode::Unary(Unary::Sign | Unary::Round, _) => {}
+            ExprNode::Add(a, b) => {
                 slopes[a.0] += slope;
                 slopes[b.0] += slope;
             }
-            Node::Mul(a, b) => {
+            ExprNode::Mul(a, b) => {
                 slopes[a.0] += slope * b;
                 slopes[b.0] += slope * a;
             }
-            Node::Unary(Unary::Recip, a) => slopes[a.0] += slope * -result.squared(),
-            Node::Unary(Unary::Sqrt, a) => slopes[a.0] += slope * (0.5 / result),
-            Node::Unary(Unary::Sin, a) => slopes[a.0] += slope * a.cos(),
-            Node::Unary(Unary::Cos, a) => slopes[a.0] += slope * -a.sin(),
+            ExprNode::Unary(Unary::Recip, a) => slopes[a.0] += slope * -result.squared(),
+            ExprNode::Unary(Unary::Sqrt, a) => slopes[a.0] += slope * (0.5 / result),
+            ExprNode::Unary(Unary::Sin, a) => slopes[a.0] += slope * a.cos(),
+            ExprNode::Unary(Unary::Cos, a) => slopes[a.0] += slope * -a.sin(),
         }
     }
     variables.iter().map(|variable| *slopes.get(variable.0).unwrap_or(&zero)).collect()
@@ -187,7 +187,7 @@ pub fn gradient(formula: Expr, variables: &[Expr]) -> Vec<Expr> {
 impl From<f64> for Expr {
     fn from(constant: f64) -> Self {
         // Adding zero makes −0 and 0 one node.
-        Self::new(Node::Constant((constant + 0.0).to_bits()))
+        Self::new(ExprNode::Constant((constant + 0.0).to_bits()))
     }
 }
 

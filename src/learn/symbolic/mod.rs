@@ -1,13 +1,13 @@
 //! Formulas that are written once, then differentiated and run on many trials at a time.
 //!
 //! Arithmetic on an [`Expr`] computes nothing: it records a formula. [`gradient`] derives new
-//! formulas from it, and a [`Program`] compiles formulas to run on `f64` or on
+//! formulas from it, and a [`Tape`] compiles formulas to run on `f64` or on
 //! [`Lanes`](super::vector::Lanes).
 //!
 //! ```
-//! use chicane::learn::symbolic::{Program, gradient};
+//! use chicane::learn::symbolic::{Tape, gradient};
 //!
-//! let program = Program::record([2], |[x]| gradient(x[0] * x[0] * x[1].sin(), x));
+//! let program = Tape::record([2], |[x]| gradient(x[0] * x[0] * x[1].sin(), x));
 //! let mut slopes = [0.0; 2];
 //! program.run(&[&[3.0, 0.0]], &mut slopes);
 //! assert_eq!(slopes, [0.0, 9.0]);
@@ -19,4 +19,4 @@ mod program;
 
 pub use expr::{Expr, dot, gradient};
 pub use number::Number;
-pub use program::Program;
+pub use program::Tape;

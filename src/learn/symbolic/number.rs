@@ -7,7 +7,7 @@ use std::thread::LocalKey;
 use super::expr::Unary;
 use crate::learn::vector::Lanes;
 
-/// What a [`Program`](super::Program) can compute with.
+/// What a [`Tape`](super::Tape) can compute with.
 pub trait Number: Copy + Default + 'static {
     /// A constant.
     fn of(constant: f64) -> Self;

@@ -4,12 +4,12 @@
 //! cost is spread over all the lanes. Slots are reused to keep the working memory in cache.
 
 use super::Number;
-use super::expr::{Expr, Node, Unary, take_nodes};
+use super::expr::{Expr, ExprNode, Unary, take_nodes};
 use crate::simd::vectorised;
 
 /// Slots hold the inputs, then the constants, then intermediate results.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct Tape {
     inputs: usize,
     constants: Vec<f64>,
     slots: usize,
@@ -25,25 +25,28 @@ struct Instruction {
     result: u32,
 }
 
-impl Program {
+impl Tape {
     /// Records the `formulas` of some groups of inputs, which have the given sizes.
     pub fn record<const GROUPS: usize>(
         sizes: [usize; GROUPS],
         formulas: impl FnOnce([&[Expr]; GROUPS]) -> Vec<Expr>,
     ) -> Self {
-        let inputs: Vec<_> = (0..sizes.iter().sum()).map(|i| Expr::new(Node::Input(i))).collect();
+        let inputs: Vec<_> =
+            (0..sizes.iter().sum()).map(|i| Expr::new(ExprNode::Input(i))).collect();
         let mut rest = &inputs[..];
         let outputs = formulas(sizes.map(|size| rest.split_off(..size).expect("sizes add up")));
         let (zero, one) = (Expr::from(0.0), Expr::from(1.0));
         let nodes = take_nodes();
-        let lower = |(index, node): (usize, &Node)| {
+        let lower = |(index, node): (usize, &ExprNode)| {
             let (function, operands) = match *node {
-                Node::Input(_) | Node::Constant(_) | Node::Infinitesimal(_) => return None,
-                Node::Unary(function, a) => (Some(function), [a, zero, zero]),
-                Node::Mul(a, b) => (None, [a, b, zero]),
-                Node::Add(a, b) => match (nodes[a.0], nodes[b.0]) {
-                    (_, Node::Mul(x, y)) => (None, [x, y, a]),
-                    (Node::Mul(x, y), _) => (None, [x, y, b]),
+                ExprNode::Input(_) | ExprNode::Constant(_) | ExprNode::Infinitesimal(_) => {
+                    return None;
+                }
+                ExprNode::Unary(function, a) => (Some(function), [a, zero, zero]),
+                ExprNode::Mul(a, b) => (None, [a, b, zero]),
+                ExprNode::Add(a, b) => match (nodes[a.0], nodes[b.0]) {
+                    (_, ExprNode::Mul(x, y)) => (None, [x, y, a]),
+                    (ExprNode::Mul(x, y), _) => (None, [x, y, b]),
                     _ => (None, [a, one, b]),
                 },
             };
@@ -63,7 +66,7 @@ impl Program {
     /// Renames the instructions' nodes to slots.
     fn allocate(
         inputs: usize,
-        nodes: &[Node],
+        nodes: &[ExprNode],
         mut instructions: Vec<Instruction>,
         outputs: &[Expr],
     ) -> Self {
@@ -71,12 +74,12 @@ impl Program {
         let (mut slot_of, mut constants) = (vec![0; nodes.len()], Vec::new());
         for (index, node) in nodes.iter().enumerate() {
             let constant = match *node {
-                Node::Input(input) => {
+                ExprNode::Input(input) => {
                     slot_of[index] = input;
                     continue;
                 }
-                Node::Constant(bits) => f64::from_bits(bits),
-                Node::Infinitesimal(_) => 0.0,
+                ExprNode::Constant(bits) => f64::from_bits(bits),
+                ExprNode::Infinitesimal(_) => 0.0,
                 _ => continue,
             };
             if last_reader[index].is_some() {
@@ -159,7 +162,7 @@ fn last_readers(nodes: usize, instructions: &[Instruction], outputs: &[Expr]) ->
     readers
 }
 
-/// Puts independent instructions side by side, where the processor can overlap them. It only looks
+/// Puts independent instructions side by side, where the processor can overlap them. The pass looks only
 /// so far ahead, because each result that waits takes room in the cache.
 fn interleave(nodes: usize, instructions: &mut [Instruction]) {
     const WINDOW: usize = 256;

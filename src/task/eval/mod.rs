@@ -10,9 +10,9 @@ pub use experiments::{ExperimentSummary, Spread, summarise};
 pub use report::{FileReport, ScoredFile, TaskFigures, curves_csv};
 
 use super::kind::load_file;
-use super::racecraft::{RacecraftSetup, Test};
+use super::racecraft::{RacecraftSetup, TestRaces};
 use super::racer::TimeTrials;
-use super::tracking::{Comparison, ProfileChoice};
+use super::tracking::{ProfileChoice, TeacherComparison};
 use super::{TaskError, TaskKind, TaskNotice, thesis, tracking};
 use crate::driver::learned::{Learned, SavedNetwork};
 use crate::driver::{Ace, Entrant};
@@ -41,11 +41,11 @@ pub enum LoadedPolicy {
     /// For one of the thesis's mechanisms.
     Mechanism(Box<thesis::Trained>),
     /// For a tracking task, with its run beside the teacher's.
-    Plant(Box<tracking::Trained>, Comparison),
+    Plant(Box<tracking::TrainedPlant>, TeacherComparison),
     /// For driving alone.
     Racer(Learned),
     /// For racing among other cars, with the races that it is scored on.
-    Racecraft(Ace, Test),
+    Racecraft(Ace, TestRaces),
 }
 
 impl LoadedPolicy {
@@ -107,7 +107,7 @@ fn score(
             (LoadedPolicy::Mechanism(trained.into()), figures)
         }
         TaskKind::Tracking(_) => {
-            let mut trained = tracking::Trained::open(file).map_err(|cause| cause.at(path))?;
+            let mut trained = tracking::TrainedPlant::open(file).map_err(|cause| cause.at(path))?;
             profile.apply(&mut trained.setup, notify)?;
             let comparison = trained.compare();
             let figures = TaskFigures::Plant(trained.figures(&comparison));
@@ -132,7 +132,7 @@ fn score(
                 setup.test_races = setup.test_races.max(2 * tracks.len());
                 setup.tracks = tracks.iter().cloned().map(Arc::unwrap_or_clone).collect();
             }
-            let races = Test::new(&setup, stop)?;
+            let races = TestRaces::new(&setup, stop)?;
             let figures = TaskFigures::Racecraft(races.figures(ace.network()));
             (LoadedPolicy::Racecraft(ace, races), figures)
         }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::cockpit::Features;
 use crate::learn::{Point, Preset, TrainedFile, TrainedFileError};
-use crate::task::racecraft::Figures;
+use crate::task::racecraft::RacecraftScores;
 use crate::task::racer::TimeTrials;
 use crate::task::thesis::MechanismScores;
 use crate::task::tracking::TrackingScores;
@@ -33,7 +33,7 @@ pub enum TaskFigures {
         trials: TimeTrials,
         features: Features,
     },
-    Racecraft(Figures),
+    Racecraft(RacecraftScores),
 }
 
 /// A task's figures, and what every trained file says of its training.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use request::{JobReporter, SavedRun, TrainingJob};
 use runner::JobRunner;
 
-use super::racecraft::{Racecraft, RacecraftSetup};
+use super::racecraft::{RacecraftSetup, RacecraftTask};
 use super::racer::{Racer, RacerSetup};
 use super::thesis::{self, Swimmer, ThesisSetup};
 use super::tracking::{self, Practice, Tracking, TrackingSetup};
@@ -78,7 +78,7 @@ fn train_thesis<R: JobReporter>(
 
 fn train_tracking<R: JobReporter>(
     runner: &JobRunner<R>,
-    system: tracking::System,
+    system: tracking::PlantKind,
 ) -> Result<Vec<R::Error>, TaskError> {
     let TrainingJob { overrides, profile, trials, .. } = runner.job;
     let mut setup = runner.base_setup(|preset| {
@@ -154,8 +154,8 @@ fn train_racecraft<R: JobReporter>(runner: &JobRunner<R>) -> Result<Vec<R::Error
         entrants = found.ok_or_else(|| TaskError::RivalsNotBuiltIn(setup.rivals.clone()))?;
     }
     runner.reporter.notice(TaskNotice::PlanningLines);
-    let outcome = Racecraft::new(&setup, &entrants, stop).and_then(|task| {
-        let learner = |seed| Ok(Ppo::new::<Racecraft>(&setup.settings, seed));
+    let outcome = RacecraftTask::new(&setup, &entrants, stop).and_then(|task| {
+        let learner = |seed| Ok(Ppo::new::<RacecraftTask>(&setup.settings, seed));
         let failures = runner.run(&header, &setup, &task, learner);
         task.failure().map_or(Ok(failures), Err)
     });

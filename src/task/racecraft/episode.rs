@@ -3,19 +3,19 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::reward::Standings;
-use super::{Racecraft, RacecraftSetup, Venue};
+use super::reward::ProgressTracker;
+use super::{RacecraftSetup, RacecraftTask, RacecraftTrack};
 use crate::cockpit::racecraft::{INPUTS, Rival};
 use crate::driver::ace::{PERIOD, Pacer, Servo};
 use crate::env::{self, EnvError, EpisodeCars, Start};
 use crate::learn::Rng;
-use crate::learn::ppo::{self, Action, Progress};
+use crate::learn::ppo::{self, ActionChoices, StepOutcome};
 use crate::sim::model::TANK;
 
 /// Seconds that an episode lasts at most, and after the last learner has run out of cars to pass.
 const DURATION: f64 = 60.0;
-const LONELY_TIME: f64 = 3.0;
-/// The chance that it starts from the grid, and not rolling in a pack.
+const ALONE_TIME: f64 = 3.0;
+/// The chance that an episode starts from the grid, and not rolling in a pack.
 const GRID_SHARE: f64 = 0.3;
 /// The chance that the learners start behind all the others, and not among them.
 const LAST_SHARE: f64 = 0.6;
@@ -23,20 +23,20 @@ const LAST_SHARE: f64 = 0.6;
 const HELD_BACK_SHARE: f64 = 0.25;
 const MAX_HANDICAP: f64 = 0.08;
 
-/// One episode of [`Racecraft`].
-pub struct Episode<'a> {
-    task: &'a Racecraft,
-    venue: &'a Venue,
+/// One episode of [`RacecraftTask`].
+pub struct SelfPlayEpisode<'a> {
+    task: &'a RacecraftTask,
+    planned: &'a RacecraftTrack,
     race: env::Episode,
     servos: Vec<Servo>,
-    standings: Standings,
-    last_company: f64,
+    tracker: ProgressTracker,
+    last_rival_ahead: f64,
 }
 
-impl<'a> Episode<'a> {
-    pub(super) fn draw(task: &'a Racecraft, rng: &mut Rng) -> Result<Self, EnvError> {
+impl<'a> SelfPlayEpisode<'a> {
+    pub(super) fn draw(task: &'a RacecraftTask, rng: &mut Rng) -> Result<Self, EnvError> {
         let setup = &task.setup;
-        let venue = task.venues.choose(rng).expect("there is a track");
+        let planned = task.tracks.choose(rng).expect("there is a track");
         let cars = *setup.cars.choose(rng).expect("there is a size of field");
         let rivals: Vec<_> = (1..cars).filter_map(|_| draw_rival(setup, rng)).collect();
         let lineup = EpisodeCars { agents: cars - rivals.len(), rivals };
@@ -46,17 +46,18 @@ impl<'a> Episode<'a> {
             Servo::new(setup.surface, 1.0 - handicap)
         };
         let servos = (0..lineup.agents).map(servo).collect();
-        let mut rules = venue.rules(2.0 * DURATION);
+        let mut rules = planned.rules(2.0 * DURATION);
         rules.regulations.fuel_lb = Some(10.0 + (TANK - 10.0) * rng.random::<f64>().powi(3));
         rules.start = if rng.random_bool(GRID_SHARE) { Start::Grid } else { Start::Pack };
         rules.agents_start_last = rng.random_bool(LAST_SHARE);
-        let race = env::Episode::new(&venue.track, &venue.rivals, &lineup, &rules, rng.random())?;
-        let standings = Standings::new(race.sim(), venue.lines.route());
-        Ok(Self { task, venue, race, servos, standings, last_company: 0.0 })
+        let race =
+            env::Episode::new(&planned.track, &planned.rivals, &lineup, &rules, rng.random())?;
+        let tracker = ProgressTracker::new(race.sim(), planned.lines.route());
+        Ok(Self { task, planned, race, servos, tracker, last_rival_ahead: 0.0 })
     }
 }
 
-/// Who takes a seat, if not a learner: an index into the pacers, followed by the setup's rivals.
+/// Who drives a car, if not a learner: an index into the pacers, followed by the setup's rivals.
 fn draw_rival(setup: &RacecraftSetup, rng: &mut Rng) -> Option<usize> {
     let pacers = Pacer::KINDS.len();
     if !setup.rivals.is_empty() && rng.random_bool(setup.rival_share) {
@@ -65,13 +66,13 @@ fn draw_rival(setup: &RacecraftSetup, rng: &mut Rng) -> Option<usize> {
     rng.random_bool(setup.pacer_share).then(|| rng.random_range(0..pacers))
 }
 
-impl ppo::Episode for Episode<'_> {
+impl ppo::GameEpisode for SelfPlayEpisode<'_> {
     fn agents(&self) -> usize {
         self.servos.len()
     }
 
     fn observe(&mut self, inputs: &mut [f32]) {
-        let route = self.venue.lines.route();
+        let route = self.planned.lines.route();
         for (entry, (servo, inputs)) in
             self.servos.iter_mut().zip(inputs.chunks_exact_mut(INPUTS)).enumerate()
         {
@@ -79,15 +80,15 @@ impl ppo::Episode for Episode<'_> {
                 servo.observer.update(route, &situation);
                 servo.observer.write_inputs(route, &situation, servo.top_pace, inputs);
                 if !servo.observer.rivals.iter().all(Rival::is_behind) {
-                    self.last_company = situation.time;
+                    self.last_rival_ahead = situation.time;
                 }
             }
         }
     }
 
-    fn step(&mut self, actions: &[Action], rewards: &mut [f32]) -> Progress {
-        let Self { task, race, servos, standings, .. } = self;
-        let route = self.venue.lines.route();
+    fn step(&mut self, actions: &[ActionChoices], rewards: &mut [f32]) -> StepOutcome {
+        let Self { task, race, servos, tracker, .. } = self;
+        let route = self.planned.lines.route();
         for ((servo, car), action) in servos.iter_mut().zip(race.sim().cars()).zip(actions) {
             servo.apply_action(route, car, *action);
         }
@@ -101,16 +102,16 @@ impl ppo::Episode for Episode<'_> {
             },
         );
         if let Err(cause) = ticked {
-            task.give_up(cause);
-            return Progress::Void;
+            task.fail(cause);
+            return StepOutcome::Failed;
         }
         let sim = race.sim();
-        standings.update(sim, route);
+        tracker.update(sim, route);
         for (entry, reward) in rewards.iter_mut().enumerate() {
-            *reward = task.setup.reward.earned(standings, sim, entry) as f32;
+            *reward = task.setup.reward.earned(tracker, sim, entry) as f32;
         }
-        let is_over = sim.time() >= DURATION.min(self.last_company + LONELY_TIME)
+        let is_over = sim.time() >= DURATION.min(self.last_rival_ahead + ALONE_TIME)
             || !(0..servos.len()).all(|agent| race.is_racing(agent));
-        if is_over { Progress::Over } else { Progress::Running }
+        if is_over { StepOutcome::Over } else { StepOutcome::Running }
     }
 }

@@ -1,8 +1,8 @@
 //! Racing among other cars, learned by self-play in the real simulator.
 //!
-//! A [`RacecraftSetup`] says what to train on. [`Racecraft`] deals [`Episode`]s, in which several
-//! cars share the network that is learning, and are paid by a [`Reward`]. A policy is judged by the
-//! [`Figures`] of a [`Test`], and races as an [`Ace`](crate::driver::Ace).
+//! A [`RacecraftSetup`] says what to train on. [`RacecraftTask`] draws [`SelfPlayEpisode`]s, in which several
+//! cars share the network that is learning, and are paid by a [`RacecraftReward`]. A policy is judged by the
+//! [`RacecraftScores`] of a [`TestRaces`], and races as an [`Ace`](crate::driver::Ace).
 
 mod episode;
 mod reward;
@@ -15,34 +15,34 @@ use std::sync::{Arc, OnceLock};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-pub use episode::Episode;
-pub use reward::Reward;
+pub use episode::SelfPlayEpisode;
+pub use reward::RacecraftReward;
 pub use setup::RacecraftSetup;
-pub use test::{Figures, Test};
+pub use test::{RacecraftScores, TestRaces};
 
 use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;
 use crate::driver::ace::{ChampionLines, Pacer};
 use crate::driver::{Conditions, Entrant, Field};
 use crate::env::{EnvError, EpisodeRules, check_range};
-use crate::learn::ppo::{Game, Network, OPTIONS};
+use crate::learn::ppo::{Game, OPTIONS, PolicyNetwork};
 use crate::learn::{Assessment, Rng};
 use crate::sim::{Settings, Simulator, Surface};
 use crate::stop::StopToken;
 use crate::track::{Catalogue, Layout, PitLane, Pose, Shape, Track};
 
 /// The task: every track of a setup, planned for the learners and for their fixed rivals.
-pub struct Racecraft {
+pub struct RacecraftTask {
     setup: RacecraftSetup,
-    venues: Vec<Venue>,
-    test: Test,
+    tracks: Vec<RacecraftTrack>,
+    test: TestRaces,
     stop: StopToken,
     failure: OnceLock<EnvError>,
 }
 
-impl Racecraft {
+impl RacecraftTask {
     /// Plans for a `setup` that has passed its [check](RacecraftSetup::check), with an entrant for
-    /// each of its rivals. If one of those cannot be run, the task itself stops `stop`.
+    /// each of its rivals. If a rival cannot be run, the task sets `stop`.
     pub fn new(
         setup: &RacecraftSetup,
         rivals: &[Arc<dyn Entrant>],
@@ -54,46 +54,46 @@ impl Racecraft {
         let cars = setup.cars.iter().copied().max().unwrap_or(1);
         let pacers = Pacer::KINDS.map(|pacer| Arc::new(pacer) as _);
         Ok(Self {
-            venues: Venue::plan_each(
+            tracks: RacecraftTrack::plan_each(
                 tracks,
                 setup.surface,
                 &[&pacers, rivals].concat(),
                 cars,
                 stop,
             )?,
-            test: Test::new(setup, stop)?,
+            test: TestRaces::new(setup, stop)?,
             setup: setup.clone(),
             stop: stop.clone(),
             failure: OnceLock::new(),
         })
     }
 
-    /// What made it stop the run, if it did.
+    /// The error for which the task stopped the run, if any.
     pub fn failure(self) -> Option<EnvError> {
         self.failure.into_inner()
     }
 
-    fn give_up(&self, cause: EnvError) {
+    fn fail(&self, cause: EnvError) {
         self.failure.get_or_init(|| cause);
         self.stop.stop();
     }
 }
 
-impl Game for Racecraft {
-    type Episode<'a> = Episode<'a>;
+impl Game for RacecraftTask {
+    type GameEpisode<'a> = SelfPlayEpisode<'a>;
 
     const INPUTS: usize = INPUTS;
 
-    /// Mostly on the line and at its pace, so that it races from the first episode.
+    /// Mostly on the line and at its pace, so that a learner races from the first episode.
     const PRIOR: [[f32; OPTIONS]; 2] =
         [[0.32, 0.24, 0.13, 0.13, 0.09, 0.09], [0.74, 0.08, 0.08, 0.05, 0.035, 0.015]];
 
-    fn episode(&self, rng: &mut Rng) -> Option<Episode<'_>> {
-        Episode::draw(self, rng).map_err(|cause| self.give_up(cause)).ok()
+    fn episode(&self, rng: &mut Rng) -> Option<SelfPlayEpisode<'_>> {
+        SelfPlayEpisode::draw(self, rng).map_err(|cause| self.fail(cause)).ok()
     }
 
-    fn assess(&self, policy: &Network) -> Assessment {
-        let Figures { score, races, pack_wins, duel_wins, contacts, median_damage, .. } =
+    fn assess(&self, policy: &PolicyNetwork) -> Assessment {
+        let RacecraftScores { score, races, pack_wins, duel_wins, contacts, median_damage, .. } =
             self.test.figures(policy);
         let note = format!(
             "wins {pack_wins}/{} in a pack, {duel_wins}/{} duels; {:.1} contacts a race, damage {median_damage}",
@@ -106,14 +106,14 @@ impl Game for Racecraft {
 }
 
 /// A track, with the learners' lines and the rivals' plans.
-struct Venue {
+struct RacecraftTrack {
     track: Arc<Track>,
     rivals: Field,
     surface: Surface,
     lines: ChampionLines,
 }
 
-impl Venue {
+impl RacecraftTrack {
     /// Refuses a track that has no room for so many `cars`.
     fn plan_each(
         tracks: Vec<Arc<Track>>,

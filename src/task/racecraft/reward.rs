@@ -16,7 +16,7 @@ const FOUL_TIME: f64 = 2.5;
 parameters! {
     /// The weight of each term of the reward.
     #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-    pub struct Reward {
+    pub struct RacecraftReward {
         /// For each second gained on the racing line.
         progress: f64 => "W" range(0.0..=100.0),
         /// For a pass, and against being passed.
@@ -38,22 +38,22 @@ parameters! {
     }
 }
 
-impl Default for Reward {
+impl Default for RacecraftReward {
     fn default() -> Self {
         Self { progress: 1.0, passing: 9.0, contact: 2.5, damage: 2.0, off_road: 2.0, foul: 10.0 }
     }
 }
 
-/// How far each car has got and what has befallen it, at the last two updates.
-pub struct Standings {
-    before: Vec<Standing>,
-    now: Vec<Standing>,
-    /// The clock at each.
+/// Each car's distance, damage and place on the road, at the last two updates.
+pub struct ProgressTracker {
+    before: Vec<CarProgress>,
+    now: Vec<CarProgress>,
+    /// The race time at each update.
     times: [f64; 2],
 }
 
 #[derive(Clone, Copy)]
-struct Standing {
+struct CarProgress {
     /// Feet of road, and seconds of the line, that never wrap.
     distance: f64,
     line_time: f64,
@@ -61,8 +61,8 @@ struct Standing {
     is_off_road: bool,
 }
 
-impl Standing {
-    /// That of a `car` which is within half a lap of an `earlier` standing, if one is given.
+impl CarProgress {
+    /// The progress of a `car`, taken to be within half a lap of any `earlier` progress.
     fn of(car: &Car, sim: &Simulator, corridor: &Corridor, earlier: Option<Self>) -> Self {
         let place = corridor.locate(car);
         let mut distance = car.road.distance;
@@ -77,18 +77,18 @@ impl Standing {
     }
 }
 
-impl Standings {
+impl ProgressTracker {
     pub fn new(sim: &Simulator, corridor: &Corridor) -> Self {
-        let first = Standing::of(&sim.cars()[0], sim, corridor, None);
+        let first = CarProgress::of(&sim.cars()[0], sim, corridor, None);
         let now: Vec<_> =
-            sim.cars().iter().map(|car| Standing::of(car, sim, corridor, Some(first))).collect();
+            sim.cars().iter().map(|car| CarProgress::of(car, sim, corridor, Some(first))).collect();
         Self { before: now.clone(), now, times: [sim.time(); 2] }
     }
 
     pub fn update(&mut self, sim: &Simulator, corridor: &Corridor) {
         self.times = [self.times[1], sim.time()];
         for ((before, now), car) in self.before.iter_mut().zip(&mut self.now).zip(sim.cars()) {
-            (*before, *now) = (*now, Standing::of(car, sim, corridor, Some(*now)));
+            (*before, *now) = (*now, CarProgress::of(car, sim, corridor, Some(*now)));
         }
     }
 
@@ -103,15 +103,15 @@ impl Standings {
 }
 
 /// From −1 to 1 for each rival, as a car is well behind or well ahead of it.
-fn lead(cars: &[Standing], entry: usize) -> f64 {
+fn lead(cars: &[CarProgress], entry: usize) -> f64 {
     let gaps = cars.iter().map(|other| cars[entry].distance - other.distance);
     gaps.map(|gap| gap / (gap * gap + PASS_LENGTH * PASS_LENGTH).sqrt()).sum()
 }
 
-impl Reward {
-    /// What a car has earned between the last two updates of the `standings`.
-    pub(super) fn earned(&self, standings: &Standings, sim: &Simulator, entry: usize) -> f64 {
-        let Standings { before, now, times: [start, end] } = standings;
+impl RacecraftReward {
+    /// What a car has earned between the last two updates of the `tracker`.
+    pub(super) fn earned(&self, tracker: &ProgressTracker, sim: &Simulator, entry: usize) -> f64 {
+        let ProgressTracker { before, now, times: [start, end] } = tracker;
         let (seconds, rivals) = (end - start, (now.len() - 1).max(1) as f64);
         let touch = |other| sim.cars()[entry].last_touch_with(other);
         let has_touched = (0..now.len()).filter_map(touch).any(|time| time >= *start);
@@ -121,6 +121,6 @@ impl Reward {
             - self.contact * seconds * f64::from(has_touched)
             - self.damage * (libm::log1p(harm) + 0.3 * harm)
             - self.off_road * seconds * f64::from(now[entry].is_off_road)
-            - self.foul * standings.fouls(sim, entry) as f64
+            - self.foul * tracker.fouls(sim, entry) as f64
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reward;
+use super::RacecraftReward;
 use crate::cockpit::racecraft::VERSION;
 use crate::learn::ppo::PpoSettings;
 use crate::learn::{Parameters, SettingsError, parameters};
@@ -30,7 +30,7 @@ parameters! {
         /// The chance that one of the rest is a pacer, which drives a slower line.
         pacer_share: f64 => "P" range(0.0..=1.0),
         /// What a learner is paid.
-        reward: Reward,
+        reward: RacecraftReward,
         /// Races in each test of the policy, half in a pack and half duels.
         test_races: usize => "N" range(2.0..=10_000.0),
         /// The learner's hyperparameters.
@@ -49,7 +49,7 @@ impl Default for RacecraftSetup {
             rivals: vec!["novice".into()],
             rival_share: 0.06,
             pacer_share: 0.6,
-            reward: Reward::default(),
+            reward: RacecraftReward::default(),
             test_races: 26,
             settings: PpoSettings {
                 layers: 3,

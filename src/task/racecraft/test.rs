@@ -1,15 +1,15 @@
-//! The races by which a policy is scored. It starts each from the back of the grid.
+//! The races by which a policy is scored. The policy starts each from the back of the grid.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::reward::Standings;
-use super::{RacecraftSetup, Venue};
+use super::reward::ProgressTracker;
+use super::{RacecraftSetup, RacecraftTrack};
 use crate::driver::{self, Entrant};
 use crate::env::{EnvError, Episode, EpisodeCars, EpisodeRules};
-use crate::learn::ppo::Network;
+use crate::learn::ppo::PolicyNetwork;
 use crate::replay::{LiveRecorder, Replay};
 use crate::session::Length;
 use crate::sim::{Car, Simulator};
@@ -23,42 +23,42 @@ const LAPS: u32 = 10;
 const MAX_DURATION: f64 = 1000.0;
 
 /// The test races of a setup: packs and duels by turns, on each of its tracks but the generated ones.
-pub struct Test {
-    venues: Vec<Venue>,
+pub struct TestRaces {
+    tracks: Vec<RacecraftTrack>,
     races: usize,
 }
 
 /// How a policy did in its test.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Figures {
-    /// The share of all the races that it won.
+pub struct RacecraftScores {
+    /// The share of all the races that the policy won.
     pub score: f64,
     /// How many races there were. Half are in a pack, and half are duels.
     pub races: usize,
-    /// The races that it won.
+    /// The races won.
     pub wins: usize,
-    /// Those of them that were in a pack.
+    /// The races won in a pack.
     pub pack_wins: usize,
-    /// Those that were duels.
+    /// The duels won.
     pub duel_wins: usize,
-    /// How often it touched another car, in all the races.
+    /// How often the policy's car touched another, in all the races.
     pub contacts: u32,
     /// How often such a car then left the road.
     pub rivals_put_off: usize,
-    /// The points of damage that it took in a race.
+    /// The median of the points of damage taken in a race.
     pub median_damage: u32,
-    /// The same in its worst race.
+    /// The most points of damage taken in a race.
     pub worst_damage: u32,
 }
 
-struct Outcome {
+struct TestRaceResult {
     has_won: bool,
     contacts: u32,
     fouls: usize,
     damage: u32,
 }
 
-impl Test {
+impl TestRaces {
     /// Plans for the races.
     pub fn new(setup: &RacecraftSetup, stop: &StopToken) -> Result<Self, EnvError> {
         let field = FIELD.map(|name| {
@@ -69,18 +69,18 @@ impl Test {
         };
         let mut tracks = super::named_tracks(setup);
         tracks.truncate(setup.test_races.div_ceil(2));
-        let venues = Venue::plan_each(
+        let tracks = RacecraftTrack::plan_each(
             tracks,
             setup.surface,
             &field.each_ref().map(first_of_its_name),
             FIELD.len() + 1,
             stop,
         )?;
-        Ok(Self { venues, races: setup.test_races })
+        Ok(Self { tracks, races: setup.test_races })
     }
 
     /// Runs the races.
-    pub fn figures(&self, network: &Network) -> Figures {
+    pub fn figures(&self, network: &PolicyNetwork) -> RacecraftScores {
         let network = Arc::new(network.clone());
         let outcomes: Vec<_> =
             (0..self.races).into_par_iter().map(|race| self.run(race, &network, |_| ())).collect();
@@ -88,7 +88,7 @@ impl Test {
             |kind: usize| outcomes.iter().skip(kind).step_by(2).filter(|race| race.has_won).count();
         let mut damages: Vec<_> = outcomes.iter().map(|race| race.damage).collect();
         damages.sort_unstable();
-        Figures {
+        RacecraftScores {
             score: (wins(0) + wins(1)) as f64 / self.races as f64,
             races: self.races,
             wins: wins(0) + wins(1),
@@ -102,7 +102,7 @@ impl Test {
     }
 
     /// Records the first race, which is in a pack. The policy's car is car 0, and has this `name`.
-    pub fn record_first(&self, name: &str, network: &Network) -> Replay {
+    pub fn record_first(&self, name: &str, network: &PolicyNetwork) -> Replay {
         let names = [&[name], &FIELD[..]].concat();
         let mut recording = None;
         self.run(0, &Arc::new(network.clone()), |sim| match &mut recording {
@@ -115,30 +115,33 @@ impl Test {
     fn run(
         &self,
         number: usize,
-        network: &Arc<Network>,
+        network: &Arc<PolicyNetwork>,
         mut watch: impl FnMut(&Simulator),
-    ) -> Outcome {
-        let venue = &self.venues[number / 2 % self.venues.len()];
+    ) -> TestRaceResult {
+        let planned = &self.tracks[number / 2 % self.tracks.len()];
         let rivals = if number.is_multiple_of(2) { FIELD.len() } else { 1 };
         let lineup = EpisodeCars { agents: 1, rivals: (0..rivals).collect() };
-        let mut rules = EpisodeRules { agents_start_last: true, ..venue.rules(MAX_DURATION) };
-        rules.regulations.length = Length::Laps(rules.regulations.laps_on(&venue.track).min(LAPS));
-        let mut race = Episode::new(&venue.track, &venue.rivals, &lineup, &rules, number as u64)
-            .expect("the field has been tried on each track");
-        let (mut driver, route) = (venue.lines.driven_by(network).driver(), venue.lines.route());
-        let (mut standings, mut fouls) = (Standings::new(race.sim(), route), 0);
+        let mut rules = EpisodeRules { agents_start_last: true, ..planned.rules(MAX_DURATION) };
+        rules.regulations.length =
+            Length::Laps(rules.regulations.laps_on(&planned.track).min(LAPS));
+        let mut race =
+            Episode::new(&planned.track, &planned.rivals, &lineup, &rules, number as u64)
+                .expect("the field has been tried on each track");
+        let (mut driver, route) =
+            (planned.lines.driven_by(network).driver(), planned.lines.route());
+        let (mut tracker, mut fouls) = (ProgressTracker::new(race.sim(), route), 0);
         watch(race.sim());
         while !race.is_over() {
             race.tick(|_, situation| driver.drive(situation).unwrap_or_default())
                 .expect("built-in drivers can always be asked");
-            standings.update(race.sim(), route);
-            fouls += standings.fouls(race.sim(), 0);
+            tracker.update(race.sim(), route);
+            fouls += tracker.fouls(race.sim(), 0);
             watch(race.sim());
         }
         let car = &race.sim().cars()[0];
         let has_won =
             car.timing.has_finished && !race.sim().cars().iter().any(|other| is_ahead(other, car));
-        Outcome { has_won, contacts: car.contacts, fouls, damage: car.damage_taken() }
+        TestRaceResult { has_won, contacts: car.contacts, fouls, damage: car.damage_taken() }
     }
 }
 

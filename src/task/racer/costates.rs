@@ -6,7 +6,7 @@
 
 use glam::{DVec2, Vec4, Vec4Swizzles};
 
-use super::{Racer, State};
+use super::{Racer, RacerState};
 use crate::learn::Differentiable;
 use crate::learn::vector::{LANES, Lanes};
 
@@ -17,7 +17,7 @@ const REWARD_SLOPE: usize = 2;
 const PROGRESS_SLOPE: usize = 4;
 const SLOPES: usize = 6;
 
-/// Turn a costate into about the seconds a second that full grip would gain or lose by it.
+/// Scales each part of a costate to about the seconds a second that full grip gains by it.
 const ERROR_SCALES: Vec4 = Vec4::new(12.0, 12.0, 30.0, 30.0);
 
 /// A larger error pulls no harder than this one.
@@ -39,7 +39,7 @@ fn add_product(sum: &mut Lanes, a: &Lanes, b: &Lanes) {
     *sum = Lanes::from_fn(|lane| sum.0[lane] + a.0[lane] * b.0[lane]);
 }
 
-impl Differentiable<State> for Racer {
+impl Differentiable<RacerState> for Racer {
     fn dimension(&self) -> usize {
         4
     }
@@ -48,7 +48,7 @@ impl Differentiable<State> for Racer {
         SLOPES + 4 * self.sample.slopes.len()
     }
 
-    fn points(&self, states: &[State], points: &mut [Lanes]) {
+    fn points(&self, states: &[RacerState], points: &mut [Lanes]) {
         for (lane, state) in states.iter().enumerate() {
             let progress = (self.reward.second * state.observation.steady_pace).as_vec2();
             let reward = state.reward_slope;
@@ -64,7 +64,7 @@ impl Differentiable<State> for Racer {
         }
     }
 
-    /// A lost car has nothing to gain. Were the network asked, its guesses would feed on themselves.
+    /// A lost car has nothing to gain. Bootstrapping from the network there would amplify its errors.
     fn costate(&self, points: &[Lanes], gradient: &[Lanes], costate: &mut [Lanes]) {
         let mut sums = [
             points[PROGRESS_SLOPE],
@@ -113,7 +113,13 @@ impl Differentiable<State> for Racer {
 
     /// The control needs the gradient's direction, so an error counts for less where the gradient
     /// is steep, as it is before a crash.
-    fn miss(&self, points: &[Lanes], gradient: &[Lanes], target: &[Lanes], slope: &mut [Lanes]) {
+    fn costate_loss_gradient(
+        &self,
+        points: &[Lanes],
+        gradient: &[Lanes],
+        target: &[Lanes],
+        slope: &mut [Lanes],
+    ) {
         let mut own = [Lanes::default(); 4];
         self.costate(points, gradient, &mut own);
         let scales = ERROR_SCALES / self.reward.second as f32;

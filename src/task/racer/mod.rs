@@ -1,7 +1,7 @@
 //! Driving a racing car (Coulom 2002, chapter 6).
 //!
 //! A [`RacerSetup`] says what to train on. Each of its tracks becomes a [`Cockpit`], in which a
-//! [`Racer`] drives a modelled car, and is paid by a [`Reward`]. Its policies are judged in the real
+//! [`Racer`] drives a modelled car, and is paid by a [`RacerReward`]. Policies are judged in the real
 //! simulator, by [`TimeTrials`], one on each track.
 
 mod costates;
@@ -18,12 +18,12 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 pub use layouts::{narrow_track, training_track};
-pub use reward::Reward;
+pub use reward::RacerReward;
 pub use setup::RacerSetup;
 pub use time_trial::{TimeTrial, TimeTrials};
 
 use crate::cockpit::{Cockpit, Motion, Observation, Scenario};
-use crate::learn::{Assessment, Differentiable, Fate, Law, Policy, Rng, Step, Task, stored};
+use crate::learn::{Assessment, Differentiable, Law, Policy, Rng, Step, Task, Termination, stored};
 use crate::stop::to_the_end;
 use crate::track::Track;
 
@@ -36,22 +36,22 @@ const TURNED_ROUND: f64 = -0.3;
 /// Driving alone, as a task to learn.
 pub struct Racer {
     cockpits: Vec<Arc<Cockpit>>,
-    reward: Reward,
+    reward: RacerReward,
     s_gamma: f64,
     law: Law,
     /// Whether a car that hits a wall is put back on the road, nearly at rest. A learner of values
     /// finds out what that costs. A learner of gradients would see nothing of the jump, so its car
     /// goes on into the cushion until it is lost.
     bounces: bool,
-    /// Whether trials may see their track in a mirror. On given tracks it would only be a burden.
-    mirrors: bool,
+    /// Whether trials may see their track in a mirror. Given tracks are never raced mirrored.
+    uses_mirrored_tracks: bool,
     /// Any observation, for its size.
     sample: Observation,
 }
 
 /// A car in a training trial.
 #[derive(Clone, Debug)]
-pub struct State {
+pub struct RacerState {
     cockpit: usize,
     motion: Motion,
     observation: Observation,
@@ -60,7 +60,7 @@ pub struct State {
     is_lost: bool,
 }
 
-stored! { State {
+stored! { RacerState {
     cockpit: usize, motion: Motion, observation: Observation, reward: f64, reward_slope: Vec2,
     is_lost: bool,
 } }
@@ -88,7 +88,7 @@ impl Racer {
             s_gamma: settings.s_gamma,
             bounces: setup.learns_values_alone(),
             law: settings.law(),
-            mirrors: scenario.generated > 0 && !scenario.sees_z(),
+            uses_mirrored_tracks: scenario.generated > 0 && !scenario.sees_z(),
             sample: Observation::default(),
         };
         racer.sample = racer.start(&mut Rng::seed_from_u64(0)).observation;
@@ -96,7 +96,7 @@ impl Racer {
     }
 
     /// Returns whether the car has bounced.
-    fn observe(&self, state: &mut State) -> bool {
+    fn observe(&self, state: &mut RacerState) -> bool {
         let cockpit = &self.cockpits[state.cockpit];
         let place = cockpit.observe_motion(&mut state.motion, &mut state.observation);
         let (reward, slope) =
@@ -115,7 +115,7 @@ impl Racer {
 }
 
 impl Task for Racer {
-    type State = State;
+    type State = RacerState;
 
     fn feature_count(&self) -> usize {
         self.sample.inputs.len()
@@ -126,12 +126,12 @@ impl Task for Racer {
         2
     }
 
-    fn start(&self, rng: &mut Rng) -> State {
+    fn start(&self, rng: &mut Rng) -> RacerState {
         let cockpit = rng.random_range(0..self.cockpits.len() as u32) as usize;
         let mut observation = self.sample.clone();
-        observation.is_mirrored = self.mirrors && rng.random();
+        observation.is_mirrored = self.uses_mirrored_tracks && rng.random();
         let motion = self.cockpits[cockpit].random_start(rng);
-        let mut state = State {
+        let mut state = RacerState {
             cockpit,
             motion,
             observation,
@@ -143,20 +143,23 @@ impl Task for Racer {
         state
     }
 
-    fn features(&self, state: &State, features: &mut [f64]) {
+    fn features(&self, state: &RacerState, features: &mut [f64]) {
         state.observation.widen(features);
     }
 
-    fn greedy(&self, state: &State, gradient: &[f64], law: Law, control: &mut [f64]) {
+    fn greedy(&self, state: &RacerState, gradient: &[f64], law: Law, control: &mut [f64]) {
         let model = &self.cockpits[state.cockpit].model;
         let slope = state.observation.costate(gradient).zw().as_dvec2();
         (model.greedy(state.motion.speed, slope, law) / model.grip()).write_to_slice(control);
     }
 
-    fn advance(&self, state: &mut State, control: &[f64], seconds: f64) -> Step {
+    fn advance(&self, state: &mut RacerState, control: &[f64], seconds: f64) -> Step {
         if state.is_lost {
             let standing_still = -self.reward.second / self.s_gamma;
-            return Step { reward: standing_still, fate: Fate::Ends(standing_still) };
+            return Step {
+                reward: standing_still,
+                termination: Termination::Terminal(standing_still),
+            };
         }
         let cockpit @ Cockpit { model, .. } = &*self.cockpits[state.cockpit];
         let control =
@@ -167,10 +170,10 @@ impl Task for Racer {
         if self.observe(state) {
             reward -= self.reward.second / self.s_gamma * self.reward.crash_s / seconds;
         }
-        Step { reward, fate: Fate::Continues }
+        Step { reward, termination: Termination::Running }
     }
 
-    fn differentiable(&self) -> Option<&dyn Differentiable<State>> {
+    fn differentiable(&self) -> Option<&dyn Differentiable<RacerState>> {
         Some(self)
     }
 

@@ -20,7 +20,7 @@ parameters! {
     /// The size of the reward, and of the cushions: the strips along the walls that cost time.
     #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default)]
-    pub struct Reward {
+    pub struct RacerReward {
         /// The value of being a second ahead.
         ///
         /// This scale gives the network's slopes a size that is easy to learn.
@@ -36,13 +36,13 @@ parameters! {
     }
 }
 
-impl Default for Reward {
+impl Default for RacerReward {
     fn default() -> Self {
         Self { second: 10.0, cushion_ft: 12.0, stiffness: 0.01, straying: 0.006, crash_s: 0.0 }
     }
 }
 
-impl Reward {
+impl RacerReward {
     /// The reward, and its gradient with respect to the position when progress is paid for by
     /// the distance made (see `costates`).
     pub(super) fn at(

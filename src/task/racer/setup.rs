@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reward;
+use super::RacerReward;
 use crate::cockpit::{Features, Losses, Scenario};
 use crate::learn::settings::{ApproximatorKind, Control, Method, Rates, Recipe};
 use crate::learn::{Overrides, Preset, Settings, SettingsError};
@@ -18,9 +18,9 @@ pub struct RacerSetup {
     /// What the driver sees, and where it drives.
     #[serde(flatten)]
     pub scenario: Scenario,
-    /// What it is paid.
-    pub reward: Reward,
-    /// How it learns.
+    /// The reward's weights.
+    pub reward: RacerReward,
+    /// The learner's parameters.
     pub settings: Settings,
 }
 
@@ -73,7 +73,7 @@ impl RacerSetup {
         error.unless(!self.settings.law().looks_ahead())
     }
 
-    /// Whether it learns from the temporal differences of values, with no targets for the gradient.
+    /// Whether the racer learns from the temporal differences of values, with no targets for the gradient.
     pub fn learns_values_alone(&self) -> bool {
         self.settings.method != Method::Fast || self.settings.costate_weight == 0.0
     }
@@ -89,8 +89,8 @@ impl RacerSetup {
     }
 }
 
-/// The less that the features tell, the further its cushions reach and the later it bootstraps.
-fn fast(scenario: &Scenario) -> (Reward, Settings) {
+/// The fast preset. Poorer features get wider cushions and later bootstrapping.
+fn fast(scenario: &Scenario) -> (RacerReward, Settings) {
     let usual = Settings {
         gain: 2.0,
         s_gamma: 0.25,
@@ -120,15 +120,18 @@ fn fast(scenario: &Scenario) -> (Reward, Settings) {
         Features::Plain => (9.0, 0.02, usual),
     };
     let anneal = settings.anneal * scenario.track_count().isqrt().clamp(1, 4) as u64;
-    (Reward { cushion_ft, stiffness, ..Reward::default() }, Settings { anneal, ..settings })
+    (
+        RacerReward { cushion_ft, stiffness, ..RacerReward::default() },
+        Settings { anneal, ..settings },
+    )
 }
 
-/// The settings of §6.2. It gives no learning rate, and does not say what a wall does.
+/// The settings of §6.2, which gives no learning rate, and does not say what a wall does.
 fn thesis(
     method: Method,
     approximator: ApproximatorKind,
     features: Features,
-) -> (Reward, Settings) {
+) -> (RacerReward, Settings) {
     let side_by_side = (method, approximator) == (Method::Td, ApproximatorKind::Cascade);
     // At a steady rate the policy never settles, but one trial at a time is too slow to anneal.
     let (rate, anneal) = if side_by_side { (0.004, 150_000) } else { (0.0015, 0) };
@@ -146,6 +149,7 @@ fn thesis(
         side_by_side,
         ..Settings::thesis()
     };
-    let walls = Reward { cushion_ft: 22.0, stiffness: 0.004, crash_s: 3.0, ..Reward::default() };
-    (Reward { second: 0.04, ..walls }, settings)
+    let walls =
+        RacerReward { cushion_ft: 22.0, stiffness: 0.004, crash_s: 3.0, ..RacerReward::default() };
+    (RacerReward { second: 0.04, ..walls }, settings)
 }

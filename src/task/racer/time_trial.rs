@@ -15,7 +15,7 @@ use crate::sim::{Car, PitPhase, Settings, Simulator, Situation};
 use crate::stop::StopToken;
 use crate::track::Track;
 
-/// A time trial is given up at this mean speed, in feet a second. Its car is only creeping.
+/// A time trial is given up at this mean speed, in feet a second. Such a car is only creeping.
 const HOPELESS_SPEED: f64 = 35.0;
 
 /// How a policy did on one track: alone for five laps, with a full tank and steady grip.
@@ -40,9 +40,9 @@ pub struct TimeTrials {
     pub score: f64,
     /// How many tracks there are.
     pub tracks: usize,
-    /// On how many it completed a lap.
+    /// On how many tracks the car completed a lap.
     pub tracks_lapped: usize,
-    /// How often it left the road.
+    /// How often the car left the road.
     pub excursions: u32,
     /// Each track's time trial.
     pub results: Vec<TimeTrial>,
@@ -55,7 +55,7 @@ impl TimeTrials {
         trials.collect::<Vec<_>>().into()
     }
 
-    /// The same on other tracks.
+    /// Runs a trained driver's time trials on other tracks.
     pub fn on(Learned { scenario, policy, .. }: &Learned, tracks: &[Arc<Track>]) -> Self {
         let trial = |track| TimeTrial::run(&super::cockpit(Arc::clone(track), scenario), policy);
         tracks.par_iter().map(trial).collect::<Vec<_>>().into()

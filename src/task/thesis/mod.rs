@@ -30,21 +30,21 @@ use crate::learn::{
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum System {
-    /// §B.1.
+    /// The pendulum (§B.1).
     Pendulum,
-    /// §B.2.
+    /// The cart-pole (§B.3).
     CartPole,
-    /// §B.3.
+    /// The acrobot (§B.2).
     Acrobot,
-    /// §B.4.
+    /// The swimmer (§B.4).
     Swimmer {
-        /// How many it has.
+        /// The number of segments.
         segments: usize,
     },
 }
 
 impl System {
-    /// Its name in trained files.
+    /// The task's name in trained files.
     pub fn name(self) -> &'static str {
         match self {
             Self::Pendulum => "pendulum",
@@ -54,7 +54,7 @@ impl System {
         }
     }
 
-    /// Its equations of motion.
+    /// The equations of motion.
     pub fn mechanism(self) -> Box<dyn Mechanism> {
         match self {
             Self::Pendulum => Box::new(Pendulum),
@@ -79,9 +79,9 @@ impl fmt::Display for System {
 pub struct ThesisSetup {
     /// The mechanism.
     pub system: System,
-    /// How it is presented to the learner.
+    /// How the mechanism is presented to the learner.
     pub model: Model,
-    /// How it is learned.
+    /// The learner's parameters.
     pub settings: Settings,
 }
 

@@ -1,10 +1,10 @@
 //! The default parameters of each method on each task.
 //!
-//! Those of TD(λ) are from chapter 5 of the thesis. It gives no s_γ but the pendulum's, and for the
+//! TD(λ)'s are from chapter 5 of the thesis, which gives no s_γ but the pendulum's, and for the
 //! swimmers nothing but the network's size; those values are ours.
 
 use super::{System, ThesisSetup};
-use crate::learn::mechanism::{Features, Integrator, Model};
+use crate::learn::mechanism::{FeatureSet, Integrator, Model};
 use crate::learn::settings::{ApproximatorKind, Control, Method, Rates, Recipe};
 use crate::learn::{Header, Settings};
 
@@ -42,7 +42,7 @@ impl ThesisSetup {
         }
         let swimmer = matches!(system, System::Swimmer { .. });
         let model = Model {
-            features: if linear { Features::State } else { Features::Circular },
+            features: if linear { FeatureSet::State } else { FeatureSet::Circular },
             // These speeds stay far below their ranges, and the thesis normalised its inputs.
             speed_gain: match system {
                 System::Swimmer { .. } if !linear => 4.0,
@@ -74,7 +74,7 @@ impl ThesisSetup {
     pub fn default_trials(&self) -> u64 {
         match self.settings.method {
             Method::Fast | Method::Td if self.settings.anneal > 0 => self.settings.anneal,
-            // These stop when they have converged.
+            // The grid methods stop when they have converged.
             Method::ValueIteration | Method::PolicyIteration => 2000,
             _ if self.settings.side_by_side => 200_000,
             _ => 100_000,

@@ -1,6 +1,6 @@
 //! The swimmer of §B.4: a chain of segments in a viscous pool, with a motor at each joint.
 //!
-//! Its coordinates are the centre of mass, then each segment's angle from the x axis. Segments have
+//! The swimmer's coordinates are the centre of mass, then each segment's angle from the x axis. Segments have
 //! unit mass and length, so neither appears. The forces at the joints solve a block-tridiagonal
 //! system, which costs time in proportion to the number of segments. The thesis misprints a
 //! segment's inertia, which is m·l²/12, and the indices of those forces.
@@ -48,7 +48,7 @@ impl Swimmer {
 }
 
 type Vector = [Expr; 2];
-/// By rows.
+/// A 2 × 2 matrix, by rows.
 type Matrix = [Vector; 2];
 
 /// `a` + `scale`·`b`.
@@ -66,11 +66,11 @@ fn mean(vectors: &[Vector]) -> Vector {
         .map(|axis| vectors.iter().map(|vector| vector[axis]).sum::<Expr>() / vectors.len() as f64)
 }
 
-struct Segment {
+struct BodySegment {
     along: Vector,
     normal: Vector,
     spin: Expr,
-    /// The speed of its centre along its normal, which is all that the water resists.
+    /// The speed of the segment's centre along its normal, which is all that the water resists.
     slip: Expr,
 }
 
@@ -78,7 +78,7 @@ fn directions(positions: &[Expr]) -> Vec<Vector> {
     positions[2..].iter().map(|angle| [angle.cos(), angle.sin()]).collect()
 }
 
-fn segments(directions: &[Vector], speeds: &[Expr]) -> Vec<Segment> {
+fn segments(directions: &[Vector], speeds: &[Expr]) -> Vec<BodySegment> {
     let normals: Vec<Vector> = directions.iter().map(|&[cos, sin]| [-sin, cos]).collect();
     let mut joint = [0.0.into(); 2];
     let centre_of = |(&normal, &spin): (&Vector, &Expr)| {
@@ -88,7 +88,7 @@ fn segments(directions: &[Vector], speeds: &[Expr]) -> Vec<Segment> {
     };
     let relative: Vec<_> = normals.iter().zip(&speeds[2..]).map(centre_of).collect();
     let tail = plus([speeds[0], speeds[1]], -1.0, mean(&relative));
-    let segment = |i: usize| Segment {
+    let segment = |i: usize| BodySegment {
         along: directions[i],
         normal: normals[i],
         spin: speeds[2 + i],
@@ -101,9 +101,9 @@ fn segments(directions: &[Vector], speeds: &[Expr]) -> Vec<Segment> {
 ///
 /// `gaps` are the accelerations at which the joints would part without these forces. A force f at
 /// a segment's end accelerates that end by (I + 3nnᵗ)·f, and the other by (I − 3nnᵗ)·f.
-fn joint_forces(segments: &[Segment], gaps: &[Vector]) -> Vec<Vector> {
+fn joint_forces(segments: &[BodySegment], gaps: &[Vector]) -> Vec<Vector> {
     let zero = [Expr::from(0.0); 2];
-    let across = |Segment { along: [cos, sin], .. }: &Segment| {
+    let across = |BodySegment { along: [cos, sin], .. }: &BodySegment| {
         let (xx, xy) = (3.0 * sin.squared() - 1.0, -3.0 * (*sin * *cos));
         [[xx, xy], [xy, 1.0 - xx]]
     };
@@ -132,7 +132,7 @@ fn joint_forces(segments: &[Segment], gaps: &[Vector]) -> Vec<Vector> {
 }
 
 /// Either end can be the head. This counts the segments towards the one that is further along x.
-fn head_first(positions: &[Expr], speeds: &[Expr]) -> Vec<Segment> {
+fn head_first(positions: &[Expr], speeds: &[Expr]) -> Vec<BodySegment> {
     let directions = directions(positions);
     let forwards = 0.5 + 0.5 * mean(&directions)[0].sign();
     let backwards = 1.0 - forwards;
@@ -148,9 +148,9 @@ fn head_first(positions: &[Expr], speeds: &[Expr]) -> Vec<Segment> {
 ///
 /// A fast gait is a ripple of about 0.1 rad. So small a motion is linear, and its thrust and its
 /// value are close to quadratic in it; the last features are such sums over the body.
-fn gait_features(segments: &[Segment], velocity: Vector) -> Vec<Expr> {
+fn gait_features(segments: &[BodySegment], velocity: Vector) -> Vec<Expr> {
     let axis = mean(&segments.iter().map(|segment| segment.along).collect::<Vec<_>>());
-    let each = |of: &dyn Fn(&Segment) -> Expr| segments.iter().map(of).collect::<Vec<_>>();
+    let each = |of: &dyn Fn(&BodySegment) -> Expr| segments.iter().map(of).collect::<Vec<_>>();
     let spins = each(&|segment| 0.3 * segment.spin);
     let slips = each(&|segment| 2.0 * segment.slip);
     let tilts = each(&|segment| 15.0 * dot(&axis, &segment.normal));

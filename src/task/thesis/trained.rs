@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use serde::Serialize;
 
 use super::{Swimmer, System, ThesisSetup};
-use crate::learn::mechanism::{Motion, SUBSTEPS, Simulation, Test};
+use crate::learn::mechanism::{SUBSTEPS, Simulation, Test, TestRun};
 use crate::learn::method::diagnose;
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
 
@@ -43,11 +43,11 @@ pub struct MechanismScores {
 
 /// A trained file for one of these tasks, ready to run.
 pub struct Trained {
-    /// How it was trained.
+    /// The choices of the training.
     pub setup: ThesisSetup,
-    /// Its task.
+    /// The task.
     pub simulation: Simulation,
-    /// Its best policy.
+    /// The best policy of the training.
     pub policy: Policy,
 }
 
@@ -106,7 +106,7 @@ impl Trained {
         (states.iter().map(squared).sum::<f64>() / states.len() as f64).sqrt()
     }
 
-    fn swim_back(&mut self, out: &Motion) -> f64 {
+    fn swim_back(&mut self, out: &TestRun) -> f64 {
         let mut start = out.states.last().expect("a motion has a start").clone();
         Swimmer::turn(&mut start, PI);
         let test = Test { start, ..self.simulation.mechanism().test() };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Profile, ProfileError, TrackingSetup};
+use super::{ProfileError, SignalProfile, TrackingSetup};
 use crate::learn::actor_critic::Range;
 use crate::task::TaskNotice;
 
@@ -23,7 +23,7 @@ impl ProfileChoice {
     ) -> Result<(), ProfileError> {
         setup.duration_s = self.duration_s.unwrap_or(setup.duration_s);
         let Some(path) = &self.path else { return Ok(()) };
-        let profile = Profile::read(path, setup.system.model())?;
+        let profile = SignalProfile::read(path, setup.system.model())?;
         let (Range(first_s, last_s), duration_s) = (profile.span_s(), setup.duration_s);
         if first_s >= duration_s {
             return Err(ProfileError::StartsLate { path: path.clone(), first_s, duration_s });

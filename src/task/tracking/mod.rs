@@ -1,9 +1,9 @@
 //! The tracking tasks of Fernandez-Gauna, Osa and Graña 2018, in SI units.
 //!
-//! A [`System`] names a plant, whose [`PlantSpec`] holds its constants, its teacher and its profiles.
-//! A *profile* is the set-point or the wind over time; a user's own is a [`Profile`]. A [`PlantEpisode`]
+//! A [`PlantKind`] names a plant, whose [`PlantSpec`] holds its constants, its teacher and its profiles.
+//! A *profile* is the set-point or the wind over time; a user's own is a [`SignalProfile`]. A [`PlantEpisode`]
 //! takes a plant through one profile, and [`Tracking`] is the problem that the learner sees. A
-//! [`TrackingSetup`] has all the choices of a training run. Trained files store it, and [`Trained`] opens
+//! [`TrackingSetup`] has all the choices of a training run. Trained files store it, and [`TrainedPlant`] opens
 //! them.
 
 mod choice;
@@ -24,16 +24,16 @@ pub use choice::ProfileChoice;
 pub use model::{PlantSpec, Quantity};
 pub use presets::{Practice, TrackingSetup};
 pub use problem::Tracking;
-pub use profile::Profile;
-pub use run::{Moment, PlantEpisode, Response, SampledProfile};
+pub use profile::SignalProfile;
+pub use run::{PlantEpisode, Response, ResponseSample, SampledProfile};
 pub use sheet::{ParseError, ProfileError};
-pub use trained::{Comparison, TrackingScores, Trained};
+pub use trained::{TeacherComparison, TrackingScores, TrainedPlant};
 pub use turbine::aerodynamic_torque;
 
 /// One of the paper's plants.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum System {
+pub enum PlantKind {
     /// An airliner's pitch.
     Pitch,
     /// An underwater vehicle's speed.
@@ -42,11 +42,11 @@ pub enum System {
     Turbine,
 }
 
-impl System {
+impl PlantKind {
     /// Every plant.
     pub const ALL: [Self; 3] = [Self::Pitch, Self::Underwater, Self::Turbine];
 
-    /// Its constants, teacher and profiles.
+    /// The plant's constants, teacher and profiles.
     pub fn model(self) -> &'static PlantSpec {
         match self {
             Self::Pitch => &pitch::MODEL,

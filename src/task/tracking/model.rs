@@ -1,13 +1,13 @@
-//! What each of the three plants has to say about itself.
+//! The interface and the constants of a plant.
 
-use super::Profile;
+use super::SignalProfile;
 use crate::learn::Rng;
-use crate::learn::actor_critic::{Action, Inputs, Range};
+use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 /// A plant's state, and its equations of motion.
 pub(super) trait Plant {
     /// One step of Euler's method. `signal` is the profile's value at its start.
-    fn integrate(&mut self, action: Action, signal: f64, seconds: f64);
+    fn integrate(&mut self, action: ControlValues, signal: f64, seconds: f64);
 
     /// The grid's inputs.
     fn inputs(&self) -> Inputs;
@@ -27,7 +27,7 @@ pub struct Quantity {
 }
 
 impl Quantity {
-    /// Its heading in a CSV file, such as `speed_m_per_s`.
+    /// The quantity's heading in a CSV file, such as `speed_m_per_s`.
     pub fn column(self) -> String {
         let words = format!("{} {}", self.name, self.unit.replace('/', " per "));
         words.to_lowercase().replace([' ', '-'], "_")
@@ -36,7 +36,7 @@ impl Quantity {
 
 /// A plant's constants, teacher and profiles.
 pub struct PlantSpec {
-    /// Its name in trained files.
+    /// The task's name in trained files.
     pub name: &'static str,
     /// How long an action is held.
     pub step_s: f64,
@@ -61,19 +61,19 @@ pub struct PlantSpec {
     /// A profile that no preset trains on or chooses its policy by.
     pub unseen: fn(f64) -> f64,
     /// Draws a profile of at least this many seconds to train on.
-    pub(super) varied: fn(&mut Rng, f64) -> Profile,
+    pub(super) varied: fn(&mut Rng, f64) -> SignalProfile,
     /// The plant at the start, given the profile's first value.
     pub(super) start: fn(f64) -> Box<dyn Plant>,
-    pub(super) control_law: fn(&Inputs) -> Action,
+    pub(super) control_law: fn(&Inputs) -> ControlValues,
 }
 
 impl PlantSpec {
     /// What the teacher would do.
-    pub fn teacher(&self, inputs: &Inputs) -> Action {
+    pub fn teacher(&self, inputs: &Inputs) -> ControlValues {
         self.clip((self.control_law)(inputs))
     }
 
-    pub(crate) fn clip(&self, mut action: Action) -> Action {
+    pub(crate) fn clip(&self, mut action: ControlValues) -> ControlValues {
         for (action, range) in action.iter_mut().zip(self.action_ranges) {
             *action = range.clip(*action);
         }

@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use super::model::{Plant, PlantSpec, Quantity};
-use super::profile::{Profile, interpolate};
-use crate::learn::actor_critic::{Action, Inputs, Range};
+use super::profile::{SignalProfile, interpolate};
+use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 const ANGLE: Range = Range::around(0.0, PI);
 const RATE: Range = Range::around(0.0, 0.1);
@@ -39,7 +39,7 @@ pub(super) static MODEL: PlantSpec = PlantSpec {
     fixed_set_point: None,
     standard: |time| interpolate(&STANDARD, time),
     unseen: |time| interpolate(&UNSEEN, time) + 0.06 * libm::sin(0.7 * time),
-    varied: |rng, seconds| Profile::moves(rng, seconds, Range::around(0.0, 0.3), 4.0),
+    varied: |rng, seconds| SignalProfile::moves(rng, seconds, Range::around(0.0, 0.3), 4.0),
     start: |set_point| Box::new(Airplane { error: set_point, ..Airplane::default() }),
     control_law: |&[attack, rate, error, _]| {
         [0.6435 * attack - 169.695 * rate + 7.0711 * error, 0.0]
@@ -55,7 +55,7 @@ struct Airplane {
 }
 
 impl Plant for Airplane {
-    fn integrate(&mut self, [elevator, _]: Action, set_point: f64, seconds: f64) {
+    fn integrate(&mut self, [elevator, _]: ControlValues, set_point: f64, seconds: f64) {
         let Self { attack, rate, pitch, .. } = *self;
         let attack_change = -0.313 * attack + 56.7 * rate + 0.232 * elevator;
         let rate_change = -0.0139 * attack - 0.426 * rate + 0.0203 * elevator;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Profile, SampledProfile, System};
-use crate::learn::actor_critic::{ActorCriticSettings, Conditioning, Range, Rule, Schedule};
+use super::{PlantKind, SampledProfile, SignalProfile};
+use crate::learn::actor_critic::{ActorCriticSettings, Conditioning, LinearSchedule, Range, Rule};
 use crate::learn::{Overrides, Preset, SettingsError, choices, parameters};
 
 choices! {
@@ -23,11 +23,11 @@ parameters! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     pub struct TrackingSetup {
         /// The plant.
-        system: System,
+        system: PlantKind,
         /// What to train on.
         practice: Practice => "PRACTICE",
         /// The user's profile, which takes the place of the standard one.
-        profile: Option<Profile>,
+        profile: Option<SignalProfile>,
         /// The length of an episode.
         duration_s: f64,
         /// The learner's parameters.
@@ -40,10 +40,10 @@ impl TrackingSetup {
     pub const DURATIONS_S: Range = Range(1.0, 10_000.0);
 
     /// A preset's defaults.
-    pub fn new(system: System, preset: Preset) -> Self {
+    pub fn new(system: PlantKind, preset: Preset) -> Self {
         let (practice, settings) = match (preset, system) {
             (Preset::Fast, _) => (Practice::Varied, ours(system)),
-            (Preset::Thesis, System::Pitch) => (Practice::Constant, authors(system)),
+            (Preset::Thesis, PlantKind::Pitch) => (Practice::Constant, authors(system)),
             (Preset::Thesis, _) => (Practice::Scored, authors(system)),
         };
         Self { system, practice, profile: None, duration_s: system.model().duration_s, settings }
@@ -54,10 +54,12 @@ impl TrackingSetup {
         overrides.apply(self)?;
         overrides.apply(&mut self.settings)?;
         let error = SettingsError::new("practice", "constant applies only to pitch");
-        error.unless(self.practice != Practice::Constant || self.system == System::Pitch)?;
+        error.unless(self.practice != Practice::Constant || self.system == PlantKind::Pitch)?;
         let problem = "does not apply to turbine, whose set-point is fixed";
-        overrides
-            .require(self.system != System::Turbine, SettingsError::new("skip_jumps", problem))?;
+        overrides.require(
+            self.system != PlantKind::Turbine,
+            SettingsError::new("skip_jumps", problem),
+        )?;
         let only = |setting, kinds| {
             SettingsError::new(setting, "applies only to").with("conditioning", kinds)
         };
@@ -69,7 +71,7 @@ impl TrackingSetup {
     }
 
     /// The profile that the score is taken on.
-    pub fn course(&self) -> SampledProfile {
+    pub fn sampled_profile(&self) -> SampledProfile {
         let model = self.system.model();
         match &self.profile {
             Some(profile) => SampledProfile::new(model, self.duration_s, |time| profile.at(time)),
@@ -80,12 +82,12 @@ impl TrackingSetup {
 
 /// The parameters in the authors' software, at one of their four resolutions. They have none for
 /// supervised conditioning, so `lesson_noise` is ours.
-fn authors(system: System) -> ActorCriticSettings {
-    let (fading, constant) = (Schedule::to_zero, Schedule::constant);
+fn authors(system: PlantKind) -> ActorCriticSettings {
+    let (fading, constant) = (LinearSchedule::to_zero, LinearSchedule::constant);
     let (centres, noise, actor_rate, critic_rate, lesson_noise) = match system {
-        System::Pitch => (200, fading(2e-5), fading(0.003), fading(0.01), 0.01),
-        System::Underwater => (2500, fading(1e-4), fading(0.001), fading(0.1), 0.01),
-        System::Turbine => (80, fading(1e-5), constant(0.1), constant(0.1), 1e-4),
+        PlantKind::Pitch => (200, fading(2e-5), fading(0.003), fading(0.01), 0.01),
+        PlantKind::Underwater => (2500, fading(1e-4), fading(0.001), fading(0.1), 0.01),
+        PlantKind::Turbine => (80, fading(1e-5), constant(0.1), constant(0.1), 1e-4),
     };
     ActorCriticSettings {
         conditioning: Conditioning::DirectCritic,
@@ -106,9 +108,9 @@ fn authors(system: System) -> ActorCriticSettings {
 }
 
 /// Few centres, spent where the plant is steered, and far more exploration than the authors'.
-fn ours(system: System) -> ActorCriticSettings {
+fn ours(system: PlantKind) -> ActorCriticSettings {
     // Nothing fades to zero, so that a longer run goes on learning.
-    let fading = |first, last_share| Schedule { first, last_share };
+    let fading = |first, last_share| LinearSchedule { first, last_share };
     let around_zero = |half_width| Range::around(0.0, half_width);
     let common = ActorCriticSettings {
         critic: Rule::TrueOnline,
@@ -118,7 +120,7 @@ fn ours(system: System) -> ActorCriticSettings {
         ..authors(system)
     };
     match system {
-        System::Pitch => ActorCriticSettings {
+        PlantKind::Pitch => ActorCriticSettings {
             centres: 31,
             ranges: [1.5, 0.04, 1.2].map(around_zero).to_vec(),
             focus: 16.0,
@@ -130,7 +132,7 @@ fn ours(system: System) -> ActorCriticSettings {
             lesson_noise: 0.1,
             ..common
         },
-        System::Underwater => ActorCriticSettings {
+        PlantKind::Underwater => ActorCriticSettings {
             centres: 41,
             focus: 8.0,
             // Turning round takes some forty steps.
@@ -142,7 +144,7 @@ fn ours(system: System) -> ActorCriticSettings {
             lessons: 5,
             ..common
         },
-        System::Turbine => ActorCriticSettings {
+        PlantKind::Turbine => ActorCriticSettings {
             centres: 61,
             // The middle centres of the error are then 25 W apart, which turns the teacher's
             // sign term into a slope that is gentle enough not to chatter.

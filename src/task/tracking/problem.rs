@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 
 use super::{PlantEpisode, Practice, SampledProfile, TrackingSetup};
-use crate::learn::actor_critic::{Action, Actor, Inputs, Problem, Range};
+use crate::learn::actor_critic::{ControlValues, GridActor, Inputs, Range, TaughtProblem};
 use crate::learn::{Assessment, Rng};
 
 /// The set-points of [`Practice::Constant`], in radians.
@@ -28,7 +28,7 @@ impl Tracking {
     /// Lays out the profiles that the score and the merit are taken on.
     pub fn new(setup: &TrackingSetup) -> Self {
         let TrackingSetup { practice, duration_s, .. } = *setup;
-        let scored = setup.course();
+        let scored = setup.sampled_profile();
         let model = scored.model;
         let teacher_score = scored.score(|inputs| model.teacher(inputs));
         let mut tracking =
@@ -56,14 +56,14 @@ impl Tracking {
     }
 }
 
-impl Problem for Tracking {
-    type Episode = PlantEpisode;
+impl TaughtProblem for Tracking {
+    type TaughtEpisode = PlantEpisode;
 
     fn action_ranges(&self) -> &[Range] {
         self.scored.model.action_ranges
     }
 
-    fn teacher(&self, inputs: &Inputs) -> Action {
+    fn teacher(&self, inputs: &Inputs) -> ControlValues {
         self.scored.model.teacher(inputs)
     }
 
@@ -71,10 +71,10 @@ impl Problem for Tracking {
         self.draw(rng).as_ref().unwrap_or(&self.scored).start()
     }
 
-    fn assess(&self, actor: &mut Actor) -> Assessment {
+    fn assess(&self, actor: &mut GridActor) -> Assessment {
         let model = self.scored.model;
-        let mut score_on = |course: &SampledProfile| {
-            course.score(|inputs| actor.act(inputs, |centre| model.teacher(centre)))
+        let mut score_on = |sampled_profile: &SampledProfile| {
+            sampled_profile.score(|inputs| actor.act(inputs, |centre| model.teacher(centre)))
         };
         let score = score_on(&self.scored);
         let merit = match self.validation.len() {

@@ -10,9 +10,9 @@ use crate::learn::actor_critic::Range;
 /// Pairs of seconds and value, in the order of time. Two knots at one time make a jump. The first
 /// value holds until the first knot, and after the last knot the profile starts again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Profile(pub(super) Vec<(f64, f64)>);
+pub struct SignalProfile(pub(super) Vec<(f64, f64)>);
 
-impl Profile {
+impl SignalProfile {
     /// The value at a time.
     pub fn at(&self, time: f64) -> f64 {
         interpolate(&self.0, time)

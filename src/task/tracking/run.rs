@@ -1,12 +1,12 @@
 //! Taking a plant through a profile.
 //!
 //! A [`SampledProfile`] is a profile laid out for one plant, and a [`PlantEpisode`] is one pass along it. A
-//! [`Response`] keeps every [`Moment`] of a run.
+//! [`Response`] keeps every [`ResponseSample`] of a run.
 
 use std::sync::Arc;
 
 use super::model::{Plant, PlantSpec};
-use crate::learn::actor_critic::{Action, Episode, Inputs};
+use crate::learn::actor_critic::{ControlValues, Inputs, TaughtEpisode};
 
 /// Steps of Euler's method for each action.
 const SUBSTEPS: usize = 4;
@@ -21,36 +21,36 @@ pub struct SampledProfile {
 
 /// One pass of a plant along a profile.
 pub struct PlantEpisode {
-    course: SampledProfile,
+    sampled_profile: SampledProfile,
     plant: Box<dyn Plant>,
     step: usize,
 }
 
 /// The end of a step.
 #[derive(Clone, Copy, Debug)]
-pub struct Moment {
-    /// Since the start.
+pub struct ResponseSample {
+    /// Seconds since the start.
     pub time_s: f64,
     /// The profile's value in the last substep.
     pub signal: f64,
     /// The quantity that is to follow the set-point.
     pub output: f64,
-    /// How far it is from that.
+    /// The output's distance from the set-point.
     pub error: f64,
     /// What was held during the step.
-    pub action: Action,
+    pub action: ControlValues,
 }
 
 /// What a plant did under one controller.
 pub struct Response {
-    /// Each step.
-    pub moments: Vec<Moment>,
+    /// The end of each step.
+    pub moments: Vec<ResponseSample>,
     /// The mean reward.
     pub score: f64,
 }
 
 impl SampledProfile {
-    /// It has as many whole steps as fit `duration_s`, and at least one.
+    /// Samples the `profile` for as many whole steps as fit `duration_s`, and at least one.
     pub fn new(model: &'static PlantSpec, duration_s: f64, profile: impl Fn(f64) -> f64) -> Self {
         // The margin keeps a quotient such as 0.15 / 0.05 from rounding down to 2.
         let steps = ((duration_s / model.step_s + 1e-6) as usize).max(1);
@@ -61,23 +61,27 @@ impl SampledProfile {
     }
 
     pub(crate) fn start(&self) -> PlantEpisode {
-        PlantEpisode { course: self.clone(), plant: (self.model.start)(self.signal[0][0]), step: 0 }
+        PlantEpisode {
+            sampled_profile: self.clone(),
+            plant: (self.model.start)(self.signal[0][0]),
+            step: 0,
+        }
     }
 
     /// The mean reward under a controller.
-    pub fn score(&self, mut control: impl FnMut(&Inputs) -> Action) -> f64 {
+    pub fn score(&self, mut control: impl FnMut(&Inputs) -> ControlValues) -> f64 {
         let mut run = self.start();
         let rewards = (0..run.steps()).map(|_| run.advance(control(&run.inputs())));
         rewards.sum::<f64>() / self.signal.len() as f64
     }
 
     /// Runs a controller, and keeps each step.
-    pub fn response(&self, mut control: impl FnMut(&Inputs) -> Action) -> Response {
+    pub fn response(&self, mut control: impl FnMut(&Inputs) -> ControlValues) -> Response {
         let (mut run, mut total) = (self.start(), 0.0);
         let moment = |signal: &[f64; SUBSTEPS]| {
             let action = self.model.clip(control(&run.inputs()));
             total += run.advance(action);
-            Moment {
+            ResponseSample {
                 time_s: run.step as f64 * self.model.step_s,
                 signal: signal[SUBSTEPS - 1],
                 output: run.plant.output(),
@@ -90,19 +94,19 @@ impl SampledProfile {
     }
 }
 
-impl Episode for PlantEpisode {
+impl TaughtEpisode for PlantEpisode {
     fn steps(&self) -> usize {
-        self.course.signal.len()
+        self.sampled_profile.signal.len()
     }
 
     fn inputs(&self) -> Inputs {
         self.plant.inputs()
     }
 
-    fn advance(&mut self, action: Action) -> f64 {
-        let model = self.course.model;
+    fn advance(&mut self, action: ControlValues) -> f64 {
+        let model = self.sampled_profile.model;
         let action = model.clip(action);
-        for signal in self.course.signal[self.step] {
+        for signal in self.sampled_profile.signal[self.step] {
             self.plant.integrate(action, signal, model.step_s / SUBSTEPS as f64);
         }
         self.step += 1;
@@ -111,7 +115,7 @@ impl Episode for PlantEpisode {
 
     /// A set-point that moves by more than twice the tolerance within a step has jumped.
     fn has_jumped(&self) -> bool {
-        let SampledProfile { model, signal } = &self.course;
+        let SampledProfile { model, signal } = &self.sampled_profile;
         let after = |steps: usize| signal[steps.saturating_sub(1)][SUBSTEPS - 1];
         let change = after(self.step) - after(self.step.saturating_sub(1));
         model.fixed_set_point.is_none() && change.abs() > 2.0 * model.tolerance
@@ -129,7 +133,7 @@ impl Response {
         self.mean(|moment| f64::from(moment.error.abs() <= tolerance))
     }
 
-    fn mean(&self, of: impl Fn(&Moment) -> f64) -> f64 {
+    fn mean(&self, of: impl Fn(&ResponseSample) -> f64) -> f64 {
         self.moments.iter().map(of).sum::<f64>() / self.moments.len() as f64
     }
 }

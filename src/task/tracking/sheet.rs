@@ -1,8 +1,8 @@
-//! Reading a [`Profile`] from a CSV file, as spreadsheets save it and people type it.
+//! Reading a [`SignalProfile`] from a CSV file, as spreadsheets save it and people type it.
 
 use std::path::{Path, PathBuf};
 
-use super::{PlantSpec, Profile};
+use super::{PlantSpec, SignalProfile};
 use crate::delimited::{self, CsvRow, Splitter};
 use crate::files::{self, FileError};
 use crate::learn::actor_critic::Range;
@@ -36,7 +36,7 @@ pub enum ParseError {
     Line(usize, String),
 }
 
-impl Profile {
+impl SignalProfile {
     /// Reads a CSV file, as [`parse`](Self::parse) does.
     pub fn read(path: &Path, model: &PlantSpec) -> Result<Self, ProfileError> {
         let bytes = files::read_limited(path, MAX_BYTES)?;

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Moment, PlantSpec, Response, SampledProfile, TrackingSetup};
-use crate::learn::actor_critic::Actor;
+use super::{PlantSpec, Response, ResponseSample, SampledProfile, TrackingSetup};
+use crate::learn::actor_critic::GridActor;
 use crate::learn::{Parameters, TrainedFile, TrainedFileError};
 
 /// How good a policy is. Errors are in the unit of the task's output.
@@ -11,15 +11,15 @@ use crate::learn::{Parameters, TrainedFile, TrainedFileError};
 pub struct TrackingScores {
     /// The agent's mean reward.
     pub score: f64,
-    /// The teacher's.
+    /// The teacher's mean reward.
     pub teacher_score: f64,
-    /// On the task's profile that is kept from all training.
+    /// The agent's mean reward on the profile that is kept from all training.
     pub unseen_score: f64,
-    /// The teacher's there.
+    /// The teacher's mean reward on that profile.
     pub unseen_teacher_score: f64,
     /// The root mean square of the agent's error.
     pub rms_error: f64,
-    /// The teacher's.
+    /// The root mean square of the teacher's error.
     pub teacher_rms_error: f64,
     pub(crate) error_unit: &'static str,
     /// The share of steps that end within the task's tolerance.
@@ -30,17 +30,17 @@ pub struct TrackingScores {
     pub cells: usize,
 }
 
-/// The agent and the teacher on one course.
-pub struct Comparison {
+/// The agent and the teacher on one profile.
+pub struct TeacherComparison {
     /// The plant.
     pub model: &'static PlantSpec,
-    /// What it did under the agent.
+    /// The plant's response to the agent.
     pub agent: Response,
-    /// And under the teacher.
+    /// The plant's response to the teacher.
     pub teacher: Response,
 }
 
-impl Comparison {
+impl TeacherComparison {
     /// A CSV table of what the agent and the teacher do at each step.
     pub fn csv(&self) -> csv::Result<Vec<u8>> {
         let Self { model, agent, teacher } = self;
@@ -48,7 +48,8 @@ impl Comparison {
         let columns = || [&model.output].into_iter().chain(model.actions).map(|of| of.column());
         let headings = ["time_s".to_owned(), model.signal.column()].into_iter().chain(columns());
         writer.write_record(headings.chain(columns().map(|name| format!("teacher_{name}"))))?;
-        let cells = |step: &Moment| [&[step.output], &step.action[..model.actions.len()]].concat();
+        let cells =
+            |step: &ResponseSample| [&[step.output], &step.action[..model.actions.len()]].concat();
         for (agent, teacher) in agent.moments.iter().zip(&teacher.moments) {
             let time_s = (agent.time_s * 1e3).round() / 1e3;
             writer
@@ -59,17 +60,17 @@ impl Comparison {
 }
 
 /// A trained file for one of these tasks, ready to run.
-pub struct Trained {
-    /// Change its profile or duration to try the policy on others.
+pub struct TrainedPlant {
+    /// The choices of the training. Change the profile or duration to try the policy on others.
     pub setup: TrackingSetup,
-    /// Its best policy.
-    pub actor: Actor,
+    /// The best policy of the training.
+    pub actor: GridActor,
 }
 
-impl Trained {
+impl TrainedPlant {
     /// Refuses a file whose parts do not fit each other.
     pub fn open(file: &TrainedFile) -> Result<Self, TrainedFileError> {
-        let (setup, actor): (TrackingSetup, Actor) = (file.setup()?, file.policy()?);
+        let (setup, actor): (TrackingSetup, GridActor) = (file.setup()?, file.policy()?);
         setup
             .settings
             .check_ranges()
@@ -83,19 +84,22 @@ impl Trained {
     }
 
     /// Runs both on the setup's profile.
-    pub fn compare(&mut self) -> Comparison {
-        self.compare_on(&self.setup.course())
+    pub fn compare(&mut self) -> TeacherComparison {
+        self.compare_on(&self.setup.sampled_profile())
     }
 
-    pub(crate) fn compare_on(&mut self, course: &SampledProfile) -> Comparison {
-        let model = course.model;
+    pub(crate) fn compare_on(&mut self, sampled_profile: &SampledProfile) -> TeacherComparison {
+        let model = sampled_profile.model;
         let teacher = |inputs: &_| model.teacher(inputs);
-        let agent = course.response(|inputs| self.actor.act(inputs, teacher));
-        Comparison { model, agent, teacher: course.response(teacher) }
+        let agent = sampled_profile.response(|inputs| self.actor.act(inputs, teacher));
+        TeacherComparison { model, agent, teacher: sampled_profile.response(teacher) }
     }
 
     /// The figures of a comparison, with those of the unseen profile.
-    pub fn figures(&mut self, Comparison { model, agent, teacher }: &Comparison) -> TrackingScores {
+    pub fn figures(
+        &mut self,
+        TeacherComparison { model, agent, teacher }: &TeacherComparison,
+    ) -> TrackingScores {
         let unseen = self.compare_on(&SampledProfile::new(model, model.duration_s, model.unseen));
         TrackingScores {
             score: agent.score,

@@ -4,8 +4,8 @@
 use std::f64::consts::PI;
 
 use super::model::{Plant, PlantSpec, Quantity};
-use super::profile::Profile;
-use crate::learn::actor_critic::{Action, Inputs, Range};
+use super::profile::SignalProfile;
+use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 const RADIUS_M: f64 = 21.65;
 /// In kg/m³, kg m² and N m s/rad.
@@ -40,7 +40,7 @@ pub(super) static MODEL: PlantSpec = PlantSpec {
     fixed_set_point: Some(RATED_POWER_W),
     standard: |time| 20.0 + gusts(time / 100.0, 0.0),
     unseen: |time| 21.5 + 1.1 * gusts(time / 73.0, 2.0),
-    varied: |rng, seconds| Profile::turbulence(rng, seconds, Range(18.0, 23.0), 2.3),
+    varied: |rng, seconds| SignalProfile::turbulence(rng, seconds, Range(18.0, 23.0), 2.3),
     start: |wind| Box::new(Turbine::balanced(wind)),
     control_law: vidal,
 };
@@ -56,7 +56,7 @@ fn gusts(cycles: f64, phase: f64) -> f64 {
 }
 
 /// With a = 1 per second, K_α = 6000 W/s, K_P = 1 and K_I = 0.
-fn vidal(&[speed, acceleration, torque, error]: &Inputs) -> Action {
+fn vidal(&[speed, acceleration, torque, error]: &Inputs) -> ControlValues {
     let sliding = if error == 0.0 { 0.0 } else { 6000_f64.copysign(error) };
     let power_change = torque * (speed + acceleration) - RATED_POWER_W + sliding;
     [speed - RATED_SPEED, -power_change / speed]
@@ -77,7 +77,7 @@ struct Turbine {
     speed: f64,
     acceleration: f64,
     blade_angle: f64,
-    /// The generator's.
+    /// The generator's torque.
     torque: f64,
     error: f64,
 }
@@ -98,7 +98,7 @@ impl Turbine {
 }
 
 impl Plant for Turbine {
-    fn integrate(&mut self, [blade_rate, torque_rate]: Action, wind: f64, seconds: f64) {
+    fn integrate(&mut self, [blade_rate, torque_rate]: ControlValues, wind: f64, seconds: f64) {
         let Self { speed, blade_angle, torque, .. } = *self;
         self.error = ERROR.clip(torque * speed - RATED_POWER_W);
         let net_torque = aerodynamic_torque(speed, blade_angle, wind) - DAMPING * speed - torque;

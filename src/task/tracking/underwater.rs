@@ -2,8 +2,8 @@
 //! teacher is a proportional controller.
 
 use super::model::{Plant, PlantSpec, Quantity};
-use super::profile::{Profile, interpolate};
-use crate::learn::actor_critic::{Action, Inputs, Range};
+use super::profile::{SignalProfile, interpolate};
+use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 const SPEED: Range = Range::around(0.0, 5.0);
 const ERROR: Range = Range::around(0.0, 10.0);
@@ -50,7 +50,7 @@ pub(super) static MODEL: PlantSpec = PlantSpec {
     fixed_set_point: None,
     standard: |time| interpolate(&STANDARD, time),
     unseen: |time| interpolate(&UNSEEN, time) + 0.8 * libm::sin(0.9 * time),
-    varied: |rng, seconds| Profile::moves(rng, seconds, Range::around(0.0, 3.5), 1.5),
+    varied: |rng, seconds| SignalProfile::moves(rng, seconds, Range::around(0.0, 3.5), 1.5),
     start: |set_point| Box::new(Vehicle { speed: 0.0, error: set_point }),
     control_law: |&[error, ..]| [100.0 * error, 0.0],
 };
@@ -61,7 +61,7 @@ struct Vehicle {
 }
 
 impl Plant for Vehicle {
-    fn integrate(&mut self, [thrust, _]: Action, set_point: f64, seconds: f64) {
+    fn integrate(&mut self, [thrust, _]: ControlValues, set_point: f64, seconds: f64) {
         let speed = self.speed;
         let ripple = libm::sin(speed.abs());
         let drag = (1.2 + 0.2 * ripple) * speed * speed.abs();

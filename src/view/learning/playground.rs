@@ -8,7 +8,7 @@ use super::diagram::Diagram;
 use super::draw_curve;
 use super::value_map::ValueMap;
 use crate::learn::mechanism::{CONTROL_INTERVAL_S, SUBSTEPS};
-use crate::learn::{Fate, TrainedFile};
+use crate::learn::{Termination, TrainedFile};
 use crate::task::thesis::{Swimmer, System, Trained};
 use crate::view::{Area, Canvas, Input, Key, Scene, TextStyle, theme};
 
@@ -83,7 +83,8 @@ impl Playground {
         run.control = policy.control(simulation, &observed_state, CONTROL_INTERVAL_S).to_vec();
         let step = simulation.advance_finely(&mut run.state, &run.control, SUBSTEPS);
         run.seconds += CONTROL_INTERVAL_S;
-        run.crashed = matches!(step.fate, Fate::Ends(_)) || !step.reward.is_finite();
+        run.crashed =
+            matches!(step.termination, Termination::Terminal(_)) || !step.reward.is_finite();
     }
 
     /// Pushes the top of an upright pole to the right, or with −1 to the left.

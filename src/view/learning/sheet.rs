@@ -7,7 +7,7 @@ use super::diagram::Diagram;
 use super::draw_curve;
 use super::value_map::ValueMap;
 use crate::learn::TrainedFile;
-use crate::learn::mechanism::{CONTROL_INTERVAL_S, Motion};
+use crate::learn::mechanism::{CONTROL_INTERVAL_S, TestRun};
 use crate::task::thesis::{System, Trained};
 use crate::view::{Area, Canvas, Chart, Series, TextStyle, theme};
 
@@ -55,7 +55,7 @@ fn break_at_wraps(points: impl Iterator<Item = DVec2>, angle: fn(DVec2) -> f64) 
     line
 }
 
-fn history(trained: &Trained, motion: &Motion) -> Chart {
+fn history(trained: &Trained, motion: &TestRun) -> Chart {
     let series = |index: usize, name: &str, place: usize| {
         let points = motion.states.iter().enumerate();
         let points =
@@ -75,7 +75,7 @@ fn history(trained: &Trained, motion: &Motion) -> Chart {
 }
 
 /// Frames of the swing-up, or of a swimmer's last strokes.
-fn draw_film(system: System, motion: &Motion, area: Area, canvas: &mut Canvas) {
+fn draw_film(system: System, motion: &TestRun, area: Area, canvas: &mut Canvas) {
     let (columns, rows) = match system {
         System::Pendulum | System::Acrobot => (12, 2),
         System::CartPole => (5, 3),

@@ -9,7 +9,7 @@ use glam::{DVec2, dvec2};
 
 use super::draw_curve;
 use crate::learn::TrainedFile;
-use crate::task::tracking::{Comparison, Moment, Quantity, Response};
+use crate::task::tracking::{Quantity, Response, ResponseSample, TeacherComparison};
 use crate::view::{Area, Canvas, Chart, Input, Key, Scene, Series, TextStyle, theme};
 
 const HEADING_HEIGHT: f64 = 36.0;
@@ -19,7 +19,7 @@ const CHART_HEIGHT: f64 = 220.0;
 const MAX_POINTS: usize = 2400;
 
 /// Draws a trained file of a tracking task.
-pub fn sheet(file: &TrainedFile, comparison: &Comparison) -> Canvas {
+pub fn sheet(file: &TrainedFile, comparison: &TeacherComparison) -> Canvas {
     let whole = 0..comparison.agent.moments.len();
     let mut charts = charts(comparison, whole.clone());
     // Where the set-point moves, the error is too small to be seen in the response.
@@ -41,7 +41,7 @@ pub fn sheet(file: &TrainedFile, comparison: &Comparison) -> Canvas {
 
 /// A comparison in motion.
 pub struct TrackingScene<'a> {
-    comparison: &'a Comparison,
+    comparison: &'a TeacherComparison,
     seconds: f64,
     paused: bool,
 }
@@ -52,7 +52,7 @@ impl<'a> TrackingScene<'a> {
     const PAGE_STEPS: usize = 1000;
 
     /// Starts at the first step.
-    pub fn new(comparison: &'a Comparison) -> Self {
+    pub fn new(comparison: &'a TeacherComparison) -> Self {
         Self { comparison, seconds: 0.0, paused: false }
     }
 
@@ -101,7 +101,10 @@ impl Scene for TrackingScene<'_> {
 }
 
 /// Clears the canvas, writes the two scores, and returns the room that is left.
-fn draw_heading(Comparison { model, agent, teacher }: &Comparison, canvas: &mut Canvas) -> Area {
+fn draw_heading(
+    TeacherComparison { model, agent, teacher }: &TeacherComparison,
+    canvas: &mut Canvas,
+) -> Area {
     canvas.clear(theme::BACKGROUND);
     let (heading, body) = canvas.area().split_top(HEADING_HEIGHT);
     let title = format!("{}: score {:.3}, teacher {:.3}", model.name, agent.score, teacher.score);
@@ -119,8 +122,8 @@ fn stack(charts: &[Chart], mut area: Area, canvas: &mut Canvas) {
 }
 
 /// The profile, the response, and each action.
-fn charts(comparison: &Comparison, steps: Range<usize>) -> Vec<Chart> {
-    let Comparison { model, agent, .. } = comparison;
+fn charts(comparison: &TeacherComparison, steps: Range<usize>) -> Vec<Chart> {
+    let TeacherComparison { model, agent, .. } = comparison;
     let set_point = line(agent, steps.clone(), |at| model.fixed_set_point.unwrap_or(at.signal));
     let set_point = Series { width: 1.0, ..Series::new("set-point", theme::TEXT, set_point) };
     let mut charts = Vec::new();
@@ -145,10 +148,10 @@ fn empty_chart(Quantity { name, unit }: Quantity) -> Chart {
 }
 
 fn agent_and_teacher(
-    Comparison { agent, teacher, .. }: &Comparison,
+    TeacherComparison { agent, teacher, .. }: &TeacherComparison,
     steps: Range<usize>,
     quantity: Quantity,
-    of: impl Fn(&Moment) -> f64,
+    of: impl Fn(&ResponseSample) -> f64,
 ) -> Chart {
     let series = |name, colour, response| Series {
         width: 1.3,
@@ -159,9 +162,13 @@ fn agent_and_teacher(
 }
 
 /// Thinning keeps the lowest and the highest point of each stretch, so that no spike is lost.
-fn line(response: &Response, steps: Range<usize>, of: impl Fn(&Moment) -> f64) -> Vec<DVec2> {
+fn line(
+    response: &Response,
+    steps: Range<usize>,
+    of: impl Fn(&ResponseSample) -> f64,
+) -> Vec<DVec2> {
     let stretches = response.moments[steps.clone()].chunks((2 * steps.len()).div_ceil(MAX_POINTS));
-    let extremes = |stretch: &[Moment]| {
+    let extremes = |stretch: &[ResponseSample]| {
         let points = stretch.iter().map(|at| dvec2(at.time_s, of(at)));
         let by_height = |a: &DVec2, b: &DVec2| a.y.total_cmp(&b.y);
         [points.clone().min_by(by_height), points.max_by(by_height)]
