@@ -116,10 +116,6 @@ impl Entrant for NamedEntrant {
         self.inner.check_start(track, settings)
     }
 
-    fn plan(&self, track: &Arc<Track>, conditions: Conditions) -> Arc<dyn Plan> {
-        self.inner.plan(track, conditions)
-    }
-
     fn plan_until(
         &self,
         track: &Arc<Track>,

@@ -52,14 +52,14 @@ const REACTION: f32 = 0.5;
 /// Evenly spaced cross-sections of the road, for a lap and the look-ahead beyond it.
 #[derive(Clone, Debug)]
 pub struct CrossSections {
-    sections: Vec<CrossSection>,
+    sections: Vec<SectionWalls>,
     /// From each section of the lap, the feet to each of the [`BENDS`].
     bends: Vec<[f32; BENDS.len()]>,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-struct CrossSection {
+struct SectionWalls {
     left: DVec2,
     right: DVec2,
     /// The road's heading, not wrapped to one turn.
@@ -77,7 +77,7 @@ impl CrossSections {
             let z = (f64::from(index) * SPACING) % road.length();
             let [right, left] = [0.0, 1.0].map(|share| road.pose(z, share).1);
             heading += libm::remainder(right.heading - heading, std::f64::consts::TAU);
-            CrossSection { left: left.position, right: right.position, heading }
+            SectionWalls { left: left.position, right: right.position, heading }
         };
         let sections: Vec<_> = (0..count).map(section).collect();
         let views = sections.windows((HORIZON / SPACING) as usize);
@@ -94,10 +94,10 @@ impl CrossSections {
     }
 
     #[inline(always)]
-    fn between(&self, index: i32, share: f64) -> CrossSection {
+    fn between(&self, index: i32, share: f64) -> SectionWalls {
         let pair = &self.sections[index as u32 as usize..][..2];
         let (from, to) = (&pair[0], &pair[1]);
-        CrossSection {
+        SectionWalls {
             left: from.left.lerp(to.left, share),
             right: from.right.lerp(to.right, share),
             heading: from.heading + share * (to.heading - from.heading),
@@ -196,7 +196,7 @@ impl CrossSections {
 }
 
 /// The feet from the first of these sections until the road has turned by each of the [`BENDS`].
-fn bends(sections: &[CrossSection]) -> [f32; BENDS.len()] {
+fn bends(sections: &[SectionWalls]) -> [f32; BENDS.len()] {
     let (mut passed, mut turned) = (0, 0.0);
     BENDS.map(|bend| {
         while turned < bend && passed + 1 < sections.len() {

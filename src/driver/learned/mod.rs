@@ -2,7 +2,7 @@
 //!
 //! A [`Learned`] entrant is a trained file. Its drivers ask the file's policy for an acceleration
 //! each tick. Nothing corrects the answer unless another car is near, or the car must
-//! [recover](sim::recover).
+//! [recover](crate::sim::recover).
 //!
 //! An [`Agent`] is a policy that was trained elsewhere, on `env`: a saved [`SavedNetwork`], or any
 //! [`AgentPolicy`]. A [`Server`] puts an agent behind the `exec:` protocol.
