@@ -1,4 +1,4 @@
-// The program round one robot: it turns Chicane's messages into calls, and the results into replies.
+// The program that hosts one robot: it turns Chicane's messages into calls, and the results into replies.
 //
 // Usage: robot ENTRY [TEAM_MATE], with mangled names.
 //
@@ -22,11 +22,11 @@ Car* pcar[MAX_CARS];
 RaceData race_data = {pcar};
 __attribute__((weak)) Driver* drivers[MAX_CARS];
 
-// Some robots declare these two, and others have variables of their own by the same names. Ours
-// are told from theirs by this starting value.
-static const int OURS = -123456789;
-__attribute__((weak)) int NSEG = OURS;
-__attribute__((weak)) double width = OURS;
+// Some robots declare these two, and others have variables of their own by the same names. The host's
+// variables are told from a robot's by this starting value.
+static const int HOSTS_OWN = -123456789;
+__attribute__((weak)) int NSEG = HOSTS_OWN;
+__attribute__((weak)) double width = HOSTS_OWN;
 
 namespace {
 
@@ -55,12 +55,12 @@ struct Param {
 int param_count;
 
 // As src/external/robot/reply.rs reads it.
-enum RemarkKind { VALUE, LINE, POINTS, PROFILE };
+enum AnnotationKind { VALUE, LINE, POINTS, PROFILE };
 struct {
   double head[8];
-  char remarks[32 << 10];
+  char annotations[32 << 10];
 } answer;
-size_t remark_bytes;
+size_t annotation_bytes;
 
 struct Named : Driver {
   explicit Named(const char* name) { m_sName = name; }
@@ -89,14 +89,14 @@ void receive() {
 
 // Adds a name and some numbers to the reply. Too long a name or list is cut to one that Chicane
 // still finds too long, and the room runs out only well past its other limits.
-void remark(RemarkKind kind, const char* name, const double* x, const double* y, int count) {
+void annotate(AnnotationKind kind, const char* name, const double* x, const double* y, int count) {
   const size_t name_bytes = name ? strnlen(name, 164) : 0;
   const int points = count < 0 ? 0 : count > 257 ? 257 : count;
   const double head[] = {double(kind), double(name_bytes), double(y ? 2 * points : points)};
-  if (remark_bytes + sizeof head + name_bytes + head[2] * 8 > sizeof answer.remarks) return;
+  if (annotation_bytes + sizeof head + name_bytes + head[2] * 8 > sizeof answer.annotations) return;
   const auto append = [](const void* bytes, size_t size) {
-    if (size) memcpy(answer.remarks + remark_bytes, bytes, size);
-    remark_bytes += size;
+    if (size) memcpy(answer.annotations + annotation_bytes, bytes, size);
+    annotation_bytes += size;
   };
   append(head, sizeof head);
   append(name, name_bytes);
@@ -109,10 +109,10 @@ void remark(RemarkKind kind, const char* name, const double* x, const double* y,
 void reply(double tick, const con_vec& controls, int side_vision) {
   const double head[] = {tick, controls.alpha, controls.vc, controls.fuel_amount,
                          double(controls.request_pit), double(controls.repair_amount),
-                         double(side_vision), double(remark_bytes)};
+                         double(side_vision), double(annotation_bytes)};
   memcpy(answer.head, head, sizeof head);
-  if (write(to_chicane, &answer, sizeof head + remark_bytes) < 0) exit(0);
-  remark_bytes = 0;
+  if (write(to_chicane, &answer, sizeof head + annotation_bytes) < 0) exit(0);
+  annotation_bytes = 0;
 }
 
 void take_settings() {
@@ -151,8 +151,8 @@ void take_track() {
   track.length = d.length;
   currentTrack = &track;
   trackfile[current_track] = track.m_sFileName;
-  if (NSEG == OURS) NSEG = d.NSEG;
-  if (width == OURS) width = d.width;
+  if (NSEG == HOSTS_OWN) NSEG = d.NSEG;
+  if (width == HOSTS_OWN) width = d.width;
 }
 
 void take_params() {
@@ -208,15 +208,15 @@ situation take_situation() {
 }
 
 // A copy of a file under a high number, if the limit on open files allows one.
-int hide(int file) {
+int move_aside(int file) {
   const int copy = fcntl(file, F_DUPFD_CLOEXEC, 100);
   return copy >= 0 ? copy : fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
 // Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
 __attribute__((constructor(101))) void connect() {
-  from_chicane = hide(STDIN_FILENO);
-  to_chicane = hide(STDOUT_FILENO);
+  from_chicane = move_aside(STDIN_FILENO);
+  to_chicane = move_aside(STDOUT_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
@@ -292,22 +292,22 @@ double chicane_param(const char* name, double usual) {
   return usual;
 }
 
-void chicane_debug_value(const char* name, double value) { remark(VALUE, name, &value, 0, 1); }
+void chicane_debug_value(const char* name, double value) { annotate(VALUE, name, &value, 0, 1); }
 
 void chicane_debug_line(const char* name, const double* x, const double* y, int count) {
-  remark(LINE, name, x, y, count);
+  annotate(LINE, name, x, y, count);
 }
 
 void chicane_debug_points(const char* name, const double* x, const double* y, int count) {
-  remark(POINTS, name, x, y, count);
+  annotate(POINTS, name, x, y, count);
 }
 
 int main(int, char** symbols) {
   Robot robot(symbols[1], my_id);
   const Driver none, *self = robot.object ? robot.object : &none;
   const double colours[] = {double(self->getNoseColor()), double(self->getTailColor())};
-  remark_bytes = 0;
-  remark(PROFILE, self->getName() ? self->getName() : own_name, colours, 0, 2);
+  annotation_bytes = 0;
+  annotate(PROFILE, self->getName() ? self->getName() : own_name, colours, 0, 2);
   if (const char* team_mate = symbols[2]) Robot(team_mate, my_id == MAX_CARS - 1 ? 0 : MAX_CARS - 1);
   reply(NEW_SESSION, con_vec(), 0);
 

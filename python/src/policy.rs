@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
 
-use chicane::driver::learned::{Agent, AgentPolicy, SavedNetwork, Server};
+use chicane::driver::learned::{Agent, AgentPolicy, SavedNetwork};
 use chicane::driver::{Entrant, Failure};
 use chicane::entry::{self, Source};
-use chicane::external::{self, Options};
+use chicane::external::{self, Options, Server};
 use chicane::sim::Surface;
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyOSError;

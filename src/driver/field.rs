@@ -16,7 +16,7 @@ pub struct Field {
 }
 
 impl Field {
-    /// Lets each entrant plan, once however often it is entered.
+    /// Lets each entrant plan, once however many cars it drives.
     pub fn plan(entrants: &[Arc<dyn Entrant>], track: &Arc<Track>, conditions: Conditions) -> Self {
         to_the_end(|stop| Self::plan_until(entrants, track, conditions, stop))
     }

@@ -25,6 +25,7 @@ mod built_in;
 mod champion;
 mod crew;
 mod debug;
+mod failure;
 mod field;
 mod k1999;
 pub mod learned;
@@ -45,6 +46,7 @@ pub use built_in::{BUILT_IN, BuiltIn, built_in, built_in_file};
 pub use champion::Champion;
 pub use crew::Crew;
 pub use debug::{DebugData, DebugShape, Dropped};
+pub use failure::{Abort, Diagnosis, Failure, FailureKind};
 pub use field::Field;
 pub use novice::Novice;
 pub use params::{ParamError, Params};
@@ -61,54 +63,26 @@ pub trait Driver: Send {
     /// The controls for this tick. A failure, or a panic, retires the car.
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure>;
 
-    /// Whether it thinks in another process, and so gains from [`send_ahead`](Self::send_ahead).
-    fn is_remote(&self) -> bool {
+    /// Shows a tick before any car has its controls, so that a driver which thinks elsewhere can
+    /// start while its rivals are asked. [`drive`](Self::drive) follows, and must answer as it
+    /// would have without the preview. A session gives previews only if several drivers return
+    /// `true`. A wrapper may pass this on if it always asks its inner driver, with the same situation.
+    fn preview(&mut self, _situation: &Situation) -> bool {
         false
     }
 
-    /// May set it thinking about a tick for which no car has its controls yet, unless it could tell
-    /// the difference. [`drive`](Self::drive) follows.
-    fn send_ahead(&mut self, _situation: &Situation) {}
-
-    /// Shows the thinking behind the controls that it has just given. `data` starts empty. This is
+    /// Shows the thinking behind the controls that were just given. `data` starts empty. This is
     /// called only while debug data is being recorded. A driver that wraps another passes it on.
     fn debug(&self, _situation: &Situation, _data: &mut DebugData) {}
-
-    /// Asked after a failure: if that was not the driver's doing, whose it was. The car then does
-    /// not retire, and the session has no result. A driver that wraps another passes this on.
-    fn abort(&self) -> Option<Abort> {
-        None
-    }
-}
-
-/// Why a driver cannot go on. It is a race result, not an error of the program.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct Failure(pub String);
-
-/// Why a session cannot go on, through no fault of any driver. It is never a race result.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Abort {
-    /// A stop was asked for.
-    #[error("interrupted")]
-    Stopped,
-    /// Chicane or the machine failed, as when there are no more open files or processes.
-    #[error("cannot run the driver {driver}: {cause}")]
-    Fault {
-        /// The name of the driver that could not be asked.
-        driver: String,
-        /// What the system said.
-        cause: String,
-    },
 }
 
 /// An entrant whose driver did not get as far as being ready.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StartError {
-    /// Its own doing.
+    /// The driver is to blame.
     #[error(transparent)]
     Failure(#[from] Failure),
-    /// Not its own doing.
+    /// The driver is not to blame.
     #[error(transparent)]
     Abort(#[from] Abort),
 }

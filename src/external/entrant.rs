@@ -219,7 +219,7 @@ impl Entrant for External {
 
 impl Plan for External {
     fn driver(self: Arc<Self>) -> Box<dyn Driver> {
-        Box::new(ExternalDriver { entrant: self, connection: None, sent: None, abort: None })
+        Box::new(ExternalDriver { entrant: self, connection: None, sent: None })
     }
 }
 
@@ -229,7 +229,6 @@ pub struct ExternalDriver {
     connection: Option<Box<dyn Connection>>,
     /// How sending this tick's message went, if it was sent ahead.
     sent: Option<Result<(), ExchangeError>>,
-    abort: Option<Abort>,
 }
 
 impl ExternalDriver {
@@ -253,18 +252,11 @@ impl ExternalDriver {
 
 impl Driver for ExternalDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
-        self.ask(situation).map_err(|error| {
-            let blame = self.entrant.attribute(error);
-            self.abort = blame.clone().err();
-            blame.unwrap_or_else(|abort| Failure(abort.to_string()))
-        })
+        self.ask(situation)
+            .map_err(|error| self.entrant.attribute(error).unwrap_or_else(Failure::from))
     }
 
-    fn is_remote(&self) -> bool {
-        true
-    }
-
-    fn send_ahead(&mut self, situation: &Situation) {
+    fn preview(&mut self, situation: &Situation) -> bool {
         // An earlier entry's answer changes its car, and may retire it. Drivers that planned at the
         // same time would use up each other's time limits.
         let Situation { me, nearby, .. } = situation;
@@ -276,13 +268,10 @@ impl Driver for ExternalDriver {
             let by = self.entrant.deadline(self.entrant.options.limits.tick, situation.tick as i64);
             self.sent = Some(connection.send_tick(situation, by));
         }
+        true
     }
 
     fn debug(&self, _: &Situation, data: &mut DebugData) {
         self.connection.iter().for_each(|connection| data.clone_from(connection.debug()));
-    }
-
-    fn abort(&self) -> Option<Abort> {
-        self.abort.clone()
     }
 }

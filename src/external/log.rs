@@ -18,7 +18,7 @@ use super::{Options, confine};
 const MAX_LOG_BYTES: usize = 16 << 20;
 /// The logs that are kept in the cache.
 const RECENT_LOGS: usize = 50;
-/// Younger ones are kept too, as their run may still be going.
+/// Younger logs are kept too, as their run may still be going.
 const MIN_LOG_AGE: Duration = Duration::from_hours(24);
 /// How much of the end of the output is searched for a last line.
 const TAIL_BYTES: usize = 1024;
@@ -29,12 +29,12 @@ const NOTE: &str = "chicane: ";
 pub struct Log {
     driver: String,
     options: Options,
-    state: Mutex<State>,
+    state: Mutex<LogFile>,
     debug_note: Once,
 }
 
 #[derive(Default)]
-struct State {
+struct LogFile {
     file: Option<File>,
     written: usize,
     heading: Arc<str>,
@@ -58,7 +58,7 @@ impl Log {
     fn append(&self, heading: &Arc<str>, text: &[u8]) -> io::Result<()> {
         let state = &mut *self.state.lock().expect("writing to a log does not panic");
         if state.written == 0 {
-            state.file = self.begin();
+            state.file = self.open();
         }
         state.written = state.written.saturating_add(text.len());
         let Some(file) = &mut state.file else { return Ok(()) };
@@ -76,9 +76,9 @@ impl Log {
         Ok(())
     }
 
-    fn begin(&self) -> Option<File> {
+    fn open(&self) -> Option<File> {
         let Options { logs, cache, notify, .. } = &self.options;
-        let folder = logs.clone().unwrap_or_else(|| tidied(cache.join("logs")));
+        let folder = logs.clone().unwrap_or_else(|| pruned(cache.join("logs")));
         let log = create(&folder, &file_name_for(&self.driver));
         notify(&match &log {
             Ok((_, path)) => format!("{}'s messages are in {}", self.driver, path.display()),
@@ -124,8 +124,8 @@ fn is_log(path: &Path) -> bool {
         && line.contains(", entry ")
 }
 
-/// Removes all but the recent logs. Another run may be doing the same, so failures are no matter.
-fn tidied(folder: PathBuf) -> PathBuf {
+/// Removes all but the recent logs. Another run may be doing the same, so failures are ignored.
+fn pruned(folder: PathBuf) -> PathBuf {
     let is_old = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > MIN_LOG_AGE);
     let mut logs: Vec<_> = (fs::read_dir(&folder).into_iter().flatten().flatten())
         .filter(|entry| is_log(&entry.path()))
@@ -138,7 +138,7 @@ fn tidied(folder: PathBuf) -> PathBuf {
     folder
 }
 
-/// One process's way into a log. The default one leads nowhere.
+/// One process's way into a log. The default writer discards everything.
 #[derive(Clone, Default)]
 pub struct LogWriter {
     log: Option<Arc<Log>>,
@@ -182,8 +182,9 @@ impl LogWriter {
                 Ok(length) => {
                     self.write(&chunk[..length]);
                     tail.extend(&chunk[..length]);
-                    if is_confined {
-                        causes.extend(confine::explanations(&String::from_utf8_lossy(&tail)));
+                    if let Some(log) = self.log.as_ref().filter(|_| is_confined) {
+                        let text = String::from_utf8_lossy(&tail);
+                        causes.extend(confine::explanations(&text, log.options.option_names));
                     }
                     if tail.ends_with(b"\n") {
                         mem::take(&mut causes).iter().for_each(|cause| self.note(cause));

@@ -39,7 +39,9 @@ mod workplace;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use options::{Options, Origin, TimeLimits, Trust};
+#[cfg(feature = "external")]
+pub use exec::server::Server;
+pub use options::{OptionNames, Options, Origin, TimeLimits, Trust};
 #[cfg(feature = "external")]
 pub(crate) use {
     bundle::{Bundle, Location, NamedFiles},

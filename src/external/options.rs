@@ -33,6 +33,8 @@ pub struct Options {
     pub logs: Option<PathBuf>,
     /// Tells the user that a robot is being compiled, or that a log has been begun.
     pub notify: fn(&str),
+    /// What the user calls the options that a log's advice names.
+    pub option_names: OptionNames,
     /// Ends the wait for a driver, and aborts its session.
     pub stop: StopToken,
 }
@@ -53,9 +55,19 @@ impl Default for Options {
             cache: chosen.map_or_else(usual, PathBuf::from),
             logs: None,
             notify: |_| {},
+            option_names: OptionNames { grant: "`Options::grants`", trust: "`Trust::Everything`" },
             stop: StopToken::default(),
         }
     }
+}
+
+/// How the user sets some of the [`Options`]: by flags, say, or by keyword arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionNames {
+    /// Adds to [`Options::grants`].
+    pub grant: &'static str,
+    /// Sets [`Trust::Everything`].
+    pub trust: &'static str,
 }
 
 /// Where a driver was named, which decides its bundle. Relative paths start from the folder.

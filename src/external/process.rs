@@ -9,15 +9,14 @@ use std::time::Duration;
 
 use super::confine::{Bounds, Jail, Supervisor};
 use super::deadline::{Deadline, ExchangeError};
-use super::exec::debug;
 use super::log::LogWriter;
 use super::system::{Child, describe_crash};
 use super::workplace::WorkingFolder;
-use crate::text::printable;
+use crate::driver::FailureKind;
 
-/// A longer reply retires the car. A real one has about 100 bytes.
+/// A longer reply retires the car. A usual reply has about 100 bytes.
 const MAX_REPLY_BYTES: usize = 64 << 10;
-/// The same for one with debug data, of which too much is only dropped.
+/// The limit for a reply with debug data. Below it, surplus debug data is only dropped.
 const MAX_DEBUG_REPLY_BYTES: usize = 16 << 20;
 /// How long a driver has to end by itself, once its input has closed.
 const GRACE: Duration = Duration::from_secs(1);
@@ -29,7 +28,7 @@ pub struct Process {
     /// Bytes from the driver, of which `unread` have not yet been handed on.
     buffer: Vec<u8>,
     unread: Range<usize>,
-    /// The last line of its messages, which comes once they have all been logged.
+    /// The last line of the driver's stderr, which is sent once all of it has been logged.
     last_line: Receiver<Option<String>>,
     /// Whether a message is unanswered. If so, the driver is ended without grace.
     owes_reply: bool,
@@ -58,12 +57,12 @@ impl Process {
         })
     }
 
-    /// Gives it a whole budget of processor time again.
+    /// Gives the driver a whole budget of processor time again.
     pub fn renew_budget(&self) {
         self.supervisor.renew_budget();
     }
 
-    /// Has it ended without grace when it is dropped.
+    /// Has the process killed without grace when it is dropped.
     pub fn abandon(&mut self) {
         self.owes_reply = true;
     }
@@ -71,8 +70,8 @@ impl Process {
     pub fn send(&mut self, mut message: &[u8], by: &mut Deadline) -> Result<(), ExchangeError> {
         self.owes_reply = true;
         while !message.is_empty() {
-            match by.wait("read its input", |patience| self.child.write(message, patience)) {
-                // It has stopped listening. Its output will show why, the same way each time.
+            match by.wait("read its input", |timeout| self.child.write(message, timeout)) {
+                // The driver has stopped reading. Its output will show why, the same way each time.
                 Err(ExchangeError::System(cause)) if cause.kind() == ErrorKind::BrokenPipe => break,
                 length => message = &message[length?..],
             }
@@ -80,11 +79,13 @@ impl Process {
         Ok(())
     }
 
-    /// The next reply. `length` finds the end of the first in some bytes, if they hold all of it.
+    /// The next reply. `length` measures the first reply in some bytes, if they hold all of it.
+    /// `may_be_long` says whether the start of a reply allows it the limit for debug data.
     pub fn receive(
         &mut self,
         by: &mut Deadline,
         mut length: impl FnMut(&[u8]) -> Option<usize>,
+        may_be_long: fn(&[u8]) -> bool,
     ) -> Result<&[u8], ExchangeError> {
         loop {
             if let Some(length) = length(&self.buffer[self.unread.clone()]) {
@@ -94,8 +95,11 @@ impl Process {
             }
             if self.unread.len() == self.buffer.len() {
                 let limit = self.buffer.len() - 1;
-                if limit == MAX_DEBUG_REPLY_BYTES || !debug::is_in(&self.buffer) {
-                    return Err(by.failure(format!("sent a reply of over {limit} bytes")));
+                if limit == MAX_DEBUG_REPLY_BYTES || !may_be_long(&self.buffer) {
+                    return Err(by.failure(
+                        FailureKind::BadReply,
+                        format!("sent a reply of over {limit} bytes"),
+                    ));
                 }
                 self.buffer.resize(MAX_DEBUG_REPLY_BYTES + 1, 0);
             }
@@ -104,29 +108,32 @@ impl Process {
             }
             self.unread = 0..self.unread.len();
             let room = &mut self.buffer[self.unread.end..];
-            let read = by.wait("answered", |patience| self.child.read(room, patience));
+            let read = by.wait("answered", |timeout| self.child.read(room, timeout));
             // An answer, a crash or a hang does not count if the driver lacked one of its files.
             self.folder.as_mut().map_or(Ok(()), WorkingFolder::check)?;
             match read? {
-                0 => return Err(by.failure(self.describe_end()?)),
+                0 => return Err(self.diagnose_end(by)?),
                 length => self.unread.end += length,
             }
         }
     }
 
-    /// Why its output has ended.
-    fn describe_end(&mut self) -> io::Result<String> {
+    /// The failure of a driver whose output has ended.
+    fn diagnose_end(&mut self, by: &Deadline) -> io::Result<ExchangeError> {
         if let Some(verdict) = self.supervisor.verdict() {
-            return Ok(verdict.into());
+            return Ok(by.failure(FailureKind::OverLimit, verdict));
         }
-        let end = self.child.wait(GRACE)?.map_or("closed its output".into(), |status| {
-            let code = status.code().unwrap_or_default();
-            describe_crash(status).unwrap_or_else(|| format!("exited with status {code}"))
-        });
+        let (kind, deed) = match self.child.wait(GRACE)? {
+            None => (FailureKind::Exited, "closed its output".into()),
+            Some(status) => describe_crash(status).unwrap_or_else(|| {
+                let code = status.code().unwrap_or_default();
+                (FailureKind::Exited, format!("exited with status {code}"))
+            }),
+        };
         self.child.kill();
         Ok(match self.last_line.recv_timeout(GRACE) {
-            Ok(Some(line)) => format!("{end} after saying {}", quote(line.as_bytes())),
-            _ => end,
+            Ok(Some(line)) => by.failure_quoting(kind, deed, " after saying", line.as_bytes()),
+            _ => by.failure(kind, deed),
         })
     }
 }
@@ -137,19 +144,11 @@ impl Drop for Process {
         let end = if self.owes_reply { Ok(None) } else { self.child.wait(GRACE) };
         self.child.kill();
         let _ = self.last_line.recv_timeout(GRACE);
-        // One that was cut short may have left a file half written.
+        // A driver that was cut short may have left a file half written.
         if let (Some(folder), Ok(Some(status))) = (&self.folder, end)
             && status.success()
         {
             folder.keep();
         }
     }
-}
-
-/// The start of a driver's text, fit for a result.
-pub fn quote(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(text);
-    let mut letters = text.trim().chars();
-    let start: String = letters.by_ref().take(100).collect();
-    format!("'{}{}'", printable(&start), if letters.next().is_some() { "…" } else { "" })
 }

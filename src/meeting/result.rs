@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::session::{Log, Session};
+use crate::driver::{Diagnosis, Failure};
+use crate::session::{CarHistory, Session};
 use crate::sim::{Car, Status};
 use crate::track::{self, Track};
 
@@ -36,6 +37,10 @@ pub struct CarResult {
     pub status: Outcome,
     /// Why the car retired, if it did.
     pub reason: Option<String>,
+    /// The parts of `reason`, if Chicane saw the driver fail. Races stored by earlier versions do
+    /// not have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Diagnosis>,
     /// The laps that it completed.
     pub laps: usize,
     /// The time of each.
@@ -86,7 +91,7 @@ impl Session<'_> {
     pub fn result(&self, names: &[impl AsRef<str>], seed: u64) -> RaceResult {
         let (sim, track) = (self.sim(), self.sim().track());
         let car = |&entry: &usize| {
-            CarResult::new(names[entry].as_ref(), &sim.cars()[entry], self.log(entry), track)
+            CarResult::new(names[entry].as_ref(), &sim.cars()[entry], self.history(entry), track)
         };
         RaceResult {
             track: track.name().to_owned(),
@@ -99,14 +104,15 @@ impl Session<'_> {
 }
 
 impl CarResult {
-    fn new(driver: &str, car: &Car, log: &Log, track: &Track) -> Self {
-        let (status, reason) = match (car.status, &log.failure) {
+    fn new(driver: &str, car: &Car, history: &CarHistory, track: &Track) -> Self {
+        let failure = history.failure.as_ref().filter(|_| !car.timing.has_finished);
+        let (status, reason) = match (car.status, failure) {
             _ if car.timing.has_finished => (Outcome::Finished, None),
             (_, Some(failure)) => (Outcome::Retired, Some(failure.to_string())),
             (Status::Retired(reason), None) => (Outcome::Retired, Some(reason.to_string())),
             _ => (Outcome::Running, None),
         };
-        let if_lapped = |value: f64| (!log.lap_times.is_empty()).then_some(value);
+        let if_lapped = |value: f64| (!history.lap_times.is_empty()).then_some(value);
         Self {
             driver: driver.to_owned(),
             entry: car.index,
@@ -114,8 +120,9 @@ impl CarResult {
             place: car.place + 1,
             status,
             reason,
-            laps: log.lap_times.len(),
-            lap_times_s: log.lap_times.clone(),
+            failure: failure.and_then(Failure::diagnosis).cloned(),
+            laps: history.lap_times.len(),
+            lap_times_s: history.lap_times.clone(),
             best_lap_s: if_lapped(car.timing.best_lap),
             best_mph: if_lapped(track.lap_mph(car.timing.best_lap)),
             damage: car.damage,

@@ -1,4 +1,4 @@
-//! One session: the simulator, and the drivers that it is not allowed to call itself.
+//! One session: the simulator, and the drivers, which the simulator never calls.
 //!
 //! [`Session::run_with`] is the one loop. Whatever follows a race is an [`Observer`] of it:
 //!
@@ -31,40 +31,40 @@ pub use observer::{Flow, GO_ON, Observer, ObserverError, SessionError, optional}
 pub use regulations::{Grid, Length, Regulations, Unraceable};
 pub use stopwatch::{Stopwatch, ThinkingTime};
 
-use crate::driver::{Abort, Driver, Failure};
+use crate::driver::{Abort, Diagnosis, Driver, Failure, FailureKind};
 use crate::sim::{Controls, Settings, SetupError, Simulator, Situation};
 use crate::stop::StopToken;
 use crate::track::Track;
 
-/// Ticks between two looks at the stop token, when no observer needs every one.
-const BATCH: usize = 256;
+/// Ticks between two checks of the stop token, when no observer needs every tick.
+const BATCH_TICKS: usize = 256;
 
 /// A practice, qualifying run or race in progress, with a driver for each entry.
 pub struct Session<'a> {
-    state: State,
-    drivers: Drivers<'a>,
+    state: SessionState,
+    drivers: DriverList<'a>,
 }
 
-struct State {
+struct SessionState {
     sim: Simulator,
-    logs: Vec<Log>,
+    histories: Vec<CarHistory>,
     abort: Option<Abort>,
-    /// Whether several drivers think in other processes.
-    sends_ahead: bool,
+    /// Whether several drivers want [previews](Driver::preview), once they have had a first.
+    gives_previews: Option<bool>,
 }
 
-enum Drivers<'a> {
+enum DriverList<'a> {
     Borrowed(&'a mut [Box<dyn Driver>]),
     Owned(Vec<Box<dyn Driver>>),
 }
 
-/// What is kept of a car besides its state.
+/// What a result needs of a car that the simulator does not keep.
 #[derive(Clone, Default)]
-pub(crate) struct Log {
+pub(crate) struct CarHistory {
     pub lap_times: Vec<f64>,
     pub failure: Option<Failure>,
-    /// Laps after the finish are not part of the result.
-    is_closed: bool,
+    /// Later laps are not part of the result.
+    has_finished: bool,
 }
 
 impl Session<'static> {
@@ -74,7 +74,10 @@ impl Session<'static> {
         settings: Settings,
         drivers: Vec<Box<dyn Driver>>,
     ) -> Result<Self, SetupError> {
-        Ok(Self { state: State::new(track, settings, &drivers)?, drivers: Drivers::Owned(drivers) })
+        Ok(Self {
+            state: SessionState::new(track, settings, &drivers)?,
+            drivers: DriverList::Owned(drivers),
+        })
     }
 }
 
@@ -86,19 +89,20 @@ impl<'a> Session<'a> {
         drivers: &'a mut [Box<dyn Driver>],
     ) -> Result<Self, SetupError> {
         Ok(Self {
-            state: State::new(track, settings, drivers)?,
-            drivers: Drivers::Borrowed(drivers),
+            state: SessionState::new(track, settings, drivers)?,
+            drivers: DriverList::Borrowed(drivers),
         })
     }
 
-    /// Starts another session with the same drivers, in place. On an error it stays as it is.
+    /// Starts another session with the same drivers, in place. An error changes nothing.
     pub fn reset(&mut self, track: &Arc<Track>, settings: &Settings) -> Result<(), SetupError> {
-        if settings.entries != self.state.logs.len() {
+        if settings.entries != self.state.histories.len() {
             return Err(SetupError::Grid);
         }
         self.state.sim.reset(track, settings)?;
-        self.state.logs.fill(Log::default());
+        self.state.histories.fill(CarHistory::default());
         self.state.abort = None;
+        self.state.gives_previews = None;
         Ok(())
     }
 
@@ -114,20 +118,20 @@ impl<'a> Session<'a> {
 
     /// The times of an entry's laps so far, up to its finish.
     pub fn lap_times(&self, entry: usize) -> &[f64] {
-        &self.log(entry).lap_times
+        &self.history(entry).lap_times
     }
 
-    pub(crate) fn log(&self, entry: usize) -> &Log {
-        &self.state.logs[entry]
+    pub(crate) fn history(&self, entry: usize) -> &CarHistory {
+        &self.state.histories[entry]
     }
 
-    /// Whether it has ended, or has been [aborted](Self::check).
+    /// Whether the session has ended, or has been [aborted](Self::check).
     pub fn is_over(&self) -> bool {
         self.state.is_over()
     }
 
     /// An error if a driver could not be asked, through no fault of its own. The session then
-    /// stands at that tick, and must not be counted. Only external drivers cause this.
+    /// stands at that tick, and must not be counted. External drivers can cause this.
     #[inline]
     pub fn check(&self) -> Result<(), Abort> {
         self.state.abort.clone().map_or(Ok(()), Err)
@@ -150,7 +154,7 @@ impl<'a> Session<'a> {
             if is_watched {
                 self.observed_step(observers);
             } else {
-                self.run_for(BATCH);
+                self.run_for(BATCH_TICKS);
             }
             self.check()?;
             for observer in &mut *observers {
@@ -158,14 +162,14 @@ impl<'a> Session<'a> {
                     observer.after_tick(self.sim()).map_err(SessionError::Observer)?.is_continue();
             }
         }
-        // The signal that stops us may have ended drivers' processes too, and the session with them.
+        // The signal behind a stop may also have ended drivers' processes, so the stop comes first.
         Ok(if stop.is_stopped() { Err(Abort::Stopped) } else { self.check() }?)
     }
 
     fn observed_step(&mut self, observers: &mut [&mut dyn Observer]) {
         self.observe();
         if !observers.iter().any(|observer| observer.times_drivers()) {
-            self.state.send_ahead(self.drivers.as_slice());
+            self.state.preview(self.drivers.as_slice());
         }
         self.ask(|driver, situation| {
             observers.iter_mut().for_each(|observer| observer.before_drive(situation));
@@ -191,7 +195,7 @@ impl<'a> Session<'a> {
                         break;
                     }
                     state.sim.observe();
-                    state.send_ahead(drivers);
+                    state.preview(drivers);
                     state.ask(
                         drivers,
                         #[inline(always)]
@@ -216,14 +220,14 @@ impl<'a> Session<'a> {
         self.ask(|driver, situation| driver.drive(situation));
     }
 
-    /// Starts a tick by measuring the cars. A caller that drives some of them itself can look at
-    /// them now, and then calls [`ask`](Self::ask) and [`advance`](Self::advance).
+    /// Starts a tick by measuring the cars. A caller that drives some cars itself can read
+    /// their state now, and then calls [`ask`](Self::ask) and [`advance`](Self::advance).
     #[inline(always)]
     pub fn observe(&mut self) {
         self.state.sim.observe();
     }
 
-    /// Gives each running car the controls that `drive` returns, in entry order. It may ask the
+    /// Gives each running car the controls that `drive` returns, in entry order. `drive` may ask the
     /// car's driver, or answer in its place.
     #[inline(always)]
     pub fn ask(
@@ -240,7 +244,7 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Drivers<'_> {
+impl DriverList<'_> {
     #[inline(always)]
     fn as_slice(&mut self) -> &mut [Box<dyn Driver>] {
         match self {
@@ -250,7 +254,7 @@ impl Drivers<'_> {
     }
 }
 
-impl State {
+impl SessionState {
     fn new(
         track: Arc<Track>,
         settings: Settings,
@@ -259,9 +263,13 @@ impl State {
         if drivers.len() != settings.entries {
             return Err(SetupError::Grid);
         }
-        let logs = vec![Log::default(); drivers.len()];
-        let sends_ahead = drivers.iter().filter(|driver| driver.is_remote()).count() > 1;
-        Ok(Self { sim: Simulator::new(track, settings)?, logs, abort: None, sends_ahead })
+        let histories = vec![CarHistory::default(); drivers.len()];
+        Ok(Self {
+            sim: Simulator::new(track, settings)?,
+            histories,
+            abort: None,
+            gives_previews: None,
+        })
     }
 
     #[inline(always)]
@@ -269,14 +277,23 @@ impl State {
         self.sim.is_over() || self.abort.is_some()
     }
 
-    /// Processes that are woken together take their turns without a switch back to this one.
+    /// Drivers' processes that are woken together run without a switch back to this process.
     #[inline(always)]
-    fn send_ahead(&mut self, drivers: &mut [Box<dyn Driver>]) {
-        if self.sends_ahead {
-            for (entry, driver) in drivers.iter_mut().enumerate() {
-                self.sim.situation(entry).inspect(|situation| driver.send_ahead(situation));
+    fn preview(&mut self, drivers: &mut [Box<dyn Driver>]) {
+        if self.gives_previews != Some(false) {
+            self.preview_all(drivers);
+        }
+    }
+
+    #[inline(never)]
+    fn preview_all(&mut self, drivers: &mut [Box<dyn Driver>]) {
+        let mut interested = 0;
+        for (entry, driver) in drivers.iter_mut().enumerate() {
+            if self.sim.situation(entry).is_some_and(|situation| driver.preview(&situation)) {
+                interested += 1;
             }
         }
+        self.gives_previews.get_or_insert(interested > 1);
     }
 
     #[inline(always)]
@@ -285,20 +302,23 @@ impl State {
         drivers: &mut [Box<dyn Driver>],
         mut drive: impl FnMut(&mut dyn Driver, &Situation) -> Result<Controls, Failure>,
     ) {
-        for (entry, (driver, log)) in drivers.iter_mut().zip(&mut self.logs).enumerate() {
+        for (entry, (driver, history)) in drivers.iter_mut().zip(&mut self.histories).enumerate() {
             let Some(situation) = self.sim.situation(entry) else { continue };
             let timing = &situation.me.timing;
-            if timing.has_just_crossed && !log.is_closed {
-                log.lap_times.extend((timing.laps_done > 0).then_some(timing.last_lap));
-                log.is_closed = timing.has_finished;
+            if timing.has_just_crossed && !history.has_finished {
+                history.lap_times.extend((timing.laps_done > 0).then_some(timing.last_lap));
+                history.has_finished = timing.has_finished;
             }
             match panic::catch_unwind(AssertUnwindSafe(|| drive(&mut **driver, &situation))) {
                 Ok(Ok(controls)) => self.sim.control(entry, controls),
-                Ok(Err(failure)) => match driver.abort() {
-                    None => log.fail(&mut self.sim, entry, failure),
-                    abort => return self.abort = abort,
+                Ok(Err(failure)) => match failure.abort() {
+                    None => history.retire(&mut self.sim, entry, failure),
+                    abort => return self.abort = abort.cloned(),
                 },
-                Err(payload) => log.fail(&mut self.sim, entry, panic_failure(&*payload)),
+                Err(payload) => {
+                    let failure = panic_failure(&*payload, self.sim.tick());
+                    history.retire(&mut self.sim, entry, failure);
+                }
             }
         }
     }
@@ -311,16 +331,23 @@ impl State {
     }
 }
 
-impl Log {
+impl CarHistory {
     #[cold]
-    fn fail(&mut self, sim: &mut Simulator, entry: usize, failure: Failure) {
+    fn retire(&mut self, sim: &mut Simulator, entry: usize, failure: Failure) {
         self.failure = Some(failure);
         sim.withdraw(entry);
     }
 }
 
-fn panic_failure(payload: &(dyn Any + Send)) -> Failure {
+#[cold]
+fn panic_failure(payload: &(dyn Any + Send), tick: u64) -> Failure {
     let message = payload.downcast_ref::<String>().map(String::as_str);
     let message = message.or(payload.downcast_ref::<&str>().copied());
-    Failure(format!("the driver panicked: {}", message.unwrap_or("no message")))
+    let diagnosis = Diagnosis {
+        kind: FailureKind::Crashed,
+        tick: Some(tick),
+        summary: "the driver panicked".into(),
+        words: message.map(Into::into),
+    };
+    Failure::diagnosed(diagnosis, &format!(": {}", message.unwrap_or("no message")))
 }

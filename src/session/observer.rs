@@ -19,20 +19,21 @@ pub type Flow = Result<ControlFlow<()>, ObserverError>;
 pub const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 
 /// Something that follows a session: telemetry, a recording, a window, a stopwatch. A closure
-/// that takes the simulator is one, which is called after each tick.
+/// that takes the simulator is an observer, and is called after each tick.
 pub trait Observer {
-    /// If no observer does, ticks run in batches with only [`after_tick`](Self::after_tick)
-    /// between them, which is faster.
+    /// Whether this observer must see every tick. If none must, ticks run in batches, which is
+    /// faster, with only [`after_tick`](Self::after_tick) between the batches.
     fn needs_every_tick(&self) -> bool {
         true
     }
 
-    /// If it does, drivers think one at a time, and only between the next two calls.
+    /// Whether this observer times drivers. If any does, drivers think one at a time, between
+    /// [`before_drive`](Self::before_drive) and [`after_drive`](Self::after_drive).
     fn times_drivers(&self) -> bool {
         false
     }
 
-    /// A car's driver is about to be shown this.
+    /// A car's driver is about to be shown this situation.
     fn before_drive(&mut self, _situation: &Situation) {}
 
     /// The driver has answered, or has given its failure.
@@ -43,7 +44,7 @@ pub trait Observer {
         false
     }
 
-    /// What a driver shows of the controls that it has just given, if this observer wants that.
+    /// What a driver shows of the controls that it has just given, if this observer wants debug data.
     fn on_debug(&mut self, _tick: u64, _entry: usize, _data: &DebugData) {}
 
     /// Every car has its controls, and none has moved.
@@ -106,12 +107,13 @@ pub(super) fn share_debug(
     situation: &Situation,
     observers: &mut [&mut dyn Observer],
 ) {
-    let mut keen = observers.iter_mut().filter(|observer| observer.wants_debug()).peekable();
-    if keen.peek().is_some() {
+    let mut interested = observers.iter_mut().filter(|observer| observer.wants_debug()).peekable();
+    if interested.peek().is_some() {
         let mut data = DebugData::default();
         // A panic here must not retire a car that would have raced on unobserved.
         panic::catch_unwind(AssertUnwindSafe(|| driver.debug(situation, &mut data))).ok();
-        keen.for_each(|observer| observer.on_debug(situation.tick, situation.me.index, &data));
+        interested
+            .for_each(|observer| observer.on_debug(situation.tick, situation.me.index, &data));
     }
 }
 

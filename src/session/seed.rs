@@ -9,7 +9,7 @@ pub fn choose() -> u64 {
     rand::random_range(0..1_000_000_000)
 }
 
-/// The seed of random traction. One that fits in 32 bits gives the stream that it does in RARS.
+/// The seed of random traction. A seed that fits in 32 bits gives the same stream as in RARS.
 pub fn traction(seed: u64) -> u32 {
     (seed ^ (seed >> 32)) as u32
 }

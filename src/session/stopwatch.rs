@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Observer;
 use crate::sim::Situation;
 
-/// Wall-clock times of one driver. An external one's include the trip through its pipes.
+/// Wall-clock times of one driver. An external driver's times include the trip through its pipes.
 #[derive(Clone, Copy, Default)]
 pub struct ThinkingTime {
     /// Start-up and first ticks.

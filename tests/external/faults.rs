@@ -2,10 +2,10 @@
 
 use std::process::Stdio;
 
-use chicane::driver::{Abort, Conditions, StartError};
+use chicane::driver::{Abort, Conditions, Driver, Failure, StartError};
 use chicane::external::Options;
 use chicane::meeting::{Outcome, Session};
-use chicane::sim::Settings;
+use chicane::sim::{Controls, Settings, Situation};
 
 use crate::external::{entrant, eventually, exec, fixture, kidney, mock};
 use crate::scratch::{PROGRAM, Scratch, assert_has, end, succeed};
@@ -20,7 +20,7 @@ fn crowded(scratch: &Scratch, limit: &str, arguments: &str) -> std::process::Com
 #[test]
 fn the_limit_on_open_files_is_raised() {
     let result = succeed(crowded(&Scratch::empty(), "-Sn 32", "race kidney --laps 1 --json"));
-    assert_eq!(result.matches("on tick 3, the driver exited").count(), 12);
+    assert_eq!(result.matches(r#""reason": "on tick 3, the driver exited"#).count(), 12);
 }
 
 #[test]
@@ -71,6 +71,29 @@ fn a_stop_aborts_the_session_and_retires_nobody() {
     assert_eq!(session.result(&[""], 0).cars[0].status, Outcome::Running);
 }
 
+/// Passes on only what a wrapper must.
+struct Wrapper(Box<dyn Driver>);
+
+impl Driver for Wrapper {
+    fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
+        Ok(Controls { side_vision: true, ..self.0.drive(situation)? })
+    }
+}
+
+#[test]
+fn an_abort_passes_through_a_wrapper() {
+    let options = Options::default();
+    let entrant = chicane::entry::find_with(&mock("hang"), &options).unwrap();
+    let wrapper = Wrapper(entrant.plan(&kidney(), Conditions::default()).driver());
+    let mut session =
+        Session::owning(kidney(), Settings::race(1, 1), vec![Box::new(wrapper)]).unwrap();
+    session.run_for(3);
+    options.stop.stop();
+    session.run();
+    assert_eq!(session.check(), Err(Abort::Stopped));
+    assert_eq!(session.result(&[""], 0).cars[0].status, Outcome::Running);
+}
+
 #[test]
 fn a_driver_that_cannot_start_is_found_without_a_race() {
     let scratch = Scratch::empty();
@@ -81,7 +104,7 @@ fn a_driver_that_cannot_start_is_found_without_a_race() {
     let Err(StartError::Failure(failure)) = start("exec:sh missing.sh") else {
         panic!("it started")
     };
-    assert_has(&failure.0, &["at start-up", "missing.sh"]);
+    assert_has(&failure.to_string(), &["at start-up", "missing.sh"]);
 }
 
 #[test]

@@ -32,6 +32,26 @@ fn each_failure_retires_the_car_with_its_reason() {
 }
 
 #[test]
+fn a_failure_has_a_kind_and_a_tick_and_keeps_the_drivers_words_apart() {
+    let scratch = Scratch::empty();
+    for (habit, kind, tick, words) in [
+        ("crash", "crashed", Some(3), None),
+        ("exit", "exited", Some(3), Some("no such file: lines.dat")),
+        ("misspelt", "bad_reply", Some(3), Some(r#"{"tick": 3, "alpha": 0, "vc_fps": 20}"#)),
+        ("future", "bad_reply", None, None),
+        ("hang", "timed_out", Some(3), None),
+    ] {
+        let result = scratch.json(&["race", "kidney", "--tick-timeout", "0.7", "-d", &mock(habit)]);
+        let (failure, reason) = (&result["cars"][0]["failure"], &result["cars"][0]["reason"]);
+        let parts = (failure["kind"].as_str(), failure["tick"].as_u64(), failure["words"].as_str());
+        assert_eq!(parts, (Some(kind), tick, words));
+        let summary = failure["summary"].as_str().unwrap();
+        assert!(reason.as_str().unwrap().starts_with(summary), "{result}");
+        assert!(!summary.contains("lines.dat") && !summary.contains("alpha"), "{summary}");
+    }
+}
+
+#[test]
 fn each_time_limit_ends_its_own_hang() {
     for (habit, flag, expected) in [
         ("slow-start", "--start-timeout", "at start-up, the driver timed out"),

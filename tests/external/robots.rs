@@ -27,7 +27,7 @@ fn a_robot_from_the_1990s_races_as_it_is() {
     scratch.write("rars/robots/car.h", "#error the original's header");
     scratch.write("rars/robots/beside.dat", "1");
     scratch.write("rars/above.dat", "2");
-    scratch.write("rars/robots/lines/kidney.trk.line", "3");
+    scratch.write("rars/robots/ancient2/kidney.trk.line", "3");
     let robot = "rars/robots/ancient2.cpp";
     // Twice in one race, and for two sessions: each car has its own statics, files and memory.
     let mut drivers = [0, 1].map(|_| driver(&scratch, scratch.path(robot).to_str().unwrap()));

@@ -10,6 +10,7 @@ fn car(entry: usize) -> CarResult {
         place: entry + 1,
         status: Outcome::Finished,
         reason: None,
+        failure: None,
         laps: 0,
         lap_times_s: Vec::new(),
         best_lap_s: None,

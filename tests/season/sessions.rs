@@ -1,12 +1,13 @@
 //! The session loop, its observers, and the calls that do a whole command's work.
 
 use std::ops::ControlFlow;
+use std::sync::mpsc::{self, Sender};
 
-use chicane::driver::{Abort, Driver, Novice};
+use chicane::driver::{Abort, Driver, Failure, Novice};
 use chicane::meeting::Race;
 use chicane::meeting::bench::Bench;
 use chicane::session::{GO_ON, Observer, Session, SessionError, Stopwatch};
-use chicane::sim::{Settings, Simulator};
+use chicane::sim::{Controls, Settings, Simulator, Situation};
 use chicane::stop::StopToken;
 use chicane::track::Track;
 use serde_json::to_value;
@@ -83,4 +84,31 @@ fn one_call_gives_the_document_of_a_command() {
         (0..2).for_each(|run| document["results"][run]["plan_s"] = 0.into());
     }
     assert_eq!(documents[0], documents[1]);
+}
+
+/// Reports each call, and whether it was a preview.
+struct Previewer(Sender<bool>);
+
+impl Driver for Previewer {
+    fn drive(&mut self, _: &Situation) -> Result<Controls, Failure> {
+        self.0.send(false).unwrap();
+        Ok(Controls::new(0.0, 20.0))
+    }
+
+    fn preview(&mut self, _: &Situation) -> bool {
+        self.0.send(true).is_ok()
+    }
+}
+
+#[test]
+fn all_drivers_preview_a_tick_before_any_is_asked_if_several_want_to() {
+    let calls = |cars| {
+        let (sender, calls) = mpsc::channel();
+        let drivers = (0..cars).map(|_| Box::new(Previewer(sender.clone())) as Box<dyn Driver>);
+        let settings = Settings::race(cars, 1);
+        Session::owning(oval("oval.trk"), settings, drivers.collect()).unwrap().run_for(3);
+        Vec::from_iter(calls.try_iter())
+    };
+    assert_eq!(calls(2), [true, true, false, false].repeat(3));
+    assert_eq!(calls(1), [true, false, false, false]);
 }

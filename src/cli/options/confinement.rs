@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::drivers::seconds;
-use crate::external::{Options, Trust};
+use crate::external::{OptionNames, Options, Trust};
 
 const HEADING: &str = "Confinement";
 
@@ -39,6 +39,7 @@ impl Confinement {
             grants: self.grant.clone(),
             cpu_budget: self.cpu_budget,
             keep: self.driver_data.clone(),
+            option_names: OptionNames { grant: "--grant", trust: "--trust" },
             ..Options::default()
         }
     }

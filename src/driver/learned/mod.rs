@@ -5,13 +5,12 @@
 //! [recover](crate::sim::recover).
 //!
 //! An [`Agent`] is a policy that was trained elsewhere, on `env`: a saved [`SavedNetwork`], or any
-//! [`AgentPolicy`]. A [`Server`] puts an agent behind the `exec:` protocol.
+//! [`AgentPolicy`].
 
 mod agent;
 mod driver;
 mod interface;
 mod network;
-mod server;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,7 +26,6 @@ pub use agent::{Agent, AgentPolicy};
 pub(crate) use driver::LearnedDriver;
 pub use interface::{ActionKind, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
 pub use network::{Activation, SavedLayer, SavedNetwork};
-pub use server::Server;
 
 /// A policy that has no line passes along one that uses this share of grip, and keeps this margin in
 /// feet. That line is about as quick as such a policy, so the policy can take over again.

@@ -10,7 +10,7 @@ use super::filesystem::{self, FileRules};
 use super::process_tree::{self, ProcessTree};
 use super::seccomp::{self, ARCHITECTURE, Filter};
 use super::supervisor::{Supervisor, folder_bytes};
-use super::{Access, Bounds, MAX_DISK_BYTES, MAX_MEMORY_BYTES, policy};
+use super::{Access, Bounds, MAX_DISK_BYTES, MAX_MEMORY_BYTES, checked, policy};
 
 /// The starts of the names of the variables that are passed on. Others may hold secrets.
 const VARIABLES: &[&str] =
@@ -127,9 +127,4 @@ fn limit_resources() -> io::Result<()> {
         setrlimit(resource, Rlimit { current: most, maximum: most })?;
     }
     Ok(())
-}
-
-/// The error of a system call that has returned `result`.
-pub(super) fn checked(result: libc::c_long) -> io::Result<()> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }

@@ -9,7 +9,7 @@ use libc::{
     BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGT, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter,
 };
 
-use super::jail::checked;
+use super::checked;
 use super::policy::{Argument, FIRST_PROCESS, SyscallDecision, SyscallRule};
 
 /// `AUDIT_ARCH_*`, where the policy knows the processor's system calls.

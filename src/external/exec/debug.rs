@@ -7,7 +7,7 @@ use crate::driver::DebugData;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Item {
+enum DebugItem {
     Number(f64),
     Flag(bool),
     Line { line: Vec<[f64; 2]> },
@@ -15,26 +15,27 @@ enum Item {
 }
 
 #[derive(Deserialize)]
-struct Reply {
+struct DebugField {
     debug: Map<String, Value>,
 }
 
 /// Adds what a reply's `line` shows to `data`, and says whether all of it had a known form.
 pub fn read(line: &[u8], data: &mut DebugData) -> bool {
-    let Ok(Reply { debug }) = serde_json::from_slice(line) else { return false };
+    let Ok(DebugField { debug }) = serde_json::from_slice(line) else { return false };
     let mut is_known = true;
     for (name, item) in &debug {
-        match Item::deserialize(item) {
-            Ok(Item::Number(number)) => data.value(name, number),
-            Ok(Item::Flag(flag)) => data.value(name, flag.into()),
-            Ok(Item::Line { line }) => data.line(name, line),
-            Ok(Item::Points { points }) => data.points(name, points),
+        match DebugItem::deserialize(item) {
+            Ok(DebugItem::Number(number)) => data.value(name, number),
+            Ok(DebugItem::Flag(flag)) => data.value(name, flag.into()),
+            Ok(DebugItem::Line { line }) => data.line(name, line),
+            Ok(DebugItem::Points { points }) => data.points(name, points),
             Err(_) => is_known = false,
         }
     }
     is_known
 }
 
+/// Whether a reply, which need not be whole or valid, seems to have debug data.
 pub fn is_in(line: &[u8]) -> bool {
     line.windows(7).any(|word| word == b"\"debug\"")
 }

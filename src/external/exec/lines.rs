@@ -1,65 +1,32 @@
 //! Sending messages to a command, and matching its replies to them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::messages::{PROTOCOL, SessionMessage, TickMessage};
-use super::{debug, packed};
+use super::debug;
+use super::messages::{PROTOCOL, Reply, SessionMessage, TickMessage};
+use super::packed::{self, PACKING, Packing};
 use crate::driver::DebugData;
-use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
+use crate::driver::FailureKind::{BadReply, CannotStart};
+use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION, excerpt};
 use crate::external::entrant::{Connection, Profile, check_params};
 use crate::external::log::LogWriter;
-use crate::external::process::{Process, quote};
+use crate::external::process::Process;
 use crate::sim::{Controls, PitOrder, Situation};
 
 /// A driver that sends more lines than this without answering is taken to be in a loop.
 const MAX_STRAY_LINES: usize = 100;
 
-const PLAIN: &str = "messages are plain data";
+const ALWAYS_SERIALISES: &str = "messages are plain data";
 
-/// The answer to either kind of message. A misspelt field is refused, or it would do nothing.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a JSON object")]
-struct Reply {
-    tick: i64,
-    protocol: Option<u32>,
-    #[serde(default)]
-    wants_cars: bool,
-    #[serde(default)]
-    packed: bool,
-    params: Option<BTreeMap<String, Value>>,
-    alpha_rad: Option<f64>,
-    vc_fps: Option<f64>,
-    fuel_lb: Option<f64>,
-    pit: Option<PitStop>,
-    #[serde(default)]
-    side_vision: bool,
-    /// It is read apart, so that nothing in it can spoil the rest.
-    debug: Option<IgnoredAny>,
-}
-
-impl Reply {
-    /// Also gives the JSON that was read, which is the line unless its debug data had to be mended.
-    fn parse(line: &[u8]) -> serde_json::Result<(Self, Cow<'_, [u8]>)> {
-        match serde_json::from_slice(line) {
-            Err(_) if debug::is_in(line) => {
-                let json = debug::without_infinities(line).into_bytes();
-                Ok((serde_json::from_slice(&json)?, json.into()))
-            }
-            reply => Ok((reply?, line.into())),
-        }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object with fuel_lb and repair")]
-struct PitStop {
-    fuel_lb: f64,
-    repair: f64,
+/// A session's message, with the offer of packed ticks.
+#[derive(Serialize)]
+struct SessionOffer {
+    #[serde(flatten)]
+    session: SessionMessage,
+    packing: Packing,
 }
 
 pub struct JsonLines {
@@ -94,7 +61,7 @@ impl JsonLines {
                 let start = std::mem::replace(&mut searched, bytes.len());
                 Some(start + bytes[start..].iter().position(|&byte| byte == b'\n')? + 1)
             };
-            let bytes = self.process.receive(by, length)?;
+            let bytes = self.process.receive(by, length, debug::is_in)?;
             let line = bytes.trim_ascii();
             let (reply, json) = match packed::unpack_reply(bytes).filter(|_| is_packed) {
                 Some((tick, controls)) => {
@@ -103,7 +70,7 @@ impl JsonLines {
                     (Reply { tick, alpha_rad, vc_fps, ..Reply::default() }, Cow::default())
                 }
                 None if line.is_empty() => continue,
-                None => Reply::parse(line).map_err(|cause| by.failure(garbled(line, &cause)))?,
+                None => parse_reply(line).map_err(|cause| garbled(line, &cause, by))?,
             };
             if reply.tick == by.tick {
                 self.debug = DebugData::default();
@@ -113,12 +80,13 @@ impl JsonLines {
                 self.log.note_dropped(self.debug.dropped());
                 return Ok(reply);
             } else if reply.tick > by.tick && by.tick != NEW_SESSION {
-                return Err(by.failure(format_args!("answered for tick {}", reply.tick)));
+                return Err(by.failure(BadReply, format_args!("answered for tick {}", reply.tick)));
             }
             let remark = format!("chicane: ignored an extra reply for tick {}\n", reply.tick);
             self.log.write(remark.as_bytes());
         }
-        Err(by.failure(format_args!("sent over {MAX_STRAY_LINES} lines without answering")))
+        Err(by
+            .failure(BadReply, format_args!("sent over {MAX_STRAY_LINES} lines without answering")))
     }
 }
 
@@ -131,7 +99,9 @@ impl Connection for JsonLines {
         if std::mem::replace(&mut self.has_had_session, true) {
             self.process.renew_budget();
         }
-        let json = serde_json::to_vec(&SessionMessage::new(situation, &self.params)).expect(PLAIN);
+        let session = SessionMessage::new(situation, &self.params);
+        let json = serde_json::to_vec(&SessionOffer { session, packing: PACKING })
+            .expect(ALWAYS_SERIALISES);
         match self.is_packed {
             true => packed::pack_session(NEW_SESSION, &json, &mut self.line),
             false => self.line = [&json, &b"\n"[..]].concat(),
@@ -143,20 +113,26 @@ impl Connection for JsonLines {
             let number =
                 |(name, default): (String, Value)| (name, default.as_f64().unwrap_or(f64::NAN));
             let known = self.profile.params.insert(params.into_iter().map(number).collect());
-            check_params(self.params.keys(), known).map_err(|problem| by.failure(problem))?;
+            check_params(self.params.keys(), known)
+                .map_err(|problem| by.failure(CannotStart, problem))?;
             let is_misquoted =
                 |(name, value): &(&String, &Value)| value.is_string() && !known[*name].is_nan();
             if let Some((name, _)) = self.params.iter().find(is_misquoted) {
-                return Err(by.failure(format_args!(
-                    "takes a number for {}, without quotes",
-                    quote(name.as_bytes())
-                )));
+                return Err(by.failure(
+                    CannotStart,
+                    format_args!(
+                        "takes a number for '{}', without quotes",
+                        excerpt(name.as_bytes())
+                    ),
+                ));
             }
         }
         match reply.protocol {
             Some(PROTOCOL) => Ok(()),
-            Some(other) => Err(by.failure(format_args!("spoke protocol {other}, not {PROTOCOL}"))),
-            None => Err(by.failure(format_args!("left out \"protocol\": {PROTOCOL}"))),
+            Some(other) => {
+                Err(by.failure(BadReply, format_args!("spoke protocol {other}, not {PROTOCOL}")))
+            }
+            None => Err(by.failure(BadReply, format_args!("left out \"protocol\": {PROTOCOL}"))),
         }
     }
 
@@ -169,7 +145,7 @@ impl Connection for JsonLines {
         if self.is_packed {
             packed::pack_tick(&message, &mut self.line);
         } else {
-            serde_json::to_writer(&mut self.line, &message).expect(PLAIN);
+            serde_json::to_writer(&mut self.line, &message).expect(ALWAYS_SERIALISES);
             self.line.push(b'\n');
         }
         self.send_line(&mut by)
@@ -178,7 +154,9 @@ impl Connection for JsonLines {
     fn receive_controls(&mut self, mut by: Deadline) -> Result<Controls, ExchangeError> {
         let reply = self.receive(&mut by)?;
         let (Some(alpha), Some(vc)) = (reply.alpha_rad, reply.vc_fps) else {
-            return Err(by.failure("gave no number for alpha_rad or vc_fps (null, or NaN?)"));
+            return Err(
+                by.failure(BadReply, "gave no number for alpha_rad or vc_fps (null, or NaN?)")
+            );
         };
         Ok(Controls {
             alpha,
@@ -199,19 +177,31 @@ impl Connection for JsonLines {
     }
 }
 
-fn garbled(line: &[u8], cause: &serde_json::Error) -> String {
+/// A reply, and the JSON that was read: the line itself, unless its debug data had to be mended.
+fn parse_reply(line: &[u8]) -> serde_json::Result<(Reply, Cow<'_, [u8]>)> {
+    match serde_json::from_slice(line) {
+        Err(_) if debug::is_in(line) => {
+            let json = debug::without_infinities(line).into_bytes();
+            Ok((serde_json::from_slice(&json)?, json.into()))
+        }
+        reply => Ok((reply?, line.into())),
+    }
+}
+
+/// The failure of a driver that has sent a `line` which is no reply.
+fn garbled(line: &[u8], cause: &serde_json::Error, by: &Deadline) -> ExchangeError {
     let text = String::from_utf8_lossy(line).to_lowercase();
     let words = || text.split([':', ',', '}', ' ', '-']);
-    let problem = if !text.starts_with('{') {
-        "a line that is not a JSON object (messages belong on stderr)".into()
+    let (deed, lead_in) = if !text.starts_with('{') {
+        ("sent a line that is not a JSON object (messages belong on stderr)", ":".into())
     } else if words().any(|word| ["nan", "inf", "infinity"].contains(&word)) {
-        "a number that is NaN or infinite".into()
+        ("sent a number that is NaN or infinite", ":".into())
     } else {
-        // The list of expected fields and the position would bury the point.
+        // Serde's list of expected fields and its position would bury the complaint.
         let cause = cause.to_string();
-        let point =
+        let complaint =
             cause.split(", expected one").next().and_then(|text| text.split(" at line").next());
-        format!("a bad reply, {}", quote(point.unwrap_or_default().as_bytes()))
+        ("sent a bad reply", format!(", '{}':", excerpt(complaint.unwrap_or_default().as_bytes())))
     };
-    format!("sent {problem}: {}", quote(line))
+    by.failure_quoting(BadReply, deed, &lead_in, line)
 }

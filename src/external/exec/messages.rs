@@ -1,39 +1,41 @@
-//! What a command is sent. `docs/protocol.md` explains each field.
+//! The messages and replies of the protocol, for both of its ends. `docs/protocol.md` explains each field.
 
-use serde::Serialize;
+use std::collections::BTreeMap;
+use std::ops::Not;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::packed::{PACKING, Packing};
 use crate::external::deadline::NEW_SESSION;
 use crate::external::entrant::{own_seed, race_laps};
-use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status};
+use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status, Surface};
 use crate::track::{Layout, Segment, Track};
 
-/// Raised when a field goes or changes its meaning, but not when one is added.
+/// Raised when a field goes or changes its meaning, but not when a field is added.
 pub const PROTOCOL: u32 = 1;
 
-#[derive(Serialize)]
-pub struct SessionMessage<'a> {
-    tick: i64,
-    protocol: u32,
-    entry: usize,
-    entries: usize,
-    stage: Stage,
-    laps: u32,
-    race_laps: u32,
-    surface: u8,
-    peak_friction: f64,
-    noise: bool,
-    seed: u32,
-    params: &'a Map<String, Value>,
-    track: TrackFields<'a>,
-    packing: Packing,
+#[derive(Serialize, Deserialize)]
+pub struct SessionMessage {
+    pub tick: i64,
+    pub protocol: u32,
+    pub entry: usize,
+    pub entries: usize,
+    pub stage: Stage,
+    pub laps: u32,
+    pub race_laps: u32,
+    pub surface: Surface,
+    pub peak_friction: f64,
+    pub noise: bool,
+    pub seed: u32,
+    pub params: Map<String, Value>,
+    pub track: TrackFields,
 }
 
-impl<'a> SessionMessage<'a> {
+impl SessionMessage {
     pub fn new(
-        &Situation { me, track, settings, .. }: &Situation<'a>,
-        params: &'a Map<String, Value>,
+        &Situation { me, track, settings, .. }: &Situation,
+        params: &Map<String, Value>,
     ) -> Self {
         Self {
             tick: NEW_SESSION,
@@ -43,32 +45,31 @@ impl<'a> SessionMessage<'a> {
             stage: settings.stage,
             laps: settings.laps,
             race_laps: race_laps(settings),
-            surface: settings.surface.into(),
+            surface: settings.surface,
             peak_friction: settings.surface.peak_friction(),
             noise: settings.traction_seed.is_some(),
             seed: own_seed(me, settings),
-            params,
+            params: params.clone(),
             track: track.into(),
-            packing: PACKING,
         }
     }
 }
 
-#[derive(Serialize)]
-struct TrackFields<'a> {
-    name: &'a str,
-    length_ft: f64,
-    width_ft: f64,
-    pit_side: f64,
-    pit_entry_ft: f64,
-    pit_exit_ft: f64,
-    pit_speed_fps: f64,
-    segments: Vec<SegmentFields>,
-    layout: &'a Layout,
+#[derive(Serialize, Deserialize)]
+pub struct TrackFields {
+    pub name: String,
+    pub length_ft: f64,
+    pub width_ft: f64,
+    pub pit_side: f64,
+    pub pit_entry_ft: f64,
+    pub pit_exit_ft: f64,
+    pub pit_speed_fps: f64,
+    pub segments: Vec<SegmentFields>,
+    pub layout: Layout,
 }
 
-impl<'a> From<&'a Track> for TrackFields<'a> {
-    fn from(track: &'a Track) -> Self {
+impl From<&Track> for TrackFields {
+    fn from(track: &Track) -> Self {
         let (pit, middle) = (track.pit(), track.width() / 2.0);
         let fields = |segment: &Segment| {
             let start = segment.pose_at(0.0, middle);
@@ -82,7 +83,7 @@ impl<'a> From<&'a Track> for TrackFields<'a> {
             }
         };
         Self {
-            name: track.name(),
+            name: track.name().into(),
             length_ft: track.length(),
             width_ft: track.width(),
             pit_side: pit.side,
@@ -90,20 +91,20 @@ impl<'a> From<&'a Track> for TrackFields<'a> {
             pit_exit_ft: pit.exit,
             pit_speed_fps: pit.speed,
             segments: track.segments().iter().map(fields).collect(),
-            layout: track.layout(),
+            layout: track.layout().clone(),
         }
     }
 }
 
 /// A segment's centre line.
-#[derive(Serialize)]
-struct SegmentFields {
-    length_ft: f64,
-    radius_ft: f64,
-    x_ft: f64,
-    y_ft: f64,
-    heading_rad: f64,
-    end_distance_ft: f64,
+#[derive(Serialize, Deserialize)]
+pub struct SegmentFields {
+    pub length_ft: f64,
+    pub radius_ft: f64,
+    pub x_ft: f64,
+    pub y_ft: f64,
+    pub heading_rad: f64,
+    pub end_distance_ft: f64,
 }
 
 #[derive(Serialize)]
@@ -111,7 +112,7 @@ pub struct TickMessage {
     pub tick: u64,
     #[serde(flatten)]
     pub me: CarFields,
-    pub recovery: Option<Advice>,
+    pub recovery: Option<RecoveryFields>,
     pub nearby: Vec<NeighbourFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cars: Option<Vec<CarFields>>,
@@ -120,12 +121,14 @@ pub struct TickMessage {
 impl TickMessage {
     pub fn new(situation: &Situation, with_cars: bool) -> Self {
         let Situation { me, nearby, cars, track, tick, .. } = *situation;
-        let advice =
-            |controls: sim::Controls| Advice { alpha_rad: controls.alpha, vc_fps: controls.vc };
+        let fields = |controls: sim::Controls| RecoveryFields {
+            alpha_rad: controls.alpha,
+            vc_fps: controls.vc,
+        };
         Self {
             tick,
             me: CarFields::new(me, track),
-            recovery: sim::recover(me).map(advice),
+            recovery: sim::recover(me).map(fields),
             nearby: nearby.iter().map(|neighbour| NeighbourFields::new(neighbour, cars)).collect(),
             cars: with_cars.then(|| cars.iter().map(|car| CarFields::new(car, track)).collect()),
         }
@@ -133,14 +136,14 @@ impl TickMessage {
 }
 
 #[derive(Serialize)]
-pub struct Advice {
+pub struct RecoveryFields {
     alpha_rad: f64,
     vc_fps: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct CarFields {
-    pub state: &'static str,
+    pub state: CarState,
     pub place: usize,
     pub laps_done: i32,
     pub last_lap_s: f64,
@@ -163,17 +166,28 @@ pub struct CarFields {
     pub damage: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CarState {
+    Running,
+    PitIn,
+    PitOut,
+    PitBox,
+    Retired,
+    Absent,
+}
+
 impl CarFields {
     fn new(car: &Car, track: &Track) -> Self {
         let road = &car.road;
         Self {
             state: match (car.status, car.pit.phase) {
-                (Status::Running, PitPhase::None) => "running",
-                (Status::Running, PitPhase::GoingIn) => "pit_in",
-                (Status::Running, PitPhase::GoingOut) => "pit_out",
-                (Status::InPitBox, _) => "pit_box",
-                (Status::Retired(_), _) => "retired",
-                (Status::Absent, _) => "absent",
+                (Status::Running, PitPhase::None) => CarState::Running,
+                (Status::Running, PitPhase::GoingIn) => CarState::PitIn,
+                (Status::Running, PitPhase::GoingOut) => CarState::PitOut,
+                (Status::InPitBox, _) => CarState::PitBox,
+                (Status::Retired(_), _) => CarState::Retired,
+                (Status::Absent, _) => CarState::Absent,
             },
             place: car.place + 1,
             laps_done: car.timing.laps_done,
@@ -225,4 +239,39 @@ impl NeighbourFields {
             speed_fps: cars[entry].speed,
         }
     }
+}
+
+/// The answer to either kind of message. A misspelt field is refused, or it would do nothing.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a JSON object")]
+pub struct Reply {
+    pub tick: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<u32>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub wants_cars: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub packed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub params: Option<BTreeMap<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alpha_rad: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vc_fps: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuel_lb: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pit: Option<PitFields>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub side_vision: bool,
+    /// Debug data is parsed separately, so that a mistake in it cannot spoil the reply.
+    #[serde(skip_serializing)]
+    pub debug: Option<IgnoredAny>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with fuel_lb and repair")]
+pub struct PitFields {
+    pub fuel_lb: f64,
+    pub repair: f64,
 }

@@ -1,12 +1,13 @@
 //! Drivers in any language: a command that speaks JSON lines, as `docs/protocol.md` sets out.
 
 mod command;
-pub mod debug;
+mod debug;
 mod lines;
 mod messages;
 mod packed;
 mod private;
 mod python;
+pub mod server;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ use super::system::split_command;
 use super::workplace::Workplace;
 use super::{ExternalError, Options, Origin, Trust};
 use crate::digest;
-use crate::driver::{Entrant, Failure};
+use crate::driver::Entrant;
 use command::CommandWords;
 use lines::JsonLines;
 use python::PYTHON;
@@ -122,9 +123,9 @@ impl Program for Exec {
         let mut process =
             Process::spawn(command, bounds, log.clone()).map_err(|cause| match cause.kind() {
                 // The program is at fault, or the interpreter that its first line names.
-                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => ExchangeError::Driver(
-                    Failure(format!("the driver could not be started: {cause}")),
-                ),
+                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => {
+                    ExchangeError::cannot_start(format!("the driver could not be started: {cause}"))
+                }
                 _ => cause.into(),
             })?;
         process.folder = Some(folder);

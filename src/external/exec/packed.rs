@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::messages::{Advice, CarFields, NeighbourFields, TickMessage};
+use super::messages::{CarFields, CarState, RecoveryFields, TickMessage};
 
 /// The layout of the records, in the notation of Python's `struct`.
 #[derive(Serialize)]
@@ -35,9 +35,9 @@ pub const REPLY_BYTES: usize = 1 + 3 * 8;
 
 /// The fields that are not numbers.
 #[derive(Serialize)]
-struct Rest<'a> {
-    state: &'a str,
-    recovery: &'a Option<Advice>,
+struct JsonFields<'a> {
+    state: CarState,
+    recovery: &'a Option<RecoveryFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cars: &'a Option<Vec<CarFields>>,
 }
@@ -59,10 +59,10 @@ pub fn pack_tick(
     TickMessage { tick, me, recovery, nearby, cars }: &TickMessage,
     out: &mut Vec<u8>,
 ) {
-    let is_usual = me.state == "running" && recovery.is_none() && cars.is_none();
-    let rest = Rest { state: me.state, recovery, cars };
+    let is_usual = me.state == CarState::Running && recovery.is_none() && cars.is_none();
+    let fields = JsonFields { state: me.state, recovery, cars };
     let json =
-        if is_usual { Vec::new() } else { serde_json::to_vec(&rest).expect("it is plain data") };
+        if is_usual { Vec::new() } else { serde_json::to_vec(&fields).expect("it is plain data") };
     let sizes = [*tick as usize, nearby.len() * NEARBY_BYTES, json.len()].map(|size| size as i64);
     let counts = [me.place as i64, me.laps_done.into(), me.segment as i64, me.damage.into()];
     #[rustfmt::skip]
@@ -75,18 +75,16 @@ pub fn pack_tick(
     out.extend(counts.map(i64::to_le_bytes).as_flattened());
     out.extend(measures.map(f64::to_le_bytes).as_flattened());
     out.extend(i64::from(me.backward).to_le_bytes());
-    for &NeighbourFields {
-        entry,
-        ahead_ft,
-        right_ft,
-        ahead_fps,
-        right_fps,
-        to_right_ft,
-        speed_fps,
-    } in nearby
-    {
-        out.extend((entry as i64).to_le_bytes());
-        let measures = [ahead_ft, right_ft, ahead_fps, right_fps, to_right_ft, speed_fps];
+    for car in nearby {
+        out.extend((car.entry as i64).to_le_bytes());
+        let measures = [
+            car.ahead_ft,
+            car.right_ft,
+            car.ahead_fps,
+            car.right_fps,
+            car.to_right_ft,
+            car.speed_fps,
+        ];
         out.extend(measures.map(f64::to_le_bytes).as_flattened());
     }
     out.extend(json);

@@ -1,34 +1,35 @@
 //! Compiled robots, kept by content.
 //!
-//! Each compiler has a kit folder. In it, a source's digest names the list of files that it
+//! Each compiler has a folder that all robots share. In it, a source's digest names the list of files that it
 //! includes, and the digest of all those together names the folder of the program. Folders are
 //! made under a temporary name and renamed, so any number of runs can share the cache.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::compiler::{BuildError, Compiler, abridge};
+use super::compiler::{Compiler, abridge};
 use super::source::{SourceFile, read_text};
+use super::tool::BuildError;
 use crate::external::folder::{TemporaryFolder, remove_abandoned};
 use crate::external::{ExternalError, Options};
 use crate::{digest, files};
 
 pub struct Build {
     pub program: PathBuf,
-    /// The mangled names of its public functions.
+    /// The mangled names of the robot's public functions.
     pub symbols: Vec<String>,
-    /// The names that it takes from the host and the libraries.
+    /// The names that the robot takes from the host and the libraries.
     pub imports: Vec<String>,
     /// The files that the source includes from its own folder.
     pub included: Vec<PathBuf>,
-    /// The text of each.
+    /// The text of each included file.
     pub includes: Vec<String>,
-    /// The digest of the source and those files.
+    /// The digest of the source and the included files.
     pub content: String,
 }
 
 impl Build {
-    /// Takes its names from what `nm` lists.
+    /// Takes the symbols and imports from what `nm` lists.
     fn with_names(mut self, listing: &str) -> Self {
         let names = |kind| {
             listing
@@ -46,21 +47,22 @@ pub fn build(
     readable: Option<Vec<PathBuf>>,
     options: &Options,
 ) -> Result<Build, ExternalError> {
-    let compiler = Compiler::find(readable, &options.stop)?;
+    let compiler = Compiler::find(readable, options)?;
     let find_or_compile = || {
-        let kit = std::path::absolute(options.cache.join("robots").join(compiler.identity()))?;
-        kit.ancestors().take(2).for_each(remove_abandoned);
+        let shared_dir =
+            std::path::absolute(options.cache.join("robots").join(compiler.identity()))?;
+        shared_dir.ancestors().take(2).for_each(remove_abandoned);
         let is_allowed = |build: &Build| build.included.iter().all(|path| compiler.may_read(path));
-        if let Some(build) = look_up(source, &kit).filter(is_allowed) {
+        if let Some(build) = look_up(source, &shared_dir).filter(is_allowed) {
             return Ok(build);
         }
         (options.notify)(&format!("compiling {}", source.path.display()));
-        if !kit.exists() {
+        if !shared_dir.exists() {
             let work = build_folder(&options.cache.join("robots"))?;
-            compiler.make_kit(work.path())?;
-            publish(work, &kit)?;
+            compiler.prepare_shared_dir(work.path())?;
+            publish(work, &shared_dir)?;
         }
-        compile(source, &compiler, &kit)
+        compile(source, &compiler, &shared_dir)
     };
     find_or_compile().map_err(|error| match error {
         BuildError::Rejected(messages) => {
@@ -70,41 +72,45 @@ pub fn build(
     })
 }
 
-fn look_up(source: &SourceFile, kit: &Path) -> Option<Build> {
-    let list = fs::read(list_path(source, kit)).ok()?;
-    let build = locate(source, &serde_json::from_slice::<Vec<_>>(&list).ok()?, kit).ok()?;
+fn look_up(source: &SourceFile, shared_dir: &Path) -> Option<Build> {
+    let list = fs::read(list_path(source, shared_dir)).ok()?;
+    let build = locate(source, &serde_json::from_slice::<Vec<_>>(&list).ok()?, shared_dir).ok()?;
     let symbols = fs::read_to_string(build.program.with_file_name("symbols")).ok()?;
     build.program.exists().then(|| build.with_names(&symbols))
 }
 
-fn compile(source: &SourceFile, compiler: &Compiler, kit: &Path) -> Result<Build, BuildError> {
-    // Inside the kit, so that "../car.h" is ours too.
-    let work = build_folder(kit)?;
-    let included = compiler.compile(source, kit, work.path())?;
-    let symbols = compiler.link(kit, work.path())?;
-    let build = locate(source, &included, kit)?.with_names(&symbols);
+fn compile(
+    source: &SourceFile,
+    compiler: &Compiler,
+    shared_dir: &Path,
+) -> Result<Build, BuildError> {
+    // Inside the shared folder, so that "../car.h" is Chicane's header too.
+    let work = build_folder(shared_dir)?;
+    let included = compiler.compile(source, shared_dir, work.path())?;
+    let symbols = compiler.link(shared_dir, work.path())?;
+    let build = locate(source, &included, shared_dir)?.with_names(&symbols);
     fs::write(work.path().join("symbols"), symbols)?;
     for by_product in ["robot.cpp", "robot.d", "robot.o"] {
         fs::remove_file(work.path().join(by_product))?;
     }
-    publish(work, &kit.join(&build.content))?;
+    publish(work, &shared_dir.join(&build.content))?;
     let list = serde_json::to_vec(&included).map_err(io::Error::from)?;
-    files::write_atomically(&list_path(source, kit), &list).map_err(|error| error.cause)?;
+    files::write_atomically(&list_path(source, shared_dir), &list).map_err(|error| error.cause)?;
     Ok(build)
 }
 
-fn list_path(source: &SourceFile, kit: &Path) -> PathBuf {
-    kit.join(digest::of_parts([&source.text])).with_extension("json")
+fn list_path(source: &SourceFile, shared_dir: &Path) -> PathBuf {
+    shared_dir.join(digest::of_parts([&source.text])).with_extension("json")
 }
 
 /// Where the program belongs, given what its files hold now.
-fn locate(source: &SourceFile, included: &[PathBuf], kit: &Path) -> io::Result<Build> {
+fn locate(source: &SourceFile, included: &[PathBuf], shared_dir: &Path) -> io::Result<Build> {
     let included: Vec<_> = included.iter().map(|path| source.folder.join(path)).collect();
     let read = |path: &PathBuf| read_text(path).map_err(io::Error::other);
     let includes = included.iter().map(read).collect::<io::Result<Vec<_>>>()?;
     let content = digest::of_parts(includes.iter().chain([&source.text]));
     Ok(Build {
-        program: kit.join(&content).join("robot"),
+        program: shared_dir.join(&content).join("robot"),
         symbols: Vec::new(),
         imports: Vec::new(),
         included,

@@ -2,26 +2,25 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use which::which;
 
 use super::draft::Draft;
 use super::source::SourceFile;
-use super::tool::Tools;
+use super::tool::{BuildError, Tools};
 use crate::digest;
 use crate::external::confine::{self, installation};
-use crate::external::{ExternalError, system};
+use crate::external::{ExternalError, OptionNames, Options, system};
 use crate::files::resolve;
-use crate::stop::StopToken;
 
 const HEADER: &str = include_str!("../../../drivers/rars/car.h");
 const HOST: &str = concat!(
     include_str!("../../../drivers/rars/host.cpp"),
     include_str!("../../../drivers/rars/helpers.cpp"),
 );
-/// The code that decides how a robot is built. A change to it empties the cache.
-const RECIPE: &str = concat!(include_str!("compiler.rs"), include_str!("draft.rs"));
+/// The code that decides how a robot is built. A change to that code empties the cache.
+const BUILD_CODE: &str = concat!(include_str!("compiler.rs"), include_str!("draft.rs"));
 /// Headers of RARS, of pre-standard C++ and of DOS. `car.h` has all that robots want from them.
 const OTHER_HEADERS: &[&str] = &[
     "track.h",
@@ -41,14 +40,14 @@ const OTHER_HEADERS: &[&str] = &[
 /// Old code is taken at its word, and gives the same numbers on every processor.
 const FLAGS: &[&str] =
     &["-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fPIC"];
-/// More of the same, and exact columns for [`Draft::mended`], which not every compiler knows.
+/// Flags that not every compiler knows: more leniency, and exact columns for [`Draft::mended`].
 const FLAGS_IF_KNOWN: &[&str] = &[
     "-ftrivial-auto-var-init=zero",
     "-fno-aggressive-loop-optimizations",
     "-fno-unreachable-traps",
     "-fno-strict-return",
     "-fdiagnostics-column-unit=byte",
-    // These make it faster, and change no number.
+    // These make a robot faster, and change no number.
     "-fno-semantic-interposition",
     "-fno-plt",
     "-fno-math-errno",
@@ -60,28 +59,20 @@ const CPP98: &[&str] = &["-std=gnu++98", "-fno-elide-constructors"];
 const MAX_MENDINGS: usize = 4;
 const MAX_MESSAGE_LINES: usize = 60;
 
-/// Why there is no program.
-#[derive(Debug, thiserror::Error)]
-pub enum BuildError {
-    /// The compiler's words.
-    #[error("{0}")]
-    Rejected(String),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
-
 pub struct Compiler {
     program: PathBuf,
-    /// The user's, from `CXX` and `CXXFLAGS`.
+    /// The words of `CXX` after the program.
     arguments: Vec<String>,
+    /// The words of `CXXFLAGS`.
     flags: Vec<String>,
     tools: Tools,
+    option_names: OptionNames,
 }
 
 impl Compiler {
     pub fn find(
         mut readable: Option<Vec<PathBuf>>,
-        stop: &StopToken,
+        options: &Options,
     ) -> Result<Self, ExternalError> {
         let words = |variable| {
             let text = env::var(variable).unwrap_or_default();
@@ -111,7 +102,13 @@ impl Compiler {
                 arguments.iter().chain(&flags).filter_map(|word| Some(&word[word.find('/')?..]));
             readable.extend(paths.filter(|path| path.len() > 1).map(PathBuf::from));
         }
-        Ok(Self { program, arguments, flags, tools: Tools { readable, stop: stop.clone() } })
+        Ok(Self {
+            program,
+            arguments,
+            flags,
+            tools: Tools { readable, stop: options.stop.clone() },
+            option_names: options.option_names,
+        })
     }
 
     pub fn may_read(&self, path: &Path) -> bool {
@@ -125,36 +122,43 @@ impl Compiler {
         let is_confined = self.tools.readable.is_some();
         let setup =
             format!("{:?}", (&self.program, file, &self.arguments, &self.flags, is_confined));
-        digest::of_parts([HEADER, HOST, RECIPE, &setup])
+        digest::of_parts([HEADER, HOST, BUILD_CODE, &setup])
     }
 
-    /// Fills `kit` with what all robots share: the headers, the host, and the flags that work.
-    pub fn make_kit(&self, kit: &Path) -> Result<(), BuildError> {
+    /// Fills `shared_dir` with what all robots share: the headers, the host, and the flags that work.
+    pub fn prepare_shared_dir(&self, shared_dir: &Path) -> Result<(), BuildError> {
         for name in OTHER_HEADERS.iter().chain(&["car.h"]) {
-            fs::write(kit.join(name.to_uppercase()), "")?;
-            fs::write(kit.join(name), if *name == "car.h" { HEADER } else { "" })?;
+            fs::write(shared_dir.join(name.to_uppercase()), "")?;
+            fs::write(shared_dir.join(name), if *name == "car.h" { HEADER } else { "" })?;
         }
-        let run = |command: &mut Command| self.tools.run(command, kit, kit);
+        let run = |command: &mut Command| self.tools.run(command, shared_dir, shared_dir);
         let mut known = Vec::new();
         for &flag in FLAGS_IF_KNOWN {
-            match run(self.command(kit).args(["-Werror", flag, "-fsyntax-only", "-xc++", "os.h"])) {
+            match run(self.command(shared_dir).args([
+                "-Werror",
+                flag,
+                "-fsyntax-only",
+                "-xc++",
+                "os.h",
+            ])) {
                 Err(BuildError::Rejected(_)) => {}
                 outcome => known.push(outcome.map(|_| flag)?),
             }
         }
-        fs::write(kit.join("flags"), [&known, FLAGS].concat().join(" "))?;
-        fs::write(kit.join("host.cpp"), HOST)?;
-        run(self.command(kit).args(CPP17).args(FLAGS).args(["-O2", "-c", "host.cpp"])).map(drop)
+        fs::write(shared_dir.join("flags"), [&known, FLAGS].concat().join(" "))?;
+        fs::write(shared_dir.join("host.cpp"), HOST)?;
+        run(self.command(shared_dir).args(CPP17).args(FLAGS).args(["-O2", "-c", "host.cpp"]))
+            .map(drop)
     }
 
     /// Makes `robot.o` in `work`, and returns the files that the source includes from its folder.
     pub fn compile(
         &self,
         source: &SourceFile,
-        kit: &Path,
+        shared_dir: &Path,
         work: &Path,
     ) -> Result<Vec<PathBuf>, BuildError> {
-        let flags = fs::read_to_string(kit.join("flags"))?;
+        let flags = fs::read_to_string(shared_dir.join("flags"))?;
         // Headers beside the source come first, unless they are those of the original RARS.
         let is_among_rars = source.folder.join("car.h").exists();
         let attempt = |draft: &Draft, dialect: &[&str], optimisation: &str| {
@@ -162,12 +166,12 @@ impl Compiler {
             let mut command = self.command(&source.folder);
             command.args(dialect).args(flags.split(' ')).args([optimisation, "-Wreturn-type"]);
             if is_among_rars {
-                command.arg("-iquote").arg(kit);
+                command.arg("-iquote").arg(shared_dir);
             }
-            command.args(["-iquote", ".", "-I"]).arg(kit);
-            command.arg("-include").arg(kit.join("car.h")).args(&self.flags);
+            command.args(["-iquote", ".", "-I"]).arg(shared_dir);
+            command.arg("-include").arg(shared_dir.join("car.h")).args(&self.flags);
             command.args(["-MMD", "-MT", "robot", "-c"]).arg(work.join("robot.cpp"));
-            self.tools.run(command.arg("-o").arg(work.join("robot.o")), kit, work)
+            self.tools.run(command.arg("-o").arg(work.join("robot.o")), shared_dir, work)
         };
         let (mut draft, mut dialect, mut mendings) = (Draft::new(source), CPP17, 0..MAX_MENDINGS);
         let mut first_complaint = None;
@@ -180,14 +184,7 @@ impl Compiler {
             match mendings.next().and_then(|_| draft.mended(&messages)) {
                 Some(mended) => draft = mended,
                 None if dialect == CPP17 => dialect = CPP98,
-                None => {
-                    let causes =
-                        confine::explanations(complaint).filter(|_| self.tools.readable.is_some());
-                    let notes: String = causes
-                        .map(|cause| format!("the compiler may have failed because {cause}\n"))
-                        .collect();
-                    return Err(BuildError::Rejected(complaint.clone() + &notes));
-                }
+                None => return Err(BuildError::Rejected(self.explained(complaint))),
             }
         };
         // An optimiser takes a missing `return` for a path that is never run, and lets it crash.
@@ -195,22 +192,34 @@ impl Compiler {
             attempt(&draft, dialect, "-O0")?;
         }
         let rule = String::from_utf8_lossy(&fs::read(work.join("robot.d"))?).into_owned();
-        Ok(prerequisites(&rule).filter(|path| !path.starts_with(kit)).collect())
+        Ok(prerequisites(&rule).filter(|path| !path.starts_with(shared_dir)).collect())
     }
 
     /// Makes `robot` in `work`, and returns what `nm` lists of the robot's names.
-    pub fn link(&self, kit: &Path, work: &Path) -> Result<String, BuildError> {
-        // The host comes first so that its initialiser does.
+    pub fn link(&self, shared_dir: &Path, work: &Path) -> Result<String, BuildError> {
+        // The host comes first so that its initialiser runs first.
         let mut link = self.command(work);
-        link.arg(kit.join("host.o")).args(["robot.o", "-ldl", "-rdynamic", "-o", "robot"]);
-        self.tools.run(link.args(&self.flags), kit, work)?;
+        link.arg(shared_dir.join("host.o")).args(["robot.o", "-ldl", "-rdynamic", "-o", "robot"]);
+        self.tools.run(link.args(&self.flags), shared_dir, work)?;
         system::make_executable(&work.join("robot"))?;
-        self.tools.run(Command::new("nm").args(["-gP", "robot.o"]).current_dir(work), kit, work)
+        self.tools.run(
+            Command::new("nm").args(["-gP", "robot.o"]).current_dir(work),
+            shared_dir,
+            work,
+        )
+    }
+
+    /// The compiler's messages, and what confinement may have had to do with them.
+    fn explained(&self, messages: &str) -> String {
+        let causes = confine::explanations(messages, self.option_names);
+        let causes = causes.iter().filter(|_| self.tools.readable.is_some());
+        let notes = causes.map(|cause| format!("the compiler may have failed because {cause}\n"));
+        messages.to_owned() + &notes.collect::<String>()
     }
 
     fn command(&self, folder: &Path) -> Command {
         let mut command = Command::new(&self.program);
-        // Its messages are read here, so they must not be translated.
+        // The compiler's messages are read here, so they must not be translated.
         command
             .args(&self.arguments)
             .current_dir(folder)
@@ -220,7 +229,7 @@ impl Compiler {
     }
 }
 
-/// A screenful from the first error on. An old robot can have hundreds of warnings before it.
+/// A screenful from the first error on. An old robot can have hundreds of warnings before that error.
 pub fn abridge(messages: &str) -> String {
     let lines: Vec<_> = messages.lines().collect();
     let first_error = lines.iter().position(|line| line.contains("error: ")).unwrap_or(0);

@@ -1,7 +1,7 @@
 //! The copy of a robot that the compiler is given.
 //!
 //! Compilers of the 1990s accepted a few things for which today's have no flag. When the compiler
-//! names one, it is mended here, without moving any line. The user's file is never changed.
+//! complains of such a thing, it is mended here, without moving any line. The user's file is never changed.
 
 use std::collections::BTreeSet;
 
@@ -41,11 +41,11 @@ impl Draft {
     pub fn mended(&self, messages: &str) -> Option<Self> {
         let mut draft = self.clone();
         if messages.contains("missing terminating") {
-            // Until this is mended, the other errors mean nothing.
+            // Until the literals are mended, the other errors mean nothing.
             draft.text = continue_string_literals(&self.text);
         }
         if draft.text == self.text {
-            // From the last, so that a change moves nothing that is still to be changed.
+            // From the last error, so that a change moves nothing that is still to be changed.
             for error in messages.lines().rev().filter(|line| line.contains("error: ")) {
                 let fixes = FIXES.iter().filter(|(words, _)| error.contains(words));
                 draft.fixes.extend(fixes.map(|&(_, fix)| fix.into()));

@@ -1,13 +1,13 @@
 //! C++ robots written for RARS.
 //!
 //! The `Compiler` links a `Draft` of a robot's source with the host in `drivers/rars`, and the `cache` keeps
-//! the result as a `Build`. One of its symbols is the `Entry` to call. Each car runs the program
+//! the result as a `Build`. One of its symbols is the `EntryPoint` to call. Each car runs the program
 //! in a private folder with copies of the robot's data files, and talks to it over the `wire`.
 
 mod cache;
 mod compiler;
 mod draft;
-mod entry;
+mod entry_point;
 mod params;
 mod reply;
 mod source;
@@ -29,7 +29,7 @@ use super::{ExternalError, Options};
 use crate::digest;
 use crate::driver::Entrant;
 use source::SourceFile;
-use wire::{Setup, Wire};
+use wire::{HostConnection, RobotSetup};
 
 /// A robot with none of these words has nothing to say of itself, and is not started to ask it.
 const INTRODUCTIONS: [&str; 3] = ["my_name_is", "m_sName", "m_iNoseColor"];
@@ -46,7 +46,7 @@ pub fn load(
     let own = bundle.files.values().chain(&bundle.uncopied);
     let readable = is_confined(options).then(|| own.chain(&options.grants).cloned().collect());
     let build = cache::build(&source, readable, options)?;
-    let symbols = entry::choose(&build.symbols, &stem(file), entry)
+    let symbols = entry_point::choose(&build.symbols, &stem(file), entry)
         .map_err(|problem| source.unusable(problem))?;
 
     let texts: Vec<_> = build.includes.iter().chain([&source.text]).map(String::as_str).collect();
@@ -63,7 +63,7 @@ pub fn load(
     let fingerprint = digest::of_parts([&build.content, &symbols[0], &compiler, &flags, &kept]);
     let sees_cars =
         build.imports.iter().any(|name| name.ends_with("race_data") || name.ends_with("pcar"));
-    let setup = Setup { symbols, params, sees_cars };
+    let setup = RobotSetup { symbols, params, sees_cars };
     let robot = Robot { program: build.program, setup, workplace };
 
     let has_more_to_say =
@@ -81,7 +81,7 @@ pub fn load(
 
 struct Robot {
     program: PathBuf,
-    setup: Setup,
+    setup: RobotSetup,
     workplace: Arc<Workplace>,
 }
 
@@ -92,6 +92,6 @@ impl Program for Robot {
         command.args(&self.setup.symbols).current_dir(&folder.path);
         let mut process = Process::spawn(command, bounds, log.clone())?;
         process.folder = Some(folder);
-        Ok(Box::new(Wire::new(process, self.setup.clone(), log)))
+        Ok(Box::new(HostConnection::new(process, self.setup.clone(), log)))
     }
 }

@@ -9,8 +9,8 @@ use crate::text::printable;
 const MAX_PARAMS: usize = 1000;
 const MAX_NAME_BYTES: usize = 100;
 
-/// Those that these sources ask for, unless one puts a name together. A default that is not a plain
-/// number is NaN.
+/// The parameters that these sources ask for, with their defaults, unless a source computes a name.
+/// A default that is not a plain number is NaN.
 pub fn declared(texts: &[&str]) -> Option<BTreeMap<String, f64>> {
     let calls = texts.iter().flat_map(|text| text.split("chicane_param").skip(1));
     let calls = calls.filter(|rest| rest.trim_start().starts_with('('));

@@ -5,12 +5,12 @@ use crate::external::entrant::Profile;
 use crate::sim::{Controls, PitOrder};
 use crate::text::printable;
 
-/// The tick, the six numbers of the controls, and the bytes of the remarks that follow.
-pub const HEAD_BYTES: usize = size_of::<[f64; 8]>();
-const MAX_REMARK_BYTES: usize = 32 << 10;
+/// The tick, the six numbers of the controls, and the bytes of the annotations that follow.
+const HEAD_BYTES: usize = size_of::<[f64; 8]>();
+const MAX_ANNOTATION_BYTES: usize = 32 << 10;
 const MAX_NAME_LETTERS: usize = 32;
 
-/// The kinds of remark.
+/// The kinds of annotation: debug data, and the robot's name and colours.
 const VALUE: f64 = 0.0;
 const LINE: f64 = 1.0;
 const POINTS: f64 = 2.0;
@@ -22,43 +22,37 @@ const PALETTE: [u32; 16] = [
     0x5555ff, 0x55ff55, 0x55ffff, 0xff5555, 0xff55ff, 0xffff55, 0xffffff,
 ];
 
-pub struct Reply<'a> {
+pub struct HostReply<'a> {
     pub tick: f64,
     pub controls: Controls,
-    remarks: &'a [u8],
+    annotations: &'a [u8],
 }
 
-impl<'a> Reply<'a> {
-    /// The length of the first in `bytes`, if they hold all of it.
-    #[inline]
+impl<'a> HostReply<'a> {
+    /// The length of the first reply in `bytes`, if they hold all of it.
     pub fn length(bytes: &[u8]) -> Option<usize> {
-        Some(Self::stated_length(bytes.first_chunk()?)).filter(|&length| length <= bytes.len())
-    }
-
-    /// The length of the reply that has this head.
-    #[inline]
-    pub fn stated_length(head: &[u8; HEAD_BYTES]) -> usize {
-        let remark_bytes: f64 = bytemuck::pod_read_unaligned(&head[HEAD_BYTES - 8..]);
-        HEAD_BYTES + (remark_bytes as usize).min(MAX_REMARK_BYTES)
+        let annotation_bytes: f64 =
+            bytemuck::pod_read_unaligned(bytes.get(HEAD_BYTES - 8..HEAD_BYTES)?);
+        let length = HEAD_BYTES + (annotation_bytes as usize).min(MAX_ANNOTATION_BYTES);
+        (length <= bytes.len()).then_some(length)
     }
 
     /// Reads one whole reply.
-    #[inline]
     pub fn read(bytes: &'a [u8]) -> Self {
-        let (head, remarks) = bytes.split_at(HEAD_BYTES);
+        let (head, annotations) = bytes.split_at(HEAD_BYTES);
         let [tick, alpha, vc, fuel, request_pit, repair, side_vision, _]: [f64; 8] =
             bytemuck::pod_read_unaligned(head);
         let pit = (request_pit == 1.0).then_some(PitOrder { fuel, repair: repair as u32 });
         Self {
             tick,
             controls: Controls { alpha, vc, fuel, pit, side_vision: side_vision != 0.0 },
-            remarks,
+            annotations,
         }
     }
 
-    /// The kind, the name and the numbers of each, as far as they make sense.
-    fn remarks(&self) -> impl Iterator<Item = (f64, String, Vec<f64>)> {
-        let mut rest = self.remarks;
+    /// The kind, the name and the numbers of each annotation, as far as they make sense.
+    fn annotations(&self) -> impl Iterator<Item = (f64, String, Vec<f64>)> {
+        let mut rest = self.annotations;
         std::iter::from_fn(move || {
             let [kind, name_bytes, count]: [f64; 3] =
                 bytemuck::pod_read_unaligned(rest.split_off(..24)?);
@@ -68,10 +62,9 @@ impl<'a> Reply<'a> {
         })
     }
 
-    #[inline]
     pub fn debug(&self) -> DebugData {
         let mut data = DebugData::default();
-        for (kind, name, numbers) in self.remarks() {
+        for (kind, name, numbers) in self.annotations() {
             match (kind, &numbers[..]) {
                 (VALUE, &[value]) => data.value(&name, value),
                 (LINE | POINTS, _) => {
@@ -84,7 +77,8 @@ impl<'a> Reply<'a> {
     }
 
     pub fn profile(&self) -> Profile {
-        let Some((_, name, colours)) = self.remarks().find(|(kind, ..)| *kind == PROFILE) else {
+        let Some((_, name, colours)) = self.annotations().find(|(kind, ..)| *kind == PROFILE)
+        else {
             return Profile::default();
         };
         let name: String = printable(name.trim()).chars().take(MAX_NAME_LETTERS).collect();

@@ -7,7 +7,6 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, mem, thread};
 
-use super::compiler::BuildError;
 use crate::external::confine::{Access, Bounds, Jail};
 use crate::external::system::Child;
 use crate::stop::StopToken;
@@ -20,7 +19,7 @@ const MACHINE_TROUBLES: &[&str] = &[
     "Too many open files",
     "Resource temporarily unavailable",
 ];
-/// So it is with these, unless the tool is confined and has met its own limit.
+/// These words mean the same, unless the tool is confined and has met its own limit.
 const LIMITS: &[&str] = &[
     "Cannot allocate memory",
     "out of memory allocating",
@@ -31,24 +30,34 @@ const LIMITS: &[&str] = &[
 const CPU_BUDGET: Duration = Duration::from_secs(60);
 const MAX_OUTPUT_BYTES: u64 = 16 << 20;
 
+/// Why a robot was not built.
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// The compiler's messages.
+    #[error("{0}")]
+    Rejected(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
 pub struct Tools {
-    /// What they may read besides the kit's files, if they are confined.
+    /// What the tools may read besides the shared files, if they are confined.
     pub readable: Option<Vec<PathBuf>>,
     pub stop: StopToken,
 }
 
 impl Tools {
-    /// All that a tool prints, if it succeeds. It may write in `work`.
+    /// All that a tool prints, if it succeeds. The tool may write in `work`.
     pub fn run(
         &self,
         command: &mut Command,
-        kit: &Path,
+        shared_dir: &Path,
         work: &Path,
     ) -> Result<String, BuildError> {
         let tool = command.get_program().display().to_string();
         let fault = |cause: &dyn Display| io::Error::other(format!("cannot run {tool}: {cause}"));
-        // The kit's folders hold other robots, and its lists say where their files are.
-        let paths = fs::read_dir(kit)?.flatten().map(|entry| entry.path());
+        // The folders in `shared_dir` hold other robots, and its lists say where their files are.
+        let paths = fs::read_dir(shared_dir)?.flatten().map(|entry| entry.path());
         let shared =
             paths.filter(|path| path.is_file() && path.extension().is_none_or(|end| end != "json"));
         let access = self

@@ -7,8 +7,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::reply::Reply;
-use crate::driver::{DebugData, Failure};
+use super::reply::HostReply;
+use crate::driver::{DebugData, FailureKind};
 use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION};
 use crate::external::entrant::{Connection, Profile, own_seed, race_laps};
 use crate::external::log::LogWriter;
@@ -25,49 +25,49 @@ const BRAKING: f64 = -5.0;
 
 /// What one robot's messages depend on.
 #[derive(Clone)]
-pub struct Setup {
-    /// Its entry point, and its team-mate's.
+pub struct RobotSetup {
+    /// The robot's entry point, and its team-mate's.
     pub symbols: Vec<String>,
     pub params: Vec<(String, f64)>,
-    /// Whether it ever looks at the public state of the cars, which is most of a message.
+    /// Whether the robot ever looks at the public state of the cars, which is most of a message.
     pub sees_cars: bool,
 }
 
-pub struct Wire {
+pub struct HostConnection {
     process: Process,
-    setup: Setup,
+    setup: RobotSetup,
     log: LogWriter,
-    message: Message,
-    /// It has one from its first session on.
+    message: HostMessage,
+    /// What the robot said of itself when its first session opened.
     profile: Option<Profile>,
     debug: DebugData,
 }
 
-impl Wire {
-    pub fn new(process: Process, setup: Setup, log: LogWriter) -> Self {
+impl HostConnection {
+    pub fn new(process: Process, setup: RobotSetup, log: LogWriter) -> Self {
         let (message, profile, debug) = Default::default();
         Self { process, setup, log, message, profile, debug }
     }
 }
 
-fn receive<'a>(process: &'a mut Process, mut by: Deadline) -> Result<Reply<'a>, ExchangeError> {
-    let reply = Reply::read(process.receive(&mut by, Reply::length)?);
+fn receive<'a>(process: &'a mut Process, mut by: Deadline) -> Result<HostReply<'a>, ExchangeError> {
+    let reply = HostReply::read(process.receive(&mut by, HostReply::length, |_| false)?);
     if reply.tick != by.tick as f64 {
-        return Err(by.failure("overwrote its host's memory or pipe"));
+        return Err(by.failure(FailureKind::BadReply, "overwrote its host's memory or pipe"));
     }
     Ok(reply)
 }
 
-impl Connection for Wire {
+impl Connection for HostConnection {
     fn open_session(
         &mut self,
         situation: &Situation,
         mut by: Deadline,
     ) -> Result<(), ExchangeError> {
         if situation.cars.len() > MAX_CARS {
-            return Err(ExchangeError::Driver(Failure(format!(
+            return Err(ExchangeError::cannot_start(format!(
                 "a RARS robot races in fields of up to {MAX_CARS} cars"
-            ))));
+            )));
         } else if self.profile.is_some() {
             self.process.renew_budget();
         }
@@ -105,10 +105,10 @@ impl Connection for Wire {
 
 /// The room for one message at a time.
 #[derive(Default)]
-pub struct Message(Vec<f64>);
+struct HostMessage(Vec<f64>);
 
-impl Message {
-    pub fn session(&mut self, situation: &Situation, setup: &Setup) -> &[f64] {
+impl HostMessage {
+    fn session(&mut self, situation: &Situation, setup: &RobotSetup) -> &[f64] {
         self.write(NEW_SESSION, |message| {
             message.settings(situation);
             message.track(situation.track);
@@ -120,7 +120,7 @@ impl Message {
         })
     }
 
-    pub fn tick(&mut self, situation: &Situation, setup: &Setup) -> &[f64] {
+    fn tick(&mut self, situation: &Situation, setup: &RobotSetup) -> &[f64] {
         self.write(situation.tick as i64, |message| {
             message.own_car(situation);
             message.nearby(situation);

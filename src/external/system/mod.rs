@@ -1,6 +1,6 @@
 //! All that differs between operating systems.
 //!
-//! Each has a `Child`: a process that is killed with all that it has started, at the latest when
+//! Each system has a `Child`: a process that is killed with all that it has started, at the latest when
 //! Chicane ends. Its `read` and `write` block no longer than they are told to, and give `None` if
 //! nothing happened in that time.
 

@@ -19,28 +19,29 @@ use crate::external::confine::Jail;
 pub struct Reaper {
     /// The reaper's process. The standard streams are the driver's.
     pub child: Child,
-    lifeline: UnixStream,
-    /// The count when the driver started.
+    /// Brings the driver's exit status. Closing it tells the reaper to kill the driver.
+    socket: UnixStream,
+    /// The system's count of out-of-memory kills when the driver started.
     oom_kills: Option<u64>,
 }
 
 impl Reaper {
     /// The driver enters the `jail`, and the reaper stays outside.
     pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
-        let (lifeline, reapers_end) = UnixStream::pair()?;
-        // SAFETY: `split` allocates nothing and takes no lock, as the child of a fork requires.
-        unsafe { command.pre_exec(move || split(reapers_end.as_raw_fd())) };
+        let (socket, reapers_end) = UnixStream::pair()?;
+        // SAFETY: `fork_driver` allocates nothing and takes no lock, as the child of a fork requires.
+        unsafe { command.pre_exec(move || fork_driver(reapers_end.as_raw_fd())) };
         jail.apply(&mut command)?;
-        Ok(Self { oom_kills: oom_kills(), child: command.spawn()?, lifeline })
+        Ok(Self { oom_kills: oom_kills(), child: command.spawn()?, socket })
     }
 
-    /// How the driver ended, if it does so by itself within `patience`. It is an error if the
+    /// How the driver ended, if it does so by itself within `timeout`. It is an error if the
     /// system killed it for want of memory.
-    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
+    pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
         let mut status = [0; size_of::<c_int>()];
-        // Some systems refuse this once the reaper has gone, and then the read cannot block.
-        let _ = self.lifeline.set_read_timeout(Some(patience));
-        let status = match self.lifeline.read_exact(&mut status) {
+        // Some systems refuse a timeout once the reaper has gone, and then the read cannot block.
+        let _ = self.socket.set_read_timeout(Some(timeout));
+        let status = match self.socket.read_exact(&mut status) {
             Ok(()) => ExitStatus::from_raw(c_int::from_ne_bytes(status)),
             // The reaper was killed, and the driver with it.
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => self.child.wait()?,
@@ -57,7 +58,7 @@ impl Reaper {
     /// Kills the driver and all that it has started, and waits until they are gone.
     pub fn kill(&mut self) {
         // Both fail only if the reaper has already finished.
-        let _ = self.lifeline.shutdown(Shutdown::Write);
+        let _ = self.socket.shutdown(Shutdown::Write);
         let _ = self.child.wait();
     }
 }
@@ -69,11 +70,11 @@ fn oom_kills() -> Option<u64> {
 }
 
 /// Forks. The child returns, to become the driver; the parent stays behind as its reaper.
-fn split(lifeline: RawFd) -> io::Result<()> {
+fn fork_driver(socket: RawFd) -> io::Result<()> {
     // SAFETY: these calls take no pointers, and the process has one thread.
     unsafe {
         // Ctrl-C at the terminal is for Chicane, which then ends the race in good order. A new
-        // session would do too, but Linux schedules it apart: slower, and deaf to `nice`.
+        // session would do too, but Linux schedules a session apart, which is slower and ignores `nice`.
         libc::setpgid(0, 0);
         #[cfg(target_os = "linux")]
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
@@ -85,12 +86,12 @@ fn split(lifeline: RawFd) -> io::Result<()> {
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 Ok(())
             }
-            driver => reap(driver, lifeline),
+            driver => reap(driver, socket),
         }
     }
 }
 
-fn reap(driver: pid_t, lifeline: RawFd) -> ! {
+fn reap(driver: pid_t, socket: RawFd) -> ! {
     extern "C" fn wake(_: c_int) {}
     // SAFETY: each pointer is to a local that outlives its call, and no closed file is used again.
     unsafe {
@@ -101,8 +102,8 @@ fn reap(driver: pid_t, lifeline: RawFd) -> ! {
             libc::signal(signal, libc::SIG_IGN);
         }
         libc::signal(libc::SIGCHLD, wake as extern "C" fn(c_int) as libc::sighandler_t);
-        libc::dup2(lifeline, 0);
-        close_all_but_the_first();
+        libc::dup2(socket, 0);
+        close_all_but_stdin();
 
         let mut status: c_int = 0;
         let mut hang_up = libc::pollfd { fd: 0, events: libc::POLLIN, revents: 0 };
@@ -112,7 +113,7 @@ fn reap(driver: pid_t, lifeline: RawFd) -> ! {
                 libc::write(0, (&raw const status).cast(), size_of::<c_int>());
                 break;
             }
-            // SIGCHLD cuts the wait short. The time-out is for one that came just before it.
+            // SIGCHLD cuts the wait short. The time-out is for a signal that came just before the wait.
             if ended <= 0 && libc::poll(&mut hang_up, 1, 100) > 0 {
                 break;
             }
@@ -126,8 +127,8 @@ fn reap(driver: pid_t, lifeline: RawFd) -> ! {
     }
 }
 
-/// Lets go of Chicane's files, among which are the pipes of other drivers.
-unsafe fn close_all_but_the_first() {
+/// Closes Chicane's files, among which are the pipes of other drivers.
+unsafe fn close_all_but_stdin() {
     // SAFETY: the caller uses none of these files again.
     unsafe {
         #[cfg(target_os = "linux")]
@@ -140,7 +141,7 @@ unsafe fn close_all_but_the_first() {
     }
 }
 
-/// Whether there was any child to kill. Only Linux lists them.
+/// Kills this process's children, and says whether there were any. Only Linux lists children.
 fn kill_children() -> bool {
     let mut list = [0_u8; 4096];
     // SAFETY: the path is terminated, and the read stays within `list`.

@@ -11,11 +11,12 @@ use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::reaper::Reaper;
+use crate::driver::FailureKind;
 use crate::external::confine::Jail;
 
 pub use shell_words::split as split_command;
 
-/// Each running driver takes up to ten. macOS refuses a higher limit.
+/// Each running driver takes up to ten open files. macOS refuses a higher limit.
 const OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
 
 pub struct Child {
@@ -36,25 +37,25 @@ impl Child {
         Ok(Self { reaper, input: Some(input), output })
     }
 
-    /// The process that all of the driver's descend from.
+    /// The id of the reaper, from which all the driver's processes descend.
     pub fn id(&self) -> u32 {
         self.reaper.child.id()
     }
 
-    pub fn write(&mut self, bytes: &[u8], patience: Duration) -> io::Result<Option<usize>> {
+    pub fn write(&mut self, bytes: &[u8], timeout: Duration) -> io::Result<Option<usize>> {
         let input = self.input.as_mut().ok_or(ErrorKind::BrokenPipe)?;
         match input.write(bytes) {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
-                is_ready(input, PollFlags::OUT, patience).map(|_| None)
+                is_ready(input, PollFlags::OUT, timeout).map(|_| None)
             }
             written => written.map(Some),
         }
     }
 
-    pub fn read(&mut self, buffer: &mut [u8], patience: Duration) -> io::Result<Option<usize>> {
+    pub fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
         match self.output.read(buffer) {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
-                let is_ready = is_ready(&self.output, PollFlags::IN, patience)?;
+                let is_ready = is_ready(&self.output, PollFlags::IN, timeout)?;
                 is_ready.then(|| self.output.read(buffer)).transpose()
             }
             length => length.map(Some),
@@ -65,9 +66,9 @@ impl Child {
         self.input = None;
     }
 
-    /// How it ended, if it does so by itself within `patience`.
-    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
-        self.reaper.wait(patience)
+    /// How the driver ended, if it does so by itself within `timeout`.
+    pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+        self.reaper.wait(timeout)
     }
 
     pub fn kill(&mut self) {
@@ -75,23 +76,24 @@ impl Child {
     }
 }
 
-fn is_ready(file: &impl AsFd, event: PollFlags, patience: Duration) -> io::Result<bool> {
-    let patience = patience.try_into().map_err(io::Error::other)?;
-    match poll(&mut [PollFd::new(file, event)], Some(&patience)) {
+fn is_ready(file: &impl AsFd, event: PollFlags, timeout: Duration) -> io::Result<bool> {
+    let timeout = timeout.try_into().map_err(io::Error::other)?;
+    match poll(&mut [PollFd::new(file, event)], Some(&timeout)) {
         Err(Errno::INTR) => Ok(false),
         ready => Ok(ready? > 0),
     }
 }
 
 /// What happened to a process that did not exit of its own accord.
-pub fn describe_crash(status: ExitStatus) -> Option<String> {
+pub fn describe_crash(status: ExitStatus) -> Option<(FailureKind, String)> {
+    use FailureKind::{Crashed, OverLimit};
     Some(match status.signal()? {
-        libc::SIGSEGV | libc::SIGBUS => "crashed (segmentation fault)".into(),
-        libc::SIGABRT => "crashed (aborted)".into(),
-        libc::SIGFPE => "crashed (arithmetic error)".into(),
-        libc::SIGILL => "crashed (illegal instruction)".into(),
-        libc::SIGXFSZ => "wrote a file that is over the limit on its size".into(),
-        signal => format!("was killed by signal {signal}"),
+        libc::SIGSEGV | libc::SIGBUS => (Crashed, "crashed (segmentation fault)".into()),
+        libc::SIGABRT => (Crashed, "crashed (aborted)".into()),
+        libc::SIGFPE => (Crashed, "crashed (arithmetic error)".into()),
+        libc::SIGILL => (Crashed, "crashed (illegal instruction)".into()),
+        libc::SIGXFSZ => (OverLimit, "wrote a file that is over the limit on its size".into()),
+        signal => (Crashed, format!("was killed by signal {signal}")),
     })
 }
 

@@ -23,11 +23,12 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
+use crate::driver::FailureKind;
 use crate::external::confine::Jail;
 
 pub struct Child {
     process: process::Child,
-    /// Windows kills all that is in it when this closes, however Chicane ends.
+    /// Windows kills every process in the job when this handle closes, however Chicane ends.
     job: OwnedHandle,
     input: Option<Sender<Vec<u8>>>,
     written: Receiver<io::Result<usize>>,
@@ -41,7 +42,7 @@ impl Child {
     pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
         jail.apply(&mut command)?;
         let job = new_job()?;
-        // Suspended, it can start nothing outside the job. In its own group, it is spared Ctrl-C.
+        // A suspended driver can start nothing outside the job. Its own group spares it Ctrl-C.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         // SAFETY: both handles are open.
@@ -76,20 +77,20 @@ impl Child {
         self.process.id()
     }
 
-    /// After `None`, it must be called again with the same bytes.
-    pub fn write(&mut self, bytes: &[u8], patience: Duration) -> io::Result<Option<usize>> {
+    /// After `None`, this must be called again with the same bytes.
+    pub fn write(&mut self, bytes: &[u8], timeout: Duration) -> io::Result<Option<usize>> {
         let input = self.input.as_ref().ok_or(ErrorKind::BrokenPipe)?;
         if !self.is_writing {
             input.send(bytes.to_vec()).map_err(io::Error::other)?;
         }
-        let written = self.written.recv_timeout(patience).ok();
+        let written = self.written.recv_timeout(timeout).ok();
         self.is_writing = written.is_none();
         written.transpose()
     }
 
-    pub fn read(&mut self, buffer: &mut [u8], patience: Duration) -> io::Result<Option<usize>> {
+    pub fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
         if self.unread.is_empty() {
-            match self.output.recv_timeout(patience) {
+            match self.output.recv_timeout(timeout) {
                 Ok(chunk) => self.unread = chunk.into(),
                 // A child of the driver's may hold the pipe open after the driver has gone.
                 Err(RecvTimeoutError::Timeout) => return Ok(self.process.try_wait()?.map(|_| 0)),
@@ -103,10 +104,10 @@ impl Child {
         self.input = None;
     }
 
-    /// How it ended, if it does so by itself within `patience`.
-    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
+    /// How the driver ended, if it does so by itself within `timeout`.
+    pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
         // SAFETY: the handle is open.
-        unsafe { WaitForSingleObject(self.process.as_raw_handle(), patience.as_millis() as u32) };
+        unsafe { WaitForSingleObject(self.process.as_raw_handle(), timeout.as_millis() as u32) };
         self.process.try_wait()
     }
 
@@ -167,7 +168,7 @@ unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
 }
 
 /// What happened to a process that did not exit of its own accord.
-pub fn describe_crash(status: ExitStatus) -> Option<String> {
+pub fn describe_crash(status: ExitStatus) -> Option<(FailureKind, String)> {
     let kind = match status.code()? {
         win::STATUS_ACCESS_VIOLATION => "access violation".into(),
         win::STATUS_STACK_OVERFLOW => "stack overflow".into(),
@@ -175,7 +176,7 @@ pub fn describe_crash(status: ExitStatus) -> Option<String> {
         code if code as u32 >> 28 == 0xC => format!("exception {code:#x}"),
         _ => return None,
     };
-    Some(format!("crashed ({kind})"))
+    Some((FailureKind::Crashed, format!("crashed ({kind})")))
 }
 
 /// Splits at spaces outside quotes of either kind. A backslash is a part of a path, not an escape.
@@ -187,7 +188,7 @@ pub fn split_command(command: &str) -> Result<Vec<String>, shell_words::ParseErr
 /// Windows has no such limit.
 pub fn raise_open_file_limit() {}
 
-/// Its name decides that.
+/// On Windows, a file's extension makes it executable.
 pub fn make_executable(_: &std::path::Path) -> io::Result<()> {
     Ok(())
 }

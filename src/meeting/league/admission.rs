@@ -112,7 +112,7 @@ impl Admission {
                 None => self.admitted.push(applicant),
                 Some(why) => self.reject(
                     [applicant.entrant.name().to_owned(), applicant.own_name],
-                    [why.to_string(), public::failure(&why.0)],
+                    [why.to_string(), public::failure(&why.to_string(), why.diagnosis())],
                 ),
             }
         }

@@ -1,20 +1,32 @@
 //! What a league's folder may say of a failure. It is published, so it quotes no code and no path.
 
+use crate::driver::Diagnosis;
 use crate::entry::DriverError;
 use crate::external::ExternalError;
+use crate::meeting::CarResult;
 
-/// A driver's failure without its own words, but for the name of the exception that ended it.
-pub fn failure(reason: &str) -> String {
-    let line = reason.lines().next().unwrap_or_default();
-    let cuts = [" after saying '", ": '", ", '"].map(|opening| line.split_once(opening));
-    let (own, quoted) =
-        cuts.into_iter().flatten().min_by_key(|(own, _)| own.len()).unwrap_or((line, ""));
-    let own = without_paths(own);
-    let word = quoted.split([':', '\'']).next().unwrap_or_default();
-    let is_exception = word.ends_with("Error")
-        && word.len() < 40
-        && word.chars().all(|letter| letter.is_ascii_alphabetic());
-    if is_exception { format!("{own} ({word})") } else { own }
+/// Takes a driver's own words out of its car's result.
+pub fn redact(car: &mut CarResult) {
+    car.reason = car.reason.as_ref().map(|reason| failure(reason, car.failure.as_ref()));
+    if let Some(diagnosis) = &mut car.failure {
+        diagnosis.summary = without_paths(&diagnosis.summary);
+        diagnosis.words = None;
+    }
+}
+
+/// A failure without the driver's own words, but for the name of the exception that ended it.
+pub fn failure(reason: &str, diagnosis: Option<&Diagnosis>) -> String {
+    let Some(Diagnosis { summary, words, .. }) = diagnosis else { return without_paths(reason) };
+    let summary = without_paths(summary);
+    let is_exception = |word: &&str| {
+        word.ends_with("Error")
+            && word.len() < 40
+            && word.chars().all(|letter| letter.is_ascii_alphabetic())
+    };
+    match words.as_ref().and_then(|words| words.split(':').next()).filter(is_exception) {
+        Some(exception) => format!("{summary} ({exception})"),
+        None => summary,
+    }
 }
 
 /// Why a driver cannot be entered.
@@ -30,7 +42,7 @@ pub fn rejection(error: &DriverError) -> String {
         }
         DriverError::Unknown { .. } => "its driver was not found".into(),
         DriverError::External(ExternalError::Compile(..)) => "it does not compile".into(),
-        DriverError::External(ExternalError::Unusable(_, problem)) => failure(problem),
+        DriverError::External(ExternalError::Unusable(_, problem)) => without_paths(problem),
         DriverError::External(ExternalError::File(error)) => {
             format!("one of its files cannot be read: {}", error.cause)
         }

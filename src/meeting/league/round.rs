@@ -167,9 +167,7 @@ impl Store for RoundStore<'_> {
     }
 
     fn put(&self, heat: usize, mut finished: FinishedRace) -> Result<(), SeriesError> {
-        for reason in finished.result.cars.iter_mut().filter_map(|car| car.reason.as_mut()) {
-            *reason = public::failure(reason);
-        }
+        finished.result.cars.iter_mut().for_each(public::redact);
         // The round says which version of each entry drove.
         finished.revision = None;
         finished.write(&self.archive.race_path(&self.round.stem(heat)), self.round.label(heat))

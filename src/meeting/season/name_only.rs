@@ -28,10 +28,6 @@ impl Entrant for NameOnly {
 
 impl Driver for NameOnly {
     fn drive(&mut self, _: &Situation) -> Result<Controls, Failure> {
-        Err(Failure(CAUSE.into()))
-    }
-
-    fn abort(&self) -> Option<Abort> {
-        Some(Abort::Fault { driver: self.0.clone(), cause: CAUSE.into() })
+        Err(Abort::Fault { driver: self.0.clone(), cause: CAUSE.into() }.into())
     }
 }

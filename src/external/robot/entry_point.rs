@@ -1,19 +1,19 @@
 //! Telling a robot's entry point from its other functions.
 
-/// These two share a file, and each takes car 0 for the other unless both are introduced.
+/// These two robots share a file, and each takes car 0 for the other unless both are introduced.
 const TEAM: [&str; 2] = ["K1999", "K2001"];
-/// Names that share fewer are alike by chance.
+/// Names that share fewer first letters are alike by chance.
 const MIN_SHARED_LETTERS: usize = 3;
 
 /// A function that may be the robot: `con_vec Name(situation&)` or `Driver* getNameInstance()`.
 /// Return types are not part of a symbol, so a helper can look the same.
-struct Entry<'a> {
+struct EntryPoint<'a> {
     symbol: &'a str,
     function: &'a str,
     name: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> EntryPoint<'a> {
     /// Reads a name as the Itanium C++ ABI mangles it: `_Z`, a length, the name, the parameters.
     fn parse(symbol: &'a str) -> Option<Self> {
         let rest = symbol.strip_prefix("_Z")?;
@@ -31,7 +31,7 @@ impl<'a> Entry<'a> {
         self.name != self.function
     }
 
-    /// Whether the file's name starts with this one, and how many first letters the two share.
+    /// Whether the file's name starts with this entry point's, and how many first letters the two share.
     fn likeness(&self, file_stem: &str) -> (bool, usize) {
         let pairs = self.name.bytes().zip(file_stem.bytes());
         let shared = pairs.take_while(|(ours, files)| ours.eq_ignore_ascii_case(files)).count();
@@ -46,7 +46,7 @@ pub fn choose(
     file_stem: &str,
     wanted: Option<&str>,
 ) -> Result<Vec<String>, String> {
-    let entries: Vec<_> = symbols.iter().filter_map(|symbol| Entry::parse(symbol)).collect();
+    let entries: Vec<_> = symbols.iter().filter_map(|symbol| EntryPoint::parse(symbol)).collect();
     let names = entries.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", ");
     if entries.is_empty() {
         return Err("it has no robot: define `con_vec Name(situation&)` or \
@@ -62,18 +62,18 @@ pub fn choose(
         None => best(&entries, |entry| Some((entry.is_factory(), entry.likeness(file_stem))))
             .ok_or_else(|| format!("say which of {names} is the robot, as in FILE.cpp:NAME"))?,
     };
-    let is_team_mate = |other: &&Entry| {
+    let is_team_mate = |other: &&EntryPoint| {
         other.name != chosen.name && TEAM.contains(&other.name) && TEAM.contains(&chosen.name)
     };
     let both = [chosen].into_iter().chain(entries.iter().find(is_team_mate));
     Ok(both.map(|entry| entry.symbol.to_owned()).collect())
 }
 
-/// The entry with the highest score, unless it shares that with another.
+/// The entry point with the highest score, unless there is a tie.
 fn best<'a, Score: Ord>(
-    entries: &'a [Entry<'a>],
-    score: impl Fn(&Entry) -> Option<Score>,
-) -> Option<&'a Entry<'a>> {
+    entries: &'a [EntryPoint<'a>],
+    score: impl Fn(&EntryPoint) -> Option<Score>,
+) -> Option<&'a EntryPoint<'a>> {
     let top = Some(entries.iter().filter_map(&score).max()?);
     let mut leaders = entries.iter().filter(|entry| score(entry) == top);
     leaders.next().filter(|_| leaders.next().is_none())

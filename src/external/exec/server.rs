@@ -1,27 +1,28 @@
 //! The driver's side of the `exec:` protocol, for an [`Agent`] in another process.
 //!
-//! It rebuilds the track and the cars from the messages, so the agent sees what it would in an
+//! The server rebuilds the track and the cars from the messages, so the agent sees what it would in an
 //! episode, to rounding.
 
 use std::sync::Arc;
 
 use glam::DVec2;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use super::Agent;
+use super::messages::{CarFields, CarState, PROTOCOL, PitFields, Reply, SessionMessage};
+use crate::driver::learned::Agent;
 use crate::driver::{Driver, Entrant, Failure};
+use crate::external::deadline::NEW_SESSION;
 use crate::sim::math::unit_vector;
-use crate::sim::{Car, RoadPosition, Settings, Situation, Status, Surface};
-use crate::track::{Layout, Track};
+use crate::sim::{Car, RoadPosition, Settings, Situation, Status};
+use crate::track::Track;
 
 /// Answers the messages for one car.
 pub struct Server {
     agent: Agent,
-    session: Option<Served>,
+    session: Option<ServedSession>,
 }
 
-struct Served {
+struct ServedSession {
     track: Arc<Track>,
     settings: Settings,
     driver: Box<dyn Driver>,
@@ -30,45 +31,12 @@ struct Served {
     previous: Option<Car>,
 }
 
+/// What the server needs of any message. A session's has tick −1, and no cars.
 #[derive(Deserialize)]
-struct SessionMessage {
-    entry: usize,
-    entries: usize,
-    laps: u32,
-    surface: Surface,
-    track: TrackFields,
-}
-
-#[derive(Deserialize)]
-struct TrackFields {
-    name: String,
-    layout: Layout,
-}
-
-#[derive(Deserialize)]
-struct TickMessage {
-    /// It is −1 in a session's message, which has no cars.
+struct TickAndCars {
     tick: i64,
     #[serde(default)]
     cars: Vec<CarFields>,
-}
-
-#[derive(Deserialize)]
-struct CarFields {
-    state: String,
-    laps_done: i32,
-    segment: usize,
-    distance_ft: f64,
-    speed_fps: f64,
-    cross_speed_fps: f64,
-    backward: bool,
-    x_ft: f64,
-    y_ft: f64,
-    heading_rad: f64,
-    forward_accel_fps2: f64,
-    left_accel_fps2: f64,
-    fuel_lb: f64,
-    damage: u32,
 }
 
 impl Server {
@@ -79,37 +47,42 @@ impl Server {
 
     /// The reply to one line.
     pub fn answer(&mut self, line: &str) -> Result<String, Failure> {
-        let TickMessage { tick, cars } = serde_json::from_str(line).map_err(foreign)?;
+        let TickAndCars { tick, cars } = serde_json::from_str(line).map_err(bad_message)?;
         let reply = match (&mut self.session, u64::try_from(tick)) {
             (Some(session), Ok(tick)) => session.answer(tick, cars)?,
             _ => {
-                let message = serde_json::from_str(line).map_err(foreign)?;
-                self.session = Some(Served::new(&self.agent, message)?);
-                json!({"tick": -1, "protocol": 1, "wants_cars": true})
+                let message = serde_json::from_str(line).map_err(bad_message)?;
+                self.session = Some(ServedSession::new(&self.agent, message)?);
+                Reply {
+                    tick: NEW_SESSION,
+                    protocol: Some(PROTOCOL),
+                    wants_cars: true,
+                    ..Reply::default()
+                }
             }
         };
-        Ok(reply.to_string())
+        Ok(serde_json::to_string(&reply).expect("a reply is plain data"))
     }
 }
 
-fn foreign(cause: impl std::fmt::Display) -> Failure {
+fn bad_message(cause: impl std::fmt::Display) -> Failure {
     Failure(format!("not a message of the exec: protocol: {cause}"))
 }
 
-impl Served {
+impl ServedSession {
     fn new(agent: &Agent, message: SessionMessage) -> Result<Self, Failure> {
-        let SessionMessage { entry, entries, laps, surface, track } = message;
-        let track = Arc::new(Track::new(track.name, track.layout).map_err(foreign)?);
+        let SessionMessage { entry, entries, laps, surface, track, .. } = message;
+        let track = Arc::new(Track::new(track.name, track.layout).map_err(bad_message)?);
         let settings = Settings { surface, entries, ..Settings::race(1, laps) };
         let driver = agent.plan(&track, (&settings).into()).driver();
         Ok(Self { track, settings, driver, entry, previous: None })
     }
 
-    fn answer(&mut self, tick: u64, cars: Vec<CarFields>) -> Result<Value, Failure> {
+    fn answer(&mut self, tick: u64, cars: Vec<CarFields>) -> Result<Reply, Failure> {
         let Self { track, settings, .. } = &*self;
-        let build = |(entry, fields): (usize, CarFields)| fields.build(entry, track);
+        let build = |(entry, fields): (usize, CarFields)| fields.into_car(entry, track);
         let mut cars: Vec<_> = cars.into_iter().enumerate().map(build).collect::<Result<_, _>>()?;
-        let me = cars.get_mut(self.entry).ok_or_else(|| foreign("its own car is missing"))?;
+        let me = cars.get_mut(self.entry).ok_or_else(|| bad_message("its own car is missing"))?;
         if let Some(previous) = &self.previous {
             let heading = previous.velocity.normalize_or_zero();
             me.previous_acceleration = heading.rotate(me.acceleration);
@@ -122,20 +95,25 @@ impl Served {
         let (track, settings) = (&*self.track, &self.settings);
         let situation = Situation { me, nearby: &[], cars: &cars, track, settings, tick, time };
         let controls = self.driver.drive(&situation)?;
-        let mut reply = json!({"tick": tick, "alpha_rad": controls.alpha, "vc_fps": controls.vc});
-        if let Some(order) = controls.pit {
-            reply["pit"] = json!({"fuel_lb": order.fuel, "repair": order.repair});
-        }
-        Ok(reply)
+        Ok(Reply {
+            tick: tick as i64,
+            alpha_rad: Some(controls.alpha),
+            vc_fps: Some(controls.vc),
+            pit: controls
+                .pit
+                .map(|stop| PitFields { fuel_lb: stop.fuel, repair: stop.repair.into() }),
+            ..Reply::default()
+        })
     }
 }
 
 impl CarFields {
-    fn build(self, entry: usize, track: &Track) -> Result<Car, Failure> {
+    fn into_car(self, entry: usize, track: &Track) -> Result<Car, Failure> {
         let segment =
-            track.segments().get(self.segment).ok_or_else(|| foreign("no such segment"))?;
+            track.segments().get(self.segment).ok_or_else(|| bad_message("no such segment"))?;
         let mut car = Car::default();
-        let is_running = matches!(&*self.state, "running" | "pit_in" | "pit_out");
+        let is_running =
+            matches!(self.state, CarState::Running | CarState::PitIn | CarState::PitOut);
         (car.index, car.status) =
             (entry, if is_running { Status::Running } else { Status::Absent });
         car.position = DVec2::new(self.x_ft, self.y_ft);
