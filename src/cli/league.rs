@@ -31,8 +31,6 @@ use crate::text::counted;
   chicane league spring heath kidney --entries submissions -d k1999 --races 30 --field 8
   chicane league spring --json")]
 pub struct Args {
-    #[command(flatten)]
-    typed: Typed,
     /// The league's folder, which is also its site
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -72,7 +70,7 @@ pub struct Args {
     drivers: Drivers,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args, matches: &clap::ArgMatches) -> anyhow::Result<()> {
     args.threads.start()?;
     let Drivers { names, entries, external } = &args.drivers;
     let bar = output::progress(0, "races");
@@ -93,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         options: SeriesOptions {
             seed: args.racing.rules.seed,
             calendar: shared::calendar(&args.names, &args.tracks)?,
-            programme: &|base| args.racing.apply(&args.typed, base),
+            programme: &|base| args.racing.apply(Typed::of(matches), base),
             claims: claim_tracks(args.force.claims(), &args.names, &args.tracks.folders()),
             run: RunOptions { shard: args.shard, stop: interrupt::token(), on_event },
         },

@@ -30,6 +30,12 @@ impl EditWatch {
         Self { files }
     }
 
+    /// Watches only the files that are `wanted`.
+    pub fn only(mut self, wanted: fn(&Path) -> bool) -> Self {
+        self.files.retain(|(_, path, _)| wanted(path));
+        self
+    }
+
     /// The name of a driver whose files have been written to since the last call.
     pub fn touched(&mut self) -> Option<String> {
         let mut touched = None;

@@ -29,7 +29,6 @@ mod qualifying;
 mod race;
 pub mod records;
 mod result;
-mod revision;
 mod scoring;
 pub mod season;
 pub mod series;
@@ -41,7 +40,6 @@ pub use programme::Programme;
 pub use qualifying::{Cut, Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use race::{Race, RaceError};
 pub use result::{CarResult, Outcome, RaceResult};
-pub use revision::Revision;
 pub use scoring::Scoring;
 pub use start::StartRefusal;
 

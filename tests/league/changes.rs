@@ -256,3 +256,19 @@ fn a_resumed_season_counts_only_what_its_drivers_would_drive() {
     }
     assert_eq!(statuses.len(), 2);
 }
+
+#[test]
+fn heats_that_new_rules_would_change_are_dropped_for_every_entry() {
+    let scratch = Scratch::new();
+    let drivers = "oval -d novice -d B=novice -d C=novice --field 2";
+    league(&scratch, drivers);
+    scratch.write(
+        "out/league.json",
+        scratch.read("out/league.json").replace("\"rules\": ", "\"rules\": 9"),
+    );
+    for (name, race) in scratch.files("out/races") {
+        let other = String::from_utf8(race).unwrap().replace("\"damage\": 0", "\"damage\": 1");
+        scratch.write(&format!("out/races/{}", name.display()), other);
+    }
+    assert_eq!(league(&scratch, drivers).matches("or a rule has changed: heat").count(), 3);
+}

@@ -29,7 +29,7 @@ pub struct RacingFlags {
 }
 
 impl RacingFlags {
-    pub fn apply(&self, typed: &Typed, base: Programme) -> Programme {
+    pub fn apply(&self, typed: Typed, base: Programme) -> Programme {
         let (old, rules) = (&base.regulations, &self.rules);
         Programme {
             regulations: Regulations {
@@ -79,7 +79,7 @@ pub struct ProgrammeFlags {
 }
 
 impl ProgrammeFlags {
-    pub fn apply(&self, typed: &Typed, base: Programme) -> Programme {
+    pub fn apply(&self, typed: Typed, base: Programme) -> Programme {
         let base = self.racing.apply(typed, base);
         let old = base.qualifying.unwrap_or_default();
         let qualifies = self.qualify

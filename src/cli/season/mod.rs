@@ -38,8 +38,6 @@ use typed::Typed;
   parallel chicane season --races 100 --out big --shard {}/4 ::: 1 2 3 4
   chicane season --races 100 --out big")]
 pub struct Args {
-    #[command(flatten)]
-    typed: Typed,
     /// Tracks, folders of them, `random` for a generated one, or a list in a file called `season`
     /// [default: the built-in tracks]
     #[arg(value_name = "TRACK")]
@@ -70,23 +68,24 @@ pub struct Args {
     threads: Threads,
 }
 
-pub fn run(mut args: Args) -> anyhow::Result<()> {
+pub fn run(mut args: Args, matches: &clap::ArgMatches) -> anyhow::Result<()> {
+    let typed = Typed::of(matches);
     args.threads.start()?;
     let drivers = match args.drivers.is_empty() {
         true => DriverSource::Stored,
-        false => DriverSource::Named(args.drivers.entrants(&[])?, args.typed.driver_flags()),
+        false => DriverSource::Named(args.drivers.entrants(&[])?, typed.driver_flags()),
     };
     let calendar = shared::calendar(&args.names, &args.tracks)?;
     interrupt::catch()?;
-    let mut outcome = args.request(drivers, &calendar)?;
+    let mut outcome = args.request(typed, drivers, &calendar)?;
     if let Err(error @ SeriesError::NeedsDrivers { arguments: Some(earlier), .. }) = &outcome {
         for path in [&mut args.out, &mut args.records.path].into_iter().flatten() {
             *path = path::absolute(&path)?;
         }
         let advice = || format!("{error}; name them with -d or --entries");
-        args.drivers = args.typed.recall(earlier).with_context(advice)?;
+        args.drivers = typed.recall(earlier).with_context(advice)?;
         let entrants = args.drivers.entrants(&[]).with_context(advice)?;
-        outcome = args.request(DriverSource::Recalled(entrants), &calendar)?;
+        outcome = args.request(typed, DriverSource::Recalled(entrants), &calendar)?;
     }
     if matches!(outcome, Err(SeriesError::Stopped) | Ok(SeasonOutcome { is_stopped: true, .. })) {
         let lost = "these are the races that had ended; --out would keep them";
@@ -101,6 +100,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
 impl Args {
     fn request(
         &self,
+        typed: Typed,
         drivers: DriverSource,
         calendar: &Option<Calendar>,
     ) -> anyhow::Result<Result<SeasonOutcome, SeriesError>> {
@@ -116,7 +116,7 @@ impl Args {
             options: SeriesOptions {
                 seed: self.programme.racing.rules.seed,
                 calendar: calendar.clone(),
-                programme: &|base| self.programme.apply(&self.typed, base),
+                programme: &|base| self.programme.apply(typed, base),
                 claims: claims.output(&self.records.path, kind::RECORDS),
                 run: RunOptions { shard: self.shard, stop: interrupt::token(), on_event },
             },

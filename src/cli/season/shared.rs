@@ -33,6 +33,10 @@ pub fn calendar(names: &[PathBuf], tracks: &Tracks) -> anyhow::Result<Option<Cal
 
 /// Shows a run's event on stderr.
 pub fn show(bar: &ProgressBar, event: SeriesEvent) {
+    let advance = |done: usize, all: usize| {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    };
     match event {
         SeriesEvent::Note(note) => bar.suspend(|| output::note(note)),
         SeriesEvent::Started { to_do, done } => {
@@ -40,9 +44,9 @@ pub fn show(bar: &ProgressBar, event: SeriesEvent) {
                 let found = format!("found {} finished; {to_do} to go", counted(done, "race"));
                 bar.suspend(|| output::note(found));
             }
-            bar.set_position(0);
-            bar.set_length(to_do as u64);
+            advance(0, to_do);
         }
+        SeriesEvent::Rehearsed(done, all) => advance(done, all),
         SeriesEvent::Finished(_) => bar.inc(1),
     }
 }

@@ -8,10 +8,15 @@ use crate::cli::options::Drivers;
 use crate::cli::output;
 use crate::meeting::season::DriverArguments;
 
-/// Adds no flag of its own. It must be a command's first field, as each other takes its values away.
-pub struct Typed(ArgMatches);
+/// A subcommand's flags.
+#[derive(Clone, Copy)]
+pub struct Typed<'a>(&'a ArgMatches);
 
-impl Typed {
+impl<'a> Typed<'a> {
+    pub fn of(program: &'a ArgMatches) -> Self {
+        Self(program.subcommand().expect("a command is running").1)
+    }
+
     /// Whether the flag with this id was typed, and did not just take its default.
     pub fn has(&self, id: &str) -> bool {
         self.0.value_source(id) == Some(ValueSource::CommandLine)
@@ -27,11 +32,8 @@ impl Typed {
                 false => vec![name],
             }
         };
-        parser()
-            .get_arguments()
-            .filter(|flag| self.has(flag.get_id().as_str()))
-            .flat_map(words)
-            .collect()
+        let is_typed = |flag: &&Arg| self.has(flag.get_id().as_str());
+        parser().get_arguments().filter(is_typed).flat_map(words).collect()
     }
 
     /// Moves to the folder of some `earlier` flags, and gives their drivers. Today's flags follow.
@@ -41,27 +43,6 @@ impl Typed {
         output::note(format_args!("going on with {}", shell_words::join(words)));
         let matches = parser().try_get_matches_from(words.iter().chain(&self.driver_flags()))?;
         Ok(Drivers::from_arg_matches(&matches)?)
-    }
-}
-
-impl FromArgMatches for Typed {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(matches.clone()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        self.0 = matches.clone();
-        Ok(())
-    }
-}
-
-impl Args for Typed {
-    fn augment_args(command: Command) -> Command {
-        command
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        command
     }
 }
 

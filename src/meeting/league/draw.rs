@@ -10,9 +10,10 @@ use super::Ratings;
 
 /// A round has at least this many heats if so many are needed, so that threads have work.
 const MIN_ROUND: usize = 12;
-/// Ratings settle, so a round has a turn for each so many races that the entries have had.
+/// A turn gives each waiting entry one heat. Ratings settle, so a round gains a turn for each so
+/// many races that the entries have had.
 const RACES_PER_TURN: usize = 5;
-/// What is left of a pair's gain once a meeting of theirs has been drawn.
+/// The share of a pair's gain that is left once a heat with both has been drawn.
 const REPEAT_SHARE: f64 = 0.8;
 /// Times that every exchange of two cars is tried.
 const SWEEPS: usize = 3;
@@ -20,7 +21,7 @@ const SWEEPS: usize = 3;
 /// One race of a league.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heat {
-    /// Which of the league's tracks it is on.
+    /// Which of the league's tracks the heat is on.
     pub track: usize,
     /// The entry in each grid slot.
     pub grid: Vec<usize>,
@@ -31,11 +32,11 @@ pub struct Heat {
 pub struct Draw {
     field: usize,
     races: usize,
-    records: Vec<Experience>,
+    records: Vec<RacesHad>,
 }
 
 #[derive(Clone, Debug)]
-struct Experience {
+struct RacesHad {
     races: usize,
     by_track: Vec<usize>,
     by_slot: Vec<usize>,
@@ -43,10 +44,10 @@ struct Experience {
 
 impl Draw {
     /// For heats of `field` cars, until each entry has had so many `races`, and its equal share of
-    /// them on each track. It takes two entries or more, and a track.
+    /// them on each track. There must be two entries or more, and a track.
     pub fn new(entries: usize, tracks: usize, field: usize, races: usize) -> Self {
         let field = field.min(entries);
-        let record = Experience { races: 0, by_track: vec![0; tracks], by_slot: vec![0; field] };
+        let record = RacesHad { races: 0, by_track: vec![0; tracks], by_slot: vec![0; field] };
         Self { field, races, records: vec![record; entries] }
     }
 
@@ -67,7 +68,7 @@ impl Draw {
     /// The heats that are to be run before the ratings are fitted again; none if all have been.
     pub fn round(mut self, ratings: &Ratings, seed: u64) -> Vec<Heat> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut gains = Gains::new(ratings, self.records.len());
+        let mut gains = PairGains::new(ratings, self.records.len());
         let mut heats = Vec::new();
         let owing = self.records.iter().filter(|record| self.owed(record) > 0);
         let mut turns = owing.map(|record| record.races).min().unwrap_or(0) / RACES_PER_TURN;
@@ -77,9 +78,9 @@ impl Draw {
             turns = turns.saturating_sub(1);
             let mut entries: Vec<_> = (0..self.records.len()).collect();
             entries.shuffle(&mut random);
-            for cars in self.share_out(entries, track, &gains) {
+            for cars in self.group_into_heats(entries, track, &gains) {
                 gains.note(&cars);
-                let grid = self.line_up(cars);
+                let grid = self.assign_slots(cars);
                 for (slot, &entry) in grid.iter().enumerate() {
                     self.note(entry, Some(track), slot);
                 }
@@ -89,25 +90,25 @@ impl Draw {
         heats
     }
 
-    fn quota(&self, record: &Experience) -> usize {
+    fn quota(&self, record: &RacesHad) -> usize {
         self.races / record.by_track.len()
     }
 
-    fn owed_to_tracks(&self, record: &Experience) -> usize {
+    fn owed_to_tracks(&self, record: &RacesHad) -> usize {
         record.by_track.iter().map(|&had| self.quota(record).saturating_sub(had)).sum()
     }
 
-    fn owed(&self, record: &Experience) -> usize {
+    fn owed(&self, record: &RacesHad) -> usize {
         self.owed_to_tracks(record).max(self.races.saturating_sub(record.races))
     }
 
     /// Whether a race on this track would leave the entry one fewer to run.
-    fn wants(&self, record: &Experience, track: usize) -> bool {
+    fn wants(&self, record: &RacesHad, track: usize) -> bool {
         record.by_track[track] < self.quota(record)
             || self.owed(record) > self.owed_to_tracks(record)
     }
 
-    /// The track that those who want it have seen least.
+    /// The track that the entries who want it have seen least.
     fn next_track(&self) -> Option<usize> {
         let seen = |track: usize| {
             let wanting = self.records.iter().filter(|record| self.wants(record, track));
@@ -118,8 +119,13 @@ impl Draw {
         tracks.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, track)| track)
     }
 
-    /// Puts each entry that wants the track in one heat. Others make up the last.
-    fn share_out(&self, entries: Vec<usize>, track: usize, gains: &Gains) -> Vec<Vec<usize>> {
+    /// Puts each entry that wants the track in one heat. Other entries fill the last heat.
+    fn group_into_heats(
+        &self,
+        entries: Vec<usize>,
+        track: usize,
+        gains: &PairGains,
+    ) -> Vec<Vec<usize>> {
         let (mut wanting, mut others): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|&entry| self.wants(&self.records[entry], track));
         // A few who are left over wait for the next turn, unless they are behind the rest.
@@ -155,7 +161,7 @@ impl Draw {
     }
 
     /// Gives each car a slot that it has seldom had, towards the end that it has had less of.
-    fn line_up(&self, mut grid: Vec<usize>) -> Vec<usize> {
+    fn assign_slots(&self, mut grid: Vec<usize>) -> Vec<usize> {
         let offset = |slot: usize| 2.0 * slot as f64 / (self.field - 1) as f64 - 1.0;
         let cost = |entry: usize, slot: usize| {
             let had = &self.records[entry].by_slot;
@@ -176,14 +182,14 @@ impl Draw {
 }
 
 /// For each pair, how much their next meeting would lower the sum of all the ratings' variances
-/// (A-optimal design). It is high for close rivals, and for those that tie loose parts of the field
-/// together. A round is chosen all at once, so the root is taken, lest it all go to one question.
-struct Gains {
+/// (A-optimal design). The gain is high for close rivals, and for pairs that link loose parts of the
+/// field. A round is chosen all at once, so the square root spreads its heats over more pairs.
+struct PairGains {
     entries: usize,
     pairs: Vec<f64>,
 }
 
-impl Gains {
+impl PairGains {
     fn new(ratings: &Ratings, entries: usize) -> Self {
         let gain = |index: usize| {
             let (a, b) = (index / entries, index % entries);

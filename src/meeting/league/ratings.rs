@@ -14,7 +14,7 @@ const MEAN_RATING: f64 = 1500.0;
 const POINTS: f64 = 400.0 / LN_10;
 /// Standard deviations on each side of a 95% interval.
 const Z_95: f64 = 1.959_964;
-/// The prior's variance before any race. It weighs as much as one entry of known strength.
+/// The prior's variance before any race, which weighs as much as one entry of known strength.
 const FIRST_VARIANCE: f64 = 2.0;
 /// Entries that always finish in one order would drive the variance up without end.
 const MAX_VARIANCE: f64 = 25.0;
@@ -27,7 +27,7 @@ const MAX_STEP: f64 = 1.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ratings {
     strengths: Vec<f64>,
-    /// Of the strengths less their mean, row by row.
+    /// The covariance of the strengths less their mean, row by row.
     covariance: Vec<f64>,
 }
 
@@ -91,7 +91,7 @@ impl Ratings {
         [-half, half].map(|offset| Self::points(self.strengths[entry] + offset))
     }
 
-    /// How far apart two entries' strengths are, and the variance of that.
+    /// How far apart two entries' strengths are, and the variance of the gap.
     pub(super) fn gap(&self, a: usize, b: usize) -> (f64, f64) {
         let variance = self.covariance(a, a) + self.covariance(b, b) - 2.0 * self.covariance(a, b);
         (self.strengths[a] - self.strengths[b], variance)
@@ -132,7 +132,7 @@ fn gradient(weights: &[f64], orders: &[&[usize]], covariance: &[f64]) -> Vec<f64
                 left().map(|(&car, link)| weights[car] * link).sum::<f64>() * share * share;
             let weight = |(&car, link): (&usize, &f64)| {
                 let skew = 0.5 * (between(car, car) - (2.0 * link + variances) * share) + common;
-                // The expansion holds only while this is small.
+                // The expansion holds only while the correction is small.
                 weights[car] * (1.0 + skew / (1.0 + skew.abs()))
             };
             chances.clear();

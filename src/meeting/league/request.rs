@@ -67,7 +67,12 @@ impl LeagueRequest<'_> {
             Some(admission) => {
                 folder.archive.check_replays(self.options.claims.clone())?;
                 match folder.run(admission, self.replays, run.clone()) {
-                    Err(SeriesError::Stopped) => folder.results()?,
+                    // A new league that is stopped before its members are saved has nothing to show.
+                    Err(SeriesError::Stopped)
+                        if LeagueFolder::league_at(&self.folder)?.is_some() =>
+                    {
+                        folder.results()?
+                    }
                     outcome => outcome?,
                 }
             }

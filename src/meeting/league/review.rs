@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex};
 use super::League;
 use super::members::Member;
 use super::round::{Round, TrackId};
-use crate::meeting::series::SeriesError;
 use crate::meeting::series::archive::Archive;
 use crate::meeting::series::audit::Audit;
 use crate::meeting::series::runner::{Fixture, Runner, lock};
-use crate::meeting::{Length, Programme, Revision};
+use crate::meeting::series::{Revision, SeriesError};
+use crate::meeting::{Length, Programme};
 use crate::sim::RULES_VERSION;
 use crate::track::Track;
 
@@ -34,6 +34,14 @@ struct Verdicts {
     confirmed: BTreeSet<usize>,
     /// The members that have changed, each with the evidence.
     changed: BTreeMap<usize, String>,
+}
+
+impl Verdicts {
+    /// Whether a changed member accounts for any difference in a heat. New rules may add their own.
+    fn explain(&self, grid: &[usize], members: &[Member]) -> bool {
+        grid.iter().any(|entry| self.changed.contains_key(entry))
+            && grid.iter().all(|&entry| matches!(members[entry].rules, 0 | RULES_VERSION))
+    }
 }
 
 impl Review<'_> {
@@ -63,7 +71,13 @@ impl Review<'_> {
             for entry in (0..members.len())
                 .filter(|&entry| !members[entry].solo_laps.contains_key(&id.digest))
             {
-                fixtures.push(self.solo_lap(&programme, track, entry, laps.len()));
+                fixtures.push(Fixture::single(
+                    &programme,
+                    track,
+                    vec![entry],
+                    self.league.seed,
+                    laps.len(),
+                ));
                 laps.push((entry, id));
             }
         }
@@ -85,7 +99,8 @@ impl Review<'_> {
         for (entry, member) in members.iter().enumerate() {
             for (id, track) in self.tracks {
                 let Some(digest) = member.solo_laps.get(&id.digest) else { continue };
-                let fixture = self.solo_lap(&programme, track, entry, laps.len());
+                let fixture =
+                    Fixture::single(&programme, track, vec![entry], self.league.seed, laps.len());
                 audit.consider(&fixture, laps.len(), Some(&revision(members, &[entry])), || {
                     digest.clone()
                 });
@@ -96,8 +111,7 @@ impl Review<'_> {
         verdicts.confirmed.extend(findings.confirmed.iter().map(|&lap| laps[lap].0));
         for mismatch in findings.mismatches {
             let (entry, track) = laps[mismatch.race];
-            let reason =
-                format!("{}: a lap of {track} does not come out as it did", cause(&members[entry]));
+            let reason = reason(&members[entry], 1, &format!("a lap of {track}"));
             verdicts.changed.entry(entry).or_insert(reason);
         }
         outcome
@@ -111,14 +125,14 @@ impl Review<'_> {
         verdicts: &mut Verdicts,
     ) -> Result<(), SeriesError> {
         let is_in_doubt = |&entry: &usize| {
-            self.is_stale(members, entry) || self.runner.monitor.id(entry).reads_beyond_bundle
+            self.is_stale(members, entry) || self.runner.ids[entry].reads_beyond_bundle
         };
         let (mut audit, mut heats) = (Audit::new(self.runner), Vec::new());
         for round in rounds {
             for fixture in round.fixtures(self.league, members, self.tracks) {
                 let (heat, grid) = (fixture.first_race, &fixture.entrants);
                 if grid.iter().any(is_in_doubt)
-                    && !grid.iter().any(|entry| verdicts.changed.contains_key(entry))
+                    && !verdicts.explain(grid, members)
                     && let Some(stored) = round.result(archive, heat)?
                 {
                     let (number, stored_under) = (heats.len(), revision(members, grid));
@@ -145,50 +159,25 @@ impl Review<'_> {
         findings.mismatches.sort_by_key(|mismatch| mismatch.suspects.len());
         for mismatch in findings.mismatches {
             let (heat, grid) = &heats[mismatch.race];
-            if grid.iter().any(|entry| verdicts.changed.contains_key(entry)) {
+            if verdicts.explain(grid, members) {
                 continue;
             }
             for &entry in &mismatch.suspects {
-                let cause = if mismatch.suspects.len() > 1 {
-                    "it or a rival has changed"
-                } else {
-                    cause(&members[entry])
-                };
-                verdicts
-                    .changed
-                    .insert(entry, format!("{cause}: {heat} does not come out as it did"));
+                let reason = reason(&members[entry], mismatch.suspects.len(), heat);
+                verdicts.changed.entry(entry).or_insert(reason);
             }
         }
         outcome
     }
 
     fn is_stale(&self, members: &[Member], entry: usize) -> bool {
-        revision(members, &[entry]) != self.runner.monitor.revision(&[entry])
+        revision(members, &[entry]) != self.runner.revision(&[entry])
     }
 
     fn solo_programme(&self) -> Programme {
         let mut regulations = self.league.programme.regulations.clone();
         regulations.length = Length::Laps(1);
         Programme::new(regulations)
-    }
-
-    fn solo_lap<'a>(
-        &self,
-        programme: &'a Programme,
-        track: &'a Arc<Track>,
-        entry: usize,
-        number: usize,
-    ) -> Fixture<'a> {
-        let (entrants, seed) = (vec![entry], self.league.seed);
-        Fixture {
-            programme,
-            track,
-            entrants,
-            seed,
-            first_race: number,
-            races: vec![number],
-            qualifying: None,
-        }
     }
 }
 
@@ -202,6 +191,9 @@ fn revision(members: &[Member], entries: &[usize]) -> Revision {
     Revision { rules: RULES_VERSION, drivers: entries.iter().map(driver).collect() }
 }
 
-fn cause(member: &Member) -> &'static str {
-    if member.rules == RULES_VERSION { "it has changed" } else { "it or the rules have changed" }
+/// Why a member starts afresh, when it is one of so many `suspects` for a `race` that differs.
+fn reason(member: &Member, suspects: usize, race: &str) -> String {
+    let rival = if suspects > 1 { " or a rival" } else { "" };
+    let rules = if member.rules == RULES_VERSION { "" } else { " or a rule" };
+    format!("it{rival}{rules} has changed: {race} does not come out as it did")
 }

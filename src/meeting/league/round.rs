@@ -123,15 +123,10 @@ impl Round {
         let entry_of = |key: &MemberKey| members.iter().position(|member| member.key == *key);
         let entries: Vec<_> = self.file.entries.iter().map(entry_of).collect();
         let fixture = |(number, heat): (usize, &StoredHeat)| {
-            Some(Fixture {
-                programme: &league.programme,
-                track: &tracks.iter().find(|(id, _)| *id == self.file.tracks[heat.track])?.1,
-                entrants: heat.grid.iter().map(|&entry| entries[entry]).collect::<Option<_>>()?,
-                seed: seed::derive(seed::derive(league.seed, self.number as u64), number as u64),
-                first_race: number,
-                races: vec![number],
-                qualifying: None,
-            })
+            let (_, track) = tracks.iter().find(|(id, _)| *id == self.file.tracks[heat.track])?;
+            let grid = heat.grid.iter().map(|&entry| entries[entry]).collect::<Option<_>>()?;
+            let seed = seed::derive(seed::derive(league.seed, self.number as u64), number as u64);
+            Some(Fixture::single(&league.programme, track, grid, seed, number))
         };
         self.file.heats.iter().enumerate().filter_map(fixture).collect()
     }

@@ -73,7 +73,7 @@ impl LeagueFolder {
         let changed = review.changed(&members, &self.archive, &self.rounds)?;
         let (known, mut notes) = (self.known_members(), Vec::new());
         for (entry, member) in members.iter_mut().enumerate() {
-            member.driver.clone_from(&runner.monitor.id(entry).digest);
+            member.driver.clone_from(&runner.ids[entry].digest);
             member.rules = RULES_VERSION;
             let Some(reason) = changed.get(&entry) else { continue };
             if let races @ 1.. = self.races_of(&member.key) {

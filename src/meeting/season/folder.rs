@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Manifest, Season};
 use crate::files::FileError;
-use crate::meeting::Revision;
 use crate::meeting::records::Records;
 use crate::meeting::series::archive::{self, Archive, LOCK, RACES, REPLAYS, VERSION};
-use crate::meeting::series::{FinishedRace, RaceLabel, RunOptions, SeriesError, Store};
+use crate::meeting::series::{FinishedRace, RaceLabel, Revision, RunOptions, SeriesError, Store};
 use crate::outputs::Claims;
 
 const RECORDS_BEFORE: &str = "records-before.json";
@@ -25,8 +24,14 @@ pub struct SeasonFolder {
     manifest: Manifest,
     /// For each meeting, the digest that its races carry.
     digests: Vec<String>,
-    records_new_races: bool,
-    records_finished_races: bool,
+    recording: RecordedRaces,
+}
+
+/// Which races are to have a replay.
+enum RecordedRaces {
+    None,
+    New,
+    All,
 }
 
 /// What a later audit found out about a race. The race's own file never changes.
@@ -70,13 +75,7 @@ impl SeasonFolder {
             archive::write(&settings, &manifest)?;
         }
         let digests = manifest.digests();
-        let folder = Self {
-            archive,
-            manifest,
-            digests,
-            records_new_races: false,
-            records_finished_races: false,
-        };
+        let folder = Self { archive, manifest, digests, recording: RecordedRaces::None };
         if folder.is_writable() {
             folder.archive.make(RACES)?;
             folder.renumber()?;
@@ -96,7 +95,7 @@ impl SeasonFolder {
         of_finished_races: bool,
         claims: Claims,
     ) -> Result<(), SeriesError> {
-        (self.records_new_races, self.records_finished_races) = (true, of_finished_races);
+        self.recording = if of_finished_races { RecordedRaces::All } else { RecordedRaces::New };
         if self.is_writable() {
             self.archive.check_replays(claims)?;
             self.archive.make(REPLAYS)?;
@@ -104,7 +103,7 @@ impl SeasonFolder {
         Ok(())
     }
 
-    /// Removes the file in which format 2 kept the organiser's paths. Nothing ever runs its words.
+    /// Removes the file in which format 2 kept the organiser's paths. None ever runs its words.
     pub(super) fn forget_paths(&self) {
         #[derive(Deserialize)]
         struct Format2Drivers {
@@ -258,6 +257,10 @@ impl Store for SeasonFolder {
     }
 
     fn wants_replay(&self, race: usize) -> bool {
-        self.records_finished_races || (self.records_new_races && !self.race_path(race).exists())
+        match self.recording {
+            RecordedRaces::None => false,
+            RecordedRaces::New => !self.race_path(race).exists(),
+            RecordedRaces::All => true,
+        }
     }
 }

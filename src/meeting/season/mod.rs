@@ -97,14 +97,12 @@ impl Season {
 
     /// A meeting for the runner, as yet with no races to drive.
     fn fixture(&self, meeting: usize) -> Fixture<'_> {
+        let (track, entrants) = (&self.tracks[meeting], (0..self.entrants.len()).collect());
+        let (seed, first) =
+            (seed::derive(self.seed, meeting as u64), meeting * self.programme.races);
         Fixture {
-            programme: &self.programme,
-            track: &self.tracks[meeting],
-            entrants: (0..self.entrants.len()).collect(),
-            seed: seed::derive(self.seed, meeting as u64),
-            first_race: meeting * self.programme.races,
             races: Vec::new(),
-            qualifying: None,
+            ..Fixture::single(&self.programme, track, entrants, seed, first)
         }
     }
 }

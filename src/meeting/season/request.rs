@@ -165,9 +165,7 @@ impl SeasonRequest<'_> {
             {
                 folder.forget_paths();
                 if let Err(error) = DriverArguments::remember(words, path, season) {
-                    run.note(format!(
-                        "warning: the drivers must be named again next time: {error}"
-                    ));
+                    run.note(format!("warning: cannot remember the drivers: {error}"));
                 }
             }
             (run.on_event)(event);
@@ -203,11 +201,8 @@ fn may_be_chicane(change: &DriverChange, season: &Season) -> bool {
     let is_built_in = |entrant: &Arc<dyn Entrant>| {
         built_in(entrant.name()).is_some() && entry::files_of(&**entrant).is_empty()
     };
-    let mut suspects = season
-        .entrants
-        .iter()
-        .filter(|entrant| change.drivers.iter().any(|name| name == entrant.name()));
-    change.drivers.is_empty() || suspects.any(is_built_in)
+    let is_suspect = |entrant: &&Arc<dyn Entrant>| change.drivers.contains(&entrant.name().into());
+    change.drivers.is_empty() || season.entrants.iter().filter(is_suspect).any(is_built_in)
 }
 
 fn is_uniform(season: &Season, store: &dyn Store) -> Result<bool, SeriesError> {

@@ -48,7 +48,7 @@ impl Season {
                 Err(SeriesError::Edited(_)) if edits < MAX_EDITS => edits += 1,
                 outcome => return outcome,
             }
-            runner.monitor.accept_edits();
+            runner.accept_edit();
         }
     }
 
@@ -101,7 +101,7 @@ impl Season {
         let Some(fixture) = added.first().filter(|_| self.races() > 1) else { return Ok(()) };
         let (mut audit, first) = (Audit::new(runner), fixture.races[0]);
         if let Some(stored) = store.get(first)? {
-            let now = runner.monitor.revision(&fixture.entrants);
+            let now = runner.revision(&fixture.entrants);
             audit.consider(fixture, first, Some(&now), || stored.driving_digest());
         }
         let outcome = self.conclude(audit, runner, store);
@@ -132,7 +132,7 @@ impl Season {
                 file: store.path(*race),
             }));
         }
-        let now = runner.monitor.revision(&self.fixture(0).entrants);
+        let now = runner.revision(&self.fixture(0).entrants);
         findings
             .confirmed
             .iter()

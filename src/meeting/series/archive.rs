@@ -181,7 +181,7 @@ fn json(value: &impl Serialize) -> Vec<u8> {
 /// A file in a known format, or `None` if there is no such file.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeriesError> {
     #[derive(Deserialize)]
-    struct Header {
+    struct FormatVersion {
         version: u32,
     }
 
@@ -192,10 +192,10 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeriesError> 
     let bad = |cause| SeriesError::BadFile { path: path.to_owned(), cause };
     let damaged = |error| bad(format!("it is damaged, or is not Chicane's ({error})"));
     match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Header { version: 1..=VERSION } => {
+        FormatVersion { version: 1..=VERSION } => {
             serde_json::from_slice(&bytes).map(Some).map_err(damaged)
         }
-        Header { version } => {
+        FormatVersion { version } => {
             Err(bad(format!("it has format {version}; this Chicane reads up to {VERSION}")))
         }
     }

@@ -8,9 +8,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use super::SeriesError;
 use super::runner::{Fixture, Runner, lock};
-use crate::meeting::Revision;
+use super::{Revision, SeriesError};
 use crate::text::counted;
 use crate::track::Track;
 
@@ -59,8 +58,8 @@ impl<'a> Audit<'a> {
         Self { runner, fixtures: Vec::new(), checks: BTreeMap::new(), covered: HashSet::new() }
     }
 
-    /// Takes a stored `race` of a `fixture` on, if the race needs checking. Races must come in order.
-    /// `digest` gives the race's driving digest.
+    /// Adds a stored `race` of a `fixture`, if the race needs checking. `digest` gives its driving
+    /// digest. Races must come in order.
     pub fn consider(
         &mut self,
         fixture: &Fixture<'a>,
@@ -68,12 +67,12 @@ impl<'a> Audit<'a> {
         stored: Option<&Revision>,
         digest: impl FnOnce() -> String,
     ) {
-        let monitor = &self.runner.monitor;
-        let now = monitor.revision(&fixture.entrants);
-        let mut unbounded = fixture.entrants.clone();
-        unbounded.retain(|&entrant| monitor.id(entrant).reads_beyond_bundle);
+        let now = self.runner.revision(&fixture.entrants);
+        let mut beyond_bundle = fixture.entrants.clone();
+        beyond_bundle.retain(|&entrant| self.runner.ids[entrant].reads_beyond_bundle);
         let covered_before = self.covered.len();
-        self.covered.extend(unbounded.iter().map(|&entrant| (entrant, Arc::as_ptr(fixture.track))));
+        self.covered
+            .extend(beyond_bundle.iter().map(|&entrant| (entrant, Arc::as_ptr(fixture.track))));
         let is_stale = stored != Some(&now);
         let suspects = match stored {
             Some(stored) if is_stale => {
@@ -81,7 +80,7 @@ impl<'a> Audit<'a> {
                 (0..now.drivers.len()).filter(is_changed).map(|car| fixture.entrants[car]).collect()
             }
             Some(_) if self.covered.len() == covered_before => return,
-            _ => unbounded,
+            _ => beyond_bundle,
         };
         match self.fixtures.last_mut().filter(|last| last.first_race == fixture.first_race) {
             Some(last) => last.races.push(race),

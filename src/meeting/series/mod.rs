@@ -20,4 +20,4 @@ pub use options::{RunOptions, SeriesEvent, SeriesOptions};
 pub(super) use race_file::RaceLabel;
 pub use runner::SessionInfo;
 pub use shard::Shard;
-pub use store::{FinishedRace, Spool, Store};
+pub use store::{FinishedRace, Revision, Spool, Store};

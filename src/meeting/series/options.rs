@@ -20,6 +20,8 @@ pub enum SeriesEvent<'a> {
         /// The races of its share that the run found finished.
         done: usize,
     },
+    /// So many of so many unscored races have been driven, as when stored races are checked.
+    Rehearsed(usize, usize),
     /// A race has ended.
     Finished(&'a RaceResult),
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::archive::{self, VERSION};
-use super::{FinishedRace, SeriesError};
+use super::{FinishedRace, Revision, SeriesError};
 use crate::digest;
-use crate::meeting::{Qualifying, RaceResult, Revision};
+use crate::meeting::{Qualifying, RaceResult};
 
 /// What a race's file must say of itself, which gives away a file that was copied from elsewhere.
 #[derive(PartialEq)]

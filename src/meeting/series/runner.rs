@@ -4,19 +4,27 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 use tempfile::TempPath;
 
-use super::{FinishedRace, RunOptions, SeriesError, SeriesEvent, Store};
+use super::{FinishedRace, Revision, RunOptions, SeriesError, SeriesEvent, Store};
+use crate::digest;
 use crate::driver::{Driver, Entrant, Field};
+use crate::entry::DriverId;
 use crate::files::FileError;
+use crate::meeting::edits::EditWatch;
 use crate::meeting::programme::Meeting;
-use crate::meeting::revision::RevisionMonitor;
 use crate::meeting::{Programme, Qualifying, Session, Unraceable};
 use crate::replay::Recorder;
+use crate::sim::RULES_VERSION;
 use crate::track::Track;
+
+/// Extensions of the files whose edit interrupts a run. A driver may write its other files itself.
+const CODE: &str = "exe jar py js mjs cjs ts rb sh bash lua pl pm jl php r";
 
 /// Which session is being driven.
 #[derive(Clone, Copy)]
@@ -44,6 +52,18 @@ pub struct Fixture<'a> {
 }
 
 impl<'a> Fixture<'a> {
+    /// A meeting of one race, which has this `number` in its store.
+    pub fn single(
+        programme: &'a Programme,
+        track: &'a Arc<Track>,
+        entrants: Vec<usize>,
+        seed: u64,
+        number: usize,
+    ) -> Self {
+        let (first_race, races) = (number, vec![number]);
+        Self { programme, track, entrants, seed, first_race, races, qualifying: None }
+    }
+
     pub fn meeting(&self, all: &[Arc<dyn Entrant>]) -> Result<Meeting<'a>, Unraceable> {
         let entrants: Vec<_> = self.entrants.iter().map(|&entrant| &*all[entrant]).collect();
         Meeting::new(self.programme, self.track, &entrants, self.seed)
@@ -60,8 +80,12 @@ impl<'a> Fixture<'a> {
 /// Drives fixtures between some entrants.
 pub struct Runner<'a> {
     pub entrants: &'a [Arc<dyn Entrant>],
-    pub monitor: RevisionMonitor<'a>,
+    /// By entrant.
+    pub ids: Vec<DriverId>,
     pub options: RunOptions<'a>,
+    code: Mutex<EditWatch>,
+    /// The first driver whose code was seen to be edited.
+    edited: OnceLock<String>,
     /// The plans for each track so far, if they are being kept.
     plans: Option<Mutex<Vec<PlannedTrack>>>,
     /// The subjects of the notes that are given only once.
@@ -69,16 +93,34 @@ pub struct Runner<'a> {
 }
 
 type PlannedTrack = (Arc<Track>, Arc<Field>);
-/// Takes a session to its end, and gives its replay if one was recorded.
-type Drive<'a> = dyn FnMut(&mut Session, SessionInfo) -> Result<Option<TempPath>, SeriesError> + 'a;
+/// A session's replay, if one was recorded.
+type Recording = Result<Option<TempPath>, SeriesError>;
+/// Takes a session to its end.
+type Drive<'a> = dyn FnMut(&mut Session, SessionInfo) -> Recording + 'a;
 /// Takes a race's number, its result and its replay.
 type Keep<'a> =
     dyn Fn(usize, FinishedRace, Option<TempPath>) -> Result<(), SeriesError> + Sync + 'a;
 
 impl<'a> Runner<'a> {
     pub fn new(entrants: &'a [Arc<dyn Entrant>], options: RunOptions<'a>) -> Self {
-        let monitor = RevisionMonitor::new(entrants);
-        Self { entrants, monitor, options, plans: None, noted: Mutex::default() }
+        let ids = entrants.iter().map(|entrant| DriverId::of(&**entrant)).collect();
+        let code = Mutex::new(EditWatch::new(entrants).only(is_code));
+        let (edited, plans, noted) = Default::default();
+        Self { entrants, ids, options, code, edited, plans, noted }
+    }
+
+    /// The revision of a race between these entrants.
+    pub fn revision(&self, entrants: &[usize]) -> Revision {
+        let drivers = entrants.iter().map(|&entrant| self.ids[entrant].digest.clone()).collect();
+        Revision { rules: RULES_VERSION, drivers }
+    }
+
+    /// Goes on after an edit, with new ids for the drivers that the edit may have reached.
+    pub fn accept_edit(&mut self) {
+        self.edited.take();
+        for id in self.ids.iter_mut().filter(|id| id.reads_beyond_bundle) {
+            id.digest = digest::of_parts([&id.digest, &format!("{:?}", SystemTime::now())]);
+        }
     }
 
     /// For a caller that comes back to its tracks. Plans cost memory for each track.
@@ -91,7 +133,7 @@ impl<'a> Runner<'a> {
         let drive = |session: &mut Session, info: SessionInfo| {
             let race = info.race.filter(|&race| store.wants_replay(race));
             match race.and_then(|race| store.replay_path(race)) {
-                Some(path) => self.record(session, info.seed, &path).map(Some),
+                Some(path) => self.record(session, info.seed, &path),
                 None => self.drive_unseen(session),
             }
         };
@@ -124,7 +166,14 @@ impl<'a> Runner<'a> {
         look_at: impl Fn(usize, FinishedRace) -> Result<(), SeriesError> + Sync,
     ) -> Result<(), SeriesError> {
         let drive = |session: &mut Session, _| self.drive_unseen(session);
-        self.in_parallel(fixtures, &drive, &|race, result, _| look_at(race, result))
+        let (done, all) = (AtomicUsize::new(1), fixtures.iter().map(|one| one.races.len()).sum());
+        self.in_parallel(fixtures, &drive, &|race, result, _| {
+            (self.options.on_event)(SeriesEvent::Rehearsed(
+                done.fetch_add(1, Ordering::Relaxed),
+                all,
+            ));
+            look_at(race, result)
+        })
     }
 
     /// A stored result stands, and a replay is kept only with the result that it shows. The replay
@@ -180,7 +229,7 @@ impl<'a> Runner<'a> {
     fn in_parallel(
         &self,
         fixtures: &[Fixture],
-        drive: &(impl Fn(&mut Session, SessionInfo) -> Result<Option<TempPath>, SeriesError> + Sync),
+        drive: &(impl Fn(&mut Session, SessionInfo) -> Recording + Sync),
         keep: &Keep,
     ) -> Result<(), SeriesError> {
         let mut by_track: Vec<Vec<&Fixture>> = Vec::new();
@@ -278,22 +327,17 @@ impl<'a> Runner<'a> {
         let meeting = fixture.meeting(self.entrants)?;
         let result =
             meeting.race(race - fixture.first_race, qualifying.as_ref(), drivers, drive)?;
-        let revision = Some(self.monitor.revision(&fixture.entrants));
+        let revision = Some(self.revision(&fixture.entrants));
         keep(race, FinishedRace { result, qualifying, revision }, replay)
     }
 
-    fn drive_unseen(&self, session: &mut Session) -> Result<Option<TempPath>, SeriesError> {
+    fn drive_unseen(&self, session: &mut Session) -> Recording {
         session.run_with(&mut [], &self.options.stop)?;
         Ok(None)
     }
 
     /// Records the session in a temporary file beside `path`.
-    fn record(
-        &self,
-        session: &mut Session,
-        seed: u64,
-        path: &Path,
-    ) -> Result<TempPath, SeriesError> {
+    fn record(&self, session: &mut Session, seed: u64, path: &Path) -> Recording {
         let partial = tempfile::Builder::new()
             .suffix(".partial")
             .make_in(path.with_file_name("."), |path| File::create_new(path))
@@ -303,12 +347,22 @@ impl<'a> Runner<'a> {
         let mut recorder = Recorder::create(&partial, session.sim(), names, seed)?;
         session.run_with(&mut [&mut recorder], &self.options.stop)?;
         recorder.finish()?;
-        Ok(partial)
+        Ok(Some(partial))
     }
 
     fn check_edits(&self) -> Result<(), SeriesError> {
-        self.monitor.edited().map_or(Ok(()), |driver| Err(SeriesError::Edited(driver.to_owned())))
+        if let Some(driver) = lock(&self.code).touched() {
+            self.edited.get_or_init(|| driver);
+        }
+        self.edited.get().map_or(Ok(()), |driver| Err(SeriesError::Edited(driver.clone())))
     }
+}
+
+fn is_code(path: &Path) -> bool {
+    let is_known = |extension: &std::ffi::OsStr| {
+        CODE.split(' ').any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    path.is_file() && path.extension().is_none_or(is_known)
 }
 
 fn remove_if_there(path: &Path) -> Result<(), FileError> {

@@ -11,7 +11,16 @@ use super::SeriesError;
 use super::runner::lock;
 use crate::digest;
 use crate::files::FileError;
-use crate::meeting::{Qualifying, RaceResult, Revision};
+use crate::meeting::{Qualifying, RaceResult};
+
+/// The rules and the drivers of a race. Two revisions that differ may still drive it alike.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    /// The version of the rules, or 0 for a race that was stored before the rules had one.
+    pub rules: u32,
+    /// The digest of each entry's [`DriverId`](crate::entry::DriverId).
+    pub drivers: Vec<String>,
+}
 
 /// A race, with the qualifying that gave its grid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use crate::text::{clock, counted};
 /// Older races are listed only if they can be watched.
 const MAX_LISTED: usize = 100;
 
-/// That of the entry which has so many `ahead` of it in the `rows`.
+/// The page of the entry at index `ahead` in the `rows`.
 pub fn page(results: &LeagueResults, rows: &[RatingRow], ahead: usize, career: &Career) -> String {
     let (row, title) = (&rows[ahead], &results.league.title);
     let [low, high] = row.interval;

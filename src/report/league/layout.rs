@@ -7,7 +7,7 @@ use crate::text::printable;
 
 const NAME_DIGITS: usize = 16;
 
-/// The file of an entry's page. A name stays at one address, and never chooses it.
+/// The file of an entry's page. A digest keeps the address fixed, and safe for any name.
 pub fn page_name(entry: &str) -> String {
     format!("{}.html", &digest::of_bytes(entry.as_bytes())[..NAME_DIGITS])
 }
@@ -40,7 +40,7 @@ pub fn document(title: &str, body: &Markup) -> String {
     page.into_string()
 }
 
-/// Headings that start with `<` are of columns of text, and those with `?` are left out on a phone.
+/// Headings that start with `<` are of columns of text, and headings with `?` are left out on a phone.
 pub fn table(headings: &[&str], rows: impl Iterator<Item = Vec<Markup>>) -> Markup {
     let class = |heading: &str| match heading.chars().next() {
         Some('<') => Some("text"),

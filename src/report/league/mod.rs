@@ -160,7 +160,7 @@ pub fn save_site(
 
 fn ratings_csv(rows: &[RatingRow]) -> Vec<u8> {
     #[derive(Serialize)]
-    struct Line {
+    struct RatingCsvRow {
         name: String,
         rating: f64,
         low: f64,
@@ -178,7 +178,7 @@ fn ratings_csv(rows: &[RatingRow]) -> Vec<u8> {
                     wins,
                     retirements,
                     ..
-                }: &RatingRow| Line {
+                }: &RatingRow| RatingCsvRow {
         name: csv_cell(name),
         rating,
         low,

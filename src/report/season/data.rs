@@ -14,49 +14,52 @@ use crate::report::{csv_cell, write_csv};
 const VERSION: u32 = 1;
 
 #[derive(Serialize)]
-struct Document<'a> {
+struct SeasonDocument<'a> {
     version: u32,
     seed: u64,
     scoring: &'a Scoring,
     races_planned: usize,
     races_finished: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    races: Option<Races<'a>>,
+    races: Option<StreamedRaces<'a>>,
     standings: &'a [Standing],
 }
 
-struct Races<'a>(&'a SeasonResults<'a>);
+struct StreamedRaces<'a>(&'a SeasonResults<'a>);
 
 /// What `race --json` prints, and the race's part in the season.
 #[derive(Serialize)]
-struct Race<'a> {
+struct ScoredRaceJson<'a> {
     meeting: usize,
     race: usize,
     track: &'a str,
     length_ft: f64,
     seed: u64,
     ticks: u64,
-    cars: Vec<Car<'a>>,
+    cars: Vec<ScoredCarJson<'a>>,
     qualifying: &'a Option<Qualifying>,
     new_record: &'a Option<NewRecord>,
 }
 
 #[derive(Serialize)]
-struct Car<'a> {
+struct ScoredCarJson<'a> {
     #[serde(flatten)]
     result: &'a CarResult,
     points: u32,
 }
 
-impl Serialize for Races<'_> {
+impl Serialize for StreamedRaces<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
         for race in self.0.races() {
             let ScoredRace { meeting, race, result, points, qualifying, new_record, .. } =
                 &race.map_err(S::Error::custom)?;
-            let cars =
-                result.cars.iter().zip(points).map(|(result, &points)| Car { result, points });
-            list.serialize_element(&Race {
+            let cars = result
+                .cars
+                .iter()
+                .zip(points)
+                .map(|(result, &points)| ScoredCarJson { result, points });
+            list.serialize_element(&ScoredRaceJson {
                 meeting: meeting + 1,
                 race: race + 1,
                 track: &result.track,
@@ -72,7 +75,7 @@ impl Serialize for Races<'_> {
     }
 }
 
-impl<'a> Document<'a> {
+impl<'a> SeasonDocument<'a> {
     fn without_races(SeasonResults { season, .. }: &'a SeasonResults, totals: &'a Totals) -> Self {
         Self {
             version: VERSION,
@@ -94,8 +97,10 @@ impl<'a> Document<'a> {
 
 /// Every race and the standings, as one JSON document.
 pub fn write_json(out: &mut dyn Write, results: &SeasonResults, totals: &Totals) -> io::Result<()> {
-    let document =
-        Document { races: Some(Races(results)), ..Document::without_races(results, totals) };
+    let document = SeasonDocument {
+        races: Some(StreamedRaces(results)),
+        ..SeasonDocument::without_races(results, totals)
+    };
     document.write(&mut BufWriter::new(out))
 }
 
@@ -104,7 +109,7 @@ pub fn standings_json(
     results: &SeasonResults,
     totals: &Totals,
 ) -> io::Result<()> {
-    Document::without_races(results, totals).write(out)
+    SeasonDocument::without_races(results, totals).write(out)
 }
 
 pub fn standings_csv(out: &mut dyn Write, totals: &Totals) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! The tables of a season, which the text and the report lay out each in its own way.
+//! The tables of a season, which the text and the report each lay out in their own way.
 
 use crate::meeting::season::{ScoredRace, Season, Standing, Totals};
 use crate::meeting::{CarResult, Qualifier, Qualifying};
@@ -10,10 +10,10 @@ use crate::text::{clock, counted, entry_label};
 pub struct Sheet {
     /// As [`table`] takes them.
     pub headings: &'static [&'static str],
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
 }
 
-pub struct Row {
+pub struct SheetRow {
     pub entry: usize,
     pub cells: Vec<String>,
     /// What went wrong, or nothing.
@@ -63,7 +63,7 @@ impl Sheet {
             cells.extend([fixed(standing.mean_place, 2), standing.laps_led.to_string()]);
             let remark =
                 standing.first_retirement.as_ref().map(|why| format!("first retired: {why}"));
-            Row { entry: standing.entry, cells, remark: remark.unwrap_or_default() }
+            SheetRow { entry: standing.entry, cells, remark: remark.unwrap_or_default() }
         };
         Self { headings, rows: totals.standings.iter().zip(1..).map(row).collect() }
     }
@@ -76,7 +76,7 @@ impl Sheet {
             ];
             let remark = remarks.into_iter().flatten().collect::<Vec<_>>().join("; ");
             let cells = vec![place.to_string(), labels[car.entry].clone(), fixed(car.mph, 3)];
-            Row { entry: car.entry, cells, remark }
+            SheetRow { entry: car.entry, cells, remark }
         };
         let headings = &["Place", "<Driver", "mph"];
         Self { headings, rows: qualifying.0.iter().zip(1..).map(row).collect() }
@@ -100,7 +100,7 @@ impl Sheet {
             "Last stop",
             "Points",
         ];
-        let row = |(car, points): (&CarResult, &u32)| Row {
+        let row = |(car, points): (&CarResult, &u32)| SheetRow {
             entry: car.entry,
             cells: vec![
                 car.place.to_string(),

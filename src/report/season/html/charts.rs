@@ -16,14 +16,14 @@ const ROW: f64 = 22.0;
 const MAX_LABEL_CHARS: usize = 24;
 
 /// A plot whose x runs from 0 to `last`.
-struct Frame {
+struct PlotArea {
     width: f64,
     height: f64,
     last: usize,
 }
 
 /// An entry's line, in pixels.
-struct Trace<'a> {
+struct EntryLine<'a> {
     entry: usize,
     points: Vec<(f64, f64)>,
     label: &'a str,
@@ -33,10 +33,10 @@ struct Trace<'a> {
 
 pub fn points(totals: &Totals, labels: &[String]) -> Markup {
     let height = (ROW * labels.len() as f64).max(280.0);
-    let frame = Frame { width: 860.0, height, last: totals.races };
+    let frame = PlotArea { width: 860.0, height, last: totals.races };
     let most = totals.standings[0].points.max(1) as usize;
     let y = |points: usize| TOP + height * (1.0 - points as f64 / most as f64);
-    let mut traces: Vec<Trace> = Vec::new();
+    let mut traces: Vec<EntryLine> = Vec::new();
     for (place, standing) in totals.standings.iter().enumerate() {
         // A label sits at its line's end, or as near as those above and below it allow.
         let highest = traces.last().map_or(TOP, |above| above.label_y + ROW);
@@ -44,7 +44,7 @@ pub fn points(totals: &Totals, labels: &[String]) -> Markup {
         let point = |(races, points): &(usize, Vec<u32>)| {
             (frame.x(*races), y(points[standing.entry] as usize))
         };
-        traces.push(Trace {
+        traces.push(EntryLine {
             entry: standing.entry,
             points: totals.history.iter().map(point).collect(),
             label: &labels[standing.entry],
@@ -58,7 +58,8 @@ pub fn points(totals: &Totals, labels: &[String]) -> Markup {
 pub fn laps(race: &ScoredRace, labels: &[String]) -> Markup {
     let cars = &race.result.cars;
     let rise = (120.0 / cars.len() as f64).max(ROW);
-    let frame = Frame { width: 560.0, height: rise * cars.len() as f64, last: race.laps as usize };
+    let frame =
+        PlotArea { width: 560.0, height: rise * cars.len() as f64, last: race.laps as usize };
     let y = |place: usize| TOP + rise * (place as f64 - 0.5);
     let traces: Vec<_> = (cars.iter().zip(places_by_lap(cars)))
         .map(|(car, places)| {
@@ -68,7 +69,7 @@ pub fn laps(race: &ScoredRace, labels: &[String]) -> Markup {
                     || places[lap - 1] != places[lap]
             };
             let corners = (0..places.len()).filter(is_corner);
-            Trace {
+            EntryLine {
                 entry: car.entry,
                 points: corners.map(|lap| (frame.x(lap), y(places[lap]))).collect(),
                 label: &labels[car.entry],
@@ -107,7 +108,7 @@ fn ticks(last: usize) -> impl Iterator<Item = usize> {
     ticks.map(|tick| tick as usize).filter(move |&tick| tick <= last)
 }
 
-impl Frame {
+impl PlotArea {
     fn x(&self, value: usize) -> f64 {
         LEFT + self.width * value as f64 / self.last.max(1) as f64
     }
@@ -117,7 +118,7 @@ impl Frame {
         y_name: &str,
         x_name: &str,
         levels: impl Iterator<Item = (usize, f64)>,
-        traces: &[Trace],
+        traces: &[EntryLine],
     ) -> Markup {
         let (right, bottom) = (LEFT + self.width, TOP + self.height);
         let size = format!("0 0 {:.0} {:.0}", right + RIGHT, bottom + BOTTOM);
@@ -137,7 +138,7 @@ impl Frame {
     }
 }
 
-impl Trace<'_> {
+impl EntryLine<'_> {
     fn draw(&self, right: f64) -> Markup {
         let points: Vec<_> = self.points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
         let (end_x, end_y) = self.points[self.points.len() - 1];

@@ -1,4 +1,4 @@
-//! A track from above. It is defined once for a meeting, and each race refers to it.
+//! A track from above. The map is defined once for a meeting, and each race refers to it.
 
 use glam::DVec2;
 use maud::{Markup, html};

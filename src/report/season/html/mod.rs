@@ -1,4 +1,4 @@
-//! A season as one HTML page, with no script and nothing to fetch. It is written a race at a
+//! A season as one HTML page, with no script and nothing to fetch. The page is written a race at a
 //! time, and `maud` escapes whatever users have named.
 
 mod charts;
