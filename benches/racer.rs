@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chicane::cockpit::Features;
 use chicane::learn::{Learner, ValueLearner};
-use chicane::meeting::{Session, bench};
+use chicane::meeting::{Regulations, Session};
 use chicane::task::racer::{Racer, RacerSetup};
 use chicane::track::Catalogue;
 use divan::Bencher;
@@ -18,7 +18,7 @@ fn main() {
 #[divan::bench(args = ["neural", "td"], sample_count = 500, sample_size = 20)]
 fn decide(bencher: Bencher, name: &str) {
     let track = Arc::new(Catalogue::default().load("parkland").unwrap());
-    let settings = bench::default_settings();
+    let settings = Regulations::time_trial().settings(&track, 1, 0);
     let plan = chicane::entry::find(name).unwrap().plan(&track, (&settings).into());
     let mut drivers = [Arc::clone(&plan).driver()];
     let mut session = Session::new(track, settings, &mut drivers).unwrap();

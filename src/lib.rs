@@ -9,6 +9,7 @@
 #![deny(missing_docs)]
 
 mod band;
+pub mod classic;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod cockpit;

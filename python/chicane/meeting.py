@@ -73,20 +73,6 @@ def compare(
     choices = [_driver(a), _driver(b), *_drivers(rivals)]
     names = [] if tracks is None else _arguments.listed(tracks)
     found = _tracks(None if tracks is None else names)
-    arguments = _compare_arguments(choices, names, settings)
-    return json.loads(
-        _native.compare(found, choices, _seeded(seed, settings), arguments)
-    )
-
-
-def _compare_arguments(
-    drivers: list[Any], tracks: list[Any], settings: dict[str, Any]
-) -> list[str]:
-    """The command line from which those that run a race again are made, if names say it all."""
-    if not all(isinstance(name, str | os.PathLike) for name in drivers + tracks):
-        return []
-    flags = [f"--driver={rival}" for rival in drivers[2:]]
-    for name in ["laps", "miles", "surface", "fuel", "grid"]:
-        flags += [] if settings.get(name) is None else [f"--{name}={settings[name]}"]
-    flags += [] if settings.get("noise", True) else ["--no-noise"]
-    return ["chicane", "compare", *flags, "--", *drivers[:2], *map(os.fspath, tracks)]
+    paths = [os.fspath(name) for name in names if isinstance(name, str | os.PathLike)]
+    typed = paths if len(paths) == len(names) else None
+    return json.loads(_native.compare(found, choices, _seeded(seed, settings), typed))

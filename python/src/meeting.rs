@@ -1,10 +1,14 @@
 //! `race`, `bench` and `compare`, which give the JSON of the commands.
 
+use std::path::PathBuf;
+
 use chicane::env::check_range;
 use chicane::meeting::bench::Bench;
 use chicane::meeting::compare::{self, Company, Comparison, Count, Event};
 use chicane::meeting::{Length, Race, Regulations};
+use chicane::report::rerun::{self, TypedComparison};
 use chicane::sim::MAX_LAPS;
+use chicane::track::Catalogue;
 use pyo3::prelude::*;
 
 use crate::calls::{env_error, interruptible, value_error};
@@ -82,18 +86,13 @@ pub fn bench(
         if let Some((track, error)) = report.failures.first() {
             return Err(value_error(format!("{track}: {error}")));
         }
-        for result in &report.results {
-            let (driver, track) = (&result.driver, &result.track);
-            result
-                .caveat
-                .iter()
-                .for_each(|text| caller.warn(&format!("{driver} on {track}: {text}")));
-        }
+        report.caveats().for_each(|caveat| caller.warn(&caveat));
         Ok(to_json(&report))
     })
 }
 
-/// The `drivers` are A, B and the rivals. `arguments` say the same to the command, if any can.
+/// The `drivers` are A, B and the rivals. The noted races get commands only if names stand for all
+/// the drivers, and `track_names` for all the tracks.
 #[pyfunction]
 #[pyo3(name = "compare")]
 pub fn compare_drivers(
@@ -101,7 +100,7 @@ pub fn compare_drivers(
     tracks: Vec<Track>,
     drivers: Vec<DriverChoice>,
     texts: Texts,
-    arguments: Vec<String>,
+    track_names: Option<Vec<PathBuf>>,
 ) -> PyResult<String> {
     let mut settings = Settings::new(texts);
     let regulations = regulations(&mut settings, Regulations::new(compare::DEFAULT_LENGTH))?;
@@ -110,7 +109,7 @@ pub fn compare_drivers(
     let max_pairs = settings.take("max_pairs", compare::DEFAULT_MAX_PAIRS)?;
     let (margin, threads) = (settings.take("margin", 5.0)?, threads(&mut settings, &drivers)?);
     settings.finish()?;
-    check_range("pairs", pairs.unwrap_or(max_pairs), 1..=100_000_000)
+    check_range("pairs", pairs.unwrap_or(max_pairs), compare::PAIRS)
         .and(check_range("margin", margin, 0.0..=49.9))
         .map_err(env_error)?;
     if tracks.is_empty() || drivers.len() < 2 {
@@ -118,6 +117,11 @@ pub fn compare_drivers(
     } else if is_solo && drivers.len() > 2 {
         return Err(value_error("a solo comparison has no rivals"));
     }
+    let name = |driver: &DriverChoice| match driver {
+        DriverChoice::Named(name) => Some(name.clone()),
+        DriverChoice::Callable(..) => None,
+    };
+    let driver_names: Option<Vec<_>> = drivers.iter().map(name).collect();
     interruptible(py, threads, |caller| {
         let mut entrants = entrants(drivers, caller)?;
         let pair = [entrants.remove(0), entrants.remove(0)];
@@ -126,13 +130,24 @@ pub fn compare_drivers(
             company: if is_solo { Company::Solo } else { Company::Rivals(entrants) },
             count: pairs.map_or(Count::UntilSure(max_pairs), Count::Fixed),
             margin: margin / 100.0,
-            ..Comparison::new(pair, tracks, regulations, seed)
+            ..Comparison::new(pair, tracks, regulations.clone(), seed)
         };
         let summary = comparison.run(&caller.stop, |event| {
             if let Event::Caveat(caveat) = event {
                 caller.warn(caveat);
             }
         });
-        Ok(to_json(&chicane::cli::compare_document(&summary.map_err(value_error)?, &arguments)))
+        let summary = summary.map_err(value_error)?;
+        let commands = driver_names.zip(track_names).map(|(drivers, tracks)| {
+            let typed = TypedComparison {
+                drivers: &Vec::from_iter(drivers.iter().map(String::as_str)),
+                tracks: &tracks,
+                folders: Vec::from_iter(Catalogue::folders_from_environment()),
+                regulations: &regulations,
+                driver_words: Vec::new(),
+            };
+            typed.commands(&summary)
+        });
+        Ok(to_json(&rerun::document(&summary, &commands.unwrap_or_default())))
     })
 }

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
-use super::claim::{Claims, Force, kind};
+use super::claim::Force;
 use super::options::{Distance, Drivers, Road, Tracks, fuel};
 use super::threads::Threads;
 use super::{interrupt, output};
-use crate::files::FileError;
 use crate::meeting::Regulations;
-use crate::meeting::bench::{Bench, BenchResult};
+use crate::meeting::bench::Bench;
 use crate::report;
 
 /// Time each driver alone on each track
@@ -63,17 +62,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let entrants = args.drivers.pool(Bench::DEFAULT_DRIVERS)?;
-    Claims::default()
-        .drivers(&entrants, &args.drivers.external.driver_logs)
-        .folder(&args.replays)
-        .check()?;
-    let (mut tracks, mut failures) = (Vec::new(), Vec::new());
-    for track in args.tracks.load_each(&args.names) {
-        match track {
-            Ok(track) => tracks.push(track),
-            Err(error) => failures.push(error.to_string()),
-        }
-    }
+    let (tracks, mut failures) = Tracks::sift(args.tracks.load_each(&args.names));
     let mut bench =
         Bench { seed: args.seed, replays: args.replays, ..Bench::new(tracks, entrants) };
     bench.regulations = Regulations {
@@ -83,13 +72,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         fuel_lb: Some(args.fuel),
         ..bench.regulations
     };
-    if let Some(folder) = &bench.replays {
-        std::fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
-        (args.force.claims().tracks(&args.tracks.catalogue(), &args.names))
-            .drivers(&bench.entrants, &args.drivers.external.driver_logs)
-            .output(bench.replay_paths(), kind::REPLAY)
-            .check()?;
-    }
+    let claims = args.force.claims().tracks(&args.tracks.catalogue(), &args.names);
+    bench.claim(claims.drivers(&bench.entrants, &args.drivers.external.driver_logs))?;
 
     interrupt::catch()?;
     let progress = output::progress((bench.tracks.len() * bench.entrants.len()) as u64, "runs");
@@ -100,11 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     failures.extend(timed.failures.iter().map(|(track, error)| format!("{track}: {error}")));
     let results = &timed.results;
-    for BenchResult { driver, track, caveat, .. } in results {
-        caveat
-            .iter()
-            .for_each(|caveat| output::note(format_args!("{driver} on {track}: {caveat}")));
-    }
+    timed.caveats().for_each(output::note);
     if args.json {
         output::print_json(&timed)?;
     } else if args.csv {

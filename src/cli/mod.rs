@@ -28,8 +28,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use compare::document_for as compare_document;
-
 /// Race robot drivers under the rules of RARS, benchmark them, and train new ones.
 #[derive(Parser)]
 #[command(name = "chicane", version, max_term_width = 100)]
@@ -66,6 +64,12 @@ enum Command {
 #[error("{0}")]
 struct UsageError(String);
 
+impl UsageError {
+    fn of(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
+}
+
 /// The commands and their flags.
 pub fn command() -> clap::Command {
     Cli::command()
@@ -76,7 +80,7 @@ pub fn main() -> ExitCode {
     run(std::env::args_os().collect()).into()
 }
 
-/// Runs the program, once in a process, and gives its exit status. Its own name comes first.
+/// Runs the program, once in a process, and gives the exit status. `arguments` start with its name.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     let matches = command().get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

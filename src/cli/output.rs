@@ -35,6 +35,15 @@ pub fn print_json(document: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(print(serde_json::to_string_pretty(document)?)?)
 }
 
+/// Prints the JSON of a `document` if that is wanted, and otherwise the `text`.
+pub fn print_result(
+    as_json: bool,
+    document: &impl serde::Serialize,
+    text: impl Display,
+) -> anyhow::Result<()> {
+    if as_json { print_json(document) } else { Ok(print(text)?) }
+}
+
 /// Prints a message, which may quote users' text.
 pub fn note(message: impl Display) {
     let lines: Vec<_> = message.to_string().lines().map(printable).collect();
@@ -42,7 +51,7 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{}", lines.join("\n"));
 }
 
-/// A bar that counts `unit`s and clears itself. It is drawn only on a terminal.
+/// A bar that counts `unit`s on a terminal, and clears itself.
 pub fn progress(total: u64, unit: &str) -> ProgressBar {
     let template = format!("{{bar:30}} {{pos}}/{{len}} {unit}, {{eta}} left  {{wide_msg}}");
     let style = ProgressStyle::with_template(&template).expect("the template is well formed");
@@ -55,14 +64,7 @@ pub fn percent_done() -> impl Fn(f64) {
     move |share| bar.set_position((100.0 * share) as u64)
 }
 
-/// Puts a file in its place. What Ctrl-C has cut short is kept only if it replaces nothing.
+/// Puts a file in its place. A file that Ctrl-C has cut short is kept only if it replaces nothing.
 pub fn keep(file: PendingFile) -> Result<(), FileError> {
-    let path = file.path().display().to_string();
-    if !interrupt::requested() {
-        return file.commit();
-    } else if file.replaces_content() {
-        note(format_args!("interrupted: {path} is as it was"));
-        return Ok(());
-    }
-    file.commit().map(|()| note(format_args!("interrupted: {path} has what was done so far")))
+    file.keep(&interrupt::token(), |text| note(text))
 }

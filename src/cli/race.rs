@@ -3,24 +3,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{anyhow, bail};
 use indicatif::ProgressBar;
 
-use super::claim::{Force, kind};
+use super::claim::Force;
 use super::options::{Distance, Drivers, Rules, Tracks};
-use super::records::RecordsFlag;
-use super::replay::RaceOutputArgs;
+use super::records::{self, RecordsFlag};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
-use crate::driver::Abort;
-use crate::files::PendingFile;
-use crate::meeting::records::Record;
-use crate::meeting::telemetry::Telemetry;
-use crate::meeting::{Grid, Race, RaceError, seed};
+use crate::meeting::{Grid, Race, RaceError, RaceJob, RaceReport, seed};
+use crate::replay::Movie;
 use crate::report;
-use crate::session::{Flow, GO_ON, Observer, SessionError, Stopwatch, optional};
-use crate::sim::{Settings, Simulator};
-use crate::view::race::Human;
+use crate::session::{Flow, GO_ON, Observer, Stopwatch, optional};
+use crate::sim::Simulator;
+use crate::view::race::{Human, LiveWindow};
 
 /// Run one race
 ///
@@ -49,8 +45,15 @@ pub struct Args {
     /// Write each car's state and controls on each tick
     #[arg(long, value_name = "FILE.csv")]
     telemetry: Option<PathBuf>,
-    #[command(flatten)]
-    viewing: RaceOutputArgs,
+    /// Keep a replay, for `chicane replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Show the race in a window as it is run; closing the window lets it finish at full speed
+    #[arg(long)]
+    watch: bool,
+    /// Keep what drivers show of their thinking, in the replay, the window and the telemetry
+    #[arg(long)]
+    debug: bool,
     #[command(flatten)]
     records: RecordsFlag,
     #[command(flatten)]
@@ -70,20 +73,17 @@ pub struct Args {
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let human = take_human(&mut args.drivers.names)?;
-    if args.viewing.debug
-        && !args.viewing.is_wanted()
-        && args.telemetry.is_none()
-        && human.is_none()
-    {
+    let has_window = args.watch || human.is_some();
+    if args.debug && !has_window && args.record.is_none() && args.telemetry.is_none() {
         bail!(UsageError("--debug needs --record, --watch or --telemetry to show in".into()));
+    } else if args.record.as_deref().is_some_and(Movie::is_named) {
+        let remedy = "`chicane replay FILE --movie NAME.xy` makes a RARS movie of it";
+        bail!(UsageError(format!("--record writes a replay; {remedy}")));
     }
+    let defaults = if human.is_some() { &[] } else { Race::DEFAULT_DRIVERS };
     let mut race = Race {
         track: args.tracks.load(&args.track)?,
-        entrants: args.drivers.entrants(if human.is_some() {
-            &[]
-        } else {
-            Race::DEFAULT_DRIVERS
-        })?,
+        entrants: args.drivers.entrants(defaults)?,
         regulations: args.rules.regulations(args.distance.or(Race::DEFAULT_LENGTH), args.grid),
         seed: args.rules.seed.unwrap_or_else(seed::choose),
         record_mph: None,
@@ -91,64 +91,76 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     if let Some((entry, human)) = &human {
         race.entrants.insert(*entry, Arc::new(human.clone()));
     }
-    // Whatever can go wrong is found before the drivers spend time on planning.
-    let on_grid = race.on_grid().map_err(|error| UsageError(error.to_string()))?;
-    let Settings { laps, surface, ref briefing, .. } = *on_grid.settings();
-    race.record_mph =
-        args.records.read(args.force)?.and_then(|all| all.mph_on(&race.track, surface));
-    (args.viewing.claim(args.force.claims().json(args.json))?)
-        .tracks(&args.tracks.catalogue(), [&args.track])
-        .drivers(&race.entrants, &args.drivers.external.driver_logs)
-        .output(&args.telemetry, kind::TELEMETRY)
-        .output(&args.records.path, kind::RECORDS)
-        .check()?;
-    interrupt::catch()?;
-    let telemetry = args.telemetry.as_deref().map(PendingFile::create).transpose()?;
-    let mut telemetry = telemetry.map(|file| Telemetry::new(file, &briefing.names));
-    if args.viewing.debug {
-        telemetry = telemetry
-            .map(Telemetry::with_debug)
-            .transpose()
-            .context("cannot write the telemetry")?;
-    }
-    let mut race_outputs = args.viewing.open(&on_grid, race.seed, human)?;
-    let mut stopwatch = args.thinking_time.then(Stopwatch::default);
-    let mut progress = LapCounter { bar: output::progress(laps.into(), "laps"), is_over: false };
+    let setup = race.setup();
+    let (sim, laps) = (setup.on_grid().map_err(UsageError::of)?, setup.settings.laps);
+    let job = RaceJob {
+        claims: (args.force.claims().json(args.json))
+            .tracks(&args.tracks.catalogue(), [&args.track])
+            .drivers(&race.entrants, &args.drivers.external.driver_logs),
+        race,
+        replay: args.record.as_deref(),
+        telemetry: args.telemetry.as_deref(),
+        keeps_debug: args.debug,
+        records: args.records.file(args.force),
+    };
 
-    let observers = [optional(&mut telemetry), optional(&mut stopwatch), Some(&mut progress)];
-    let mut observers: Vec<_> =
-        observers.into_iter().flatten().chain(race_outputs.observers()).collect();
-    let outcome = race.run(&mut observers, &interrupt::token(), |caveat| output::note(caveat));
-    progress.bar.finish_and_clear();
-    let result = match outcome {
-        Err(RaceError::Session(SessionError::Abort(Abort::Stopped))) => {
+    interrupt::catch()?;
+    let window = has_window.then(|| open_window(&sim, setup.seed, args.debug, human));
+    let mut window = window.transpose()?;
+    let mut stopwatch = args.thinking_time.then(Stopwatch::default);
+    let mut progress = LapCounter(output::progress(laps.into(), "laps"));
+    let bar = progress.0.clone();
+    let observers = [optional(&mut stopwatch), Some(&mut progress), optional(&mut window)];
+    let on_note = |text: &str| bar.suspend(|| output::note(text));
+    let outcome = job.run(observers.into_iter().flatten().collect(), &interrupt::token(), on_note);
+    bar.finish_and_clear();
+    let RaceReport { result, is_over, new_record, saved } = match outcome {
+        Err(RaceError::Session(error)) if error.is_stop() => {
             output::note("interrupted while the drivers were planning");
             return Ok(());
         }
-        outcome => outcome?,
+        outcome => outcome.map_err(explain)?,
     };
-    if !progress.is_over {
+
+    if !is_over {
         output::note("interrupted: this is the order so far");
     }
-
-    // Files come first, as printing can fail or block. One that cannot be saved costs no other.
-    let recorded = race_outputs.finish(progress.is_over);
-    let logged = telemetry.map_or(anyhow::Ok(()), |telemetry| {
-        Ok(output::keep(telemetry.finish().context("cannot write the telemetry")?)?)
-    });
-    let best_lap = Record::best_of(&result, &Record::content_of(&race.track), surface);
-    let set = args.records.submit(args.force, best_lap);
-
     if let Some(stopwatch) = stopwatch {
-        output::note(thinking_times(&stopwatch, &briefing.names));
+        output::note(report::race::thinking_times(&stopwatch, setup.names()));
     }
-    let printed = match args.json {
-        true => output::print_json(&result),
-        false => output::print(report::race::render(&result, laps)).map_err(Into::into),
+    let printed = output::print_result(args.json, &result, report::race::render(&result, laps));
+    new_record.iter().map(report::records::announcement).for_each(output::note);
+    saved.map_err(explain).and(printed)?;
+    Ok(window.map_or(Ok(()), |mut window| window.wait_for_close())?)
+}
+
+fn explain(error: RaceError) -> anyhow::Error {
+    match error {
+        RaceError::Claim(error) => error.into(),
+        RaceError::Records(error) => records::explain(error),
+        error => error.into(),
+    }
+}
+
+/// Shows a race that is on its grid. A `human` comes with their entry.
+fn open_window(
+    sim: &Simulator,
+    seed: u64,
+    has_debug: bool,
+    human: Option<(usize, Human)>,
+) -> anyhow::Result<LiveWindow> {
+    let remedy = match human {
+        Some(_) => ", and `human` drives in one",
+        None => "; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`",
     };
-    set?.iter().map(report::records::announcement).for_each(output::note);
-    recorded.and(logged).and(printed)?;
-    race_outputs.wait_for_close()
+    let mut window =
+        LiveWindow::open(interrupt::token()).map_err(|error| anyhow!("{error}{remedy}"))?;
+    window.has_debug = has_debug;
+    window.start(sim, &sim.settings().briefing.names, seed);
+    if let Some((entry, human)) = human {
+        window.hand_keys_to(entry, human);
+    }
+    Ok(window)
 }
 
 /// Takes `human` or `NAME=human` out of the drivers, and returns it with its entry.
@@ -168,10 +180,8 @@ fn take_human(names: &mut Vec<String>) -> Result<Option<(usize, Human)>, UsageEr
     Ok(first.inspect(|(entry, _)| drop(names.remove(*entry))))
 }
 
-struct LapCounter {
-    bar: ProgressBar,
-    is_over: bool,
-}
+/// Shows the laps that the leader has done.
+struct LapCounter(ProgressBar);
 
 impl Observer for LapCounter {
     fn needs_every_tick(&self) -> bool {
@@ -179,18 +189,7 @@ impl Observer for LapCounter {
     }
 
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
-        self.bar.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
-        self.is_over = sim.is_over();
+        self.0.set_position(sim.cars()[sim.order()[0]].timing.laps_done.max(0) as u64);
         GO_ON
     }
-}
-
-fn thinking_times(stopwatch: &Stopwatch, names: &[String]) -> String {
-    let row = |(entry, name): (usize, &String)| {
-        let time = stopwatch.time(entry);
-        let durations = [time.first, time.mean(), time.slowest, time.total()];
-        [name.clone()].into_iter().chain(durations.map(|time| format!("{time:.1?}"))).collect()
-    };
-    let headings = ["<Thinking time", "First tick", "Mean tick", "Slowest tick", "In all"];
-    output::table(&headings, names.iter().enumerate().map(row))
 }

@@ -13,7 +13,7 @@ impl Threads {
         Ok(self.pool().build_global()?)
     }
 
-    /// The same, with the calling thread as one of the pool's. That saves a hand-over in each of
+    /// Sizes the pool, and makes the calling thread a member. This saves a hand-over in each of
     /// many short parallel steps.
     pub fn start_here(&self) -> anyhow::Result<()> {
         Ok(self.pool().use_current_thread().build_global()?)

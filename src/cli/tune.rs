@@ -6,15 +6,15 @@ use anyhow::bail;
 use clap::builder::RangedU64ValueParser;
 
 use super::claim::{Force, kind};
-use super::compare::PAIRS;
+use super::compare::show_progress;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
 use crate::entry::Entry;
 use crate::external::Options;
-use crate::meeting::compare::{self, Company, Count, DEFAULT_LENGTH};
+use crate::meeting::compare::{Company, Count, DEFAULT_LENGTH, PAIRS};
 use crate::meeting::tune::{
-    DEFAULT_RACES, Event, ParamRange, RACES, TuneError, TuneJob, Tuned, Tuning, Values,
+    DEFAULT_RACES, ParamRange, RACES, TuneError, TuneEvent, TuneJob, Tuned, Tuning, Values,
 };
 use crate::meeting::{Grid, seed};
 use crate::view::{Canvas, sheet};
@@ -128,7 +128,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let checkpoint = checkpoint.map(|path| path.display().to_string());
     let tuned = match outcome {
         Err(TuneError::Claim(error)) => return Err(error.into()),
-        Err(TuneError::Setup(error)) => bail!(UsageError(error.to_string())),
+        Err(TuneError::Setup(error)) => bail!(UsageError::of(error)),
         Err(error) if error.rejects_checkpoint() => {
             bail!("{error}; --force starts again, and replaces {}", checkpoint.unwrap_or_default())
         }
@@ -155,46 +155,38 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
              longer check"
         ));
     }
-    if args.json {
-        return output::print_json(&tuned);
-    }
-    Ok(output::print(report::tune::render(&tuned))?)
+    output::print_result(args.json, &tuned, report::tune::render(&tuned))
 }
 
 fn search(job: TuneJob) -> Result<Tuned, TuneError> {
-    let (racing, checking) = (output::progress(0, "races"), output::progress(0, "pairs at most"));
+    let (racing, show_check) =
+        (output::progress(0, "races"), show_progress(job.tuning.tracks.len()));
     job.run(&interrupt::token(), |event| match event {
-        Event::Rechecking(drivers) => output::note(format_args!(
+        TuneEvent::Rechecking(drivers) => output::note(format_args!(
             "{} may have changed: driving the stored races again",
             drivers.join(" and ")
         )),
-        Event::Restarted(cause) => {
+        TuneEvent::Restarted(cause) => {
             racing.suspend(|| output::note(format_args!("starting again: {cause}")));
         }
-        Event::Started { seed, races, done } => {
+        TuneEvent::Started { seed, races, done } => {
             let progress = if done > 0 { format!("resuming after {done} of ") } else { "".into() };
             output::note(format_args!("searching with seed {seed}: {progress}{races} races"));
             racing.set_length(races as u64);
             racing.set_position(done as u64);
             racing.reset_eta();
         }
-        Event::Raced => racing.inc(1),
-        Event::Generation(generation) => {
+        TuneEvent::Raced => racing.inc(1),
+        TuneEvent::Generation(generation) => {
             let values = generation.centre.iter().map(|(name, value)| format!("{name}={value}"));
             let centre = values.collect::<Vec<_>>().join(" ");
             let line = format!("after {} races, near {centre}", generation.races);
             racing.suspend(|| output::note(line));
         }
-        Event::Check(compare::Event::Started(pairs)) => {
+        TuneEvent::Searched => {
             racing.finish_and_clear();
             output::note("comparing the best with the start, on fresh seeds");
-            checking.set_length(pairs);
-            checking.reset_eta();
         }
-        Event::Check(compare::Event::Round(summary)) => {
-            checking.set_position(summary.overall.pairs)
-        }
-        Event::Check(compare::Event::Caveat(caveat)) => racing.suspend(|| output::note(caveat)),
-        Event::Check(_) => {}
+        TuneEvent::Check(event) => show_check(event),
     })
 }

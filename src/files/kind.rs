@@ -12,9 +12,9 @@ const HEAD_BYTES: u64 = 1024;
 /// A kind of output. A file's content decides whether it may be replaced, never its name.
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {
-    /// Why a file is not replaced. It follows the file's name.
+    /// Why a file is not replaced, in words that follow the file's name.
     pub(crate) objection: &'static str,
-    /// Is given the file's path and its start.
+    /// Whether the file with this path and this start may be replaced.
     pub(crate) replaces: fn(&Path, &str) -> bool,
 }
 

@@ -13,7 +13,7 @@ pub(crate) struct OutputLock {
 }
 
 impl OutputLock {
-    /// Locks `output`, unless another lock holds it. Without file locks, none ever does.
+    /// Locks `output`, unless it is locked already. A system without file locks refuses nobody.
     pub fn take(output: &Path) -> Result<Option<Self>, FileError> {
         let path = lock_path(output);
         loop {
@@ -40,7 +40,7 @@ impl Drop for OutputLock {
     }
 }
 
-/// The lock is named as a temporary file is, so that an abandoned one is removed with those.
+/// The lock has a temporary file's name, so that `remove_abandoned` clears it after a kill.
 fn lock_path(output: &Path) -> PathBuf {
     let target = resolve(output);
     let mut name = target.file_name().unwrap_or_default().to_string_lossy().into_owned();

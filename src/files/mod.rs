@@ -12,11 +12,13 @@ use tempfile::NamedTempFile;
 pub use kind::Kind;
 pub(crate) use lock::OutputLock;
 
+use crate::stop::StopToken;
+
 /// A temporary file is called `NAME.chicane-XXXXXX.partial`, which no user's file is.
 const PARTIAL_MARK: &str = ".chicane-";
 const PARTIAL_RANDOM_LETTERS: usize = 6;
 const PARTIAL_ENDING: &str = ".partial";
-/// As on Linux.
+/// The most links that are followed in a row, as on Linux.
 const MAX_LINKS: usize = 40;
 
 /// A file that could not be read or written.
@@ -25,7 +27,7 @@ const MAX_LINKS: usize = 40;
 pub struct FileError {
     action: &'static str,
     path: PathBuf,
-    /// What the system said.
+    /// The system's error.
     pub cause: io::Error,
 }
 
@@ -103,9 +105,19 @@ impl PendingFile {
         &self.path
     }
 
-    /// Whether committing it would replace a file that holds something.
-    pub fn replaces_content(&self) -> bool {
-        matches!(&self.sink, Sink::Temporary { target, .. } if target.metadata().is_ok_and(|old| old.len() > 0))
+    /// Commits the file, unless a stop has cut it short and it would replace a file that holds
+    /// something. After a stop, `on_note` is told which of the two happened.
+    pub fn keep(self, stop: &StopToken, on_note: impl FnOnce(&str)) -> Result<(), FileError> {
+        let path = self.path.display().to_string();
+        if !stop.is_stopped() {
+            return self.commit();
+        } else if let Sink::Temporary { target, .. } = &self.sink
+            && target.metadata().is_ok_and(|old| old.len() > 0)
+        {
+            on_note(&format!("interrupted: {path} is as it was"));
+            return Ok(());
+        }
+        self.commit().map(|()| on_note(&format!("interrupted: {path} has what was done so far")))
     }
 
     /// Puts the file in its place.
@@ -138,7 +150,7 @@ impl Sink {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             existing => Some(existing?.permissions()),
         };
-        // A rename would take no notice.
+        // A rename would replace even a read-only file.
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(io::Error::other("it is read-only"));
         }
@@ -175,7 +187,7 @@ fn create_locked(path: &Path) -> io::Result<File> {
     let file = File::create_new(path)?;
     // Where there are no locks, nothing is removed either.
     let _ = file.lock();
-    // If it was removed just before the lock, this error asks for another name.
+    // `remove_abandoned` may have come just before the lock. This error asks for another name.
     if path.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
 }
 
@@ -236,7 +248,7 @@ pub enum Identity {
 }
 
 impl Identity {
-    /// That of the file at `path`, which need not exist yet.
+    /// The identity of the file at `path`, which need not exist yet.
     pub fn of(path: &Path) -> Self {
         #[cfg(unix)]
         if let Ok(file) = path.metadata() {
@@ -274,9 +286,9 @@ pub fn is_stdout(path: &Path) -> bool {
     shared(io::stdout(), path).is_some()
 }
 
-/// Opens what [`is_stream`] for appending.
+/// Opens a [stream](is_stream) for appending.
 pub fn open_stream(path: &Path) -> io::Result<File> {
-    // Opened anew, it would not share its position with the shell's other commands.
+    // A file that is opened anew would not share its position with the shell's other commands.
     let standard = shared(io::stdout(), path).or_else(|| shared(io::stderr(), path));
     standard.map_or_else(|| File::options().append(true).open(path), Ok)
 }

@@ -7,29 +7,27 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Grid, Length, RaceError, Regulations};
-use crate::driver::{Abort, Entrant};
+use super::Regulations;
+use crate::driver::Entrant;
+use crate::files::FileError;
+use crate::outputs::{ClaimError, Claims, kind};
 use crate::replay::Recorder;
-use crate::session::{Session, SessionError, optional};
-use crate::sim::Settings;
-use crate::sim::model::TANK;
+use crate::session::{SessionError, SessionSetup, briefing_of, optional};
 use crate::stop::StopToken;
 use crate::text::file_stem;
 use crate::track::Track;
 
-const DEFAULT_LAPS: u32 = 5;
-
 /// A run of each driver on each track.
 pub struct Bench {
-    /// Where they run.
+    /// Where the drivers run.
     pub tracks: Vec<Arc<Track>>,
-    /// Who runs.
+    /// The drivers.
     pub entrants: Vec<Arc<dyn Entrant>>,
     /// Each run's length and conditions.
     pub regulations: Regulations,
     /// Decides the grip, if the regulations have noise.
     pub seed: u64,
-    /// The folder in which a replay of each run is kept, if any is. It must exist.
+    /// The folder in which a replay of each run is kept, if any is. [`claim`](Self::claim) makes it.
     pub replays: Option<PathBuf>,
 }
 
@@ -40,7 +38,7 @@ pub struct BenchReport {
     pub results: Vec<BenchResult>,
     /// The runs that have no result, each with the name of its track.
     #[serde(skip)]
-    pub failures: Vec<(String, RaceError)>,
+    pub failures: Vec<(String, SessionError)>,
 }
 
 /// One driver's run on one track.
@@ -54,7 +52,7 @@ pub struct BenchResult {
     pub laps: usize,
     /// The time of the fastest lap, if one was completed.
     pub best_lap_s: Option<f64>,
-    /// The speed of that lap.
+    /// The speed of the fastest lap.
     pub best_mph: Option<f64>,
     /// The damage that the car ended with.
     pub damage: u32,
@@ -71,12 +69,17 @@ impl Bench {
     /// Who runs if nobody is named.
     pub const DEFAULT_DRIVERS: &[&str] = &["novice", "k1999"];
 
-    /// Runs with the [`default_settings`].
+    /// Runs under the regulations of a [time trial](Regulations::time_trial).
     pub fn new(tracks: Vec<Arc<Track>>, entrants: Vec<Arc<dyn Entrant>>) -> Self {
-        let usual = Regulations::new(Length::Laps(DEFAULT_LAPS));
-        let regulations =
-            Regulations { grid: Grid::Entry, noise: false, fuel_lb: Some(TANK), ..usual };
-        Self { tracks, entrants, regulations, seed: 1, replays: None }
+        Self { tracks, entrants, regulations: Regulations::time_trial(), seed: 1, replays: None }
+    }
+
+    /// Checks the replays together with the `claims` so far, and makes their folder.
+    pub fn claim(&self, claims: Claims) -> Result<(), ClaimError> {
+        claims.clone().folder(&self.replays).check()?;
+        let Some(folder) = &self.replays else { return Ok(()) };
+        std::fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
+        claims.output(self.replay_paths(), kind::REPLAY).check()
     }
 
     /// Where each run's replay goes, in the order of the results: `TRACK-DRIVER.replay`.
@@ -102,23 +105,16 @@ impl Bench {
             .flat_map(|track| self.entrants.iter().map(move |entrant| (track, entrant)))
     }
 
-    /// Makes the runs on rayon's threads, and calls `on_run` after each. A stop gives those that
-    /// had ended.
+    /// Makes the runs on rayon's threads, and calls `on_run` after each. A stop gives the runs
+    /// that had ended.
     pub fn run(&self, stop: &StopToken, on_run: impl Fn() + Sync) -> BenchReport {
         let (runs, paths) = (self.runs().enumerate(), self.replay_paths());
         let outcomes: Vec<_> = (runs.collect::<Vec<_>>().into_par_iter().with_max_len(1))
             .map(|(index, (track, entrant))| {
-                let settings = self.regulations.settings(track, 1, self.seed);
-                (
-                    track.name(),
-                    run_recorded(
-                        track,
-                        &**entrant,
-                        settings,
-                        paths.get(index).map(|path| (&**path, self.seed)),
-                        stop,
-                    ),
-                )
+                let briefing = briefing_of(&[&**entrant]);
+                let setup = SessionSetup::new(track, &self.regulations, briefing, self.seed);
+                let replay = paths.get(index).map(PathBuf::as_path);
+                (track.name(), time(&setup, &**entrant, replay, stop))
             })
             .inspect(|_| on_run())
             .collect();
@@ -126,7 +122,7 @@ impl Bench {
         for (track, outcome) in outcomes {
             match outcome {
                 Ok(result) => report.results.push(result),
-                Err(RaceError::Session(SessionError::Abort(Abort::Stopped))) => {}
+                Err(error) if error.is_stop() => {}
                 Err(error) => report.failures.push((track.to_owned(), error)),
             }
         }
@@ -134,49 +130,38 @@ impl Bench {
     }
 }
 
-/// Five laps on the hard surface, with a full tank and steady grip.
-pub fn default_settings() -> Settings {
-    Settings { fuel: Some(TANK), ..Settings::race(1, DEFAULT_LAPS) }
-}
-
-/// Runs one entrant's car to the end of a session.
+/// Runs one entrant's car in a [time trial](Regulations::time_trial).
 pub fn run(
     track: &Arc<Track>,
     entrant: &dyn Entrant,
-    settings: Settings,
     stop: &StopToken,
-) -> Result<BenchResult, RaceError> {
-    run_recorded(track, entrant, settings, None, stop)
+) -> Result<BenchResult, SessionError> {
+    let setup = SessionSetup::new(track, &Regulations::time_trial(), briefing_of(&[entrant]), 0);
+    time(&setup, entrant, None, stop)
 }
 
-/// `replay` is where to keep one, and the seed that it is to name.
-fn run_recorded(
-    track: &Arc<Track>,
+fn time(
+    setup: &SessionSetup,
     entrant: &dyn Entrant,
-    mut settings: Settings,
-    replay: Option<(&Path, u64)>,
+    replay: Option<&Path>,
     stop: &StopToken,
-) -> Result<BenchResult, RaceError> {
-    settings.briefing.names = vec![entrant.name().to_owned()];
+) -> Result<BenchResult, SessionError> {
     let started = Instant::now();
-    let plan = (entrant.plan_until(track, (&settings).into(), false, stop))
-        .or(Err(SessionError::Abort(Abort::Stopped)))?;
-    let caveat = plan.caveat(false);
-    let mut session = Session::owning(Arc::clone(track), settings, vec![plan.driver()])?;
-    let recorder =
-        replay.map(|(path, seed)| Recorder::create(path, session.sim(), &[entrant.name()], seed));
-    let mut recorder = recorder.transpose().map_err(SessionError::from)?;
+    let plan = entrant.plan_until(&setup.track, (&setup.settings).into(), false, stop)?;
+    let (caveat, mut drivers) = (plan.caveat(false), [plan.driver()]);
+    let mut session = setup.start(&mut drivers)?;
+    let mut recorder = setup.recorder(&session, replay)?;
     session.step();
     let plan_s = started.elapsed().as_secs_f64();
     if let Some(recorder) = &mut recorder {
-        recorder.record(session.sim()).map_err(SessionError::from)?;
+        recorder.record(session.sim())?;
     }
     session.run_with(optional(&mut recorder).as_mut_slice(), stop)?;
-    recorder.map(Recorder::finish).transpose().map_err(SessionError::from)?;
+    recorder.map(Recorder::finish).transpose()?;
 
-    let car = session.result(&[entrant.name()], 0).cars.remove(0);
+    let car = setup.result(&session).cars.remove(0);
     Ok(BenchResult {
-        track: track.name().to_owned(),
+        track: setup.track.name().to_owned(),
         driver: car.driver,
         laps: car.laps,
         best_lap_s: car.best_lap_s,
@@ -186,4 +171,13 @@ fn run_recorded(
         reason: car.reason,
         caveat,
     })
+}
+
+impl BenchReport {
+    /// What the drivers say of their plans, each with the driver's name and the track's.
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        self.results.iter().filter_map(|BenchResult { driver, track, caveat, .. }| {
+            Some(format!("{driver} on {track}: {}", caveat.as_ref()?))
+        })
+    }
 }

@@ -27,8 +27,8 @@ pub mod league;
 mod programme;
 mod qualifying;
 mod race;
+mod race_job;
 pub mod records;
-mod result;
 mod scoring;
 pub mod season;
 pub mod series;
@@ -38,9 +38,11 @@ pub mod tune;
 
 pub use programme::Programme;
 pub use qualifying::{Cut, Qualifier, Qualifying, QualifyingMode, QualifyingRules};
-pub use race::{Race, RaceError};
-pub use result::{CarResult, Outcome, RaceResult};
+pub use race::Race;
+pub use race_job::{RaceError, RaceJob, RaceReport};
 pub use scoring::Scoring;
 pub use start::StartRefusal;
 
-pub use crate::session::{Grid, Length, Regulations, Session, Unraceable, seed};
+pub use crate::session::{
+    CarResult, Grid, Length, Outcome, RaceResult, Regulations, Session, Unraceable, seed,
+};

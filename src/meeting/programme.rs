@@ -9,13 +9,14 @@ use super::{
     Unraceable, seed,
 };
 use crate::driver::{Conditions, Driver, Entrant};
-use crate::sim::{Briefing, Livery, Settings, Stage};
+use crate::session::{SessionSetup, briefing_of};
+use crate::sim::{Briefing, Settings, Stage};
 use crate::track::Track;
 
 /// The sessions that every meeting of a season has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Programme {
-    /// What all its sessions have in common.
+    /// What all the sessions have in common.
     #[serde(flatten)]
     pub regulations: Regulations,
     /// The laps of practice, if there is any.
@@ -41,13 +42,12 @@ impl Programme {
     }
 }
 
-/// A programme at a track. Its caller supplies the drivers, and a function that is given each
-/// session with its seed, and takes it to its end or gives up with an error.
+/// A programme at a track. The caller supplies the drivers, and a function `run` that takes each
+/// session to its end, or gives up with an error. `run` is also told the session's seed.
 pub(super) struct Meeting<'a> {
     programme: &'a Programme,
     track: &'a Arc<Track>,
-    names: Vec<String>,
-    liveries: Vec<Option<Livery>>,
+    briefing: Briefing,
     seed: u64,
 }
 
@@ -71,9 +71,13 @@ impl<'a> Meeting<'a> {
         for length in warm_up.into_iter().flatten().map(Length::Laps).chain([regulations.length]) {
             Regulations { length, ..regulations.clone() }.check(track, entrants.len())?;
         }
-        let names = entrants.iter().map(|entrant| entrant.name().into()).collect();
-        let liveries = entrants.iter().map(|entrant| entrant.livery()).collect();
-        Ok(Self { programme, track, names, liveries, seed })
+        let briefing = Briefing {
+            race_laps: Some(regulations.laps_on(track)),
+            practice_laps: *practice_laps,
+            qualifying_laps: qualifying.map(|rules| rules.laps),
+            ..briefing_of(entrants)
+        };
+        Ok(Self { programme, track, briefing, seed })
     }
 
     pub fn track(&self) -> &Arc<Track> {
@@ -81,7 +85,7 @@ impl<'a> Meeting<'a> {
     }
 
     pub fn conditions(&self) -> Conditions {
-        (&self.settings(self.seed)).into()
+        self.programme.regulations.conditions()
     }
 
     /// Runs the practice and the qualifying, where the programme has them.
@@ -91,21 +95,21 @@ impl<'a> Meeting<'a> {
         mut run: impl FnMut(&mut Session, u64) -> Result<(), E>,
     ) -> Result<Option<Qualifying>, E> {
         if let Some(laps) = self.programme.practice_laps {
-            let seed = self.seed_of(Part::Practice, 0);
-            let settings = Settings { stage: Stage::Practice, laps, ..self.settings(seed) };
-            self.hold(settings, seed, drivers, &mut run)?;
+            let mut setup = self.setup(self.seed_of(Part::Practice, 0));
+            setup.settings = Settings { stage: Stage::Practice, laps, ..setup.settings };
+            hold(&setup, drivers, &mut run)?;
         }
         let Some(QualifyingRules { mode, laps, sessions, cut }) = self.programme.qualifying else {
             return Ok(None);
         };
-        let mut runs = Vec::new();
-        for turn in 0..sessions as usize * self.names.len() {
-            let (seed, grid) =
-                (self.seed_of(Part::Qualifying, turn), vec![turn % self.names.len()]);
-            let settings = Settings { stage: Stage::Qualifying, laps, grid, ..self.settings(seed) };
-            runs.extend(self.hold(settings, seed, drivers, &mut run)?.cars);
+        let (names, mut runs) = (&self.briefing.names, Vec::new());
+        for turn in 0..sessions as usize * names.len() {
+            let mut setup = self.setup(self.seed_of(Part::Qualifying, turn));
+            let grid = vec![turn % names.len()];
+            setup.settings = Settings { stage: Stage::Qualifying, laps, grid, ..setup.settings };
+            runs.extend(hold(&setup, drivers, &mut run)?.cars);
         }
-        Ok(Some(Qualifying::rank(mode, cut, &self.names, &runs)))
+        Ok(Some(Qualifying::rank(mode, cut, names, &runs)))
     }
 
     /// Runs the meeting's race number `race`, from 0.
@@ -116,19 +120,14 @@ impl<'a> Meeting<'a> {
         drivers: &mut [Box<dyn Driver>],
         run: impl FnOnce(&mut Session, u64) -> Result<(), E>,
     ) -> Result<RaceResult, E> {
-        let seed = self.race_seed(race);
-        let mut settings = self.settings(seed);
+        let mut setup = self.setup(self.seed_of(Part::Races, race));
         if let Some(qualifying) = qualifying {
-            settings.grid = qualifying.grid();
+            setup.settings.grid = qualifying.grid();
         } else if self.programme.regulations.grid == Grid::Random && race % 2 == 1 {
-            settings.grid = self.settings(self.race_seed(race - 1)).grid;
-            settings.grid.reverse();
+            setup.settings.grid = self.settings(self.seed_of(Part::Races, race - 1)).grid;
+            setup.settings.grid.reverse();
         }
-        self.hold(settings, seed, drivers, run)
-    }
-
-    fn race_seed(&self, race: usize) -> u64 {
-        self.seed_of(Part::Races, race)
+        hold(&setup, drivers, run)
     }
 
     fn seed_of(&self, part: Part, index: usize) -> u64 {
@@ -136,28 +135,21 @@ impl<'a> Meeting<'a> {
     }
 
     pub fn settings(&self, seed: u64) -> Settings {
-        let settings = self.programme.regulations.settings(self.track, self.names.len(), seed);
-        let briefing = Briefing {
-            names: self.names.clone(),
-            liveries: self.liveries.clone(),
-            race_laps: Some(settings.laps),
-            practice_laps: self.programme.practice_laps,
-            qualifying_laps: self.programme.qualifying.map(|rules| rules.laps),
-            ..settings.briefing
-        };
-        Settings { briefing, ..settings }
+        self.setup(seed).settings
     }
 
-    fn hold<E>(
-        &self,
-        settings: Settings,
-        seed: u64,
-        drivers: &mut [Box<dyn Driver>],
-        run: impl FnOnce(&mut Session, u64) -> Result<(), E>,
-    ) -> Result<RaceResult, E> {
-        let mut session = Session::new(Arc::clone(self.track), settings, drivers)
-            .expect("the settings were checked, and there is a driver for each entry");
-        run(&mut session, seed)?;
-        Ok(session.result(&self.names, seed))
+    fn setup(&self, seed: u64) -> SessionSetup {
+        SessionSetup::new(self.track, &self.programme.regulations, self.briefing.clone(), seed)
     }
+}
+
+fn hold<E>(
+    setup: &SessionSetup,
+    drivers: &mut [Box<dyn Driver>],
+    run: impl FnOnce(&mut Session, u64) -> Result<(), E>,
+) -> Result<RaceResult, E> {
+    let session = setup.start(drivers);
+    let mut session = session.expect("the settings were checked, and each entry has a driver");
+    run(&mut session, setup.seed)?;
+    Ok(setup.result(&session))
 }

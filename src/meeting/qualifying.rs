@@ -7,10 +7,10 @@ use super::{CarResult, Outcome};
 /// Which cars are too slow to start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cut {
-    /// None is, not even one that set no speed.
+    /// Every car starts, even one that set no speed.
     #[serde(rename = "none")]
     Off,
-    /// Those that are slower than the best divided by this.
+    /// A car is cut if it is slower than the best speed divided by this ratio.
     #[serde(untagged)]
     Ratio(f64),
 }
@@ -41,7 +41,7 @@ pub enum QualifyingMode {
 /// How cars qualify.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QualifyingRules {
-    /// What ranks them.
+    /// What ranks the cars.
     pub mode: QualifyingMode,
     /// Laps in a run.
     pub laps: u32,
@@ -72,11 +72,11 @@ pub struct Qualifying(pub Vec<Qualifier>);
 pub struct Qualifier {
     /// The driver's name.
     pub driver: String,
-    /// From 0.
+    /// The car's entry, from 0.
     pub entry: usize,
-    /// Missing if no run counted.
+    /// The car's best speed, unless no run counted.
     pub mph: Option<f64>,
-    /// Whether it was fast enough to race.
+    /// Whether the car was fast enough to race.
     pub starts: bool,
     /// Why the car retired from a run, if it did.
     pub reason: Option<String>,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Length, RaceResult, Regulations};
-use crate::driver::{Abort, Entrant, Field};
-use crate::session::{Observer, Session, SessionError};
-use crate::sim::{SetupError, Simulator};
+use crate::driver::{Entrant, Field};
+use crate::session::{Observer, SessionError, SessionSetup, briefing_of};
+use crate::sim::Briefing;
 use crate::stop::StopToken;
 use crate::track::Track;
 
@@ -21,27 +21,16 @@ use crate::track::Track;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Race {
-    /// Where it is held.
+    /// Where the race is held.
     pub track: Arc<Track>,
     /// One for each car.
     pub entrants: Vec<Arc<dyn Entrant>>,
-    /// Its length and conditions.
+    /// The race's length and conditions.
     pub regulations: Regulations,
     /// Decides the grid and the grip.
     pub seed: u64,
     /// The track's lap record, which robots are told.
     pub record_mph: Option<f64>,
-}
-
-/// Why a race has no result.
-#[derive(Debug, thiserror::Error)]
-pub enum RaceError {
-    /// It cannot be held.
-    #[error(transparent)]
-    Setup(#[from] SetupError),
-    /// It was stopped while the drivers planned, or the machine or an observer failed.
-    #[error(transparent)]
-    Session(#[from] SessionError),
 }
 
 impl Race {
@@ -57,13 +46,10 @@ impl Race {
         Self { track, entrants, regulations, seed, record_mph: None }
     }
 
-    /// The cars on their grid, from which observers are set up.
-    pub fn on_grid(&self) -> Result<Simulator, SetupError> {
-        let mut settings = self.regulations.settings(&self.track, self.entrants.len(), self.seed);
-        settings.briefing.names = self.entrants.iter().map(|driver| driver.name().into()).collect();
-        settings.briefing.liveries = self.entrants.iter().map(|driver| driver.livery()).collect();
-        settings.briefing.record_mph = self.record_mph;
-        Simulator::new(Arc::clone(&self.track), settings)
+    /// The settings, the names and the seed.
+    pub fn setup(&self) -> SessionSetup {
+        let briefing = Briefing { record_mph: self.record_mph, ..briefing_of(&self.entrants) };
+        SessionSetup::new(&self.track, &self.regulations, briefing, self.seed)
     }
 
     /// Lets the drivers plan, passes on their caveats, and runs the race. A stop after the start
@@ -72,18 +58,29 @@ impl Race {
         &self,
         observers: &mut [&mut dyn Observer],
         stop: &StopToken,
-        mut on_caveat: impl FnMut(&str),
-    ) -> Result<RaceResult, RaceError> {
-        let settings = self.on_grid()?.settings().clone();
-        let field = Field::plan_until(&self.entrants, &self.track, (&settings).into(), stop)
-            .or(Err(SessionError::Abort(Abort::Stopped)))?;
-        field.caveats().iter().for_each(|caveat| on_caveat(caveat));
-        let mut session = Session::owning(Arc::clone(&self.track), settings, field.drivers())?;
+        on_caveat: impl FnMut(&str),
+    ) -> Result<RaceResult, SessionError> {
+        Ok(self.drive(observers, stop, on_caveat)?.0)
+    }
+
+    /// The result, and whether the race was run to its end.
+    pub(super) fn drive(
+        &self,
+        observers: &mut [&mut dyn Observer],
+        stop: &StopToken,
+        on_caveat: impl FnMut(&str),
+    ) -> Result<(RaceResult, bool), SessionError> {
+        let setup = self.setup();
+        // Planning takes long, so wrong settings are found first.
+        setup.on_grid()?;
+        let field =
+            Field::plan_until(&self.entrants, &self.track, self.regulations.conditions(), stop)?;
+        field.caveats().iter().map(String::as_str).for_each(on_caveat);
+        let mut drivers = field.drivers();
+        let mut session = setup.start(&mut drivers)?;
         match session.run_with(observers, stop) {
-            Ok(()) | Err(SessionError::Abort(Abort::Stopped)) => {
-                Ok(session.result(field.names(), self.seed))
-            }
-            Err(error) => Err(error.into()),
+            Err(error) if !error.is_stop() => Err(error),
+            _ => Ok((setup.result(&session), session.sim().is_over())),
         }
     }
 }

@@ -25,7 +25,7 @@ pub enum Scoring {
 }
 
 impl Scoring {
-    /// Its name in files and in text.
+    /// The system's name in files and in text.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Indycar => "indycar",
@@ -55,7 +55,7 @@ impl Scoring {
         race.cars.iter().enumerate().map(points).collect()
     }
 
-    /// The points of a car that has this many `ahead` of it.
+    /// The points for finishing behind `ahead` other cars.
     fn for_place(&self, ahead: usize) -> u32 {
         let listed = |table: &[u32]| table.get(ahead).copied().unwrap_or(0);
         match (self, ahead as u32) {

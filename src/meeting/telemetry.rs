@@ -2,18 +2,20 @@
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
+use std::path::Path;
 
 use glam::DVec2;
 use serde::Serialize;
 
 use crate::driver::DebugData;
+use crate::files::{FileError, PendingFile};
 use crate::session::{Flow, GO_ON, Observer};
 use crate::sim::Simulator;
 use crate::text::spreadsheet_cell;
 
 /// What a driver saw at the start of a tick, what it asked for, and what came of that.
 #[derive(Serialize)]
-struct Row<'a> {
+struct TelemetryRow<'a> {
     tick: u64,
     time_s: f64,
     entry: usize,
@@ -40,7 +42,7 @@ struct Row<'a> {
     power_share: f64,
 }
 
-/// Debug data gets a column for each of its first so many names.
+/// The most names of debug data that get a column.
 const MAX_DEBUG_COLUMNS: usize = 256;
 
 /// Streams the rows of one session.
@@ -57,7 +59,7 @@ pub struct Telemetry<W: Write> {
 /// The headings are known only at the end, so until then rows wait in files.
 struct DebugColumns {
     rows: csv::Writer<File>,
-    /// The debug cells of each of those rows, after an empty one.
+    /// The debug cells of each row. An empty cell comes first, so that no record is blank.
     cells: csv::Writer<File>,
     headings: Vec<String>,
     /// This tick's cells, by entry.
@@ -117,7 +119,7 @@ impl DebugColumns {
 }
 
 impl<W: Write> Telemetry<W> {
-    /// `names` has one for each entry.
+    /// Telemetry with no debug data. `names` has one name for each entry.
     pub fn new(sink: W, names: &[impl AsRef<str>]) -> Self {
         let names = names.iter().map(|name| spreadsheet_cell(name.as_ref()).into_owned()).collect();
         Self {
@@ -150,6 +152,21 @@ impl<W: Write> Telemetry<W> {
     }
 }
 
+impl Telemetry<PendingFile> {
+    /// Starts the file that is to be at `path`.
+    pub fn create(path: &Path, names: &[String], has_debug: bool) -> Result<Self, FileError> {
+        let telemetry = Self::new(PendingFile::create(path)?, names);
+        let telemetry = if has_debug { telemetry.with_debug() } else { Ok(telemetry) };
+        telemetry.map_err(|cause| FileError::writing(path, cause))
+    }
+
+    /// Flushes the rows, and gives the file back to be put in its place.
+    pub fn close(self) -> Result<PendingFile, FileError> {
+        let path = self.writer.get_ref().path().to_owned();
+        self.finish().map_err(|cause| FileError::writing(&path, cause))
+    }
+}
+
 impl<W: Write> Observer for Telemetry<W> {
     fn wants_debug(&self) -> bool {
         self.debug.is_some()
@@ -171,7 +188,7 @@ impl<W: Write> Observer for Telemetry<W> {
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
         let (tick, time_s) = self.clock;
         for (car, &(position, fuel_lb, damage)) in sim.cars().iter().zip(&self.before) {
-            let row = Row {
+            let row = TelemetryRow {
                 tick,
                 time_s,
                 entry: car.index,

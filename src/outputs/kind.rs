@@ -1,7 +1,7 @@
 //! The kinds of output, and which existing files each may replace without being forced.
 //!
-//! What a command can make again replaces its own kind. What a person may have worked on, or a
-//! machine for hours, replaces nothing.
+//! An output that is quickly made again replaces a file of its own kind. An output that may take
+//! a person or a machine hours replaces nothing.
 
 use crate::files::Kind;
 use crate::replay::{Movie, Recorder};
@@ -17,7 +17,7 @@ pub const PICTURE: Kind = Kind {
     },
 };
 
-/// Either file of a RARS movie. Headings have no signature, so the positions beside them speak for both.
+/// Either file of a RARS movie. Headings have no signature, so the positions decide for both.
 pub const MOVIE: Kind = Kind {
     objection: "exists and is not part of a RARS movie",
     replaces: |path, _| Movie::open(path).is_ok(),
@@ -58,7 +58,7 @@ pub const WEIGHTS: Kind = Kind {
     },
 };
 
-/// Lap records. A damaged file of records is still one, and reading it says what is wrong.
+/// Lap records. A damaged file counts too, as the reader then says what is wrong.
 pub const RECORDS: Kind = Kind {
     objection: "exists and is not a file of lap records",
     replaces: |_, head| head.trim_start().starts_with('{') && head.contains("\"records\""),

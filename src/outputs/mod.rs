@@ -53,7 +53,7 @@ pub struct Claims {
     force: bool,
     prints_json: bool,
     on_stdout: Option<fn()>,
-    /// Each with what it is to the command, such as "track".
+    /// Each input with its role, such as "track".
     inputs: Vec<(PathBuf, &'static str)>,
     outputs: Vec<(PathBuf, Usage)>,
 }
@@ -61,7 +61,7 @@ pub struct Claims {
 #[derive(Clone, Copy)]
 enum Usage {
     File(Kind),
-    /// A folder that files are added to. It is made if need be.
+    /// A folder that files are added to, and that need not exist yet.
     Folder,
     /// A file or a whole folder that the command looks after in its own way.
     Reserved,

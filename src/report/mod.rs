@@ -13,6 +13,7 @@ pub mod page;
 pub mod race;
 pub mod records;
 mod replays;
+pub mod rerun;
 pub mod season;
 pub mod track;
 pub mod tune;

@@ -2,6 +2,7 @@
 
 use super::{fixed, or_dash, retirement, table};
 use crate::meeting::{CarResult, Outcome, RaceResult};
+use crate::session::Stopwatch;
 use crate::sim::{Simulator, Status};
 use crate::text::{clock, counted, entry_label, printable};
 use crate::track::FEET_PER_MILE;
@@ -75,4 +76,15 @@ pub(super) fn remark(car: &CarResult) -> String {
         Outcome::Running => "still running".into(),
         Outcome::Retired => retirement(car.reason.as_deref()),
     }
+}
+
+/// How long each driver thought. `names` has one name for each entry.
+pub fn thinking_times(stopwatch: &Stopwatch, names: &[String]) -> String {
+    let row = |(entry, name): (usize, &String)| {
+        let time = stopwatch.time(entry);
+        let durations = [time.first, time.mean(), time.slowest, time.total()];
+        [name.clone()].into_iter().chain(durations.map(|time| format!("{time:.1?}"))).collect()
+    };
+    let headings = ["<Thinking time", "First tick", "Mean tick", "Slowest tick", "In all"];
+    table(&headings, names.iter().enumerate().map(row))
 }

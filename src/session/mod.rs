@@ -20,7 +20,9 @@
 //! ```
 mod observer;
 mod regulations;
+mod result;
 pub mod seed;
+mod setup;
 mod stopwatch;
 
 use std::any::Any;
@@ -29,6 +31,8 @@ use std::sync::Arc;
 
 pub use observer::{Flow, GO_ON, Observer, ObserverError, SessionError, optional};
 pub use regulations::{Grid, Length, Regulations, Unraceable};
+pub use result::{CarResult, Outcome, RaceResult};
+pub use setup::{SessionSetup, briefing_of};
 pub use stopwatch::{Stopwatch, ThinkingTime};
 
 use crate::driver::{Abort, Diagnosis, Driver, Failure, FailureKind};

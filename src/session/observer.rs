@@ -7,7 +7,8 @@ use std::panic::{self, AssertUnwindSafe};
 use crate::driver::{Abort, DebugData, Driver};
 use crate::files::FileError;
 use crate::replay::{Movie, Recorder};
-use crate::sim::{Simulator, Situation};
+use crate::sim::{SetupError, Simulator, Situation};
+use crate::stop::Stopped;
 
 /// Why an observer cannot go on, such as a full disk.
 pub type ObserverError = Box<dyn Error + Send + Sync>;
@@ -62,9 +63,25 @@ pub enum SessionError {
     /// A stop was asked for, or a driver could not be asked.
     #[error(transparent)]
     Abort(#[from] Abort),
+    /// The session cannot be held with its settings.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
     /// An observer failed.
     #[error(transparent)]
     Observer(ObserverError),
+}
+
+impl SessionError {
+    /// Whether the session ended only because a stop was asked for.
+    pub fn is_stop(&self) -> bool {
+        matches!(self, Self::Abort(Abort::Stopped))
+    }
+}
+
+impl From<Stopped> for SessionError {
+    fn from(_: Stopped) -> Self {
+        Abort::Stopped.into()
+    }
 }
 
 impl From<FileError> for SessionError {

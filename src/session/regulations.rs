@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::seed;
 use crate::driver::Conditions;
+use crate::sim::model::TANK;
 use crate::sim::{Briefing, Settings, SetupError, Simulator, Surface};
 use crate::track::Track;
 
@@ -15,7 +16,7 @@ use crate::track::Track;
 pub enum Length {
     /// This many laps.
     Laps(u32),
-    /// The fewest laps that go further than this.
+    /// The fewest laps that go further than this many miles.
     Miles(f64),
 }
 
@@ -61,7 +62,7 @@ pub struct Regulations {
 pub struct Unraceable {
     /// The track's name.
     pub track: String,
-    /// What is wrong.
+    /// What keeps a race from starting.
     pub cause: SetupError,
 }
 
@@ -79,6 +80,11 @@ impl Regulations {
         }
     }
 
+    /// The regulations of a run against the clock: five laps, with a full tank and steady grip.
+    pub fn time_trial() -> Self {
+        Self { grid: Grid::Entry, noise: false, fuel_lb: Some(TANK), ..Self::new(Length::Laps(5)) }
+    }
+
     /// The laps of a race on this track.
     pub fn laps_on(&self, track: &Track) -> u32 {
         match self.length {
@@ -92,7 +98,7 @@ impl Regulations {
         Conditions { surface: self.surface, random_traction: self.noise }
     }
 
-    /// The race that `chicane race` would run with this seed.
+    /// The settings of a race with this seed. A [setup](super::SessionSetup) adds who drives.
     pub fn settings(&self, track: &Track, entries: usize, seed: u64) -> Settings {
         Settings {
             surface: self.surface,

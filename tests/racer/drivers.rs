@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use chicane::cockpit::Features;
 use chicane::driver::{self, Field};
-use chicane::meeting::{CarResult, Session, bench};
+use chicane::meeting::{CarResult, Session};
 use chicane::sim::{Settings, Surface};
 use chicane::task::racer::RacerSetup;
 use chicane::track::Track;
 
-use crate::racer::built_in;
+use crate::racer::{built_in, five_laps};
 
 /// The cars in finishing order, after `prepare` has had the session.
 pub fn race(
@@ -34,7 +34,7 @@ fn alone(track: &str, name: &str, settings: Settings) -> CarResult {
 fn neural_runs_with_k1999_and_td_gets_round() {
     for track in ["hook", "esses", "trioval", "switchback"] {
         let [k1999, neural, td] =
-            ["k1999", "neural", "td"].map(|name| alone(track, name, bench::default_settings()));
+            ["k1999", "neural", "td"].map(|name| alone(track, name, five_laps()));
         let share = |car: &CarResult| car.best_mph.unwrap() / k1999.best_mph.unwrap();
         assert!(share(&neural) > 0.98 && neural.damage == 0, "{track}: {neural:?}");
         assert!(share(&td) > 0.75 && td.laps == 5, "{track}: {td:?}");
@@ -51,7 +51,7 @@ fn td_has_learned_from_values_alone_and_the_wall_ahead() {
 #[test]
 fn neural_copes_with_the_other_surfaces() {
     for surface in [Surface::Loose, Surface::Asphalt] {
-        let car = alone("hook", "neural", Settings { surface, ..bench::default_settings() });
+        let car = alone("hook", "neural", Settings { surface, ..five_laps() });
         assert_eq!((car.laps, car.damage), (5, 0), "{surface:?}");
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use chicane::driver::built_in_file;
 use chicane::learn::TrainedFile;
-use chicane::meeting::bench;
 use chicane::sim::Settings;
 use chicane::track::{self, Catalogue, Track};
 
 use crate::racer::drivers::race;
+use crate::racer::five_laps;
 use crate::scratch::{Scratch, in_repository};
 
 /// For each track of RARS that K1999 laps: a driver's speed as a share of K1999's, and its damage.
@@ -19,7 +19,7 @@ fn against_k1999(name: &str) -> Vec<(String, Option<f64>, u32)> {
     let run = |row: csv::StringRecord| {
         let k1999_mph: f64 = row[2].parse().ok()?;
         let track = Arc::new(Track::read(&rars.join("tracks").join(&row[0])).unwrap());
-        let car = race(&track, &[name], bench::default_settings(), |_| ()).remove(0);
+        let car = race(&track, &[name], five_laps(), |_| ()).remove(0);
         Some((row[0].to_owned(), car.best_mph.map(|mph| mph / k1999_mph), car.damage))
     };
     champions.records().map(Result::unwrap).filter_map(run).collect()
@@ -53,7 +53,7 @@ fn neural_stays_on_narrow_circuits() {
     // A driver that has trained on wide tracks only runs off each of these.
     for seed in [1020, 1053, 1214, 1221, 1222, 1233] {
         let track = Arc::new(track::generate_flowing(seed));
-        let car = race(&track, &["neural"], bench::default_settings(), |_| ()).remove(0);
+        let car = race(&track, &["neural"], five_laps(), |_| ()).remove(0);
         assert_eq!((car.laps, car.damage), (5, 0), "{seed}");
     }
 }

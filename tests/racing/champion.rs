@@ -261,9 +261,9 @@ fn no_parameters_within_their_ranges_make_it_fail() {
 fn it_laps_500_generated_tracks_unharmed() {
     let champion = chicane::entry::find("champion").unwrap();
     (0..500).into_par_iter().for_each(|seed| {
-        let settings = Settings { laps: 2, ..bench::default_settings() };
-        let result =
-            bench::run(&generate(seed).into(), &*champion, settings, &Default::default()).unwrap();
+        let mut bench = bench::Bench::new(vec![generate(seed).into()], vec![champion.clone()]);
+        bench.regulations.length = chicane::meeting::Length::Laps(2);
+        let result = bench.run(&Default::default(), || ()).results.remove(0);
         assert_eq!((result.laps, result.damage, result.caveat), (2, 0, None), "seed {seed}");
     });
 }

@@ -83,8 +83,7 @@ fn planners_drive_the_lap_that_they_predict_and_optimising_beats_smoothing() {
     let laps = ["k1999", "k1999-tuned", "champion"].map(|name| {
         let entrant = chicane::entry::find(name).unwrap();
         let predicted = entrant.plan(&hook, Conditions::default()).line().unwrap().lap_time();
-        let result =
-            bench::run(&hook, &*entrant, bench::default_settings(), &Default::default()).unwrap();
+        let result = bench::run(&hook, &*entrant, &Default::default()).unwrap();
         let driven = result.best_lap_s.unwrap();
         assert!(
             (driven / predicted - 1.0).abs() < 0.003 && result.damage == 0,
@@ -110,7 +109,7 @@ fn planning_that_is_stopped_on_the_way_gives_no_plan() {
         });
         assert_eq!(field.err(), Some(Stopped), "{name}");
         let entrant = chicane::entry::find(name).unwrap();
-        assert!(bench::run(&endless, &*entrant, bench::default_settings(), &stop).is_err());
+        assert!(bench::run(&endless, &*entrant, &stop).is_err());
     }
 }
 

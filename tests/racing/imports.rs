@@ -259,8 +259,7 @@ fn the_guide_s_drawing_is_imported_either_way_round_and_its_pits_work() {
 
 fn best_lap(track: &Arc<Track>, driver: &str) -> f64 {
     let entrant = chicane::entry::find(driver).unwrap();
-    let result =
-        bench::run(track, &*entrant, bench::default_settings(), &Default::default()).unwrap();
+    let result = bench::run(track, &*entrant, &Default::default()).unwrap();
     assert_eq!(result.damage, 0, "{result:?}");
     result.best_lap_s.unwrap()
 }

@@ -30,10 +30,7 @@ fn tracks() -> Vec<Track> {
 /// Benchmarks a driver on every track, each of which it must lap unharmed.
 fn bench_unharmed(name: &str) -> Vec<BenchResult> {
     let entrant = chicane::entry::find(name).unwrap();
-    let run = |track: Track| {
-        bench::run(&track.into(), &*entrant, bench::default_settings(), &Default::default())
-            .unwrap()
-    };
+    let run = |track: Track| bench::run(&track.into(), &*entrant, &Default::default()).unwrap();
     let results: Vec<_> = tracks().into_par_iter().map(run).collect();
     for result in &results {
         assert_eq!((result.laps, result.damage), (5, 0), "{result:?}");

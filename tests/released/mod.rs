@@ -1,4 +1,5 @@
-//! Files that released versions wrote, which every later one must open whole.
+//! What released versions wrote and showed, which every later version must keep working.
 
 mod folders;
+mod manual;
 mod race;

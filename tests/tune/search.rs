@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use chicane::driver::{Conditions, Driver, Entrant, Failure, Novice, Plan};
 use chicane::entry::DriverError;
 use chicane::meeting::compare::{Company, Count, Verdict};
-use chicane::meeting::tune::{Checkpoint, Event, TuneError, Tuned, Tuning, Values};
+use chicane::meeting::tune::{Checkpoint, TuneError, TuneEvent, Tuned, Tuning, Values};
 use chicane::meeting::{Length, Regulations, seed};
 use chicane::sim::{Controls, Situation};
 use chicane::stop::StopToken;
@@ -88,8 +88,8 @@ fn run(tuning: &Tuning) -> Result<Tuned, TuneError> {
 #[test]
 fn it_goes_up_to_a_crash_and_tells_what_mattered() {
     let races = AtomicUsize::new(0);
-    let count = |event: Event| {
-        races.fetch_add(usize::from(matches!(event, Event::Raced)), Ordering::Relaxed);
+    let count = |event: TuneEvent| {
+        races.fetch_add(usize::from(matches!(event, TuneEvent::Raced)), Ordering::Relaxed);
     };
     let tuning = tuning(&["luck=0..1", "speed=30..60"], 150);
     let tuned = tuning.run(None, &StopToken::default(), count).unwrap();
@@ -153,8 +153,9 @@ fn threads_and_stops_change_nothing() {
     let races = AtomicUsize::new(0);
     let attempt = |tuning: &Tuning, stop_at: usize| {
         let stop = StopToken::default();
-        let count = |event: Event| {
-            if matches!(event, Event::Raced) && races.fetch_add(1, Ordering::Relaxed) == stop_at {
+        let count = |event: TuneEvent| {
+            if matches!(event, TuneEvent::Raced) && races.fetch_add(1, Ordering::Relaxed) == stop_at
+            {
                 stop.stop();
             }
         };
@@ -181,7 +182,8 @@ fn a_stored_race_counts_only_if_the_present_driver_drives_it() {
         let tuning = Tuning { enter: &enter, checkpoint, ..tuning(&["speed=35..50"], 30) };
         let stop = StopToken::default();
         let outcome = tuning.run(Checkpoint::read(&path).unwrap(), &stop, |event| {
-            if matches!(event, Event::Raced) && races.fetch_add(1, Ordering::Relaxed) == stop_at {
+            if matches!(event, TuneEvent::Raced) && races.fetch_add(1, Ordering::Relaxed) == stop_at
+            {
                 stop.stop();
             }
         });
@@ -214,9 +216,11 @@ fn an_edit_ends_a_search_only_if_the_driver_drives_differently() {
             let limit = limit.filter(|_| version > 0);
             dial_with(Code { version, limit, name: None }, values)
         };
-        let edit = |event: Event| {
-            version
-                .fetch_add(usize::from(matches!(event, Event::Generation(_))), Ordering::Relaxed);
+        let edit = |event: TuneEvent| {
+            version.fetch_add(
+                usize::from(matches!(event, TuneEvent::Generation(_))),
+                Ordering::Relaxed,
+            );
         };
         let tuning = Tuning { enter: &enter, ..tuning(&["speed=35..50"], 30) };
         let outcome = tuning.run(None, &StopToken::default(), edit);

@@ -1,10 +1,11 @@
 //! The grammar of RARS's command line, where a flag and its value are one word.
 
+use std::iter::from_fn;
 use std::path::{Path, PathBuf};
 
-use super::robots;
+use crate::classic::find_robot;
 use crate::cli::options::{miles, surface};
-use crate::driver::BUILT_IN;
+use crate::driver::built_in;
 use crate::meeting::season::MAX_RACES;
 use crate::meeting::{Grid, Length, Programme, QualifyingMode, QualifyingRules, Regulations};
 use crate::replay::Movie;
@@ -18,10 +19,10 @@ const FIXED_SEED: u64 = 1;
 const FAST: u32 = 8;
 
 pub struct CommandLine {
-    cars: usize,
-    /// Drivers to enter first, and drivers to leave out.
-    first: Vec<String>,
-    left_out: Vec<&'static str>,
+    pub cars: usize,
+    /// The drivers to enter first.
+    pub first: Vec<String>,
+    pub left_out: Vec<String>,
     pub tracks: Vec<PathBuf>,
     pub programme: Programme,
     pub seed: Option<u64>,
@@ -61,10 +62,8 @@ impl CommandLine {
                 Some("d") => line.first = words.by_ref().map(str::to_owned).collect(),
                 Some("D") => {
                     let is_driver =
-                        |word: &&str| built_in(word).is_some() || robots::find(word).is_some();
-                    while let Some(name) = words.next_if(is_driver) {
-                        line.left_out.extend(built_in(name));
-                    }
+                        |word: &&str| built_in(word).is_some() || find_robot(word).is_some();
+                    line.left_out.extend(from_fn(|| words.next_if(is_driver)).map(str::to_owned));
                 }
                 Some("r") => {
                     let value = words.next().unwrap_or_default();
@@ -137,30 +136,6 @@ impl CommandLine {
         }
         Ok(())
     }
-
-    /// A driver for each car: those of `-d`, then the other built-in ones, and round again.
-    pub fn drivers(&self) -> Result<Vec<String>, String> {
-        let named: Vec<_> = self.first.iter().map(String::as_str).collect();
-        let usual = BUILT_IN.iter().map(|driver| driver.name);
-        let usual = usual.filter(|name| !self.left_out.contains(name));
-        let is_new = |name: &&str| !named.iter().any(|named| named.eq_ignore_ascii_case(name));
-        let others = usual.clone().filter(is_new).chain(usual.cycle()).map(str::to_owned);
-        let drivers = named.iter().copied().map(driver).chain(others);
-        let drivers: Vec<_> = drivers.take(self.cars).collect();
-        match drivers.len() == self.cars {
-            true => Ok(drivers),
-            false => Err(format!("-D leaves too few drivers for {} cars", self.cars)),
-        }
-    }
-}
-
-fn built_in(word: &str) -> Option<&'static str> {
-    BUILT_IN.iter().map(|driver| driver.name).find(|name| name.eq_ignore_ascii_case(word))
-}
-
-/// The DRIVER that a word after `-d` means. As in RARS, a name is first of all a robot's.
-fn driver(word: &str) -> String {
-    robots::find(word).filter(|_| !Path::new(word).is_file()).unwrap_or_else(|| word.to_owned())
 }
 
 /// A flag without its `-`, or its `/` as on DOS. A word that can be a path is one.

@@ -1,32 +1,27 @@
 //! `chicane classic`
 
 mod line;
-mod robots;
-mod spectator;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use clap::{CommandFactory, Parser};
 
-use super::claim::{Force, kind};
+use super::claim::Force;
 use super::options::{Drivers, Tracks};
 use super::records::RecordsFlag;
 use super::season::shared;
 use super::{UsageError, interrupt, output, replay};
-use crate::files::PendingFile;
-use crate::meeting::season::{Season, SeasonResults};
-use crate::meeting::series::{RunOptions, SeriesError, SeriesEvent, Spool, calendar};
+use crate::classic::{ClassicJob, fill_grid};
+use crate::meeting::season::Season;
+use crate::meeting::series::{RunOptions, SeriesError, SeriesEvent, calendar};
 use crate::meeting::{Programme, Scoring, seed};
-use crate::report::season::{write_html, write_text};
+use crate::view::race::LiveWindow;
 use line::{CommandLine, Instead};
-use spectator::Spectator;
 
-/// RARS's default track, and ours for those who do not have it.
+/// RARS's default track, and the built-in track for users who do not have that one.
 const DEFAULT_TRACK: &str = "rars";
 const STAND_IN_TRACK: &str = "parkland";
-
-/// Of a track's name in that of a result file, as on DOS.
-const MAX_NAME_LETTERS: usize = 8;
 
 const GRAMMAR: &str = "\
 Takes the command line of RARS, in any order, and writes result_TRACK.txt and result_TRACK.html
@@ -102,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-/// The words of [`Extras`], and the others. Each of its flags but `--help` and `--force` takes a value.
+/// Parts Chicane's own flags from RARS's words. All but `--help` and `--force` take a value.
 fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
     let mut is_value = false;
     words.into_iter().partition(|word| {
@@ -115,56 +110,51 @@ fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
 fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let seed = line.seed.unwrap_or_else(seed::choose);
     let names = track_names(line, &extras.tracks);
-    let drivers = line.drivers().map_err(UsageError)?;
+    let (cars, drivers) = (line.cars, fill_grid(&line.first, &line.left_out, line.cars));
+    ensure!(
+        drivers.len() == cars,
+        UsageError(format!("-D leaves too few drivers for {cars} cars"))
+    );
     let season = Season {
         programme: Programme { scoring: extras.scoring.clone(), ..line.programme.clone() },
         tracks: shared::calendar(&names, &extras.tracks)?.unwrap_or_default().tracks(seed),
-        entrants: extras
-            .drivers
-            .find_all(&drivers.iter().map(String::as_str).collect::<Vec<_>>())?,
+        entrants: extras.drivers.find_all(&Vec::from_iter(drivers.iter().map(String::as_str)))?,
         seed,
     };
-    season.check().map_err(|error| shared::explain(error, false))?;
-    let [plain, html] = result_files(&season, &names);
-    let records = extras.records.read(extras.force)?;
-    let mut spectator = Spectator::new(line, season.names());
-    calendar::claim_tracks(extras.force.claims(), &names, &extras.tracks.folders())
-        .drivers(&season.entrants, &extras.drivers.external.driver_logs)
-        .output([&plain], kind::RESULTS)
-        .output([&html], kind::PAGE)
-        .movie((0..season.races()).map_while(|race| spectator.movie_of(race)))
-        .output(&extras.records.path, kind::RECORDS)
-        .check()?;
-
-    let (store, progress) = (Spool::new()?, output::progress(0, "races"));
+    let job = ClassicJob {
+        claims: calendar::claim_tracks(extras.force.claims(), &names, &extras.tracks.folders())
+            .drivers(&season.entrants, &extras.drivers.external.driver_logs),
+        season,
+        track_names: &names,
+        movie: line.record_movie.as_deref(),
+        records: extras.records.file(extras.force),
+    };
+    let (mut window, progress) = (open_window(line), output::progress(0, "races"));
     let on_event = &|event: SeriesEvent| shared::show(&progress, event);
     let options = RunOptions { shard: None, stop: interrupt::token(), on_event };
     let outcome =
-        season.run_in_order(&store, options, |session, info| spectator.attend(session, info));
+        job.run(window.as_mut(), options).map_err(|error| shared::explain(error, false))?;
     drop(progress);
 
-    // Whatever ended the run, the races that had finished are written up.
-    let results = SeasonResults { season: &season, store: &store, records };
-    let totals = results.totals()?;
-    if totals.races > 0 && (outcome.is_ok() || results.is_uniform()?) {
-        output::keep(PendingFile::filled(&plain, |out| write_text(out, &results, &totals))?)?;
-        output::keep(PendingFile::filled(&html, |out| write_html(out, &results, &totals))?)?;
-        extras
-            .records
-            .submit(extras.force, totals.new_records.iter().map(|new| new.record.clone()))?;
-        if !interrupt::requested() {
-            output::note(format_args!("wrote {} and {}", plain.display(), html.display()));
-        }
-        write_text(&mut output::results(), &results, &totals)?;
+    outcome.write_text(&mut output::results())?;
+    if matches!(outcome.ending, Err(SeriesError::Stopped)) {
+        output::note("interrupted: the race under way is left out");
+        return Ok(());
     }
-    match outcome {
-        Ok(()) => spectator.leave(),
-        Err(SeriesError::Stopped) => {
-            output::note("interrupted: the race under way is left out");
-            Ok(())
-        }
-        Err(error) => Err(error.into()),
+    outcome.ending?;
+    if let Some(mut window) = window.filter(|_| line.waits_for_keys) {
+        window.wait_for_close()?;
     }
+    Ok(outcome.movies?)
+}
+
+/// The window, if it is wanted and can be had.
+fn open_window(line: &CommandLine) -> Option<LiveWindow> {
+    let note = |error: &_| output::note(format_args!("racing as with -nd: {error}"));
+    let opened = line.has_window.then(|| LiveWindow::open(interrupt::token()))?;
+    let mut window = opened.inspect_err(note).ok()?;
+    line.speed.inspect(|&speed| window.set_speed(speed.into()));
+    Some(window)
 }
 
 fn track_names(line: &CommandLine, tracks: &Tracks) -> Vec<PathBuf> {
@@ -176,17 +166,4 @@ fn track_names(line: &CommandLine, tracks: &Tracks) -> Vec<PathBuf> {
     }
     output::note(format_args!("there is no {DEFAULT_TRACK}.trk here; racing on {STAND_IN_TRACK}"));
     vec![STAND_IN_TRACK.into()]
-}
-
-/// The text, and the HTML.
-fn result_files(season: &Season, names: &[PathBuf]) -> [PathBuf; 2] {
-    let subject: String = match (&season.tracks[..], names) {
-        ([_], [name]) if calendar::is_random(name) => "random".into(),
-        ([track], _) => {
-            let stem = Path::new(track.name()).with_extension("");
-            stem.to_string_lossy().chars().take(MAX_NAME_LETTERS).collect()
-        }
-        _ => "season".into(),
-    };
-    ["txt", "html"].map(|extension| format!("result_{subject}.{extension}").into())
 }

@@ -23,12 +23,12 @@ impl Tracks {
         Catalogue::new(self.folders())
     }
 
-    /// Looks in `folder` too, after those of the flag.
+    /// Looks in `folder` too, after the flag's folders.
     pub fn also_in(&mut self, folder: &Path) {
         self.folders.extend(folder.is_dir().then(|| folder.to_owned()));
     }
 
-    /// The folders of the flag, then those of the environment.
+    /// The folders of the flag, then the folders of the environment.
     pub fn folders(&self) -> Vec<PathBuf> {
         self.folders.iter().cloned().chain(Catalogue::folders_from_environment()).collect()
     }
@@ -89,6 +89,15 @@ impl Tracks {
     pub fn all_or_none(
         loaded: impl IntoIterator<Item = anyhow::Result<Arc<Track>>>,
     ) -> anyhow::Result<Vec<Arc<Track>>> {
+        let (tracks, failures) = Self::sift(loaded);
+        anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
+        Ok(tracks)
+    }
+
+    /// The tracks that were loaded, and the error of each that was not.
+    pub fn sift(
+        loaded: impl IntoIterator<Item = anyhow::Result<Arc<Track>>>,
+    ) -> (Vec<Arc<Track>>, Vec<String>) {
         let (mut tracks, mut failures) = (Vec::new(), Vec::new());
         for track in loaded {
             match track {
@@ -96,7 +105,6 @@ impl Tracks {
                 Err(error) => failures.push(error.to_string()),
             }
         }
-        anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
-        Ok(tracks)
+        (tracks, failures)
     }
 }

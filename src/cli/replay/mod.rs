@@ -1,14 +1,12 @@
-//! `chicane replay`, and watching a race as it is run.
+//! `chicane replay`
 
 mod laps;
-mod race_outputs;
 mod view;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-pub use race_outputs::RaceOutputArgs;
 
 use super::claim::{Claims, Force, kind};
 use super::options::Tracks;

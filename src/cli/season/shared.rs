@@ -56,6 +56,7 @@ pub fn explain(error: SeriesError, has_folder: bool) -> anyhow::Error {
     use SeriesError::*;
     match error {
         Claim(error) => error.into(),
+        Records(error) => crate::cli::records::explain(error),
         Driver(rejected) => anyhow!(options::explain(&rejected)),
         Races(_) | Entries(_) | Unraceable(_) | Published { .. } | AmongEntries { .. } => {
             UsageError(error.to_string()).into()

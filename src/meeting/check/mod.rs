@@ -61,7 +61,7 @@ pub fn run(
     let Ok(plan) = entrant.plan_until(track, Conditions::default(), true, stop) else {
         return Ok(findings);
     };
-    match (Trials { name: entrant.name(), plan, track, stop }).run_all(&mut findings) {
+    match (Trials { entrant, plan, track, stop }).run_all(&mut findings) {
         Err(Halt::Breach(finding)) => findings.push(finding),
         Err(Halt::Abort(abort)) if abort != Abort::Stopped => return Err(abort.into()),
         _ => {}

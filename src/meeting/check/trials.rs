@@ -4,11 +4,13 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::{Finding, Halt, LAPS};
-use crate::driver::{Novice, Plan};
-use crate::meeting::{CarResult, Outcome};
-use crate::session::{Flow, GO_ON, Observer, Session, SessionError, Stopwatch};
+use crate::driver::{Entrant, Novice, Plan, built_in};
+use crate::meeting::{CarResult, Length, Outcome, Regulations};
+use crate::session::{
+    Flow, GO_ON, Observer, Session, SessionError, SessionSetup, Stopwatch, briefing_of,
+};
 use crate::sim::model::{TANK, TICK};
-use crate::sim::{Retirement, Settings, Simulator, Status};
+use crate::sim::{Retirement, Simulator, Status};
 use crate::stop::StopToken;
 use crate::track::Track;
 
@@ -27,7 +29,7 @@ const RACING_SPEED: f64 = 25.0;
 const HAS_ROOM: &str = "the track was found to have room for two cars";
 
 pub struct Trials<'a> {
-    pub name: &'a str,
+    pub entrant: &'a dyn Entrant,
     pub plan: Arc<dyn Plan>,
     pub track: &'a Arc<Track>,
     pub stop: &'a StopToken,
@@ -63,17 +65,19 @@ impl Trials<'_> {
         Ok(())
     }
 
-    fn settings(&self, cars: usize, laps: u32) -> Settings {
-        let mut settings = Settings::race(cars, laps);
-        settings.briefing.names = [self.name, "novice"].map(String::from)[..cars].to_vec();
-        settings
+    /// A race with steady grip, alone or against novice.
+    fn setup(&self, cars: usize, laps: u32, fuel_lb: Option<f64>) -> SessionSetup {
+        let novice = built_in("novice").expect("it is built in");
+        let briefing = briefing_of(&[self.entrant, &novice][..cars]);
+        let length = Length::Laps(laps);
+        let regulations = Regulations { length, fuel_lb, ..Regulations::time_trial() };
+        SessionSetup::new(self.track, &regulations, briefing, 0)
     }
 
     /// A race for a new process, by itself.
     fn alone(&self, laps: u32, fuel: Option<f64>) -> Session<'static> {
-        let settings = Settings { fuel, ..self.settings(1, laps) };
-        let drivers = vec![Arc::clone(&self.plan).driver()];
-        Session::owning(Arc::clone(self.track), settings, drivers).expect(HAS_ROOM)
+        let SessionSetup { track, settings, .. } = self.setup(1, laps, fuel);
+        Session::owning(track, settings, vec![Arc::clone(&self.plan).driver()]).expect(HAS_ROOM)
     }
 
     /// Runs a session until it is over, the car retires or an observer breaks off.
@@ -170,9 +174,9 @@ impl Trials<'_> {
         let check = "races again, in traffic";
         let mut drivers = [Arc::clone(&self.plan).driver(), Box::new(Novice::default())];
         let mut race = |grid| {
-            let settings = Settings { grid, ..self.settings(2, LAPS) };
-            let session = Session::new(Arc::clone(self.track), settings, &mut drivers);
-            self.run(check, &mut session.expect(HAS_ROOM), Vec::new())
+            let mut setup = self.setup(2, LAPS, None);
+            setup.settings.grid = grid;
+            self.run(check, &mut setup.start(&mut drivers).expect(HAS_ROOM), Vec::new())
         };
         race(vec![0, 1])?;
         let car = race(vec![1, 0])?;

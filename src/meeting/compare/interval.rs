@@ -21,10 +21,10 @@ impl Estimate {
     }
 }
 
-/// The shares of its wealth that each of the gamblers stakes. Small ones detect small edges.
+/// The shares of its wealth that each of the gamblers stakes. Small stakes detect small edges.
 const STAKES: [f64; 7] = [0.95, 0.7, 0.45, 0.25, 0.14, 0.08, 0.04];
 
-/// The win rate from the counts of pairs lost, split and won, with no assumption about them.
+/// The win rate from the counts of pairs lost, split and won, with no assumption about their spread.
 ///
 /// Gamblers bet that the rate is above a candidate, at odds that are fair if it is not. With
 /// constant stakes they can expect no gain over a round even if the tracks' rates differ, because
@@ -82,14 +82,14 @@ impl Moments {
     }
 }
 
-/// The weight, in pairs, of the belief that there is no difference. Raising it narrows the
-/// intervals of long runs a little, and leaves those of three or four pairs unbounded.
+/// The weight, in pairs, of the belief that there is no difference. A higher weight narrows the
+/// intervals of long runs a little, and leaves the intervals of three or four pairs unbounded.
 const PRIOR_PAIRS: f64 = 0.1;
 
 /// The mean of the tracks' means, for roughly normal samples.
 ///
 /// The martingale is the Bayes factor of a t-test with a normal prior on the effect size. The
-/// tracks' variances may differ, so its degrees of freedom are Satterthwaite's.
+/// tracks' variances may differ, so the degrees of freedom are Satterthwaite's.
 pub fn mean(tracks: impl Iterator<Item = Moments>, risk: f64) -> Option<Estimate> {
     let mut strata: Vec<_> = tracks.filter(|track| track.count > 0.0).collect();
     let pooled = strata.iter().copied().reduce(Moments::merge)?;

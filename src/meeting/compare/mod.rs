@@ -21,6 +21,7 @@ mod pair;
 mod races;
 mod summary;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,11 +34,11 @@ pub use summary::{Basis, Cause, PairFigures, Summary, TrackFigures, Verdict};
 use super::edits::EditWatch;
 use super::start::check_starts;
 use super::{Grid, Length, Regulations, StartRefusal, Unraceable, seed};
-use crate::driver::{Abort, Entrant, Field};
-use crate::session::SessionError;
+use crate::driver::{Entrant, Field};
+use crate::session::{CarResult, SessionError, SessionSetup, briefing_of};
 use crate::stop::StopToken;
 use crate::track::Track;
-use pair::{Pair, Venue};
+use pair::Pair;
 use races::Notes;
 use summary::Tally;
 
@@ -45,6 +46,8 @@ use summary::Tally;
 const MIN_ROUNDS: u64 = 4;
 /// A track that has had no timed pair in this many rounds is not waited for.
 const MAX_UNTIMED_ROUNDS: u64 = 20;
+/// How many pairs may be asked for.
+pub const PAIRS: RangeInclusive<u64> = 1..=100_000_000;
 /// Where a sequential test gives up, unless told otherwise.
 pub const DEFAULT_MAX_PAIRS: u64 = 2000;
 /// How long each race is, unless told otherwise.
@@ -56,15 +59,15 @@ pub struct Comparison {
     pub drivers: [Arc<dyn Entrant>; 2],
     /// Who else is on the track.
     pub company: Company,
-    /// They count alike.
+    /// The tracks, which all count alike.
     pub tracks: Vec<Arc<Track>>,
     /// Each race's length and conditions.
     pub regulations: Regulations,
-    /// Each pair's seed is derived from it.
+    /// The seed from which each pair's seed is derived.
     pub seed: u64,
     /// How many pairs are run.
     pub count: Count,
-    /// Win rates this close to a half are level. Halving it takes four times the pairs to show.
+    /// Win rates this close to a half are level. Half the margin takes four times the pairs.
     pub margin: f64,
     /// The folder in which to keep the replays of the summary's [races](Summary::races), if any.
     pub replays: Option<PathBuf>,
@@ -73,16 +76,16 @@ pub struct Comparison {
 /// Who else is on the track.
 #[derive(Clone)]
 pub enum Company {
-    /// Each runs alone against the clock.
+    /// Each driver runs alone against the clock.
     Solo,
-    /// They race each other, and these.
+    /// A and B race each other, and these rivals.
     Rivals(Vec<Arc<dyn Entrant>>),
 }
 
 /// How many pairs are run.
 #[derive(Clone, Copy)]
 pub enum Count {
-    /// Exactly this many.
+    /// Exactly this many pairs.
     Fixed(u64),
     /// Until the verdict is sure, or a round ends at or beyond this many.
     UntilSure(u64),
@@ -101,7 +104,7 @@ pub enum Event<'a> {
 }
 
 /// A comparison whose drivers have studied every track.
-struct Planned {
+struct PlannedComparison {
     comparison: Comparison,
     fields: Vec<Field>,
     stop: StopToken,
@@ -119,7 +122,7 @@ pub enum CompareError {
     /// The machine failed, or a stop came before the first pair.
     #[error(transparent)]
     Session(#[from] SessionError),
-    /// The pairs would be those of two versions of this driver.
+    /// The pairs would mix two versions of this driver.
     #[error("driver {0} was edited during the comparison, and drives differently")]
     Edited(String),
 }
@@ -144,11 +147,9 @@ impl Comparison {
         on_event: impl Fn(Event) + Sync,
     ) -> Result<Summary, CompareError> {
         let planned = self.plan(stop, &|| on_event(Event::Planned))?;
-        planned
-            .fields
-            .iter()
-            .flat_map(Field::caveats)
-            .for_each(|caveat| on_event(Event::Caveat(caveat)));
+        for caveat in planned.fields.iter().flat_map(Field::caveats) {
+            on_event(Event::Caveat(caveat));
+        }
         on_event(Event::Started(planned.comparison.limit()));
         planned.run(|summary| on_event(Event::Round(summary)))
     }
@@ -157,23 +158,22 @@ impl Comparison {
         mut self,
         stop: &StopToken,
         on_track: &(dyn Fn() + Sync),
-    ) -> Result<Planned, CompareError> {
+    ) -> Result<PlannedComparison, CompareError> {
         self.regulations.grid = self.grid();
         self.tracks.iter().try_for_each(|track| self.regulations.check(track, self.cars()))?;
         let entrants = self.entrants();
         if let Some(track) = self.tracks.first() {
             // A driver that cannot start must not make another a winner, but may meet itself.
             let is_alone = entrants.iter().all(|other| Arc::ptr_eq(other, &entrants[0]));
-            let settings = self.regulations.settings(track, self.cars(), self.seed);
-            check_starts(if is_alone { &[] } else { &entrants }, track, &settings)?;
+            let setup = self.setup(track, &Vec::from_iter(0..self.cars()), self.seed);
+            check_starts(if is_alone { &[] } else { &entrants }, track, &setup.settings)?;
         }
         let plan = |track: &Arc<Track>| {
-            let conditions = (&self.regulations.settings(track, 1, 0)).into();
-            Field::plan_until(&entrants, track, conditions, stop)
-                .or(Err(SessionError::Abort(Abort::Stopped)))
+            let conditions = self.regulations.conditions();
+            Field::plan_until(&entrants, track, conditions, stop).map_err(SessionError::from)
         };
         let fields = self.tracks.par_iter().map(plan).inspect(|_| on_track());
-        Ok(Planned {
+        Ok(PlannedComparison {
             fields: fields.collect::<Result<_, _>>()?,
             comparison: self,
             stop: stop.clone(),
@@ -182,6 +182,13 @@ impl Comparison {
 
     fn entrants(&self) -> Vec<Arc<dyn Entrant>> {
         [&self.drivers, self.rivals()].concat()
+    }
+
+    /// A race with one of the [entrants](Self::entrants) in each of the `seats`.
+    fn setup(&self, track: &Arc<Track>, seats: &[usize], seed: u64) -> SessionSetup {
+        let entrants = self.entrants();
+        let seated: Vec<_> = seats.iter().map(|&seat| &*entrants[seat]).collect();
+        SessionSetup::new(track, &self.regulations, briefing_of(&seated), seed)
     }
 
     fn rivals(&self) -> &[Arc<dyn Entrant>] {
@@ -225,7 +232,7 @@ impl Comparison {
     }
 }
 
-impl Planned {
+impl PlannedComparison {
     fn run(&self, mut on_round: impl FnMut(&Summary)) -> Result<Summary, CompareError> {
         let comparison = &self.comparison;
         let round = self.fields.len() as u64;
@@ -249,13 +256,13 @@ impl Planned {
             first_round.extend(ended.take(self.fields.len() - first_round.len()));
             if let Some(driver) = watch.touched() {
                 match self.repeats(&first_round) {
-                    Err(SessionError::Abort(Abort::Stopped)) => break,
+                    Err(error) if error.is_stop() => break,
                     Ok(false) => return Err(CompareError::Edited(driver)),
                     repeats => repeats?,
                 };
             }
             for (index, pair) in (first..).zip(pairs) {
-                if let Err(SessionError::Abort(Abort::Stopped)) = pair {
+                if pair.as_ref().is_err_and(SessionError::is_stop) {
                     break 'pairs;
                 }
                 let pair = pair?;
@@ -296,14 +303,29 @@ impl Planned {
     }
 
     fn pair(&self, index: u64, notes: &Notes) -> Result<Pair, SessionError> {
-        let (comparison, (turn, seed)) = (&self.comparison, self.draw(index));
-        let (track, field) = (&comparison.tracks[turn], &self.fields[turn]);
-        let settings = comparison.regulations.settings(track, comparison.cars(), seed);
-        let venue = Venue { track, field, settings, seed, notes, stop: &self.stop };
-        match comparison.company {
-            Company::Solo => Pair::solo(&venue),
-            Company::Rivals(_) => Pair::swapped(&venue),
+        let race = |sides: &[Side]| self.race(index, sides, notes);
+        match self.comparison.company {
+            Company::Solo => Pair::solo(&race),
+            Company::Rivals(_) => Pair::swapped(&race),
         }
+    }
+
+    /// Each car's result in a race of pair `index`, by entry. The rivals follow the `sides`.
+    fn race(
+        &self,
+        index: u64,
+        sides: &[Side],
+        notes: &Notes,
+    ) -> Result<Vec<CarResult>, SessionError> {
+        let (comparison, (turn, seed)) = (&self.comparison, self.draw(index));
+        let seats = sides.iter().map(|&side| side as usize).chain(2..comparison.cars());
+        let seats: Vec<_> = seats.collect();
+        let setup = comparison.setup(&comparison.tracks[turn], &seats, seed);
+        let replay = notes.recording(setup.track.name(), seed, sides);
+        let drivers = self.fields[turn].drivers_of(&seats);
+        let mut cars = setup.run(drivers, replay.as_deref(), &self.stop)?.cars;
+        cars.sort_by_key(|car| car.entry);
+        Ok(cars)
     }
 
     fn note(&self, index: u64, pair: &Pair, notes: &mut Notes) {

@@ -1,44 +1,30 @@
 //! Two races that differ only in which car each driver has.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
 
-use super::races::{NoteKind, Notes, Side};
-use crate::driver::Field;
-use crate::meeting::{CarResult, Outcome, Session};
-use crate::replay::Recorder;
-use crate::session::{SessionError, optional};
-use crate::sim::Settings;
-use crate::stop::StopToken;
-use crate::track::Track;
+use super::races::{NoteKind, Side};
+use crate::session::{CarResult, Outcome, SessionError};
 
 /// What a pair showed. Arrays hold A, then B.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Pair {
-    /// `Greater` if A won it, and `Equal` if it was split or a dead heat.
+    /// `Greater` if A won the pair, and `Equal` if the pair was split or a dead heat.
     pub outcome: Ordering,
-    /// Missing unless both got to the end, since a retirement cuts the slow laps off.
+    /// The lap times, if both drivers got to the end, since a retirement cuts the slow laps off.
     pub times: Option<[Times; 2]>,
     /// The reason for each retirement.
     pub retirements: [Vec<String>; 2],
-    /// Over both races.
+    /// The damage taken over both races.
     pub damage: [u64; 2],
     pub contacts: [u64; 2],
     /// Who had the first cars in each race.
     pub seats: [&'static [Side]; 2],
-    /// Each with the seats of its race.
+    /// What is worth a look, with the seats of the race in which it happened.
     pub noted: Vec<(&'static [Side], NoteKind)>,
 }
 
-/// All that a pair's races share.
-pub(super) struct Venue<'a> {
-    pub track: &'a Arc<Track>,
-    pub field: &'a Field,
-    pub settings: Settings,
-    pub seed: u64,
-    pub notes: &'a Notes,
-    pub stop: &'a StopToken,
-}
+/// Runs a pair's race with these drivers in the first cars, and gives each car's result, by entry.
+pub(super) type RunRace<'a> = dyn Fn(&[Side]) -> Result<Vec<CarResult>, SessionError> + 'a;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Times {
@@ -48,9 +34,9 @@ pub(super) struct Times {
 
 impl Pair {
     /// Each driver alone, with the same seed. More laps win, and then less time.
-    pub fn solo(venue: &Venue) -> Result<Self, SessionError> {
+    pub fn solo(race: &RunRace) -> Result<Self, SessionError> {
         let seats: [&[_]; 2] = [&[Side::A], &[Side::B]];
-        let (a, b) = (venue.race(seats[0])?.remove(0), venue.race(seats[1])?.remove(0));
+        let (a, b) = (race(seats[0])?.remove(0), race(seats[1])?.remove(0));
         let finishing_time = |car: &CarResult| {
             car.time_s.filter(|_| car.status == Outcome::Finished).unwrap_or(f64::INFINITY)
         };
@@ -58,15 +44,15 @@ impl Pair {
         let mut pair = Self::of(outcome, seats, [&[&a], &[&b]]);
         let lost = loss(&a, &b).filter(|_| outcome == Ordering::Less);
         let noted = [(0, retirement(Side::A, &a)), (1, retirement(Side::B, &b)), (0, lost)];
-        pair.noted.extend(noted.into_iter().flat_map(|(race, kind)| Some((seats[race], kind?))));
+        pair.noted.extend(noted.into_iter().flat_map(|(index, kind)| Some((seats[index], kind?))));
         Ok(pair)
     }
 
     /// A race, and the same race with A and B in each other's cars. Swapping the cars and not
     /// just the grid also cancels entry order, which decides who is asked and moved first.
-    pub fn swapped(venue: &Venue) -> Result<Self, SessionError> {
+    pub fn swapped(race: &RunRace) -> Result<Self, SessionError> {
         let seats: [&[_]; 2] = [&[Side::A, Side::B], &[Side::B, Side::A]];
-        let (first, second) = (venue.race(seats[0])?, venue.race(seats[1])?);
+        let (first, second) = (race(seats[0])?, race(seats[1])?);
         let (a, b) = ([&first[0], &second[1]], [&first[1], &second[0]]);
         let wins = a.iter().zip(b).filter(|(a, b)| a.place < b.place).count();
         let mut pair = Self::of(wins.cmp(&1), seats, [&a, &b]);
@@ -102,7 +88,7 @@ fn retirement(driver: Side, car: &CarResult) -> Option<NoteKind> {
     Some(NoteKind::Retirement { driver, reason: car.reason.clone()? })
 }
 
-/// How far A was behind B, unless it retired.
+/// How far A was behind B, unless A retired.
 fn loss(a: &CarResult, b: &CarResult) -> Option<NoteKind> {
     let time = a.time_s.filter(|_| a.status != Outcome::Retired)?;
     Some(NoteKind::Loss { behind_s: time * b.laps as f64 / a.laps as f64 - b.time_s? })
@@ -117,28 +103,5 @@ impl Times {
         }
         let count = cars.len() as f64;
         Some(Self { mean_lap: sum.mean_lap / count, best_lap: sum.best_lap / count })
-    }
-}
-
-impl Venue<'_> {
-    /// Each car's result, by entry. The rivals take the cars after those of `sides`.
-    fn race(&self, sides: &[Side]) -> Result<Vec<CarResult>, SessionError> {
-        let seats: Vec<_> =
-            sides.iter().map(|&side| side as usize).chain(2..self.settings.entries).collect();
-        let names: Vec<_> = seats.iter().map(|&seat| self.field.names()[seat].clone()).collect();
-        let mut settings = self.settings.clone();
-        settings.briefing.names.clone_from(&names);
-        let mut session =
-            Session::owning(Arc::clone(self.track), settings, self.field.drivers_of(&seats))
-                .expect("the settings were checked when the comparison was planned");
-        let path = self.notes.recording(self.track.name(), self.seed, sides);
-        let mut recorder = path
-            .map(|path| Recorder::create(&path, session.sim(), &names, self.seed))
-            .transpose()?;
-        session.run_with(optional(&mut recorder).as_mut_slice(), self.stop)?;
-        recorder.map(Recorder::finish).transpose()?;
-        let mut cars = session.result(&names, self.seed).cars;
-        cars.sort_by_key(|car| car.entry);
-        Ok(cars)
     }
 }

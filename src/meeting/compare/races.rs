@@ -19,7 +19,7 @@ const MAX_LOSSES: usize = 3;
 pub enum Side {
     /// The driver in question.
     A,
-    /// The driver that it is measured against.
+    /// The driver that A is measured against.
     B,
 }
 
@@ -29,14 +29,14 @@ pub enum Side {
 pub enum NoteKind {
     /// A driver retired.
     Retirement {
-        /// Which.
+        /// The driver that retired.
         driver: Side,
-        /// Why.
+        /// Why the driver retired.
         reason: String,
     },
     /// A got to the end, behind B.
     Loss {
-        /// How much later than B it finished, or would have at its own pace.
+        /// How much later than B driver A finished, or would have finished at its own pace.
         behind_s: f64,
     },
 }
@@ -49,23 +49,23 @@ pub struct NotedRace {
     pub kind: NoteKind,
     /// The track's name.
     pub track: String,
-    /// Its place among the comparison's tracks.
+    /// The track's place among the comparison's tracks.
     #[serde(skip)]
     pub track_index: usize,
     /// The race's own seed.
     pub seed: u64,
     /// Who had the first cars. The rivals follow.
     pub seats: &'static [Side],
-    /// Where its replay is, if replays were asked for.
+    /// Where the race's replay is, if replays were asked for.
     pub replay: Option<PathBuf>,
 }
 
-/// Gathers the races. Each is recorded as it is run, since a program may not drive it alike twice.
+/// Gathers the noted races. Every race is recorded at once, as a program may not repeat itself.
 pub(super) struct Notes {
     retirements: Vec<NotedRace>,
-    /// The worst first.
+    /// A's losses, the worst first.
     losses: Vec<NotedRace>,
-    /// Where replays are kept, and where they wait until that is known.
+    /// The folder of the kept replays, and the spool in which all replays wait to be chosen.
     folders: Option<(PathBuf, TempDir)>,
 }
 
@@ -112,7 +112,7 @@ impl Notes {
                 .chain(&self.retirements)
                 .any(|race| race.replay.as_ref() == Some(&path))
             {
-                // What is left goes with its folder.
+                // A file that cannot be removed now goes with the spool.
                 fs::remove_file(path).ok();
             }
         }

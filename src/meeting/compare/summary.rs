@@ -20,9 +20,9 @@ const LAP_TIME_MARGIN: f64 = 0.1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
-    /// The first.
+    /// The first driver is the better.
     A,
-    /// The second.
+    /// The second driver is the better.
     B,
     /// Win rate and lap time are both surely within their margins.
     Equal,
@@ -34,9 +34,9 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
-    /// It finishes ahead more often.
+    /// The winner finishes ahead more often.
     WinRate,
-    /// The win rate is level.
+    /// The win rate is level, and the winner laps faster.
     LapTime,
 }
 
@@ -61,9 +61,9 @@ pub struct Summary {
     pub seed: u64,
     /// The name of the driver in question.
     pub a: String,
-    /// The name of the driver that it is measured against.
+    /// The name of the driver that A is measured against.
     pub b: String,
-    /// Whether each ran alone.
+    /// Whether each driver ran alone.
     pub solo: bool,
     /// The names of the others in each race.
     pub rivals: Vec<String>,
@@ -73,7 +73,7 @@ pub struct Summary {
     pub basis: Option<Basis>,
     /// Why the verdict is undecided, if it is.
     pub cause: Option<Cause>,
-    /// The pairs in whole rounds. The verdict and the overall estimates rest on these alone.
+    /// The pairs in whole rounds. The verdict and the overall estimates rest on no others.
     pub judged_pairs: u64,
     /// Whether nothing was random and each track's pairs were all alike: more would show no more.
     pub exact: bool,
@@ -82,7 +82,7 @@ pub struct Summary {
     pub overall: PairFigures,
     /// Why A first retired, if it ever did.
     pub a_first_retirement: Option<String>,
-    /// The same for B.
+    /// Why B first retired, if it ever did.
     pub b_first_retirement: Option<String>,
     /// Each track by itself.
     pub tracks: Vec<TrackFigures>,
@@ -96,7 +96,7 @@ pub struct Summary {
 pub struct TrackFigures {
     /// The track's name.
     pub track: String,
-    /// The pairs there.
+    /// The pairs on the track.
     #[serde(flatten)]
     pub figures: PairFigures,
 }
@@ -106,21 +106,21 @@ pub struct TrackFigures {
 pub struct PairFigures {
     /// The pairs that were run.
     pub pairs: u64,
-    /// Those that A won.
+    /// The pairs that A won.
     pub won: u64,
-    /// Those that were split, or a dead heat.
+    /// The pairs that were split, or a dead heat.
     pub split: u64,
-    /// Those that B won.
+    /// The pairs that B won.
     pub lost: u64,
     /// The share of races in which A finished ahead, a dead heat counting a half.
     pub win_rate: Option<Estimate>,
-    /// The pairs in which neither retired. Only they count towards lap times.
+    /// The pairs in which neither driver retired. No others count towards lap times.
     pub timed_pairs: u64,
     /// How much longer A's mean lap took than B's, in per cent.
     pub lap_time_diff_pct: Option<Estimate>,
-    /// The same in seconds.
+    /// How much longer A's mean lap took than B's, in seconds.
     pub lap_time_diff_s: Option<Estimate>,
-    /// The same for each race's best lap, in per cent.
+    /// How much longer A's best lap of a race took than B's, in per cent.
     pub best_lap_diff_pct: Option<Estimate>,
     /// The races from which A retired.
     pub a_retirements: u64,
@@ -128,18 +128,18 @@ pub struct PairFigures {
     pub b_retirements: u64,
     /// All the damage that A took, with repairs not subtracted.
     pub a_damage_taken: u64,
-    /// The same for B.
+    /// All the damage that B took.
     pub b_damage_taken: u64,
     /// How often A touched another car.
     pub a_contacts: u64,
-    /// The same for B.
+    /// How often B touched another car.
     pub b_contacts: u64,
 }
 
 /// The pairs on one track.
 #[derive(Clone, Default)]
 pub(super) struct Tally {
-    /// Lost, split and won.
+    /// How many pairs A lost, split and won.
     outcomes: [u64; 3],
     lap_pct: Moments,
     lap_s: Moments,
@@ -156,7 +156,7 @@ impl Tally {
     pub fn add(&mut self, pair: Pair) {
         self.outcomes[(pair.outcome as i8 + 1) as usize] += 1;
         if let Some([a, b]) = pair.times {
-            // Relative to their mean, so that swapping the drivers changes only the sign.
+            // Relative to the mean of both times, so that swapping the drivers changes only the sign.
             let percent = |a: f64, b: f64| 200.0 * (a - b) / (a + b);
             self.lap_pct.add(percent(a.mean_lap, b.mean_lap));
             self.lap_s.add(a.mean_lap - b.mean_lap);
@@ -178,7 +178,7 @@ impl Tally {
 }
 
 impl PairFigures {
-    /// The counts of `tallies`, and the estimates from those of their pairs that are `judged`.
+    /// The counts of `tallies`, and the estimates from the pairs that are `judged`.
     fn of(tallies: &[Tally], judged: &[Tally], is_exact: bool) -> Self {
         let total = |count: &dyn Fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>();
         let outcomes =
@@ -216,7 +216,7 @@ impl PairFigures {
 }
 
 impl Summary {
-    /// The figures of all the pairs so far, with the verdict of those in whole rounds.
+    /// The figures of all the pairs so far, with the verdict of the pairs in whole rounds.
     pub(super) fn of(comparison: &Comparison, tallies: &[Tally], whole_rounds: &[Tally]) -> Self {
         let exact = comparison.pairs_to_be_exact().is_some_and(|needed| {
             whole_rounds.first().is_some_and(|tally| tally.pairs() >= needed)

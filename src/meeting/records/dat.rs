@@ -6,16 +6,17 @@ use std::path::Path;
 use super::{Record, RecordsError};
 use crate::files;
 use crate::sim::Surface;
+use crate::track::{Catalogue, Source};
 
 /// Real files have a few kilobytes.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// What a file held. Its records go by their tracks' names.
+/// The content of one of RARS's files. The records know their tracks only by name.
 #[derive(Debug, PartialEq)]
-pub struct Import {
-    /// In the order of the file.
+pub struct DatFile {
+    /// The records, in the order of the file.
     pub records: Vec<Record>,
-    /// How many its first line promised. RARS counts the junk that it can leave at the end.
+    /// How many records the first line promised. RARS also counts junk lines at the end.
     pub promised: usize,
 }
 
@@ -26,13 +27,13 @@ pub fn surface_of(path: &Path) -> Option<Surface> {
 }
 
 /// Reads a file whose records are for this surface.
-pub fn read(path: &Path, surface: Surface) -> Result<Import, RecordsError> {
+pub fn read(path: &Path, surface: Surface) -> Result<DatFile, RecordsError> {
     parse(&files::read_limited(path, MAX_FILE_BYTES)?, surface)
         .map_err(|cause| RecordsError::Bad { path: path.to_owned(), cause })
 }
 
-/// Reads the content of such a file.
-pub fn parse(bytes: &[u8], surface: Surface) -> Result<Import, String> {
+/// Reads the content of one of RARS's files.
+pub fn parse(bytes: &[u8], surface: Surface) -> Result<DatFile, String> {
     let text = crate::text::decode(bytes);
     let mut lines = crate::text::numbered_lines(&text);
     let count = lines.next().and_then(|(line, _)| line.trim().parse().ok());
@@ -49,8 +50,20 @@ pub fn parse(bytes: &[u8], surface: Surface) -> Result<Import, String> {
     }
     match first_bad_line {
         Some(bad_line) if records.len() + 1 < promised => Err(complaint(bad_line)),
-        _ => Ok(Import { records, promised }),
+        _ => Ok(DatFile { records, promised }),
     }
+}
+
+/// Gives a record the content of its track, if the track lies beside the `source` or in a folder
+/// of the `catalogue`. A built-in namesake is not the track on which the record was set.
+pub(super) fn tie_to_track(record: Record, source: &Path, catalogue: &Catalogue) -> Record {
+    let beside = [".", "tracks"].map(|folder| source.with_file_name(folder).join(&record.track));
+    let mut names = beside.into_iter().chain([record.track.clone().into()]);
+    let track = names.find_map(|name| match catalogue.find(&name) {
+        Ok(file @ Source::File(_)) => file.load().ok(),
+        _ => None,
+    });
+    Record { content: track.as_ref().map(Record::content_of), ..record }
 }
 
 /// Names may hold spaces, so the track runs up to the word that has its extension.

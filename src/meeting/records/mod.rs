@@ -5,6 +5,7 @@
 //! does not. [`dat`] reads the record files of RARS.
 
 pub mod dat;
+mod file;
 
 use std::fs::File;
 use std::io::ErrorKind;
@@ -12,9 +13,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use file::RecordsFile;
+
 use super::RaceResult;
 use crate::digest;
 use crate::files::{self, FileError};
+use crate::outputs::ClaimError;
 use crate::sim::Surface;
 use crate::track::Track;
 
@@ -24,20 +28,32 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 /// A file of records that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum RecordsError {
-    /// It cannot be read or written.
+    /// The file cannot be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// It holds something else.
+    /// The file holds something else.
     #[error("{} is not a file of lap records: {cause}", path.display())]
     Bad {
         /// The file.
         path: PathBuf,
-        /// What is wrong with it.
+        /// What is wrong with the content.
         cause: String,
     },
-    /// It is one for [`dat`] to read.
+    /// The file is one of RARS's, which [`dat`] reads.
     #[error("{} is not a file of lap records: it is in RARS's format", .0.display())]
     RarsFormat(PathBuf),
+    /// The file is of another kind, as this error shows, and only force replaces it.
+    #[error(transparent)]
+    Foreign(Box<Self>),
+    /// The path leads to a pipe or a device.
+    #[error("records are read back, so {} cannot hold them", .0.display())]
+    Stream(PathBuf),
+    /// Nothing says which surface the records of this file of RARS's are for.
+    #[error("the name {} does not tell its surface", .0.display())]
+    NoSurface(PathBuf),
+    /// The file is refused as an output.
+    #[error(transparent)]
+    Claim(#[from] ClaimError),
 }
 
 /// The fastest lap on one track and surface.
@@ -51,7 +67,7 @@ pub struct Record {
     pub surface: Surface,
     /// The lap's average speed.
     pub mph: f64,
-    /// Who drove it.
+    /// Who drove the lap.
     pub driver: String,
 }
 
@@ -61,7 +77,7 @@ pub struct NewRecord {
     /// The lap.
     #[serde(flatten)]
     pub record: Record,
-    /// The record that it beat, if there was one.
+    /// The record that the lap beat, if there was one.
     pub previous: Option<Record>,
 }
 
@@ -103,7 +119,7 @@ impl Record {
 }
 
 impl Records {
-    /// Reads a file of records. One that is missing or empty holds none yet.
+    /// Reads a file of records. A file that is missing or empty holds none yet.
     pub fn read(path: &Path) -> Result<Self, RecordsError> {
         let text = match files::read_text(path, MAX_FILE_BYTES) {
             Err(error) if error.cause.kind() == ErrorKind::NotFound => String::new(),
@@ -128,7 +144,7 @@ impl Records {
     }
 
     /// Submits `laps` to the file as it is now, which another run may have changed since it was
-    /// last read, and gives those that set a record.
+    /// last read, and gives the laps that set a record.
     pub fn update(
         path: &Path,
         laps: impl IntoIterator<Item = Record>,
@@ -170,7 +186,7 @@ impl Records {
         rivals.max_by(|a, b| a.mph.total_cmp(&b.mph))
     }
 
-    /// By track, then surface.
+    /// The records, by track and then by surface.
     pub fn all(&self) -> &[Record] {
         &self.records
     }

@@ -44,7 +44,7 @@ impl Default for RunOptions<'_> {
 }
 
 impl RunOptions<'_> {
-    pub(in crate::meeting) fn note(&self, sentence: impl ToString) {
+    pub(crate) fn note(&self, sentence: impl ToString) {
         (self.on_event)(SeriesEvent::Note(&sentence.to_string()));
     }
 

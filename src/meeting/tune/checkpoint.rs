@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::TuneError;
-use super::score::Run;
+use super::score::RunFigures;
 use crate::diff::{Change, Difference, differences};
 use crate::driver::Entrant;
 use crate::entry::DriverId;
@@ -30,10 +30,10 @@ pub struct Checkpoint {
     /// The settings that the results depend on.
     setup: Value,
     rules_version: u32,
-    /// The start, then the others in its races. It is empty if a driver's files changed on the way.
+    /// The ids of the start and the other drivers, or none if a driver's files changed on the way.
     pub(super) drivers: Vec<DriverId>,
-    /// By their number in the order of the search.
-    pub(super) runs: BTreeMap<usize, Run>,
+    /// The runs, by their number in the order of the search.
+    pub(super) runs: BTreeMap<usize, RunFigures>,
     /// The digest of the entry that an undecided check left, which a longer check may replace.
     pub(super) entry_digest: Option<String>,
 }
@@ -71,7 +71,7 @@ impl Checkpoint {
         read.map(Some).ok_or_else(|| TuneError::NotACheckpoint(path.to_owned()))
     }
 
-    /// The seed of its search.
+    /// The seed of the search.
     pub fn seed(&self) -> u64 {
         self.seed
     }

@@ -54,7 +54,7 @@ impl Cma {
         }
     }
 
-    /// The middle of the distribution: its best guess.
+    /// The mean of the distribution, which is the search's best guess.
     pub fn centre(&self) -> Vec<f64> {
         self.mean.iter().copied().map(reflect).collect()
     }
@@ -84,7 +84,7 @@ impl Cma {
         self.sigma = self.sigma.min(MAX_DEVIATION / variances.fold(f64::MAX, f64::min).sqrt());
     }
 
-    /// `steps` has the best first.
+    /// Updates the mean, the step size and the covariance. `steps` has the best first.
     fn adapt(&mut self, steps: &[Vec<f64>]) {
         let (dimensions, n) = (self.mean.len(), self.mean.len() as f64);
         let weights = weights(self.population);
@@ -112,8 +112,9 @@ impl Cma {
         let norm = dot(&self.path_sigma, &self.path_sigma).sqrt() / expected_norm;
         self.sigma *= libm::exp(c_sigma / d_sigma * (norm - 1.0));
 
-        let warmth = (1.0 - libm::pow(1.0 - c_sigma, 2.0 * f64::from(self.generation))).sqrt();
-        let h_sigma = f64::from(norm / warmth < 1.4 + 2.0 / (n + 1.0));
+        let bias_correction =
+            (1.0 - libm::pow(1.0 - c_sigma, 2.0 * f64::from(self.generation))).sqrt();
+        let h_sigma = f64::from(norm / bias_correction < 1.4 + 2.0 / (n + 1.0));
         cumulate(&mut self.path_c, c_c, h_sigma, &step);
         let kept = 1.0 - c_1 - c_mu + c_1 * (1.0 - h_sigma) * c_c * (2.0 - c_c);
         for (i, row) in self.covariance.iter_mut().enumerate() {
@@ -125,7 +126,7 @@ impl Cma {
     }
 }
 
-/// Those of the better half, which add up to 1.
+/// The recombination weights of the better half, which add up to 1.
 fn weights(population: usize) -> Vec<f64> {
     let weight = |rank| libm::log((population + 1) as f64 / (2 * rank) as f64);
     let total: f64 = (1..=population / 2).map(weight).sum();

@@ -13,7 +13,7 @@ use crate::stop::Stopped;
 
 /// A search that makes no sense, found before any race.
 #[derive(Debug, thiserror::Error)]
-pub enum SetupError {
+pub enum TuneSetupError {
     /// There are no tracks, or too few or too many parameters or races.
     #[error("a search takes a track, 1 to {MAX_PARAMS} parameters, and {} to {} races", RACES.start(), RACES.end())]
     Size,
@@ -23,7 +23,7 @@ pub enum SetupError {
     /// The check is too short to confirm even a candidate that wins every pair.
     #[error("a check of {pairs} pairs cannot confirm any gain; it takes at least {needed}")]
     ShortCheck {
-        /// The most pairs that it would run.
+        /// The most pairs that the check would run.
         pairs: u64,
         /// The fewest that can confirm a gain.
         needed: u64,
@@ -39,9 +39,9 @@ pub enum SetupError {
     Unknown {
         /// The driver's name.
         driver: String,
-        /// The parameter's.
+        /// The parameter's name.
         name: String,
-        /// What it has instead.
+        /// The parameters that the driver has instead.
         hint: String,
     },
     /// The driver does not take the ends of the ranges.
@@ -55,9 +55,9 @@ pub enum SetupError {
 /// Why a search has no result.
 #[derive(Debug, thiserror::Error)]
 pub enum TuneError {
-    /// It makes no sense.
+    /// The search makes no sense.
     #[error(transparent)]
-    Setup(#[from] SetupError),
+    Setup(#[from] TuneSetupError),
     /// The driver cannot be entered.
     #[error(transparent)]
     Driver(#[from] DriverError),
@@ -73,7 +73,7 @@ pub enum TuneError {
     /// The closing comparison failed.
     #[error(transparent)]
     Check(#[from] CompareError),
-    /// The scores would be those of two versions of this driver.
+    /// The scores would mix two versions of this driver.
     #[error("driver {0} was edited during the search, and drives differently")]
     Edited(String),
     /// Nothing can be checked. This is why the best candidate retired.
@@ -85,7 +85,7 @@ pub enum TuneError {
     /// The file in the checkpoint's place holds something else.
     #[error("{} is damaged, or is no checkpoint of a search by this version of Chicane", .0.display())]
     NotACheckpoint(PathBuf),
-    /// The checkpoint is that of another search. Each line says how they differ.
+    /// The checkpoint belongs to another search. Each line names a setting that differs.
     #[error("an unfinished search had other settings ({})", .0.join("; "))]
     Changed(Vec<String>),
     /// A race of the checkpoint now goes another way. One of these drivers is the cause.

@@ -6,13 +6,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::checkpoint::Doubt;
-use super::score::Run;
-use super::{Candidate, Checkpoint, Event, SeedUse, TuneError, Tuning, Values};
+use super::score::RunFigures;
+use super::{Candidate, Checkpoint, SeedUse, TuneError, TuneEvent, Tuning, Values};
 use crate::driver::{Entrant, Plan};
 use crate::entry::DriverId;
 use crate::meeting::edits::EditWatch;
-use crate::meeting::{Session, seed};
-use crate::session::SessionError;
+use crate::session::{SessionError, SessionSetup, briefing_of, seed};
 use crate::stop::StopToken;
 
 /// Runs the races of a search, or finds them in its checkpoint.
@@ -21,7 +20,7 @@ use crate::stop::StopToken;
 /// run of a heat has a number in the checkpoint.
 pub(super) struct Heats<'a> {
     pub tuning: &'a Tuning<'a>,
-    /// The start, then the others in its races.
+    /// The start, then the other drivers in each race.
     field: &'a [Arc<dyn Entrant>],
     /// The field's plans, by track.
     plans: Vec<Vec<Arc<dyn Plan>>>,
@@ -33,9 +32,9 @@ pub(super) struct Heats<'a> {
     /// The start's id when its files were last read.
     start_id: DriverId,
     /// The start's first heat on each track, and its run there.
-    samples: BTreeMap<usize, (usize, Run)>,
+    samples: BTreeMap<usize, (usize, RunFigures)>,
     stop: &'a StopToken,
-    pub on_event: &'a (dyn Fn(Event) + Sync),
+    pub on_event: &'a (dyn Fn(TuneEvent) + Sync),
     /// The heats of earlier batches.
     heats: usize,
     /// The races so far.
@@ -44,7 +43,7 @@ pub(super) struct Heats<'a> {
     pub has_effect: bool,
 }
 
-type NumberedRun = Result<(usize, Run), TuneError>;
+type NumberedRun = Result<(usize, RunFigures), TuneError>;
 
 impl<'a> Heats<'a> {
     /// Lets the field plan every track.
@@ -53,7 +52,7 @@ impl<'a> Heats<'a> {
         field: &'a [Arc<dyn Entrant>],
         (checkpoint, doubt): (Checkpoint, Doubt),
         stop: &'a StopToken,
-        on_event: &'a (dyn Fn(Event) + Sync),
+        on_event: &'a (dyn Fn(TuneEvent) + Sync),
     ) -> Result<Self, TuneError> {
         let plans = |track| field.par_iter().map(|one| tuning.plan(&**one, track, stop)).collect();
         Ok(Self {
@@ -100,7 +99,7 @@ impl<'a> Heats<'a> {
         let (start, runs) = runs.split_at(count);
         self.has_effect |= runs.chunks(count).any(|runs| runs != start);
         let is_solo = self.field.len() == 1;
-        let candidate = |(values, runs): (Values, &[&Run])| {
+        let candidate = |(values, runs): (Values, &[&RunFigures])| {
             let scores = runs.iter().zip(start).map(|(run, start)| run.score(start, is_solo));
             Candidate {
                 values,
@@ -112,8 +111,8 @@ impl<'a> Heats<'a> {
         Ok(batch.into_iter().zip(runs.chunks(count)).map(candidate).collect())
     }
 
-    /// Takes those stored runs of the batch out of the checkpoint that must be driven again.
-    fn take_doubted(&mut self, first: usize, count: usize) -> Vec<(usize, Run)> {
+    /// Removes the batch's runs that must be driven again from the checkpoint, and gives them.
+    fn take_doubted(&mut self, first: usize, count: usize) -> Vec<(usize, RunFigures)> {
         let mut doubted = Vec::new();
         for number in first..self.races {
             let track = self.track_of(self.heats + (number - first) % count);
@@ -128,7 +127,7 @@ impl<'a> Heats<'a> {
     }
 
     /// Saves the races that ended, even if others did not, unless the drivers have changed.
-    fn save(&mut self, doubted: &[(usize, Run)]) -> Result<(), TuneError> {
+    fn save(&mut self, doubted: &[(usize, RunFigures)]) -> Result<(), TuneError> {
         // The file gets the new ids only when every stored race has been confirmed.
         let mut is_confirmed = self.checkpoint.runs.range(self.races..).next().is_none();
         for (number, stored) in doubted {
@@ -143,8 +142,8 @@ impl<'a> Heats<'a> {
         path.map_or(Ok(()), |path| self.checkpoint.write(path))
     }
 
-    /// Each candidate is made from the driver's files as they are at that moment. If those or a
-    /// rival's have changed, the start must still drive as it did on each track.
+    /// Each candidate is made from the driver's files as they are at that moment. If any driver's
+    /// files have changed, the start must still drive as it did on each track.
     fn check_for_edits(&mut self) -> Result<(), TuneError> {
         let start = (self.tuning.enter)(&Values::new())?;
         let is_new = std::mem::replace(&mut self.start_id, DriverId::of(&*start)) != self.start_id;
@@ -158,7 +157,7 @@ impl<'a> Heats<'a> {
         })
     }
 
-    /// Those races of a candidate, or of the start, that the checkpoint lacks.
+    /// Runs the races of a candidate, or of the start, that the checkpoint lacks.
     fn race_car(&self, values: Option<&Values>, first: usize, count: usize) -> Vec<NumberedRun> {
         let is_missing = |race: &usize| !self.checkpoint.runs.contains_key(&(first + race));
         let track_of = |race: &usize| self.track_of(self.heats + race);
@@ -177,7 +176,7 @@ impl<'a> Heats<'a> {
             };
             let race = |race: &usize| {
                 let run = self.race(plan.clone()?, self.heats + race)?;
-                (self.on_event)(Event::Raced);
+                (self.on_event)(TuneEvent::Raced);
                 Ok((first + race, run))
             };
             races.par_iter().with_max_len(1).map(race).collect::<Vec<_>>()
@@ -191,23 +190,18 @@ impl<'a> Heats<'a> {
     }
 
     /// In the second heat of a pair, the candidate and the next driver have each other's cars.
-    fn race(&self, plan: Arc<dyn Plan>, heat: usize) -> Result<Run, SessionError> {
+    fn race(&self, plan: Arc<dyn Plan>, heat: usize) -> Result<RunFigures, SessionError> {
         let per_seed = self.tuning.races_per_seed();
         let (track, entry) = (self.track_of(heat), heat % per_seed);
         let mut plans = [&[plan], &self.plans[track][1..]].concat();
-        let mut names: Vec<_> = self.field.iter().map(|one| one.name().to_owned()).collect();
+        let mut field: Vec<_> = self.field.iter().map(Arc::as_ref).collect();
         plans.swap(0, entry);
-        names.swap(0, entry);
-        let track = &self.tuning.tracks[track];
+        field.swap(0, entry);
+        let Tuning { tracks, regulations, .. } = self.tuning;
         let seed = seed::derive(self.tuning.seed_of(SeedUse::Races), (heat / per_seed) as u64);
-        let mut settings = self.tuning.regulations.settings(track, self.field.len(), seed);
-        settings.briefing.names.clone_from(&names);
-        let laps = settings.laps;
-        let drivers = plans.into_iter().map(Plan::driver).collect();
-        let mut session = Session::owning(Arc::clone(track), settings, drivers)
-            .expect("the settings were checked before the search");
-        session.run_with(&mut [], self.stop)?;
-        let car = session.result(&names, seed).cars.into_iter().find(|car| car.entry == entry);
-        Ok(Run::of(car.expect("the candidate was on the grid"), laps))
+        let setup = SessionSetup::new(&tracks[track], regulations, briefing_of(&field), seed);
+        let result = setup.run(plans.into_iter().map(Plan::driver).collect(), None, self.stop)?;
+        let car = result.cars.into_iter().find(|car| car.entry == entry);
+        Ok(RunFigures::of(car.expect("the candidate was on the grid"), setup.settings.laps))
     }
 }

@@ -1,7 +1,7 @@
 //! Which parameters mattered, judged from the candidates that the search tried.
 //!
 //! The scores are fitted by a sum of one parabola for each parameter. Only differences within a
-//! generation are used, as each has races of its own.
+//! generation are used, as each generation has races of its own.
 
 use super::cholesky::{Cholesky, dot};
 use super::{Candidate, Generation, ParamRange};
@@ -16,7 +16,7 @@ const MIN_FREEDOM: usize = 10;
 const RIDGE: f64 = 1e-9;
 
 /// For each parameter, the share of the scores' variance that is explained only with its help.
-/// It is 0 if noise could have done as much. Too few candidates give no answer.
+/// The share is 0 if noise could have done as much. Too few candidates give no answer.
 pub(super) fn importance(ranges: &[ParamRange], generations: &[Generation]) -> Option<Vec<f64>> {
     let centred = |term: &dyn Fn(&Candidate) -> f64| -> Vec<f64> {
         let within = |generation: &Generation| {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{Checkpoint, Event, SetupError, TuneError, Tuned, Tuning, Values};
+use super::{Checkpoint, TuneError, TuneEvent, TuneSetupError, Tuned, Tuning, Values};
 use crate::digest;
 use crate::entry::Entry;
 use crate::files::{self, FileError};
@@ -41,7 +41,7 @@ impl TuneJob<'_> {
     pub fn run(
         mut self,
         stop: &StopToken,
-        on_event: impl Fn(Event) + Sync,
+        on_event: impl Fn(TuneEvent) + Sync,
     ) -> Result<Tuned, TuneError> {
         let path = Self::checkpoint_path(self.output);
         let earlier = path.as_deref().map_or(Ok(None), Checkpoint::read);
@@ -50,7 +50,7 @@ impl TuneJob<'_> {
         let _held = self.claims.clone().output([self.output], kind).reserve(&path).hold()?;
         let is_toml = self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
         if path.is_some() && !is_toml {
-            return Err(SetupError::NotAnEntry(self.output.to_owned()).into());
+            return Err(TuneSetupError::NotAnEntry(self.output.to_owned()).into());
         }
 
         if let (Ok(Some(earlier)), true) = (&earlier, self.adopts_seed) {
@@ -59,7 +59,7 @@ impl TuneJob<'_> {
         self.tuning.checkpoint.clone_from(&path);
         let tuned = match earlier.and_then(|earlier| self.tuning.run(earlier, stop, &on_event)) {
             Err(error) if error.rejects_checkpoint() && self.claims.is_forced() => {
-                on_event(Event::Restarted(&error));
+                on_event(TuneEvent::Restarted(&error));
                 self.tuning.run(None, stop, &on_event)?
             }
             outcome => outcome?,

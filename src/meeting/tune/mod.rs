@@ -38,7 +38,7 @@ use serde_json::{Value, json};
 
 pub use checkpoint::Checkpoint;
 pub use cma::Cma;
-pub use error::{SetupError, TuneError};
+pub use error::{TuneError, TuneSetupError};
 pub use job::TuneJob;
 pub use range::{ParamRange, RangeError};
 pub use search::{Candidate, Generation};
@@ -48,12 +48,13 @@ use super::start::check_starts;
 use super::{Regulations, seed};
 use crate::driver::{Entrant, Plan};
 use crate::entry::DriverError;
+use crate::session::{SessionSetup, briefing_of};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 use crate::{digest, text};
 use checkpoint::Doubt;
 use heats::Heats;
-use search::Budget;
+use search::SearchBudget;
 
 /// The budgets that a search may have.
 pub const RACES: RangeInclusive<usize> = 4..=1_000_000;
@@ -67,7 +68,7 @@ const MIN_CHECK_PAIRS: usize = 200;
 /// Parameters' values, by name.
 pub type Values = BTreeMap<String, f64>;
 
-/// Makes the driver with some of its parameters set. With none set, it is the start.
+/// Makes the driver with some of its parameters set. With none set, the driver is the start.
 pub type Enter<'a> = dyn Fn(&Values) -> Result<Arc<dyn Entrant>, DriverError> + Sync + 'a;
 
 /// What is to be tuned, and how.
@@ -80,40 +81,42 @@ pub struct Tuning<'a> {
     pub ranges: Vec<ParamRange>,
     /// Who else is on the track. With an empty list of rivals, candidates race the start.
     pub company: Company,
-    /// They are taken in turn.
+    /// The tracks, which are taken in turn.
     pub tracks: Vec<Arc<Track>>,
     /// Each race's length and conditions.
     pub regulations: Regulations,
-    /// It decides the candidates, their races and those of the check.
+    /// Decides the candidates, and the races of the search and of the check.
     pub seed: u64,
     /// The most races that the search may run. The check comes on top.
     pub races: usize,
-    /// The check's pairs, in place of a limit that suits the budget. Its last round is completed.
+    /// The check's pairs, in place of a limit that suits the budget. The last round is completed.
     pub check: Option<Count>,
     /// Where the races are saved after each generation, and at a stop.
     pub checkpoint: Option<PathBuf>,
 }
 
 /// What a search tells its caller, from any thread.
-pub enum Event<'a> {
-    /// These drivers are not those of the checkpoint, so its races are driven again first.
+pub enum TuneEvent<'a> {
+    /// These drivers differ from the checkpoint's, so the stored races are driven again first.
     Rechecking(&'a [String]),
     /// The checkpoint is dropped, for this reason.
     Restarted(&'a TuneError),
     /// The search begins.
     Started {
-        /// Its seed.
+        /// The search's seed.
         seed: u64,
-        /// All that it will have run.
+        /// The races of the whole search.
         races: usize,
-        /// Those that the checkpoint holds.
+        /// The races that the checkpoint holds.
         done: usize,
     },
     /// One more race has ended.
     Raced,
     /// A generation has ended.
     Generation(&'a Generation),
-    /// The search is over, and its best candidate is being compared with the start.
+    /// The search is over.
+    Searched,
+    /// The best candidate is being compared with the start.
     Check(compare::Event<'a>),
 }
 
@@ -122,7 +125,7 @@ pub enum Event<'a> {
 pub struct Tuned {
     /// The seed of the search.
     pub seed: u64,
-    /// The races that it ran, without those of the check.
+    /// The races of the search, without the check.
     pub races: usize,
     /// Whether the check is sure that `best` is better than the start.
     pub improved: bool,
@@ -133,7 +136,7 @@ pub struct Tuned {
     /// The values that won the search.
     pub best: Values,
     /// For each parameter, the share of the differences in score that it alone explains.
-    /// It is missing if there were too few races to tell.
+    /// The shares are missing if there were too few races to tell.
     pub importance: Option<Values>,
     /// Whether any candidate's race differed at all from the start's.
     pub has_effect: bool,
@@ -180,7 +183,7 @@ impl<'a> Tuning<'a> {
         &self,
         earlier: Option<Checkpoint>,
         stop: &StopToken,
-        on_event: impl Fn(Event) + Sync,
+        on_event: impl Fn(TuneEvent) + Sync,
     ) -> Result<Tuned, TuneError> {
         let driver = (self.enter)(&Values::new())?;
         let field = match &self.company {
@@ -196,16 +199,21 @@ impl<'a> Tuning<'a> {
         let mut checkpoint = Checkpoint::new(self.seed, self.setup(field.len()), &field);
         let doubt = earlier.map(|earlier| checkpoint.resume(earlier, &field)).transpose()?;
         let doubt: Doubt = doubt.unwrap_or_default();
-        let settings = self.regulations.settings(&self.tracks[0], field.len(), self.seed);
-        check_starts(&field, &self.tracks[0], &settings)?;
+        let track = &self.tracks[0];
+        let setup = SessionSetup::new(track, &self.regulations, briefing_of(&field), self.seed);
+        check_starts(&field, track, &setup.settings)?;
 
-        let budget =
-            Budget::new(self.races, self.races_per_seed(), self.ranges.len(), self.tracks.len());
+        let budget = SearchBudget::new(
+            self.races,
+            self.races_per_seed(),
+            self.ranges.len(),
+            self.tracks.len(),
+        );
         let done = if doubt.covers_all { 0 } else { checkpoint.runs.len() };
         if doubt.covers_all {
-            on_event(Event::Rechecking(&doubt.suspects));
+            on_event(TuneEvent::Rechecking(&doubt.suspects));
         }
-        on_event(Event::Started { seed: self.seed, races: budget.races(), done });
+        on_event(TuneEvent::Started { seed: self.seed, races: budget.races(), done });
         let mut heats = Heats::plan(self, &field, (checkpoint, doubt), stop, &on_event)?;
         let (generations, best) =
             search::search(&mut heats, &start, &budget, self.seed_of(SeedUse::Candidates))?;
@@ -213,9 +221,10 @@ impl<'a> Tuning<'a> {
             return Err(TuneError::NoLap(best.retirement.unwrap_or_else(|| "too slow".into())));
         }
 
+        on_event(TuneEvent::Searched);
         let comparison =
             self.comparison([(self.enter)(&best.values)?, (self.enter)(&Values::new())?]);
-        let mut check = comparison.run(stop, |event| on_event(Event::Check(event)))?;
+        let mut check = comparison.run(stop, |event| on_event(TuneEvent::Check(event)))?;
         stop.check()?;
         check.a.push_str(" tuned");
         let improved = check.verdict == Verdict::A;
@@ -245,18 +254,18 @@ impl<'a> Tuning<'a> {
         if matches!(self.company, Company::Solo) { 1 } else { 2 }
     }
 
-    fn check_setup(&self, driver: &Arc<dyn Entrant>) -> Result<(), SetupError> {
+    fn check_setup(&self, driver: &Arc<dyn Entrant>) -> Result<(), TuneSetupError> {
         let has_ranges = (1..=MAX_PARAMS).contains(&self.ranges.len());
         if self.tracks.is_empty() || !has_ranges || !RACES.contains(&self.races) {
-            return Err(SetupError::Size);
+            return Err(TuneSetupError::Size);
         }
         let least_races = RACES.start() * self.races_per_seed();
         let check = self.comparison([Arc::clone(driver), Arc::clone(driver)]);
         let (pairs, needed) = (check.limit(), check.pairs_to_win());
         if self.races < least_races {
-            return Err(SetupError::TooFewRaces(least_races));
+            return Err(TuneSetupError::TooFewRaces(least_races));
         } else if pairs < needed {
-            return Err(SetupError::ShortCheck { pairs, needed });
+            return Err(TuneSetupError::ShortCheck { pairs, needed });
         }
         let known = driver.params();
         let (mut lows, mut highs) = (Values::new(), Values::new());
@@ -269,14 +278,14 @@ impl<'a> Tuning<'a> {
                     None if names.is_empty() => "it has none".into(),
                     None => format!("it has {}", names.join(", ")),
                 };
-                return Err(SetupError::Unknown { driver: driver.name().into(), name, hint });
+                return Err(TuneSetupError::Unknown { driver: driver.name().into(), name, hint });
             } else if lows.insert(name.clone(), low).is_some() {
-                return Err(SetupError::Repeated(name));
+                return Err(TuneSetupError::Repeated(name));
             }
             highs.insert(name, high);
         }
         for ends in [lows, highs] {
-            (self.enter)(&ends).map_err(SetupError::Refused)?;
+            (self.enter)(&ends).map_err(TuneSetupError::Refused)?;
         }
         // The check has the most cars.
         Ok(self.tracks.iter().try_for_each(|track| self.regulations.check(track, check.cars()))?)
@@ -302,7 +311,7 @@ impl<'a> Tuning<'a> {
         stop: &StopToken,
     ) -> Result<Arc<dyn Plan>, Stopped> {
         let track = &self.tracks[track];
-        let conditions = (&self.regulations.settings(track, 1, 0)).into();
+        let conditions = self.regulations.conditions();
         entrant.plan_until(track, conditions, !matches!(self.company, Company::Solo), stop)
     }
 

@@ -8,7 +8,7 @@ use crate::meeting::{CarResult, Outcome};
 const PLACE_COST: f64 = 2.0;
 /// Points for each point of damage.
 const DAMAGE_COST: f64 = 0.001;
-/// Points for any damage alone on the track, where the start took none. It is high so that the
+/// Points for any damage alone on the track, where the start took none. The cost is high so that the
 /// search keeps back from the limit, and does not settle where one race in ten goes wrong.
 const MISHAP_COST: f64 = 20.0;
 /// What a car that retires gets for nearly all the laps. Finishing at 2 mph is worth more.
@@ -16,18 +16,18 @@ const DISTANCE_WORTH: f64 = 50.0;
 
 /// How a candidate's car did in one race.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Run {
-    /// Its average speed, unless it retired or never completed a lap.
+pub(super) struct RunFigures {
+    /// The average speed, unless the car retired or never completed a lap.
     mph: Option<f64>,
-    /// The share of the laps that it completed.
+    /// The share of the laps that the car completed.
     pub completed: f64,
     place: usize,
     damage: u32,
-    /// Why it retired.
+    /// Why the car retired.
     pub reason: Option<String>,
 }
 
-impl Run {
+impl RunFigures {
     pub fn of(car: CarResult, laps: u32) -> Self {
         Self {
             mph: car.average_mph.filter(|_| car.status != Outcome::Retired),
@@ -44,7 +44,7 @@ impl Run {
         figures(self) == figures(other)
     }
 
-    /// How much better it was than the `start`'s run in the same race.
+    /// How much better this run was than the `start`'s run in the same race.
     pub fn score(&self, start: &Self, is_solo: bool) -> f64 {
         let is_mishap = is_solo && self.damage > 0 && start.damage == 0;
         self.merit() - start.merit() - MISHAP_COST * f64::from(is_mishap)

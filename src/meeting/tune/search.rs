@@ -3,19 +3,19 @@
 use serde::Serialize;
 
 use super::heats::Heats;
-use super::{Cma, Event, ParamRange, TuneError, Values};
+use super::{Cma, ParamRange, TuneError, TuneEvent, Values};
 
-/// Two centres of the search, and its best single candidates.
+/// The size of the final: two centres of the search, and the best single candidates.
 const FINALISTS: usize = 5;
 
 /// Values that were raced.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Candidate {
-    /// Those of the parameters that are searched.
+    /// The values of the parameters that are searched.
     pub values: Values,
-    /// Its mean lead over the start in the same races. A point is about one per cent of speed.
+    /// The mean lead over the start in the same races. A point is about one per cent of speed.
     pub score: f64,
-    /// Why it first retired, if it did.
+    /// Why the candidate first retired, if it did.
     pub retirement: Option<String>,
     #[serde(skip)]
     pub(super) has_lapped: bool,
@@ -24,17 +24,17 @@ pub struct Candidate {
 /// Candidates that ran the same races.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Generation {
-    /// The races of the search up to its end.
+    /// The races of the search up to the end of this generation.
     pub races: usize,
-    /// In the order in which they were drawn.
+    /// The candidates, in the order in which they were drawn.
     pub candidates: Vec<Candidate>,
-    /// The best guess after it.
+    /// The search's best guess after this generation.
     pub centre: Values,
 }
 
 /// How the races are shared out. The start runs every race too. All are counted in seeds: a seed
 /// is one race alone, and a pair of races among other cars.
-pub(super) struct Budget {
+pub(super) struct SearchBudget {
     population: usize,
     generations: usize,
     /// The races of each candidate in a generation, and in the final.
@@ -43,7 +43,7 @@ pub(super) struct Budget {
     races_per_seed: usize,
 }
 
-impl Budget {
+impl SearchBudget {
     /// A larger budget buys both more generations and less noise in each.
     pub fn new(races: usize, races_per_seed: usize, parameters: usize, tracks: usize) -> Self {
         let races = races / races_per_seed;
@@ -74,7 +74,7 @@ impl Budget {
 pub(super) fn search(
     heats: &mut Heats,
     start: &Values,
-    budget: &Budget,
+    budget: &SearchBudget,
     seed: u64,
 ) -> Result<(Vec<Generation>, Candidate), TuneError> {
     let ranges = &heats.tuning.ranges;
@@ -89,7 +89,7 @@ pub(super) fn search(
         cma.tell(&Vec::from_iter(candidates.iter().map(|candidate| candidate.score)));
         let centre = values_at(&cma.centre());
         let generation = Generation { races: heats.races, candidates, centre };
-        (heats.on_event)(Event::Generation(&generation));
+        (heats.on_event)(TuneEvent::Generation(&generation));
         generations.push(generation);
         centres.push(cma.centre());
     }

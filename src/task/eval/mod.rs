@@ -18,10 +18,9 @@ use crate::driver::learned::{Learned, SavedNetwork};
 use crate::driver::{Ace, Entrant};
 use crate::learn::numpy::Array;
 use crate::learn::{SettingsError, TrainedFile, TrainedFileError};
-use crate::meeting::bench;
 use crate::replay::{LiveRecorder, Replay};
-use crate::session::{GO_ON, Session};
-use crate::sim::{Settings, Simulator, Surface};
+use crate::session::{GO_ON, Regulations, SessionSetup, briefing_of};
+use crate::sim::{Simulator, Surface};
 use crate::stop::StopToken;
 use crate::track::Track;
 
@@ -146,10 +145,11 @@ pub fn record_run(
     surface: Surface,
     stop: &StopToken,
 ) -> Result<Replay, TaskError> {
-    let settings = Settings { surface, ..bench::default_settings() };
-    let mut drivers = [entrant.plan(track, (&settings).into()).driver()];
-    let mut session = Session::new(Arc::clone(track), settings, &mut drivers)?;
-    let (mut live, mut replay) = LiveRecorder::start(session.sim(), &[entrant.name()], 0);
+    let regulations = Regulations { surface, ..Regulations::time_trial() };
+    let setup = SessionSetup::new(track, &regulations, briefing_of(&[entrant]), 0);
+    let mut drivers = [entrant.plan(track, regulations.conditions()).driver()];
+    let mut session = setup.start(&mut drivers)?;
+    let (mut live, mut replay) = LiveRecorder::start(session.sim(), setup.names(), setup.seed);
     let mut record = |sim: &Simulator| {
         live.record(sim, &mut replay);
         GO_ON

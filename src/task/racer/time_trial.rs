@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::cockpit::Cockpit;
 use crate::driver::learned::{Learned, LearnedDriver};
 use crate::learn::Policy;
-use crate::session::{GO_ON, Observer, Session};
-use crate::sim::model::{TANK, TICK};
-use crate::sim::{Car, PitPhase, Settings, Simulator, Situation};
+use crate::session::{GO_ON, Observer, Regulations, SessionSetup};
+use crate::sim::model::TICK;
+use crate::sim::{Briefing, Car, PitPhase, Simulator, Situation};
 use crate::stop::StopToken;
 use crate::track::Track;
 
@@ -78,13 +78,14 @@ impl From<Vec<TimeTrial>> for TimeTrials {
 impl TimeTrial {
     pub(super) fn run(cockpit: &Arc<Cockpit>, policy: &Policy) -> Self {
         let track = cockpit.track();
-        let settings =
-            Settings { fuel: Some(TANK), surface: cockpit.surface, ..Settings::race(1, 5) };
-        let ticks = f64::from(settings.laps) * track.length() / (HOPELESS_SPEED * TICK);
+        let regulations = Regulations { surface: cockpit.surface, ..Regulations::time_trial() };
+        let briefing = Briefing { names: vec!["policy".into()], ..Briefing::default() };
+        let setup = SessionSetup::new(track, &regulations, briefing, 0);
+        let ticks = f64::from(setup.settings.laps) * track.length() / (HOPELESS_SPEED * TICK);
         let mut trial = Self { track: track.name().into(), ..Self::default() };
-        let driver = Box::new(LearnedDriver::new(cockpit, policy));
+        let mut drivers = [Box::new(LearnedDriver::new(cockpit, policy)) as _];
         // A track that does not close has no laps to time.
-        let Ok(mut session) = Session::owning(Arc::clone(track), settings, vec![driver]) else {
+        let Ok(mut session) = setup.start(&mut drivers) else {
             return trial;
         };
         let mut give_up = |sim: &Simulator| match (sim.tick() as f64) < ticks {

@@ -1,4 +1,4 @@
-//! The result of a session, as `--json` prints it.
+//! The result of a session, which is also its JSON.
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -12,7 +12,7 @@ use crate::track::{self, Track};
 pub struct RaceResult {
     /// The track's name.
     pub track: String,
-    /// The length of its centre line.
+    /// The length of the track's centre line.
     pub length_ft: f64,
     /// The seed that the grid and the traction were drawn from.
     pub seed: u64,
@@ -25,15 +25,15 @@ pub struct RaceResult {
 /// How one car did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CarResult {
-    /// Its driver's name.
+    /// The driver's name.
     pub driver: String,
-    /// From 0.
+    /// The car's entry, from 0.
     pub entry: usize,
     /// The grid slot, from 1.
     pub start: usize,
     /// The finishing place, from 1.
     pub place: usize,
-    /// Whether it finished.
+    /// Whether the car finished.
     pub status: Outcome,
     /// Why the car retired, if it did.
     pub reason: Option<String>,
@@ -41,13 +41,13 @@ pub struct CarResult {
     /// not have it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Diagnosis>,
-    /// The laps that it completed.
+    /// The laps that the car completed.
     pub laps: usize,
-    /// The time of each.
+    /// The time of each lap.
     pub lap_times_s: Vec<f64>,
-    /// The time of the quickest.
+    /// The time of the quickest lap.
     pub best_lap_s: Option<f64>,
-    /// The speed of the quickest.
+    /// The speed of the quickest lap.
     pub best_mph: Option<f64>,
     /// The damage that the car ended with.
     pub damage: u32,
@@ -60,17 +60,17 @@ pub struct CarResult {
     /// The fuel that the car ended with.
     #[serde(deserialize_with = "not_negative")]
     pub fuel_lb: f64,
-    /// The stops that it made.
+    /// The stops that the car made.
     pub pit_stops: u32,
     /// The clock when the car completed its last lap.
     pub time_s: Option<f64>,
-    /// Its average speed until then.
+    /// The car's average speed until the end of its last lap.
     pub average_mph: Option<f64>,
-    /// The laps that it completed in first place.
+    /// The laps that the car completed in first place.
     pub laps_led: u32,
-    /// The time that it stood in its box.
+    /// The time that the car stood in its box.
     pub pit_time_s: f64,
-    /// The lap on which it last asked for a stop.
+    /// The lap on which the car last asked for a stop.
     pub last_stop_lap: Option<u32>,
 }
 
@@ -78,11 +78,11 @@ pub struct CarResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
-    /// It took the flag.
+    /// The car took the flag.
     Finished,
     /// The session ended before the car's last crossing.
     Running,
-    /// It left before the flag.
+    /// The car left before the flag.
     Retired,
 }
 

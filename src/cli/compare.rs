@@ -1,24 +1,20 @@
 //! `chicane compare`
 
-mod again;
-
 use std::path::PathBuf;
 
-use clap::{ArgMatches, FromArgMatches};
-use serde::Serialize;
+use clap::ArgMatches;
+use clap::parser::ValueSource;
 
 use super::claim::Claims;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
 use crate::meeting::compare::{
-    Company, CompareError, Comparison, Count, DEFAULT_LENGTH, DEFAULT_MAX_PAIRS, Event, NotedRace,
-    Summary,
+    Company, CompareError, Comparison, Count, DEFAULT_LENGTH, DEFAULT_MAX_PAIRS, Event, PAIRS,
 };
 use crate::meeting::{Grid, seed};
 use crate::report;
-
-pub(super) const PAIRS: std::ops::RangeInclusive<u64> = 1..=100_000_000;
+use crate::report::rerun::{self, TypedComparison};
 
 /// Find out whether driver A is better than driver B, and how sure that is
 ///
@@ -82,39 +78,28 @@ pub fn run(args: Args, matches: &ArgMatches) -> anyhow::Result<()> {
     args.threads.start()?;
     let tracks = Tracks::all_or_none(args.tracks.load_each(&args.names))?;
     let names = [&args.a, &args.b].into_iter().chain(&args.rivals.names).map(String::as_str);
-    let mut entrants = args.rivals.find_all(&names.collect::<Vec<_>>())?;
+    let names: Vec<_> = names.collect();
+    let mut entrants = args.rivals.find_all(&names)?;
     Claims::default()
         .drivers(&entrants, &args.rivals.external.driver_logs)
         .folder(&args.replays)
         .check()?;
+    let regulations = args.rules.regulations(args.distance.or(DEFAULT_LENGTH), args.grid);
     let comparison = Comparison {
         drivers: [entrants.remove(0), entrants.remove(0)],
         company: if args.solo { Company::Solo } else { Company::Rivals(entrants) },
         tracks,
-        regulations: args.rules.regulations(args.distance.or(DEFAULT_LENGTH), args.grid),
+        regulations: regulations.clone(),
         seed: args.rules.seed.unwrap_or_else(seed::choose),
         count: args.pairs.map_or(Count::UntilSure(args.max_pairs), Count::Fixed),
         margin: args.margin,
         replays: args.replays.clone(),
     };
     interrupt::catch()?;
-    let planning = output::progress(comparison.tracks.len() as u64, "tracks planned");
-    let progress = output::progress(0, "pairs at most");
-    let outcome = comparison.run(&interrupt::token(), |event| match event {
-        Event::Planned => planning.inc(1),
-        Event::Caveat(caveat) => planning.suspend(|| output::note(caveat)),
-        Event::Started(pairs) => {
-            planning.finish_and_clear();
-            progress.set_length(pairs);
-        }
-        Event::Round(summary) => {
-            progress.set_position(summary.overall.pairs);
-            progress.set_message(format!("A wins {}", report::compare::win_rate(&summary.overall)));
-        }
-    });
-    drop((planning, progress));
+    let progress = show_progress(comparison.tracks.len());
+    let outcome = comparison.run(&interrupt::token(), progress);
     let summary = match outcome {
-        Err(CompareError::Unraceable(error)) => anyhow::bail!(UsageError(error.to_string())),
+        Err(CompareError::Unraceable(error)) => anyhow::bail!(UsageError::of(error)),
         Err(_) if interrupt::requested() => {
             output::note("interrupted before the first pair");
             return Ok(());
@@ -124,41 +109,51 @@ pub fn run(args: Args, matches: &ArgMatches) -> anyhow::Result<()> {
     if interrupt::requested() {
         output::note("interrupted: these are the pairs that had ended");
     }
-    let commands = again::commands(&args, matches, &summary);
-    if args.json {
-        return output::print_json(&Document::new(&summary, commands));
+    let typed = TypedComparison {
+        drivers: &names,
+        tracks: &args.names,
+        folders: args.tracks.folders(),
+        regulations: &regulations,
+        driver_words: driver_flags(matches.subcommand().expect("this is a command").1),
+    };
+    let commands = typed.commands(&summary);
+    let text = report::compare::render_with(&summary, &commands);
+    output::print_result(args.json, &rerun::document(&summary, &commands), text)
+}
+
+/// Shows the events of a comparison on so many `tracks`. Dropping the function clears its bars.
+pub fn show_progress(tracks: usize) -> impl Fn(Event) + Sync {
+    let planning = output::progress(tracks as u64, "tracks planned");
+    let pairs = output::progress(0, "pairs at most");
+    move |event| match event {
+        Event::Planned => planning.inc(1),
+        Event::Caveat(caveat) => planning.suspend(|| output::note(caveat)),
+        Event::Started(most) => {
+            planning.finish_and_clear();
+            pairs.set_length(most);
+            pairs.reset_eta();
+        }
+        Event::Round(summary) => {
+            pairs.set_position(summary.overall.pairs);
+            pairs.set_message(format!("A wins {}", report::compare::win_rate(&summary.overall)));
+        }
     }
-    Ok(output::print(report::compare::render_with(&summary, &commands))?)
 }
 
-/// What `--json` prints for a `summary` that was run elsewhere. Its races have commands if the
-/// `arguments` are those of a `chicane compare` that runs the same.
-pub fn document_for<'a>(summary: &'a Summary, arguments: &[String]) -> impl Serialize + 'a {
-    let commands = super::command().try_get_matches_from(arguments).ok().and_then(|matches| {
-        let args = Args::from_arg_matches(matches.subcommand_matches("compare")?).ok()?;
-        Some(again::commands(&args, &matches, summary))
-    });
-    Document::new(summary, commands.unwrap_or_default())
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    #[serde(flatten)]
-    summary: &'a Summary,
-    races: Vec<Race<'a>>,
-}
-
-#[derive(Serialize)]
-struct Race<'a> {
-    #[serde(flatten)]
-    race: &'a NotedRace,
-    command: Option<String>,
-}
-
-impl<'a> Document<'a> {
-    fn new(summary: &'a Summary, commands: Vec<String>) -> Self {
-        let mut commands = commands.into_iter();
-        let races = summary.races.iter().map(|race| Race { race, command: commands.next() });
-        Self { summary, races: races.collect() }
+/// The flags of [`Drivers`] as they were typed, except for the rivals' names.
+fn driver_flags(matches: &ArgMatches) -> Vec<String> {
+    let mut words = Vec::new();
+    for argument in <Drivers as clap::Args>::augment_args(clap::Command::new("")).get_arguments() {
+        let id = argument.get_id().as_str();
+        let name = format!("--{}", argument.get_long().unwrap_or_default());
+        if id == "driver" || matches.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
+        } else if argument.get_action().takes_values() {
+            let values = matches.get_raw(id).into_iter().flatten();
+            words.extend(values.flat_map(|value| rerun::flag(&name, value.display())));
+        } else {
+            words.push(name);
+        }
     }
+    words
 }
