@@ -11,7 +11,7 @@ use crate::learn::Rng;
 
 /// One episode: a row of inputs and a [`Decision`] for each agent at each step.
 #[derive(Default)]
-pub struct Experience {
+pub struct EpisodeBuffer {
     inputs: Vec<f32>,
     decisions: Vec<Decision>,
     activations: Activations,
@@ -28,7 +28,7 @@ pub struct Decision {
 
 pub type StepSample<'a> = (&'a [f32], &'a Decision);
 
-impl Experience {
+impl EpisodeBuffer {
     /// Plays `episode` in place of the last one, and returns false if it failed.
     pub fn collect_from(
         &mut self,

@@ -23,7 +23,7 @@ use super::method::adam::Adam;
 use super::vector::{Aligned, Lanes};
 use super::{Assessment, Divergence, Learner, Rng, stored};
 use crate::simd::vectorised;
-use experience::Experience;
+use experience::EpisodeBuffer;
 use loss::{GradientChunk, Loss};
 
 /// The options of each of an agent's two choices.
@@ -94,7 +94,7 @@ pub struct Ppo {
     adam: Adam,
     rng: Rng,
     trials: u64,
-    experiences: Vec<Experience>,
+    experiences: Vec<EpisodeBuffer>,
     chunks: Vec<GradientChunk>,
 }
 
@@ -125,7 +125,7 @@ impl Ppo {
         let Self { settings, network, experiences, .. } = self;
         let mut rng = self.rng.clone();
         let seeds: Vec<u64> = (0..settings.episodes).map(|_| rng.random()).collect();
-        experiences.resize_with(settings.episodes, Experience::default);
+        experiences.resize_with(settings.episodes, EpisodeBuffer::default);
         let is_complete = experiences.par_iter_mut().zip(seeds).all(|(experience, seed)| {
             let rng = &mut Rng::seed_from_u64(seed);
             game.episode(rng)
@@ -139,7 +139,7 @@ impl Ppo {
 
     fn improve(&mut self) {
         let Self { settings, network, adam, rng, experiences, chunks, .. } = self;
-        let mut samples: Vec<_> = experiences.iter().flat_map(Experience::samples).collect();
+        let mut samples: Vec<_> = experiences.iter().flat_map(EpisodeBuffer::samples).collect();
         let left = (1.0 - self.trials as f64 / settings.anneal as f64).max(0.0);
         let loss = Loss::new(&samples, settings, left);
         let rate = (settings.rate * left.max(LAST_RATE)) as f32;
