@@ -101,9 +101,13 @@ def test_a_saved_network_is_a_driver(command):
     assert car["best_lap_s"] == pytest.approx(info["best_lap_s"], rel=1e-4)
 
 
-def test_saving_still_writes_the_sample():
+def test_saving_still_writes_the_network_of_the_sample():
     chicane.save_network("net.policy", follower(), frame_skip=2)
-    assert Path("net.policy").read_bytes() == SAMPLE.read_bytes()
+    # Format 2 has another first line, and an appendix before the four bytes of checksum.
+    saved, sample = (
+        path.read_bytes().partition(b"\n")[2] for path in (Path("net.policy"), SAMPLE)
+    )
+    assert saved.startswith(sample[:-4])
 
 
 @pytest.mark.parametrize(
