@@ -1,4 +1,4 @@
-// The program that hosts one robot: it turns Chicane's messages into calls, and the results into replies.
+// The host of one robot: it turns Chicane's messages into calls, and the results into replies.
 //
 // Usage: robot ENTRY [TEAM_MATE], with mangled names.
 //
@@ -22,8 +22,8 @@ Car* pcar[MAX_CARS];
 RaceData race_data = {pcar};
 __attribute__((weak)) Driver* drivers[MAX_CARS];
 
-// Some robots declare these two, and others have variables of their own by the same names. The host's
-// variables are told from a robot's by this starting value.
+// Some robots declare these two, and others have variables of their own by the same names. The
+// host's variables are told from a robot's by this starting value.
 static const int HOSTS_OWN = -123456789;
 __attribute__((weak)) int NSEG = HOSTS_OWN;
 __attribute__((weak)) double width = HOSTS_OWN;

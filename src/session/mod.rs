@@ -284,7 +284,7 @@ impl SessionState {
     /// Drivers' processes that are woken together run without a switch back to this process.
     #[inline(always)]
     fn preview(&mut self, drivers: &mut [Box<dyn Driver>]) {
-        if self.gives_previews != Some(false) {
+        if let None | Some(true) = self.gives_previews {
             self.preview_all(drivers);
         }
     }
@@ -315,14 +315,12 @@ impl SessionState {
             }
             match panic::catch_unwind(AssertUnwindSafe(|| drive(&mut **driver, &situation))) {
                 Ok(Ok(controls)) => self.sim.control(entry, controls),
-                Ok(Err(failure)) => match failure.abort() {
-                    None => history.retire(&mut self.sim, entry, failure),
-                    abort => return self.abort = abort.cloned(),
-                },
-                Err(payload) => {
-                    let failure = panic_failure(&*payload, self.sim.tick());
-                    history.retire(&mut self.sim, entry, failure);
+                Ok(Err(failure)) => {
+                    if let Some(abort) = history.fail(&mut self.sim, entry, failure) {
+                        return self.abort = Some(abort);
+                    }
                 }
+                Err(payload) => history.fail_by_panic(&mut self.sim, entry, payload),
             }
         }
     }
@@ -336,22 +334,28 @@ impl SessionState {
 }
 
 impl CarHistory {
+    /// Retires the car, unless the failure carries an abort, which is returned instead.
     #[cold]
-    fn retire(&mut self, sim: &mut Simulator, entry: usize, failure: Failure) {
-        self.failure = Some(failure);
-        sim.withdraw(entry);
+    fn fail(&mut self, sim: &mut Simulator, entry: usize, failure: Failure) -> Option<Abort> {
+        let abort = failure.abort().cloned();
+        if abort.is_none() {
+            self.failure = Some(failure);
+            sim.withdraw(entry);
+        }
+        abort
     }
-}
 
-#[cold]
-fn panic_failure(payload: &(dyn Any + Send), tick: u64) -> Failure {
-    let message = payload.downcast_ref::<String>().map(String::as_str);
-    let message = message.or(payload.downcast_ref::<&str>().copied());
-    let diagnosis = Diagnosis {
-        kind: FailureKind::Crashed,
-        tick: Some(tick),
-        summary: "the driver panicked".into(),
-        words: message.map(Into::into),
-    };
-    Failure::diagnosed(diagnosis, &format!(": {}", message.unwrap_or("no message")))
+    #[cold]
+    fn fail_by_panic(&mut self, sim: &mut Simulator, entry: usize, payload: Box<dyn Any + Send>) {
+        let message = payload.downcast_ref::<String>().map(String::as_str);
+        let message = message.or(payload.downcast_ref::<&str>().copied());
+        let diagnosis = Diagnosis {
+            kind: FailureKind::Crashed,
+            tick: Some(sim.tick()),
+            summary: "the driver panicked".into(),
+            words: message.map(Into::into),
+        };
+        let details = format!(": {}", message.unwrap_or("no message"));
+        self.fail(sim, entry, Failure::diagnosed(diagnosis, &details));
+    }
 }

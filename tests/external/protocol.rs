@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use chicane::driver::{Driver, Novice};
+use chicane::driver::learned::SavedNetwork;
+use chicane::driver::{Conditions, Driver, Entrant, Novice};
+use chicane::external::Server;
+use chicane::learn::TrainedFile;
 use chicane::meeting::Session;
 use chicane::sim::{PitPhase, Settings};
 use serde_json::Value;
@@ -67,5 +70,32 @@ fn every_field_of_a_reply_has_its_effect_and_every_field_sent_is_documented() {
         for field in object.as_object().unwrap().keys() {
             assert!(manual.contains(&format!("`{field}`")), "{field} is not documented");
         }
+    }
+}
+
+#[test]
+fn the_server_answers_chicanes_messages_as_its_agent_would_drive() {
+    let scratch = Scratch::empty();
+    let script = r#"
+        read -r line; echo "$line" > "$0"
+        echo '{"tick": -1, "protocol": 1, "wants_cars": true}'
+        read -r line; echo "$line" >> "$0""#;
+    let (copy, path) = (scratch.path("lines"), in_repository("tests/env/network-1.policy"));
+    let agent = SavedNetwork::open(&path, &TrainedFile::load(&path).unwrap()).unwrap();
+    let first_request = |driver| {
+        let mut session = Session::owning(kidney(), Settings::race(1, 1), vec![driver]).unwrap();
+        session.decide();
+        session.sim().cars()[0].request
+    };
+    first_request(driver(&scratch, &exec(["sh", "-c", script, copy.to_str().unwrap()])));
+    let direct = first_request(agent.plan(&kidney(), Conditions::default()).driver());
+
+    let mut server = Server::new(agent);
+    let messages = fs::read_to_string(copy).unwrap();
+    let replies: Vec<_> = messages.lines().map(|line| server.answer(line).unwrap()).collect();
+    assert_eq!(replies[0], r#"{"tick":-1,"protocol":1,"wants_cars":true}"#);
+    let reply: Value = serde_json::from_str(&replies[1]).unwrap();
+    for (field, expected) in [("alpha_rad", direct.alpha), ("vc_fps", direct.vc)] {
+        assert!((reply[field].as_f64().unwrap() - expected).abs() < 1e-4, "{reply} {expected}");
     }
 }

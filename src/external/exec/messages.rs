@@ -143,7 +143,7 @@ pub struct RecoveryFields {
 
 #[derive(Serialize, Deserialize)]
 pub struct CarFields {
-    pub state: CarState,
+    pub state: StateField,
     pub place: usize,
     pub laps_done: i32,
     pub last_lap_s: f64,
@@ -168,7 +168,7 @@ pub struct CarFields {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum CarState {
+pub enum StateField {
     Running,
     PitIn,
     PitOut,
@@ -182,12 +182,12 @@ impl CarFields {
         let road = &car.road;
         Self {
             state: match (car.status, car.pit.phase) {
-                (Status::Running, PitPhase::None) => CarState::Running,
-                (Status::Running, PitPhase::GoingIn) => CarState::PitIn,
-                (Status::Running, PitPhase::GoingOut) => CarState::PitOut,
-                (Status::InPitBox, _) => CarState::PitBox,
-                (Status::Retired(_), _) => CarState::Retired,
-                (Status::Absent, _) => CarState::Absent,
+                (Status::Running, PitPhase::None) => StateField::Running,
+                (Status::Running, PitPhase::GoingIn) => StateField::PitIn,
+                (Status::Running, PitPhase::GoingOut) => StateField::PitOut,
+                (Status::InPitBox, _) => StateField::PitBox,
+                (Status::Retired(_), _) => StateField::Retired,
+                (Status::Absent, _) => StateField::Absent,
             },
             place: car.place + 1,
             laps_done: car.timing.laps_done,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::messages::{CarFields, CarState, RecoveryFields, TickMessage};
+use super::messages::{CarFields, RecoveryFields, StateField, TickMessage};
 
 /// The layout of the records, in the notation of Python's `struct`.
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub const REPLY_BYTES: usize = 1 + 3 * 8;
 /// The fields that are not numbers.
 #[derive(Serialize)]
 struct JsonFields<'a> {
-    state: CarState,
+    state: StateField,
     recovery: &'a Option<RecoveryFields>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cars: &'a Option<Vec<CarFields>>,
@@ -59,7 +59,7 @@ pub fn pack_tick(
     TickMessage { tick, me, recovery, nearby, cars }: &TickMessage,
     out: &mut Vec<u8>,
 ) {
-    let is_usual = me.state == CarState::Running && recovery.is_none() && cars.is_none();
+    let is_usual = me.state == StateField::Running && recovery.is_none() && cars.is_none();
     let fields = JsonFields { state: me.state, recovery, cars };
     let json =
         if is_usual { Vec::new() } else { serde_json::to_vec(&fields).expect("it is plain data") };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::messages::{CarFields, CarState, PROTOCOL, PitFields, Reply, SessionMessage};
+use super::messages::{CarFields, PROTOCOL, PitFields, Reply, SessionMessage, StateField};
 use crate::driver::learned::Agent;
 use crate::driver::{Driver, Entrant, Failure};
 use crate::external::deadline::NEW_SESSION;
@@ -113,7 +113,7 @@ impl CarFields {
             track.segments().get(self.segment).ok_or_else(|| bad_message("no such segment"))?;
         let mut car = Car::default();
         let is_running =
-            matches!(self.state, CarState::Running | CarState::PitIn | CarState::PitOut);
+            matches!(self.state, StateField::Running | StateField::PitIn | StateField::PitOut);
         (car.index, car.status) =
             (entry, if is_running { Status::Running } else { Status::Absent });
         car.position = DVec2::new(self.x_ft, self.y_ft);
