@@ -66,6 +66,23 @@ fn each_trained_file_keeps_its_score() {
 }
 
 #[test]
+fn each_trained_file_resumes_to_the_score_that_its_own_version_reaches() {
+    let scratch = released();
+    for (name, task, trials, score) in [
+        ("cartpole-thesis", "cartpole", 402, -0.9808485872869047),
+        ("pendulum-fast", "pendulum", 1024, 0.6793743117277049),
+        ("racer-line", "racer", 1550, 74.54117504338106),
+        ("racecraft", "racecraft", 144, 1.0),
+    ] {
+        scratch.run(&format!("train {task} --resume --trials {trials} -o {name}.policy"));
+        let report = scratch.json(&format!("eval {name}.policy"));
+        assert_eq!(report["trials"], trials, "{name}");
+        let reached = report["last_score"].as_f64().unwrap();
+        assert!((reached - score).abs() < 1e-12, "{name}: {reached}");
+    }
+}
+
+#[test]
 fn the_network_drives_its_lap_time() {
     let scratch = released();
     let bench = scratch.json("bench esses -d network.policy --laps 2");
