@@ -103,9 +103,8 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let entry = Entry::parse(&args.start)?;
     // Each candidate would announce its log.
     let options = Options { notify: |_| {}, ..args.rivals.external.options() };
-    let enter = |values: &Values| {
-        entry.clone().with_params(values.clone()).load_among(&entrants[1..], &options)
-    };
+    let enter =
+        |values: &Values| entry.clone().with_params(values.clone()).load(&entrants[1..], &options);
     let numbers =
         entry.params.iter().filter_map(|(name, value)| Some((name.clone(), value.as_f64()?)));
     let tuning = Tuning {

@@ -4,10 +4,15 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EntryError, ParamValues};
+use super::error::EntryError;
 use crate::files;
 
+/// The name of the entry file in an entry's folder.
+pub const ENTRY_FILE: &str = "entry.toml";
 const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// A driver's parameters, by name.
+pub type ParamValues = serde_json::Map<String, serde_json::Value>;
 
 /// What an entry's `.toml` file holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{EntryError, EntryFile, file_name, has_extension, stem};
-use crate::external::{EXEC_PREFIX, parse_robot};
+use super::error::EntryError;
+use super::file::{ENTRY_FILE, EntryFile};
+use super::paths::{file_name, has_extension, stem};
+use crate::external::{EXEC_PREFIX, file_in};
 
-/// The file that describes a folder's entry.
-pub const ENTRY_FILE: &str = "entry.toml";
 const DRIVER_EXTENSIONS: &[&str] = &["py", "cpp", "cc", "cxx", "policy"];
 const ARCHIVE_EXTENSIONS: &[&str] = &["zip", "tar", "gz", "tgz", "7z", "rar"];
 /// What systems, archivers and interpreters leave behind, in lower case.
@@ -15,21 +15,11 @@ const LITTER: &[&str] = &["__macosx", "__pycache__", "thumbs.db", "desktop.ini",
 /// How the names of hidden files, and of editors' locks and backups, start and end.
 const LITTER_MARKS: &[(&str, &str)] =
     &[(".", ""), ("~$", ""), ("#", "#"), ("", "~"), ("", ":zone.identifier")];
-/// The parts of a virtual environment, which the first one marks. It is full of Python files.
-const ENVIRONMENT: &[&str] = &[
-    "pyvenv.cfg",
-    "CACHEDIR.TAG",
-    "bin",
-    "etc",
-    "include",
-    "lib",
-    "lib64",
-    "man",
-    "share",
-    "Include",
-    "Lib",
-    "Scripts",
-];
+/// The file that marks a virtual environment, which is full of Python files.
+const VENV_MARKER: &str = "pyvenv.cfg";
+/// What a virtual environment is made of.
+const VENV_PARTS: &str =
+    "pyvenv.cfg CACHEDIR.TAG bin etc include lib lib64 man share Include Lib Scripts";
 /// How many folders may be wrapped round an entry's own.
 const MAX_DEPTH: usize = 4;
 
@@ -38,15 +28,17 @@ const MAX_DEPTH: usize = 4;
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let all = contents(folder)?;
     // `ant.toml` and the `ant.py` that it names are one entry, and so are `bee.zip` and `bee`.
-    let is_spoken_for = |path: &Path| match path {
+    let is_part_of_another = |path: &Path| match path {
         _ if is_archive(path) => path.with_extension("").is_dir(),
         _ if has_extension(path, &["toml"]) => false,
-        _ => EntryFile::read(&path.with_extension("toml"))
-            .is_ok_and(|file| file.driver.is_some_and(|driver| names(&driver, &file_name(path)))),
+        _ => EntryFile::read(&path.with_extension("toml")).is_ok_and(|file| {
+            file.driver.is_some_and(|driver| names_file(&driver, &file_name(path)))
+        }),
     };
     let kinds = [DRIVER_EXTENSIONS, ARCHIVE_EXTENSIONS, &["toml"]].concat();
-    let is_entry =
-        |path: &PathBuf| path.is_dir() || (has_extension(path, &kinds) && !is_spoken_for(path));
+    let is_entry = |path: &PathBuf| {
+        path.is_dir() || (has_extension(path, &kinds) && !is_part_of_another(path))
+    };
     let entries: Vec<_> = all.into_iter().filter(is_entry).collect();
     if entries.is_empty() {
         return Err(EntryError::new(folder, "it holds no entry and no driver file"));
@@ -55,18 +47,21 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
 }
 
 /// Whether a DRIVER is the file of this name in its own folder, or a command that has that file.
-fn names(driver: &str, name: &str) -> bool {
-    let command = driver.split_once(EXEC_PREFIX).map(|(_, command)| command);
-    let words = shell_words::split(command.unwrap_or_default()).unwrap_or_default();
-    let is_the_file = |word: &str| {
-        let path = word.trim().replace('\\', "/");
-        let path = parse_robot(&path).map_or(Path::new(&path), |(file, _)| file);
-        path.strip_prefix(".").unwrap_or(path) == name
-    };
-    let mut words = words.iter().map(String::as_str).chain([command.unwrap_or(driver)]);
-    words.any(|word| {
-        is_the_file(word) || word.split_once('=').is_some_and(|(_, rest)| is_the_file(rest))
+fn names_file(driver: &str, name: &str) -> bool {
+    let without_name = driver.split_once('=').unwrap_or_default().1;
+    command_words(driver).iter().map(String::as_str).chain([driver, without_name]).any(|word| {
+        let word = word.trim().replace('\\', "/");
+        file_in(word.trim_start_matches("./")) == name
     })
+}
+
+/// Whatever may be a path in a DRIVER's command: the whole, each word, and what follows an `=`.
+pub fn command_words(driver: &str) -> Vec<String> {
+    let command = driver.split_once(EXEC_PREFIX).unwrap_or_default().1;
+    let words = shell_words::split(command).unwrap_or_default();
+    let words = words.iter().map(String::as_str).chain([command]);
+    let values = words.flat_map(|word| [word, word.split_once('=').unwrap_or_default().1]);
+    values.map(String::from).collect()
 }
 
 /// The `entry.toml` of an entry's folder, or else its driver file.
@@ -90,6 +85,7 @@ pub fn is_archive(path: &Path) -> bool {
     has_extension(path, ARCHIVE_EXTENSIONS)
 }
 
+/// The main file in `folder`, or else in the folders up to `depth` below.
 fn search(folder: &Path, depth: usize) -> Result<Option<PathBuf>, EntryError> {
     let all = contents(folder)?;
     let called = |name| all.iter().find(|path| file_name(path).eq_ignore_ascii_case(name));
@@ -107,13 +103,14 @@ fn search(folder: &Path, depth: usize) -> Result<Option<PathBuf>, EntryError> {
     only(folder, found, "keep one, or name it in entry.toml")
 }
 
-fn only(folder: &Path, mut files: Vec<PathBuf>, cure: &str) -> Result<Option<PathBuf>, EntryError> {
+/// The one candidate, if there is any. Several are an error that gives the `fix`.
+fn only(folder: &Path, mut files: Vec<PathBuf>, fix: &str) -> Result<Option<PathBuf>, EntryError> {
     if files.len() < 2 {
         return Ok(files.pop());
     }
     let name = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).display().to_string();
     let names: Vec<_> = files.iter().take(8).map(name).collect();
-    let problem = format!("it is ambiguous: the driver could be {}; {cure}", names.join(" or "));
+    let problem = format!("it is ambiguous: the driver could be {}; {fix}", names.join(" or "));
     Err(EntryError::new(folder, problem))
 }
 
@@ -129,17 +126,13 @@ pub fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
     let read =
         || -> io::Result<Vec<_>> { fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect() };
     let mut paths = read().map_err(|cause| EntryError::new(folder, cause))?;
-    let has_environment = |folder: &Path| folder.join(ENVIRONMENT[0]).exists();
-    let environment = if has_environment(folder) { ENVIRONMENT } else { &[] };
-    let is_only_an_environment = |path: &Path| {
-        has_environment(path)
-            && !path.is_symlink()
-            && contents(path).is_ok_and(|rest| rest.is_empty())
+    let has_venv = |folder: &Path| folder.join(VENV_MARKER).exists();
+    let venv_parts: Vec<_> = VENV_PARTS.split(' ').filter(|_| has_venv(folder)).collect();
+    let is_only_a_venv = |path: &Path| {
+        has_venv(path) && !path.is_symlink() && contents(path).is_ok_and(|rest| rest.is_empty())
     };
     paths.retain(|path| {
-        !is_litter(path)
-            && !environment.contains(&&*file_name(path))
-            && !is_only_an_environment(path)
+        !is_litter(path) && !venv_parts.contains(&&*file_name(path)) && !is_only_a_venv(path)
     });
     paths.sort();
     Ok(paths)

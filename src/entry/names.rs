@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::stem;
+use super::paths::stem;
 
 const MAX_NAME_LETTERS: usize = 80;
 
@@ -27,21 +27,23 @@ pub fn tell_apart(drivers: &[(String, Option<PathBuf>)]) -> Vec<String> {
     drivers.iter().map(name).collect()
 }
 
-/// Such as `alice/driver`, `ant.py` or `Ant (bob)`.
+/// A name with enough of its path to differ from the `others`: `alice/driver`, `ant.py` or `Ant (bob)`.
 fn with_path(name: &str, path: &Path, others: &[Option<&Path>]) -> String {
     let is_own_stem = tidy(&stem(path)) == name;
-    let bare = |path: &Path| if path.is_dir() { path.to_owned() } else { path.with_extension("") };
-    let needs_extension = others.iter().flatten().any(|other| bare(other) == bare(path));
+    let without_extension =
+        |path: &Path| if path.is_dir() { path.to_owned() } else { path.with_extension("") };
+    let needs_extension =
+        others.iter().flatten().any(|other| without_extension(other) == without_extension(path));
     let ending = |path: &Path, parts: usize| {
-        let path = if needs_extension { path.to_owned() } else { bare(path) };
+        let path = if needs_extension { path.to_owned() } else { without_extension(path) };
         let all: Vec<_> = path.iter().map(|part| tidy(&part.to_string_lossy())).collect();
         all[all.len().saturating_sub(parts)..].join("/")
     };
-    let is_telling = |&parts: &usize| {
+    let is_distinct = |&parts: &usize| {
         let own = ending(path, parts);
         own != name && others.iter().flatten().all(|other| ending(other, parts) != own)
     };
     let depth = path.iter().count();
-    let ending = ending(path, (1..depth).find(is_telling).unwrap_or(depth));
+    let ending = ending(path, (1..depth).find(is_distinct).unwrap_or(depth));
     if is_own_stem { ending } else { format!("{name} ({ending})") }
 }

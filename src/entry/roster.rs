@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::DriverError;
-use super::{
-    Context, Entry, EntryError, Rivals, default_name, file_name, files_of, folder, has_extension,
-    names, parent, unconfined_notice,
-};
+use super::entrant::{files_of, unconfined_notice};
+use super::error::{DriverError, EntryError};
+use super::file::ENTRY_FILE;
+use super::parse::{self, default_name};
+use super::paths::{file_name, parent};
+use super::rivals::Rivals;
+use super::spec::Entry;
+use super::{folder, names};
 use crate::driver::{Entrant, built_in};
-use crate::external::{EXEC_PREFIX, ExternalError, Options, Origin, Trust, can_confine};
+use crate::external::{EXEC_PREFIX, ExternalError, Options, Trust, can_confine};
 use crate::files;
 
 /// Where one driver of a field comes from.
@@ -27,7 +30,7 @@ pub enum Source {
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
 pub struct Rejected {
-    /// What it would have been called.
+    /// The name that the driver would have had.
     pub name: String,
     /// What is wrong.
     pub error: DriverError,
@@ -41,39 +44,32 @@ impl Source {
         Ok(folder::list(folder)?.into_iter().map(Self::Submitted).collect())
     }
 
-    /// Its entry. Unless it `is_trusted`, no link or path may lead out of a submission.
-    pub fn entry(&self, is_trusted: bool) -> Result<Entry, EntryError> {
-        let context = Context { is_trusted, ..Context::default() };
-        let path = match self {
-            Self::Typed(driver) => return context.parse(driver),
-            Self::Submitted(path) => path,
-        };
-        let origin = match path.is_symlink() {
-            true => Origin::EntryFile(parent(path)),
-            false => Origin::SharedFolder(parent(path)),
-        };
-        if path.is_symlink() && !is_trusted {
-            return Err(EntryError::new(
-                path,
-                "it is a link, which is not followed; copy the entry in",
-            ));
-        } else if path.is_dir() || has_extension(path, &["toml"]) {
-            return Context { origin, fence: Some(parent(path)), ..context }.open(path);
-        } else if folder::is_archive(path) {
-            return Err(EntryError::new(path, "it is an archive; unpack it"));
-        }
-        Ok(Entry { driver: file_name(path), origin, ..Entry::default() })
+    fn spec(&self, options: &Options) -> Result<Entry, DriverError> {
+        let is_trusted = options.trust == Trust::Everything;
+        Ok(match (self, can_confine()) {
+            (Self::Typed(driver), _) => parse::typed(driver, is_trusted)?,
+            (_, Err(why)) if !is_trusted => return Err(ExternalError::Unconfined(why).into()),
+            (Self::Submitted(path), _) => parse::submitted(path, is_trusted)?,
+        })
     }
 
-    /// The file or folder that tells it from a namesake.
-    fn path(&self, loaded: &Loaded) -> Option<PathBuf> {
+    fn as_path(&self) -> &Path {
+        match self {
+            Self::Typed(driver) => driver.as_ref(),
+            Self::Submitted(path) => path,
+        }
+    }
+
+    /// The file or the folder that tells the driver from a namesake.
+    fn place(&self, loaded: &Loaded) -> Option<PathBuf> {
         let path = match self {
-            Self::Submitted(path) => path.clone(),
             Self::Typed(driver) if built_in(driver).is_some() => return None,
-            Self::Typed(driver) if Path::new(driver).exists() => driver.into(),
-            Self::Typed(_) => files_of(&**loaded.as_ref().ok()?).into_iter().next()?,
+            Self::Typed(_) if !self.as_path().exists() => {
+                files_of(&**loaded.as_ref().ok()?).into_iter().next()?
+            }
+            _ => self.as_path().to_owned(),
         };
-        let path = if file_name(&path) == folder::ENTRY_FILE { parent(&path) } else { path };
+        let path = if file_name(&path) == ENTRY_FILE { parent(&path) } else { path };
         // A link keeps its own name.
         Some(match path.file_name() {
             Some(name) => files::resolve(&parent(&path)).join(name),
@@ -81,76 +77,64 @@ impl Source {
         })
     }
 
+    /// Loads the driver, under a new `name` if one is given.
     fn load(&self, name: Option<&String>, rivals: &Rivals, options: &Options) -> Loaded {
         let reject = |given: Option<String>, error| {
             let name = given.unwrap_or_else(|| match self {
                 Self::Typed(driver) if driver.starts_with(EXEC_PREFIX) => "exec".into(),
-                Self::Typed(driver) => default_name(driver.as_ref()),
-                Self::Submitted(path) => default_name(path),
+                _ => default_name(self.as_path()),
             });
             Rejected { name, error }
         };
-        if matches!(self, Self::Submitted(_)) && options.trust != Trust::Everything {
-            can_confine().map_err(|why| reject(None, ExternalError::Unconfined(why).into()))?;
-        }
-        let entry = self
-            .entry(options.trust == Trust::Everything)
-            .map_err(|error| reject(None, error.into()))?;
-        let entry = Entry { name: name.cloned().or(entry.name), ..entry };
-        entry.enter(rivals, options).map_err(|error| reject(entry.name, error))
+        let spec = self.spec(options).map_err(|error| reject(None, error))?;
+        let spec = Entry { name: name.cloned().or(spec.name), ..spec };
+        spec.enter(rivals, options).map_err(|error| reject(spec.name, error))
     }
 }
 
-/// An entrant for each source, or the reason why it has none. Repeats of a source share one, and so
-/// can share its plans. Others that would share a name are told apart by their paths.
+/// An entrant for each source, or the reason why the source has none. Repeats of a source share one
+/// entrant, and so its plans. Other drivers that would share a name are told apart by their paths.
 pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
     load_with_own_names(sources, options).into_iter().map(|(_, loaded)| loaded).collect()
 }
 
-/// Like [`load_all`], and gives with each the name that it would have had with no namesake.
+/// Like [`load_all`], and gives with each driver the name that it would have had with no namesake.
 pub fn load_with_own_names(sources: &[Source], options: &Options) -> Vec<(String, Loaded)> {
-    let claims = |source: &Source| match source.entry(options.trust == Trust::Everything) {
-        Ok(entry) => entry.claims(),
-        Err(_) => match source {
-            Source::Typed(driver) => vec![files::resolve(driver.as_ref())],
-            Source::Submitted(path) => vec![files::resolve(path)],
-        },
+    let rivals = &Rivals::new(sources.iter().map(|source| match source.spec(options) {
+        Ok(spec) => spec.claims(),
+        Err(_) => vec![files::resolve(source.as_path())],
+    }));
+    let first = |source| sources.iter().position(|other| other == source).unwrap_or_default();
+    let load = |(index, source): (usize, _)| {
+        (first(source) == index).then(|| (source, Source::load(source, None, rivals, options)))
     };
-    let rivals = &Rivals::new(sources.iter().map(claims));
-    let first = |source| sources.iter().position(|other| other == source);
-    let load = |(index, source)| {
-        (first(source) == Some(index)).then(|| Source::load(source, None, rivals, options))
-    };
-    let firsts: Vec<_> = sources.par_iter().with_max_len(1).enumerate().map(load).collect();
-    let mut field: Vec<(&Source, Loaded)> =
-        sources.iter().zip(firsts).filter_map(|(source, loaded)| Some((source, loaded?))).collect();
+    let distinct: Vec<_> =
+        sources.par_iter().with_max_len(1).enumerate().filter_map(load).collect();
+    let known = distinct.iter().map(|(source, loaded)| {
+        let name =
+            loaded.as_ref().map_or_else(|rejected| &*rejected.name, |entrant| entrant.name());
+        (name.to_owned(), source.place(loaded))
+    });
+    let known: Vec<_> = known.collect();
+    let mut distinct = distinct.into_iter().zip(names::tell_apart(&known)).zip(known);
 
-    let name_of = |loaded: &Loaded| match loaded {
-        Ok(entrant) => entrant.name().to_owned(),
-        Err(rejected) => rejected.name.clone(),
-    };
-    let known: Vec<_> =
-        field.iter().map(|(source, loaded)| (name_of(loaded), source.path(loaded))).collect();
-    let own_name =
-        |source| Some(known[field.iter().position(|first| first.0 == source)?].0.clone());
-    let own_names: Vec<_> = sources.iter().filter_map(own_name).collect();
-    for ((source, loaded), name) in field.iter_mut().zip(names::tell_apart(&known)) {
-        match loaded {
-            Ok(entrant) if entrant.name() == name => {}
-            // Only a loaded robot knows its name, and its log must have the new one.
-            Ok(_) => *loaded = source.load(Some(&name), rivals, options),
-            Err(rejected) => rejected.name = name,
-        }
-    }
-
-    let (mut firsts, mut all) = (field.into_iter(), Vec::<Loaded>::new());
+    let mut field = Vec::<(String, Loaded)>::new();
     for source in sources {
-        all.push(match first(source).and_then(|index| all.get(index)) {
-            Some(Ok(entrant)) => Ok(Arc::clone(entrant)),
-            Some(Err(_)) => source.load(None, rivals, options),
-            None => firsts.next().expect("each first was loaded").1,
+        field.push(match field.get(first(source)) {
+            Some((own_name, Ok(entrant))) => (own_name.clone(), Ok(Arc::clone(entrant))),
+            Some((own_name, Err(_))) => (own_name.clone(), source.load(None, rivals, options)),
+            None => match distinct.next().expect("each distinct source was loaded") {
+                // Only a loaded robot knows its own name, and its log must have the new one.
+                (((_, Ok(_)), name), (own_name, _)) if name != own_name => {
+                    (own_name, source.load(Some(&name), rivals, options))
+                }
+                (((_, loaded), name), (own_name, _)) => {
+                    (own_name, loaded.map_err(|rejected| Rejected { name, ..rejected }))
+                }
+            },
         });
     }
-    unconfined_notice(all.iter().flatten()).inspect(|notice| (options.notify)(notice));
-    own_names.into_iter().zip(all).collect()
+    let entrants = field.iter().flat_map(|(_, loaded)| loaded);
+    unconfined_notice(entrants).inspect(|notice| (options.notify)(notice));
+    field
 }

@@ -1,10 +1,9 @@
 //! From the text of a DRIVER to the kind of program that it is.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::bundle::{Bundle, NamedFiles};
-use super::{EXEC_PREFIX, ExternalError, Options, exec, parse_robot};
+use super::{EXEC_PREFIX, ExternalError, Options, exec, file_in, parse_robot};
 use crate::driver::Entrant;
 use crate::files::FileError;
 
@@ -18,8 +17,7 @@ pub fn named_files(driver: &str, options: &Options) -> Result<NamedFiles, Extern
     if let Some(command) = driver.strip_prefix(EXEC_PREFIX) {
         return exec::named_files(driver, command, options);
     }
-    let file = parse_robot(driver).map_or(Path::new(driver), |(file, _)| file);
-    let path = options.origin.folder().join(file);
+    let path = options.origin.folder().join(file_in(driver));
     path.metadata().map_err(|cause| FileError::reading(&path, cause))?;
     Ok(NamedFiles { main: Some(path), arguments: Vec::new() })
 }

@@ -68,6 +68,9 @@ pub enum ExternalError {
     /// Other people's entries were given, and the system cannot confine them, for this reason.
     #[error("entries would run with your rights, as {0}; --trust lets them")]
     Unconfined(&'static str),
+    /// The cargo feature `external` is off.
+    #[error("this build has no external drivers; turn on the cargo feature `external`")]
+    NotBuilt,
     /// The compiler of this name was not found.
     #[error(
         "a C++ robot needs a compiler, and '{0}' was not found; install one (Debian, Ubuntu: \
@@ -110,6 +113,11 @@ pub(crate) fn is_external(driver: &str) -> bool {
     driver.starts_with(EXEC_PREFIX)
         || parse_robot(driver).is_some()
         || extension.eq_ignore_ascii_case("py")
+}
+
+/// The path in a DRIVER that is a file, without a robot's entry point.
+pub(crate) fn file_in(driver: &str) -> &Path {
+    parse_robot(driver).map_or(driver.as_ref(), |(file, _)| file)
 }
 
 /// The file and the entry point in `FILE.cpp` or `FILE.cpp:Entry`, if `name` has that form.

@@ -106,7 +106,7 @@ fn an_entry_written_elsewhere_is_the_same_driver_with_other_parameters() {
     scratch.write("out/bold.toml", bold.to_file(&path).to_toml().unwrap());
     assert_eq!(EntryFile::read(&path).unwrap().driver.unwrap(), "../ant");
     let read = Entry::parse(path.to_str().unwrap()).unwrap();
-    let [entry, bold, read] =
-        [entry, bold, read].map(|entry| entry.load(&Default::default()).unwrap().fingerprint());
+    let [entry, bold, read] = [entry, bold, read]
+        .map(|entry| entry.load(&[], &Default::default()).unwrap().fingerprint());
     assert!(bold == read && bold != entry);
 }

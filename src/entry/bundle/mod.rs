@@ -4,13 +4,16 @@ mod mentions;
 mod neighbours;
 mod rule;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::env;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entrant::NamedEntrant;
-use super::{DriverError, Entry, Rivals, parent};
+use super::error::DriverError;
+use super::paths::{name_from, parent};
+use super::rivals::Rivals;
+use super::spec::Entry;
 use crate::external::{
     self, Bundle, ExternalError, Location, NamedFiles, Neighbour, Options, Origin, Snapshot,
     StandIns, Trust, parse_robot,
@@ -28,6 +31,8 @@ pub(super) fn load(
     rivals: &Rivals,
     options: &Options,
 ) -> Result<NamedEntrant, DriverError> {
+    let Entry { name, params, origin, .. } = entry.clone();
+    let options = &Options { name, params, origin, ..options.clone() };
     let named = external::named_files(&entry.driver, options)?;
     let is_free_command = external::is_free_command(&entry.driver, options);
     let is_confined = !is_free_command && external::is_confined(options);
@@ -43,36 +48,24 @@ pub(super) fn load(
     let can_reach = is_confined && (entry.origin.is_users() || !entry.listed.is_empty());
     let mut others = if can_reach { rivals.of(&main) } else { Vec::new() };
     others.retain(|path| entry.origin.is_users() || !path.starts_with(&home));
-    let mut gathering = Gathering {
-        origin: &entry.origin,
-        main: &main,
-        roots: home.ancestors().take(1 + usize::from(is_robot)).map(Path::to_owned).collect(),
-        rivals: others,
-        files: BTreeMap::new(),
-        uncopied: Vec::new(),
-        literals: BTreeSet::new(),
-        searched: BTreeSet::new(),
-    };
-
+    let roots = home.ancestors().take(1 + usize::from(is_robot)).map(Path::to_owned).collect();
+    let origin = entry.origin.clone();
+    let mut gathering = Gathering { origin, main, roots, rivals: others, ..Gathering::default() };
     gather_declared(&mut gathering, entry, &named, options.trust)?;
-    let search = |gathering: &mut Gathering| match is_robot {
-        true => Ok(gathering.search_robot()),
-        false => gathering.search_scripts(),
-    };
-    search(&mut gathering)?;
+    gathering.search(is_robot)?;
     // A file that only shares the stem may be an output, as `ant.replay` is.
     let sources = gathering.files.values().chain(&gathering.uncopied);
     let inputs = named.main.iter().chain(sources).cloned().collect();
     if !matches!(entry.origin, Origin::OwnFolder(_)) {
         gathering.add_namesakes()?;
-        search(&mut gathering)?;
+        gathering.search(is_robot)?;
     }
 
     let location = match is_free_command {
         true => Location::InPlace(".".into()),
         false => locate(&mut gathering, rivals, !is_confined && options.keep.is_none())?,
     };
-    let Gathering { files, uncopied, .. } = gathering;
+    let Gathering { files, uncopied, main, .. } = gathering;
     let bundle = Arc::new(Bundle { home, files, uncopied, location });
     let inner = external::load(&entry.driver, &bundle, options)?;
 
@@ -184,13 +177,4 @@ fn digest_of(bundle: &Bundle, main: &Path, entry: &Entry) -> String {
 fn listing(bundle: &Bundle) -> Vec<PathBuf> {
     let paths = bundle.files.values().chain(&bundle.uncopied);
     BTreeSet::from_iter(paths.map(|path| name_from(&bundle.home, path))).into_iter().collect()
-}
-
-/// The way from `home` to `path`, which keeps its own name if it is a link.
-fn name_from(home: &Path, path: &Path) -> PathBuf {
-    let way = match path.file_name() {
-        Some(name) => files::relative(&parent(path), home).join(name),
-        None => files::relative(path, home),
-    };
-    way.components().filter(|part| *part != Component::CurDir).collect()
 }

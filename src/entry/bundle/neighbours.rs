@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::mentions;
-use crate::entry::{file_name, folder, stem};
+use crate::entry::folder;
+use crate::entry::paths::{file_name, name_from, stem};
 use crate::external::MAX_FILES;
 
 /// Each stand-in is made anew for each car. So a folder whose name is in no literal is searched
@@ -17,7 +18,7 @@ pub fn around(home: &Path, literals: &BTreeSet<String>) -> BTreeMap<PathBuf, Pat
     let named = literals.iter().filter(|text| !text.contains(':') && Path::new(text).is_relative());
     let mut files: BTreeMap<_, _> = (named.map(|text| home.join(text)))
         .filter(|path| path.is_file())
-        .map(|path| (super::name_from(home, &path), path))
+        .map(|path| (name_from(home, &path), path))
         .collect();
     let (mut queue, mut seen) = (VecDeque::from([(PathBuf::new(), MAX_FILES)]), 0);
     while let Some((name, limit)) = queue.pop_front() {

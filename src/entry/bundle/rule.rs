@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{mentions, name_from};
-use crate::entry::{EntryError, folder, has_extension, parent};
+use super::mentions;
+use crate::entry::error::EntryError;
+use crate::entry::folder;
+use crate::entry::paths::{has_extension, name_from, parent};
 use crate::external::{MAX_FILES, Origin};
 use crate::files::{self, resolve};
 
@@ -13,10 +15,11 @@ use crate::files::{self, resolve};
 const MAX_SOURCE_BYTES: u64 = 4 << 20;
 
 /// A driver's files, while they are being found.
+#[derive(Default)]
 pub struct Gathering<'a> {
-    pub origin: &'a Origin,
+    pub origin: Origin,
     /// The file that a driver which is not a folder goes by.
-    pub main: &'a Path,
+    pub main: PathBuf,
     /// The driver's folder and, for a C++ robot, the one above it, where RARS runs.
     pub roots: Vec<PathBuf>,
     /// The folders and the files that other entered drivers go by.
@@ -39,10 +42,10 @@ impl Gathering<'_> {
     /// Whether the file that `path` leads to may be the driver's.
     pub fn may_hold(&self, path: &Path) -> bool {
         let path = resolve(path);
-        match self.origin {
+        match &self.origin {
             Origin::OwnFolder(_) => path.starts_with(self.home()),
             Origin::SharedFolder(folder) => {
-                shares_stem(&path, self.main) && path.starts_with(resolve(folder))
+                shares_stem(&path, &self.main) && path.starts_with(resolve(folder))
             }
             Origin::CommandLine | Origin::EntryFile(_) => !self.is_rivals(&path),
         }
@@ -56,13 +59,13 @@ impl Gathering<'_> {
         };
         let owns = |rival: &&Path| {
             path.starts_with(rival)
-                || (has_stem_of(rival) && !has_stem_of(self.main) && !rival.is_dir())
+                || (has_stem_of(rival) && !has_stem_of(&self.main) && !rival.is_dir())
         };
         self.rivals.iter().any(owns)
     }
 
     /// Adds the file at `path`, unless it may not be the driver's or the `name` is taken.
-    pub fn add(&mut self, name: PathBuf, path: PathBuf) {
+    fn add(&mut self, name: PathBuf, path: PathBuf) {
         if path.is_file() && self.may_hold(&path) {
             self.files.entry(name).or_insert(path);
         }
@@ -101,13 +104,13 @@ impl Gathering<'_> {
         Ok(())
     }
 
-    /// Adds the files that share the main file's stem and, unless that lies loose, the folder.
+    /// Adds the files that share the main file's stem and, for a named file, the folder of that stem.
     pub fn add_namesakes(&mut self) -> Result<(), EntryError> {
-        let stem = self.main.file_stem().unwrap_or_default();
+        let stem = self.main.file_stem().unwrap_or_default().to_owned();
         // The folder may hold thousands of entries, so only the names are looked at.
         for item in fs::read_dir(self.home()).into_iter().flatten().flatten() {
             let name = PathBuf::from(item.file_name());
-            if name.file_stem() != Some(stem) || folder::is_litter(&name) {
+            if name.file_stem() != Some(&stem) || folder::is_litter(&name) {
                 continue;
             } else if !item.path().is_dir() {
                 self.add(name, item.path());
@@ -118,10 +121,14 @@ impl Gathering<'_> {
         Ok(())
     }
 
-    /// Adds what a script imports and names, and so on for each Python module in the bundle.
-    pub fn search_scripts(&mut self) -> Result<(), EntryError> {
+    /// Adds what the driver's sources import, include and name.
+    pub fn search(&mut self, is_robot: bool) -> Result<(), EntryError> {
+        if is_robot {
+            self.search_robot();
+            return Ok(());
+        }
         loop {
-            let is_script = |path: &&PathBuf| *path == self.main || has_extension(path, &["py"]);
+            let is_script = |path: &&PathBuf| **path == self.main || has_extension(path, &["py"]);
             let scripts = self.files.values().filter(is_script);
             let new: Vec<_> =
                 scripts.filter(|path| !self.searched.contains(*path)).cloned().collect();
@@ -147,14 +154,14 @@ impl Gathering<'_> {
     }
 
     /// Adds what a robot's source includes from its own folder or below, and what those files name.
-    pub fn search_robot(&mut self) {
-        let mut unread = vec![self.main.to_owned()];
+    fn search_robot(&mut self) {
+        let mut unread = vec![self.main.clone()];
         while let Some(source) = unread.pop() {
             let text = self.read_once(&source);
             let code = text.lines().filter(|line| mentions::include(line).is_none());
             self.add_literals(mentions::literals(code));
             for name in text.lines().filter_map(mentions::include) {
-                let places = [&source, self.main].map(|from| resolve(&parent(from).join(name)));
+                let places = [&source, &self.main].map(|from| resolve(&parent(from).join(name)));
                 for path in places.into_iter().filter(|path| path.is_file()) {
                     let Ok(inner) = path.strip_prefix(self.home()) else { continue };
                     if inner.iter().any(|part| folder::is_litter(part.as_ref())) {

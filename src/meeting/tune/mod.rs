@@ -9,7 +9,7 @@
 //! use chicane::meeting::tune::{Tuning, Values};
 //!
 //! let entry = Entry::parse("champion")?;
-//! let enter = |values: &Values| entry.clone().with_params(values.clone()).load(&Default::default());
+//! let enter = |values: &Values| entry.clone().with_params(values.clone()).load(&[], &Default::default());
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
 //! let tuning = Tuning::new(&enter, vec!["careful_grip=0.9..1".parse()?], vec![track.into()], 7);
 //! let tuned = tuning.run(None, &Default::default(), |_| {})?;
