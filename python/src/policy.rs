@@ -5,7 +5,7 @@ use std::sync::{Arc, Once, OnceLock};
 
 use chicane::driver::learned::{Agent, AgentPolicy, SavedNetwork};
 use chicane::driver::{Entrant, Failure};
-use chicane::entry::{self, Source};
+use chicane::entry::{self, EntrySource};
 use chicane::external::{self, Options, Server};
 use chicane::sim::Surface;
 use numpy::IntoPyArray;
@@ -34,7 +34,7 @@ pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc
     static PREPARED: Once = Once::new();
     PREPARED.call_once(external::prepare_process);
     let source = |choice: &DriverChoice| match choice {
-        DriverChoice::Named(name) => Some(Source::Typed(name.clone())),
+        DriverChoice::Named(name) => Some(EntrySource::Typed(name.clone())),
         DriverChoice::Callable(..) => None,
     };
     let sources: Vec<_> = choices.iter().filter_map(source).collect();

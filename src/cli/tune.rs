@@ -10,7 +10,7 @@ use super::compare::show_progress;
 use super::options::{Distance, Drivers, Rules, Tracks};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
-use crate::entry::Entry;
+use crate::entry::DriverSpec;
 use crate::external::Options;
 use crate::meeting::compare::{Company, Count, DEFAULT_LENGTH, PAIRS};
 use crate::meeting::tune::{
@@ -100,7 +100,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         .drivers(&entrants, &args.rivals.external.driver_logs)
         .output(&png, kind::PICTURE);
 
-    let entry = Entry::parse(&args.start)?;
+    let entry = DriverSpec::parse(&args.start)?;
     // Each candidate would announce its log.
     let options = Options { notify: |_| {}, ..args.rivals.external.options() };
     let enter =

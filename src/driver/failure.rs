@@ -84,6 +84,8 @@ pub enum FailureKind {
     TimedOut,
     /// It sent something that the protocol does not allow.
     BadReply,
+    /// It sent a control that is NaN, infinite or missing.
+    NotFinite,
     /// It was ended for using too much processor time, memory or disk, or too many processes.
     OverLimit,
 }

@@ -38,7 +38,6 @@ mod tyres;
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use ace::Ace;
@@ -102,43 +101,27 @@ impl From<&Settings> for Conditions {
     }
 }
 
-/// A named kind of driver.
+/// A named kind of driver. What only entered drivers have, such as files, is asked of `entry`.
 pub trait Entrant: Any + Send + Sync {
     /// The name in results.
     fn name(&self) -> &str;
 
-    /// Text that changes whenever the driver does, so that old results are not taken for its own.
+    /// Text that changes whenever the driver does, so that old results are not taken for new ones.
     fn fingerprint(&self) -> String;
 
-    /// Whether its drivers may drive differently for having driven earlier sessions.
+    /// Whether the entrant's drivers may drive differently for having driven earlier sessions.
     fn has_memory(&self) -> bool {
         true
     }
 
-    /// The files that it was made from, which no output may replace.
-    fn files(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    /// A digest of the copy of its files that it races from, if it has one. Unlike the fingerprint,
-    /// it covers those that may be unrelated.
-    fn copy_digest(&self) -> Option<String> {
-        None
-    }
-
-    /// The parameters that it takes, if that can be known, each with its default or else NaN.
+    /// The parameters that the driver takes, if they can be known, each with its default or else NaN.
     fn params(&self) -> Option<BTreeMap<String, f64>> {
         None
     }
 
-    /// The colours of its car, if it chooses them.
+    /// The colours of the car, if the driver chooses them.
     fn livery(&self) -> Option<Livery> {
         None
-    }
-
-    /// Starts its program, if it has one, for a session like this, and ends it once it is ready.
-    fn check_start(&self, _track: &Arc<Track>, _settings: &Settings) -> Result<(), StartError> {
-        Ok(())
     }
 
     /// Does the work that all the entrant's cars on this track can share.

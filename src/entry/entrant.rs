@@ -15,7 +15,7 @@ use crate::track::Track;
 pub(super) struct NamedEntrant {
     pub inner: Arc<dyn Entrant>,
     pub name: String,
-    /// The inner entrant's, with the digest of the bundle and the options if it has a bundle.
+    /// The inner entrant's fingerprint, joined with the digests of any bundle and its options.
     pub fingerprint: String,
     /// The user's files that no output may replace, with the main one first.
     pub inputs: Vec<PathBuf>,
@@ -56,7 +56,7 @@ pub fn rename(entrant: Arc<dyn Entrant>, name: String) -> Arc<dyn Entrant> {
 
 /// The user's files that an entrant was made from, which no output may replace.
 pub fn files_of(entrant: &dyn Entrant) -> Vec<PathBuf> {
-    entrant.files()
+    NamedEntrant::downcast(entrant).map_or(Vec::new(), |named| named.inputs.clone())
 }
 
 /// The files in an entrant's bundle, as paths from the driver's folder.
@@ -75,12 +75,18 @@ pub fn unconfined_notice<'a>(
 
 /// Starts an entrant's program, if it has one, for a session with these `settings`, and ends the
 /// program once it is ready. A C++ robot fails here if `settings` has more cars than it can see.
+#[cfg_attr(not(feature = "external"), expect(unused_variables))]
 pub fn check_start(
     entrant: &dyn Entrant,
     track: &Arc<Track>,
     settings: &Settings,
 ) -> Result<(), StartError> {
-    entrant.check_start(track, settings)
+    let inner = NamedEntrant::downcast(entrant).map_or(entrant, |named| &*named.inner);
+    #[cfg(feature = "external")]
+    if let Some(external) = (inner as &dyn Any).downcast_ref::<crate::external::External>() {
+        return external.check_start(track, settings);
+    }
+    Ok(())
 }
 
 impl Entrant for NamedEntrant {
@@ -96,24 +102,12 @@ impl Entrant for NamedEntrant {
         self.inner.has_memory()
     }
 
-    fn files(&self) -> Vec<PathBuf> {
-        self.inputs.clone()
-    }
-
-    fn copy_digest(&self) -> Option<String> {
-        (!self.reads_beyond_bundle).then(|| self.fingerprint.clone())
-    }
-
     fn params(&self) -> Option<BTreeMap<String, f64>> {
         self.inner.params()
     }
 
     fn livery(&self) -> Option<Livery> {
         self.inner.livery()
-    }
-
-    fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
-        self.inner.check_start(track, settings)
     }
 
     fn plan_until(

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::entrant::{NamedEntrant, unconfined_notice};
 use super::error::DriverError;
+use super::field::FieldContext;
 use super::paths::file_name;
-use super::rivals::Rivals;
-use super::spec::Entry;
+use super::spec::DriverSpec;
 use crate::driver::learned::{Learned, SavedNetwork};
 use crate::driver::{Ace, BUILT_IN, Champion, Entrant, Params, built_in};
 use crate::external::{self, Options};
@@ -23,10 +23,10 @@ pub fn find(driver: &str) -> Result<Arc<dyn Entrant>, DriverError> {
 
 /// Like [`find`], with the `options` that an external driver is to be run with.
 pub fn find_with(driver: &str, options: &Options) -> Result<Arc<dyn Entrant>, DriverError> {
-    Entry::parse(driver)?.load(&[], options)
+    DriverSpec::parse(driver)?.load(&[], options)
 }
 
-impl Entry {
+impl DriverSpec {
     /// The driver's entrant, whose bundle holds no file of the `rivals` that it will race. An
     /// external driver is run with the `options`.
     pub fn load(
@@ -35,7 +35,8 @@ impl Entry {
         options: &Options,
     ) -> Result<Arc<dyn Entrant>, DriverError> {
         let named = rivals.iter().filter_map(|rival| NamedEntrant::downcast(&**rival));
-        let entrant = self.enter(&Rivals::new(named.map(|named| named.claims.clone())), options)?;
+        let entrant =
+            self.enter(&FieldContext::new(named.map(|named| named.claims.clone())), options)?;
         unconfined_notice([&entrant]).inspect(|notice| (options.notify)(notice));
         Ok(entrant)
     }
@@ -43,12 +44,12 @@ impl Entry {
     #[cfg_attr(not(feature = "external"), expect(unused_variables))]
     pub(super) fn enter(
         &self,
-        rivals: &Rivals,
+        context: &FieldContext,
         options: &Options,
     ) -> Result<Arc<dyn Entrant>, DriverError> {
         let mut entrant = match external::is_external(&self.driver) {
             #[cfg(feature = "external")]
-            true => super::bundle::load(self, rivals, options)?,
+            true => super::bundle::load(self, context, options)?,
             #[cfg(not(feature = "external"))]
             true => return Err(external::ExternalError::NotBuilt.into()),
             false => self.load_in_process()?,

@@ -1,12 +1,12 @@
 //! From what the user typed to a driver with a name, a bundle of files and an id.
 //!
-//! [`Entry::parse`] reads any DRIVER, and [`Entry::load`] makes its entrant. [`load_all`] does both
+//! [`DriverSpec::parse`] reads any DRIVER, and [`DriverSpec::load`] makes its entrant. [`load_all`] does both
 //! for a whole field, and tells namesakes apart. `docs/entries.md` has the rules.
 //!
 //! ```
-//! use chicane::entry::Entry;
+//! use chicane::entry::DriverSpec;
 //!
-//! let entry = Entry::parse("Careful=champion")?.with_params([("touch_cost", 2.0)]);
+//! let entry = DriverSpec::parse("Careful=champion")?.with_params([("touch_cost", 2.0)]);
 //! assert_eq!(entry.load(&[], &Default::default())?.name(), "Careful");
 //! let text = entry.to_file("careful.toml".as_ref()).to_toml()?;
 //! assert!(text.contains("touch_cost = 2.0"));
@@ -17,6 +17,7 @@
 mod bundle;
 mod entrant;
 mod error;
+mod field;
 mod file;
 mod folder;
 mod id;
@@ -24,7 +25,6 @@ mod load;
 mod names;
 mod parse;
 mod paths;
-mod rivals;
 mod roster;
 mod spec;
 
@@ -33,5 +33,5 @@ pub use error::{DriverError, EntryError};
 pub use file::{EntryFile, ParamValues};
 pub use id::DriverId;
 pub use load::{find, find_with};
-pub use roster::{Rejected, Source, load_all, load_with_own_names};
-pub use spec::Entry;
+pub use roster::{EntrySource, Rejected, load_all, load_with_own_names};
+pub use spec::DriverSpec;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::error::EntryError;
 use super::file::{ENTRY_FILE, EntryFile};
 use super::paths::{file_name, has_extension, is_inside, name_from, parent, stem};
-use super::spec::Entry;
+use super::spec::DriverSpec;
 use super::{folder, names};
 use crate::driver::built_in;
 use crate::external::{EXEC_PREFIX, Origin, file_in};
@@ -24,7 +24,7 @@ struct Parser {
     depth: usize,
 }
 
-impl Entry {
+impl DriverSpec {
     /// Reads any DRIVER. A folder's entry may name no file outside that folder.
     pub fn parse(driver: &str) -> Result<Self, EntryError> {
         typed(driver, false)
@@ -32,12 +32,12 @@ impl Entry {
 }
 
 /// Reads a DRIVER that the user gave. Unless it `is_trusted`, no path may lead out of a folder.
-pub fn typed(driver: &str, is_trusted: bool) -> Result<Entry, EntryError> {
+pub fn typed(driver: &str, is_trusted: bool) -> Result<DriverSpec, EntryError> {
     Parser { is_trusted, ..Parser::default() }.parse(driver)
 }
 
 /// Reads a file or a folder that lies among other people's entries.
-pub fn submitted(path: &Path, is_trusted: bool) -> Result<Entry, EntryError> {
+pub fn submitted(path: &Path, is_trusted: bool) -> Result<DriverSpec, EntryError> {
     let origin = match path.is_symlink() {
         true if is_trusted => Origin::EntryFile(parent(path)),
         true => {
@@ -51,16 +51,16 @@ pub fn submitted(path: &Path, is_trusted: bool) -> Result<Entry, EntryError> {
     } else if folder::is_archive(path) {
         Err(EntryError::new(path, "it is an archive; unpack it"))
     } else {
-        Ok(Entry { driver: file_name(path), origin, ..Entry::default() })
+        Ok(DriverSpec { driver: file_name(path), origin, ..DriverSpec::default() })
     }
 }
 
 impl Parser {
-    fn parse(&self, text: &str) -> Result<Entry, EntryError> {
-        let plain = |driver: &str| Entry {
+    fn parse(&self, text: &str) -> Result<DriverSpec, EntryError> {
+        let plain = |driver: &str| DriverSpec {
             driver: driver.into(),
             origin: self.origin.clone(),
-            ..Entry::default()
+            ..DriverSpec::default()
         };
         if let Some(command) = text.strip_prefix(EXEC_PREFIX) {
             // A command may read the files that it names, so those must be the entry's.
@@ -78,7 +78,7 @@ impl Parser {
             if name.is_empty() || driver.is_empty() {
                 return Err(EntryError::new(text.as_ref(), "give NAME=DRIVER, such as Ant=ant.py"));
             }
-            return Ok(Entry { name: Some(name), ..self.deeper(&path)?.parse(driver)? });
+            return Ok(DriverSpec { name: Some(name), ..self.deeper(&path)?.parse(driver)? });
         }
         self.check_inside(&path)?;
         if path.is_dir() || has_extension(&path, &["toml"]) {
@@ -89,7 +89,7 @@ impl Parser {
     }
 
     /// The entry that a folder or a `.toml` file is.
-    fn open(&self, path: &Path) -> Result<Entry, EntryError> {
+    fn open(&self, path: &Path) -> Result<DriverSpec, EntryError> {
         let mut inner = self.deeper(path)?;
         let mut main = path.to_owned();
         if path.is_dir() {
@@ -203,7 +203,7 @@ impl Parser {
 }
 
 /// Among other people's entries, `ann.toml` and `ann-bold.toml` may name only what is called `ann`.
-fn check_own_files(entry_file: &Path, entry: &Entry) -> Result<(), EntryError> {
+fn check_own_files(entry_file: &Path, entry: &DriverSpec) -> Result<(), EntryError> {
     let own = stem(entry_file);
     let driver = entry.is_file().then(|| entry.origin.folder().join(file_in(&entry.driver)));
     for path in entry.entry_files.iter().chain(&driver).filter(|path| path.exists()) {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::entrant::{files_of, unconfined_notice};
 use super::error::{DriverError, EntryError};
+use super::field::FieldContext;
 use super::file::ENTRY_FILE;
 use super::parse::{self, default_name};
 use super::paths::{file_name, parent};
-use super::rivals::Rivals;
-use super::spec::Entry;
+use super::spec::DriverSpec;
 use super::{folder, names};
 use crate::driver::{Entrant, built_in};
 use crate::external::{EXEC_PREFIX, ExternalError, Options, Trust, can_confine};
@@ -19,7 +19,7 @@ use crate::files;
 
 /// Where one driver of a field comes from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum EntrySource {
     /// A DRIVER that the user gave.
     Typed(String),
     /// A file or a folder among other people's entries.
@@ -38,17 +38,19 @@ pub struct Rejected {
 
 type Loaded = Result<Arc<dyn Entrant>, Rejected>;
 
-impl Source {
+impl EntrySource {
     /// Every entry and driver file in a folder, in order of name.
     pub fn all_in(folder: &Path) -> Result<Vec<Self>, EntryError> {
         Ok(folder::list(folder)?.into_iter().map(Self::Submitted).collect())
     }
 
-    fn spec(&self, options: &Options) -> Result<Entry, DriverError> {
+    fn spec(&self, options: &Options) -> Result<DriverSpec, DriverError> {
         let is_trusted = options.trust == Trust::Everything;
         Ok(match (self, can_confine()) {
             (Self::Typed(driver), _) => parse::typed(driver, is_trusted)?,
-            (_, Err(why)) if !is_trusted => return Err(ExternalError::Unconfined(why).into()),
+            (_, Err(why)) if !is_trusted => {
+                return Err(ExternalError::Unconfined(why, options.option_names.trust).into());
+            }
             (Self::Submitted(path), _) => parse::submitted(path, is_trusted)?,
         })
     }
@@ -78,7 +80,7 @@ impl Source {
     }
 
     /// Loads the driver, under a new `name` if one is given.
-    fn load(&self, name: Option<&String>, rivals: &Rivals, options: &Options) -> Loaded {
+    fn load(&self, name: Option<&String>, context: &FieldContext, options: &Options) -> Loaded {
         let reject = |given: Option<String>, error| {
             let name = given.unwrap_or_else(|| match self {
                 Self::Typed(driver) if driver.starts_with(EXEC_PREFIX) => "exec".into(),
@@ -87,26 +89,30 @@ impl Source {
             Rejected { name, error }
         };
         let spec = self.spec(options).map_err(|error| reject(None, error))?;
-        let spec = Entry { name: name.cloned().or(spec.name), ..spec };
-        spec.enter(rivals, options).map_err(|error| reject(spec.name, error))
+        let spec = DriverSpec { name: name.cloned().or(spec.name), ..spec };
+        spec.enter(context, options).map_err(|error| reject(spec.name, error))
     }
 }
 
 /// An entrant for each source, or the reason why the source has none. Repeats of a source share one
 /// entrant, and so its plans. Other drivers that would share a name are told apart by their paths.
-pub fn load_all(sources: &[Source], options: &Options) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
+pub fn load_all(
+    sources: &[EntrySource],
+    options: &Options,
+) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
     load_with_own_names(sources, options).into_iter().map(|(_, loaded)| loaded).collect()
 }
 
 /// Like [`load_all`], and gives with each driver the name that it would have had with no namesake.
-pub fn load_with_own_names(sources: &[Source], options: &Options) -> Vec<(String, Loaded)> {
-    let rivals = &Rivals::new(sources.iter().map(|source| match source.spec(options) {
+pub fn load_with_own_names(sources: &[EntrySource], options: &Options) -> Vec<(String, Loaded)> {
+    let context = &FieldContext::new(sources.iter().map(|source| match source.spec(options) {
         Ok(spec) => spec.claims(),
         Err(_) => vec![files::resolve(source.as_path())],
     }));
     let first = |source| sources.iter().position(|other| other == source).unwrap_or_default();
     let load = |(index, source): (usize, _)| {
-        (first(source) == index).then(|| (source, Source::load(source, None, rivals, options)))
+        (first(source) == index)
+            .then(|| (source, EntrySource::load(source, None, context, options)))
     };
     let distinct: Vec<_> =
         sources.par_iter().with_max_len(1).enumerate().filter_map(load).collect();
@@ -122,11 +128,11 @@ pub fn load_with_own_names(sources: &[Source], options: &Options) -> Vec<(String
     for source in sources {
         field.push(match field.get(first(source)) {
             Some((own_name, Ok(entrant))) => (own_name.clone(), Ok(Arc::clone(entrant))),
-            Some((own_name, Err(_))) => (own_name.clone(), source.load(None, rivals, options)),
+            Some((own_name, Err(_))) => (own_name.clone(), source.load(None, context, options)),
             None => match distinct.next().expect("each distinct source was loaded") {
                 // Only a loaded robot knows its own name, and its log must have the new one.
                 (((_, Ok(_)), name), (own_name, _)) if name != own_name => {
-                    (own_name, source.load(Some(&name), rivals, options))
+                    (own_name, source.load(Some(&name), context, options))
                 }
                 (((_, loaded), name), (own_name, _)) => {
                     (own_name, loaded.map_err(|rejected| Rejected { name, ..rejected }))

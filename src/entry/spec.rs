@@ -10,7 +10,7 @@ use crate::files;
 
 /// A DRIVER, read as far as the built-in driver, the file or the command that drives.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Entry {
+pub struct DriverSpec {
     /// The name in results, in place of the driver's own.
     pub name: Option<String>,
     /// The driver's parameters.
@@ -24,7 +24,7 @@ pub struct Entry {
     pub(super) listed: Vec<PathBuf>,
 }
 
-impl Entry {
+impl DriverSpec {
     /// The same driver, with some parameters set.
     pub fn with_params(
         mut self,

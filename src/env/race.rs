@@ -158,9 +158,11 @@ impl RaceSetup {
     fn check_rivals(&self, episode: &Episode) -> Result<(), EnvError> {
         let sim = episode.sim();
         self.rivals.iter().try_for_each(|rival| {
-            rival.check_start(sim.track(), sim.settings()).map_err(|error| match error {
-                StartError::Failure(why) => EnvError::Rival(rival.name().into(), why),
-                StartError::Abort(abort) => abort.into(),
+            crate::entry::check_start(&**rival, sim.track(), sim.settings()).map_err(|error| {
+                match error {
+                    StartError::Failure(why) => EnvError::Rival(rival.name().into(), why),
+                    StartError::Abort(abort) => abort.into(),
+                }
             })
         })
     }

@@ -29,14 +29,18 @@ pub fn race_laps(settings: &Settings) -> u32 {
     settings.briefing.race_laps.unwrap_or(settings.laps)
 }
 
-/// A file's name as a driver's.
+/// The name of a driver that is called after the file at `path`.
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Something that can be started once for each car.
+/// A robot or a command, which is started once for each car.
 pub trait Program: Send + Sync + 'static {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError>;
+
+    fn imports_user_code(&self) -> bool {
+        false
+    }
 }
 
 /// What a driver says of itself.
@@ -44,12 +48,12 @@ pub trait Program: Send + Sync + 'static {
 pub struct Profile {
     pub name: Option<String>,
     pub livery: Option<Livery>,
-    /// The parameters that it takes, with their defaults.
+    /// The parameters that the driver takes, with their defaults.
     pub params: Option<BTreeMap<String, f64>>,
 }
 
 impl Profile {
-    /// Starts the program for a session that is not run. If it fails, that will show in a race.
+    /// Starts the program for a session that is not run. A failure is left to show in a race.
     pub fn ask(program: &dyn Program, options: &Options) -> Self {
         let ask = || {
             let track = Catalogue::default().load("kidney").ok()?;
@@ -57,7 +61,7 @@ impl Profile {
             sim.observe();
             let mut connection = program.start(LogWriter::default()).ok()?;
             let by = Deadline::after(options.limits.start, NEW_SESSION, &options.stop);
-            // It may have spoken before it was refused.
+            // Ignore the error: the profile may have arrived already.
             let _ = connection.open_session(&sim.situation(0)?, by);
             Some(connection.introduce())
         };
@@ -80,71 +84,79 @@ pub fn check_params<'a>(
     Err(crate::text::printable(&format!("takes no parameter called '{name}', {others}")))
 }
 
-/// The talk with one running program. Dropping it ends the program.
+/// The exchange of messages with one running program. Dropping the connection ends the program.
 pub trait Connection: Send {
-    /// Tells it the track and the settings, and waits until it is ready.
+    /// Sends the track and the settings, and waits until the program is ready.
     fn open_session(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
 
-    /// Whether it is told of every car, and not only of those nearby.
+    /// Whether the program is told of every car, and not only of those nearby.
     fn sees_cars(&self) -> bool;
 
     fn send_tick(&mut self, situation: &Situation, by: Deadline) -> Result<(), ExchangeError>;
 
     fn receive_controls(&mut self, by: Deadline) -> Result<Controls, ExchangeError>;
 
-    /// The debug data of its last answer.
+    /// The debug data of the program's last answer.
     fn debug(&self) -> &DebugData;
 
-    /// Gives what it said of itself when its session opened, and ends it. Nothing that it has
-    /// written is kept.
+    /// Ends the program, and gives the profile that it sent. No file that it wrote is kept.
     fn introduce(self: Box<Self>) -> Profile;
 }
 
-/// A program as an entrant. It plans in its own process, so here it is its own plan.
+/// A program as an entrant. The program plans in its own process, so the entrant is its own plan.
 #[derive(Clone)]
 pub struct External {
     name: String,
     fingerprint: String,
     profile: OnceLock<Profile>,
-    pub program: Arc<dyn Program>,
+    program: Arc<dyn Program>,
     log: Arc<Log>,
-    pub options: Options,
-    /// The last failure that proved to be its own.
+    options: Options,
+    /// The last failure that proved to be the driver's own.
     last_failure: Arc<Mutex<Option<Failure>>>,
 }
 
 impl External {
     /// Without a `profile`, the program is asked for one when it is needed.
-    pub fn entrant(
+    pub fn new(
         name: String,
-        mut fingerprint: String,
+        fingerprint: String,
         profile: Option<Profile>,
         program: impl Program,
         options: &Options,
-    ) -> Arc<dyn Entrant> {
+    ) -> Self {
         let name = options.name.clone().unwrap_or(name);
-        if !options.params.is_empty() {
-            fingerprint = digest::of_parts([fingerprint, digest::of_json(&options.params)]);
-        }
-        let log = Arc::new(Log::new(&name, options));
-        let (program, options) = (Arc::new(program), options.clone());
-        let profile = profile.map(OnceLock::from).unwrap_or_default();
-        Arc::new(Self {
-            name,
-            fingerprint,
-            profile,
-            program,
-            log,
-            options,
+        Self {
+            fingerprint: digest::of_json(&(fingerprint, &options.params)),
+            profile: profile.map(OnceLock::from).unwrap_or_default(),
+            program: Arc::new(program),
+            log: Arc::new(Log::new(&name, options)),
+            options: options.clone(),
             last_failure: Arc::default(),
-        })
+            name,
+        }
     }
 
-    pub fn writer(&self, track: &Track, entry: usize) -> LogWriter {
-        self.log.writer(format!("{}, entry {entry}", track.name()))
+    /// Whether the program imports code of the user's from outside its bundle.
+    pub fn imports_user_code(&self) -> bool {
+        self.program.imports_user_code()
     }
 
-    pub fn deadline(&self, limit: Duration, tick: i64) -> Deadline<'_> {
+    /// Starts the program for a session with these `settings`, and ends it once it is ready.
+    pub fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
+        // Settings that no session can have are refused elsewhere, and are not the driver's fault.
+        let Ok(mut sim) = Simulator::new(Arc::clone(track), settings.clone()) else {
+            return Ok(());
+        };
+        sim.observe();
+        let situation = sim.situation(settings.grid[0]).expect("the car on the pole is running");
+        match self.open_session(None, &situation) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(self.assign_blame(error)?.into()),
+        }
+    }
+
+    fn deadline(&self, limit: Duration, tick: i64) -> Deadline<'_> {
         Deadline::after(limit, tick, &self.options.stop)
     }
 
@@ -154,22 +166,23 @@ impl External {
         running: Option<Box<dyn Connection>>,
         situation: &Situation,
     ) -> Result<Box<dyn Connection>, ExchangeError> {
-        let log = || self.writer(situation.track, situation.me.index);
+        let log =
+            || self.log.writer(format!("{}, entry {}", situation.track.name(), situation.me.index));
         let mut connection = running.map_or_else(|| self.program.start(log()), Ok)?;
         connection
             .open_session(situation, self.deadline(self.options.limits.start, NEW_SESSION))?;
         Ok(connection)
     }
 
-    /// Decides whose doing an error was: the driver's failure, or the session's abort.
-    fn attribute(&self, error: ExchangeError) -> Result<Failure, Abort> {
+    /// Decides who is to blame for an error: the driver's failure, or the session's abort.
+    fn assign_blame(&self, error: ExchangeError) -> Result<Failure, Abort> {
         let last_failure = || self.last_failure.lock().expect("nothing panics while it is locked");
         // A driver that fails in the same way in every race is spared the wait.
-        let is_familiar = matches!(&error, ExchangeError::Driver(failure) if last_failure().as_ref() == Some(failure));
+        let is_repeat = matches!(&error, ExchangeError::Driver(failure) if last_failure().as_ref() == Some(failure));
         for _ in 0..20 {
             if self.options.stop.is_stopped() {
                 return Err(Abort::Stopped);
-            } else if !is_familiar {
+            } else if !is_repeat {
                 thread::sleep(SIGNAL_LAG / 20);
             }
         }
@@ -199,19 +212,6 @@ impl Entrant for External {
         self.profile.get()?.livery
     }
 
-    fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
-        // Settings that no session can have are refused elsewhere, and are not the driver's fault.
-        let Ok(mut sim) = Simulator::new(Arc::clone(track), settings.clone()) else {
-            return Ok(());
-        };
-        sim.observe();
-        let situation = sim.situation(settings.grid[0]).expect("the car on the pole is running");
-        match self.open_session(None, &situation) {
-            Ok(_) => Ok(()),
-            Err(error) => Err(self.attribute(error)?.into()),
-        }
-    }
-
     fn plan(&self, _: &Arc<Track>, _: Conditions) -> Arc<dyn Plan> {
         Arc::new(self.clone())
     }
@@ -224,7 +224,7 @@ impl Plan for External {
 }
 
 /// One car's driver. A program that fails is ended, and started afresh in the next session.
-pub struct ExternalDriver {
+struct ExternalDriver {
     entrant: Arc<External>,
     connection: Option<Box<dyn Connection>>,
     /// How sending this tick's message went, if it was sent ahead.
@@ -253,7 +253,7 @@ impl ExternalDriver {
 impl Driver for ExternalDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         self.ask(situation)
-            .map_err(|error| self.entrant.attribute(error).unwrap_or_else(Failure::from))
+            .map_err(|error| self.entrant.assign_blame(error).unwrap_or_else(Failure::from))
     }
 
     fn preview(&mut self, situation: &Situation) -> bool {

@@ -1,4 +1,4 @@
-//! Temporary folders that the next run removes, if this one is killed before it can.
+//! Temporary folders that the next run removes, if this run is killed first.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
@@ -7,7 +7,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 const PREFIX: &str = "chicane-robot-";
-/// Made once the folder is locked. It also tells the folder from a user's with a like name.
+/// A file that is made once the folder is locked, and tells it from a user's of a similar name.
 const MARKER: &str = ".chicane-temporary";
 
 /// A folder that is locked while it is in use, and removed when dropped.
@@ -51,7 +51,7 @@ pub fn remove_abandoned(parent: &Path) {
     }
 }
 
-/// Shows `visit` all that is in `folder`, and in each inner one for which it says so. No link is
+/// Shows `visit` all that is in `folder`, and in each subfolder for which `visit` gives true. No link is
 /// followed, and what vanishes meanwhile is skipped.
 pub fn walk(
     folder: &Path,

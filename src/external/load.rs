@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::bundle::{Bundle, NamedFiles};
+use super::entrant::External;
+use super::exec::PythonCache;
 use super::{EXEC_PREFIX, ExternalError, Options, exec, file_in, parse_robot};
-use crate::driver::Entrant;
 use crate::files::FileError;
 
 /// Whether a DRIVER is a typed command that runs as a shell would run it.
@@ -26,11 +27,12 @@ pub fn named_files(driver: &str, options: &Options) -> Result<NamedFiles, Extern
 pub fn load(
     driver: &str,
     bundle: &Arc<Bundle>,
+    pythons: &PythonCache,
     options: &Options,
-) -> Result<Arc<dyn Entrant>, ExternalError> {
+) -> Result<External, ExternalError> {
     match (driver.strip_prefix(EXEC_PREFIX), parse_robot(driver)) {
-        (Some(command), _) => exec::load(driver, command, bundle, options),
-        (None, None) => exec::load_python(driver, bundle, options),
+        (Some(command), _) => exec::load(driver, command, bundle, pythons, options),
+        (None, None) => exec::load_python(driver, bundle, pythons, options),
         #[cfg(unix)]
         (None, Some((file, entry))) => super::robot::load(file, entry, bundle, options),
         #[cfg(not(unix))]

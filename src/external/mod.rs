@@ -2,9 +2,9 @@
 //!
 //! There are two kinds of `Program`: a C++ `robot` of RARS, which is compiled together with a small
 //! host, and any command that speaks the JSON lines of `exec`. Either becomes an entrant that
-//! starts one `Process` a car, in a `Workplace` that may `confine` it, and writes its messages to
-//! a `Log`. Whatever that process does wrong
-//! is the car's [`Failure`](crate::driver::Failure); whatever else goes wrong is an [`Abort`](crate::driver::Abort).
+//! starts one `Process` a car, in a `SandboxDir` and within the bounds that `confine` sets, and
+//! writes its messages to a `Log`. Whatever that process does wrong is the car's
+//! [`Failure`](crate::driver::Failure); whatever else goes wrong is an [`Abort`](crate::driver::Abort).
 
 #[cfg(feature = "external")]
 mod bundle;
@@ -28,13 +28,13 @@ mod process;
 #[cfg(all(feature = "external", unix))]
 mod robot;
 #[cfg(feature = "external")]
+mod sandbox_dir;
+#[cfg(feature = "external")]
 mod snapshot;
 #[cfg(feature = "external")]
 mod stand_ins;
 #[cfg(feature = "external")]
 mod system;
-#[cfg(feature = "external")]
-mod workplace;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -45,29 +45,32 @@ pub use options::{OptionNames, Options, Origin, TimeLimits, Trust};
 #[cfg(feature = "external")]
 pub(crate) use {
     bundle::{Bundle, Location, NamedFiles},
+    entrant::External,
+    exec::PythonCache,
     load::{is_free_command, load, named_files},
+    sandbox_dir::is_confined,
     snapshot::{MAX_FILES, Snapshot},
-    stand_ins::{Neighbour, StandIns, Watcher},
-    workplace::is_confined,
+    stand_ins::{Exclusion, StandIns, Watcher},
 };
 
 use crate::files::FileError;
 
-/// What a driver's name starts with if it is a command.
+/// What a DRIVER that is a command starts with.
 pub const EXEC_PREFIX: &str = "exec:";
 
 /// An external driver that cannot be entered.
 #[derive(Debug, thiserror::Error)]
 pub enum ExternalError {
-    /// One of its files cannot be read.
+    /// One of the driver's files cannot be read.
     #[error(transparent)]
     File(#[from] FileError),
     /// What is wrong with the driver of this name, or keeps it from running here.
     #[error("cannot run '{0}': {1}")]
     Unusable(String, String),
-    /// Other people's entries were given, and the system cannot confine them, for this reason.
-    #[error("entries would run with your rights, as {0}; --trust lets them")]
-    Unconfined(&'static str),
+    /// Other people's entries were given, and the system cannot confine them, for this reason;
+    /// and the name of the option that trusts them.
+    #[error("entries would run with your rights, as {0}; {1} lets them")]
+    Unconfined(&'static str, &'static str),
     /// The cargo feature `external` is off.
     #[error("this build has no external drivers; turn on the cargo feature `external`")]
     NotBuilt,

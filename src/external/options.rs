@@ -11,19 +11,19 @@ use crate::stop::StopToken;
 /// How an external driver is run.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Its name in results and logs, in place of the one that it or its file gives.
+    /// The driver's name in results and logs, in place of its own or its file's.
     pub name: Option<String>,
-    /// What it is sent as `"params"`. A C++ robot gets the numbers, and 1 or 0 for true or false.
+    /// What the driver is sent as `"params"`. A C++ robot gets the numbers, and 1 or 0 for true or false.
     pub params: Map<String, Value>,
-    /// Where it was named, which decides what files are its own.
+    /// Where the driver was named.
     pub origin: Origin,
     /// Which drivers are confined.
     pub trust: Trust,
-    /// Files and folders that it may read although it is confined.
+    /// Files and folders that a confined driver may read.
     pub grants: Vec<PathBuf>,
-    /// How long it may take to answer.
+    /// How long the driver may take to answer.
     pub limits: TimeLimits,
-    /// The processor time that it may use in one session.
+    /// The processor time that the driver may use in one session.
     pub cpu_budget: Option<Duration>,
     /// Where the files that drivers write are kept for their next run.
     pub keep: Option<PathBuf>,
@@ -31,9 +31,9 @@ pub struct Options {
     pub cache: PathBuf,
     /// Where logs go, in place of a folder in the cache that keeps only recent ones.
     pub logs: Option<PathBuf>,
-    /// Tells the user that a robot is being compiled, or that a log has been begun.
+    /// Tells the user that a robot is being compiled, a log has begun, or files were dropped.
     pub notify: fn(&str),
-    /// What the user calls the options that a log's advice names.
+    /// What the user calls the options that messages and logs name.
     pub option_names: OptionNames,
     /// Ends the wait for a driver, and aborts its session.
     pub stop: StopToken,
@@ -55,7 +55,11 @@ impl Default for Options {
             cache: chosen.map_or_else(usual, PathBuf::from),
             logs: None,
             notify: |_| {},
-            option_names: OptionNames { grant: "`Options::grants`", trust: "`Trust::Everything`" },
+            option_names: OptionNames {
+                grant: "`Options::grants`",
+                trust: "`Trust::Everything`",
+                keep: "`Options::keep`",
+            },
             stop: StopToken::default(),
         }
     }
@@ -68,19 +72,21 @@ pub struct OptionNames {
     pub grant: &'static str,
     /// Sets [`Trust::Everything`].
     pub trust: &'static str,
+    /// Sets [`Options::keep`].
+    pub keep: &'static str,
 }
 
 /// Where a driver was named, which decides its bundle. Relative paths start from the folder.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Origin {
-    /// The user typed it.
+    /// The user typed the driver.
     #[default]
     CommandLine,
-    /// An entry file of the user's in this folder names it.
+    /// An entry file of the user's in this folder names the driver.
     EntryFile(PathBuf),
     /// The driver, or its entry file, lies loose in this folder among other people's.
     SharedFolder(PathBuf),
-    /// This folder is its entry.
+    /// This folder is the driver's entry.
     OwnFolder(PathBuf),
 }
 
@@ -104,16 +110,16 @@ impl Origin {
 /// Which drivers run with the user's rights. `docs/confinement.md` says what the others can do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Trust {
-    /// None.
+    /// No driver.
     Nothing,
     /// Only an `exec:` command whose origin is the command line.
     #[default]
     TypedCommands,
-    /// All.
+    /// Every driver.
     Everything,
 }
 
-/// How long a driver may take to answer. They catch hangs; they are not a thinking budget.
+/// How long a driver may take to answer. The limits catch hangs, and are not a thinking budget.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeLimits {
     /// From the start of the process, or of a later session, until the driver is ready.

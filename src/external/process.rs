@@ -10,8 +10,8 @@ use std::time::Duration;
 use super::confine::{Bounds, Jail, Supervisor};
 use super::deadline::{Deadline, ExchangeError};
 use super::log::LogWriter;
+use super::sandbox_dir::WorkingFolder;
 use super::system::{Child, describe_crash};
-use super::workplace::WorkingFolder;
 use crate::driver::FailureKind;
 
 /// A longer reply retires the car. A usual reply has about 100 bytes.

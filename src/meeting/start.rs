@@ -28,7 +28,7 @@ pub(super) fn check_starts(
         if entrants[..entry].iter().any(|earlier| Arc::ptr_eq(earlier, entrant)) {
             continue;
         }
-        match entrant.check_start(track, settings) {
+        match crate::entry::check_start(&**entrant, track, settings) {
             Ok(()) => {}
             Err(StartError::Failure(why)) => failures.push((entrant.name().to_owned(), why)),
             Err(StartError::Abort(abort)) => return Err(abort.into()),

@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use std::thread;
 use std::time::Duration;
 
-use chicane::entry::{self, DriverId, Source};
+use chicane::entry::{self, DriverId, EntrySource};
 use chicane::external::{Options, Trust};
 use chicane::sim::Settings;
 use rand::rngs::StdRng;
@@ -33,15 +33,15 @@ fn touch(scratch: &Scratch, names: &str) {
 }
 
 /// The bundle of each driver in a field, by the driver's name.
-fn bundles(sources: &[Source]) -> BTreeMap<String, Vec<String>> {
+fn bundles(sources: &[EntrySource]) -> BTreeMap<String, Vec<String>> {
     let field = entry::load_all(sources, &Options::default()).into_iter().flatten();
     let files = |entrant| entry::bundle_of(entrant).iter().map(|path| path.display().to_string());
     let field: Vec<_> = field.collect();
     field.iter().map(|entrant| (entrant.name().into(), files(&**entrant).collect())).collect()
 }
 
-fn typed(scratch: &Scratch, name: &str) -> Source {
-    Source::Typed(scratch.path(name).to_str().unwrap().into())
+fn typed(scratch: &Scratch, name: &str) -> EntrySource {
+    EntrySource::Typed(scratch.path(name).to_str().unwrap().into())
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_folder_is_its_bundle_whichever_entry_file_in_it_names_the_driver() {
     scratch.write("in/ann/tuned/bold.toml", "driver = '../a.py'");
     scratch.write("in/ann/a.py", "open('link')");
     symlink(scratch.path("marks.csv"), scratch.path("in/ann/link")).unwrap();
-    let held = bundles(&Source::all_in(&scratch.path("in")).unwrap());
+    let held = bundles(&EntrySource::all_in(&scratch.path("in")).unwrap());
     assert_eq!(held["ann"], ["a.py", "entry.toml", "lines.csv", "tuned/bold.toml"]);
 }
 
@@ -284,7 +284,7 @@ fn no_entry_holds_anothers_file_or_the_organisers() {
     for _ in 0..40 {
         let scratch = Scratch::empty();
         let entries = awkward_entries(&scratch, rng);
-        let held = bundles(&Source::all_in(&scratch.path("in")).unwrap());
+        let held = bundles(&EntrySource::all_in(&scratch.path("in")).unwrap());
         for (name, (main, own)) in &entries {
             // An entry that lists a foreign file is rejected.
             assert_eq!(held.contains_key(name), !own.is_empty(), "{name} in {entries:?}");

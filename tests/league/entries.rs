@@ -1,6 +1,6 @@
 //! Names, entry files, and folders as people send them.
 
-use chicane::entry::{Entry, EntryFile};
+use chicane::entry::{DriverSpec, EntryFile};
 
 use crate::scratch::{Scratch, assert_has};
 
@@ -99,13 +99,13 @@ fn an_entry_written_elsewhere_is_the_same_driver_with_other_parameters() {
     scratch.write("ant/entry.toml", "driver = 'champion'\n[params]\ntouch_cost = 2\nverge = 3");
     scratch.write("out/other", "");
     let (entry, path) = (
-        Entry::parse(scratch.path("ant").to_str().unwrap()).unwrap(),
+        DriverSpec::parse(scratch.path("ant").to_str().unwrap()).unwrap(),
         scratch.path("out/bold.toml"),
     );
     let bold = entry.clone().with_params([("verge", 4.5)]);
     scratch.write("out/bold.toml", bold.to_file(&path).to_toml().unwrap());
     assert_eq!(EntryFile::read(&path).unwrap().driver.unwrap(), "../ant");
-    let read = Entry::parse(path.to_str().unwrap()).unwrap();
+    let read = DriverSpec::parse(path.to_str().unwrap()).unwrap();
     let [entry, bold, read] = [entry, bold, read]
         .map(|entry| entry.load(&[], &Default::default()).unwrap().fingerprint());
     assert!(bold == read && bold != entry);

@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 #[derive(serde::Serialize)]
-struct Document<'a> {
+struct DriverReport<'a> {
     driver: String,
     track: &'a str,
     bundle: Vec<String>,
@@ -82,7 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 format!("{}\n{table}\n", printable(driver))
             })?;
         }
-        documents.push(Document {
+        documents.push(DriverReport {
             driver: driver.to_owned(),
             track: track.name(),
             bundle,
@@ -94,7 +94,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         [only] if is_single => output::print_json(only)?,
         all => output::print_json(&serde_json::json!({ "drivers": all }))?,
     }
-    let has_failed = |document: &&Document| {
+    let has_failed = |document: &&DriverReport| {
         document.findings.iter().any(|finding| finding.grade == Grade::Failed)
     };
     let failed: Vec<_> =

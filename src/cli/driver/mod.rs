@@ -10,11 +10,11 @@ use crate::driver::BUILT_IN;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: DriverCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum DriverCommand {
     /// List the built-in drivers, and the ways to enter your own
     List,
     New(new::Args),
@@ -33,9 +33,9 @@ const FORMS: &[(&str, &str)] = &[
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
-        Action::List => list(),
-        Action::New(args) => new::run(args),
-        Action::Check(args) => check::run(args),
+        DriverCommand::List => list(),
+        DriverCommand::New(args) => new::run(args),
+        DriverCommand::Check(args) => check::run(args),
     }
 }
 

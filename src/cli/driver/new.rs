@@ -16,7 +16,7 @@ const RUST_DRIVER: &str = include_str!("../../../drivers/examples/driver.rs");
 
 /// Write a short driver to build on, and print the command that races it
 ///
-/// It laps every built-in track, keeps off other cars and stops for fuel.
+/// The driver laps every built-in track, keeps off other cars and stops for fuel.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   chicane driver new ant
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if last_part.trim_matches('.').is_empty() || name.contains(char::is_control) {
         return Err(UsageError(format!("'{name}' is not a name; try one such as 'ant'")).into());
     }
-    // A leading hyphen would make it a flag.
+    // A leading hyphen would make the name a flag.
     let name = if name.starts_with('-') { format!("./{name}") } else { name.to_owned() };
     let file = name.clone() + language.extension();
 
@@ -79,12 +79,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(output::print(format!("{preparation}chicane race -d {} -d novice", quote(&driver)))?)
 }
 
-/// A word for the user's shell. Those of Windows agree only on double quotes.
+/// A word for the user's shell. The shells of Windows agree only on double quotes.
 fn quote(word: &str) -> String {
     if cfg!(windows) { format!("\"{word}\"") } else { shell_words::quote(word).into() }
 }
 
-/// Returns the command that builds it, and the driver's name.
+/// Writes a Cargo package. Returns the command that builds it, and its DRIVER.
 fn write_package(force: Force, folder: &str, name: &str) -> anyhow::Result<(String, String)> {
     let mut package = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
     let is_reserved = ["build", "deps", "examples", "incremental"].contains(&package.as_str());

@@ -39,7 +39,11 @@ impl Confinement {
             grants: self.grant.clone(),
             cpu_budget: self.cpu_budget,
             keep: self.driver_data.clone(),
-            option_names: OptionNames { grant: "--grant", trust: "--trust" },
+            option_names: OptionNames {
+                grant: "--grant",
+                trust: "--trust",
+                keep: "--driver-data DIR",
+            },
             ..Options::default()
         }
     }
@@ -49,7 +53,7 @@ fn existing(path: &str) -> std::io::Result<PathBuf> {
     std::fs::canonicalize(path)
 }
 
-/// One that is there, or can be made.
+/// A folder that is there, or can be made.
 fn folder(path: &str) -> Result<PathBuf, &'static str> {
     let path = std::path::absolute(path).or(Err("give a folder"))?;
     let is_blocked = path.ancestors().any(|part| part.exists() && !part.is_dir());

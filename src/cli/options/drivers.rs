@@ -8,7 +8,7 @@ use super::confinement::Confinement;
 use crate::cli::{interrupt, output};
 use crate::driver::Entrant;
 use crate::entry::DriverError;
-use crate::entry::{self, Rejected, Source};
+use crate::entry::{self, EntrySource, Rejected};
 use crate::external::{self, Options, TimeLimits};
 use crate::sim::{MAX_CARS, SetupError};
 
@@ -55,7 +55,7 @@ impl Drivers {
         }
     }
 
-    fn load(&self, sources: &[Source]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
+    fn load(&self, sources: &[EntrySource]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let (mut entrants, mut failures) = (Vec::new(), Vec::new());
         for loaded in self.external.load_all(sources) {
             match loaded {
@@ -79,11 +79,11 @@ pub struct Entries {
 
 impl Entries {
     /// The drivers with these names, then the entries.
-    pub fn after(&self, names: &[impl AsRef<str>]) -> anyhow::Result<Vec<Source>> {
+    pub fn after(&self, names: &[impl AsRef<str>]) -> anyhow::Result<Vec<EntrySource>> {
         let mut sources: Vec<_> =
-            names.iter().map(|name| Source::Typed(name.as_ref().into())).collect();
+            names.iter().map(|name| EntrySource::Typed(name.as_ref().into())).collect();
         for folder in &self.folders {
-            sources.extend(Source::all_in(folder)?);
+            sources.extend(EntrySource::all_in(folder)?);
         }
         Ok(sources)
     }
@@ -108,10 +108,10 @@ pub struct ExternalFlags {
     /// Seconds that a driver has to start [default: 8]
     #[arg(long, value_name = "S", value_parser = seconds, help_heading = HEADING)]
     start_timeout: Option<Duration>,
-    /// Seconds that it has for a session's first tick, on which it may plan [default: 55]
+    /// Seconds that a driver has for a session's first tick, on which it may plan [default: 55]
     #[arg(long, value_name = "S", value_parser = seconds, help_heading = HEADING)]
     plan_timeout: Option<Duration>,
-    /// Seconds that it has for each later tick [default: 8]
+    /// Seconds that a driver has for each later tick [default: 8]
     #[arg(long, value_name = "S", value_parser = seconds, help_heading = HEADING)]
     tick_timeout: Option<Duration>,
     /// Where to write what drivers print [default: a folder in the cache]
@@ -124,11 +124,11 @@ pub struct ExternalFlags {
 const HEADING: &str = "External drivers";
 
 impl ExternalFlags {
-    pub fn load_all(&self, sources: &[Source]) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
+    pub fn load_all(&self, sources: &[EntrySource]) -> Vec<Result<Arc<dyn Entrant>, Rejected>> {
         entry::load_all(sources, &self.options())
     }
 
-    /// How the library is to run them.
+    /// How the library is to run external drivers.
     pub fn options(&self) -> Options {
         static PREPARED: Once = Once::new();
         PREPARED.call_once(external::prepare_process);

@@ -6,7 +6,7 @@
 mod pacer;
 mod servo;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -33,7 +33,6 @@ const NEAR_LINE: f64 = 2.0;
 pub struct Ace {
     name: String,
     fingerprint: String,
-    path: PathBuf,
     network: Arc<PolicyNetwork>,
 }
 
@@ -66,7 +65,7 @@ impl Ace {
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let fingerprint = file_fingerprint(file, Self::VERSION);
-        Ok(Self { name, fingerprint, path: path.into(), network: Arc::new(network) })
+        Ok(Self { name, fingerprint, network: Arc::new(network) })
     }
 
     /// The trained network.
@@ -78,10 +77,6 @@ impl Ace {
 impl Entrant for Ace {
     fn name(&self) -> &str {
         &self.name
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        vec![self.path.clone()]
     }
 
     fn fingerprint(&self) -> String {

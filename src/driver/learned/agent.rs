@@ -1,6 +1,5 @@
 //! Drives by a policy that was trained elsewhere, with the observations and actions of `env`.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Actuator, Interface, OFF_ROAD_LIMIT};
@@ -26,8 +25,8 @@ pub struct Agent {
     pub name: String,
     /// See [`Entrant::fingerprint`].
     pub fingerprint: String,
-    /// The file that the policy came from.
-    pub path: Option<PathBuf>,
+    /// See [`Entrant::has_memory`].
+    pub has_memory: bool,
     /// The surface of the training, if known.
     pub surface: Option<Surface>,
     /// What the policy sees, and what its actions mean.
@@ -43,7 +42,7 @@ impl Agent {
     /// An agent that has no file.
     pub fn new(name: &str, interface: Interface, policy: Arc<dyn AgentPolicy>) -> Self {
         let (name, fingerprint) = (name.to_owned(), name.to_owned());
-        Self { name, fingerprint, path: None, surface: None, interface, policy }
+        Self { name, fingerprint, has_memory: true, surface: None, interface, policy }
     }
 }
 
@@ -57,11 +56,7 @@ impl Entrant for Agent {
     }
 
     fn has_memory(&self) -> bool {
-        self.path.is_none()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.path.iter().cloned().collect()
+        self.has_memory
     }
 
     fn plan_until(

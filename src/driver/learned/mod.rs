@@ -12,7 +12,7 @@ mod driver;
 mod interface;
 mod network;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::racecraft::Route;
@@ -42,7 +42,6 @@ pub(super) fn file_fingerprint(file: &TrainedFile, version: u32) -> String {
 pub struct Learned {
     name: String,
     fingerprint: String,
-    path: PathBuf,
     /// What the driver was trained for.
     pub scenario: Scenario,
     /// The value function.
@@ -73,7 +72,7 @@ impl Learned {
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let fingerprint = file_fingerprint(file, Self::VERSION);
-        Ok(Self { name, fingerprint, path: path.into(), scenario, policy })
+        Ok(Self { name, fingerprint, scenario, policy })
     }
 
     /// A warning of how this race differs from the training, if it does.
@@ -101,10 +100,6 @@ impl Learned {
 impl Entrant for Learned {
     fn name(&self) -> &str {
         &self.name
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        vec![self.path.clone()]
     }
 
     fn fingerprint(&self) -> String {

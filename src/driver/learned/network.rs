@@ -89,7 +89,7 @@ impl SavedNetwork {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Agent {
             fingerprint: file_fingerprint(file, Agent::VERSION),
-            path: Some(path.to_owned()),
+            has_memory: false,
             surface: Some(setup.surface),
             ..Agent::new(&name, setup.interface, Arc::new(network))
         })

@@ -5,17 +5,17 @@ mod neighbours;
 mod rule;
 
 use std::collections::BTreeSet;
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entrant::NamedEntrant;
 use super::error::DriverError;
+use super::field::FieldContext;
 use super::paths::{name_from, parent};
-use super::rivals::Rivals;
-use super::spec::Entry;
+use super::spec::DriverSpec;
+use crate::driver::Entrant;
 use crate::external::{
-    self, Bundle, ExternalError, Location, NamedFiles, Neighbour, Options, Origin, Snapshot,
+    self, Bundle, Exclusion, ExternalError, Location, NamedFiles, Options, Origin, Snapshot,
     StandIns, Trust, parse_robot,
 };
 use crate::files::resolve;
@@ -27,11 +27,11 @@ const MAX_DIGESTED_BYTES: u64 = 256 << 20;
 
 /// The entrant of an entry whose driver is a robot, a Python file or a command.
 pub(super) fn load(
-    entry: &Entry,
-    rivals: &Rivals,
+    entry: &DriverSpec,
+    context: &FieldContext,
     options: &Options,
 ) -> Result<NamedEntrant, DriverError> {
-    let Entry { name, params, origin, .. } = entry.clone();
+    let DriverSpec { name, params, origin, .. } = entry.clone();
     let options = &Options { name, params, origin, ..options.clone() };
     let named = external::named_files(&entry.driver, options)?;
     let is_free_command = external::is_free_command(&entry.driver, options);
@@ -46,7 +46,7 @@ pub(super) fn load(
     };
     // An entry that is not named can reach a rival's files only by listing them.
     let can_reach = is_confined && (entry.origin.is_users() || !entry.listed.is_empty());
-    let mut others = if can_reach { rivals.of(&main) } else { Vec::new() };
+    let mut others = if can_reach { context.rivals_of(&main) } else { Vec::new() };
     others.retain(|path| entry.origin.is_users() || !path.starts_with(&home));
     let roots = home.ancestors().take(1 + usize::from(is_robot)).map(Path::to_owned).collect();
     let origin = entry.origin.clone();
@@ -63,18 +63,17 @@ pub(super) fn load(
 
     let location = match is_free_command {
         true => Location::InPlace(".".into()),
-        false => locate(&mut gathering, rivals, !is_confined && options.keep.is_none())?,
+        false => locate(&mut gathering, context, !is_confined && options.keep.is_none())?,
     };
     let Gathering { files, uncopied, main, .. } = gathering;
     let bundle = Arc::new(Bundle { home, files, uncopied, location });
-    let inner = external::load(&entry.driver, &bundle, options)?;
+    let inner = external::load(&entry.driver, &bundle, &context.pythons, options)?;
 
     let Options { grants, limits, cpu_budget, .. } = options;
     let grants = if is_confined { &grants[..] } else { &[] };
     let grant_names: Vec<_> = grants.iter().map(|path| path.to_string_lossy()).collect();
     let how_it_runs =
         (is_confined, grant_names, limits.start, limits.first_tick, limits.tick, cpu_budget);
-    let has_search_path = env::var_os("PYTHONPATH").is_some_and(|path| !path.is_empty());
     let should_be_confined = !is_free_command && options.trust != Trust::Everything;
     Ok(NamedEntrant {
         fingerprint: digest::of_parts([
@@ -84,16 +83,16 @@ pub(super) fn load(
         ]),
         inputs,
         bundle: listing(&bundle),
-        reads_beyond_bundle: !is_confined || !grants.is_empty() || (has_search_path && !is_robot),
+        reads_beyond_bundle: !is_confined || !grants.is_empty() || inner.imports_user_code(),
         why_unconfined: external::can_confine().err().filter(|_| should_be_confined),
-        ..NamedEntrant::new(inner)
+        ..NamedEntrant::new(Arc::new(inner))
     })
 }
 
 /// Adds the entry's folder, what its entry files list, and the files that its DRIVER names.
 fn gather_declared(
     gathering: &mut Gathering,
-    entry: &Entry,
+    entry: &DriverSpec,
     named: &NamedFiles,
     trust: Trust,
 ) -> Result<(), DriverError> {
@@ -122,7 +121,7 @@ fn gather_declared(
 /// the name there that the driver spells.
 fn locate(
     gathering: &mut Gathering,
-    rivals: &Rivals,
+    context: &FieldContext,
     is_free: bool,
 ) -> Result<Location, DriverError> {
     let spelt = neighbours::as_spelt(&gathering.literals, &gathering.roots);
@@ -130,7 +129,7 @@ fn locate(
     for (name, path) in spelt.iter().filter(|(_, path)| own.contains(*path)) {
         gathering.files.entry(name.clone()).or_insert_with(|| path.clone());
     }
-    let mut stand_ins = StandIns { watcher: Arc::clone(&rivals.watcher), ..StandIns::default() };
+    let mut stand_ins = StandIns { watcher: Arc::clone(&context.watcher), ..StandIns::default() };
     if gathering.origin.is_users() {
         let is_literal = |name: &&PathBuf| gathering.literals.contains(&*name.to_string_lossy());
         let opened = gathering.files.iter().filter(|(name, _)| is_literal(name)).chain(&spelt);
@@ -144,7 +143,7 @@ fn locate(
             neighbours::around(gathering.home(), &gathering.literals).into_iter().chain(spelt);
         for (name, path) in near.filter(|(name, _)| !gathering.files.contains_key(name)) {
             let is_rivals = gathering.is_rivals(&path);
-            let kind = if is_rivals { Neighbour::Rivals } else { Neighbour::Undeclared };
+            let kind = if is_rivals { Exclusion::Rivals } else { Exclusion::Undeclared };
             stand_ins.neighbours.insert(name, kind);
         }
     }
@@ -152,9 +151,9 @@ fn locate(
     Ok(Location::Private(snapshot, stand_ins))
 }
 
-/// The same wherever the bundle lies, and whatever its main file is called. Entry files are left
+/// The same wherever the bundle lies, and whatever its main file is called. DriverSpec files are left
 /// out, as they give the driver its name; all else that they say is covered apart.
-fn digest_of(bundle: &Bundle, main: &Path, entry: &Entry) -> String {
+fn digest_of(bundle: &Bundle, main: &Path, entry: &DriverSpec) -> String {
     let in_place = |path: &Path| match files::read_limited(path, MAX_DIGESTED_BYTES) {
         Ok(bytes) => digest::of_bytes(&bytes),
         Err(_) => path.metadata().map_or(0, |file| file.len()).to_string(),

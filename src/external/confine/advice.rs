@@ -4,7 +4,7 @@ use super::{MAX_DISK_BYTES, MAX_MEMORY_BYTES};
 use crate::external::OptionNames;
 
 /// Why a confined program may have printed this, if confinement could be the cause.
-pub fn explanations(output: &str, OptionNames { grant, trust }: OptionNames) -> Vec<String> {
+pub fn explanations(output: &str, OptionNames { grant, trust, .. }: OptionNames) -> Vec<String> {
     let shared_memory = format!(
         "it is confined, so it cannot use /dev/shm, which other programs share and which Python's \
          multiprocessing.Pool, Queue and Lock need; use multiprocessing.Process with Pipe, or \

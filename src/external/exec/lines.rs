@@ -9,7 +9,7 @@ use super::debug;
 use super::messages::{PROTOCOL, Reply, SessionMessage, TickMessage};
 use super::packed::{self, PACKING, Packing};
 use crate::driver::DebugData;
-use crate::driver::FailureKind::{BadReply, CannotStart};
+use crate::driver::FailureKind::{BadReply, CannotStart, NotFinite};
 use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION, excerpt};
 use crate::external::entrant::{Connection, Profile, check_params};
 use crate::external::log::LogWriter;
@@ -155,7 +155,7 @@ impl Connection for JsonLines {
         let reply = self.receive(&mut by)?;
         let (Some(alpha), Some(vc)) = (reply.alpha_rad, reply.vc_fps) else {
             return Err(
-                by.failure(BadReply, "gave no number for alpha_rad or vc_fps (null, or NaN?)")
+                by.failure(NotFinite, "gave no number for alpha_rad or vc_fps (null, or NaN?)")
             );
         };
         Ok(Controls {
@@ -195,7 +195,7 @@ fn garbled(line: &[u8], cause: &serde_json::Error, by: &Deadline) -> ExchangeErr
     let (deed, lead_in) = if !text.starts_with('{') {
         ("sent a line that is not a JSON object (messages belong on stderr)", ":".into())
     } else if words().any(|word| ["nan", "inf", "infinity"].contains(&word)) {
-        ("sent a number that is NaN or infinite", ":".into())
+        return by.failure_quoting(NotFinite, "sent a number that is NaN or infinite", ":", line);
     } else {
         // Serde's list of expected fields and its position would bury the complaint.
         let cause = cause.to_string();

@@ -20,14 +20,14 @@ use super::deadline::ExchangeError;
 use super::entrant::{Connection, External, Program, stem};
 use super::log::LogWriter;
 use super::process::Process;
+use super::sandbox_dir::SandboxDir;
 use super::system::split_command;
-use super::workplace::Workplace;
 use super::{ExternalError, Options, Origin, Trust};
 use crate::digest;
-use crate::driver::Entrant;
 use command::CommandWords;
 use lines::JsonLines;
 use python::PYTHON;
+pub use python::PythonCache;
 
 const MAX_NAME_LETTERS: usize = 32;
 
@@ -60,36 +60,39 @@ pub fn load(
     driver: &str,
     command: &str,
     bundle: &Arc<Bundle>,
+    pythons: &PythonCache,
     options: &Options,
-) -> Result<Arc<dyn Entrant>, ExternalError> {
+) -> Result<External, ExternalError> {
     let command = CommandWords::split(driver, command, options.origin.folder())?;
     let exec = match is_free(options) {
         true => Exec {
             program: command.program.clone(),
             arguments: command.words[1..].to_vec(),
             search_path: None,
-            workplace: Workplace::new(bundle, Vec::new(), &command.program, options)?,
+            imports_user_code: true,
+            sandbox: SandboxDir::new(bundle, Vec::new(), &command.program, options)?,
             params: options.params.clone(),
         },
-        false => private::prepare(&command, bundle, options)?,
+        false => private::prepare(&command, bundle, pythons, options)?,
     };
     let program = command.program.file_name().unwrap_or_default().to_string_lossy();
-    let fingerprint = digest::of_json(&(program, &exec.arguments, exec.workplace.kept_digest()));
+    let fingerprint = digest::of_json(&(program, &exec.arguments, exec.sandbox.kept_digest()));
     let name = name(&command.words, options.origin.folder());
-    Ok(External::entrant(name, fingerprint, None, exec, options))
+    Ok(External::new(name, fingerprint, None, exec, options))
 }
 
 /// `FILE.py`, which `python3` runs.
 pub fn load_python(
     file: &str,
     bundle: &Arc<Bundle>,
+    pythons: &PythonCache,
     options: &Options,
-) -> Result<Arc<dyn Entrant>, ExternalError> {
+) -> Result<External, ExternalError> {
     let words = vec![PYTHON.into(), file.into()];
     let command = CommandWords::new(file, words, options.origin.folder())?;
-    let exec = private::prepare(&command, bundle, options)?;
-    let fingerprint = exec.workplace.kept_digest();
-    Ok(External::entrant(stem(file.as_ref()), fingerprint, None, exec, options))
+    let exec = private::prepare(&command, bundle, pythons, options)?;
+    let fingerprint = exec.sandbox.kept_digest();
+    Ok(External::new(stem(file.as_ref()), fingerprint, None, exec, options))
 }
 
 /// The command from the driver's own file on: `python3 bots/ant.py --bold` is `ant --bold`.
@@ -105,18 +108,23 @@ fn name(words: &[String], base: &Path) -> String {
 }
 
 struct Exec {
-    /// If it is relative, it is in the driver's bundle.
+    /// A relative path is in the driver's bundle.
     program: PathBuf,
     arguments: Vec<String>,
-    /// `PATH`, if it is not the user's.
+    /// The process's `PATH`, in place of the user's.
     search_path: Option<OsString>,
-    workplace: Arc<Workplace>,
+    imports_user_code: bool,
+    sandbox: Arc<SandboxDir>,
     params: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Program for Exec {
+    fn imports_user_code(&self) -> bool {
+        self.imports_user_code
+    }
+
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError> {
-        let (folder, bounds) = self.workplace.open(&log)?;
+        let (folder, bounds) = self.sandbox.open(&log)?;
         let mut command = Command::new(folder.path.join(&self.program));
         command.args(&self.arguments).current_dir(&folder.path);
         command.envs(self.search_path.iter().map(|path| ("PATH", path)));

@@ -9,10 +9,10 @@ use which::which;
 
 use super::Exec;
 use super::command::CommandWords;
-use super::python::{PYTHON, Python, is_python};
+use super::python::{PYTHON, Python, PythonCache, is_python};
 use crate::external::bundle::Bundle;
 use crate::external::confine::installation;
-use crate::external::workplace::{Workplace, is_confined};
+use crate::external::sandbox_dir::{SandboxDir, is_confined};
 use crate::external::{ExternalError, Options, Origin};
 use crate::files::{self, resolve};
 
@@ -20,6 +20,7 @@ use crate::files::{self, resolve};
 pub fn prepare(
     command: &CommandWords,
     bundle: &Arc<Bundle>,
+    pythons: &PythonCache,
     options: &Options,
 ) -> Result<Exec, ExternalError> {
     let argument = |word: &String| match command.file_in(word) {
@@ -32,12 +33,13 @@ pub fn prepare(
         false => command.program.clone(),
     };
 
-    let (mut needs, mut search_path) = (bundle.uncopied.clone(), None);
+    let (mut needs, mut search_path, mut imports_user_code) =
+        (bundle.uncopied.clone(), None, false);
     if is_confined(options) {
         let is_users = command.is_on_path || options.origin.is_users();
         let python = if is_python(&program) {
             let is_typed = command.is_on_path || options.origin == Origin::CommandLine;
-            let python = if is_typed { Python::ask(&program) } else { Python::at(&program) };
+            let python = if is_typed { pythons.ask(&program) } else { Python::at(&program) };
             // Any other program that an entry calls "python" gives it no rights.
             let is_real = is_users || is_python(&resolve(&program));
             program = python.program.clone();
@@ -46,25 +48,33 @@ pub fn prepare(
             if is_users && !command.is_own_program() {
                 needs.extend(installation(&program));
             }
-            python_started_by(command)
+            python_started_by(command, pythons)
         };
         if let Some(python) = python {
+            imports_user_code = python.imports_user_code;
             search_path = search_path_from(python.program.with_file_name(""));
             // With `PYTHONPATH=.`, one of these folders may hold every entry.
             let is_above = |path: &PathBuf| bundle.home.starts_with(resolve(path));
             needs.extend(python.needs.into_iter().filter(|path| !is_above(path)));
         }
     }
-    let workplace = Workplace::new(bundle, needs, &bundle.home.join(title(command)), options)?;
-    Ok(Exec { program, arguments, search_path, workplace, params: options.params.clone() })
+    let sandbox = SandboxDir::new(bundle, needs, &bundle.home.join(title(command)), options)?;
+    Ok(Exec {
+        program,
+        arguments,
+        search_path,
+        imports_user_code,
+        sandbox,
+        params: options.params.clone(),
+    })
 }
 
 /// A script that starts Python must find the interpreter, and not a shim.
-fn python_started_by(command: &CommandWords) -> Option<Python> {
+fn python_started_by(command: &CommandWords, pythons: &PythonCache) -> Option<Python> {
     let script = command.main().and_then(|main| files::read_limited(&main, 1 << 20).ok());
     let script = String::from_utf8_lossy(&script.unwrap_or_default()).into_owned();
     let starts_python = command.words.iter().chain([&script]).any(|text| text.contains("python"));
-    which(PYTHON).ok().filter(|_| starts_python).map(|program| Python::ask(&program))
+    which(PYTHON).ok().filter(|_| starts_python).map(|program| pythons.ask(&program))
 }
 
 /// The user's `PATH`, with `folder` first.

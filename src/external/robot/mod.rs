@@ -24,10 +24,9 @@ use super::deadline::ExchangeError;
 use super::entrant::{Connection, External, Profile, Program, check_params, stem};
 use super::log::LogWriter;
 use super::process::Process;
-use super::workplace::{Workplace, is_confined};
+use super::sandbox_dir::{SandboxDir, is_confined};
 use super::{ExternalError, Options};
 use crate::digest;
-use crate::driver::Entrant;
 use source::SourceFile;
 use wire::{HostConnection, RobotSetup};
 
@@ -40,7 +39,7 @@ pub fn load(
     entry: Option<&str>,
     bundle: &Arc<Bundle>,
     options: &Options,
-) -> Result<Arc<dyn Entrant>, ExternalError> {
+) -> Result<External, ExternalError> {
     let file = &options.origin.folder().join(file).components().collect::<PathBuf>();
     let source = SourceFile::read(file)?;
     let own = bundle.files.values().chain(&bundle.uncopied);
@@ -57,37 +56,31 @@ pub fn load(
 
     let identity =
         source.folder.join(format!("{} {}", stem(file), entry.unwrap_or_default()).trim_end());
-    let workplace = Workplace::new(bundle, vec![build.program.clone()], &identity, options)?;
+    let sandbox = SandboxDir::new(bundle, vec![build.program.clone()], &identity, options)?;
     let [compiler, flags] = ["CXX", "CXXFLAGS"].map(|name| env::var(name).unwrap_or_default());
-    let kept = workplace.kept_digest();
+    let kept = sandbox.kept_digest();
     let fingerprint = digest::of_parts([&build.content, &symbols[0], &compiler, &flags, &kept]);
     let sees_cars =
         build.imports.iter().any(|name| name.ends_with("race_data") || name.ends_with("pcar"));
     let setup = RobotSetup { symbols, params, sees_cars };
-    let robot = Robot { program: build.program, setup, workplace };
+    let robot = Robot { program: build.program, setup, sandbox };
 
     let has_more_to_say =
         texts.iter().any(|text| INTRODUCTIONS.iter().any(|word| text.contains(word)));
     let told = if has_more_to_say { Profile::ask(&robot, options) } else { Profile::default() };
     let name = entry.map(str::to_owned).or(told.name.clone()).unwrap_or_else(|| stem(file));
-    Ok(External::entrant(
-        name,
-        fingerprint,
-        Some(Profile { params: declared, ..told }),
-        robot,
-        options,
-    ))
+    Ok(External::new(name, fingerprint, Some(Profile { params: declared, ..told }), robot, options))
 }
 
 struct Robot {
     program: PathBuf,
     setup: RobotSetup,
-    workplace: Arc<Workplace>,
+    sandbox: Arc<SandboxDir>,
 }
 
 impl Program for Robot {
     fn start(&self, log: LogWriter) -> Result<Box<dyn Connection>, ExchangeError> {
-        let (folder, bounds) = self.workplace.open(&log)?;
+        let (folder, bounds) = self.sandbox.open(&log)?;
         let mut command = Command::new(&self.program);
         command.args(&self.setup.symbols).current_dir(&folder.path);
         let mut process = Process::spawn(command, bounds, log.clone())?;

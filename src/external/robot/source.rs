@@ -7,13 +7,13 @@ use crate::files::{self, FileError};
 
 /// The largest real robot has 116 kB.
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
-/// DOS editors end a file with this.
+/// DOS editors end a file with this character.
 const CONTROL_Z: char = '\x1a';
 
 pub struct SourceFile {
-    /// As the user gave it.
+    /// The path as the user gave it.
     pub path: PathBuf,
-    /// The absolute path of the folder that it is in.
+    /// The absolute path of the folder that holds the file.
     pub folder: PathBuf,
     pub text: String,
 }

@@ -11,22 +11,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 #[cfg(not(target_os = "linux"))]
-pub use unsupported::{Watch, Watcher};
+pub use unsupported::{FolderWatch, Watcher};
 #[cfg(target_os = "linux")]
-pub use watch::{Watch, Watcher};
+pub use watch::{FolderWatch, Watcher};
 
 /// The files near a driver that are not in its bundle.
 #[derive(Default)]
 #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub struct StandIns {
     /// By the name that the driver would open.
-    pub neighbours: BTreeMap<PathBuf, Neighbour>,
+    pub neighbours: BTreeMap<PathBuf, Exclusion>,
     pub watcher: Arc<Watcher>,
 }
 
 /// Why a file near a driver is not in its bundle.
 #[derive(Clone, Copy, Debug)]
-pub enum Neighbour {
+pub enum Exclusion {
     /// Nothing declares it.
     Undeclared,
     /// It is another entered driver's.
@@ -41,14 +41,14 @@ mod unsupported {
 
     #[derive(Default)]
     pub struct Watcher;
-    pub struct Watch;
+    pub struct FolderWatch;
 
-    impl Watch {
+    impl FolderWatch {
         pub fn begin(_: &super::StandIns, _: &Path) -> io::Result<Option<Self>> {
             Ok(None)
         }
 
-        pub fn check(&mut self) -> io::Result<()> {
+        pub fn check(&mut self, _: &str) -> io::Result<()> {
             Ok(())
         }
     }

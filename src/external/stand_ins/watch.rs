@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::{Errno, ioctl_fionread};
 
-use super::{Neighbour, StandIns};
+use super::{Exclusion, StandIns};
 use crate::external::snapshot::{is_written, mark_unwritten};
 use crate::text::printable;
 
@@ -56,20 +56,20 @@ impl Watcher {
 }
 
 /// The stand-ins in one private folder.
-pub struct Watch {
+pub struct FolderWatch {
     watcher: Arc<Watcher>,
     root: PathBuf,
     /// The watch descriptor of each folder that has stand-ins, by its name.
     folders: BTreeMap<PathBuf, i32>,
     /// The stand-ins that the driver has not replaced with files of its own.
-    stand_ins: BTreeMap<PathBuf, Neighbour>,
+    stand_ins: BTreeMap<PathBuf, Exclusion>,
 }
 
-impl Watch {
+impl FolderWatch {
     /// Makes the stand-ins, if there are any, in the working folder `root`.
     pub fn begin(all: &StandIns, root: &Path) -> io::Result<Option<Self>> {
         let (mut stand_ins, mut folders) = (BTreeMap::new(), BTreeMap::new());
-        for (name, &neighbour) in &all.neighbours {
+        for (name, &exclusion) in &all.neighbours {
             let folder = name.parent().unwrap_or(name);
             let create = || {
                 if !folders.contains_key(folder) {
@@ -91,7 +91,7 @@ impl Watch {
                 }
                 outcome => outcome?,
             }
-            stand_ins.insert(name.clone(), neighbour);
+            stand_ins.insert(name.clone(), exclusion);
             folders.insert(folder.to_owned(), 0);
         }
         let flags = WatchFlags::OPEN | WatchFlags::CLOSE | WatchFlags::MOVED_TO;
@@ -105,7 +105,8 @@ impl Watch {
     }
 
     /// Fails if the driver has opened a stand-in, other than to write a new file in its place.
-    pub fn check(&mut self) -> io::Result<()> {
+    /// The error gives the remedies, of which one is the option called `trust`.
+    pub fn check(&mut self, trust: &str) -> io::Result<()> {
         let mut events = self.watcher.events()?;
         if events.values().all(Vec::is_empty) {
             return Ok(());
@@ -113,13 +114,13 @@ impl Watch {
         for (folder, descriptor) in &self.folders {
             for (file, flags) in events.get_mut(descriptor).map(mem::take).unwrap_or_default() {
                 let name = folder.join(file);
-                let Some(&neighbour) = self.stand_ins.get(&name) else { continue };
+                let Some(&exclusion) = self.stand_ins.get(&name) else { continue };
                 let is_blank =
                     self.root.join(&name).metadata().is_ok_and(|file| !is_written(&file));
                 // Chicane's own closing of a stand-in is reported late, if a fork shared the file.
                 let is_opened = flags.contains(ReadFlags::OPEN);
                 if (is_opened && is_blank) || flags.contains(ReadFlags::CLOSE_NOWRITE) {
-                    return Err(refusal(&name, neighbour));
+                    return Err(refusal(&name, exclusion, trust));
                 } else if !is_opened && !is_blank {
                     self.stand_ins.remove(&name);
                 }
@@ -129,7 +130,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for FolderWatch {
     /// The kernel ends the watches when their folders are removed.
     fn drop(&mut self) {
         let mut events = self.watcher.lock();
@@ -137,18 +138,16 @@ impl Drop for Watch {
     }
 }
 
-fn refusal(name: &Path, neighbour: Neighbour) -> io::Error {
-    let why = match neighbour {
-        Neighbour::Undeclared => {
+fn refusal(name: &Path, exclusion: Exclusion, trust: &str) -> io::Error {
+    let why = match exclusion {
+        Exclusion::Undeclared => {
             "is not in its bundle; list it under `files` in an entry file, enter the driver's \
-             whole folder, or give --trust"
+             whole folder"
         }
-        Neighbour::Rivals => {
-            "is another entered driver's; move what they share to a file of another name, or \
-             give --trust"
-        }
+        Exclusion::Rivals => "is another entered driver's; move what they share to a third file",
     };
-    io::Error::other(printable(&format!("it opened {}, which {why}", name.display())))
+    let text = format!("it opened {}, which {why}, or use {trust}", name.display());
+    io::Error::other(printable(&text))
 }
 
 fn cannot_watch(cause: Errno) -> io::Error {

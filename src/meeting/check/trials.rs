@@ -3,21 +3,21 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::{Finding, Halt, LAPS};
-use crate::driver::{Entrant, Novice, Plan, built_in};
+use super::finding::{Finding, Grade};
+use crate::driver::{Abort, Conditions, Entrant, FailureKind, Novice, Plan, built_in};
 use crate::meeting::{CarResult, Length, Outcome, Regulations};
-use crate::session::{
-    Flow, GO_ON, Observer, Session, SessionError, SessionSetup, Stopwatch, briefing_of,
-};
+use crate::session::{Flow, GO_ON, Observer, Session, SessionError, SessionSetup, Stopwatch, briefing_of};
 use crate::sim::model::{TANK, TICK};
-use crate::sim::{Retirement, Simulator, Status};
+use crate::sim::{Car, Retirement, RoadPosition, Settings, SetupError, Simulator, Status};
 use crate::stop::StopToken;
 use crate::track::Track;
 
-pub const STARTS: &str = "starts";
-pub const IN_TIME: &str = "answers in time";
-pub const PROTOCOL: &str = "keeps to the protocol";
+const STARTS: &str = "starts";
+const IN_TIME: &str = "answers in time";
+const PROTOCOL: &str = "keeps to the protocol";
 
+/// The laps of most trials.
+const LAPS: u32 = 3;
 /// The fuel trial starts with this many laps' worth and this reserve, and needs half as much again.
 const FUEL_LAPS: f64 = 3.0;
 const FUEL_RESERVE: f64 = 12.0;
@@ -28,15 +28,51 @@ const TOLERATED_DAMAGE: u32 = 1000;
 const RACING_SPEED: f64 = 25.0;
 const HAS_ROOM: &str = "the track was found to have room for two cars";
 
-pub struct Trials<'a> {
-    pub entrant: &'a dyn Entrant,
-    pub plan: Arc<dyn Plan>,
-    pub track: &'a Arc<Track>,
-    pub stop: &'a StopToken,
+/// What kept the trials from being held. The driver is not to blame.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    /// The track has no room for two cars.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// The machine failed.
+    #[error(transparent)]
+    Abort(#[from] Abort),
 }
 
-impl Trials<'_> {
-    pub(super) fn run_all(&self, findings: &mut Vec<Finding>) -> Result<(), Halt> {
+/// Runs the trials, up to the first that the driver fails or until `stop` is stopped.
+pub fn run(
+    entrant: &dyn Entrant,
+    track: &Arc<Track>,
+    stop: &StopToken,
+) -> Result<Vec<Finding>, CheckError> {
+    Simulator::new(Arc::clone(track), Settings::race(2, LAPS))?;
+    let mut findings = Vec::new();
+    let Ok(plan) = entrant.plan_until(track, Conditions::default(), true, stop) else {
+        return Ok(findings);
+    };
+    match (DriverTrials { entrant, plan, track, stop }).run_all(&mut findings) {
+        Err(Halt::Breach(finding)) => findings.push(finding),
+        Err(Halt::Abort(abort)) if abort != Abort::Stopped => return Err(abort.into()),
+        _ => {}
+    }
+    Ok(findings)
+}
+
+/// What ends the trials early.
+enum Halt {
+    Breach(Finding),
+    Abort(Abort),
+}
+
+struct DriverTrials<'a> {
+    entrant: &'a dyn Entrant,
+    plan: Arc<dyn Plan>,
+    track: &'a Arc<Track>,
+    stop: &'a StopToken,
+}
+
+impl DriverTrials<'_> {
+    fn run_all(&self, findings: &mut Vec<Finding>) -> Result<(), Halt> {
         let (mut ticks, mut out_of_range, mut fuel_burnt) = (0, 0, 0.0);
         let mut count = |sim: &Simulator| {
             let car = &sim.cars()[0];
@@ -46,18 +82,22 @@ impl Trials<'_> {
             GO_ON
         };
         let mut stopwatch = Stopwatch::default();
-        let plain =
+        let baseline =
             self.run(PROTOCOL, &mut self.alone(LAPS, None), vec![&mut stopwatch, &mut count]);
         let time = stopwatch.time(0);
         if ticks > 1 {
             findings.push(Finding::ok(STARTS, format!("the first answer took {:.1?}", time.first)));
         }
-        let plain = plain?;
+        let baseline = baseline?;
         let slowest = format!("{ticks} ticks, the slowest in {:.1?}", time.slowest);
-        findings.extend([Finding::ok(IN_TIME, slowest), range(out_of_range, ticks), laps(&plain)]);
-        findings.push(self.repeat(&plain)?);
+        findings.extend([
+            Finding::ok(IN_TIME, slowest),
+            range(out_of_range, ticks),
+            laps(&baseline),
+        ]);
+        findings.push(self.repeat(&baseline)?);
         findings.push(self.grass()?);
-        findings.push(self.fuel(&plain, fuel_burnt)?);
+        findings.push(self.fuel(&baseline, fuel_burnt)?);
         findings.push(self.traffic()?);
         let pace = TICK / time.mean().as_secs_f64().max(1e-9);
         let cost = format!("{:.1?}, which is {pace:.0} times real time", time.mean());
@@ -103,13 +143,12 @@ impl Trials<'_> {
         else {
             return Ok(result);
         };
-        let reason = result.reason.unwrap_or_else(|| format!("{why}, after the finish"));
-        Err(Halt::Breach(Finding::breach(check, &reason, tick - 1, car)))
+        Err(Halt::Breach(breach(check, result, why, tick - 1, car)))
     }
 
-    fn repeat(&self, plain: &CarResult) -> Result<Finding, Halt> {
+    fn repeat(&self, baseline: &CarResult) -> Result<Finding, Halt> {
         let check = "gives the same laps twice";
-        Ok(if self.run(check, &mut self.alone(LAPS, None), Vec::new())? == *plain {
+        Ok(if self.run(check, &mut self.alone(LAPS, None), Vec::new())? == *baseline {
             Finding::ok(check, "a second run was the same to the last digit")
         } else {
             Finding::advice(
@@ -146,11 +185,11 @@ impl Trials<'_> {
         Ok(Finding::ok(check, format!("it was back from either side within {seconds:.1} s")))
     }
 
-    fn fuel(&self, plain: &CarResult, fuel_burnt: f64) -> Result<Finding, Halt> {
-        let (check, fuel_per_lap) = ("stops for fuel", fuel_burnt / plain.laps as f64);
+    fn fuel(&self, baseline: &CarResult, fuel_burnt: f64) -> Result<Finding, Halt> {
+        let (check, fuel_per_lap) = ("stops for fuel", fuel_burnt / baseline.laps as f64);
         let fuel = FUEL_LAPS * fuel_per_lap + FUEL_RESERVE;
         let laps = (1.5 * fuel / fuel_per_lap).ceil() as u32;
-        let is_possible = plain.status == Outcome::Finished
+        let is_possible = baseline.status == Outcome::Finished
             && laps <= MAX_FUEL_TRIAL_LAPS
             && fuel <= TANK
             && self.track.pit().defect(self.track.length()).is_none();
@@ -190,6 +229,37 @@ impl Trials<'_> {
             None => Finding::ok(check, summary),
         })
     }
+}
+
+/// The finding of a car that retired during `check`, filed under the failure's own check if it has one.
+fn breach(
+    check: &'static str,
+    result: CarResult,
+    why: Retirement,
+    tick: u64,
+    car: &Car,
+) -> Finding {
+    let RoadPosition { segment, distance, to_right, .. } = car.road;
+    let place = format!(
+        "the car was in segment {segment}, {distance:.0} ft past the line and {to_right:.0} ft \
+         from the right wall, at {:.0} ft/s",
+        car.speed
+    );
+    let reason = result.reason.unwrap_or_else(|| format!("{why}, after the finish"));
+    // The reason of a failure that Chicane diagnosed gives its tick already.
+    let detail = match result.failure.as_ref().map(|failure| failure.tick) {
+        Some(None) => reason,
+        Some(Some(_)) => format!("{reason}; {place}"),
+        None => format!("on tick {tick}, {reason}; {place}"),
+    };
+    let check = match (why, result.failure.map(|failure| failure.kind)) {
+        (Retirement::BadControls, _) | (_, Some(FailureKind::NotFinite)) => "sends finite numbers",
+        _ if check != PROTOCOL => check,
+        _ if tick == 0 => STARTS,
+        (_, Some(FailureKind::TimedOut)) => IN_TIME,
+        _ => check,
+    };
+    Finding { check, grade: Grade::Failed, detail }
 }
 
 fn until(is_done: bool) -> Flow {

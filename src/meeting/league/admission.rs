@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{League, public};
 use crate::driver::{Entrant, StartError};
-use crate::entry::{self, DriverError, Rejected, Source};
+use crate::entry::{self, DriverError, EntrySource, Rejected};
 use crate::external::{ExternalError, Options};
 use crate::meeting::StartRefusal;
 use crate::meeting::series::SeriesError;
@@ -59,7 +59,7 @@ impl Admission {
     }
 
     /// Loads each source, and rejects those that cannot be loaded.
-    pub(super) fn load(sources: &[Source], options: &Options) -> Result<Self, SeriesError> {
+    pub(super) fn load(sources: &[EntrySource], options: &Options) -> Result<Self, SeriesError> {
         let (field, mut admission) =
             (entry::load_with_own_names(sources, options), Self::default());
         options.stop.check()?;
@@ -127,22 +127,22 @@ impl Admission {
 }
 
 /// A slip of the organiser's, or a fault of the machine, is held against no entry.
-fn is_organisers_fault(source: &Source, error: &DriverError) -> bool {
+fn is_organisers_fault(source: &EntrySource, error: &DriverError) -> bool {
     use ExternalError::{Cache, File, NoCompiler, NoPython, Unconfined, Unusable};
     match error {
         DriverError::Unknown { .. }
         | DriverError::Entry(_)
         | DriverError::External(File(_) | Unusable(..)) => path_of(source).is_none(),
-        DriverError::External(Unconfined(_) | NoCompiler(_) | NoPython(_) | Cache(..)) => true,
+        DriverError::External(Unconfined(..) | NoCompiler(_) | NoPython(_) | Cache(..)) => true,
         _ => false,
     }
 }
 
 /// The file or folder that a source is, with or without a `NAME=`, if it is there.
-pub(super) fn path_of(source: &Source) -> Option<PathBuf> {
+pub(super) fn path_of(source: &EntrySource) -> Option<PathBuf> {
     match source {
-        Source::Submitted(path) => Some(path.clone()),
-        Source::Typed(driver) => {
+        EntrySource::Submitted(path) => Some(path.clone()),
+        EntrySource::Typed(driver) => {
             let unnamed = driver.split_once('=').map(|(_, driver)| driver);
             [&**driver].into_iter().chain(unnamed).map(PathBuf::from).find(|path| path.exists())
         }
@@ -150,11 +150,13 @@ pub(super) fn path_of(source: &Source) -> Option<PathBuf> {
 }
 
 /// Only the last two parts of a path count, so that the entries can move together.
-fn origin(source: &Source) -> String {
+fn origin(source: &EntrySource) -> String {
     let path = match source {
-        Source::Typed(driver) if !Path::new(driver).exists() => return digest::of_json(driver),
-        Source::Typed(driver) => files::resolve(driver.as_ref()),
-        Source::Submitted(path) => files::resolve(path),
+        EntrySource::Typed(driver) if !Path::new(driver).exists() => {
+            return digest::of_json(driver);
+        }
+        EntrySource::Typed(driver) => files::resolve(driver.as_ref()),
+        EntrySource::Submitted(path) => files::resolve(path),
     };
     digest::of_parts(path.iter().rev().take(2).map(|part| part.as_encoded_bytes()))
 }

@@ -5,7 +5,7 @@
 //! entry has had its races. The [`Draw`] chooses each round by the [`Ratings`] so far.
 //!
 //! ```
-//! use chicane::entry::Source;
+//! use chicane::entry::EntrySource;
 //! use chicane::meeting::league::LeagueRequest;
 //! use chicane::meeting::series::{Calendar, SeriesOptions};
 //!
@@ -14,7 +14,7 @@
 //! let out = tempfile::tempdir()?;
 //! let request = LeagueRequest {
 //!     folder: out.path().into(),
-//!     sources: ["novice", "k1999"].map(|driver| Source::Typed(driver.into())).into(),
+//!     sources: ["novice", "k1999"].map(|driver| EntrySource::Typed(driver.into())).into(),
 //!     races: Some(1),
 //!     options: SeriesOptions { seed: Some(7), calendar, ..Default::default() },
 //!     ..Default::default()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::admission::path_of;
 use super::{Admission, League, LeagueFolder, LeagueResults, Rejection, Replays};
 use crate::driver::BUILT_IN;
-use crate::entry::{self, Source};
+use crate::entry::{self, EntrySource};
 use crate::meeting::season::Manifest;
 use crate::meeting::series::{SeriesError, SeriesOptions};
 use crate::track::Track;
@@ -17,7 +17,7 @@ pub struct LeagueRequest<'a> {
     /// The league's folder, which is also its site.
     pub folder: PathBuf,
     /// The entries. With none, a league is only shown, and a new one has the built-in drivers.
-    pub sources: Vec<Source>,
+    pub sources: Vec<EntrySource>,
     /// The folders in which entries were submitted.
     pub entry_folders: Vec<PathBuf>,
     /// How the entries are run.
@@ -132,7 +132,7 @@ impl LeagueRequest<'_> {
     /// Loads and starts every entry, and tells of those that fail.
     fn admit(&self, league: &League) -> Result<Admission, SeriesError> {
         let built_in =
-            Vec::from_iter(BUILT_IN.iter().map(|driver| Source::Typed(driver.name.into())));
+            Vec::from_iter(BUILT_IN.iter().map(|driver| EntrySource::Typed(driver.name.into())));
         let sources = if self.sources.is_empty() { &built_in } else { &self.sources };
         league.check(sources.len())?;
         let mut admission = Admission::load(sources, &self.driver_options)?;

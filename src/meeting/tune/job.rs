@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use super::{Checkpoint, TuneError, TuneEvent, TuneSetupError, Tuned, Tuning, Values};
 use crate::digest;
-use crate::entry::Entry;
+use crate::entry::DriverSpec;
 use crate::files::{self, FileError};
 use crate::meeting::compare::Verdict;
 use crate::outputs::{Claims, kind};
@@ -19,7 +19,7 @@ pub struct TuneJob<'a> {
     /// The search. The job sets its checkpoint.
     pub tuning: Tuning<'a>,
     /// The driver that the search starts from.
-    pub start: &'a Entry,
+    pub start: &'a DriverSpec,
     /// The entry to write.
     pub output: &'a Path,
     /// The inputs and any other outputs. If forced, a checkpoint that does not fit is replaced.

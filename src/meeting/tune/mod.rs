@@ -5,10 +5,10 @@
 //! as a gain only if that comparison is sure.
 //!
 //! ```no_run
-//! use chicane::entry::Entry;
+//! use chicane::entry::DriverSpec;
 //! use chicane::meeting::tune::{Tuning, Values};
 //!
-//! let entry = Entry::parse("champion")?;
+//! let entry = DriverSpec::parse("champion")?;
 //! let enter = |values: &Values| entry.clone().with_params(values.clone()).load(&[], &Default::default());
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
 //! let tuning = Tuning::new(&enter, vec!["careful_grip=0.9..1".parse()?], vec![track.into()], 7);

@@ -9,7 +9,7 @@ use super::confine::{self, Access, Bounds};
 use super::folder::{TemporaryFolder, walk};
 use super::log::{LogWriter, file_name_for};
 use super::snapshot::{Snapshot, is_written};
-use super::stand_ins::Watch;
+use super::stand_ins::FolderWatch;
 use super::{ExternalError, Options, Trust};
 use crate::{digest, files};
 
@@ -18,8 +18,8 @@ pub fn is_confined(options: &Options) -> bool {
     options.trust != Trust::Everything && confine::check().is_ok()
 }
 
-/// What the folders of one entrant's processes are made from.
-pub struct Workplace {
+/// The folder that an entrant's processes run in, of which each gets its own copy.
+pub struct SandboxDir {
     bundle: Arc<Bundle>,
     /// What the driver may read besides its folder, if it is confined.
     readable: Option<Vec<PathBuf>>,
@@ -29,7 +29,7 @@ pub struct Workplace {
     dropped_notice: Once,
 }
 
-impl Workplace {
+impl SandboxDir {
     /// For a driver that `needs` to read some paths. `identity` tells the driver from all others,
     /// and stays the same when the driver is edited.
     pub fn new(
@@ -73,13 +73,13 @@ impl Workplace {
                 fs::create_dir_all(&path)?;
                 snapshot.copy_to(&path)?;
                 self.kept.iter().try_for_each(|(_, files)| files.copy_to(&path))?;
-                let watch = Watch::begin(stand_ins, &path)?;
+                let watch = FolderWatch::begin(stand_ins, &path)?;
                 bounds.access = self.readable.clone().map(|readable| Access { readable, private });
                 (path, watch, Some(temporary))
             }
         };
-        let (place, log) = (Arc::clone(self), log.clone());
-        Ok((WorkingFolder { path, place, log, watch, _temporary: temporary }, bounds))
+        let (sandbox, log) = (Arc::clone(self), log.clone());
+        Ok((WorkingFolder { path, sandbox, log, watch, _temporary: temporary }, bounds))
     }
 
     /// The names of the files in a private `folder` that are not as they were at the start.
@@ -117,24 +117,25 @@ fn room_above<'a>(home: &Path, names: impl Iterator<Item = &'a PathBuf>) -> Path
 /// The folder that one process runs in. A private one is removed when dropped.
 pub struct WorkingFolder {
     pub path: PathBuf,
-    place: Arc<Workplace>,
+    sandbox: Arc<SandboxDir>,
     log: LogWriter,
-    watch: Option<Watch>,
+    watch: Option<FolderWatch>,
     _temporary: Option<TemporaryFolder>,
 }
 
 impl WorkingFolder {
     /// Fails if the process has opened a neighbour that is not in the driver's bundle.
     pub fn check(&mut self) -> io::Result<()> {
-        self.watch.as_mut().map_or(Ok(()), Watch::check)
+        let trust = self.sandbox.options.option_names.trust;
+        self.watch.as_mut().map_or(Ok(()), |watch| watch.check(trust))
     }
 
     /// Keeps the files that the process wrote, or says that they are dropped. The process must
     /// have ended.
     pub fn keep(&self) {
         let keep = || {
-            let names = self.place.written_in(&self.path)?;
-            match (&self.place.kept, &names[..]) {
+            let names = self.sandbox.written_in(&self.path)?;
+            match (&self.sandbox.kept, &names[..]) {
                 (Some((store, _)), _) => self.store(&names, store)?,
                 (None, [first, others @ ..]) => self.say_dropped(first, others.len()),
                 (None, []) => {}
@@ -142,7 +143,7 @@ impl WorkingFolder {
             io::Result::Ok(())
         };
         if let Err(cause) = keep() {
-            self.log.note(&format!("not all that it wrote could be kept: {cause}"));
+            self.log.note(&format!("not all that the driver wrote could be kept: {cause}"));
         }
     }
 
@@ -170,10 +171,11 @@ impl WorkingFolder {
         let more = if others > 0 { format!(" and {others} more") } else { String::new() };
         let text = format!(
             "{driver} wrote {}{more}, which was dropped with its private folder; \
-             --driver-data DIR keeps such files",
-            first.display()
+             {} keeps such files",
+            first.display(),
+            self.sandbox.options.option_names.keep
         );
-        let notify = self.place.options.notify;
-        self.place.dropped_notice.call_once(|| notify(&crate::text::printable(&text)));
+        let notify = self.sandbox.options.notify;
+        self.sandbox.dropped_notice.call_once(|| notify(&crate::text::printable(&text)));
     }
 }
