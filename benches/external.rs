@@ -116,7 +116,7 @@ mod unix {
         for _ in 0..STARTS {
             for (entrant, times) in entrants.iter().zip(&mut times) {
                 let started = Instant::now();
-                chicane::entry::check_start(&*entrant, &track, &Settings::race(1, 1))?;
+                chicane::entry::check_start(&**entrant, &track, &Settings::race(1, 1))?;
                 times.push(started.elapsed());
             }
         }

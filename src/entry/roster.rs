@@ -122,22 +122,19 @@ pub fn load_with_own_names(sources: &[EntrySource], options: &Options) -> Vec<(S
         (name.to_owned(), source.place(loaded))
     });
     let known: Vec<_> = known.collect();
-    let mut distinct = distinct.into_iter().zip(names::tell_apart(&known)).zip(known);
+    let renamed = distinct.into_iter().zip(names::tell_apart(&known)).zip(known);
+    let mut renamed = renamed.map(|(((source, loaded), name), (own_name, _))| match loaded {
+        // Only a loaded robot knows its own name, and its log must have the new one.
+        Ok(_) if name != own_name => (own_name, source.load(Some(&name), context, options)),
+        _ => (own_name, loaded.map_err(|rejected| Rejected { name, ..rejected })),
+    });
 
     let mut field = Vec::<(String, Loaded)>::new();
     for source in sources {
         field.push(match field.get(first(source)) {
             Some((own_name, Ok(entrant))) => (own_name.clone(), Ok(Arc::clone(entrant))),
             Some((own_name, Err(_))) => (own_name.clone(), source.load(None, context, options)),
-            None => match distinct.next().expect("each distinct source was loaded") {
-                // Only a loaded robot knows its own name, and its log must have the new one.
-                (((_, Ok(_)), name), (own_name, _)) if name != own_name => {
-                    (own_name, source.load(Some(&name), context, options))
-                }
-                (((_, loaded), name), (own_name, _)) => {
-                    (own_name, loaded.map_err(|rejected| Rejected { name, ..rejected }))
-                }
-            },
+            None => renamed.next().expect("each distinct source was loaded"),
         });
     }
     let entrants = field.iter().flat_map(|(_, loaded)| loaded);

@@ -199,6 +199,12 @@ fn dos_paths_find_their_files_and_unrelated_files_change_nothing() {
     scratch.write("ant.toml", "driver = 'mine/ant.cpp'\nfiles = ['lines/kidney.trk.TXT']");
     assert_has(&scratch.run("bench kidney -d ant.toml"), &["status 123"]);
 
+    scratch.write("whole/entry.toml", "driver = 'src/ant.cpp'");
+    scratch.write("whole/src/ant.cpp", robot);
+    scratch.write("whole/src/ant.dat", "1");
+    scratch.write("whole/src/lines/kidney.trk.txt", "5");
+    assert_has(&scratch.run("bench kidney -d whole"), &["status 105"]);
+
     let ant = || entrant(&scratch, scratch.path("ant.toml").to_str().unwrap());
     let before = ant().fingerprint();
     scratch.write("lines/notes.txt", "unrelated");

@@ -44,22 +44,20 @@ pub fn split_folder(literal: &str) -> (&str, &str) {
     literal.split_at(literal.rfind(SEPARATORS).map_or(0, |at| at + 1))
 }
 
-/// Where a relative path may lead from each of the `roots`, the first of which is the source's
-/// folder. Names are found as DOS would find them. No path leads up, or to a drive.
+/// Where a relative path may lead from each of the `roots`. Names are found as DOS would find
+/// them. No path leads up, or to a drive.
 pub fn find(literal: &str, roots: &[PathBuf]) -> Vec<PathBuf> {
     let parts: Vec<_> = parts(literal).collect();
     if literal.starts_with(SEPARATORS) || literal.contains(':') || parts.contains(&"..") {
         return Vec::new();
     }
-    let mut starts: Vec<_> = roots.iter().map(|root| (root, &parts[..])).collect();
     // In RARS this is the source's own folder, whatever that is called here.
-    if parts.first().is_some_and(|first| first.eq_ignore_ascii_case("robots")) {
-        starts.insert(1, (&roots[0], &parts[1..]));
-    }
-    let follow = |(root, parts): (&PathBuf, &[&str])| {
-        parts.iter().try_fold(root.clone(), |folder, part| child(&folder, part))
+    let in_robots = parts.first().is_some_and(|first| first.eq_ignore_ascii_case("robots"));
+    let follow = |root: &PathBuf, skipped: usize| {
+        parts[skipped..].iter().try_fold(root.clone(), |folder, part| child(&folder, part))
     };
-    starts.into_iter().filter_map(follow).collect()
+    let from = |root| (0..=usize::from(in_robots)).filter_map(move |skipped| follow(root, skipped));
+    roots.iter().flat_map(from).collect()
 }
 
 /// The item of `folder` that has this name, all in lower or upper case if need be.

@@ -48,7 +48,8 @@ pub(super) fn load(
     let can_reach = is_confined && (entry.origin.is_users() || !entry.listed.is_empty());
     let mut others = if can_reach { context.rivals_of(&main) } else { Vec::new() };
     others.retain(|path| entry.origin.is_users() || !path.starts_with(&home));
-    let roots = home.ancestors().take(1 + usize::from(is_robot)).map(Path::to_owned).collect();
+    let robots_folders = main.ancestors().skip(1).take(2).filter(|path| is_robot && *path != home);
+    let roots = [&*home].into_iter().chain(robots_folders).map(Path::to_owned).collect();
     let origin = entry.origin.clone();
     let mut gathering = Gathering { origin, main, roots, rivals: others, ..Gathering::default() };
     gather_declared(&mut gathering, entry, &named, options.trust)?;
@@ -151,7 +152,7 @@ fn locate(
     Ok(Location::Private(snapshot, stand_ins))
 }
 
-/// The same wherever the bundle lies, and whatever its main file is called. DriverSpec files are left
+/// The same wherever the bundle lies, and whatever its main file is called. Entry files are left
 /// out, as they give the driver its name; all else that they say is covered apart.
 fn digest_of(bundle: &Bundle, main: &Path, entry: &DriverSpec) -> String {
     let in_place = |path: &Path| match files::read_limited(path, MAX_DIGESTED_BYTES) {

@@ -20,7 +20,7 @@ pub struct Gathering<'a> {
     pub origin: Origin,
     /// The file that a driver which is not a folder goes by.
     pub main: PathBuf,
-    /// The driver's folder and, for a C++ robot, the one above it, where RARS runs.
+    /// The driver's folder and, for a C++ robot, its source's and the one above, where RARS runs.
     pub roots: Vec<PathBuf>,
     /// The folders and the files that other entered drivers go by.
     pub rivals: Vec<&'a Path>,

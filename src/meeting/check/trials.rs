@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::finding::{Finding, Grade};
 use crate::driver::{Abort, Conditions, Entrant, FailureKind, Novice, Plan, built_in};
 use crate::meeting::{CarResult, Length, Outcome, Regulations};
-use crate::session::{Flow, GO_ON, Observer, Session, SessionError, SessionSetup, Stopwatch, briefing_of};
+use crate::session::{
+    Flow, GO_ON, Observer, Session, SessionError, SessionSetup, Stopwatch, briefing_of,
+};
 use crate::sim::model::{TANK, TICK};
 use crate::sim::{Car, Retirement, RoadPosition, Settings, SetupError, Simulator, Status};
 use crate::stop::StopToken;
