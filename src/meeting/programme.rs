@@ -8,7 +8,7 @@ use super::{
     Grid, Length, Qualifying, QualifyingRules, RaceResult, Regulations, Scoring, Session,
     Unraceable, seed,
 };
-use crate::driver::{Conditions, Driver, Entrant};
+use crate::driver::{Driver, Entrant};
 use crate::session::{SessionSetup, briefing_of};
 use crate::sim::{Briefing, Settings, Stage};
 use crate::track::Track;
@@ -80,14 +80,6 @@ impl<'a> Meeting<'a> {
         Ok(Self { programme, track, briefing, seed })
     }
 
-    pub fn track(&self) -> &Arc<Track> {
-        self.track
-    }
-
-    pub fn conditions(&self) -> Conditions {
-        self.programme.regulations.conditions()
-    }
-
     /// Runs the practice and the qualifying, where the programme has them.
     pub fn warm_up<E>(
         &self,
@@ -124,7 +116,7 @@ impl<'a> Meeting<'a> {
         if let Some(qualifying) = qualifying {
             setup.settings.grid = qualifying.grid();
         } else if self.programme.regulations.grid == Grid::Random && race % 2 == 1 {
-            setup.settings.grid = self.settings(self.seed_of(Part::Races, race - 1)).grid;
+            setup.settings.grid = self.setup(self.seed_of(Part::Races, race - 1)).settings.grid;
             setup.settings.grid.reverse();
         }
         hold(&setup, drivers, run)
@@ -134,11 +126,8 @@ impl<'a> Meeting<'a> {
         seed::derive(seed::derive(self.seed, part as u64), index as u64)
     }
 
-    pub fn settings(&self, seed: u64) -> Settings {
-        self.setup(seed).settings
-    }
-
-    fn setup(&self, seed: u64) -> SessionSetup {
+    /// A race of the meeting, with this seed.
+    pub fn setup(&self, seed: u64) -> SessionSetup {
         SessionSetup::new(self.track, &self.programme.regulations, self.briefing.clone(), seed)
     }
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use crate::driver::{Abort, Entrant, Failure, StartError};
-use crate::sim::Settings;
-use crate::track::Track;
+use crate::session::SessionSetup;
 
 /// Why the races were not begun.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -20,15 +19,14 @@ pub enum StartRefusal {
 /// Starts and ends the program of each entrant that has one, so that none scores without driving.
 pub(super) fn check_starts(
     entrants: &[Arc<dyn Entrant>],
-    track: &Arc<Track>,
-    settings: &Settings,
+    setup: &SessionSetup,
 ) -> Result<(), StartRefusal> {
     let mut failures = Vec::new();
     for (entry, entrant) in entrants.iter().enumerate() {
         if entrants[..entry].iter().any(|earlier| Arc::ptr_eq(earlier, entrant)) {
             continue;
         }
-        match crate::entry::check_start(&**entrant, track, settings) {
+        match crate::entry::check_start(&**entrant, &setup.track, &setup.settings) {
             Ok(()) => {}
             Err(StartError::Failure(why)) => failures.push((entrant.name().to_owned(), why)),
             Err(StartError::Abort(abort)) => return Err(abort.into()),

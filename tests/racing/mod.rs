@@ -1,5 +1,6 @@
 //! Tracks, the simulator, the built-in drivers, and the commands that race them.
 
+mod briefing;
 mod champion;
 mod commands;
 mod conformance;

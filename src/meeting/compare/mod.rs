@@ -166,7 +166,7 @@ impl Comparison {
             // A driver that cannot start must not make another a winner, but may meet itself.
             let is_alone = entrants.iter().all(|other| Arc::ptr_eq(other, &entrants[0]));
             let setup = self.setup(track, &Vec::from_iter(0..self.cars()), self.seed);
-            check_starts(if is_alone { &[] } else { &entrants }, track, &setup.settings)?;
+            check_starts(if is_alone { &[] } else { &entrants }, &setup)?;
         }
         let plan = |track: &Arc<Track>| {
             let conditions = self.regulations.conditions();

@@ -92,7 +92,7 @@ impl Season {
     /// Finds the drivers that cannot start.
     fn check_starts(&self) -> Result<(), SeriesError> {
         let first = self.fixture(0).meeting(&self.entrants)?;
-        Ok(check_starts(&self.entrants, first.track(), &first.settings(self.seed))?)
+        Ok(check_starts(&self.entrants, &first.setup(self.seed))?)
     }
 
     /// A meeting for the runner, as yet with no races to drive.

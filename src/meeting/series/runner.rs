@@ -263,7 +263,7 @@ impl<'a> Runner<'a> {
         {
             return Ok(Arc::clone(field));
         }
-        let conditions = fixture.meeting(self.entrants)?.conditions();
+        let conditions = fixture.programme.regulations.conditions();
         let field =
             Field::plan_until(self.entrants, fixture.track, conditions, &self.options.stop)?;
         field.caveats().iter().for_each(|caveat| self.note_once(caveat, caveat));

@@ -201,7 +201,7 @@ impl<'a> Tuning<'a> {
         let doubt: Doubt = doubt.unwrap_or_default();
         let track = &self.tracks[0];
         let setup = SessionSetup::new(track, &self.regulations, briefing_of(&field), self.seed);
-        check_starts(&field, track, &setup.settings)?;
+        check_starts(&field, &setup)?;
 
         let budget = SearchBudget::new(
             self.races,
