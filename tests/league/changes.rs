@@ -77,14 +77,14 @@ fn an_edit_that_changes_no_driving_keeps_the_races_whatever_the_rivals_do() {
 fn a_change_that_shows_only_in_traffic_is_found() {
     let scratch = Scratch::new();
     submit(&scratch, "in/ann", &quitter("3"));
-    league(&scratch, "oval --entries in -d novice");
+    league(&scratch, "oval --entries in -d novice -d k1999");
     submit(
         &scratch,
         "in/ann",
-        &quitter("$(case $session in *entries?:2*) echo 4;; *) echo 3;; esac)"),
+        &quitter("$(case $session in *entries?:3*) echo 4;; *) echo 3;; esac)"),
     );
     assert_has(
-        &league(&scratch, "oval --entries in -d novice"),
+        &league(&scratch, "oval --entries in -d novice -d k1999"),
         &["dropped 2 races of ann", "heat 1.1"],
     );
 }
@@ -271,4 +271,28 @@ fn heats_that_new_rules_would_change_are_dropped_for_every_entry() {
         scratch.write(&format!("out/races/{}", name.display()), other);
     }
     assert_eq!(league(&scratch, drivers).matches("or a rule has changed: heat").count(), 3);
+}
+
+#[test]
+fn a_change_in_traffic_is_found_though_the_rival_has_changed_too() {
+    let scratch = Scratch::new();
+    submit(&scratch, "in/ann", &quitter("3"));
+    submit(&scratch, "in/bob", &quitter("5"));
+    league(&scratch, "oval --entries in");
+    let in_traffic = "$(case $session in *entries?:2*) echo 4;; *) echo 3;; esac)";
+    submit(&scratch, "in/ann", &quitter(in_traffic));
+    submit(&scratch, "in/bob", &quitter("6"));
+    league(&scratch, "oval --entries in");
+    assert_eq!(last_ticks(&page_of(&scratch, "ann")), [4].into());
+}
+
+#[test]
+fn no_command_puts_logs_or_kept_data_in_a_league() {
+    let scratch = Scratch::new();
+    league(&scratch, "oval -d novice -d B=novice");
+    for command in ["race oval -d novice", "compare novice k1999 oval"] {
+        for flag in ["--driver-logs", "--driver-data"] {
+            scratch.refuses(&format!("{command} {flag} out/private"), 1, &["would be published"]);
+        }
+    }
 }

@@ -10,6 +10,7 @@ use crate::driver::Entrant;
 use crate::entry::DriverError;
 use crate::entry::{self, EntrySource, Rejected};
 use crate::external::{self, Options, TimeLimits};
+use crate::meeting::league::LeagueFolder;
 use crate::sim::{MAX_CARS, SetupError};
 
 #[derive(clap::Args, Default)]
@@ -56,6 +57,8 @@ impl Drivers {
     }
 
     fn load(&self, sources: &[EntrySource]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
+        let Options { logs, keep, .. } = self.external.options();
+        LeagueFolder::check_unpublished(logs.iter().chain(&keep))?;
         let (mut entrants, mut failures) = (Vec::new(), Vec::new());
         for loaded in self.external.load_all(sources) {
             match loaded {

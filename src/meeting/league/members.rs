@@ -29,9 +29,12 @@ pub struct Member {
     /// The driver's id, and the version of the rules, when its races were last known to stand.
     pub driver: String,
     pub rules: u32,
-    /// By each track's digest, the driving digest of a lap alone there. Such a lap can be driven
-    /// again whatever has become of the rivals, and a difference in it has only one cause.
-    pub solo_laps: BTreeMap<String, String>,
+    /// By each track's digest, the driving digest of a run there with no other member. Such a run
+    /// can be repeated whatever has become of the rivals, and a difference has only one cause.
+    pub solo_runs: BTreeMap<String, String>,
+    /// The digest of the track where that run is a whole heat between two of the member's cars. A
+    /// lap alone, as on the other tracks, shows no traffic, no later lap and no pit stop.
+    pub twin_track: String,
 }
 
 impl Member {

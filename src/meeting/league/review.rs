@@ -1,6 +1,6 @@
 //! Finding out which of a league's members still drive as they did.
 //!
-//! Each member's solo laps are audited first, and then the heats whose drivers are all at hand.
+//! Each member's solo runs are audited first, and then the heats whose drivers are all at hand.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
@@ -53,7 +53,7 @@ impl Review<'_> {
         rounds: &[Round],
     ) -> Result<BTreeMap<usize, String>, SeriesError> {
         let mut verdicts = Verdicts::default();
-        self.audit_solo_laps(members, &mut verdicts)?;
+        self.audit_solo_runs(members, &mut verdicts)?;
         self.audit_heats(members, archive, rounds, &mut verdicts)?;
         for entry in (0..members.len()).filter(|&entry| self.is_stale(members, entry)) {
             if !verdicts.confirmed.contains(&entry) {
@@ -64,54 +64,49 @@ impl Review<'_> {
         Ok(verdicts.changed)
     }
 
-    /// Drives and notes the solo laps that the members lack on today's tracks.
-    pub fn add_solo_laps(&self, members: &mut [Member]) -> Result<(), SeriesError> {
-        let (programme, mut laps, mut fixtures) = (self.solo_programme(), Vec::new(), Vec::new());
-        for (id, track) in &self.tracks[..self.league.tracks.len()] {
-            for entry in (0..members.len())
-                .filter(|&entry| !members[entry].solo_laps.contains_key(&id.digest))
-            {
-                fixtures.push(Fixture::single(
-                    &programme,
-                    track,
-                    vec![entry],
-                    self.league.seed,
-                    laps.len(),
-                ));
-                laps.push((entry, id));
+    /// Drives and notes the solo runs that the members lack on today's tracks.
+    pub fn add_solo_runs(&self, members: &mut [Member]) -> Result<(), SeriesError> {
+        let (lap, mut runs, mut fixtures) = (self.one_lap(), Vec::new(), Vec::new());
+        for (entry, member) in members.iter_mut().enumerate() {
+            if member.solo_runs.is_empty() {
+                member.twin_track.clone_from(&self.tracks[0].0.digest);
+            }
+            for track in &self.tracks[..self.league.tracks.len()] {
+                if !member.solo_runs.contains_key(&track.0.digest) {
+                    fixtures.push(self.solo_run(&lap, track, member, entry, runs.len()));
+                    runs.push((entry, &track.0.digest));
+                }
             }
         }
         let members = Mutex::new(members);
-        self.runner.rehearse(&fixtures, |lap, finished| {
-            let (entry, track) = laps[lap];
-            lock(&members)[entry].solo_laps.insert(track.digest.clone(), finished.driving_digest());
+        self.runner.rehearse(&fixtures, |run, finished| {
+            let (entry, track) = runs[run];
+            lock(&members)[entry].solo_runs.insert(track.clone(), finished.driving_digest());
             Ok(())
         })
     }
 
-    fn audit_solo_laps(
+    fn audit_solo_runs(
         &self,
         members: &[Member],
         verdicts: &mut Verdicts,
     ) -> Result<(), SeriesError> {
-        let programme = self.solo_programme();
-        let (mut audit, mut laps) = (Audit::new(self.runner), Vec::new());
+        let lap = self.one_lap();
+        let (mut audit, mut runs) = (Audit::new(self.runner), Vec::new());
         for (entry, member) in members.iter().enumerate() {
-            for (id, track) in self.tracks {
-                let Some(digest) = member.solo_laps.get(&id.digest) else { continue };
-                let fixture =
-                    Fixture::single(&programme, track, vec![entry], self.league.seed, laps.len());
-                audit.consider(&fixture, laps.len(), Some(&revision(members, &[entry])), || {
-                    digest.clone()
-                });
-                laps.push((entry, &id.name));
+            for track in self.tracks {
+                let Some(digest) = member.solo_runs.get(&track.0.digest) else { continue };
+                let fixture = self.solo_run(&lap, track, member, entry, runs.len());
+                let stored_under = revision(members, &fixture.entrants);
+                audit.consider(&fixture, runs.len(), Some(&stored_under), || digest.clone());
+                runs.push((entry, &track.0.name));
             }
         }
         let (findings, outcome) = audit.run(false);
-        verdicts.confirmed.extend(findings.confirmed.iter().map(|&lap| laps[lap].0));
+        verdicts.confirmed.extend(findings.confirmed.iter().map(|&run| runs[run].0));
         for mismatch in findings.mismatches {
-            let (entry, track) = laps[mismatch.race];
-            let reason = reason(&members[entry], 1, &format!("a lap of {track}"));
+            let (entry, track) = runs[mismatch.race];
+            let reason = reason(&members[entry], 1, &format!("its solo run at {track}"));
             verdicts.changed.entry(entry).or_insert(reason);
         }
         outcome
@@ -174,7 +169,21 @@ impl Review<'_> {
         revision(members, &[entry]) != self.runner.revision(&[entry])
     }
 
-    fn solo_programme(&self) -> Programme {
+    /// A `lap` alone or, on the member's twin track, a whole heat between two of its cars.
+    fn solo_run<'a>(
+        &'a self,
+        lap: &'a Programme,
+        (id, track): &'a KnownTrack,
+        member: &Member,
+        entry: usize,
+        number: usize,
+    ) -> Fixture<'a> {
+        let (programme, cars) =
+            if id.digest == member.twin_track { (&self.league.programme, 2) } else { (lap, 1) };
+        Fixture::single(programme, track, vec![entry; cars], self.league.seed, number)
+    }
+
+    fn one_lap(&self) -> Programme {
         let mut regulations = self.league.programme.regulations.clone();
         regulations.length = Length::Laps(1);
         Programme::new(regulations)

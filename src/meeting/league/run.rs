@@ -88,9 +88,9 @@ impl LeagueFolder {
             while known.iter().any(|other| other.key == member.key) {
                 member.key.digest.push('+');
             }
-            member.solo_laps.clear();
+            member.solo_runs.clear();
         }
-        review.add_solo_laps(&mut members)?;
+        review.add_solo_runs(&mut members)?;
 
         let is_gone = |old: &&Member| members.iter().all(|member| member.key != old.key);
         for old in self.settings.entries.iter().filter(is_gone) {
