@@ -213,3 +213,16 @@ fn a_renamed_driver_goes_on_under_its_stored_name_and_another_is_refused() {
         "k1999"
     );
 }
+
+#[test]
+fn a_path_starts_from_where_it_is_typed_though_the_drivers_were_named_elsewhere() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "first/ant.sh",
+        "read -r line; echo hello >&2; echo '{\"tick\": -1, \"protocol\": 1}'",
+    );
+    let mut first = scratch.command("season kidney --laps 1 -d 'exec:sh ant.sh' --out ../out");
+    assert!(first.current_dir(scratch.path("first")).output().unwrap().status.success());
+    scratch.run("season --out out --races 2 --driver-logs logs");
+    assert!(scratch.path("logs").exists() && !scratch.path("first/logs").exists());
+}

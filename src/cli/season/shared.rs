@@ -61,7 +61,9 @@ pub fn explain(error: SeriesError, has_folder: bool) -> anyhow::Error {
         Races(_) | Entries(_) | Unraceable(_) | Published { .. } | AmongEntries { .. } => {
             UsageError(error.to_string()).into()
         }
-        NeedsDrivers { .. } => anyhow!("{error}; name them with -d or --entries"),
+        NeedsDrivers { .. } => anyhow!(
+            "{error}; name them with -d or --entries, in the whole command that began the season"
+        ),
         File(_) | Session(_) | Edited(_) if has_folder => anyhow!("{error}; {KEPT}"),
         Changed(_) if has_folder => anyhow!(
             "{error}. Go back to the version that drove the finished races, use another folder, \
