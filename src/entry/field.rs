@@ -16,7 +16,14 @@ pub struct FieldContext {
 
 impl FieldContext {
     pub fn new(claims: impl Iterator<Item = Vec<PathBuf>>) -> Self {
-        Self { claims: claims.collect(), ..Self::default() }
+        let claims: Vec<_> = claims.collect();
+        Self {
+            #[cfg(feature = "external")]
+            watcher: Default::default(),
+            #[cfg(feature = "external")]
+            pythons: crate::external::PythonCache::new(claims.concat()),
+            claims,
+        }
     }
 
     /// The folders and the files that the others go by, for the driver whose file is `main`.

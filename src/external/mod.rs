@@ -49,7 +49,7 @@ pub(crate) use {
     exec::PythonCache,
     load::{is_free_command, load, named_files},
     sandbox_dir::is_confined,
-    snapshot::{MAX_FILES, Snapshot},
+    snapshot::{MAX_BYTES, MAX_FILES, Snapshot},
     stand_ins::{Exclusion, StandIns, Watcher},
 };
 

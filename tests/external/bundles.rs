@@ -73,6 +73,7 @@ fn a_driver_that_reads_a_neighbour_stops_the_command() {
         ("cat */*.csv >&2", "lines/oval.csv", "lines"),
         ("exec 5< '.gains'; head -1 <&5 >&2", ".gains", ".gains"),
         ("cat '../maps/m.bin' >&2 || exit 1", "../maps/m.bin", "../maps"),
+        ("d='maps'; cat ../$d/* >&2", "../maps/m.bin", "../maps"),
         ("cat *.txt >&2; echo new > ant_line.txt", "ant_line.txt", "."),
     ] {
         named(&scratch, "a/ant", deed, "");
@@ -140,7 +141,7 @@ fn what_a_driver_writes_stays_if_it_is_trusted_and_is_otherwise_said_to_be_dropp
 #[ignore = "needs python3"]
 fn python_has_its_imports_and_stops_at_a_glob() {
     let scratch = Scratch::new();
-    let ann = "import glob, helper\nfrom parts.tyres import GRIP\n__file__.replace('.py', '.dat')";
+    let ann = "import glob\nif True: import helper\nfrom parts.tyres import GRIP\n__file__.replace('.py', '.dat')";
     scratch.write("ann.py", ann);
     scratch.write("helper.py", "from pathlib import Path\n(Path('data') / 'x.csv').read_text()");
     scratch.write("parts/tyres.py", "GRIP = 1");
@@ -298,4 +299,47 @@ fn no_entry_holds_anothers_file_or_the_organisers() {
             }
         }
     }
+}
+
+#[test]
+fn a_namesake_that_fits_in_no_bundle_stops_only_a_driver_that_opens_it() {
+    let scratch = Scratch::new();
+    fs::File::create(scratch.path("ant.mp4")).unwrap().set_len(300 << 20).unwrap();
+    named(&scratch, "ant", "", "");
+    scratch.run(&format!("{RACE} -d ant.toml"));
+    named(&scratch, "ant", "cat *.mp4 >&2", "");
+    scratch.refuses(&format!("{RACE} -d ant.toml"), 1, &["it opened ant.mp4"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_folder_to_import_from_is_withheld_if_it_holds_a_rival() {
+    let scratch = Scratch::new();
+    scratch.write("ann/driver.py", "import bob");
+    scratch.write("course/bob.py", "raise SystemExit('bob is loaded')");
+    let mut command = scratch.command(&format!("{RACE} -d ann -d course/bob.py"));
+    command.env("PYTHONPATH", scratch.path("course")).output().unwrap();
+    assert_has(&logs(&scratch), &["No module named 'bob'"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_season_notices_that_an_installed_package_has_changed() {
+    let scratch = Scratch::new();
+    assert!(scratch.start("python3", "-m venv --without-pip venv").status().unwrap().success());
+    let library = fs::read_dir(scratch.path("venv/lib")).unwrap().next().unwrap().unwrap().path();
+    let driver = "import json, sys, pace
+for line in sys.stdin:
+    tick = json.loads(line)['tick']
+    if tick == pace.LAST: break
+    reply = {'protocol': 1} if tick < 0 else {'alpha_rad': 0, 'vc_fps': 30}
+    print(json.dumps({'tick': tick, **reply}), flush=True)";
+    scratch.write("ant.py", driver);
+    let season = |last: usize| {
+        fs::write(library.join("site-packages/pace.py"), format!("LAST = {last}")).unwrap();
+        let mut command = scratch.command("season oval --laps 1 -d ant.py --out out");
+        command.env("PATH", scratch.path("venv/bin")).output().unwrap()
+    };
+    assert!(season(3).status.success());
+    assert_has(&String::from_utf8_lossy(&season(40).stderr), &["ant has changed"]);
 }

@@ -19,7 +19,7 @@ pub fn literals<'a>(lines: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
 /// The top modules that Python's `import` and `from` lines may name.
 pub fn imports(text: &str) -> impl Iterator<Item = &str> {
     let statements =
-        text.split(['\n', ';']).map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']));
+        text.split(['\n', ';', ':']).map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']));
     let lists =
         statements.filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
     let names = lists.flat_map(|list| list.split(',')).map(str::trim);

@@ -141,7 +141,9 @@ fn locate(
             return Ok(Location::InPlace(root.clone()));
         }
         let near =
-            neighbours::around(gathering.home(), &gathering.literals).into_iter().chain(spelt);
+            neighbours::around(gathering.home(), &gathering.literals, gathering.roots.len() > 1)
+                .into_iter()
+                .chain(spelt);
         for (name, path) in near.filter(|(name, _)| !gathering.files.contains_key(name)) {
             let is_rivals = gathering.is_rivals(&path);
             let kind = if is_rivals { Exclusion::Rivals } else { Exclusion::Undeclared };

@@ -7,13 +7,19 @@ use super::mentions;
 use crate::entry::folder;
 use crate::entry::paths::{file_name, name_from, stem};
 use crate::external::MAX_FILES;
+use crate::files::resolve;
 
 /// Each stand-in is made anew for each car. So a folder whose name is in no literal is searched
 /// only until this many files and folders have been seen.
 const MAX_UNMENTIONED: usize = 300;
 
-/// The files in and below `home`, and the hidden or higher ones that a literal names, by name.
-pub fn around(home: &Path, literals: &BTreeSet<String>) -> BTreeMap<PathBuf, PathBuf> {
+/// The files in and below `home`, the hidden or higher ones that a literal names, and those in a
+/// folder beside `home` whose name is in a literal, by name.
+pub fn around(
+    home: &Path,
+    literals: &BTreeSet<String>,
+    is_robot: bool,
+) -> BTreeMap<PathBuf, PathBuf> {
     let mentioned: BTreeSet<_> = literals.iter().flat_map(|text| mentions::parts(text)).collect();
     let named = literals.iter().filter(|text| !text.contains(':') && Path::new(text).is_relative());
     let mut files: BTreeMap<_, _> = (named.map(|text| home.join(text)))
@@ -21,6 +27,18 @@ pub fn around(home: &Path, literals: &BTreeSet<String>) -> BTreeMap<PathBuf, Pat
         .map(|path| (name_from(home, &path), path))
         .collect();
     let (mut queue, mut seen) = (VecDeque::from([(PathBuf::new(), MAX_FILES)]), 0);
+    // As in `Path(__file__).parent.parent / "data"`. A robot looks one level up without `..`.
+    let can_go_up = !is_robot && home.parent().is_some();
+    let beside =
+        mentioned.iter().filter(|part| can_go_up && !part.starts_with('.') && !part.contains(':'));
+    for name in beside.map(|part| Path::new("..").join(part)) {
+        let path = home.join(&name);
+        if path.is_file() {
+            files.insert(name, path);
+        } else if path.is_dir() && resolve(&path) != home {
+            queue.push_back((name, MAX_FILES));
+        }
+    }
     while let Some((name, limit)) = queue.pop_front() {
         let paths = if seen < limit { folder::contents(&home.join(&name)).ok() } else { None };
         for path in paths.into_iter().flatten().take(limit.saturating_sub(seen)) {

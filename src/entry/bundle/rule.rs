@@ -8,7 +8,7 @@ use super::mentions;
 use crate::entry::error::EntryError;
 use crate::entry::folder;
 use crate::entry::paths::{has_extension, name_from, parent};
-use crate::external::{MAX_FILES, Origin};
+use crate::external::{MAX_BYTES, MAX_FILES, Origin};
 use crate::files::{self, resolve};
 
 /// A larger file is taken for data, and is not searched for names.
@@ -113,7 +113,11 @@ impl Gathering<'_> {
             if name.file_stem() != Some(&stem) || folder::is_litter(&name) {
                 continue;
             } else if !item.path().is_dir() {
-                self.add(name, item.path());
+                // Such a file, as the film `ant.mp4`, fits in no bundle. Its stand-in is watched.
+                let is_huge = item.metadata().is_ok_and(|file| file.len() > MAX_BYTES);
+                if !(is_huge && self.origin.is_users()) {
+                    self.add(name, item.path());
+                }
             } else if name == stem && self.origin.is_users() {
                 self.add_folder(&name, &item.path())?;
             }

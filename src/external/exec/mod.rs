@@ -70,13 +70,15 @@ pub fn load(
             arguments: command.words[1..].to_vec(),
             search_path: None,
             imports_user_code: true,
+            packages: String::new(),
             sandbox: SandboxDir::new(bundle, Vec::new(), &command.program, options)?,
             params: options.params.clone(),
         },
         false => private::prepare(&command, bundle, pythons, options)?,
     };
     let program = command.program.file_name().unwrap_or_default().to_string_lossy();
-    let fingerprint = digest::of_json(&(program, &exec.arguments, exec.sandbox.kept_digest()));
+    let fingerprint =
+        digest::of_json(&(program, &exec.arguments, &exec.packages, exec.sandbox.kept_digest()));
     let name = name(&command.words, options.origin.folder());
     Ok(External::new(name, fingerprint, None, exec, options))
 }
@@ -91,7 +93,7 @@ pub fn load_python(
     let words = vec![PYTHON.into(), file.into()];
     let command = CommandWords::new(file, words, options.origin.folder())?;
     let exec = private::prepare(&command, bundle, pythons, options)?;
-    let fingerprint = exec.sandbox.kept_digest();
+    let fingerprint = digest::of_json(&(&exec.packages, exec.sandbox.kept_digest()));
     Ok(External::new(stem(file.as_ref()), fingerprint, None, exec, options))
 }
 
@@ -114,6 +116,8 @@ struct Exec {
     /// The process's `PATH`, in place of the user's.
     search_path: Option<OsString>,
     imports_user_code: bool,
+    /// A digest of the packages that its Python has, if it is confined.
+    packages: String,
     sandbox: Arc<SandboxDir>,
     params: serde_json::Map<String, serde_json::Value>,
 }

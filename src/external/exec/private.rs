@@ -35,6 +35,7 @@ pub fn prepare(
 
     let (mut needs, mut search_path, mut imports_user_code) =
         (bundle.uncopied.clone(), None, false);
+    let mut packages = String::new();
     if is_confined(options) {
         let is_users = command.is_on_path || options.origin.is_users();
         let python = if is_python(&program) {
@@ -52,6 +53,7 @@ pub fn prepare(
         };
         if let Some(python) = python {
             imports_user_code = python.imports_user_code;
+            packages = python.packages;
             search_path = search_path_from(python.program.with_file_name(""));
             // With `PYTHONPATH=.`, one of these folders may hold every entry.
             let is_above = |path: &PathBuf| bundle.home.starts_with(resolve(path));
@@ -64,6 +66,7 @@ pub fn prepare(
         arguments,
         search_path,
         imports_user_code,
+        packages,
         sandbox,
         params: options.params.clone(),
     })

@@ -1,11 +1,14 @@
 //! What a confined Python needs to read.
 
-use std::env;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
+use std::{env, fs};
 
+use crate::digest;
 use crate::external::confine::installation;
+use crate::files::resolve;
 
 /// The interpreter of `FILE.py`.
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
@@ -20,6 +23,8 @@ pub struct Python {
     pub needs: Vec<PathBuf>,
     /// Whether `PYTHONPATH` or `pip install -e` has it import from outside its libraries.
     pub imports_user_code: bool,
+    /// A digest of its installed packages.
+    pub packages: String,
 }
 
 pub fn is_python(program: &Path) -> bool {
@@ -29,12 +34,20 @@ pub fn is_python(program: &Path) -> bool {
 
 /// What each interpreter has said, so that it is asked once for a whole field.
 #[derive(Default)]
-pub struct PythonCache(Mutex<Vec<(PathBuf, Python)>>);
+pub struct PythonCache {
+    answers: Mutex<Vec<(PathBuf, Python)>>,
+    entered: Vec<PathBuf>,
+}
 
 impl PythonCache {
+    /// No driver may import from a folder of the user's that holds one of the `entered` paths.
+    pub fn new(entered: Vec<PathBuf>) -> Self {
+        Self { answers: Mutex::default(), entered }
+    }
+
     /// Asks an interpreter of the user's, which runs unconfined for that.
     pub fn ask(&self, program: &Path) -> Python {
-        let mut answers = self.0.lock().expect("asking does not panic");
+        let mut answers = self.answers.lock().expect("asking does not panic");
         if let Some((_, python)) = answers.iter().find(|(asked, _)| asked == program) {
             return python.clone();
         }
@@ -48,7 +61,12 @@ impl PythonCache {
         let is_library = |path: &PathBuf| path.iter().any(|part| part == "lib" || part == "lib64");
         python.imports_user_code = env::var_os("PYTHONPATH").is_some_and(|path| !path.is_empty())
             || !paths.clone().all(|path| is_library(&path));
-        python.needs.extend(paths);
+        python.packages = packages_digest(paths.clone());
+        let holds_a_driver =
+            |folder: &Path| self.entered.iter().any(|path| path.starts_with(folder));
+        python
+            .needs
+            .extend(paths.filter(|path| is_library(path) || !holds_a_driver(&resolve(path))));
         answers.push((program.into(), python.clone()));
         python
     }
@@ -63,6 +81,18 @@ impl Python {
             .into_iter()
             .flat_map(|root| ["pyvenv.cfg", "lib", "lib64"].map(|part| root.join(part)));
         let needs = parts.filter(|part| !part.is_symlink()).chain(installation(program)).collect();
-        Self { program: program.into(), needs, imports_user_code: false }
+        Self { program: program.into(), needs, imports_user_code: false, packages: String::new() }
     }
+}
+
+/// Covers each loose module in `site-packages`, and each package's `RECORD` of its files' hashes.
+fn packages_digest(import_paths: impl Iterator<Item = PathBuf>) -> String {
+    let is_site = |path: &PathBuf| path.to_string_lossy().ends_with("-packages");
+    let items = import_paths.filter(is_site).flat_map(fs::read_dir).flatten().flatten();
+    let content = |path: PathBuf| match path.extension() {
+        Some(extension) if extension == "py" => fs::read(path),
+        _ => fs::read(path.join("RECORD")),
+    };
+    let contents = items.flat_map(|item| content(item.path()));
+    digest::of_parts(BTreeSet::from_iter(contents.map(|bytes| digest::of_bytes(&bytes))))
 }
