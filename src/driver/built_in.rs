@@ -1,7 +1,7 @@
 //! The drivers that are part of the program.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::learned::Learned;
 use super::{Ace, Champion, Conditions, Entrant, Novice, PlanResult, k1999};
@@ -15,10 +15,6 @@ const FILES: &[(&str, &[u8])] = &[
     ("neural", include_bytes!("../../drivers/neural.policy")),
     ("ace", include_bytes!("../../drivers/ace.policy")),
 ];
-
-static TD: LazyLock<Learned> = LazyLock::new(|| load("td", Learned::open));
-static NEURAL: LazyLock<Learned> = LazyLock::new(|| load("neural", Learned::open));
-static ACE: LazyLock<Ace> = LazyLock::new(|| load("ace", Ace::open));
 
 /// A driver that is part of the program.
 #[derive(Clone, Copy)]
@@ -60,14 +56,16 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "td",
         version: 1,
         summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
-        plan: |track, conditions, company, stop| TD.plan_until(track, conditions, company, stop),
+        plan: |track, conditions, company, stop| {
+            load("td", Learned::open).plan_until(track, conditions, company, stop)
+        },
     },
     BuiltIn {
         name: "neural",
         version: 1,
         summary: "learned; a value function drives it along a planned line",
         plan: |track, conditions, company, stop| {
-            NEURAL.plan_until(track, conditions, company, stop)
+            load("neural", Learned::open).plan_until(track, conditions, company, stop)
         },
     },
     BuiltIn {
@@ -82,7 +80,9 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "ace",
         version: 1,
         summary: "learned by self-play; chooses how to pass and defend on the champion's line",
-        plan: |track, conditions, company, stop| ACE.plan_until(track, conditions, company, stop),
+        plan: |track, conditions, company, stop| {
+            load("ace", Ace::open).plan_until(track, conditions, company, stop)
+        },
     },
 ];
 

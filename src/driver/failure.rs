@@ -41,6 +41,11 @@ impl Failure {
         }
     }
 
+    /// Parts the driver's own failure (`Ok`) from an abort (`Err`), which `?` can then pass on.
+    pub fn unless_abort(self) -> Result<Self, Abort> {
+        self.abort().cloned().map_or(Ok(self), Err)
+    }
+
     /// The abort that this failure carries, if the driver is not to blame.
     pub fn abort(&self) -> Option<&Abort> {
         match self.cause.as_deref()? {
@@ -74,19 +79,19 @@ pub struct Diagnosis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureKind {
-    /// Its program could not be started, or cannot take its parameters or this field.
+    /// The driver's program could not be started, or cannot take its parameters or this field.
     CannotStart,
-    /// Its process exited, or closed its output.
+    /// The driver's process exited, or closed its output.
     Exited,
-    /// A signal or an exception ended its process, or it panicked.
+    /// A signal or an exception ended the driver's process, or the driver panicked.
     Crashed,
-    /// It did not answer within its time limit.
+    /// The driver did not answer within its time limit.
     TimedOut,
-    /// It sent something that the protocol does not allow.
+    /// The driver sent something that the protocol does not allow.
     BadReply,
-    /// It sent a control that is NaN, infinite or missing.
+    /// The driver sent a control that is NaN, infinite or missing.
     NotFinite,
-    /// It was ended for using too much processor time, memory or disk, or too many processes.
+    /// The driver used too much processor time, memory or disk, or too many processes.
     OverLimit,
 }
 

@@ -1,6 +1,6 @@
 //! The [`Driver`] trait, and every driver.
 //!
-//! An [`Entrant`] is what a user names on the command line. It studies a track once and gives a
+//! An [`Entrant`] is a kind of driver that a user can enter. It studies a track once and gives a
 //! [`Plan`], which makes a fresh [`Driver`] for each car that it is to drive there. The rest are
 //! parts that drivers share: [`Tyres`] turn a wanted acceleration into controls, a [`Crew`] looks
 //! after fuel and repairs, and [`traffic`] keeps a car off the one ahead.
@@ -73,17 +73,6 @@ pub trait Driver: Send {
     /// Shows the thinking behind the controls that were just given. `data` starts empty. This is
     /// called only while debug data is being recorded. A driver that wraps another passes it on.
     fn debug(&self, _situation: &Situation, _data: &mut DebugData) {}
-}
-
-/// An entrant whose driver did not get as far as being ready.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum StartError {
-    /// The driver is to blame.
-    #[error(transparent)]
-    Failure(#[from] Failure),
-    /// The driver is not to blame.
-    #[error(transparent)]
-    Abort(#[from] Abort),
 }
 
 /// What a plan may depend on besides the track.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::driver::{Conditions, Entrant, Plan, StartError};
+use crate::driver::{Conditions, Entrant, Failure, Plan};
 use crate::sim::{Livery, Settings};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
@@ -80,7 +80,7 @@ pub fn check_start(
     entrant: &dyn Entrant,
     track: &Arc<Track>,
     settings: &Settings,
-) -> Result<(), StartError> {
+) -> Result<(), Failure> {
     let inner = NamedEntrant::downcast(entrant).map_or(entrant, |named| &*named.inner);
     #[cfg(feature = "external")]
     if let Some(external) = (inner as &dyn Any).downcast_ref::<crate::external::External>() {

@@ -100,7 +100,9 @@ fn load_file(path: &Path) -> Result<Arc<dyn Entrant>, DriverError> {
         error => error.into(),
     })?;
     Ok(match file.header.task.as_str() {
-        SavedNetwork::TASK => Arc::new(SavedNetwork::open(path, &file)?),
+        SavedNetwork::TASK => {
+            Arc::new(SavedNetwork::open(path, &file).map_err(|cause| cause.at(path))?)
+        }
         Ace::TASK => Arc::new(Ace::open(path, &file)?),
         _ => Arc::new(Learned::open(path, &file)?),
     })

@@ -181,7 +181,7 @@ impl Batch {
         stop: &StopToken,
     ) -> Result<(), EnvError> {
         let is_picked = |index: usize| mask.is_none_or(|mask| mask[index]);
-        self.require(|index, phase| is_picked(index) || phase != Phase::Idle)?;
+        self.check_ready(|index, phase| is_picked(index) || phase != Phase::Idle)?;
         let Self { shape, observe_group, .. } = *self;
         self.for_each_group(outputs, stop, |first, slots, mut outputs| {
             for (_, slot) in (first..).zip(&mut *slots).filter(|&(index, _)| is_picked(index)) {
@@ -212,7 +212,7 @@ impl Batch {
         let EnvShape { agents, action, .. } = shape;
         let width = agents * action;
         assert_eq!(actions.len(), self.count() * width, "there is an action for each agent");
-        self.require(|_, phase| {
+        self.check_ready(|_, phase| {
             phase == Phase::Running || phase == Phase::Ended && autoreset == Autoreset::NextStep
         })?;
         if let Some(at) = actions.iter().position(|value| !value.is_finite()) {
@@ -235,7 +235,7 @@ impl Batch {
         })
     }
 
-    fn require(&self, is_ready: impl Fn(usize, Phase) -> bool) -> Result<(), EnvError> {
+    fn check_ready(&self, is_ready: impl Fn(usize, Phase) -> bool) -> Result<(), EnvError> {
         let unready = (0..self.count()).find(|&index| !is_ready(index, self.slots[index].phase));
         unready.map_or(Ok(()), |index| Err(EnvError::NeedsReset(index)))
     }

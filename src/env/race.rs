@@ -11,7 +11,7 @@ use super::{
 };
 use crate::cockpit::{Cockpit, SensedCar};
 use crate::driver::learned::{Actuator, Interface};
-use crate::driver::{Entrant, Field, StartError};
+use crate::driver::{Entrant, Field};
 use crate::session::seed;
 use crate::sim::{Car, MAX_CARS, SetupError};
 use crate::stop::StopToken;
@@ -82,8 +82,8 @@ pub struct RaceEnv {
     actuators: Vec<Actuator>,
     /// Whether each agent was racing at the last report.
     were_racing: Vec<bool>,
-    /// Whether the next episode needs new drivers.
-    is_stale: bool,
+    /// Whether the rivals must be made afresh, so that they forget earlier episodes.
+    needs_new_drivers: bool,
     keeps_frames: bool,
     next: EpisodeOptions,
 }
@@ -133,7 +133,7 @@ impl RaceSetup {
             current: None,
             actuators: Vec::new(),
             were_racing: vec![true; shared.setup.agents],
-            is_stale: false,
+            needs_new_drivers: false,
             keeps_frames: false,
             next: EpisodeOptions::default(),
         })
@@ -157,14 +157,12 @@ impl RaceSetup {
     /// A rival that cannot start would retire from every episode unnoticed.
     fn check_rivals(&self, episode: &Episode) -> Result<(), EnvError> {
         let sim = episode.sim();
-        self.rivals.iter().try_for_each(|rival| {
-            crate::entry::check_start(&**rival, sim.track(), sim.settings()).map_err(|error| {
-                match error {
-                    StartError::Failure(why) => EnvError::Rival(rival.name().into(), why),
-                    StartError::Abort(abort) => abort.into(),
-                }
-            })
-        })
+        for rival in &self.rivals {
+            if let Err(failure) = crate::entry::check_start(&**rival, sim.track(), sim.settings()) {
+                return Err(EnvError::Rival(rival.name().into(), failure.unless_abort()?));
+            }
+        }
+        Ok(())
     }
 
     fn prepare(&self, track: Arc<Track>, stop: &StopToken) -> Result<Arc<PreparedTrack>, EnvError> {
@@ -223,7 +221,9 @@ impl Environment for RaceEnv {
             EpisodeTracks::Generated => setup.prepare(Arc::new(track::generate(seed)), stop)?,
         };
         let (_, episode) = match &mut self.current {
-            Some(current) if Arc::ptr_eq(&current.0, &prepared) && !self.is_stale => current,
+            Some(current) if Arc::ptr_eq(&current.0, &prepared) && !self.needs_new_drivers => {
+                current
+            }
             other => {
                 let episode =
                     Episode::new(prepared.cockpit.track(), &prepared.rivals, cars, &rules, seed)?;
@@ -238,12 +238,12 @@ impl Environment for RaceEnv {
         self.actuators.clear();
         self.actuators.resize(setup.agents, actuator);
         self.were_racing.fill(true);
-        self.is_stale = false;
+        self.needs_new_drivers = false;
         Ok(())
     }
 
     fn clear_memory(&mut self) {
-        self.is_stale = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
+        self.needs_new_drivers = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
     }
 
     /// A tick is a long chain of dependent arithmetic. So each part of a tick runs over the whole
@@ -309,7 +309,7 @@ impl Environment for RaceEnv {
             let info = &mut outputs.info[agent * INFO.len()..][..INFO.len()];
             let (terms, state) = info.split_at_mut(rewards.len());
             terms.copy_from_slice(&rewards);
-            state.copy_from_slice(&describe(&cars[agent], is_racing));
+            state.copy_from_slice(&state_info(&cars[agent], is_racing));
         }
     }
 
@@ -322,8 +322,9 @@ impl Environment for RaceEnv {
     }
 }
 
+/// The part of [`INFO`] that follows the reward's terms.
 #[inline]
-fn describe(car: &Car, is_racing: bool) -> [f64; 10] {
+fn state_info(car: &Car, is_racing: bool) -> [f64; 10] {
     [
         is_racing.into(),
         (car.place as u32 + 1).into(),

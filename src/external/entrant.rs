@@ -10,7 +10,7 @@ use super::Options;
 use super::deadline::{Deadline, ExchangeError, NEW_SESSION};
 use super::log::{Log, LogWriter};
 use crate::digest;
-use crate::driver::{Abort, Conditions, DebugData, Driver, Entrant, Failure, Plan, StartError};
+use crate::driver::{Abort, Conditions, DebugData, Driver, Entrant, Failure, Plan};
 use crate::sim::{Car, Controls, Livery, Settings, Simulator, Situation};
 use crate::track::{Catalogue, Track};
 
@@ -143,17 +143,14 @@ impl External {
     }
 
     /// Starts the program for a session with these `settings`, and ends it once it is ready.
-    pub fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), StartError> {
+    pub fn check_start(&self, track: &Arc<Track>, settings: &Settings) -> Result<(), Failure> {
         // Settings that no session can have are refused elsewhere, and are not the driver's fault.
         let Ok(mut sim) = Simulator::new(Arc::clone(track), settings.clone()) else {
             return Ok(());
         };
         sim.observe();
         let situation = sim.situation(settings.grid[0]).expect("the car on the pole is running");
-        match self.open_session(None, &situation) {
-            Ok(_) => Ok(()),
-            Err(error) => Err(self.assign_blame(error)?.into()),
-        }
+        self.open_session(None, &situation).map(drop).map_err(|error| self.assign_blame(error))
     }
 
     fn deadline(&self, limit: Duration, tick: i64) -> Deadline<'_> {
@@ -175,21 +172,21 @@ impl External {
     }
 
     /// Decides who is to blame for an error: the driver's failure, or the session's abort.
-    fn assign_blame(&self, error: ExchangeError) -> Result<Failure, Abort> {
+    fn assign_blame(&self, error: ExchangeError) -> Failure {
         let last_failure = || self.last_failure.lock().expect("nothing panics while it is locked");
         // A driver that fails in the same way in every race is spared the wait.
         let is_repeat = matches!(&error, ExchangeError::Driver(failure) if last_failure().as_ref() == Some(failure));
         for _ in 0..20 {
             if self.options.stop.is_stopped() {
-                return Err(Abort::Stopped);
+                return Abort::Stopped.into();
             } else if !is_repeat {
                 thread::sleep(SIGNAL_LAG / 20);
             }
         }
         match error {
-            ExchangeError::Driver(failure) => Ok(last_failure().insert(failure).clone()),
+            ExchangeError::Driver(failure) => last_failure().insert(failure).clone(),
             ExchangeError::System(cause) => {
-                Err(Abort::Fault { driver: self.name.clone(), cause: cause.to_string() })
+                Abort::Fault { driver: self.name.clone(), cause: cause.to_string() }.into()
             }
         }
     }
@@ -252,8 +249,7 @@ impl ExternalDriver {
 
 impl Driver for ExternalDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
-        self.ask(situation)
-            .map_err(|error| self.entrant.assign_blame(error).unwrap_or_else(Failure::from))
+        self.ask(situation).map_err(|error| self.entrant.assign_blame(error))
     }
 
     fn preview(&mut self, situation: &Situation) -> bool {

@@ -79,9 +79,8 @@ impl RaceJob<'_> {
         let (sim, names) = (setup.on_grid().map_err(SessionError::from)?, setup.names());
         let telemetry = self.telemetry.map(|path| Telemetry::create(path, names, debug));
         let mut telemetry = telemetry.transpose()?;
-        let recorder =
-            self.replay.map(|path| Recorder::create_with(path, &sim, names, race.seed, debug));
-        let mut recorder = recorder.transpose()?;
+        let recorder = self.replay.map(|path| Recorder::create(path, &sim, names, race.seed));
+        let mut recorder = recorder.transpose()?.map(|recorder| recorder.with_debug(debug));
         let mut all =
             Vec::from_iter(optional(&mut telemetry).into_iter().chain(optional(&mut recorder)));
         all.extend(observers.into_iter().map(|observer| observer as &mut dyn Observer));

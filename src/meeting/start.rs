@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::driver::{Abort, Entrant, Failure, StartError};
+use crate::driver::{Abort, Entrant, Failure};
 use crate::session::SessionSetup;
 
 /// Why the races were not begun.
@@ -26,10 +26,8 @@ pub(super) fn check_starts(
         if entrants[..entry].iter().any(|earlier| Arc::ptr_eq(earlier, entrant)) {
             continue;
         }
-        match crate::entry::check_start(&**entrant, &setup.track, &setup.settings) {
-            Ok(()) => {}
-            Err(StartError::Failure(why)) => failures.push((entrant.name().to_owned(), why)),
-            Err(StartError::Abort(abort)) => return Err(abort.into()),
+        if let Err(failure) = crate::entry::check_start(&**entrant, &setup.track, &setup.settings) {
+            failures.push((entrant.name().to_owned(), failure.unless_abort()?));
         }
     }
     if failures.is_empty() { Ok(()) } else { Err(StartRefusal::Drivers(failures)) }

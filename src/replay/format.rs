@@ -69,7 +69,8 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    pub(super) fn of(self, path: &Path) -> ReplayError {
+    /// This error, in the file at `path`.
+    pub(super) fn at(self, path: &Path) -> ReplayError {
         match self {
             Self::Io(cause) => FileError::reading(path, cause).into(),
             cause => ReplayError::Bad { path: path.to_owned(), cause },
@@ -82,7 +83,7 @@ pub(super) fn from_file<T>(
     path: &Path,
     read: impl FnOnce(File) -> Result<T, ReadError>,
 ) -> Result<T, ReplayError> {
-    File::open(path).map_err(ReadError::Io).and_then(read).map_err(|cause| cause.of(path))
+    File::open(path).map_err(ReadError::Io).and_then(read).map_err(|cause| cause.at(path))
 }
 
 /// A run of frames, with the controls and events that led to each.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::sim::{Edition, Livery, MAX_CARS, Settings, Simulator};
+use crate::sim::{Edition, Livery, MAX_CARS, Settings, SetupError, Simulator};
 use crate::text::entry_label;
 use crate::track::Track;
 
@@ -47,6 +47,11 @@ impl ReplayHeader {
     pub fn labels(&self) -> Vec<String> {
         let names = self.names.iter().enumerate();
         names.map(|(entry, name)| entry_label(name, entry, &self.names)).collect()
+    }
+
+    /// The session's cars on their grid, under an edition of the `rules`.
+    pub(super) fn on_grid(&self, rules: Edition) -> Result<Simulator, SetupError> {
+        Simulator::with_edition(rules, self.track.clone().into(), self.settings.clone())
     }
 
     /// Whether the cars, names and grid agree, as they may not in a damaged file.

@@ -47,17 +47,6 @@ impl Recorder {
         names: &[impl AsRef<str>],
         seed: u64,
     ) -> Result<Self, FileError> {
-        Self::create_with(path, sim, names, seed, false)
-    }
-
-    /// Like [`create`](Self::create). With `has_debug`, drivers' debug data is recorded too.
-    pub fn create_with(
-        path: &Path,
-        sim: &Simulator,
-        names: &[impl AsRef<str>],
-        seed: u64,
-        has_debug: bool,
-    ) -> Result<Self, FileError> {
         let (file, path, replaces) = open(path).map_err(|cause| FileError::writing(path, cause))?;
         let mut recorder = Self {
             writer: ChunkWriter(file),
@@ -68,13 +57,18 @@ impl Recorder {
             rows: Vec::new(),
             requests: Vec::new(),
             events: Vec::new(),
-            debug: has_debug.then(Default::default),
+            debug: None,
             is_over: false,
         };
         recorder.keep_frame(sim);
         let started = recorder.writer.start(&ReplayHeader::new(sim, names, seed));
         started.and_then(|()| recorder.flush()).map_err(|cause| recorder.error(cause))?;
         Ok(recorder)
+    }
+
+    /// Records drivers' debug data too, if `has_debug`.
+    pub fn with_debug(self, has_debug: bool) -> Self {
+        Self { debug: has_debug.then(Default::default), ..self }
     }
 
     /// Whether drivers' debug data is recorded.

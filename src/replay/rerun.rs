@@ -35,13 +35,7 @@ impl<'a> Rerun<'a> {
         if replay.blocks.iter().all(|block| block.requests.is_empty()) {
             return Err(RerunError::NoControls);
         }
-        let header = replay.header();
-        let sim = Simulator::with_edition(
-            header.rules,
-            header.track.clone().into(),
-            header.settings.clone(),
-        );
-        let sim = sim.or(Err(RerunError::Differs(0)))?;
+        let sim = replay.header.on_grid(replay.header.rules).or(Err(RerunError::Differs(0)))?;
         Ok(Self { replay, sim, blocks: replay.blocks.iter(), block: (0, Vec::new(), &[]) })
     }
 

@@ -34,7 +34,8 @@ pub(super) struct Sampler {
     /// The latest frame, and what led to it.
     pub samples: Vec<Sample>,
     pub events: Vec<CarEvent>,
-    crossings: Vec<i32>,
+    /// Each car's count on the previous frame.
+    laps_done: Vec<i32>,
 }
 
 impl Sampler {
@@ -45,7 +46,7 @@ impl Sampler {
             leader: LeaderHistory::default(),
             samples: vec![Sample::default(); sim.cars().len()],
             events: Vec::new(),
-            crossings: sim.cars().iter().map(|car| car.timing.laps_done).collect(),
+            laps_done: sim.cars().iter().map(|car| car.timing.laps_done).collect(),
         };
         sampler.observe(sim);
         sampler
@@ -78,8 +79,8 @@ impl Sampler {
 
     fn note_events(&mut self, car: &Car, before: &Sample, frame: u64) {
         let mut note = |kind| self.events.push(CarEvent { frame, entry: car.index, kind });
-        let crossings = std::mem::replace(&mut self.crossings[car.index], car.timing.laps_done);
-        if crossings != car.timing.laps_done && !before.has_finished {
+        let laps_before = std::mem::replace(&mut self.laps_done[car.index], car.timing.laps_done);
+        if laps_before != car.timing.laps_done && !before.has_finished {
             note(CarEventKind::Crossing {
                 microseconds: (car.timing.last_crossing * 1e6).round() as i64,
             });

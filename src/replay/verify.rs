@@ -119,7 +119,7 @@ impl fmt::Display for Verification {
 pub fn verify(path: &Path) -> Result<(ReplayHeader, Verification), ReplayError> {
     if Movie::is_named(path) {
         let cause = "a RARS movie holds no controls, so it cannot be verified";
-        return Err(ReadError::Movie(cause.into()).of(path));
+        return Err(ReadError::Movie(cause.into()).at(path));
     }
     format::from_file(path, verify_from)
 }
@@ -127,14 +127,12 @@ pub fn verify(path: &Path) -> Result<(ReplayHeader, Verification), ReplayError> 
 /// As [`verify`], for a replay that is read from anywhere.
 pub fn verify_from(source: impl Read) -> Result<(ReplayHeader, Verification), ReadError> {
     let (mut reader, header) = ChunkReader::new(source)?;
-    let start = |rules| {
-        Simulator::with_edition(rules, header.track.clone().into(), header.settings.clone())
-    };
-    let mut sim = start(header.rules)
+    let mut sim = header
+        .on_grid(header.rules)
         .map_err(|error| ReadError::Damaged { offset: 0, cause: error.to_string() })?;
     // An old race is also run under today's rules, for as long as they make no difference.
     let mut today = (header.rules != Edition::Current)
-        .then(|| start(Edition::Current).map_err(|_| ChangedRule::OpenTrack));
+        .then(|| header.on_grid(Edition::Current).map_err(|_| ChangedRule::OpenTrack));
     let mut sampler = Sampler::new(&sim);
     let cars = header.names.len();
     while let Some(block) = reader.next_block()? {

@@ -139,7 +139,7 @@ impl CarResult {
     }
 }
 
-/// Version 0.1 stored a little less than nothing for a car that had run dry.
+/// Version 0.1 stored slightly negative fuel for a car that had run dry.
 fn not_negative<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     Ok(f64::deserialize(deserializer)?.max(0.0))
 }

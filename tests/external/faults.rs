@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use chicane::driver::{Abort, Conditions, Driver, Failure, StartError};
+use chicane::driver::{Abort, Conditions, Driver, Failure};
 use chicane::external::Options;
 use chicane::meeting::{Outcome, Session};
 use chicane::sim::{Controls, Settings, Situation};
@@ -101,9 +101,7 @@ fn a_driver_that_cannot_start_is_found_without_a_race() {
         chicane::entry::check_start(&*entrant(&scratch, name), &kidney(), &Settings::race(2, 1))
     };
     assert_eq!(start(&mock("crash")), Ok(()));
-    let Err(StartError::Failure(failure)) = start("exec:sh missing.sh") else {
-        panic!("it started")
-    };
+    let failure = start("exec:sh missing.sh").unwrap_err().unless_abort().unwrap();
     assert_has(&failure.to_string(), &["at start-up", "missing.sh"]);
 }
 

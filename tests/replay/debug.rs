@@ -37,7 +37,8 @@ pub fn thoughtful(here: &Scratch, has_debug: bool) -> RaceResult {
         vec![Box::new(Thinker::default()), Box::new(Novice::default())];
     let mut session = Session::owning(track.into(), Settings::race(2, 1), drivers).unwrap();
     let path = here.path("race.replay");
-    let mut recorder = Recorder::create_with(&path, session.sim(), &names, 0, has_debug).unwrap();
+    let mut recorder =
+        Recorder::create(&path, session.sim(), &names, 0).unwrap().with_debug(has_debug);
     session.run_with(&mut [&mut recorder], &Default::default()).unwrap();
     recorder.finish().unwrap();
     session.result(&names, 0)

@@ -32,8 +32,8 @@ fn each_race_gets_a_movie() {
     let scratch = Scratch::new();
     scratch.run("classic 1 1 oval -nd -r2 -mrfilm -d novice");
     for name in ["film", "film-2"] {
-        let movie = chicane::replay::Movie::open(&scratch.path(name)).unwrap();
-        assert!(movie.has_headings());
+        chicane::replay::Movie::open(&scratch.path(name)).unwrap();
+        assert!(std::fs::metadata(scratch.path(&format!("{name}.ang"))).unwrap().len() > 0);
     }
     scratch.refuses("classic -mpmissing", 1, &["missing"]);
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{Actuator, Interface, OFF_ROAD_LIMIT};
 use crate::cockpit::Cockpit;
-use crate::driver::{Conditions, Crew, Driver, Entrant, Failure, Plan};
+use crate::driver::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanResult};
 use crate::line::Line;
 use crate::sim::model::TANK;
 use crate::sim::{self, Controls, Situation, Surface};
-use crate::stop::{StopToken, Stopped};
+use crate::stop::StopToken;
 use crate::track::Track;
 
 /// Anything that answers an observation with an action.
@@ -65,7 +65,7 @@ impl Entrant for Agent {
         Conditions { surface, .. }: Conditions,
         _has_company: bool,
         stop: &StopToken,
-    ) -> Result<Arc<dyn Plan>, Stopped> {
+    ) -> PlanResult {
         let cockpit = self.interface.sensors.cockpit(track, surface, stop)?;
         Ok(Arc::new(AgentPlan { agent: self.clone(), cockpit }))
     }

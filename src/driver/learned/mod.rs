@@ -16,11 +16,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::racecraft::Route;
-use super::{Conditions, Driver, Entrant, Plan, passing};
+use super::{Conditions, Driver, Entrant, Plan, PlanResult, passing};
 use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
 use crate::line::{Envelope, Line, Margins, Planner};
-use crate::stop::{StopToken, Stopped};
+use crate::stop::StopToken;
 use crate::track::Track;
 pub use agent::{Agent, AgentPolicy};
 pub(crate) use driver::LearnedDriver;
@@ -32,7 +32,7 @@ pub use network::{Activation, SavedLayer, SavedNetwork};
 const PASSING_GRIP: f64 = 0.8;
 const PASSING_MARGIN: f64 = 6.0;
 
-/// Covers a trained file, less its checkpoint, and the `version` of the code that drives it.
+/// The fingerprint of a trained file, less its checkpoint, under this `version` of the driving code.
 pub(super) fn file_fingerprint(file: &TrainedFile, version: u32) -> String {
     let content = crate::digest::of_bytes(&file.clone().slim().to_bytes());
     format!("{} {version} {content}", file.header.task)
@@ -52,12 +52,7 @@ impl Learned {
     /// Raised whenever the same trained file drives differently.
     pub const VERSION: u32 = 1;
 
-    /// Reads a trained file, and names the driver after the file.
-    pub fn load(path: &Path) -> Result<Self, TrainedFileError> {
-        Self::open(path, &TrainedFile::load(path)?)
-    }
-
-    /// The driver in a `file` that has been read from `path`.
+    /// The driver in a `file` that has been read from `path`, and is named after the file.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
         Self::read(path, file).map_err(|cause| cause.at(path))
     }
@@ -116,7 +111,7 @@ impl Entrant for Learned {
         conditions: Conditions,
         _has_company: bool,
         stop: &StopToken,
-    ) -> Result<Arc<dyn Plan>, Stopped> {
+    ) -> PlanResult {
         let cockpit =
             Cockpit::for_scenario(Arc::clone(track), &self.scenario, conditions.surface, stop)?;
         let share = if cockpit.line().is_some() { LINE_GRIP } else { PASSING_GRIP };

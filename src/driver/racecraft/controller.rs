@@ -20,12 +20,6 @@ pub struct PathTarget {
     pub max_acceleration: f64,
 }
 
-impl PathTarget {
-    pub fn alone(path: Deviation) -> Self {
-        Self { path, max_acceleration: f64::INFINITY }
-    }
-}
-
 pub fn controls(
     car: &Car,
     PathTarget { path, max_acceleration }: &PathTarget,

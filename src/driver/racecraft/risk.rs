@@ -8,7 +8,8 @@ use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
 
-/// One over each of the [`Params`] that rollouts divide by most often.
+/// One over each of the [`Params`] that rollouts divide by most often. Callers name it `per`, so
+/// that `x * per.escape_room` reads as a division.
 pub struct Reciprocals {
     unit_impact_squared: f64,
     escape_room: f64,

@@ -107,7 +107,7 @@ impl TrafficPlanner {
             Some(ChosenPath { nodes: [from, to], max_acceleration, .. }) => {
                 PathTarget { path: from.deviation(to, me), max_acceleration: *max_acceleration }
             }
-            None => PathTarget::alone(route.line.deviation(me)),
+            None => PathTarget { path: route.line.deviation(me), max_acceleration: f64::INFINITY },
         }
     }
 

@@ -9,7 +9,7 @@
 //! use chicane::meeting::{Length, Regulations};
 //!
 //! let track = chicane::track::Catalogue::default().load("kidney")?;
-//! let drivers = [chicane::entry::find("k1999")?, chicane::driver::find("novice")?];
+//! let drivers = [chicane::entry::find("k1999")?, chicane::entry::find("novice")?];
 //! let regulations = Regulations::new(Length::Laps(1));
 //! let comparison = Comparison::new(drivers, vec![track.into()], regulations, 7);
 //! assert_eq!(comparison.run(&Default::default(), |_| {})?.verdict, Verdict::A);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{League, public};
-use crate::driver::{Entrant, StartError};
+use crate::driver::{Entrant, Failure};
 use crate::entry::{self, DriverError, EntrySource, Rejected};
 use crate::external::{ExternalError, Options};
 use crate::meeting::StartRefusal;
@@ -92,11 +92,8 @@ impl Admission {
         let start = |applicant: &Applicant, cars: usize| {
             let mut settings = league.programme.regulations.settings(&track, cars, league.seed);
             settings.briefing.names = vec![String::new(); cars];
-            match entry::check_start(&*applicant.entrant, &track, &settings) {
-                Ok(()) => Ok(None),
-                Err(StartError::Failure(why)) => Ok(Some(why)),
-                Err(StartError::Abort(abort)) => Err(StartRefusal::Abort(abort)),
-            }
+            let failure = entry::check_start(&*applicant.entrant, &track, &settings).err();
+            failure.map(Failure::unless_abort).transpose()
         };
         let cars = league.field.min(self.admitted.len());
         let failure = |applicant: &Applicant| match start(applicant, cars)? {

@@ -22,8 +22,8 @@ pub(in crate::replay) struct IncidentDetector {
     /// The previous frame, and each car's velocity on the way to that frame.
     before: Vec<Sample>,
     velocities: Vec<DVec2>,
-    /// The simulator's cars on that frame.
-    history: Vec<Car>,
+    /// The simulator's cars on the previous frame.
+    cars_before: Vec<Car>,
     passes: PendingPasses,
 }
 
@@ -43,7 +43,7 @@ impl IncidentDetector {
             incidents: Vec::new(),
             frame: 0,
             velocities: vec![DVec2::ZERO; grid.len()],
-            history: vec![Car::default(); grid.len()],
+            cars_before: vec![Car::default(); grid.len()],
             before: grid,
             passes: PendingPasses::default(),
         }
@@ -66,7 +66,7 @@ impl IncidentDetector {
         self.frame += 1;
         let facts: Vec<_> = (0..now.len())
             .map(|entry| match sim {
-                Some(sim) => self.read(sim, entry),
+                Some(sim) => self.measure(sim, entry),
                 None => self.estimate(header, &now, entry),
             })
             .collect();
@@ -94,9 +94,10 @@ impl IncidentDetector {
         self.before = now;
     }
 
-    fn read(&mut self, sim: &Simulator, entry: usize) -> TickFacts {
+    /// A car's facts, as the simulator knows them.
+    fn measure(&mut self, sim: &Simulator, entry: usize) -> TickFacts {
         let car = &sim.cars()[entry];
-        let before = std::mem::replace(&mut self.history[entry], car.clone());
+        let before = std::mem::replace(&mut self.cars_before[entry], car.clone());
         let (touched, newly_touched) = car.touched_since(&before);
         TickFacts {
             damage: car.damage_taken().saturating_sub(before.damage_taken()),
@@ -108,6 +109,7 @@ impl IncidentDetector {
         }
     }
 
+    /// A car's facts, guessed from the frames alone.
     fn estimate(&self, header: &ReplayHeader, now: &[Sample], entry: usize) -> TickFacts {
         let (before, car) = (&self.before[entry], &now[entry]);
         let damage = car.damage.saturating_sub(before.damage);

@@ -47,17 +47,12 @@ impl Movie {
     pub fn open(name: &Path) -> Result<Self, ReplayError> {
         let [xy, ang] = Self::paths(name);
         let bytes = files::read_limited(&xy, MAX_FILE_BYTES)?;
-        let mut movie = parse(&bytes).map_err(|cause| ReadError::Movie(cause).of(&xy))?;
+        let mut movie = parse(&bytes).map_err(|cause| ReadError::Movie(cause).at(&xy))?;
         movie.angles = match files::read_limited(&ang, MAX_FILE_BYTES) {
             Err(error) if error.cause.kind() == ErrorKind::NotFound => Vec::new(),
             read => read?,
         };
         Ok(movie)
-    }
-
-    /// Whether the movie has its `.ang` file.
-    pub fn has_headings(&self) -> bool {
-        !self.angles.is_empty()
     }
 }
 
