@@ -81,7 +81,7 @@ pub fn clock_to(seconds: f64, decimals: usize) -> String {
 }
 
 /// A name as part of a file's name that is safe on any system.
-pub fn file_stem(name: &str) -> String {
+pub fn safe_file_stem(name: &str) -> String {
     let safe = |letter: char| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' };
     name.chars().take(24).map(safe).collect()
 }

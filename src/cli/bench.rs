@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
-
 use super::claim::Force;
 use super::options::{Distance, Drivers, Road, Tracks, fuel};
 use super::threads::Threads;
-use super::{interrupt, output};
+use super::{fail_on, interrupt, output, split_errors};
 use crate::meeting::Regulations;
 use crate::meeting::bench::Bench;
 use crate::report;
@@ -62,7 +60,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let entrants = args.drivers.pool(Bench::DEFAULT_DRIVERS)?;
-    let (tracks, mut failures) = Tracks::sift(args.tracks.load_each(&args.names));
+    let (tracks, mut failures) = split_errors(args.tracks.load_each(&args.names));
     let mut bench =
         Bench { seed: args.seed, replays: args.replays, ..Bench::new(tracks, entrants) };
     bench.regulations = Regulations {
@@ -92,6 +90,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     } else if !results.is_empty() {
         output::print(report::bench::table(results))?;
     }
-    ensure!(failures.is_empty(), failures.join("\nerror: "));
-    Ok(())
+    fail_on(&failures)
 }

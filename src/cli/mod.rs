@@ -70,6 +70,26 @@ impl UsageError {
     }
 }
 
+/// The values, and the message of each error.
+fn split_errors<T>(
+    results: impl IntoIterator<Item = Result<T, impl ToString>>,
+) -> (Vec<T>, Vec<String>) {
+    let (mut values, mut failures) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    (values, failures)
+}
+
+/// Fails if there are `failures`, each of which is then printed as an error of its own.
+fn fail_on(failures: &[String]) -> anyhow::Result<()> {
+    anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
+    Ok(())
+}
+
 /// The commands and their flags.
 pub fn command() -> clap::Command {
     Cli::command()

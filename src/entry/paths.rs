@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::files;
+pub use crate::files::{file_name, has_extension, stem};
 
 /// Whether `path` is `folder` or lies below it, once links are followed.
 pub fn is_inside(path: &Path, folder: &Path) -> bool {
@@ -12,19 +13,6 @@ pub fn is_inside(path: &Path, folder: &Path) -> bool {
 /// The folder that holds `path`, which is `.` for a bare name.
 pub fn parent(path: &Path) -> PathBuf {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref()).into()
-}
-
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-pub fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// The way from `home` to `path`, which keeps its own name if it is a link.

@@ -43,26 +43,18 @@ use crate::stop::Stopped;
 
 /// Why an environment cannot be made, reset or stepped.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum EnvError {
     /// A setting is outside its limits.
     #[error("{0}")]
     Setting(String),
-    /// No race can be run like this.
     #[error(transparent)]
     Setup(#[from] SetupError),
-    /// A rival's program does not start.
     #[error("the rival {0} cannot start: {1}")]
     Rival(String, Failure),
     /// An action has a number that is NaN or infinite. Nothing has been stepped.
     #[error("the action of agent {agent} in environment {environment} is {value}, not finite")]
-    Action {
-        /// The environment's index in the batch.
-        environment: usize,
-        /// The agent's index in that environment.
-        agent: usize,
-        /// The number.
-        value: f64,
-    },
+    Action { environment: usize, agent: usize, value: f64 },
     /// This environment has no episode under way. Nothing has been stepped.
     #[error("environment {0} has no episode under way: call reset before step")]
     NeedsReset(usize),
@@ -72,7 +64,6 @@ pub enum EnvError {
     /// A replay cannot be written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The system gives no more threads.
     #[error("cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }

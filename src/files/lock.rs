@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::{FileError, PARTIAL_ENDING, PARTIAL_MARK, resolve};
+use super::{FileError, PARTIAL_ENDING, PARTIAL_MARK, file_name, resolve};
 use crate::digest;
 
 /// A hidden, locked file beside an output. The system unlocks it if the program is killed.
@@ -43,7 +43,7 @@ impl Drop for OutputLock {
 /// The lock has a temporary file's name, so that `remove_abandoned` clears it after a kill.
 fn lock_path(output: &Path) -> PathBuf {
     let target = resolve(output);
-    let mut name = target.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut name = file_name(&target);
     if cfg!(any(windows, target_os = "macos")) {
         name.make_ascii_lowercase();
     }

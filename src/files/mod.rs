@@ -64,6 +64,14 @@ pub fn read_text(path: &Path, limit_bytes: u64) -> Result<String, FileError> {
     Ok(crate::text::decode(&read_limited(path, limit_bytes)?).into_owned())
 }
 
+/// What was read, or `None` if there is no such file.
+pub fn if_exists<T>(read: Result<T, FileError>) -> Result<Option<T>, FileError> {
+    match read {
+        Err(error) if error.cause.kind() == ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
+}
+
 /// Replaces the file at `path` with `bytes`, entirely or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     PendingFile::filled(path, |out| out.write_all(bytes))?.commit()
@@ -174,9 +182,8 @@ impl Write for PendingFile {
 
 /// A file beside `target` that is to take its name.
 pub(crate) fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
-    let name = target.file_name().unwrap_or_default().to_string_lossy();
     tempfile::Builder::new()
-        .prefix(&(name.chars().take(48).collect::<String>() + PARTIAL_MARK))
+        .prefix(&(file_name(target).chars().take(48).collect::<String>() + PARTIAL_MARK))
         .rand_bytes(PARTIAL_RANDOM_LETTERS)
         .suffix(PARTIAL_ENDING)
         .make_in(target.with_file_name("."), create_locked)
@@ -207,6 +214,22 @@ pub fn remove_abandoned(folder: &Path) {
             let _ = fs::remove_file(entry.path());
         }
     }
+}
+
+/// The last part of `path`, as text.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The last part of `path` without its extension, as text.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether `path` ends in one of the `extensions`, in any case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Where `path` leads once every link is followed, whether or not a file is there yet.
@@ -278,30 +301,31 @@ pub fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
         || links_from(path).any(is_descriptor)
         || is_stdout(path)
-        || shared(io::stderr(), path).is_some()
+        || standard_stream(io::stderr(), path).is_some()
 }
 
 /// Whether `path` is where the program's standard output goes.
 pub fn is_stdout(path: &Path) -> bool {
-    shared(io::stdout(), path).is_some()
+    standard_stream(io::stdout(), path).is_some()
 }
 
 /// Opens a [stream](is_stream) for appending.
 pub fn open_stream(path: &Path) -> io::Result<File> {
     // A file that is opened anew would not share its position with the shell's other commands.
-    let standard = shared(io::stdout(), path).or_else(|| shared(io::stderr(), path));
+    let standard =
+        standard_stream(io::stdout(), path).or_else(|| standard_stream(io::stderr(), path));
     standard.map_or_else(|| File::options().append(true).open(path), Ok)
 }
 
 /// A second handle on a standard stream, if it is the file at `path`.
 #[cfg(unix)]
-fn shared(stream: impl std::os::fd::AsFd, path: &Path) -> Option<File> {
+fn standard_stream(stream: impl std::os::fd::AsFd, path: &Path) -> Option<File> {
     let wanted = Identity::node(&path.metadata().ok()?);
     let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
     (Identity::node(&file.metadata().ok()?) == wanted).then_some(file)
 }
 
 #[cfg(not(unix))]
-fn shared<Stream>(_: Stream, _: &Path) -> Option<File> {
+fn standard_stream<Stream>(_: Stream, _: &Path) -> Option<File> {
     None
 }

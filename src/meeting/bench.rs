@@ -14,7 +14,7 @@ use crate::outputs::{ClaimError, Claims, kind};
 use crate::replay::Recorder;
 use crate::session::{SessionError, SessionSetup, briefing_of, optional};
 use crate::stop::StopToken;
-use crate::text::file_stem;
+use crate::text::safe_file_stem;
 use crate::track::Track;
 
 /// A run of each driver on each track.
@@ -88,7 +88,7 @@ impl Bench {
         let mut names = Vec::new();
         for (track, entrant) in self.runs() {
             let track = Path::new(track.name()).with_extension("");
-            let stem = [&*track.to_string_lossy(), entrant.name()].map(file_stem).join("-");
+            let stem = [&*track.to_string_lossy(), entrant.name()].map(safe_file_stem).join("-");
             let numbered = (2..).map(|number| format!("{stem}-{number}"));
             let is_free = |name: &String| {
                 !names.iter().any(|taken: &String| taken.eq_ignore_ascii_case(name))
@@ -130,16 +130,7 @@ impl Bench {
     }
 }
 
-/// Runs one entrant's car in a [time trial](Regulations::time_trial).
-pub fn run(
-    track: &Arc<Track>,
-    entrant: &dyn Entrant,
-    stop: &StopToken,
-) -> Result<BenchResult, SessionError> {
-    let setup = SessionSetup::new(track, &Regulations::time_trial(), briefing_of(&[entrant]), 0);
-    time(&setup, entrant, None, stop)
-}
-
+/// Plans and runs one car, and times the planning.
 fn time(
     setup: &SessionSetup,
     entrant: &dyn Entrant,

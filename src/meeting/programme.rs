@@ -89,7 +89,7 @@ impl<'a> Meeting<'a> {
         if let Some(laps) = self.programme.practice_laps {
             let mut setup = self.setup(self.seed_of(Part::Practice, 0));
             setup.settings = Settings { stage: Stage::Practice, laps, ..setup.settings };
-            hold(&setup, drivers, &mut run)?;
+            run_session(&setup, drivers, &mut run)?;
         }
         let Some(QualifyingRules { mode, laps, sessions, cut }) = self.programme.qualifying else {
             return Ok(None);
@@ -99,7 +99,7 @@ impl<'a> Meeting<'a> {
             let mut setup = self.setup(self.seed_of(Part::Qualifying, turn));
             let grid = vec![turn % names.len()];
             setup.settings = Settings { stage: Stage::Qualifying, laps, grid, ..setup.settings };
-            runs.extend(hold(&setup, drivers, &mut run)?.cars);
+            runs.extend(run_session(&setup, drivers, &mut run)?.cars);
         }
         Ok(Some(Qualifying::rank(mode, cut, names, &runs)))
     }
@@ -119,7 +119,7 @@ impl<'a> Meeting<'a> {
             setup.settings.grid = self.setup(self.seed_of(Part::Races, race - 1)).settings.grid;
             setup.settings.grid.reverse();
         }
-        hold(&setup, drivers, run)
+        run_session(&setup, drivers, run)
     }
 
     fn seed_of(&self, part: Part, index: usize) -> u64 {
@@ -132,7 +132,7 @@ impl<'a> Meeting<'a> {
     }
 }
 
-fn hold<E>(
+fn run_session<E>(
     setup: &SessionSetup,
     drivers: &mut [Box<dyn Driver>],
     run: impl FnOnce(&mut Session, u64) -> Result<(), E>,

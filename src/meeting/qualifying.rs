@@ -47,7 +47,8 @@ pub struct QualifyingRules {
     pub laps: u32,
     /// Runs for each car, of which the best counts.
     pub sessions: u32,
-    /// Which cars do not start. Format 1 of a season's folder has none, and a digest of that.
+    /// Which cars do not start. The default cut is not written, so that the digests in
+    /// season folders of format 1, which had no such field, still match.
     #[serde(default, skip_serializing_if = "Cut::is_default")]
     pub cut: Cut,
 }

@@ -46,8 +46,8 @@ struct TelemetryRow<'a> {
 const MAX_DEBUG_COLUMNS: usize = 256;
 
 /// Streams the rows of one session.
-pub struct Telemetry<W: Write> {
-    writer: csv::Writer<W>,
+pub struct Telemetry {
+    writer: csv::Writer<PendingFile>,
     names: Vec<String>,
     /// The tick and the time before the move.
     clock: (u64, f64),
@@ -67,6 +67,15 @@ struct DebugColumns {
 }
 
 impl DebugColumns {
+    fn new(cars: usize) -> io::Result<Self> {
+        let spool = || {
+            tempfile::tempfile()
+                .map(|file| csv::WriterBuilder::new().flexible(true).from_writer(file))
+        };
+        let latest = vec![Vec::new(); cars];
+        Ok(Self { rows: spool()?, cells: spool()?, headings: Vec::new(), latest })
+    }
+
     fn add(&mut self, entry: usize, data: &DebugData) {
         let values = data.values().iter().map(|(name, value)| (name, value.to_string()));
         let shapes = data.shapes().iter().map(|shape| {
@@ -118,56 +127,33 @@ impl DebugColumns {
     }
 }
 
-impl<W: Write> Telemetry<W> {
-    /// Telemetry with no debug data. `names` has one name for each entry.
-    pub fn new(sink: W, names: &[impl AsRef<str>]) -> Self {
-        let names = names.iter().map(|name| spreadsheet_cell(name.as_ref()).into_owned()).collect();
-        Self {
-            writer: csv::Writer::from_writer(sink),
-            names,
+impl Telemetry {
+    /// Starts the file that is to be at `path`. `names` has one name for each entry. With
+    /// `has_debug`, each name in the drivers' debug data gets a column, and no row reaches the file
+    /// before [`close`](Self::close).
+    pub fn create(path: &Path, names: &[String], has_debug: bool) -> Result<Self, FileError> {
+        let debug = has_debug.then(|| DebugColumns::new(names.len())).transpose();
+        Ok(Self {
+            writer: csv::Writer::from_writer(PendingFile::create(path)?),
+            names: names.iter().map(|name| spreadsheet_cell(name).into_owned()).collect(),
             clock: (0, 0.0),
             before: Vec::new(),
-            debug: None,
-        }
-    }
-
-    /// Adds a column for each name in the drivers' debug data. No row then reaches the sink before
-    /// [`finish`](Self::finish).
-    pub fn with_debug(self) -> io::Result<Self> {
-        let spool = || {
-            tempfile::tempfile()
-                .map(|file| csv::WriterBuilder::new().flexible(true).from_writer(file))
-        };
-        let latest = vec![Vec::new(); self.names.len()];
-        let debug = DebugColumns { rows: spool()?, cells: spool()?, headings: Vec::new(), latest };
-        Ok(Self { debug: Some(debug), ..self })
-    }
-
-    /// Flushes the rows, and gives the sink back.
-    pub fn finish(mut self) -> io::Result<W> {
-        if let Some(debug) = self.debug {
-            debug.write_to(&mut self.writer)?;
-        }
-        self.writer.into_inner().map_err(csv::IntoInnerError::into_error)
-    }
-}
-
-impl Telemetry<PendingFile> {
-    /// Starts the file that is to be at `path`.
-    pub fn create(path: &Path, names: &[String], has_debug: bool) -> Result<Self, FileError> {
-        let telemetry = Self::new(PendingFile::create(path)?, names);
-        let telemetry = if has_debug { telemetry.with_debug() } else { Ok(telemetry) };
-        telemetry.map_err(|cause| FileError::writing(path, cause))
+            debug: debug.map_err(|cause| FileError::writing(path, cause))?,
+        })
     }
 
     /// Flushes the rows, and gives the file back to be put in its place.
-    pub fn close(self) -> Result<PendingFile, FileError> {
+    pub fn close(mut self) -> Result<PendingFile, FileError> {
         let path = self.writer.get_ref().path().to_owned();
-        self.finish().map_err(|cause| FileError::writing(&path, cause))
+        let unwritable = |cause| FileError::writing(&path, cause);
+        if let Some(debug) = self.debug {
+            debug.write_to(&mut self.writer).map_err(unwritable)?;
+        }
+        self.writer.into_inner().map_err(|error| unwritable(error.into_error()))
     }
 }
 
-impl<W: Write> Observer for Telemetry<W> {
+impl Observer for Telemetry {
     fn wants_debug(&self) -> bool {
         self.debug.is_some()
     }

@@ -132,10 +132,7 @@ fn telemetry(
     on_progress: impl Fn(f64),
 ) -> Result<PendingFile, Box<dyn Error + Send + Sync>> {
     let mut rerun = Rerun::new(replay)?;
-    let mut telemetry = Telemetry::new(PendingFile::create(path)?, &replay.header().names);
-    if replay.has_debug() {
-        telemetry = telemetry.with_debug()?;
-    }
+    let mut telemetry = Telemetry::create(path, &replay.header().names, replay.has_debug())?;
     for tick in (0..replay.ticks()).take_while(|_| !stop.is_stopped()) {
         for entry in 0..replay.cars() {
             replay.debug(tick, entry).inspect(|data| telemetry.on_debug(tick, entry, data));
@@ -144,5 +141,5 @@ fn telemetry(
         _ = telemetry.after_tick(rerun.sim())?;
         on_progress(tick as f64 / replay.ticks() as f64);
     }
-    Ok(telemetry.finish()?)
+    Ok(telemetry.close()?)
 }

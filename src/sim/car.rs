@@ -228,7 +228,7 @@ impl Car {
 
     /// The time of this car's latest contact, if the car with this `index` was part of it.
     pub fn last_touch_with(&self, index: usize) -> Option<f64> {
-        (self.touches.entries >> index & 1 == 1).then_some(self.touches.last_time)
+        (self.touches.cars >> index & 1 == 1).then_some(self.touches.last_time)
     }
 
     /// Sets the damage, and counts any decrease as repaired.

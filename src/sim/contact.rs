@@ -84,7 +84,7 @@ impl ContactRules<'_> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Touches {
     /// A bit for each car's index.
-    pub(super) entries: u64,
+    pub(super) cars: u64,
     pub(super) last_time: f64,
 }
 
@@ -92,12 +92,12 @@ impl Touches {
     /// Records a touch, and returns whether that car is new to the contact.
     fn add(&mut self, index: usize, time: f64) -> bool {
         let known = self.known_at(time);
-        *self = Self { entries: known | 1 << index, last_time: time };
-        self.entries != known
+        *self = Self { cars: known | 1 << index, last_time: time };
+        self.cars != known
     }
 
     fn known_at(&self, time: f64) -> u64 {
-        if time - self.last_time > CONTACT_SECONDS { 0 } else { self.entries }
+        if time - self.last_time > CONTACT_SECONDS { 0 } else { self.cars }
     }
 }
 
@@ -105,8 +105,8 @@ impl Car {
     /// The cars in this car's contact, and the new ones among them, as a bit for each index. Both are
     /// 0 unless the car has been touched since its state `before`.
     pub(crate) fn touched_since(&self, before: &Self) -> (u64, u64) {
-        let entries = if self.touches == before.touches { 0 } else { self.touches.entries };
-        (entries, entries & !before.touches.known_at(self.touches.last_time))
+        let cars = if self.touches == before.touches { 0 } else { self.touches.cars };
+        (cars, cars & !before.touches.known_at(self.touches.last_time))
     }
 }
 

@@ -180,7 +180,7 @@ impl Simulator {
         car.side_vision = controls.side_vision && self.settings.side_vision;
         control::apply(car, controls);
         if let Some(order) = controls.pit
-            && !self.finish_line.is_out
+            && !self.finish_line.is_flag_out
         {
             pit::request(car, order, self.track.pit());
         }

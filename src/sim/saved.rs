@@ -161,7 +161,7 @@ structs! {
         previous_acceleration, movie_position, progress
     }
     RoadPosition { segment, to_end, to_left, to_right, distance, cross_speed, backward, direction }
-    Touches { entries, last_time }
+    Touches { cars, last_time }
     Controls { alpha, vc, fuel, pit, side_vision }
     PitOrder { fuel, repair }
     Timing {
@@ -177,7 +177,7 @@ structs! {
         awaits_crossing, lap_start, speed_sum, backward_ticks, distance, base, milestone,
         ticks_since_milestone
     }
-    FinishLine { is_out, has_extra_lap, lead_crossings, lead_time }
+    FinishLine { is_flag_out, has_extra_lap, lead_crossings, lead_time }
     RandomStream { state }
     DVec2 { x, y }
 }

@@ -76,34 +76,20 @@ pub type Livery = [[u8; 3]; 2];
 
 /// Settings that no session can be run with.
 #[derive(Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum SetupError {
-    /// Too few or too many cars.
     #[error("a session takes 1 to {MAX_CARS} cars, not {0}")]
     Cars(usize),
-    /// Too few or too many laps.
     #[error("a session takes 1 to {MAX_LAPS} laps, not {0}")]
     Laps(u32),
-    /// Too little or too much starting fuel.
     #[error("the tank takes 1 to {TANK} lb of starting fuel, not {0}")]
     Fuel(f64),
-    /// The grid does not agree with the entries or the stage.
     #[error(
         "the grid must hold each car at most once, in rows of at least one, and a lone car in qualifying"
     )]
     Grid,
-    /// The grid is longer than the track.
     #[error("a grid of {cars} cars is {needed_ft} ft long, and {track} has only {length_ft:.0} ft")]
-    GridTooLong {
-        /// The cars on the grid.
-        cars: usize,
-        /// The grid's length.
-        needed_ft: f64,
-        /// The track's name.
-        track: String,
-        /// The track's length.
-        length_ft: f64,
-    },
-    /// The track does not close.
+    GridTooLong { cars: usize, needed_ft: f64, track: String, length_ft: f64 },
     #[error(transparent)]
     OpenTrack(#[from] OpenTrack),
 }

@@ -61,8 +61,8 @@ impl Default for Timing {
 /// The state of the chequered flag, and the leader's last crossing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct FinishLine {
-    /// Whether any car has finished.
-    pub is_out: bool,
+    /// Whether the chequered flag is out, as it is once any car has finished.
+    pub is_flag_out: bool,
     /// Whether any car has gone on to complete one more lap than the session has.
     pub has_extra_lap: bool,
     /// The most crossings that any car has made, and when they were first reached.
@@ -109,7 +109,7 @@ impl FinishLine {
         timing.burnt_by_crossing[0] = car.fuel_burnt;
 
         timing.has_finished = timing.laps_done >= settings.laps as i32
-            || (self.is_out && settings.stage != Stage::Practice);
-        self.is_out |= timing.has_finished;
+            || (self.is_flag_out && settings.stage != Stage::Practice);
+        self.is_flag_out |= timing.has_finished;
     }
 }

@@ -48,7 +48,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Self::BuiltIn { name, .. } => (*name).to_owned(),
-            Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Self::File(path) => files::file_name(path),
         }
     }
 
@@ -123,7 +123,7 @@ impl Catalogue {
             Some(folder) => tracks_in(folder)?,
             None => [self.sources()?, tracks_in(Path::new(".")).unwrap_or_default()].concat(),
         };
-        let wanted = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let wanted = files::file_name(name).to_lowercase();
         let names: Vec<_> = candidates.iter().map(Source::name).collect();
         let matches = |name: &String| {
             let name = name.to_lowercase();
@@ -170,17 +170,14 @@ fn tracks_in(folder: &Path) -> Result<Vec<Source>, FileError> {
     let listed: std::io::Result<Vec<PathBuf>> = list();
     let mut paths = listed.map_err(|cause| FileError::reading(folder, cause))?;
     // Hidden files include the `._name.trk` that macOS leaves beside each file.
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
+    let is_hidden = |path: &Path| files::file_name(path).starts_with('.');
     paths.retain(|path| is_track_file(path) && !is_hidden(path) && !path.is_dir());
     paths.sort_by_cached_key(|path| (path.to_string_lossy().to_lowercase(), path.clone()));
     Ok(paths.into_iter().map(Source::File).collect())
 }
 
 fn is_track_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("trk") || end.eq_ignore_ascii_case("trx"))
+    files::has_extension(path, &["trk", "trx"])
 }
 
 fn stem(name: &str) -> &str {

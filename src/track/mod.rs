@@ -88,7 +88,7 @@ impl Track {
     /// Reads a `.trk` or `.trx` file.
     pub fn read(path: &Path) -> Result<Self, TrackError> {
         let bytes = files::read_limited(path, MAX_FILE_BYTES)?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = files::file_name(path);
         Self::parse(&name, &bytes).map_err(|fault| TrackError::Bad { path: path.into(), fault })
     }
 

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use chicane::driver::{BUILT_IN, Conditions, Entrant, Field, Tyres};
-use chicane::meeting::{CarResult, Outcome, Session, bench};
+use chicane::meeting::{CarResult, Outcome, Session};
 use chicane::sim::model::{GRAVITY, MAX_POWER, Wheel};
 use chicane::sim::{Car, Settings, Surface};
 use chicane::stop::{StopToken, Stopped};
@@ -83,7 +83,7 @@ fn planners_drive_the_lap_that_they_predict_and_optimising_beats_smoothing() {
     let laps = ["k1999", "k1999-tuned", "champion"].map(|name| {
         let entrant = chicane::entry::find(name).unwrap();
         let predicted = entrant.plan(&hook, Conditions::default()).line().unwrap().lap_time();
-        let result = bench::run(&hook, &*entrant, &Default::default()).unwrap();
+        let result = super::time_trial(&hook, name, &Default::default()).unwrap();
         let driven = result.best_lap_s.unwrap();
         assert!(
             (driven / predicted - 1.0).abs() < 0.003 && result.damage == 0,
@@ -108,8 +108,7 @@ fn planning_that_is_stopped_on_the_way_gives_no_plan() {
             Field::plan_until(&vec![entrant; 2], &endless, Conditions::default(), &stop)
         });
         assert_eq!(field.err(), Some(Stopped), "{name}");
-        let entrant = chicane::entry::find(name).unwrap();
-        assert!(bench::run(&endless, &*entrant, &stop).is_err());
+        assert!(super::time_trial(&endless, name, &stop).is_none());
     }
 }
 

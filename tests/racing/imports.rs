@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::sync::{Arc, LazyLock};
 
-use chicane::meeting::bench;
 use chicane::sim::Settings;
 use chicane::track::import::{Import, ImportError, ImportOptions, import};
 use chicane::track::{FEET_PER_MILE, Report, Track, trk};
@@ -258,8 +257,7 @@ fn the_guide_s_drawing_is_imported_either_way_round_and_its_pits_work() {
 }
 
 fn best_lap(track: &Arc<Track>, driver: &str) -> f64 {
-    let entrant = chicane::entry::find(driver).unwrap();
-    let result = bench::run(track, &*entrant, &Default::default()).unwrap();
+    let result = super::time_trial(track, driver, &Default::default()).unwrap();
     assert_eq!(result.damage, 0, "{result:?}");
     result.best_lap_s.unwrap()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chicane::driver::Conditions;
-use chicane::meeting::bench::{self, BenchResult};
+use chicane::meeting::bench::BenchResult;
 use chicane::sim::Surface;
 use chicane::track::{Catalogue, Track};
 use rayon::prelude::*;
@@ -29,8 +29,7 @@ fn tracks() -> Vec<Track> {
 
 /// Benchmarks a driver on every track, each of which it must lap unharmed.
 fn bench_unharmed(name: &str) -> Vec<BenchResult> {
-    let entrant = chicane::entry::find(name).unwrap();
-    let run = |track: Track| bench::run(&track.into(), &*entrant, &Default::default()).unwrap();
+    let run = |track: Track| super::time_trial(&track.into(), name, &Default::default()).unwrap();
     let results: Vec<_> = tracks().into_par_iter().map(run).collect();
     for result in &results {
         assert_eq!((result.laps, result.damage), (5, 0), "{result:?}");

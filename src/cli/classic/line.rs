@@ -4,7 +4,7 @@ use std::iter::from_fn;
 use std::path::{Path, PathBuf};
 
 use crate::classic::find_robot;
-use crate::cli::options::{miles, surface};
+use crate::cli::options::{positive, surface};
 use crate::driver::built_in;
 use crate::meeting::season::MAX_RACES;
 use crate::meeting::{Grid, Length, Programme, QualifyingMode, QualifyingRules, Regulations};
@@ -30,11 +30,11 @@ pub struct CommandLine {
     pub waits_for_keys: bool,
     pub speed: Option<u32>,
     pub record_movie: Option<PathBuf>,
-    pub instead: Option<Instead>,
+    pub other_action: Option<OtherAction>,
 }
 
 /// What is asked for in place of a race.
-pub enum Instead {
+pub enum OtherAction {
     Help,
     Version,
     PlayMovie(PathBuf),
@@ -53,7 +53,7 @@ impl CommandLine {
             waits_for_keys: true,
             speed: None,
             record_movie: None,
-            instead: None,
+            other_action: None,
         };
         let mut numbers = Vec::new();
         let mut words = words.iter().map(String::as_str).peekable();
@@ -100,7 +100,7 @@ impl CommandLine {
         let usual = QualifyingRules::default();
         match split(flag).unwrap_or_default() {
             ("l", value) if value.parse() == Ok(0.0) => regulations.length = Length::default(),
-            ("l", value) => regulations.length = Length::Miles(miles(value)?),
+            ("l", value) => regulations.length = Length::Miles(positive(value)?),
             ("r", value) => *races = count(value, MAX_RACES as u32)?.unwrap_or(1) as usize,
             ("p", "") => *practice_laps = Some(DEFAULT_PRACTICE_LAPS),
             ("p", value) => *practice_laps = count(value, MAX_LAPS)?,
@@ -129,9 +129,9 @@ impl CommandLine {
             ("f", "") => self.speed = Some(FAST),
             ("f", value) => self.speed = count(value, u32::MAX)?.or(Some(1)),
             ("mr", name) => self.record_movie = Some(movie(name)),
-            ("mp", name) => self.instead = Some(Instead::PlayMovie(recorded_movie(name))),
-            ("v", "") => self.instead = Some(Instead::Version),
-            ("h" | "H" | "?", "") => self.instead = Some(Instead::Help),
+            ("mp", name) => self.other_action = Some(OtherAction::PlayMovie(recorded_movie(name))),
+            ("v", "") => self.other_action = Some(OtherAction::Version),
+            ("h" | "H" | "?", "") => self.other_action = Some(OtherAction::Help),
             _ => return Err("no such flag; -h lists them".into()),
         }
         Ok(())
@@ -158,7 +158,7 @@ fn split(flag: &str) -> Option<(&'static str, &str)> {
 
 /// RARS cuts a movie's name at its first dot.
 fn movie(name: &str) -> PathBuf {
-    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    let file = crate::files::file_name(name.as_ref());
     Path::new(name)
         .with_file_name(file.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("movie"))
 }

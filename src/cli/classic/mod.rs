@@ -17,7 +17,7 @@ use crate::meeting::season::Season;
 use crate::meeting::series::{RunOptions, SeriesError, SeriesEvent, calendar};
 use crate::meeting::{Programme, Scoring, seed};
 use crate::view::race::LiveWindow;
-use line::{CommandLine, Instead};
+use line::{CommandLine, OtherAction};
 
 /// RARS's default track, and the built-in track for users who do not have that one.
 const DEFAULT_TRACK: &str = "rars";
@@ -87,12 +87,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     extras.tracks.also_in(Path::new("tracks"));
     let line = CommandLine::parse(&classic).map_err(UsageError)?;
     interrupt::catch()?;
-    match &line.instead {
-        Some(Instead::Help) => Ok(output::print(Extras::command().render_help())?),
-        Some(Instead::Version) => {
+    match &line.other_action {
+        Some(OtherAction::Help) => Ok(output::print(Extras::command().render_help())?),
+        Some(OtherAction::Version) => {
             Ok(output::print(concat!("chicane ", env!("CARGO_PKG_VERSION")))?)
         }
-        Some(Instead::PlayMovie(name)) => replay::play_movie(name, &extras.tracks.catalogue()),
+        Some(OtherAction::PlayMovie(name)) => replay::play_movie(name, &extras.tracks.catalogue()),
         None => race(&line, &extras),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use super::confinement::Confinement;
-use crate::cli::{interrupt, output};
+use crate::cli::{fail_on, interrupt, output, split_errors};
 use crate::driver::Entrant;
 use crate::entry::DriverError;
 use crate::entry::{self, EntrySource, Rejected};
@@ -59,16 +59,11 @@ impl Drivers {
     fn load(&self, sources: &[EntrySource]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let Options { logs, keep, .. } = self.external.options();
         LeagueFolder::check_unpublished(logs.iter().chain(&keep))?;
-        let (mut entrants, mut failures) = (Vec::new(), Vec::new());
-        for loaded in self.external.load_all(sources) {
-            match loaded {
-                Ok(entrant) => entrants.push(entrant),
-                Err(rejected) => failures.push(explain(&rejected)),
-            }
-        }
+        let loaded = self.external.load_all(sources).into_iter();
+        let (entrants, mut failures) =
+            split_errors(loaded.map(|one| one.map_err(|rejected| explain(&rejected))));
         failures.dedup();
-        anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
-        Ok(entrants)
+        fail_on(&failures).map(|()| entrants)
     }
 }
 

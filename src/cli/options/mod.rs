@@ -6,5 +6,5 @@ mod rules;
 mod tracks;
 
 pub use drivers::{Drivers, Entries, ExternalFlags, explain};
-pub use rules::{Distance, Road, Rules, fuel, miles, surface};
+pub use rules::{Distance, Road, Rules, fuel, positive, surface};
 pub use tracks::Tracks;

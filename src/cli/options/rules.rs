@@ -11,7 +11,7 @@ pub struct Distance {
     pub laps: Option<u32>,
 
     /// Run the fewest laps that go further than this
-    #[arg(long, value_name = "M", conflicts_with = "laps", value_parser = miles)]
+    #[arg(long, value_name = "M", conflicts_with = "laps", value_parser = positive)]
     pub miles: Option<f64>,
 }
 
@@ -62,11 +62,9 @@ pub fn surface(text: &str) -> Result<Surface, &'static str> {
     text.parse().unwrap_or(u8::MAX).try_into()
 }
 
-pub fn miles(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|miles: &f64| *miles > 0.0 && miles.is_finite())
-        .ok_or("give a number above 0")
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_normal() && *number > 0.0);
+    number.ok_or("give a number above 0")
 }
 
 pub fn fuel(text: &str) -> Result<f64, String> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cli::output;
+use crate::cli::{fail_on, output, split_errors};
 use crate::track::{Catalogue, Source, Track, TrackError};
 
 #[derive(clap::Args)]
@@ -89,22 +89,7 @@ impl Tracks {
     pub fn all_or_none(
         loaded: impl IntoIterator<Item = anyhow::Result<Arc<Track>>>,
     ) -> anyhow::Result<Vec<Arc<Track>>> {
-        let (tracks, failures) = Self::sift(loaded);
-        anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
-        Ok(tracks)
-    }
-
-    /// The tracks that were loaded, and the error of each that was not.
-    pub fn sift(
-        loaded: impl IntoIterator<Item = anyhow::Result<Arc<Track>>>,
-    ) -> (Vec<Arc<Track>>, Vec<String>) {
-        let (mut tracks, mut failures) = (Vec::new(), Vec::new());
-        for track in loaded {
-            match track {
-                Ok(track) => tracks.push(track),
-                Err(error) => failures.push(error.to_string()),
-            }
-        }
-        (tracks, failures)
+        let (tracks, failures) = split_errors(loaded);
+        fail_on(&failures).map(|()| tracks)
     }
 }

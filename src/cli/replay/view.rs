@@ -1,5 +1,6 @@
 //! The flags that say what the window, a picture or a page shows.
 
+use crate::cli::options::positive;
 use crate::view::race::{Playback, ViewOptions};
 
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub struct ViewArgs {
     #[arg(long, value_enum)]
     camera: Option<CameraKind>,
     /// Magnify by this factor
-    #[arg(long, value_name = "X", default_value = "1", value_parser = zoom)]
+    #[arg(long, value_name = "X", default_value = "1", value_parser = positive)]
     zoom: f64,
     /// Play at this many times the real speed, from 0.125 to 64
     #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
@@ -57,13 +58,6 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
         Some(60.0 * total + part?)
     };
     text.splitn(3, ':').try_fold(0.0, add).ok_or("give seconds from 0, as in 95.5 or 1:35.5")
-}
-
-fn zoom(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|zoom: &f64| *zoom > 0.0 && zoom.is_finite())
-        .ok_or("give a number above 0")
 }
 
 fn speed(text: &str) -> Result<f64, &'static str> {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{file_name, save};
+use super::save;
 use crate::cli::claim::{Force, kind};
 use crate::cli::options::Tracks;
 use crate::cli::output;
+use crate::files::file_name;
 use crate::report::track::{closing, describe};
 use crate::track::{Report, SizeChange};
 

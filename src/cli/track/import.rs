@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 
-use super::{file_name, save};
+use super::save;
 use crate::cli::claim::{Force, kind};
+use crate::cli::options::positive;
 use crate::cli::output;
+use crate::files::{self, file_name};
+use crate::report;
 use crate::track::import::{self, Coordinates, DEFAULT_WIDTH, ImportError, ImportOptions};
 use crate::view::sheet::TrackSheet;
-use crate::{files, report};
 
 /// Make a track from a centre line: CSV, GeoJSON, GPX or SVG
 ///
@@ -51,13 +53,6 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     force: Force,
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|value: &f64| value.is_normal() && *value > 0.0)
-        .ok_or("it must be a number above 0")
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {

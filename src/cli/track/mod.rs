@@ -11,7 +11,7 @@ use anyhow::ensure;
 
 use super::claim::{Force, kind};
 use super::options::Tracks;
-use super::{UsageError, output};
+use super::{UsageError, fail_on, output, split_errors};
 use crate::meeting::seed;
 use crate::text::printable;
 use crate::track::{self, FEET_PER_MILE, Source, Track, trk};
@@ -86,13 +86,8 @@ fn list(tracks: &Tracks) -> anyhow::Result<()> {
 }
 
 fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow::Result<()> {
-    let (mut reports, mut failures) = (Vec::new(), Vec::new());
-    for checked in tracks.catalogue().check(names) {
-        match checked {
-            Ok(report) => reports.push(report),
-            Err(error) => failures.push(Tracks::explain(error).to_string()),
-        }
-    }
+    let checked = tracks.catalogue().check(names).into_iter();
+    let (reports, mut failures) = split_errors(checked.map(|one| one.map_err(Tracks::explain)));
     if json {
         output::print_json(&BTreeMap::from([("tracks", &reports)]))?;
     } else {
@@ -103,8 +98,7 @@ fn check(tracks: &Tracks, names: &[PathBuf], strict: bool, json: bool) -> anyhow
     }
     let flawed = reports.iter().filter(|report| strict && !report.warnings.is_empty());
     failures.extend(flawed.map(|report| format!("{} has warnings", report.track)));
-    ensure!(failures.is_empty(), failures.join("\nerror: "));
-    Ok(())
+    fail_on(&failures)
 }
 
 fn generate(seed: u64, flowing: bool, path: Option<&Path>) -> anyhow::Result<()> {
@@ -129,11 +123,7 @@ fn text(track: &Track, command: &str) -> String {
 }
 
 fn save(track: &Track, command: &str, path: &Path) -> anyhow::Result<()> {
-    let is_xml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("trx"));
+    let is_xml = files::has_extension(path, &["trx"]);
     ensure!(!is_xml, UsageError("tracks are written as .trk, not .trx".into()));
     Ok(files::write_atomically(path, text(track, command).as_bytes())?)
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -19,6 +19,7 @@ use super::learned::file_fingerprint;
 use super::racecraft::Route;
 use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanResult};
 use crate::cockpit::racecraft::{INPUTS, VERSION};
+use crate::files;
 use crate::learn::ppo::{Activations, PolicyNetwork};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::line::Line;
@@ -63,9 +64,8 @@ impl Ace {
         } else if network.input_count() != INPUTS || !network.is_finite() {
             return Err(TrainedFileError::malformed("policy", "it is no network for this task"));
         }
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let fingerprint = file_fingerprint(file, Self::VERSION);
-        Ok(Self { name, fingerprint, network: Arc::new(network) })
+        Ok(Self { name: files::stem(path), fingerprint, network: Arc::new(network) })
     }
 
     /// The trained network.

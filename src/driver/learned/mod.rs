@@ -18,6 +18,7 @@ use std::sync::Arc;
 use super::racecraft::Route;
 use super::{Conditions, Driver, Entrant, Plan, PlanResult, passing};
 use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
+use crate::files;
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::StopToken;
@@ -65,9 +66,8 @@ impl Learned {
             let cause = "it does not take the task's features";
             return Err(TrainedFileError::malformed("policy", cause));
         }
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let fingerprint = file_fingerprint(file, Self::VERSION);
-        Ok(Self { name, fingerprint, scenario, policy })
+        Ok(Self { name: files::stem(path), fingerprint, scenario, policy })
     }
 
     /// A warning of how this race differs from the training, if it does.

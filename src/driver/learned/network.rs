@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Agent, AgentPolicy, Interface, file_fingerprint};
 use crate::cockpit::Sensors;
 use crate::driver::Failure;
-use crate::files::Kind;
+use crate::files::{self, Kind};
 use crate::learn::{Header, TrainedFile, TrainedFileError};
 use crate::sim::Surface;
 
@@ -86,12 +86,11 @@ impl SavedNetwork {
             return Err(TrainedFileError::malformed("setup", cause));
         }
         network.check(setup.interface).map_err(|why| TrainedFileError::malformed("policy", why))?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Agent {
             fingerprint: file_fingerprint(file, Agent::VERSION),
             has_memory: false,
             surface: Some(setup.surface),
-            ..Agent::new(&name, setup.interface, Arc::new(network))
+            ..Agent::new(&files::stem(path), setup.interface, Arc::new(network))
         })
     }
 

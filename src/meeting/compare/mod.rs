@@ -39,7 +39,7 @@ use crate::session::{CarResult, SessionError, SessionSetup, briefing_of};
 use crate::stop::StopToken;
 use crate::track::Track;
 use pair::Pair;
-use races::Notes;
+use races::NotedRaces;
 use summary::Tally;
 
 /// Fewer rounds than this leave a track's lap-time interval too wide to be of use.
@@ -240,7 +240,8 @@ impl PlannedComparison {
         let is_sequential = matches!(comparison.count, Count::UntilSure(_));
         let mut watch = EditWatch::new(&comparison.entrants());
         let mut first_round = Vec::new();
-        let mut notes = Notes::new(comparison.replays.as_deref()).map_err(SessionError::from)?;
+        let mut notes =
+            NotedRaces::new(comparison.replays.as_deref()).map_err(SessionError::from)?;
         let mut tallies = vec![Tally::default(); self.fields.len()];
         // In the middle of a round, the tracks that come first would count for more.
         let mut whole_rounds = tallies.clone();
@@ -292,17 +293,17 @@ impl PlannedComparison {
 
     /// Whether the drivers still drive the comparison's first `pairs` as they did.
     fn repeats(&self, pairs: &[Pair]) -> Result<bool, SessionError> {
-        let notes = Notes::new(None)?;
+        let notes = NotedRaces::new(None)?;
         let again = (0..pairs.len()).into_par_iter().map(|index| self.pair(index as u64, &notes));
         Ok(again.collect::<Result<Vec<_>, _>>()? == pairs)
     }
 
     /// The place of a pair's track among the tracks, and its seed.
-    fn draw(&self, index: u64) -> (usize, u64) {
+    fn track_and_seed(&self, index: u64) -> (usize, u64) {
         ((index % self.fields.len() as u64) as usize, seed::derive(self.comparison.seed, index))
     }
 
-    fn pair(&self, index: u64, notes: &Notes) -> Result<Pair, SessionError> {
+    fn pair(&self, index: u64, notes: &NotedRaces) -> Result<Pair, SessionError> {
         let race = |sides: &[Side]| self.race(index, sides, notes);
         match self.comparison.company {
             Company::Solo => Pair::solo(&race),
@@ -315,21 +316,21 @@ impl PlannedComparison {
         &self,
         index: u64,
         sides: &[Side],
-        notes: &Notes,
+        notes: &NotedRaces,
     ) -> Result<Vec<CarResult>, SessionError> {
-        let (comparison, (turn, seed)) = (&self.comparison, self.draw(index));
+        let (comparison, (track, seed)) = (&self.comparison, self.track_and_seed(index));
         let seats = sides.iter().map(|&side| side as usize).chain(2..comparison.cars());
         let seats: Vec<_> = seats.collect();
-        let setup = comparison.setup(&comparison.tracks[turn], &seats, seed);
+        let setup = comparison.setup(&comparison.tracks[track], &seats, seed);
         let replay = notes.recording(setup.track.name(), seed, sides);
-        let drivers = self.fields[turn].drivers_of(&seats);
+        let drivers = self.fields[track].drivers_of(&seats);
         let mut cars = setup.run(drivers, replay.as_deref(), &self.stop)?.cars;
         cars.sort_by_key(|car| car.entry);
         Ok(cars)
     }
 
-    fn note(&self, index: u64, pair: &Pair, notes: &mut Notes) {
-        let (track_index, seed) = self.draw(index);
+    fn note(&self, index: u64, pair: &Pair, notes: &mut NotedRaces) {
+        let (track_index, seed) = self.track_and_seed(index);
         let track = self.comparison.tracks[track_index].name();
         let recording = |seats| notes.recording(track, seed, seats);
         let race = |(seats, kind): &(&'static [Side], NoteKind)| NotedRace {

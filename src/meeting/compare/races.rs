@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::files::FileError;
 use crate::replay::Replay;
-use crate::text::file_stem;
+use crate::text::safe_file_stem;
 
 /// So many of A's worst losses are reported.
 const MAX_LOSSES: usize = 3;
@@ -61,7 +61,7 @@ pub struct NotedRace {
 }
 
 /// Gathers the noted races. Every race is recorded at once, as a program may not repeat itself.
-pub(super) struct Notes {
+pub(super) struct NotedRaces {
     retirements: Vec<NotedRace>,
     /// A's losses, the worst first.
     losses: Vec<NotedRace>,
@@ -69,7 +69,7 @@ pub(super) struct Notes {
     folders: Option<(PathBuf, TempDir)>,
 }
 
-impl Notes {
+impl NotedRaces {
     pub fn new(replays: Option<&Path>) -> Result<Self, FileError> {
         let open = |folder: &Path| {
             let spool = fs::create_dir_all(folder).and_then(|()| TempDir::new_in(folder));
@@ -85,7 +85,7 @@ impl Notes {
     /// Where to record a race, if anywhere.
     pub fn recording(&self, track: &str, seed: u64, seats: &[Side]) -> Option<PathBuf> {
         let seats: String = seats.iter().map(|&side| ['a', 'b'][side as usize]).collect();
-        let track = file_stem(&Path::new(track).with_extension("").to_string_lossy());
+        let track = safe_file_stem(&Path::new(track).with_extension("").to_string_lossy());
         Some(self.folders.as_ref()?.1.path().join(format!("{track}-{seed}-{seats}.replay")))
     }
 

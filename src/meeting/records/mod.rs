@@ -8,7 +8,6 @@ pub mod dat;
 mod file;
 
 use std::fs::File;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -27,18 +26,12 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// A file of records that cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum RecordsError {
-    /// The file cannot be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The file holds something else.
     #[error("{} is not a file of lap records: {cause}", path.display())]
-    Bad {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with the content.
-        cause: String,
-    },
+    Bad { path: PathBuf, cause: String },
     /// The file is one of RARS's, which [`dat`] reads.
     #[error("{} is not a file of lap records: it is in RARS's format", .0.display())]
     RarsFormat(PathBuf),
@@ -48,10 +41,8 @@ pub enum RecordsError {
     /// The path leads to a pipe or a device.
     #[error("records are read back, so {} cannot hold them", .0.display())]
     Stream(PathBuf),
-    /// Nothing says which surface the records of this file of RARS's are for.
     #[error("the name {} does not tell its surface", .0.display())]
     NoSurface(PathBuf),
-    /// The file is refused as an output.
     #[error(transparent)]
     Claim(#[from] ClaimError),
 }
@@ -121,10 +112,7 @@ impl Record {
 impl Records {
     /// Reads a file of records. A file that is missing or empty holds none yet.
     pub fn read(path: &Path) -> Result<Self, RecordsError> {
-        let text = match files::read_text(path, MAX_FILE_BYTES) {
-            Err(error) if error.cause.kind() == ErrorKind::NotFound => String::new(),
-            other => other?,
-        };
+        let text = files::if_exists(files::read_text(path, MAX_FILE_BYTES))?.unwrap_or_default();
         let bad = |cause: String| RecordsError::Bad { path: path.to_owned(), cause };
         match serde_json::from_str(&text) {
             Ok(records @ Self { version: VERSION, .. }) => Ok(records),

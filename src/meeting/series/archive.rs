@@ -185,9 +185,8 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SeriesError> 
         version: u32,
     }
 
-    let bytes = match files::read_limited(path, MAX_FILE_BYTES) {
-        Err(error) if error.cause.kind() == ErrorKind::NotFound => return Ok(None),
-        other => other?,
+    let Some(bytes) = files::if_exists(files::read_limited(path, MAX_FILE_BYTES))? else {
+        return Ok(None);
     };
     let bad = |cause| SeriesError::BadFile { path: path.to_owned(), cause };
     let damaged = |error| bad(format!("it is damaged, or is not Chicane's ({error})"));

@@ -52,7 +52,7 @@ impl TrackList {
     /// The list that `name` means, here or in one of the `folders`, if `name` is `season`,
     /// `season.txt` or `NAME.season`.
     pub fn find(name: &Path, folders: &[PathBuf]) -> Result<Option<Self>, SeriesError> {
-        let file = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let file = files::file_name(name).to_lowercase();
         let is_list = file == "season" || file == "season.txt" || file.ends_with(".season");
         let mut places =
             [name.to_owned()].into_iter().chain(folders.iter().map(|at| at.join(name)));

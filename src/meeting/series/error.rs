@@ -16,17 +16,14 @@ use crate::stop::Stopped;
 
 /// Why a season or a league cannot go on.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum SeriesError {
-    /// A file cannot be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The lap records cannot be used.
     #[error(transparent)]
     Records(#[from] RecordsError),
-    /// A track cannot hold the races.
     #[error(transparent)]
     Unraceable(#[from] Unraceable),
-    /// A season has no races, or too many.
     #[error("a season takes 1 to {MAX_RACES} races, not {0}")]
     Races(usize),
     /// A league was given fewer than two entries, or too many.
@@ -35,59 +32,37 @@ pub enum SeriesError {
     /// Fewer than two of a league's entries can race.
     #[error("a league takes 2 to {MAX_ENTRIES} entries that can race, not {0}")]
     TooFewAdmitted(usize),
-    /// An output would lose something, or cannot be written.
     #[error(transparent)]
     Claim(#[from] ClaimError),
     /// Something private lies in a league's folder.
     #[error("{} would be published with {}; keep it outside", path.display(), site.display())]
-    Published {
-        /// The private file or folder.
-        path: PathBuf,
-        /// The league's folder.
-        site: PathBuf,
-    },
-    /// A league's folder lies among its entries.
+    Published { path: PathBuf, site: PathBuf },
     #[error("{} would be an entry in {}; keep it outside", site.display(), entries.display())]
-    AmongEntries {
-        /// The league's folder.
-        site: PathBuf,
-        /// The folder of entries.
-        entries: PathBuf,
-    },
+    AmongEntries { site: PathBuf, entries: PathBuf },
     /// A driver cannot be loaded, through a slip of the organiser's or a fault of the machine.
     #[error(transparent)]
     Driver(Box<Rejected>),
     /// A season has races to run or to check, and its folder holds only its drivers' names.
     #[error("cannot go on in {} without its drivers", folder.display())]
     NeedsDrivers {
-        /// The season's folder.
         folder: PathBuf,
         /// How this user last entered the drivers, if that is known.
         arguments: Option<DriverArguments>,
     },
-    /// The folder was started with other settings.
     #[error(
         "{} holds a different {what}; use another folder, or the settings that it was started with:\n  {}",
         folder.display(),
         differences.join("\n  ")
     )]
     Different {
-        /// The folder.
         folder: PathBuf,
         /// "season" or "league".
         what: &'static str,
         /// A line for each setting.
         differences: Vec<String>,
     },
-    /// A file does not hold what it should.
     #[error("{}: {cause}", path.display())]
-    BadFile {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with the file.
-        cause: String,
-    },
-    /// A driver cannot start.
+    BadFile { path: PathBuf, cause: String },
     #[error(transparent)]
     Start(StartRefusal),
     /// A stored race is not what today's drivers would drive.
@@ -96,7 +71,6 @@ pub enum SeriesError {
     /// This driver's code changed during the run.
     #[error("driver {0} was edited during the run")]
     Edited(String),
-    /// A stop was asked for.
     #[error("interrupted")]
     Stopped,
     /// The machine or an observer failed during a session.

@@ -134,7 +134,7 @@ impl<'a> Runner<'a> {
             let race = info.race.filter(|&race| store.wants_replay(race));
             match race.and_then(|race| store.replay_path(race)) {
                 Some(path) => self.record(session, info.seed, &path),
-                None => self.drive_unseen(session),
+                None => self.drive_unrecorded(session),
             }
         };
         self.in_parallel(fixtures, &drive, &|race, result, replay| {
@@ -150,7 +150,7 @@ impl<'a> Runner<'a> {
         mut drive: impl FnMut(&mut Session, SessionInfo) -> Result<(), SeriesError>,
     ) -> Result<(), SeriesError> {
         fixtures.iter().try_for_each(|fixture| {
-            self.with_one_set(
+            self.with_same_drivers(
                 fixture,
                 &*self.plan(fixture)?,
                 &mut |session, info| drive(session, info).map(|()| None),
@@ -165,7 +165,7 @@ impl<'a> Runner<'a> {
         fixtures: &[Fixture],
         look_at: impl Fn(usize, FinishedRace) -> Result<(), SeriesError> + Sync,
     ) -> Result<(), SeriesError> {
-        let drive = |session: &mut Session, _| self.drive_unseen(session);
+        let drive = |session: &mut Session, _| self.drive_unrecorded(session);
         let (done, all) = (AtomicUsize::new(1), fixtures.iter().map(|one| one.races.len()).sum());
         self.in_parallel(fixtures, &drive, &|race, result, _| {
             (self.options.on_event)(SeriesEvent::Rehearsed(
@@ -243,7 +243,7 @@ impl<'a> Runner<'a> {
             let field = self.plan(group[0])?;
             group.par_iter().with_max_len(1).try_for_each(|&fixture| {
                 if fixture.keeps_drivers(self.entrants) {
-                    return self.with_one_set(fixture, &field, &mut { drive }, keep);
+                    return self.with_same_drivers(fixture, &field, &mut { drive }, keep);
                 }
                 let drivers = || field.drivers_of(&fixture.entrants);
                 let mut qualified = fixture.clone();
@@ -276,7 +276,7 @@ impl<'a> Runner<'a> {
 
     /// The drivers must come to each race as they would in an unbroken run, so the meeting's
     /// earlier races are driven again, though not stored again.
-    fn with_one_set(
+    fn with_same_drivers(
         &self,
         fixture: &Fixture,
         field: &Field,
@@ -331,7 +331,7 @@ impl<'a> Runner<'a> {
         keep(race, FinishedRace { result, qualifying, revision }, replay)
     }
 
-    fn drive_unseen(&self, session: &mut Session) -> Recording {
+    fn drive_unrecorded(&self, session: &mut Session) -> Recording {
         session.run_with(&mut [], &self.options.stop)?;
         Ok(None)
     }

@@ -4,7 +4,6 @@
 //! with these results in place of races.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,9 +61,8 @@ impl Checkpoint {
 
     /// The checkpoint at `path`, if there is a file.
     pub fn read(path: &Path) -> Result<Option<Self>, TuneError> {
-        let text = match files::read_text(path, MAX_FILE_BYTES) {
-            Err(error) if error.cause.kind() == ErrorKind::NotFound => return Ok(None),
-            text => text?,
+        let Some(text) = files::if_exists(files::read_text(path, MAX_FILE_BYTES))? else {
+            return Ok(None);
         };
         let read = serde_json::from_str::<Self>(&text).ok();
         let read = read.filter(|checkpoint| checkpoint.format == FORMAT);

@@ -13,33 +13,22 @@ use crate::stop::Stopped;
 
 /// A search that makes no sense, found before any race.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum TuneSetupError {
-    /// There are no tracks, or too few or too many parameters or races.
     #[error("a search takes a track, 1 to {MAX_PARAMS} parameters, and {} to {} races", RACES.start(), RACES.end())]
     Size,
-    /// A search among other cars needs this many races, as it runs them in pairs.
     #[error("among other cars a search runs its races in pairs, and takes at least {0}")]
     TooFewRaces(usize),
     /// The check is too short to confirm even a candidate that wins every pair.
     #[error("a check of {pairs} pairs cannot confirm any gain; it takes at least {needed}")]
-    ShortCheck {
-        /// The most pairs that the check would run.
-        pairs: u64,
-        /// The fewest that can confirm a gain.
-        needed: u64,
-    },
-    /// The output has a name that no entry file has.
+    ShortCheck { pairs: u64, needed: u64 },
     #[error("{} would not be a DRIVER: an entry's name ends in .toml", .0.display())]
     NotAnEntry(PathBuf),
-    /// This parameter has two ranges.
     #[error("{0} is given more than one range")]
     Repeated(String),
-    /// The driver lists its parameters, and one with a range is not among them.
     #[error("{driver} has no parameter called '{name}'; {hint}")]
     Unknown {
-        /// The driver's name.
         driver: String,
-        /// The parameter's name.
         name: String,
         /// The parameters that the driver has instead.
         hint: String,
@@ -47,21 +36,18 @@ pub enum TuneSetupError {
     /// The driver does not take the ends of the ranges.
     #[error(transparent)]
     Refused(DriverError),
-    /// A track cannot hold the races.
     #[error(transparent)]
     Unraceable(#[from] Unraceable),
 }
 
 /// Why a search has no result.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum TuneError {
-    /// The search makes no sense.
     #[error(transparent)]
     Setup(#[from] TuneSetupError),
-    /// The driver cannot be entered.
     #[error(transparent)]
     Driver(#[from] DriverError),
-    /// The driver cannot start as it is, or a rival cannot.
     #[error(transparent)]
     Start(#[from] StartRefusal),
     /// The machine failed, or a stop came during a race.
@@ -82,7 +68,6 @@ pub enum TuneError {
     /// The checkpoint cannot be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The file in the checkpoint's place holds something else.
     #[error("{} is damaged, or is no checkpoint of a search by this version of Chicane", .0.display())]
     NotACheckpoint(PathBuf),
     /// The checkpoint belongs to another search. Each line names a setting that differs.
@@ -91,7 +76,6 @@ pub enum TuneError {
     /// A race of the checkpoint now goes another way. One of these drivers is the cause.
     #[error("{} no longer drives the races of an unfinished search as it did", .0.join(" or "))]
     Stale(Vec<String>),
-    /// An output is refused.
     #[error(transparent)]
     Claim(#[from] ClaimError),
 }

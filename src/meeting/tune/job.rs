@@ -48,8 +48,7 @@ impl TuneJob<'_> {
         let is_own = matches!(&earlier, Ok(Some(earlier)) if self.is_left_by(earlier));
         let kind = if is_own { kind::UNDECIDED_ENTRY } else { kind::ORIGINAL };
         let _held = self.claims.clone().output([self.output], kind).reserve(&path).hold()?;
-        let is_toml = self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
-        if path.is_some() && !is_toml {
+        if path.is_some() && !files::has_extension(self.output, &["toml"]) {
             return Err(TuneSetupError::NotAnEntry(self.output.to_owned()).into());
         }
 

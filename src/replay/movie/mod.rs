@@ -50,8 +50,7 @@ pub struct MovieCar {
 impl Movie {
     /// Whether `path` names one of a movie's two files.
     pub fn is_named(path: &Path) -> bool {
-        let is = |ending| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(ending));
-        is("xy") || is("ang")
+        crate::files::has_extension(path, &["xy", "ang"])
     }
 
     /// The `.xy` and `.ang` files of a movie, which is given by either or by their stem.

@@ -1,6 +1,5 @@
 //! Reading a movie's files.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use super::{Movie, MovieCar};
@@ -48,10 +47,8 @@ impl Movie {
         let [xy, ang] = Self::paths(name);
         let bytes = files::read_limited(&xy, MAX_FILE_BYTES)?;
         let mut movie = parse(&bytes).map_err(|cause| ReadError::Movie(cause).at(&xy))?;
-        movie.angles = match files::read_limited(&ang, MAX_FILE_BYTES) {
-            Err(error) if error.cause.kind() == ErrorKind::NotFound => Vec::new(),
-            read => read?,
-        };
+        movie.angles =
+            files::if_exists(files::read_limited(&ang, MAX_FILE_BYTES))?.unwrap_or_default();
         Ok(movie)
     }
 }
