@@ -6,7 +6,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::{Law, stored};
+use crate::learn::Law;
 use crate::line::Envelope;
 use crate::sim::model::{GRAVITY, TICK};
 use crate::sim::{Car, Surface};
@@ -28,7 +28,7 @@ pub enum Losses {
 }
 
 /// The state of a car.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Motion {
     /// Feet, on the track's map.
     pub position: DVec2,
@@ -39,8 +39,6 @@ pub struct Motion {
     /// The segment's index. As in a race, the index only moves forward.
     pub segment: usize,
 }
-
-stored! { Motion { position: DVec2, heading: DVec2, speed: f64, segment: usize } }
 
 impl From<&Car> for Motion {
     /// The simulator's two-step rule is the same as [`CarModel::advance`] for a velocity that lags by

@@ -3,13 +3,17 @@
 //! A trained file is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
 //! a CRC-32. The parts whose types depend on the task stay encoded until they are asked for.
 //! The content and the checkpoint each end with an `Appendix`, which format 1 lacks.
+//!
+//! The encoding names no fields: a struct is its values in order, and a variant is its number. So
+//! in a policy, a learner or a task's state, stored fields never change or move, a new field needs
+//! `#[serde(skip)]`, and an enum's new variants go last.
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::{Preset, stored};
+use super::Preset;
 use crate::files::{self, FileError};
 
 const SIGNATURE: &str = "chicane trained policy, format ";
@@ -53,7 +57,7 @@ impl TrainedFileError {
 }
 
 /// What a run was asked to do.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
     /// The task's name.
     pub task: String,
@@ -67,13 +71,10 @@ pub struct Header {
     pub assess_every: u64,
     /// All that is needed to build the task and the learner again, as JSON.
     pub setup: String,
-    /// The name of the trained policy that the run started from, if any.
+    /// The name of the trained policy that the run started from, if any. It is stored in the appendix.
+    #[serde(skip)]
     pub origin: Option<String>,
 }
-
-stored! { Header {
-    task: String, preset: Preset, seed: u64, planned_trials: u64, assess_every: u64, setup: String,
-} fresh origin }
 
 impl Header {
     /// The points of a learning curve, unless a task or its user says otherwise.
@@ -94,7 +95,7 @@ impl Header {
 }
 
 /// A point of the learning curve. [`Assessment`](super::Assessment) explains the two figures.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// The trials made by then.
     pub trials: u64,
@@ -102,14 +103,13 @@ pub struct Point {
     pub score: f64,
     /// The policy's merit.
     pub merit: f64,
-    /// The means of the policy's value function, if it has one.
+    /// The means of the policy's value function, if it has one. They are stored in the appendix.
+    #[serde(skip)]
     pub diagnostics: Option<Diagnostics>,
 }
 
-stored! { Point { trials: u64, score: f64, merit: f64 } fresh diagnostics }
-
 /// Means over a fixed sample of states (Coulom 2002, Figures 5.3 and 5.4).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostics {
     /// ⟨V⟩. This is the thesis's V, and not s_γ·V.
     pub mean_value: f64,
@@ -117,16 +117,13 @@ pub struct Diagnostics {
     pub mean_squared_hamiltonian: f64,
 }
 
-stored! { Diagnostics { mean_value: f64, mean_squared_hamiltonian: f64 } }
-
 /// What format 2 adds to a file's content or its checkpoint.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Appendix {
     origin: Option<String>,
     /// The kept point's diagnostics, and then the curve's.
     diagnostics: Vec<Option<Diagnostics>>,
 }
-
-stored! { Appendix { origin: Option<String>, diagnostics: Vec<Option<Diagnostics>> } }
 
 impl Appendix {
     pub fn encode(origin: Option<String>, kept: &Point, curve: &[Point]) -> Vec<u8> {
@@ -152,7 +149,7 @@ impl Appendix {
 }
 
 /// A training run: its best policy, its learning curve and, unless it is slim, a checkpoint.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrainedFile {
     /// What the run was asked to do.
     pub header: Header,
@@ -163,10 +160,6 @@ pub struct TrainedFile {
     pub(super) policy: Vec<u8>,
     pub(super) checkpoint: Option<Vec<u8>>,
 }
-
-stored! { TrainedFile {
-    header: Header, curve: Vec<Point>, kept: Point, policy: Vec<u8>, checkpoint: Option<Vec<u8>>,
-} }
 
 impl TrainedFile {
     /// A file for a policy that was trained elsewhere, and so has no curve and no checkpoint.

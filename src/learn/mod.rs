@@ -25,7 +25,6 @@ pub mod parameters;
 mod policy;
 pub mod ppo;
 pub mod settings;
-mod stored;
 pub mod symbolic;
 mod task;
 mod training;
@@ -38,7 +37,6 @@ pub use parameters::{Overrides, ParameterValue, Parameters, SettingsError};
 pub(crate) use parameters::{choices, parameters};
 pub use policy::{Law, Policy};
 pub use settings::{Preset, Settings};
-pub(crate) use stored::stored;
 pub use task::{Differentiable, Step, Task, Termination};
 pub use training::{Assessment, Budget, Divergence, Ending, Learner, Monitor, Training};
 

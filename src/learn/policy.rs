@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Task;
 use super::approximator::{Function, dot};
 use super::task::feature_change;
-use super::{Task, stored};
 
 /// How hard to push, given how much the value gains by it (Coulom 2002, §4.2.1).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,16 +55,15 @@ impl Law {
 }
 
 /// A controller. It carries its own working memory, so give each thread a clone.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Policy {
     /// The value function.
     pub function: Function,
     /// How the function's slope becomes effort.
     pub law: Law,
+    #[serde(skip)]
     scratch: Scratch,
 }
-
-stored! { Policy { function: Function, law: Law } fresh scratch }
 
 #[derive(Clone, Debug, Default)]
 struct Scratch {

@@ -155,7 +155,7 @@ parameters! {
         /// td: whether a cascade runs 32 trials at once, which is many times faster.
         ///
         /// Running side by side is less stable at a high rate. See [`Self::can_run_side_by_side`].
-        #[serde(with = "super::stored::json_only")]
+        #[serde(with = "json_only")]
         side_by_side: bool => "BOOL",
         /// fast: groups of trials, each of which can keep one thread busy.
         shards: usize => "N" range(1.0..=256.0) condition(FAST),
@@ -183,6 +183,19 @@ parameters! {
         ///
         /// Keep this above the rate at which neighbouring trajectories part.
         s_costate: f64 => "S" range(0.0..=1e4) condition(FAST),
+    }
+}
+
+/// For `#[serde(with)]`: a field that JSON has, and that a checkpoint leaves out.
+mod json_only {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(value: &bool, to: S) -> Result<S::Ok, S::Error> {
+        if to.is_human_readable() { to.serialize_bool(*value) } else { to.serialize_unit() }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+        if from.is_human_readable() { bool::deserialize(from) } else { Ok(false) }
     }
 }
 

@@ -7,11 +7,11 @@
 
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::file::{Appendix, decode_start, encode};
-use super::{Diagnostics, Header, Point, TrainedFile, TrainedFileError, stored};
+use super::{Diagnostics, Header, Point, TrainedFile, TrainedFileError};
 use crate::files::FileError;
 use crate::stop::StopToken;
 
@@ -123,14 +123,12 @@ pub struct Training<'a, T, L> {
     stop: StopToken,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct History {
     curve: Vec<Point>,
     best: Point,
     best_policy: Vec<u8>,
 }
-
-stored! { History { curve: Vec<Point>, best: Point, best_policy: Vec<u8> } }
 
 impl<'a, T, L: Learner<T>> Training<'a, T, L> {
     /// Begins a run, by assessing the untrained learner.

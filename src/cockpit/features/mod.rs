@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use super::Motion;
 use super::dual::Dual;
 use super::road::{JoinedTrack, RoadPose};
-use crate::learn::stored;
 pub use ahead::CrossSections;
 pub use line::LineFeatures;
 use ray::RayHit;
@@ -72,7 +71,7 @@ pub enum FeatureExtractor {
 }
 
 /// A car as the value function sees it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Observation {
     /// Whether left and right are swapped, which makes two training tracks of each.
     pub is_mirrored: bool,
@@ -86,12 +85,9 @@ pub struct Observation {
     pub(crate) pace: DVec2,
     pub(crate) steady_pace: DVec2,
     /// Feet from the planned line, if there is one.
+    #[serde(skip)]
     pub(crate) line_offset: Dual,
 }
-
-stored! { Observation {
-    is_mirrored: bool, inputs: Vec<f32>, slopes: Vec<Vec4>, pace: DVec2, steady_pace: DVec2,
-} fresh line_offset }
 
 impl FeatureExtractor {
     /// Adds the inputs for one car. Speeds are divided by `speed_unit`.

@@ -5,25 +5,24 @@ use serde::{Deserialize, Serialize};
 
 use super::{ControlValues, Feature, Inputs, SparseGrid};
 use crate::learn::numpy::Array;
-use crate::learn::stored;
 
 /// A policy: an action for each cell visited so far.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GridActor {
     grid: SparseGrid,
     /// Whether a cell starts with the teacher's action at its centre, or else with zero.
     copies_teacher: bool,
     cells: Cells,
+    #[serde(skip)]
     active: Vec<(u64, f64)>,
 }
 
-stored! { GridActor { grid: SparseGrid, copies_teacher: bool, cells: Cells } fresh active }
-
 /// The cells visited so far, in the order of their first visits. A cell's place in that order is its *slot*.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<(u64, ControlValues)>", into = "Vec<(u64, ControlValues)>")]
+#[serde(from = "Vec<(u64, ControlValues)>")]
 struct Cells {
     actions: Vec<(u64, ControlValues)>,
+    #[serde(skip)]
     slots: FxHashMap<u64, usize>,
 }
 
@@ -31,12 +30,6 @@ impl From<Vec<(u64, ControlValues)>> for Cells {
     fn from(actions: Vec<(u64, ControlValues)>) -> Self {
         let slots = actions.iter().enumerate().map(|(slot, (cell, _))| (*cell, slot)).collect();
         Self { actions, slots }
-    }
-}
-
-impl From<Cells> for Vec<(u64, ControlValues)> {
-    fn from(cells: Cells) -> Self {
-        cells.actions
     }
 }
 

@@ -1,6 +1,8 @@
 //! Linear TD(λ) with sparse features and a sparse trace.
 
-use crate::learn::{choices, stored};
+use serde::{Deserialize, Serialize};
+
+use crate::learn::choices;
 
 /// One of the few features that are not zero: where its weight is kept, and its value.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +24,7 @@ choices! {
 }
 
 /// Estimates the discounted sum of the rewards to come. Store it between episodes only.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Critic {
     rule: Rule,
     gamma: f64,
@@ -31,16 +33,15 @@ pub struct Critic {
     least_trace: f64,
     weights: Vec<f64>,
     /// The eligibility of each slot, times the learning rate.
+    #[serde(skip)]
     trace: Vec<f64>,
     /// The slots whose trace is not zero.
+    #[serde(skip)]
     eligible: Vec<usize>,
     /// The present state's value, as it was before the last update.
+    #[serde(skip)]
     old_value: f64,
 }
-
-stored! { Critic {
-    rule: Rule, gamma: f64, lambda: f64, least_trace: f64, weights: Vec<f64>,
-} fresh trace, eligible, old_value }
 
 impl Critic {
     /// A critic with no slots yet.

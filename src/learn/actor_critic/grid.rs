@@ -3,15 +3,16 @@
 //! A [`SparseGrid`] has the axes and the factors of a [`Lattice`](crate::learn::approximator::Lattice),
 //! but no weights: it only says which few cells an input touches, and how much.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Inputs, Range};
 use crate::learn::approximator::{Axis, Factor, LatticeBasis};
-use crate::learn::stored;
 
 /// Three centres along each of four inputs.
 const MAX_ACTIVE_CELLS: usize = 81;
 
 /// The places of the Gaussians over some inputs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SparseGrid {
     /// Along each input, from one end of its range to the other.
     centres: usize,
@@ -19,10 +20,9 @@ pub struct SparseGrid {
     /// How many times closer than evenly spaced the centres are in the middle of each range. At
     /// its ends they are as many times further apart.
     focus: f64,
+    #[serde(skip)]
     factors: Vec<Factor>,
 }
-
-stored! { SparseGrid { centres: usize, ranges: Vec<Range>, focus: f64 } fresh factors }
 
 impl PartialEq for SparseGrid {
     fn eq(&self, other: &Self) -> bool {

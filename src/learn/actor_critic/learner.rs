@@ -2,12 +2,13 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
 
 use super::{
     ActorCriticSettings, Conditioning, ControlValues, Critic, GridActor, Inputs, Range,
     TaughtEpisode, TaughtProblem,
 };
-use crate::learn::{Assessment, Divergence, Learner, Rng, stored};
+use crate::learn::{Assessment, Divergence, Learner, Rng};
 
 const MIN_TRACE: f64 = 1e-4;
 const LESSON_CRITIC_RATE: f64 = 0.1;
@@ -17,6 +18,7 @@ const IMITATION_RATE: f64 = 0.5;
 const MAX_CELLS: usize = 2_000_000;
 
 /// The learner for a [`TaughtProblem`].
+#[derive(Serialize, Deserialize)]
 pub struct ActorCritic {
     settings: ActorCriticSettings,
     actor: GridActor,
@@ -24,10 +26,6 @@ pub struct ActorCritic {
     rng: Rng,
     trials: u64,
 }
-
-stored! { ActorCritic {
-    settings: ActorCriticSettings, actor: GridActor, critic: Critic, rng: Rng, trials: u64,
-} }
 
 /// The exploration and the learning rates of one step.
 struct StepRates {

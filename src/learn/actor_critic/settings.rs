@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Range, Rule, SparseGrid};
-use crate::learn::{ParameterValue, choices, parameters, stored};
+use crate::learn::{ParameterValue, choices, parameters};
 
 choices! {
     /// How an agent starts from its teacher.
@@ -31,15 +31,13 @@ impl Conditioning {
 }
 
 /// A number that moves in a straight line, step by step, over [`ActorCriticSettings::anneal`] trials.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LinearSchedule {
     /// The value at the first step.
     pub first: f64,
     /// The share of `first` that the schedule ends at, and then keeps.
     pub last_share: f64,
 }
-
-stored! { LinearSchedule { first: f64, last_share: f64 } }
 
 impl LinearSchedule {
     pub(crate) const fn constant(first: f64) -> Self {

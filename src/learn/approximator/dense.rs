@@ -4,20 +4,21 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Approximator, Propagation, initial_weight};
+use crate::learn::Rng;
 use crate::learn::vector::Aligned;
 use crate::learn::weights::{Dimensions, WeightStore};
-use crate::learn::{Rng, stored};
 
 /// A network of equal layers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dense {
     pub(super) store: WeightStore<1>,
     /// Working memory for one sample at a time.
+    #[serde(skip)]
     single: Option<(Propagation, Vec<f32>)>,
 }
-
-stored! { Dense { store: WeightStore<1> } fresh single }
 
 impl Dimensions<1> {
     /// Where the output neuron's weights are.

@@ -8,18 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Approximator, WRONG_WEIGHT_COUNT, add_scaled};
 use crate::learn::numpy::Array;
-use crate::learn::stored;
 
 /// Evenly spaced nodes from −1 to 1.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Axis {
     /// The number of nodes.
     pub nodes: usize,
     /// Whether 1 is the same place as −1.
     pub periodic: bool,
 }
-
-stored! { Axis { nodes: usize, periodic: bool } }
 
 impl Axis {
     pub(crate) fn spacing(self) -> f64 {
@@ -115,24 +112,19 @@ impl LatticeBasis {
 
 /// A function with a weight at each node of a regular grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "StoredLattice", into = "StoredLattice")]
+#[serde(try_from = "StoredLattice")]
 pub struct Lattice {
     basis: LatticeBasis,
     axes: Vec<Axis>,
     /// The last axis varies fastest.
     weights: Vec<f64>,
     /// Each axis's factors at the last inputs.
+    #[serde(skip)]
     factors: Vec<Vec<Factor>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct StoredLattice(LatticeBasis, Vec<Axis>, Vec<f64>);
-
-impl From<Lattice> for StoredLattice {
-    fn from(lattice: Lattice) -> Self {
-        Self(lattice.basis, lattice.axes, lattice.weights)
-    }
-}
 
 impl TryFrom<StoredLattice> for Lattice {
     type Error = &'static str;

@@ -1,6 +1,7 @@
 //! Adam (Kingma and Ba, 2015): a step for each weight, scaled by the size of its recent gradients.
 
-use crate::learn::stored;
+use serde::{Deserialize, Serialize};
+
 use crate::learn::vector::Aligned;
 use crate::simd::vectorised;
 
@@ -10,14 +11,13 @@ const SQUARE_DECAY: f32 = 0.995;
 /// Added to every gradient, so that the moments of an idle weight never become subnormal and slow.
 const GRADIENT_FLOOR: f32 = 1e-15;
 
+#[derive(Serialize, Deserialize)]
 pub struct Adam {
     means: Aligned,
     squares: Aligned,
     /// 1 − βᵗ for each moment.
     bias_corrections: [f32; 2],
 }
-
-stored! { Adam { means: Aligned, squares: Aligned, bias_corrections: [f32; 2] } }
 
 impl Adam {
     pub fn new(weights: usize) -> Self {

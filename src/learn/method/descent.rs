@@ -3,17 +3,18 @@
 //! Both take gradient steps at random states and follow no trajectory, which is why the thesis
 //! finds them wanting. A trial is as many states as a trial of TD(λ) has steps.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Extremes, HamiltonianTerms, bellman_backup};
 use crate::learn::settings::Method;
-use crate::learn::{Policy, Rng, Settings, Task, Termination, stored};
+use crate::learn::{Policy, Rng, Settings, Task, Termination};
 
+#[derive(Serialize, Deserialize)]
 pub struct Descent {
     pub policy: Policy,
     pub trials: u64,
     rng: Rng,
 }
-
-stored! { Descent { policy: Policy, trials: u64, rng: Rng } }
 
 impl Descent {
     pub fn new<T: Task>(task: &T, settings: &Settings, mut rng: Rng) -> Self {

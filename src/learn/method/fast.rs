@@ -8,14 +8,17 @@
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Extremes;
 use super::adam::Adam;
 use super::rollout::{LaneRollout, LaneTrials, derivatives};
 use crate::learn::approximator::{Dense, Function, Propagation};
 use crate::learn::vector::{Aligned, LANES, Lanes};
-use crate::learn::{Policy, Rng, Settings, Task, stored};
+use crate::learn::{Policy, Rng, Settings, Task};
 
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Fast<T: Task> {
     network: Dense,
     /// The Polyak average of the weights, whose policy swings far less than the network's.
@@ -24,16 +27,15 @@ pub struct Fast<T: Task> {
     rounds: u64,
 }
 
-stored! { Fast<T: Task> { network: Dense, averaged: Aligned, shards: Vec<LearnerShard<T>>, rounds: u64 } }
-
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 struct LearnerShard<T: Task> {
     groups: Vec<LaneTrials<T>>,
     adam: Adam,
     rng: Rng,
+    #[serde(skip)]
     workspace: Option<Workspace>,
 }
-
-stored! { LearnerShard<T: Task> { groups: Vec<LaneTrials<T>>, adam: Adam, rng: Rng } fresh workspace }
 
 /// A shard's working memory, which carries nothing from one round to the next.
 struct Workspace {

@@ -6,12 +6,13 @@
 //! is a sweep.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Extremes, bellman_backup};
 use crate::learn::approximator::{Axis, Function, Lattice, LatticeBasis};
 use crate::learn::settings::Method;
 use crate::learn::task::feature_rates;
-use crate::learn::{Policy, Settings, Task, Termination, stored};
+use crate::learn::{Policy, Settings, Task, Termination};
 
 /// The values have converged when no sweep changes one by more.
 const TOLERANCE: f64 = 2e-5;
@@ -19,6 +20,7 @@ const TOLERANCE: f64 = 2e-5;
 /// Policy iteration improves the policy after this many sweeps, if they have not converged before.
 const MAX_EVALUATION_SWEEPS: u64 = 24;
 
+#[derive(Serialize, Deserialize)]
 pub struct GridSolver {
     pub lattice: Lattice,
     pub sweeps: u64,
@@ -28,12 +30,9 @@ pub struct GridSolver {
     evaluations_left: u64,
     /// For each node and action: the reward, the seconds, and the cells moved along each axis.
     /// An action that ends the trial takes no time, and its reward is its value.
+    #[serde(skip)]
     transitions: Vec<f32>,
 }
-
-stored! { GridSolver {
-    lattice: Lattice, sweeps: u64, converged: bool, actions: Vec<u16>, evaluations_left: u64,
-} fresh transitions }
 
 /// Each control at its least, at its most, or at zero.
 fn action_count<T: Task>(task: &T) -> usize {

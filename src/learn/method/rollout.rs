@@ -7,23 +7,24 @@
 //! gradient alone, and one trajectory yields every component of it.
 
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 use super::Extremes;
 use crate::learn::approximator::{Dense, Propagation};
 use crate::learn::vector::{LANES, Lanes};
-use crate::learn::{Differentiable, Rng, Settings, Step, Task, Termination, stored};
+use crate::learn::{Differentiable, Rng, Settings, Step, Task, Termination};
 
 /// These lanes do not explore. Noise shakes a trial out of a trap that the policy alone would stay in,
 /// and the value would never show that trap.
 const GREEDY_LANES: usize = LANES * 3 / 8;
 
 /// One trial in each lane.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct LaneTrials<T: Task> {
     states: Vec<T::State>,
     steps_left: [i64; LANES],
 }
-
-stored! { LaneTrials<T: Task> { states: Vec<T::State>, steps_left: [i64; LANES] } }
 
 impl<T: Task> LaneTrials<T> {
     /// The first trials have random lengths, so that the lanes never start again all at once.

@@ -1,11 +1,13 @@
 //! Continuous TD(λ), as Coulom 2002 has it: equation 3.2.1 under Algorithm 4.2 or 4.3.
 
+use serde::{Deserialize, Serialize};
+
 use super::adam::Adam;
 use super::{Extremes, HamiltonianTerms, interval_hamiltonian, side_by_side};
 use crate::learn::approximator::Function;
 use crate::learn::settings::{Hamiltonian, Rates};
 use crate::learn::vector::LANES;
-use crate::learn::{Policy, Rng, Settings, Task, Termination, stored};
+use crate::learn::{Policy, Rng, Settings, Task, Termination};
 
 /// Vario-η's β, ε and v(0).
 const VARIANCE_DECAY: f64 = 0.01;
@@ -13,6 +15,7 @@ const MIN_VARIANCE: f64 = 1e-8;
 const FIRST_VARIANCE: f64 = 1.0;
 
 /// The thesis's learner. Its function is V itself, so that its rates mean what the thesis's do.
+#[derive(Serialize, Deserialize)]
 pub struct Td {
     policy: Policy,
     pub trials: u64,
@@ -22,10 +25,6 @@ pub struct Td {
     side_by_side: bool,
     adam: Option<Adam>,
 }
-
-stored! { Td {
-    policy: Policy, trials: u64, variances: Vec<f64>, rng: Rng, side_by_side: bool, adam: Option<Adam>,
-} }
 
 impl Td {
     /// A learner whose `function` is V after so many `trials`.

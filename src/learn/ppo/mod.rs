@@ -15,13 +15,14 @@ mod settings;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use network::{Activations, PolicyNetwork};
 pub use settings::PpoSettings;
 
 use super::method::adam::Adam;
 use super::vector::{Aligned, Lanes};
-use super::{Assessment, Divergence, Learner, Rng, stored};
+use super::{Assessment, Divergence, Learner, Rng};
 use crate::simd::vectorised;
 use experience::EpisodeBuffer;
 use loss::{GradientChunk, Loss};
@@ -86,6 +87,7 @@ pub enum StepOutcome {
 }
 
 /// The learner for a [`Game`]. A trial is an episode.
+#[derive(Serialize, Deserialize)]
 pub struct Ppo {
     settings: PpoSettings,
     network: PolicyNetwork,
@@ -94,13 +96,11 @@ pub struct Ppo {
     adam: Adam,
     rng: Rng,
     trials: u64,
+    #[serde(skip)]
     experiences: Vec<EpisodeBuffer>,
+    #[serde(skip)]
     chunks: Vec<GradientChunk>,
 }
-
-stored! { Ppo {
-    settings: PpoSettings, network: PolicyNetwork, average: PolicyNetwork, adam: Adam, rng: Rng, trials: u64,
-} fresh experiences, chunks }
 
 impl Ppo {
     /// An untrained learner, for settings that have passed their range checks.

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2, Vec4Swizzles};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use layouts::{narrow_track, training_track};
 pub use reward::RacerReward;
@@ -23,7 +24,7 @@ pub use setup::RacerSetup;
 pub use time_trial::{TimeTrial, TimeTrials};
 
 use crate::cockpit::{Cockpit, Motion, Observation, Scenario};
-use crate::learn::{Assessment, Differentiable, Law, Policy, Rng, Step, Task, Termination, stored};
+use crate::learn::{Assessment, Differentiable, Law, Policy, Rng, Step, Task, Termination};
 use crate::stop::to_the_end;
 use crate::track::Track;
 
@@ -50,7 +51,7 @@ pub struct Racer {
 }
 
 /// A car in a training trial.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RacerState {
     cockpit: usize,
     motion: Motion,
@@ -59,11 +60,6 @@ pub struct RacerState {
     reward_slope: Vec2,
     is_lost: bool,
 }
-
-stored! { RacerState {
-    cockpit: usize, motion: Motion, observation: Observation, reward: f64, reward_slope: Vec2,
-    is_lost: bool,
-} }
 
 /// The given tracks and then the generated ones, each prepared.
 fn cockpits(scenario: &Scenario) -> impl ParallelIterator<Item = Arc<Cockpit>> {
