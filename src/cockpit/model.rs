@@ -6,7 +6,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::Law;
+use crate::learn::{Law, choices};
 use crate::line::Envelope;
 use crate::sim::model::{GRAVITY, TICK};
 use crate::sim::{Car, Surface};
@@ -17,14 +17,14 @@ pub(super) const MIN_SPEED: f64 = 10.0;
 /// The length of the table of power lost to slip.
 const SLIPS: u32 = 64;
 
-/// Where the engine's power goes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Losses {
-    /// All the power speeds the car up, as in the thesis.
-    None,
-    /// Slipping tyres take their part, as in a race.
-    Slip,
+choices! {
+    /// Where the engine's power goes.
+    pub enum Losses {
+        /// All of it speeds the car up, as in the thesis.
+        None = "none",
+        /// Slipping tyres take their part, as in a race.
+        Slip = "slip",
+    }
 }
 
 /// The state of a car.

@@ -3,37 +3,49 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Features, Losses};
+use crate::learn::{ParameterValue, parameters};
 use crate::sim::Surface;
 use crate::track::Track;
 
 const MAX_TRACKS: usize = 1000;
 
-/// The part of a trained file's setup that racing needs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scenario {
-    /// What the policy sees.
-    pub features: Features,
-    /// The [version](Features::version) of the features in training.
-    #[serde(default = "first_version")]
-    pub features_version: u32,
-    /// Whether the policy's model of the car includes slip losses.
-    pub losses: Losses,
-    /// The surface of the training.
-    pub surface: Surface,
-    /// The training tracks that were named.
-    pub tracks: Vec<Track>,
-    /// How many generated tracks were added.
-    pub generated: usize,
-    /// The share of generated tracks that are narrow: 30 to 52 ft wide, as real circuits are.
-    #[serde(default)]
-    pub narrow: f64,
-    /// Whether [`Features::Dac`] omits z even on one track, to match a policy being fine-tuned.
-    #[serde(default)]
-    pub hides_z: bool,
-    /// Whether [`Features::Dac`] has eight more inputs: the feet to each side of the car, and
-    /// functions of the others, such as v²/D.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub derived_inputs: bool,
+parameters! {
+    /// The part of a trained file's setup that racing needs.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Scenario {
+        /// What the value function sees.
+        features: Features => "FEATURES",
+        /// The [version](Features::version) of the features in training.
+        #[serde(default = "first_version")]
+        features_version: u32,
+        /// What takes engine power in the model.
+        losses: Losses => "LOSSES",
+        /// The road: 0 loose, 1 hard, 2 asphalt.
+        surface: Surface => "0|1|2",
+        /// The training tracks that were named.
+        tracks: Vec<Track>,
+        /// How many generated tracks to train on.
+        generated: usize => "N",
+        /// The share of generated tracks that are narrow: 30 to 52 ft wide, as real circuits are.
+        #[serde(default)]
+        narrow: f64 => "SHARE" range(0.0..=1.0),
+        /// Whether [`Features::Dac`] omits z even on one track, to match a policy being fine-tuned.
+        #[serde(default)]
+        hides_z: bool,
+        /// dac: whether to add eight inputs: the feet to each side, and functions such as v²/D.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        derived_inputs: bool => "BOOL",
+    }
+}
+
+impl ParameterValue for Surface {
+    fn parse(text: &str) -> Result<Self, String> {
+        Self::try_from(text.parse().unwrap_or(u8::MAX)).map_err(String::from)
+    }
+
+    fn text(&self) -> String {
+        u8::from(*self).to_string()
+    }
 }
 
 fn first_version() -> u32 {
@@ -50,7 +62,7 @@ pub enum ScenarioError {
     #[error("the plain features know the road only by z, so they need exactly one track")]
     NeedsOneTrack,
     /// The features' version is not this program's.
-    #[error("it sees version {1} of the {name} features, which this program lacks", name = .0.name())]
+    #[error("it sees version {1} of the {name} features, which this program lacks", name = .0.text())]
     Version(Features, u32),
 }
 

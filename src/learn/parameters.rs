@@ -182,27 +182,10 @@ impl Overrides {
     }
 }
 
-/// The [`Parameter`] for a field of `Self`. The options are its optional fields, and `name`.
-macro_rules! parameter {
-    ($doc:expr, $field:ident: $type:ty => $placeholder:literal $($option:ident($value:expr))*) => {{
-        use $crate::learn::parameters::{Parameter, ParameterValue};
-        let plain: Parameter<Self> = Parameter {
-            name: stringify!($field),
-            doc: $doc,
-            placeholder: $placeholder,
-            choices: <$type>::CHOICES,
-            validate: |text| <$type as ParameterValue>::parse(text).map(drop),
-            text: |settings| settings.$field.text(),
-            set: |settings, text| settings.$field.set(text),
-            alias: None, separator: None, range: None, multiple_of: None, condition: None,
-        };
-        $(let plain = Parameter { $option: $value.into(), ..plain };)*
-        plain
-    }};
-}
-pub(crate) use parameter;
-
-/// Declares a struct with public fields, and makes a parameter of each field that has a `=>`.
+/// Declares a struct with public fields, and makes a [`Parameter`] of each field that has a `=>`.
+///
+/// In `rate: f64 => "R" alias("eta") range(0.0..=1.0)`, `"R"` is the parameter's placeholder, and
+/// each option after it sets the field of that name in the `Parameter`.
 macro_rules! parameters {
     ($(#[$meta:meta])* pub struct $name:ident {$(
         $(#[doc = $doc:literal])+ $(#[serde $serde:tt])?
@@ -213,11 +196,25 @@ macro_rules! parameters {
 
         impl $crate::learn::Parameters for $name {
             fn parameters() -> Vec<$crate::learn::parameters::Parameter<Self>> {
+                use $crate::learn::parameters::{Parameter, ParameterValue};
                 let mut parameters = Vec::new();
-                $(let _doc = concat!($($doc, "\n"),+);
-                $(parameters.push($crate::learn::parameters::parameter!(
-                    _doc, $field: $type => $placeholder $($option($value))*
-                ));)?)+
+                $(
+                    let _doc = concat!($($doc, "\n"),+);
+                    $(
+                        let parameter: Parameter<Self> = Parameter {
+                            name: stringify!($field),
+                            doc: _doc,
+                            placeholder: $placeholder,
+                            choices: <$type>::CHOICES,
+                            validate: |text| <$type as ParameterValue>::parse(text).map(drop),
+                            text: |settings| settings.$field.text(),
+                            set: |settings, text| settings.$field.set(text),
+                            alias: None, separator: None, range: None, multiple_of: None, condition: None,
+                        };
+                        $(let parameter = Parameter { $option: $value.into(), ..parameter };)*
+                        parameters.push(parameter);
+                    )?
+                )+
                 parameters
             }
         }
@@ -225,8 +222,8 @@ macro_rules! parameters {
 }
 pub(crate) use parameters;
 
-/// Declares an enum whose variants have names, and perhaps aliases, for users and for JSON. With
-/// `impl`, it names the variants of an enum that is declared elsewhere.
+/// Declares an enum whose variants have names for users and for JSON. In `Td = "td" | "td-lambda"`,
+/// the first text is the name, and the others are aliases that users may type.
 macro_rules! choices {
     ($(#[$meta:meta])* pub enum $name:ident {$(
         $(#[doc = $doc:literal])+
@@ -236,11 +233,6 @@ macro_rules! choices {
         #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         pub enum $name { $($(#[doc = $doc])+ #[serde(rename = $text)] $variant,)+ }
 
-        $crate::learn::choices! { impl $name { $($(#[doc = $doc])+ $variant = $text $(| $alias)*,)+ } }
-    };
-    (impl $name:ident {$(
-        $(#[doc = $doc:literal])+ $variant:ident = $text:literal $(| $alias:literal)*,
-    )+}) => {
         impl $crate::learn::ParameterValue for $name {
             const CHOICES: &'static [$crate::learn::parameters::NamedChoice] =
                 &[$((&[$text $(, $alias)*], concat!($($doc),+))),+];

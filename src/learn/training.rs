@@ -1,10 +1,11 @@
 //! The training loop, for any learner on any task.
 //!
 //! [`Training`] lets a [`Learner`] work within a [`Budget`], assesses its policy at fixed numbers
-//! of trials, and tells a [`Monitor`] what to show and save. The budget, the clock and a stop only
+//! of trials, saves checkpoints, and tells a [`Monitor`] what to show. The budget, the clock and a stop only
 //! choose where a run stops, never what it computes: a run that is stopped and resumed ends with
 //! the bytes of an unbroken one.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{Appendix, decode_start, encode};
 use super::{Diagnostics, Header, Point, TrainedFile, TrainedFileError};
-use crate::files::FileError;
+use crate::files::{self, FileError};
 use crate::stop::StopToken;
 
 /// A longer curve loses every other point, so that memory does not grow with the run.
@@ -107,9 +108,7 @@ pub trait Monitor {
     fn assessed(&mut self, _trials: u64, _latest: &Assessment, _best: &Point) {}
 
     /// Called at the start, and then every few seconds.
-    fn save(&mut self, _checkpoint: &TrainedFile) -> Result<(), FileError> {
-        Ok(())
-    }
+    fn checkpointed(&mut self, _checkpoint: &TrainedFile) {}
 }
 
 impl Monitor for () {}
@@ -121,6 +120,7 @@ pub struct Training<'a, T, L> {
     learner: L,
     history: History,
     stop: StopToken,
+    checkpoint_path: Option<&'a Path>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -135,7 +135,7 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
     pub fn start(task: &'a T, header: Header, learner: L) -> Self {
         let (best, best_policy, _) = Self::assess(task, &learner);
         let history = History { curve: vec![best], best, best_policy };
-        Self { task, header, learner, history, stop: StopToken::default() }
+        Self { task, header, learner, history, stop: StopToken::default(), checkpoint_path: None }
     }
 
     /// Goes on from a file's checkpoint.
@@ -144,12 +144,26 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
         let ((learner, mut history), appendix): ((L, History), _) =
             decode_start("checkpoint", &checkpoint)?;
         Appendix::restore(appendix, &mut history.best, &mut history.curve)?;
-        Ok(Self { task, header: file.header, learner, history, stop: StopToken::default() })
+        let header = file.header;
+        Ok(Self {
+            task,
+            header,
+            learner,
+            history,
+            stop: StopToken::default(),
+            checkpoint_path: None,
+        })
     }
 
     /// Lets `stop` end a run early.
     pub fn stopped_by(self, stop: StopToken) -> Self {
         Self { stop, ..self }
+    }
+
+    /// Has a run write its checkpoints to `path`, unless that is a stream, which can take only the
+    /// finished file.
+    pub fn saved_to(self, path: &'a Path) -> Self {
+        Self { checkpoint_path: (!files::is_stream(path)).then_some(path), ..self }
     }
 
     /// What the run was asked to do.
@@ -186,7 +200,11 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             }
             let now = Instant::now();
             if now >= next_save {
-                monitor.save(&self.checkpoint())?;
+                let checkpoint = self.checkpoint();
+                monitor.checkpointed(&checkpoint);
+                if let Some(path) = self.checkpoint_path {
+                    files::write_atomically(path, &checkpoint.to_bytes())?;
+                }
                 next_save = now + SAVE_INTERVAL.max(20 * now.elapsed());
             }
             if let Err(cause) = self.learner.learn(self.task) {
@@ -194,11 +212,8 @@ impl<'a, T, L: Learner<T>> Training<'a, T, L> {
             }
             let every = self.header.assess_every.max(1);
             if self.learner.trials() / every > before / every {
-                self.history.extend(
-                    Self::assess(self.task, &self.learner),
-                    L::KEEPS_LATEST,
-                    monitor,
-                );
+                let latest = Self::assess(self.task, &self.learner);
+                self.history.extend(latest, L::KEEPS_LATEST, monitor);
             }
         };
         // An unbroken run would not assess here, so this point stays out of the checkpoint.

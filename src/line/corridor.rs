@@ -228,12 +228,8 @@ fn measure_road(
         (node.to_right - own.low) / squareness + 5.0,
     );
     let abreast = (0.5 * STEP * station.speed).max(8.0);
-    for gate in gates
-        .iter()
-        .cycle()
-        .skip(index + gates.len() - SEARCH.min(gates.len() / 4))
-        .take(2 * SEARCH.min(gates.len() / 4))
-    {
+    let each_way = SEARCH.min(gates.len() / 4);
+    for gate in gates.iter().cycle().skip(index + gates.len() - each_way).take(2 * each_way) {
         for (wall, side, room) in [(gate.high, 1.0, &mut left), (gate.low, -1.0, &mut right)] {
             let offset = gate.point(wall) - station.position;
             let along = offset.dot(station.tangent);

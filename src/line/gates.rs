@@ -135,11 +135,6 @@ fn seam(track: &Track) -> (Gate, f64) {
     if gain > 0.0 && low < gate.high && high > gate.low {
         (gate.low, gate.high) = (low.max(gate.low), high.min(gate.high));
     }
-    (
-        gate,
-        right
-            .to_end
-            .min(left.to_end)
-            .clamp(0.0, first.shape.size + track.length() / first.scale.max(1.0)),
-    )
+    let most = first.shape.size + track.length() / first.scale.max(1.0);
+    (gate, right.to_end.min(left.to_end).clamp(0.0, most))
 }

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::{thesis, tracking};
 use crate::cockpit::Scenario;
-use crate::driver::Ace;
-use crate::driver::built_in_file;
+use crate::driver::{Ace, built_in_file};
 use crate::learn::{TrainedFile, TrainedFileError};
 
 /// A task that can be trained and evaluated.
@@ -56,7 +55,7 @@ impl TaskKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Thesis(system) => system.name(),
-            Self::Tracking(system) => system.model().name,
+            Self::Tracking(system) => system.spec().name,
             Self::Racer => Scenario::TASK,
             Self::Racecraft => Ace::TASK,
         }

@@ -11,7 +11,7 @@ use super::{Area, Colour};
 
 /// The height of a capital, as a share of the size.
 const CAP_HEIGHT: f64 = 0.69;
-/// GlyphCache are placed to this part of a pixel.
+/// Glyphs are placed to this part of a pixel.
 const SUBPIXEL_STEPS: f64 = 4.0;
 
 /// How text looks, and which part of it lies at its anchor.

@@ -9,7 +9,7 @@ fn train(setup: &TrackingSetup, seed: u64) -> (TrackingScores, f64) {
     let (task, trials) = (Tracking::new(setup), setup.settings.anneal);
     let header = Header {
         origin: None,
-        task: setup.system.model().name.into(),
+        task: setup.system.spec().name.into(),
         preset: Preset::default(),
         seed,
         planned_trials: trials,

@@ -3,7 +3,7 @@
 use chicane::task::tracking::{PlantKind, SignalProfile};
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<SignalProfile, String> {
-    SignalProfile::parse(bytes.as_ref(), PlantKind::Underwater.model())
+    SignalProfile::parse(bytes.as_ref(), PlantKind::Underwater.spec())
         .map_err(|fault| fault.to_string())
 }
 
@@ -56,7 +56,7 @@ fn a_fault_is_named_with_its_line() {
 #[test]
 fn a_profile_ramps_jumps_and_repeats() {
     let profile =
-        |rows: &str| SignalProfile::parse(rows.as_bytes(), PlantKind::Underwater.model()).unwrap();
+        |rows: &str| SignalProfile::parse(rows.as_bytes(), PlantKind::Underwater.spec()).unwrap();
     let (moving, steady) = (profile("1,2\n2,4\n2,-1\n4,-1"), profile("0,3"));
     let times = [0.0, 1.5, 2.0, 2.001, 4.0, 4.5, 5.5, 8.0];
     assert_eq!(times.map(|time| moving.at(time)), [2.0, 3.0, 4.0, -1.0, -1.0, 2.0, 3.0, -1.0]);

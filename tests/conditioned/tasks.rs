@@ -26,12 +26,12 @@ fn the_teachers_score_what_they_should() {
         (Underwater, 6666, "-9.537", "1.09", "77"),
         (Turbine, 20_000, "-7.71", "29.5", "23"),
     ] {
-        let model = system.model();
-        let response = sampled_profile(system).response(|inputs| model.teacher(inputs));
-        assert_eq!(response.moments.len(), steps);
+        let spec = system.spec();
+        let response = sampled_profile(system).response(|inputs| spec.teacher(inputs));
+        assert_eq!(response.samples.len(), steps);
         assert_rounds_to(response.score, score);
         assert_rounds_to(response.rms_error(), rms_error);
-        assert_rounds_to(100.0 * response.share_within(model.tolerance), percent_within);
+        assert_rounds_to(100.0 * response.share_within(spec.tolerance), percent_within);
     }
 }
 
@@ -47,14 +47,14 @@ fn the_turbines_teacher_holds_the_rotor_near_its_rated_speed() {
     let mut furthest = 0.0_f64;
     sampled_profile(Turbine).score(|inputs| {
         furthest = furthest.max((inputs[0] - RATED_SPEED).abs());
-        Turbine.model().teacher(inputs)
+        Turbine.spec().teacher(inputs)
     });
     assert_rounds_to(furthest, "0.27");
 }
 
 #[test]
 fn the_standard_wind_has_its_statistics() {
-    let wind = Turbine.model().standard;
+    let wind = Turbine.spec().standard;
     let winds: Vec<_> = (0..20_000).map(|step| wind(f64::from(step) * 0.01)).collect();
     let mean = winds.iter().sum::<f64>() / 2e4;
     let variance = winds.iter().map(|wind| (wind - mean).powi(2)).sum::<f64>() / 2e4;
@@ -89,7 +89,7 @@ fn boukhezzars_controller_scores_what_it_should_with_either_sign() {
 
 #[test]
 fn direct_copies_of_the_teachers_score_what_they_should() {
-    let full = |system: PlantKind| system.model().input_ranges.to_vec();
+    let full = |system: PlantKind| system.spec().input_ranges.to_vec();
     let narrow_pitch = vec![Range(-1.0, 1.0), Range(-0.02, 0.02), Range(-1.0, 1.0)];
     let narrow_turbine = vec![
         Range::around(RATED_SPEED, 0.5),
@@ -109,7 +109,7 @@ fn direct_copies_of_the_teachers_score_what_they_should() {
         (Turbine, 41, narrow_turbine, "-1.53"),
     ] {
         let mut actor = GridActor::new(SparseGrid::new(centres, &ranges, 1.0), true);
-        let teacher = |inputs: &_| system.model().teacher(inputs);
+        let teacher = |inputs: &_| system.spec().teacher(inputs);
         assert_rounds_to(
             sampled_profile(system).score(|inputs| actor.act(inputs, teacher)),
             expected,
@@ -119,7 +119,7 @@ fn direct_copies_of_the_teachers_score_what_they_should() {
 
 #[test]
 fn the_blades_start_where_they_balance_the_first_wind() {
-    let wind = (Turbine.model().standard)(0.0);
+    let wind = (Turbine.spec().standard)(0.0);
     assert_rounds_to(wind, "19.760");
     let mut accelerations = Vec::new();
     sampled_profile(Turbine).score(|inputs| {
@@ -127,7 +127,7 @@ fn the_blades_start_where_they_balance_the_first_wind() {
         [0.0; 2]
     });
     // The last substep of the first step saw this wind, and blades that had not moved.
-    let wind = (Turbine.model().standard)(0.0075);
+    let wind = (Turbine.spec().standard)(0.0075);
     let torque = accelerations[1] * 3.92e5 + 6e5 / RATED_SPEED + 400.0 * RATED_SPEED;
     let [flatter, steeper] = [0.44095, 0.44105].map(|at| aerodynamic_torque(RATED_SPEED, at, wind));
     assert!((steeper..flatter).contains(&torque), "{steeper} {torque} {flatter}");

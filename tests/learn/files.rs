@@ -21,7 +21,7 @@ fn samples_score_as_they_did_and_halving_the_step_hardly_moves_that() {
         let Trained { simulation, mut policy, .. } = Trained::open(&file).unwrap();
         let mut test = simulation.mechanism().test();
         let mut score =
-            |test: &Test, substeps| simulation.motion_in(test, &mut policy, substeps).score;
+            |test: &Test, substeps| simulation.run_test(test, &mut policy, substeps).score;
         // A gait is chaotic: in 50 s, a rounding error can grow to 2% of the distance.
         let swims = name == "swimmer";
         assert!(

@@ -49,7 +49,7 @@ impl GameEpisode for Hand {
 }
 
 impl Game for Cards {
-    type GameEpisode<'a> = Hand;
+    type Episode<'a> = Hand;
 
     const INPUTS: usize = OPTIONS + 1;
     const PRIOR: [[f32; OPTIONS]; 2] = [[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]; 2];

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use chicane::cockpit::ray::{RANGE, RayHit};
 use chicane::cockpit::{Cockpit, Features, Motion, Observation, Scenario};
+use chicane::learn::ParameterValue;
 use chicane::learn::Rng;
 use chicane::sim::{Settings, Simulator, Surface};
 use chicane::task::racer::training_track;
@@ -166,7 +167,7 @@ fn training_tracks_are_varied_and_nearly_close() {
 fn a_car_of_the_simulator_is_observed_in_the_same_memory_each_tick() {
     let track = built_in("kidney");
     for features in Features::ALL {
-        assert_eq!(serde_json::json!(features), features.name());
+        assert_eq!(serde_json::json!(features), features.text());
         let cockpit = Cockpit::new(Arc::clone(&track), features, Surface::Hard);
         let mut sim = Simulator::new(Arc::clone(&track), Settings::race(1, 1)).unwrap();
         let (mut observation, mut memory) = (Observation::default(), None);

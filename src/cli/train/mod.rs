@@ -110,11 +110,8 @@ impl Args {
             claims = claims.drivers(&entrants, &drivers.external.driver_logs);
             // An entry is marked, since it may have the name of a built-in driver.
             let entries = entrants[drivers.names.len()..].iter();
-            let labels = drivers
-                .names
-                .iter()
-                .cloned()
-                .chain(entries.map(|entry| format!("entry {}", entry.name())));
+            let entries = entries.map(|entry| format!("entry {}", entry.name()));
+            let labels = drivers.names.iter().cloned().chain(entries);
             rivals = labels.zip(entrants.iter().cloned()).collect();
         }
         let (time, stop) = (self.seconds, interrupt::token());

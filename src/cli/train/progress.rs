@@ -8,7 +8,6 @@ use anyhow::{Context, bail};
 use indicatif::{MultiProgress, ProgressBar};
 
 use crate::cli::{interrupt, output, tasks};
-use crate::files::FileError;
 use crate::learn::{Assessment, Budget, Ending, Monitor, Point, TrainedFile};
 use crate::task::job::{JobReporter, SavedRun};
 use crate::task::{TaskKind, TaskNotice};
@@ -101,11 +100,8 @@ pub struct SeedProgress {
 
 impl Monitor for SeedProgress {
     fn advanced(&mut self, trials: u64) {
-        self.bar.set_position(if self.counts_seconds {
-            self.bar.elapsed().as_secs()
-        } else {
-            trials
-        });
+        let position = if self.counts_seconds { self.bar.elapsed().as_secs() } else { trials };
+        self.bar.set_position(position);
         if self.window.is_some() && Instant::now() >= self.next_frame {
             self.window.take_if(|(window, scene)| !window.show(scene).unwrap_or(false));
             self.next_frame = Instant::now() + FRAME_INTERVAL;
@@ -121,10 +117,9 @@ impl Monitor for SeedProgress {
         self.bar.set_message(self.label.clone() + &news);
     }
 
-    fn save(&mut self, checkpoint: &TrainedFile) -> Result<(), FileError> {
+    fn checkpointed(&mut self, checkpoint: &TrainedFile) {
         if let Some((_, scene)) = &mut self.window {
             scene.update(checkpoint);
         }
-        Ok(())
     }
 }

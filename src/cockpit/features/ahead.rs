@@ -26,7 +26,7 @@ const FIRST_BEND: usize = 3 * PLACES;
 const FIRST_WALL: usize = FIRST_BEND + BENDS.len();
 
 /// For each squashed input: the scale at which it is squashed, and the gain and offset that follow.
-const FINISH: [[f32; PADDED]; 3] = {
+const SQUASHING: [[f32; PADDED]; 3] = {
     let (mut table, mut at) = ([[1.0; PADDED]; 3], 0);
     while at < SQUASHED {
         // Adding −0 changes no number.
@@ -185,7 +185,7 @@ impl CrossSections {
     pub(in crate::cockpit) fn finish<T: From<Dual> + Into<Dual> + Copy>(
         inputs: &mut [T; Self::SIZE],
     ) {
-        let [scales, gains, offsets] = &FINISH;
+        let [scales, gains, offsets] = &SQUASHING;
         let mut padded = [inputs[0]; PADDED];
         padded[..SQUASHED].copy_from_slice(&inputs[..SQUASHED]);
         for at in 0..PADDED {

@@ -32,7 +32,7 @@ struct LinePreview {
     windows: [Vec4; WINDOWS.len()],
 }
 
-/// The time from one node to the next, and the four quantities of an [`LinePreview`] there.
+/// The time from one node to the next, and the four quantities of a [`LinePreview`] there.
 fn leg(from: &Node, to: &Node, road: &JoinedTrack, unit: f64) -> (f64, Vec4) {
     let seconds = from.length / from.speed.midpoint(to.speed).max(1.0);
     let sideways = |node: &Node| node.curvature * node.speed * node.speed;
@@ -77,8 +77,7 @@ impl LineFeatures {
 
     /// The node just behind a place on the road.
     pub fn node_at(&self, segment: usize, to_end: f64) -> usize {
-        let node = self.line.node_at(&RoadPosition { segment, to_end, ..RoadPosition::default() });
-        self.line.nodes().element_offset(node).expect("the node is one of the line's")
+        self.line.node_behind(&RoadPosition { segment, to_end, ..RoadPosition::default() })
     }
 
     /// The two nodes between whose normals the car is, and how far from the first to the second.
@@ -88,11 +87,13 @@ impl LineFeatures {
         let next = |node: usize| if node + 1 == nodes.len() { 0 } else { node + 1 };
         let mut node = self.node_at(motion.segment, place.to_end);
         for _ in 0..SEARCH {
-            node = match () {
-                () if past(next(node)) > 0.0 => next(node),
-                () if past(node) < 0.0 => node.checked_sub(1).unwrap_or(nodes.len() - 1),
-                () => break,
-            };
+            if past(next(node)) > 0.0 {
+                node = next(node);
+            } else if past(node) < 0.0 {
+                node = node.checked_sub(1).unwrap_or(nodes.len() - 1);
+            } else {
+                break;
+            }
         }
         let share = past(node) / (past(node) - past(next(node))).max(1e-9);
         (node, next(node), share.clamp(0.0, 1.0))

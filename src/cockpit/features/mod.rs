@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::Motion;
 use super::dual::Dual;
 use super::road::{JoinedTrack, RoadPose};
+use crate::learn::choices;
 pub use ahead::CrossSections;
 pub use line::LineFeatures;
 use ray::RayHit;
@@ -24,33 +25,23 @@ use ray::RayHit;
 /// Without a line, this many feet of centre line count as a second's progress.
 const USUAL_SPEED: f64 = 120.0;
 
-/// A kind of observation.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Features {
-    /// z, l, v and θ, for one track (§6.2).
-    Plain,
-    /// `Plain` and the wall ahead: D, α and C (§6.3). z is left out unless there is one track.
-    Dac,
-    /// Both walls for the next 900 ft, with no planned line.
-    Ahead,
-    /// The car relative to a planned line, and that line's next seconds.
-    Line,
+choices! {
+    /// A kind of observation.
+    pub enum Features {
+        /// z, l, v and θ, for one track (§6.2).
+        Plain = "plain",
+        /// Those, and the wall ahead: D, α and C (§6.3); z is left out unless there is one track.
+        Dac = "dac",
+        /// Both walls for the next 900 ft, with no planned line.
+        Ahead = "ahead",
+        /// The car relative to a planned line, and that line's next seconds.
+        Line = "line",
+    }
 }
 
 impl Features {
     /// Every kind.
     pub const ALL: [Self; 4] = [Self::Plain, Self::Dac, Self::Ahead, Self::Line];
-
-    /// What users and trained files call the features.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Plain => "plain",
-            Self::Dac => "dac",
-            Self::Ahead => "ahead",
-            Self::Line => "line",
-        }
-    }
 
     /// Raised when the inputs of this kind change, since a policy works only with its own inputs.
     pub const fn version(self) -> u32 {

@@ -1,6 +1,6 @@
 //! Actor-critic learning that starts from a teacher (Fernandez-Gauna, Osa and Graña 2018).
 //!
-//! A [`TaughtProblem`] is a control task in discrete time that comes with a teacher. An [`GridActor`] is a
+//! A [`TaughtProblem`] is a control task in discrete time that comes with a teacher. A [`GridActor`] is a
 //! policy for it and a [`Critic`] the value of that policy; both are linear in the features of one
 //! [`SparseGrid`], and keep weights only for the cells that they have met. [`ActorCritic`] is the
 //! [`Learner`](super::Learner) that conditions the two on the teacher and then improves them, as
@@ -33,7 +33,7 @@ pub type ControlValues = [f64; 2];
 /// A control task in discrete time, with a teacher.
 pub trait TaughtProblem {
     /// One episode of the problem.
-    type TaughtEpisode: TaughtEpisode;
+    type Episode: TaughtEpisode;
 
     /// The limits of each action.
     fn action_ranges(&self) -> &[Range];
@@ -42,7 +42,7 @@ pub trait TaughtProblem {
     fn teacher(&self, inputs: &Inputs) -> ControlValues;
 
     /// Draws an episode to train on.
-    fn episode(&self, rng: &mut Rng) -> Self::TaughtEpisode;
+    fn episode(&self, rng: &mut Rng) -> Self::Episode;
 
     /// Tries an actor out, always in the same way.
     fn assess(&self, actor: &mut GridActor) -> Assessment;

@@ -77,10 +77,9 @@ impl Dense {
             for layer in 0..shape.layers {
                 let row = |input: usize| shape.matrix(layer).start + input * shape.width;
                 if layer == 0 {
-                    signs
-                        .iter()
-                        .enumerate()
-                        .for_each(|(input, &sign)| join(row(input), row(input), sign));
+                    for (input, &sign) in signs.iter().enumerate() {
+                        join(row(input), row(input), sign);
+                    }
                 } else {
                     (0..shape.width).for_each(|input| join(row(input), row(input ^ 1), 1.0));
                 }
@@ -93,9 +92,9 @@ impl Dense {
     fn with_single<R>(&mut self, work: impl FnOnce(&Self, &mut Propagation, &mut [f32]) -> R) -> R {
         let fresh =
             |network: &Self| (Propagation::new(network, 1), vec![0.0; network.store.shape.inputs]);
-        let (mut pass, mut inputs) = self.single.take().unwrap_or_else(|| fresh(self));
-        let result = work(self, &mut pass, &mut inputs);
-        self.single = Some((pass, inputs));
+        let (mut propagation, mut inputs) = self.single.take().unwrap_or_else(|| fresh(self));
+        let result = work(self, &mut propagation, &mut inputs);
+        self.single = Some((propagation, inputs));
         result
     }
 }
@@ -110,37 +109,36 @@ impl Approximator for Dense {
     }
 
     fn value(&mut self, inputs: &[f64]) -> f64 {
-        self.with_single(|network, pass, rounded| {
+        self.with_single(|network, propagation, rounded| {
             rounded.iter_mut().zip(inputs).for_each(|(rounded, input)| *rounded = *input as f32);
             let mut value = [0.0];
-            pass.forward(network, rounded, &mut value);
+            propagation.forward(network, rounded, &mut value);
             value[0].into()
         })
     }
 
     fn input_gradient(&mut self, gradient: &mut [f64]) {
-        self.with_single(|network, pass, _| {
-            let slopes = pass.input_gradient_by_sample(network);
+        self.with_single(|network, propagation, _| {
+            let slopes = propagation.input_gradient_by_sample(network);
             gradient.iter_mut().zip(slopes).for_each(|(wide, slope)| *wide = f64::from(*slope));
         });
     }
 
     fn add_weight_gradient(&mut self, scale: f64, along: Option<&[f64]>, sum: &mut [f64]) {
         let along: Option<Vec<_>> = along.map(|along| along.iter().map(|x| *x as f32).collect());
-        self.with_single(|network, pass, inputs| {
+        self.with_single(|network, propagation, inputs| {
             let mut gradient = Aligned::zeros(sum.len());
-            pass.input_gradient_by_sample(network);
-            pass.backward(network, inputs, &[scale as f32], along.as_deref(), &mut gradient);
+            propagation.input_gradient_by_sample(network);
+            propagation.backward(network, inputs, &[scale as f32], along.as_deref(), &mut gradient);
             sum.iter_mut().zip(gradient.iter()).for_each(|(sum, term)| *sum += f64::from(*term));
         });
     }
 
     fn shift(&mut self, scale: f64, direction: &[f64]) {
         self.edit(|weights| {
-            weights
-                .iter_mut()
-                .zip(direction)
-                .for_each(|(weight, way)| *weight += (scale * way) as f32);
+            for (weight, way) in weights.iter_mut().zip(direction) {
+                *weight += (scale * way) as f32;
+            }
         });
     }
 

@@ -142,13 +142,8 @@ impl Propagation {
         for (index, layer) in self.layers.iter_mut().enumerate() {
             let LayerBuffers { slopes, alphas, deltas, tangents, curvature_terms, .. } = layer;
             let matrix = shape.matrix(index);
-            multiply(
-                &mut sum[matrix.clone()],
-                below_transposed,
-                deltas,
-                shape.width,
-                Addend::Output,
-            );
+            let by_weight = &mut sum[matrix.clone()];
+            multiply(by_weight, below_transposed, deltas, shape.width, Addend::Output);
             multiply(curvature_terms, below, &weights[matrix], shape.width, Addend::Zero);
             zip_with(tangents, curvature_terms, slopes, |_, activation, slope| activation * slope);
             zip_with(curvature_terms, alphas, slopes, |activation, alpha, slope| {

@@ -98,37 +98,37 @@ impl Simulation {
 
     /// Runs the mechanism's test.
     pub fn motion(&self, policy: &mut Policy) -> TestRun {
-        self.motion_in(&self.mechanism().test(), policy, SUBSTEPS)
+        self.run_test(&self.mechanism().test(), policy, SUBSTEPS)
     }
 
     /// Runs any test, with `substeps` steps of Runge-Kutta between two controls.
-    pub fn motion_in(&self, test: &Test, policy: &mut Policy, substeps: usize) -> TestRun {
-        let (mut motion, mut totals) = (TestRun::default(), RunTotals::default());
+    pub fn run_test(&self, test: &Test, policy: &mut Policy, substeps: usize) -> TestRun {
+        let (mut run, mut totals) = (TestRun::default(), RunTotals::default());
         let mut state = test.start.clone();
-        motion.states.push(state.clone());
+        run.states.push(state.clone());
         for _ in 0..test.steps() {
             let mut step = Step::default();
             if totals.ended.is_none() {
                 let control = policy.control(self, &state, CONTROL_INTERVAL_S);
                 step = self.advance_finely(&mut state, control, substeps);
-                motion.controls.push(control.to_vec());
-                motion.states.push(state.clone());
+                run.controls.push(control.to_vec());
+                run.states.push(state.clone());
             }
             totals.count(step, self.is_upright(&state));
         }
-        TestRun { score: totals.score(test), upright_s: totals.upright_s(), ..motion }
+        TestRun { score: totals.score(test), upright_s: totals.upright_s(), ..run }
     }
 
     /// The share of `count` starts at rest, with every angle drawn at random, from which the last
     /// second of a run as long as the test is upright. `count` is rounded up to whole lanes.
     pub fn share_ending_upright(&self, policy: &mut Policy, count: usize) -> f64 {
         let (test, mut rng) = (self.mechanism().test(), Rng::seed_from_u64(2));
-        let lane_totals = (0..count.div_ceil(LANES)).flat_map(|_| {
+        let runs = (0..count.div_ceil(LANES)).flat_map(|_| {
             let starts =
                 (0..LANES).map(|_| self.at_rest_at_random_angles(&test, &mut rng)).collect();
-            self.lane_totals(&test, policy, starts, SUBSTEPS)
+            self.run_in_lanes(&test, policy, starts, SUBSTEPS)
         });
-        lane_totals.filter(|totals| totals.upright_s() >= 1.0).count() as f64
+        runs.filter(|totals| totals.upright_s() >= 1.0).count() as f64
             / count.next_multiple_of(LANES) as f64
     }
 
@@ -139,9 +139,8 @@ impl Simulation {
             Goal::Travel if lane % 2 == 0 => self.start(&mut rng),
             _ => self.near_start(&test, if lane % 4 == 1 { 0.03 } else { 0.003 }, &mut rng),
         };
-        let lane_totals = self.lane_totals(&test, policy, (0..LANES).map(start).collect(), 1);
-        let merit =
-            lane_totals.iter().map(|totals| totals.merit(&test)).sum::<f64>() / LANES as f64;
+        let runs = self.run_in_lanes(&test, policy, (0..LANES).map(start).collect(), 1);
+        let merit = runs.iter().map(|totals| totals.merit(&test)).sum::<f64>() / LANES as f64;
         let TestRun { score, upright_s, .. } = self.motion(policy);
         let note = match test.goal {
             Goal::Balance => format!("upright {upright_s:.1} s"),
@@ -152,11 +151,8 @@ impl Simulation {
 
     /// The test's start, with each number off by up to `share` of its range.
     fn near_start(&self, test: &Test, share: f64, rng: &mut Rng) -> Vec<f64> {
-        test.start
-            .iter()
-            .zip(self.ranges())
-            .map(|(x, range)| x + within(share * range, rng))
-            .collect()
+        let numbers = test.start.iter().zip(self.ranges());
+        numbers.map(|(x, range)| x + within(share * range, rng)).collect()
     }
 
     fn at_rest_at_random_angles(&self, test: &Test, rng: &mut Rng) -> Vec<f64> {
@@ -177,7 +173,7 @@ impl Simulation {
     }
 
     /// Runs one start in each lane.
-    fn lane_totals(
+    fn run_in_lanes(
         &self,
         test: &Test,
         policy: &mut Policy,
@@ -186,24 +182,22 @@ impl Simulation {
     ) -> [RunTotals; LANES] {
         let [mut features, mut gradient] = [(); 2].map(|()| Lanes::zeros(self.feature_count()));
         let mut controls = Lanes::zeros(self.control_count());
-        let mut lane_totals = [RunTotals::default(); LANES];
-        let mut pass = None;
+        let mut runs = [RunTotals::default(); LANES];
+        let mut propagation = None;
         for _ in 0..test.steps() {
             match &policy.function {
                 Function::Dense(network) if !policy.law.looks_ahead() => {
-                    let pass = pass.get_or_insert_with(|| Propagation::new(network, LANES));
+                    let propagation =
+                        propagation.get_or_insert_with(|| Propagation::new(network, LANES));
                     self.features_in_lanes(&states, &mut features);
-                    pass.forward(network, Lanes::flat(&features), &mut [0.0; LANES]);
-                    pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
+                    propagation.forward(network, Lanes::flat(&features), &mut [0.0; LANES]);
+                    propagation.input_gradient(network, Lanes::flat_mut(&mut gradient));
                     self.greedy_in_lanes(&states, &gradient, policy.law, &mut controls);
                 }
                 _ => {
                     for (lane, state) in states.iter().enumerate() {
-                        Lanes::write(
-                            &mut controls,
-                            lane,
-                            policy.control(self, state, CONTROL_INTERVAL_S),
-                        );
+                        let control = policy.control(self, state, CONTROL_INTERVAL_S);
+                        Lanes::write(&mut controls, lane, control);
                     }
                 }
             }
@@ -212,11 +206,11 @@ impl Simulation {
                 self.step_lanes_by(&self.accurate_step, &mut states, &controls, seconds);
             }
             let steps = self.step_lanes_by(&self.accurate_step, &mut states, &controls, seconds);
-            for ((totals, step), state) in lane_totals.iter_mut().zip(steps).zip(&states) {
+            for ((totals, step), state) in runs.iter_mut().zip(steps).zip(&states) {
                 totals.count(step, self.is_upright(state));
             }
         }
-        lane_totals
+        runs
     }
 }
 

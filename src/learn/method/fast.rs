@@ -40,7 +40,7 @@ struct LearnerShard<T: Task> {
 /// A shard's working memory, which carries nothing from one round to the next.
 struct Workspace {
     network: Dense,
-    pass: Propagation,
+    propagation: Propagation,
     rollouts: Vec<LaneRollout>,
 }
 
@@ -103,15 +103,15 @@ impl<T: Task> LearnerShard<T> {
     fn round(&mut self, task: &T, settings: &Settings, network: &Dense, rate: f32) -> Extremes {
         let workspace = self.workspace.get_or_insert_with(|| Workspace {
             network: network.clone(),
-            pass: Propagation::new(network, LANES),
+            propagation: Propagation::new(network, LANES),
             rollouts: self.groups.iter().map(|_| LaneRollout::new(task, settings)).collect(),
         });
         workspace.network = network.clone();
         let mut extremes = Extremes::default();
         for _ in 0..settings.passes {
-            let Workspace { network, pass, rollouts } = workspace;
+            let Workspace { network, propagation, rollouts } = workspace;
             for (trials, rollout) in self.groups.iter_mut().zip(rollouts) {
-                rollout.run(task, settings, network, pass, trials, &mut self.rng);
+                rollout.run(task, settings, network, propagation, trials, &mut self.rng);
                 extremes = extremes.join(rollout.set_targets(task, settings));
             }
             workspace.fit(task, settings, &mut self.adam, rate, &mut self.rng);
@@ -130,32 +130,32 @@ impl Workspace {
         rate: f32,
         rng: &mut Rng,
     ) {
-        let Self { network, pass, rollouts } = self;
+        let Self { network, propagation, rollouts } = self;
         let mut history: Vec<_> = rollouts.iter().flat_map(LaneRollout::history).collect();
         history.shuffle(rng);
         let derivatives = derivatives(task, settings);
         let value_weight = 1.0 / settings.costate_weight as f32;
         let mut sum = Aligned::zeros(network.weights().len());
-        let [mut gradient, mut costate_loss_gradient] =
+        let [mut gradient, mut loss_gradient] =
             [(); 2].map(|()| Lanes::zeros(task.feature_count()));
         let mut values = Lanes::default();
         for batch in history.chunks(settings.batch / LANES) {
-            for frame in batch {
-                let inputs = Lanes::flat(&frame.features);
-                pass.forward(network, inputs, &mut values.0);
-                let mut errors = Lanes::from_fn(|lane| values.0[lane] - frame.targets.0[lane]);
+            for sample in batch {
+                let inputs = Lanes::flat(&sample.features);
+                propagation.forward(network, inputs, &mut values.0);
+                let mut errors = Lanes::from_fn(|lane| values.0[lane] - sample.targets.0[lane]);
                 if let Some(derivatives) = derivatives {
                     errors.0.iter_mut().for_each(|error| *error *= value_weight);
-                    pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
+                    propagation.input_gradient(network, Lanes::flat_mut(&mut gradient));
                     derivatives.costate_loss_gradient(
-                        &frame.points,
+                        &sample.points,
                         &gradient,
-                        &frame.costates,
-                        &mut costate_loss_gradient,
+                        &sample.costates,
+                        &mut loss_gradient,
                     );
                 }
-                let along = derivatives.map(|_| Lanes::flat(&costate_loss_gradient));
-                pass.backward(network, inputs, &errors.0, along, &mut sum);
+                let along = derivatives.map(|_| Lanes::flat(&loss_gradient));
+                propagation.backward(network, inputs, &errors.0, along, &mut sum);
             }
             network.edit(|weights| adam.step(weights, &mut sum, rate));
         }

@@ -73,7 +73,7 @@ pub fn derivatives<'a, T: Task>(
 impl LaneRollout {
     pub fn new<T: Task>(task: &T, settings: &Settings) -> Self {
         let derivatives = derivatives(task, settings);
-        let frame = RolloutStep {
+        let sample = RolloutStep {
             features: Lanes::zeros(task.feature_count()),
             targets: Lanes::default(),
             points: Lanes::zeros(derivatives.map_or(0, Differentiable::point_size)),
@@ -82,7 +82,7 @@ impl LaneRollout {
             controls: Lanes::zeros(task.control_count()),
             steps: [Step::default(); LANES],
         };
-        Self { history: vec![frame; settings.horizon + 1] }
+        Self { history: vec![sample; settings.horizon + 1] }
     }
 
     pub fn history(&self) -> &[RolloutStep] {
@@ -95,7 +95,7 @@ impl LaneRollout {
         task: &T,
         settings: &Settings,
         network: &Dense,
-        pass: &mut Propagation,
+        propagation: &mut Propagation,
         trials: &mut LaneTrials<T>,
         rng: &mut Rng,
     ) {
@@ -105,30 +105,30 @@ impl LaneRollout {
             }
         }
         let mut gradient = Lanes::zeros(task.feature_count());
-        for (time, frame) in self.history.iter_mut().enumerate() {
-            task.features_in_lanes(&trials.states, &mut frame.features);
-            pass.forward(network, Lanes::flat(&frame.features), &mut frame.values.0);
-            pass.input_gradient(network, Lanes::flat_mut(&mut gradient));
+        for (time, sample) in self.history.iter_mut().enumerate() {
+            task.features_in_lanes(&trials.states, &mut sample.features);
+            propagation.forward(network, Lanes::flat(&sample.features), &mut sample.values.0);
+            propagation.input_gradient(network, Lanes::flat_mut(&mut gradient));
             if let Some(derivatives) = derivatives(task, settings) {
-                derivatives.points(&trials.states, &mut frame.points);
-                derivatives.costate(&frame.points, &gradient, &mut frame.costates);
+                derivatives.points(&trials.states, &mut sample.points);
+                derivatives.costate(&sample.points, &gradient, &mut sample.costates);
             }
             if time == settings.horizon {
                 break;
             }
-            task.greedy_in_lanes(&trials.states, &gradient, settings.law(), &mut frame.controls);
+            task.greedy_in_lanes(&trials.states, &gradient, settings.law(), &mut sample.controls);
             if settings.noise > 0.0 {
                 for control in
-                    frame.controls.iter_mut().flat_map(|lanes| &mut lanes.0[GREEDY_LANES..])
+                    sample.controls.iter_mut().flat_map(|lanes| &mut lanes.0[GREEDY_LANES..])
                 {
                     *control += settings.noise as f32 * (2.0 * rng.random::<f32>() - 1.0);
                 }
             }
-            frame.steps =
-                task.advance_in_lanes(&mut trials.states, &frame.controls, settings.time_step);
+            sample.steps =
+                task.advance_in_lanes(&mut trials.states, &sample.controls, settings.time_step);
             for lane in 0..LANES {
                 trials.steps_left[lane] -= 1;
-                if frame.steps[lane].termination != Termination::Running {
+                if sample.steps[lane].termination != Termination::Running {
                     trials.restart(lane, task, settings, rng);
                 }
             }
@@ -142,26 +142,22 @@ impl LaneRollout {
         let (last, history) = self.history.split_last_mut().expect("the horizon has an end");
         let mut extremes = Extremes::default();
         let mut later = last.values.0.map(f64::from);
-        for frame in history.iter_mut().rev() {
-            for (lane, (later, step)) in later.iter_mut().zip(frame.steps).enumerate() {
-                let value = f64::from(frame.values.0[lane]);
+        for sample in history.iter_mut().rev() {
+            for (lane, (later, step)) in later.iter_mut().zip(sample.steps).enumerate() {
+                let value = f64::from(sample.values.0[lane]);
                 let target = match step.termination {
                     Termination::Running => (1.0 - gamma) * step.reward + gamma * *later,
                     Termination::Terminal(after) => (1.0 - gamma) * step.reward + gamma * after,
                     Termination::Abandoned => value,
                 };
                 extremes.record(value, step);
-                frame.targets.0[lane] = target as f32;
+                sample.targets.0[lane] = target as f32;
                 *later = value + lambda * (target - value);
             }
         }
         if let Some(derivatives) = derivatives(task, settings) {
-            self.set_costate_targets(
-                derivatives,
-                settings.time_step,
-                gamma,
-                decay(settings.s_costate) as f32,
-            );
+            let lambda = decay(settings.s_costate) as f32;
+            self.set_costate_targets(derivatives, settings.time_step, gamma, lambda);
         }
         extremes
     }
@@ -180,10 +176,9 @@ impl LaneRollout {
             derivatives.step_back(points, controls, seconds, 1.0 - gamma, &later, &mut targets);
             // The gradient says nothing of a jump, so the network's own stands where a trial ends.
             for lane in (0..LANES).filter(|&lane| steps[lane].termination != Termination::Running) {
-                targets
-                    .iter_mut()
-                    .zip(&*costates)
-                    .for_each(|(target, own)| target.0[lane] = own.0[lane]);
+                for (target, own) in targets.iter_mut().zip(&*costates) {
+                    target.0[lane] = own.0[lane];
+                }
             }
             for ((later, own), target) in later.iter_mut().zip(costates).zip(&targets) {
                 *later =

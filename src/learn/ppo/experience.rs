@@ -42,13 +42,13 @@ impl EpisodeBuffer {
         decisions.clear();
         let agents = episode.agents();
         let (mut actions, mut rewards) = (vec![[0; 2]; agents], vec![0.0; agents]);
-        let mut progress = StepOutcome::Running;
+        let mut outcome = StepOutcome::Running;
         loop {
             let seen = inputs.len();
             inputs.resize(seen + agents * network.input_count(), 0.0);
             episode.observe(&mut inputs[seen..]);
             let outputs = network.forward(&inputs[seen..], activations);
-            if progress == StepOutcome::Over {
+            if outcome == StepOutcome::Over {
                 inputs.truncate(seen);
                 for (agent, last) in outputs.iter().enumerate() {
                     let own = decisions[agent..].iter_mut().step_by(agents);
@@ -68,8 +68,8 @@ impl EpisodeBuffer {
                     advantage: 0.0,
                 });
             }
-            progress = episode.step(&actions, &mut rewards);
-            if progress == StepOutcome::Failed {
+            outcome = episode.step(&actions, &mut rewards);
+            if outcome == StepOutcome::Failed {
                 return false;
             }
             for (decision, reward) in decisions.iter_mut().rev().zip(rewards.iter().rev()) {

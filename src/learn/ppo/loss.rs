@@ -42,11 +42,8 @@ impl Softmax {
     }
 
     fn entropy(&self) -> f32 {
-        self.probabilities
-            .iter()
-            .zip(self.log_probabilities)
-            .map(|(probability, log)| -probability * log)
-            .sum()
+        let options = self.probabilities.iter().zip(self.log_probabilities);
+        options.map(|(probability, log)| -probability * log).sum()
     }
 }
 

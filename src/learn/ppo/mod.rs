@@ -46,7 +46,7 @@ const LAST_RATE: f64 = 0.03;
 /// A task for several agents, each of which sees its own inputs and earns its own reward.
 pub trait Game: Sync {
     /// One episode of the game.
-    type GameEpisode<'a>: GameEpisode
+    type Episode<'a>: GameEpisode
     where
         Self: 'a;
 
@@ -57,7 +57,7 @@ pub trait Game: Sync {
     const PRIOR: [[f32; OPTIONS]; 2];
 
     /// Draws an episode to train on. `None` counts as an episode that has [failed](StepOutcome::Failed).
-    fn episode(&self, rng: &mut Rng) -> Option<Self::GameEpisode<'_>>;
+    fn episode(&self, rng: &mut Rng) -> Option<Self::Episode<'_>>;
 
     /// Tries a policy out, always in the same way.
     fn assess(&self, policy: &PolicyNetwork) -> Assessment;

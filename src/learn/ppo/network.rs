@@ -105,16 +105,10 @@ impl PolicyNetwork {
         let buffers = activations.reserve(*shape, rows);
         let mut below = inputs;
         for (layer, buffer) in buffers.iter_mut().enumerate() {
-            let (neurons, biases) =
-                (shape.neurons(layer), Addend::Row(&weights[shape.biases(layer)]));
+            let (neurons, matrix) = (shape.neurons(layer), &weights[shape.matrix(layer)]);
+            let biases = Addend::Row(&weights[shape.biases(layer)]);
             let sums = &mut buffer[..rows * neurons];
-            multiply(
-                sums,
-                LeftFactor::ByRows(below),
-                &weights[shape.matrix(layer)],
-                neurons,
-                biases,
-            );
+            multiply(sums, LeftFactor::ByRows(below), matrix, neurons, biases);
             if layer < shape.layers {
                 vectorised(
                     #[inline(always)]
@@ -151,13 +145,8 @@ impl PolicyNetwork {
             multiply(by_bias, LeftFactor::ByRows(&ones), own, neurons, Addend::Zero);
             let Some(earlier) = earlier.last_mut() else { break };
             let earlier = &mut earlier[..rows * shape.width];
-            multiply(
-                earlier,
-                LeftFactor::ByRows(own),
-                &transposed[layer],
-                shape.width,
-                Addend::Zero,
-            );
+            let above = LeftFactor::ByRows(own);
+            multiply(earlier, above, &transposed[layer], shape.width, Addend::Zero);
             vectorised(
                 #[inline(always)]
                 || {

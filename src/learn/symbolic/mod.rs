@@ -7,16 +7,16 @@
 //! ```
 //! use chicane::learn::symbolic::{Tape, gradient};
 //!
-//! let program = Tape::record([2], |[x]| gradient(x[0] * x[0] * x[1].sin(), x));
+//! let tape = Tape::record([2], |[x]| gradient(x[0] * x[0] * x[1].sin(), x));
 //! let mut slopes = [0.0; 2];
-//! program.run(&[&[3.0, 0.0]], &mut slopes);
+//! tape.run(&[&[3.0, 0.0]], &mut slopes);
 //! assert_eq!(slopes, [0.0, 9.0]);
 //! ```
 
 mod expr;
 mod number;
-mod program;
+mod tape;
 
 pub use expr::{Expr, dot, gradient};
 pub use number::Number;
-pub use program::Tape;
+pub use tape::Tape;

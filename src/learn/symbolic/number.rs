@@ -1,4 +1,4 @@
-//! The numbers that a program runs on: one trial in double precision, or many in single.
+//! The numbers that a tape runs on: one trial in double precision, or many in single.
 
 use std::cell::RefCell;
 use std::f32::consts::{FRAC_1_PI, PI};

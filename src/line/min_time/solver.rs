@@ -92,12 +92,8 @@ impl<'a> Solver<'a> {
         let allowed = if self.barrier > LAST_BARRIER { MAX_MODEL_ERROR } else { LAST_MODEL_ERROR };
         let (unknowns, worst) = loop {
             stop.check()?;
-            let unknowns: Vec<_> = self
-                .unknowns
-                .iter()
-                .zip(&step)
-                .map(|(value, step)| value + length * step)
-                .collect();
+            let moves = self.unknowns.iter().zip(&step);
+            let unknowns: Vec<_> = moves.map(|(value, step)| value + length * step).collect();
             let (worst, model_error) = self.violation(&unknowns, &changes, length);
             if model_error < allowed {
                 break (unknowns, worst);
@@ -158,11 +154,8 @@ impl<'a> Solver<'a> {
         }
         let (bounds, _) = self.pairs[self.constraints.len()..].as_chunks();
         for (index, [low, high]) in bounds.iter().enumerate() {
-            self.matrix.add(
-                index,
-                index,
-                low.multiplier / low.slack + high.multiplier / high.slack,
-            );
+            let stiffness = low.multiplier / low.slack + high.multiplier / high.slack;
+            self.matrix.add(index, index, stiffness);
             descent[index] += self.barrier / low.slack - self.barrier / high.slack;
         }
         Ok(descent)

@@ -15,7 +15,7 @@ use runner::JobRunner;
 
 use super::racecraft::{RacecraftSetup, RacecraftTask};
 use super::racer::{Racer, RacerSetup};
-use super::thesis::{self, Swimmer, ThesisSetup};
+use super::thesis::{self, ThesisSetup};
 use super::tracking::{self, Practice, Tracking, TrackingSetup};
 use super::{TaskError, TaskKind, TaskNotice};
 use crate::cockpit::{Features, Scenario};
@@ -47,20 +47,11 @@ fn train_thesis<R: JobReporter>(
     usual: thesis::System,
 ) -> Result<Vec<R::Error>, TaskError> {
     let TrainingJob { overrides, from, .. } = runner.job;
-    let resized = |system| match system {
-        thesis::System::Swimmer { segments } => {
-            let mut swimmer = Swimmer { segments };
-            overrides
-                .apply(&mut swimmer)
-                .map(|()| thesis::System::Swimmer { segments: swimmer.segments })
-        }
-        other => Ok(other),
-    };
-    let system = resized(usual)?;
+    let system = usual.resized(overrides)?;
     let mut setup =
         runner.base_setup(|preset| ThesisSetup::new(Recipe::given(preset, overrides), system))?;
     let ThesisSetup { system, model, settings } = &mut setup;
-    *system = resized(*system)?;
+    *system = system.resized(overrides)?;
     if let Some(recipe) = Recipe::changed(settings, overrides).filter(|_| from.is_some()) {
         *settings = ThesisSetup::new(recipe, *system).settings.with_approximator_of(settings);
     }
@@ -72,8 +63,8 @@ fn train_thesis<R: JobReporter>(
 
     let header = runner.header(&setup, setup.default_trials(), setup.curve_points())?;
     let task = setup.simulation();
-    Ok(runner
-        .run(&header, &setup, &task, |seed| Ok(ValueLearner::new(&task, &setup.settings, seed)?)))
+    let learner = |seed| Ok(ValueLearner::new(&task, &setup.settings, seed)?);
+    Ok(runner.run(&header, &setup, &task, learner))
 }
 
 fn train_tracking<R: JobReporter>(
@@ -127,8 +118,8 @@ fn train_racer<R: JobReporter>(runner: &JobRunner<R>) -> Result<Vec<R::Error>, T
 
     let header = runner.header(&setup, setup.default_trials(), setup.curve_points())?;
     let task = Racer::new(&setup);
-    Ok(runner
-        .run(&header, &setup, &task, |seed| Ok(ValueLearner::new(&task, &setup.settings, seed)?)))
+    let learner = |seed| Ok(ValueLearner::new(&task, &setup.settings, seed)?);
+    Ok(runner.run(&header, &setup, &task, learner))
 }
 
 fn train_racecraft<R: JobReporter>(runner: &JobRunner<R>) -> Result<Vec<R::Error>, TaskError> {

@@ -8,15 +8,13 @@ use serde::de::DeserializeOwned;
 use super::changes::{require_same_shape, require_unchanged};
 use super::request::{JobReporter, SavedRun, TrainingJob};
 use super::sweep::{map_in_pools, numbered};
-use crate::files::{self, FileError};
-use crate::learn::{
-    Assessment, Budget, Ending, Header, Learner, Monitor, Point, Preset, SettingsError,
-    TrainedFile, Training,
-};
+use crate::files;
+use crate::learn::{Budget, Ending, Header, Learner, Preset, SettingsError, TrainedFile, Training};
 use crate::outputs::{Claims, kind};
 use crate::task::kind::load_file;
 use crate::task::{TaskError, TaskNotice};
 
+/// A job whose outputs are checked, with the files that it resumes or starts from.
 pub struct JobRunner<'a, R> {
     pub job: &'a TrainingJob,
     pub reporter: &'a R,
@@ -90,10 +88,8 @@ impl<'a, R: JobReporter> JobRunner<'a, R> {
             Header::new(self.job.task.name(), setup, TrainingJob::DEFAULT_SEED, default_trials);
         header.preset = self.preset();
         header.assess_every = default_trials.div_ceil(curve_points);
-        header.origin = self
-            .origin
-            .as_ref()
-            .and_then(|(from, _)| Some(from.file_name()?.to_string_lossy().into()));
+        let origin = self.job.from.as_deref().and_then(Path::file_name);
+        header.origin = origin.map(|name| name.to_string_lossy().into());
         if let Some((path, file)) = &self.resumed {
             require_unchanged(path, &setup_of(path, file)?, setup)?;
             header = file.header.clone();
@@ -120,14 +116,12 @@ impl<'a, R: JobReporter> JobRunner<'a, R> {
         new_learner: impl Fn(u64) -> Result<L, TaskError> + Sync,
     ) -> Vec<R::Error> {
         let job = self.job;
-        let hold = |claims: Claims, path| {
-            claims.output([path], kind::TRAINED).hold().map_err(TaskError::from)
-        };
+        let hold = |claims: Claims, path| claims.output([path], kind::TRAINED).hold();
         let start = |seed| self.start(task, self.adjusted(header, seed), &new_learner);
         if job.seeds.is_none() {
             let (seed, path) = &self.outputs[0];
             let train = || {
-                let _held = hold(job.claims.clone(), path.clone())?;
+                let _held = hold(job.claims.clone(), path.clone()).map_err(TaskError::from)?;
                 match job.resume {
                     true => self.resume::<S, T, L>(path, *seed, setup, task),
                     false => self.train(path, start(*seed)?),
@@ -147,8 +141,9 @@ impl<'a, R: JobReporter> JobRunner<'a, R> {
             }
             Ok((*seed, path.clone()))
         });
+        // Each file is now the job's own, so it may be replaced.
         let trained = map_in_pools(&Vec::from_iter(begun.iter().flatten()), |(seed, path)| {
-            let _held = hold(Claims::new(true), path.clone())?;
+            let _held = hold(Claims::new(true), path.clone()).map_err(TaskError::from)?;
             self.resume::<S, T, L>(path, *seed, setup, task)
         });
         let not_begun = begun.into_iter().filter_map(Result::err).map(R::Error::from);
@@ -207,43 +202,18 @@ impl<'a, R: JobReporter> JobRunner<'a, R> {
         path: &Path,
         training: Training<T, L>,
     ) -> Result<(), R::Error> {
-        let mut training = training.stopped_by(self.job.stop.clone());
+        let mut training = training.stopped_by(self.job.stop.clone()).saved_to(path);
         let budget = self.budget(training.header());
-        let mut saver = CheckpointSaver { path, monitor: self.reporter.begin(path, budget)? };
-        let (file, ending) = training.run(budget, &mut saver).map_err(TaskError::from)?;
+        let mut monitor = self.reporter.begin(path, budget)?;
+        let (file, ending) = training.run(budget, &mut monitor).map_err(TaskError::from)?;
         let file =
             if self.job.slim && matches!(ending, Ending::Finished) { file.slim() } else { file };
         files::write_atomically(path, &file.to_bytes()).map_err(TaskError::from)?;
         let trials = training.learner().trials();
-        self.reporter.end(path, saver.monitor, SavedRun { file, trials, ending })
+        self.reporter.end(path, monitor, SavedRun { file, trials, ending })
     }
 }
 
 fn setup_of<S: DeserializeOwned>(path: &Path, file: &TrainedFile) -> Result<S, TaskError> {
     Ok(file.setup().map_err(|cause| cause.at(path))?)
-}
-
-/// Writes each checkpoint, and passes everything on to the caller's monitor.
-struct CheckpointSaver<'a, M> {
-    path: &'a Path,
-    monitor: M,
-}
-
-impl<M: Monitor> Monitor for CheckpointSaver<'_, M> {
-    fn advanced(&mut self, trials: u64) {
-        self.monitor.advanced(trials);
-    }
-
-    fn assessed(&mut self, trials: u64, latest: &Assessment, best: &Point) {
-        self.monitor.assessed(trials, latest, best);
-    }
-
-    fn save(&mut self, checkpoint: &TrainedFile) -> Result<(), FileError> {
-        self.monitor.save(checkpoint)?;
-        // A stream can take only one file: the finished one.
-        if files::is_stream(self.path) {
-            return Ok(());
-        }
-        files::write_atomically(self.path, &checkpoint.to_bytes())
-    }
 }

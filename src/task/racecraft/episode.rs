@@ -73,10 +73,10 @@ impl ppo::GameEpisode for SelfPlayEpisode<'_> {
 
     fn observe(&mut self, inputs: &mut [f32]) {
         let route = self.planned.lines.route();
-        for (entry, (servo, inputs)) in
+        for (index, (servo, inputs)) in
             self.servos.iter_mut().zip(inputs.chunks_exact_mut(INPUTS)).enumerate()
         {
-            if let Some(situation) = self.race.situation(entry) {
+            if let Some(situation) = self.race.situation(index) {
                 servo.observer.update(route, &situation);
                 servo.observer.write_inputs(route, &situation, servo.top_pace, inputs);
                 if !servo.observer.rivals.iter().all(Rival::is_behind) {
@@ -96,7 +96,7 @@ impl ppo::GameEpisode for SelfPlayEpisode<'_> {
             #[inline(always)]
             || {
                 for _ in 0..PERIOD {
-                    race.tick(|entry, situation| servos[entry].controls(route, situation))?;
+                    race.tick(|index, situation| servos[index].controls(route, situation))?;
                 }
                 Ok(())
             },
@@ -107,8 +107,8 @@ impl ppo::GameEpisode for SelfPlayEpisode<'_> {
         }
         let sim = race.sim();
         tracker.update(sim, route);
-        for (entry, reward) in rewards.iter_mut().enumerate() {
-            *reward = task.setup.reward.earned(tracker, sim, entry) as f32;
+        for (index, reward) in rewards.iter_mut().enumerate() {
+            *reward = task.setup.reward.earned(tracker, sim, index) as f32;
         }
         let is_over = sim.time() >= DURATION.min(self.last_rival_ahead + ALONE_TIME)
             || !(0..servos.len()).all(|agent| race.is_racing(agent));

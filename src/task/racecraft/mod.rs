@@ -2,7 +2,7 @@
 //!
 //! A [`RacecraftSetup`] says what to train on. [`RacecraftTask`] draws [`SelfPlayEpisode`]s, in which several
 //! cars share the network that is learning, and are paid by a [`RacecraftReward`]. A policy is judged by the
-//! [`RacecraftScores`] of a [`TestRaces`], and races as an [`Ace`](crate::driver::Ace).
+//! [`RacecraftScores`] of its [`TestRaces`], and races as an [`Ace`](crate::driver::Ace).
 
 mod episode;
 mod reward;
@@ -53,14 +53,9 @@ impl RacecraftTask {
         tracks.extend((0..setup.generated as u64).map(|number| Arc::new(generated_track(number))));
         let cars = setup.cars.iter().copied().max().unwrap_or(1);
         let pacers = Pacer::KINDS.map(|pacer| Arc::new(pacer) as _);
+        let rivals = [&pacers, rivals].concat();
         Ok(Self {
-            tracks: RacecraftTrack::plan_each(
-                tracks,
-                setup.surface,
-                &[&pacers, rivals].concat(),
-                cars,
-                stop,
-            )?,
+            tracks: RacecraftTrack::plan_each(tracks, setup.surface, &rivals, cars, stop)?,
             test: TestRaces::new(setup, stop)?,
             setup: setup.clone(),
             stop: stop.clone(),
@@ -80,7 +75,7 @@ impl RacecraftTask {
 }
 
 impl Game for RacecraftTask {
-    type GameEpisode<'a> = SelfPlayEpisode<'a>;
+    type Episode<'a> = SelfPlayEpisode<'a>;
 
     const INPUTS: usize = INPUTS;
 

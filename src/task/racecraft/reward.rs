@@ -93,34 +93,34 @@ impl ProgressTracker {
     }
 
     /// The rivals that a car has put off the road between the two updates.
-    pub fn fouls(&self, sim: &Simulator, entry: usize) -> usize {
+    pub fn fouls(&self, sim: &Simulator, index: usize) -> usize {
         let cars = sim.cars().iter().zip(self.before.iter().zip(&self.now));
         cars.filter(|(_, (before, now))| now.is_off_road && !before.is_off_road)
-            .filter_map(|(car, _)| car.last_touch_with(entry))
+            .filter_map(|(car, _)| car.last_touch_with(index))
             .filter(|touch| sim.time() - touch < FOUL_TIME)
             .count()
     }
 }
 
 /// From −1 to 1 for each rival, as a car is well behind or well ahead of it.
-fn lead(cars: &[CarProgress], entry: usize) -> f64 {
-    let gaps = cars.iter().map(|other| cars[entry].distance - other.distance);
+fn lead(cars: &[CarProgress], index: usize) -> f64 {
+    let gaps = cars.iter().map(|other| cars[index].distance - other.distance);
     gaps.map(|gap| gap / (gap * gap + PASS_LENGTH * PASS_LENGTH).sqrt()).sum()
 }
 
 impl RacecraftReward {
     /// What a car has earned between the last two updates of the `tracker`.
-    pub(super) fn earned(&self, tracker: &ProgressTracker, sim: &Simulator, entry: usize) -> f64 {
+    pub(super) fn earned(&self, tracker: &ProgressTracker, sim: &Simulator, index: usize) -> f64 {
         let ProgressTracker { before, now, times: [start, end] } = tracker;
         let (seconds, rivals) = (end - start, (now.len() - 1).max(1) as f64);
-        let touch = |other| sim.cars()[entry].last_touch_with(other);
+        let touch = |other| sim.cars()[index].last_touch_with(other);
         let has_touched = (0..now.len()).filter_map(touch).any(|time| time >= *start);
-        let harm = f64::from(now[entry].damage.saturating_sub(before[entry].damage)) / DAMAGE_UNIT;
-        self.progress * (now[entry].line_time - before[entry].line_time - seconds)
-            + self.passing / 2.0 * (lead(now, entry) - lead(before, entry)) / rivals.sqrt()
+        let harm = f64::from(now[index].damage.saturating_sub(before[index].damage)) / DAMAGE_UNIT;
+        self.progress * (now[index].line_time - before[index].line_time - seconds)
+            + self.passing / 2.0 * (lead(now, index) - lead(before, index)) / rivals.sqrt()
             - self.contact * seconds * f64::from(has_touched)
             - self.damage * (libm::log1p(harm) + 0.3 * harm)
-            - self.off_road * seconds * f64::from(now[entry].is_off_road)
-            - self.foul * tracker.fouls(sim, entry) as f64
+            - self.off_road * seconds * f64::from(now[index].is_off_road)
+            - self.foul * tracker.fouls(sim, index) as f64
     }
 }

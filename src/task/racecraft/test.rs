@@ -64,18 +64,14 @@ impl TestRaces {
         let field = FIELD.map(|name| {
             Arc::new(driver::built_in(name).expect("the field is built in")) as Arc<dyn Entrant>
         });
+        // Rivals of one name become one entrant, which is planned for once.
         let first_of_its_name = |rival: &Arc<dyn Entrant>| {
             Arc::clone(field.iter().find(|other| other.name() == rival.name()).unwrap_or(rival))
         };
         let mut tracks = super::named_tracks(setup);
         tracks.truncate(setup.test_races.div_ceil(2));
-        let tracks = RacecraftTrack::plan_each(
-            tracks,
-            setup.surface,
-            &field.each_ref().map(first_of_its_name),
-            FIELD.len() + 1,
-            stop,
-        )?;
+        let (rivals, cars) = (field.each_ref().map(first_of_its_name), FIELD.len() + 1);
+        let tracks = RacecraftTrack::plan_each(tracks, setup.surface, &rivals, cars, stop)?;
         Ok(Self { tracks, races: setup.test_races })
     }
 
@@ -84,6 +80,7 @@ impl TestRaces {
         let network = Arc::new(network.clone());
         let outcomes: Vec<_> =
             (0..self.races).into_par_iter().map(|race| self.run(race, &network, |_| ())).collect();
+        // Even races are in a pack, and odd ones are duels.
         let wins =
             |kind: usize| outcomes.iter().skip(kind).step_by(2).filter(|race| race.has_won).count();
         let mut damages: Vec<_> = outcomes.iter().map(|race| race.damage).collect();

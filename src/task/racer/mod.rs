@@ -6,7 +6,6 @@
 
 mod costates;
 mod layouts;
-mod parameters;
 mod reward;
 mod setup;
 mod time_trial;

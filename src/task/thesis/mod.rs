@@ -22,7 +22,7 @@ pub use trained::{MechanismScores, Trained};
 
 use crate::learn::mechanism::{Mechanism, Model, Simulation};
 use crate::learn::{
-    Budget, Ending, Header, Parameters, Settings, SettingsError, TrainedFile, Training,
+    Budget, Ending, Header, Overrides, Parameters, Settings, SettingsError, TrainedFile, Training,
     ValueLearner,
 };
 
@@ -52,6 +52,14 @@ impl System {
             Self::Acrobot => "acrobot",
             Self::Swimmer { .. } => "swimmer",
         }
+    }
+
+    /// The same system, with the size that the `overrides` give a swimmer.
+    pub(crate) fn resized(self, overrides: &Overrides) -> Result<Self, SettingsError> {
+        let Self::Swimmer { segments } = self else { return Ok(self) };
+        let mut swimmer = Swimmer { segments };
+        overrides.apply(&mut swimmer)?;
+        Ok(Self::Swimmer { segments: swimmer.segments })
     }
 
     /// The equations of motion.

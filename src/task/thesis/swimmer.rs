@@ -232,13 +232,8 @@ impl Mechanism for Swimmer {
 
     fn mirrored(&self, state: &[f64]) -> Option<Vec<f64>> {
         let along_x = |index: usize| index.is_multiple_of(2 + self.segments);
-        Some(
-            state
-                .iter()
-                .enumerate()
-                .map(|(index, &x)| if along_x(index) { x } else { -x })
-                .collect(),
-        )
+        let mirrored = |(index, &x): (usize, &f64)| if along_x(index) { x } else { -x };
+        Some(state.iter().enumerate().map(mirrored).collect())
     }
 
     fn tailored_features(&self, positions: &[Expr], speeds: &[Expr]) -> Option<Vec<Expr>> {

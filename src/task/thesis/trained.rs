@@ -58,10 +58,8 @@ impl Trained {
         setup.check_ranges().map_err(|cause| TrainedFileError::malformed("setup", cause))?;
         let (simulation, policy) = (setup.simulation(), file.policy::<Policy>()?);
         if !policy.fits(&simulation) {
-            return Err(TrainedFileError::malformed(
-                "policy",
-                "it does not take the task's features",
-            ));
+            let cause = "it does not take the task's features";
+            return Err(TrainedFileError::malformed("policy", cause));
         }
         Ok(Self { setup, simulation, policy })
     }
@@ -69,22 +67,22 @@ impl Trained {
     /// Measures the policy.
     pub fn figures(&mut self) -> MechanismScores {
         let Self { setup, simulation, policy } = self;
-        let motion = simulation.motion(policy);
+        let run = simulation.motion(policy);
         let mut figures = MechanismScores {
-            score: motion.score,
-            chatter: motion.chatter(),
+            score: run.score,
+            chatter: run.chatter(),
             ..MechanismScores::default()
         };
         if let System::Swimmer { segments } = setup.system {
             figures.segments = Some(segments);
-            figures.return_m = Some(self.swim_back(&motion));
+            figures.return_m = Some(self.swim_back(&run));
             return figures;
         }
-        figures.upright_s = Some(motion.upright_s);
+        figures.upright_s = Some(run.upright_s);
         figures.random_starts_upright =
             Some(simulation.share_ending_upright(policy, RANDOM_STARTS));
         if setup.system == System::Acrobot {
-            figures.slow_approach_rad = motion.nearest_to_zero(SLOW);
+            figures.slow_approach_rad = run.nearest_to_zero(SLOW);
         }
         let means =
             diagnose(simulation, policy, setup.settings.s_gamma, &simulation.uniform_states());
@@ -106,10 +104,10 @@ impl Trained {
         (states.iter().map(squared).sum::<f64>() / states.len() as f64).sqrt()
     }
 
-    fn swim_back(&mut self, out: &TestRun) -> f64 {
-        let mut start = out.states.last().expect("a motion has a start").clone();
+    fn swim_back(&mut self, outward: &TestRun) -> f64 {
+        let mut start = outward.states.last().expect("a run has a start").clone();
         Swimmer::turn(&mut start, PI);
         let test = Test { start, ..self.simulation.mechanism().test() };
-        self.simulation.motion_in(&test, &mut self.policy, SUBSTEPS).score
+        self.simulation.run_test(&test, &mut self.policy, SUBSTEPS).score
     }
 }

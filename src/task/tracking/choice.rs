@@ -23,7 +23,7 @@ impl ProfileChoice {
     ) -> Result<(), ProfileError> {
         setup.duration_s = self.duration_s.unwrap_or(setup.duration_s);
         let Some(path) = &self.path else { return Ok(()) };
-        let profile = SignalProfile::read(path, setup.system.model())?;
+        let profile = SignalProfile::read(path, setup.system.spec())?;
         let (Range(first_s, last_s), duration_s) = (profile.span_s(), setup.duration_s);
         if first_s >= duration_s {
             return Err(ProfileError::StartsLate { path: path.clone(), first_s, duration_s });

@@ -7,13 +7,13 @@
 //! them.
 
 mod choice;
-mod model;
+mod episode;
 mod pitch;
 mod presets;
 mod problem;
 mod profile;
-mod run;
-mod sheet;
+mod profile_file;
+mod spec;
 mod trained;
 mod turbine;
 mod underwater;
@@ -21,12 +21,12 @@ mod underwater;
 use serde::{Deserialize, Serialize};
 
 pub use choice::ProfileChoice;
-pub use model::{PlantSpec, Quantity};
+pub use episode::{PlantEpisode, Response, ResponseSample, SampledProfile};
 pub use presets::{Practice, TrackingSetup};
 pub use problem::Tracking;
 pub use profile::SignalProfile;
-pub use run::{PlantEpisode, Response, ResponseSample, SampledProfile};
-pub use sheet::{ParseError, ProfileError};
+pub use profile_file::{ParseError, ProfileError};
+pub use spec::{PlantSpec, Quantity};
 pub use trained::{TeacherComparison, TrackingScores, TrainedPlant};
 pub use turbine::aerodynamic_torque;
 
@@ -47,11 +47,11 @@ impl PlantKind {
     pub const ALL: [Self; 3] = [Self::Pitch, Self::Underwater, Self::Turbine];
 
     /// The plant's constants, teacher and profiles.
-    pub fn model(self) -> &'static PlantSpec {
+    pub fn spec(self) -> &'static PlantSpec {
         match self {
-            Self::Pitch => &pitch::MODEL,
-            Self::Underwater => &underwater::MODEL,
-            Self::Turbine => &turbine::MODEL,
+            Self::Pitch => &pitch::SPEC,
+            Self::Underwater => &underwater::SPEC,
+            Self::Turbine => &turbine::SPEC,
         }
     }
 }

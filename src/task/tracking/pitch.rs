@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use super::model::{Plant, PlantSpec, Quantity};
 use super::profile::{SignalProfile, interpolate};
+use super::spec::{Plant, PlantSpec, Quantity};
 use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 const ANGLE: Range = Range::around(0.0, PI);
@@ -25,7 +25,7 @@ const UNSEEN: [(f64, f64); 8] = [
     (50.0, -0.05),
 ];
 
-pub(super) static MODEL: PlantSpec = PlantSpec {
+pub(super) static SPEC: PlantSpec = PlantSpec {
     name: "pitch",
     step_s: 0.05,
     duration_s: 50.0,

@@ -46,7 +46,7 @@ impl TrackingSetup {
             (Preset::Thesis, PlantKind::Pitch) => (Practice::Constant, authors(system)),
             (Preset::Thesis, _) => (Practice::Scored, authors(system)),
         };
-        Self { system, practice, profile: None, duration_s: system.model().duration_s, settings }
+        Self { system, practice, profile: None, duration_s: system.spec().duration_s, settings }
     }
 
     /// Applies the `overrides`, and refuses one that would have no effect.
@@ -72,10 +72,10 @@ impl TrackingSetup {
 
     /// The profile that the score is taken on.
     pub fn sampled_profile(&self) -> SampledProfile {
-        let model = self.system.model();
+        let spec = self.system.spec();
         match &self.profile {
-            Some(profile) => SampledProfile::new(model, self.duration_s, |time| profile.at(time)),
-            None => SampledProfile::new(model, self.duration_s, model.standard),
+            Some(profile) => SampledProfile::new(spec, self.duration_s, |time| profile.at(time)),
+            None => SampledProfile::new(spec, self.duration_s, spec.standard),
         }
     }
 }
@@ -93,7 +93,7 @@ fn authors(system: PlantKind) -> ActorCriticSettings {
         conditioning: Conditioning::DirectCritic,
         critic: Rule::Td,
         centres,
-        ranges: system.model().input_ranges.to_vec(),
+        ranges: system.spec().input_ranges.to_vec(),
         focus: 1.0,
         gamma: 0.9,
         lambda: 0.9,

@@ -29,42 +29,42 @@ impl Tracking {
     pub fn new(setup: &TrackingSetup) -> Self {
         let TrackingSetup { practice, duration_s, .. } = *setup;
         let scored = setup.sampled_profile();
-        let model = scored.model;
-        let teacher_score = scored.score(|inputs| model.teacher(inputs));
+        let spec = scored.spec;
+        let teacher_score = scored.score(|inputs| spec.teacher(inputs));
         let mut tracking =
             Self { practice, duration_s, scored, teacher_score, validation: Vec::new() };
         let mut rng = Rng::seed_from_u64(u64::MAX);
-        let count = (MERIT_STEPS * model.step_s / duration_s).ceil() as usize;
+        let count = (MERIT_STEPS * spec.step_s / duration_s).ceil() as usize;
         tracking.validation = (0..count).map_while(|_| tracking.draw(&mut rng)).collect();
         tracking
     }
 
     /// A new profile to train on, unless training is on the scored one.
     fn draw(&self, rng: &mut Rng) -> Option<SampledProfile> {
-        let model = self.scored.model;
+        let spec = self.scored.spec;
         match self.practice {
             Practice::Scored => None,
             Practice::Constant => {
                 let set_point = rng.random_range(CONSTANT_SET_POINTS);
-                Some(SampledProfile::new(model, self.duration_s, |_| set_point))
+                Some(SampledProfile::new(spec, self.duration_s, |_| set_point))
             }
             Practice::Varied => {
-                let profile = (model.varied)(rng, self.duration_s);
-                Some(SampledProfile::new(model, self.duration_s, |time| profile.at(time)))
+                let profile = (spec.varied)(rng, self.duration_s);
+                Some(SampledProfile::new(spec, self.duration_s, |time| profile.at(time)))
             }
         }
     }
 }
 
 impl TaughtProblem for Tracking {
-    type TaughtEpisode = PlantEpisode;
+    type Episode = PlantEpisode;
 
     fn action_ranges(&self) -> &[Range] {
-        self.scored.model.action_ranges
+        self.scored.spec.action_ranges
     }
 
     fn teacher(&self, inputs: &Inputs) -> ControlValues {
-        self.scored.model.teacher(inputs)
+        self.scored.spec.teacher(inputs)
     }
 
     fn episode(&self, rng: &mut Rng) -> PlantEpisode {
@@ -72,9 +72,9 @@ impl TaughtProblem for Tracking {
     }
 
     fn assess(&self, actor: &mut GridActor) -> Assessment {
-        let model = self.scored.model;
-        let mut score_on = |sampled_profile: &SampledProfile| {
-            sampled_profile.score(|inputs| actor.act(inputs, |centre| model.teacher(centre)))
+        let spec = self.scored.spec;
+        let mut score_on = |profile: &SampledProfile| {
+            profile.score(|inputs| actor.act(inputs, |centre| spec.teacher(centre)))
         };
         let score = score_on(&self.scored);
         let merit = match self.validation.len() {

@@ -33,7 +33,7 @@ pub struct TrackingScores {
 /// The agent and the teacher on one profile.
 pub struct TeacherComparison {
     /// The plant.
-    pub model: &'static PlantSpec,
+    pub spec: &'static PlantSpec,
     /// The plant's response to the agent.
     pub agent: Response,
     /// The plant's response to the teacher.
@@ -43,14 +43,14 @@ pub struct TeacherComparison {
 impl TeacherComparison {
     /// A CSV table of what the agent and the teacher do at each step.
     pub fn csv(&self) -> csv::Result<Vec<u8>> {
-        let Self { model, agent, teacher } = self;
+        let Self { spec, agent, teacher } = self;
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let columns = || [&model.output].into_iter().chain(model.actions).map(|of| of.column());
-        let headings = ["time_s".to_owned(), model.signal.column()].into_iter().chain(columns());
+        let columns = || [&spec.output].into_iter().chain(spec.actions).map(|of| of.column());
+        let headings = ["time_s".to_owned(), spec.signal.column()].into_iter().chain(columns());
         writer.write_record(headings.chain(columns().map(|name| format!("teacher_{name}"))))?;
         let cells =
-            |step: &ResponseSample| [&[step.output], &step.action[..model.actions.len()]].concat();
-        for (agent, teacher) in agent.moments.iter().zip(&teacher.moments) {
+            |step: &ResponseSample| [&[step.output], &step.action[..spec.actions.len()]].concat();
+        for (agent, teacher) in agent.samples.iter().zip(&teacher.samples) {
             let time_s = (agent.time_s * 1e3).round() / 1e3;
             writer
                 .serialize([vec![time_s, agent.signal], cells(agent), cells(teacher)].concat())?;
@@ -71,10 +71,8 @@ impl TrainedPlant {
     /// Refuses a file whose parts do not fit each other.
     pub fn open(file: &TrainedFile) -> Result<Self, TrainedFileError> {
         let (setup, actor): (TrackingSetup, GridActor) = (file.setup()?, file.policy()?);
-        setup
-            .settings
-            .check_ranges()
-            .map_err(|cause| TrainedFileError::malformed("setup", cause))?;
+        let checked = setup.settings.check_ranges();
+        checked.map_err(|cause| TrainedFileError::malformed("setup", cause))?;
         if !TrackingSetup::DURATIONS_S.contains(setup.duration_s) {
             return Err(TrainedFileError::malformed("setup", "it is past the task's limits"));
         } else if *actor.grid() != setup.settings.grid() {
@@ -88,19 +86,19 @@ impl TrainedPlant {
         self.compare_on(&self.setup.sampled_profile())
     }
 
-    pub(crate) fn compare_on(&mut self, sampled_profile: &SampledProfile) -> TeacherComparison {
-        let model = sampled_profile.model;
-        let teacher = |inputs: &_| model.teacher(inputs);
-        let agent = sampled_profile.response(|inputs| self.actor.act(inputs, teacher));
-        TeacherComparison { model, agent, teacher: sampled_profile.response(teacher) }
+    pub(crate) fn compare_on(&mut self, profile: &SampledProfile) -> TeacherComparison {
+        let spec = profile.spec;
+        let teacher = |inputs: &_| spec.teacher(inputs);
+        let agent = profile.response(|inputs| self.actor.act(inputs, teacher));
+        TeacherComparison { spec, agent, teacher: profile.response(teacher) }
     }
 
     /// The figures of a comparison, with those of the unseen profile.
     pub fn figures(
         &mut self,
-        TeacherComparison { model, agent, teacher }: &TeacherComparison,
+        TeacherComparison { spec, agent, teacher }: &TeacherComparison,
     ) -> TrackingScores {
-        let unseen = self.compare_on(&SampledProfile::new(model, model.duration_s, model.unseen));
+        let unseen = self.compare_on(&SampledProfile::new(spec, spec.duration_s, spec.unseen));
         TrackingScores {
             score: agent.score,
             teacher_score: teacher.score,
@@ -108,9 +106,9 @@ impl TrainedPlant {
             unseen_teacher_score: unseen.teacher.score,
             rms_error: agent.rms_error(),
             teacher_rms_error: teacher.rms_error(),
-            error_unit: model.output.unit,
-            within_tolerance: agent.share_within(model.tolerance),
-            teacher_within_tolerance: teacher.share_within(model.tolerance),
+            error_unit: spec.output.unit,
+            within_tolerance: agent.share_within(spec.tolerance),
+            teacher_within_tolerance: teacher.share_within(spec.tolerance),
             duration_s: self.setup.duration_s,
             cells: self.actor.cell_count(),
         }

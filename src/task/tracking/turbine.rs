@@ -3,8 +3,8 @@
 
 use std::f64::consts::PI;
 
-use super::model::{Plant, PlantSpec, Quantity};
 use super::profile::SignalProfile;
+use super::spec::{Plant, PlantSpec, Quantity};
 use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 const RADIUS_M: f64 = 21.65;
@@ -23,7 +23,7 @@ const BLADE_ANGLE: Range = Range(-PI / 9.0, PI / 6.0);
 const TORQUE: Range = Range(1e5, 1.62e5);
 const ERROR: Range = Range::around(0.0, 1e5);
 
-pub(super) static MODEL: PlantSpec = PlantSpec {
+pub(super) static SPEC: PlantSpec = PlantSpec {
     name: "turbine",
     step_s: 0.01,
     duration_s: 200.0,

@@ -1,8 +1,8 @@
 //! The speed of an underwater vehicle, whose propeller loses its grip when it is driven hard. The
 //! teacher is a proportional controller.
 
-use super::model::{Plant, PlantSpec, Quantity};
 use super::profile::{SignalProfile, interpolate};
+use super::spec::{Plant, PlantSpec, Quantity};
 use crate::learn::actor_critic::{ControlValues, Inputs, Range};
 
 const SPEED: Range = Range::around(0.0, 5.0);
@@ -36,7 +36,7 @@ const UNSEEN: [(f64, f64); 8] = [
     (31.0, -2.5),
 ];
 
-pub(super) static MODEL: PlantSpec = PlantSpec {
+pub(super) static SPEC: PlantSpec = PlantSpec {
     name: "underwater",
     step_s: 0.03,
     duration_s: 200.0,

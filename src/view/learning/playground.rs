@@ -118,13 +118,11 @@ impl Playground {
                 [tip - 9.0 * way + 7.0 * way.perp(), tip, tip - 9.0 * way - 7.0 * way.perp()];
             canvas.line(barbs, 2.5, theme::GOOD);
         }
-        status += if *crashed {
-            "   crashed"
+        if *crashed {
+            status += "   crashed";
         } else if self.paused {
-            "   paused"
-        } else {
-            ""
-        };
+            status += "   paused";
+        }
         canvas.text(&status, area.min + dvec2(12.0, 18.0), TextStyle::new(15.0, theme::TEXT));
     }
 }

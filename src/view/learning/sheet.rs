@@ -20,10 +20,10 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     if has_diagnostics {
         draw_diagnostics(&alone, foot, &mut canvas);
     }
-    let motion = trained.simulation.motion(&mut trained.policy);
+    let run = trained.simulation.motion(&mut trained.policy);
     let system = trained.setup.system;
     let (heading, body) = main.split_top(44.0);
-    super::draw_title(&format!("{system}: score {:.3}", motion.score), heading, &mut canvas);
+    super::draw_title(&format!("{system}: score {:.3}", run.score), heading, &mut canvas);
 
     let (top, body) = body.split_top(420.0);
     let (left, right) = top.split_left(600.0);
@@ -31,14 +31,14 @@ pub fn sheet(file: &TrainedFile, trained: &mut Trained) -> Canvas {
     let map = ValueMap::new(trained);
     let plot = map.draw(right, &mut canvas);
     if system != System::Acrobot {
-        let path = break_at_wraps(motion.states.iter().map(|state| map.project(state)), |at| at.x);
+        let path = break_at_wraps(run.states.iter().map(|state| map.project(state)), |at| at.x);
         let pixels = path.into_iter().map(|at| if at.is_nan() { at } else { plot.pixel(at) });
         canvas.line(pixels, 1.5, theme::TEXT);
     }
 
     let (middle, bottom) = body.split_top(240.0);
-    history(trained, &motion).draw(middle, &mut canvas);
-    draw_film(system, &motion, bottom.inset(10.0), &mut canvas);
+    history(trained, &run).draw(middle, &mut canvas);
+    draw_film(system, &run, bottom.inset(10.0), &mut canvas);
     canvas
 }
 
@@ -55,9 +55,9 @@ fn break_at_wraps(points: impl Iterator<Item = DVec2>, angle: fn(DVec2) -> f64) 
     line
 }
 
-fn history(trained: &Trained, motion: &TestRun) -> Chart {
+fn history(trained: &Trained, run: &TestRun) -> Chart {
     let series = |index: usize, name: &str, place: usize| {
-        let points = motion.states.iter().enumerate();
+        let points = run.states.iter().enumerate();
         let points =
             points.map(|(step, state)| dvec2(step as f64 * CONTROL_INTERVAL_S, state[place]));
         Series::new(name, theme::series(index), break_at_wraps(points, |point| point.y))
@@ -75,17 +75,17 @@ fn history(trained: &Trained, motion: &TestRun) -> Chart {
 }
 
 /// Frames of the swing-up, or of a swimmer's last strokes.
-fn draw_film(system: System, motion: &TestRun, area: Area, canvas: &mut Canvas) {
+fn draw_film(system: System, run: &TestRun, area: Area, canvas: &mut Canvas) {
     let (columns, rows) = match system {
         System::Pendulum | System::Acrobot => (12, 2),
         System::CartPole => (5, 3),
         System::Swimmer { .. } => (4, 3),
     };
-    let (frames, steps) = (columns * rows, motion.controls.len());
+    let (frames, steps) = (columns * rows, run.controls.len());
     let (first, stride) = match system {
         System::Swimmer { .. } => (steps.saturating_sub(frames), 1),
         _ => {
-            let swinging = steps - (motion.upright_s / CONTROL_INTERVAL_S).round() as usize;
+            let swinging = steps - (run.upright_s / CONTROL_INTERVAL_S).round() as usize;
             (0, (swinging / (frames - 2)).max(1))
         }
     };
@@ -93,9 +93,9 @@ fn draw_film(system: System, motion: &TestRun, area: Area, canvas: &mut Canvas) 
     for (frame, step) in (first..steps).step_by(stride).take(frames).enumerate() {
         let min = area.min + size * dvec2((frame % columns) as f64, (frame / columns) as f64);
         let cell = Area { min, max: min + size }.inset(2.0);
-        let diagram = Diagram::new(system, &motion.states[step], cell);
+        let diagram = Diagram::new(system, &run.states[step], cell);
         diagram.draw_scenery(canvas);
-        diagram.draw_body(&motion.states[step], &motion.controls[step], canvas);
+        diagram.draw_body(&run.states[step], &run.controls[step], canvas);
         let time = format!("{:.2} s", step as f64 * CONTROL_INTERVAL_S);
         canvas.text(&time, cell.min + dvec2(4.0, 9.0), TextStyle::new(11.0, theme::DIM_TEXT));
     }

@@ -20,14 +20,14 @@ const MAX_POINTS: usize = 2400;
 
 /// Draws a trained file of a tracking task.
 pub fn sheet(file: &TrainedFile, comparison: &TeacherComparison) -> Canvas {
-    let whole = 0..comparison.agent.moments.len();
+    let whole = 0..comparison.agent.samples.len();
     let mut charts = charts(comparison, whole.clone());
     // Where the set-point moves, the error is too small to be seen in the response.
-    if comparison.model.fixed_set_point.is_none() {
-        let Quantity { unit, .. } = comparison.model.output;
+    if comparison.spec.fixed_set_point.is_none() {
+        let Quantity { unit, .. } = comparison.spec.output;
         let error =
             agent_and_teacher(comparison, whole, Quantity { name: "error", unit }, |at| at.error);
-        let reach = 5.0 * comparison.model.tolerance;
+        let reach = 5.0 * comparison.spec.tolerance;
         charts.insert(1, Chart { y_range: Some((-reach, reach)), ..error });
     }
     let height = HEADING_HEIGHT + CHART_HEIGHT * (charts.len() + 1) as f64;
@@ -58,7 +58,7 @@ impl<'a> TrackingScene<'a> {
 
     /// Draws the picture that is due `seconds` into the playback, which goes round and round.
     pub fn draw_at(&self, seconds: f64, canvas: &mut Canvas) {
-        let steps = self.comparison.agent.moments.len();
+        let steps = self.comparison.agent.samples.len();
         let pages = (seconds / Self::PAGE_S).rem_euclid(steps.div_ceil(Self::PAGE_STEPS) as f64);
         let first = (pages as usize * Self::PAGE_STEPS).min(steps - 1);
         let mut charts = charts(self.comparison, first..steps.min(first + Self::PAGE_STEPS));
@@ -102,12 +102,12 @@ impl Scene for TrackingScene<'_> {
 
 /// Clears the canvas, writes the two scores, and returns the room that is left.
 fn draw_heading(
-    TeacherComparison { model, agent, teacher }: &TeacherComparison,
+    TeacherComparison { spec, agent, teacher }: &TeacherComparison,
     canvas: &mut Canvas,
 ) -> Area {
     canvas.clear(theme::BACKGROUND);
     let (heading, body) = canvas.area().split_top(HEADING_HEIGHT);
-    let title = format!("{}: score {:.3}, teacher {:.3}", model.name, agent.score, teacher.score);
+    let title = format!("{}: score {:.3}, teacher {:.3}", spec.name, agent.score, teacher.score);
     super::draw_title(&title, heading, canvas);
     body
 }
@@ -123,18 +123,18 @@ fn stack(charts: &[Chart], mut area: Area, canvas: &mut Canvas) {
 
 /// The profile, the response, and each action.
 fn charts(comparison: &TeacherComparison, steps: Range<usize>) -> Vec<Chart> {
-    let TeacherComparison { model, agent, .. } = comparison;
-    let set_point = line(agent, steps.clone(), |at| model.fixed_set_point.unwrap_or(at.signal));
+    let TeacherComparison { spec, agent, .. } = comparison;
+    let set_point = line(agent, steps.clone(), |at| spec.fixed_set_point.unwrap_or(at.signal));
     let set_point = Series { width: 1.0, ..Series::new("set-point", theme::TEXT, set_point) };
     let mut charts = Vec::new();
-    if model.fixed_set_point.is_some() {
+    if spec.fixed_set_point.is_some() {
         let signal = line(agent, steps.clone(), |at| at.signal);
-        charts.push(empty_chart(model.signal).with(Series::new("", theme::GOOD, signal)));
+        charts.push(empty_chart(spec.signal).with(Series::new("", theme::GOOD, signal)));
     }
     charts.push(
-        agent_and_teacher(comparison, steps.clone(), model.output, |at| at.output).with(set_point),
+        agent_and_teacher(comparison, steps.clone(), spec.output, |at| at.output).with(set_point),
     );
-    for (k, &action) in model.actions.iter().enumerate() {
+    for (k, &action) in spec.actions.iter().enumerate() {
         charts.push(agent_and_teacher(comparison, steps.clone(), action, |at| at.action[k]));
     }
     if let Some(last) = charts.last_mut() {
@@ -167,7 +167,7 @@ fn line(
     steps: Range<usize>,
     of: impl Fn(&ResponseSample) -> f64,
 ) -> Vec<DVec2> {
-    let stretches = response.moments[steps.clone()].chunks((2 * steps.len()).div_ceil(MAX_POINTS));
+    let stretches = response.samples[steps.clone()].chunks((2 * steps.len()).div_ceil(MAX_POINTS));
     let extremes = |stretch: &[ResponseSample]| {
         let points = stretch.iter().map(|at| dvec2(at.time_s, of(at)));
         let by_height = |a: &DVec2, b: &DVec2| a.y.total_cmp(&b.y);

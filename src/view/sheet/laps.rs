@@ -107,12 +107,8 @@ pub(crate) fn corner_table(analysis: &LapAnalysis) -> Vec<Vec<String>> {
         let losses = times.iter().skip(1).map(|time| format!("{:+.3}", time - times[0]));
         let speed = |index: usize| speeds.map_or(String::new(), |mph| format!("{:.1}", mph[index]));
         let reference = times.first().map(|time| format!("{time:.3}"));
-        [name]
-            .into_iter()
-            .chain(reference)
-            .chain(losses)
-            .chain((0..times.len()).map(speed))
-            .collect()
+        let speeds = (0..times.len()).map(speed);
+        [name].into_iter().chain(reference).chain(losses).chain(speeds).collect()
     };
     let numbers = 1..=analysis.laps().len();
     let time = |number| format!("{} ({number})", if number == 1 { "Seconds" } else { "Lost" });

@@ -38,13 +38,13 @@ pub enum ParseError {
 
 impl SignalProfile {
     /// Reads a CSV file, as [`parse`](Self::parse) does.
-    pub fn read(path: &Path, model: &PlantSpec) -> Result<Self, ProfileError> {
+    pub fn read(path: &Path, spec: &PlantSpec) -> Result<Self, ProfileError> {
         let bytes = files::read_limited(path, MAX_BYTES)?;
-        Self::parse(&bytes, model).map_err(|fault| ProfileError::Bad { path: path.into(), fault })
+        Self::parse(&bytes, spec).map_err(|fault| ProfileError::Bad { path: path.into(), fault })
     }
 
     /// Reads rows of seconds and value. Rows of text above them are skipped.
-    pub fn parse(bytes: &[u8], model: &PlantSpec) -> Result<Self, ParseError> {
+    pub fn parse(bytes: &[u8], spec: &PlantSpec) -> Result<Self, ParseError> {
         let rows = rows(&crate::text::decode(bytes));
         let (headings, rows) =
             rows.split_at(rows.iter().take_while(|row| row.is_heading()).count());
@@ -55,7 +55,7 @@ impl SignalProfile {
             let earliest = knots.last().map_or(0.0, |(time, _)| *time);
             let knot = row.pair(comma).and_then(|(first, second)| {
                 let (time, value) = if time_is_second { (second, first) } else { (first, second) };
-                check(time, earliest, value, model).map(|()| (time, value))
+                check(time, earliest, value, spec).map(|()| (time, value))
             });
             knots.push(knot.map_err(|cause| ParseError::Line(row.line, cause))?);
         }
@@ -143,13 +143,13 @@ impl Comma {
     }
 }
 
-fn check(time: f64, earliest: f64, value: f64, model: &PlantSpec) -> Result<(), String> {
-    let (Range(least, most), signal) = (model.signal_range, model.signal);
+fn check(time: f64, earliest: f64, value: f64, spec: &PlantSpec) -> Result<(), String> {
+    let (Range(least, most), signal) = (spec.signal_range, spec.signal);
     if time < 0.0 {
         Err(format!("the time {time} is negative; times count from 0"))
     } else if time < earliest {
         Err(format!("times are out of order: {time} comes after {earliest}"))
-    } else if !model.signal_range.contains(value) {
+    } else if !spec.signal_range.contains(value) {
         Err(format!(
             "the {} {value} is outside the task's range, {least:.2} to {most:.2} {}",
             signal.name, signal.unit
