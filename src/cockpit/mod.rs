@@ -1,10 +1,11 @@
 //! What a learner sees of a race, and how its outputs become controls (Coulom 2002, chapter 6).
 //!
-//! [`Features`] names an observation. A [`Cockpit`] is one track prepared for it, and describes a car
-//! there in an [`Observation`]: a car of the simulator by [`Cockpit::observe`], and a modelled one, a
-//! [`Motion`], by [`Cockpit::observe_motion`]. A learner answers with an acceleration, which
-//! `driver::Tyres` turn into controls. A [`GreedyController`] gets the acceleration from a value function, by
-//! the [`CarModel`]. Training and racing share all of this, so what was learned is what races.
+//! [`Features`] names an observation. A [`Cockpit`] is one track prepared for it, and describes a
+//! car there in an [`Observation`]: a car of the simulator by [`Cockpit::observe`], and a modelled
+//! one, a [`Motion`], by [`Cockpit::observe_motion`]. A learner answers with an acceleration, which
+//! `driver::Tyres` turn into controls. A [`GreedyController`] gets the acceleration from a value
+//! function, by the [`CarModel`]. Training and racing share all of this, so what was learned is
+//! what races.
 //!
 //! [`Sensors`] give the same inputs as plain numbers, with range rays and the nearest cars.
 

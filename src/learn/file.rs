@@ -1,8 +1,8 @@
 //! The file that training writes, whatever the task and the learner.
 //!
-//! A trained file is a signature line with the format's version, a [`TrainedFile`] in postcard's encoding, and
-//! a CRC-32. The parts whose types depend on the task stay encoded until they are asked for.
-//! The content and the checkpoint each end with an `Appendix`, which format 1 lacks.
+//! A trained file is a signature line with the format's version, a [`TrainedFile`] in postcard's
+//! encoding, and a CRC-32. The parts whose types depend on the task stay encoded until they are
+//! asked for. The content and the checkpoint each end with an `Appendix`, which format 1 lacks.
 //!
 //! The encoding names no fields: a struct is its values in order, and a variant is its number. So
 //! in a policy, a learner or a task's state, stored fields never change or move, a new field needs

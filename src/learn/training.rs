@@ -1,9 +1,9 @@
 //! The training loop, for any learner on any task.
 //!
 //! [`Training`] lets a [`Learner`] work within a [`Budget`], assesses its policy at fixed numbers
-//! of trials, saves checkpoints, and tells a [`Monitor`] what to show. The budget, the clock and a stop only
-//! choose where a run stops, never what it computes: a run that is stopped and resumed ends with
-//! the bytes of an unbroken one.
+//! of trials, saves checkpoints, and tells a [`Monitor`] what to show. The budget, the clock and a
+//! stop only choose where a run stops, never what it computes: a run that is stopped and resumed
+//! ends with the bytes of an unbroken one.
 
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -191,7 +191,8 @@ impl TimedPath {
     }
 
     /// Sets the speed at the node after this one, and returns the change. This is
-    /// [`SpeedProfile::speed_reached`] in one look-up, with the speed half way guessed from the last step.
+    /// [`SpeedProfile::speed_reached`] in one look-up, with the speed half way guessed from the
+    /// last step.
     #[inline(always)]
     fn accelerate(&mut self, node: isize, envelope: &Envelope, thrust: &Thrust) -> f64 {
         let index = self.index(node);

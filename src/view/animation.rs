@@ -1,7 +1,7 @@
 //! Animated GIFs, written a frame at a time.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
@@ -15,62 +15,11 @@ type Pixel = [u8; 4];
 /// The palette's first entry leaves a pixel as the last frame had it.
 const UNCHANGED: u8 = 0;
 
-/// Streams canvases of one size into a GIF that loops. A frame stores only what has changed.
-pub struct GifWriter<W: Write> {
-    encoder: Encoder<W>,
-    size: (u16, u16),
-    /// The time between frames, in hundredths of a second.
-    delay: u16,
-    previous: Vec<Pixel>,
-}
-
-impl<W: Write> GifWriter<W> {
-    /// Starts an animation with frames the size of `canvas`. A GIF counts time in hundredths of a
-    /// second, so `frames_per_second` should divide 100, and viewers keep up with at most 50.
-    pub fn new(sink: W, canvas: &Canvas, frames_per_second: u16) -> io::Result<Self> {
-        let size = (canvas.width() as u16, canvas.height() as u16);
-        let mut encoder = Encoder::new(sink, size.0, size.1, &[]).map_err(io::Error::other)?;
-        encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-        let previous = vec![[0; 4]; canvas.pixels().len()];
-        Ok(Self { encoder, size, delay: 100 / frames_per_second.clamp(1, 50), previous })
-    }
-
-    /// Adds a frame, which must have the size of the first.
-    pub fn add(&mut self, canvas: &Canvas) -> io::Result<()> {
-        assert_eq!(canvas.pixels().len(), self.previous.len(), "frames have one size");
-        let pairs = || canvas.pixels().iter().zip(&self.previous);
-        let changed: Vec<_> =
-            pairs().filter(|(new, old)| new != old).map(|(new, _)| *new).collect();
-        let (palette, indices) = quantise(&changed);
-        let mut last = ([0; 4], UNCHANGED);
-        let index = |(new, old): (&Pixel, &Pixel)| {
-            if new != old && *new != last.0 {
-                last = (*new, indices[new]);
-            }
-            if new == old { UNCHANGED } else { last.1 }
-        };
-        let frame = Frame {
-            delay: self.delay,
-            dispose: DisposalMethod::Keep,
-            transparent: Some(UNCHANGED),
-            width: self.size.0,
-            height: self.size.1,
-            palette: Some(palette),
-            buffer: pairs().map(index).collect(),
-            ..Frame::default()
-        };
-        self.previous.copy_from_slice(canvas.pixels());
-        self.encoder.write_frame(&frame).map_err(io::Error::other)
-    }
-
-    /// Ends the file, and gives the sink back.
-    pub fn finish(self) -> io::Result<W> {
-        self.encoder.into_inner().map_err(io::Error::other)
-    }
-}
-
-/// Draws a GIF of `seconds`, or as much as is done before a `stop`. `draw` is given each frame's
-/// time, in order, and `on_progress` the share that is done. The caller commits the file.
+/// Draws a looping GIF of `seconds`, or as much as is done before a `stop`. `draw` is given each
+/// frame's time, in order, and `on_progress` the share that is done. The caller commits the file.
+///
+/// A GIF counts time in hundredths of a second, so `frames_per_second` should divide 100, and
+/// viewers keep up with at most 50.
 pub fn film(
     path: &Path,
     mut canvas: Canvas,
@@ -82,15 +31,43 @@ pub fn film(
 ) -> Result<PendingFile, FileError> {
     let rate = f64::from(frames_per_second);
     let frames = (seconds * rate).round().max(1.0) as u64;
+    let delay = 100 / frames_per_second.clamp(1, 50);
+    let (width, height) = (canvas.width() as u16, canvas.height() as u16);
+    let mut previous = vec![[0; 4]; canvas.pixels().len()];
     PendingFile::filled(path, |out| {
-        let mut gif = GifWriter::new(out, &canvas, frames_per_second)?;
-        for frame in (0..frames).take_while(|&frame| frame == 0 || !stop.is_stopped()) {
-            draw(frame as f64 / rate, &mut canvas);
-            gif.add(&canvas)?;
-            on_progress(frame as f64 / frames as f64);
+        let mut gif = Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
+        gif.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
+        for number in (0..frames).take_while(|&number| number == 0 || !stop.is_stopped()) {
+            draw(number as f64 / rate, &mut canvas);
+            let frame = Frame { delay, width, height, ..changes(canvas.pixels(), &previous) };
+            gif.write_frame(&frame).map_err(io::Error::other)?;
+            previous.copy_from_slice(canvas.pixels());
+            on_progress(number as f64 / frames as f64);
         }
-        gif.finish().map(drop)
+        gif.into_inner().map(drop).map_err(io::Error::other)
     })
+}
+
+/// A frame that stores only the `pixels` that differ from the `previous` ones.
+fn changes(pixels: &[Pixel], previous: &[Pixel]) -> Frame<'static> {
+    let pairs = || pixels.iter().zip(previous);
+    let changed: Vec<_> = pairs().filter(|(new, old)| new != old).map(|(new, _)| *new).collect();
+    let (palette, indices) = quantise(&changed);
+    // A run of one colour needs only one look-up.
+    let mut last = ([0; 4], UNCHANGED);
+    let index = |(new, old): (&Pixel, &Pixel)| {
+        if new != old && *new != last.0 {
+            last = (*new, indices[new]);
+        }
+        if new == old { UNCHANGED } else { last.1 }
+    };
+    Frame {
+        dispose: DisposalMethod::Keep,
+        transparent: Some(UNCHANGED),
+        palette: Some(palette),
+        buffer: pairs().map(index).collect(),
+        ..Frame::default()
+    }
 }
 
 /// Chooses a palette, and an index into it for each colour. The colour that is worst served, by

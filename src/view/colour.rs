@@ -108,10 +108,8 @@ impl ColourScale {
             points.into_iter().map(|(pixel, value)| (pixel, colour(value))).collect();
         let mut last = None;
         for run in points.chunk_by(|a, b| a.1 == b.1) {
-            let pixels = last
-                .replace(run[run.len() - 1].0)
-                .into_iter()
-                .chain(run.iter().map(|point| point.0));
+            let end_of_last_run = last.replace(run[run.len() - 1].0);
+            let pixels = end_of_last_run.into_iter().chain(run.iter().map(|point| point.0));
             if Area::around(pixels.clone()).inset(-width).overlaps(canvas.area()) {
                 canvas.line(pixels, width, run[0].1);
             }

@@ -1,7 +1,7 @@
 //! Drawing into pixel buffers, and the thin shells that show or store them.
 //!
 //! Everything is drawn on a [`Canvas`], which needs no display and gives its own PNG bytes.
-//! [`GifWriter`] streams canvases into an animation, and a [`Window`] shows a [`Scene`] and hands
+//! [`film`] streams canvases into an animation, and a [`Window`] shows a [`Scene`] and hands
 //! it the user's [`Input`]. A [`Chart`] plots numbers, in the [`theme`]'s colours.
 //! On these, [`map`] draws tracks, [`race`] plays replays, [`sheet`] makes still pictures of laps
 //! and lines, and [`learning`] shows training.
@@ -34,7 +34,7 @@ pub mod theme;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
-pub use animation::{GifWriter, film};
+pub use animation::film;
 pub use area::Area;
 pub use canvas::Canvas;
 pub use chart::{Chart, Plot, Series, Ticks};

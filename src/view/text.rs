@@ -54,7 +54,8 @@ impl TextStyle {
         text.chars().map(|character| self.advance(character)).sum()
     }
 
-    /// `text`, with its middle left out if it is wider than `width`. Names often differ only at the end.
+    /// `text`, with its middle left out if it is wider than `width`. Names often differ only at the
+    /// end.
     pub fn fit(self, text: &str, width: f64) -> String {
         if self.width(text) <= width {
             return text.to_owned();
@@ -127,10 +128,9 @@ impl Bitmap {
             }
             let mut pixels = vec![[0, 0, 0, 255]; coverage.len()];
             raster.paint(Colour::WHITE, &mut pixels);
-            coverage
-                .iter_mut()
-                .zip(pixels)
-                .for_each(|(most, [share, ..])| *most = share.max(*most));
+            for (most, [share, ..]) in coverage.iter_mut().zip(pixels) {
+                *most = share.max(*most);
+            }
         }
         let pixel = |(at, share): (usize, u8)| {
             let place = corner + dvec2((at % width) as f64, (at / width) as f64);

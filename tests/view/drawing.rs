@@ -1,10 +1,13 @@
 //! Shapes, maps, charts and animations.
 
 use chicane::replay::{Lap, LapPoint, LapTrace};
+use chicane::stop::StopToken;
 use chicane::track::{Catalogue, FEET_PER_MILE, Track};
 use chicane::view::map::{Backdrop, Camera, TrackMap};
-use chicane::view::{Area, Canvas, Chart, Colour, GifWriter, Series, TextStyle, Ticks, theme};
+use chicane::view::{Area, Canvas, Chart, Colour, Series, TextStyle, Ticks, film, theme};
 use glam::{DVec2, dvec2};
+
+use crate::scratch::Scratch;
 
 /// How much of a canvas of 70 × 10 some outlines cover, in pixels.
 fn covered(outlines: &[&[[f64; 2]]]) -> f64 {
@@ -51,14 +54,16 @@ fn tiles_add_up_to_the_track_drawn_whole() {
 
 #[test]
 fn decoded_frames_add_up_to_the_canvas() {
-    let mut canvas = Canvas::new(40, 20);
-    let mut writer = GifWriter::new(Vec::new(), &canvas, 25).unwrap();
-    for left in [0.0, 0.0, 15.0] {
+    let draw = |seconds: f64, canvas: &mut Canvas| {
+        let left = if seconds < 2.0 { 0.0 } else { 15.0 };
         canvas.clear(theme::PANEL);
         canvas.rectangle(Area::new(left, 5.0, 10.0, 10.0), theme::ACCENT);
-        writer.add(&canvas).unwrap();
-    }
-    let bytes = writer.finish().unwrap();
+    };
+    let (scratch, stop) = (Scratch::empty(), StopToken::default());
+    let file = film(&scratch.path("a.gif"), Canvas::new(40, 20), 1, 3.0, &stop, drop, draw);
+    file.unwrap().commit().unwrap();
+    let (bytes, mut canvas) = (scratch.bytes("a.gif"), Canvas::new(40, 20));
+    draw(2.0, &mut canvas);
 
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);

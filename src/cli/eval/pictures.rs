@@ -7,7 +7,6 @@ use anyhow::Context;
 
 use crate::cli::{film, interrupt};
 use crate::driver::{self, Entrant};
-use crate::files;
 use crate::learn::mechanism::Goal;
 use crate::replay::Replay;
 use crate::task::eval::{ExperimentSummary, LoadedPolicy, ScoredFile, record_run};
@@ -53,19 +52,16 @@ impl PictureArgs {
                 self.save_png(|| Ok(learning::sheet(file, &mut trained)))?;
                 let test = trained.simulation.mechanism().test();
                 let swims = test.goal == Goal::Travel;
-                let (mut playground, mut shown_s) =
-                    (Playground::new(file, Trained::open(file)?), 0.0);
-                self.save_gif(
-                    (640, 360),
-                    if swims { SWIM_S } else { test.seconds },
-                    |seconds, canvas| {
-                        if swims && seconds >= SWIM_S / 3.0 {
-                            playground.handle(Input::Key(Key::Left));
-                        }
-                        playground.advance(seconds - std::mem::replace(&mut shown_s, seconds));
-                        playground.draw(canvas);
-                    },
-                )?;
+                let mut playground = Playground::new(file, Trained::open(file)?);
+                let mut shown_s = 0.0;
+                let draw = |seconds, canvas: &mut Canvas| {
+                    if swims && seconds >= SWIM_S / 3.0 {
+                        playground.handle(Input::Key(Key::Left));
+                    }
+                    playground.advance(seconds - std::mem::replace(&mut shown_s, seconds));
+                    playground.draw(canvas);
+                };
+                self.save_gif((640, 360), if swims { SWIM_S } else { test.seconds }, draw)?;
                 self.show(name, || Playground::new(file, *trained))
             }
             LoadedPolicy::Plant(_, comparison) => {
@@ -128,7 +124,7 @@ impl PictureArgs {
 
     fn save_png(&self, draw: impl FnOnce() -> anyhow::Result<Canvas>) -> anyhow::Result<()> {
         let Some(path) = &self.png else { return Ok(()) };
-        Ok(files::write_atomically(path, &draw()?.png())?)
+        Ok(draw()?.save_png(path)?)
     }
 
     /// Films `seconds`. `draw` is given each frame's time, in order.

@@ -27,6 +27,7 @@ pub struct ChosenTask(pub TaskKind, pub ArgMatches);
 struct TypedValue(&'static str, String);
 
 impl ChosenTask {
+    /// The parameters that were typed. Other flags have values of other types, and are left out.
     pub fn overrides(&self) -> Overrides {
         let given = self.1.ids().filter_map(|id| {
             let values: Vec<&TypedValue> = self.1.try_get_many(id.as_str()).ok()??.collect();

@@ -17,7 +17,8 @@ pub struct GridActor {
     active: Vec<(u64, f64)>,
 }
 
-/// The cells visited so far, in the order of their first visits. A cell's place in that order is its *slot*.
+/// The cells visited so far, in the order of their first visits. A cell's place in that order is
+/// its *slot*.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<(u64, ControlValues)>")]
 struct Cells {

@@ -1,10 +1,10 @@
 //! Actor-critic learning that starts from a teacher (Fernandez-Gauna, Osa and Graña 2018).
 //!
-//! A [`TaughtProblem`] is a control task in discrete time that comes with a teacher. A [`GridActor`] is a
-//! policy for it and a [`Critic`] the value of that policy; both are linear in the features of one
-//! [`SparseGrid`], and keep weights only for the cells that they have met. [`ActorCritic`] is the
-//! [`Learner`](super::Learner) that conditions the two on the teacher and then improves them, as
-//! its [`ActorCriticSettings`] say.
+//! A [`TaughtProblem`] is a control task in discrete time that comes with a teacher. A
+//! [`GridActor`] is a policy for it and a [`Critic`] the value of that policy; both are linear in
+//! the features of one [`SparseGrid`], and keep weights only for the cells that they have met.
+//! [`ActorCritic`] is the [`Learner`](super::Learner) that conditions the two on the teacher and
+//! then improves them, as its [`ActorCriticSettings`] say.
 //!
 //! Unlike the rest of `learn`, values here are discounted *sums* of rewards, as in the paper.
 

@@ -34,6 +34,7 @@ impl Simulation {
         let of = Formulas { mechanism: &*mechanism, coordinates: &coordinates, model };
         let plain =
             Model { integrator: Integrator::RungeKutta, substeps: 1, shaping: 0.0, ..model };
+        // Below, x is the state, u the controls, and g the value's gradient by the features.
         let (size, controls) = (2 * coordinates.len(), mechanism.control_count());
         let features = Tape::record([size], |[x]| of.features(x));
         let inputs = features.output_count();

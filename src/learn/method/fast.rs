@@ -134,6 +134,7 @@ impl Workspace {
         let mut history: Vec<_> = rollouts.iter().flat_map(LaneRollout::history).collect();
         history.shuffle(rng);
         let derivatives = derivatives(task, settings);
+        // Errors in the costate keep a weight of 1, so those in the value are divided instead.
         let value_weight = 1.0 / settings.costate_weight as f32;
         let mut sum = Aligned::zeros(network.weights().len());
         let [mut gradient, mut loss_gradient] =

@@ -1,9 +1,9 @@
 //! Value iteration and policy iteration by finite differences (Coulom 2002, §1.2.3).
 //!
 //! From each node, each action is held until the state reaches a face of the neighbouring cells,
-//! where the value is interpolated. [`GridSolver`] sweeps over the nodes in place, in each combination of
-//! directions by turns, so that one sweep carries values along a whole arc of a trajectory. A trial
-//! is a sweep.
+//! where the value is interpolated. [`GridSolver`] sweeps over the nodes in place, in each
+//! combination of directions by turns, so that one sweep carries values along a whole arc of a
+//! trajectory. A trial is a sweep.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,8 @@
 //! Running trials side by side, and computing the network's targets along them.
 //!
-//! A [`LaneRollout`] advances a group of [`LaneTrials`] and keeps a [`RolloutStep`] for each step. Going back
-//! through the steps gives each state its λ-return. For a differentiable task it also gives a
-//! target for the value's gradient, by Pontryagin's adjoint equation with the same kind of
+//! A [`LaneRollout`] advances a group of [`LaneTrials`] and keeps a [`RolloutStep`] for each step.
+//! Going back through the steps gives each state its λ-return. For a differentiable task it also
+//! gives a target for the value's gradient, by Pontryagin's adjoint equation with the same kind of
 //! bootstrapping (Fairbank and Alonso's value-gradient learning, 2012). The control depends on that
 //! gradient alone, and one trajectory yields every component of it.
 
@@ -49,7 +49,8 @@ pub struct RolloutStep {
     pub features: Vec<Lanes>,
     pub targets: Lanes,
     /// The states as numbers, and the targets for the value's gradient there. Until
-    /// [`LaneRollout::set_targets`], the costates are the network's own. Both are empty if they are not learned.
+    /// [`LaneRollout::set_targets`], the costates are the network's own. Both are empty if they are
+    /// not learned.
     pub points: Vec<Lanes>,
     pub costates: Vec<Lanes>,
     values: Lanes,

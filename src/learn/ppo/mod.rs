@@ -1,9 +1,9 @@
 //! Proximal policy optimisation (Schulman et al. 2017), for several agents that share one policy.
 //!
-//! A [`Game`] draws [`GameEpisode`]s, in which each agent makes a few discrete choices at every step.
-//! One [`PolicyNetwork`] gives the probabilities of the choices and the value of the state. [`Ppo`] plays a
-//! batch of whole episodes, and then takes each step of them through the network once. No episode
-//! outlives its batch, so a checkpoint holds nothing of the game.
+//! A [`Game`] draws [`GameEpisode`]s, in which each agent makes a few discrete choices at every
+//! step. One [`PolicyNetwork`] gives the probabilities of the choices and the value of the state.
+//! [`Ppo`] plays a batch of whole episodes, and then takes each step of them through the network
+//! once. No episode outlives its batch, so a checkpoint holds nothing of the game.
 //!
 //! Unlike the rest of `learn`, values here are discounted *sums* of rewards.
 
@@ -56,7 +56,8 @@ pub trait Game: Sync {
     /// The probability of each option before any learning.
     const PRIOR: [[f32; OPTIONS]; 2];
 
-    /// Draws an episode to train on. `None` counts as an episode that has [failed](StepOutcome::Failed).
+    /// Draws an episode to train on. `None` counts as an episode that has
+    /// [failed](StepOutcome::Failed).
     fn episode(&self, rng: &mut Rng) -> Option<Self::Episode<'_>>;
 
     /// Tries a policy out, always in the same way.

@@ -162,8 +162,8 @@ fn last_readers(nodes: usize, instructions: &[Instruction], outputs: &[Expr]) ->
     readers
 }
 
-/// Puts independent instructions side by side, where the processor can overlap them. The pass looks only
-/// so far ahead, because each result that waits takes room in the cache.
+/// Puts independent instructions side by side, where the processor can overlap them. The pass looks
+/// only so far ahead, because each result that waits takes room in the cache.
 fn interleave(nodes: usize, instructions: &mut [Instruction]) {
     const WINDOW: usize = 256;
     let mut depths = vec![0; nodes];

@@ -115,11 +115,7 @@ fn score(
         TaskKind::Racer => {
             let learned = Learned::open(path, file)?;
             learned.scenario.tracks.iter().try_for_each(Track::check_closed)?;
-            let trials = if tracks.is_empty() {
-                TimeTrials::of(&learned)
-            } else {
-                TimeTrials::on(&learned, tracks)
-            };
+            let trials = TimeTrials::of(&learned, tracks);
             let features = learned.scenario.features;
             (LoadedPolicy::Racer(learned), TaskFigures::Racer { trials, features })
         }

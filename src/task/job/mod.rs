@@ -52,6 +52,7 @@ fn train_thesis<R: JobReporter>(
         runner.base_setup(|preset| ThesisSetup::new(Recipe::given(preset, overrides), system))?;
     let ThesisSetup { system, model, settings } = &mut setup;
     *system = system.resized(overrides)?;
+    // Another method has other defaults, but must keep the approximator that it starts from.
     if let Some(recipe) = Recipe::changed(settings, overrides).filter(|_| from.is_some()) {
         *settings = ThesisSetup::new(recipe, *system).settings.with_approximator_of(settings);
     }

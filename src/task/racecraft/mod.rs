@@ -1,8 +1,9 @@
 //! Racing among other cars, learned by self-play in the real simulator.
 //!
-//! A [`RacecraftSetup`] says what to train on. [`RacecraftTask`] draws [`SelfPlayEpisode`]s, in which several
-//! cars share the network that is learning, and are paid by a [`RacecraftReward`]. A policy is judged by the
-//! [`RacecraftScores`] of its [`TestRaces`], and races as an [`Ace`](crate::driver::Ace).
+//! A [`RacecraftSetup`] says what to train on. [`RacecraftTask`] draws [`SelfPlayEpisode`]s, in
+//! which several cars share the network that is learning, and are paid by a [`RacecraftReward`]. A
+//! policy is judged by the [`RacecraftScores`] of its [`TestRaces`], and races as an
+//! [`Ace`](crate::driver::Ace).
 
 mod episode;
 mod reward;

@@ -73,7 +73,8 @@ impl RacerSetup {
         error.unless(!self.settings.law().looks_ahead())
     }
 
-    /// Whether the racer learns from the temporal differences of values, with no targets for the gradient.
+    /// Whether the racer learns from the temporal differences of values, with no targets for the
+    /// gradient.
     pub fn learns_values_alone(&self) -> bool {
         self.settings.method != Method::Fast || self.settings.costate_weight == 0.0
     }

@@ -49,16 +49,14 @@ pub struct TimeTrials {
 }
 
 impl TimeTrials {
-    /// Runs the time trials of a trained driver.
-    pub fn of(Learned { scenario, policy, .. }: &Learned) -> Self {
-        let trials = super::cockpits(scenario).map(|cockpit| TimeTrial::run(&cockpit, policy));
-        trials.collect::<Vec<_>>().into()
-    }
-
-    /// Runs a trained driver's time trials on other tracks.
-    pub fn on(Learned { scenario, policy, .. }: &Learned, tracks: &[Arc<Track>]) -> Self {
-        let trial = |track| TimeTrial::run(&super::cockpit(Arc::clone(track), scenario), policy);
-        tracks.par_iter().map(trial).collect::<Vec<_>>().into()
+    /// Runs a trained driver on these `tracks` or, if there are none, on those that it trained on.
+    pub fn of(Learned { scenario, policy, .. }: &Learned, tracks: &[Arc<Track>]) -> Self {
+        let run = |cockpit| TimeTrial::run(&cockpit, policy);
+        let prepare = |track| super::cockpit(Arc::clone(track), scenario);
+        Self::from(match tracks {
+            [] => super::cockpits(scenario).map(run).collect::<Vec<_>>(),
+            _ => tracks.par_iter().map(prepare).map(run).collect(),
+        })
     }
 }
 

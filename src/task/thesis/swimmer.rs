@@ -1,9 +1,9 @@
 //! The swimmer of §B.4: a chain of segments in a viscous pool, with a motor at each joint.
 //!
-//! The swimmer's coordinates are the centre of mass, then each segment's angle from the x axis. Segments have
-//! unit mass and length, so neither appears. The forces at the joints solve a block-tridiagonal
-//! system, which costs time in proportion to the number of segments. The thesis misprints a
-//! segment's inertia, which is m·l²/12, and the indices of those forces.
+//! The swimmer's coordinates are the centre of mass, then each segment's angle from the x axis.
+//! Segments have unit mass and length, so neither appears. The forces at the joints solve a
+//! block-tridiagonal system, which costs time in proportion to the number of segments. The thesis
+//! misprints a segment's inertia, which is m·l²/12, and the indices of those forces.
 
 use std::f64::consts::PI;
 use std::ops::RangeInclusive;

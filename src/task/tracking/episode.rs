@@ -1,7 +1,7 @@
 //! Taking a plant through a profile.
 //!
-//! A [`SampledProfile`] is a profile laid out for one plant, and a [`PlantEpisode`] is one pass along it. A
-//! [`Response`] keeps every [`ResponseSample`] of a run.
+//! A [`SampledProfile`] is a profile laid out for one plant, and a [`PlantEpisode`] is one pass
+//! along it. A [`Response`] keeps every [`ResponseSample`] of a run.
 
 use std::sync::Arc;
 

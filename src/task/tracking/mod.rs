@@ -1,10 +1,10 @@
 //! The tracking tasks of Fernandez-Gauna, Osa and Graña 2018, in SI units.
 //!
-//! A [`PlantKind`] names a plant, whose [`PlantSpec`] holds its constants, its teacher and its profiles.
-//! A *profile* is the set-point or the wind over time; a user's own is a [`SignalProfile`]. A [`PlantEpisode`]
-//! takes a plant through one profile, and [`Tracking`] is the problem that the learner sees. A
-//! [`TrackingSetup`] has all the choices of a training run. Trained files store it, and [`TrainedPlant`] opens
-//! them.
+//! A [`PlantKind`] names a plant, whose [`PlantSpec`] holds its constants, its teacher and its
+//! profiles. A *profile* is the set-point or the wind over time; a user's own is a
+//! [`SignalProfile`]. A [`PlantEpisode`] takes a plant through one profile, and [`Tracking`] is the
+//! problem that the learner sees. A [`TrackingSetup`] has all the choices of a training run.
+//! Trained files store it, and [`TrainedPlant`] opens them.
 
 mod choice;
 mod episode;

@@ -1,6 +1,6 @@
 //! Pictures of learning.
 //!
-//! [`curve_chart`] suits any trained file. For the thesis's tasks, [`sheet`] is the still picture
+//! [`draw_curve`] suits any trained file. For the thesis's tasks, [`sheet`] is the still picture
 //! and [`Playground`] the moving one; both are made of a `Diagram`, which draws the mechanism, and a
 //! `ValueMap`. [`TrainingScene`] shows a file while it is being trained, and [`curves_sheet`] compares
 //! the curves of several.
@@ -26,8 +26,8 @@ use glam::dvec2;
 use super::{Area, Canvas, Chart, Plot, Series, TextStyle, theme};
 use crate::learn::{Point, TrainedFile};
 
-/// The score and the merit against the trials.
-pub fn curve_chart(file: &TrainedFile) -> Chart {
+/// Draws the score and the merit against the trials, with a ring round the policy that was kept.
+pub fn draw_curve(file: &TrainedFile, area: Area, canvas: &mut Canvas) {
     let along = |metric: fn(&Point) -> f64| {
         file.curve.iter().map(move |point| (point.trials as f64, metric(point)))
     };
@@ -36,12 +36,8 @@ pub fn curve_chart(file: &TrainedFile) -> Chart {
         let merits = along(|point| point.merit);
         chart = chart.with(Series::new("merit, from other starts", theme::series(1), merits));
     }
-    chart.with(Series::new("score", theme::ACCENT, along(|point| point.score)))
-}
-
-/// Draws [`curve_chart`], with a ring round the policy that was kept.
-pub fn draw_curve(file: &TrainedFile, area: Area, canvas: &mut Canvas) {
-    ring_kept_policy(file, curve_chart(file).draw(area, canvas), canvas);
+    let chart = chart.with(Series::new("score", theme::ACCENT, along(|point| point.score)));
+    ring_kept_policy(file, chart.draw(area, canvas), canvas);
 }
 
 fn ring_kept_policy(file: &TrainedFile, plot: Plot, canvas: &mut Canvas) {

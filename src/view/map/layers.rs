@@ -27,7 +27,8 @@ pub(crate) struct Drawing {
 struct PathLayer {
     path: usize,
     colour: Colour,
-    /// A line is as wide as the widest of these sums of feet and pixels. A path with no widths is filled.
+    /// A line is as wide as the widest of these sums of feet and pixels. A path with no widths is
+    /// filled.
     widths: Vec<[f64; 2]>,
     /// The length of the line's dashes, given as `widths` is.
     dashes: Vec<[f64; 2]>,
