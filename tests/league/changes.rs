@@ -292,7 +292,7 @@ fn no_command_puts_logs_or_kept_data_in_a_league() {
     league(&scratch, "oval -d novice -d B=novice");
     for command in ["race oval -d novice", "compare novice k1999 oval"] {
         for flag in ["--driver-logs", "--driver-data"] {
-            scratch.refuses(&format!("{command} {flag} out/private"), 1, &["would be published"]);
+            scratch.refuses(&format!("{command} {flag} out/private"), 2, &["would be published"]);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use super::confinement::Confinement;
-use crate::cli::{fail_on, interrupt, output, split_errors};
+use crate::cli::{UsageError, fail_on, interrupt, output, split_errors};
 use crate::driver::Entrant;
 use crate::entry::DriverError;
 use crate::entry::{self, EntrySource, Rejected};
@@ -58,7 +58,8 @@ impl Drivers {
 
     fn load(&self, sources: &[EntrySource]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let Options { logs, keep, .. } = self.external.options();
-        LeagueFolder::check_unpublished(logs.iter().chain(&keep))?;
+        LeagueFolder::check_unpublished(logs.iter().chain(&keep))
+            .map_err(|error| UsageError(error.to_string()))?;
         let loaded = self.external.load_all(sources).into_iter();
         let (entrants, mut failures) =
             split_errors(loaded.map(|one| one.map_err(|rejected| explain(&rejected))));
