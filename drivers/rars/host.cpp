@@ -9,7 +9,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include <atomic>
 
 #include "car.h"
 
@@ -32,6 +38,17 @@ namespace {
 
 const int NEW_SESSION = -1;
 const int NOBODY = 999;
+
+// The short cut past the pipes, as src/external/page explains it.
+const uint64_t CLOSED = 0, OPEN = UINT64_MAX;
+struct alignas(128) Mailbox {
+  std::atomic<uint64_t> state;  // CLOSED, OPEN, or the length of a message
+  char bytes[4095 * 8];
+};
+struct Page {
+  std::atomic<uint64_t> is_attached, patience_ns;
+  Mailbox to_driver, to_chicane;
+}* page;
 
 int from_chicane, to_chicane;
 double message[1 << 18];  // holds a track of 10,000 segments
@@ -77,9 +94,42 @@ void take_text(char (&text)[32]) {
   for (char& letter : text) letter = char(int(take()));
 }
 
+uint64_t now_ns() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * uint64_t(1000000000) + now.tv_nsec;
+}
+
+// Yields for a while, and closes the mailbox. Returns the length of the message that came, or 0.
+size_t collect(Mailbox& box) {
+  const uint64_t patience = page->patience_ns;
+  for (uint64_t started = 0; box.state == OPEN && patience;) {
+    sched_yield();
+    if (box.state != OPEN) break;
+    const uint64_t now = now_ns();
+    if (!started) started = now;
+    if (now - started > patience) break;
+  }
+  const uint64_t size = box.state.exchange(CLOSED);
+  if (size > sizeof box.bytes) return 0;
+  memcpy(message, box.bytes, size);
+  return size;
+}
+
+// Whether the mailbox took the bytes. If not, it is closed.
+bool post(Mailbox& box, const void* bytes, size_t size) {
+  if (size > sizeof box.bytes || box.state != OPEN) {
+    box.state = CLOSED;
+    return false;
+  }
+  memcpy(box.bytes, bytes, size);
+  uint64_t expected = OPEN;
+  return box.state.compare_exchange_strong(expected, size);
+}
+
 // Waits for a message. Ends the program when Chicane hangs up.
 void receive() {
-  size_t size = 0;
+  size_t size = page ? collect(page->to_driver) : 0;
   while (size < sizeof(double) || size < message[0] * sizeof(double)) {
     const ssize_t got = read(from_chicane, (char*)message + size, sizeof message - size);
     if (got <= 0) exit(0);
@@ -111,8 +161,11 @@ void reply(double tick, const con_vec& controls, int side_vision) {
                          double(controls.request_pit), double(controls.repair_amount),
                          double(side_vision), double(annotation_bytes)};
   memcpy(answer.head, head, sizeof head);
-  if (write(to_chicane, &answer, sizeof head + annotation_bytes) < 0) exit(0);
+  const size_t size = sizeof head + annotation_bytes;
   annotation_bytes = 0;
+  if (page) page->to_driver.state.store(OPEN, std::memory_order_release);
+  if (page && post(page->to_chicane, &answer, size)) return;
+  if (write(to_chicane, &answer, size) < 0) exit(0);
 }
 
 void take_settings() {
@@ -213,8 +266,21 @@ int move_aside(int file) {
   return copy >= 0 ? copy : fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
+void attach_page() {
+#ifdef __linux__
+  const char* number = getenv("CHICANE_PAGE");
+  if (!number) return;
+  void* start = mmap(nullptr, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, atoi(number), 0);
+  syscall(SYS_close, atoi(number));  // a robot may have a variable called `close`
+  if (start == MAP_FAILED) return;
+  page = static_cast<Page*>(start);
+  page->is_attached = 1;
+#endif
+}
+
 // Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
 __attribute__((constructor(101))) void connect() {
+  attach_page();
   from_chicane = move_aside(STDIN_FILENO);
   to_chicane = move_aside(STDOUT_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);

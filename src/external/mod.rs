@@ -23,6 +23,9 @@ mod load;
 #[cfg(feature = "external")]
 mod log;
 mod options;
+#[cfg(all(feature = "external", unix))]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+mod page;
 #[cfg(feature = "external")]
 mod process;
 #[cfg(all(feature = "external", unix))]

@@ -17,6 +17,8 @@ mod isolation;
 #[cfg(target_os = "linux")]
 mod orphans;
 #[cfg(target_os = "linux")]
+mod page;
+#[cfg(target_os = "linux")]
 mod processes;
 mod protocol;
 mod robots;

@@ -6,13 +6,14 @@
 
 use std::io::{self, Read};
 use std::net::Shutdown;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use libc::{c_int, pid_t};
+use rustix::io::{FdFlags, fcntl_setfd};
 
 use crate::external::confine::Jail;
 
@@ -26,12 +27,21 @@ pub struct Reaper {
 }
 
 impl Reaper {
-    /// The driver enters the `jail`, and the reaper stays outside.
-    pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
+    /// The driver enters the `jail`, and the reaper stays outside. The driver keeps the `inherited`
+    /// file open, under the same number.
+    pub fn spawn(
+        mut command: Command,
+        jail: &Jail,
+        inherited: Option<OwnedFd>,
+    ) -> io::Result<Self> {
         let (socket, reapers_end) = UnixStream::pair()?;
         // SAFETY: `fork_driver` allocates nothing and takes no lock, as the child of a fork requires.
         unsafe { command.pre_exec(move || fork_driver(reapers_end.as_raw_fd())) };
         jail.apply(&mut command)?;
+        if let Some(file) = inherited {
+            // SAFETY: this is one system call. It follows the jail, which marks all files to be closed.
+            unsafe { command.pre_exec(move || Ok(fcntl_setfd(&file, FdFlags::empty())?)) };
+        }
         Ok(Self { oom_kills: oom_kills(), child: command.spawn()?, socket })
     }
 

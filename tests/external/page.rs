@@ -1,0 +1,85 @@
+//! A driver that misuses the page of memory that it shares with Chicane retires only itself.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::scratch::{Scratch, assert_has, in_repository};
+
+/// The example robot, with `trouble` on tick 300. `page` points at the page's words, of which
+/// `INBOX` and `OUTBOX` are the states of the mailboxes.
+fn robot(trouble: &str) -> String {
+    let example = fs::read_to_string(in_repository("drivers/examples/driver.cpp")).unwrap();
+    let habits = format!(
+        r#"enum {{ INBOX = 16, OUTBOX = INBOX + 4096, WORDS = OUTBOX + 4096 }};
+        static int ticks;
+        if (ticks++ == 300) {{
+          char line[999] = "";
+          FILE* maps = fopen("/proc/self/maps", "r");
+          while (fgets(line, sizeof line, maps) && !strstr(line, "chicane-page")) {{}}
+          volatile long* page = (long*)strtoul(line, 0, 16);
+          if (page[0] != 1) exit(9);
+          {trouble};
+        }}
+        result.alpha ="#
+    );
+    "#include <unistd.h>\n".to_owned() + &example.replace("result.alpha =", &habits)
+}
+
+/// The result of the car of `ant`, and those of its two rivals.
+fn race(scratch: &Scratch, ant: &str) -> (Value, Vec<Value>) {
+    let rival = in_repository("drivers/examples/driver.cpp");
+    let rival = rival.to_str().unwrap();
+    let race = ["race", "oval", "--laps=1", "--seed=1", "--tick-timeout=1"];
+    let result = scratch.json(&[&race[..], &["-d", rival, "-d", ant, "-d", rival]].concat()[..]);
+    let mut cars = result["cars"].as_array().unwrap().clone();
+    (cars.remove(cars.iter().position(|car| car["entry"] == 1).unwrap()), cars)
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_robot_that_hangs_dies_or_scribbles_retires_only_itself() {
+    let scratch = Scratch::new();
+    let troubles = [
+        ("for (;;) pause()", "on tick 300, the driver timed out"),
+        ("abort()", "on tick 300, the driver crashed"),
+        // A mailbox that stays open must not keep Chicane yielding.
+        ("for (;;) page[OUTBOX] = -1", "on tick 300, the driver timed out"),
+        // Chicane reads the scribble, or has gone to sleep on the pipe.
+        ("for (int i = 0; i < WORDS; ++i) page[i] = 1L << 62; pause()", "on tick 300, the driver"),
+        ("page[OUTBOX] = 3; pause()", "on tick 300, the driver timed out"),
+    ];
+    scratch.write(
+        "ant.cpp",
+        robot(&format!("switch (int(chicane_param(\"trouble\", 0))) {{ {} }}", {
+            let case = |(number, (trouble, _))| format!("case {number}: {trouble};\n");
+            troubles.into_iter().enumerate().map(case).collect::<String>()
+        })),
+    );
+    let mut first_rivals = None;
+    for (number, (trouble, reason)) in troubles.into_iter().enumerate() {
+        scratch.write("ant.toml", format!("driver = 'ant.cpp'\n[params]\ntrouble = {number}"));
+        let (ant, rivals) = race(&scratch, "ant.toml");
+        assert_has(&ant["reason"].to_string(), &[reason]);
+        assert!(rivals.iter().all(|car| car["status"] != "retired"), "{trouble}");
+        assert_eq!(first_rivals.get_or_insert_with(|| rivals.clone()), &rivals, "{trouble}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_driver_cannot_resize_its_page() {
+    let scratch = Scratch::new();
+    let script = "
+import os, sys
+for size in 0, 1 << 20:
+    try:
+        os.ftruncate(int(os.environ['CHICANE_PAGE']), size)
+        sys.exit('resized')
+    except PermissionError:
+        pass
+sys.exit('refused')";
+    scratch.write("ant.py", script);
+    let result = scratch.json("race oval --laps 1 -d ant.py -d novice");
+    assert_has(&result.to_string(), &["after saying 'refused'", "finished"]);
+}
