@@ -29,6 +29,20 @@ fn main() -> anyhow::Result<()> {
         println!("{seconds:6.3} s  {:4} segments  {name}", import.track.segments().len());
         slowest = slowest.max(seconds);
     }
+    // Streets in a grid have more loops than any search could try.
+    let street = |index: u32| {
+        let corner = |east, north| {
+            [index / 100 + east, index / 2 % 50 + north].map(|at| f64::from(at) / 1e3)
+        };
+        [corner(0, 0), corner(index % 2, 1 - index % 2)]
+    };
+    let streets: Vec<_> = (0..5000).map(street).collect();
+    let map = serde_json::json!({"type": "MultiLineString", "coordinates": streets}).to_string();
+    let start = ProcessTime::now();
+    let is_refused = import("", map.as_bytes(), &ImportOptions::default()).is_err();
+    let seconds = start.elapsed().as_secs_f64();
+    println!("{seconds:6.3} s  a map of 5,000 ways, refused: {is_refused}");
+    slowest = slowest.max(seconds);
     anyhow::ensure!(slowest <= 1.0, "the slowest took {slowest:.2} s");
     Ok(())
 }

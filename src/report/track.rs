@@ -67,6 +67,7 @@ pub fn import_json(import: &Import) -> Value {
         "rms_error_ft": import.rms_error_ft,
         "max_error_ft": import.max_error_ft,
         "laps": import.laps,
+        "notes": import.notes,
         "warnings": report.warnings,
     })
 }

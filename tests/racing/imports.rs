@@ -21,13 +21,13 @@ fn centre(track: &Track, distance: f64) -> DVec2 {
 }
 
 /// A point about every 5 m, in metres.
-fn survey(track: &Track) -> Vec<DVec2> {
+pub fn survey(track: &Track) -> Vec<DVec2> {
     let count = (track.length() * METRES / 5.0).round();
     let point = |step| centre(track, track.length() * f64::from(step) / count) * METRES;
     (0..count as u32).map(point).collect()
 }
 
-fn rows(points: &[DVec2], row: impl Fn(DVec2) -> String) -> String {
+pub fn rows(points: &[DVec2], row: impl Fn(DVec2) -> String) -> String {
     points.iter().map(|&point| row(point) + "\n").collect()
 }
 
@@ -37,7 +37,7 @@ fn table(points: &[DVec2], width: f64) -> String {
 }
 
 /// Longitude and latitude near 50° north, by the lengths of a degree there.
-fn degrees(metres: DVec2) -> DVec2 {
+pub fn degrees(metres: DVec2) -> DVec2 {
     dvec2(6.0, 50.0) + metres / dvec2(71_696.0, 111_229.0)
 }
 
@@ -48,18 +48,18 @@ fn grouped(value: f64) -> String {
     text
 }
 
-fn gpx(points: &[DVec2]) -> String {
+pub fn gpx(points: &[DVec2]) -> String {
     let point =
         |point| format!(r#"<trkpt lat="{:.8}" lon="{:.8}"/>"#, degrees(point).y, degrees(point).x);
     format!("<gpx><trk><trkseg>{}</trkseg></trk></gpx>", rows(points, point))
 }
 
-fn imported(text: &str) -> Import {
+pub fn imported(text: &str) -> Import {
     import("test.trk", text.as_bytes(), &ImportOptions::default()).unwrap()
 }
 
 /// The furthest that `copy` is from `original`, once it is moved to fit. It is not turned.
-fn furthest(original: &Track, copy: &Track) -> f64 {
+pub fn furthest(original: &Track, copy: &Track) -> f64 {
     let [original, copy] = [original, copy].map(|track| {
         let points: Vec<_> = (0..2000)
             .map(|step| centre(track, track.length() * f64::from(step) / 2000.0))
@@ -184,7 +184,7 @@ fn a_car_leaves_the_pits_unharmed_where_a_short_straight_ends_in_a_sharp_corner(
 #[test]
 fn shapes_with_no_straight_or_with_sharp_corners_make_tracks() {
     let circle = "M0,0a150,150 0 0 0 0,-300a150,150 0 0 0 0,300z";
-    for path in [circle, "M0,0h300v-200h-300z", "M0,0L400,0L200,-150z"] {
+    for path in [circle, "M0,0h300v-200h-300z", "M0,0h400l100,-150l-300,-200l-300,200z"] {
         let Import { track, .. } = imported(&format!(r#"<svg><path d="{path}"/></svg>"#));
         assert_eq!(track.warnings().next(), None, "{path}");
         assert!(track.segments()[0].is_straight());
@@ -225,9 +225,17 @@ fn bad_files_are_refused_with_the_cause() {
         ("0,0\n1e300,0\n0,1e300\n", "too large"),
         ("lat,lon\n95,0\n96,1\n95,1\n", "not a latitude"),
         (r#"{"type": "Point", "coordinates": [1, 2]}"#, "no line"),
-        ("<svg><rect/></svg>", "Object to Path"),
+        ("<svg><rect/></svg>", "no visible path"),
         (r#"<svg><path d="M0,0 L"/></svg>"#, "a path cannot be read"),
-        ("<kml/>", "<kml>"),
+        ("<osm/>", "<osm>"),
+        ("PK\x03\x04", "KMZ"),
+        ("x,y\n5,oops\n0,0\n9,9\n9,0\n", "line 2: column 2"),
+        ("5,oops\n0,0\n9,9\n9,0\n", "line 1: column 2"),
+        ("x,y\n0,0\n#REF!,5\n9,9\n9,0\n", "line 3: column 1"),
+        ("x_px,y_px\n0,0\n9,9\n9,0\n", "not a known unit"),
+        ("x,y\nrods,rods\n0,0\n9,9\n9,0\n", "not a known unit"),
+        ("tag,x,y\nblue,0,0\nyellow,3,0\nblue,0,5\nyellow,3,5\n", "no centre line"),
+        (r#"{"crs": {"properties": {"name": "EPSG:2263"}}}"#, "EPSG:2263"),
     ];
     let refusal = |text: &str| import("", text.as_bytes(), &ImportOptions::default()).unwrap_err();
     for (text, cause) in cases {

@@ -4,6 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use glam::DVec2;
 
+use super::glitches::without_back_steps;
 use super::polyline::{
     angle_between, extent, nearest_points, perimeter, quantile, resample, steps,
 };
@@ -54,16 +55,37 @@ impl SourceLap {
         if laps.len() == 1 || are_circuits { laps } else { vec![Self::of(&line, is_drawn)] }
     }
 
+    /// Starts the lap in its straightest stretch.
+    pub fn start_on_a_straight(&mut self) {
+        const STRETCH: usize = 24;
+        let count = (perimeter(&self.points) / 50.0).clamp(100.0, MAX_SAMPLES) as usize;
+        let samples = resample(&self.points, count);
+        let at = |index: usize| samples[index % samples.len()];
+        let reach = |from: &usize| at(*from).distance(at(from + STRETCH));
+        if let Some(from) = (0..samples.len()).max_by(|a, b| reach(a).total_cmp(&reach(b))) {
+            start_at(&mut self.points, at(from + STRETCH * 2 / 3));
+        }
+    }
+
     fn of(line: &[DVec2], is_drawn: bool) -> Self {
-        let is_joined = line.len() > 1 && line[0].distance(line[line.len() - 1]) < 1e-3;
+        let mut is_joined = line.len() > 1 && line[0].distance(line[line.len() - 1]) < 1e-3;
         let line = &line[..line.len() - usize::from(is_joined)];
         let (mut points, jitter) = denoised(line);
         let noise = jitter * jitter * steps(&points).sum::<f64>() / points.len().max(1) as f64;
         let gate = GATE.min(extent(&points) / 15.0);
+        points = without_back_steps(&points, gate / 4.0);
+        if is_joined {
+            // A step back may lie across the join.
+            let half = points.len() / 2;
+            points.rotate_left(half);
+            points = without_back_steps(&points, gate / 4.0);
+            start_at(&mut points, line[0]);
+        }
         if let Some(lap) = mean_lap(&points, gate) {
             return Self { noise: lap.noise.max(noise / lap.laps as f64), ..lap };
         }
         // A single lap may run on a little past its start.
+        let open_length = points.len();
         while let [first, second, .., before, last] = points[..]
             && (first - last).dot(second - first).max((first - last).dot(last - before)) < 0.0
             && first.distance(last) < gate.max(first.distance(second))
@@ -71,6 +93,7 @@ impl SourceLap {
         {
             points.pop();
         }
+        is_joined |= points.len() < open_length;
         Self {
             gap: gap(&points, gate, is_drawn).filter(|_| !is_joined || points.len() < 3),
             points,
@@ -78,6 +101,13 @@ impl SourceLap {
             noise,
         }
     }
+}
+
+/// Starts a closed line at its nearest point to `place`.
+fn start_at(points: &mut [DVec2], place: DVec2) {
+    let away = |index: &usize| points[*index].distance(place);
+    let start = (0..points.len()).min_by(|a, b| away(a).total_cmp(&away(b)));
+    points.rotate_left(start.unwrap_or(0));
 }
 
 /// Where a line has come back to its start, and goes on with a jump or a kink.
@@ -96,7 +126,7 @@ fn end_of_first_circuit(line: &[DVec2]) -> Option<usize> {
 
 /// The standard deviation of the points' own errors. These make a line zigzag, whereas a road
 /// goes on bending the way it was.
-fn jitter(line: &[DVec2]) -> f64 {
+pub fn jitter(line: &[DVec2]) -> f64 {
     let zigzag = |&[a, b, c, d]: &[DVec2; 4]| {
         let swerve = |from: DVec2, by: DVec2, to: DVec2| {
             (to - from).normalize_or_zero().perp_dot(from + to - 2.0 * by)
@@ -208,9 +238,7 @@ fn mean_lap(line: &[DVec2], gate: f64) -> Option<SourceLap> {
     };
     let mut points: Vec<_> = base.iter().enumerate().map(mean).collect();
     points.dedup();
-    let from_start = |index: &usize| points[*index].distance(line[0]);
-    let start = (0..points.len()).min_by(|a, b| from_start(a).total_cmp(&from_start(b)))?;
-    points.rotate_left(start);
+    start_at(&mut points, line[0]);
     Some(SourceLap { points, laps: laps.len(), noise: variance * GATE, gap: None })
 }
 

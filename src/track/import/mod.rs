@@ -13,9 +13,13 @@
 //! ```
 
 mod chain;
+mod check;
+mod choice;
 mod error;
 mod fit;
+mod glitches;
 mod lap;
+mod network;
 mod polyline;
 mod read;
 mod segmentation;
@@ -30,11 +34,10 @@ pub use read::Coordinates;
 use super::layout::{self, rounded};
 use super::start_and_pits::{MainStraight, RUN_OUT, add_start_and_pits};
 use super::{FEET_PER_MILE, Pose, Shape, Track, close};
-use crate::text::printable;
 use chain::{FitTarget, Piece};
 use fit::Tolerance;
 use lap::SourceLap;
-use polyline::{nearest_points, perimeter, quantile, resample, round_corners, steps};
+use polyline::{angle_between, perimeter, quantile, resample, round_corners, steps};
 
 /// The largest file that should be read for [`import`].
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -46,6 +49,7 @@ const MAX_MILES: f64 = 100.0;
 
 // These lengths are in feet.
 const MIN_LAP: f64 = 700.0;
+const USUAL_LAP: f64 = 3000.0;
 /// Room for two cars, side by side.
 const MIN_WIDTH: f64 = 20.0;
 const MIN_INNER_RADIUS: f64 = 5.0;
@@ -67,6 +71,8 @@ pub struct ImportOptions {
     pub reverse: bool,
     /// What the numbers in a CSV or GeoJSON file are.
     pub coordinates: Option<Coordinates>,
+    /// The columns of a CSV file that are east and north: their names, or their numbers from 1.
+    pub columns: Option<[String; 2]>,
     /// Which of several lines: its number, from 1, or its name.
     pub path: Option<String>,
     /// Whether to join the ends of an open path.
@@ -88,23 +94,58 @@ pub struct Import {
     pub rms_error_ft: f64,
     /// The furthest that either line is from the other.
     pub max_error_ft: f64,
+    /// What was dropped, passed over or assumed in reading the file.
+    pub notes: Vec<String>,
 }
 
-/// Makes a track called `name` from the content of a CSV, GeoJSON, GPX or SVG file.
+/// Makes a track called `name` from the content of a CSV, GeoJSON, GPX, KML or SVG file.
 pub fn import(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
-    let scale = options.scale.unwrap_or(1.0);
-    let lines = read::lines(bytes, options.coordinates, scale)?;
-    let (mut lap, source_width) = choose(&lines, options.path.as_deref())?;
+    // A remedy is offered only once it has been tried.
+    let works = |options: ImportOptions| attempt(name, bytes, &options).is_ok();
+    attempt(name, bytes, options).map_err(|mut error| {
+        use ImportError::{Length, Misfit, Narrow, TooTight};
+        if let Narrow { scale: Some(_), can_widen, .. } = &mut error {
+            *can_widen = works(ImportOptions { width: Some(DEFAULT_WIDTH), ..options.clone() });
+        }
+        if let Narrow { scale, .. }
+        | Length { scale, .. }
+        | TooTight { scale, .. }
+        | Misfit { scale, .. } = &mut error
+        {
+            *scale = scale
+                .filter(|&scale| works(ImportOptions { scale: Some(scale), ..options.clone() }));
+        }
+        error
+    })
+}
+
+fn attempt(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
+    let (lines, mut notes) = (read::lines(bytes, options)?, Vec::new());
+    let (mut lap, source) = choice::choose(&lines, options.path.as_deref(), &mut notes)?;
+    notes.extend_from_slice(&source.notes);
+    let turns = lap.points.array_windows().map(|&[a, b, c]| angle_between(b - a, c - b).abs());
+    if lap.points.len() > 40 && quantile(turns, 0.5) > 1.0 {
+        return Err(ImportError::NoCentreLine);
+    }
     if let Some(gap_ft) = lap.gap.filter(|_| !options.close || lap.points.len() < 3) {
         return Err(ImportError::Open { gap_ft });
     }
-    let width = rounded(options.width.or(source_width).unwrap_or(DEFAULT_WIDTH), 100.0);
-    let length = perimeter(&lap.points);
-    let can_widen = || {
-        import(name, bytes, &ImportOptions { width: Some(DEFAULT_WIDTH), ..options.clone() })
-            .is_ok()
-    };
-    check_size(width, length, options, can_widen)?;
+    let width = rounded(options.width.or(source.width).unwrap_or(DEFAULT_WIDTH), 100.0);
+    let length_ft = perimeter(&lap.points);
+    let rescaled = |factor: f64| round_up(factor * options.scale.unwrap_or(1.0));
+    if width < MIN_WIDTH {
+        let scale = rescaled(DEFAULT_WIDTH / width).filter(|_| options.width.is_none());
+        return Err(ImportError::Narrow { width_ft: width, scale, can_widen: false });
+    }
+    // Degrees give a true size, so a scale is no cure for them unless the circuit is simply small.
+    let is_to_scale = source.is_geographic && options.scale.is_none();
+    if !(MIN_LAP..=MAX_MILES * FEET_PER_MILE).contains(&length_ft) {
+        let scale = rescaled(USUAL_LAP / length_ft).filter(|_| !is_to_scale || length_ft < MIN_LAP);
+        return Err(ImportError::Length { length_ft, scale });
+    }
+    layout::width(width)?;
+    let scale =
+        rescaled(2.0 * USUAL_LAP / length_ft).filter(|_| !is_to_scale && length_ft < USUAL_LAP);
     if options.reverse {
         lap.points[1..].reverse();
     }
@@ -123,81 +164,26 @@ pub fn import(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Impor
         bending: 15.0 * lap.noise,
     };
     let mut pieces = fit::fit(&target, tolerance(&lap));
-    let too_tight = ImportError::TooTight { width_ft: width };
-    let Some(track) = lay_out(name, &mut pieces, &target, width) else { return Err(too_tight) };
-    let [rms_error_ft, max_error_ft] = errors(&track, &lap.points);
-    if !(rms_error_ft < width && (0.8..1.1).contains(&(track.length() / length))) {
-        return Err(too_tight);
-    }
-    let has_default_width = options.width.or(source_width).is_none();
-    Ok(Import {
-        track,
-        source: lap.points,
-        laps: lap.laps,
-        has_default_width,
-        rms_error_ft,
-        max_error_ft,
-    })
-}
-
-/// The lap that is `wanted`, or else the only closed one, with its width.
-fn choose(
-    lines: &[read::SourceLine],
-    wanted: Option<&str>,
-) -> Result<(SourceLap, Option<f64>), ImportError> {
-    let laps = lines.iter().flat_map(|line| {
-        SourceLap::all_in(&line.points, line.is_drawn).into_iter().map(move |lap| (lap, line))
-    });
-    let laps: Vec<_> = laps.collect();
-    let chosen = laps.iter().zip(1..).filter(|((lap, line), number)| match wanted {
-        Some(wanted) => {
-            wanted.parse().map_or(line.name.eq_ignore_ascii_case(wanted), |n: usize| n == *number)
-        }
-        None => lap.gap.is_none() || laps.len() == 1,
-    });
-    let describe = |(lap, line): &(SourceLap, &read::SourceLine)| {
-        let size = match lap.gap {
-            Some(_) => "an open path".into(),
-            None => format!("{:.2} miles", perimeter(&lap.points) / FEET_PER_MILE),
-        };
-        format!("{size}  {}", printable(&line.name)).trim_end().into()
-    };
-    match chosen.collect::<Vec<_>>()[..] {
-        [((lap, line), _)] => Ok((lap.clone(), line.width)),
-        [] if wanted.is_some() => Err(ImportError::NoSuchPath(laps.iter().map(describe).collect())),
-        _ => Err(ImportError::Several(laps.iter().map(describe).collect())),
+    let track = lay_out(name, &mut pieces, &target, width)
+        .ok_or(ImportError::TooTight { width_ft: width, scale })?;
+    let ([rms_error_ft, max_error_ft], fault) = check::compare(&track, &lap.points);
+    let has_default_width = options.width.or(source.width).is_none();
+    let SourceLap { points: source, laps, .. } = lap;
+    let import =
+        Import { track, source, laps, has_default_width, rms_error_ft, max_error_ft, notes };
+    match fault {
+        Some(fault) => Err(ImportError::Misfit { import: Box::new(import), fault, scale }),
+        None => Ok(import),
     }
 }
 
-fn check_size(
-    width_ft: f64,
-    length_ft: f64,
-    options: &ImportOptions,
-    can_widen: impl Fn() -> bool,
-) -> Result<(), ImportError> {
-    // The next round number: 1, 2 or 5 times a power of ten.
-    let round_scale = |factor: f64| {
-        let least = factor * options.scale.unwrap_or(1.0);
-        let power = libm::exp10(libm::log10(least).floor());
-        [1.0, 2.0, 5.0]
-            .map(|digit| digit * power)
-            .into_iter()
-            .find(|&scale| scale >= least)
-            .unwrap_or(10.0 * power)
-    };
-    if width_ft < MIN_WIDTH {
-        let scale = round_scale(DEFAULT_WIDTH / width_ft);
-        let scale = Some(scale).filter(|scale| options.width.is_none() && scale.is_finite());
-        return Err(ImportError::Narrow {
-            width_ft,
-            scale,
-            can_widen: scale.is_some() && can_widen(),
-        });
-    }
-    if !(MIN_LAP..=MAX_MILES * FEET_PER_MILE).contains(&length_ft) {
-        return Err(ImportError::Length { length_ft, scale: round_scale(3000.0 / length_ft) });
-    }
-    Ok(layout::width(width_ft).map(drop)?)
+/// The next round number: 1, 2 or 5 times a power of ten.
+fn round_up(least: f64) -> Option<f64> {
+    let power = libm::exp10(libm::log10(least).floor());
+    [1.0, 2.0, 5.0, 10.0]
+        .map(|digit| digit * power)
+        .into_iter()
+        .find(|&round| round >= least && round.is_finite())
 }
 
 fn tolerance(lap: &SourceLap) -> Tolerance {
@@ -233,27 +219,6 @@ fn lay_out(name: &str, pieces: &mut [Piece], target: &FitTarget, width: f64) -> 
     let heading = rounded(middle.heading.rem_euclid(TAU), 1e9);
     let start = Pose { position: wall.map(|feet| rounded(feet, 1e3)), heading };
     add_start_and_pits(name, width, start, shapes, to_start(&pieces[0]), RUN_OUT).ok()
-}
-
-fn errors(track: &Track, source: &[DVec2]) -> [f64; 2] {
-    let source = resample(source, (2.0 * perimeter(source) / SPACING) as usize);
-    let spacing = track.length() / source.len() as f64;
-    let place = |index| track.pose_at(index as f64 * spacing, track.width() / 2.0).position;
-    let mut centre: Vec<_> = (0..source.len()).map(place).collect();
-    // Two points tell the roads at a crossing apart, as one cannot.
-    let apart = |&from: &usize| -> f64 {
-        [0, 40].map(|on| centre[(from + on) % centre.len()].distance(source[on])).iter().sum()
-    };
-    let start = (0..centre.len()).min_by(|a, b| apart(a).total_cmp(&apart(b))).unwrap_or(0);
-    centre.rotate_left(start);
-    let from = |points: &[DVec2], other: &[DVec2]| {
-        // Start a little early, as a corner at the start may have been cut.
-        let other = [&other[other.len() - 50..], &other[..other.len() - 50]].concat();
-        let feet = nearest_points(points, &other, 150);
-        rms_and_max(points.iter().zip(feet).map(|(point, foot)| point.distance(foot)))
-    };
-    let ([rms, max], [_, back]) = (from(&source, &centre), from(&centre, &source));
-    [rms, max.max(back)]
 }
 
 fn rms_and_max(errors: impl Iterator<Item = f64>) -> [f64; 2] {

@@ -37,6 +37,28 @@ fn nearest_on([from, to]: [DVec2; 2], point: DVec2) -> DVec2 {
     from.lerp(to, fraction.clamp(0.0, 1.0))
 }
 
+pub fn distance_to(side: [DVec2; 2], point: DVec2) -> f64 {
+    nearest_on(side, point).distance(point)
+}
+
+/// About where a closed line with short sides crosses itself.
+pub fn crossings(points: &[DVec2]) -> Vec<DVec2> {
+    let left = |[from, to]: &[DVec2; 2]| from.x.min(to.x);
+    let straddles = |[a, b]: [DVec2; 2], ends: [DVec2; 2]| {
+        let [first, second] = ends.map(|end| (b - a).perp_dot(end - a));
+        first.min(second) < -1e-9 && first.max(second) > 1e-9
+    };
+    let mut sides: Vec<_> = edges(points).collect();
+    sides.sort_by(|a, b| left(a).total_cmp(&left(b)));
+    let is_crossed = |&index: &usize| {
+        let side @ [from, to] = sides[index];
+        let mut near =
+            sides[index + 1..].iter().take_while(|other| left(other) <= from.x.max(to.x));
+        near.any(|&other| straddles(side, other) && straddles(other, side))
+    };
+    (0..sides.len()).filter(is_crossed).map(|index| sides[index][0]).collect()
+}
+
 /// The value that this `share` of the values are below, or 0 if there are none.
 pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<_> = values.collect();

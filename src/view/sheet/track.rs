@@ -58,6 +58,11 @@ impl TrackSheet {
         Self { source: Some((source.clone(), caption)), ..Self::new(track) }
     }
 
+    /// Adds a warning to the track's own.
+    pub fn warn(&mut self, warning: Warning) {
+        self.warnings.insert(0, warning);
+    }
+
     /// Replaces the track, and keeps the view that the user has chosen.
     pub fn show(&mut self, track: &Track) {
         self.shown = Some((track.clone(), TrackMap::new(track)));

@@ -1,26 +1,42 @@
-//! GeoJSON (RFC 7946): line strings and the rings of polygons, at any depth.
+//! GeoJSON (RFC 7946): line strings and the rings of polygons, at any depth, with OpenStreetMap's tags.
 
-use std::collections::HashMap;
-
-use glam::DVec2;
+use glam::{DVec2, dvec2};
 use serde_json::Value;
 
-use super::SourceLine;
+use super::{Coordinates, EQUATORIAL_RADIUS, ImportError, Role, SourceLine};
 use crate::track::Fault;
 
-pub fn read(text: &str) -> Result<Vec<SourceLine>, Fault> {
-    let document = serde_json::from_str(text).map_err(|error| {
+pub fn read(
+    text: &str,
+    given: Option<Coordinates>,
+) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
+    let document: Value = serde_json::from_str(text).map_err(|error| {
         Fault::new(format!("it starts as GeoJSON does, but is not JSON: {error}"))
     })?;
     let mut lines = Vec::new();
-    collect(&document, "", &mut lines)?;
-    Ok(joined(lines))
+    collect(&document, &Value::Null, &mut lines)?;
+    let crs = &document["crs"]["properties"];
+    let code = crs["code"].as_u64().map(|code| format!("EPSG:{code}"));
+    let crs = crs["name"].as_str().or(code.as_deref()).unwrap_or("CRS84");
+    let coordinates = match crs.rsplit([':', '/', 'S']).next().and_then(|code| code.parse().ok()) {
+        // Web Mercator, whose metres are true only at the equator.
+        Some(3857 | 3785 | 900_913 | 102_100) => {
+            for point in lines.iter_mut().flat_map(|line| &mut line.points) {
+                let DVec2 { x, y } = *point / EQUATORIAL_RADIUS;
+                *point = dvec2(x, libm::atan(libm::sinh(y))).map(f64::to_degrees);
+            }
+            Coordinates::LonLat
+        }
+        Some(84 | 4326 | 4258 | 4269 | 4283 | 4979) => given.unwrap_or(Coordinates::LonLat),
+        // The zones of UTM.
+        Some(25828..=25838 | 32601..=32660 | 32701..=32760) => given.unwrap_or(Coordinates::Metres),
+        _ => given.ok_or_else(|| ImportError::UnknownProjection(crs.into()))?,
+    };
+    Ok((lines, coordinates))
 }
 
-fn collect(object: &Value, name: &str, lines: &mut Vec<SourceLine>) -> Result<(), Fault> {
-    let named =
-        ["name", "Name", "NAME", "id"].iter().find_map(|key| object["properties"][key].as_str());
-    let name = named.unwrap_or(name);
+fn collect(object: &Value, tags: &Value, lines: &mut Vec<SourceLine>) -> Result<(), Fault> {
+    let tags = object.get("properties").unwrap_or(tags);
     let coordinates = &object["coordinates"];
     let parts: Vec<_> = match object["type"].as_str().unwrap_or_default() {
         "LineString" => vec![coordinates],
@@ -29,48 +45,36 @@ fn collect(object: &Value, name: &str, lines: &mut Vec<SourceLine>) -> Result<()
         _ => {
             let members = items(&object["features"]).chain(items(&object["geometries"]));
             let mut members = members.chain(object.get("geometry"));
-            return members.try_for_each(|member| collect(member, name, lines));
+            return members.try_for_each(|member| collect(member, tags, lines));
         }
     };
+    let tag = |key: &str| tags[key].as_str().or(tags["tags"][key].as_str());
+    let id = tag("id").filter(|id| !id.starts_with("way/"));
+    let name = ["name", "Name", "NAME"].into_iter().find_map(tag).or(id).unwrap_or_default();
+    let uses = ["raceway", "service", "role"].into_iter().filter_map(tag);
+    let mut uses = uses.chain(items(&tags["@relations"]).filter_map(|of| of["role"].as_str()));
+    let is_area = ["building", "landuse", "natural", "amenity", "barrier"].map(tag) != [None; 5];
+    let role = match tag("highway") {
+        _ if is_area || tag("area") == Some("yes") => Role::Aside,
+        _ if uses.any(|kind| Role::named(kind) == Role::Aside) => Role::Aside,
+        Some("raceway") if Role::named(name) == Role::Road => Role::Raceway,
+        _ => Role::named(name),
+    };
+    let is_one_way = matches!(tag("oneway"), Some("yes" | "true" | "1" | "-1"));
     for part in parts {
-        let points: Vec<_> = items(part).map(position).collect::<Result<_, _>>()?;
-        lines.push(SourceLine { name: name.into(), points, ..SourceLine::default() });
+        let mut points: Vec<_> = items(part).map(position).collect::<Result<_, _>>()?;
+        if tag("oneway") == Some("-1") {
+            points.reverse();
+        }
+        lines.push(SourceLine {
+            name: name.into(),
+            points,
+            role,
+            is_one_way,
+            ..SourceLine::default()
+        });
     }
     Ok(())
-}
-
-/// Maps cut a road into ways that share their ends, in any order and direction. At a fork, only
-/// the next way in the file goes on with the road.
-fn joined(mut ways: Vec<SourceLine>) -> Vec<SourceLine> {
-    let key = |point: DVec2| point.to_array().map(f64::to_bits);
-    let open_ends = |way: &SourceLine| match way.points[..] {
-        [first, .., last] if first != last => Some([first, last]),
-        _ => None,
-    };
-    let mut ending_at = HashMap::<_, Vec<usize>>::new();
-    for (index, way) in ways.iter().enumerate() {
-        for end in open_ends(way).into_iter().flatten() {
-            ending_at.entry(key(end)).or_default().push(index);
-        }
-    }
-    let mut lines = Vec::new();
-    for mut index in 0..ways.len() {
-        let mut line = std::mem::take(&mut ways[index]);
-        while let Some([_, end]) = open_ends(&line) {
-            index = match ending_at[&key(end)][..] {
-                [one, other] => one + other - index,
-                _ => index + 1,
-            };
-            match ways.get(index).and_then(open_ends) {
-                Some([first, _]) if first == end => {}
-                Some([_, last]) if last == end => ways[index].points.reverse(),
-                _ => break,
-            }
-            line.points.append(&mut ways[index].points);
-        }
-        lines.push(line);
-    }
-    lines
 }
 
 fn items(array: &Value) -> impl Iterator<Item = &Value> {

@@ -1,14 +1,18 @@
 //! The lines in a file, in feet, with x to the east and y to the north.
 
 mod geojson;
+mod header;
+mod kml;
 mod table;
 mod xml;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, dvec2};
 
-use super::{ImportError, MAX_POINTS};
+use super::polyline::quantile;
+use super::{ImportError, ImportOptions, MAX_POINTS, glitches, network};
 use crate::track::Fault;
 
+const FORMATS: &str = "CSV, GeoJSON, GPX, KML or SVG";
 const FEET_PER_METRE: f64 = 1.0 / 0.3048;
 /// The WGS 84 ellipsoid: its radius in metres, and the square of its eccentricity.
 const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
@@ -30,8 +34,30 @@ pub enum Coordinates {
     LonLat,
 }
 
+/// What a file says that a line is.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    Raceway,
+    #[default]
+    Road,
+    /// A pit lane, a building, or a shape with no stroke.
+    Aside,
+}
+
+impl Role {
+    /// A "Pit Lane" is aside, but a "Pit Straight" is part of the circuit.
+    fn named(name: &str) -> Self {
+        let words = header::words(name);
+        let has = |names| header::has(&words, names);
+        let is_pit = has("pit pits pitlane pitstraat box boxes boxengasse stands")
+            || name.contains("ピット");
+        let is_circuit = has("straight droite recta reta rettilineo rettifilo corner bend");
+        if is_pit && !is_circuit { Self::Aside } else { Self::Road }
+    }
+}
+
 /// A path, or a track of a log. If it is known to be closed, its last point repeats its first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SourceLine {
     pub name: String,
     pub points: Vec<DVec2>,
@@ -39,59 +65,96 @@ pub struct SourceLine {
     pub width: Option<f64>,
     /// Whether the line is a complete drawing. Samples of a line may leave out its last step.
     pub is_drawn: bool,
+    pub role: Role,
+    pub is_one_way: bool,
+    /// Whether the line was joined from a map's ways, so that its first point means nothing.
+    pub has_no_start: bool,
+    /// Whether the line came as degrees, so that its size is beyond doubt.
+    pub is_geographic: bool,
+    /// What was dropped or assumed in reading it.
+    pub notes: Vec<String>,
+}
+
+impl SourceLine {
+    pub fn is_closed(&self) -> bool {
+        self.points.first() == self.points.last()
+    }
 }
 
 /// At least one line. The content decides the format, whatever the file is called.
-pub fn lines(
-    bytes: &[u8],
-    given: Option<Coordinates>,
-    scale: f64,
-) -> Result<Vec<SourceLine>, ImportError> {
+pub fn lines(bytes: &[u8], options: &ImportOptions) -> Result<Vec<SourceLine>, ImportError> {
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(Fault::new(format!(
+            "it is a zip archive, as KMZ and XLSX are; save it as {FORMATS}"
+        ))
+        .into());
+    }
     let text = crate::text::decode(bytes);
-    let (mut lines, coordinates) = match text.trim_start().chars().next() {
+    let first = text.trim_start().chars().next();
+    let (mut lines, coordinates) = match first {
         Some('<') => xml::read(text.trim_start())?,
-        Some('{') => (geojson::read(&text)?, given.unwrap_or(Coordinates::LonLat)),
-        _ => table::read(&text, given)?,
+        Some('{') => geojson::read(&text, options.coordinates)?,
+        _ => table::read(&text, options)?,
     };
     check_count(lines.iter().map(|line| line.points.len()).sum())?;
     lines.retain(|line| line.points.iter().any(|point| *point != line.points[0]));
     // A drawing may paint one path twice, as asphalt and as its edge.
     lines.dedup_by(|a, b| a.points == b.points);
+    let is_map = first == Some('{') || (first == Some('<') && coordinates == Coordinates::LonLat);
+    if is_map && lines.len() > 1 {
+        lines = network::lines(lines, coordinates)?;
+    }
     if lines.is_empty() {
-        return Err(Fault::new("there is no line in it, or only single points").into());
+        return Err(Fault::new("there is no line in it, or only single points or pit lanes").into());
     }
-    for line in &mut lines {
-        if coordinates == Coordinates::LatLon {
-            line.points.iter_mut().for_each(|point| *point = DVec2::new(point.y, point.x));
-        }
-        if matches!(coordinates, Coordinates::LatLon | Coordinates::LonLat) {
-            project(&mut line.points)?;
-        }
-        let unit = scale * if coordinates == Coordinates::Feet { 1.0 } else { FEET_PER_METRE };
-        let origin = line.points[0];
-        line.points.iter_mut().for_each(|point| *point = (*point - origin) * unit);
-        line.width = line.width.map(|width| width * unit);
-        if !line.points.iter().all(|point| point.length() < MAX_COORDINATE) {
-            return Err(Fault::new("its coordinates are too large to be places").into());
-        }
-    }
+    lines
+        .iter_mut()
+        .try_for_each(|line| to_feet(line, coordinates, options.scale.unwrap_or(1.0)))?;
     Ok(lines)
+}
+
+fn to_feet(line: &mut SourceLine, coordinates: Coordinates, scale: f64) -> Result<(), ImportError> {
+    line.is_geographic = matches!(coordinates, Coordinates::LatLon | Coordinates::LonLat);
+    // A receiver that has no fix logs zeros.
+    let logs_zeros = line.is_geographic && line.points.iter().any(|point| point.length() > 1.0);
+    let numbered = line.points.iter().copied().zip(1..);
+    let written: Vec<_> =
+        numbered.filter(|(point, _)| !logs_zeros || *point != DVec2::ZERO).collect();
+    let in_order = |&(point, _): &(DVec2, usize)| {
+        if coordinates == Coordinates::LatLon { dvec2(point.y, point.x) } else { point }
+    };
+    line.points = written.iter().map(in_order).collect();
+    if line.is_geographic {
+        project(&mut line.points)?;
+    }
+    let unit = scale * if coordinates == Coordinates::Feet { 1.0 } else { FEET_PER_METRE };
+    let origin = line.points[0];
+    line.points.iter_mut().for_each(|point| *point = (*point - origin) * unit);
+    line.width = line.width.map(|width| width * unit);
+    if !line.points.iter().all(|point| point.length() < MAX_COORDINATE) {
+        return Err(Fault::new("its coordinates are too large to be places").into());
+    }
+    if !line.is_drawn && !line.has_no_start {
+        let wild =
+            glitches::drop_wild_fixes(&mut line.points).into_iter().map(|index| written[index]);
+        let note =
+            |(DVec2 { x, y }, number)| format!("dropped point {number} ({x}, {y}), a wild fix");
+        line.notes.extend(wild.map(note));
+    }
+    Ok(())
 }
 
 fn check_count(points: usize) -> Result<(), ImportError> {
     if points > MAX_POINTS { Err(ImportError::TooManyPoints) } else { Ok(()) }
 }
 
-/// From longitudes and latitudes to metres on the plane that touches the Earth at the first point.
-fn project(points: &mut Vec<DVec2>) -> Result<(), ImportError> {
+/// From longitudes and latitudes to metres on the plane that touches the Earth amid the points.
+fn project(points: &mut [DVec2]) -> Result<(), ImportError> {
     if let Some(point) = points.iter().find(|point| point.x.abs() > 360.0 || point.y.abs() > 90.0) {
         return Err(ImportError::NotDegrees { latitude: point.y, longitude: point.x });
     }
-    // A receiver that has no fix logs zeros.
-    if points.iter().any(|point| point.length() > 1.0) {
-        points.retain(|point| *point != DVec2::ZERO);
-    }
-    let origin = points[0];
+    let origin =
+        DVec2::from([0, 1].map(|axis| quantile(points.iter().map(|point| point[axis]), 0.5)));
     let in_space = |point: DVec2| {
         let (sin, cos) = libm::sincos(point.y.to_radians());
         let (east, out) = libm::sincos((point.x - origin.x).to_radians());

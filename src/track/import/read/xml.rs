@@ -1,37 +1,43 @@
-//! GPX logs and SVG drawings.
+//! GPX logs and SVG drawings, and the way in to KML.
+
+use std::collections::HashMap;
 
 use glam::{DAffine2, DVec2, dvec2};
 use roxmltree::{Document, Node, ParsingOptions};
-use svgtypes::{PointsParser, SimplePathSegment, SimplifyingPathParser, Transform};
+use svgtypes::{PathParser, ViewBox};
+use usvg::tiny_skia_path::{PathSegment, Point};
 
-use super::{Coordinates, ImportError, SourceLine, check_count};
+use super::super::polyline::{edges, extent};
+use super::{Coordinates, FORMATS, ImportError, Role, SourceLine, check_count, kml};
 use crate::track::Fault;
 
 /// The chords that stand for one Bézier curve.
 const CHORDS: u32 = 64;
-/// What is in these elements is not drawn where it stands.
-const TEMPLATES: [&str; 6] = ["defs", "clipPath", "marker", "mask", "pattern", "symbol"];
 
 pub fn read(text: &str) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| {
-        Fault::new(format!("it starts as GPX and SVG do, but is not XML: {error}"))
+        Fault::new(format!("it starts as GPX, KML and SVG do, but is not XML: {error}"))
     })?;
     let root = document.root_element();
     match tag(root) {
         "gpx" => Ok((gpx(root)?, Coordinates::LatLon)),
+        "kml" => Ok((kml::read(root)?, Coordinates::LonLat)),
         "svg" => Ok((svg(root)?, Coordinates::Metres)),
-        other => {
-            Err(Fault::new(format!("it is <{other:.40}>, not CSV, GeoJSON, GPX or SVG")).into())
-        }
+        other => Err(Fault::new(format!("it is <{other:.40}>, not {FORMATS}")).into()),
     }
 }
 
-fn tag<'a>(node: Node<'a, '_>) -> &'a str {
+pub fn tag<'a>(node: Node<'a, '_>) -> &'a str {
     node.tag_name().name()
 }
 
-fn fault(node: Node, cause: String) -> Fault {
+pub fn name<'a>(node: Node<'a, '_>) -> &'a str {
+    let name = node.children().find(|child| tag(*child) == "name");
+    name.and_then(|name| name.text()).unwrap_or_default().trim()
+}
+
+pub fn fault(node: Node, cause: String) -> Fault {
     Fault::new(cause).on_line(node.document().text_pos_at(node.range().start).row as usize)
 }
 
@@ -45,85 +51,119 @@ fn gpx(root: Node) -> Result<Vec<SourceLine>, Fault> {
         Ok(dvec2(degrees("lat")?, degrees("lon")?))
     };
     let line = |track: Node| {
-        let name =
-            track.children().find(|child| tag(*child) == "name").and_then(|name| name.text());
         let points = track.descendants().filter(|node| matches!(tag(*node), "trkpt" | "rtept"));
         let points = points.map(point).collect::<Result<_, Fault>>()?;
-        Ok(SourceLine {
-            name: name.unwrap_or_default().trim().into(),
-            points,
-            ..SourceLine::default()
-        })
+        Ok(SourceLine { name: name(track).into(), points, ..SourceLine::default() })
     };
     root.children().filter(|child| matches!(tag(*child), "trk" | "rte")).map(line).collect()
 }
 
-/// Each visible subpath, polygon and polyline, with y turned upwards.
+/// The outline of each visible shape, in the units of the root's `viewBox`, with y turned upwards.
 fn svg(root: Node) -> Result<Vec<SourceLine>, ImportError> {
+    // usvg would draw a broken path as far as its fault, and say nothing.
+    for path in root.descendants().filter(|node| tag(*node) == "path") {
+        if let Some(error) =
+            PathParser::from(path.attribute("d").unwrap_or_default()).find_map(Result::err)
+        {
+            return Err(fault(path, format!("a path cannot be read: {error}")).into());
+        }
+    }
+    let image_href = usvg::ImageHrefResolver {
+        resolve_data: Box::new(|_, _, _, _| None),
+        resolve_string: Box::new(|_, _, _| None),
+    };
+    let tree = usvg::Tree::from_xmltree(
+        root.document(),
+        &Default::default(),
+        &usvg::Resolvers { image_href },
+    )
+    .map_err(|error| Fault::new(error.to_string()))?;
+    let page = dvec2(tree.size().width().into(), tree.size().height().into());
+    let view = root.attribute("viewBox").and_then(|text| text.parse::<ViewBox>().ok());
+    let unit = view.map_or(1.0, |view| (dvec2(view.w, view.h) / page).max_element());
+    let labels: HashMap<_, _> = root.descendants().filter_map(inkscape_label).collect();
+
     let (mut lines, mut count) = (Vec::new(), 0);
-    let shapes =
-        root.descendants().filter(|node| matches!(tag(*node), "path" | "polygon" | "polyline"));
-    for shape in shapes.filter(|shape| !shape.ancestors().any(is_hidden)) {
-        let transform = shape.ancestors().try_fold(DAffine2::IDENTITY, |inner, node| {
-            transform(node).map(|outer| outer * inner)
-        })?;
-        let label = shape.attributes().find(|attribute| attribute.name() == "label");
-        let name = label.map(|label| label.value()).or(shape.attribute("id")).unwrap_or_default();
-        for mut points in outlines(shape)? {
-            count += points.len();
-            check_count(count)?;
-            points
-                .iter_mut()
-                .for_each(|point| *point = transform.transform_point2(*point) * dvec2(1.0, -1.0));
-            lines.push(SourceLine { name: name.into(), points, width: None, is_drawn: true });
+    let upright = DAffine2::from_scale(dvec2(unit, -unit));
+    let mut pending: Vec<_> =
+        tree.root().children().iter().rev().map(|node| (node, upright, "")).collect();
+    while let Some((node, outer, group_id)) = pending.pop() {
+        let id = if node.id().is_empty() { group_id } else { node.id() };
+        match node {
+            usvg::Node::Group(group) if group.opacity().get() > 0.0 => {
+                let usvg::Transform { sx, ky, kx, sy, tx, ty } = group.transform();
+                let inner =
+                    outer * DAffine2::from_cols_array(&[sx, ky, kx, sy, tx, ty].map(f64::from));
+                pending.extend(group.children().iter().rev().map(|node| (node, inner, id)));
+            }
+            usvg::Node::Path(path) if path.is_visible() => {
+                let role = match (path.stroke(), path.fill()) {
+                    (Some(stroke), _) if stroke.opacity().get() > 0.0 => Role::Road,
+                    (_, Some(fill)) if fill.opacity().get() > 0.0 => Role::Aside,
+                    _ => continue,
+                };
+                let name = labels.get(id).unwrap_or(&id);
+                for points in outlines(path, outer, &mut count)? {
+                    lines.push(SourceLine {
+                        name: name.to_string(),
+                        points,
+                        role,
+                        is_drawn: true,
+                        ..SourceLine::default()
+                    });
+                }
+            }
+            _ => {}
         }
     }
+    // An upright rectangle behind a drawing is its page or its frame.
+    let is_box = |points: &[DVec2]| {
+        points.len() <= 6 && edges(points).all(|[a, b]| (a - b).abs().min_element() < 1e-3)
+    };
+    let drawing = lines
+        .iter()
+        .filter(|line| !is_box(&line.points))
+        .map(|line| extent(&line.points))
+        .fold(0.0, f64::max);
+    lines.retain(|line| {
+        !(is_box(&line.points)
+            && extent(&line.points) > drawing
+            && extent(&line.points) < 8.0 * drawing)
+    });
     if lines.is_empty() {
-        let cause =
-            "it has no visible path; make the shape one (in Inkscape: Path, Object to Path)";
-        return Err(Fault::new(cause).into());
+        Err(Fault::new("it has no visible path or shape").into())
+    } else {
+        Ok(lines)
     }
-    Ok(lines)
 }
 
-fn is_hidden(node: Node) -> bool {
-    let style = node.attribute("style").unwrap_or_default().replace(' ', "");
-    TEMPLATES.contains(&tag(node))
-        || node.attribute("display") == Some("none")
-        || style.contains("display:none")
+fn inkscape_label<'a>(node: Node<'a, '_>) -> Option<(&'a str, &'a str)> {
+    Some((node.attribute("id")?, node.attributes().find(|label| label.name() == "label")?.value()))
 }
 
-fn transform(node: Node) -> Result<DAffine2, Fault> {
-    let Transform { a, b, c, d, e, f } = (node.attribute("transform").unwrap_or_default().parse())
-        .map_err(|error| fault(node, format!("a transform cannot be read: {error}")))?;
-    Ok(DAffine2::from_cols_array(&[a, b, c, d, e, f]))
-}
-
-fn outlines(shape: Node) -> Result<Vec<Vec<DVec2>>, ImportError> {
-    if tag(shape) != "path" {
-        let corners = PointsParser::from(shape.attribute("points").unwrap_or_default());
-        let mut points: Vec<_> = corners.map(DVec2::from).collect();
-        points.extend(points.first().copied().filter(|_| tag(shape) == "polygon"));
-        return Ok(vec![points]);
-    }
-    let (mut outlines, mut points, mut count) = (Vec::new(), Vec::new(), 0);
-    for segment in SimplifyingPathParser::from(shape.attribute("d").unwrap_or_default()) {
+/// The subpaths of a path. Their points are added to the `count`.
+fn outlines(
+    path: &usvg::Path,
+    transform: DAffine2,
+    count: &mut usize,
+) -> Result<Vec<Vec<DVec2>>, ImportError> {
+    let place = |point: Point| transform.transform_point2(dvec2(point.x.into(), point.y.into()));
+    let (mut outlines, mut points) = (Vec::new(), Vec::new());
+    for segment in path.data().segments() {
         let (from, before) = (points.last().copied().unwrap_or_default(), points.len());
-        match segment.map_err(|error| fault(shape, format!("a path cannot be read: {error}")))? {
-            SimplePathSegment::MoveTo { x, y } => {
-                outlines.push(std::mem::replace(&mut points, vec![dvec2(x, y)]))
+        match segment {
+            PathSegment::MoveTo(to) => {
+                outlines.push(std::mem::replace(&mut points, vec![place(to)]))
             }
-            SimplePathSegment::LineTo { x, y } => points.push(dvec2(x, y)),
-            SimplePathSegment::Quadratic { x1, y1, x, y } => {
-                points.extend(bezier([from, dvec2(x1, y1), dvec2(x, y)]));
+            PathSegment::LineTo(to) => points.push(place(to)),
+            PathSegment::QuadTo(by, to) => points.extend(bezier([from, place(by), place(to)])),
+            PathSegment::CubicTo(a, b, to) => {
+                points.extend(bezier([from, place(a), place(b), place(to)]))
             }
-            SimplePathSegment::CurveTo { x1, y1, x2, y2, x, y } => {
-                points.extend(bezier([from, dvec2(x1, y1), dvec2(x2, y2), dvec2(x, y)]));
-            }
-            SimplePathSegment::ClosePath => points.extend(points.first().copied()),
+            PathSegment::Close => points.extend(points.first().copied()),
         }
-        count += points.len().saturating_sub(before);
-        check_count(count)?;
+        *count += points.len().saturating_sub(before);
+        check_count(*count)?;
     }
     outlines.push(points);
     Ok(outlines)
