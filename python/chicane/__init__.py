@@ -7,21 +7,45 @@ Importing the package registers `chicane/Race-v0`, `Pendulum-v0`, `CartPole-v0`,
 import gymnasium
 
 from ._native import VERSION as __version__
-from ._native import Track, built_in_tracks
+from ._native import (
+    Acceleration,
+    Answer,
+    Car,
+    CarState,
+    Controls,
+    Line,
+    Neighbour,
+    PitOrder,
+    Session,
+    Track,
+    built_in_tracks,
+)
+from .driver import Driver, built_in
 from .envs import Env, VectorEnv
 from .meeting import bench, compare, race
 from .parallel import ParallelEnv, VectorParallelEnv, parallel_env, vector_parallel_env
 from .policy import Policy, save_network, serve
 
 __all__ = [
+    "Acceleration",
+    "Answer",
+    "Car",
+    "CarState",
+    "Controls",
+    "Driver",
     "Env",
+    "Line",
+    "Neighbour",
     "ParallelEnv",
+    "PitOrder",
     "Policy",
+    "Session",
     "Track",
     "VectorEnv",
     "VectorParallelEnv",
     "__version__",
     "bench",
+    "built_in",
     "built_in_tracks",
     "compare",
     "parallel_env",

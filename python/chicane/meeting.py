@@ -9,14 +9,17 @@ from typing import Any, TypeAlias
 from . import _arguments, _native
 from ._arguments import TrackLike, Tracks
 from ._native import Track, built_in_tracks
+from .driver import DriverLike, Recipe, is_driver
 from .policy import Act, Policy
 
-Driver: TypeAlias = str | os.PathLike[str] | Policy | Act
+Driver: TypeAlias = str | os.PathLike[str] | Policy | Act | DriverLike
 
 
-def _driver(driver: Driver) -> Any:
+def _driver(driver: Any) -> Any:
     if isinstance(driver, str | os.PathLike):
         return os.fspath(driver)
+    if is_driver(driver):
+        return Recipe(driver)
     return (driver if isinstance(driver, Policy) else Policy(driver))._for_native()
 
 

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native
+from ._native import Session
+from .driver import DriverLike, Recipe, is_driver
 
 Act: TypeAlias = Callable[[NDArray[np.float32]], ArrayLike]
 Activation: TypeAlias = Literal["linear", "tanh", "relu", "elu", "silu"]
@@ -35,29 +37,58 @@ class Policy:
 
     The function sees and acts as in `env`. Without `env`, the settings `observation`,
     `neighbours`, `action` and `frame_skip` can be given, and default to those of a lone car.
+
+    A policy with memory can forget in `start`, which is given the `Session` before each practice,
+    qualifying run and race. It defaults to the function's own method `start`, if there is one.
     """
 
     def __init__(
-        self, act: Act, env: object = None, *, name: str | None = None, **settings: Any
+        self,
+        act: Act,
+        env: object = None,
+        *,
+        name: str | None = None,
+        start: Callable[[Session], object] | None = None,
+        **settings: Any,
     ) -> None:
         if not callable(act):
             raise TypeError(f"a driver is a name, a path or a callable, not {act!r}")
         self.act = act
+        self.start = start or getattr(act, "start", None)
         self.name = name or str(getattr(act, "__name__", "policy"))
         self.settings = _interface(env, settings).copy()
         self.settings.pop("surface", None)
 
     def _for_native(self) -> tuple[Act, str, dict[str, str]]:
-        return self.act, self.name, _arguments.texts(self.settings)
+        act = functools.partial(self.act)
+        vars(act)["start"] = self.start
+        return act, self.name, _arguments.texts(self.settings)
 
 
-def serve(act: Act | Policy, env: object = None, **settings: Any) -> None:
-    """Makes this program an `exec:` driver, until its input ends. The arguments are `Policy`'s."""
-    policy = act if isinstance(act, Policy) else Policy(act, env, **settings)
-    write = functools.partial(print, file=sys.stdout, flush=True)
-    # What the policy prints goes to the driver's log.
-    with contextlib.redirect_stdout(sys.stderr):
-        _native.serve(policy._for_native(), sys.stdin, write)
+def serve(act: Act | Policy | DriverLike, env: object = None, **settings: Any) -> None:
+    """Makes this program a driver for the `chicane` command, until its input ends.
+
+    It takes a `Driver` or a class of them, or else the arguments of `Policy`. What the program
+    prints goes to the driver's log.
+    """
+    driver: Any = act
+    if not is_driver(driver):
+        policy = act if isinstance(act, Policy) else Policy(driver, env, **settings)
+        driver = policy._for_native()
+    elif env is not None or settings:
+        raise TypeError("a Driver is served alone: give its parameters to its class")
+    else:
+        driver = Recipe(driver)
+    if sys.stdin.isatty():
+        sys.exit(f"This is a driver. Race it with: chicane race -d {sys.argv[0]}")
+    # A debugger would read Chicane's messages as its commands.
+    sys.breakpointhook = lambda *_, **__: print("breakpoint() needs chicane.race()")
+    # Moving the descriptor also catches what is still in Python's buffer, and C's output.
+    with open(os.dup(1), "w", buffering=1, encoding="utf-8") as replies:
+        os.dup2(2, 1)
+        sys.stdout.flush()
+        with contextlib.redirect_stdout(sys.stderr):
+            _native.serve(driver, sys.stdin, functools.partial(print, file=replies))
 
 
 def save_network(

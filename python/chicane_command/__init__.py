@@ -1,5 +1,6 @@
 """The `chicane` command. The `chicane` package is not imported, so as to start quickly."""
 
+import os
 import signal
 import sys
 from importlib.machinery import PathFinder
@@ -10,6 +11,8 @@ def main() -> int:
     # Python's handler would leave Ctrl-C unanswered until the command had ended.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A driver that imports the package must be run by the Python that has it.
+    os.environ.setdefault("CHICANE_PYTHON", sys.executable)
     native = sys.modules.get("chicane._native")
     if native is None:
         package = find_spec("chicane")

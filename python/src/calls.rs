@@ -4,7 +4,8 @@ use std::error::Error;
 use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use chicane::env::EnvError;
 use chicane::stop::StopToken;
@@ -43,22 +44,56 @@ enum Message {
 }
 
 /// Long work's way back to the thread that called it, where all of the user's code runs.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Caller {
-    sender: Sender<Message>,
+    /// There is no sender if the work runs on that thread.
+    sender: Option<Sender<Message>>,
+    /// The exception that ended the work.
+    raised: Arc<Mutex<Option<PyErr>>>,
     pub stop: StopToken,
 }
 
 impl Caller {
+    /// The caller of work on this thread, whose token looks for Ctrl-C.
+    fn on_this_thread() -> Self {
+        let (caller, last_look) = (Self::default(), Mutex::new(Instant::now()));
+        let raised = Arc::clone(&caller.raised);
+        let stop = StopToken::asking(move || {
+            let is_due = last_look.try_lock().is_ok_and(|mut last| {
+                (last.elapsed() > PATIENCE).then(|| *last = Instant::now()).is_some()
+            });
+            is_due && keep_error(&raised, Python::attach(|py| py.check_signals())).is_none()
+        });
+        Self { stop, ..caller }
+    }
+
     /// Gives nothing if `call` raises an exception, which then ends the work.
     pub fn call<T: Send + 'static>(
         &self,
         call: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
     ) -> Option<T> {
+        let Some(relay) = &self.sender else { return self.call_here(call) };
         let (sender, answer) = mpsc::channel();
         let call = move |py: Python| call(py).map(|value| drop(sender.send(value)));
-        self.sender.send(Message::Call(Box::new(call))).ok()?;
+        relay.send(Message::Call(Box::new(call))).ok()?;
         answer.recv().ok()
+    }
+
+    /// Like [`call`](Self::call), but on the present thread.
+    pub fn call_here<T>(&self, call: impl FnOnce(Python) -> PyResult<T>) -> Option<T> {
+        if self.raised.lock().is_ok_and(|raised| raised.is_some()) {
+            return None;
+        }
+        let value = keep_error(&self.raised, Python::attach(call));
+        if value.is_none() {
+            self.stop.stop();
+        }
+        value
+    }
+
+    /// The exception that ended the work, or else the work's `outcome`.
+    pub fn explain<T>(&self, outcome: PyResult<T>) -> PyResult<T> {
+        self.raised.lock().ok().and_then(|mut raised| raised.take()).map_or(outcome, Err)
     }
 
     pub fn warn(&self, message: &str) {
@@ -67,7 +102,17 @@ impl Caller {
     }
 }
 
-/// Runs `work` on `threads` threads (0 is one a core), and stops it on Ctrl-C.
+fn keep_error<T>(raised: &Mutex<Option<PyErr>>, outcome: PyResult<T>) -> Option<T> {
+    outcome.map_err(|error| raised.lock().map(|mut first| _ = first.get_or_insert(error))).ok()
+}
+
+thread_local! {
+    /// Makes its thread a pool of one, so that the library's parallel work stays on the thread.
+    static OWN_POOL: Option<rayon::ThreadPool> =
+        rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().ok();
+}
+
+/// Runs `work` on `threads` threads (0 is one a core, and 1 is this thread), and stops it on Ctrl-C.
 ///
 /// The threads end with the call. Rayon's global pool would hang a child that is forked later.
 pub fn interruptible<T: Send>(
@@ -75,20 +120,24 @@ pub fn interruptible<T: Send>(
     threads: usize,
     work: impl FnOnce(&Caller) -> PyResult<T> + Send,
 ) -> PyResult<T> {
+    if threads == 1 {
+        let caller = Caller::on_this_thread();
+        return caller.explain(py.detach(|| OWN_POOL.with(|_| guarded(|| work(&caller)))));
+    }
     let (sender, messages) = mpsc::channel();
-    let caller = &Caller { sender, stop: StopToken::default() };
-    py.detach(move || {
+    let caller = &Caller { sender: Some(sender.clone()), ..Caller::default() };
+    caller.explain(py.detach(move || {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let mut outcome = None;
         pool.map_err(runtime_error)?.in_place_scope(|scope| {
             scope.spawn(|_| {
                 outcome = Some(guarded(|| work(caller)));
-                let _ = caller.sender.send(Message::Done);
+                let _ = sender.send(Message::Done);
             });
             attend(messages).inspect_err(|_| caller.stop.stop())
         })?;
         outcome.expect("the scope waits for the work")
-    })
+    }))
 }
 
 fn attend(messages: Receiver<Message>) -> PyResult<()> {

@@ -1,8 +1,10 @@
 //! `chicane._native`: the library's types and calls, as the Python package needs them.
 
 mod actions;
+mod arrays;
 mod batch;
 mod calls;
+mod kit;
 mod meeting;
 mod policy;
 mod settings;
@@ -19,6 +21,14 @@ mod _native {
 
     #[pymodule_export]
     use crate::batch::Batch;
+    #[pymodule_export]
+    use crate::kit::answer::{Acceleration, Answer, Controls, PitOrder};
+    #[pymodule_export]
+    use crate::kit::car::{Car, CarState, Neighbour, Session};
+    #[pymodule_export]
+    use crate::kit::line::Line;
+    #[pymodule_export]
+    use crate::kit::pilot::BuiltInPilot;
     #[pymodule_export]
     use crate::meeting::{bench, compare_drivers, race};
     #[pymodule_export]

@@ -119,7 +119,7 @@ pub fn compare_drivers(
     }
     let name = |driver: &DriverChoice| match driver {
         DriverChoice::Named(name) => Some(name.clone()),
-        DriverChoice::Callable(..) => None,
+        _ => None,
     };
     let driver_names: Option<Vec<_>> = drivers.iter().map(name).collect();
     interruptible(py, threads, |caller| {

@@ -1,32 +1,56 @@
 //! Drivers: named ones, Python's callables, and saved networks.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, Once};
 
+use chicane::driver::kit::{Circuit, KitSession};
 use chicane::driver::learned::{Agent, AgentPolicy, SavedNetwork};
 use chicane::driver::{Entrant, Failure};
 use chicane::entry::{self, EntrySource};
 use chicane::external::{self, Options, Server};
-use chicane::sim::Surface;
+use chicane::sim::{Situation, Surface};
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
 use crate::actions::read_actions;
 use crate::calls::{Caller, guarded, value_error};
-use crate::settings::{Settings, Texts, parse};
+use crate::kit::car::Session;
+use crate::kit::pilot::Recipe;
+use crate::settings::{Settings, Texts, parse, to_json};
 
-/// A DRIVER, or a callable with its name and the settings of its interface.
+/// A DRIVER, a callable with its name and the settings of its interface, or a `chicane.Driver`.
 #[derive(FromPyObject)]
 pub enum DriverChoice {
     Named(String),
     Callable(Py<PyAny>, String, Texts),
+    Kit(Recipe),
 }
 
 impl DriverChoice {
     pub fn is_callable(&self) -> bool {
-        matches!(self, Self::Callable(..))
+        !matches!(self, Self::Named(_))
     }
+
+    /// The entrant of a driver in Python, with some `params` as a JSON object.
+    pub fn own_entrant(&self, params: String, caller: &Caller) -> PyResult<Arc<dyn Entrant>> {
+        match self {
+            Self::Named(name) => Err(value_error(format!("{name} is not a driver in Python"))),
+            Self::Kit(recipe) => Ok(Arc::new(recipe.entrant(params, caller))),
+            Self::Callable(function, name, texts) => {
+                let function = Arc::new(Python::attach(|py| function.clone_ref(py)));
+                let callable = RelayedPolicy { function, caller: caller.clone() };
+                Ok(Arc::new(agent(name, texts.clone(), callable)?))
+            }
+        }
+    }
+}
+
+/// How external drivers are run: a `FILE.py` by this Python, unless the user has named another.
+pub fn options(caller: &Caller) -> Options {
+    let usual = Options::default();
+    let own = || Python::attach(|py| py.import("sys")?.getattr("executable")?.extract()).ok();
+    Options { python: usual.python.clone().or_else(own), stop: caller.stop.clone(), ..usual }
 }
 
 /// An entrant for each choice, under the name that the command line would give it.
@@ -35,19 +59,16 @@ pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc
     PREPARED.call_once(external::prepare_process);
     let source = |choice: &DriverChoice| match choice {
         DriverChoice::Named(name) => Some(EntrySource::Typed(name.clone())),
-        DriverChoice::Callable(..) => None,
+        _ => None,
     };
     let sources: Vec<_> = choices.iter().filter_map(source).collect();
-    let options = Options { stop: caller.stop.clone(), ..Options::default() };
+    let options = options(caller);
     let named = entry::load_all(&sources, &options);
     entry::unconfined_notice(named.iter().flatten()).inspect(|notice| caller.warn(notice));
     let mut named = named.into_iter();
     let entrant = |choice| match choice {
         DriverChoice::Named(_) => named.next().expect("each was loaded").map_err(value_error),
-        DriverChoice::Callable(function, name, texts) => {
-            let callable = RelayedPolicy { function: Arc::new(function), caller: caller.clone() };
-            Ok(Arc::new(agent(&name, texts, callable)?) as _)
-        }
+        own => own.own_entrant("{}".into(), caller),
     };
     choices.into_iter().map(entrant).collect()
 }
@@ -66,25 +87,20 @@ struct RelayedPolicy {
 }
 
 impl AgentPolicy for RelayedPolicy {
+    fn start(&self, situation: &Situation) -> Result<(), Failure> {
+        let circuit = Circuit::new(situation.track.clone().into(), situation.settings.surface);
+        let (function, session) = (Arc::clone(&self.function), KitSession::new(circuit, situation));
+        let start = move |py: Python| match function.bind(py).getattr_opt("start")? {
+            Some(start) if start.is_callable() => start.call1((Session(session),)).map(drop),
+            _ => Ok(()),
+        };
+        self.caller.call(start).ok_or_else(raised)
+    }
+
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
         let (function, observation) = (Arc::clone(&self.function), observation.to_vec());
         let action = self.caller.call(move |py| ask(function.bind(py), observation));
         action.ok_or_else(raised)
-    }
-}
-
-/// A callable on this thread, with the exception that ended its work.
-struct DirectPolicy {
-    function: Py<PyAny>,
-    error: Arc<OnceLock<PyErr>>,
-}
-
-impl AgentPolicy for DirectPolicy {
-    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
-        Python::attach(|py| ask(self.function.bind(py), observation.to_vec())).map_err(|error| {
-            self.error.get_or_init(|| error);
-            raised()
-        })
     }
 }
 
@@ -104,19 +120,14 @@ fn raised() -> Failure {
 
 /// Answers the `exec:` protocol: `write` takes the reply to each of the `lines`.
 #[pyfunction]
-pub fn serve(
-    policy: (Py<PyAny>, String, Texts),
-    lines: &Bound<PyAny>,
-    write: &Bound<PyAny>,
-) -> PyResult<()> {
-    let ((function, name, texts), error) = (policy, Arc::new(OnceLock::new()));
-    let callable = DirectPolicy { function, error: Arc::clone(&error) };
-    let mut server = Server::new(agent(&name, texts, callable)?);
-    let explain =
-        |failure| error.get().map_or(value_error(failure), |raised| raised.clone_ref(lines.py()));
+pub fn serve(driver: DriverChoice, lines: &Bound<PyAny>, write: &Bound<PyAny>) -> PyResult<()> {
+    let caller = Caller::default();
+    let mut server = Server::new(|params| {
+        caller.call_here(|_| driver.own_entrant(to_json(params), &caller)).ok_or_else(raised)
+    });
     for line in lines.try_iter()? {
         let line: String = line?.extract()?;
-        write.call1((guarded(|| server.answer(&line).map_err(explain))?,))?;
+        write.call1((caller.explain(guarded(|| server.answer(&line).map_err(value_error)))?,))?;
     }
     Ok(())
 }

@@ -20,7 +20,6 @@ pub struct Crew {
     planned: Option<PitStrategy>,
     /// The planned strategy or a guess, corrected by the laps of this session.
     current: Option<PitStrategy>,
-    burnt_by_last_crossing: f64,
 }
 
 impl Crew {
@@ -57,15 +56,13 @@ impl Crew {
     fn decide(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
         let (me, track, is_guess) = (situation.me, situation.track, self.planned.is_none());
         if situation.is_starting() {
-            (self.current, self.burnt_by_last_crossing) = (None, 0.0);
+            self.current = None;
         }
         let strategy = self.current.get_or_insert_with(|| {
             self.planned.unwrap_or_else(|| PitStrategy::guess(track, lap_time, &Params::DEFAULT))
         });
         if me.timing.has_just_crossed {
-            let burnt =
-                me.fuel_burnt - std::mem::replace(&mut self.burnt_by_last_crossing, me.fuel_burnt);
-            let error = burnt - strategy.fuel_per_lap;
+            let error = me.timing.last_lap_fuel() - strategy.fuel_per_lap;
             strategy.fuel_per_lap += match me.timing.laps_done {
                 1 if is_guess => error,
                 ..=1 => 0.0,

@@ -28,6 +28,7 @@ mod debug;
 mod failure;
 mod field;
 mod k1999;
+pub mod kit;
 pub mod learned;
 mod novice;
 mod params;

@@ -20,8 +20,7 @@ const SIGNAL_LAG: Duration = Duration::from_millis(400);
 
 /// The seed of a driver's own random numbers, which differs from car to car.
 pub fn own_seed(car: &Car, settings: &Settings) -> u32 {
-    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    settings.traction_seed.unwrap_or(0) ^ (car.index as u32 + 1).wrapping_mul(GOLDEN_RATIO)
+    settings.own_seed(car.index)
 }
 
 /// The laps of the race that a session is, or leads up to.

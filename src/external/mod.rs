@@ -43,7 +43,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 #[cfg(feature = "external")]
-pub use exec::server::Server;
+pub use exec::{
+    messages::{CarFields, NeighbourFields, TrackFields},
+    server::Server,
+};
 pub use options::{OptionNames, Options, Origin, TimeLimits, Trust};
 #[cfg(feature = "external")]
 pub(crate) use {

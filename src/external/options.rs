@@ -27,6 +27,8 @@ pub struct Options {
     pub cpu_budget: Option<Duration>,
     /// Where the files that drivers write are kept for their next run.
     pub keep: Option<PathBuf>,
+    /// The interpreter of a `FILE.py`, in place of `python3`. The default is `CHICANE_PYTHON`.
+    pub python: Option<String>,
     /// Where compiled robots are kept.
     pub cache: PathBuf,
     /// Where logs go, in place of a folder in the cache that keeps only recent ones.
@@ -52,6 +54,7 @@ impl Default for Options {
             limits: TimeLimits::DEFAULT,
             cpu_budget: None,
             keep: None,
+            python: env::var("CHICANE_PYTHON").ok().filter(|program| !program.is_empty()),
             cache: chosen.map_or_else(usual, PathBuf::from),
             logs: None,
             notify: |_| {},

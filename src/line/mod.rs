@@ -16,6 +16,8 @@
 //! ```
 
 pub(crate) mod corridor;
+mod csv;
+mod custom;
 mod descent;
 mod envelope;
 mod gates;
@@ -29,6 +31,7 @@ mod thrust;
 
 use glam::DVec2;
 
+pub use csv::points_from_csv;
 pub use envelope::Envelope;
 pub(crate) use gates::Gate;
 pub use gates::Margins;
@@ -83,6 +86,14 @@ impl Line {
     /// The nodes in driving order, from the start of segment 0.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// The nodes in driving order, from the finish line.
+    pub fn nodes_from_finish(&self) -> impl Iterator<Item = &Node> {
+        let distance = |index: &usize| self.nodes[*index].distance;
+        let first = (0..self.nodes.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let (before, after) = self.nodes.split_at(first.unwrap_or(0));
+        after.iter().chain(before)
     }
 
     /// The expected time of a flying lap.

@@ -27,6 +27,7 @@ mod contact;
 mod control;
 mod edition;
 pub(crate) mod grid;
+mod look_ahead;
 pub mod math;
 pub mod model;
 mod motion;
@@ -52,6 +53,8 @@ pub use model::Surface;
 pub use nearby::{MAX_NEARBY, Neighbour};
 pub use pit::{Pit, PitPhase};
 pub use recovery::recover;
+#[cfg(feature = "external")]
+pub(crate) use saved::{TickState, VERSION as STATE_VERSION};
 pub use settings::{Briefing, Livery, MAX_CARS, MAX_LAPS, Settings, SetupError, Stage};
 pub use situation::Situation;
 pub use timing::Timing;

@@ -10,12 +10,13 @@ use super::contact::Touches;
 use super::observe::LapProgress;
 use super::timing::FinishLine;
 use super::{
-    Briefing, Car, Controls, Edition, Pit, PitOrder, PitPhase, RandomStream, Retirement,
-    RoadPosition, Settings, Simulator, Status, Timing,
+    Briefing, Car, Controls, Edition, MAX_NEARBY, Neighbour, Pit, PitOrder, PitPhase, RandomStream,
+    Retirement, RoadPosition, Settings, Simulator, Situation, Status, Timing,
 };
 use crate::track::Track;
 
-const VERSION: u32 = 1;
+/// The version of a saved simulator, and of the words of a [`Situation`].
+pub const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Saved")]
@@ -68,6 +69,36 @@ impl TryFrom<SavedSimulator> for Simulator {
         let is_sound = sim.cars.iter().enumerate().all(fits)
             && sim.settings.grid.iter().all(|index| sim.order.contains(index));
         if is_whole && is_sound { Ok(sim) } else { Err("the saved simulator is damaged".into()) }
+    }
+}
+
+/// The part of a [`Situation`] that changes from tick to tick, as another process rebuilds it.
+#[cfg_attr(not(feature = "external"), expect(dead_code))]
+pub struct TickState {
+    pub time: f64,
+    pub cars: Vec<Car>,
+    pub nearby: Vec<Neighbour>,
+}
+
+#[cfg_attr(not(feature = "external"), expect(dead_code))]
+impl TickState {
+    /// The exact state of a `situation`.
+    pub fn words(&Situation { time, cars, nearby, .. }: &Situation) -> Vec<u64> {
+        let mut words = vec![nearby.len() as u64];
+        Self { time, cars: cars.to_vec(), nearby: nearby.to_vec() }.exchange(&mut |word| {
+            words.push(word);
+            Some(word)
+        });
+        words
+    }
+
+    /// The state that gave these [`words`](Self::words), if they fit a session of `entries` cars.
+    pub fn from_words(words: &[u64], entries: usize) -> Option<Self> {
+        let mut words = words.iter().copied();
+        let nearby = vec![Neighbour::default(); (words.next()? as usize).min(MAX_NEARBY)];
+        let mut state = Self { time: 0.0, cars: vec![Car::default(); entries], nearby };
+        state.exchange(&mut |_| words.next())?;
+        (words.len() == 0).then_some(state)
     }
 }
 
@@ -178,6 +209,8 @@ structs! {
         ticks_since_milestone
     }
     FinishLine { is_flag_out, has_extra_lap, lead_crossings, lead_time }
+    TickState { time, cars, nearby }
+    Neighbour { index, offset, relative_velocity }
     RandomStream { state }
     DVec2 { x, y }
 }

@@ -69,6 +69,9 @@ pub struct Briefing {
     pub miles: Option<f64>,
     /// The speed of the track's lap record, if one is known.
     pub record_mph: Option<f64>,
+    /// The driver's [own seed](Settings::own_seed), where the seed of traction is withheld.
+    #[serde(skip)]
+    pub own_seed: Option<u32>,
 }
 
 /// The red, green and blue of a car's nose, and of its tail.
@@ -109,6 +112,13 @@ impl Settings {
             side_vision: true,
             briefing: Briefing::default(),
         }
+    }
+
+    /// The seed of a driver's own random numbers, which differs from car to car.
+    pub fn own_seed(&self, index: usize) -> u32 {
+        const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+        let mixed = self.traction_seed.unwrap_or(0) ^ (index as u32 + 1).wrapping_mul(GOLDEN_RATIO);
+        self.briefing.own_seed.unwrap_or(mixed)
     }
 
     /// Copies `other`, reusing the memory of the lists.

@@ -37,6 +37,13 @@ pub struct Timing {
     pub(super) is_classified: bool,
 }
 
+impl Timing {
+    /// The pounds that were burnt between the last two crossings.
+    pub fn last_lap_fuel(&self) -> f64 {
+        self.burnt_by_crossing[0] - self.burnt_by_crossing[1]
+    }
+}
+
 impl Default for Timing {
     fn default() -> Self {
         Self {

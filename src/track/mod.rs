@@ -194,6 +194,22 @@ impl Track {
         self.segments[index].pose_at(fraction, to_right)
     }
 
+    /// The distance from the finish line and from the right wall of any point of the map. Where the
+    /// road crosses itself, the part `near` a distance is chosen, if one is given.
+    pub fn locate(&self, point: DVec2, near: Option<f64>) -> (f64, f64) {
+        let place = |segment: &Segment| {
+            let measure = segment.measure(point);
+            let distance = segment.distance(&measure).rem_euclid(self.length);
+            let past_ends = (-measure.to_end).max(measure.to_end - segment.shape.size).max(0.0);
+            let aside = (measure.to_right - self.width() / 2.0).abs();
+            let away = near.map_or(0.0, |near| libm::remainder(distance - near, self.length).abs());
+            // A segment's continuation counts only across the gap of a track that does not close.
+            (aside + away + 100.0 * past_ends * segment.scale, (distance, measure.to_right))
+        };
+        let nearest = self.segments.iter().map(place).min_by(|a, b| a.0.total_cmp(&b.0));
+        nearest.expect("a track has segments").1
+    }
+
     /// From the start of the centre line to its end: zero if the track closes.
     pub fn gap(&self) -> DVec2 {
         let middle = self.width() / 2.0;

@@ -41,7 +41,7 @@ fn every_field_of_a_reply_has_its_effect_and_every_field_sent_is_documented() {
     let scratch = Scratch::empty();
     let script = r#"
         read -r line; echo "$line" > "$0"
-        echo '{"tick": -1, "protocol": 1, "wants_cars": true}'
+        echo '{"tick": -1, "protocol": 1, "exact": 1}'
         read -r line; echo "$line" >> "$0"
         echo '{"tick": 0, "alpha_rad": 0.01, "vc_fps": 22, "fuel_lb": 40, "side_vision": true,' \
              '"pit": {"fuel_lb": 100, "repair": 5}}'"#;
@@ -90,12 +90,12 @@ fn the_server_answers_chicanes_messages_as_its_agent_would_drive() {
     first_request(driver(&scratch, &exec(["sh", "-c", script, copy.to_str().unwrap()])));
     let direct = first_request(agent.plan(&kidney(), Conditions::default()).driver());
 
-    let mut server = Server::new(agent);
+    let mut server = Server::new(|_| Ok(std::sync::Arc::new(agent.clone())));
     let messages = fs::read_to_string(copy).unwrap();
     let replies: Vec<_> = messages.lines().map(|line| server.answer(line).unwrap()).collect();
-    assert_eq!(replies[0], r#"{"tick":-1,"protocol":1,"wants_cars":true}"#);
+    assert_eq!(replies[0], r#"{"tick":-1,"protocol":1,"exact":1}"#);
     let reply: Value = serde_json::from_str(&replies[1]).unwrap();
     for (field, expected) in [("alpha_rad", direct.alpha), ("vc_fps", direct.vc)] {
-        assert!((reply[field].as_f64().unwrap() - expected).abs() < 1e-4, "{reply} {expected}");
+        assert_eq!(reply[field], expected);
     }
 }

@@ -13,6 +13,11 @@ use crate::track::Track;
 
 /// Anything that answers an observation with an action.
 pub trait AgentPolicy: Send + Sync {
+    /// Comes before the first action of each session.
+    fn start(&self, _situation: &Situation) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// A failure retires the car.
     fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure>;
 }
@@ -142,6 +147,7 @@ impl AgentDriver {
 impl Driver for AgentDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         if situation.is_starting() {
+            self.plan.agent.policy.start(situation)?;
             *self = Self::new(Arc::clone(&self.plan));
         }
         let road = &situation.me.road;

@@ -20,13 +20,19 @@ pub struct PathTarget {
     pub max_acceleration: f64,
 }
 
-pub fn controls(
+pub fn controls(car: &Car, target: &PathTarget, tyres: &mut Tyres, params: &Params) -> Controls {
+    let wanted = acceleration(car, target, tyres.grip(), params);
+    within_reach(car, tyres.controls(car, wanted))
+}
+
+/// What to ask of tyres that have this much `grip`.
+#[inline(always)]
+pub fn acceleration(
     car: &Car,
     PathTarget { path, max_acceleration }: &PathTarget,
-    tyres: &mut Tyres,
+    grip: f64,
     params: &Params,
-) -> Controls {
-    let grip = tyres.grip();
+) -> DVec2 {
     let turning = car.speed * car.speed * path.curvature;
     let lagged_drift = path.drift - 0.5 * TICK * (car.acceleration.y - turning).clamp(-10.0, 10.0);
     let lateral = turning - params.offset_gain * path.offset - params.drift_gain * lagged_drift;
@@ -42,12 +48,11 @@ pub fn controls(
     let for_traffic = (max_acceleration + drag)
         .max(-(grip * grip - 0.98 * lateral.powi(2).min(grip * grip)).sqrt());
     let forward = (for_limit + drag).min(for_traffic).min(tightening).max(-grip);
-
-    within_reach(car, tyres.controls(car, DVec2::new(forward, lateral)))
+    DVec2::new(forward, lateral)
 }
 
 /// The best controls within the angle that the wheel can reach in one tick.
-fn within_reach(car: &Car, wanted: Controls) -> Controls {
+pub fn within_reach(car: &Car, wanted: Controls) -> Controls {
     let alpha =
         wanted.alpha.max(car.steered_alpha - STEERING_STEP).min(car.steered_alpha + STEERING_STEP);
     if alpha == wanted.alpha || car.is_cooling_down() {

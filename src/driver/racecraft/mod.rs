@@ -12,6 +12,7 @@ pub(super) mod controller;
 mod encounter;
 pub(super) mod following;
 mod forecast;
+mod forecaster;
 mod history;
 mod lanes;
 mod manoeuvre;
@@ -23,6 +24,7 @@ mod route;
 mod search;
 mod trajectory;
 
+pub use forecaster::Forecaster;
 pub use rejoin::Rejoin;
 pub use route::Route;
 pub use search::TrafficPlanner;

@@ -1,7 +1,7 @@
 //! The `"debug"` of a reply. Nothing in it can retire a car.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::driver::DebugData;
 
@@ -33,6 +33,16 @@ pub fn read(line: &[u8], data: &mut DebugData) -> bool {
         }
     }
     is_known
+}
+
+/// The `"debug"` that shows `data`.
+pub fn write(data: &DebugData) -> Map<String, Value> {
+    let values = data.values().iter().map(|(name, value)| (name.clone(), json!(value)));
+    let shapes = data.shapes().iter().map(|shape| {
+        let kind = if shape.is_line { "line" } else { "points" };
+        (shape.name.clone(), json!({ kind: shape.points }))
+    });
+    values.chain(shapes).collect()
 }
 
 /// Whether a reply, which need not be whole or valid, seems to have debug data.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::debug;
-use super::messages::{PROTOCOL, Reply, SessionMessage, TickMessage};
+use super::messages::{ExactTick, PROTOCOL, Reply, SessionMessage, TickMessage};
 use super::packed::{self, PACKING, Packing};
 use crate::driver::DebugData;
 use crate::driver::FailureKind::{BadReply, CannotStart, NotFinite};
@@ -14,7 +14,7 @@ use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION, excerpt};
 use crate::external::entrant::{Connection, Profile, check_params};
 use crate::external::log::LogWriter;
 use crate::external::process::Process;
-use crate::sim::{Controls, PitOrder, Situation};
+use crate::sim::{Controls, PitOrder, STATE_VERSION, Situation};
 
 /// A driver that sends more lines than this without answering is taken to be in a loop.
 const MAX_STRAY_LINES: usize = 100;
@@ -36,6 +36,7 @@ pub struct JsonLines {
     params: Map<String, Value>,
     wants_cars: bool,
     is_packed: bool,
+    is_exact: bool,
     has_had_session: bool,
     profile: Profile,
     debug: DebugData,
@@ -44,7 +45,19 @@ pub struct JsonLines {
 impl JsonLines {
     pub fn new(process: Process, log: LogWriter, params: Map<String, Value>) -> Self {
         let (line, wants_cars, is_packed, has_had_session, profile, debug) = Default::default();
-        Self { process, log, line, params, wants_cars, is_packed, has_had_session, profile, debug }
+        let is_exact = false;
+        Self {
+            process,
+            log,
+            line,
+            params,
+            wants_cars,
+            is_packed,
+            is_exact,
+            has_had_session,
+            profile,
+            debug,
+        }
     }
 
     fn send_line(&mut self, by: &mut Deadline) -> Result<(), ExchangeError> {
@@ -109,6 +122,10 @@ impl Connection for JsonLines {
         self.send_line(&mut by)?;
         let reply = self.receive(&mut by)?;
         (self.wants_cars, self.is_packed) = (reply.wants_cars, reply.packed);
+        self.is_exact = reply.exact.is_some();
+        if reply.exact.is_some_and(|version| version != STATE_VERSION) {
+            return Err(by.failure(CannotStart, "uses the Python package of another release"));
+        }
         if let Some(params) = reply.params {
             let number =
                 |(name, default): (String, Value)| (name, default.as_f64().unwrap_or(f64::NAN));
@@ -137,15 +154,19 @@ impl Connection for JsonLines {
     }
 
     fn sees_cars(&self) -> bool {
-        self.wants_cars
+        self.wants_cars || self.is_exact
     }
 
     fn send_tick(&mut self, situation: &Situation, mut by: Deadline) -> Result<(), ExchangeError> {
-        let message = TickMessage::new(situation, self.wants_cars);
-        if self.is_packed {
-            packed::pack_tick(&message, &mut self.line);
+        let message = || TickMessage::new(situation, self.wants_cars);
+        if self.is_exact {
+            serde_json::to_writer(&mut self.line, &ExactTick::new(situation))
+                .expect(ALWAYS_SERIALISES);
+            self.line.push(b'\n');
+        } else if self.is_packed {
+            packed::pack_tick(&message(), &mut self.line);
         } else {
-            serde_json::to_writer(&mut self.line, &message).expect(ALWAYS_SERIALISES);
+            serde_json::to_writer(&mut self.line, &message()).expect(ALWAYS_SERIALISES);
             self.line.push(b'\n');
         }
         self.send_line(&mut by)

@@ -9,7 +9,10 @@ use serde_json::{Map, Value};
 
 use crate::external::deadline::NEW_SESSION;
 use crate::external::entrant::{own_seed, race_laps};
-use crate::sim::{self, Car, Neighbour, PitPhase, Situation, Stage, Status, Surface};
+use crate::sim::{
+    self, Briefing, Car, Neighbour, PitPhase, Settings, Situation, Stage, Status, Surface,
+    TickState,
+};
 use crate::track::{Layout, Segment, Track};
 
 /// Raised when a field goes or changes its meaning, but not when a field is added.
@@ -55,7 +58,9 @@ impl SessionMessage {
     }
 }
 
+/// A track as the protocol tells of it.
 #[derive(Serialize, Deserialize)]
+#[expect(missing_docs, reason = "`docs/protocol.md` explains each field")]
 pub struct TrackFields {
     pub name: String,
     pub length_ft: f64,
@@ -135,13 +140,38 @@ impl TickMessage {
     }
 }
 
+/// A tick for Chicane's own [`Server`](super::server::Server): the whole situation, bit for bit.
+#[derive(Serialize, Deserialize)]
+pub struct ExactTick {
+    pub tick: u64,
+    /// Sent on tick 0, without the seed of traction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<(Settings, Briefing)>,
+    pub words: Vec<u64>,
+}
+
+impl ExactTick {
+    pub fn new(situation: &Situation) -> Self {
+        let Situation { settings, tick, .. } = *situation;
+        let traction_seed = settings.traction_seed.and(Some(0));
+        let told = || (Settings { traction_seed, ..settings.clone() }, settings.briefing.clone());
+        Self {
+            tick,
+            settings: situation.is_starting().then(told),
+            words: TickState::words(situation),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct RecoveryFields {
     alpha_rad: f64,
     vc_fps: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A car as the protocol tells of it.
+#[derive(Serialize)]
+#[expect(missing_docs, reason = "`docs/protocol.md` explains each field")]
 pub struct CarFields {
     pub state: StateField,
     pub place: usize,
@@ -166,7 +196,7 @@ pub struct CarFields {
     pub damage: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StateField {
     Running,
@@ -178,7 +208,9 @@ pub enum StateField {
 }
 
 impl CarFields {
-    fn new(car: &Car, track: &Track) -> Self {
+    /// The fields of a car on this `track`.
+    #[inline]
+    pub fn new(car: &Car, track: &Track) -> Self {
         let road = &car.road;
         Self {
             state: match (car.status, car.pit.phase) {
@@ -213,7 +245,9 @@ impl CarFields {
     }
 }
 
+/// A nearby car as the protocol tells of it.
 #[derive(Serialize)]
+#[expect(missing_docs, reason = "`docs/protocol.md` explains each field")]
 pub struct NeighbourFields {
     pub entry: usize,
     pub ahead_ft: f64,
@@ -225,7 +259,8 @@ pub struct NeighbourFields {
 }
 
 impl NeighbourFields {
-    fn new(
+    /// The fields of a neighbour among these `cars`.
+    pub fn new(
         &Neighbour { index: entry, offset, relative_velocity }: &Neighbour,
         cars: &[Car],
     ) -> Self {
@@ -252,6 +287,9 @@ pub struct Reply {
     pub wants_cars: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub packed: bool,
+    /// Asks for [`ExactTick`]s, whose words have this version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exact: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub params: Option<BTreeMap<String, Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]

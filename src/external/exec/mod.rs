@@ -3,7 +3,7 @@
 mod command;
 mod debug;
 mod lines;
-mod messages;
+pub mod messages;
 mod packed;
 mod private;
 mod python;
@@ -83,15 +83,19 @@ pub fn load(
     Ok(External::new(name, fingerprint, None, exec, options))
 }
 
-/// `FILE.py`, which `python3` runs.
+/// `FILE.py`, which [`Options::python`] runs.
 pub fn load_python(
     file: &str,
     bundle: &Arc<Bundle>,
     pythons: &PythonCache,
     options: &Options,
 ) -> Result<External, ExternalError> {
-    let words = vec![PYTHON.into(), file.into()];
-    let command = CommandWords::new(file, words, options.origin.folder())?;
+    let words = vec![options.python.as_deref().unwrap_or(PYTHON).into(), file.into()];
+    // The user chose the interpreter, so it is trusted as one on the `PATH` is.
+    let command = CommandWords {
+        is_on_path: true,
+        ..CommandWords::new(file, words, options.origin.folder())?
+    };
     let exec = private::prepare(&command, bundle, pythons, options)?;
     let fingerprint = digest::of_json(&(&exec.packages, exec.sandbox.kept_digest()));
     Ok(External::new(stem(file.as_ref()), fingerprint, None, exec, options))

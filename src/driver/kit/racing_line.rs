@@ -1,0 +1,150 @@
+//! Following a line, or a lane beside it.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec2;
+
+use super::{Answer, Command, KitError};
+use crate::driver::racecraft::controller::{self, PathTarget};
+use crate::driver::{Crew, Params};
+use crate::line::{Deviation, Envelope, Line};
+use crate::sim::Car;
+use crate::track::Track;
+
+/// Feet between two lanes that are planned. Other offsets lie between two of those lanes.
+const LANE_SPACING: f64 = 4.0;
+/// The least that a lane keeps from a wall, unless the line itself is nearer.
+const LANE_MARGIN: f64 = 2.0;
+/// Within this many feet, a car counts as in its lane.
+const IN_LANE: f64 = 1.0;
+/// The ft/s² with which a change of lane begins and ends, and its steepest slope.
+const SWERVE: f64 = 10.0;
+const EASING: f64 = 4.0;
+const MAX_SLOPE: f64 = 0.25;
+/// The share of grip that is held back for each ft/s of drift across the lanes.
+const DRIFT_RESERVE: f64 = 0.025;
+/// Acceleration for each ft/s by which the car is below a speed that it was asked to keep to.
+const SPEED_GAIN: f64 = 8.0;
+/// A pilot may weave or pass, and so burn more than its line does.
+const PARAMS: Params = Params { fuel_factor: 1.06, fuel_reserve: 1.2, ..Params::DEFAULT };
+
+/// A line and the lanes beside it. A lane is the line [shifted](Line::shifted) across the road, and
+/// has its own speeds.
+pub struct RacingLine {
+    /// The track that the line belongs to.
+    pub track: Arc<Track>,
+    /// The line itself.
+    pub line: Line,
+    pub(super) envelope: Envelope,
+    margin: f64,
+    /// The lanes from the rightmost to the leftmost, each planned when it is first needed.
+    lanes: Vec<OnceLock<Line>>,
+}
+
+impl RacingLine {
+    pub(super) fn new(
+        track: &Arc<Track>,
+        line: Line,
+        envelope: &Envelope,
+        margin: f64,
+    ) -> Arc<Self> {
+        let lanes = vec![OnceLock::new(); 2 * (track.width() / LANE_SPACING).ceil() as usize + 1];
+        let (track, margin) = (Arc::clone(track), margin.max(LANE_MARGIN));
+        Arc::new(Self { track, line, envelope: *envelope, margin, lanes })
+    }
+
+    pub(super) fn crew(&self) -> Crew {
+        Crew::for_line(&self.track, &self.line, &self.envelope, &PARAMS)
+    }
+
+    /// Refuses a `track` that is not the line's.
+    #[inline]
+    pub fn check_track(&self, track: &Arc<Track>) -> Result<(), KitError> {
+        if Arc::ptr_eq(track, &self.track) || track.layout() == self.track.layout() {
+            return Ok(());
+        }
+        Err(KitError(format!("the line is for {}, not {}", self.track.name(), track.name())))
+    }
+
+    /// The lane `offset` feet to the left, as a line of its own.
+    pub fn shifted(&self, offset: f64) -> Arc<Self> {
+        let lane = self.line.shifted(offset, self.margin, &self.envelope);
+        Self::new(&self.track, lane, &self.envelope, self.margin)
+    }
+
+    /// The answer that [accelerates](Self::acceleration) along a lane.
+    pub fn follow(self: &Arc<Self>, car: &Car, offset: f64, max_speed: f64) -> Answer {
+        let command = Command::Acceleration(self.acceleration(car, offset, max_speed));
+        Answer { line: Some(Arc::clone(self)), ..command.into() }
+    }
+
+    /// What to ask of the tyres, so as to reach the lane `offset` feet to the left, and keep to it
+    /// at its speed limit or at `max_speed`.
+    pub fn acceleration(&self, car: &Car, offset: f64, max_speed: f64) -> DVec2 {
+        let last = (self.lanes.len() - 1) as f64;
+        let place = (offset / LANE_SPACING + last / 2.0).clamp(0.0, last);
+        let (lane, mut goal) = (place as usize, self.deviation(place as usize, car));
+        if place > lane as f64 {
+            goal = between(&goal, &self.deviation(lane + 1, car), place - lane as f64);
+        }
+        // On the way, the car steers and brakes as the lane that it is crossing demands.
+        let gap = goal.offset.abs();
+        let here = if gap > IN_LANE { self.crossing(lane, car) } else { goal };
+        let goal_limit = goal.limit_squared.sqrt();
+        let closing = (PARAMS.offset_gain / PARAMS.drift_gain * gap)
+            .min((2.0 * EASING * gap).sqrt())
+            .min(MAX_SLOPE * car.speed);
+        let waits = gap > IN_LANE && car.speed > goal_limit + 1.0;
+        let error = here.drift + if waits { 0.0 } else { closing.copysign(goal.offset) };
+        let most = if gap > IN_LANE { SWERVE / PARAMS.drift_gain } else { f64::INFINITY };
+        let share = 1.0 / (1.0 + DRIFT_RESERVE * (here.drift.abs() - 1.0).max(0.0));
+        let path = Deviation {
+            offset: here.offset - here.offset.clamp(-IN_LANE, IN_LANE),
+            drift: error.clamp(-most, most),
+            curvature: here.curvature,
+            limit_squared: share * here.limit_squared,
+            limit_acceleration: share * here.limit_acceleration,
+        };
+        let mut max_acceleration = SPEED_GAIN * (max_speed - car.speed);
+        if gap > IN_LANE {
+            let for_goal = goal.limit_acceleration + SPEED_GAIN * (goal_limit - car.speed);
+            max_acceleration = max_acceleration.min(for_goal);
+        }
+        let grip = Envelope::new(self.envelope.surface, 1.0).grip;
+        controller::acceleration(car, &PathTarget { path, max_acceleration }, grip, &PARAMS)
+    }
+
+    fn deviation(&self, lane: usize, car: &Car) -> Deviation {
+        let offset = (lane as f64 - (self.lanes.len() / 2) as f64) * LANE_SPACING;
+        let shift = || self.line.shifted(offset, self.margin, &self.envelope);
+        if offset == 0.0 { &self.line } else { self.lanes[lane].get_or_init(shift) }.deviation(car)
+    }
+
+    /// Compares a car with the lane that passes through it, or else the outermost on that side. The
+    /// search begins at `lane`.
+    fn crossing(&self, mut lane: usize, car: &Car) -> Deviation {
+        let mut inner = self.deviation(lane, car);
+        let step = if inner.offset > 0.0 { 1 } else { -1 };
+        while let Some(next) = lane.checked_add_signed(step).filter(|&at| at < self.lanes.len()) {
+            let outer = self.deviation(next, car);
+            if inner.offset * outer.offset < 0.0 {
+                return between(&inner, &outer, inner.offset / (inner.offset - outer.offset));
+            }
+            (lane, inner) = (next, outer);
+        }
+        inner
+    }
+}
+
+/// The deviation from a path that lies a `share` of the way from one lane to another.
+fn between(from: &Deviation, to: &Deviation, share: f64) -> Deviation {
+    let mix = |from: f64, to: f64| from + share * (to - from);
+    Deviation {
+        offset: mix(from.offset, to.offset),
+        drift: mix(from.drift, to.drift),
+        curvature: mix(from.curvature, to.curvature),
+        // Curvatures mix evenly, and a limit's square is inverse to its curvature.
+        limit_squared: mix(from.limit_squared.recip(), to.limit_squared.recip()).recip(),
+        limit_acceleration: mix(from.limit_acceleration, to.limit_acceleration),
+    }
+}

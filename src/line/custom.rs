@@ -1,0 +1,124 @@
+//! Lines that no planner found: one beside another, and one through a user's points.
+
+use glam::DVec2;
+
+use super::{Envelope, Gate, Gates, Line, Node, Path};
+use crate::track::Track;
+
+/// About the seconds in which a shifted line makes way for a wall.
+const SHIFT_TIME: f64 = 0.7;
+/// The sweeps and the over-relaxation that smooth a shift.
+const SHIFT_SWEEPS: usize = 200;
+const RELAXATION: f64 = 1.9;
+/// Feet between the samples of a spline, and feet by which rounding may put a line beyond a wall.
+const SAMPLE_SPACING: f64 = 0.5;
+const WALL_TOLERANCE: f64 = 0.05;
+
+impl Line {
+    /// The line `offset` feet further left, across the road. Where that would come within `margin` of
+    /// a wall, the shift shrinks smoothly.
+    pub fn shifted(&self, offset: f64, margin: f64, envelope: &Envelope) -> Self {
+        let (nodes, mut path) = (&self.nodes, Path::through_middles(self.gates.to_vec()));
+        let bounds = |(gate, node): (&Gate, &Node)| {
+            let (low, high) =
+                (gate.low + margin - node.to_right, gate.high - margin - node.to_right);
+            [offset.max(low).min(0.0), offset.min(high).max(0.0)]
+        };
+        let bounds: Vec<_> = self.gates.iter().zip(nodes).map(bounds).collect();
+        let mut shifts: Vec<_> = bounds.iter().map(|[low, high]| low + high).collect();
+        // Projected over-relaxation on Σ (shift − offset)² + stiffness · (second difference)².
+        for _ in 0..SHIFT_SWEEPS {
+            for (at, (node, &[low, high])) in nodes.iter().zip(&bounds).enumerate() {
+                let (before, after) = (path.previous(at), path.next(at));
+                let outer = shifts[path.previous(before)] + shifts[path.next(after)];
+                let bend = outer - 4.0 * (shifts[before] + shifts[after]) + 6.0 * shifts[at];
+                let slack = (node.length / (node.speed * SHIFT_TIME)).powi(2).powi(2);
+                let step = (slack * (offset - shifts[at]) - bend) / (6.0 + slack);
+                shifts[at] = (shifts[at] + RELAXATION * step).max(low).min(high);
+            }
+        }
+        (0..nodes.len()).for_each(|at| path.set(at, nodes[at].to_right + shifts[at]));
+        Self::new(self.gates.clone(), &path, envelope)
+    }
+
+    /// The closed cubic spline through `points`, which go once round the track from anywhere. An
+    /// error says what is wrong with the points.
+    pub fn through(track: &Track, points: &[DVec2], envelope: &Envelope) -> Result<Self, String> {
+        let gates = Gates::new(track, 12.0, 0.1);
+        let samples = spline(points, track.length())?;
+        let chord = |at: usize| (samples[at % samples.len()], samples[(at + 1) % samples.len()]);
+        let crossing = |gate: &Gate, at: usize| {
+            let (from, to) = chord(at);
+            let [before, after] =
+                [from, to].map(|point| (point - gate.origin).perp_dot(gate.across));
+            let offset = gate.across.dot(from.lerp(to, before / (before - after)) - gate.origin);
+            (before < 0.0 && after >= 0.0).then_some((at, offset))
+        };
+        let is_on_road = |gate: &Gate, offset: f64| {
+            (gate.low - WALL_TOLERANCE..=gate.high + WALL_TOLERANCE).contains(&offset)
+        };
+        let (mut path, mut first, mut last) = (Path::through_middles(gates.to_vec()), None, 0);
+        for (number, gate) in gates.iter().enumerate() {
+            let ahead = last..=first.unwrap_or(0) + samples.len();
+            let mut crossings = ahead.filter_map(|at| crossing(gate, at));
+            let Some((at, offset)) = crossings.find(|&(_, offset)| is_on_road(gate, offset)) else {
+                let place = format!("{:.0} ft past the finish line", gate.distance);
+                return Err(format!("the line leaves the road, or runs backward, {place}"));
+            };
+            (first, last) = (first.or(Some(at)), at);
+            path.set(number, offset);
+        }
+        Ok(Self::new(gates, &path, envelope))
+    }
+
+    /// A `value` of the nodes, at a `distance` from the finish line.
+    pub fn value_at(&self, track: &Track, distance: f64, value: fn(&Node) -> f64) -> f64 {
+        let (segment, fraction) = track.segment_at(distance);
+        let behind =
+            self.gates.behind(segment, (1.0 - fraction) * track.segments()[segment].shape.size);
+        let (node, next) = (&self.nodes[behind], &self.nodes[(behind + 1) % self.nodes.len()]);
+        let span = (next.distance - node.distance).rem_euclid(track.length());
+        let share = libm::remainder(distance - node.distance, track.length()) / span.max(1e-9);
+        value(node) + share.clamp(0.0, 1.0) * (value(next) - value(node))
+    }
+}
+
+/// Close samples of the periodic cubic spline through the points of a `lap`.
+fn spline(points: &[DVec2], lap: f64) -> Result<Vec<DVec2>, String> {
+    if let Some(at) = points.iter().position(|point| !point.is_finite()) {
+        return Err(format!("point {at} of the line is NaN or infinite"));
+    }
+    let mut knots = points.to_vec();
+    knots.dedup_by(|next, kept| next.distance(*kept) < SAMPLE_SPACING);
+    if knots.len() > 1 && knots[0].distance(knots[knots.len() - 1]) < SAMPLE_SPACING {
+        knots.pop();
+    }
+    let count = knots.len();
+    let chords: Vec<_> = (0..count).map(|at| knots[(at + 1) % count] - knots[at]).collect();
+    let length: f64 = chords.iter().map(|chord| chord.length()).sum();
+    if count < 4 {
+        return Err(format!("a line needs at least 4 different points, not {count}"));
+    } else if !(0.4 * lap..1.6 * lap).contains(&length) {
+        return Err(format!(
+            "the line is {length:.0} ft long, so it is not on this road of {lap:.0} ft"
+        ));
+    }
+    // The second derivatives, by Gauss–Seidel. Each sweep at least halves their error.
+    let mut bends = vec![DVec2::ZERO; count];
+    for at in (0..count).cycle().take(30 * count) {
+        let (before, after) = ((at + count - 1) % count, (at + 1) % count);
+        let (into, out) = (chords[before].length(), chords[at].length());
+        let turn = chords[at] / out - chords[before] / into;
+        bends[at] = (6.0 * turn - into * bends[before] - out * bends[after]) / (2.0 * (into + out));
+    }
+    let piece = |at: usize| {
+        let (knot, chord, from, to) = (knots[at], chords[at], bends[at], bends[(at + 1) % count]);
+        let steps = (chord.length() / SAMPLE_SPACING).ceil();
+        (0..steps as usize).map(move |step| {
+            let share = step as f64 / steps;
+            let sag = (2.0 - share) * from + (1.0 + share) * to;
+            knot + share * chord - sag * (share * (1.0 - share) * chord.length_squared() / 6.0)
+        })
+    };
+    Ok((0..count).flat_map(piece).collect())
+}
