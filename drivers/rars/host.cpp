@@ -46,7 +46,7 @@ struct alignas(128) Mailbox {
   char bytes[4095 * 8];
 };
 struct Page {
-  std::atomic<uint64_t> is_attached, patience_ns;
+  std::atomic<uint64_t> is_attached, patience_ns, processor, pipes[2];
   Mailbox to_driver, to_chicane;
 }* page;
 
@@ -100,12 +100,35 @@ uint64_t now_ns() {
   return now.tv_sec * uint64_t(1000000000) + now.tv_nsec;
 }
 
+#ifdef __linux__
+bool is_beside_chicane() { return uint64_t(sched_getcpu()) == page->processor; }
+
+// A process that yields is passed over for one of its time slices. With double slices for robots,
+// Chicane has two turns in each round, and so can pass one robot's answer on to the next.
+// A woken robot needs the usual slice, or it would wait for busy programs. See sched_setattr(2).
+void set_long_slice(bool is_long) {
+  static bool was_long;
+  if (is_long == was_long) return;
+  was_long = is_long;
+  struct {
+    uint64_t unchanged[3], slice_ns, unused[2];
+  } settings;
+  if (syscall(SYS_sched_getattr, 0, &settings, sizeof settings, 0) != 0) return;
+  settings.slice_ns = is_long ? 2 * settings.slice_ns : 0;
+  syscall(SYS_sched_setattr, 0, &settings, 0);
+}
+#else
+bool is_beside_chicane() { return true; }
+void set_long_slice(bool) {}
+#endif
+
 // Yields for a while, and closes the mailbox. Returns the length of the message that came, or 0.
 size_t collect(Mailbox& box) {
   const uint64_t patience = page->patience_ns;
+  set_long_slice(patience);
   for (uint64_t started = 0; box.state == OPEN && patience;) {
     sched_yield();
-    if (box.state != OPEN) break;
+    if (box.state != OPEN || is_beside_chicane()) break;
     const uint64_t now = now_ns();
     if (!started) started = now;
     if (now - started > patience) break;

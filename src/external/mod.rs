@@ -23,8 +23,7 @@ mod load;
 #[cfg(feature = "external")]
 mod log;
 mod options;
-#[cfg(all(feature = "external", unix))]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#[cfg(feature = "external")]
 mod page;
 #[cfg(feature = "external")]
 mod process;

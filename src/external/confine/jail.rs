@@ -51,6 +51,10 @@ impl Jail {
         Ok(Self { bounds, initial_bytes })
     }
 
+    pub fn has_cpu_budget(&self) -> bool {
+        self.bounds.cpu_budget.is_some()
+    }
+
     /// Has the command enter the jail, after whatever else it has been told to do before `exec`.
     pub fn apply(&self, command: &mut Command) -> io::Result<()> {
         let Some(access) = &self.bounds.access else { return Ok(()) };

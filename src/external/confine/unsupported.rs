@@ -24,6 +24,11 @@ impl Jail {
         }
     }
 
+    #[cfg(unix)]
+    pub fn has_cpu_budget(&self) -> bool {
+        false
+    }
+
     pub fn apply(&self, _: &mut Command) -> io::Result<()> {
         Ok(())
     }

@@ -44,13 +44,21 @@ impl Mailbox {
         self.state.compare_exchange(OPEN, message.len() as u64, Release, Relaxed).is_ok()
     }
 
-    /// Yields until a message has come or `patience` has run out, and closes the mailbox. The
-    /// message is copied to `buffer`, where its sender cannot change it.
-    pub fn collect(&self, patience: Duration, buffer: &mut [u8]) -> Option<usize> {
+    /// Yields for a message, as long as `patience` lasts and it `may_go_on`, and closes the mailbox.
+    /// The message is copied to `buffer`, where its sender cannot change it.
+    pub fn collect(
+        &self,
+        patience: Duration,
+        may_go_on: impl Fn() -> bool,
+        buffer: &mut [u8],
+    ) -> Option<usize> {
         let mut started = None;
         while self.is_open() && !patience.is_zero() {
             thread::yield_now();
-            if !self.is_open() || started.get_or_insert_with(Instant::now).elapsed() > patience {
+            if !self.is_open()
+                || !may_go_on()
+                || started.get_or_insert_with(Instant::now).elapsed() > patience
+            {
                 break;
             }
         }

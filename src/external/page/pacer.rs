@@ -1,46 +1,43 @@
 //! Deciding whether Chicane and a driver yield before they sleep.
 //!
-//! A yield is several times cheaper than sleeping and being woken. But it burns the processor while
-//! a slow driver thinks, and gives a busy program a whole time slice, where a woken sleeper would
-//! run at once. Both show as slow replies. The choice changes how long a race takes, and no result.
+//! A yield is cheaper than sleeping and being woken. But it burns the processor while a slow driver
+//! thinks, and gives a busy program a whole time slice, where a woken sleeper would run at once.
+//! Both show as slow ticks, so a leaky bucket of lateness decides. No result depends on it.
 
 use std::time::{Duration, Instant};
 
-/// How long to go on yielding: the time of a few turns of a field that shares a core.
-const PATIENCE: Duration = Duration::from_micros(30);
-/// A reply that takes longer has gained nothing from yielding.
-const SLOW: Duration = Duration::from_micros(500);
-/// About this many quick replies make up for a lost time slice.
-const PAYBACK_REPLIES: u32 = 100;
-/// A rest from yielding is this many times as long as the slow reply, which bounds the share of
-/// time that is lost in trying again.
-const REST_FACTOR: u32 = 200;
-const MAX_REST: Duration = Duration::from_secs(2);
+/// How long to go on yielding. It must outlast the waking of another processor, or else one
+/// sleeper would keep all the others falling asleep.
+const PATIENCE: Duration = Duration::from_micros(200);
+/// A tick that takes longer is late, and has little to gain from yielding.
+const QUICK_TICK: Duration = Duration::from_micros(250);
+/// The most that one tick counts for. The two ticks on which drivers plan must not fill the bucket.
+const MAX_TICK: Duration = Duration::from_millis(2);
+const MAX_LATENESS: Duration = Duration::from_millis(5);
+/// A rest from yielding is long beside the time slices that are lost in trying again.
+const REST: Duration = Duration::from_secs(1);
 
+#[derive(Default)]
 pub struct Pacer {
-    /// The quick replies since the last slow one.
-    streak: u32,
-    resting_until: Option<Instant>,
+    /// When the last tick began or, if that is still to come, when the rest ends.
+    since: Option<Instant>,
+    lateness: Duration,
 }
 
 impl Pacer {
-    /// The first slow reply is excused, as it is usually the driver's planning.
-    pub fn new() -> Self {
-        Self { streak: PAYBACK_REPLIES, resting_until: None }
-    }
-
-    pub fn patience(&self) -> Duration {
-        if self.resting_until.is_some() { Duration::ZERO } else { PATIENCE }
-    }
-
-    /// Notes how long a reply was waited for.
-    pub fn record(&mut self, wait: Duration) {
-        if self.resting_until.is_some() {
-            self.resting_until.take_if(|end| Instant::now() > *end);
-        } else if wait < SLOW {
-            self.streak = self.streak.saturating_add(1);
-        } else if std::mem::take(&mut self.streak) < PAYBACK_REPLIES {
-            self.resting_until = Some(Instant::now() + MAX_REST.min(wait * REST_FACTOR));
+    /// How long to yield in the tick that begins now.
+    pub fn next_patience(&mut self) -> Duration {
+        let now = Instant::now();
+        let Some(tick) = now.checked_duration_since(self.since.unwrap_or(now)) else {
+            return Duration::ZERO;
+        };
+        self.lateness = (self.lateness + tick.min(MAX_TICK)).saturating_sub(QUICK_TICK);
+        if self.lateness > MAX_LATENESS {
+            // After the rest, one lost time slice starts another.
+            (self.since, self.lateness) = (Some(now + REST), MAX_LATENESS - MAX_TICK / 2);
+            return Duration::ZERO;
         }
+        self.since = Some(now);
+        PATIENCE
     }
 }

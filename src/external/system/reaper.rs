@@ -4,9 +4,10 @@
 //! driver ends, or the socket to Chicane closes, it kills the driver's process group and, on Linux,
 //! whatever has left that group. The socket closes however Chicane ends, `kill -9` included.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::net::Shutdown;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
@@ -29,11 +30,7 @@ pub struct Reaper {
 impl Reaper {
     /// The driver enters the `jail`, and the reaper stays outside. The driver keeps the `inherited`
     /// file open, under the same number.
-    pub fn spawn(
-        mut command: Command,
-        jail: &Jail,
-        inherited: Option<OwnedFd>,
-    ) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, jail: &Jail, inherited: Option<File>) -> io::Result<Self> {
         let (socket, reapers_end) = UnixStream::pair()?;
         // SAFETY: `fork_driver` allocates nothing and takes no lock, as the child of a fork requires.
         unsafe { command.pre_exec(move || fork_driver(reapers_end.as_raw_fd())) };

@@ -1,7 +1,7 @@
 //! Linux and macOS: pipes that are polled, a [`Page`] to spare them, and a [`Reaper`] for each driver.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -13,7 +13,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::reaper::Reaper;
 use crate::driver::FailureKind;
 use crate::external::confine::Jail;
-use crate::external::page::{PAGE_VARIABLE, Page};
+use crate::external::page::Page;
 
 pub use shell_words::split as split_command;
 
@@ -31,13 +31,14 @@ impl Child {
     /// Starts `command`, whose standard error is the caller's to set.
     pub fn spawn(mut command: Command, jail: &Jail) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let (page, file) = Page::create()?.unzip();
-        command.envs(file.iter().map(|file| (PAGE_VARIABLE, file.as_raw_fd().to_string())));
+        // Yielding would use up a driver's budget while its rivals think.
+        let (page, file) = Page::offer(&mut command, !jail.has_cpu_budget())?.unzip();
         let mut reaper = Reaper::spawn(command, jail, file)?;
         let input = reaper.child.stdin.take().expect("it is piped");
         let output = reaper.child.stdout.take().expect("it is piped");
         rustix::io::ioctl_fionbio(&input, true)?;
         rustix::io::ioctl_fionbio(&output, true)?;
+        page.iter().try_for_each(|page| page.name_pipes(&input, &output))?;
         Ok(Self { reaper, input: Some(input), output, page })
     }
 
@@ -60,17 +61,9 @@ impl Child {
     }
 
     pub fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
-        let length = match self.page.as_mut().and_then(|page| page.receive(buffer)) {
-            None => self.read_pipe(buffer, timeout)?,
-            length => length,
-        };
-        if let (Some(page), Some(_)) = (&mut self.page, length) {
-            page.note_reply();
+        if let Some(length) = self.page.as_mut().and_then(|page| page.receive(buffer)) {
+            return Ok(Some(length));
         }
-        Ok(length)
-    }
-
-    fn read_pipe(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
         match self.output.read(buffer) {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
                 let is_ready = is_ready(&self.output, PollFlags::IN, timeout)?;
