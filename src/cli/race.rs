@@ -27,6 +27,7 @@ use crate::view::race::{Human, LiveWindow};
   chicane race
   chicane race heath -d k1999 -d novice --miles 200 --seed 7
   chicane race harbour --watch --record harbour.replay
+  chicane race hook --html hook.html
   chicane race kidney -d human -d novice --laps 3
   chicane race ~/rars/tracks/spa.trk -d k1999 --laps 3 --telemetry spa.csv")]
 pub struct Args {
@@ -48,10 +49,13 @@ pub struct Args {
     /// Keep a replay, for `chicane replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Write one page that plays the race in any browser, offline
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
     /// Show the race in a window as it is run; closing the window lets it finish at full speed
     #[arg(long)]
     watch: bool,
-    /// Keep what drivers show of their thinking, in the replay, the window and the telemetry
+    /// Keep what drivers show of their thinking, in the replay, the page, the window and the telemetry
     #[arg(long)]
     debug: bool,
     #[command(flatten)]
@@ -74,8 +78,11 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.threads.start()?;
     let human = take_human(&mut args.drivers.names)?;
     let has_window = args.watch || human.is_some();
-    if args.debug && !has_window && args.record.is_none() && args.telemetry.is_none() {
-        bail!(UsageError("--debug needs --record, --watch or --telemetry to show in".into()));
+    let has_file = [&args.record, &args.html, &args.telemetry].iter().any(|path| path.is_some());
+    if args.debug && !has_window && !has_file {
+        bail!(UsageError(
+            "--debug needs --record, --html, --watch or --telemetry to show in".into()
+        ));
     } else if args.record.as_deref().is_some_and(Movie::is_named) {
         let remedy = "`chicane replay FILE --movie NAME.xy` makes a RARS movie of it";
         bail!(UsageError(format!("--record writes a replay; {remedy}")));
@@ -112,7 +119,11 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let bar = progress.0.clone();
     let observers = [optional(&mut stopwatch), Some(&mut progress), optional(&mut window)];
     let on_note = |text: &str| bar.suspend(|| output::note(text));
-    let outcome = job.run(observers.into_iter().flatten().collect(), &interrupt::token(), on_note);
+    let (observers, stop) = (observers.into_iter().flatten().collect(), interrupt::token());
+    let outcome = match &args.html {
+        Some(path) => report::page::run_race(job, path, observers, &stop, on_note),
+        None => job.run(observers, &stop, on_note),
+    };
     bar.finish_and_clear();
     let RaceReport { result, is_over, new_record, saved } = match outcome {
         Err(RaceError::Session(error)) if error.is_stop() => {
@@ -151,7 +162,9 @@ fn open_window(
 ) -> anyhow::Result<LiveWindow> {
     let remedy = match human {
         Some(_) => ", and `human` drives in one",
-        None => "; use --record FILE, then `chicane replay FILE --png OUT` or `--gif OUT`",
+        None => {
+            "; use --html OUT, or --record FILE and then `chicane replay FILE --png OUT` or `--gif OUT`"
+        }
     };
     let mut window =
         LiveWindow::open(interrupt::token()).map_err(|error| anyhow!("{error}{remedy}"))?;

@@ -2,13 +2,9 @@
 
 use serde::Serialize;
 
+use super::bends::{Bend, bends};
 use super::{Lap, LapChoice, LapError, LapPoint, Replay};
 use crate::track::{Track, mph};
-
-/// Turns the same way that are less than this many feet apart are one corner.
-const CORNER_MERGE_FT: f64 = 50.0;
-/// A bend of fewer radians is part of a straight.
-const MIN_CORNER_ANGLE: f64 = 0.15;
 
 /// Some laps of one track. The first is the reference, which the others are measured against.
 pub struct LapAnalysis {
@@ -61,11 +57,11 @@ impl LapAnalysis {
                 return Err(LapError::DifferentTracks(track.name().into(), other.name().into()));
             }
             let most = if choices.is_empty() && !is_alone { 1 } else { usize::MAX };
-            for lap in replay.find_laps(name, choices)?.into_iter().take(most) {
+            let found = Vec::from_iter(replay.find_laps(name, choices)?.into_iter().take(most));
+            for (&lap, points) in found.iter().zip(replay.traces(&found)) {
                 let label = &labels[lap.entry];
                 let label = if is_alone { label.clone() } else { format!("{label} in {name}") };
-                let (points, has_instruments) = (replay.trace(lap), !replay.is_movie());
-                laps.push(LapTrace { label, lap, points, has_instruments });
+                laps.push(LapTrace { label, lap, points, has_instruments: !replay.is_movie() });
             }
         }
         Ok(Self { track, laps })
@@ -134,27 +130,4 @@ impl LapTrace {
             grip: blend(from.grip, to.grip),
         }
     }
-}
-
-/// Arcs that turn one way: where they lie, in feet from the finish line, and their radians to the left.
-struct Bend {
-    from: f64,
-    to: f64,
-    angle: f64,
-}
-
-fn bends(track: &Track) -> Vec<Bend> {
-    let mut bends: Vec<Bend> = Vec::new();
-    for arc in track.segments().iter().filter(|segment| !segment.is_straight()) {
-        let (from, to) = ((arc.end_distance - arc.length).max(0.0), arc.end_distance);
-        let angle = arc.turn * arc.shape.size;
-        match bends.last_mut() {
-            Some(last) if last.angle * angle > 0.0 && from - last.to < CORNER_MERGE_FT => {
-                (last.to, last.angle) = (to, last.angle + angle);
-            }
-            _ => bends.push(Bend { from, to, angle }),
-        }
-    }
-    bends.retain(|turn| turn.angle.abs() >= MIN_CORNER_ANGLE);
-    bends
 }

@@ -42,6 +42,12 @@ impl Lap {
     }
 }
 
+impl LapPoint {
+    fn of(Sample { speed, position, alpha, grip, .. }: Sample, distance: f64, time: f64) -> Self {
+        Self { distance, time, speed, position, alpha, grip: grip.length().min(1.0) }
+    }
+}
+
 impl Replay {
     /// The laps that a car completed, in order.
     pub fn laps(&self, entry: usize) -> impl Iterator<Item = Lap> + '_ {
@@ -55,29 +61,35 @@ impl Replay {
         done.min_by(|a, b| a.seconds().total_cmp(&b.seconds()))
     }
 
-    /// A point for each end of the lap and for each tick between. Distance never falls, so the
+    /// For each lap, a point for each end and for each tick between. Distance never falls, so the
     /// ticks on which the car stood or went backwards share one distance.
-    pub fn trace(&self, lap: Lap) -> Vec<LapPoint> {
+    pub fn traces(&self, laps: &[Lap]) -> Vec<Vec<LapPoint>> {
+        // A block holds every car, so the laps are read together and each block is unpacked once.
         let length = self.header.track.length();
-        let [first, last] = [lap.start, lap.end].map(|time| self.sample_at(time, lap.entry));
-        let point = |distance, time, Sample { speed, position, alpha, grip, .. }| LapPoint {
-            distance,
-            time,
-            speed,
-            position,
-            alpha,
-            grip: grip.length().min(1.0),
-        };
-        let mut points = vec![point(0.0, 0.0, first)];
-        let last_frame = ((lap.end / TICK) as u64).min(self.ticks());
-        for frame in (lap.start / TICK).ceil() as u64..=last_frame {
-            let sample = self.sample(frame, lap.entry);
-            let distance = sample.progress - (lap.number - 1) as f64 * length;
-            let furthest = points[points.len() - 1].distance;
-            let distance = if (furthest..length).contains(&distance) { distance } else { furthest };
-            points.push(point(distance, frame as f64 * TICK - lap.start, sample));
+        let frame_at = |time: f64| ((time / TICK) as u64).min(self.ticks());
+        let mut traces = vec![Vec::<LapPoint>::new(); laps.len()];
+        for frame in 0..=self.ticks() {
+            for (lap, points) in laps.iter().zip(&mut traces) {
+                let (first, last) = (frame_at(lap.start), frame_at(lap.end));
+                if frame == first {
+                    points.push(LapPoint::of(self.sample_at(lap.start, lap.entry), 0.0, 0.0));
+                } else if (first..=last).contains(&frame) {
+                    let sample = self.sample(frame, lap.entry);
+                    let reached = sample.progress - (lap.number - 1) as f64 * length;
+                    let furthest = points[points.len() - 1].distance;
+                    let distance =
+                        if (furthest..length).contains(&reached) { reached } else { furthest };
+                    points.push(LapPoint::of(sample, distance, frame as f64 * TICK - lap.start));
+                }
+                if frame == last.max(first) {
+                    points.push(LapPoint::of(
+                        self.sample_at(lap.end, lap.entry),
+                        length,
+                        lap.seconds(),
+                    ));
+                }
+            }
         }
-        points.push(point(length, lap.seconds(), last));
-        points
+        traces
     }
 }

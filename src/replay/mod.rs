@@ -28,6 +28,7 @@
 //! ```
 
 mod analysis;
+pub(crate) mod bends;
 mod debug;
 mod format;
 mod header;

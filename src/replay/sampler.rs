@@ -137,7 +137,7 @@ impl LiveRecorder {
         let sampler = Sampler::new(sim);
         let mut replay = Replay::new(ReplayHeader::new(sim, names, seed), Completeness::Growing);
         replay.push(&sampler.samples);
-        replay.detector = IncidentDetector::new(sampler.samples.clone()).into();
+        replay.detector = IncidentDetector::new(sim.track(), sampler.samples.clone()).into();
         (Self(sampler), replay)
     }
 

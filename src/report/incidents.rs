@@ -8,10 +8,11 @@ use crate::text::clock_to;
 pub fn render(replay: &Replay) -> String {
     let labels = replay.header().labels();
     let rows = replay.incidents().iter().map(|incident| {
-        vec![clock_to(incident.time_s, 1), incident.lap.to_string(), incident.describe(&labels)]
+        let (time, lap) = (clock_to(incident.time_s, 1), incident.lap.to_string());
+        vec![time, lap, incident.location(), incident.describe(&labels)]
     });
     match rows.len() {
         0 => "There were no incidents.".into(),
-        _ => table(&["Time", "Lap", "<Incident"], rows),
+        _ => table(&["Time", "Lap", "<Where", "<Incident"], rows),
     }
 }

@@ -79,6 +79,7 @@ const OUTPUTS: &[Output] = &[
     output("eval --png", "eval sub.policy --profile profile.csv --duration 2 --png ", POLICY),
     output("line --csv", "line oval --csv ", TRACK),
     output("line --png", "line oval --png ", TRACK),
+    output("race --html", "race oval -d novice --laps 1 --html ", TRACK),
     output("race --record", "race oval -d novice --laps 1 --record ", TRACK),
     output("race --records", "race oval -d novice --laps 1 --records ", TRACK),
     output("race --telemetry", "race oval -d novice --laps 1 --telemetry ", TRACK),

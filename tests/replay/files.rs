@@ -70,7 +70,7 @@ fn laps_gaps_stops_and_retirements_agree_with_the_result() {
 fn a_lap_is_traced_from_line_to_line() {
     let replay = eventful().replay();
     let lap = replay.laps(0).nth(2).unwrap();
-    let trace = replay.trace(lap);
+    let trace = replay.traces(&[lap]).remove(0);
     let end = trace[trace.len() - 1];
     assert_eq!((end.distance, end.time), (replay.header().track.length(), lap.seconds()));
     let is_steady =

@@ -3,6 +3,7 @@ mod browser;
 mod commands;
 mod debug;
 mod files;
+mod incidents;
 mod movies;
 mod player;
 pub mod races;

@@ -26,7 +26,7 @@ fn qualifying_with_absent_cars_is_genuine() {
     let race = record("hook", settings, novices(3), |_| {});
     assert!(matches!(verdict(&race.bytes), Verification::Genuine(_)));
     let replay = race.replay();
-    assert!(replay.trace(replay.best_lap(1, f64::MAX).unwrap()).len() > 200);
+    assert!(replay.traces(&[replay.best_lap(1, f64::MAX).unwrap()])[0].len() > 200);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::passes::PendingPasses;
 use super::{Incident, IncidentKind};
+use crate::replay::bends::{Bend, bends};
 use crate::replay::{CarState, Replay, ReplayHeader, Rerun, Sample};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH, MAX_DAMAGE, TICK};
 use crate::sim::{Car, PitPhase, Simulator, Stage};
@@ -25,6 +26,8 @@ pub(in crate::replay) struct IncidentDetector {
     /// The simulator's cars on the previous frame.
     cars_before: Vec<Car>,
     passes: PendingPasses,
+    track_length: f64,
+    bends: Vec<Bend>,
 }
 
 /// What happened to a car on one tick. Sets of cars have a bit for each entry.
@@ -38,7 +41,7 @@ struct TickFacts {
 }
 
 impl IncidentDetector {
-    pub fn new(grid: Vec<Sample>) -> Self {
+    pub fn new(track: &Track, grid: Vec<Sample>) -> Self {
         Self {
             incidents: Vec::new(),
             frame: 0,
@@ -46,13 +49,15 @@ impl IncidentDetector {
             cars_before: vec![Car::default(); grid.len()],
             before: grid,
             passes: PendingPasses::default(),
+            track_length: track.length(),
+            bends: bends(track),
         }
     }
 
     /// Goes through a replay, running its session again for as long as that gives the same race.
     pub fn of(replay: &Replay) -> Self {
         let frame = |frame| (0..replay.cars()).map(|entry| replay.sample(frame, entry)).collect();
-        let mut detector = Self::new(frame(0));
+        let mut detector = Self::new(&replay.header().track, frame(0));
         let mut rerun = Rerun::new(replay).ok();
         for index in 1..=replay.ticks() {
             rerun.take_if(|rerun| rerun.step(|_| {}).is_err());
@@ -185,6 +190,8 @@ impl IncidentDetector {
 
     /// An incident that begins on this frame.
     fn incident(&self, kind: IncidentKind, entries: &[usize]) -> Incident {
+        let distance_ft = self.before[entries[0]].progress.rem_euclid(self.track_length);
+        let bend = self.bends.iter().position(|bend| (bend.from..bend.to).contains(&distance_ft));
         Incident {
             time_s: self.time(),
             kind,
@@ -192,6 +199,8 @@ impl IncidentDetector {
             damage: vec![0; entries.len()],
             speeds_mph: entries.iter().map(|&entry| mph(self.before[entry].speed)).collect(),
             lap: self.before[entries[0]].laps.saturating_add(1),
+            distance_ft,
+            corner: bend.map(|index| index + 1),
             duration_s: 0.0,
             closing_mph: None,
             place: None,

@@ -24,6 +24,11 @@ pub struct Incident {
     pub speeds_mph: Vec<f64>,
     /// The lap that the first car was on, from 1.
     pub lap: u32,
+    /// Where the first car was, along the centre line from the finish line.
+    pub distance_ft: f64,
+    /// The number of the [corner](super::Corner) that the first car was in, unless it was on a straight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corner: Option<usize>,
     /// How long the incident lasted.
     pub duration_s: f64,
     /// How fast the cars of a contact came together.
@@ -54,6 +59,17 @@ pub enum IncidentKind {
 }
 
 impl Incident {
+    /// The damage of all the cars together.
+    pub fn total_damage(&self) -> u64 {
+        self.damage.iter().copied().map(u64::from).sum()
+    }
+
+    /// Where on the track the incident began, for people.
+    pub fn location(&self) -> String {
+        let corner = self.corner.map(|number| format!(", corner {number}"));
+        format!("{:.0} ft{}", self.distance_ft, corner.unwrap_or_default())
+    }
+
     /// One line for people. `labels` has one for each entry.
     pub fn describe(&self, labels: &[String]) -> String {
         let [first, last] = [0, self.entries.len() - 1].map(|at| &labels[self.entries[at]]);

@@ -6,6 +6,7 @@
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 /** @typedef {{path: number, colour: string, widths: Point[], dashes: Point[], least_scale: number}} PathLayer */
 /** @typedef {{bounds: [Point, Point], grass: [string, string], paths: string[], layers: PathLayer[]}} Drawing */
+/** @typedef {{at: Point, outwards: Point}} CornerLabel */
 
 /** @param {string} id */
 function element(id) {
@@ -169,4 +170,18 @@ class TrackMap {
     }
     surface.inPixels();
   }
+}
+
+/** Numbers the corners, leaving out a number that would touch the one before. @param {Surface} surface @param {Camera} camera @param {CornerLabel[]} labels */
+function drawCornerNumbers({ context }, camera, labels) {
+  context.font = `13px ${FONT}`;
+  context.fillStyle = TEXT;
+  /** @type {Point} */
+  let last = [Infinity, 0];
+  labels.forEach(({ at, outwards }, index) => {
+    const [x, y] = toPixel(camera, at);
+    /** @type {Point} */
+    const pixel = [x + 15 * outwards[0], y - 15 * outwards[1]];
+    if (distance(pixel, last) > 14) context.fillText(String(index + 1), ...(last = pixel));
+  });
 }

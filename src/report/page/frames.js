@@ -2,8 +2,21 @@
 
 /** @typedef {[text: string, colour: string]} ColouredText */
 /** @typedef {{name: string, steps: number, is_smooth: boolean, is_thinned: boolean}} PageColumn */
-/** @typedef {{time: number, cue: number, end: number, gravity: number, entries: number[], phrase: ColouredText}} Incident The caption shows from `cue` to `end`; `gravity` ranks severity. */
-/** @typedef {{name: string, label: string, colour: string, ink: string, paints: string[][], laps: [number, string][]}} CarInfo */
+/**
+ * @typedef {object} Incident
+ * @property {number} index Its place among all the race's incidents, which is the order of jumps.
+ * @property {number} time
+ * @property {[number, number]} visit A jump lands at the first time. Until the second, the next jump goes on from this incident.
+ * @property {string} kind
+ * @property {number} gravity A graver kind's mark is drawn on top.
+ * @property {number} damage
+ * @property {number} size Of its mark, from 0 to 1.
+ * @property {number[]} entries
+ * @property {string} where
+ * @property {ColouredText} phrase
+ */
+/** @typedef {[index: number, from: number, to: number]} CaptionSpan */
+/** @typedef {{name: string, label: string, colour: string, ink: string, paints: string[][], laps: [number, string][], captions: CaptionSpan[]}} CarInfo */
 /**
  * @typedef {object} Race
  * @property {number} tick
@@ -12,6 +25,8 @@
  * @property {PageColumn[]} columns
  * @property {number} shapeSteps
  * @property {Drawing} map
+ * @property {CornerLabel[]} cornerLabels
+ * @property {boolean} hasDebug
  * @property {CarInfo[]} cars
  * @property {string[]} carPaths One for each of a car's paints.
  * @property {Incident[]} incidents

@@ -13,6 +13,7 @@ use serde_json::json;
 use super::pack;
 use crate::replay::packing::{write_deltas, write_number};
 use crate::replay::{Replay, Sample};
+use crate::sim::model::TICK;
 use crate::track::mph;
 use crate::view::race::{GapLabel, board, debug, instruments, order};
 use crate::view::{Colour, theme};
@@ -115,10 +116,10 @@ fn rows(
     let mut turned = vec![0.0; replay.cars()];
     for frame in frames {
         let cars: Vec<_> = (0..replay.cars()).map(|entry| replay.sample(frame, entry)).collect();
-        let order = order(&cars);
+        let (order, time) = (order(&cars), frame as f64 * TICK);
         for (entry, car) in cars.iter().enumerate() {
             let row = order.iter().position(|&other| other == entry);
-            let gap = match row.map(|row| GapLabel::of(replay, &cars, &order, row)) {
+            let gap = match row.map(|row| GapLabel::of(replay, time, &cars, &order, row)) {
                 Some(GapLabel::Seconds(seconds)) if (0.0..100.0).contains(&seconds) => {
                     (100.0 * seconds).round() as i64
                 }

@@ -8,11 +8,12 @@
  * @property {number} width
  * @property {{colour: string, points: Point[]}[]} laps
  * @property {number[][][]} charts By chart, then series, then step.
- * @property {{at: Point, outwards: Point, from: number, apex: number}[]} corners
+ * @property {CornerLabel[]} cornerLabels
+ * @property {[from: number, apex: number][]} corners
  */
 
 /** @param {Analysis} analysis */
-function showLaps({ map: drawing, length, width, laps, charts, corners }) {
+function showLaps({ map: drawing, length, width, laps, charts, cornerLabels, corners }) {
   const [map, whole, close] = [new TrackMap(drawing), new Surface("whole"), new Surface("close")];
   const [figures, rows] = ["figure", "tbody tr"].map((selector) => [...document.querySelectorAll(selector)]);
   const [reference, steps] = [laps[0].points, laps[0].points.length - 1];
@@ -28,12 +29,7 @@ function showLaps({ map: drawing, length, width, laps, charts, corners }) {
       surface.disc(points[cursor], 6, TEXT);
       surface.disc(points[cursor], 4.5, colour);
     }
-    surface.context.font = `13px ${FONT}`;
-    surface.context.fillStyle = TEXT;
-    corners.forEach(({ at, outwards }, index) => {
-      const [x, y] = toPixel(camera, at);
-      surface.context.fillText(String(index + 1), x + 15 * outwards[0], y - 15 * outwards[1]);
-    });
+    drawCornerNumbers(surface, camera, cornerLabels);
   };
 
   /** @param {number} step */
@@ -50,7 +46,7 @@ function showLaps({ map: drawing, length, width, laps, charts, corners }) {
         output.textContent = value.toFixed(Math.abs(value) < 10 ? 2 : 1);
       }),
     );
-    const corner = corners.findLastIndex(({ from }) => from <= feet);
+    const corner = corners.findLastIndex(([from]) => from <= feet);
     rows.forEach((row, index) => row.classList.toggle("chosen", index === corner));
   };
 
@@ -64,7 +60,7 @@ function showLaps({ map: drawing, length, width, laps, charts, corners }) {
     }
   };
   for (const plot of document.querySelectorAll(".plot")) trackPointer(plot, ([x], box) => (steps * x) / box.width);
-  corners.forEach(({ apex }, index) => trackPointer(rows[index], () => (steps * apex) / length));
+  corners.forEach(([, apex], index) => trackPointer(rows[index], () => (steps * apex) / length));
   trackPointer(whole.canvas, (pixel) => {
     const place = toWorld(map.whole(whole.box, 28), pixel);
     const distances = reference.map((at) => distance(at, place));

@@ -4,11 +4,11 @@ use glam::DVec2;
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{document, pack};
+use super::{corner_labels, document, pack};
 use crate::replay::{Corner, LapAnalysis, LapTrace};
 use crate::text::clock;
 use crate::view::map::{TrackMap, svg_path};
-use crate::view::sheet::{corner_table, lap_charts, lap_colours, lap_distances};
+use crate::view::sheet::{lap_charts, lap_colours, lap_distances};
 use crate::view::{Chart, Colour, Ticks};
 
 /// Charts, a map and a close-up that share a cursor, and the table of corners.
@@ -26,11 +26,6 @@ pub fn laps(analysis: &LapAnalysis) -> String {
             series.map(|series| Vec::from_iter(series.points.iter().map(|at| rounded(at.y)))),
         )
     };
-    let label = |corner: &Corner| {
-        let pose = track.pose_at(corner.apex_ft, track.width() / 2.0);
-        let outwards = pose.direction().perp() * if corner.turn == "left" { -1.0 } else { 1.0 };
-        json!({"at": pose.position + outwards * track.width() / 2.0, "outwards": outwards, "from": corner.from_ft, "apex": corner.apex_ft})
-    };
     // This data has the type `Analysis` in `laps.js`.
     let data = json!({
         "map": TrackMap::new(track).drawing(),
@@ -38,16 +33,17 @@ pub fn laps(analysis: &LapAnalysis) -> String {
         "width": track.width(),
         "laps": Vec::from_iter(analysis.laps().iter().zip(&colours).map(line)),
         "charts": Vec::from_iter(charts.iter().map(values)),
-        "corners": Vec::from_iter(corners.iter().map(label)),
+        "cornerLabels": corner_labels(track),
+        "corners": Vec::from_iter(corners.iter().map(|corner| [corner.from_ft, corner.apex_ft])),
     });
-    let (rows, ticks) = (corner_table(analysis), Ticks::between(0.0, track.length(), 7.0));
+    let ticks = Ticks::between(0.0, track.length(), 7.0);
     let body = html! {
         main #analysis {
             header {
                 h1 { "Laps on " (track.name()) }
-                @for (index, (LapTrace { label, lap, .. }, colour)) in analysis.laps().iter().zip(&colours).enumerate() {
+                @for (LapTrace { label, lap, .. }, colour) in analysis.laps().iter().zip(&colours) {
                     span style={ "border-color:" (colour) } {
-                        "(" (index + 1) ") " (label) ", lap " (lap.number) ": " b { (clock(lap.seconds())) }
+                        bdi { (label) } ", lap " (lap.number) ": " b { (clock(lap.seconds())) }
                     }
                 }
             }
@@ -61,20 +57,56 @@ pub fn laps(analysis: &LapAnalysis) -> String {
                 }
                 p #distance {}
             }
-            div #corners {
-                table {
-                    thead { tr { @for heading in &rows[0] { th { (heading) } } } }
-                    tbody {
-                        @for row in &rows[1..] {
-                            tr { @for cell in row { td .lost[cell.starts_with('+')] .gained[cell.starts_with('-')] { (cell) } } }
-                        }
-                    }
-                }
+            section #corners {
+                p { "Seconds for the first lap, and seconds lost to it by the others, over the least speed in mph. Each lap's largest loss is boxed." }
+                div { (corner_table(analysis.laps(), &colours, &corners)) }
             }
         }
     };
     let data = [pack(data.to_string().as_bytes())];
     document(&format!("laps on {}", track.name()), &body, &data, include_str!("laps.js"))
+}
+
+/// A column for each lap, and a row for each corner and for the whole lap.
+fn corner_table(laps: &[LapTrace], colours: &[Colour], corners: &[Corner]) -> Markup {
+    let largest_loss =
+        |lap: usize| corners.iter().map(|corner| corner.lost_s[lap]).fold(0.0, f64::max);
+    let largest_losses = Vec::from_iter((0..laps.len()).map(largest_loss));
+    // The sign and the colour are those of the number as it is shown.
+    let time = |lap: usize, seconds: f64, lost: f64, is_largest: bool| {
+        html! {
+            @if lap == 0 { b { (format!("{seconds:.3}")) } }
+            @else if lost >= 5e-4 { b .lost .largest[is_largest] { (format!("{lost:+.3}")) } }
+            @else if lost <= -5e-4 { b .gained { (format!("{lost:.3}")) } }
+            @else { b { "0.000" } }
+        }
+    };
+    html! {
+        table .many[laps.len() > 3] {
+            thead { tr {
+                th { "Corner" }
+                @for (LapTrace { label, lap, .. }, colour) in laps.iter().zip(colours) {
+                    th style={ "color:" (colour) } { div { bdi { (label) } small { "lap " (lap.number) } } }
+                }
+            } }
+            tbody {
+                @for Corner { number, turn, times_s, lost_s, slowest_mph, .. } in corners {
+                    tr {
+                        th { (number) " " small { (turn) } }
+                        @for (lap, &lost) in lost_s.iter().enumerate() {
+                            td { (time(lap, times_s[lap], lost, lost == largest_losses[lap])) " " small { (format!("{:.1}", slowest_mph[lap])) } }
+                        }
+                    }
+                }
+                tr {
+                    th { "Lap" }
+                    @for (index, LapTrace { lap, .. }) in laps.iter().enumerate() {
+                        td { (time(index, lap.seconds(), lap.seconds() - laps[0].lap.seconds(), false)) }
+                    }
+                }
+            }
+        }
+    }
 }
 
 /// A chart that stretches to any size. Its drawing is 10 000 units each way.

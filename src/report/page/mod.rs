@@ -16,18 +16,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod controls;
 mod frames;
+mod job;
 mod laps;
 mod race;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use flate2::Compression;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::{Value, json};
 
+pub use job::run_race;
 pub use laps::laps;
 pub use race::{MAX_BYTES, PageError, race};
 
+use crate::replay::bends::{Bend, bends};
 use crate::replay::packing::deflate;
+use crate::track::Track;
 use crate::view::theme;
 
 const POLICY: &str =
@@ -36,6 +42,16 @@ const POLICY: &str =
 /// Raw Deflate, in Base64. Browsers need no padding.
 fn pack(bytes: &[u8]) -> String {
     BASE64_STANDARD_NO_PAD.encode(deflate(bytes, Compression::new(4)))
+}
+
+/// Where each corner's number goes, of the type `CornerLabel` in `common.js`.
+fn corner_labels(track: &Track) -> Vec<Value> {
+    let label = |bend: &Bend| {
+        let pose = track.pose_at(bend.from.midpoint(bend.to), track.width() / 2.0);
+        let outwards = pose.direction().perp() * -bend.angle.signum();
+        json!({"at": pose.position + outwards * track.width() / 2.0, "outwards": outwards})
+    };
+    bends(track).iter().map(label).collect()
 }
 
 /// `data` are the [`pack`]ed lines that `script` reads.

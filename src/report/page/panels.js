@@ -1,4 +1,4 @@
-// The leaderboard, the instruments, the captions and the timeline.
+// The leaderboard, the instruments, the debug numbers and the clock.
 
 /** Radians at either end of the steering gauge. */
 const FULL_STEERING = 0.25;
@@ -19,12 +19,25 @@ function clock(seconds, decimals) {
   return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${padded}`;
 }
 
-/** Gives a list `count` rows, with a cell of each class. @type {(id: string, count: number, cells: string[]) => HTMLElement[]} */
-function ensureRows(id, count, cells) {
+/** @param {string} id */
+const field = (id) => /** @type {HTMLInputElement} */ (element(id));
+
+/** How far along the timeline a time is. @type {(race: Race, time: number) => number} */
+const fractionAt = ({ frames: [first, last], tick }, time) => (time / tick - first) / (last - first || 1);
+
+/** Marks the lists that have more below, as a phone shows no scroll bar. */
+function markOverflow() {
+  for (const list of document.querySelectorAll(".scrolls")) {
+    list.classList.toggle("more", list.scrollTop + list.clientHeight < list.scrollHeight - 4);
+  }
+}
+
+/** Gives a list `count` rows, with a cell of each class. @param {string} id @param {number} count @param {string[]} cells */
+function ensureRows(id, count, cells, tag = "div") {
   const list = element(id);
   while (list.children.length > count) list.lastElementChild?.remove();
   while (list.children.length < count) {
-    const row = Object.assign(document.createElement("div"), { className: "row" });
+    const row = Object.assign(document.createElement(tag), { className: "row" });
     row.append(...cells.map((className) => Object.assign(document.createElement("span"), { className })));
     list.append(row);
   }
@@ -35,41 +48,24 @@ class Panels {
   /** @param {Race} race */
   constructor(race) {
     this.race = race;
-    this.from = race.frames[0] * race.tick;
-    this.to = race.frames[1] * race.tick;
-    this.marks = new Surface("marks");
-    /** The entry that the marks were drawn for, and the row that was last scrolled to. */
-    this.markedEntry = this.shownRow = -1;
-    setText(element("duration"), ` / ${clock(this.to, 0)}`);
-  }
-
-  fit() {
-    this.marks.fit();
-    this.markedEntry = this.shownRow = -1;
+    /** The car whose row was last scrolled to, and how many debug numbers there were. */
+    this.shownEntry = this.debugRows = -1;
+    const end = race.frames[1] * race.tick;
+    setText(element("duration"), ` / ${clock(end, 0)}`);
+    element("clock").style.minWidth = `${clock(end, 2).length}ch`;
   }
 
   /** @param {FrameState} state @param {{speed: number, isPaused: boolean, isReversed: boolean}} playback */
   draw(state, { speed, isPaused, isReversed }) {
-    const { time, chosen } = state;
+    const { time } = state;
     this.drawBoard(state);
     this.drawInstruments(state);
     this.drawDebug(state.debug);
-    const incident = this.race.incidents.findLast(
-      ({ cue, end, entries }) => cue <= time && time < end && entries.includes(chosen.entry),
-    );
-    element("caption").hidden = !incident;
-    setText(element("caption"), incident?.phrase ?? "");
     element("play").className = isPaused ? "paused" : "";
     const factor = speed < 1 && Number.isInteger(1 / speed) ? `1/${1 / speed}` : Number(speed.toFixed(2));
     setText(element("speed"), `${isReversed ? "−" : ""}${factor}×`);
     setText(element("clock"), clock(time, isPaused ? 2 : 1));
-    element("done").style.width = `${(100 * this.fractionAt(time)).toFixed(1)}%`;
-    if (this.markedEntry !== chosen.entry) this.drawMarks(chosen.entry);
-  }
-
-  /** How far along the timeline a time is. @param {number} time */
-  fractionAt(time) {
-    return (time - this.from) / (this.to - this.from || 1);
+    element("done").style.width = `${(100 * fractionAt(this.race, time)).toFixed(1)}%`;
   }
 
   /** @param {FrameState} state */
@@ -87,8 +83,9 @@ class Panels {
       for (const [name, isOn] of Object.entries(classes)) row.classList.toggle(name, isOn);
       [index + 1, label, car.gap, car.fuel, car.damage, car.stops].forEach((what, at) => setText(row.children[at], what));
     });
-    if (this.shownRow !== chosen.row) rows[chosen.row]?.scrollIntoView({ block: "nearest" });
-    this.shownRow = chosen.row;
+    // A change of place must not move the list under the viewer's finger.
+    if (this.shownEntry !== chosen.entry) rows[chosen.row]?.scrollIntoView({ block: "nearest" });
+    this.shownEntry = chosen.entry;
   }
 
   /** @param {FrameState} state */
@@ -120,25 +117,10 @@ class Panels {
     const keys = new Map();
     for (const { name, isLine } of shapes) keys.set(isLine + name[0], [[name[0], DIM], [isLine ? "—" : "•••", name[1]]]);
     const lines = [...values, ...keys.values()];
-    element("debug").hidden = !lines.length;
     ensureRows("debug", lines.length, ["label", "reading"]).forEach((row, index) =>
       lines[index].forEach((phrase, at) => setText(row.children[at], phrase)),
     );
-  }
-
-  /** A car's laps and incidents, and below the bar the other incidents. @param {number} entry */
-  drawMarks(entry) {
-    const [context, { width, height }] = [this.marks.clear(), this.marks.box];
-    /** @type {(time: number, top: number, length: number) => void} */
-    const mark = (time, top, length) => context.fillRect(Math.round(width * this.fractionAt(time)) - 1, height / 2 + top, 2, length);
-    const laps = this.race.cars[entry].laps.filter(([end]) => end >= this.from);
-    context.fillStyle = BACKGROUND;
-    if (laps.length < width / 6) for (const [end] of laps) mark(end, -2.5, 5);
-    for (const { time, entries, phrase } of [...this.race.incidents].sort((a, b) => a.gravity - b.gravity)) {
-      context.fillStyle = phrase[1];
-      if (entries.includes(entry)) mark(time, -12.5, 8);
-      else mark(time, 4.5, 4);
-    }
-    this.markedEntry = entry;
+    if (this.debugRows !== lines.length) markOverflow();
+    this.debugRows = lines.length;
   }
 }

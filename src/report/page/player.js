@@ -1,10 +1,13 @@
-// What the viewer has chosen, and how keys, pointers and links change that.
+// What the viewer has chosen, and what each key does to that.
 
 /** Pixels for each foot: when following starts, and at the most. */
 const [FOLLOWING_SCALE, CLOSEST_SCALE] = [1.8, 16];
-const [JUMP_S, ZOOM_STEP, PAN_STEP, CLICK_REACH] = [5, 1.25, 60, 20];
+const [JUMP_S, ZOOM_STEP, PAN_STEP] = [5, 1.25, 60];
 /** A longer pause between frames is not made up for. */
 const MAX_FRAME_S = 0.25;
+/** The parts that are shown until the viewer hides them. */
+const PANELS = ["board", "instruments", "map", "numbers"];
+const PARTS = [...PANELS, "names", "trail", "debug"];
 
 class Player {
   /** @param {Race} race */
@@ -13,10 +16,15 @@ class Player {
     this.frames = new Frames(race);
     this.scene = new Scene(race, this.frames);
     this.panels = new Panels(race);
-    this.time = this.panels.from;
+    this.incidents = new Incidents(race);
+    this.from = race.frames[0] * race.tick;
+    this.to = race.frames[1] * race.tick;
+    this.time = this.from;
+    /** The incident that the last jump went to. @type {Incident | undefined} */
+    this.jumpedTo = undefined;
     this.playback = { speed: race.start.speed, isPaused: false, isReversed: false };
-    /** @type {Record<string, boolean>} */
-    this.shows = { names: true, trail: true, debug: true };
+    /** Whether each of the `PARTS` is shown, and `list`, `share` and `help`. @type {Record<string, boolean>} */
+    this.shows = {};
     this.chosen = race.start.chosen;
     this.follows = race.start.follows;
     this.zoom = race.start.zoom;
@@ -33,8 +41,8 @@ class Player {
   }
 
   async run() {
-    this.listen();
-    this.openLink(location.href);
+    listenTo(this);
+    openLink(this, location.href);
     for (let last = NaN; ; ) {
       const now = await new Promise(requestAnimationFrame);
       const { speed, isPaused, isReversed } = this.playback;
@@ -42,6 +50,10 @@ class Player {
       const before = this.time;
       last = now;
       this.seek(this.time + seconds * (isReversed ? -speed : speed));
+      if (seconds > 0 && !isReversed && this.time === this.to) {
+        this.playback.isPaused = true;
+        this.changed();
+      }
       if (this.time === before && !this.isStale) continue;
       for (let missing; (missing = this.frames.missing(this.time)).length; ) await this.frames.load(missing[0]);
       this.draw();
@@ -57,26 +69,39 @@ class Player {
     const debug = this.frames.debug(this.time, this.shows.debug ? chosen.entry : -1);
     this.chosen = chosen.entry;
     this.state = { time: this.time, order, chosen, debug, camera: this.whole };
+    this.showPanels();
     if (this.needsFit) this.fit(this.state);
     this.state.camera = this.camera();
-    const inset = this.scene.inset;
-    if (inset.canvas.hidden === this.state.camera.scale > 1.3 * this.whole.scale) {
-      inset.canvas.hidden = !inset.canvas.hidden;
-      inset.fit();
+    const showsMap = this.shows.map && this.state.camera.scale > 1.3 * this.whole.scale;
+    if (element("map").hidden === showsMap) {
+      element("map").hidden = !showsMap;
+      this.fit(this.state);
     }
     this.scene.draw(this.state, this.shows, this.panelBoxes);
     this.panels.draw(this.state, this.playback);
+    this.incidents.draw(this.state, this.visiting());
     this.isStale = false;
+  }
+
+  showPanels() {
+    const shows = { ...this.shows, numbers: this.shows.numbers && this.shows.debug && this.race.hasDebug };
+    for (const [part, isShown] of Object.entries(shows)) {
+      const panel = ["board", "instruments", "numbers", "list", "share", "help"].includes(part) && element(part);
+      if (panel && panel.hidden === isShown) [panel.hidden, this.needsFit] = [!isShown, true];
+    }
+    if (!this.shows.help) return;
+    for (const part of PARTS) document.querySelector(`.menu [data-toggle=${part}]`)?.setAttribute("aria-pressed", String(this.shows[part]));
   }
 
   /** Measures the layout, which depends on the rows of the leaderboard. @param {FrameState} state */
   fit(state) {
     this.panels.drawBoard(state);
     this.scene.fit();
-    this.panels.fit();
+    this.incidents.fit();
+    markOverflow();
     const stage = element("stage").getBoundingClientRect();
     this.whole = this.scene.map.whole(stage, 0.045 * Math.min(stage.width, stage.height));
-    this.panelBoxes = [...document.querySelectorAll("#board, #instruments, footer")].map((panel) => panel.getBoundingClientRect());
+    this.panelBoxes = [...document.querySelectorAll("#board, #instruments, #map, #numbers, #list, footer")].map((panel) => panel.getBoundingClientRect());
     this.needsFit = false;
   }
 
@@ -93,11 +118,11 @@ class Player {
 
   /** Running back into the start pauses the race, facing forward. @param {number} time */
   seek(time) {
-    if (time < this.panels.from && this.playback.isReversed) {
+    if (time < this.from && this.playback.isReversed) {
       Object.assign(this.playback, { isReversed: false, isPaused: true });
       this.isStale = true;
     }
-    this.time = clamp(time, this.panels.from, this.panels.to);
+    this.time = clamp(time, this.from, this.to);
   }
 
   /** @param {boolean} follows */
@@ -126,16 +151,54 @@ class Player {
     this.seek((Math.round(this.time / this.race.tick) + ticks) * this.race.tick);
   }
 
-  /** Goes to the next incident or the one before. @param {number} direction @param {boolean} isOwn */
-  jump(direction, isOwn) {
-    /** @param {Incident} incident */
-    const involvesChosen = ({ entries }) => entries.some((entry) => entry === this.chosen);
-    const incidents = this.race.incidents.filter((incident) => !isOwn || involvesChosen(incident));
-    const margin = this.playback.isPaused ? 0 : 1;
-    const incident = direction > 0 ? incidents.find(({ cue }) => cue > this.time) : incidents.findLast(({ cue }) => cue < this.time - margin);
-    if (!incident) return;
-    this.seek(incident.cue);
-    if (!involvesChosen(incident)) this.chosen = incident.entries[0];
+  /** @param {string} part */
+  toggle(part) {
+    this.shows[part] = !this.shows[part];
+  }
+
+  /** At the end, plays the race again. */
+  pauseOrPlay() {
+    const isAtEnd = this.time === this.to && !this.playback.isReversed;
+    this.playback.isPaused = !this.playback.isPaused && !isAtEnd;
+    if (isAtEnd) this.time = this.from;
+  }
+
+  /** The incident that was jumped to, while the time is near that incident. */
+  visiting() {
+    const [from, to] = this.jumpedTo?.visit ?? [0, 0];
+    return from <= this.time && this.time < to ? this.jumpedTo : undefined;
+  }
+
+  /** @param {Incident} incident */
+  involvesChosen({ entries }) {
+    return entries.some((entry) => entry === this.chosen);
+  }
+
+  /** Goes to the next incident or the one before. @param {boolean} isForward @param {boolean} isOwn */
+  jump(isForward, isOwn) {
+    const [visiting, wanted] = [this.visiting(), this.race.incidents.filter((it) => !isOwn || this.involvesChosen(it))];
+    const incident = isForward
+      ? wanted.find((it) => (visiting ? it.index > visiting.index : it.time > this.time))
+      : wanted.findLast((it) => (visiting ? it.index < visiting.index : it.time <= this.time));
+    if (incident) this.visit(incident);
+  }
+
+  /** Goes to just before an incident, and chooses a car that is in it. @param {Incident} incident */
+  visit(incident) {
+    [this.jumpedTo, this.time] = [incident, incident.visit[0]];
+    if (!this.involvesChosen(incident)) this.chosen = incident.entries[0];
+  }
+
+  /** Follows the car that the list is filtered by, or else the first, into an incident. @param {number} index */
+  watch(index) {
+    const incident = /** @type {Incident} */ (this.incidents.byIndex.get(index));
+    this.chosen = field("of").value ? Number(field("of").value) : incident.entries[0];
+    this.visit(incident);
+    if (!this.follows) this.resetCamera(true);
+    this.playback.isReversed = false;
+    element("tip").hidden = true;
+    // On a small screen the list lies over the track.
+    if (getComputedStyle(element("list")).position === "absolute") this.shows.list = false;
   }
 
   /** Does what a key does in the window. Returns whether it does anything. @param {string} key */
@@ -147,19 +210,19 @@ class Player {
     const choose = (places) => (this.chosen = order.at((order.indexOf(this.chosen ?? 0) + places) % order.length) ?? null);
     /** @type {Record<string, () => unknown>} */
     const actions = {
-      " ": () => (playback.isPaused = !playback.isPaused),
+      " ": () => this.pauseOrPlay(),
       ",": () => this.step(-1),
       ".": () => this.step(1),
       arrowleft: () => this.seek(time - JUMP_S),
       arrowright: () => this.seek(time + JUMP_S),
-      pageup: () => this.seek(crossings.findLast((end) => end < time - 1) ?? this.panels.from),
+      pageup: () => this.seek(crossings.findLast((end) => end < time - 1) ?? this.from),
       pagedown: () => this.seek(crossings.find((end) => end > time) ?? Infinity),
-      home: () => this.seek(this.panels.from),
+      home: () => this.seek(this.from),
       end: () => this.seek(Infinity),
-      u: () => this.jump(-1, false),
-      i: () => this.jump(1, false),
-      j: () => this.jump(-1, true),
-      k: () => this.jump(1, true),
+      u: () => this.jump(false, false),
+      i: () => this.jump(true, false),
+      j: () => this.jump(false, true),
+      k: () => this.jump(true, true),
       "[": () => (playback.speed = clamp(playback.speed / 2, ...race.speeds)),
       "]": () => (playback.speed = clamp(playback.speed * 2, ...race.speeds)),
       r: () => Object.assign(playback, { isReversed: !playback.isReversed, isPaused: false }),
@@ -174,108 +237,28 @@ class Player {
       a: () => this.pan(PAN_STEP, 0),
       s: () => this.pan(0, -PAN_STEP),
       d: () => this.pan(-PAN_STEP, 0),
-      n: () => (shows.names = !shows.names),
-      t: () => (shows.trail = !shows.trail),
-      g: () => (shows.debug = !shows.debug),
-      l: () => [element("player").classList.toggle("bare"), (this.needsFit = true)],
-      h: () => element("help").toggleAttribute("hidden"),
-      "?": () => element("help").toggleAttribute("hidden"),
-      escape: () => (element("help").hidden = true),
+      n: () => this.toggle("names"),
+      t: () => this.toggle("trail"),
+      g: () => this.toggle("debug"),
+      l: () => Object.assign(shows, Object.fromEntries(PANELS.map((part) => [part, !PANELS.every((panel) => shows[panel])]))),
+      e: () => this.toggle("list"),
+      c: () => copyLink(this),
+      h: () => this.toggle("help"),
+      "?": () => this.toggle("help"),
+      escape: () => Object.assign(shows, { help: false, share: false, list: false }),
     };
     actions[key]?.();
     return key in actions;
   }
 
-  /** Reads `#t=1:35.5&car=3`. A car is an entry or a name. @param {string} address */
-  openLink(address) {
-    const link = new URLSearchParams(new URL(address).hash.slice(1));
-    const time = link.get("t")?.split(":").reduce((total, part) => 60 * total + Number(part), 0) ?? NaN;
-    if (!Number.isNaN(time)) {
-      this.seek(time);
-      this.playback.isPaused = true;
-    }
-    const wanted = link.get("car")?.toLowerCase();
-    const named = this.race.cars.findIndex(({ name, label }) => [name, label].some((text) => text.toLowerCase() === wanted));
-    const entry = wanted && /^\d+$/.test(wanted) ? Number(wanted) : named;
-    if (this.race.cars[entry]) {
-      this.chosen = entry;
-      this.resetCamera(link.get("camera") !== "track");
-    }
-  }
-
-  /** Draws again, and makes the address of a paused race a link to this moment, at a pace that browsers allow. */
+  /** Draws again, and updates the address at a pace that browsers allow. A race that plays has no moment to link to. */
   changed() {
     this.isStale = true;
     clearTimeout(this.linkTimer);
     this.linkTimer = window.setTimeout(() => {
-      const link = `#t=${Number((this.time + 5e-4).toFixed(3))}&car=${this.chosen}${this.follows ? "" : "&camera=track"}`;
-      if (this.playback.isPaused) history.replaceState(null, "", link);
+      const link = linkTo(this, this.playback.isPaused);
+      if (link !== location.href) history.replaceState(null, "", link);
     }, 350);
-  }
-
-  listen() {
-    /** @type {<Kind extends keyof WindowEventMap>(target: EventTarget, kind: Kind, handle: (event: WindowEventMap[Kind]) => unknown) => void} */
-    const listen = (target, kind, handle) =>
-      target.addEventListener(kind, (event) => [handle(/** @type {never} */ (event)), this.changed()], { passive: false });
-    /** @type {(event: Event, selector: string) => DOMStringMap | undefined} */
-    const dataOf = ({ target }, selector) => /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest(selector))?.dataset;
-    listen(window, "resize", () => (this.needsFit = true));
-    listen(window, "hashchange", ({ newURL }) => this.openLink(newURL));
-    listen(window, "keydown", (event) => {
-      // AltGr, which some keyboards need for [ and ], arrives as Ctrl and Alt together.
-      if (!event.metaKey && event.ctrlKey === event.altKey && this.press(event.key.toLowerCase())) event.preventDefault();
-    });
-    listen(window, "click", (event) => {
-      const { key, entry } = dataOf(event, "[data-key], [data-entry]") ?? {};
-      if (key) this.press(key);
-      else element("help").hidden = true;
-      if (entry) this.chosen = Number(entry);
-    });
-
-    const timeline = element("timeline");
-    /** @param {PointerEvent} event */
-    const scrub = ({ clientX }) => {
-      const [{ x, width }, { from, to }] = [timeline.getBoundingClientRect(), this.panels];
-      if (this.isScrubbing) this.seek(from + (to - from) * clamp((clientX - x) / width, 0, 1));
-    };
-    listen(timeline, "pointerdown", (event) => {
-      this.isScrubbing = true;
-      timeline.setPointerCapture(event.pointerId);
-      scrub(event);
-    });
-    listen(timeline, "pointermove", scrub);
-    listen(timeline, "lostpointercapture", () => (this.isScrubbing = false));
-
-    const track = element("scene");
-    /** Where each finger or mouse button is down. @type {Map<number, Point>} */
-    const held = new Map();
-    let isTap = false;
-    listen(track, "wheel", (event) => {
-      event.preventDefault();
-      this.zoomBy(ZOOM_STEP ** -clamp(event.deltaY / (event.deltaMode ? 3 : 50), -1, 1), [event.clientX, event.clientY]);
-    });
-    listen(track, "pointerdown", ({ pointerId, clientX, clientY }) => {
-      track.setPointerCapture(pointerId);
-      isTap = held.set(pointerId, [clientX, clientY]).size === 1;
-    });
-    listen(track, "pointermove", ({ pointerId, clientX, clientY }) => {
-      const [from, to] = [held.get(pointerId), /** @type {Point} */ ([clientX, clientY])];
-      if (!from || (isTap && distance(from, to) < 6)) return;
-      const other = [...held].find(([id]) => id !== pointerId)?.[1];
-      if (other) this.zoomBy((distance(other, to) + 1) / (distance(other, from) + 1), other);
-      else if (!this.follows || isTap) this.pan(to[0] - from[0], to[1] - from[1]);
-      held.set(pointerId, to);
-      isTap = false;
-    });
-    listen(track, "lostpointercapture", ({ pointerId }) => {
-      const [at, state] = [held.get(pointerId), this.state];
-      held.delete(pointerId);
-      if (!isTap || !at || !state) return;
-      /** @param {Car} car */
-      const away = (car) => distance(toPixel(state.camera, car.position), at);
-      const [nearest] = [...state.order].sort((a, b) => away(a) - away(b));
-      if (away(nearest) < Math.max(CLICK_REACH, 10 * state.camera.scale)) this.chosen = nearest.entry;
-    });
   }
 }
 

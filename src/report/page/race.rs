@@ -4,14 +4,14 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::frames::{self, BLOCK_TICKS, COLUMNS, SHAPE_STEPS};
-use super::{document, pack};
-use crate::replay::Replay;
+use super::{controls, corner_labels, document, pack};
+use crate::replay::{Incident, Replay};
 use crate::sim::model::TICK;
 use crate::stop::StopToken;
-use crate::text::clock;
+use crate::text::{clock, clock_to};
 use crate::view::map::TrackMap;
 use crate::view::race::{
-    HELP, Playback, ViewError, ViewOptions, board, cars, incidents, speed_scale, timeline,
+    Playback, ViewError, ViewOptions, board, cars, incidents, speed_scale, timeline,
 };
 use crate::view::theme;
 
@@ -60,6 +60,9 @@ pub fn race(
         include_str!("frames.js"),
         include_str!("scene.js"),
         include_str!("panels.js"),
+        include_str!("incidents.js"),
+        include_str!("link.js"),
+        include_str!("input.js"),
         include_str!("player.js")
     );
     Ok(document(board::title(replay), &body(replay), &data, script))
@@ -69,7 +72,16 @@ pub fn race(
 fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: [u64; 2]) -> Value {
     let (header, labels) = (replay.header(), replay.header().labels());
     let [from, to] = frames.map(|frame| frame as f64 * TICK);
+    let all = replay.incidents();
+    // An incident that began before the page's first moment may still be going on.
+    let shown = |incident: &Incident| {
+        incident.time_s <= to && from <= incident.time_s + incident.duration_s
+    };
     let car = |entry: usize| {
+        let spans = incidents::caption_spans(all, entry).into_iter();
+        let captions = spans
+            .filter(|(index, _)| shown(&all[*index]))
+            .map(|(index, span)| (index, span.start, span.end));
         let mut best = f64::INFINITY;
         let laps = replay.laps(entry).map(|lap| {
             best = best.min(lap.seconds());
@@ -83,18 +95,22 @@ fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: 
             "ink": colour.text_colour(),
             "paints": ([false, true].map(|is_retired| cars::paints(header, entry, is_retired))),
             "laps": Vec::from_iter(laps.take_while(|(end, _)| *end <= to)),
+            "captions": Vec::from_iter(captions),
         })
     };
-    let within =
-        replay.incidents().iter().filter(|incident| (from..=to).contains(&incident.time_s));
-    let incidents = within.map(|incident| {
-        let [cue, end] = incidents::caption_span(incident);
+    let sized = all.iter().zip(incidents::mark_sizes(all)).enumerate();
+    let incidents = sized.filter(|(_, (incident, _))| shown(incident)).map(|(index, (incident, size))| {
+        let visit = incidents::visit(incident);
         json!({
+            "index": index,
             "time": incident.time_s,
-            "cue": if cue > from { cue } else { from.midpoint(incident.time_s) },
-            "end": end,
+            "visit": [visit.start.max(from), visit.end.max(from + TICK)],
+            "kind": incident.kind,
             "gravity": incident.kind as u8,
+            "damage": incident.total_damage(),
+            "size": (100.0 * size).round() / 100.0,
             "entries": incident.entries,
+            "where": format!("{} · lap {} · {}", clock_to(incident.time_s, 1), incident.lap, incident.location()),
             "phrase": (incident.describe(&labels), incidents::colour(incident)),
         })
     });
@@ -106,6 +122,8 @@ fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: 
         "columns": COLUMNS,
         "shapeSteps": SHAPE_STEPS,
         "map": TrackMap::new(&header.track).drawing(),
+        "cornerLabels": corner_labels(&header.track),
+        "hasDebug": replay.has_debug(),
         "cars": Vec::from_iter((0..replay.cars()).map(car)),
         "carPaths": cars::paths(),
         "incidents": Vec::from_iter(incidents),
@@ -115,19 +133,6 @@ fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: 
         "start": {"chosen": chosen, "follows": view.follows, "zoom": view.zoom, "speed": view.speed},
     })
 }
-
-/// Each button's key, name and label.
-const BUTTONS: [(&str, &str, &str); 9] = [
-    ("u", "Previous incident", "‹!"),
-    ("i", "Next incident", "!›"),
-    (",", "One tick back", "‹"),
-    (".", "One tick on", "›"),
-    ("[", "Slower", "÷2"),
-    ("]", "Faster", "×2"),
-    ("f", "Follow the chosen car", "Follow"),
-    ("l", "Show or hide the panels", "Panels"),
-    ("h", "Help", "?"),
-];
 
 fn body(replay: &Replay) -> Markup {
     let scale = speed_scale();
@@ -144,17 +149,19 @@ fn body(replay: &Replay) -> Markup {
                 div .row.captions {
                     span .gap { "GAP" } span .fuel { "FUEL" } span .damage { "DAMAGE" } span .stops { "PITS" }
                 }
-                div #rows {}
+                div #rows .scrolls {}
+                (controls::close("board", "the leaderboard"))
             }
             div #stage {
                 div #captions {
                     @if let Some(notice) = timeline::notice(replay) { p #notice .panel { (notice) } }
-                    p #caption .panel hidden {}
+                    div #caption {}
                 }
-                div #side {
-                    canvas #inset .panel hidden {}
-                    div #debug .panel hidden {}
-                }
+                div #map .panel hidden { canvas #inset {} (controls::close("map", "the map")) }
+            }
+            div #side {
+                (controls::incident_list(replay))
+                section #numbers .panel hidden { div #debug .scrolls {} (controls::close("numbers", "the debug numbers")) }
             }
             section #instruments .panel {
                 div #driver { h2 #name {} p #doing {} p #times {} }
@@ -164,27 +171,10 @@ fn body(replay: &Replay) -> Markup {
                 }
                 div .dial.recorded { h3 { "STEERING" } b #degrees {} span #turn {} div .gauge.centred { i #steering {} } }
                 div .dial.recorded.grip { h3 { "GRIP" } b #grip {} "%" div #circle { i #force {} } }
+                (controls::close("instruments", "the instruments"))
             }
-            footer {
-                button #play data-key=" " aria-label="Pause or play" { i {} }
-                span #speed {}
-                div #timeline { i #done {} canvas #marks {} }
-                span #time { span #clock {} span #duration {} }
-                nav {
-                    @for (key, name, face) in BUTTONS {
-                        button data-key=(key) aria-label=(name) title={ (name) " (" (key.to_uppercase()) ")" } { (face) }
-                    }
-                }
-            }
-            div #help .panel hidden {
-                h2 { "Keys" }
-                // The last row is about closing the window.
-                dl {
-                    @for (keys, action) in &HELP[..HELP.len() - 1] { dt { (keys) } dd { (action) } }
-                    dt { "touch" } dd { "tap, drag and pinch" }
-                    dt { "address" } dd { "pause, and it links to this moment and car" }
-                }
-            }
+            (controls::footer())
+            (controls::dialogs())
         }
     }
 }

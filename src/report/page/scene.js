@@ -36,6 +36,8 @@ class Scene {
     this.inset = new Surface("inset");
     /** The camera that the ground was last drawn through. */
     this.groundCamera = "";
+    /** The name tags that were drawn last. @type {(Box & {car: Car})[]} */
+    this.tags = [];
   }
 
   fit() {
@@ -50,6 +52,7 @@ class Scene {
       this.groundCamera = JSON.stringify(camera);
       this.map.drawGrass(this.ground, camera);
       this.map.draw(this.ground, camera);
+      drawCornerNumbers(this.ground, camera, this.race.cornerLabels);
     }
     const radius = Math.max((CAR_LENGTH / 2) * camera.scale, DOT + 3);
     const inView = [chosen, ...order.filter((car) => car !== chosen)].filter((car) =>
@@ -59,8 +62,8 @@ class Scene {
     if (shows.trail) this.drawTrail(state);
     this.drawDebug(state);
     for (const car of [...inView].reverse()) this.drawCar(car, state);
-    if (shows.names) this.drawTags(inView, radius, state, panels);
-    if (!this.inset.canvas.hidden) this.drawInset(state);
+    this.tags = shows.names ? this.drawTags(inView, radius, state, panels) : [];
+    if (!element("map").hidden) this.drawInset(state);
   }
 
   /** @param {FrameState} state */
@@ -158,6 +161,7 @@ class Scene {
       context.fillStyle = car.isRetired ? DIM : TEXT;
       context.fillText(name, x + (badge + width) / 2, y + 9.5);
     }
+    return tags;
   }
 
   /** Where the cars are, while the camera sees only a part of the track. @param {FrameState} state */

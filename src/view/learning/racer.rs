@@ -26,7 +26,7 @@ pub fn racer_sheet(file: &TrainedFile, runs: &[Replay; 2]) -> Canvas {
     for ((run, area), colour) in runs.iter().zip(areas).zip([theme::ACCENT, theme::series(1)]) {
         let lap = run.best_lap(0, f64::INFINITY);
         draw_path(run, lap, &map, colour, area.inset(12.0), &mut canvas);
-        let trace = lap.map(|lap| run.trace(lap)).unwrap_or_default();
+        let trace = run.traces(lap.as_slice()).concat();
         let points = trace.iter().map(|point| (point.distance, mph(point.speed)));
         speeds.series.push(Series::new(&run.header().labels()[0], colour, points));
     }

@@ -4,7 +4,7 @@ use glam::dvec2;
 
 use super::layout::BoardLayout;
 use super::{FrameState, order};
-use crate::replay::{CarState, Replay, Sample};
+use crate::replay::{CarState, Completeness, Replay, Sample};
 use crate::sim::Stage;
 use crate::sim::model::MAX_DAMAGE;
 use crate::text::counted;
@@ -43,7 +43,8 @@ pub(super) fn draw(state: &FrameState, board: &BoardLayout, canvas: &mut Canvas)
         let stripe = Area::new(left + 31.0 * unit, y - 6.5 * unit, 5.0 * unit, 13.0 * unit);
         canvas.rectangle(stripe, theme::series(entry));
 
-        let (text, colour) = GapLabel::of(state.replay, &state.cars, &state.order, place).text();
+        let (text, colour) =
+            GapLabel::of(state.replay, state.time, &state.cars, &state.order, place).text();
         let mut end = gap - canvas.text(&text, dvec2(gap, y), style.coloured(colour).right());
         if car.has_finished {
             end -= 13.0 * unit;
@@ -107,6 +108,8 @@ pub(crate) fn warnings(car: &Sample) -> [bool; 2] {
 pub(crate) enum GapLabel {
     Out,
     Pitting,
+    /// The session has ended before the car finished.
+    StillRunning,
     /// The car leads, or has yet to start.
     Level,
     Seconds(f64),
@@ -114,11 +117,15 @@ pub(crate) enum GapLabel {
 }
 
 impl GapLabel {
-    /// The label of the car in a `place` of the `order`.
-    pub fn of(replay: &Replay, cars: &[Sample], order: &[usize], place: usize) -> Self {
+    /// The label of the car in a `place` of the `order` at a `time`.
+    pub fn of(replay: &Replay, time: f64, cars: &[Sample], order: &[usize], place: usize) -> Self {
         let [leader, car] = [0, place].map(|place| &cars[order[place]]);
+        let is_over = replay.completeness() == Completeness::Whole
+            && !replay.is_movie()
+            && replay.frames_at(time) as u64 == replay.ticks();
         match car.state {
             CarState::Retired(_) if !car.has_finished => Self::Out,
+            _ if is_over && !car.has_finished => Self::StillRunning,
             CarState::Pitting | CarState::InPitBox if !car.has_finished => Self::Pitting,
             _ if place == 0 || car.progress < 0.0 => Self::Level,
             _ => Self::behind(car, leader, replay.header().track.length()),
@@ -139,6 +146,7 @@ impl GapLabel {
         match self {
             Self::Out => ("OUT".into(), theme::BAD),
             Self::Pitting => ("PIT".into(), theme::ACCENT),
+            Self::StillRunning => ("still running".into(), theme::DIM_TEXT),
             Self::Level => ("–".into(), theme::DIM_TEXT),
             Self::Seconds(gap @ ..100.0) => (format!("+{gap:.2}"), theme::TEXT),
             Self::Seconds(gap) => (format!("+{gap:.0}"), theme::TEXT),
@@ -156,7 +164,7 @@ pub fn gap(car: &Sample, leader: &Sample, lap: f64) -> String {
 pub fn standings(replay: &Replay, time: f64) -> Vec<(usize, String)> {
     let cars = replay.samples_at(time);
     let order = order(&cars);
-    let row = |place| (order[place], GapLabel::of(replay, &cars, &order, place).text().0);
+    let row = |place| (order[place], GapLabel::of(replay, time, &cars, &order, place).text().0);
     (0..order.len()).map(row).collect()
 }
 

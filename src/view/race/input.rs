@@ -2,8 +2,8 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{DrivingKey, Framing, Player, incidents, order};
-use crate::replay::Incident;
+use super::{DrivingKey, Framing, Player, order};
+use crate::replay::Completeness;
 use crate::view::{Input, Key};
 
 /// The help overlay's rows.
@@ -75,28 +75,14 @@ impl Player {
         true
     }
 
-    /// Goes to the next incident or the one before, and chooses a car that is in it.
-    fn jump(&mut self, is_forward: bool, is_own: bool) {
-        let (time, chosen) = (self.playback.time, self.chosen);
-        let cue = |incident: &Incident| incidents::caption_span(incident)[0];
-        let all = self.replay.incidents().iter();
-        let mut wanted = all.filter(|incident| !is_own || incident.entries.contains(&chosen));
-        // The margin gets past the incident that is being played.
-        let margin = if self.playback.is_paused { 0.0 } else { 1.0 };
-        let found = match is_forward {
-            true => wanted.find(|incident| cue(incident) > time),
-            false => wanted.rfind(|incident| cue(incident) < time - margin),
-        };
-        if let Some(incident) = found {
-            self.playback.time = cue(incident);
-            self.chosen =
-                if incident.entries.contains(&chosen) { chosen } else { incident.entries[0] };
-        }
-    }
-
     fn press_character(&mut self, character: char) {
+        let is_growing = self.replay.completeness() == Completeness::Growing;
         let playback = &mut self.playback;
+        let is_at_end = playback.time >= self.replay.duration() && !is_growing;
         match character {
+            ' ' if is_at_end && !playback.is_reversed => {
+                (playback.time, playback.is_paused) = (0.0, false)
+            }
             ' ' => playback.is_paused ^= true,
             ',' => playback.step(-1.0),
             '.' => playback.step(1.0),
@@ -164,7 +150,9 @@ impl Player {
             let clicked = board.rows(order.len(), place).find(|(_, row)| row.contains(at));
             self.chosen = clicked.map_or(self.chosen, |(place, _)| order[place]);
         } else if layout.footer.contains(at) {
-            self.playback.is_paused ^= at.x < layout.timeline.min.x;
+            if at.x < layout.timeline.min.x {
+                self.press_character(' ');
+            }
         } else if let Some(&entry) = nearest.filter(|entry| distance(entry) < reach) {
             self.chosen = entry;
         } else {

@@ -38,9 +38,11 @@ pub struct Player {
     /// Seconds until time starts to run, unless the person who drives presses a key first.
     pub countdown: f64,
     pub(super) dragging: Option<DragTarget>,
+    /// The index of the incident that the last jump went to.
+    pub(super) jumped_to: Option<usize>,
     map: TrackMap,
     backdrop: Backdrop,
-    labels: Vec<String>,
+    pub(super) labels: Vec<String>,
     /// The canvas that was last drawn on, which is what the pointer points at.
     screen: Area,
 }
@@ -64,6 +66,7 @@ impl Player {
             shows_help: false,
             is_interactive: true,
             dragging: None,
+            jumped_to: None,
             map: TrackMap::new(&replay.header().track),
             backdrop: Backdrop::default(),
             labels: replay.header().labels(),
@@ -164,10 +167,10 @@ impl Scene for Player {
             format!("↑ accelerates, ↓ brakes, ← and → steer. Starting in {}", self.countdown.ceil())
         });
         let notices = countdown.into_iter().chain(timeline::notice(replay));
-        let caption = incidents::caption(&state).filter(|_| self.shows_panels);
+        let captions = self.captions().into_iter().filter(|_| self.shows_panels);
         let side = if inset_map.is_some() || debug.is_some() { 200.0 * unit } else { 0.0 };
         let free = layout.track_area.split_left(layout.track_area.width() - side).0;
-        let captions = notices.map(|text| (text, theme::ACCENT)).chain(caption);
+        let captions = notices.map(|text| (text, theme::ACCENT)).chain(captions);
         incidents::draw_captions(&state, captions, free, canvas);
         if let Some(board) = &layout.board {
             board::draw(&state, board, canvas);
