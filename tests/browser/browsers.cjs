@@ -74,7 +74,7 @@ async function withPuppeteer(name) {
       for (const finger of fingers) await finger.end();
     },
     press: (key) => page.keyboard.press(/** @type {import("puppeteer-core").KeyInput} */ (key)),
-    screenshot: (path) => page.screenshot({ path, optimizeForSpeed: true }),
+    screenshot: (path) => page.screenshot({ path }),
     complaints,
     close: () => browser.close(),
   };

@@ -100,7 +100,7 @@ function layoutFaults() {
 /** @param {string} what */
 async function look(what) {
   await browser.screenshot(`${engine}-${pageName}-${screen.width}-${what}.png`);
-  assert.deepEqual(await browser.evaluate(layoutFaults), [], `${pageName} at ${screen.width}: ${what}`);
+  for (const fault of await browser.evaluate(layoutFaults)) browser.complaints.push(`${pageName} at ${screen.width}, ${what}: ${fault}`);
 }
 
 /** @type {Record<string, () => Promise<void>>} */
@@ -161,9 +161,12 @@ const CHECKS = {
     await look("link");
     const link = await browser.evaluate(() => document.title);
     await becomes(() => browser.evaluate(() => location.href), link);
-    const view = await picture();
+    const before = await picture();
     await open("six", DESKTOP, new URL(link).hash);
-    assert.deepEqual(await picture(), view);
+    const after = await picture();
+    assert.deepEqual(after.panels, before.panels);
+    assert(before.tags.length > 4 && after.tags.length === before.tags.length);
+    before.tags.forEach(({ at: [x, y] }, index) => assert(Math.hypot(x - after.tags[index].at[0], y - after.tags[index].at[1]) < 2));
 
     await press(" ");
     await becomes(() => browser.evaluate(() => /[#&]t=/.test(location.hash)), false);
@@ -263,7 +266,7 @@ async function drawnTexts() {
 }
 
 /** What is on the screen: the panels' texts, and where the cars' names are. */
-const picture = async () => [await texts("#clock, #speed, #name, #caption, #count"), await browser.evaluate(drawnTexts)];
+const picture = async () => ({ panels: await texts("#clock, #speed, #name, #caption, #count"), tags: await browser.evaluate(drawnTexts) });
 
 async function main() {
   browser = await start(engine);

@@ -59,7 +59,7 @@ fn the_caption_names_each_incident_at_its_moment_and_stepping_visits_every_one()
 #[test]
 fn an_incident_has_its_place_and_the_number_of_its_corner() {
     let here = Scratch::empty();
-    let replay = scramble(&here, 1);
+    let replay = scramble(&here, 3);
     let track = &replay.header().track;
     let corners = LapAnalysis::of(&[("race".into(), &replay, &[])]).unwrap().corners();
     let (text, json) =

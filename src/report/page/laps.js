@@ -43,7 +43,7 @@ function showLaps({ map: drawing, length, width, laps, charts, cornerLabels, cor
     figures.forEach((figure, chart) =>
       figure.querySelectorAll("output").forEach((output, series) => {
         const value = charts[chart][series][cursor];
-        output.textContent = value.toFixed(Math.abs(value) < 10 ? 2 : 1);
+        output.textContent = value.toFixed(Math.abs(value) < 10 ? 2 : 1).replace("-0.00", "0.00");
       }),
     );
     const corner = corners.findLastIndex(([from]) => from <= feet);

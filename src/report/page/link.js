@@ -9,7 +9,7 @@ function linkTo(player, hasMoment) {
   const hidden = PARTS.filter((part) => !shows[part]);
   const fields = {
     // Rounding up keeps the time within its tick.
-    t: hasMoment ? Number((time + 5e-4).toFixed(3)) : null,
+    t: hasMoment ? Math.ceil(1000 * time - 1e-6) / 1000 : null,
     car: chosen,
     camera: follows ? null : "track",
     zoom: zoom === 1 ? null : Number(zoom.toPrecision(4)),
