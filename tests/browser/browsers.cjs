@@ -23,6 +23,9 @@ const puppeteer = require("puppeteer-core");
  * @property {() => Promise<unknown>} close
  */
 
+/** At least the height of the bar above a page, in pixels. */
+const WEBKIT_TOOLBAR = 50;
+
 const OPTIONS = {
   chromium: {
     browser: /** @type {const} */ ("chrome"),
@@ -91,20 +94,21 @@ async function freePort() {
 /** WebKit's window cannot be as small as a phone, so a page is shown in a frame. @returns {Promise<Browser>} */
 async function withWebKit() {
   const port = await freePort();
+  // Compositing is slow without a GPU, and WebDriver takes no screenshot without it, so ImageMagick does.
   const env = { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: "1", NO_AT_BRIDGE: "1" };
   const driver = spawn("WebKitWebDriver", [`--port=${port}`], { stdio: "ignore", env });
   process.on("exit", () => driver.kill());
   let base = `http://127.0.0.1:${port}`;
   /** @type {(path: string, body?: object, method?: string) => Promise<any>} */
   const send = async (path, body, method = body ? "POST" : "GET") => {
-    const response = await fetch(base + path, { method, body: JSON.stringify(body) });
+    const response = await fetch(base + path, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(60_000) });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${path}: ${JSON.stringify(value)}`);
     return value;
   };
   for (let tries = 0; tries < 100 && !(await send("/status").catch(() => false)); tries++) await sleep(100);
   base += `/session/${(await send("/session", { capabilities: {} })).sessionId}`;
-  await send("/window/rect", { width: 1380, height: 980 });
+  await send("/window/rect", { x: 0, y: 0, width: 1300, height: 820 });
 
   /** @type {Browser["evaluate"]} */
   const evaluate = (script, ...args) => send("/execute/sync", { script: `return (${script})(...arguments)`, args });
@@ -133,10 +137,8 @@ async function withWebKit() {
     },
     press: (value) => send("/actions", { actions: [{ type: "key", id: "keys", actions: [{ type: "keyDown", value }, { type: "keyUp", value }] }] }),
     async screenshot(file) {
-      await send("/frame", { id: null });
-      const [frame] = Object.values(await send("/element", { using: "css selector", value: "iframe" }));
-      writeFileSync(file, await send(`/element/${frame}/screenshot`), "base64");
-      await send("/frame", { id: 0 });
+      const [width, height] = await evaluate(() => [innerWidth, innerHeight]);
+      execFileSync("import", ["-silent", "-window", "root", "-crop", `${width}x${height + WEBKIT_TOOLBAR}+0+0`, "-quality", "10", file]);
     },
     complaints,
     async close() {

@@ -147,6 +147,7 @@ const CHECKS = {
 
       await tap("#timeline", contacts[0].facts.time_s / Number(expected().moments.at(-1)?.time));
       await shows("#tip .row", contacts[0].text);
+      await visible("#tip", true);
       await look("tip");
     }
   },

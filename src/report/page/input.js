@@ -58,9 +58,10 @@ function listenTo(player) {
     scrub(event);
   });
   listen(timeline, "pointermove", scrub);
-  // A finger leaves as it lifts, so its tip stays until the next touch.
-  listen(timeline, "pointerleave", ({ pointerType }) => (element("tip").hidden ||= pointerType === "mouse"));
-  listen(window, "pointerdown", (event) => (element("tip").hidden ||= !dataOf(event, "#timeline, #tip")));
+  // The tip stays until a pointer is elsewhere, as a finger covers the mark until it lifts.
+  for (const kind of ["pointerdown", "pointermove"]) {
+    addEventListener(kind, (event) => (element("tip").hidden ||= !dataOf(event, "#timeline, #tip")));
+  }
   listen(timeline, "lostpointercapture", () => (player.isScrubbing = false));
 
   const track = element("scene");
