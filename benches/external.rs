@@ -1,25 +1,32 @@
-//! What external drivers cost: `taskset -c 0 cargo bench --bench external [-- TRACK ROBOT.cpp…]`.
+//! What external drivers cost: `cargo bench --bench external [-- TRACK ROBOT.cpp…]`.
 //!
-//! The robots are five copies of the C++ example on `parkland`, unless others are given. With
-//! `CHICANE_BASELINE=PATH`, that build of the program is timed too, with its own Python example.
+//! It needs Linux, two idle cores, `taskset`, `g++` and `python3`. The robots are five copies of the
+//! C++ example on `parkland`, unless others are given.
 //!
-//! A car's tick is the processor time, in all processes, that a long race takes beyond a short one.
-//! The ways of running take turns, so that all meet the same machine, and each keeps its least time.
+//! | Variable | Meaning |
+//! |---|---|
+//! | `CHICANE_PROGRAM` | the program to time, in place of this build's |
+//! | `CHICANE_BASELINE` | the program of release 0.1.0, to time in turn with it |
+//! | `CHICANE_PACKAGE`, `CHICANE_BASELINE_PACKAGE` | a `PYTHONPATH` with each one's package, to time `chicane.serve` |
+//!
+//! A car's tick is the time that a long race takes beyond a short one. Processor time is that of all
+//! the processes. The ways of running take turns, so that all meet the same machine, and each keeps
+//! its least time.
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 fn main() -> anyhow::Result<()> {
-    unix::main()
+    linux::main()
 }
 
-#[cfg(not(unix))]
+#[cfg(not(target_os = "linux"))]
 fn main() {
-    eprintln!("the processor time of a command is measured only on Unix");
+    eprintln!("this benchmark needs Linux");
 }
 
-#[cfg(unix)]
-mod unix {
+#[cfg(target_os = "linux")]
+mod linux {
     use std::path::Path;
-    use std::process::Command;
+    use std::process::{Child, Command};
     use std::sync::Arc;
     use std::time::{Duration, Instant};
     use std::{env, fs};
@@ -30,80 +37,153 @@ mod unix {
     use chicane::track::Catalogue;
     use serde_json::Value;
 
-    const PROGRAM: &str = env!("CARGO_BIN_EXE_chicane");
     const ROBOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples/driver.cpp");
     const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/examples/driver.py");
+    const SERVED: &str =
+        "import chicane; chicane.serve(lambda o: [o[10] - o[11], -1.5 - 2 * o[37]])";
+    const THINK: &str = "for (clock_t end = clock() + CLOCKS_PER_SEC / 1000; clock() < end;) {}";
     const TRACK: &str = "parkland";
-    const ROUNDS: usize = 5;
-    const LAPS: [&str; 2] = ["1", "16"];
-    const STARTS: usize = 41;
+    const STARTS: usize = 21;
 
-    /// One way to run a race: what it is called, the program, and its arguments.
-    type Way<'a> = (&'a str, &'a str, Vec<&'a str>);
+    /// One way to run a race.
+    #[derive(Clone)]
+    struct Way {
+        name: &'static str,
+        program: String,
+        flag: Option<&'static str>,
+        package: Option<String>,
+    }
+
+    /// A race to time in several ways.
+    #[derive(Clone, Copy)]
+    struct Trial<'a> {
+        track: &'a str,
+        drivers: &'a [&'a str],
+        cores: &'a str,
+        /// Of the short race and the long one. With no short race, the start counts too.
+        laps: [u32; 2],
+        rounds: usize,
+    }
+
+    /// Processor seconds, seconds by the clock, and ticks times cars.
+    type Cost = [f64; 3];
 
     pub fn main() -> Result<()> {
         let words: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-        let mut robots = vec![words.first().map_or(TRACK, String::as_str)];
-        match words.len() {
-            0 | 1 => robots.extend(["-d", ROBOT].repeat(5)),
-            _ => robots.extend(words[1..].iter().flat_map(|robot| ["-d", robot])),
-        }
-        let with = |flags: &[&'static str]| [&robots[..], flags].concat();
-        let baseline = env::var("CHICANE_BASELINE").ok();
+        let track = words.first().map_or(TRACK, String::as_str);
+        let given: Vec<_> = words.iter().skip(1).map(String::as_str).collect();
+        let robots = if given.is_empty() { vec![ROBOT; 5] } else { given };
 
-        let mut ways = Vec::from_iter(baseline.iter().map(|old| ("baseline", &**old, with(&[]))));
-        ways.extend([("trusted", PROGRAM, with(&["--trust"])), ("confined", PROGRAM, with(&[]))]);
-        compare("A robot's tick", &ways)?;
+        let program = env::var("CHICANE_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_chicane").into());
+        let package = env::var("CHICANE_PACKAGE").ok();
+        let own = [Way { name: "confined", program, flag: None, package }];
+        let trusted = [Way { name: "trusted", flag: Some("--trust"), ..own[0].clone() }];
+        let baseline = |name, flag| {
+            let package = env::var("CHICANE_BASELINE_PACKAGE").ok();
+            Vec::from_iter(env::var("CHICANE_BASELINE").map(|program| Way {
+                name,
+                program,
+                flag,
+                package,
+            }))
+        };
+        let apart =
+            [&baseline("baseline, a process each", Some("--process-per-car"))[..], &own].concat();
+        let together = [&baseline("baseline, all in one process", None)[..], &own].concat();
+
+        let quiet = Trial { track, drivers: &robots, cores: "0", laps: [1, 12], rounds: 3 };
+        quiet.compare("Robots on one core", &[&apart[..], &trusted].concat())?;
+        Trial { cores: "0,1", ..quiet }.compare("Robots on two cores", &together)?;
+
+        let busy =
+            [(); 4].map(|()| BusyProcess::start()).into_iter().collect::<Result<Vec<_>>>()?;
+        Trial { laps: [1, 5], rounds: 2, ..quiet }.compare("Beside four busy processes", &apart)?;
+        drop(busy);
 
         let scratch = tempfile::tempdir()?;
-        let old_file = scratch.path().join("old.py");
-        let old_driver =
-            format!("exec:python3 {}", shell_words::quote(&old_file.to_string_lossy()));
-        let mut ways = Vec::new();
-        if let Some(old) = &baseline {
-            Command::new(old).args(["driver", "new"]).arg(&old_file).output()?;
-            ensure!(fs::exists(&old_file)?, "{old} wrote no driver");
-            ways.push(("baseline", &**old, vec![TRACK, "-d", &old_driver]));
-            ways.push(("the baseline's example", PROGRAM, vec![TRACK, "-d", &old_driver]));
+        let thinker = scratch.path().join("thinker.cpp").to_string_lossy().into_owned();
+        let thought = format!("{THINK}\nresult.alpha =");
+        fs::write(&thinker, fs::read_to_string(ROBOT)?.replace("result.alpha =", &thought))?;
+        let drivers = &[&robots[1..], &[&thinker]].concat();
+        for cores in ["0", "0,1"] {
+            let trial = Trial { drivers, cores, laps: [0, 1], rounds: 2, ..quiet };
+            trial.compare(&format!("With one that thinks for 1 ms, on cores {cores}"), &apart)?;
         }
-        ways.push(("trusted", PROGRAM, vec![TRACK, "-d", PYTHON, "--trust"]));
-        ways.push(("confined", PROGRAM, vec![TRACK, "-d", PYTHON]));
-        compare("The Python example's tick", &ways)?;
 
+        let alone = Trial { track: TRACK, drivers: &[PYTHON], ..quiet };
+        alone.compare("The Python example", &apart)?;
+        if own[0].package.is_some() {
+            let served = format!("exec:python3 -c '{SERVED}'");
+            Trial { drivers: &[&served], ..alone }.compare("chicane.serve", &apart)?;
+        }
         [ROBOT, PYTHON].into_iter().try_for_each(time_starts)
     }
 
-    fn compare(subject: &str, ways: &[Way]) -> Result<()> {
-        let mut least = vec![[(f64::INFINITY, 0.0); 2]; ways.len()];
-        for _ in 0..ROUNDS {
-            for (way, least) in ways.iter().zip(&mut least) {
-                for (laps, least) in LAPS.iter().zip(least) {
-                    let (seconds, ticks) = race(way, laps)?;
-                    *least = (seconds.min(least.0), ticks);
+    impl Trial<'_> {
+        fn compare(&self, subject: &str, ways: &[Way]) -> Result<()> {
+            let mut least = vec![[[f64::INFINITY; 3]; 2]; ways.len()];
+            for _ in 0..self.rounds {
+                for (way, least) in ways.iter().zip(&mut least) {
+                    for (laps, least) in self.laps.into_iter().zip(least) {
+                        let cost = if laps == 0 { [0.0; 3] } else { self.race(way, laps)? };
+                        *least = std::array::from_fn(|part| cost[part].min(least[part]));
+                    }
                 }
             }
+            let tick_us = |[short, long]: [Cost; 2]| {
+                [0, 1].map(|part| 1e6 * (long[part] - short[part]) / (long[2] - short[2]))
+            };
+            println!("{subject}: a car's tick, and its speed against the first");
+            for (way, costs) in ways.iter().zip(&least) {
+                let ([processor, clock], first) = (tick_us(*costs), tick_us(least[0]));
+                println!(
+                    "  {:<29} processor {processor:6.2} µs, {:.2}×; clock {clock:6.2} µs, {:.2}×",
+                    way.name,
+                    first[0] / processor,
+                    first[1] / clock
+                );
+            }
+            Ok(())
         }
-        let tick_us =
-            |[short, long]: [(f64, f64); 2]| 1e6 * (long.0 - short.0) / (long.1 - short.1);
-        println!("{subject}");
-        for ((name, ..), times) in ways.iter().zip(&least) {
-            let (own, first) = (tick_us(*times), tick_us(least[0]));
-            println!("  {name}: {own:.2} µs, {:.2} times as fast as the first", first / own);
+
+        fn race(&self, way: &Way, laps: u32) -> Result<Cost> {
+            let mut command = Command::new("taskset");
+            command.args(["-c", self.cores, &way.program, "race", self.track]).args(way.flag);
+            command.args(self.drivers.iter().flat_map(|driver| ["-d", driver]));
+            command.args(["--laps", &laps.to_string(), "--seed", "1", "--json"]);
+            command.envs(way.package.iter().map(|folder| ("PYTHONPATH", folder)));
+            let (before, started) = (children_seconds(), Instant::now());
+            let output = command.output()?;
+            let (processor, clock) = (children_seconds() - before, started.elapsed().as_secs_f64());
+            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            let result: Value = serde_json::from_slice(&output.stdout)?;
+            let cars = result["cars"].as_array().context("no cars")?;
+            ensure!(
+                cars.iter().all(|car| car["status"] != "retired"),
+                "a driver retired: {result}"
+            );
+            Ok([
+                processor,
+                clock,
+                result["ticks"].as_f64().context("no ticks")? * cars.len() as f64,
+            ])
         }
-        Ok(())
     }
 
-    /// Its processor seconds, and its ticks times its cars.
-    fn race((_, program, arguments): &Way, laps: &str) -> Result<(f64, f64)> {
-        let before = children_seconds();
-        let flags = ["--laps", laps, "--seed", "1", "--json"];
-        let output = Command::new(program).arg("race").args(arguments).args(flags).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let result: Value = serde_json::from_slice(&output.stdout)?;
-        let cars = result["cars"].as_array().context("no cars")?;
-        ensure!(cars.iter().all(|car| car["status"] != "retired"), "a driver retired");
-        let ticks = result["ticks"].as_f64().context("no ticks")?;
-        Ok((children_seconds() - before, ticks * cars.len() as f64))
+    /// Keeps the first core busy until it is dropped.
+    struct BusyProcess(Child);
+
+    impl BusyProcess {
+        fn start() -> Result<Self> {
+            let arguments = ["-c", "0", "sh", "-c", "while :; do :; done"];
+            Ok(Self(Command::new("taskset").args(arguments).spawn()?))
+        }
+    }
+
+    impl Drop for BusyProcess {
+        fn drop(&mut self) {
+            let _ = self.0.kill().and_then(|()| self.0.wait());
+        }
     }
 
     /// The median time to start a driver, wait until it is ready, and end it.

@@ -83,12 +83,15 @@ def serve(act: Act | Policy | DriverLike, env: object = None, **settings: Any) -
         sys.exit(f"This is a driver. Race it with: chicane race -d {sys.argv[0]}")
     # A debugger would read Chicane's messages as its commands.
     sys.breakpointhook = lambda *_, **__: print("breakpoint() needs chicane.race()")
-    # Moving the descriptor also catches what is still in Python's buffer, and C's output.
-    with open(os.dup(1), "w", buffering=1, encoding="utf-8") as replies:
+    stdout = sys.stdout
+
+    def divert() -> None:
+        # Moving the descriptor also catches what is still in Python's buffer, and C's output.
         os.dup2(2, 1)
-        sys.stdout.flush()
-        with contextlib.redirect_stdout(sys.stderr):
-            _native.serve(driver, sys.stdin, functools.partial(print, file=replies))
+        stdout.flush()
+
+    with contextlib.redirect_stdout(sys.stderr):
+        _native.serve(driver, divert)
 
 
 def save_network(

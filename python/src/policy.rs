@@ -7,7 +7,7 @@ use chicane::driver::kit::{Circuit, KitSession};
 use chicane::driver::learned::{Agent, AgentPolicy, SavedNetwork};
 use chicane::driver::{Entrant, Failure};
 use chicane::entry::{self, EntrySource};
-use chicane::external::{self, Options, Server};
+use chicane::external::{self, Channel, Options, Server};
 use chicane::sim::{Situation, Surface};
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyOSError;
@@ -118,18 +118,16 @@ fn raised() -> Failure {
     Failure("it raised an exception".into())
 }
 
-/// Answers the `exec:` protocol: `write` takes the reply to each of the `lines`.
+/// Answers the `exec:` protocol on the standard streams. `divert` is called once they are in hand.
 #[pyfunction]
-pub fn serve(driver: DriverChoice, lines: &Bound<PyAny>, write: &Bound<PyAny>) -> PyResult<()> {
-    let caller = Caller::default();
-    let mut server = Server::new(|params| {
+pub fn serve(py: Python, driver: DriverChoice, divert: &Bound<PyAny>) -> PyResult<()> {
+    let (channel, caller) = (Channel::of_standard_streams()?, Caller::default());
+    divert.call0()?;
+    let make_entrant = |params: &_| {
         caller.call_here(|_| driver.own_entrant(to_json(params), &caller)).ok_or_else(raised)
-    });
-    for line in lines.try_iter()? {
-        let line: String = line?.extract()?;
-        write.call1((caller.explain(guarded(|| server.answer(&line).map_err(value_error)))?,))?;
-    }
-    Ok(())
+    };
+    let run = || Server::new(make_entrant).run(channel).map_err(value_error);
+    caller.explain(py.detach(|| guarded(run)))
 }
 
 /// Writes a trained file. `network` is a saved network as JSON.

@@ -43,6 +43,7 @@ use std::path::{Path, PathBuf};
 
 #[cfg(feature = "external")]
 pub use exec::{
+    channel::Channel,
     messages::{CarFields, NeighbourFields, TrackFields},
     server::Server,
 };

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::debug;
 use super::messages::{ExactTick, PROTOCOL, Reply, SessionMessage, TickMessage};
 use super::packed::{self, PACKING, Packing};
+use super::{channel, debug};
 use crate::driver::DebugData;
 use crate::driver::FailureKind::{BadReply, CannotStart, NotFinite};
 use crate::external::deadline::{Deadline, ExchangeError, NEW_SESSION, excerpt};
@@ -159,7 +159,9 @@ impl Connection for JsonLines {
 
     fn send_tick(&mut self, situation: &Situation, mut by: Deadline) -> Result<(), ExchangeError> {
         let message = || TickMessage::new(situation, self.wants_cars);
-        if self.is_exact {
+        if self.is_exact && !situation.is_starting() {
+            channel::write_binary(&ExactTick::new(situation).into_bytes(), &mut self.line);
+        } else if self.is_exact {
             serde_json::to_writer(&mut self.line, &ExactTick::new(situation))
                 .expect(ALWAYS_SERIALISES);
             self.line.push(b'\n');

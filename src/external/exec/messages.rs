@@ -1,6 +1,7 @@
 //! The messages and replies of the protocol, for both of its ends. `docs/protocol.md` explains each field.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::ops::Not;
 
 use serde::de::IgnoredAny;
@@ -160,6 +161,17 @@ impl ExactTick {
             settings: situation.is_starting().then(told),
             words: TickState::words(situation),
         }
+    }
+
+    /// The binary form of a tick that has no settings.
+    pub fn into_bytes(self) -> Vec<u8> {
+        let words = iter::once(self.tick).chain(self.words).map(u64::to_le_bytes);
+        Vec::from_iter(words).into_flattened()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let mut words = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes);
+        Some(Self { tick: words.next()?, settings: None, words: words.collect() })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Drivers in any language: a command that speaks JSON lines, as `docs/protocol.md` sets out.
 
+pub mod channel;
 mod command;
 mod debug;
 mod lines;

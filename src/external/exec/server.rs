@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::channel::{self, Channel};
 use super::debug;
 use super::messages::{ExactTick, PROTOCOL, PitFields, Reply, SessionMessage};
 use crate::driver::{DebugData, Driver, Entrant, Failure};
@@ -45,13 +46,25 @@ impl<'a> Server<'a> {
         Self { make_entrant: Box::new(make_entrant), session: None, driver: None }
     }
 
-    /// The reply to one line.
-    pub fn answer(&mut self, line: &str) -> Result<String, Failure> {
-        let reply = match serde_json::from_str(line) {
+    /// Answers each message of the `channel`, until its input ends.
+    pub fn run(&mut self, mut channel: Channel) -> Result<(), Failure> {
+        let broken = |cause| Failure(format!("cannot talk to Chicane: {cause}"));
+        while let Some(message) = channel.receive().map_err(broken)? {
+            let reply = self.answer(message)? + "\n";
+            channel.send(reply.as_bytes()).map_err(broken)?;
+        }
+        Ok(())
+    }
+
+    /// The reply to one message: a line, or a tick in binary.
+    pub fn answer(&mut self, message: impl AsRef<[u8]>) -> Result<String, Failure> {
+        let message = message.as_ref();
+        let binary = channel::binary_body(message).and_then(ExactTick::from_bytes);
+        let reply = match binary.map_or_else(|| serde_json::from_slice(message), Ok) {
             Ok(tick) => self.answer_tick(tick)?,
-            Err(cause) => match serde_json::from_str(line).map_err(bad_message)? {
+            Err(cause) => match serde_json::from_slice(message).map_err(bad_message)? {
                 AnyMessage { tick: NEW_SESSION } => {
-                    self.open(serde_json::from_str(line).map_err(bad_message)?)?
+                    self.open(serde_json::from_slice(message).map_err(bad_message)?)?
                 }
                 _ => return Err(bad_message(cause)),
             },

@@ -5,7 +5,7 @@
 //! sleeps on its pipe. A sender uses the pipe whenever the mailbox is closed. So a driver that knows
 //! nothing of the page needs only the pipes, and a driver's end still shows as a closed pipe.
 //!
-//! `drivers/rars/host.cpp` has the layout and a robot's steps.
+//! `drivers/rars/host.cpp` has the layout and the steps of [`DriverPage`] for robots.
 
 #[cfg(target_os = "linux")]
 mod layout;
@@ -17,7 +17,7 @@ mod pacer;
 mod sides;
 
 #[cfg(target_os = "linux")]
-pub use sides::Page;
+pub use sides::{DriverPage, Page};
 #[cfg(not(target_os = "linux"))]
 pub use unsupported::*;
 
@@ -30,10 +30,15 @@ mod unsupported {
     use std::process::Command;
 
     pub enum Page {}
+    pub type DriverPage = Page;
 
     impl Page {
         pub fn offer(_: &mut Command, _: bool) -> io::Result<Option<(Self, File)>> {
             Ok(None)
+        }
+
+        pub fn attach(_: [&File; 2]) -> Option<Self> {
+            None
         }
 
         pub fn name_pipes(&self, _: &impl Sized, _: &impl Sized) -> io::Result<()> {

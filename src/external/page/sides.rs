@@ -1,11 +1,11 @@
 //! What Chicane and a driver each do with their page.
 
 use std::fs::File;
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::process::Command;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
-use std::{io, mem};
+use std::{env, io, mem};
 
 use super::layout::{self, Mapping};
 use super::pacer::Pacer;
@@ -57,6 +57,39 @@ impl Page {
     /// Copies the reply to `buffer`, and gives its length. After `None`, it will come by the pipe.
     pub fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {
         self.shared.to_chicane.collect(mem::take(&mut self.patience)?, || true, buffer)
+    }
+}
+
+/// The side of a driver that is served in Rust.
+pub struct DriverPage(Mapping);
+
+impl DriverPage {
+    /// The page that this process was offered, once a message has come by the first of its `pipes`.
+    /// There is none if another program stands between, such as `tee`, as it would be passed by.
+    pub fn attach(pipes: [&File; 2]) -> Option<Self> {
+        let number = env::var(VARIABLE).ok()?.parse().ok().filter(|&number| number >= 0)?;
+        // SAFETY: a file that is closed, or is no page, is only asked for its seals and its size.
+        let shared = Mapping::new(unsafe { BorrowedFd::borrow_raw(number) }).ok()?;
+        let named = shared.pipes.each_ref().map(|pipe| Some(pipe.load(Relaxed)));
+        (named == pipes.map(|pipe| inode(pipe).ok())).then(|| {
+            shared.is_attached.store(1, Relaxed);
+            Self(shared)
+        })
+    }
+
+    /// Hands a reply over. If this gives `false`, the reply must go by the pipe.
+    pub fn send(&mut self, reply: &[u8]) -> bool {
+        self.0.to_driver.open();
+        self.0.to_chicane.post(reply)
+    }
+
+    /// Copies a message to `buffer`, and gives its length. After `None`, it will come by the pipe.
+    pub fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {
+        let patience = Duration::from_nanos(self.0.patience_ns.load(Relaxed));
+        // Sleep is cheap beside Chicane, where each idle turn holds the race up. Elsewhere idle turns
+        // cost little, and waking a processor that has halted takes longer than a whole tick.
+        let is_elsewhere = || processor() != self.0.processor.load(Relaxed);
+        self.0.to_driver.collect(patience, is_elsewhere, buffer)
     }
 }
 
