@@ -28,9 +28,12 @@ def loopback_cluster(nodes: int) -> Iterator[str]:
 
     with tempfile.TemporaryDirectory() as home:
         # Unless this file names a provider, the head asks the clouds' metadata servers where it
-        # is running, even with its usage statistics off.
+        # is running, even with its usage statistics off. The head looks in the home folder, which
+        # is USERPROFILE on Windows.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-        os.environ.update(PYTHONUSERBASE=site.getuserbase(), HOME=home)
+        os.environ.update(
+            PYTHONUSERBASE=site.getuserbase(), HOME=home, USERPROFILE=home
+        )
         node = {"node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
         cluster = Cluster()
         try:
