@@ -21,6 +21,20 @@ import chicane
 
 RACE = "chicane/Race-v0"
 
+# Each kind of environment, as what it changes in the plain one.
+KINDS: dict[str, dict[str, Any]] = {
+    "state": {"observation": "state"},
+    "lidar": {"observation": "lidar"},
+    "line and lidar": {"observation": ["line", "lidar"]},
+    "surfaces and fuel drawn": {"surface": [1, 2], "fuel": (20, 150)},
+    "a new narrow track each episode": {"track": "narrow"},
+    "the crew's stops": {"pits": "crew"},
+    "the agent's stops": {"pits": "agent"},
+    "a residual on k1999": {"action": "residual", "base": "k1999"},
+    "champion as the expert": {"expert": "champion"},
+    "two rivals from a pool": {"rivals": chicane.Pool({"k1999": 1, "novice": 1}, 2)},
+}
+
 
 def rate(
     step: Callable[[int], object], size: int, seconds: float, wall: bool = False
@@ -51,6 +65,14 @@ def stepper(env: Any) -> Callable[[int], object]:
         return result
 
     return step
+
+
+def snapshot_us(env: Any, seconds: float) -> float:
+    """The time to take a snapshot and restore it, a few steps into an episode."""
+    step = stepper(env)
+    for call in range(20):
+        step(call)
+    return 1e6 / rate(lambda _: env.restore(env.snapshot()), 1, seconds)
 
 
 def envpool_rate(seconds: float) -> float:
@@ -100,6 +122,16 @@ def main() -> int:
 
     alone = timed(stepper(gym.make_vec(RACE, num_envs=1024)), 1024)
     report("1,024 cars, each alone, steps/s", alone, least=4e6)
+    for kind, settings in KINDS.items():
+        envs = gym.make_vec(RACE, num_envs=1024, **settings)
+        report(f"  {kind}", timed(stepper(envs), 1024))
+    for kind, env, most in [
+        ("alone", chicane.Env(), 100),
+        ("with three champions", chicane.Env(rivals=["champion"] * 3), 1000),
+        ("64 cars, each alone", chicane.VectorEnv(64), 1000),
+    ]:
+        microseconds = snapshot_us(env, arguments.seconds)
+        report(f"snapshot and restore, {kind}, µs", microseconds, most=most)
     races = chicane.vector_parallel_env(170, cars=6)
     step = stepper(races)
     racing = np.mean([step(call)[4]["racing"].mean() for call in range(2000)])  # type: ignore[index]

@@ -24,6 +24,7 @@ pub mod files;
 pub mod learn;
 pub mod line;
 pub mod meeting;
+pub mod one_or_many;
 pub mod outputs;
 pub mod replay;
 pub mod report;

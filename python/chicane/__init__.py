@@ -6,6 +6,7 @@ Importing the package registers `chicane/Race-v0`, `Pendulum-v0`, `CartPole-v0`,
 
 import gymnasium
 
+from ._core import Outcome, Snapshot
 from ._native import VERSION as __version__
 from ._native import (
     Acceleration,
@@ -23,8 +24,15 @@ from ._native import (
 from .driver import Driver, built_in
 from .envs import Env, VectorEnv
 from .meeting import bench, compare, race
-from .parallel import ParallelEnv, VectorParallelEnv, parallel_env, vector_parallel_env
+from .parallel import (
+    ParallelEnv,
+    RecordRaceStatistics,
+    VectorParallelEnv,
+    parallel_env,
+    vector_parallel_env,
+)
 from .policy import Policy, save_network, serve
+from .pool import Pool
 
 __all__ = [
     "Acceleration",
@@ -36,10 +44,14 @@ __all__ = [
     "Env",
     "Line",
     "Neighbour",
+    "Outcome",
     "ParallelEnv",
     "PitOrder",
     "Policy",
+    "Pool",
+    "RecordRaceStatistics",
     "Session",
+    "Snapshot",
     "Track",
     "VectorEnv",
     "VectorParallelEnv",

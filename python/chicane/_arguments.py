@@ -59,6 +59,11 @@ def seeds(seed: int | Sequence[int | None] | None, count: int) -> list[int | Non
     if not isinstance(each, Iterable):
         raise TypeError(f"a seed is a whole number, not {seed!r}")
     chosen = [None if one is None else operator.index(one) for one in each]
-    if any(one is not None and not 0 <= one < 2**64 for one in chosen):
-        raise ValueError(f"a seed must be from 0 to 2**64 - 1, not {seed!r}")
-    return chosen
+    if any(one is not None and one < 0 for one in chosen):
+        raise ValueError(f"a seed must be 0 or more, not {seed!r}")
+    return [one if one is None or one < 2**64 else _shortened(one) for one in chosen]
+
+
+def _shortened(seed: int) -> int:
+    """48 bits of a seed such as `np_random_seed`, which has 128."""
+    return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) >> 16

@@ -14,13 +14,14 @@ _Callable: TypeAlias = tuple[Callable[[NDArray[np.float32]], ArrayLike], str, _T
 _Driver: TypeAlias = str | _Callable | Recipe
 _Array: TypeAlias = NDArray[np.float64]
 _Numbers = TypeVar("_Numbers", float, _Array)
-_BatchArgs: TypeAlias = tuple[str, list[Track] | None, list[int], _Texts, bool]
+_BatchArgs: TypeAlias = tuple[str, list[Track | str], list[int], _Texts, bool]
 
 __all__ = [
     "VERSION",
     "Acceleration",
     "Answer",
     "Batch",
+    "BatchSnapshot",
     "BuiltInPilot",
     "Car",
     "CarState",
@@ -51,8 +52,8 @@ class Track:
         """The track that `name` means or, for a folder, every track in the folder."""
 
     @staticmethod
-    def generate(seed: int) -> Track:
-        """A random circuit, the same for each seed."""
+    def generate(seed: int, kind: str = "random") -> Track:
+        """A circuit that is "random", "narrow" or "flowing", the same for each seed."""
 
     @property
     def name(self) -> str: ...
@@ -535,12 +536,17 @@ class BuiltInPilot:
     def drive(self, car: Car) -> Controls: ...
 
 @final
+class BatchSnapshot: ...
+
+@final
 class Batch:
     def __new__(cls, count: int, arguments: _BatchArgs) -> Self: ...
     @property
-    def observation_size(self) -> int: ...
+    def observation_limits(self) -> list[float]: ...
     @property
-    def observation_limit(self) -> float: ...
+    def state_limits(self) -> list[float]: ...
+    @property
+    def info_lists(self) -> list[tuple[str, int]]: ...
     @property
     def action_size(self) -> int: ...
     @property
@@ -556,6 +562,12 @@ class Batch:
     def step(
         self, actions: ArrayLike, autoreset: bool = False
     ) -> tuple[Any, Any, Any, Any, Any]: ...
+    def state(self) -> NDArray[np.float32]: ...
+    def set_pool(
+        self, names: Sequence[str], weights: Sequence[float], reread: Sequence[int]
+    ) -> None: ...
+    def snapshot(self) -> BatchSnapshot: ...
+    def restore(self, snapshot: BatchSnapshot) -> tuple[Any, Any, Any, Any, Any]: ...
     def render(self, index: int) -> NDArray[np.uint8]: ...
     def close(self) -> None: ...
 

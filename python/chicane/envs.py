@@ -11,13 +11,13 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments
-from ._core import RENDER_MODES, Core, one_agent
+from ._core import RENDER_MODES, Core, Races, Snapshot, one_agent
 
 Observations = NDArray[np.float32]
 Info = dict[str, Any]
 
 
-class Env(gymnasium.Env[Observations, ArrayLike]):
+class Env(Races, gymnasium.Env[Observations, ArrayLike]):
     """One agent in one environment: what `gymnasium.make` gives."""
 
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
@@ -36,12 +36,25 @@ class Env(gymnasium.Env[Observations, ArrayLike]):
     ) -> tuple[Observations, Info]:
         """Starts an episode. A race takes the options `start` and `replay`."""
         super().reset(seed=seed)
-        seeds, text = _arguments.seeds(seed, 1), _arguments.to_json(options or {})
+        seeds = _arguments.seeds(self.core.follow_generator(self, seed), 1)
+        text = _arguments.to_json(options or {})
         observation, *_, info = self.core.batch.reset(seeds, None, text)
-        return observation, info
+        return observation, self.core.typed(info)
 
     def step(self, action: ArrayLike) -> tuple[Observations, float, bool, bool, Info]:
-        return self.core.batch.step(action)
+        result = self.core.batch.step(action)
+        if self.core.list_names:
+            self.core.typed(result[4])
+        return result
+
+    def snapshot(self) -> Snapshot:
+        """The episode as it stands, with its rivals and the seeds of later episodes."""
+        return self.core.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> tuple[Observations, Info]:
+        """Goes back to a snapshot, and gives the observation and the info there."""
+        observation, info = self.core.restore(snapshot)
+        return observation, self.core.typed(info)
 
     def render(self) -> Any:
         return self.core.batch.render(0) if self.render_mode else None
@@ -50,7 +63,7 @@ class Env(gymnasium.Env[Observations, ArrayLike]):
         self.core.batch.close()
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observations, ArrayLike, Any]):
+class VectorEnv(Races, gymnasium.vector.VectorEnv[Observations, ArrayLike, Any]):
     """Many environments, stepped in Rust: what `gymnasium.make_vec` gives."""
 
     metadata = {  # noqa: RUF012
@@ -74,7 +87,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, ArrayLike, Any]):
         self.single_action_space = self._per_env(self.core.action_space())
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._masks = [f"_{name}" for name in self.core.info_names]
+        names = self.core.info_names + self.core.list_names
+        self._masks = [f"_{name}" for name in names]
 
     def _make_core(self, task: str, settings: dict[str, Any]) -> Core:
         axes = [max(self.num_envs, 0)]
@@ -95,14 +109,36 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, ArrayLike, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, Info]:
         """Starts episodes, in all environments or in those that the option `reset_mask` picks."""
-        seeds = _arguments.seeds(seed, self.num_envs)
-        super().reset(seed=seeds[0] if seeds else None)
         options = dict(options or {})
         mask = options.pop("reset_mask", None)
-        picked = None if mask is None else np.asarray(mask, bool).tolist()
+        picked = None if mask is None else np.array(mask, bool)
+        return self._reset(seed, picked, options)
+
+    def _reset(
+        self, seed: Any, picked: NDArray[np.bool_] | None, options: Any
+    ) -> tuple[Observations, Info]:
+        """The `options` are for every environment, or are a list with some for each."""
+        seeds = _arguments.seeds(seed, self.num_envs)
+        first = seed if isinstance(seed, int) else next(iter(seeds), None)
+        super().reset(seed=first)
+        is_unseeded = all(one is None for one in seeds)
+        drawn = self.core.follow_generator(self, None if is_unseeded else seed)
+        if is_unseeded and drawn is not None:
+            seeds = _arguments.seeds(drawn, self.num_envs)
         observations, *_, info = self.core.batch.reset(
-            seeds, picked, _arguments.to_json(options)
+            seeds,
+            None if picked is None else picked.tolist(),
+            _arguments.to_json(options),
         )
+        return observations, self._info(info, picked)
+
+    def snapshot(self) -> Snapshot:
+        """Every episode as it stands, with its rivals and the seeds of later episodes."""
+        return self.core.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> tuple[Observations, Info]:
+        """Goes back to a snapshot, and gives the observations and the info there."""
+        observations, info = self.core.restore(snapshot)
         return observations, self._info(info)
 
     def step(self, actions: ArrayLike) -> tuple[Observations, Any, Any, Any, Info]:
@@ -131,9 +167,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, ArrayLike, Any]):
                 )
         return observations, rewards, terminated, truncated, info
 
-    def _info(self, rows: NDArray[np.float64]) -> Info:
-        everywhere = np.ones(self.num_envs, bool)
-        return self.core.columns(rows) | dict.fromkeys(self._masks, everywhere)
+    def _info(
+        self, rows: NDArray[np.float64], mask: NDArray[np.bool_] | None = None
+    ) -> Info:
+        mask = np.ones(self.num_envs, bool) if mask is None else mask
+        return self.core.columns(rows) | dict.fromkeys(self._masks, mask)
 
     def render(self) -> Any:
         if self.render_mode is None:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native
 from ._native import Session
+from ._wrappers import core_of
 from .driver import DriverLike, Recipe, is_driver
 
 Act: TypeAlias = Callable[[NDArray[np.float32]], ArrayLike]
@@ -20,23 +21,21 @@ Activation: TypeAlias = Literal["linear", "tanh", "relu", "elu", "silu"]
 _UNLIMITED = float(np.finfo(np.float32).max)
 
 
-def _interface(env: Any, settings: dict[str, Any]) -> dict[str, Any]:
-    """The `observation`, `neighbours`, `action`, `frame_skip` and `surface` of `env`."""
+def _interface(
+    env: Any, settings: dict[str, Any], has_scaling: bool = False
+) -> dict[str, Any]:
+    """The settings of `env` that a policy needs in a race, changed by `settings`."""
     if env is None:
         return settings
-    core = getattr(getattr(env, "unwrapped", env), "core", None)
-    if core is None and hasattr(env, "get_attr"):
-        core = env.get_attr("core")[0]
-    if core is None or core.interface is None:
-        raise ValueError(f"{env} is not one of Chicane's race environments")
-    return {**core.interface, **settings}
+    return {**(core_of(env, has_scaling).interface or {}), **settings}
 
 
 class Policy:
     """A function from observation to action, as a driver.
 
     The function sees and acts as in `env`. Without `env`, the settings `observation`,
-    `neighbours`, `action` and `frame_skip` can be given, and default to those of a lone car.
+    `neighbours`, `lidar`, `action`, `base`, `pits` and `frame_skip` can be given, and default to
+    those of a lone car.
 
     A policy with memory can forget in `start`, which is given the `Session` before each practice,
     qualifying run and race. It defaults to the function's own method `start`, if there is one.
@@ -51,6 +50,8 @@ class Policy:
         start: Callable[[Session], object] | None = None,
         **settings: Any,
     ) -> None:
+        if isinstance(act, str | os.PathLike):
+            raise TypeError(f"Policy takes a function; {act!r} can be raced as it is")
         if not callable(act):
             raise TypeError(f"a driver is a name, a path or a callable, not {act!r}")
         self.act = act
@@ -109,7 +110,7 @@ def save_network(
 
     A layer is its weights, with a row for each output as in PyTorch, its biases and its
     activation. The inputs are `(observation - mean) / std`, kept within `clip` of 0. `limits` has
-    the least and the most of each output. `env` and `settings` are as for `Policy`.
+    the least and the most of the first two outputs. `env` and `settings` are as for `Policy`.
     """
     stored: list[dict[str, Any]] = []
     for weights, biases, activation in layers:
@@ -129,5 +130,5 @@ def save_network(
         "layers": stored,
         "limits": limits,
     }
-    texts = _arguments.texts(_interface(env, settings))
+    texts = _arguments.texts(_interface(env, settings, mean is not None))
     _native.save_network(path, _arguments.to_json(network), texts)

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use chicane::cockpit::{SensedCar, Sensors};
 use chicane::env::{self, Autoreset, Buffers, EnvError, EpisodeOptions, MechanismEnv, RaceEnv};
 use chicane::stop::StopToken;
 use chicane::view::{Canvas, episode};
@@ -11,36 +12,38 @@ use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
 use crate::actions::read_actions;
 use crate::calls::{env_error, guarded, interruptible, value_error};
-use crate::settings::{Texts, parse, to_json};
-use crate::setup::Setup;
-use crate::track::Track;
+use crate::policy::{DriverChoice, entrants};
+use crate::settings::{Texts, parse, parse_list, to_json};
+use crate::setup::{Setup, TrackChoice, steps_slowly};
 
 /// A picture's width and height.
 const PICTURE: [usize; 2] = [800, 600];
 
 /// What a batch is made from: the task, the tracks, the arrays' leading axes, the settings, and
 /// whether the batch is rendered.
-type BatchArgs = (String, Option<Vec<Track>>, Vec<usize>, Texts, bool);
+type BatchArgs = (String, Vec<TrackChoice>, Vec<usize>, Texts, bool);
 
-/// A lone environment's episode so far: its seed, its options and its actions.
-type History = (u64, String, Vec<f64>);
+/// Whether the batch has been seeded, and the JSON of its episodes.
+type State = (bool, String);
 
-/// The seeds of the next episodes, and the history.
-type State = (Option<Vec<u64>>, Option<History>);
+/// A batch at one step. The mutex only makes the class `Sync`.
+#[pyclass(module = "chicane._native", frozen)]
+pub struct BatchSnapshot(Mutex<env::BatchSnapshot>);
 
 /// Environments of one task.
-#[pyclass(module = "chicane._native")]
+#[pyclass(module = "chicane._native", weakref)]
 pub struct Batch {
     /// The mutex is never locked, and only makes the class `Sync`.
     setup: Mutex<Setup>,
     arguments: BatchArgs,
     shape: env::EnvShape,
     is_seeded: bool,
-    /// Rivals cannot be copied, so a copy of an episode is made by running it again.
-    history: Option<History>,
     actions: Vec<f64>,
     #[pyo3(get)]
     info_names: Vec<Py<PyString>>,
+    /// A lone agent's last `info`, and its numbers. Most stay the same from step to step, so a copy
+    /// of the dict is quicker than a new one.
+    last_info: (Py<PyDict>, Vec<f64>),
     never_stopped: StopToken,
 }
 
@@ -62,16 +65,11 @@ impl Batch {
             arguments,
             shape,
             is_seeded: false,
-            history: None,
+            last_info: (PyDict::new(py).unbind(), vec![f64::NAN; shape.info.len()]),
             actions: Vec::new(),
             info_names: shape.info.iter().map(|name| PyString::intern(py, name).unbind()).collect(),
             never_stopped: StopToken::default(),
         })
-    }
-
-    #[getter]
-    fn observation_size(&self) -> usize {
-        self.shape.observation
     }
 
     #[getter]
@@ -80,8 +78,22 @@ impl Batch {
     }
 
     #[getter]
-    fn observation_limit(&mut self) -> f32 {
-        self.setup().observation_limit
+    fn observation_limits(&mut self) -> Vec<f32> {
+        self.setup().observation_limits.clone()
+    }
+
+    /// The name and the length of each list that follows the numbers of `info_names`.
+    #[getter]
+    fn info_lists(&self) -> Vec<(&'static str, usize)> {
+        self.shape.info_lists.into_iter().filter(|&(_, length)| length > 0).collect()
+    }
+
+    /// How far from 0 each value of one race's `state` can be.
+    #[getter]
+    fn state_limits(&mut self) -> Vec<f32> {
+        let race = self.setup().batch.environment::<RaceEnv>(0);
+        let cars = race.map_or(0, |race| race.setup().agents + race.setup().rival_cars());
+        vec![Sensors::RAW_LIMIT; cars * SensedCar::STATE_SIZE]
     }
 
     #[getter]
@@ -90,6 +102,7 @@ impl Batch {
     }
 
     /// Starts episodes everywhere, or where `mask` is true. A `None` seed continues the sequence.
+    /// The `options` are for all the environments, or are a list.
     #[pyo3(signature = (seeds, mask = None, options = "{}"))]
     fn reset<'py>(
         &mut self,
@@ -102,30 +115,30 @@ impl Batch {
         if seeds.len() != count || mask.as_ref().is_some_and(|mask| mask.len() != count) {
             return Err(value_error(format!("seeds and reset_mask need {count} values each")));
         }
-        let options: EpisodeOptions = parse("options", options)?;
-        let has_options = options.start.is_some() || options.replay.is_some();
-        if has_options && (self.setup().system.is_some() || options.replay.is_some() && count > 1) {
-            return Err(value_error("only a race takes options, and only a lone one a replay"));
+        let options: Vec<EpisodeOptions> = parse_list("options", options)?;
+        let has_options = options.iter().any(|each| *each != EpisodeOptions::default());
+        if ![1, count].contains(&options.len()) {
+            return Err(value_error(format!("a list of options needs {count} values")));
+        } else if has_options && self.setup().system.is_some() {
+            return Err(value_error("only a race takes options"));
+        } else if count > 1 && shares_a_replay(&options) {
+            return Err(value_error("several environments cannot record one replay"));
         }
         if !std::mem::replace(&mut self.is_seeded, true) {
             // Rust's generator would give each child of a fork the same number.
             let seed = py.import("secrets")?.call_method1("randbits", (48,))?.extract()?;
             self.setup().batch.seed(seed);
         }
-        let is_lone = count == 1 && self.arguments.2.len() < 2;
         let batch = &mut self.setup().batch;
         for index in (0..count).filter(|&index| mask.as_ref().is_none_or(|mask| mask[index])) {
             seeds[index].into_iter().for_each(|seed| batch.seed_one(index, seed));
             if let Some(race) = batch.environment::<RaceEnv>(index) {
-                race.set_next(options.clone());
+                race.set_next(options[index % options.len()].clone());
             }
         }
-        let history = is_lone.then(|| (batch.next_seeds()[0], to_json(&options), Vec::new()));
-        self.history = None;
         let buffers = self.run(py, true, |batch, buffers, stop| {
             batch.reset(mask.as_deref(), buffers.outputs(), stop)
         })?;
-        self.history = history;
         self.outputs(py, buffers)
     }
 
@@ -164,39 +177,94 @@ impl Batch {
     }
 
     fn close(&mut self, py: Python) -> PyResult<()> {
-        self.history = None;
         self.run(py, false, |batch, _, _| batch.close()).map(drop)
+    }
+
+    /// The raw state of every car, race after race.
+    fn state<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let (batch, mut values) = (&mut self.setup().batch, Vec::new());
+        for index in 0..batch.count() {
+            let state = batch.environment::<RaceEnv>(index).and_then(|race| race.state());
+            values.extend(state.ok_or_else(|| env_error(EnvError::NeedsReset(index)))?);
+        }
+        Ok(values.into_pyarray(py))
+    }
+
+    /// Changes the pool. Only the drivers at the indices `reread` are loaded, and new ones must be.
+    fn set_pool(
+        &mut self,
+        py: Python,
+        names: Vec<String>,
+        weights: Vec<f64>,
+        reread: Vec<usize>,
+    ) -> PyResult<()> {
+        let Setup { batch, steps_slowly: is_slow, .. } = self.setup();
+        let cars = interruptible(py, 1, |caller| {
+            let race =
+                batch.environment::<RaceEnv>(0).ok_or_else(|| value_error("it is no race"))?;
+            let mut rivals = race.setup().rivals.clone();
+            rivals.truncate(names.len());
+            let choices = reread.iter().map(|&index| DriverChoice::Named(names[index].clone()));
+            for (&index, rival) in reread.iter().zip(entrants(choices.collect(), caller)?) {
+                rivals.splice(index..rivals.len().min(index + 1), [rival]);
+            }
+            RaceEnv::set_pool(batch, rivals, weights.clone(), &caller.stop).map_err(env_error)?;
+            let count = batch.count();
+            let setup = batch.environment::<RaceEnv>(0).expect("it is a race").setup();
+            *is_slow = steps_slowly(setup, count);
+            Ok(setup.rival_cars())
+        })?;
+        let pool = serde_json::json!({ "weights": weights, "cars": cars });
+        self.arguments
+            .3
+            .extend([("rivals".into(), to_json(&names)), ("pool".into(), to_json(&pool))]);
+        Ok(())
+    }
+
+    fn snapshot(&mut self) -> PyResult<BatchSnapshot> {
+        Ok(BatchSnapshot(Mutex::new(self.setup().batch.snapshot().map_err(env_error)?)))
+    }
+
+    /// Goes back to a snapshot, and gives what a reset gives.
+    fn restore<'py>(
+        &mut self,
+        snapshot: &Bound<'py, BatchSnapshot>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let (py, BatchSnapshot(snapshot)) = (snapshot.py(), snapshot.get());
+        let buffers = self.run(py, false, |batch, buffers, stop| {
+            batch.restore(&snapshot.lock().expect("restoring does not panic"))?;
+            batch.reset(Some(&vec![false; batch.count()]), buffers.outputs(), stop)
+        })?;
+        self.is_seeded = true;
+        self.outputs(py, buffers)
     }
 
     fn __reduce__<'py>(
         &mut self,
         py: Python<'py>,
     ) -> (Bound<'py, PyType>, (usize, BatchArgs), State) {
-        let (count, seeds) = (self.setup().batch.count(), self.setup().batch.next_seeds());
-        let state = (self.is_seeded.then_some(seeds), self.history.clone());
-        (py.get_type::<Self>(), (count, self.arguments.clone()), state)
+        let state = (self.is_seeded, to_json(&self.setup().batch.save()));
+        (py.get_type::<Self>(), (self.setup().batch.count(), self.arguments.clone()), state)
     }
 
     fn __setstate__(&mut self, py: Python, state: State) -> PyResult<()> {
-        let (seeds, history) = state;
-        if let Some((seed, options, actions)) = history {
-            self.reset(py, vec![Some(seed)], None, &options)?;
-            for step in actions.chunks_exact(self.shape.agents * self.shape.action) {
-                py.check_signals()?;
-                self.advance(py, step, false)?;
-            }
-        } else if let Some(seeds) = seeds {
-            let batch = &mut self.setup().batch;
-            (0..batch.count()).zip(seeds).for_each(|(index, seed)| batch.seed_one(index, seed));
-            self.is_seeded = true;
-        }
-        Ok(())
+        let (is_seeded, episodes) = state;
+        self.is_seeded = is_seeded;
+        let (batch, episodes) = (&mut self.setup().batch, parse("the pickle", &episodes)?);
+        interruptible(py, 1, |caller| batch.load(episodes, &caller.stop).map_err(env_error))
     }
+}
+
+/// Whether two of several environments would record into one file.
+fn shares_a_replay(options: &[EpisodeOptions]) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    let mut replays = options.iter().filter_map(|each| each.replay.as_ref());
+    replays.any(|replay| options.len() == 1 || !seen.insert(replay))
 }
 
 impl Batch {
     fn setup(&mut self) -> &mut Setup {
-        self.setup.get_mut().expect("it is never_stopped locked")
+        self.setup.get_mut().expect("it is never locked")
     }
 
     fn axes(&self, last: Option<usize>) -> Vec<usize> {
@@ -206,12 +274,9 @@ impl Batch {
     fn advance(&mut self, py: Python, actions: &[f64], autoreset: bool) -> PyResult<Buffers> {
         let mode = if autoreset { Autoreset::NextStep } else { Autoreset::Disabled };
         let resets = self.setup().resets_slowly && self.setup().batch.has_ended_episode();
-        let buffers = self.run(py, resets, |batch, buffers, stop| {
+        self.run(py, resets, |batch, buffers, stop| {
             batch.step(actions, mode, buffers.outputs(), stop)
-        })?;
-        self.history.take_if(|_| autoreset);
-        self.history.iter_mut().for_each(|(.., history)| history.extend(actions));
-        Ok(buffers)
+        })
     }
 
     /// Fills new buffers, since callers keep the arrays that they are given.
@@ -222,7 +287,7 @@ impl Batch {
         work: impl FnOnce(&mut env::Batch, &mut Buffers, &StopToken) -> Result<(), EnvError> + Send,
     ) -> PyResult<Buffers> {
         let Setup { batch, steps_slowly, resets_slowly, .. } =
-            self.setup.get_mut().expect("it is never_stopped locked");
+            self.setup.get_mut().expect("it is never locked");
         let fill = |stop: &StopToken| {
             let mut buffers = batch.buffers();
             work(batch, &mut buffers, stop).map(|()| buffers).map_err(env_error)
@@ -234,14 +299,23 @@ impl Batch {
     }
 
     /// The outputs as arrays with the leading axes; or, with no axes, as plain numbers and a dict.
-    fn outputs<'py>(&self, py: Python<'py>, buffers: Buffers) -> PyResult<Bound<'py, PyTuple>> {
+    fn outputs<'py>(&mut self, py: Python<'py>, buffers: Buffers) -> PyResult<Bound<'py, PyTuple>> {
         let Buffers { observations, rewards, terminated, truncated, info } = buffers;
         if self.arguments.2.is_empty() {
-            let named = PyDict::new(py);
-            self.info_names
-                .iter()
-                .zip(info)
-                .try_for_each(|(name, value)| named.set_item(name, value))?;
+            let (last, numbers) = (self.last_info.0.bind(py), &mut self.last_info.1);
+            for ((name, number), &value) in self.info_names.iter().zip(numbers).zip(&info) {
+                if std::mem::replace(number, value).to_bits() != value.to_bits() {
+                    last.set_item(name, value)?;
+                }
+            }
+            let (named, lists) = (last.copy()?, &info[self.info_names.len()..]);
+            let [(action_name, length), (rivals_name, _)] = self.shape.info_lists;
+            let (action, rivals) = lists.split_at(length);
+            for (name, list) in [(action_name, action), (rivals_name, rivals)] {
+                if !list.is_empty() {
+                    named.set_item(name, PyArray1::from_slice(py, list))?;
+                }
+            }
             let observation = PyArray1::from_slice(py, &observations);
             return (observation, rewards[0], terminated[0], truncated[0], named).into_pyobject(py);
         }
@@ -250,7 +324,7 @@ impl Batch {
             rewards.into_pyarray(py).reshape(self.axes(None))?,
             terminated.into_pyarray(py).reshape(self.axes(None))?,
             truncated.into_pyarray(py).reshape(self.axes(None))?,
-            info.into_pyarray(py).reshape(self.axes(Some(self.shape.info.len())))?,
+            info.into_pyarray(py).reshape(self.axes(Some(self.shape.info_size())))?,
         );
         arrays.into_pyobject(py)
     }

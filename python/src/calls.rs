@@ -22,7 +22,7 @@ pub fn value_error(cause: impl ToString) -> PyErr {
 pub fn env_error(error: EnvError) -> PyErr {
     match error {
         EnvError::File(_) | EnvError::Threads(_) => PyOSError::new_err(error.to_string()),
-        EnvError::NeedsReset(_) | EnvError::Abort(_) => runtime_error(error),
+        EnvError::NeedsReset(_) | EnvError::Coach(..) | EnvError::Abort(_) => runtime_error(error),
         _ => value_error(error),
     }
 }

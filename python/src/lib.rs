@@ -20,7 +20,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::batch::Batch;
+    use crate::batch::{Batch, BatchSnapshot};
     #[pymodule_export]
     use crate::kit::answer::{Acceleration, Answer, Controls, PitOrder};
     #[pymodule_export]

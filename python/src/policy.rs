@@ -39,8 +39,8 @@ impl DriverChoice {
             Self::Kit(recipe) => Ok(Arc::new(recipe.entrant(params, caller))),
             Self::Callable(function, name, texts) => {
                 let function = Arc::new(Python::attach(|py| function.clone_ref(py)));
-                let callable = RelayedPolicy { function, caller: caller.clone() };
-                Ok(Arc::new(agent(name, texts.clone(), callable)?))
+                let callable = |size| RelayedPolicy { function, size, caller: caller.clone() };
+                Ok(Arc::new(agent(name, texts.clone(), callable, caller)?))
             }
         }
     }
@@ -73,16 +73,28 @@ pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc
     choices.into_iter().map(entrant).collect()
 }
 
-fn agent(name: &str, texts: Texts, callable: impl AgentPolicy + 'static) -> PyResult<Agent> {
+/// `callable` makes the policy, given the size of an action.
+fn agent<P: AgentPolicy + 'static>(
+    name: &str,
+    texts: Texts,
+    callable: impl FnOnce(usize) -> P,
+    caller: &Caller,
+) -> PyResult<Agent> {
     let mut settings = Settings::new(texts);
-    let interface = settings.interface(0)?;
+    let (interface, base) = settings.interface(0)?;
     settings.finish()?;
-    Ok(Agent::new(name, interface, Arc::new(callable)))
+    let base = base
+        .map(|base| entry::find_with(&base, &options(caller)))
+        .transpose()
+        .map_err(value_error)?;
+    let policy = Arc::new(callable(interface.action_size()));
+    Ok(Agent { base, ..Agent::new(name, interface, policy) })
 }
 
 /// A callable, which is called on the thread that started the race.
 struct RelayedPolicy {
     function: Arc<Py<PyAny>>,
+    size: usize,
     caller: Caller,
 }
 
@@ -97,20 +109,21 @@ impl AgentPolicy for RelayedPolicy {
         self.caller.call(start).ok_or_else(raised)
     }
 
-    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
+    fn act(&self, observation: &[f32]) -> Result<Vec<f64>, Failure> {
         let (function, observation) = (Arc::clone(&self.function), observation.to_vec());
-        let action = self.caller.call(move |py| ask(function.bind(py), observation));
+        let size = self.size;
+        let action = self.caller.call(move |py| ask(function.bind(py), observation, size));
         action.ok_or_else(raised)
     }
 }
 
-fn ask(function: &Bound<PyAny>, observation: Vec<f32>) -> PyResult<[f64; 2]> {
+fn ask(function: &Bound<PyAny>, observation: Vec<f32>, size: usize) -> PyResult<Vec<f64>> {
     let answer = function.call1((observation.into_pyarray(function.py()),))?;
     let mut action = Vec::new();
-    read_actions(&answer, &[2], &mut action)?;
-    match action[..] {
-        [first, second] if first.is_finite() && second.is_finite() => Ok([first, second]),
-        _ => Err(value_error(format!("the action {action:?} is not finite"))),
+    read_actions(&answer, &[size], &mut action)?;
+    match action.iter().all(|value| value.is_finite()) {
+        true => Ok(action),
+        false => Err(value_error(format!("the action {action:?} is not finite"))),
     }
 }
 
@@ -135,9 +148,10 @@ pub fn serve(py: Python, driver: DriverChoice, divert: &Bound<PyAny>) -> PyResul
 pub fn save_network(path: PathBuf, network: &str, texts: Texts) -> PyResult<()> {
     let (network, mut settings) =
         (parse::<SavedNetwork>("the network", network)?, Settings::new(texts));
-    let (interface, surface) = (settings.interface(0)?, settings.take("surface", Surface::Hard)?);
+    let (interface, base) = settings.interface(0)?;
+    let surfaces = settings.take_list("surface", vec![Surface::Hard])?;
     settings.finish()?;
-    let file = guarded(|| network.file(interface, surface).map_err(value_error))?;
+    let file = guarded(|| network.file(interface, surfaces, base.as_deref()).map_err(value_error))?;
     (SavedNetwork::KIND.claim(&path))
         .and_then(|()| chicane::files::write_atomically(&path, &file.to_bytes()))
         .map_err(|cause| PyOSError::new_err(cause.to_string()))

@@ -85,8 +85,9 @@ impl Track {
 
     /// A random circuit, the same for each seed.
     #[staticmethod]
-    fn generate(seed: u64) -> Self {
-        track::generate(seed).into()
+    #[pyo3(signature = (seed, kind = "random"))]
+    fn generate(seed: u64, kind: &str) -> PyResult<Self> {
+        Ok(parse::<track::Generator>("kind", &to_json(&kind))?.track(seed).into())
     }
 
     #[getter]

@@ -59,7 +59,7 @@ def test_the_command_races_robots(command):
 
 
 def test_a_callable_races_as_in_an_episode():
-    info = episode(follow, 3, track="esses", laps=1, frame_skip=2)
+    info = episode(follow, 3, track="esses", laps=1, frame_skip=2, pits="crew")
     [car] = chicane.race("esses", chicane.Policy(follow, frame_skip=2), laps=1, seed=3)[
         "cars"
     ]

@@ -118,6 +118,7 @@ def test_the_reward_is_the_sum_of_its_terms():
     assert (info["place"], observation.shape) == (4, (71,))
     totals, terminated = {}, False
     while not terminated:
+        place = info["place"]
         _, reward, terminated, _, info = env.step([0, 1])
         terms = {
             name: value for name, value in info.items() if name.startswith("reward_")
@@ -126,7 +127,7 @@ def test_the_reward_is_the_sum_of_its_terms():
         totals = {name: totals.get(name, 0) + value for name, value in terms.items()}
     assert totals["reward_progress"] > 0 > totals["reward_off_road"]
     assert totals["reward_damage"] == pytest.approx(-0.001 * info["damage"])
-    assert totals["reward_passing"] == 2 * (4 - info["place"])
+    assert totals["reward_passing"] == 2 * (4 - place)
 
 
 def test_a_start_at_a_chosen_place():

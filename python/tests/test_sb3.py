@@ -87,6 +87,7 @@ def test_a_saved_model_drives_as_it_predicts(algorithm, activation, action, comm
         "model.policy",
         "--laps=1",
         "--no-noise",
+        "--fuel=150",
         "--telemetry=ticks.csv",
     ]
     command("race", *line)

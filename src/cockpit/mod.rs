@@ -7,17 +7,19 @@
 //! function, by the [`CarModel`]. Training and racing share all of this, so what was learned is
 //! what races.
 //!
-//! [`Sensors`] give the same inputs as plain numbers, with range rays and the nearest cars.
+//! [`Sensors`] give the same inputs as plain numbers, with range rays, raw state and the nearest cars.
 
 mod dual;
 mod features;
 mod greedy;
+mod lidar;
 mod model;
 pub(crate) mod racecraft;
 mod road;
 mod scenario;
 mod sensors;
 mod starts;
+mod state;
 
 use std::sync::Arc;
 
@@ -27,6 +29,7 @@ pub(crate) use dual::Dual;
 pub use features::{Features, Observation, ray};
 pub use greedy::GreedyController;
 pub(crate) use greedy::slipstream_caution;
+pub use lidar::Lidar;
 pub use model::{CarModel, Losses, Motion};
 pub(crate) use road::RoadPose;
 pub use scenario::{Scenario, ScenarioError};

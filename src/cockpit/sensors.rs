@@ -1,6 +1,7 @@
 //! Observations as plain numbers, for learners that need no derivatives.
 //! `docs/python-observations.md` lists every value.
 
+use std::iter::repeat_n;
 use std::sync::{Arc, LazyLock};
 
 use glam::DVec2;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::features::{CrossSections, FeatureExtractor, InputSink};
 use super::ray::RayHit;
-use super::{Cockpit, Dual, Features, Motion, RoadPose, Scenario};
+use super::{Cockpit, Dual, Features, Lidar, Motion, RoadPose, Scenario};
 use crate::sim::math::lesser;
 use crate::sim::{Car, MAX_CARS, RoadPosition, Surface};
 use crate::simd::vectorised;
@@ -45,118 +46,180 @@ pub enum View {
     Dac,
     /// As [`Features::Line`].
     Line,
+    /// The car, the road and the nearest cars, in RARS's units.
+    State,
+    /// l, v and θ, and the ranges of a [`Lidar`].
+    Lidar,
 }
 
 /// What an agent sees.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sensors {
-    /// How the road is seen.
-    #[serde(rename = "observation")]
-    pub view: View,
+    /// The parts of an observation, in order.
+    #[serde(rename = "observation", with = "crate::one_or_many")]
+    pub views: Vec<View>,
     /// How many of the nearest cars are seen.
     pub neighbours: usize,
+    /// The rays of [`View::Lidar`].
+    #[serde(default, skip_serializing_if = "Lidar::is_default")]
+    pub lidar: Lidar,
+}
+
+impl Default for Sensors {
+    fn default() -> Self {
+        Self { views: vec![View::default()], neighbours: 0, lidar: Lidar::default() }
+    }
 }
 
 impl Sensors {
     /// Raised when any value changes its meaning, since a policy works only with its own inputs.
     pub const VERSION: u32 = 1;
 
-    /// No value is further from 0 than this.
-    pub const LIMIT: f32 = 8.0;
+    /// No scaled value is further from 0 than this.
+    const LIMIT: f32 = 8.0;
+
+    /// No raw value is further from 0 than this.
+    pub const RAW_LIMIT: f32 = 1e8;
+
+    /// Says which setting cannot work, if one cannot.
+    pub fn check(&self) -> Result<(), String> {
+        let (views, cars) = (&self.views, self.neighbours);
+        if views.is_empty() || (1..views.len()).any(|at| views[..at].contains(&views[at])) {
+            return Err("observation needs at least one kind, and no kind twice".into());
+        } else if cars > MAX_NEIGHBOURS {
+            return Err(format!("neighbours must be from 0 to {MAX_NEIGHBOURS}, not {cars}"));
+        } else if !self.lidar.is_default() && !views.contains(&View::Lidar) {
+            return Err("lidar is set, but the observation has no \"lidar\"".into());
+        }
+        self.lidar.check()
+    }
 
     /// How many values an observation has.
     #[inline]
     pub fn size(&self) -> usize {
-        self.road_size() + PER_NEIGHBOUR * self.neighbours
+        self.views.iter().map(|&view| self.size_of(view)).sum::<usize>() + self.traffic_size()
+    }
+
+    /// How far from 0 each value can be.
+    pub fn limits(&self) -> Vec<f32> {
+        let limit = |view| if view == View::State { Self::RAW_LIMIT } else { Self::LIMIT };
+        let views = self.views.iter().flat_map(|&view| repeat_n(limit(view), self.size_of(view)));
+        views.chain(repeat_n(Self::LIMIT, self.traffic_size())).collect()
     }
 
     #[inline]
-    fn road_size(&self) -> usize {
-        match self.view {
+    fn size_of(&self, view: View) -> usize {
+        match view {
             View::Ahead => CrossSections::SIZE,
             View::Line => 47,
             View::Rays => 3 + RAY_ANGLES.len(),
             View::Dac => 6,
+            View::State => {
+                SensedCar::STATE_SIZE + SensedCar::ROAD_SIZE + PER_NEIGHBOUR * self.neighbours
+            }
+            View::Lidar => 3 + self.lidar.rays,
         }
     }
 
-    /// Prepares a track for [`observe`](Self::observe).
-    pub fn cockpit(
+    /// The scaled values of the nearest cars follow the views, unless the only view is raw.
+    #[inline]
+    fn traffic_size(&self) -> usize {
+        if self.views == [View::State] { 0 } else { PER_NEIGHBOUR * self.neighbours }
+    }
+
+    /// Prepares a track for each view.
+    pub fn cockpits(
         &self,
         track: &Arc<Track>,
         surface: Surface,
         stop: &StopToken,
-    ) -> Result<Cockpit, Stopped> {
-        let features = match self.view {
-            View::Ahead => Features::Ahead,
-            View::Rays | View::Dac => Features::Dac,
-            View::Line => Features::Line,
+    ) -> Result<Vec<Cockpit>, Stopped> {
+        let cockpit = |view: &View| {
+            let features = match view {
+                View::Ahead => Features::Ahead,
+                View::Rays | View::Dac | View::State | View::Lidar => Features::Dac,
+                View::Line => Features::Line,
+            };
+            let scenario = Scenario::new(features, Vec::new(), 0);
+            Cockpit::for_scenario(Arc::clone(track), &scenario, surface, stop)
         };
-        let scenario = Scenario::new(features, Vec::new(), 0);
-        Cockpit::for_scenario(Arc::clone(track), &scenario, surface, stop)
+        self.views.iter().map(cockpit).collect()
     }
 
-    /// Writes what `me` sees among `cars`, after
-    /// [`Simulator::observe`](crate::sim::Simulator::observe).
-    pub fn observe(&self, cockpit: &Cockpit, me: &Car, cars: &[Car], observation: &mut [f32]) {
-        self.observe_all(&[SensedCar { cockpit, me, cars }], observation);
-    }
-
-    /// Observes for several cars, one row each. Each stage runs over all the cars in turn, which lets
-    /// the processor overlap their work.
-    pub fn observe_all(&self, sensed: &[SensedCar], observations: &mut [f32]) {
-        let (size, road_size) = (self.size(), self.road_size());
+    /// Writes a row for each car, after [`Simulator::observe`](crate::sim::Simulator::observe).
+    /// Each stage runs over all the cars in turn, which lets the processor overlap their work.
+    pub fn observe(&self, sensed: &[SensedCar], observations: &mut [f32]) {
+        let size = self.size();
         assert_eq!(observations.len(), sensed.len() * size, "there is a row for each car");
         let motions: Vec<_> = sensed.iter().map(|car| Motion::from(car.me)).collect();
-        let place = |(SensedCar { cockpit, me, .. }, motion): (&SensedCar, &Motion)| {
+        let place = |(SensedCar { cockpits, me, .. }, motion): (&SensedCar, &Motion)| {
             let RoadPosition { to_end, to_right, direction, .. } = me.road;
-            cockpit.road.place(motion, &Measure { to_end, to_right, direction })
+            cockpits[0].road.place(motion, &Measure { to_end, to_right, direction })
         };
         let places: Vec<_> = sensed.iter().zip(&motions).map(place).collect();
         vectorised(
             #[inline(always)]
             || {
-                for (at, row) in observations.chunks_exact_mut(size).enumerate() {
-                    let (car, motion, place) = (&sensed[at], &motions[at], &places[at]);
-                    match (&car.cockpit.extractor, row.first_chunk_mut()) {
-                        (FeatureExtractor::Ahead(sections), Some(road)) => {
-                            sections.measure::<f32>(motion, place, car.speed(motion), road);
-                        }
-                        _ => self.describe_road(car, motion, place, &mut row[..road_size]),
-                    }
-                }
-                if self.view == View::Ahead {
-                    for row in observations.chunks_exact_mut(size) {
-                        CrossSections::finish::<f32>(
-                            row.first_chunk_mut().expect("the road comes first"),
-                        );
-                    }
-                }
-                if self.neighbours > 0 {
+                let mut start = 0;
+                for (index, &view) in self.views.iter().enumerate() {
+                    let end = start + self.size_of(view);
                     for (at, row) in observations.chunks_exact_mut(size).enumerate() {
-                        sensed[at].measure_traffic(motions[at].heading, &mut row[road_size..]);
+                        let (car, motion, place) = (&sensed[at], &motions[at], &places[at]);
+                        let values = &mut row[start..end];
+                        match (&car.cockpits[index].extractor, values.first_chunk_mut()) {
+                            (FeatureExtractor::Ahead(sections), Some(road)) => {
+                                sections.measure::<f32>(motion, place, car.speed(motion), road);
+                            }
+                            _ if view == View::State => car.describe_raw(motion.heading, values),
+                            _ => self.describe_road(index, car, motion, place, values),
+                        }
+                    }
+                    if view == View::Ahead {
+                        for row in observations.chunks_exact_mut(size) {
+                            CrossSections::finish::<f32>(
+                                row[start..].first_chunk_mut().expect("the view fits its row"),
+                            );
+                        }
+                    }
+                    start = end;
+                }
+                if start < size {
+                    for (at, row) in observations.chunks_exact_mut(size).enumerate() {
+                        sensed[at].measure_traffic(motions[at].heading, &mut row[start..]);
                     }
                     for row in observations.chunks_exact_mut(size) {
-                        finish_traffic(&mut row[road_size..]);
+                        finish_traffic(&mut row[start..]);
                     }
                 }
             },
         );
     }
 
-    /// Writes the road's values for any view but `Ahead`, clamped to the limit.
+    /// Writes the scaled values of the view with this `index`, clamped to the limit.
     #[inline(never)]
-    fn describe_road(&self, car: &SensedCar, motion: &Motion, place: &RoadPose, road: &mut [f32]) {
-        let (SensedCar { cockpit, me, .. }, values) =
-            (car, &mut ValueSink { values: road, count: 0 });
-        if self.view == View::Rays {
+    fn describe_road(
+        &self,
+        index: usize,
+        car: &SensedCar,
+        motion: &Motion,
+        place: &RoadPose,
+        road: &mut [f32],
+    ) {
+        let (view, cockpit, me) = (self.views[index], &car.cockpits[index], car.me);
+        let (track, values) = (cockpit.track(), &mut ValueSink { values: road, count: 0 });
+        if let View::Rays | View::Lidar = view {
             super::features::describe_car(&cockpit.road, place, car.speed(motion), values);
-            for ray in *RAYS {
-                let along = Motion { heading: motion.heading.rotate(ray), ..*motion };
-                let feet = RayHit::ahead_of(&along, cockpit.track()).distance as f32;
-                values.symmetric(
-                    Dual::from(if me.road.is_off_road() { 0.0 } else { feet }).squashed(200.0),
-                );
+            let mut add = |feet: f64| {
+                let feet = if me.road.is_off_road() { 0.0 } else { feet as f32 };
+                values.symmetric(Dual::from(feet).squashed(200.0));
+            };
+            if view == View::Lidar {
+                self.lidar.ranges(track, motion, me, car.cars).for_each(add);
+            } else {
+                for ray in *RAYS {
+                    let along = Motion { heading: motion.heading.rotate(ray), ..*motion };
+                    add(RayHit::ahead_of(&along, track).distance);
+                }
             }
         } else {
             cockpit.extractor.describe(&cockpit.road, motion, place, cockpit.speed_unit, values);
@@ -168,18 +231,33 @@ impl Sensors {
 /// A car to observe for, with its surroundings.
 #[derive(Clone, Copy)]
 pub struct SensedCar<'a> {
-    /// From [`Sensors::cockpit`].
-    pub cockpit: &'a Cockpit,
+    /// From [`Sensors::cockpits`].
+    pub cockpits: &'a [Cockpit],
     /// The car.
     pub me: &'a Car,
     /// Every car in the race, by index.
     pub cars: &'a [Car],
+    /// The session's length.
+    pub laps: u32,
+    /// The car's fuel. Before the first tick, this is what the tank will be filled with.
+    pub fuel: f64,
 }
 
 impl SensedCar<'_> {
     #[inline(always)]
     fn speed(&self, motion: &Motion) -> Dual {
-        Dual::speed(motion) * (1.0 / self.cockpit.speed_unit) as f32
+        Dual::speed(motion) * (1.0 / self.cockpits[0].speed_unit) as f32
+    }
+
+    /// Writes the values of [`View::State`].
+    #[inline(never)]
+    fn describe_raw(&self, heading: DVec2, values: &mut [f32]) {
+        let (own, rest) = values.split_at_mut(Self::STATE_SIZE);
+        let (road, traffic) = rest.split_at_mut(Self::ROAD_SIZE);
+        own.copy_from_slice(&self.state());
+        road.copy_from_slice(self.road_ahead().as_flattened());
+        self.measure_traffic(heading, traffic);
+        traffic.iter_mut().step_by(PER_NEIGHBOUR).for_each(|nearness| *nearness = nearness.ceil());
     }
 
     /// The cars that are nearest along the road, ahead or behind, and zeros where there are no more.
@@ -187,7 +265,7 @@ impl SensedCar<'_> {
     fn measure_traffic(&self, heading: DVec2, values: &mut [f32]) {
         // A key is a distance with a car's index in its low bits, so sorting needs no branches.
         const INDEX: u64 = MAX_CARS.next_power_of_two() as u64 - 1;
-        let (Self { me, cars, .. }, lap) = (*self, self.cockpit.track().length());
+        let (Self { me, cars, .. }, lap) = (*self, self.cockpits[0].track().length());
         let key = |apart: f64, car: &Car| apart.abs().to_bits() & !INDEX | car.index as u64;
         let rows = values.as_chunks_mut::<PER_NEIGHBOUR>().0;
         let mut nearest = [key(NEIGHBOUR_RANGE, me); MAX_NEIGHBOURS];

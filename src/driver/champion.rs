@@ -128,6 +128,7 @@ impl Plan for ChampionPlan {
     }
 }
 
+#[derive(Clone)]
 struct ChampionDriver {
     plan: Arc<ChampionPlan>,
     session: Option<(TrafficPlanner, Crew, Tyres)>,
@@ -153,5 +154,9 @@ impl Driver for ChampionDriver {
         if let Some((planner, ..)) = &self.session {
             planner.debug(situation, data);
         }
+    }
+
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -74,6 +74,11 @@ pub trait Driver: Send {
     /// Shows the thinking behind the controls that were just given. `data` starts empty. This is
     /// called only while debug data is being recorded. A driver that wraps another passes it on.
     fn debug(&self, _situation: &Situation, _data: &mut DebugData) {}
+
+    /// A driver that goes on exactly as this one would, for a snapshot; `None` if there can be none.
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        None
+    }
 }
 
 /// What a plan may depend on besides the track.

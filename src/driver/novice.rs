@@ -19,6 +19,10 @@ impl Driver for Novice {
         self.crew.attend(situation, situation.track.length() / 80.0, &mut controls);
         Ok(controls)
     }
+
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        Some(Box::new(self.clone()))
+    }
 }
 
 fn race(situation: &Situation) -> Controls {

@@ -70,6 +70,7 @@ pub fn route(line: Line, envelope: &Envelope) -> Route {
 }
 
 /// Decides when racecraft drives one car, in one session.
+#[derive(Clone)]
 pub struct Passing {
     /// The driver uses the same tyres, so that control passes smoothly.
     pub tyres: Tyres,

@@ -4,9 +4,9 @@ use glam::DVec2;
 
 use super::Params;
 use crate::line::Envelope;
-use crate::sim::math::{greater, lesser, rough_angle};
-use crate::sim::model::COOL_DOWN_RATIO;
-use crate::sim::{Car, Controls, Surface};
+use crate::sim::math::{greater, lesser, rough_angle, unit_vector};
+use crate::sim::model::{COOL_DOWN_RATIO, GRAVITY, MAX_POWER, SLIP_SCALE, Wheel};
+use crate::sim::{Car, Controls, Situation, Surface};
 
 /// Slip is kept under this share of the car's speed, which keeps alpha within its limits.
 const MAX_SLIP_RATIO: f64 = 0.75;
@@ -16,7 +16,7 @@ const MAX_SLIP_RATIO: f64 = 0.75;
 pub struct Tyres {
     envelope: Envelope,
     /// The last tick's slip speed, from which this tick's is found in one step.
-    slip: f64,
+    pub(super) slip: f64,
 }
 
 impl Tyres {
@@ -76,6 +76,23 @@ impl Tyres {
         let braking = self.envelope.spare_grip(lateral).max(0.3 * self.grip());
         Controls::new((1.0 - COOL_DOWN_RATIO) * lateral / braking, 0.0)
     }
+}
+
+/// What the tyres give for some controls on steady grip: x along the velocity, and y to its left.
+pub(super) fn acceleration(
+    &Situation { me, settings, .. }: &Situation,
+    controls: Controls,
+) -> DVec2 {
+    let wheel = Wheel {
+        surface: settings.surface,
+        load: me.mass() * GRAVITY,
+        speed: me.speed,
+        direction: unit_vector(controls.alpha.clamp(-1.0, 1.0)),
+        slip_scale: SLIP_SCALE,
+    };
+    let asked = wheel.grip(controls.vc);
+    let given = if asked.power > MAX_POWER { wheel.govern(controls.vc) } else { asked };
+    given.force / me.mass()
 }
 
 /// The most forward acceleration for a car that asks for `lateral`. Past its `grip` the result is

@@ -10,8 +10,7 @@ use super::error::DriverError;
 use super::field::FieldContext;
 use super::paths::file_name;
 use super::spec::DriverSpec;
-use crate::driver::learned::{Learned, SavedNetwork};
-use crate::driver::{Ace, BUILT_IN, Champion, Entrant, Params, built_in};
+use crate::driver::{BUILT_IN, Champion, Entrant, Params, built_in, learned};
 use crate::external::{self, Options};
 use crate::learn::{TrainedFile, TrainedFileError};
 use crate::text;
@@ -99,11 +98,5 @@ fn load_file(path: &Path) -> Result<Arc<dyn Entrant>, DriverError> {
         }
         error => error.into(),
     })?;
-    Ok(match file.header.task.as_str() {
-        SavedNetwork::TASK => {
-            Arc::new(SavedNetwork::open(path, &file).map_err(|cause| cause.at(path))?)
-        }
-        Ace::TASK => Arc::new(Ace::open(path, &file)?),
-        _ => Arc::new(Learned::open(path, &file)?),
-    })
+    Ok(learned::open(path, &file)?)
 }

@@ -2,6 +2,9 @@
 
 use std::any::Any;
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
 use super::workers::Workers;
 use super::{Buffers, EnvError, EnvShape, Outputs, check_range};
 use crate::session::seed;
@@ -45,7 +48,23 @@ pub trait Environment: Any + Send {
     fn end(&mut self) -> Result<(), EnvError> {
         Ok(())
     }
+
+    /// A copy in memory of the episode, which has begun.
+    fn snapshot(&self) -> Result<Box<dyn Any + Send>, EnvError>;
+
+    /// Goes back to a snapshot of an environment that was set up as this one was.
+    fn restore(&mut self, snapshot: &dyn Any) -> Result<(), EnvError>;
+
+    /// The episode, which has begun, as plain data for another process.
+    fn save(&self) -> Value;
+
+    /// Goes on from what an environment with the same setup has saved.
+    fn load(&mut self, saved: Value, stop: &StopToken) -> Result<(), EnvError>;
 }
+
+/// A batch at one step. Each episode is a copy in memory, or else plain data.
+#[derive(Serialize, Deserialize)]
+pub struct BatchSnapshot<Episode = Box<dyn Any + Send>>(Vec<(Progress, Episode)>);
 
 /// What a step does with an environment whose episode has ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,13 +88,18 @@ pub struct Batch {
 
 struct Slot {
     environment: Box<dyn Environment>,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Progress {
     /// The seed of the next episode.
     seed: u64,
     steps: u64,
     phase: Phase,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Phase {
     /// The environment has not been reset, or its last reset or step failed.
     Idle,
@@ -88,8 +112,10 @@ impl Batch {
     pub fn new<E: Environment>(count: usize, make: impl Fn() -> E) -> Result<Self, EnvError> {
         let shape = make().shape();
         check_range("the number of environments", count, 1..=MAX_AGENTS / shape.agents)?;
-        let slot =
-            |seed| Slot { environment: Box::new(make()), seed, steps: 0, phase: Phase::Idle };
+        let slot = |seed| Slot {
+            environment: Box::new(make()),
+            progress: Progress { seed, steps: 0, phase: Phase::Idle },
+        };
         let slots = (0..count as u64).map(slot).collect();
         Ok(Self {
             slots,
@@ -132,7 +158,7 @@ impl Batch {
             rewards: vec![0.0; rows],
             terminated: vec![false; rows],
             truncated: vec![false; rows],
-            info: vec![0.0; rows * self.shape.info.len()],
+            info: vec![0.0; rows * self.shape.info_size()],
         }
     }
 
@@ -148,24 +174,58 @@ impl Batch {
 
     /// Sets the seed of one environment's next episode.
     pub fn seed_one(&mut self, index: usize, seed: u64) {
-        self.slots[index].seed = seed;
+        self.slots[index].progress.seed = seed;
         self.slots[index].environment.clear_memory();
     }
 
-    /// The seed of each environment's next episode.
-    pub fn next_seeds(&self) -> Vec<u64> {
-        self.slots.iter().map(|slot| slot.seed).collect()
+    /// The batch as it stands, rivals included. Every environment must have been reset.
+    pub fn snapshot(&self) -> Result<BatchSnapshot, EnvError> {
+        self.check_ready(|_, phase| phase != Phase::Idle)?;
+        let slots = self.slots.iter().map(|slot| Ok((slot.progress, slot.environment.snapshot()?)));
+        slots.collect::<Result<_, _>>().map(BatchSnapshot)
+    }
+
+    /// Goes back to a snapshot of this batch, or of one that was set up in the same way.
+    pub fn restore(&mut self, BatchSnapshot(slots): &BatchSnapshot) -> Result<(), EnvError> {
+        if slots.len() != self.count() {
+            return Err(EnvError::ForeignSnapshot);
+        }
+        for (slot, (progress, episode)) in self.slots.iter_mut().zip(slots) {
+            slot.environment.restore(&**episode)?;
+            slot.progress = *progress;
+        }
+        Ok(())
+    }
+
+    /// The batch as plain data, which only the same version of the program can load.
+    pub fn save(&self) -> BatchSnapshot<Option<Value>> {
+        let episode =
+            |slot: &Slot| (slot.progress.phase != Phase::Idle).then(|| slot.environment.save());
+        BatchSnapshot(self.slots.iter().map(|slot| (slot.progress, episode(slot))).collect())
+    }
+
+    /// Goes on from what a batch with the same setup has saved.
+    pub fn load(
+        &mut self,
+        BatchSnapshot(slots): BatchSnapshot<Option<Value>>,
+        stop: &StopToken,
+    ) -> Result<(), EnvError> {
+        for (slot, (progress, episode)) in self.slots.iter_mut().zip(slots) {
+            episode.map(|episode| slot.environment.load(episode, stop)).transpose()?;
+            slot.progress = progress;
+        }
+        Ok(())
     }
 
     /// Whether any environment's episode has ended, so that a step may have to start another.
     pub fn has_ended_episode(&self) -> bool {
-        self.slots.iter().any(|slot| slot.phase == Phase::Ended)
+        self.slots.iter().any(|slot| slot.progress.phase == Phase::Ended)
     }
 
     /// Abandons each episode, and completes its files.
     pub fn close(&mut self) -> Result<(), EnvError> {
         self.slots.iter_mut().try_for_each(|slot| {
-            slot.phase = Phase::Idle;
+            slot.progress.phase = Phase::Idle;
             slot.environment.end()
         })
     }
@@ -222,9 +282,9 @@ impl Batch {
         self.for_each_group(outputs, stop, |first, slots, mut outputs| {
             step_group(slots, &actions[first * width..][..slots.len() * width])?;
             for slot in &mut *slots {
-                match slot.phase {
+                match slot.progress.phase {
                     Phase::Ended => slot.reset(stop)?,
-                    _ => slot.steps += 1,
+                    _ => slot.progress.steps += 1,
                 }
             }
             observe_group(slots, outputs.observations);
@@ -236,7 +296,8 @@ impl Batch {
     }
 
     fn check_ready(&self, is_ready: impl Fn(usize, Phase) -> bool) -> Result<(), EnvError> {
-        let unready = (0..self.count()).find(|&index| !is_ready(index, self.slots[index].phase));
+        let unready =
+            (0..self.count()).find(|&index| !is_ready(index, self.slots[index].progress.phase));
         unready.map_or(Ok(()), |index| Err(EnvError::NeedsReset(index)))
     }
 
@@ -265,7 +326,9 @@ impl Batch {
             });
             self.workers.run(jobs.collect(), run)
         };
-        outcome.inspect_err(|_| self.slots.iter_mut().for_each(|slot| slot.phase = Phase::Idle))
+        outcome.inspect_err(|_| {
+            self.slots.iter_mut().for_each(|slot| slot.progress.phase = Phase::Idle)
+        })
     }
 }
 
@@ -274,7 +337,7 @@ fn step_group<E: Environment>(slots: &mut [Slot], actions: &[f64]) -> Result<(),
     let (rows, mut group) =
         (actions.chunks_exact(actions.len() / slots.len()), Vec::with_capacity(slots.len()));
     for (slot, actions) in
-        slots.iter_mut().zip(rows).filter(|(slot, _)| slot.phase == Phase::Running)
+        slots.iter_mut().zip(rows).filter(|(slot, _)| slot.progress.phase == Phase::Running)
     {
         group.push((slot.downcast().expect(ONE_KIND), actions));
     }
@@ -293,15 +356,16 @@ impl Slot {
 
     fn reset(&mut self, stop: &StopToken) -> Result<(), EnvError> {
         stop.check()?;
-        self.environment.reset(self.seed, stop)?;
-        (self.seed, self.steps, self.phase) = (seed::derive(self.seed, 0), 0, Phase::Running);
+        self.environment.reset(self.progress.seed, stop)?;
+        let seed = seed::derive(self.progress.seed, 0);
+        self.progress = Progress { seed, steps: 0, phase: Phase::Running };
         Ok(())
     }
 
     #[inline]
     fn report(&mut self, outputs: &mut Outputs, max_steps: u64) -> Result<(), EnvError> {
         self.environment.report(outputs);
-        let (is_out_of_time, mut goes_on) = (self.steps >= max_steps, false);
+        let (is_out_of_time, mut goes_on) = (self.progress.steps >= max_steps, false);
         for (agent, truncated) in outputs.truncated.iter_mut().enumerate() {
             let is_active = self.environment.is_active(agent);
             // As in Gymnasium, a last step can be both terminated and truncated.
@@ -311,7 +375,7 @@ impl Slot {
         if goes_on {
             return Ok(());
         }
-        self.phase = Phase::Ended;
+        self.progress.phase = Phase::Ended;
         self.environment.end()
     }
 }

@@ -9,8 +9,18 @@ pub struct EnvShape {
     pub observation: usize,
     /// The numbers in an action.
     pub action: usize,
-    /// The names of the numbers in a row of `info`.
+    /// The names of the first numbers in a row of `info`.
     pub info: &'static [&'static str],
+    /// The name and the length of each list that follows those numbers. A length may be 0.
+    pub info_lists: [(&'static str, usize); 2],
+}
+
+impl EnvShape {
+    /// The numbers in a row of `info`.
+    #[inline(always)]
+    pub fn info_size(&self) -> usize {
+        self.info.len() + self.info_lists[0].1 + self.info_lists[1].1
+    }
 }
 
 /// The caller's buffers, or some environments' part of them.
@@ -23,7 +33,7 @@ pub struct Outputs<'a> {
     pub terminated: &'a mut [bool],
     /// Whether each agent reached the limit on steps in this step.
     pub truncated: &'a mut [bool],
-    /// The numbers that [`EnvShape::info`] names.
+    /// The numbers that [`EnvShape`] names.
     pub info: &'a mut [f64],
 }
 
@@ -41,7 +51,7 @@ impl<'a> Outputs<'a> {
             rewards: front(&mut self.rewards, rows),
             terminated: front(&mut self.terminated, rows),
             truncated: front(&mut self.truncated, rows),
-            info: front(&mut self.info, rows * shape.info.len()),
+            info: front(&mut self.info, rows * shape.info_size()),
         }
     }
 }

@@ -4,14 +4,16 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::reward::RewardTally;
-use super::{EnvError, RewardTerms, Start, check_range};
+use super::{AgentOutcome, EnvError, RewardTerms, Start, check_range};
 use crate::driver::learned::OFF_ROAD_LIMIT;
 use crate::driver::{Driver, Failure, Field, Novice};
 use crate::files::FileError;
 use crate::replay::{LiveRecorder, Recorder, Replay};
 use crate::session::{Length, Regulations, Session};
-use crate::sim::{Car, Controls, Settings, Simulator, Situation};
+use crate::sim::{Car, Controls, PitPhase, Settings, Simulator, Situation};
 use crate::track::Track;
 
 /// How an episode starts and ends.
@@ -74,9 +76,31 @@ impl Drop for Episode {
     }
 }
 
+#[derive(Clone)]
 struct AgentState {
     tally: RewardTally,
-    is_racing: bool,
+    outcome: AgentOutcome,
+    /// The place, from 0, of an agent that is out.
+    retired_place: Option<u8>,
+}
+
+impl AgentState {
+    fn new(car: &Car, sim: &Simulator) -> Self {
+        let tally = RewardTally::new(car, sim);
+        Self { tally, outcome: AgentOutcome::Racing, retired_place: None }
+    }
+
+    #[inline(always)]
+    fn is_racing(&self) -> bool {
+        self.outcome == AgentOutcome::Racing
+    }
+}
+
+/// An episode between two steps, less its drivers.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedEpisode {
+    sim: Simulator,
+    agents: Vec<(AgentOutcome, Option<u8>)>,
 }
 
 impl Episode {
@@ -88,16 +112,25 @@ impl Episode {
         rules: &EpisodeRules,
         seed: u64,
     ) -> Result<Self, EnvError> {
+        let names = cars.rivals.iter().map(|&rival| field.names()[rival].clone());
+        Self::against(track, cars.agents, names.zip(field.drivers_of(&cars.rivals)), rules, seed)
+    }
+
+    /// Like [`new`](Self::new), with a name and a driver for each of the `rivals`.
+    pub(super) fn against(
+        track: &Arc<Track>,
+        agents: usize,
+        rivals: impl Iterator<Item = (String, Box<dyn Driver>)>,
+        rules: &EpisodeRules,
+        seed: u64,
+    ) -> Result<Self, EnvError> {
         // The novice drives an agent's car after the flag.
         let stand_in = |_| ("agent".to_owned(), Box::new(Novice::default()) as Box<dyn Driver>);
-        let rivals = cars.rivals.iter().map(|&rival| field.names()[rival].clone());
-        let rivals = rivals.zip(field.drivers_of(&cars.rivals));
-        let (names, drivers): (Vec<_>, _) = (0..cars.agents).map(stand_in).chain(rivals).unzip();
-        let settings = rules.settings(track, cars.agents, names.len(), seed);
+        let (names, drivers): (Vec<_>, _) = (0..agents).map(stand_in).chain(rivals).unzip();
+        let settings = rules.settings(track, agents, names.len(), seed);
         let session = Session::owning(Arc::clone(track), settings, drivers)?;
-        let agent =
-            |car| AgentState { tally: RewardTally::new(car, session.sim()), is_racing: true };
-        let agents = session.sim().cars()[..cars.agents].iter().map(agent).collect();
+        let agent = |car| AgentState::new(car, session.sim());
+        let agents = session.sim().cars()[..agents].iter().map(agent).collect();
         let mut episode =
             Self { session, names, agents, min_clearance: 0.0, recording: None, frames: None };
         episode.restart(rules, seed, None)?;
@@ -130,7 +163,7 @@ impl Episode {
         self.min_clearance = -limit;
         let sim = self.session.sim();
         for (agent, car) in self.agents.iter_mut().zip(sim.cars()) {
-            *agent = AgentState { tally: RewardTally::new(car, sim), is_racing: true };
+            *agent = AgentState::new(car, sim);
         }
         Ok(())
     }
@@ -154,7 +187,7 @@ impl Episode {
         self.session.ask(
             #[inline(always)]
             |driver, situation| match agents.get(situation.me.index) {
-                Some(agent) if agent.is_racing => Ok(drive(situation.me.index, situation)),
+                Some(agent) if agent.is_racing() => Ok(drive(situation.me.index, situation)),
                 Some(_) if !situation.me.timing.has_finished => {
                     Err(Failure("it left the road".into()))
                 }
@@ -169,11 +202,11 @@ impl Episode {
     pub(super) fn control(&mut self, mut drive: impl FnMut(&Car) -> Controls) {
         let (agents, sim) = (&self.agents, self.session.sim_mut());
         let needs_no_driver =
-            |(car, agent): (&Car, &AgentState)| agent.is_racing || !car.is_running();
+            |(car, agent): (&Car, &AgentState)| agent.is_racing() || !car.is_running();
         if agents.len() < sim.cars().len() || !sim.cars().iter().zip(agents).all(needs_no_driver) {
             return self.ask(|_, situation| drive(situation.me));
         }
-        for index in (0..agents.len()).filter(|&index| agents[index].is_racing) {
+        for index in (0..agents.len()).filter(|&index| agents[index].is_racing()) {
             let controls = drive(&sim.cars()[index]);
             sim.control(index, controls);
         }
@@ -198,13 +231,63 @@ impl Episode {
     pub(super) fn measure(&mut self) {
         self.session.observe();
         let sim = self.session.sim();
+        let mut has_any_ended = false;
         for (agent, car) in self.agents.iter_mut().zip(sim.cars()) {
-            if agent.is_racing {
+            if agent.is_racing() {
                 agent.tally.add_tick(car, sim);
-                let is_lost = car.road.clearance() < self.min_clearance && !car.pit.is_on_lane;
-                agent.is_racing = !(car.is_done() || is_lost || sim.is_over());
+                let is_lost =
+                    car.road.clearance() < self.min_clearance && car.pit.phase == PitPhase::None;
+                if car.is_done() || is_lost || sim.is_over() {
+                    (agent.outcome, has_any_ended) = (AgentOutcome::of(car, is_lost), true);
+                }
             }
         }
+        if has_any_ended {
+            self.place_retired();
+        }
+    }
+
+    /// Puts the cars that are out behind all the others, in the order of how far they got.
+    #[cold]
+    fn place_retired(&mut self) {
+        let (sim, mut place) = (self.session.sim(), self.names.len() as u8);
+        for car in sim.order().iter().rev().map(|&index| &sim.cars()[index]) {
+            match self.agents.get_mut(car.index) {
+                Some(agent) if agent.outcome.is_out() => {
+                    place -= 1;
+                    agent.retired_place = Some(place);
+                }
+                _ => place -= u8::from(car.is_done() && !car.timing.has_finished),
+            }
+        }
+    }
+
+    /// An episode that goes on as this one would, but records nothing.
+    pub fn duplicate(&self) -> Result<Self, EnvError> {
+        let refusal = |entry: usize| EnvError::NoSnapshot(self.names[entry].clone());
+        Ok(Self {
+            session: self.session.duplicate().map_err(refusal)?,
+            names: self.names.clone(),
+            agents: self.agents.clone(),
+            min_clearance: self.min_clearance,
+            recording: None,
+            frames: None,
+        })
+    }
+
+    pub(super) fn save(&self) -> SavedEpisode {
+        let agents = self.agents.iter().map(|agent| (agent.outcome, agent.retired_place));
+        SavedEpisode { sim: self.sim().clone(), agents: agents.collect() }
+    }
+
+    pub(super) fn load(&mut self, SavedEpisode { sim, agents }: SavedEpisode) {
+        let agent = |((outcome, retired_place), car)| AgentState {
+            outcome,
+            retired_place,
+            ..AgentState::new(car, &sim)
+        };
+        self.agents = agents.into_iter().zip(sim.cars()).map(agent).collect();
+        *self.session.sim_mut() = sim;
     }
 
     /// The simulator.
@@ -227,13 +310,25 @@ impl Episode {
     /// Whether an agent has yet to finish, retire or pass the off-road limit.
     #[inline]
     pub fn is_racing(&self, agent: usize) -> bool {
-        self.agents[agent].is_racing
+        self.agents[agent].is_racing()
+    }
+
+    /// How an agent's episode stands.
+    #[inline]
+    pub fn outcome(&self, agent: usize) -> AgentOutcome {
+        self.agents[agent].outcome
+    }
+
+    /// An agent's place, from 0. An agent that is out is behind every car that is not.
+    #[inline]
+    pub fn place(&self, agent: usize) -> usize {
+        self.agents[agent].retired_place.map_or(self.sim().cars()[agent].place, usize::from)
     }
 
     /// Whether no agent is racing.
     #[inline]
     pub fn is_over(&self) -> bool {
-        !self.agents.iter().any(|agent| agent.is_racing)
+        !self.agents.iter().any(AgentState::is_racing)
     }
 
     /// Keeps the frames of this episode in memory from now on, for drawing it.

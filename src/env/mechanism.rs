@@ -1,9 +1,11 @@
 //! Mechanisms, such as the thesis's pendulum and swimmer, as environments.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use rand::SeedableRng;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::{Batch, EnvError, EnvShape, Environment, Outputs};
 use crate::learn::mechanism::{CONTROL_INTERVAL_S, SUBSTEPS, Simulation};
@@ -22,6 +24,7 @@ pub enum MechanismStart {
 }
 
 /// A mechanism, stepped as in its test. A step's reward is the integral of the reward rate.
+#[derive(Clone)]
 pub struct MechanismEnv {
     simulation: Arc<Simulation>,
     start: MechanismStart,
@@ -84,7 +87,7 @@ impl MechanismEnv {
 impl Environment for MechanismEnv {
     fn shape(&self) -> EnvShape {
         let (observation, action) = (self.features.len(), self.control.len());
-        EnvShape { agents: 1, observation, action, info: &[] }
+        EnvShape { agents: 1, observation, action, info: &[], info_lists: Default::default() }
     }
 
     fn reset(&mut self, seed: u64, _: &StopToken) -> Result<(), EnvError> {
@@ -119,5 +122,24 @@ impl Environment for MechanismEnv {
 
     fn is_active(&self, _: usize) -> bool {
         self.is_active
+    }
+
+    fn snapshot(&self) -> Result<Box<dyn Any + Send>, EnvError> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn restore(&mut self, snapshot: &dyn Any) -> Result<(), EnvError> {
+        self.clone_from(snapshot.downcast_ref().ok_or(EnvError::ForeignSnapshot)?);
+        Ok(())
+    }
+
+    fn save(&self) -> Value {
+        json!((&self.state, &self.control, self.is_active))
+    }
+
+    fn load(&mut self, saved: Value, _: &StopToken) -> Result<(), EnvError> {
+        (self.state, self.control, self.is_active) =
+            serde_json::from_value(saved).map_err(|_| EnvError::ForeignSnapshot)?;
+        Ok(())
     }
 }

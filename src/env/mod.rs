@@ -21,19 +21,24 @@
 
 mod batch;
 mod buffers;
+mod coach;
 mod episode;
 mod mechanism;
+mod outcome;
 mod race;
 mod reward;
+mod setup;
 mod start;
 mod workers;
 
-pub use batch::{Autoreset, Batch, Environment, MAX_AGENTS};
+pub use batch::{Autoreset, Batch, BatchSnapshot, Environment, MAX_AGENTS};
 pub use buffers::{Buffers, EnvShape, Outputs};
 pub use episode::{Episode, EpisodeCars, EpisodeRules};
 pub use mechanism::{MechanismEnv, MechanismStart};
-pub use race::{EpisodeOptions, EpisodeTracks, RaceEnv, RaceSetup};
+pub use outcome::AgentOutcome;
+pub use race::{EpisodeOptions, RaceEnv};
 pub use reward::{RewardTerms, RewardWeights};
+pub use setup::{EpisodeTrack, RaceSetup, RivalPool};
 pub use start::Start;
 
 use crate::driver::{Abort, Failure};
@@ -50,13 +55,20 @@ pub enum EnvError {
     Setting(String),
     #[error(transparent)]
     Setup(#[from] SetupError),
-    #[error("the rival {0} cannot start: {1}")]
-    Rival(String, Failure),
+    #[error("the driver {0} cannot start: {1}")]
+    Start(String, Failure),
+    /// The expert, or the base of a residual, has failed.
+    #[error("the {0} has failed: {1}")]
+    Coach(&'static str, Failure),
+    #[error("{0} is an external driver, which cannot be saved in a snapshot")]
+    NoSnapshot(String),
+    #[error("the snapshot is of another environment")]
+    ForeignSnapshot,
     /// An action has a number that is NaN or infinite. Nothing has been stepped.
     #[error("the action of agent {agent} in environment {environment} is {value}, not finite")]
     Action { environment: usize, agent: usize, value: f64 },
     /// This environment has no episode under way. Nothing has been stepped.
-    #[error("environment {0} has no episode under way: call reset before step")]
+    #[error("environment {0} has no episode under way: call reset first")]
     NeedsReset(usize),
     /// A stop was asked for, or a rival could not be asked.
     #[error(transparent)]

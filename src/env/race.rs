@@ -1,189 +1,141 @@
 //! Races as environments, with the observations of `cockpit`.
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::coach::Coach;
+use super::episode::SavedEpisode;
+use super::setup::{PreparedSetup, PreparedTrack};
 use super::{
-    Batch, EnvError, EnvShape, Environment, Episode, EpisodeCars, EpisodeRules, Outputs,
-    RewardWeights, Start, check_range,
+    Batch, EnvError, EnvShape, Environment, Episode, Outputs, RaceSetup, RivalPool, Start,
 };
-use crate::cockpit::{Cockpit, SensedCar};
-use crate::driver::learned::{Actuator, Interface};
-use crate::driver::{Entrant, Field};
-use crate::session::seed;
-use crate::sim::{Car, MAX_CARS, SetupError};
+use crate::cockpit::SensedCar;
+use crate::driver::Entrant;
+use crate::driver::learned::Actuator;
+use crate::sim::Car;
 use crate::stop::StopToken;
-use crate::track::{self, Track};
 
-/// The five terms of the reward, then the car's state.
-const INFO: [&str; 15] = [
+/// The five terms of the reward, the agent's state, and what the episode drew.
+const INFO: [&str; 21] = [
     "reward_progress",
     "reward_off_road",
     "reward_contact",
     "reward_damage",
     "reward_passing",
     "racing",
+    "outcome",
     "place",
     "laps",
     "last_lap_s",
     "best_lap_s",
     "damage",
+    "fuel_lb",
+    "pit_stops",
     "distance_ft",
     "speed_fps",
     "x_ft",
     "y_ft",
+    "track",
+    "surface",
+    "seed",
 ];
-
-/// Where the episodes are held.
-#[derive(Clone, Debug)]
-pub enum EpisodeTracks {
-    /// Each episode draws one of these tracks, which are prepared once.
-    Given(Vec<Arc<Track>>),
-    /// Each episode has a newly generated track.
-    Generated,
-}
-
-/// Everything that decides a race environment.
-#[derive(Clone)]
-pub struct RaceSetup {
-    /// The tracks.
-    pub tracks: EpisodeTracks,
-    /// The cars that take actions.
-    pub agents: usize,
-    /// A driver for each other car.
-    pub rivals: Vec<Arc<dyn Entrant>>,
-    /// How episodes start and end.
-    pub rules: EpisodeRules,
-    /// What agents see, and what their actions mean.
-    pub interface: Interface,
-    /// The weights of the reward's terms.
-    pub weights: RewardWeights,
-}
-
-/// A track, prepared for both rivals and agents.
-struct PreparedTrack {
-    rivals: Field,
-    cockpit: Cockpit,
-}
-
-struct SharedSetup {
-    setup: RaceSetup,
-    cars: EpisodeCars,
-    /// One for each given track.
-    prepared: Vec<Arc<PreparedTrack>>,
-}
 
 /// An environment whose episodes are races.
 pub struct RaceEnv {
-    shared: Arc<SharedSetup>,
-    current: Option<(Arc<PreparedTrack>, Episode)>,
-    actuators: Vec<Actuator>,
-    /// Whether each agent was racing at the last report.
-    were_racing: Vec<bool>,
-    /// Whether the rivals must be made afresh, so that they forget earlier episodes.
+    shared: Arc<PreparedSetup>,
+    current: Option<Run>,
+    /// Whether the drivers must be made afresh, so that they forget earlier episodes.
     needs_new_drivers: bool,
     keeps_frames: bool,
     next: EpisodeOptions,
 }
 
+/// An episode, with all that its agents need.
+struct Run {
+    draw: Draw,
+    prepared: Arc<PreparedTrack>,
+    episode: Episode,
+    actuators: Vec<Actuator>,
+    /// One for each agent, or none at all.
+    coaches: Vec<Coach>,
+    /// Whether each agent was racing at the last report.
+    were_racing: Vec<bool>,
+    /// The actions so far, if any driver takes part. A driver's state cannot be written out, so
+    /// another process gets it by running the episode again.
+    actions: Vec<f64>,
+}
+
+/// What an episode can be started again from.
+#[derive(Clone, Serialize, Deserialize)]
+struct Draw {
+    seed: u64,
+    start: Option<Start>,
+    /// Indices into the setup's tracks and rivals.
+    track: usize,
+    rivals: Vec<usize>,
+}
+
+/// How far a saved episode has got.
+#[derive(Serialize, Deserialize)]
+enum SavedProgress {
+    Actions(Vec<f64>),
+    /// The episode, and each actuator's slip.
+    State(Box<SavedEpisode>, Vec<f64>),
+}
+
 /// What is special about one episode.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EpisodeOptions {
     /// Where the episode starts, in place of the rules' choice.
     pub start: Option<Start>,
     /// Where the episode is saved as a replay. The file is complete once the episode has ended.
-    #[serde(skip_serializing)]
     pub replay: Option<PathBuf>,
 }
 
-impl RaceSetup {
-    /// The laps of an episode by default.
-    pub const LAPS: u32 = 3;
-
-    /// One agent alone on `track`, with the defaults.
-    pub fn new(track: Arc<Track>) -> Self {
-        let (tracks, rules) = (EpisodeTracks::Given(vec![track]), EpisodeRules::new(Self::LAPS));
-        let (rivals, interface, weights) = Default::default();
-        Self { tracks, agents: 1, rivals, rules, interface, weights }
+impl RaceEnv {
+    pub(super) fn new(shared: Arc<PreparedSetup>) -> Self {
+        let next = EpisodeOptions::default();
+        Self { shared, current: None, needs_new_drivers: false, keeps_frames: false, next }
     }
 
-    /// Checks the setup, lets the rivals plan, and makes `count` environments that share the plans.
-    pub fn batch(self, count: usize, stop: &StopToken) -> Result<Batch, EnvError> {
-        self.check()?;
-        let cars = EpisodeCars { agents: self.agents, rivals: (0..self.rivals.len()).collect() };
-        let tracks = match &self.tracks {
-            EpisodeTracks::Given(tracks) => tracks,
-            EpisodeTracks::Generated => &vec![Arc::new(track::generate(0))],
-        };
-        let mut prepared = Vec::new();
-        for track in tracks {
-            let ready = self.prepare(Arc::clone(track), stop)?;
-            let episode = Episode::new(track, &ready.rivals, &cars, &self.rules, 0)?;
-            if prepared.is_empty() {
-                self.check_rivals(&episode)?;
-            }
-            prepared.push(ready);
-        }
-        let shared = Arc::new(SharedSetup { setup: self, cars, prepared });
-        Batch::new(count, || RaceEnv {
-            shared: Arc::clone(&shared),
-            current: None,
-            actuators: Vec::new(),
-            were_racing: vec![true; shared.setup.agents],
-            needs_new_drivers: false,
-            keeps_frames: false,
-            next: EpisodeOptions::default(),
-        })
+    /// What decides the environment.
+    pub fn setup(&self) -> &RaceSetup {
+        &self.shared.setup
     }
 
-    fn check(&self) -> Result<(), EnvError> {
-        check_range("the number of agents", self.agents, 1..=MAX_CARS)?;
-        if self.agents + self.rivals.len() > MAX_CARS {
-            return Err(SetupError::Cars(self.agents + self.rivals.len()).into());
-        }
-        if let EpisodeTracks::Given(tracks) = &self.tracks {
-            check_range("the number of tracks", tracks.len(), 1..=EpisodeTracks::MAX)?;
-        }
-        self.interface.check().map_err(EnvError::Setting)?;
-        let RewardWeights { progress, off_road, contact, damage, passing } = self.weights;
-        [progress, off_road, contact, damage, passing]
-            .into_iter()
-            .try_for_each(|weight| check_range("a reward's weight", weight, -1e9..=1e9))
-    }
-
-    /// A rival that cannot start would retire from every episode unnoticed.
-    fn check_rivals(&self, episode: &Episode) -> Result<(), EnvError> {
-        let sim = episode.sim();
-        for rival in &self.rivals {
-            if let Err(failure) = crate::entry::check_start(&**rival, sim.track(), sim.settings()) {
-                return Err(EnvError::Rival(rival.name().into(), failure.unless_abort()?));
-            }
+    /// Changes the pool that each race of a `batch` draws from, starting with its next episode. A
+    /// rival that keeps its index and its fingerprint keeps its plans. An error changes nothing.
+    pub fn set_pool(
+        batch: &mut Batch,
+        rivals: Vec<Arc<dyn Entrant>>,
+        weights: Vec<f64>,
+        stop: &StopToken,
+    ) -> Result<(), EnvError> {
+        let pooled = batch.environment::<Self>(0).filter(|env| env.setup().pool.is_some());
+        let earlier = &pooled.ok_or(EnvError::Setting("the rivals are not a pool".into()))?.shared;
+        let pool = Some(RivalPool { weights, cars: earlier.setup.rival_cars() });
+        let setup = RaceSetup { rivals, pool, ..earlier.setup.clone() };
+        let shared = Arc::new(PreparedSetup::new(setup, Some(earlier), stop)?);
+        for index in 0..batch.count() {
+            batch.environment::<Self>(index).expect("all are races").shared = Arc::clone(&shared);
         }
         Ok(())
     }
 
-    fn prepare(&self, track: Arc<Track>, stop: &StopToken) -> Result<Arc<PreparedTrack>, EnvError> {
-        stop.check()?;
-        track.check_closed().map_err(SetupError::from)?;
-        let conditions = self.rules.regulations.conditions();
-        let cockpit = self.interface.sensors.cockpit(&track, conditions.surface, stop)?;
-        let rivals = Field::plan_for(&self.rivals, &track, conditions, true, stop)?;
-        Ok(Arc::new(PreparedTrack { rivals, cockpit }))
-    }
-}
-
-impl EpisodeTracks {
-    /// The most tracks that can be given.
-    pub const MAX: usize = 10_000;
-}
-
-impl RaceEnv {
     /// The episode that is under way, or has just ended.
     pub fn episode(&mut self) -> Option<&mut Episode> {
-        self.current.as_mut().map(|(_, episode)| episode)
+        self.current.as_mut().map(|run| &mut run.episode)
+    }
+
+    /// The [raw state](SensedCar::state) of each car, agents first, once there is an episode.
+    pub fn state(&self) -> Option<Vec<f32>> {
+        let run = self.current.as_ref()?;
+        Some(run.episode.sim().cars().iter().flat_map(|car| run.sensed(car).state()).collect())
     }
 
     /// Sets the options of the next episode only.
@@ -197,86 +149,209 @@ impl RaceEnv {
     }
 
     #[inline(always)]
-    fn running_episode(&mut self) -> (&mut Episode, &mut [Actuator]) {
-        (&mut self.current.as_mut().expect("it has been reset").1, &mut self.actuators)
+    fn run(&mut self) -> &mut Run {
+        self.current.as_mut().expect("it has been reset")
+    }
+
+    fn start(&mut self, seed: u64, rivals: Vec<usize>, stop: &StopToken) -> Result<(), EnvError> {
+        self.end()?;
+        let (setup, EpisodeOptions { start, replay }) =
+            (&self.shared.setup, std::mem::take(&mut self.next));
+        let (track, prepared) = self.shared.draw_track(&rivals, seed, stop)?;
+        let mut rules = setup.draw_rules(prepared.cockpits[0].surface, seed);
+        rules.start = start.unwrap_or(rules.start);
+        let draw = Draw { seed, start, track, rivals };
+        let is_reusable =
+            |run: &Run| Arc::ptr_eq(&run.prepared, &prepared) && run.draw.rivals == draw.rivals;
+        let run = match &mut self.current {
+            Some(run) if is_reusable(run) && !self.needs_new_drivers => {
+                run.draw = draw;
+                run
+            }
+            other => other.insert(Run {
+                episode: prepared.episode(setup, &draw.rivals, &rules, seed)?,
+                actuators: Vec::new(),
+                coaches: prepared.coaches(setup),
+                were_racing: vec![true; setup.agents],
+                actions: Vec::new(),
+                draw,
+                prepared,
+            }),
+        };
+        run.episode.restart(&rules, seed, replay.as_deref())?;
+        let actuator = Actuator::new(setup.interface.action, rules.regulations.surface);
+        run.actuators.clear();
+        run.actuators.resize(setup.agents, actuator);
+        run.were_racing.fill(true);
+        run.actions.clear();
+        run.consult()?;
+        self.needs_new_drivers = false;
+        self.start_frames();
+        Ok(())
+    }
+
+    fn start_frames(&mut self) {
+        if let Some(run) = self.current.as_mut().filter(|_| self.keeps_frames) {
+            run.episode.keep_frames(run.draw.seed);
+        }
+    }
+}
+
+impl Run {
+    fn step_coached(&mut self, actions: &[f64], ticks: u32) -> Result<(), EnvError> {
+        let size = actions.len() / self.coaches.len();
+        for _ in 0..ticks {
+            let Self { episode, actuators, coaches, .. } = self;
+            if episode.is_over() {
+                break;
+            }
+            episode.tick(|agent, situation| {
+                let action = &actions[agent * size..][..size];
+                coaches[agent].controls(&mut actuators[agent], situation, action)
+            })?;
+            self.consult()?;
+        }
+        Ok(())
+    }
+
+    /// Shows the coming tick to the coach of each agent that has yet to be told of its end.
+    fn consult(&mut self) -> Result<(), EnvError> {
+        for (agent, coach) in self.coaches.iter_mut().enumerate() {
+            if let Some(situation) =
+                self.episode.situation(agent).filter(|_| self.were_racing[agent])
+            {
+                coach.consult(&self.actuators[agent], &situation)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sensed<'a>(&'a self, me: &'a Car) -> SensedCar<'a> {
+        let sim = self.episode.sim();
+        let (cockpits, laps) = (&self.prepared.cockpits, sim.settings().laps);
+        SensedCar { cockpits, me, cars: sim.cars(), laps, fuel: self.fuel(me) }
+    }
+
+    /// A tank is filled by the first tick, so until then this is what the tank will get.
+    #[inline(always)]
+    fn fuel(&self, car: &Car) -> f64 {
+        let sim = self.episode.sim();
+        if sim.tick() > 0 {
+            return car.fuel_left();
+        }
+        let chosen = self.coaches.get(car.index).map(|coach| coach.assistant.starting_fuel());
+        chosen.or(sim.settings().fuel).unwrap_or(car.fuel)
+    }
+
+    /// The part of [`INFO`] that follows the reward's terms.
+    #[inline(always)]
+    fn info(&self, agent: usize) -> [f64; 16] {
+        let (episode, car) = (&self.episode, &self.episode.sim().cars()[agent]);
+        [
+            episode.is_racing(agent).into(),
+            (episode.outcome(agent) as u8).into(),
+            (episode.place(agent) as u32 + 1).into(),
+            car.timing.laps_done.max(0).into(),
+            car.timing.last_lap,
+            car.timing.best_lap,
+            car.damage.into(),
+            self.fuel(car),
+            car.pit.stops.into(),
+            car.road.distance,
+            car.speed,
+            car.position.x,
+            car.position.y,
+            (self.draw.track as u32).into(),
+            u8::from(episode.sim().settings().surface).into(),
+            self.draw.seed as f64,
+        ]
+    }
+
+    fn duplicate(&self) -> Result<Self, EnvError> {
+        Ok(Self {
+            draw: self.draw.clone(),
+            prepared: Arc::clone(&self.prepared),
+            episode: self.episode.duplicate()?,
+            actuators: self.actuators.clone(),
+            coaches: self.coaches.iter().map(Coach::duplicate).collect::<Result<_, _>>()?,
+            were_racing: self.were_racing.clone(),
+            actions: self.actions.clone(),
+        })
+    }
+
+    /// Drops what a report would have told.
+    fn skip_report(&mut self) {
+        for (agent, was_racing) in self.were_racing.iter_mut().enumerate() {
+            self.episode.take_terms(agent);
+            *was_racing = self.episode.is_racing(agent);
+        }
     }
 }
 
 impl Environment for RaceEnv {
     fn shape(&self) -> EnvShape {
-        let RaceSetup { agents, interface, .. } = self.shared.setup;
-        EnvShape { agents, observation: interface.sensors.size(), action: 2, info: &INFO }
+        let RaceSetup { agents, interface, expert, pool, .. } = self.setup();
+        let (observation, action) = (interface.sensors.size(), interface.action_size());
+        let info_lists = [
+            ("expert_action", expert.as_ref().map_or(0, |_| action)),
+            ("rivals", pool.as_ref().map_or(0, |pool| pool.cars)),
+        ];
+        EnvShape { agents: *agents, observation, action, info: &INFO, info_lists }
     }
 
     fn reset(&mut self, seed: u64, stop: &StopToken) -> Result<(), EnvError> {
-        self.end()?;
-        let SharedSetup { setup, cars, prepared } = &*self.shared;
-        let EpisodeOptions { start, replay } = std::mem::take(&mut self.next);
-        let rules =
-            EpisodeRules { start: start.unwrap_or(setup.rules.start), ..setup.rules.clone() };
-        let prepared = match setup.tracks {
-            EpisodeTracks::Given(_) => {
-                Arc::clone(&prepared[(seed::derive(seed, 2) % prepared.len() as u64) as usize])
-            }
-            EpisodeTracks::Generated => setup.prepare(Arc::new(track::generate(seed)), stop)?,
-        };
-        let (_, episode) = match &mut self.current {
-            Some(current) if Arc::ptr_eq(&current.0, &prepared) && !self.needs_new_drivers => {
-                current
-            }
-            other => {
-                let episode =
-                    Episode::new(prepared.cockpit.track(), &prepared.rivals, cars, &rules, seed)?;
-                other.insert((prepared, episode))
-            }
-        };
-        episode.restart(&rules, seed, replay.as_deref())?;
-        if self.keeps_frames {
-            episode.keep_frames(seed);
-        }
-        let actuator = Actuator::new(setup.interface.action, rules.regulations.surface);
-        self.actuators.clear();
-        self.actuators.resize(setup.agents, actuator);
-        self.were_racing.fill(true);
-        self.needs_new_drivers = false;
-        Ok(())
+        self.start(seed, self.setup().draw_rivals(seed), stop)
     }
 
     fn clear_memory(&mut self) {
-        self.needs_new_drivers = self.shared.setup.rivals.iter().any(|rival| rival.has_memory());
+        self.needs_new_drivers = self.shared.setup.drivers().any(|driver| driver.has_memory());
     }
 
     /// A tick is a long chain of dependent arithmetic. So each part of a tick runs over the whole
     /// group in turn, which lets the processor overlap the work of several cars.
     fn step(group: &mut Vec<(&mut Self, &[f64])>) -> Result<(), EnvError> {
-        let ticks = group.first().map_or(0, |(env, _)| env.shared.setup.interface.frame_skip);
+        let Some(setup) = group.first().map(|(env, _)| &env.shared.setup) else { return Ok(()) };
+        let (ticks, is_coached) = (setup.interface.frame_skip, setup.is_coached());
+        if is_coached || !setup.rivals.is_empty() {
+            group.iter_mut().for_each(|(env, actions)| env.run().actions.extend(*actions));
+        }
+        if is_coached {
+            return group
+                .iter_mut()
+                .try_for_each(|(env, actions)| env.run().step_coached(actions, ticks));
+        }
         crate::simd::vectorised(
             #[inline(always)]
             || {
                 for tick in 0..ticks {
                     if tick > 0 {
-                        group.retain_mut(|(env, _)| !env.running_episode().0.is_over());
+                        group.retain_mut(|(env, _)| !env.run().episode.is_over());
                     }
                     for (env, actions) in &mut *group {
-                        let (episode, actuators) = env.running_episode();
+                        let Run { episode, actuators, .. } = env.run();
                         for (agent, &action) in actions.as_chunks().0.iter().enumerate() {
                             if episode.is_racing(agent) {
-                                actuators[agent].set_action(&episode.sim().cars()[agent], action);
+                                actuators[agent].set_action(
+                                    &episode.sim().cars()[agent],
+                                    action,
+                                    None,
+                                );
                             }
                         }
                     }
                     for (env, _) in &mut *group {
-                        let (episode, actuators) = env.running_episode();
+                        let Run { episode, actuators, .. } = env.run();
                         episode.control(
                             #[inline(always)]
                             |car| actuators[car.index].controls(car),
                         );
                     }
                     for (env, _) in &mut *group {
-                        env.running_episode().0.advance()?;
+                        env.run().episode.advance()?;
                     }
                     for (env, _) in &mut *group {
-                        env.running_episode().0.measure();
+                        env.run().episode.measure();
                     }
                 }
                 Ok(())
@@ -285,56 +360,99 @@ impl Environment for RaceEnv {
     }
 
     fn observe(group: &mut [&mut Self], observations: &mut [f32]) {
-        let Some(RaceSetup { interface, agents, .. }) = group.first().map(|env| &env.shared.setup)
-        else {
+        let Some(RaceSetup { interface, agents, .. }) = group.first().map(|env| env.setup()) else {
             return;
         };
         let mut sensed = Vec::with_capacity(group.len() * agents);
         for env in &*group {
-            let (prepared, episode) = env.current.as_ref().expect("it has been reset");
-            let (cockpit, cars) = (&prepared.cockpit, episode.sim().cars());
-            sensed.extend(cars[..*agents].iter().map(|me| SensedCar { cockpit, me, cars }));
+            let run = env.current.as_ref().expect("it has been reset");
+            sensed.extend(run.episode.sim().cars()[..*agents].iter().map(|me| run.sensed(me)));
         }
-        interface.sensors.observe_all(&sensed, observations);
+        interface.sensors.observe(&sensed, observations);
     }
 
     fn report(&mut self, outputs: &mut Outputs) {
-        let (_, episode) = self.current.as_mut().expect("it has been reset");
-        for (agent, was_racing) in self.were_racing.iter_mut().enumerate() {
-            let rewards = self.shared.setup.weights.apply(&episode.take_terms(agent));
-            let (cars, is_racing) = (episode.sim().cars(), episode.is_racing(agent));
+        let (setup, run) = (&self.shared.setup, self.current.as_mut().expect("it has been reset"));
+        let mut rows = &mut *outputs.info;
+        let mut next = |length| rows.split_off_mut(..length).expect("a row has the shape's size");
+        for agent in 0..setup.agents {
+            let rewards = setup.weights.apply(&run.episode.take_terms(agent));
+            let is_racing = run.episode.is_racing(agent);
             outputs.rewards[agent] = rewards.iter().sum();
-            outputs.terminated[agent] = *was_racing && !is_racing;
-            *was_racing = is_racing;
-            let info = &mut outputs.info[agent * INFO.len()..][..INFO.len()];
-            let (terms, state) = info.split_at_mut(rewards.len());
+            outputs.terminated[agent] = run.were_racing[agent] && !is_racing;
+            run.were_racing[agent] = is_racing;
+            let (terms, state) = next(INFO.len()).split_at_mut(rewards.len());
             terms.copy_from_slice(&rewards);
-            state.copy_from_slice(&state_info(&cars[agent], is_racing));
+            state.copy_from_slice(&run.info(agent));
+            if setup.expert.is_some() {
+                let action = &run.coaches[agent].expert_action;
+                next(action.len()).copy_from_slice(action);
+            }
+            if setup.pool.is_some() {
+                let drawn = next(run.draw.rivals.len()).iter_mut().zip(&run.draw.rivals);
+                drawn.for_each(|(value, &rival)| *value = rival as f64);
+            }
         }
     }
 
     fn is_active(&self, agent: usize) -> bool {
-        self.current.as_ref().is_some_and(|(_, episode)| episode.is_racing(agent))
+        self.current.as_ref().is_some_and(|run| run.episode.is_racing(agent))
     }
 
     fn end(&mut self) -> Result<(), EnvError> {
-        self.current.as_mut().map_or(Ok(()), |(_, episode)| episode.finish_replay())
+        self.episode().map_or(Ok(()), Episode::finish_replay)
     }
-}
 
-/// The part of [`INFO`] that follows the reward's terms.
-#[inline]
-fn state_info(car: &Car, is_racing: bool) -> [f64; 10] {
-    [
-        is_racing.into(),
-        (car.place as u32 + 1).into(),
-        car.timing.laps_done.max(0).into(),
-        car.timing.last_lap,
-        car.timing.best_lap,
-        car.damage.into(),
-        car.road.distance,
-        car.speed,
-        car.position.x,
-        car.position.y,
-    ]
+    fn snapshot(&self) -> Result<Box<dyn Any + Send>, EnvError> {
+        Ok(Box::new(self.current.as_ref().expect("it has been reset").duplicate()?))
+    }
+
+    fn restore(&mut self, snapshot: &dyn Any) -> Result<(), EnvError> {
+        let run: &Run = snapshot.downcast_ref().ok_or(EnvError::ForeignSnapshot)?;
+        self.end()?;
+        self.current = Some(run.duplicate()?);
+        self.start_frames();
+        Ok(())
+    }
+
+    fn save(&self) -> Value {
+        let run = self.current.as_ref().expect("it has been reset");
+        let progress = if self.setup().is_coached() || !self.setup().rivals.is_empty() {
+            SavedProgress::Actions(run.actions.clone())
+        } else {
+            let slips = run.actuators.iter().map(|actuator| *actuator.clone().slip_mut());
+            SavedProgress::State(Box::new(run.episode.save()), slips.collect())
+        };
+        json!((&run.draw, progress))
+    }
+
+    fn load(&mut self, saved: Value, stop: &StopToken) -> Result<(), EnvError> {
+        let (Draw { seed, start, rivals, .. }, progress) =
+            serde_json::from_value(saved).map_err(|_| EnvError::ForeignSnapshot)?;
+        self.set_next(EpisodeOptions { start, replay: None });
+        self.start(seed, rivals, stop)?;
+        match progress {
+            SavedProgress::Actions(actions) => {
+                let EnvShape { agents, action, .. } = self.shape();
+                for step in actions.chunks_exact(agents * action) {
+                    stop.check()?;
+                    Self::step(&mut vec![(&mut *self, step)])?;
+                    self.run().skip_report();
+                }
+            }
+            SavedProgress::State(episode, slips) => {
+                let run = self.run();
+                run.episode.load(*episode);
+                run.actuators
+                    .iter_mut()
+                    .zip(slips)
+                    .for_each(|(each, slip)| *each.slip_mut() = slip);
+                run.skip_report();
+                // The loaded simulator has a copy of the track, where later episodes should share one.
+                self.needs_new_drivers = true;
+                self.start_frames();
+            }
+        }
+        Ok(())
+    }
 }

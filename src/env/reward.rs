@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::sim::math::shorter_way_round;
 use crate::sim::model::TICK;
-use crate::sim::{Car, Simulator};
+use crate::sim::{Car, PitPhase, Simulator};
 
 /// What has happened to one car over some ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RewardTerms {
     /// Feet gained along the centre line.
     pub progress: f64,
-    /// Seconds with the car's centre beyond a wall.
+    /// Seconds with the car's centre beyond a wall, pit stops aside.
     pub off_road: f64,
     /// New contacts, whoever was at fault.
     pub contact: f64,
@@ -84,7 +84,8 @@ impl RewardTally {
     pub fn add_tick(&mut self, car: &Car, sim: &Simulator) {
         let (now, mut terms, lap) = (Self::new(car, sim), self.terms, sim.track().length());
         terms.progress += shorter_way_round(now.distance - self.distance, lap);
-        terms.off_road += if car.road.is_off_road() && !car.pit.is_on_lane { TICK } else { 0.0 };
+        let is_pitting = car.pit.phase != PitPhase::None;
+        terms.off_road += if car.road.is_off_road() && !is_pitting { TICK } else { 0.0 };
         terms.contact += f64::from(now.contacts - self.contacts);
         terms.damage += f64::from(now.damage.saturating_sub(self.damage));
         if now.ahead != self.ahead {

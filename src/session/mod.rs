@@ -49,6 +49,7 @@ pub struct Session<'a> {
     drivers: DriverList<'a>,
 }
 
+#[derive(Clone)]
 struct SessionState {
     sim: Simulator,
     histories: Vec<CarHistory>,
@@ -82,6 +83,17 @@ impl Session<'static> {
             state: SessionState::new(track, settings, &drivers)?,
             drivers: DriverList::Owned(drivers),
         })
+    }
+
+    /// A session that goes on as this one would, or an entry whose driver cannot be duplicated.
+    pub fn duplicate(&self) -> Result<Self, usize> {
+        let drivers = match &self.drivers {
+            DriverList::Borrowed(drivers) => drivers.iter(),
+            DriverList::Owned(drivers) => drivers.iter(),
+        };
+        let copies = drivers.enumerate().map(|(entry, driver)| driver.duplicate().ok_or(entry));
+        let drivers = DriverList::Owned(copies.collect::<Result<_, _>>()?);
+        Ok(Self { state: self.state.clone(), drivers })
     }
 }
 

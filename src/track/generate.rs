@@ -3,9 +3,10 @@
 use glam::DVec2;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use serde::Deserialize;
 
 use super::layout::rounded;
-use super::{Layout, PitLane, Pose, Shape, Track, proximity};
+use super::{Layout, PitLane, Pose, Shape, Track, generate_flowing, proximity};
 
 /// Long enough for the pit lane with its way in and out.
 pub(super) const MIN_MAIN_STRAIGHT: f64 = 1300.0;
@@ -15,12 +16,39 @@ pub(super) const CLEARANCE: f64 = 70.0;
 
 /// A track that closes, never crosses itself and has a working pit lane; the same for each `seed`.
 pub fn generate(seed: u64) -> Track {
+    rounded_polygon("random", seed, |random| random.random_range(12..=26) * 5)
+}
+
+/// A way to generate tracks.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Generator {
+    /// [`generate`].
+    Random,
+    /// As [`generate`], but 30 to 52 ft wide.
+    Narrow,
+    /// [`generate_flowing`].
+    Flowing,
+}
+
+impl Generator {
+    /// The same track for each `seed`.
+    pub fn track(self, seed: u64) -> Track {
+        match self {
+            Self::Random => generate(seed),
+            Self::Narrow => rounded_polygon("narrow", seed, |random| random.random_range(30..=52)),
+            Self::Flowing => generate_flowing(seed),
+        }
+    }
+}
+
+fn rounded_polygon(kind: &str, seed: u64, width: fn(&mut Xoshiro256PlusPlus) -> u32) -> Track {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let corners = random.random_range(6..=20_u32);
-    let width = f64::from(random.random_range(12..=26_u32) * 5);
+    let width = f64::from(width(&mut random));
     loop {
         if let Some(layout) = round_off(&polygon(corners, &mut random), width, &mut random)
-            && let Ok(track) = Track::new(format!("random-{seed}.trk"), layout)
+            && let Ok(track) = Track::new(format!("{kind}-{seed}.trk"), layout)
             && track.pit().defect(track.length()).is_none()
             && proximity::close_approach(&track, width + CLEARANCE).is_none()
         {

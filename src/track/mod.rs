@@ -38,7 +38,7 @@ pub use close::{CloseError, SizeChange};
 pub use error::{Fault, TrackError};
 pub use flowing::generate_flowing;
 pub use gap::OpenTrack;
-pub use generate::generate;
+pub use generate::{Generator, generate};
 pub use layout::{Layout, Shape};
 pub use pit::PitLane;
 pub use segment::{Measure, Pose, Segment};

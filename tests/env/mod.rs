@@ -4,12 +4,12 @@ mod network;
 
 use std::sync::Arc;
 
-use chicane::cockpit::{Cockpit, Features, Observation, Sensors, View};
+use chicane::cockpit::{Cockpit, Features, Observation, SensedCar, Sensors, View};
 use chicane::driver::Field;
 use chicane::driver::learned::ActionKind;
 use chicane::driver::{Driver, Novice};
 use chicane::env::{
-    Autoreset, Batch, Buffers, EnvError, Episode, EpisodeCars, EpisodeRules, EpisodeTracks,
+    Autoreset, Batch, Buffers, EnvError, Episode, EpisodeCars, EpisodeRules, EpisodeTrack,
     RaceSetup, Start,
 };
 use chicane::meeting::{Length, Race, Regulations};
@@ -82,7 +82,7 @@ fn the_controls_of_a_race_give_its_positions() {
 #[test]
 fn threads_change_nothing() {
     let run = |threads| {
-        let tracks = EpisodeTracks::Given(vec![track("kidney"), track("hook")]);
+        let tracks = ["kidney", "hook"].map(|name| EpisodeTrack::Given(track(name))).into();
         let mut setup = RaceSetup { tracks, agents: 2, ..RaceSetup::new(track("kidney")) };
         (setup.rules.start, setup.interface.sensors.neighbours) = (Start::Pack, 2);
         let batch = setup.batch(5, &Default::default()).unwrap().with_threads(threads).unwrap();
@@ -136,9 +136,10 @@ fn sensors_give_the_inputs_of_the_cockpit() {
         let cockpit = Cockpit::new(track("kidney"), features, Surface::Hard);
         let mut expected = Observation::default();
         cockpit.observe(&situation, &mut expected);
-        let sensors = Sensors { view, neighbours: 3 };
+        let sensors = Sensors { views: vec![view], neighbours: 3, ..Sensors::default() };
         let mut values = vec![f32::NAN; sensors.size()];
-        sensors.observe(&cockpit, situation.me, situation.cars, &mut values);
+        let (cockpits, me, cars) = (&[cockpit], situation.me, situation.cars);
+        sensors.observe(&[SensedCar { cockpits, me, cars, laps: 3, fuel: me.fuel }], &mut values);
 
         let (road, traffic) = values.split_at(values.len() - 18);
         assert_eq!(road, &expected.inputs[..road.len()]);

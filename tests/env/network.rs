@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chicane::driver::learned::{AgentPolicy, SavedNetwork};
+use chicane::driver::learned::{AgentPolicy, Pits, SavedNetwork};
 use chicane::env::{EpisodeRules, RaceSetup};
 use chicane::learn::{Header, TrainedFile};
 use chicane::meeting::{Length, Race, Regulations};
@@ -16,6 +16,7 @@ fn a_stored_network_races_as_it_does_in_an_episode() {
     let network: SavedNetwork = TrainedFile::load(Path::new(SAMPLE)).unwrap().policy().unwrap();
     let mut setup = RaceSetup::new(track("bullring"));
     (setup.rules, setup.interface.frame_skip) = (EpisodeRules::new(1), 2);
+    setup.interface.pits = Some(Pits::Crew);
     let (mut batch, mut buffers) = started(setup.batch(1, &Default::default()).unwrap(), 9);
     while !buffers.terminated[0] {
         let action = network.act(&buffers.observations).unwrap();

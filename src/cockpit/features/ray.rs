@@ -27,17 +27,30 @@ pub struct RayHit {
 impl RayHit {
     /// Follows the ray from segment to segment, so a crossing road does not block the ray.
     pub fn ahead_of(motion: &Motion, track: &Track) -> Self {
-        let mut entered = 0.0;
+        Self::follow::<false>(motion, track)
+    }
+
+    /// Like [`ahead_of`](Self::ahead_of), for a ray that points back along the road.
+    pub fn behind(motion: &Motion, track: &Track) -> Self {
+        Self::follow::<true>(motion, track)
+    }
+
+    fn follow<const IS_BACKWARD: bool>(motion: &Motion, track: &Track) -> Self {
+        let (mut entered, count) = (0.0, track.segments().len());
         for ahead in 0.. {
-            let segment = track.segment_after(motion.segment, ahead);
+            let segment = track
+                .segment_after(motion.segment, if IS_BACKWARD { count - ahead } else { ahead });
             let (distance, normal, curvature) = wall(motion, segment, track.width(), entered);
-            let onward = segment.end.direction();
+            let (gate, onward) = match IS_BACKWARD {
+                true => (segment.start.position, -segment.start.direction()),
+                false => (segment.end.position, segment.end.direction()),
+            };
             let closing = motion.heading.dot(onward);
-            let exit = (segment.end.position - motion.position).dot(onward) / closing;
+            let exit = (gate - motion.position).dot(onward) / closing;
             let goes_through = closing > 0.0
                 && exit < distance.min(RANGE)
                 && (exit >= entered || segment.shape.size < 1.0 || segment.is_straight());
-            if !goes_through || ahead == track.segments().len() {
+            if !goes_through || ahead == count {
                 let angle =
                     libm::atan2(normal.perp_dot(motion.heading), normal.dot(motion.heading));
                 return Self { distance: distance.max(entered).min(RANGE), angle, curvature };

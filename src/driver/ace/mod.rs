@@ -179,4 +179,10 @@ impl Driver for AceDriver {
         crew.attend(situation, route.line.lap_time(), &mut controls);
         Ok(controls)
     }
+
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        let (plan, alone) = (Arc::clone(&self.plan), self.alone.duplicate()?);
+        let (session, activations) = (self.session.clone(), Activations::default());
+        Some(Box::new(Self { plan, alone, session, activations }))
+    }
 }

@@ -48,6 +48,7 @@ impl Plan for K1999Plan {
     }
 }
 
+#[derive(Clone)]
 struct K1999 {
     plan: Arc<K1999Plan>,
     crew: Crew,
@@ -68,6 +69,10 @@ impl Driver for K1999 {
                 Ok(controls)
             },
         )
+    }
+
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        Some(Box::new(self.clone()))
     }
 }
 

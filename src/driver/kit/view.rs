@@ -6,10 +6,9 @@ use glam::DVec2;
 
 use super::answer::CommandServo;
 use super::{Circuit, Command, KitError, LineMethod, within};
-use crate::driver::Params;
 use crate::driver::racecraft::{Forecaster, Route};
-use crate::sim::model::{GRAVITY, MAX_POWER, SLIP_SCALE, Wheel};
-use crate::sim::{Car, Controls, Neighbour, Settings, Situation, math};
+use crate::driver::{Params, tyres};
+use crate::sim::{Car, Controls, Neighbour, Settings, Situation};
 use crate::stop::StopToken;
 
 /// The most ticks of a forecast or a rollout.
@@ -80,11 +79,7 @@ impl CarView {
 
     /// The acceleration that the tyres give for some controls, on steady grip and within power.
     pub fn acceleration_of(&self, alpha: f64, vc: f64) -> DVec2 {
-        let (me, surface) = (self.situation().me, self.session.circuit.surface);
-        let (load, direction) = (me.mass() * GRAVITY, math::unit_vector(alpha.clamp(-1.0, 1.0)));
-        let wheel = Wheel { surface, load, speed: me.speed, direction, slip_scale: SLIP_SCALE };
-        let grip = wheel.grip(vc);
-        if grip.power > MAX_POWER { wheel.govern(vc) } else { grip }.force / me.mass()
+        tyres::acceleration(&self.situation(), Controls::new(alpha, vc))
     }
 
     /// The champion's forecast of the car with this `index`: its state now, and after each of `ticks`.

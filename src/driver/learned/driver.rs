@@ -10,6 +10,7 @@ use crate::learn::Policy;
 use crate::line::Line;
 use crate::sim::{self, Controls, Situation};
 
+#[derive(Clone)]
 pub struct LearnedDriver {
     cockpit: Arc<Cockpit>,
     controller: GreedyController,
@@ -34,6 +35,10 @@ impl Driver for LearnedDriver {
         controls.side_vision = true;
         self.crew.attend(situation, self.lap_time, &mut controls);
         Ok(controls)
+    }
+
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        Some(Box::new(self.clone()))
     }
 }
 

@@ -8,6 +8,7 @@
 //! [`AgentPolicy`].
 
 mod agent;
+mod assistant;
 mod driver;
 mod interface;
 mod network;
@@ -16,7 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::racecraft::Route;
-use super::{Conditions, Driver, Entrant, Plan, PlanResult, passing};
+use super::{Ace, Conditions, Driver, Entrant, Plan, PlanResult, passing};
 use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
 use crate::files;
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
@@ -24,8 +25,9 @@ use crate::line::{Envelope, Line, Margins, Planner};
 use crate::stop::StopToken;
 use crate::track::Track;
 pub use agent::{Agent, AgentPolicy};
+pub use assistant::Assistant;
 pub(crate) use driver::LearnedDriver;
-pub use interface::{ActionKind, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT};
+pub use interface::{ActionKind, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LIMIT, Pits};
 pub use network::{Activation, SavedLayer, SavedNetwork};
 
 /// A policy that has no line passes along one that uses this share of grip, and keeps this margin in
@@ -37,6 +39,17 @@ const PASSING_MARGIN: f64 = 6.0;
 pub(super) fn file_fingerprint(file: &TrainedFile, version: u32) -> String {
     let content = crate::digest::of_bytes(&file.clone().slim().to_bytes());
     format!("{} {version} {content}", file.header.task)
+}
+
+/// The driver in any kind of trained `file`, which has been read from `path`.
+pub fn open(path: &Path, file: &TrainedFile) -> Result<Arc<dyn Entrant>, TrainedFileError> {
+    Ok(match file.header.task.as_str() {
+        SavedNetwork::TASK => {
+            Arc::new(SavedNetwork::open(path, file).map_err(|cause| cause.at(path))?)
+        }
+        Ace::TASK => Arc::new(Ace::open(path, file)?),
+        _ => Arc::new(Learned::open(path, file)?),
+    })
 }
 
 /// A trained racer, ready to be entered.

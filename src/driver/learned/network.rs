@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Agent, AgentPolicy, Interface, file_fingerprint};
 use crate::cockpit::Sensors;
-use crate::driver::Failure;
+use crate::driver::{Entrant, Failure, built_in};
 use crate::files::{self, Kind};
 use crate::learn::{Header, TrainedFile, TrainedFileError};
 use crate::sim::Surface;
@@ -46,7 +46,7 @@ pub struct SavedNetwork {
     pub clip: f32,
     /// From the first to the last.
     pub layers: Vec<SavedLayer>,
-    /// The least and the most of each of the two outputs.
+    /// The least and the most of each of the first two outputs.
     pub limits: [[f32; 2]; 2],
 }
 
@@ -55,7 +55,36 @@ struct NetworkSetup {
     #[serde(flatten)]
     interface: Interface,
     observation_version: u32,
-    surface: Surface,
+    #[serde(rename = "surface", with = "crate::one_or_many")]
+    surfaces: Vec<Surface>,
+    /// The driver that a residual is added to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    base: Option<SavedBase>,
+}
+
+/// The base of a residual. No base is a program, so opening a trained file never runs one.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SavedBase {
+    BuiltIn {
+        name: String,
+        fingerprint: String,
+    },
+    /// The bytes of a trained file follow the network. `depth` counts the files within files.
+    File {
+        depth: u32,
+    },
+}
+
+/// How many trained files may lie one within another.
+const MAX_DEPTH: u32 = 8;
+
+/// How many trained files lie one within another in `file`.
+fn depth_of(file: &TrainedFile) -> u32 {
+    match file.setup() {
+        Ok(NetworkSetup { base: Some(SavedBase::File { depth }), .. }) => depth,
+        _ => 0,
+    }
 }
 
 impl SavedNetwork {
@@ -70,11 +99,40 @@ impl SavedNetwork {
         },
     };
 
-    /// The network as a trained file, or why the network does not fit `interface`.
-    pub fn file(&self, interface: Interface, surface: Surface) -> Result<TrainedFile, String> {
-        self.check(interface)?;
-        let setup = NetworkSetup { interface, observation_version: Sensors::VERSION, surface };
-        Ok(TrainedFile::of_policy(Header::new(Self::TASK, &setup, 0, 0), self))
+    /// The network as a trained file, or why the network does not fit `interface`. The `base` of a
+    /// residual is a built-in driver's name, or the path of a trained file, which is copied in.
+    pub fn file(
+        &self,
+        interface: Interface,
+        surfaces: Vec<Surface>,
+        base: Option<&str>,
+    ) -> Result<TrainedFile, String> {
+        self.check(&interface, base.is_some())?;
+        let header = |base| {
+            let observation_version = Sensors::VERSION;
+            let setup = NetworkSetup { interface, observation_version, surfaces, base };
+            Header::new(Self::TASK, &setup, 0, 0)
+        };
+        let file = match base.map(|name| built_in(name).ok_or(Path::new(name))).transpose() {
+            Ok(driver) => {
+                let base = driver.map(|driver| SavedBase::BuiltIn {
+                    name: driver.name.into(),
+                    fingerprint: driver.fingerprint(),
+                });
+                TrainedFile::of_policy(header(base), self)
+            }
+            Err(path) => {
+                let inner = TrainedFile::load(path).map_err(|cause| {
+                    format!(
+                        "a saved network's base is a built-in driver or a trained file: {cause}"
+                    )
+                })?;
+                let base = SavedBase::File { depth: depth_of(&inner).saturating_add(1) };
+                TrainedFile::of_policy(header(Some(base)), &(self, inner.slim().to_bytes()))
+            }
+        };
+        Self::open(Path::new("base"), &file).map_err(|cause| cause.to_string())?;
+        Ok(file)
     }
 
     /// The driver in a `file` that has been read from `path`.
@@ -85,17 +143,42 @@ impl SavedNetwork {
                 format!("it sees version {} of the observations", setup.observation_version);
             return Err(TrainedFileError::malformed("setup", cause));
         }
-        network.check(setup.interface).map_err(|why| TrainedFileError::malformed("policy", why))?;
+        (network.check(&setup.interface, setup.base.is_some()))
+            .map_err(|why| TrainedFileError::malformed("policy", why))?;
+        let bad_base = |why| TrainedFileError::malformed("base", why);
+        let (mut fingerprint, mut has_base_changed) =
+            (file_fingerprint(file, Agent::VERSION), false);
+        let base: Option<Arc<dyn Entrant>> = match setup.base {
+            None => None,
+            Some(SavedBase::BuiltIn { name, fingerprint }) => {
+                let base =
+                    built_in(&name).ok_or_else(|| bad_base(format!("there is no {name}")))?;
+                has_base_changed = base.fingerprint() != fingerprint;
+                Some(Arc::new(base))
+            }
+            Some(SavedBase::File { depth }) => {
+                let inner = TrainedFile::from_bytes(&file.policy::<(Self, Vec<u8>)>()?.1)?;
+                if depth > MAX_DEPTH || depth <= depth_of(&inner) {
+                    return Err(bad_base(format!(
+                        "more than {MAX_DEPTH} files lie within each other"
+                    )));
+                }
+                Some(super::open(path, &inner)?)
+            }
+        };
+        fingerprint.extend(base.iter().map(|base| format!(" on {}", base.fingerprint())));
         Ok(Agent {
-            fingerprint: file_fingerprint(file, Agent::VERSION),
+            fingerprint,
             has_memory: false,
-            surface: Some(setup.surface),
+            surfaces: setup.surfaces,
+            base,
+            has_base_changed,
             ..Agent::new(&files::stem(path), setup.interface, Arc::new(network))
         })
     }
 
-    fn check(&self, interface: Interface) -> Result<(), String> {
-        interface.check()?;
+    fn check(&self, interface: &Interface, has_base: bool) -> Result<(), String> {
+        interface.check(has_base)?;
         let inputs = interface.sensors.size();
         let mut size = inputs;
         let are_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
@@ -124,20 +207,22 @@ impl SavedNetwork {
         if !self.limits.iter().all(|[least, most]| least <= most) {
             return Err("an output's limits are not in order".into());
         }
-        if size == 2 {
-            Ok(())
-        } else {
-            Err(format!("the last layer must have 2 outputs, not {size}"))
+        match interface.action_size() {
+            needed if needed == size => Ok(()),
+            needed => Err(format!("the last layer must have {needed} outputs, not {size}")),
         }
     }
 }
 
 impl AgentPolicy for SavedNetwork {
-    fn act(&self, observation: &[f32]) -> Result<[f64; 2], Failure> {
+    fn act(&self, observation: &[f32]) -> Result<Vec<f64>, Failure> {
         let scaled = observation.iter().zip(self.mean.iter().zip(&self.std));
         let inputs = scaled.map(|(x, (mean, std))| ((x - mean) / std).clamp(-self.clip, self.clip));
-        let outputs = self.layers.iter().fold(inputs.collect(), SavedLayer::apply);
-        Ok([0, 1].map(|at| outputs[at].clamp(self.limits[at][0], self.limits[at][1]).into()))
+        let mut outputs = self.layers.iter().fold(inputs.collect(), SavedLayer::apply);
+        for (output, [least, most]) in outputs.iter_mut().zip(self.limits) {
+            *output = output.clamp(least, most);
+        }
+        Ok(outputs.into_iter().map(f64::from).collect())
     }
 }
 

@@ -67,6 +67,7 @@ impl RivalState {
 }
 
 /// A rival's future, at steps of [`STEP`] seconds.
+#[derive(Clone)]
 pub struct Forecast {
     states: [RivalState; STEPS],
     /// How fast the uncertainty of the rival's place grows, relative to a known, racing car's.

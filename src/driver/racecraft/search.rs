@@ -20,6 +20,7 @@ use crate::sim::{Car, Controls, Situation, model};
 const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 
 /// Drives one car through traffic, for one session.
+#[derive(Clone)]
 pub struct TrafficPlanner {
     rejoin: Rejoin,
     histories: Vec<DrivingHistory>,
