@@ -8,6 +8,7 @@ use crate::text;
 const NO_DATA_COST: usize = 1000;
 
 /// The cells of one line.
+#[derive(Clone)]
 pub struct CsvRow {
     /// The line's number in the file, from 1.
     pub line: usize,

@@ -210,3 +210,76 @@ fn a_track_that_strays_is_drawn_but_not_saved() {
     assert!(!message.contains("--scale") && !scratch.path("out.trk").exists());
     assert!(scratch.bytes("out.png").starts_with(b"\x89PNG"));
 }
+
+#[test]
+fn a_table_s_titles_and_columns_give_its_unit_or_projection() {
+    let ring = ring();
+    let feet = rows(&ring, |at| format!("{},{}", at.x / 0.3048, at.y / 0.3048));
+    let mercator = rows(&ring, |at| {
+        let DVec2 { x, y } = degrees(at).map(f64::to_radians);
+        format!("{},{}", 6_378_137.0 * x, 6_378_137.0 * libm::asinh(libm::tan(y)))
+    });
+    let length = imported(&gpx(&ring)).track.length();
+    for text in [
+        format!("# EPSG:3857\nx,y\n{mercator}"),
+        format!("x,y,srid\n{}", mercator.replace('\n', ",3857\n")),
+        format!("mercator_x,mercator_y\n{mercator}"),
+        format!("x_3857,y_3857\n{mercator}"),
+        format!("Units: feet\nx,y\n{feet}"),
+        format!("# Coordinates are in feet\n{feet}"),
+        format!("x,y,unit\n{}", feet.replace('\n', ",ft\n")),
+        format!("Rechtswert [ft],Hochwert [ft]\n{feet}"),
+        format!("xft,yft\n{feet}"),
+        format!("Transverse Mercator\nx_ft,y_ft\n{feet}"),
+    ] {
+        assert!((imported(&text).track.length() - length).abs() < 3.0, "{text:.60}");
+    }
+    for (head, cause) in [
+        ("CRS: EPSG:2263\nx,y", "EPSG:2263"),
+        ("pixel_x,pixel_y", "pixels"),
+        ("x in rods,y in rods", "rods"),
+        ("Units: chains\nx,y", "chains"),
+    ] {
+        assert_has(&refusal(&format!("{head}\n{feet}")).to_string(), &[cause]);
+    }
+}
+
+#[test]
+fn a_kart_track_does_not_stand_in_for_a_broken_circuit() {
+    let ring = ring();
+    let kart = Vec::from_iter(ring.iter().map(|point| *point * 0.6));
+    let raceway = json!({"highway": "raceway"});
+    for (tags, pieces) in [
+        (&raceway, vec![&ring[..90]]),
+        (&raceway, vec![&ring[..38], &ring[40..78], &ring[80..118]]),
+        (&json!({}), vec![&ring[..90]]),
+    ] {
+        let ways = pieces.into_iter().chain([&kart[..]]).map(|way| (tags.clone(), way.to_vec()));
+        assert!(matches!(refusal(&map(&Vec::from_iter(ways))), ImportError::Several(_)));
+    }
+}
+
+#[test]
+fn paths_drawn_by_hand_are_joined_and_a_hidden_draft_is_left_out() {
+    let ring = ring();
+    let path = |visibility: u8, points: &[DVec2], scale: f64| {
+        let list =
+            rows(points, |at| format!("{},{}", degrees(at * scale).x, degrees(at * scale).y));
+        let line = format!("<LineString><coordinates>{list}</coordinates></LineString>");
+        format!("<Placemark><visibility>{visibility}</visibility>{line}</Placemark>")
+    };
+    let paths = [path(0, &ring, 2.0), path(1, &ring[..=60], 1.005), path(1, &ring[60..], 0.995)];
+    let length = imported(&format!("<kml>{}</kml>", paths.concat())).track.length();
+    assert!((length / imported(&gpx(&ring)).track.length() - 1.0).abs() < 0.002);
+}
+
+#[test]
+fn a_track_that_is_too_short_or_crosses_itself_is_refused() {
+    let square = refusal(r#"<svg><path d="M0,0h100v100h-100z"/></svg>"#);
+    assert_has(&square.to_string(), &["and the source 1312 ft", "differ most"]);
+    // The two sides of this waist all but touch.
+    let waist = r#"<svg><path d="M0,0 C100,0 150,99.99 300,99.99 C450,99.99 500,0 600,0
+        a100,100 0 0 1 0,200 C500,200 450,100.01 300,100.01 C150,100.01 100,200 0,200
+        a100,100 0 0 1 0,-200z"/></svg>"#;
+    assert_has(&refusal(waist).to_string(), &["crosses itself where the source does not"]);
+}

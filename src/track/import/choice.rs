@@ -25,6 +25,11 @@ impl Candidate<'_> {
         }
     }
 
+    /// The length of a raceway that does not close, which may be a piece of a broken circuit.
+    fn loose_raceway(&self) -> Option<f64> {
+        self.lap.gap.filter(|_| self.line.role == Role::Raceway).map(|gap| self.length - gap)
+    }
+
     fn describe(&self) -> String {
         let open = if self.lap.gap.is_some() { "an open path of " } else { "" };
         let (miles, name) = (self.length / FEET_PER_MILE, printable(&self.line.name));
@@ -64,9 +69,15 @@ pub fn choose<'a>(
         let likelier = wanted_ones.iter().filter(|other| other.rank() < rank);
         likelier.map(|other| other.length).reduce(f64::max)
     });
+    let broken: f64 = wanted_ones.iter().filter_map(|one| one.loose_raceway()).sum();
     let (rivals, others): (Vec<&Candidate>, Vec<_>) = wanted_ones.iter().partition(|one| {
-        let is_stray_path = one.rank() == 3 && longest_above[1].is_some();
-        longest_above[one.rank()].is_none_or(|length| !is_stray_path && one.length > 1.15 * length)
+        let leads_away = one.lap.gap.is_some_and(|gap| gap > 0.3 * one.length);
+        let claim = match one.loose_raceway() {
+            Some(_) => broken.max(if leads_away { 0.0 } else { one.length }),
+            None if leads_away && longest_above[1].is_some() => 0.0,
+            None => one.length,
+        };
+        longest_above[one.rank()].is_none_or(|length| claim > 1.15 * length)
     });
     match rivals[..] {
         [] => Err(ImportError::NoSuchPath(all.iter().map(Candidate::describe).collect())),

@@ -17,6 +17,8 @@ const REVERSAL: f64 = 2.0;
 /// In feet. A pit lane is at least this long, and stays this near to the road that it bypasses.
 const PIT_LENGTH: f64 = 400.0;
 const PIT_REACH: f64 = 250.0;
+/// In feet. Ways that were drawn by hand miss each other by up to this much.
+const NEAR_MISS: f64 = 30.0;
 const FEET_PER_DEGREE: f64 = 364_800.0;
 
 type Node = [u64; 2];
@@ -80,7 +82,7 @@ struct Circuit {
 
 /// The lines that a map's ways make. If its raceways make a circuit, other roads are left out.
 pub fn lines(
-    ways: Vec<SourceLine>,
+    mut ways: Vec<SourceLine>,
     coordinates: Coordinates,
 ) -> Result<Vec<SourceLine>, ImportError> {
     let offset = |from: DVec2, to: DVec2| match coordinates {
@@ -93,6 +95,7 @@ pub fn lines(
             (to - from) * dvec2(libm::cos(from.y.to_radians()), 1.0) * FEET_PER_DEGREE
         }
     };
+    join_loose_ends(&mut ways, &offset);
     let raceways: Vec<_> = ways.iter().filter(|way| way.role == Role::Raceway).cloned().collect();
     let raced = layouts(&raceways, &offset)?;
     if raced.iter().any(SourceLine::is_closed) {
@@ -108,6 +111,33 @@ pub fn lines(
         });
     }
     Ok(lines)
+}
+
+/// Makes two ways meet halfway where their loose ends are near each other, and near no third.
+fn join_loose_ends(ways: &mut [SourceLine], offset: Offset) {
+    let mut uses = BTreeMap::<_, usize>::new();
+    for point in ways.iter().flat_map(|way| way.points.chunk_by(|a, b| a == b)) {
+        *uses.entry(node(point[0])).or_default() += 1;
+    }
+    let roads = ways.iter().enumerate().filter(|(_, way)| way.role != Role::Aside);
+    let ends =
+        roads.flat_map(|(at, way)| [0, way.points.len() - 1].map(|end| (at, way.points[end])));
+    let loose: Vec<_> = ends.filter(|(_, end)| uses[&node(*end)] == 1).collect();
+    if loose.len() > MAX_ROADS {
+        return;
+    }
+    let near = |end: DVec2| {
+        Vec::from_iter(loose.iter().filter(|(_, other)| offset(end, *other).length() < NEAR_MISS))
+    };
+    for &(way, end) in &loose {
+        if let [&(one, a), &(other, b)] = near(end)[..]
+            && one != other
+            && near(a) == near(b)
+        {
+            let moved = ways[way].points.iter_mut().filter(|point| **point == end);
+            moved.for_each(|point| *point = a.midpoint(b));
+        }
+    }
 }
 
 /// The closed ways, the circuits that the others make, and the open paths that are left.
@@ -164,7 +194,8 @@ fn layouts(ways: &[SourceLine], offset: Offset) -> Result<Vec<SourceLine>, Impor
     let paths = joined(parts.into_iter().filter(is_left).collect());
     lines.extend(paths.into_iter().filter(|path| path.ends()[0] != path.ends()[1]).map(|path| {
         let name = Vec::from_iter(path.names(ways)).join(", ");
-        SourceLine { name, points: path.points, ..SourceLine::default() }
+        let role = ways[path.parts[0].0].role;
+        SourceLine { name, points: path.points, role, ..SourceLine::default() }
     }));
     Ok(lines)
 }

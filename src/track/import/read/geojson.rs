@@ -1,15 +1,12 @@
 //! GeoJSON (RFC 7946): line strings and the rings of polygons, at any depth, with OpenStreetMap's tags.
 
-use glam::{DVec2, dvec2};
+use glam::DVec2;
 use serde_json::Value;
 
-use super::{Coordinates, EQUATORIAL_RADIUS, ImportError, Role, SourceLine};
+use super::{Coordinates, ImportError, Role, Source, SourceLine, from_projection};
 use crate::track::Fault;
 
-pub fn read(
-    text: &str,
-    given: Option<Coordinates>,
-) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
+pub fn read(text: &str, given: Option<Coordinates>) -> Result<Source, ImportError> {
     let document: Value = serde_json::from_str(text).map_err(|error| {
         Fault::new(format!("it starts as GeoJSON does, but is not JSON: {error}"))
     })?;
@@ -18,20 +15,7 @@ pub fn read(
     let crs = &document["crs"]["properties"];
     let code = crs["code"].as_u64().map(|code| format!("EPSG:{code}"));
     let crs = crs["name"].as_str().or(code.as_deref()).unwrap_or("CRS84");
-    let coordinates = match crs.rsplit([':', '/', 'S']).next().and_then(|code| code.parse().ok()) {
-        // Web Mercator, whose metres are true only at the equator.
-        Some(3857 | 3785 | 900_913 | 102_100) => {
-            for point in lines.iter_mut().flat_map(|line| &mut line.points) {
-                let DVec2 { x, y } = *point / EQUATORIAL_RADIUS;
-                *point = dvec2(x, libm::atan(libm::sinh(y))).map(f64::to_degrees);
-            }
-            Coordinates::LonLat
-        }
-        Some(84 | 4326 | 4258 | 4269 | 4283 | 4979) => given.unwrap_or(Coordinates::LonLat),
-        // The zones of UTM.
-        Some(25828..=25838 | 32601..=32660 | 32701..=32760) => given.unwrap_or(Coordinates::Metres),
-        _ => given.ok_or_else(|| ImportError::UnknownProjection(crs.into()))?,
-    };
+    let coordinates = from_projection(crs, &mut lines, given)?;
     Ok((lines, coordinates))
 }
 
@@ -66,13 +50,8 @@ fn collect(object: &Value, tags: &Value, lines: &mut Vec<SourceLine>) -> Result<
         if tag("oneway") == Some("-1") {
             points.reverse();
         }
-        lines.push(SourceLine {
-            name: name.into(),
-            points,
-            role,
-            is_one_way,
-            ..SourceLine::default()
-        });
+        let name = name.into();
+        lines.push(SourceLine { name, points, role, is_one_way, ..SourceLine::default() });
     }
     Ok(())
 }

@@ -42,7 +42,14 @@ pub fn read(root: Node) -> Result<Vec<SourceLine>, Fault> {
         "Track" => node.parent().is_none_or(|parent| tag(parent) != "MultiTrack"),
         _ => false,
     };
-    root.descendants().filter(is_line).map(line).collect()
+    // Google Earth saves what is unticked too. That counts only if nothing else is there.
+    let hides = |node: Node| tag(node) == "visibility" && node.text().map(str::trim) == Some("0");
+    let is_hidden = |shape: &Node| {
+        let placemark = shape.ancestors().find(|node| tag(*node) == "Placemark");
+        placemark.is_some_and(|placemark| placemark.children().any(hides))
+    };
+    let (hidden, shown): (Vec<_>, _) = root.descendants().filter(is_line).partition(is_hidden);
+    if shown.is_empty() { hidden } else { shown }.into_iter().map(line).collect()
 }
 
 fn position(point: &str) -> Option<DVec2> {

@@ -47,8 +47,7 @@ pub enum Role {
 impl Role {
     /// A "Pit Lane" is aside, but a "Pit Straight" is part of the circuit.
     fn named(name: &str) -> Self {
-        let words = header::words(name);
-        let has = |names| header::has(&words, names);
+        let has = |names| header::has(name, names);
         let is_pit = has("pit pits pitlane pitstraat box boxes boxengasse stands")
             || name.contains("ピット");
         let is_circuit = has("straight droite recta reta rettilineo rettifilo corner bend");
@@ -81,13 +80,14 @@ impl SourceLine {
     }
 }
 
+/// The lines of a file, in its own coordinates.
+type Source = (Vec<SourceLine>, Coordinates);
+
 /// At least one line. The content decides the format, whatever the file is called.
 pub fn lines(bytes: &[u8], options: &ImportOptions) -> Result<Vec<SourceLine>, ImportError> {
     if bytes.starts_with(b"PK\x03\x04") {
-        return Err(Fault::new(format!(
-            "it is a zip archive, as KMZ and XLSX are; save it as {FORMATS}"
-        ))
-        .into());
+        let cause = format!("it is a zip archive, as KMZ and XLSX are; save it as {FORMATS}");
+        return Err(Fault::new(cause).into());
     }
     let text = crate::text::decode(bytes);
     let first = text.trim_start().chars().next();
@@ -107,9 +107,9 @@ pub fn lines(bytes: &[u8], options: &ImportOptions) -> Result<Vec<SourceLine>, I
     if lines.is_empty() {
         return Err(Fault::new("there is no line in it, or only single points or pit lanes").into());
     }
-    lines
-        .iter_mut()
-        .try_for_each(|line| to_feet(line, coordinates, options.scale.unwrap_or(1.0)))?;
+    for line in &mut lines {
+        to_feet(line, coordinates, options.scale.unwrap_or(1.0))?;
+    }
     Ok(lines)
 }
 
@@ -142,6 +142,30 @@ fn to_feet(line: &mut SourceLine, coordinates: Coordinates, scale: f64) -> Resul
         line.notes.extend(wild.map(note));
     }
     Ok(())
+}
+
+/// What the points are in the projection `crs`. Points in Web Mercator are turned into degrees.
+fn from_projection(
+    crs: &str,
+    lines: &mut [SourceLine],
+    given: Option<Coordinates>,
+) -> Result<Coordinates, ImportError> {
+    Ok(match crs.rsplit([':', '/', 'S']).next().and_then(|code| code.parse().ok()) {
+        // Web Mercator, whose metres are true only at the equator.
+        Some(3857 | 3785 | 900_913 | 102_100) => {
+            for point in lines.iter_mut().flat_map(|line| &mut line.points) {
+                let DVec2 { x, y } = *point / EQUATORIAL_RADIUS;
+                *point = dvec2(x, libm::atan(libm::sinh(y))).map(f64::to_degrees);
+            }
+            Coordinates::LonLat
+        }
+        Some(84 | 4326 | 4258 | 4269 | 4283 | 4979) => given.unwrap_or(Coordinates::LonLat),
+        // The zones of UTM, and the grids of France, Britain and the Netherlands.
+        Some(25828..=25838 | 32601..=32660 | 32701..=32760 | 2154 | 27700 | 28992) => {
+            given.unwrap_or(Coordinates::Metres)
+        }
+        _ => given.ok_or_else(|| ImportError::UnknownProjection(crs.into()))?,
+    })
 }
 
 fn check_count(points: usize) -> Result<(), ImportError> {

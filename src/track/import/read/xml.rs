@@ -8,13 +8,13 @@ use svgtypes::{PathParser, ViewBox};
 use usvg::tiny_skia_path::{PathSegment, Point};
 
 use super::super::polyline::{edges, extent};
-use super::{Coordinates, FORMATS, ImportError, Role, SourceLine, check_count, kml};
+use super::{Coordinates, FORMATS, ImportError, Role, Source, SourceLine, check_count, kml};
 use crate::track::Fault;
 
 /// The chords that stand for one Bézier curve.
 const CHORDS: u32 = 64;
 
-pub fn read(text: &str) -> Result<(Vec<SourceLine>, Coordinates), ImportError> {
+pub fn read(text: &str) -> Result<Source, ImportError> {
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| {
         Fault::new(format!("it starts as GPX, KML and SVG do, but is not XML: {error}"))
@@ -62,9 +62,8 @@ fn gpx(root: Node) -> Result<Vec<SourceLine>, Fault> {
 fn svg(root: Node) -> Result<Vec<SourceLine>, ImportError> {
     // usvg would draw a broken path as far as its fault, and say nothing.
     for path in root.descendants().filter(|node| tag(*node) == "path") {
-        if let Some(error) =
-            PathParser::from(path.attribute("d").unwrap_or_default()).find_map(Result::err)
-        {
+        let mut steps = PathParser::from(path.attribute("d").unwrap_or_default());
+        if let Some(error) = steps.find_map(Result::err) {
             return Err(fault(path, format!("a path cannot be read: {error}")).into());
         }
     }
@@ -72,12 +71,9 @@ fn svg(root: Node) -> Result<Vec<SourceLine>, ImportError> {
         resolve_data: Box::new(|_, _, _, _| None),
         resolve_string: Box::new(|_, _, _| None),
     };
-    let tree = usvg::Tree::from_xmltree(
-        root.document(),
-        &Default::default(),
-        &usvg::Resolvers { image_href },
-    )
-    .map_err(|error| Fault::new(error.to_string()))?;
+    let resolvers = usvg::Resolvers { image_href };
+    let tree = usvg::Tree::from_xmltree(root.document(), &Default::default(), &resolvers);
+    let tree = tree.map_err(|error| Fault::new(error.to_string()))?;
     let page = dvec2(tree.size().width().into(), tree.size().height().into());
     let view = root.attribute("viewBox").and_then(|text| text.parse::<ViewBox>().ok());
     let unit = view.map_or(1.0, |view| (dvec2(view.w, view.h) / page).max_element());
@@ -103,38 +99,29 @@ fn svg(root: Node) -> Result<Vec<SourceLine>, ImportError> {
                     _ => continue,
                 };
                 let name = labels.get(id).unwrap_or(&id);
-                for points in outlines(path, outer, &mut count)? {
-                    lines.push(SourceLine {
-                        name: name.to_string(),
-                        points,
-                        role,
-                        is_drawn: true,
-                        ..SourceLine::default()
-                    });
-                }
+                let line = SourceLine {
+                    name: name.to_string(),
+                    role,
+                    is_drawn: true,
+                    ..Default::default()
+                };
+                let outlines = outlines(path, outer, &mut count)?.into_iter();
+                lines.extend(outlines.map(|points| SourceLine { points, ..line.clone() }));
             }
             _ => {}
         }
     }
     // An upright rectangle behind a drawing is its page or its frame.
-    let is_box = |points: &[DVec2]| {
+    let is_box = |SourceLine { points, .. }: &SourceLine| {
         points.len() <= 6 && edges(points).all(|[a, b]| (a - b).abs().min_element() < 1e-3)
     };
-    let drawing = lines
-        .iter()
-        .filter(|line| !is_box(&line.points))
-        .map(|line| extent(&line.points))
-        .fold(0.0, f64::max);
-    lines.retain(|line| {
-        !(is_box(&line.points)
-            && extent(&line.points) > drawing
-            && extent(&line.points) < 8.0 * drawing)
-    });
+    let sizes = lines.iter().filter(|line| !is_box(line)).map(|line| extent(&line.points));
+    let drawing = sizes.fold(0.0, f64::max);
+    lines.retain(|line| !(is_box(line) && (1.0..8.0).contains(&(extent(&line.points) / drawing))));
     if lines.is_empty() {
-        Err(Fault::new("it has no visible path or shape").into())
-    } else {
-        Ok(lines)
+        return Err(Fault::new("it has no visible path or shape").into());
     }
+    Ok(lines)
 }
 
 fn inkscape_label<'a>(node: Node<'a, '_>) -> Option<(&'a str, &'a str)> {
