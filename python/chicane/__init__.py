@@ -20,10 +20,11 @@ from ._native import (
     Session,
     Track,
     built_in_tracks,
+    suite_tracks,
 )
 from .driver import Driver, built_in
 from .envs import Env, VectorEnv
-from .meeting import bench, compare, race
+from .meeting import bench, compare, league, race, score, season, tune
 from .parallel import (
     ParallelEnv,
     RecordRaceStatistics,
@@ -33,6 +34,7 @@ from .parallel import (
 )
 from .policy import Policy, save_network, serve
 from .pool import Pool
+from .replay import Replay
 
 __all__ = [
     "Acceleration",
@@ -50,6 +52,7 @@ __all__ = [
     "Policy",
     "Pool",
     "RecordRaceStatistics",
+    "Replay",
     "Session",
     "Snapshot",
     "Track",
@@ -60,10 +63,15 @@ __all__ = [
     "built_in",
     "built_in_tracks",
     "compare",
+    "league",
     "parallel_env",
     "race",
     "save_network",
+    "score",
+    "season",
     "serve",
+    "suite_tracks",
+    "tune",
     "vector_parallel_env",
 ]
 

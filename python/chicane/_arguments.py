@@ -10,7 +10,8 @@ import numpy as np
 
 from ._native import Track
 
-TrackLike: TypeAlias = str | os.PathLike[str] | Track
+Path: TypeAlias = str | os.PathLike[str]
+TrackLike: TypeAlias = Path | Track
 Tracks: TypeAlias = TrackLike | Iterable[TrackLike]
 
 

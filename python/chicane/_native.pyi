@@ -29,15 +29,21 @@ __all__ = [
     "Line",
     "Neighbour",
     "PitOrder",
+    "Replay",
     "Session",
     "Track",
     "bench",
     "built_in_tracks",
     "compare",
+    "league",
     "main",
     "race",
     "save_network",
+    "score",
+    "season",
     "serve",
+    "suite_tracks",
+    "tune",
 ]
 
 VERSION: str
@@ -493,7 +499,10 @@ class Answer:
     fuel_lb: float | None
     """The starting fuel, in place of the crew's choice. It is read on tick 0."""
     debug: dict[str, Any]
-    """By name, a number, `{"line": points}` or `{"points": points}` for replays to show."""
+    """By name, a number, `{"line": points}` or `{"points": points}` for replays to show.
+
+    `{"whole_line": points, "speeds_fps": speeds}` is for `chicane line`, which otherwise draws the
+    line that the driver follows on tick 0."""
 
 @final
 class Acceleration(Answer):
@@ -539,6 +548,23 @@ class BuiltInPilot:
 class BatchSnapshot: ...
 
 @final
+class Replay:
+    def __new__(cls, path: _Path) -> Self: ...
+    @property
+    def track(self) -> Track: ...
+    @property
+    def drivers(self) -> list[str]: ...
+    @property
+    def duration_s(self) -> float: ...
+    def telemetry(self, car: str | None) -> dict[str, NDArray[Any]]: ...
+    def incidents(self) -> str: ...
+    def corners(self, laps: list[str]) -> str: ...
+    def laps_page(self, laps: list[str]) -> str: ...
+    def page(
+        self, from_s: float | None, to_s: float | None, car: str | None
+    ) -> str: ...
+
+@final
 class Batch:
     def __new__(cls, count: int, arguments: _BatchArgs) -> Self: ...
     @property
@@ -579,6 +605,26 @@ def compare(
     drivers: list[_Driver],
     texts: _Texts,
     track_names: list[str] | None,
+) -> str: ...
+def score(driver: _Driver, texts: _Texts) -> str: ...
+def suite_tracks() -> list[Track]:
+    """The tracks of `score`. Time a driver on them, and train it elsewhere."""
+
+def tune(
+    tracks: list[Track],
+    driver: _Driver,
+    rivals: list[_Driver],
+    texts: _Texts,
+) -> str: ...
+def season(
+    tracks: list[Track] | None, drivers: list[_Driver], texts: _Texts
+) -> str: ...
+def league(
+    folder: _Path,
+    tracks: list[Track] | None,
+    drivers: list[str],
+    entry_folders: list[_Path],
+    texts: _Texts,
 ) -> str: ...
 def save_network(path: _Path, network: str, texts: _Texts) -> None: ...
 def serve(driver: _Driver, divert: Callable[[], object]) -> None: ...

@@ -7,9 +7,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use chicane::driver::{Abort, Failure};
 use chicane::env::EnvError;
+use chicane::outputs::ClaimError;
 use chicane::stop::StopToken;
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
+use pyo3::exceptions::{
+    PyException, PyFileExistsError, PyOSError, PyRuntimeError, PyUserWarning, PyValueError,
+};
 use pyo3::prelude::*;
 
 /// How long a wait goes without a look for Ctrl-C.
@@ -24,6 +28,13 @@ pub fn env_error(error: EnvError) -> PyErr {
         EnvError::File(_) | EnvError::Threads(_) => PyOSError::new_err(error.to_string()),
         EnvError::NeedsReset(_) | EnvError::Coach(..) | EnvError::Abort(_) => runtime_error(error),
         _ => value_error(error),
+    }
+}
+
+pub fn claim_error(error: ClaimError) -> PyErr {
+    match error {
+        ClaimError::Exists(..) => PyFileExistsError::new_err(error.to_string()),
+        _ => PyOSError::new_err(error.to_string()),
     }
 }
 
@@ -50,6 +61,8 @@ pub struct Caller {
     sender: Option<Sender<Message>>,
     /// The exception that ended the work.
     raised: Arc<Mutex<Option<PyErr>>>,
+    /// If an exception is only to retire a car: those that have been printed, with the latest last.
+    forgiven: Option<Arc<Mutex<Vec<String>>>>,
     pub stop: StopToken,
 }
 
@@ -84,11 +97,42 @@ impl Caller {
         if self.raised.lock().is_ok_and(|raised| raised.is_some()) {
             return None;
         }
-        let value = keep_error(&self.raised, Python::attach(call));
+        let outcome = Python::attach(call);
+        if outcome.as_ref().is_err_and(|error| self.forgive(error)) {
+            return None;
+        }
+        let value = keep_error(&self.raised, outcome);
         if value.is_none() {
             self.stop.stop();
         }
         value
+    }
+
+    /// A caller for drivers whose exceptions retire their cars, and do not end the work.
+    pub fn forgiving(&self) -> Self {
+        Self { forgiven: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// Prints a new exception's traceback, if the work is to go on. Ctrl-C is never forgiven.
+    fn forgive(&self, error: &PyErr) -> bool {
+        let Some(Ok(mut forgiven)) = self.forgiven.as_deref().map(Mutex::lock) else {
+            return false;
+        };
+        Python::attach(|py| {
+            let (text, goes_on) = (error.to_string(), error.is_instance_of::<PyException>(py));
+            if goes_on && !forgiven.contains(&text) {
+                error.display(py);
+            }
+            forgiven.push(text);
+            goes_on
+        })
+    }
+
+    /// What becomes of a driver whose call has given nothing.
+    pub fn failure(&self) -> Failure {
+        let latest = self.forgiven.as_ref().and_then(|all| all.lock().ok()?.last().cloned());
+        let forgiven = latest.filter(|_| !self.stop.is_stopped());
+        forgiven.map_or(Abort::Stopped.into(), |text| Failure(format!("raised {text}")))
     }
 
     /// The exception that ended the work, or else the work's `outcome`.

@@ -7,9 +7,12 @@ mod calls;
 mod kit;
 mod meeting;
 mod policy;
+mod replay;
+mod series;
 mod settings;
 mod setup;
 mod track;
+mod tune;
 
 use pyo3::prelude::*;
 
@@ -30,11 +33,17 @@ mod _native {
     #[pymodule_export]
     use crate::kit::pilot::BuiltInPilot;
     #[pymodule_export]
-    use crate::meeting::{bench, compare_drivers, race};
+    use crate::meeting::{bench, compare_drivers, race, score};
     #[pymodule_export]
     use crate::policy::{save_network, serve};
     #[pymodule_export]
-    use crate::track::{Track, built_in_tracks};
+    use crate::replay::Replay;
+    #[pymodule_export]
+    use crate::series::{league, season};
+    #[pymodule_export]
+    use crate::track::{Track, built_in_tracks, suite_tracks};
+    #[pymodule_export]
+    use crate::tune::tune;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -48,6 +48,8 @@ impl DriverChoice {
 
 /// How external drivers are run: a `FILE.py` by this Python, unless the user has named another.
 pub fn options(caller: &Caller) -> Options {
+    static PREPARED: Once = Once::new();
+    PREPARED.call_once(external::prepare_process);
     let usual = Options::default();
     let own = || Python::attach(|py| py.import("sys")?.getattr("executable")?.extract()).ok();
     Options { python: usual.python.clone().or_else(own), stop: caller.stop.clone(), ..usual }
@@ -55,15 +57,12 @@ pub fn options(caller: &Caller) -> Options {
 
 /// An entrant for each choice, under the name that the command line would give it.
 pub fn entrants(choices: Vec<DriverChoice>, caller: &Caller) -> PyResult<Vec<Arc<dyn Entrant>>> {
-    static PREPARED: Once = Once::new();
-    PREPARED.call_once(external::prepare_process);
     let source = |choice: &DriverChoice| match choice {
         DriverChoice::Named(name) => Some(EntrySource::Typed(name.clone())),
         _ => None,
     };
     let sources: Vec<_> = choices.iter().filter_map(source).collect();
-    let options = options(caller);
-    let named = entry::load_all(&sources, &options);
+    let named = entry::load_all(&sources, &options(caller));
     entry::unconfined_notice(named.iter().flatten()).inspect(|notice| caller.warn(notice));
     let mut named = named.into_iter();
     let entrant = |choice| match choice {

@@ -15,6 +15,7 @@ use crate::calls::value_error;
 /// The JSON of each value, by its name.
 pub type Texts = BTreeMap<String, String>;
 
+#[derive(Clone)]
 pub struct Settings {
     unread: Texts,
     known: Vec<&'static str>,

@@ -7,14 +7,18 @@ use chicane::driver::Conditions;
 use chicane::driver::kit::Circuit;
 use chicane::env::check_range;
 use chicane::external::TrackFields;
+use chicane::meeting::planned_line;
+use chicane::meeting::score::SuiteTrack;
 use chicane::sim::Surface;
 use chicane::track::{self, Catalogue};
+use chicane::view::Canvas;
+use chicane::view::sheet::TrackSheet;
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyType};
 
 use crate::arrays::{self, elementwise};
-use crate::calls::{env_error, interruptible, runtime_error, value_error};
+use crate::calls::{env_error, interruptible, value_error};
 use crate::kit::line::{Line, column, positions};
 use crate::policy::{DriverChoice, entrants};
 use crate::settings::{parse, to_json};
@@ -64,6 +68,12 @@ impl PartialEq for Track {
 #[pyfunction]
 pub fn built_in_tracks() -> Vec<String> {
     Catalogue::built_in().map(|source| source.name()).collect()
+}
+
+/// The tracks of `score`. Time a driver on them, and train it elsewhere.
+#[pyfunction]
+pub fn suite_tracks() -> Vec<Track> {
+    SuiteTrack::all().iter().map(|known| track::Track::clone(&known.track).into()).collect()
 }
 
 #[pymethods]
@@ -134,11 +144,11 @@ impl Track {
         surface: Option<i64>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let conditions = Conditions { surface: self.on(surface)?.surface, random_traction: false };
-        let plan = interruptible(py, 1, |caller| {
+        let line = &interruptible(py, 1, |caller| {
             let entrant = entrants(vec![DriverChoice::Named(driver.into())], caller)?.remove(0);
-            entrant.plan_until(&self.0, conditions, false, &caller.stop).map_err(runtime_error)
+            planned_line(&entrant, &self.0, conditions, &caller.stop, |caveat| caller.warn(caveat))
+                .map_err(value_error)
         })?;
-        let line = plan.line().ok_or_else(|| value_error(format!("{driver} plans no line")))?;
         let arrays = PyDict::new(py);
         arrays.set_item("position_ft", positions(py, line)?)?;
         arrays.set_item("distance_ft", column(py, line, |node| node.distance))?;
@@ -255,6 +265,13 @@ impl Track {
         py.import("json")?.call_method1("loads", (segments,))
     }
 
+    /// The map that a notebook shows.
+    fn _repr_png_(&self) -> Vec<u8> {
+        let mut canvas = Canvas::new(900, 700);
+        TrackSheet::new(&self.0).draw(&mut canvas);
+        canvas.png()
+    }
+
     fn __repr__(&self) -> String {
         format!("<Track {}, {:.0} ft>", self.0.name(), self.0.length())
     }
@@ -273,6 +290,6 @@ impl Track {
     }
 }
 
-fn catalogue() -> Catalogue {
+pub fn catalogue() -> Catalogue {
     Catalogue::new(Catalogue::folders_from_environment())
 }

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-
 use super::claim::{Force, kind};
 use super::options::{Drivers, Road, Tracks};
-use super::{UsageError, output};
+use super::{UsageError, interrupt, output};
 use crate::driver::Conditions;
+use crate::meeting::planned_line;
 use crate::report;
 
 /// Show the line and the speeds that a driver plans
 #[derive(clap::Args)]
-#[command(after_help = "Example:
+#[command(after_help = "Examples:
+  chicane line kidney -d ant.py --png line.png
   chicane line parkland -d k1999-tuned --png line.png --csv line.csv")]
 pub struct Args {
     /// A built-in track, a file, or a name in a folder of tracks
@@ -49,11 +49,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .output(&args.csv, kind::LINE)
         .output(&args.png, kind::PICTURE)
         .check()?;
-    let plan = entrant
-        .plan(&track, Conditions { surface: args.road.surface, random_traction: args.noise });
-    plan.caveat(false).into_iter().for_each(output::note);
-    let line =
-        plan.line().with_context(|| format!("{} plans no line; k1999 does", entrant.name()))?;
+    let conditions = Conditions { surface: args.road.surface, random_traction: args.noise };
+    let on_caveat = |caveat: &str| output::note(caveat);
+    let line = &planned_line(entrant, &track, conditions, &interrupt::token(), on_caveat)?;
     let (csv, png) = (args.csv.as_deref(), args.png.as_deref());
     Ok(output::print(report::line::export(entrant.name(), &track, line, csv, png)?)?)
 }

@@ -15,6 +15,7 @@ mod output;
 mod race;
 mod records;
 mod replay;
+mod score;
 mod season;
 mod tasks;
 mod threads;
@@ -47,6 +48,7 @@ enum Command {
     League(league::Args),
     Compare(compare::Args),
     Tune(tune::Args),
+    Score(score::Args),
     Records(records::Args),
     Classic(classic::Args),
     Driver(driver::Args),
@@ -114,6 +116,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::League(args) => league::run(args, &matches),
         Command::Compare(args) => compare::run(args, &matches),
         Command::Tune(args) => tune::run(args),
+        Command::Score(args) => score::run(args),
         Command::Records(args) => records::run(args),
         Command::Classic(args) => classic::run(args),
         Command::Driver(args) => driver::run(args),

@@ -118,6 +118,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         races: args.races,
         check: args.pairs.map(Count::Fixed).or(args.max_pairs.map(Count::UntilSure)),
         checkpoint: None,
+        replays: None,
     };
     let adopts_seed = args.rules.seed.is_none();
     interrupt::catch()?;

@@ -2,6 +2,8 @@
 
 use glam::DVec2;
 
+use crate::line::Line;
+
 /// Named numbers, and lines and points on the track, that explain one tick's controls.
 ///
 /// Whatever is past a limit, or is not finite, is left out; the rest stays. A name that is used
@@ -28,6 +30,7 @@ use glam::DVec2;
 pub struct DebugData {
     values: Vec<(String, f64)>,
     shapes: Vec<DebugShape>,
+    whole_line: Option<Box<WholeLine>>,
     dropped: Option<Dropped>,
 }
 
@@ -40,6 +43,22 @@ pub struct DebugShape {
     pub is_line: bool,
     /// Feet, in the axes of a car's position. There is at least one point.
     pub points: Vec<DVec2>,
+}
+
+/// The line that a driver means to follow all round the track.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WholeLine {
+    /// Feet, in the axes of a car's position, once round from anywhere.
+    pub points: Vec<DVec2>,
+    /// Feet a second at each point, or nothing if the driver plans no speeds.
+    pub speeds: Vec<f64>,
+}
+
+impl From<&Line> for WholeLine {
+    fn from(line: &Line) -> Self {
+        let (points, speeds) = line.nodes().iter().map(|node| (node.position, node.speed)).unzip();
+        Self { points, speeds }
+    }
 }
 
 /// Why some debug data was left out.
@@ -60,6 +79,12 @@ pub enum Dropped {
     /// See [`DebugData::MAX_COORDINATE`].
     #[error("a number that is not finite, or a point beyond {} ft", DebugData::MAX_COORDINATE)]
     Range,
+    /// See [`DebugData::MAX_WHOLE_LINE`].
+    #[error(
+        "a whole line of more than {} points, or with speeds but not a positive one for each point",
+        DebugData::MAX_WHOLE_LINE
+    )]
+    WholeLine,
 }
 
 impl DebugData {
@@ -69,6 +94,8 @@ impl DebugData {
     pub const MAX_SHAPES: usize = 16;
     /// The most points in a tick, over all shapes.
     pub const MAX_POINTS: usize = 256;
+    /// The most points in a whole line.
+    pub const MAX_WHOLE_LINE: usize = 100_000;
     /// The most characters in a name.
     pub const MAX_NAME: usize = 40;
     /// The most feet from the origin, along either axis.
@@ -121,6 +148,22 @@ impl DebugData {
         } else if !points.is_empty() {
             self.shapes.push(DebugShape { name: name.into(), is_line, points });
         }
+    }
+
+    /// Tells `chicane line` the driver's whole line. Once a session is enough, and no replay keeps it.
+    pub fn set_whole_line(&mut self, line: WholeLine) {
+        let has_sound_speeds = [0, line.points.len()].contains(&line.speeds.len())
+            && line.speeds.iter().all(|speed| speed.is_finite() && *speed > 0.0);
+        if has_sound_speeds && line.points.len() <= Self::MAX_WHOLE_LINE {
+            self.whole_line = Some(Box::new(line));
+        } else {
+            self.leave_out(Dropped::WholeLine);
+        }
+    }
+
+    /// The whole line, if it was given on this tick.
+    pub fn whole_line(&self) -> Option<&WholeLine> {
+        self.whole_line.as_deref()
     }
 
     /// The numbers, in the order in which they were first given.

@@ -45,7 +45,7 @@ pub use ace::Ace;
 pub use built_in::{BUILT_IN, BuiltIn, built_in, built_in_file};
 pub use champion::Champion;
 pub use crew::Crew;
-pub use debug::{DebugData, DebugShape, Dropped};
+pub use debug::{DebugData, DebugShape, Dropped, WholeLine};
 pub use failure::{Abort, Diagnosis, Failure, FailureKind};
 pub use field::Field;
 pub use novice::Novice;

@@ -71,6 +71,27 @@ impl Line {
         Ok(Self::new(gates, &path, envelope))
     }
 
+    /// The same path with other `speeds`, one for each of the `points` that the line goes through.
+    pub fn with_speeds(mut self, points: &[DVec2], speeds: &[f64]) -> Self {
+        for node in &mut self.nodes {
+            // The nearest chord that runs the node's way, as a track may cross itself.
+            let beside = |at: usize| {
+                let next = (at + 1) % points.len();
+                let (chord, offset) = (points[next] - points[at], node.position - points[at]);
+                let share = (offset.dot(chord) / chord.length_squared()).clamp(0.0, 1.0);
+                let speed = speeds[at] + share * (speeds[next] - speeds[at]);
+                (chord.dot(node.direction) > 0.7 * chord.length())
+                    .then(|| (offset.distance_squared(share * chord), speed))
+            };
+            let nearest = (0..speeds.len()).filter_map(beside).min_by(|a, b| a.0.total_cmp(&b.0));
+            node.speed = nearest.map_or(node.speed, |(_, speed)| speed);
+        }
+        let steps = self.nodes.iter().zip(self.nodes.iter().cycle().skip(1));
+        let lap_time =
+            steps.map(|(node, next)| node.length / node.speed.midpoint(next.speed)).sum();
+        Self { lap_time, ..self }
+    }
+
     /// A `value` of the nodes, at a `distance` from the finish line.
     pub fn value_at(&self, track: &Track, distance: f64, value: fn(&Node) -> f64) -> f64 {
         let (segment, fraction) = track.segment_at(distance);

@@ -7,10 +7,9 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Regulations;
+use super::{Provenance, Regulations};
 use crate::driver::Entrant;
-use crate::files::FileError;
-use crate::outputs::{ClaimError, Claims, kind};
+use crate::outputs::{ClaimError, Claims};
 use crate::replay::Recorder;
 use crate::session::{SessionError, SessionSetup, briefing_of, optional};
 use crate::stop::StopToken;
@@ -32,8 +31,13 @@ pub struct Bench {
 }
 
 /// What a bench has shown.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct BenchReport {
+    /// The program, the seed, the drivers and the tracks.
+    #[serde(flatten)]
+    pub provenance: Provenance,
+    /// Each run's length and conditions.
+    pub regulations: Regulations,
     /// Track by track, and on each in the order of the entrants.
     pub results: Vec<BenchResult>,
     /// The runs that have no result, each with the name of its track.
@@ -76,10 +80,7 @@ impl Bench {
 
     /// Checks the replays together with the `claims` so far, and makes their folder.
     pub fn claim(&self, claims: Claims) -> Result<(), ClaimError> {
-        claims.clone().folder(&self.replays).check()?;
-        let Some(folder) = &self.replays else { return Ok(()) };
-        std::fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
-        claims.output(self.replay_paths(), kind::REPLAY).check()
+        claims.replays_in(self.replays.as_deref(), self.replay_paths())
     }
 
     /// Where each run's replay goes, in the order of the results: `TRACK-DRIVER.replay`.
@@ -118,7 +119,12 @@ impl Bench {
             })
             .inspect(|_| on_run())
             .collect();
-        let mut report = BenchReport::default();
+        let mut report = BenchReport {
+            provenance: Provenance::new(&self.entrants, &self.tracks, self.seed),
+            regulations: self.regulations.clone(),
+            results: Vec::new(),
+            failures: Vec::new(),
+        };
         for (track, outcome) in outcomes {
             match outcome {
                 Ok(result) => report.results.push(result),

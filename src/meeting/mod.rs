@@ -4,8 +4,8 @@
 //! plans and runs one from its entrants. A meeting holds the sessions of a [`Programme`] at one track,
 //! under its [`Regulations`].
 //! A [`season`] strings meetings together, a [`league`] rates more entries than fit a grid,
-//! [`compare`] weighs one driver against another, and
-//! [`mod@bench`] times one alone.
+//! [`compare`] weighs one driver against another,
+//! [`mod@bench`] times one alone, and [`score`] gives one its standard score.
 //!
 //! ```
 //! use chicane::driver::{Driver, Novice};
@@ -24,11 +24,14 @@ pub mod check;
 pub mod compare;
 mod edits;
 pub mod league;
+mod planned_line;
 mod programme;
+mod provenance;
 mod qualifying;
 mod race;
 mod race_job;
 pub mod records;
+pub mod score;
 mod scoring;
 pub mod season;
 pub mod series;
@@ -36,7 +39,9 @@ mod start;
 pub mod telemetry;
 pub mod tune;
 
+pub use planned_line::{PlannedLineError, planned_line};
 pub use programme::Programme;
+pub use provenance::Provenance;
 pub use qualifying::{Cut, Qualifier, Qualifying, QualifyingMode, QualifyingRules};
 pub use race::Race;
 pub use race_job::{RaceError, RaceJob, RaceReport};

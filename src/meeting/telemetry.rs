@@ -1,16 +1,20 @@
 //! A CSV row for each car and tick.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use glam::DVec2;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::driver::DebugData;
 use crate::files::{FileError, PendingFile};
+use crate::replay::{Replay, Rerun, RerunError};
 use crate::session::{Flow, GO_ON, Observer};
 use crate::sim::Simulator;
+use crate::stop::StopToken;
 use crate::text::spreadsheet_cell;
 
 /// What a driver saw at the start of a tick, what it asked for, and what came of that.
@@ -42,6 +46,103 @@ struct TelemetryRow<'a> {
     power_share: f64,
 }
 
+/// The parts of a row that the move changes.
+#[derive(Default)]
+struct BeforeMove {
+    /// The tick and the time.
+    clock: (u64, f64),
+    /// Each car's position, fuel and damage.
+    cars: Vec<(DVec2, f64, u32)>,
+}
+
+impl BeforeMove {
+    fn note(&mut self, sim: &Simulator) {
+        self.clock = (sim.tick(), sim.time());
+        self.cars.clear();
+        self.cars.extend(sim.cars().iter().map(|car| (car.position, car.fuel_left(), car.damage)));
+    }
+
+    /// Each car's row, once the cars have moved.
+    fn rows<'a>(
+        &self,
+        sim: &Simulator,
+        names: &'a [String],
+    ) -> impl Iterator<Item = TelemetryRow<'a>> {
+        let (tick, time_s) = self.clock;
+        sim.cars().iter().zip(&self.cars).map(move |(car, &(position, fuel_lb, damage))| {
+            TelemetryRow {
+                tick,
+                time_s,
+                entry: car.index,
+                driver: &names[car.index],
+                place: car.place + 1,
+                laps_done: car.timing.laps_done,
+                segment: car.road.segment,
+                distance_ft: car.road.distance,
+                x_ft: position.x,
+                y_ft: position.y,
+                speed_fps: car.speed,
+                cross_speed_fps: car.road.cross_speed,
+                to_left_ft: car.road.to_left,
+                to_right_ft: car.road.to_right,
+                fuel_lb,
+                damage,
+                out: car.status.code(),
+                requested_alpha_rad: car.request.alpha,
+                requested_vc_fps: car.request.vc,
+                alpha_rad: car.alpha,
+                vc_fps: car.vc,
+                forward_accel_fps2: car.acceleration.x,
+                left_accel_fps2: car.acceleration.y,
+                power_share: car.power,
+            }
+        })
+    }
+}
+
+/// The telemetry's numbers under their headings, with a value for each row.
+#[derive(Default)]
+pub struct TelemetryColumns {
+    /// Ticks, entries, places and other counts.
+    pub whole: BTreeMap<String, Vec<i64>>,
+    /// Measurements, and debug values. A value that a row lacks is NaN.
+    pub real: BTreeMap<String, Vec<f64>>,
+}
+
+impl TelemetryColumns {
+    /// Runs a replay's race again, and keeps the rows of these `entries`. A stop gives the rows so far.
+    pub fn of(replay: &Replay, entries: &[usize], stop: &StopToken) -> Result<Self, RerunError> {
+        let (mut rerun, mut before) = (Rerun::new(replay)?, BeforeMove::default());
+        let (mut columns, mut count) = (Self::default(), 0);
+        for tick in (0..replay.ticks()).take_while(|_| !stop.is_stopped()) {
+            rerun.step(|sim| before.note(sim))?;
+            let rows = before.rows(rerun.sim(), &replay.header().names);
+            for row in rows.filter(|row| entries.contains(&row.entry)) {
+                columns.add(count, &row, &replay.debug(tick, row.entry).unwrap_or_default());
+                count += 1;
+            }
+        }
+        columns.real.values_mut().for_each(|column| column.resize(count, f64::NAN));
+        Ok(columns)
+    }
+
+    fn add(&mut self, index: usize, row: &TelemetryRow, debug: &DebugData) {
+        let Value::Object(cells) = json!(row) else { unreachable!("a row is a struct") };
+        let shown =
+            debug.values().iter().map(|(name, value)| (format!("debug_{name}"), json!(value)));
+        for (heading, cell) in cells.into_iter().chain(shown) {
+            let has_room = self.real.len() < MAX_DEBUG_COLUMNS || self.real.contains_key(&heading);
+            if let Some(whole) = cell.as_i64() {
+                self.whole.entry(heading).or_default().push(whole);
+            } else if let Some(real) = cell.as_f64().filter(|_| has_room) {
+                let column = self.real.entry(heading).or_default();
+                column.resize(index, f64::NAN);
+                column.push(real);
+            }
+        }
+    }
+}
+
 /// The most names of debug data that get a column.
 const MAX_DEBUG_COLUMNS: usize = 256;
 
@@ -49,10 +150,7 @@ const MAX_DEBUG_COLUMNS: usize = 256;
 pub struct Telemetry {
     writer: csv::Writer<PendingFile>,
     names: Vec<String>,
-    /// The tick and the time before the move.
-    clock: (u64, f64),
-    /// Each car's position, fuel and damage before the move.
-    before: Vec<(DVec2, f64, u32)>,
+    before: BeforeMove,
     debug: Option<DebugColumns>,
 }
 
@@ -136,8 +234,7 @@ impl Telemetry {
         Ok(Self {
             writer: csv::Writer::from_writer(PendingFile::create(path)?),
             names: names.iter().map(|name| spreadsheet_cell(name).into_owned()).collect(),
-            clock: (0, 0.0),
-            before: Vec::new(),
+            before: BeforeMove::default(),
             debug: debug.map_err(|cause| FileError::writing(path, cause))?,
         })
     }
@@ -165,45 +262,15 @@ impl Observer for Telemetry {
     }
 
     fn before_move(&mut self, sim: &Simulator) {
-        self.clock = (sim.tick(), sim.time());
-        self.before.clear();
-        self.before
-            .extend(sim.cars().iter().map(|car| (car.position, car.fuel_left(), car.damage)));
+        self.before.note(sim);
     }
 
     fn after_tick(&mut self, sim: &Simulator) -> Flow {
-        let (tick, time_s) = self.clock;
-        for (car, &(position, fuel_lb, damage)) in sim.cars().iter().zip(&self.before) {
-            let row = TelemetryRow {
-                tick,
-                time_s,
-                entry: car.index,
-                driver: &self.names[car.index],
-                place: car.place + 1,
-                laps_done: car.timing.laps_done,
-                segment: car.road.segment,
-                distance_ft: car.road.distance,
-                x_ft: position.x,
-                y_ft: position.y,
-                speed_fps: car.speed,
-                cross_speed_fps: car.road.cross_speed,
-                to_left_ft: car.road.to_left,
-                to_right_ft: car.road.to_right,
-                fuel_lb,
-                damage,
-                out: car.status.code(),
-                requested_alpha_rad: car.request.alpha,
-                requested_vc_fps: car.request.vc,
-                alpha_rad: car.alpha,
-                vc_fps: car.vc,
-                forward_accel_fps2: car.acceleration.x,
-                left_accel_fps2: car.acceleration.y,
-                power_share: car.power,
-            };
+        for row in self.before.rows(sim, &self.names) {
             let written = match &mut self.debug {
                 None => self.writer.serialize(row),
                 Some(DebugColumns { rows, cells, latest, .. }) => {
-                    let own = [String::new()].into_iter().chain(latest[car.index].drain(..));
+                    let own = [String::new()].into_iter().chain(latest[row.entry].drain(..));
                     rows.serialize(row).and_then(|()| cells.write_record(own))
                 }
             };

@@ -151,6 +151,14 @@ impl Claims {
         self.check_with(|path| Ok(!OutputLock::is_held(path)))
     }
 
+    /// Like [`check`](Self::check), with some `replays` in a `folder`, which is made.
+    pub fn replays_in(self, folder: Option<&Path>, replays: impl Paths) -> Result<(), ClaimError> {
+        self.clone().folder(folder).check()?;
+        let Some(folder) = folder else { return Ok(()) };
+        std::fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
+        self.output(replays, kind::REPLAY).check()
+    }
+
     /// Like [`check`](Self::check), and refuses the files to other commands from now on.
     pub fn hold(self) -> Result<HeldOutputs, ClaimError> {
         let mut locks = Vec::new();

@@ -1,9 +1,13 @@
 //! Laps compared, from one replay or several.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::bends::{Bend, bends};
 use super::{Lap, LapChoice, LapError, LapPoint, Replay};
+use crate::driver::DebugData;
+use crate::sim::model::TICK;
 use crate::track::{Track, mph};
 
 /// Some laps of one track. The first is the reference, which the others are measured against.
@@ -22,6 +26,8 @@ pub struct LapTrace {
     pub points: Vec<LapPoint>,
     /// Whether steering and grip were recorded, as they are not in a movie.
     pub has_instruments: bool,
+    /// The driver's debug values by name, with one for each point. A value that was not shown is NaN.
+    pub debug: BTreeMap<String, Vec<f64>>,
 }
 
 /// A corner with half of the straight on either side, so that the corners make up the lap.
@@ -61,7 +67,14 @@ impl LapAnalysis {
             for (&lap, points) in found.iter().zip(replay.traces(&found)) {
                 let label = &labels[lap.entry];
                 let label = if is_alone { label.clone() } else { format!("{label} in {name}") };
-                laps.push(LapTrace { label, lap, points, has_instruments: !replay.is_movie() });
+                let debug = debug_values(replay, lap, &points);
+                laps.push(LapTrace {
+                    label,
+                    lap,
+                    points,
+                    has_instruments: !replay.is_movie(),
+                    debug,
+                });
             }
         }
         Ok(Self { track, laps })
@@ -104,11 +117,32 @@ impl LapAnalysis {
     }
 }
 
+/// The values that a lap's driver showed at its `points`, for as many names as one tick can have.
+fn debug_values(replay: &Replay, lap: Lap, points: &[LapPoint]) -> BTreeMap<String, Vec<f64>> {
+    let mut columns = BTreeMap::new();
+    for (index, point) in points.iter().enumerate() {
+        let tick = ((lap.start + point.time) / TICK).round() as u64;
+        for (name, value) in replay.debug(tick, lap.entry).iter().flat_map(DebugData::values) {
+            if columns.len() < DebugData::MAX_VALUES || columns.contains_key(name) {
+                let column = columns.entry(name.clone());
+                column.or_insert_with(|| vec![f64::NAN; points.len()])[index] = *value;
+            }
+        }
+    }
+    columns
+}
+
 impl LapTrace {
     /// The car's lowest speed between two distances from the finish line, in feet a second.
     pub fn lowest_speed(&self, from: f64, to: f64) -> f64 {
         let [start, end] = [from, to].map(|at| self.points.partition_point(|p| p.distance < at));
         self.points[start..end].iter().map(|point| point.speed).fold(self.at(to).speed, f64::min)
+    }
+
+    /// The debug value of this `name` on first reaching a `distance`, or NaN if none was shown.
+    pub fn debug_at(&self, name: &str, distance: f64) -> f64 {
+        let next = self.points.partition_point(|point| point.distance < distance);
+        self.debug.get(name).map_or(f64::NAN, |values| values[next.min(values.len() - 1)])
     }
 
     /// The car on first reaching a `distance` from the finish line.

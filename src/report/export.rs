@@ -113,7 +113,7 @@ impl Exports {
             keep(film(path, canvas, GIF_FRAMES_PER_SECOND, seconds, stop, on_progress, draw)?)?;
         }
         if let (Some(path), Some(laps)) = (&self.laps_png, laps) {
-            let mut canvas = canvas((1400, 900));
+            let mut canvas = canvas((1400, (150 * sheet::lap_charts(laps).len() as u32).max(900)));
             sheet::draw_laps(laps, &mut canvas);
             canvas.save_png(path)?;
         }

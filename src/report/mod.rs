@@ -14,6 +14,7 @@ pub mod race;
 pub mod records;
 mod replays;
 pub mod rerun;
+pub mod score;
 pub mod season;
 pub mod track;
 pub mod tune;

@@ -55,6 +55,11 @@ impl Series {
         let points = points.into_iter().map(Into::into).collect();
         Self { name: name.into(), colour, width: 1.8, points }
     }
+
+    /// The stretches between the gaps, which are points that are NaN.
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = &[DVec2]> {
+        self.points.split(|point| point.is_nan()).filter(|piece| !piece.is_empty())
+    }
 }
 
 impl Plot {
@@ -98,10 +103,11 @@ impl Chart {
         canvas.text(&self.x_label, plot.area.at(0.5, 1.0) + dvec2(0.0, 32.0), label.centred());
         draw_axes(plot, canvas);
         for series in &self.series {
-            let pixels = series.points.iter().map(|&at| plot.pixel(at));
-            canvas.line(pixels, series.width, series.colour);
-            if let [only] = series.points[..] {
-                canvas.disc(plot.pixel(only), 2.0 * series.width, series.colour);
+            for piece in series.pieces() {
+                canvas.line(piece.iter().map(|&at| plot.pixel(at)), series.width, series.colour);
+                if let [only] = *piece {
+                    canvas.disc(plot.pixel(only), 2.0 * series.width, series.colour);
+                }
             }
         }
         plot

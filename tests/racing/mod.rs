@@ -15,6 +15,7 @@ pub mod races;
 mod real_tracks;
 mod rules;
 mod saving;
+mod score;
 mod solver;
 pub mod trace;
 mod track_files;

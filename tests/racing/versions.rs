@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 
 use crate::racing::races::{Script, drivers, noisy, track};
 
-const RECORD: &str = include_str!("versions.txt");
+pub const RECORD: &str = include_str!("versions.txt");
 
 /// Every car's state on every tick of some sessions, and what those sessions held.
 #[derive(Default)]
@@ -114,7 +114,7 @@ fn races_of(driver: &str, track_name: &str) -> String {
 }
 
 /// Checks the digest of some `races` against the line that `record` has for their `version`.
-fn check(record: &str, version: &str, constant: &str, races: &str) -> Result<(), String> {
+pub fn check(record: &str, version: &str, constant: &str, races: &str) -> Result<(), String> {
     let digest = digest(format!("{version} {races}").as_bytes());
     let is_of_version = |&(known, _): &(&str, &str)| known == version;
     match record.lines().filter_map(|line| line.split_once(": ")).find(is_of_version) {

@@ -2,12 +2,15 @@
 
 use chicane::driver::{DebugData, Driver, Dropped, Failure, Novice};
 use chicane::meeting::{RaceResult, Session};
-use chicane::replay::{Recorder, Replay};
+use chicane::replay::{LapAnalysis, Recorder, Replay};
+use chicane::sim::model::TICK;
 use chicane::sim::{Controls, Settings, Situation};
 use chicane::track::Catalogue;
 use chicane::view::race::Player;
+use chicane::view::sheet::lap_charts;
 use chicane::view::{Canvas, Input, Scene};
 use glam::DVec2;
+use serde_json::json;
 
 use crate::scratch::{Scratch, assert_has};
 
@@ -107,4 +110,48 @@ fn the_champion_shows_its_plan_and_forecasts_in_telemetry() {
         }
     }
     here.refuses(&format!("{race} --debug"), 2, &["--record"]);
+}
+
+#[test]
+fn lap_charts_plot_its_values() {
+    let here = Scratch::empty();
+    thoughtful(&here, true);
+    let replay = Replay::open(&here.path("race.replay")).unwrap();
+    let analysis = LapAnalysis::of(&[(String::new(), &replay, &[])]).unwrap();
+    let chart = lap_charts(&analysis).pop().unwrap();
+    assert!(chart.title.ends_with(HOSTILE));
+    let [ticks] = &chart.series[..] else { panic!("only one driver shows values") };
+    let lap = analysis.laps().iter().find(|trace| trace.lap.entry == 0).unwrap();
+    for point in &ticks.points[..ticks.points.len() - 1] {
+        assert!((point.y - (lap.lap.start + lap.at(point.x).time) / TICK).abs() < 1.01, "{point}");
+    }
+    here.run("replay race.replay --laps-html laps.html --laps-png laps.png");
+    assert_has(&here.read("laps.html"), &["Debug: &lt;/script&gt;"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_sends_its_whole_line_and_the_command_draws_it() {
+    let here = Scratch::empty();
+    let track = Catalogue::default().load("kidney").unwrap();
+    let line_of = |to_right: f64, speeds: Option<Vec<f64>>, status| {
+        let at = |step| track.pose_at(f64::from(step) * track.length() / 300.0, to_right).position;
+        let plan = json!({"whole_line": Vec::from_iter((0..300).map(at)), "speeds_fps": speeds});
+        let reply = json!({"tick": 0, "alpha_rad": 0, "vc_fps": 20, "debug": {"plan": plan}});
+        let opening = json!({"tick": -1, "protocol": 1});
+        here.write("ant.sh", format!("read x; echo '{opening}'; read x; echo '{reply}'; read x"));
+        let (printed, notes) = here.ends("line kidney -d 'exec:sh ant.sh' --csv line.csv", status);
+        printed + &notes
+    };
+    assert_has(&line_of(20.0, Some(vec![88.0; 300]), 0), &["at 60 to 60 mph"]);
+    for row in here.read("line.csv").lines().skip(1) {
+        assert!(
+            (row.split(',').nth(3).unwrap().parse::<f64>().unwrap() - 20.0).abs() < 0.1,
+            "{row}"
+        );
+    }
+    assert!(!line_of(20.0, None, 0).contains("at 60 to 60 mph"));
+    assert_has(&line_of(-5.0, None, 1), &["leaves the road"]);
+    assert_has(&line_of(20.0, Some(vec![88.0]), 1), &["a positive one for each point"]);
+    here.refuses("line kidney -d exec:false", 1, &["retired before it sent a line"]);
 }

@@ -104,8 +104,13 @@ fn time_is_interpolated_between_ticks() {
         ..LapPoint::default()
     });
     let lap = Lap { entry: 0, number: 1, start: 0.0, end: 2.0 };
-    let trace =
-        LapTrace { label: String::new(), lap, points: points.into(), has_instruments: true };
+    let trace = LapTrace {
+        label: String::new(),
+        lap,
+        points: points.into(),
+        has_instruments: true,
+        debug: Default::default(),
+    };
     assert_eq!([0.0, 50.0, 125.0, 150.0].map(|at| trace.at(at).time), [0.0, 0.5, 1.5, 2.0]);
 }
 

@@ -1,7 +1,7 @@
 //! What a driver answers.
 
-use chicane::driver::DebugData;
 use chicane::driver::kit::{self, Command};
+use chicane::driver::{DebugData, WholeLine};
 use chicane::env::check_range;
 use chicane::sim;
 use pyo3::exceptions::PyUserWarning;
@@ -106,8 +106,13 @@ fn read_debug(name: &str, item: &Bound<PyAny>, data: &mut DebugData) -> PyResult
         (Ok(number), ..) => data.value(name, number),
         (_, Some(line), _) => data.line(name, points(name, &line)?),
         (_, _, Some(dots)) => data.points(name, points(name, &dots)?),
+        _ if let Some(line) = shape("whole_line") => {
+            let speeds = shape("speeds_fps").map_or(Ok(Vec::new()), |speeds| speeds.extract())?;
+            let points = points(name, &line)?.into_iter().map(Into::into).collect();
+            data.set_whole_line(WholeLine { points, speeds });
+        }
         _ => {
-            let forms = "a number, {'line': points} or {'points': points}";
+            let forms = "a number, {'line': points}, {'points': points} or {'whole_line': points}";
             return Err(value_error(format!("the debug item '{name}' must be {forms}")));
         }
     }

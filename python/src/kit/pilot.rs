@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use chicane::driver::kit::{self, Assists, CarView, KitEntrant, KitSession, Pilot};
-use chicane::driver::{Abort, BUILT_IN, Failure};
+use chicane::driver::{BUILT_IN, Failure};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -43,7 +43,7 @@ struct PythonPilot {
 
 impl Pilot for PythonPilot {
     fn start(&mut self, session: &Arc<KitSession>) -> Result<Assists, Failure> {
-        let seat = self.seat.as_ref().ok_or(Abort::Stopped)?;
+        let seat = self.seat.as_ref().ok_or_else(|| self.caller.failure())?;
         let assists = self.caller.call_here(|py| {
             let driver = seat.bind(py).getattr(intern!(py, "driver"))?;
             driver.call_method1(intern!(py, "start"), (Session(Arc::clone(session)),))?;
@@ -52,18 +52,18 @@ impl Pilot for PythonPilot {
             let (crew, recovery) = (wants("use_crew")?, wants("use_recovery")?);
             Ok(Assists { crew, recovery, side_vision: wants("side_vision")? })
         });
-        Ok(assists.ok_or(Abort::Stopped)?)
+        assists.ok_or_else(|| self.caller.failure())
     }
 
     fn drive(&mut self, car: CarView) -> Result<kit::Answer, Failure> {
-        let drive = self.drive.as_ref().ok_or(Abort::Stopped)?;
+        let drive = self.drive.as_ref().ok_or_else(|| self.caller.failure())?;
         let answer = self.caller.call_here(|py| {
             let answer = drive.bind(py).call1((Car::wrap(py, car)?,))?;
             let wanted = "drive() must return a chicane.Acceleration or chicane.Controls";
             let refusal = |_| PyTypeError::new_err(format!("{wanted}, not {answer:?}"));
             answer.cast::<Answer>().map_err(refusal)?.try_borrow()?.read(py)
         });
-        Ok(answer.ok_or(Abort::Stopped)?)
+        answer.ok_or_else(|| self.caller.failure())
     }
 }
 

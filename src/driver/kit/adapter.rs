@@ -102,10 +102,13 @@ impl Driver for KitDriver {
         };
         let starting = situation.is_starting().then(Crew::default);
         let fuel = starting.map_or(0.0, |mut crew| attend(&mut crew, Controls::default()).fuel);
-        let answer = self.pilot.drive(CarView::new(session, situation, servo.clone(), fuel))?;
+        let mut answer = self.pilot.drive(CarView::new(session, situation, servo.clone(), fuel))?;
 
         if let Some(line) = answer.line.filter(|_| situation.is_starting()) {
             *crew = line.crew();
+            if answer.debug.whole_line().is_none() {
+                answer.debug.set_whole_line((&line.line).into());
+            }
         }
         let assisted = attend(crew, servo.controls(situation.me, answer.command));
         let controls = answer.built_in.map_or(assisted, |own| {

@@ -1,9 +1,10 @@
 //! The `"debug"` of a reply. Nothing in it can retire a car.
 
+use glam::DVec2;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::driver::DebugData;
+use crate::driver::{DebugData, WholeLine};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -12,6 +13,7 @@ enum DebugItem {
     Flag(bool),
     Line { line: Vec<[f64; 2]> },
     Points { points: Vec<[f64; 2]> },
+    Whole { whole_line: Vec<DVec2>, speeds_fps: Option<Vec<f64>> },
 }
 
 #[derive(Deserialize)]
@@ -29,6 +31,9 @@ pub fn read(line: &[u8], data: &mut DebugData) -> bool {
             Ok(DebugItem::Flag(flag)) => data.value(name, flag.into()),
             Ok(DebugItem::Line { line }) => data.line(name, line),
             Ok(DebugItem::Points { points }) => data.points(name, points),
+            Ok(DebugItem::Whole { whole_line: points, speeds_fps }) => {
+                data.set_whole_line(WholeLine { points, speeds: speeds_fps.unwrap_or_default() });
+            }
             Err(_) => is_known = false,
         }
     }
@@ -42,7 +47,10 @@ pub fn write(data: &DebugData) -> Map<String, Value> {
         let kind = if shape.is_line { "line" } else { "points" };
         (shape.name.clone(), json!({ kind: shape.points }))
     });
-    values.chain(shapes).collect()
+    let whole = data.whole_line().map(|WholeLine { points, speeds }| {
+        ("whole line".into(), json!({"whole_line": points, "speeds_fps": speeds}))
+    });
+    values.chain(shapes).chain(whole).collect()
 }
 
 /// Whether a reply, which need not be whole or valid, seems to have debug data.

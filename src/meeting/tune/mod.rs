@@ -93,6 +93,8 @@ pub struct Tuning<'a> {
     pub check: Option<Count>,
     /// Where the races are saved after each generation, and at a stop.
     pub checkpoint: Option<PathBuf>,
+    /// The folder in which the check keeps the replays of its noted races, if any.
+    pub replays: Option<PathBuf>,
 }
 
 /// What a search tells its caller, from any thread.
@@ -174,6 +176,7 @@ impl<'a> Tuning<'a> {
             races: DEFAULT_RACES,
             check: None,
             checkpoint: None,
+            replays: None,
         }
     }
 
@@ -320,6 +323,7 @@ impl<'a> Tuning<'a> {
         let limit = (self.races / 2).max(MIN_CHECK_PAIRS).max(4 * round);
         Comparison {
             company: self.company.clone(),
+            replays: self.replays.clone(),
             count: match self.check {
                 Some(Count::Fixed(pairs)) => Count::Fixed(pairs.next_multiple_of(round as u64)),
                 count => count.unwrap_or(Count::UntilSure(limit as u64)),

@@ -7,7 +7,7 @@
  * @property {number} length
  * @property {number} width
  * @property {{colour: string, points: Point[]}[]} laps
- * @property {number[][][]} charts By chart, then series, then step.
+ * @property {(number | null)[][][]} charts By chart, then series, then step. A gap is null.
  * @property {CornerLabel[]} cornerLabels
  * @property {[from: number, apex: number][]} corners
  */
@@ -43,7 +43,7 @@ function showLaps({ map: drawing, length, width, laps, charts, cornerLabels, cor
     figures.forEach((figure, chart) =>
       figure.querySelectorAll("output").forEach((output, series) => {
         const value = charts[chart][series][cursor];
-        output.textContent = value.toFixed(Math.abs(value) < 10 ? 2 : 1).replace("-0.00", "0.00");
+        output.textContent = value === null ? "–" : value.toFixed(Math.abs(value) < 10 ? 2 : 1).replace("-0.00", "0.00");
       }),
     );
     const corner = corners.findLastIndex(([from]) => from <= feet);

@@ -134,7 +134,7 @@ fn figure(chart: &Chart, analysis: &LapAnalysis) -> Markup {
                         rect x=(x) width=(width) height="10000" {}
                     }
                     @for series in chart.series.iter().rev() {
-                        path stroke=(series.colour) d=(svg_path([series.points.iter().map(|&at| place(at))])) {}
+                        path stroke=(series.colour) d=(svg_path(series.pieces().map(|piece| piece.iter().map(|&at| place(at))))) {}
                     }
                 }
                 i {}

@@ -1,10 +1,12 @@
 //! Laps compared: where on the track each gains or loses time.
 
+use std::collections::BTreeSet;
+
 use glam::dvec2;
 
 use super::{DISTANCE_LABEL, draw_title, shade_turns};
 use crate::replay::{LapAnalysis, LapTrace};
-use crate::text::clock;
+use crate::text::{clock, printable};
 use crate::track::mph;
 use crate::view::map::TrackMap;
 use crate::view::{Area, Canvas, Chart, Colour, Series, TextStyle, theme};
@@ -60,7 +62,7 @@ fn chart_steps(analysis: &LapAnalysis) -> u32 {
     (analysis.track().length() / 6.0).clamp(200.0, 3000.0) as u32
 }
 
-/// Speed, time lost, steering and grip against distance.
+/// Speed, time lost, steering, grip and each debug value against distance.
 pub fn lap_charts(analysis: &LapAnalysis) -> Vec<Chart> {
     let (laps, colours) = (analysis.laps(), lap_colours(analysis));
     let chart = |title: &str,
@@ -97,6 +99,11 @@ pub fn lap_charts(analysis: &LapAnalysis) -> Vec<Chart> {
         let steering = |lap: &LapTrace, at| lap.at(at).alpha.to_degrees();
         charts.push(chart("Steering, degrees to the left", &shows, &steering));
         charts.push(chart("Grip in use, %", &shows, &|lap, at| 100.0 * lap.at(at).grip));
+    }
+    for name in BTreeSet::from_iter(laps.iter().flat_map(|lap| lap.debug.keys())) {
+        let (title, shows) =
+            (format!("Debug: {}", printable(name)), |lap: &LapTrace| lap.debug.contains_key(name));
+        charts.push(chart(&title, &shows, &|lap, at| lap.debug_at(name, at)));
     }
     charts
 }
