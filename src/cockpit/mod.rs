@@ -39,7 +39,7 @@ pub(crate) use starts::safe_speed;
 use features::{CrossSections, FeatureExtractor, LineFeatures};
 use road::JoinedTrack;
 
-use crate::line::{Envelope, Line, Margins, Planner};
+use crate::line::{Envelope, Line, LineCache, Margins, Planner};
 use crate::sim::{Situation, Surface};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
@@ -76,6 +76,17 @@ impl Cockpit {
         surface: Surface,
         stop: &StopToken,
     ) -> Result<Self, Stopped> {
+        Self::sharing_lines(track, scenario, surface, &LineCache::default(), stop)
+    }
+
+    /// Like [`for_scenario`](Self::for_scenario), with the line taken from `cache` if it is there.
+    pub(crate) fn sharing_lines(
+        track: Arc<Track>,
+        scenario: &Scenario,
+        surface: Surface,
+        cache: &LineCache,
+        stop: &StopToken,
+    ) -> Result<Self, Stopped> {
         let model = CarModel::new(surface, scenario.losses);
         let speed_unit = (model.grip() / Envelope::new(Surface::Hard, 1.0).grip).sqrt();
         let road = JoinedTrack::new(track);
@@ -90,7 +101,8 @@ impl Cockpit {
             Features::Line => {
                 let envelope = Envelope::new(surface, LINE_GRIP);
                 let margins = Margins::even(LINE_MARGIN);
-                let planner = Planner { track: &road.track, envelope: &envelope, margins, stop };
+                let planner =
+                    Planner { track: &road.track, envelope: &envelope, margins, cache, stop };
                 let line = planner.min_time()?.line;
                 FeatureExtractor::Line(LineFeatures::new(line, &road, speed_unit))
             }

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::learned::Learned;
-use super::{Ace, Champion, Conditions, Entrant, Novice, PlanResult, k1999};
+use super::{Ace, Champion, Conditions, Entrant, Novice, PlanRequest, PlanResult, k1999};
 use crate::learn::{TrainedFile, TrainedFileError};
+use crate::line::LineCache;
 use crate::stop::StopToken;
 use crate::track::Track;
 
@@ -25,7 +26,7 @@ pub struct BuiltIn {
     pub version: u32,
     /// One line on how the driver drives.
     pub summary: &'static str,
-    plan: fn(&Arc<Track>, Conditions, bool, &StopToken) -> PlanResult,
+    plan: fn(PlanRequest) -> PlanResult,
 }
 
 /// Every driver that is part of the program.
@@ -34,55 +35,43 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "novice",
         version: 1,
         summary: "reacts to the road ahead; short, and meant to be copied",
-        plan: |_, _, _, _| Ok(Arc::new(Novice::default())),
+        plan: |_| Ok(Arc::new(Novice::default())),
     },
     BuiltIn {
         name: "k1999",
         version: 1,
         summary: "follows a smoothed racing line (Coulom 2002, Appendix C)",
-        plan: |track, conditions, _, stop| {
-            k1999::plan(|planner| planner.k1999(), track, conditions, stop)
-        },
+        plan: |request| k1999::plan(|planner| planner.k1999(), request),
     },
     BuiltIn {
         name: "k1999-tuned",
         version: 1,
         summary: "k1999, with its line improved by gradient descent on lap time",
-        plan: |track, conditions, _, stop| {
-            k1999::plan(|planner| planner.k1999_tuned(), track, conditions, stop)
-        },
+        plan: |request| k1999::plan(|planner| planner.k1999_tuned(), request),
     },
     BuiltIn {
         name: "td",
         version: 1,
         summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
-        plan: |track, conditions, company, stop| {
-            load("td", Learned::open).plan_until(track, conditions, company, stop)
-        },
+        plan: |request| load("td", Learned::open).plan_sharing(request),
     },
     BuiltIn {
         name: "neural",
         version: 1,
         summary: "learned; a value function drives it along a planned line",
-        plan: |track, conditions, company, stop| {
-            load("neural", Learned::open).plan_until(track, conditions, company, stop)
-        },
+        plan: |request| load("neural", Learned::open).plan_sharing(request),
     },
     BuiltIn {
         name: "champion",
         version: Champion::VERSION,
         summary: "drives the minimum-time line, and plans its way through traffic",
-        plan: |track, conditions, has_company, stop| {
-            Champion::default().plan_until(track, conditions, has_company, stop)
-        },
+        plan: |request| Champion::default().plan_sharing(request),
     },
     BuiltIn {
         name: "ace",
         version: 1,
         summary: "learned by self-play; chooses how to pass and defend on the champion's line",
-        plan: |track, conditions, company, stop| {
-            load("ace", Ace::open).plan_until(track, conditions, company, stop)
-        },
+        plan: |request| load("ace", Ace::open).plan_sharing(request),
     },
 ];
 
@@ -110,8 +99,18 @@ impl Entrant for BuiltIn {
         has_company: bool,
         stop: &StopToken,
     ) -> PlanResult {
-        stop.check()?;
-        (self.plan)(track, conditions, has_company, stop)
+        self.plan_sharing(PlanRequest {
+            track,
+            conditions,
+            has_company,
+            cache: &LineCache::default(),
+            stop,
+        })
+    }
+
+    fn plan_sharing(&self, request: PlanRequest) -> PlanResult {
+        request.stop.check()?;
+        (self.plan)(request)
     }
 }
 

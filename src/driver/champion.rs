@@ -4,11 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::racecraft::{Route, TrafficPlanner};
 use super::{
-    Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, PlanResult,
-    Tyres,
+    Conditions, Crew, DebugData, Driver, Entrant, Failure, ParamError, Params, Plan, PlanRequest,
+    PlanResult, Tyres,
 };
 use crate::digest;
-use crate::line::{Envelope, Line, Margins, Planner, min_time};
+use crate::line::{Envelope, Line, LineCache, Margins, Planner, min_time};
 use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
@@ -50,7 +50,17 @@ impl Entrant for Champion {
         has_company: bool,
         stop: &StopToken,
     ) -> PlanResult {
-        Ok(Arc::new(ChampionPlan::new(&self.params, track, conditions, has_company, stop)?))
+        self.plan_sharing(PlanRequest {
+            track,
+            conditions,
+            has_company,
+            cache: &LineCache::default(),
+            stop,
+        })
+    }
+
+    fn plan_sharing(&self, request: PlanRequest) -> PlanResult {
+        Ok(Arc::new(ChampionPlan::new(&self.params, request)?))
     }
 }
 
@@ -69,31 +79,33 @@ pub(super) struct Preparation {
 }
 
 impl ChampionPlan {
-    pub fn new(
-        params: &Params,
-        track: &Arc<Track>,
-        conditions: Conditions,
-        has_company: bool,
-        stop: &StopToken,
-    ) -> Result<Self, Stopped> {
+    pub fn new(params: &Params, request: PlanRequest) -> Result<Self, Stopped> {
+        let PlanRequest { track, conditions, has_company, cache, stop } = request;
         let (params, track) = (params.clone(), Arc::clone(track));
         let plan = Self { params, track, conditions, preparations: Default::default() };
         // A car that races in company qualifies alone.
-        plan.prepare(false, stop)?;
-        plan.prepare(has_company, stop)?;
+        plan.prepare(false, cache, stop)?;
+        plan.prepare(has_company, cache, stop)?;
         Ok(plan)
     }
 
     pub fn preparation(&self, has_company: bool) -> &Preparation {
         let ready = self.preparations[usize::from(self.is_careful(has_company))].get();
-        ready.unwrap_or_else(|| to_the_end(|stop| self.prepare(has_company, stop)))
+        ready.unwrap_or_else(|| {
+            to_the_end(|stop| self.prepare(has_company, &LineCache::default(), stop))
+        })
     }
 
     fn is_careful(&self, has_company: bool) -> bool {
         has_company || self.conditions.random_traction
     }
 
-    fn prepare(&self, has_company: bool, stop: &StopToken) -> Result<&Preparation, Stopped> {
+    fn prepare(
+        &self,
+        has_company: bool,
+        cache: &LineCache,
+        stop: &StopToken,
+    ) -> Result<&Preparation, Stopped> {
         let (Self { params, track, .. }, is_careful) = (self, self.is_careful(has_company));
         let slot = &self.preparations[usize::from(is_careful)];
         if let Some(ready) = slot.get() {
@@ -106,7 +118,8 @@ impl ChampionPlan {
         };
         let envelope = &Envelope::new(self.conditions.surface, share);
         let min_time::Solution { line, has_converged } =
-            Planner { track, envelope, margins: Margins { inside, outside }, stop }.min_time()?;
+            Planner { track, envelope, margins: Margins { inside, outside }, cache, stop }
+                .min_time()?;
         let crew = Crew::for_line(track, &line, envelope, params);
         let route = Route::new(line, envelope, params);
         Ok(slot.get_or_init(|| Preparation { route, crew, has_converged }))

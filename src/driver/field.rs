@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Conditions, Driver, Entrant, Plan};
+use super::{Conditions, Driver, Entrant, Plan, PlanRequest};
+use crate::line::LineCache;
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
 
@@ -16,7 +17,7 @@ pub struct Field {
 }
 
 impl Field {
-    /// Lets each entrant plan, once however many cars it drives.
+    /// Lets each entrant plan, once however many cars it drives. A line that several want is planned once.
     pub fn plan(entrants: &[Arc<dyn Entrant>], track: &Arc<Track>, conditions: Conditions) -> Self {
         to_the_end(|stop| Self::plan_until(entrants, track, conditions, stop))
     }
@@ -39,11 +40,13 @@ impl Field {
         has_company: bool,
         stop: &StopToken,
     ) -> Result<Self, Stopped> {
+        let cache = &LineCache::default();
+        let request = PlanRequest { track, conditions, has_company, cache, stop };
         let first_index = |entrant| entrants.iter().position(|other| Arc::ptr_eq(other, entrant));
         let planned: Vec<_> = (entrants.par_iter().enumerate())
             .map(|(index, entrant)| {
                 (first_index(entrant) == Some(index))
-                    .then(|| entrant.plan_until(track, conditions, has_company, stop))
+                    .then(|| entrant.plan_sharing(request))
                     .transpose()
             })
             .collect::<Result<_, _>>()?;

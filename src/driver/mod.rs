@@ -52,7 +52,7 @@ pub use novice::Novice;
 pub use params::{ParamError, Params};
 pub use tyres::Tyres;
 
-use crate::line::Line;
+use crate::line::{Envelope, Line, LineCache, Margins, Planner};
 use crate::sim::{Controls, Livery, Settings, Situation, Surface};
 use crate::stop::{StopToken, Stopped, to_the_end};
 use crate::track::Track;
@@ -137,6 +137,33 @@ pub trait Entrant: Any + Send + Sync {
         stop: &StopToken,
     ) -> Result<Arc<dyn Plan>, Stopped> {
         stop.check().map(|()| self.plan(track, conditions))
+    }
+
+    /// Like [`plan_until`](Self::plan_until), but shares lines with the other entrants of a [`Field`].
+    fn plan_sharing(&self, request: PlanRequest) -> Result<Arc<dyn Plan>, Stopped> {
+        self.plan_until(request.track, request.conditions, request.has_company, request.stop)
+    }
+}
+
+/// What an entrant is asked to plan for.
+#[derive(Clone, Copy, Debug)]
+pub struct PlanRequest<'a> {
+    /// The road.
+    pub track: &'a Arc<Track>,
+    /// The surface and the traction.
+    pub conditions: Conditions,
+    /// Whether there will be other cars.
+    pub has_company: bool,
+    /// The lines that the entrants have planned so far.
+    pub cache: &'a LineCache,
+    /// Once the token is stopped, planning should soon end.
+    pub stop: &'a StopToken,
+}
+
+impl<'a> PlanRequest<'a> {
+    /// The planner of lines on this track, for a car with this `envelope`.
+    pub fn planner(self, envelope: &'a Envelope, margins: Margins) -> Planner<'a> {
+        Planner { track: self.track, envelope, margins, cache: self.cache, stop: self.stop }
     }
 }
 

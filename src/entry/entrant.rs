@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::driver::{Conditions, Entrant, Failure, Plan};
+use crate::driver::{Conditions, Entrant, Failure, Plan, PlanRequest};
 use crate::sim::{Livery, Settings};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
@@ -118,5 +118,9 @@ impl Entrant for NamedEntrant {
         stop: &StopToken,
     ) -> Result<Arc<dyn Plan>, Stopped> {
         self.inner.plan_until(track, conditions, has_company, stop)
+    }
+
+    fn plan_sharing(&self, request: PlanRequest) -> Result<Arc<dyn Plan>, Stopped> {
+        self.inner.plan_sharing(request)
     }
 }

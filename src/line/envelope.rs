@@ -11,7 +11,7 @@ const POWER: f64 = 0.9995 * MAX_POWER;
 
 /// The tyres and engine of a car of some mass. Accelerations are those that the tyres give, drag
 /// aside, with x along the velocity and y to its left.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Envelope {
     /// What the tyres run on.
     pub surface: Surface,

@@ -4,10 +4,11 @@ use std::ops::Deref;
 
 use glam::DVec2;
 
+use crate::sim::math::{greater, lesser};
 use crate::track::{Segment, Track};
 
 /// How far a line keeps from the walls, in feet (Coulom 2002, §C.2.2).
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Margins {
     /// At the wall that the line curves round.
     pub inside: f64,
@@ -27,7 +28,7 @@ impl Margins {
         let (right, left) =
             if curvature > 0.0 { (self.outside, self.inside) } else { (self.inside, self.outside) };
         let (low, high) = (gate.low + right, gate.high - left);
-        if low < high { offset.max(low).min(high) } else { gate.middle() }
+        if low < high { lesser(greater(offset, low), high) } else { gate.middle() }
     }
 }
 

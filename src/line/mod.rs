@@ -15,6 +15,7 @@
 //! # Ok::<(), chicane::track::TrackError>(())
 //! ```
 
+mod cache;
 pub(crate) mod corridor;
 mod csv;
 mod custom;
@@ -31,6 +32,7 @@ mod thrust;
 
 use glam::DVec2;
 
+pub use cache::LineCache;
 pub use csv::points_from_csv;
 pub use envelope::Envelope;
 pub(crate) use gates::Gate;
@@ -55,6 +57,8 @@ pub struct Planner<'a> {
     pub envelope: &'a Envelope,
     /// The room to leave at the walls.
     pub margins: Margins,
+    /// The lines that need not be planned again.
+    pub cache: &'a LineCache,
     /// Once the token is stopped, planning soon ends without a line.
     pub stop: &'a StopToken,
 }

@@ -66,8 +66,7 @@ impl Planner<'_> {
 
     /// Gives each node the mean of its neighbours' curvatures (Algorithm C.1), a few times over.
     fn smooth(&self, path: &mut Path, profile: Option<&SpeedProfile>) {
-        let stencils: Vec<_> =
-            (0..path.len()).map(|index| self.stencil(path, index, profile)).collect();
+        let stencils = self.stencils(path, profile);
         // Each move depends on the one before, so four parts of the lap are interleaved for speed.
         let part = path.len().div_ceil(4);
         for start in (0..part).cycle().take(SWEEPS * part) {
@@ -88,24 +87,26 @@ impl Planner<'_> {
         }
     }
 
-    fn stencil(&self, path: &Path, index: usize, profile: Option<&SpeedProfile>) -> Stencil {
-        let (before, after) = (path.previous(index), path.next(index));
-        let (into, out) = (path.length(before), path.length(index));
-        let chord = path.points[after] - path.points[before];
-        let (span, squareness) =
-            (chord.length().max(1e-9), chord.perp_dot(path.gates[index].across));
-        let (stiffness, weight) = (2.0 / (into * out * span), into / (into + out));
-        // Moving a node bends its neighbours the other way, by far more where the gaps are uneven.
-        let reach =
-            |index_away: usize| path.points[index].distance(path.points[index_away]).max(1e-9);
-        let recoil = (1.0 - weight) * out / reach(path.previous(before))
-            + weight * into / reach(path.next(after));
-        Stencil {
-            stiffness,
-            weight,
-            lean: profile.map_or(0.0, |profile| self.lean(profile, index, (into + out) / 2.0)),
-            gain: -RELAXATION / ((1.0 + recoil) * stiffness * squareness.max(0.2 * span)),
-        }
+    fn stencils(&self, path: &Path, profile: Option<&SpeedProfile>) -> Vec<Stencil> {
+        let chord =
+            |index: usize| path.points[path.next(index)] - path.points[path.previous(index)];
+        let lengths: Vec<_> = (0..path.len()).map(|index| path.length(index)).collect();
+        let spans: Vec<_> = (0..path.len()).map(|index| chord(index).length().max(1e-9)).collect();
+        let stencil = |index: usize| {
+            let (before, after) = (path.previous(index), path.next(index));
+            let (into, out, span) = (lengths[before], lengths[index], spans[index]);
+            let squareness = chord(index).perp_dot(path.gates[index].across);
+            let (stiffness, weight) = (2.0 / (into * out * span), into / (into + out));
+            // Moving a node bends its neighbours the other way, by far more where the gaps are uneven.
+            let recoil = (1.0 - weight) * out / spans[before] + weight * into / spans[after];
+            Stencil {
+                stiffness,
+                weight,
+                lean: profile.map_or(0.0, |profile| self.lean(profile, index, (into + out) / 2.0)),
+                gain: -RELAXATION / ((1.0 + recoil) * stiffness * squareness.max(0.2 * span)),
+            }
+        };
+        (0..path.len()).map(stencil).collect()
     }
 
     /// Rounds a corner where the car has grip to spare (Algorithm C.7), and sharpens it elsewhere.

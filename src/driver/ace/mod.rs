@@ -17,12 +17,12 @@ pub(crate) use servo::{PERIOD, Servo};
 use super::champion::{ChampionPlan, Preparation};
 use super::learned::file_fingerprint;
 use super::racecraft::Route;
-use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanResult};
+use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanRequest, PlanResult};
 use crate::cockpit::racecraft::{INPUTS, VERSION};
 use crate::files;
 use crate::learn::ppo::{Activations, PolicyNetwork};
 use crate::learn::{TrainedFile, TrainedFileError};
-use crate::line::Line;
+use crate::line::{Line, LineCache};
 use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
@@ -94,7 +94,17 @@ impl Entrant for Ace {
         has_company: bool,
         stop: &StopToken,
     ) -> PlanResult {
-        Ok(ChampionLines::plan(track, conditions, has_company, stop)?.driven_by(&self.network))
+        self.plan_sharing(PlanRequest {
+            track,
+            conditions,
+            has_company,
+            cache: &LineCache::default(),
+            stop,
+        })
+    }
+
+    fn plan_sharing(&self, request: PlanRequest) -> PlanResult {
+        Ok(ChampionLines::plan(request)?.driven_by(&self.network))
     }
 }
 
@@ -103,13 +113,8 @@ impl Entrant for Ace {
 pub(crate) struct ChampionLines(Arc<ChampionPlan>);
 
 impl ChampionLines {
-    pub fn plan(
-        track: &Arc<Track>,
-        conditions: Conditions,
-        has_company: bool,
-        stop: &StopToken,
-    ) -> Result<Self, Stopped> {
-        Ok(Self(Arc::new(ChampionPlan::new(&servo::PARAMS, track, conditions, has_company, stop)?)))
+    pub fn plan(request: PlanRequest) -> Result<Self, Stopped> {
+        Ok(Self(Arc::new(ChampionPlan::new(&servo::PARAMS, request)?)))
     }
 
     /// The route for a car in company.

@@ -6,20 +6,18 @@ use std::sync::Arc;
 
 use super::passing::{self, Passing};
 use super::racecraft::Route;
-use super::{Conditions, Crew, Driver, Failure, Plan, PlanResult};
+use super::{Conditions, Crew, Driver, Failure, Plan, PlanRequest, PlanResult};
 use crate::cockpit::slipstream_caution;
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::{Controls, Situation, Surface};
-use crate::stop::{StopToken, Stopped};
-use crate::track::Track;
+use crate::stop::Stopped;
 
 /// The plan of a driver whose line is found by `method`.
 pub(super) fn plan(
     method: fn(Planner) -> Result<Line, Stopped>,
-    track: &Track,
-    Conditions { surface, random_traction }: Conditions,
-    stop: &StopToken,
+    request: PlanRequest,
 ) -> PlanResult {
+    let Conditions { surface, random_traction } = request.conditions;
     // The servo corrects with the grip and the road that the line leaves unused.
     let (share, margins) = if random_traction {
         (0.985, Margins { inside: 1.0, outside: 1.5 })
@@ -27,8 +25,8 @@ pub(super) fn plan(
         (0.999, Margins { inside: 0.2, outside: 0.2 })
     };
     let envelope = &Envelope::new(surface, share);
-    let route = passing::route(method(Planner { track, envelope, margins, stop })?, envelope);
-    let crew = Crew::for_line(track, &route.line, envelope, &route.params);
+    let route = passing::route(method(request.planner(envelope, margins))?, envelope);
+    let crew = Crew::for_line(request.track, &route.line, envelope, &route.params);
     Ok(Arc::new(K1999Plan { surface, route, crew }))
 }
 

@@ -53,7 +53,7 @@ impl Circuit {
         let (track, envelope) = (&*self.track, &self.envelope(grip)?);
         let margins = Margins::even(within("margin_ft", margin, 0.0..=track.width() / 2.0)?);
         self.lines.get_or_make((method, grip, margin), || {
-            let planner = Planner { track, envelope, margins, stop };
+            let planner = Planner { track, envelope, margins, cache: &Default::default(), stop };
             let line = match method {
                 LineMethod::MinTime => planner.min_time().map(|solution| solution.line),
                 LineMethod::K1999 => planner.k1999(),

@@ -17,11 +17,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::racecraft::Route;
-use super::{Ace, Conditions, Driver, Entrant, Plan, PlanResult, passing};
+use super::{Ace, Conditions, Driver, Entrant, Plan, PlanRequest, PlanResult, passing};
 use crate::cockpit::{Cockpit, LINE_GRIP, Scenario};
 use crate::files;
 use crate::learn::{Policy, TrainedFile, TrainedFileError};
-use crate::line::{Envelope, Line, Margins, Planner};
+use crate::line::{Envelope, Line, LineCache, Margins};
 use crate::stop::StopToken;
 use crate::track::Track;
 pub use agent::{Agent, AgentPolicy};
@@ -122,18 +122,32 @@ impl Entrant for Learned {
         &self,
         track: &Arc<Track>,
         conditions: Conditions,
-        _has_company: bool,
+        has_company: bool,
         stop: &StopToken,
     ) -> PlanResult {
-        let cockpit =
-            Cockpit::for_scenario(Arc::clone(track), &self.scenario, conditions.surface, stop)?;
+        self.plan_sharing(PlanRequest {
+            track,
+            conditions,
+            has_company,
+            cache: &LineCache::default(),
+            stop,
+        })
+    }
+
+    fn plan_sharing(&self, request: PlanRequest) -> PlanResult {
+        let PlanRequest { track, conditions, cache, stop, .. } = request;
+        let cockpit = Cockpit::sharing_lines(
+            Arc::clone(track),
+            &self.scenario,
+            conditions.surface,
+            cache,
+            stop,
+        )?;
         let share = if cockpit.line().is_some() { LINE_GRIP } else { PASSING_GRIP };
         let envelope = &Envelope::new(conditions.surface, share);
         let line = match cockpit.line() {
             Some(line) => line.clone(),
-            None => {
-                Planner { track, envelope, margins: Margins::even(PASSING_MARGIN), stop }.k1999()?
-            }
+            None => request.planner(envelope, Margins::even(PASSING_MARGIN)).k1999()?,
         };
         Ok(Arc::new(LearnedPlan {
             route: Arc::new(passing::route(line, envelope)),

@@ -1,7 +1,25 @@
 //! Numbers that carry their first and second derivatives.
 
-use std::array::from_fn;
 use std::ops::{Add, Mul, Sub};
+
+/// Like the standard library's, which is not always inlined, and so stays out of vector code.
+#[inline(always)]
+fn from_fn<const N: usize>(entry: impl Fn(usize) -> f64) -> [f64; N] {
+    let mut vector = [0.0; N];
+    for (i, slot) in vector.iter_mut().enumerate() {
+        *slot = entry(i);
+    }
+    vector
+}
+
+#[inline(always)]
+fn matrix<const N: usize>(entry: impl Fn(usize, usize) -> f64) -> [[f64; N]; N] {
+    let mut rows = [[0.0; N]; N];
+    for (i, row) in rows.iter_mut().enumerate() {
+        *row = from_fn(|j| entry(i, j));
+    }
+    rows
+}
 
 /// A value with its gradient and Hessian in `N` variables. With `N` = 0, a jet is a plain number.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +35,19 @@ impl<const N: usize> Jet<N> {
         Self { value, gradient: from_fn(|i| f64::from(i == index)), hessian: [[0.0; N]; N] }
     }
 
+    /// The same number in `M` variables, among which its own have these `places`.
+    #[inline(always)]
+    pub fn widen<const M: usize>(self, places: &[usize]) -> Jet<M> {
+        let mut wide = Jet { value: self.value, gradient: [0.0; M], hessian: [[0.0; M]; M] };
+        for i in 0..N {
+            wide.gradient[places[i]] = self.gradient[i];
+            for j in 0..N {
+                wide.hessian[places[i]][places[j]] = self.hessian[i][j];
+            }
+        }
+        wide
+    }
+
     /// A function of this number, given its value, slope and second derivative here.
     #[inline(always)]
     pub fn map(self, value: f64, slope: f64, bend: f64) -> Self {
@@ -24,9 +55,7 @@ impl<const N: usize> Jet<N> {
         Self {
             value,
             gradient: from_fn(|i| slope * gradient[i]),
-            hessian: from_fn(|i| {
-                from_fn(|j| slope * hessian[i][j] + bend * gradient[i] * gradient[j])
-            }),
+            hessian: matrix(|i, j| slope * hessian[i][j] + bend * gradient[i] * gradient[j]),
         }
     }
 
@@ -56,7 +85,7 @@ impl<const N: usize> Add for Jet<N> {
         Self {
             value: self.value + other.value,
             gradient: from_fn(|i| self.gradient[i] + other.gradient[i]),
-            hessian: from_fn(|i| from_fn(|j| self.hessian[i][j] + other.hessian[i][j])),
+            hessian: matrix(|i, j| self.hessian[i][j] + other.hessian[i][j]),
         }
     }
 }
@@ -85,7 +114,7 @@ impl<const N: usize> Mul for Jet<N> {
         Self {
             value: a.value * b.value,
             gradient: from_fn(|i| a.value * b.gradient[i] + b.value * a.gradient[i]),
-            hessian: from_fn(|i| from_fn(|j| second(i, j))),
+            hessian: matrix(second),
         }
     }
 }
@@ -107,7 +136,7 @@ impl<const N: usize> Mul<f64> for Jet<N> {
         Self {
             value: self.value * factor,
             gradient: from_fn(|i| self.gradient[i] * factor),
-            hessian: from_fn(|i| from_fn(|j| self.hessian[i][j] * factor)),
+            hessian: matrix(|i, j| self.hessian[i][j] * factor),
         }
     }
 }

@@ -5,7 +5,7 @@ mod jet;
 mod problem;
 mod solver;
 
-use super::{Envelope, Gates, Line, Margins, Path, Planner, SpeedProfile};
+use super::{Envelope, Gates, Line, LineCache, Margins, Path, Planner, SpeedProfile};
 use crate::stop::{Stopped, to_the_end};
 use crate::track::Track;
 use problem::LapProblem;
@@ -25,13 +25,18 @@ pub struct Solution {
 
 /// Plans the fastest line that keeps these margins.
 pub fn plan(track: &Track, envelope: &Envelope, margins: Margins) -> Solution {
-    to_the_end(|stop| Planner { track, envelope, margins, stop }.min_time())
+    let cache = &LineCache::default();
+    to_the_end(|stop| Planner { track, envelope, margins, cache, stop }.min_time())
 }
 
 impl Planner<'_> {
     /// The line of [`plan`], unless planning is stopped.
     pub fn min_time(&self) -> Result<Solution, Stopped> {
-        let Self { track, envelope, margins, stop } = *self;
+        self.cache.min_time.get_or_plan(self, || self.solve_min_time())
+    }
+
+    fn solve_min_time(&self) -> Result<Solution, Stopped> {
+        let Self { track, envelope, margins, stop, .. } = *self;
         let gates = Gates::new(track, 12.0, 0.1);
         let inset = Margins { inside: margins.inside + 1.0, outside: margins.outside + 1.0 };
         let start = Self { margins: inset, ..*self }.smooth_path(&gates)?;

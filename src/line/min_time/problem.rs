@@ -5,8 +5,6 @@
 //! no equations of motion to satisfy, only two inequalities a gate: the tyres give the force that
 //! the path needs, and the engine gives the power that this force and the slip take.
 
-use std::array::from_fn;
-
 use super::jet::Jet;
 use crate::line::{Envelope, Margins, Path, SpeedProfile};
 use crate::sim::Surface;
@@ -16,6 +14,8 @@ use crate::sim::model::{DRAG, GRAVITY, SLIP_SCALE};
 pub const PER_GATE: usize = 3;
 pub const STENCIL: usize = 6;
 pub const CONSTRAINTS: usize = 2;
+/// The places of the offsets in a stencil. The path's shape depends on these alone.
+const OFFSETS: [usize; 3] = [0, 2, 5];
 
 const SPEEDS: [f64; 2] = [5.0, 400.0];
 
@@ -73,12 +73,29 @@ impl<'a> LapProblem<'a> {
         [before, before + 2, own, own + 1, own + 2, after]
     }
 
-    /// A gate's terms: with derivatives if `N` is [`STENCIL`], and without if it is 0.
+    /// A gate's terms, without derivatives.
     #[inline(always)]
-    pub fn terms<const N: usize>(&self, gate: usize, unknowns: &[f64]) -> GateTerms<N> {
+    pub fn values(&self, gate: usize, unknowns: &[f64]) -> GateTerms<0> {
+        self.terms::<0, 0>(gate, unknowns)
+    }
+
+    /// A gate's terms, with their derivatives in the unknowns of its stencil.
+    #[inline(always)]
+    pub fn derivatives(&self, gate: usize, unknowns: &[f64]) -> GateTerms<STENCIL> {
+        self.terms::<STENCIL, { OFFSETS.len() }>(gate, unknowns)
+    }
+
+    /// The path's shape is differentiated in `SHAPE` variables, and the rest in `N`.
+    #[inline(always)]
+    fn terms<const N: usize, const SHAPE: usize>(
+        &self,
+        gate: usize,
+        unknowns: &[f64],
+    ) -> GateTerms<N> {
         let stencil = self.stencil(gate);
-        let [offset_before, speed_in, offset, slip, speed_out, offset_after] =
-            from_fn(|index| Jet::<N>::variable(index, unknowns[stencil[index]]));
+        let offset =
+            |index: usize| Jet::<SHAPE>::variable(index, unknowns[stencil[OFFSETS[index]]]);
+        let (offset_before, offset, offset_after) = (offset(0), offset(1), offset(2));
         let [before, own, after] = [self.start.previous(gate), gate, self.start.next(gate)]
             .map(|at| &self.start.gates[at]);
         let (shift_in, shift_out) = (own.origin - before.origin, after.origin - own.origin);
@@ -93,8 +110,14 @@ impl<'a> LapProblem<'a> {
         let curvature =
             (in_x * out_y - in_y * out_x) * (length_in * length_out * span).recip() * 2.0;
 
+        let per_length = (length_in + length_out).recip().widen(&OFFSETS);
+        let (length_in, length_out) = (length_in.widen(&OFFSETS), length_out.widen(&OFFSETS));
+        let curvature = curvature.widen(&OFFSETS);
+
+        let unknown = |index: usize| Jet::<N>::variable(index, unknowns[stencil[index]]);
+        let (speed_in, slip, speed_out) = (unknown(1), unknown(3), unknown(4));
         let Envelope { mass, surface, .. } = *self.envelope;
-        let (squared_in, per_length) = (speed_in.square(), (length_in + length_out).recip());
+        let squared_in = speed_in.square();
         let acceleration = (speed_out.square() - squared_in) * per_length;
         let speed_squared = squared_in + acceleration * length_in;
         let forward = acceleration + speed_squared * (DRAG / mass);

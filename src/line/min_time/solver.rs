@@ -53,7 +53,7 @@ impl<'a> Solver<'a> {
         let barrier = FIRST_BARRIER;
         let unknowns = problem.first_guess.clone();
         let constraints =
-            (0..problem.gates()).flat_map(|gate| problem.terms::<0>(gate, &unknowns).constraints);
+            (0..problem.gates()).flat_map(|gate| problem.values(gate, &unknowns).constraints);
         let to_bounds = unknowns
             .iter()
             .zip(&problem.bounds)
@@ -72,7 +72,10 @@ impl<'a> Solver<'a> {
 
     /// Takes one Newton step. Returns whether the solution is reached, or `None` if there is no step.
     pub fn iterate(&mut self, stop: &StopToken) -> Result<Option<bool>, Stopped> {
-        let descent = self.assemble(stop)?;
+        let descent = crate::simd::vectorised(
+            #[inline(always)]
+            || self.assemble(stop),
+        )?;
         if !self.factorise(stop)? {
             return Ok(None);
         }
@@ -124,13 +127,13 @@ impl<'a> Solver<'a> {
     }
 
     /// Fills in the Newton matrix, and returns its right-hand side.
+    #[inline(always)]
     fn assemble(&mut self, stop: &StopToken) -> Result<Vec<f64>, Stopped> {
         self.matrix.clear();
         let mut descent = vec![0.0; self.unknowns.len()];
         for gate in 0..self.problem.gates() {
             stop.check()?;
-            let GateTerms { time, constraints } =
-                self.problem.terms::<STENCIL>(gate, &self.unknowns);
+            let GateTerms { time, constraints } = self.problem.derivatives(gate, &self.unknowns);
             let (mut gradient, mut hessian) = (time.gradient, time.hessian);
             for (index, constraint) in (CONSTRAINTS * gate..).zip(constraints) {
                 let SlackPair { slack, multiplier } = self.pairs[index];
@@ -200,7 +203,7 @@ impl<'a> Solver<'a> {
     /// constraint exceeds its linear prediction.
     fn violation(&self, unknowns: &[f64], changes: &[SlackPair], length: f64) -> (f64, f64) {
         let values = (0..self.problem.gates())
-            .flat_map(|gate| self.problem.terms::<0>(gate, unknowns).constraints);
+            .flat_map(|gate| self.problem.values(gate, unknowns).constraints);
         let (mut worst, mut model_error) = (0.0_f64, 0.0_f64);
         for (index, constraint) in values.enumerate() {
             let before = self.constraints[index].value;

@@ -24,7 +24,7 @@ pub use test::{RacecraftScores, TestRaces};
 use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;
 use crate::driver::ace::{ChampionLines, Pacer};
-use crate::driver::{Conditions, Entrant, Field};
+use crate::driver::{Conditions, Entrant, Field, PlanRequest};
 use crate::env::{EnvError, EpisodeRules, check_range};
 use crate::learn::ppo::{Game, OPTIONS, PolicyNetwork};
 use crate::learn::{Assessment, Rng};
@@ -123,7 +123,9 @@ impl RacecraftTrack {
         }
         let conditions = Conditions { surface, random_traction: true };
         let plan = |track: Arc<Track>| {
-            let lines = ChampionLines::plan(&track, conditions, true, stop)?;
+            let cache = &Default::default();
+            let request = PlanRequest { track: &track, conditions, has_company: true, cache, stop };
+            let lines = ChampionLines::plan(request)?;
             let rivals = Field::plan_for(rivals, &track, conditions, true, stop)?;
             Ok(Self { track, rivals, surface, lines })
         };
