@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use super::approximator::{Function, dot};
+use super::approximator::{Function, Propagation, dot};
 use super::task::feature_change;
+use super::vector::LANES;
 
 /// How hard to push, given how much the value gains by it (Coulom 2002, §4.2.1).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +88,35 @@ impl Policy {
         let value = self.function.value(features);
         self.function.input_gradient(gradient);
         value
+    }
+
+    /// The value at each row of `features`, and the gradients in rows alike. A dense network takes
+    /// several rows at once, which is much quicker than [`evaluate`](Self::evaluate) on each.
+    pub(super) fn evaluate_all(&self, features: &[f64]) -> (Vec<f64>, Vec<f64>) {
+        let (size, mut gradients) = (self.function.input_count(), vec![0.0; features.len()]);
+        let Function::Dense(network) = &self.function else {
+            let mut policy = self.clone();
+            let rows = features.chunks(size).zip(gradients.chunks_mut(size));
+            return (
+                rows.map(|(row, gradient)| policy.evaluate(row, gradient)).collect(),
+                gradients,
+            );
+        };
+        let (mut propagation, mut values) = (Propagation::new(network, LANES), Vec::new());
+        let (mut inputs, mut slopes) = (vec![0.0; size * LANES], vec![0.0; size * LANES]);
+        // The network's layout has a row for each feature, with a lane for each sample.
+        let places: Vec<_> = (0..size * LANES).map(|at| at % size * LANES + at / size).collect();
+        for (batch, gradients) in
+            features.chunks(size * LANES).zip(gradients.chunks_mut(size * LANES))
+        {
+            batch.iter().zip(&places).for_each(|(&feature, &at)| inputs[at] = feature as f32);
+            let mut outputs = [0.0; LANES];
+            propagation.forward(network, &inputs, &mut outputs);
+            propagation.input_gradient(network, &mut slopes);
+            values.extend(outputs[..batch.len() / size].iter().copied().map(f64::from));
+            gradients.iter_mut().zip(&places).for_each(|(slope, &at)| *slope = slopes[at].into());
+        }
+        (values, gradients)
     }
 
     /// The value of a state.

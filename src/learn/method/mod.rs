@@ -191,13 +191,21 @@ pub fn diagnose<T: Task>(
     s_gamma: f64,
     states: &[T::State],
 ) -> Diagnostics {
-    let mut policy = Policy::new(policy.function.clone(), super::Law::BangBang);
-    let measure = |state| {
-        let control = policy.control(task, state, 0.0).to_vec();
-        let terms = HamiltonianTerms::at(task, &mut policy, state, &control, s_gamma, 1.0);
-        (terms.value, terms.hamiltonian)
+    let size = task.feature_count();
+    let mut features = vec![0.0; size * states.len()];
+    for (state, features) in states.iter().zip(features.chunks_exact_mut(size)) {
+        task.features(state, features);
+    }
+    let (values, gradients) = policy.evaluate_all(&features);
+    let (mut control, mut rates) = (vec![0.0; task.control_count()], vec![0.0; size]);
+    let measure = |(index, (state, value)): (usize, (&T::State, f64))| {
+        let row = index * size..(index + 1) * size;
+        let (features, gradient) = (&features[row.clone()], &gradients[row]);
+        task.greedy(state, gradient, super::Law::BangBang, &mut control);
+        let step = feature_rates(task, state, features, &control, &mut rates);
+        (value, step.reward - value + dot(gradient, &rates) / s_gamma)
     };
-    means(states.iter().map(measure), s_gamma)
+    means(states.iter().zip(values).enumerate().map(measure), s_gamma)
 }
 
 /// ⟨V⟩ and ⟨H²⟩ over the first step of some trials, for features that jump (§4.2.3).
