@@ -7,6 +7,7 @@
 use glam::DVec2;
 
 use super::racecraft::{Route, TrafficPlanner};
+use super::traffic::FollowingStyle;
 use super::{Params, Tyres, traffic};
 use crate::line::{Envelope, Line};
 use crate::sim::model::{self, CAR_LENGTH};
@@ -180,9 +181,10 @@ fn is_on_line(car: &Car, line: &Line) -> bool {
 
 /// Lowers the `wanted` acceleration enough to stay behind the cars ahead.
 #[inline(never)]
-pub fn follow(wanted: DVec2, situation: &Situation, grip: f64) -> DVec2 {
+pub fn follow(wanted: DVec2, situation: &Situation, grip: f64, style: FollowingStyle) -> DVec2 {
     let me = situation.me;
-    let spare_speed = traffic::safe_speed(situation, |other| other.road.to_right) - me.speed;
+    let spare_speed =
+        traffic::safe_speed_in(style, situation, |other| other.road.to_right) - me.speed;
     let allowed = FOLLOWING_GAIN * spare_speed + model::drag(me.speed, me.damage) / me.mass();
     // Steering keeps nearly all the grip that was asked for.
     let hardest = (1.05 * grip * grip - wanted.y * wanted.y).max(0.0).sqrt();

@@ -15,11 +15,17 @@ use crate::stop::Stopped;
 const REACHES: [f64; 5] = [640.0, 320.0, 160.0, 80.0, 40.0];
 /// The limits on work: passes over all control points, and steps in a row at one point.
 const PASSES: usize = 22;
-const LONGEST_RUN: usize = 8;
+const LONGEST_RUN: usize = 3;
+/// A point that gains this many seconds a visit is visited on every pass, and the others in
+/// proportion to their gains, but on at least `FEWEST_VISITS` of the passes.
+const WORTHWHILE_GAIN: f64 = 6e-5;
+const FEWEST_VISITS: f64 = 0.05;
+/// The weight of the last visit in a point's mean gain.
+const GAIN_SMOOTHING: f64 = 0.3;
 /// A change of speed, in feet a second, that is not worth following further.
-const SETTLED: f64 = 1e-3;
+const SETTLED: f64 = 3e-3;
 /// A limit this far above the speed, as a ratio, is not worth following back further.
-const FAR_LIMIT: f64 = 1.2;
+const FAR_LIMIT: f64 = 1.02;
 
 /// A place where the path is moved, and the step that will be tried there next.
 struct ControlPoint {
@@ -28,12 +34,25 @@ struct ControlPoint {
     gap: isize,
     reach: f64,
     step: f64,
+    /// The seconds that recent visits have gained on average, and the share of a visit earned since.
+    mean_gain: f64,
+    credit: f64,
 }
 
 impl ControlPoint {
+    /// Whether the point is visited on this pass. Call this once a pass.
+    fn is_due(&mut self) -> bool {
+        self.credit += (self.mean_gain / WORTHWHILE_GAIN).max(FEWEST_VISITS);
+        let is_due = self.credit >= 1.0;
+        if is_due {
+            self.credit = 0.0;
+        }
+        is_due
+    }
+
     fn reverse(&mut self) {
         let smallest = 1e-7 * self.reach * self.reach;
-        self.step = -(0.75 * self.step.abs()).max(smallest).copysign(self.step);
+        self.step = -(0.6 * self.step.abs()).max(smallest).copysign(self.step);
     }
 }
 
@@ -51,12 +70,17 @@ impl Planner<'_> {
         for pass in 0..PASSES {
             for point in &mut points {
                 self.stop.check()?;
+                if !point.is_due() {
+                    continue;
+                }
                 let node =
                     point.node + (pass as f64 * GOLDEN_RATIO % 1.0 * point.gap as f64) as isize;
+                let mut gained = 0.0;
                 for _ in 0..LONGEST_RUN {
                     let moved = trial.shift(node, point.reach, point.step, margins);
                     let touched = trial.retime(moved, envelope, &thrust);
-                    let is_better = trial.time(touched.clone()) < best.time(touched.clone());
+                    let gain = best.time(touched.clone()) - trial.time(touched.clone());
+                    let is_better = gain > 0.0;
                     if !is_better {
                         trial.copy(&best, touched);
                         point.reverse();
@@ -64,7 +88,9 @@ impl Planner<'_> {
                     }
                     best.copy(&trial, touched);
                     point.step *= 2.0;
+                    gained += gain;
                 }
+                point.mean_gain += GAIN_SMOOTHING * (gained - point.mean_gain);
             }
         }
         Ok(best.path)
@@ -80,7 +106,8 @@ fn points(profile: &SpeedProfile) -> Vec<ControlPoint> {
             since_last += length;
             if since_last >= reach / 3.0 {
                 let (gap, step) = (node - last, 2e-5 * reach * reach);
-                points.push(ControlPoint { node, gap, reach, step });
+                let mean_gain = 2.0 * WORTHWHILE_GAIN;
+                points.push(ControlPoint { node, gap, reach, step, mean_gain, credit: 0.0 });
                 (since_last, last) = (0.0, node);
             }
         }

@@ -138,6 +138,18 @@ fn slow_cars_are_passed_without_touching_them() {
 }
 
 #[test]
+fn a_full_field_of_k1999s_does_not_jam() {
+    let hook = track("hook");
+    let last_lap = |car: &CarResult| car.lap_times_s[car.laps - 1];
+    let alone = last_lap(&race(&hook, &["k1999"], noisy(1, 6)).cars[0]);
+    let cars = race(&hook, &["k1999"; 32], noisy(32, 6)).cars;
+    let mean = cars.iter().map(last_lap).sum::<f64>() / 32.0;
+    // With the gaps of a small field, a lap takes 11% longer than alone.
+    assert!(mean < 1.08 * alone, "{mean} s a lap, and {alone} s alone");
+    assert!(cars.iter().all(|car| car.damage < 1000), "{cars:?}");
+}
+
+#[test]
 #[ignore = "slow"]
 fn traffic_costs_little_speed_and_damage() {
     let names = ["k1999", "k1999", "neural", "neural", "td", "td", "novice", "novice"];

@@ -11,6 +11,7 @@ mod imports;
 mod math;
 mod mending;
 mod open_tracks;
+mod planning;
 pub mod races;
 mod real_tracks;
 mod rules;

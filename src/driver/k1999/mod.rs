@@ -6,11 +6,16 @@ use std::sync::Arc;
 
 use super::passing::{self, Passing};
 use super::racecraft::Route;
+use super::traffic::FollowingStyle;
 use super::{Conditions, Crew, Driver, Failure, Plan, PlanRequest, PlanResult};
 use crate::cockpit::slipstream_caution;
 use crate::line::{Envelope, Line, Margins, Planner};
 use crate::sim::{Controls, Situation, Surface};
 use crate::stop::Stopped;
+
+/// In a field of more cars than this, wary following jams the track. The jam spoils lap times, so
+/// that equal cars take each other for slow ones and search for passes all the time.
+const CROWD: usize = 12;
 
 /// The plan of a driver whose line is found by `method`.
 pub(super) fn plan(
@@ -86,7 +91,9 @@ impl K1999 {
             servo::acceleration(me, &line, 1.0, grip)
         } else {
             let caution = 1.0 / slipstream_caution(situation).powi(2);
-            passing::follow(servo::acceleration(me, &line, caution, grip), situation, grip)
+            let is_crowd = situation.settings.grid.len() > CROWD;
+            let style = if is_crowd { FollowingStyle::CLOSE } else { FollowingStyle::WARY };
+            passing::follow(servo::acceleration(me, &line, caution, grip), situation, grip, style)
         };
         self.passing.tyres.controls(me, wanted)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::cockpit::{Cockpit, GreedyController};
 use crate::driver::passing::{self, Passing};
 use crate::driver::racecraft::Route;
+use crate::driver::traffic::FollowingStyle;
 use crate::driver::{Crew, Driver, Failure};
 use crate::learn::Policy;
 use crate::line::Line;
@@ -58,7 +59,8 @@ impl LearnedDriver {
         let me = situation.me;
         let mut wanted = self.controller.acceleration(&self.cockpit, situation);
         if !situation.nearby.is_empty() {
-            wanted = passing::follow(wanted, situation, self.passing.tyres.grip());
+            wanted =
+                passing::follow(wanted, situation, self.passing.tyres.grip(), FollowingStyle::WARY);
         }
         self.passing.tyres.controls(me, wanted)
     }
