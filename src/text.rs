@@ -14,11 +14,14 @@ pub fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
     lines.zip(1..).filter(|(line, _)| !line.trim().is_empty())
 }
 
-/// Spells out control characters, so that a name cannot steer the terminal.
+/// Spells out control characters, so that a name cannot steer the terminal or reverse the text
+/// that follows it.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() {
+        if character.is_control()
+            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);

@@ -87,7 +87,7 @@ impl ClassicJob<'_> {
         if is_shown {
             let keep = |file: PendingFile| file.keep(&options.stop, |text| options.note(text));
             keep(PendingFile::filled(&plain, |out| write_text(out, &results, &totals))?)?;
-            keep(PendingFile::filled(&html, |out| write_html(out, &results, &totals))?)?;
+            keep(PendingFile::filled(&html, |out| write_html(out, &results))?)?;
             let laps = totals.new_records.iter().map(|new| new.record.clone());
             self.records.map(|file| file.submit(laps)).transpose()?;
             if !options.stop.is_stopped() {

@@ -48,7 +48,7 @@ pub struct Args {
     title: Option<String>,
     #[command(flatten)]
     racing: RacingFlags,
-    /// Keep a replay of every heat, and not only of each entry's first three
+    /// Keep a replay of every heat, and not only a few for each entry
     #[arg(long)]
     replays: bool,
     /// Keep no replays

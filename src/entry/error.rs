@@ -39,6 +39,9 @@ pub enum DriverError {
     /// A file or a folder that is no entry.
     #[error(transparent)]
     Entry(#[from] EntryError),
+    /// The name would show as nothing.
+    #[error("the driver's name has only invisible characters; give it another")]
+    BlankName,
     /// The driver of this name was given parameters, and has none.
     #[error("{0} has no parameters")]
     NoParams(String),

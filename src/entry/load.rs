@@ -54,6 +54,9 @@ impl DriverSpec {
             false => self.load_in_process()?,
         };
         entrant.name = self.name.clone().unwrap_or(entrant.name);
+        if super::names::is_invisible(&entrant.name) {
+            return Err(DriverError::BlankName);
+        }
         entrant.inputs.extend(self.entry_files.iter().cloned());
         entrant.claims = self.claims();
         Ok(Arc::new(entrant))

@@ -14,6 +14,17 @@ pub fn tidy(name: &str) -> String {
     words.join(" ").nfc().take(MAX_NAME_LETTERS).collect()
 }
 
+/// Whether a name has only spaces and characters that Unicode leaves undrawn.
+pub fn is_invisible(name: &str) -> bool {
+    let is_blank = |letter: char| {
+        letter.is_whitespace()
+            || matches!(u32::from(letter), 0xad | 0x34f | 0x61c | 0x115f | 0x1160 | 0x17b4 | 0x17b5
+                | 0x180b..=0x180f | 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800
+                | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0 | 0xe0000..=0xe0fff)
+    };
+    !name.is_empty() && name.chars().all(is_blank)
+}
+
 /// Each name, with as much of its path as tells it from its namesakes.
 pub fn tell_apart(drivers: &[(String, Option<PathBuf>)]) -> Vec<String> {
     let name = |(name, path): &(String, Option<PathBuf>)| {

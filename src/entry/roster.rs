@@ -86,6 +86,8 @@ impl EntrySource {
                 Self::Typed(driver) if driver.starts_with(EXEC_PREFIX) => "exec".into(),
                 _ => default_name(self.as_path()),
             });
+            let name =
+                if names::is_invisible(&name) { name.escape_default().collect() } else { name };
             Rejected { name, error }
         };
         let spec = self.spec(options).map_err(|error| reject(None, error))?;

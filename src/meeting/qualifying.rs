@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CarResult, Outcome};
+use crate::driver::Diagnosis;
 
 /// Which cars are too slow to start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +82,9 @@ pub struct Qualifier {
     pub starts: bool,
     /// Why the car retired from a run, if it did.
     pub reason: Option<String>,
+    /// The parts of `reason`, if Chicane saw the driver fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Diagnosis>,
 }
 
 impl Qualifying {
@@ -95,6 +99,7 @@ impl Qualifying {
         let qualifier = |(entry, driver): (usize, &String)| {
             let own = || runs.iter().filter(move |run| run.entry == entry);
             let mph = own().filter_map(speed).reduce(f64::max);
+            let retired = own().find(|run| run.reason.is_some());
             Qualifier {
                 driver: driver.clone(),
                 entry,
@@ -103,7 +108,8 @@ impl Qualifying {
                     Cut::Off => true,
                     Cut::Ratio(ratio) => mph.unwrap_or(0.0) >= best / ratio,
                 },
-                reason: own().find_map(|run| run.reason.clone()),
+                reason: retired.and_then(|run| run.reason.clone()),
+                failure: retired.and_then(|run| run.failure.clone()),
             }
         };
         let mut ranking: Vec<_> = names.iter().enumerate().map(qualifier).collect();

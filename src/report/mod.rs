@@ -12,10 +12,11 @@ pub mod line;
 pub mod page;
 pub mod race;
 pub mod records;
-mod replays;
 pub mod rerun;
 pub mod score;
 pub mod season;
+mod sheet;
+mod site;
 pub mod track;
 pub mod tune;
 
@@ -23,7 +24,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-pub use replays::ReplayPageError;
+pub use site::SiteError;
 
 use crate::text::{printable, spreadsheet_cell};
 

@@ -41,7 +41,7 @@ fn a_new_or_changed_entry_runs_only_its_own_heats_and_a_broken_one_is_listed() {
     // A namesake changes an entry's name, and not its races.
     scratch.write("in/late/entry.toml", "name = 'e0'\ndriver = 'novice'");
     assert_eq!(scratch.json(&command)["races"], 16);
-    assert_eq!(scratch.files("out/pages").len(), 7);
+    assert_eq!(scratch.files("out/pages").len(), 7 + scratch.files("out/rounds").len());
     scratch.refuses(&format!("{command} --surface 2"), 1, &["different league", "surface: was 1"]);
 }
 
@@ -98,7 +98,7 @@ fn the_site_keeps_names_as_text_and_gives_away_no_source_or_path() {
     let all: String = files.values().map(|bytes| String::from_utf8_lossy(bytes)).collect();
     assert!(!all.contains("SECRET") && !all.contains("$folder") && !all.contains("main.sh"));
     let index = scratch.read("out/index.html");
-    assert_has(&index, &["&lt;b&gt;Cup", "../../&lt;script&gt;", "status 3 (KeyError)"]);
+    assert_has(&index, &["&lt;b&gt;Cup", "../../&lt;script&gt;", "exited (KeyError)"]);
     let pages: String = scratch
         .files("out/pages")
         .into_values()
@@ -106,10 +106,11 @@ fn the_site_keeps_names_as_text_and_gives_away_no_source_or_path() {
         .collect();
     assert_has(
         &pages,
-        &["on tick 0, the driver exited with status 3", "Head to head", "oval.trk", "../replays/"],
+        &["on tick 0, the driver exited (KeyError)", "Head to head", "oval.trk", "../replays/"],
     );
     assert!(!index.contains("<script") && !pages.contains("<script"));
-    for link in index.split("<a href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
+    for link in index.split("<a href=\"").skip(1).map(|rest| rest.split(['"', '#']).next().unwrap())
+    {
         assert!(files.contains_key(std::path::Path::new(link)), "{link}");
     }
 }
@@ -131,7 +132,11 @@ fn an_entry_races_from_its_copy_and_only_its_own_files_change_it() {
     scratch.write("in/ant/main.sh", "exit 4");
     assert!(child.wait().unwrap().success());
     let races = scratch.files("out/races");
-    assert!(races.values().all(|race| String::from_utf8_lossy(race).contains("status 3")));
+    assert!(
+        races
+            .values()
+            .all(|race| String::from_utf8_lossy(race).contains("on tick 0, the driver exited"))
+    );
 
     scratch.write("in/ant/main.sh", script);
     scratch.write("marks.json", "[]");

@@ -6,3 +6,4 @@ mod commands;
 mod entries;
 mod ratings;
 mod simulated;
+mod site;

@@ -71,7 +71,8 @@ fn every_command_gives_a_car_its_name_and_its_colours() {
     check::run(&witness, &track, &stop).unwrap();
     assert_eq!(briefed(), 1, "check");
     let programme = Programme::new(regulations);
-    let season = Season { programme, tracks: vec![track], entrants: field.to_vec(), seed: 1 };
+    let season =
+        Season { programme, tracks: vec![track], entrants: field.to_vec(), seed: 1, title: None };
     season.run(&Spool::new().unwrap(), Default::default()).unwrap();
     assert_eq!(briefed(), 1, "season");
 }

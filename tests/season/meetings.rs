@@ -13,6 +13,7 @@ use crate::season::rules;
 
 pub fn season(drivers: &[Cruiser], races: usize) -> Season {
     Season {
+        title: None,
         programme: Programme { races, ..Programme::new(Regulations::new(Length::Laps(1))) },
         tracks: vec![oval("oval.trk")],
         entrants: drivers.iter().map(Cruiser::enter).collect(),

@@ -9,6 +9,7 @@ mod folder;
 mod growth;
 mod intervals;
 mod meetings;
+mod publishing;
 mod records;
 mod released;
 mod report;

@@ -37,10 +37,7 @@ fn chromium_finds_every_part_of_the_report() {
                  --user-data-dir=profile --dump-dom out/report.html";
     let dom = succeed(scratch.start("chromium", flags));
     let count = |part: &str| dom.matches(part).count();
-    assert_eq!(
-        [count("<table"), count("class=\"chart\""), count("<use "), count("<symbol")],
-        [5, 5, 4, 2]
-    );
+    assert_eq!([count("<table"), count("class=\"chart\""), count("class=\"map\"")], [5, 5, 2]);
     assert_eq!([count("<script"), count("src="), count("http:"), count("https:")], [0; 4]);
-    assert!(dom.contains("1. &lt;script&gt;.trk</h2>") && dom.contains("Lap record on"));
+    assert!(dom.contains("&lt;script&gt;.trk</bdi></h2>") && dom.contains("Lap record on"));
 }

@@ -116,6 +116,7 @@ fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
         UsageError(format!("-D leaves too few drivers for {cars} cars"))
     );
     let season = Season {
+        title: None,
         programme: Programme { scoring: extras.scoring.clone(), ..line.programme.clone() },
         tracks: shared::calendar(&names, &extras.tracks)?.unwrap_or_default().tracks(seed),
         entrants: extras.drivers.find_all(&Vec::from_iter(drivers.iter().map(String::as_str)))?,

@@ -10,7 +10,7 @@ use crate::driver::Entrant;
 use crate::entry::DriverError;
 use crate::entry::{self, EntrySource, Rejected};
 use crate::external::{self, Options, TimeLimits};
-use crate::meeting::league::LeagueFolder;
+use crate::meeting::series::public::check_unpublished;
 use crate::sim::{MAX_CARS, SetupError};
 
 #[derive(clap::Args, Default)]
@@ -58,7 +58,7 @@ impl Drivers {
 
     fn load(&self, sources: &[EntrySource]) -> anyhow::Result<Vec<Arc<dyn Entrant>>> {
         let Options { logs, keep, .. } = self.external.options();
-        LeagueFolder::check_unpublished(logs.iter().chain(&keep))
+        check_unpublished(logs.iter().chain(&keep))
             .map_err(|error| UsageError(error.to_string()))?;
         let loaded = self.external.load_all(sources).into_iter();
         let (entrants, mut failures) =

@@ -46,9 +46,12 @@ pub struct Args {
     drivers: Drivers,
     #[command(flatten)]
     programme: ProgrammeFlags,
-    /// Keep the races, the standings and an HTML report in this folder, or go on from it
+    /// Keep the races, the standings and a site to publish in this folder, or go on from it
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// The heading of the site
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     /// Keep a replay of each race in the folder too
     #[arg(long, requires = "out")]
     replays: bool,
@@ -109,6 +112,7 @@ impl Args {
         let on_event = &|event: SeriesEvent| shared::show(&bar, event);
         let request = SeasonRequest {
             folder: self.out.clone(),
+            title: self.title.clone(),
             drivers,
             driver_options: self.drivers.external.options(),
             replays: self.replays,
@@ -132,9 +136,9 @@ impl Args {
             self.records
                 .submit(self.force, totals.new_records.iter().map(|new| new.record.clone()))?;
             if let Some(out) = self.out.as_ref().filter(|_| outcome.is_writable) {
-                let page = report::save_summaries(out, &results, &totals, &interrupt::token())
+                let page = report::save_site(out, &results, &interrupt::token())
                     .with_context(|| format!("the season cannot be summed up, but {KEPT}"))?;
-                output::note(format_args!("the report is {}", page.display()));
+                output::note(format_args!("the site is {}", page.display()));
             }
         }
         match self.json {

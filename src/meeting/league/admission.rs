@@ -6,12 +6,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{League, public};
+use super::League;
 use crate::driver::{Entrant, Failure};
 use crate::entry::{self, DriverError, EntrySource, Rejected};
 use crate::external::{ExternalError, Options};
 use crate::meeting::StartRefusal;
-use crate::meeting::series::SeriesError;
+use crate::meeting::series::{SeriesError, public};
 use crate::{digest, files};
 
 /// The entries that can race, and those that cannot.
@@ -38,7 +38,7 @@ pub struct Applicant {
 
 impl From<Arc<dyn Entrant>> for Applicant {
     fn from(entrant: Arc<dyn Entrant>) -> Self {
-        let own_name = public::without_paths(entrant.name());
+        let own_name = entrant.name().to_owned();
         Self { origin: digest::of_json(&own_name), own_name, entrant }
     }
 }
@@ -64,7 +64,6 @@ impl Admission {
             (entry::load_with_own_names(sources, options), Self::default());
         options.stop.check()?;
         for (source, (own_name, loaded)) in sources.iter().zip(field) {
-            let own_name = public::without_paths(&own_name);
             match loaded {
                 Ok(entrant) => {
                     admission.admitted.push(Applicant {
@@ -77,8 +76,10 @@ impl Admission {
                     return Err(SeriesError::Driver(Box::new(rejected)));
                 }
                 Err(Rejected { name, error }) => {
-                    admission
-                        .reject([name, own_name], [error.to_string(), public::rejection(&error)]);
+                    admission.reject(
+                        [name, own_name],
+                        [error.to_string(), public::rejection(&error).into()],
+                    );
                 }
             }
         }
@@ -109,7 +110,7 @@ impl Admission {
                 None => self.admitted.push(applicant),
                 Some(why) => self.reject(
                     [applicant.entrant.name().to_owned(), applicant.own_name],
-                    [why.to_string(), public::failure(&why.to_string(), why.diagnosis())],
+                    [why.to_string(), public::reason(&why.to_string(), why.diagnosis())],
                 ),
             }
         }

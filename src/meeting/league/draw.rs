@@ -59,10 +59,15 @@ impl Draw {
         record.by_slot.get_mut(slot).into_iter().for_each(|count| *count += 1);
     }
 
+    /// How many races each entry has still to run.
+    pub fn races_to_go(&self) -> impl Iterator<Item = usize> {
+        self.records.iter().map(|record| self.owed(record))
+    }
+
     /// At least how many more heats there will be.
     pub fn heats_to_go(&self) -> usize {
-        let owed = || self.records.iter().map(|record| self.owed(record));
-        owed().sum::<usize>().div_ceil(self.field).max(owed().max().unwrap_or(0))
+        let most = self.races_to_go().max().unwrap_or(0);
+        self.races_to_go().sum::<usize>().div_ceil(self.field).max(most)
     }
 
     /// The heats that are to be run before the ratings are fitted again; none if all have been.

@@ -10,8 +10,10 @@ use super::review::KnownTrack;
 use super::round::{ROUNDS, Round, TrackId};
 use super::{HeatResult, League, LeagueResults, Ratings, Rejection};
 use crate::files;
-use crate::meeting::series::archive::{self, Archive, LOCK, RACES, REPLAYS, VERSION};
-use crate::meeting::series::{RunOptions, SeriesError, changed_settings};
+use crate::meeting::series::archive::{
+    self, Archive, FRONT_PAGE, LOCK, PAGES, RACES, REPLAYS, VERSION,
+};
+use crate::meeting::series::{RunOptions, SeriesError, changed_settings, public};
 use crate::outputs::Claims;
 use crate::track::Track;
 
@@ -42,32 +44,19 @@ pub struct LeagueFolder {
 }
 
 impl LeagueFolder {
-    /// The site's files at the top of the folder: the front page, and the table as JSON and CSV.
-    pub const SITE: [&'static str; 3] = ["index.html", "ratings.json", "ratings.csv"];
-    /// The folder of the entries' pages.
-    pub const PAGES: &'static str = "pages";
+    /// The files that sum a league up: the table as JSON and CSV.
+    pub const SUMMARIES: [&'static str; 2] = ["ratings.json", "ratings.csv"];
 
     /// The settings of the league at `path`, if one has been started there.
     pub fn league_at(path: &Path) -> Result<Option<League>, SeriesError> {
         Ok(archive::read(&path.join(SETTINGS))?.map(|file: LeagueFile| file.league))
     }
 
-    /// Refuses private files that lie in any league's folder, which is made to be published.
-    pub fn check_unpublished(
-        paths: impl IntoIterator<Item: AsRef<Path>>,
-    ) -> Result<(), SeriesError> {
-        for path in paths {
-            let place = files::resolve(&std::path::absolute(&path).unwrap_or_default());
-            if let Some(site) =
-                place.ancestors().find(|folder| matches!(Self::league_at(folder), Ok(Some(_))))
-            {
-                return Err(SeriesError::Published {
-                    path: path.as_ref().into(),
-                    site: site.into(),
-                });
-            }
-        }
-        Ok(())
+    /// Refuses a folder that is a league's or lies in one, where it could take a part's place.
+    pub(in crate::meeting) fn check_outside_any(path: &Path) -> Result<(), SeriesError> {
+        let place = files::resolve(&std::path::absolute(path).unwrap_or_default());
+        let mut leagues = place.ancestors().filter(|at| matches!(Self::league_at(at), Ok(Some(_))));
+        leagues.try_for_each(|league| public::check_outside([path], league))
     }
 
     /// Starts a league at `path`, or takes up the one that is there, once no other run has it.
@@ -104,6 +93,7 @@ impl LeagueFolder {
         former_tracks.retain(|track| !league.tracks.contains(track));
         let tracks = league.tracks.iter().chain(&former_tracks);
         let tracks = tracks.map(|track| (TrackId::of(track), Arc::new(track.clone()))).collect();
+        let is_old = stored.version < VERSION;
         let mut settings = LeagueFile { version: VERSION, league, former_tracks, ..stored };
         // Format 2 named its former members only in its rounds.
         for key in rounds.iter().rev().flat_map(|round| &round.file.entries) {
@@ -118,7 +108,18 @@ impl LeagueFolder {
                 settings.former_entries.push(member);
             }
         }
-        Ok(Self { archive, settings, rounds, tracks })
+        // Format 2 could quote an entry file, or a driver's last word.
+        for Rejection { reason, .. } in settings.rejected.iter_mut().filter(|_| is_old) {
+            if reason != public::DOES_NOT_COMPILE {
+                *reason = public::CANNOT_BE_RUN.into();
+            }
+        }
+        let folder = Self { archive, settings, rounds, tracks };
+        if is_old && folder.archive.is_writable() {
+            folder.archive.publish_old_races()?;
+            folder.save()?;
+        }
+        Ok(folder)
     }
 
     /// Reads every finished race, and fits the ratings.
@@ -136,8 +137,9 @@ impl LeagueFolder {
 
     /// Adds the files of a league at `path`, which may be `new` there.
     pub(super) fn claim(claims: Claims, path: &Path, is_new: bool) -> Claims {
-        let parts = [SETTINGS, LOCK, ROUNDS, RACES, REPLAYS, Self::PAGES];
-        archive::claim(claims, path, &parts, &Self::SITE, is_new)
+        let parts = [SETTINGS, LOCK, ROUNDS, RACES, REPLAYS, PAGES];
+        let summaries = [&[FRONT_PAGE][..], &Self::SUMMARIES].concat();
+        archive::claim(claims, path, &parts, &summaries, is_new)
     }
 
     pub(super) fn save(&self) -> Result<(), SeriesError> {

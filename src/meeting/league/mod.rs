@@ -28,7 +28,6 @@ mod admission;
 mod draw;
 mod folder;
 mod members;
-mod public;
 mod ratings;
 mod request;
 mod results;

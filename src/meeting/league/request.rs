@@ -7,7 +7,7 @@ use super::{Admission, League, LeagueFolder, LeagueResults, Rejection, Replays};
 use crate::driver::BUILT_IN;
 use crate::entry::{self, EntrySource};
 use crate::meeting::season::Manifest;
-use crate::meeting::series::{SeriesError, SeriesOptions};
+use crate::meeting::series::{SeriesError, SeriesOptions, public};
 use crate::track::Track;
 use crate::{external, files};
 
@@ -112,8 +112,9 @@ impl LeagueRequest<'_> {
         }
         let external::Options { logs, keep, .. } = &self.driver_options;
         let private = || self.entry_folders.iter().chain(logs).chain(keep);
-        self.check_outside(private().cloned().chain(self.sources.iter().filter_map(path_of)))?;
-        LeagueFolder::check_unpublished(private())?;
+        let sources = self.sources.iter().filter_map(path_of);
+        public::check_outside(private().cloned().chain(sources), &self.folder)?;
+        public::check_unpublished(private())?;
         match self.entry_folders.iter().find(|entries| is_inside(&self.folder, entries)) {
             Some(entries) => Err(SeriesError::AmongEntries {
                 site: self.folder.clone(),
@@ -123,12 +124,6 @@ impl LeagueRequest<'_> {
         }
     }
 
-    fn check_outside(&self, mut paths: impl Iterator<Item = PathBuf>) -> Result<(), SeriesError> {
-        let inside = paths.find(|path| is_inside(path, &self.folder));
-        inside
-            .map_or(Ok(()), |path| Err(SeriesError::Published { path, site: self.folder.clone() }))
-    }
-
     /// Loads and starts every entry, and tells of those that fail.
     fn admit(&self, league: &League) -> Result<Admission, SeriesError> {
         let built_in =
@@ -136,9 +131,8 @@ impl LeagueRequest<'_> {
         let sources = if self.sources.is_empty() { &built_in } else { &self.sources };
         league.check(sources.len())?;
         let mut admission = Admission::load(sources, &self.driver_options)?;
-        self.check_outside(
-            admission.admitted.iter().flat_map(|entry| entry::files_of(&*entry.entrant)),
-        )?;
+        let files = admission.admitted.iter().flat_map(|entry| entry::files_of(&*entry.entrant));
+        public::check_outside(files, &self.folder)?;
         admission.start_each(league)?;
         for Rejection { name, reason } in &admission.rejected {
             self.options.run.note(format!("rejected {name}: {reason}"));

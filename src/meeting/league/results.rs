@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::round::{Round, TrackId};
 use super::{Draw, League, LeagueFolder, Ratings, Rejection};
-use crate::meeting::CarResult;
-use crate::meeting::series::SeriesError;
 use crate::meeting::series::archive::REPLAYS;
+use crate::meeting::series::{FinishedRace, RaceLabel, SeriesError};
+use crate::meeting::{CarResult, RaceResult};
 
 /// The races that count, and the ratings that follow from them.
 pub struct LeagueResults {
@@ -33,14 +33,14 @@ pub struct HeatResult {
     pub heat: usize,
     /// The track's name, with a number if it is a later layout under that name.
     pub track: String,
-    /// How many started, with entries that have since changed or left.
-    pub field: usize,
     /// Today's entries, in finishing order.
     pub cars: Vec<Placing>,
     /// The replay's file, if that has been kept.
     pub replay: Option<PathBuf>,
     /// Which of today's tracks the heat was on.
-    visited: Option<usize>,
+    pub visited: Option<usize>,
+    /// The heat's file, its label, and how many cars started.
+    file: (PathBuf, RaceLabel, usize),
 }
 
 /// How an entry did in a heat.
@@ -49,15 +49,22 @@ pub struct Placing {
     pub entry: usize,
     /// The grid slot, from 1.
     pub start: usize,
-    /// The finishing place, from 1.
-    pub place: usize,
-    /// The time of its quickest lap.
-    pub best_lap_s: Option<f64>,
-    /// Why the car retired, if it did.
-    pub reason: Option<Box<str>>,
+    /// The entry's car in the heat, from 0.
+    pub car: usize,
+    /// Whether the car retired.
+    pub has_retired: bool,
 }
 
 impl HeatResult {
+    /// The whole result as it may be published, with the cars of entries that have changed or left.
+    pub fn read(&self) -> Result<RaceResult, SeriesError> {
+        let (path, label, cars) = &self.file;
+        let gone = || SeriesError::BadFile { path: path.clone(), cause: "it has gone".into() };
+        let race =
+            FinishedRace::read(path, std::slice::from_ref(label), *cars)?.ok_or_else(gone)?;
+        Ok(RaceResult { track: self.track.clone(), ..race.published().result })
+    }
+
     /// The heats of these `rounds` that count for today's members. Leaving a car out of a finishing
     /// order keeps the Plackett–Luce model true of the rest.
     pub(super) fn read_all(
@@ -75,9 +82,9 @@ impl HeatResult {
         let read = |(round, heat): (&Round, usize)| {
             let Some(finished) = round.result(archive, heat)? else { return Ok(None) };
             let (drawn, field) = (&round.file.heats[heat], finished.result.cars.len());
-            let car = |CarResult { entry, start, place, best_lap_s, reason, .. }| {
-                let entry = *entry_of.get(&round.file.entries[drawn.grid[entry]])?;
-                Some(Placing { entry, start, place, best_lap_s, reason: reason.map(Into::into) })
+            let car = |CarResult { entry: car, start, reason, .. }| {
+                let entry = *entry_of.get(&round.file.entries[drawn.grid[car]])?;
+                Some(Placing { entry, start, car, has_retired: reason.is_some() })
             };
             let mut cars: Vec<_> = finished.result.cars.into_iter().filter_map(car).collect();
             cars.shrink_to_fit();
@@ -89,7 +96,7 @@ impl HeatResult {
                 round: round.number,
                 heat,
                 track: track_label(track, &layouts),
-                field,
+                file: (archive.race_path(&round.stem(heat)), round.label(heat), field),
                 cars,
                 replay: is_kept.then_some(replay),
                 visited: folder.todays_tracks().iter().position(|(known, _)| known == track),
@@ -136,6 +143,11 @@ impl LeagueResults {
     /// At least how many more heats it takes until each entry has had its races.
     pub fn heats_to_go(&self) -> usize {
         if self.league.check(self.names.len()).is_ok() { self.draw().heats_to_go() } else { 0 }
+    }
+
+    /// How many races each entry has still to run.
+    pub fn owed(&self) -> Vec<usize> {
+        self.draw().races_to_go().collect()
     }
 
     /// The entries, from the best down.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::members::{Member, MemberKey};
 use super::review::KnownTrack;
-use super::{Heat, League, public};
+use super::{Heat, League};
 use crate::digest;
 use crate::meeting::seed;
 use crate::meeting::series::archive::{self, Archive, VERSION};
@@ -21,7 +21,7 @@ pub const ROUNDS: &str = "rounds";
 pub enum Replays {
     /// No new replay is kept.
     None,
-    /// The heats that are among the first three of any of their entries.
+    /// The heats that are among the first three of any of their entries, or its first on a track.
     #[default]
     Featured,
     /// Every heat.
@@ -141,7 +141,7 @@ impl Round {
         FinishedRace::read(&archive.race_path(&self.stem(heat)), &[self.label(heat)], cars)
     }
 
-    fn label(&self, heat: usize) -> RaceLabel {
+    pub fn label(&self, heat: usize) -> RaceLabel {
         RaceLabel { digest: self.digest.clone(), number: heat }
     }
 }
@@ -161,10 +161,9 @@ impl Store for RoundStore<'_> {
         self.round.result(self.archive, heat)
     }
 
-    fn put(&self, heat: usize, mut finished: FinishedRace) -> Result<(), SeriesError> {
-        finished.result.cars.iter_mut().for_each(public::redact);
+    fn put(&self, heat: usize, finished: FinishedRace) -> Result<(), SeriesError> {
         // The round says which version of each entry drove.
-        finished.revision = None;
+        let finished = FinishedRace { revision: None, ..finished.published() };
         finished.write(&self.archive.race_path(&self.round.stem(heat)), self.round.label(heat))
     }
 

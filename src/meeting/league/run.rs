@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::members::{self, Member, MemberKey};
 use super::review::Review;
 use super::round::{Round, RoundStore};
-use super::{Admission, Heat, LeagueFolder, LeagueResults, Replays};
+use super::{Admission, Heat, HeatResult, LeagueFolder, LeagueResults, Replays};
 use crate::entry;
 use crate::meeting::seed;
 use crate::meeting::series::runner::{Fixture, Runner};
@@ -13,7 +13,7 @@ use crate::meeting::series::{RunOptions, SeriesError, SeriesEvent};
 use crate::sim::RULES_VERSION;
 use crate::text::counted;
 
-/// By default each entry can be watched in so many of its races.
+/// By default each entry can be watched in so many of its races, and on each track.
 const FEATURED_RACES: usize = 3;
 /// A shard gives up waiting for a round's end once it has found nobody at work so often in a row.
 const MAX_IDLE_PAUSES: usize = 20;
@@ -141,10 +141,17 @@ impl LeagueFolder {
         if heats.is_empty() {
             return Ok(false);
         }
-        let mut races: Vec<_> = results.careers().iter().map(Vec::len).collect();
+        let replayed = |career: &Vec<(&HeatResult, _)>| {
+            let kept = career.iter().filter(|(race, _)| race.replay.is_some());
+            kept.map(|(race, _)| race.visited).collect()
+        };
+        // For each entry, the track of each of its replays.
+        let mut replays: Vec<Vec<_>> = results.careers().iter().map(replayed).collect();
         let feature = |heat: Heat| {
-            heat.grid.iter().for_each(|&entry| races[entry] += 1);
-            let is_featured = heat.grid.iter().any(|&entry| races[entry] <= FEATURED_RACES);
+            let track = Some(heat.track);
+            let lacks_one = |own: &Vec<_>| own.len() < FEATURED_RACES || !own.contains(&track);
+            let is_featured = heat.grid.iter().any(|&entry| lacks_one(&replays[entry]));
+            heat.grid.iter().filter(|_| is_featured).for_each(|&entry| replays[entry].push(track));
             (heat, is_featured)
         };
         let entries = self.settings.entries.iter().map(|member| member.key.clone()).collect();

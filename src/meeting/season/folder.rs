@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Manifest, Season};
 use crate::files::FileError;
 use crate::meeting::records::Records;
-use crate::meeting::series::archive::{self, Archive, LOCK, RACES, REPLAYS, VERSION};
+use crate::meeting::series::archive::{
+    self, Archive, FRONT_PAGE, LOCK, PAGES, RACES, REPLAYS, VERSION,
+};
 use crate::meeting::series::{FinishedRace, RaceLabel, Revision, RunOptions, SeriesError, Store};
 use crate::outputs::Claims;
 
@@ -71,7 +73,14 @@ impl SeasonFolder {
             });
         }
         let manifest = before.grown_to(season);
-        if (&manifest.programme, &manifest.tracks) != (&before.programme, &before.tracks) {
+        let is_upgraded = before.is_old() && archive.is_writable();
+        if is_upgraded {
+            archive.publish_old_races()?;
+        }
+        if is_upgraded
+            || manifest.title != before.title
+            || (&manifest.programme, &manifest.tracks) != (&before.programme, &before.tracks)
+        {
             archive::write(&settings, &manifest)?;
         }
         let digests = manifest.digests();
@@ -83,10 +92,11 @@ impl SeasonFolder {
         Ok(folder)
     }
 
-    /// Adds the files of a season at `path`, which may be `new` there.
-    pub(super) fn claim(claims: Claims, path: &Path, is_new: bool) -> Claims {
+    /// Adds the files of a season at `path`, where one may be `stored`.
+    pub(super) fn claim(claims: Claims, path: &Path, stored: Option<&Manifest>) -> Claims {
         let parts = [Manifest::FILE, LOCK, RECORDS_BEFORE, RACES, REPLAYS, CHECKS];
-        archive::claim(claims, path, &parts, &Self::SUMMARIES, is_new)
+        let claims = archive::claim(claims, path, &parts, &Self::SUMMARIES, stored.is_none());
+        archive::claim(claims, path, &[PAGES], &[FRONT_PAGE], stored.is_none_or(Manifest::is_old))
     }
 
     /// Has new races recorded from now on, and perhaps the finished ones that lack a replay too.
@@ -104,16 +114,19 @@ impl SeasonFolder {
     }
 
     /// Removes the file in which format 2 kept the organiser's paths. None ever runs its words.
-    pub(super) fn forget_paths(&self) {
+    pub(super) fn forget_paths(&self, options: &RunOptions) {
         #[derive(Deserialize)]
         struct Format2Drivers {
-            #[serde(rename = "flags")]
-            _words: Vec<String>,
+            flags: Vec<String>,
         }
 
         let path = self.archive.path.join(FORMAT_2_DRIVERS);
-        if self.is_writable() && matches!(archive::read::<Format2Drivers>(&path), Ok(Some(_))) {
-            let _ = fs::remove_file(path);
+        if let Ok(Some(Format2Drivers { flags })) = archive::read(&path)
+            && self.is_writable()
+            && fs::remove_file(&path).is_ok()
+        {
+            let (path, flags) = (path.display(), shell_words::join(flags));
+            options.note(format!("removed {path}, which is not fit to publish; it had {flags}"));
         }
     }
 
@@ -217,11 +230,9 @@ impl Store for SeasonFolder {
         let (meeting, number) = self.locate(race);
         let labels =
             [self.label(race)].into_iter().chain(self.manifest.format_1_label(meeting, number));
-        FinishedRace::read(
-            &self.race_path(race),
-            &Vec::from_iter(labels),
-            self.manifest.names().len(),
-        )
+        let (path, entries) = (self.race_path(race), self.manifest.names().len());
+        let stored = FinishedRace::read(&path, &Vec::from_iter(labels), entries)?;
+        Ok(stored.map(FinishedRace::with_words))
     }
 
     fn put(&self, race: usize, finished: FinishedRace) -> Result<(), SeriesError> {

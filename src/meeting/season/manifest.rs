@@ -18,6 +18,9 @@ use crate::track::Track;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     version: u32,
+    /// The heading of the site.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The season's seed.
     pub seed: u64,
     /// What happens at each track.
@@ -60,7 +63,12 @@ impl Manifest {
             self.format_1 = Some(Format1 { digest, races });
         }
         self.drivers.iter_mut().for_each(|driver| driver.fingerprint = None);
-        Self { version: VERSION, ..self }
+        self
+    }
+
+    /// Whether the folder is from before a season's whole folder could be published.
+    pub(super) fn is_old(&self) -> bool {
+        self.version < VERSION
     }
 
     /// The drivers' names, by entry.
@@ -87,6 +95,7 @@ impl Manifest {
             season.names().into_iter().map(|name| StoredDriver { name, fingerprint: None });
         Self {
             version: VERSION,
+            title: season.title.clone(),
             seed: season.seed,
             programme: season.programme.clone(),
             drivers: drivers.collect(),

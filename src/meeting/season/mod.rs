@@ -16,6 +16,7 @@
 //!     tracks: vec![chicane::track::Catalogue::default().load("kidney")?.into()],
 //!     entrants: vec![chicane::entry::find("novice")?],
 //!     seed: 7,
+//!     title: None,
 //! };
 //! let store = Spool::new()?;
 //! season.run(&store, Default::default())?;
@@ -52,7 +53,7 @@ use crate::track::Track;
 /// The most races in a season. Each takes a file, and a few bytes of memory.
 pub const MAX_RACES: usize = 1_000_000;
 
-/// Everything that decides a season's results.
+/// Everything that decides a season's results, and its title.
 pub struct Season {
     /// What happens at each track.
     pub programme: Programme,
@@ -62,6 +63,8 @@ pub struct Season {
     pub entrants: Vec<Arc<dyn Entrant>>,
     /// Each session's seed is derived from this one.
     pub seed: u64,
+    /// The heading of the site.
+    pub title: Option<String>,
 }
 
 impl Season {

@@ -2,12 +2,10 @@
 //! season's folder may come from anybody, and may be published.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
 use super::Season;
-use crate::digest;
 use crate::files::{self, FileError};
 use crate::meeting::series::SeriesError;
 use crate::meeting::series::archive::{self, VERSION};
@@ -41,19 +39,14 @@ impl DriverArguments {
         season: &Season,
     ) -> Result<(), FileError> {
         let Some(path) = state_path(folder, season) else { return Ok(()) };
-        let parent = path.parent().expect("the file is in a folder");
-        fs::create_dir_all(parent).map_err(|cause| FileError::writing(parent, cause))?;
         let here = files::resolve(".".as_ref()).to_string_lossy().into_owned();
         let arguments = Self { folder: here, words: words.to_vec() };
-        archive::write(&path, &StateFile { version: VERSION, arguments })
+        archive::write_private(&path, &StateFile { version: VERSION, arguments })
     }
 }
 
-/// Another season in the same place has another file. A user with no home has none.
+/// Another season in the same place has another file.
 fn state_path(folder: &Path, season: &Season) -> Option<PathBuf> {
-    let chosen = env::var_os("CHICANE_STATE").filter(|folder| !folder.is_empty());
-    let usual = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("chicane"));
     let key = (files::resolve(folder).to_string_lossy().into_owned(), season.seed, season.names());
-    let name = format!("{}.json", digest::of_json(&key));
-    Some(chosen.map(PathBuf::from).or_else(usual)?.join("seasons").join(name))
+    archive::private_path("seasons", &key)
 }

@@ -8,7 +8,7 @@ use crate::driver::{BUILT_IN, Entrant, built_in};
 use crate::meeting::league::LeagueFolder;
 use crate::meeting::records::Records;
 use crate::meeting::series::{
-    DriverChange, RunOptions, SeriesError, SeriesEvent, SeriesOptions, Spool, Store,
+    DriverChange, RunOptions, SeriesError, SeriesEvent, SeriesOptions, Spool, Store, public,
 };
 use crate::meeting::{Length, Programme, Regulations};
 use crate::{entry, external};
@@ -32,6 +32,8 @@ pub enum DriverSource {
 pub struct SeasonRequest<'a> {
     /// Where the races are kept, if they are to outlast the call.
     pub folder: Option<PathBuf>,
+    /// The heading of the site, in place of the folder's.
+    pub title: Option<String>,
     /// Who drives.
     pub drivers: DriverSource,
     /// How the drivers were loaded, which says where their logs and data go.
@@ -88,6 +90,7 @@ impl SeasonRequest<'_> {
         let outcome = self.fill(path, &mut season, &folder);
         let (is_stopped, is_writable) =
             (was_stopped(outcome, &season, &folder)?, folder.is_writable());
+        folder.forget_paths(run);
         Ok(SeasonOutcome { season, store: Box::new(folder), records, is_stopped, is_writable })
     }
 
@@ -111,16 +114,26 @@ impl SeasonRequest<'_> {
         if let Some(stored) = stored {
             tracks = stored.arrange(tracks);
         }
-        let season =
-            Season { programme: (self.options.programme)(programme), tracks, entrants, seed };
+        let title = self.title.clone().or_else(|| stored?.title.clone());
+        let season = Season {
+            programme: (self.options.programme)(programme),
+            tracks,
+            entrants,
+            seed,
+            title,
+        };
         season.check()?;
         let external::Options { logs, keep, .. } = &self.driver_options;
-        LeagueFolder::check_unpublished(self.folder.iter().chain(logs).chain(keep))?;
         let claims = self.options.claims.clone().drivers(&season.entrants, logs);
-        match &self.folder {
-            Some(path) => SeasonFolder::claim(claims, path, stored.is_none()).check()?,
-            None => claims.check()?,
+        if let Some(path) = &self.folder {
+            LeagueFolder::check_outside_any(path)?;
+            SeasonFolder::claim(claims, path, stored).check()?;
+            let sources = season.entrants.iter().flat_map(|entrant| entry::files_of(&**entrant));
+            public::check_outside(sources.chain(logs.clone()).chain(keep.clone()), path)?;
+        } else {
+            claims.check()?;
         }
+        public::check_unpublished(logs.iter().chain(keep))?;
         Ok(season)
     }
 
@@ -162,11 +175,9 @@ impl SeasonRequest<'_> {
             if let (SeriesEvent::Started { .. }, DriverSource::Named(_, words)) =
                 (&event, &self.drivers)
                 && !words.is_empty()
+                && let Err(error) = DriverArguments::remember(words, path, season)
             {
-                folder.forget_paths();
-                if let Err(error) = DriverArguments::remember(words, path, season) {
-                    run.note(format!("warning: cannot remember the drivers: {error}"));
-                }
+                run.note(format!("warning: cannot remember the drivers: {error}"));
             }
             (run.on_event)(event);
         };

@@ -10,6 +10,7 @@ use crate::meeting::{Qualifying, RaceResult};
 const MAX_HISTORY: usize = 250;
 
 /// A season's finished races, to be scored.
+#[derive(Clone)]
 pub struct SeasonResults<'a> {
     /// What was to be run.
     pub season: &'a Season,

@@ -21,6 +21,10 @@ pub const VERSION: u32 = 3;
 pub const LOCK: &str = ".lock";
 pub const RACES: &str = "races";
 pub const REPLAYS: &str = "replays";
+/// The page at which the site of a season or a league starts.
+pub const FRONT_PAGE: &str = "index.html";
+/// The folder of the site's pages for entries and races.
+pub const PAGES: &str = "pages";
 /// How often a run that waits for another looks again.
 const POLL: Duration = Duration::from_millis(50);
 /// How the names of files that are still being written end.
@@ -150,6 +154,21 @@ pub fn claim(
         .folder([path])
         .reserve(parts.iter().map(inside).chain(own))
         .output(foreign, kind::ORIGINAL)
+}
+
+/// A file in the user's own state folder, which is never published. A user with no home has none.
+pub fn private_path(part: &str, key: &impl Serialize) -> Option<PathBuf> {
+    let chosen = std::env::var_os("CHICANE_STATE").filter(|folder| !folder.is_empty());
+    let usual = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("chicane"));
+    let name = format!("{}.json", crate::digest::of_json(key));
+    Some(chosen.map(PathBuf::from).or_else(usual)?.join(part).join(name))
+}
+
+/// Writes a file at a [`private_path`].
+pub fn write_private(path: &Path, value: &impl Serialize) -> Result<(), FileError> {
+    let parent = path.parent().expect("the file is in a folder");
+    fs::create_dir_all(parent).map_err(|cause| FileError::writing(parent, cause))?;
+    write(path, value)
 }
 
 /// The two numbers, from 0, and the extension in the name of a race's file, such as a season's

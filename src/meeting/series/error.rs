@@ -34,7 +34,7 @@ pub enum SeriesError {
     TooFewAdmitted(usize),
     #[error(transparent)]
     Claim(#[from] ClaimError),
-    /// Something private lies in a league's folder.
+    /// Something private lies in the folder of a season or a league.
     #[error("{} would be published with {}; keep it outside", path.display(), site.display())]
     Published { path: PathBuf, site: PathBuf },
     #[error("{} would be an entry in {}; keep it outside", site.display(), entries.display())]

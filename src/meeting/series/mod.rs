@@ -8,11 +8,13 @@ pub(super) mod audit;
 pub mod calendar;
 mod error;
 mod options;
+pub mod public;
 mod race_file;
 pub(super) mod runner;
 mod shard;
 mod store;
 
+pub use archive::{FRONT_PAGE, PAGES};
 pub use calendar::Calendar;
 pub use error::{DriverChange, SeriesError};
 pub(super) use options::changed_settings;

@@ -1,14 +1,20 @@
 //! The file of a finished race, and the migration of its older formats.
+//!
+//! The file is published. A race in which a driver had words of its own is also kept whole in the
+//! user's state folder, under the digest of what was published.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::archive::{self, VERSION};
+use super::archive::{self, Archive, RACES, VERSION};
 use super::{FinishedRace, Revision, SeriesError};
 use crate::digest;
+use crate::driver::{Diagnosis, FailureKind};
 use crate::meeting::{Qualifying, RaceResult};
+
+const FAILURES: &str = "failures";
 
 /// What a race's file must say of itself, which gives away a file that was copied from elsewhere.
 #[derive(PartialEq)]
@@ -47,8 +53,66 @@ impl RaceFile {
             None if self.version == 1 => old(self.digest.clone()),
             None => None,
         };
-        let Self { digest, number, result, qualifying, .. } = self;
-        (RaceLabel { digest, number }, FinishedRace { result, qualifying, revision })
+        let Self { version, digest, number, result, qualifying, .. } = self;
+        let mut race = FinishedRace { result, qualifying, revision };
+        for (reason, failure) in race.retirements().filter(|_| version < 3) {
+            *failure = diagnose(reason);
+        }
+        (RaceLabel { digest, number }, race)
+    }
+
+    /// The file of a `race`, less the drivers' own words, which are set aside.
+    fn publishing(RaceLabel { digest, number }: RaceLabel, race: FinishedRace) -> Self {
+        let published = race.clone().published();
+        if published != race
+            && let Some(path) = archive::private_path(FAILURES, &published)
+        {
+            let (digest, FinishedRace { result, qualifying, .. }) = (digest.clone(), race);
+            let file =
+                Self { version: VERSION, digest, number, result, qualifying, revision: None };
+            // No result depends on the words, and the run has shown them.
+            let _ = archive::write_private(&path, &file);
+        }
+        let FinishedRace { result, qualifying, revision } = published;
+        let revision = revision.map(AnyRevision::Current);
+        Self { version: VERSION, digest, number, result, qualifying, revision }
+    }
+}
+
+/// The parts of a failure that formats 1 and 2 stored as one sentence.
+fn diagnose(reason: &str) -> Option<Diagnosis> {
+    use FailureKind::*;
+    let (summary, words) = reason.split_once(" after saying '").unzip();
+    let (when, deed) = reason.split_once(", the driver ")?;
+    let kinds = [
+        (Exited, &["exited", "closed"][..]),
+        (Crashed, &["crashed", "was killed"]),
+        (TimedOut, &["timed out"]),
+        (NotFinite, &["sent a number", "gave no number"]),
+        (BadReply, &["sent", "answered", "overwrote"]),
+        (OverLimit, &["used", "wrote"]),
+    ];
+    Some(Diagnosis {
+        kind: kinds.iter().find(|(_, verbs)| verbs.iter().any(|verb| deed.starts_with(verb)))?.0,
+        tick: when.strip_prefix("on tick ").and_then(|tick| tick.parse().ok()),
+        summary: summary.unwrap_or(reason).into(),
+        words: words.map(|words| words.strip_suffix('\'').unwrap_or(words).into()),
+    })
+}
+
+impl Archive {
+    /// Takes the drivers' own words out of the races that formats 1 and 2 stored with them.
+    pub fn publish_old_races(&self) -> Result<(), SeriesError> {
+        for name in Vec::from_iter(self.list(RACES).filter(|name| name.ends_with(".json"))) {
+            let path = self.path.join(RACES).join(name);
+            // A damaged file is named by whatever needs its race.
+            let Ok(Some(file)) = archive::read::<RaceFile>(&path) else { continue };
+            let (label, race) = file.migrate();
+            if race.clone().published() != race {
+                archive::write(&path, &RaceFile::publishing(label, race))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -79,10 +143,17 @@ impl FinishedRace {
         path: &Path,
         label: RaceLabel,
     ) -> Result<(), SeriesError> {
-        let (RaceLabel { digest, number }, Self { result, qualifying, revision }) = (label, self);
-        let revision = revision.map(AnyRevision::Current);
-        let file = RaceFile { version: VERSION, digest, number, result, qualifying, revision };
-        Ok(archive::write_unless_there(path, &file)?)
+        Ok(archive::write_unless_there(path, &RaceFile::publishing(label, self))?)
+    }
+
+    /// The race with the drivers' own words, if this user has them.
+    pub(in crate::meeting) fn with_words(mut self) -> Self {
+        let has_retirement = self.retirements().next().is_some();
+        let path = has_retirement.then(|| archive::private_path(FAILURES, &self)).flatten();
+        match path.and_then(|path| archive::read(&path).ok()?) {
+            Some(RaceFile { result, qualifying, .. }) => Self { result, qualifying, ..self },
+            None => self,
+        }
     }
 
     /// Whether the race's cars are among so many `entries`, and in order of place.

@@ -212,9 +212,10 @@ impl<'a> Runner<'a> {
     fn announce(&self, FinishedRace { result, .. }: &FinishedRace) {
         (self.options.on_event)(SeriesEvent::Finished(result));
         // A broken driver is better heard of now than when all the races are over.
-        for car in result.cars.iter().filter(|car| car.laps == 0) {
+        for car in result.cars.iter().filter(|car| car.laps == 0 || car.failure.is_some()) {
             if let Some(reason) = &car.reason {
-                let note = format!("{} completed no lap of {}: {reason}", car.driver, result.track);
+                let fate = if car.laps == 0 { "completed no lap of" } else { "retired at" };
+                let note = format!("{} {fate} {}: {reason}", car.driver, result.track);
                 self.note_once(&car.driver, &note);
             }
         }

@@ -1,26 +1,21 @@
 //! A league as text, JSON and CSV, and as a static site.
 
-mod entry;
 mod index;
-mod layout;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
+use maud::html;
 use serde::Serialize;
 
-use super::replays::{self, ReplayPageError};
+use super::site::{Site, SiteError, SiteRace, replays, update};
 use super::{csv_cell, table, write_csv};
-use crate::files::{self, FileError};
-use crate::meeting::league::{HeatResult, LeagueFolder, LeagueResults, Placing, Rejection};
+use crate::meeting::league::{HeatResult, LeagueFolder, LeagueResults, Rejection};
+use crate::meeting::season::ScoredRace;
+use crate::meeting::series::SeriesError;
 use crate::meeting::{Length, Regulations};
 use crate::stop::StopToken;
 use crate::text::{counted, printable};
-
-/// An entry's races, and its part in each.
-type Career<'a> = [(&'a HeatResult, &'a Placing)];
 
 /// What `league --json` prints.
 #[derive(Serialize)]
@@ -41,6 +36,9 @@ struct RatingRow<'a> {
     races: usize,
     wins: usize,
     retirements: usize,
+    /// Whether the entry has races still to run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    provisional: bool,
     #[serde(skip)]
     entry: usize,
 }
@@ -61,25 +59,18 @@ impl<'a> LeagueDocument<'a> {
 
 /// From the best down.
 fn rows(results: &LeagueResults) -> Vec<RatingRow<'_>> {
-    let careers = results.careers();
+    let (careers, owed) = (results.careers(), results.owed());
     let row = |entry: usize| RatingRow {
         name: &results.names[entry],
         rating: results.ratings.rating(entry),
         interval: results.ratings.interval(entry),
         races: careers[entry].len(),
-        wins: wins(&careers[entry]),
-        retirements: retirements(&careers[entry]),
+        wins: careers[entry].iter().filter(|(race, _)| race.cars[0].entry == entry).count(),
+        retirements: careers[entry].iter().filter(|(_, car)| car.has_retired).count(),
+        provisional: owed[entry] > 0,
         entry,
     };
     results.ranking().into_iter().map(row).collect()
-}
-
-fn wins(career: &Career) -> usize {
-    career.iter().filter(|(_, car)| car.place == 1).count()
-}
-
-fn retirements(career: &Career) -> usize {
-    career.iter().filter(|(_, car)| car.reason.is_some()).count()
 }
 
 /// Such as "58 entries, 200 races of 10 laps on 8 tracks, seed 7".
@@ -105,9 +96,10 @@ pub fn overview(results: &LeagueResults) -> String {
         let [low, high] = row.interval;
         let counts = [row.races, row.wins, row.retirements].map(|count| count.to_string());
         let rating = [format!("{:.0}", row.rating), format!("{low:.0} to {high:.0}")];
-        [place.to_string(), row.name.into()].into_iter().chain(rating).chain(counts).collect()
+        let remark = if row.provisional { "provisional" } else { "" };
+        [&[place.to_string(), row.name.into()][..], &rating, &counts, &[remark.into()]].concat()
     };
-    let headings = ["Place", "<Entry", "Rating", "95% interval", "Races", "Wins", "Retired"];
+    let headings = ["Place", "<Entry", "Rating", "95% interval", "Races", "Wins", "Retired", "<"];
     let mut parts = vec![
         format!("{}: {}", printable(&results.league.title), caption(results)),
         table(&headings, rows(results).into_iter().zip(1..).map(cells)),
@@ -127,35 +119,48 @@ pub fn save_site(
     folder: &Path,
     results: &LeagueResults,
     stop: &StopToken,
-) -> Result<PathBuf, ReplayPageError> {
+) -> Result<PathBuf, SiteError> {
     replays::save_pages(
         results.races.iter().filter_map(|race| race.replay.clone()).collect(),
         stop,
     )?;
-    let (pages, rows, careers) =
-        (folder.join(LeagueFolder::PAGES), rows(results), results.careers());
-    fs::create_dir_all(&pages).map_err(|cause| FileError::writing(&pages, cause))?;
-    files::remove_abandoned(&pages);
-    rows.par_iter().enumerate().try_for_each(|(ahead, row)| {
-        let page = entry::page(results, &rows, ahead, &careers[row.entry]);
-        update(&pages.join(layout::page_name(row.name)), page.as_bytes())
-    })?;
-
-    let [index, json, csv] = LeagueFolder::SITE.map(|name| folder.join(name));
+    let (rows, [json, csv]) =
+        (rows(results), LeagueFolder::SUMMARIES.map(|name| folder.join(name)));
     let document = LeagueDocument::new(results, &results.rejected);
     update(&json, &serde_json::to_vec_pretty(&document).expect("it is plain data"))?;
     update(&csv, &ratings_csv(&rows))?;
-    update(&index, index::page(results, &rows).as_bytes())?;
-
-    let current: BTreeSet<_> = rows.iter().map(|row| layout::page_name(row.name)).collect();
-    for file in fs::read_dir(&pages).into_iter().flatten().flatten() {
-        let name = file.file_name().to_string_lossy().into_owned();
-        if layout::is_page_name(&name) && !current.contains(&name) {
-            fs::remove_file(file.path())
-                .map_err(|cause| FileError::writing(&file.path(), cause))?;
+    let standing = |ahead: usize| {
+        let RatingRow { rating, interval: [low, high], races, wins, retirements, .. } = rows[ahead];
+        html! {
+            ", rated " b { (format!("{rating:.0}")) }
+            span.dim { (format!(" (95% interval {low:.0} to {high:.0})")) } ". "
+            (counted(races, "race")) ", " (counted(wins, "win")) ", " (counted(retirements, "retirement")) "."
+            @if rows[ahead].provisional { span.notice { " Provisional: it has races still to run." } }
         }
+    };
+    let ranking = rows.iter().map(|row| (row.entry, row.name)).collect();
+    let site = Site { folder, title: &results.league.title, group: "Round", ranking };
+    let races = results.races.iter().map(|heat| site_race(results, heat));
+    site.save(&index::front(results, &rows), standing, races)
+}
+
+fn site_race<'a>(
+    LeagueResults { league, names, .. }: &'a LeagueResults,
+    heat: &HeatResult,
+) -> Result<SiteRace<'a>, SeriesError> {
+    let (result, track) = (heat.read()?, heat.visited.map(|track| &league.tracks[track]));
+    let mut entries = vec![None; result.cars.len()];
+    heat.cars.iter().for_each(|placing| entries[placing.car] = Some(placing.entry));
+    let mut labels = vec![String::new(); entries.len()];
+    for car in &result.cars {
+        labels[car.entry].clone_from(entries[car.entry].map_or(&car.driver, |entry| &names[entry]));
     }
-    Ok(index)
+    let planned = track.map(|track| league.programme.regulations.laps_on(track));
+    let laps = planned.unwrap_or(result.cars[0].laps as u32);
+    let (meeting, race, (points, qualifying, new_record)) =
+        (heat.round, heat.heat, Default::default());
+    let scored = ScoredRace { meeting, race, laps, result, points, qualifying, new_record };
+    Ok(SiteRace { scored, track, labels, entries, replay: heat.replay.clone() })
 }
 
 fn ratings_csv(rows: &[RatingRow]) -> Vec<u8> {
@@ -190,12 +195,4 @@ fn ratings_csv(rows: &[RatingRow]) -> Vec<u8> {
     let mut bytes = Vec::new();
     write_csv(&mut bytes, rows.iter().map(line)).expect("writing to memory cannot fail");
     bytes
-}
-
-/// A file that is unchanged keeps its date, and so need not be uploaded again.
-fn update(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    match fs::read(path) {
-        Ok(old) if old == bytes => Ok(()),
-        _ => files::write_atomically(path, bytes),
-    }
 }

@@ -16,6 +16,8 @@ const VERSION: u32 = 1;
 #[derive(Serialize)]
 struct SeasonDocument<'a> {
     version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
     seed: u64,
     scoring: &'a Scoring,
     races_planned: usize,
@@ -79,6 +81,7 @@ impl<'a> SeasonDocument<'a> {
     fn without_races(SeasonResults { season, .. }: &'a SeasonResults, totals: &'a Totals) -> Self {
         Self {
             version: VERSION,
+            title: season.title.as_deref(),
             seed: season.seed,
             scoring: &season.programme.scoring,
             races_planned: season.races(),

@@ -2,40 +2,52 @@
 
 mod data;
 mod html;
-mod sheet;
 mod text;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use data::write_json;
-pub use html::write_html;
 pub use text::{overview, write_text};
 
-use super::replays::{self, ReplayPageError};
+use super::site::{SiteError, replays};
 use crate::files::{FileError, PendingFile};
-use crate::meeting::season::{SeasonFolder, SeasonResults, Totals};
+use crate::meeting::season::{SeasonFolder, SeasonResults};
+use crate::meeting::series::public::PublishedStore;
 use crate::stop::StopToken;
 
-/// Writes the files that sum a season up into `folder`, and gives the path of the HTML page.
-/// Each kept replay gets a page too, unless `stop` is stopped first.
-pub fn save_summaries(
+/// The standings, the charts and every race as one page that may be published.
+pub fn write_html(out: &mut dyn Write, results: &SeasonResults) -> io::Result<()> {
+    let store = &PublishedStore(results.store);
+    let results = &SeasonResults { store, ..results.clone() };
+    html::write(out, results, &results.totals().map_err(io::Error::other)?)
+}
+
+/// Writes the site and the files that sum a season up into its `folder`, and gives the path of the
+/// front page. After a `stop`, replays that have no page yet are left without.
+pub fn save_site(
     folder: &Path,
     results: &SeasonResults,
-    totals: &Totals,
     stop: &StopToken,
-) -> Result<PathBuf, ReplayPageError> {
+) -> Result<PathBuf, SiteError> {
+    let store = &PublishedStore(results.store);
+    let results = &SeasonResults { store, ..results.clone() };
+    let totals = &results.totals()?;
     let kept = (0..results.season.races()).filter_map(|race| results.store.kept_replay(race));
     replays::save_pages(kept.collect(), stop)?;
     let [json, csv, plain, rows, page] = SeasonFolder::SUMMARIES.map(|name| folder.join(name));
     save(&json, |out| data::standings_json(out, results, totals))?;
     save(&csv, |out| data::standings_csv(out, totals))?;
     save(&plain, |out| writeln!(out, "{}", overview(results, totals).map_err(io::Error::other)?))?;
-    let (rows, saved) = rayon::join(
-        || save(&rows, |out| data::results_csv(out, results)),
-        || save(&page, |out| write_html(out, results, totals)),
+    let (saved, front) = rayon::join(
+        || {
+            save(&rows, |out| data::results_csv(out, results))?;
+            save(&page, |out| html::write(out, results, totals))
+        },
+        || html::save(folder, results, totals),
     );
-    Ok(rows.and(saved).map(|()| page)?)
+    saved?;
+    front
 }
 
 fn save(

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::sheet::{Sheet, caption, labels};
 use crate::meeting::season::{ScoredRace, SeasonResults, Totals};
 use crate::meeting::series::SeriesError;
 use crate::report::race::length_and_seed;
 use crate::report::records::announcement;
+use crate::report::sheet::{Sheet, caption, labels};
 use crate::report::{or_dash, table};
 use crate::text::{clock, printable};
 
@@ -16,7 +16,8 @@ const MAX_LISTED: usize = 40;
 /// The winners of a short season, the records that fell, and the standings.
 pub fn overview(results: &SeasonResults, totals: &Totals) -> Result<String, SeriesError> {
     let labels = labels(results.season);
-    let mut parts = vec![caption(results.season, totals)];
+    let title = results.season.title.as_ref().map(|title| printable(title) + ": ");
+    let mut parts = vec![title.unwrap_or_default() + &caption(results.season, totals)];
     if (1..=MAX_LISTED).contains(&totals.races) {
         let rows = results.races().map(|race| Ok(winner(&race?, &labels)));
         let rows = rows.collect::<Result<Vec<_>, SeriesError>>()?;

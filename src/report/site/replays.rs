@@ -4,34 +4,23 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::page::{self, PageError};
-use crate::files::{self, FileError};
+use super::SiteError;
+use crate::files;
 use crate::replay::Replay;
+use crate::report::page::{self, PageError};
 use crate::stop::StopToken;
 use crate::view::race::ViewOptions;
 
-/// Why a report or a site could not be written.
-#[derive(Debug, thiserror::Error)]
-pub enum ReplayPageError {
-    /// A file cannot be written.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// This replay cannot be played, for this reason.
-    #[error("cannot make a page of {}: {}; remove it, and that race will be run again", .0.display(), .1)]
-    Replay(PathBuf, String),
-}
-
 /// Writes a page beside each replay whose page is missing or older, until `stop` is stopped.
 /// A race that is too long for a page is shown as far as it fits.
-pub(super) fn save_pages(replays: Vec<PathBuf>, stop: &StopToken) -> Result<(), ReplayPageError> {
+pub fn save_pages(replays: Vec<PathBuf>, stop: &StopToken) -> Result<(), SiteError> {
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     replays.par_iter().try_for_each(|path| {
         let target = path.with_extension("html");
         if stop.is_stopped() || written(&target) >= written(path) {
             return Ok(());
         }
-        let unplayable =
-            |cause: &dyn ToString| ReplayPageError::Replay(path.clone(), cause.to_string());
+        let unplayable = |cause: &dyn ToString| SiteError::Replay(path.clone(), cause.to_string());
         let replay = Replay::open(path).map_err(|cause| unplayable(&cause))?;
         let render = |to| {
             let view = ViewOptions { to, ..ViewOptions::default() };

@@ -1,28 +1,23 @@
-//! Points through the season, and places through a race, as SVG.
+//! Points through the season, and places through a race, as SVG. Only the lines stretch with the
+//! screen, so the labels keep their size on a phone.
 
 use maud::{Markup, html};
 
+use super::layout::{colour, text};
 use crate::meeting::season::{ScoredRace, Totals};
 use crate::meeting::{CarResult, Outcome};
 use crate::view::Ticks;
 
-/// Room around the plot for its labels, in pixels.
-const LEFT: f64 = 56.0;
-const RIGHT: f64 = 210.0;
-const TOP: f64 = 14.0;
-const BOTTOM: f64 = 46.0;
 /// Between two labels, one above the other.
 const ROW: f64 = 22.0;
-const MAX_LABEL_CHARS: usize = 24;
 
 /// A plot whose x runs from 0 to `last`.
 struct PlotArea {
-    width: f64,
     height: f64,
     last: usize,
 }
 
-/// An entry's line, in pixels.
+/// An entry's line, with x in percent of the width and y in pixels.
 struct EntryLine<'a> {
     entry: usize,
     points: Vec<(f64, f64)>,
@@ -33,14 +28,14 @@ struct EntryLine<'a> {
 
 pub fn points(totals: &Totals, labels: &[String]) -> Markup {
     let height = (ROW * labels.len() as f64).max(280.0);
-    let frame = PlotArea { width: 860.0, height, last: totals.races };
+    let frame = PlotArea { height, last: totals.races };
     let most = totals.standings[0].points.max(1) as usize;
-    let y = |points: usize| TOP + height * (1.0 - points as f64 / most as f64);
+    let y = |points: usize| height * (1.0 - points as f64 / most as f64);
     let mut traces: Vec<EntryLine> = Vec::new();
     for (place, standing) in totals.standings.iter().enumerate() {
         // A label sits at its line's end, or as near as those above and below it allow.
-        let highest = traces.last().map_or(TOP, |above| above.label_y + ROW);
-        let lowest = TOP + height - ROW * (labels.len() - 1 - place) as f64;
+        let highest = traces.last().map_or(0.0, |above| above.label_y + ROW);
+        let lowest = height - ROW * (labels.len() - 1 - place) as f64;
         let point = |(races, points): &(usize, Vec<u32>)| {
             (frame.x(*races), y(points[standing.entry] as usize))
         };
@@ -57,10 +52,9 @@ pub fn points(totals: &Totals, labels: &[String]) -> Markup {
 
 pub fn laps(race: &ScoredRace, labels: &[String]) -> Markup {
     let cars = &race.result.cars;
-    let rise = (120.0 / cars.len() as f64).max(ROW);
-    let frame =
-        PlotArea { width: 560.0, height: rise * cars.len() as f64, last: race.laps as usize };
-    let y = |place: usize| TOP + rise * (place as f64 - 0.5);
+    let rise = (90.0 / cars.len() as f64).max(ROW);
+    let frame = PlotArea { height: rise * cars.len() as f64, last: race.laps as usize };
+    let y = |place: usize| rise * (place as f64 - 0.5);
     let traces: Vec<_> = (cars.iter().zip(places_by_lap(cars)))
         .map(|(car, places)| {
             let is_corner = |&lap: &usize| {
@@ -101,16 +95,16 @@ fn places_by_lap(cars: &[CarResult]) -> Vec<Vec<usize>> {
     cars.iter().zip(&all).map(places).collect()
 }
 
-/// At most nine round numbers from 0 to `last`.
+/// At most six round numbers from 0 to `last`.
 fn ticks(last: usize) -> impl Iterator<Item = usize> {
-    // A range of 8 or more has whole steps.
-    let ticks = Ticks::between(0.0, last.max(8) as f64, 8.9).values();
+    // A range of 5 or more has whole steps.
+    let ticks = Ticks::between(0.0, last.max(5) as f64, 5.9).values();
     ticks.map(|tick| tick as usize).filter(move |&tick| tick <= last)
 }
 
 impl PlotArea {
     fn x(&self, value: usize) -> f64 {
-        LEFT + self.width * value as f64 / self.last.max(1) as f64
+        100.0 * value as f64 / self.last.max(1) as f64
     }
 
     fn draw(
@@ -120,38 +114,30 @@ impl PlotArea {
         levels: impl Iterator<Item = (usize, f64)>,
         traces: &[EntryLine],
     ) -> Markup {
-        let (right, bottom) = (LEFT + self.width, TOP + self.height);
-        let size = format!("0 0 {:.0} {:.0}", right + RIGHT, bottom + BOTTOM);
+        let (height, percent) = (self.height.round(), |x: f64| format!("{x:.1}%"));
+        let points = |trace: &EntryLine| {
+            Vec::from_iter(trace.points.iter().map(|(x, y)| format!("{x:.2},{y:.0}"))).join(" ")
+        };
         html! {
-            svg.chart viewBox=(size) role="img" aria-label={ (y_name) " by " (x_name.to_lowercase()) } {
-                @for (value, y) in levels {
-                    path.rule d={ "M" (LEFT) "," (y.round()) "H" (right) } {}
-                    text.level x=(LEFT - 8.0) y=(y.round()) { (value) }
+            div.chart {
+                svg width="100%" height=(height) role="img" aria-label={ (y_name) " by " (x_name.to_lowercase()) } {
+                    @for (value, y) in levels {
+                        line x2="100%" y1=(y.round()) y2=(y.round()) {}
+                        text.level x="-8" y=(y.round()) { (value) }
+                    }
+                    @for value in ticks(self.last) { text x=(percent(self.x(value))) y=(height + 14.0) { (value) } }
+                    text x="50%" y=(height + 32.0) { (x_name) }
+                    svg viewBox={ "0 0 100 " (height) } preserveAspectRatio="none" {
+                        @for trace in traces.iter().rev() { polyline style=(colour(trace.entry)) points=(points(trace)) {} }
+                    }
+                    @for trace in traces.iter().filter(|trace| trace.ends_in_retirement) {
+                        @let (x, y) = trace.points[trace.points.len() - 1];
+                        text.out style=(colour(trace.entry)) x=(percent(x)) y=(y.round()) { "×" }
+                    }
                 }
-                @for value in ticks(self.last) {
-                    text x=(self.x(value).round()) y=(bottom.round() + 14.0) { (value) }
+                @for trace in traces {
+                    span style={ (colour(trace.entry)) ";top:" (trace.label_y.round()) "px" } { (text(trace.label)) }
                 }
-                text x=(LEFT + self.width / 2.0) y=(bottom.round() + 34.0) { (x_name) }
-                @for trace in traces.iter().rev() { (trace.draw(right)) }
-            }
-        }
-    }
-}
-
-impl EntryLine<'_> {
-    fn draw(&self, right: f64) -> Markup {
-        let points: Vec<_> = self.points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-        let (end_x, end_y) = self.points[self.points.len() - 1];
-        let mut label: String = self.label.chars().take(MAX_LABEL_CHARS).collect();
-        label.extend((label != self.label).then_some('…'));
-        html! {
-            g.{ "e" (self.entry) } {
-                title { (self.label) }
-                polyline points=(points.join(" ")) {}
-                @if self.ends_in_retirement {
-                    text.out x=(end_x.round()) y=(end_y.round()) { "×" }
-                }
-                text.name x=(right + 12.0) y=(self.label_y.round()) { (label) }
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The tables of a season, which the text and the report each lay out in their own way.
+//! The tables of a season or a heat, which the text and the site each lay out in their own way.
 
 use crate::meeting::season::{ScoredRace, Season, Standing, Totals};
 use crate::meeting::{CarResult, Qualifier, Qualifying};
@@ -8,7 +8,7 @@ use crate::text::{clock, counted, entry_label};
 
 /// A row for each of some entries. The only column of text is the driver.
 pub struct Sheet {
-    /// As [`table`] takes them.
+    /// As the site's tables take them.
     pub headings: &'static [&'static str],
     pub rows: Vec<SheetRow>,
 }
@@ -49,12 +49,12 @@ impl Sheet {
             "<Driver",
             "Points",
             "Wins",
-            "Podiums",
-            "Poles",
-            "Starts",
-            "Retired",
-            "Mean place",
-            "Laps led",
+            "?Podiums",
+            "??Poles",
+            "?Starts",
+            "?Retired",
+            "?Mean place",
+            "??Laps led",
         ];
         let row = |(standing, place): (&Standing, usize)| {
             let Standing { points, wins, podiums, poles, starts, retirements, .. } = standing;
@@ -86,21 +86,21 @@ impl Sheet {
         let headings = &[
             "Place",
             "<Driver",
-            "Start",
-            "Laps",
+            "?Start",
+            "?Laps",
             "Time",
-            "Led",
-            "Mean mph",
-            "Best mph",
+            "??Led",
+            "??Mean mph",
+            "??Best mph",
             "Best lap",
-            "Damage",
-            "Fuel lb",
-            "Stops",
-            "Pit s",
-            "Last stop",
+            "?Damage",
+            "??Fuel lb",
+            "?Stops",
+            "??Pit s",
+            "??Last stop",
             "Points",
         ];
-        let row = |(car, points): (&CarResult, &u32)| SheetRow {
+        let row = |car: &CarResult| SheetRow {
             entry: car.entry,
             cells: vec![
                 car.place.to_string(),
@@ -117,15 +117,18 @@ impl Sheet {
                 car.pit_stops.to_string(),
                 format!("{:.1}", car.pit_time_s),
                 or_dash(car.last_stop_lap.map(|lap| lap.to_string())),
-                points.to_string(),
+                race.points.get(car.place - 1).map(u32::to_string).unwrap_or_default(),
             ],
             remark: remark(car),
         };
-        Self { headings, rows: race.result.cars.iter().zip(&race.points).map(row).collect() }
+        // A league's heat has no points.
+        let headings = &headings[..headings.len() - usize::from(race.points.is_empty())];
+        Self { headings, rows: race.result.cars.iter().map(row).collect() }
     }
 
     pub fn into_text(self) -> String {
         let rows = self.rows.into_iter().map(|row| [row.cells, vec![row.remark]].concat());
-        table(&[self.headings, &["<"]].concat(), rows)
+        let headings = self.headings.iter().map(|heading| heading.trim_start_matches('?'));
+        table(&Vec::from_iter(headings.chain(["<"])), rows)
     }
 }

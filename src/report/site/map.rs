@@ -1,4 +1,4 @@
-//! A track from above. The map is defined once for a meeting, and each race refers to it.
+//! A track from above.
 
 use glam::DVec2;
 use maud::{Markup, html};
@@ -8,7 +8,7 @@ use crate::track::Track;
 /// The most that a chord of the centre line turns through, in radians.
 const CHORD_ANGLE: f64 = 0.08;
 
-pub fn definition(track: &Track, meeting: usize) -> Markup {
+pub fn picture(track: &Track) -> Markup {
     let middle = track.width() / 2.0;
     let mut points = Vec::new();
     for segment in track.segments() {
@@ -34,20 +34,12 @@ pub fn definition(track: &Track, meeting: usize) -> Markup {
         pairs.collect::<Vec<_>>().join(" ")
     };
     html! {
-        svg.defs aria-hidden="true" {
-            symbol #{ "map-" (meeting) } viewBox=(format!("0 0 {:.0} {:.0}", size.x, size.y)) {
-                polygon.road points=(path(&points)) stroke-width=(road.round()) {}
-                polyline.line stroke-width=((road / 3.0).ceil())
-                    points=(path(&[line.position - 0.8 * across, line.position + 0.8 * across])) {}
-                polygon.arrow
-                    points=(path(&[arrow + 1.6 * along, arrow + 0.5 * across, arrow - 0.5 * across])) {}
-            }
+        svg.map role="img" aria-label="Track map" viewBox=(format!("0 0 {:.0} {:.0}", size.x, size.y)) {
+            polygon.road points=(path(&points)) stroke-width=(road.round()) {}
+            polyline.line stroke-width=((road / 3.0).ceil())
+                points=(path(&[line.position - 0.8 * across, line.position + 0.8 * across])) {}
+            polygon.arrow
+                points=(path(&[arrow + 1.6 * along, arrow + 0.5 * across, arrow - 0.5 * across])) {}
         }
-    }
-}
-
-pub fn picture(meeting: usize) -> Markup {
-    html! {
-        svg.map role="img" aria-label="Track map" { use href={ "#map-" (meeting) } {} }
     }
 }
