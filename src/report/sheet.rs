@@ -92,7 +92,7 @@ impl Sheet {
             "??Led",
             "??Mean mph",
             "??Best mph",
-            "Best lap",
+            "?Best lap",
             "?Damage",
             "??Fuel lb",
             "?Stops",

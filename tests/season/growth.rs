@@ -77,7 +77,7 @@ fn the_report_links_each_kept_race_to_its_page() {
     scratch.run(&format!("{SEASON} oval --replays --out out"));
     scratch.run("season --out out --races 2");
     for page in ["replays/1-oval-1.html", "replays/1-oval-2.html"] {
-        assert_has(&scratch.read("out/report.html"), &[&format!("href=\"{page}\"")]);
+        assert_has(&scratch.read("out/report.html"), &[&format!("href=\"{page}#car=")]);
         assert_has(&scratch.read(&format!("out/{page}")), &["<script"]);
     }
 }

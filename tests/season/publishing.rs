@@ -33,14 +33,8 @@ fn with_talkative_entries() -> Scratch {
     scratch
 }
 
-fn talkative_field(scratch: &Scratch) -> String {
-    let [tracks, home, tools] = ["secret-tracks", "secret-home", "secret-tools"]
-        .map(|folder| scratch.path(folder).display().to_string());
-    format!(
-        "{tracks}/oval.trk --entries {home} -d novice -d 'exec:sh {tools}/typed.sh --data={tools}/x' \
-         --driver-logs secret-logs --laps 1 --seed 1 --replays"
-    )
-}
+const FIELD: &str = "secret-tracks/oval.trk --entries secret-home -d novice --laps 1 --seed 1 \
+    -d 'exec:sh secret-tools/typed.sh --data=/secret/x' --driver-logs secret-logs --replays";
 
 fn inflated(bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
@@ -73,9 +67,9 @@ fn everything_in(scratch: &Scratch, folder: &str) -> String {
 /// Gives all that was searched.
 fn assert_publishable(scratch: &Scratch, folder: &str) -> String {
     let all = everything_in(scratch, folder);
-    let home = scratch.path("").display().to_string();
+    // The scratch folder has "$folder" in its name.
     for line in all.lines() {
-        assert!(!line.to_lowercase().contains(MARKER) && !line.contains(&home), "{line:.300}");
+        assert!(!line.to_lowercase().contains(MARKER) && !line.contains("$folder"), "{line:.300}");
     }
     all
 }
@@ -90,10 +84,7 @@ const CAUSES: [&str; 4] = [
 #[test]
 fn a_season_tells_its_organiser_what_it_does_not_publish() {
     let scratch = with_talkative_entries();
-    let command = format!(
-        "season {} --qualify-laps 1 --qualify-cut off --out out",
-        talkative_field(&scratch)
-    );
+    let command = format!("season {FIELD} --qualify-laps 1 --qualify-cut off --out out");
     assert_has(&scratch.notes(&command), &["secret_source"]);
     assert_has(&scratch.run("season --out out --json"), &["secret_source", "SecretError"]);
     assert_eq!(scratch.files("out/replays").len(), 2);
@@ -115,8 +106,7 @@ fn a_league_publishes_no_word_of_an_entry_that_fails_or_is_rejected() {
         scratch.write(&format!("secret-home/{entry}/entry.toml"), file);
     }
     scratch.write("secret-home/g/secret.sh", "echo SecretError >&2");
-    let league =
-        scratch.json(&format!("league out {} --races 1 --field 7", talkative_field(&scratch)));
+    let league = scratch.json(&format!("league out {FIELD} --races 1 --field 7"));
     assert_eq!(league["rejected"].as_array().unwrap().len(), 7);
     assert_has(&league["rejected"].to_string(), &["secret=0.93", "SecretError"]);
     assert_eq!(scratch.files("out/replays").len(), 2);

@@ -16,7 +16,7 @@ use crate::text::counted;
 const MAX_UNFOLDED: usize = 60;
 
 fn title(season: &Season) -> &str {
-    season.title.as_deref().unwrap_or("Chicane season")
+    season.title.as_deref().unwrap_or("Season standings")
 }
 
 pub fn save(folder: &Path, results: &SeasonResults, totals: &Totals) -> Result<PathBuf, SiteError> {

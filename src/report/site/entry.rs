@@ -57,11 +57,12 @@ pub fn add(careers: &mut [Career], race: &SiteRace) {
             career.rivals.entry(rival).or_default()[usize::from(other < place)] += 1;
         }
         let watch = race.watch("../", car);
+        let tick = car.failure.as_ref().and_then(|failure| failure.tick);
         let row = vec![
             race.link(""),
-            text(track),
+            html! { (text(track)) @if is_out { small { "retired" @if let Some(tick) = tick { " on tick " (tick) } } } },
             cell(car.start),
-            html! { (place) span.dim { " of " (placings.len()) } @if is_out { small { "retired" } } },
+            html! { (place) span.dim { " of " (placings.len()) } },
             cell(or_dash(car.best_lap_s.map(clock))),
             watch.clone().unwrap_or_default(),
         ];
