@@ -1,7 +1,7 @@
 //! How well a league's ratings and heats do on known strengths, and what a large one costs to refit.
 //!
-//! `cargo bench --bench league`. A further word (`accuracy` or `refit`) picks one part. It fails if
-//! a target is missed.
+//! `cargo bench --bench league`. A further word (`accuracy`, `refit` or `growth`) picks one part. It
+//! fails if a target is missed.
 
 #[path = "../tests/season/drivers.rs"]
 mod drivers;
@@ -13,9 +13,12 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 use std::{env, fs};
 
+use chicane::entry::EntrySource;
 use chicane::meeting::Length;
-use chicane::meeting::league::{Admission, League, LeagueFolder, Replays};
-use chicane::track::Track;
+use chicane::meeting::league::{Admission, League, LeagueFolder, LeagueRequest, Replays};
+use chicane::meeting::series::{Calendar, SeriesOptions};
+use chicane::report::league::save_site;
+use chicane::track::{Catalogue, Track};
 use cpu_time::ProcessTime;
 use drivers::{Cruiser, oval};
 use simulated::{FIELD, Simulation, mean_score};
@@ -25,8 +28,9 @@ fn main() -> ExitCode {
     let is_met = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["accuracy"] => accuracy(),
         ["refit"] => refit(),
+        ["growth"] => growth(),
         ["read", folder] => read(folder.as_ref()),
-        _ => accuracy() & refit(),
+        _ => accuracy() & refit() & growth(),
     };
     ExitCode::from(u8::from(!is_met))
 }
@@ -59,6 +63,37 @@ fn accuracy() -> bool {
         )
     };
     ![1.0, 2.0, 3.0].map(of_spread).contains(&false)
+}
+
+/// Whole leagues with their sites, in heats of one lap, so that the racing hides little.
+fn growth() -> bool {
+    let cpu_s = |entries: usize| {
+        let (out, track) = (tempfile::tempdir().unwrap(), Catalogue::default().load("bullring"));
+        let request = LeagueRequest {
+            folder: out.path().into(),
+            sources: (0..entries)
+                .map(|entry| EntrySource::Typed(format!("e{entry}=novice")))
+                .collect(),
+            replays: Replays::None,
+            options: SeriesOptions {
+                seed: Some(1),
+                calendar: Some(Calendar(vec![Some(track.unwrap().into())])),
+                programme: &|mut programme| {
+                    programme.regulations.length = Length::Laps(1);
+                    programme
+                },
+                ..Default::default()
+            },
+            ..Default::default()
+        };
+        let used = ProcessTime::now();
+        save_site(out.path(), &request.run().unwrap().results, &Default::default()).unwrap();
+        used.elapsed().as_secs_f64()
+    };
+    let [small, large] = [50, 500].map(cpu_s);
+    let figure =
+        format!("500 entries take {large:.2} CPU s, {:.1} times what 50 do", large / small);
+    report(figure, "15 times", large <= 15.0 * small)
 }
 
 /// Runs a league of 200 entries and 20,000 races, and has a fresh process read it.

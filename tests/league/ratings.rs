@@ -52,3 +52,11 @@ fn tracks_and_grid_slots_are_shared_out_evenly() {
         assert!((mean_slot - 2.5).abs() < 0.35, "{own:?}");
     }
 }
+
+#[test]
+fn a_large_field_gains_from_heats_that_are_drawn_by_single_steps_of_the_fit() {
+    let league = |seed| Simulation::new(222, 2.0, seed);
+    let (coverage, chosen) = mean_score(4, |seed| league(seed).by_choice(20));
+    let (_, random) = mean_score(4, |seed| league(seed).at_random(20));
+    assert!((0.92..0.98).contains(&coverage) && chosen < random, "{coverage} {chosen} {random}");
+}

@@ -53,11 +53,13 @@ impl Simulation {
     /// Gives each entry so many races, in the heats that a league chooses.
     pub fn by_choice(mut self, races: usize) -> Self {
         let mut draw = Draw::new(self.strengths.len(), 1, FIELD, races);
+        let mut ratings = Ratings::unknown(self.strengths.len());
         while draw.heats_to_go() > 0 {
-            for heat in draw.clone().round(&self.fit(), self.orders.len() as u64) {
+            for heat in draw.clone().round(&ratings, self.orders.len() as u64) {
                 heat.grid.iter().enumerate().for_each(|(slot, &car)| draw.note(car, Some(0), slot));
                 self.race(&heat.grid);
             }
+            ratings = ratings.update(self.orders.iter().map(Vec::as_slice));
         }
         self
     }

@@ -196,14 +196,18 @@ struct PairGains {
 
 impl PairGains {
     fn new(ratings: &Ratings, entries: usize) -> Self {
-        let gain = |index: usize| {
-            let (a, b) = (index / entries, index % entries);
+        let gain = |a: usize, b: usize| {
             let (gap, variance) = ratings.gap(a, b);
             // The logistic function's mean over the gap's uncertainty, by the probit approximation.
             let chance = 1.0 / (1.0 + libm::exp(-gap / (1.0 + PI * variance / 8.0).sqrt()));
             (chance * (1.0 - chance) * ratings.leverage(a, b)).sqrt()
         };
-        Self { entries, pairs: (0..entries * entries).map(gain).collect() }
+        let mut pairs = vec![0.0; entries * entries];
+        for (a, b) in (0..entries).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            pairs[a * entries + b] = gain(a, b);
+            pairs[b * entries + a] = pairs[a * entries + b];
+        }
+        Self { entries, pairs }
     }
 
     fn with(&self, entry: usize, rivals: &[usize]) -> f64 {

@@ -124,15 +124,17 @@ impl LeagueFolder {
 
     /// Reads every finished race, and fits the ratings.
     pub fn results(&self) -> Result<LeagueResults, SeriesError> {
-        let mut results = LeagueResults {
+        Ok(self.unrated_results()?.rated())
+    }
+
+    pub(super) fn unrated_results(&self) -> Result<LeagueResults, SeriesError> {
+        Ok(LeagueResults {
             league: self.settings.league.clone(),
             names: self.settings.entries.iter().map(|member| member.name.clone()).collect(),
             rejected: self.settings.rejected.clone(),
-            races: Vec::new(),
-            ratings: Ratings::fit(0, []),
-        };
-        results.extend(self.races_from(0)?);
-        Ok(results)
+            races: self.races_from(0)?,
+            ratings: Ratings::unknown(0),
+        })
     }
 
     /// Adds the files of a league at `path`, which may be `new` there.

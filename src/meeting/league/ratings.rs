@@ -8,6 +8,8 @@
 
 use std::f64::consts::LN_10;
 
+use crate::simd::vectorised;
+
 /// The rating of the average entry.
 const MEAN_RATING: f64 = 1500.0;
 /// As in chess, 400 points more are odds of 10 to 1 of finishing ahead.
@@ -19,6 +21,13 @@ const FIRST_VARIANCE: f64 = 2.0;
 /// Entries that always finish in one order would drive the variance up without end.
 const MAX_VARIANCE: f64 = 25.0;
 const MAX_ITERATIONS: usize = 200;
+/// An iteration costs the cube of the entries, and an update may cost this much. That is enough for
+/// a field of 60 to converge.
+const UPDATE_BUDGET: usize = 10_000_000;
+/// The pivots that one pass over a matrix eliminates.
+const PIVOTS: usize = 4;
+/// A long sum is kept in so many parts, which the processor adds side by side.
+const LANES: usize = 16;
 const TOLERANCE: f64 = 1e-4;
 /// The most that a strength moves in one step, which keeps Newton's method from overshooting.
 const MAX_STEP: f64 = 1.0;
@@ -29,17 +38,39 @@ pub struct Ratings {
     strengths: Vec<f64>,
     /// The covariance of the strengths less their mean, row by row.
     covariance: Vec<f64>,
+    /// The prior's variance.
+    prior: f64,
 }
 
 impl Ratings {
     /// Each order lists some of the `entries`, from the winner down. The order of the orders
     /// changes no bit of the result.
     pub fn fit<'a>(entries: usize, orders: impl IntoIterator<Item = &'a [usize]>) -> Self {
+        Self::unknown(entries).iterate(orders, MAX_ITERATIONS)
+    }
+
+    /// The ratings before any race.
+    pub fn unknown(entries: usize) -> Self {
+        let (strengths, prior) = (vec![0.0; entries], FIRST_VARIANCE);
+        let cell = |index: usize| {
+            prior * (f64::from(index / entries == index % entries) - 1.0 / entries as f64)
+        };
+        Self { strengths, covariance: (0..entries * entries).map(cell).collect(), prior }
+    }
+
+    /// Moves ratings from before the latest `orders` towards the [`fit`](Self::fit) to all of them.
+    /// A large field takes one step, which is close enough to draw heats by.
+    pub fn update<'a>(self, orders: impl IntoIterator<Item = &'a [usize]>) -> Self {
+        let iterations = UPDATE_BUDGET / self.strengths.len().pow(3).max(1);
+        self.iterate(orders, iterations.clamp(1, MAX_ITERATIONS))
+    }
+
+    fn iterate<'a>(self, orders: impl IntoIterator<Item = &'a [usize]>, iterations: usize) -> Self {
         let mut orders: Vec<_> = orders.into_iter().collect();
         orders.sort_unstable();
-        let (mut strengths, mut covariance) = (vec![0.0; entries], Vec::new());
-        let mut prior = FIRST_VARIANCE;
-        for _ in 0..MAX_ITERATIONS {
+        let Self { mut strengths, mut covariance, mut prior } = self;
+        let entries = strengths.len();
+        for _ in 0..iterations {
             let weights: Vec<_> = strengths.iter().map(|&strength| libm::exp(strength)).collect();
             covariance = inverse(curvature(&weights, &orders, prior), entries);
             // Only the prior says anything about the mean.
@@ -72,7 +103,7 @@ impl Ratings {
         for (index, cell) in covariance.iter_mut().enumerate() {
             *cell += doubt * stretch[index / entries] * stretch[index % entries];
         }
-        Self { strengths, covariance }
+        Self { strengths, covariance, prior }
     }
 
     /// The rating of a strength that is measured from the field's mean.
@@ -99,9 +130,18 @@ impl Ratings {
 
     /// By how much the sum of all variances falls for each unit of information on two entries' gap.
     pub(super) fn leverage(&self, a: usize, b: usize) -> f64 {
-        (0..self.strengths.len())
-            .map(|other| (self.covariance(a, other) - self.covariance(b, other)).powi(2))
-            .sum()
+        let size = self.strengths.len();
+        let [(a, a_rest), (b, b_rest)] =
+            [a, b].map(|entry| self.covariance[entry * size..][..size].as_chunks::<LANES>());
+        let mut sums = [0.0; LANES];
+        let mut add = |a: &[f64], b: &[f64]| {
+            sums.iter_mut()
+                .zip(a.iter().zip(b))
+                .for_each(|(sum, (a, b))| *sum += (a - b) * (a - b));
+        };
+        a.iter().zip(b).for_each(|(a, b)| add(a, b));
+        add(a_rest, b_rest);
+        sums.iter().sum()
     }
 
     fn covariance(&self, a: usize, b: usize) -> f64 {
@@ -175,19 +215,53 @@ fn curvature(weights: &[f64], orders: &[&[usize]], prior: f64) -> Vec<f64> {
     curvature
 }
 
-/// Gauss–Jordan elimination, which needs no pivoting on a positive definite matrix.
+/// Gauss–Jordan elimination, which needs no pivoting on a positive definite matrix. Its time goes
+/// into reading the matrix, so each pass takes several pivots.
 fn inverse(mut matrix: Vec<f64>, size: usize) -> Vec<f64> {
-    for pivot in 0..size {
-        let mut own = matrix[pivot * size..][..size].to_vec();
-        let divisor = std::mem::replace(&mut own[pivot], 1.0);
-        own.iter_mut().for_each(|cell| *cell /= divisor);
-        for row in matrix.chunks_mut(size) {
-            let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&own).for_each(|(cell, own)| *cell -= factor * own);
+    for first in (0..size).step_by(PIVOTS) {
+        let block = first..size.min(first + PIVOTS);
+        // Each pivot's row as it is at its turn. A short block is filled up with zeros.
+        let mut owns = [(); PIVOTS].map(|()| vec![0.0; size]);
+        for (own, pivot) in owns.iter_mut().zip(block.clone()) {
+            own.copy_from_slice(&matrix[pivot * size..][..size]);
+            let divisor = std::mem::replace(&mut own[pivot], 1.0);
+            own.iter_mut().for_each(|cell| *cell /= divisor);
+            for row in matrix[first * size..block.end * size].chunks_mut(size) {
+                eliminate(row, own, pivot);
+            }
+            matrix[pivot * size..][..size].copy_from_slice(own);
         }
-        matrix[pivot * size..][..size].copy_from_slice(&own);
+        for (_, row) in matrix.chunks_mut(size).enumerate().filter(|(at, _)| !block.contains(at)) {
+            // The block's own columns give the factors, and so go one pivot at a time.
+            let (mut factors, mut columns) = ([0.0; PIVOTS], [0.0; PIVOTS]);
+            let columns = &mut columns[..block.len()];
+            columns.copy_from_slice(&row[block.clone()]);
+            for pivot in 0..block.len() {
+                factors[pivot] = eliminate(columns, &owns[pivot][block.clone()], pivot);
+            }
+            let owns = owns.each_ref().map(|own| &own[..row.len()]);
+            vectorised(
+                #[inline(always)]
+                || subtract_rows(row, factors, owns),
+            );
+            row[block.clone()].copy_from_slice(columns);
+        }
     }
     matrix
+}
+
+/// Takes the multiple of a pivot's `own` row from a `row` that clears its column, and gives the factor.
+fn eliminate(row: &mut [f64], own: &[f64], pivot: usize) -> f64 {
+    let factor = std::mem::take(&mut row[pivot]);
+    row.iter_mut().zip(own).for_each(|(cell, own)| *cell -= factor * own);
+    factor
+}
+
+#[inline(always)]
+fn subtract_rows(row: &mut [f64], [p, q, r, s]: [f64; PIVOTS], [a, b, c, d]: [&[f64]; PIVOTS]) {
+    for (cell, (((a, b), c), d)) in row.iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+        *cell = *cell - p * a - q * b - r * c - s * d;
+    }
 }
 
 fn product(matrix: &[f64], vector: &[f64]) -> Vec<f64> {

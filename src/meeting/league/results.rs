@@ -120,12 +120,25 @@ fn track_label(track: &TrackId, layouts: &[&TrackId]) -> String {
 }
 
 impl LeagueResults {
-    /// Takes in more races, and fits the ratings again.
-    pub(super) fn extend(&mut self, races: Vec<HeatResult>) {
-        self.races.extend(races);
-        let order = |race: &HeatResult| race.cars.iter().map(|car| car.entry).collect();
-        let orders: Vec<Vec<_>> = self.races.iter().map(order).collect();
-        self.ratings = Ratings::fit(self.names.len(), orders.iter().map(Vec::as_slice));
+    /// The results with their ratings fitted.
+    pub(super) fn rated(self) -> Self {
+        let ratings = Ratings::fit(self.names.len(), self.orders().iter().map(Vec::as_slice));
+        Self { ratings, ..self }
+    }
+
+    /// Updates `ratings` that have seen so many races with each later round in turn. A run that is
+    /// resumed takes the same steps, and so draws the same heats.
+    pub(super) fn catch_up(&self, mut ratings: Ratings, mut seen: usize) -> Ratings {
+        let orders = self.orders();
+        for round in self.races[seen..].chunk_by(|a, b| a.round == b.round) {
+            seen += round.len();
+            ratings = ratings.update(orders[..seen].iter().map(Vec::as_slice));
+        }
+        ratings
+    }
+
+    fn orders(&self) -> Vec<Vec<usize>> {
+        self.races.iter().map(|race| race.cars.iter().map(|car| car.entry).collect()).collect()
     }
 
     /// What is still owed to each entry.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::members::{self, Member, MemberKey};
 use super::review::Review;
 use super::round::{Round, RoundStore};
-use super::{Admission, Heat, HeatResult, LeagueFolder, LeagueResults, Replays};
+use super::{Admission, Heat, HeatResult, LeagueFolder, LeagueResults, Ratings, Replays};
 use crate::entry;
 use crate::meeting::seed;
 use crate::meeting::series::runner::{Fixture, Runner};
@@ -48,7 +48,7 @@ impl LeagueFolder {
         self.make_folders()?;
         self.enrol(members, runner)?;
 
-        let results = self.results()?;
+        let results = self.unrated_results()?;
         let done = results.races.len();
         (runner.options.on_event)(SeriesEvent::Started { to_do: results.heats_to_go(), done });
         let results = self.run_rounds(results, runner, replays)?;
@@ -59,7 +59,7 @@ impl LeagueFolder {
         {
             return Err(SeriesError::Edited(name));
         }
-        Ok(results)
+        Ok(results.rated())
     }
 
     /// Makes these today's `members`, each with its stored races only if it still drives them.
@@ -123,24 +123,27 @@ impl LeagueFolder {
         let mut is_complete = true;
         if self.rounds.iter().any(|round| !self.pending(round, replays).is_empty()) {
             is_complete = self.complete_from(0, runner, replays)?;
-            results = self.results()?;
+            results = self.unrated_results()?;
         }
-        while is_complete && self.draw_round(&results)? {
+        let (mut ratings, mut seen) = (Ratings::unknown(results.names.len()), 0);
+        while is_complete && results.heats_to_go() > 0 {
+            (ratings, seen) = (results.catch_up(ratings, seen), results.races.len());
+            self.draw_round(&results, &ratings)?;
             let latest = self.rounds.len() - 1;
             is_complete = self.complete_from(latest, runner, replays)?;
-            results.extend(self.races_from(latest)?);
+            results.races.extend(self.races_from(latest)?);
         }
         Ok(results)
     }
 
-    /// Draws and keeps the next round, and says whether one was needed.
-    fn draw_round(&mut self, results: &LeagueResults) -> Result<bool, SeriesError> {
+    /// Draws and keeps the next round.
+    fn draw_round(
+        &mut self,
+        results: &LeagueResults,
+        ratings: &Ratings,
+    ) -> Result<(), SeriesError> {
         let (league, number) = (&self.settings.league, self.rounds.len());
-        let heats =
-            results.draw().round(&results.ratings, seed::derive(!league.seed, number as u64));
-        if heats.is_empty() {
-            return Ok(false);
-        }
+        let heats = results.draw().round(ratings, seed::derive(!league.seed, number as u64));
         let replayed = |career: &Vec<(&HeatResult, _)>| {
             let kept = career.iter().filter(|(race, _)| race.replay.is_some());
             kept.map(|(race, _)| race.visited).collect()
@@ -158,7 +161,7 @@ impl LeagueFolder {
         let tracks = self.todays_tracks().iter().map(|(id, _)| id.clone()).collect();
         Round::write(&self.archive, number, entries, tracks, heats.into_iter().map(feature))?;
         self.rounds.extend(Round::read(&self.archive, league, number)?);
-        Ok(true)
+        Ok(())
     }
 
     /// The heats of a round that can still be held, and lack their result, or their replay if all
