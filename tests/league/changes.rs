@@ -41,7 +41,7 @@ fn page_of(scratch: &Scratch, name: &str) -> String {
 /// The ticks on which a text says that a driver gave up.
 fn last_ticks(text: &str) -> BTreeSet<usize> {
     let ticks = text.split("on tick ").skip(1);
-    ticks.map(|rest| rest.split('<').next().unwrap().parse().unwrap()).collect()
+    ticks.map(|rest| rest.split([',', '<']).next().unwrap().parse().unwrap()).collect()
 }
 
 #[test]
