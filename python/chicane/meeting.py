@@ -146,8 +146,9 @@ def season(
 ) -> Result:
     """Runs a championship, with a meeting at each track. Races are 200 miles long by default.
 
-    The settings are those of `race`, and `races`, `practice`, `qualify` and `scoring`. The folder
-    `out` keeps the races, a site and, with `record`, the replays; the same call goes on from there."""
+    The settings are those of `race`, and `races`, `practice`, `qualify`, `scoring` and `title`.
+    The folder `out` keeps the races, a site and, with `record`, the replays; the same call goes on
+    from there."""
     found = None if tracks is None else _tracks(tracks)
     texts = _arguments.texts({**settings, "out": out, "record": record})
     choices = _drivers(drivers) if out is None else _stored(drivers)
@@ -167,7 +168,7 @@ def league(
     With no drivers, it gives the league as it stands.
 
     The settings are those of `race`, and `races`, `field`, `practice` and `title`. `record` keeps
-    every heat's replay or none, in place of each entry's first three."""
+    every heat's replay or none, in place of a few for each entry."""
     names = _stored(drivers)
     found = None if tracks is None else _tracks(tracks)
     texts = _arguments.texts({**settings, "record": record})

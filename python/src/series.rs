@@ -93,6 +93,7 @@ pub fn season(
 ) -> PyResult<String> {
     let mut settings = Settings::new(texts);
     let folder: Option<PathBuf> = settings.take("out", None)?;
+    let title: Option<String> = settings.take("title", None)?;
     let (replays, threads) = (settings.take("record", false)?, threads(&mut settings, &drivers)?);
     let arguments = SeriesArguments::new(settings, tracks, championship)?;
     if replays && folder.is_none() {
@@ -105,13 +106,13 @@ pub fn season(
         };
         let outcome = arguments.run(caller, |options| {
             let folder = folder.clone();
-            SeasonRequest { folder, drivers, replays, options, ..SeasonRequest::default() }.run()
+            SeasonRequest { folder, title, drivers, replays, options, ..SeasonRequest::default() }
+                .run()
         })?;
         let (results, mut json) = (outcome.results(), Vec::new());
         let totals = results.totals().map_err(value_error)?;
         if let Some(folder) = folder.filter(|_| outcome.is_writable) {
-            season_report::save_summaries(&folder, &results, &totals, &caller.stop)
-                .map_err(runtime_error)?;
+            season_report::save_site(&folder, &results, &caller.stop).map_err(runtime_error)?;
         }
         season_report::write_json(&mut json, &results, &totals)?;
         String::from_utf8(json).map_err(runtime_error)
