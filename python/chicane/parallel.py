@@ -191,7 +191,7 @@ class RecordRaceStatistics(gymnasium.vector.VectorWrapper):
         self._restart(fresh)
         return observations, rewards, terminated, truncated, info
 
-    def _restart(self, races: NDArray[np.bool_]) -> None:
+    def _restart(self, races: Any) -> None:
         self._returns[races], self._lengths[races], self._is_active[races] = 0, 0, True
 
 
