@@ -41,7 +41,7 @@ fn every_field_of_a_reply_has_its_effect_and_every_field_sent_is_documented() {
     let scratch = Scratch::empty();
     let script = r#"
         read -r line; echo "$line" > "$0"
-        echo '{"tick": -1, "protocol": 1, "exact": 1}'
+        echo '{"tick": -1, "protocol": 1, "wants_cars": true}'
         read -r line; echo "$line" >> "$0"
         echo '{"tick": 0, "alpha_rad": 0.01, "vc_fps": 22, "fuel_lb": 40, "side_vision": true,' \
              '"pit": {"fuel_lb": 100, "repair": 5}}'"#;
@@ -78,7 +78,7 @@ fn the_server_answers_chicanes_messages_as_its_agent_would_drive() {
     let scratch = Scratch::empty();
     let script = r#"
         read -r line; echo "$line" > "$0"
-        echo '{"tick": -1, "protocol": 1, "wants_cars": true}'
+        echo '{"tick": -1, "protocol": 1, "exact": 1}'
         read -r line; echo "$line" >> "$0""#;
     let (copy, path) = (scratch.path("lines"), in_repository("tests/env/network-1.policy"));
     let agent = SavedNetwork::open(&path, &TrainedFile::load(&path).unwrap()).unwrap();
