@@ -83,3 +83,14 @@ sys.exit('refused')";
     let result = scratch.json("race oval --laps 1 -d ant.py -d novice");
     assert_has(&result.to_string(), &["after saying 'refused'", "finished"]);
 }
+
+#[test]
+fn a_low_limit_on_the_size_of_files_leaves_a_driver_its_pipes() {
+    let scratch = Scratch::new();
+    let race = "ulimit -f 50; exec \"$0\" race oval --laps 1 -d exec:true -d novice";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", race, env!("CARGO_BIN_EXE_chicane")]).current_dir(scratch.path("."));
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_has(&String::from_utf8_lossy(&output.stdout), &["novice"]);
+}

@@ -8,6 +8,7 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicU64;
 
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, fcntl_get_seals, fstat, memfd_create};
+use rustix::process::{Resource, getrlimit};
 
 use super::mailbox::Mailbox;
 
@@ -29,13 +30,17 @@ pub struct PageLayout {
     pub to_chicane: Mailbox,
 }
 
-/// The file of a new page.
-pub fn create_file() -> io::Result<File> {
+/// The file of a new page. There is none under a lower limit on a file's size, as passing it kills.
+pub fn create_file() -> io::Result<Option<File>> {
+    let size = size_of::<PageLayout>() as u64;
+    if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < size) {
+        return Ok(None);
+    }
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
     let file = File::from(memfd_create("chicane-page", flags)?);
-    file.set_len(size_of::<PageLayout>() as u64)?;
+    file.set_len(size)?;
     fcntl_add_seals(&file, SEALS)?;
-    Ok(file)
+    Ok(Some(file))
 }
 
 pub struct Mapping(NonNull<PageLayout>);

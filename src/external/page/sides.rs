@@ -23,12 +23,12 @@ pub struct Page {
 }
 
 impl Page {
-    /// A new page, and its file, which `command` must inherit.
+    /// A new page, if there can be one, and its file, which `command` must inherit.
     pub fn offer(
         command: &mut Command,
         driver_may_yield: bool,
     ) -> io::Result<Option<(Self, File)>> {
-        let file = layout::create_file()?;
+        let Some(file) = layout::create_file()? else { return Ok(None) };
         command.env(VARIABLE, file.as_raw_fd().to_string());
         let (shared, pacer) = (Mapping::new(file.as_fd())?, Pacer::default());
         Ok(Some((Self { shared, pacer, driver_may_yield, patience: None }, file)))
