@@ -37,6 +37,8 @@ const FOLDERS: &[(&str, &str)] = &[
     ("league DIR", "league -d novice -d a=novice --laps 1"),
     ("line --driver-logs", "line oval --driver-logs"),
     ("race --driver-logs", "race oval -d novice --laps 1 --driver-logs"),
+    ("score --driver-logs", "score novice --driver-logs"),
+    ("score --replays", "score novice --replays"),
     ("season --driver-logs", "season oval -d novice --laps 1 --driver-logs"),
     ("season --out", "season oval -d novice --laps 1 --out"),
     ("train racecraft --driver-logs", "train racecraft -o a.policy --driver-logs"),
