@@ -9,7 +9,7 @@ function linkTo(player, hasMoment) {
   const hidden = PARTS.filter((part) => !shows[part]);
   const fields = {
     // Rounding up keeps the time within its tick.
-    t: hasMoment ? Math.ceil(1000 * time - 1e-6) / 1000 : null,
+    t: hasMoment ? Math.ceil(1e4 * time - 1e-6) / 1e4 : null,
     car: chosen,
     camera: follows ? null : "track",
     zoom: zoom === 1 ? null : Number(zoom.toPrecision(4)),
