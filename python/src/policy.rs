@@ -1,5 +1,6 @@
 //! Drivers: named ones, Python's callables, and saved networks.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Once};
 
@@ -52,7 +53,13 @@ pub fn options(caller: &Caller) -> Options {
     PREPARED.call_once(external::prepare_process);
     let usual = Options::default();
     let own = || Python::attach(|py| py.import("sys")?.getattr("executable")?.extract()).ok();
-    Options { python: usual.python.clone().or_else(own), stop: caller.stop.clone(), ..usual }
+    let notify = |message: &str| _ = writeln!(io::stderr(), "{message}");
+    Options {
+        python: usual.python.clone().or_else(own),
+        notify,
+        stop: caller.stop.clone(),
+        ..usual
+    }
 }
 
 /// An entrant for each choice, under the name that the command line would give it.

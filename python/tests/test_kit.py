@@ -43,7 +43,7 @@ class Heir(chicane.Driver):
 
 def written(name):
     """A class of `ANT`, and a file that serves it."""
-    Path("ant.py").write_text(f"{ANT}\nchicane.serve({name})\n")
+    Path("ant.py").write_text(f"{ANT}\nprint('loaded')\nchicane.serve({name})\n")
     names = {}
     exec(ANT, names)  # noqa: S102
     return names[name], "ant.py"
@@ -82,7 +82,7 @@ def test_a_class_drives_alike_here_and_served(capsys):
     assert here == served
     assert "tick 99" in capsys.readouterr().out
     [log] = Path("cache").rglob("*.log")
-    assert "tick 0\n" in log.read_text()
+    assert "loaded\ntick 0\n" in log.read_text()
 
 
 def test_handing_over_to_the_champion_gives_its_race():
@@ -91,7 +91,7 @@ def test_handing_over_to_the_champion_gives_its_race():
         unnamed(chicane.race("kidney", ["k1999", it, "novice"], **settings))
         for it in ("champion", *written("Heir"), chicane.built_in("champion"))
     )
-    assert all(car["pit_stops"] for car in champion)
+    assert any(car["pit_stops"] for car in champion if car["entry"] == 1)
     assert heirs == [champion] * 3
 
 
@@ -234,6 +234,17 @@ def test_a_lane_is_driven_at_its_own_limit(offset):
     assert result["best_lap_s"] == pytest.approx(lane.lap_time_s, rel=0.015)
 
 
+@pytest.mark.parametrize("track", ["hook", "speedway", "switchback"])
+def test_lanes_can_be_changed_at_any_moment(track):
+    offsets = np.random.default_rng(1).choice([0, 0, -8, 8, -21, 21, -40, 40], 999)
+
+    def drive(self, car):
+        return self.line.follow(car, offsets[car.tick // 40])
+
+    result = race(drive, track, laps=3)
+    assert (result["laps"], result["damage_taken"], result["pit_stops"]) == (3, 0, 0)
+
+
 def test_road_coordinates_go_to_the_map_and_back():
     track = chicane.Track("esses")
     distance, to_right = np.arange(1, track.length_ft, 7), np.array([[-3.0], [20.0]])
@@ -296,6 +307,13 @@ def test_a_line_is_made_from_points_or_a_file():
 def test_a_mistake_is_named(mistake, error, message):
     with pytest.raises(error, match=message):
         race(lambda self, car: mistake(car))
+
+
+def test_a_served_drivers_traceback_is_shown(capfd):
+    Path("ant.py").write_text(f"{ANT}\nchicane.serve(Ant(grip=3))\n")
+    [car] = chicane.race("kidney", "ant.py", laps=1)["cars"]
+    assert "ValueError: grip must be" in car["reason"]
+    assert 'ant.py", line 8, in start' in capfd.readouterr().err
 
 
 def test_ctrl_c_ends_a_race_whose_python_driver_is_out():

@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use std::{iter, mem};
 
 use super::{Options, confine};
+use crate::text::printable;
 
 /// What a driver writes beyond this is dropped, so that it cannot fill the disk.
 const MAX_LOG_BYTES: usize = 16 << 20;
@@ -20,8 +21,8 @@ const MAX_LOG_BYTES: usize = 16 << 20;
 const RECENT_LOGS: usize = 50;
 /// Younger logs are kept too, as their run may still be going.
 const MIN_LOG_AGE: Duration = Duration::from_hours(24);
-/// How much of the end of the output is searched for a last line.
-const TAIL_BYTES: usize = 1024;
+/// How much of the end of the output is searched for a last line, and for a traceback.
+const TAIL_BYTES: usize = 4096;
 
 /// What a line of Chicane's own starts with.
 const NOTE: &str = "chicane: ";
@@ -31,6 +32,7 @@ pub struct Log {
     options: Options,
     state: Mutex<LogFile>,
     debug_note: Once,
+    traceback_note: Once,
 }
 
 #[derive(Default)]
@@ -48,6 +50,7 @@ impl Log {
             options: options.clone(),
             state: Mutex::default(),
             debug_note: Once::new(),
+            traceback_note: Once::new(),
         }
     }
 
@@ -74,6 +77,16 @@ impl Log {
             state.file = None;
         }
         Ok(())
+    }
+
+    /// Shows the user the first Python traceback that one of their own drivers ends with.
+    fn show_traceback(&self, tail: &str) {
+        let start = tail.rfind("Traceback (most recent call last):");
+        if let Some(start) = start.filter(|_| self.options.origin.is_users()) {
+            let lines: Vec<_> = tail[start..].lines().map(printable).collect();
+            let text = format!("{}: {}", self.driver, lines.join("\n"));
+            self.traceback_note.call_once(|| (self.options.notify)(&text));
+        }
     }
 
     fn open(&self) -> Option<File> {
@@ -198,6 +211,8 @@ impl LogWriter {
         let says_something = |line: &&str| {
             !line.is_empty() && !line.starts_with("note: ") && !line.starts_with(NOTE)
         };
-        String::from_utf8_lossy(&tail).lines().map(str::trim).rfind(says_something).map(Into::into)
+        let tail = String::from_utf8_lossy(&tail);
+        self.log.iter().for_each(|log| log.show_traceback(&tail));
+        tail.lines().map(str::trim).rfind(says_something).map(Into::into)
     }
 }

@@ -33,7 +33,8 @@ pub struct Options {
     pub cache: PathBuf,
     /// Where logs go, in place of a folder in the cache that keeps only recent ones.
     pub logs: Option<PathBuf>,
-    /// Tells the user that a robot is being compiled, a log has begun, or files were dropped.
+    /// Tells the user that a robot is being compiled, a log has begun, files were dropped, or
+    /// Python has raised an exception.
     pub notify: fn(&str),
     /// What the user calls the options that messages and logs name.
     pub option_names: OptionNames,

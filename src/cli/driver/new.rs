@@ -11,6 +11,7 @@ use crate::external::EXEC_PREFIX;
 use crate::files::{self, FileError};
 
 const PYTHON_DRIVER: &str = include_str!("../../../drivers/examples/driver.py");
+const KIT_DRIVER: &str = include_str!("../../../drivers/examples/kit_driver.py");
 const CPP_DRIVER: &str = include_str!("../../../drivers/examples/driver.cpp");
 const RUST_DRIVER: &str = include_str!("../../../drivers/examples/driver.rs");
 
@@ -20,6 +21,7 @@ const RUST_DRIVER: &str = include_str!("../../../drivers/examples/driver.rs");
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   chicane driver new ant
+  chicane driver new ant --kit
   chicane driver new robots/bee --lang cpp")]
 pub struct Args {
     /// The file to write, with or without its extension; for Rust, the folder
@@ -27,6 +29,9 @@ pub struct Args {
     /// [default: what the extension says, or python]
     #[arg(long, value_enum)]
     lang: Option<Language>,
+    /// Write a Python class on the champion's parts, which needs the Python package
+    #[arg(long)]
+    kit: bool,
     #[command(flatten)]
     force: Force,
 }
@@ -55,6 +60,9 @@ impl Language {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let implied = Language::value_variants().iter().find(|it| args.name.ends_with(it.extension()));
     let language = args.lang.or(implied.copied()).unwrap_or(Language::Python);
+    if args.kit && !matches!(language, Language::Python) {
+        return Err(UsageError("--kit writes a driver in Python only".into()).into());
+    }
     let name = args.name.strip_suffix(language.extension()).unwrap_or(&args.name);
     let last_part = name.rsplit(path::is_separator).next().unwrap_or_default();
     if last_part.trim_matches('.').is_empty() || name.contains(char::is_control) {
@@ -66,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let (preparation, driver) = match language {
         Language::Python => {
-            write(args.force, &[(&file, PYTHON_DRIVER)])?;
+            write(args.force, &[(&file, if args.kit { KIT_DRIVER } else { PYTHON_DRIVER })])?;
             (String::new(), file)
         }
         Language::Cpp => {

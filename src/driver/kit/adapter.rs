@@ -12,7 +12,8 @@ use crate::sim::{Controls, Situation};
 use crate::stop::{StopToken, Stopped};
 use crate::track::Track;
 
-/// Feet a second of a typical lap, from which the crew guesses the fuel of a pilot without a line.
+/// Feet a second of a typical lap, from which the crew guesses the fuel. A line would say too
+/// little, as a pilot that changes lanes burns more.
 const TYPICAL_SPEED: f64 = 80.0;
 
 /// The user's part of a driver. It drives one car.
@@ -104,11 +105,10 @@ impl Driver for KitDriver {
         let fuel = starting.map_or(0.0, |mut crew| attend(&mut crew, Controls::default()).fuel);
         let mut answer = self.pilot.drive(CarView::new(session, situation, servo.clone(), fuel))?;
 
-        if let Some(line) = answer.line.filter(|_| situation.is_starting()) {
-            *crew = line.crew();
-            if answer.debug.whole_line().is_none() {
-                answer.debug.set_whole_line((&line.line).into());
-            }
+        if let Some(line) = answer.line.filter(|_| situation.is_starting())
+            && answer.debug.whole_line().is_none()
+        {
+            answer.debug.set_whole_line((&line.line).into());
         }
         let assisted = attend(crew, servo.controls(situation.me, answer.command));
         let controls = answer.built_in.map_or(assisted, |own| {

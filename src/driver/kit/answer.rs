@@ -30,7 +30,7 @@ pub struct Answer {
     pub pit: Option<PitOrder>,
     /// What the pilot was thinking.
     pub debug: DebugData,
-    /// The line that the command follows. The crew plans its stints by the first answer's line.
+    /// The line that the command follows. The first answer's is shown as the driver's line.
     pub(super) line: Option<Arc<RacingLine>>,
     /// The controls of the built-in driver that gave the answer. Such a driver needs no assists.
     pub(super) built_in: Option<Controls>,

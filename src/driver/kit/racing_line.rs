@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec2;
 
 use super::{Answer, Command, KitError};
+use crate::driver::Params;
 use crate::driver::racecraft::controller::{self, PathTarget};
-use crate::driver::{Crew, Params};
 use crate::line::{Deviation, Envelope, Line};
 use crate::sim::Car;
 use crate::track::Track;
@@ -17,16 +17,16 @@ const LANE_SPACING: f64 = 4.0;
 const LANE_MARGIN: f64 = 2.0;
 /// Within this many feet, a car counts as in its lane.
 const IN_LANE: f64 = 1.0;
-/// The ft/s² with which a change of lane begins and ends, and its steepest slope.
+/// The ft/s² with which a change of lane begins and ends, its most ft/s, and its steepest slope.
 const SWERVE: f64 = 10.0;
-const EASING: f64 = 4.0;
+const EASING: f64 = 3.0;
+const MAX_DRIFT: f64 = 10.0;
 const MAX_SLOPE: f64 = 0.25;
 /// The share of grip that is held back for each ft/s of drift across the lanes.
-const DRIFT_RESERVE: f64 = 0.025;
+const DRIFT_RESERVE: f64 = 0.015;
 /// Acceleration for each ft/s by which the car is below a speed that it was asked to keep to.
 const SPEED_GAIN: f64 = 8.0;
-/// A pilot may weave or pass, and so burn more than its line does.
-const PARAMS: Params = Params { fuel_factor: 1.06, fuel_reserve: 1.2, ..Params::DEFAULT };
+const PARAMS: &Params = &Params::DEFAULT;
 
 /// A line and the lanes beside it. A lane is the line [shifted](Line::shifted) across the road, and
 /// has its own speeds.
@@ -51,10 +51,6 @@ impl RacingLine {
         let lanes = vec![OnceLock::new(); 2 * (track.width() / LANE_SPACING).ceil() as usize + 1];
         let (track, margin) = (Arc::clone(track), margin.max(LANE_MARGIN));
         Arc::new(Self { track, line, envelope: *envelope, margin, lanes })
-    }
-
-    pub(super) fn crew(&self) -> Crew {
-        Crew::for_line(&self.track, &self.line, &self.envelope, &PARAMS)
     }
 
     /// Refuses a `track` that is not the line's.
@@ -90,28 +86,32 @@ impl RacingLine {
         // On the way, the car steers and brakes as the lane that it is crossing demands.
         let gap = goal.offset.abs();
         let here = if gap > IN_LANE { self.crossing(lane, car) } else { goal };
-        let goal_limit = goal.limit_squared.sqrt();
-        let closing = (PARAMS.offset_gain / PARAMS.drift_gain * gap)
-            .min((2.0 * EASING * gap).sqrt())
-            .min(MAX_SLOPE * car.speed);
-        let waits = gap > IN_LANE && car.speed > goal_limit + 1.0;
-        let error = here.drift + if waits { 0.0 } else { closing.copysign(goal.offset) };
-        let most = if gap > IN_LANE { SWERVE / PARAMS.drift_gain } else { f64::INFINITY };
+        let (side, mut max_acceleration) =
+            (goal.offset.signum(), SPEED_GAIN * (max_speed - car.speed));
+        let mut closing =
+            (PARAMS.offset_gain / PARAMS.drift_gain * gap).min((2.0 * EASING * gap).sqrt());
+        let mut max_push = f64::INFINITY;
+        if gap > IN_LANE {
+            // Lanes run together at a wall, which closes the gap without any steering.
+            let merging = (side * (here.drift - goal.drift)).max(0.0);
+            // The car keeps to its present lane until it is slow enough for the new one.
+            let spare_speed = goal.limit_squared.min(here.limit_squared).sqrt() - car.speed;
+            closing = (closing.min(MAX_DRIFT).min(MAX_SLOPE * car.speed) - merging).max(0.0)
+                * (spare_speed + 1.0).clamp(0.0, 1.0);
+            let braking = goal.limit_acceleration.min(here.limit_acceleration);
+            max_acceleration = max_acceleration.min(braking + SPEED_GAIN * spare_speed);
+            max_push = SWERVE / PARAMS.drift_gain;
+        }
         let share = 1.0 / (1.0 + DRIFT_RESERVE * (here.drift.abs() - 1.0).max(0.0));
         let path = Deviation {
-            offset: here.offset - here.offset.clamp(-IN_LANE, IN_LANE),
-            drift: error.clamp(-most, most),
+            offset: 0.0,
+            drift: side * (side * here.drift + closing).min(max_push),
             curvature: here.curvature,
             limit_squared: share * here.limit_squared,
             limit_acceleration: share * here.limit_acceleration,
         };
-        let mut max_acceleration = SPEED_GAIN * (max_speed - car.speed);
-        if gap > IN_LANE {
-            let for_goal = goal.limit_acceleration + SPEED_GAIN * (goal_limit - car.speed);
-            max_acceleration = max_acceleration.min(for_goal);
-        }
         let grip = Envelope::new(self.envelope.surface, 1.0).grip;
-        controller::acceleration(car, &PathTarget { path, max_acceleration }, grip, &PARAMS)
+        controller::acceleration(car, &PathTarget { path, max_acceleration }, grip, PARAMS)
     }
 
     fn deviation(&self, lane: usize, car: &Car) -> Deviation {

@@ -64,7 +64,21 @@ impl JsonLines {
         self.process.send(&self.line, by).map(|()| self.line.clear())
     }
 
-    fn receive(&mut self, by: &mut Deadline) -> Result<Reply, ExchangeError> {
+    /// The reply to a session. Only a driver that calls `chicane.serve` may print before that reply.
+    fn receive_greeting(&mut self, by: &mut Deadline) -> Result<Reply, ExchangeError> {
+        let mut complaint = None;
+        match (self.receive(by, &mut complaint), complaint) {
+            (reply @ Ok(Reply { exact: Some(_), .. }), _) | (reply, None) => reply,
+            (_, Some(complaint)) => Err(complaint),
+        }
+    }
+
+    /// Text that comes before a session's reply goes to the log, and leaves a `complaint`.
+    fn receive(
+        &mut self,
+        by: &mut Deadline,
+        complaint: &mut Option<ExchangeError>,
+    ) -> Result<Reply, ExchangeError> {
         for _ in 0..=MAX_STRAY_LINES {
             let (is_packed, mut searched) = (self.is_packed, 0);
             let length = |bytes: &[u8]| {
@@ -83,7 +97,14 @@ impl JsonLines {
                     (Reply { tick, alpha_rad, vc_fps, ..Reply::default() }, Cow::default())
                 }
                 None if line.is_empty() => continue,
-                None => parse_reply(line).map_err(|cause| garbled(line, &cause, by))?,
+                None => match parse_reply(line).map_err(|cause| garbled(line, &cause, by)) {
+                    Err(error) if by.tick == NEW_SESSION && !line.starts_with(b"{\"") => {
+                        self.log.write(bytes);
+                        complaint.get_or_insert(error);
+                        continue;
+                    }
+                    reply => reply?,
+                },
             };
             if reply.tick == by.tick {
                 self.debug = DebugData::default();
@@ -120,7 +141,7 @@ impl Connection for JsonLines {
             false => self.line = [&json, &b"\n"[..]].concat(),
         }
         self.send_line(&mut by)?;
-        let reply = self.receive(&mut by)?;
+        let reply = self.receive_greeting(&mut by)?;
         (self.wants_cars, self.is_packed) = (reply.wants_cars, reply.packed);
         self.is_exact = reply.exact.is_some();
         if reply.exact.is_some_and(|version| version != STATE_VERSION) {
@@ -175,7 +196,7 @@ impl Connection for JsonLines {
     }
 
     fn receive_controls(&mut self, mut by: Deadline) -> Result<Controls, ExchangeError> {
-        let reply = self.receive(&mut by)?;
+        let reply = self.receive(&mut by, &mut None)?;
         let (Some(alpha), Some(vc)) = (reply.alpha_rad, reply.vc_fps) else {
             return Err(
                 by.failure(NotFinite, "gave no number for alpha_rad or vc_fps (null, or NaN?)")
