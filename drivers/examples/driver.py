@@ -1,6 +1,6 @@
 """A Chicane driver. It keeps to a lane, and brakes for the corners and cars ahead.
 
-Chicane's docs/tutorial.md makes it faster, and docs/protocol.md lists all that it is told.
+Chicane's docs/protocol-tutorial.md makes it faster, and docs/protocol.md lists what it is told.
 Standard output is for replies; print your own messages with file=sys.stderr.
 """
 
