@@ -203,22 +203,23 @@ impl Car {
         cars.map(|car| CarState { view: Arc::clone(&self.0), index: car.index }).collect()
     }
 
-    /// A rollout's arrays by their names. `run` gives the columns.
+    /// A rollout's arrays by their names. `run` runs the rollout.
     pub fn roll_out<'py>(
         &self,
         py: Python<'py>,
         (shape, ticks): (&[usize], usize),
         (rivals, fields): (bool, Option<Vec<String>>),
-        run: impl FnOnce(&Rollout) -> PyResult<Vec<Vec<f64>>>,
+        run: impl FnOnce(&Rollout) -> PyResult<Vec<f64>>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let names = match &fields {
             Some(fields) => fields.iter().map(String::as_str).collect(),
             None => Rollout::usual_fields(rivals),
         };
         let rollout = Rollout::new(&self.0, [shape.iter().product(), ticks], &names, rivals);
-        let (columns, arrays) = (run(&rollout.map_err(value_error)?)?, PyDict::new(py));
-        for (name, column) in names.iter().zip(columns) {
-            arrays.set_item(name, column.into_pyarray(py).reshape([shape, &[ticks]].concat())?)?;
+        let (values, arrays) = (run(&rollout.map_err(value_error)?)?, PyDict::new(py));
+        let values = values.into_pyarray(py).reshape([&[names.len()], shape, &[ticks]].concat())?;
+        for (index, name) in names.iter().enumerate() {
+            arrays.set_item(name, values.get_item(index)?)?;
         }
         Ok(arrays)
     }
@@ -291,7 +292,9 @@ with_getters! {
         self.roll_out(py, (&[count], ticks), (rivals, fields), |rollout| {
             let array = floats(accelerations)?;
             let numbers = array.as_slice()?;
-            numbers.iter().try_for_each(|&number| finite("accelerations", number).map(drop))?;
+            if let Some(&number) = numbers.iter().find(|number| !number.is_finite()) {
+                finite("accelerations", number)?;
+            }
             let pair = |number, tick| numbers.as_chunks::<2>().0[number * ticks + tick];
             let command = if raw { Command::Wheel } else { Command::Acceleration };
             Ok(py.detach(|| rollout.run(|number, tick, _| command(pair(number, tick).into()))))

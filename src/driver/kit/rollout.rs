@@ -69,13 +69,13 @@ impl<'a> Rollout<'a> {
         Ok(Self { view, count, ticks, fields, rivals: forecasts.collect::<Result<_, _>>()? })
     }
 
-    /// Runs each candidate by the `command` for its number, the tick and its car. The result has a
-    /// list for each field, with the ticks of one candidate after those of another.
-    pub fn run(&self, command: impl Fn(usize, usize, &Car) -> Command) -> Vec<Vec<f64>> {
+    /// Runs each candidate by the `command` for its number, the tick and its car. The result's axes are
+    /// the field, the candidate and the tick. It is one block, which the allocator can use again.
+    pub fn run(&self, command: impl Fn(usize, usize, &Car) -> Command) -> Vec<f64> {
         let Self { view, count, ticks, .. } = *self;
         let rivals = self.rivals.iter().map(|forecast| &forecast[0]);
         let start = Simulator::look_ahead(&view.session.circuit.track, &view.situation(), rivals);
-        let mut columns: Vec<_> = self.fields.iter().map(|_| vec![0.0; count * ticks]).collect();
+        let mut values = vec![0.0; self.fields.len() * count * ticks];
         let mut batch = vec![(start.clone(), view.servo.clone()); BATCH.min(count)];
         for first in (0..count).step_by(BATCH) {
             let batch = &mut batch[..BATCH.min(count - first)];
@@ -98,17 +98,17 @@ impl<'a> Rollout<'a> {
                         for (number, (sim, _)) in (first..).zip(&mut *batch) {
                             sim.observe();
                             sim.replace_rivals(self.rivals.iter().map(|path| &path[tick + 1]));
-                            self.record(sim, &start, &mut columns, number * ticks + tick);
+                            self.record(sim, &start, &mut values, number * ticks + tick);
                         }
                     }
                 },
             );
         }
-        columns
+        values
     }
 
     #[inline(always)]
-    fn record(&self, sim: &Simulator, start: &Simulator, columns: &mut [Vec<f64>], at: usize) {
+    fn record(&self, sim: &Simulator, start: &Simulator, values: &mut [f64], at: usize) {
         let (me, rivals) = (&sim.cars()[0], &sim.cars()[1..]);
         let progress = me.distance_covered() - start.cars()[0].distance_covered();
         #[rustfmt::skip]
@@ -117,8 +117,8 @@ impl<'a> Rollout<'a> {
             me.road.to_right, me.damage.into(), progress, me.road.cross_speed, me.fuel_left(),
             me.alpha, me.vc,
         ];
-        for (column, &field) in columns.iter_mut().zip(&self.fields) {
-            column[at] = match plain.get(field) {
+        for (column, &field) in self.fields.iter().enumerate() {
+            values[column * self.count * self.ticks + at] = match plain.get(field) {
                 Some(&value) => value,
                 None if field == plain.len() => libm::atan2(me.velocity.y, me.velocity.x),
                 None => rivals.iter().map(|rival| gap(me, rival)).fold(f64::INFINITY, f64::min),

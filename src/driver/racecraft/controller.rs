@@ -52,12 +52,19 @@ pub fn acceleration(
 }
 
 /// The best controls within the angle that the wheel can reach in one tick.
+#[inline(always)]
 pub fn within_reach(car: &Car, wanted: Controls) -> Controls {
     let alpha =
         wanted.alpha.max(car.steered_alpha - STEERING_STEP).min(car.steered_alpha + STEERING_STEP);
     if alpha == wanted.alpha || car.is_cooling_down() {
         return wanted;
     }
+    at_angle(car, wanted, alpha)
+}
+
+/// The controls with this `alpha` that come closest to the `wanted` ones.
+#[inline(never)]
+fn at_angle(car: &Car, wanted: Controls, alpha: f64) -> Controls {
     // Less slip in the same direction gives nearly the same force. If the wheel is still turned
     // too far, or the wrong way, only the forward slip can be kept.
     let ((sin, cos), (wanted_sin, wanted_cos)) = (libm::sincos(alpha), libm::sincos(wanted.alpha));
