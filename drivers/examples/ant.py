@@ -10,8 +10,8 @@ OFFSETS_FT = [0, -4, 4, -8, 8, -16, 16, -24, 24, -36, 36]
 
 class Ant(chicane.Driver):
     grip: float = 0.995
-    ticks: int = 50  # how far to look ahead
-    room_ft: float = 2.0  # to leave between two cars
+    ticks: int = 36  # how far to look ahead
+    room_ft: float = 0.5  # to leave between two cars
 
     def start(self, session: chicane.Session) -> None:
         self.line = session.track.racing_line(grip=self.grip, margin_ft=1.0)

@@ -320,6 +320,8 @@ def test_ctrl_c_ends_a_race_whose_python_driver_is_out():
     def drive(self, car):
         return Controls(0, 200)
 
+    # A job that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         race(drive, rivals=["champion"] * 8, laps=100_000)

@@ -17,8 +17,8 @@ const LANE_SPACING: f64 = 4.0;
 const LANE_MARGIN: f64 = 2.0;
 /// Within this many feet, a car counts as in its lane.
 const IN_LANE: f64 = 1.0;
-/// The ft/s² with which a change of lane begins and ends, its most ft/s, and its steepest slope.
-const SWERVE: f64 = 10.0;
+/// The ft/s² with which a change of lane begins, and with which it ends; its most ft/s, and its steepest slope.
+const SWERVE: f64 = 20.0;
 const EASING: f64 = 3.0;
 const MAX_DRIFT: f64 = 10.0;
 const MAX_SLOPE: f64 = 0.25;
