@@ -36,7 +36,12 @@ def test_the_page_the_notebook_and_the_examples_agree():
 def test_the_notebook_ends_in_a_win_over_k1999():
     cells = nbclient.execute(notebook(), timeout=None).cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    values = [it.data["text/plain"] for it in outputs if "data" in it]
+    values = [
+        it.data["text/plain"]
+        for it in outputs
+        if list(it.get("data", [])) == ["text/plain"]
+    ]
+    assert "<iframe" in outputs[-2].data["text/html"]
     _, (k1999, first, fast), behind, lanes, passed, verdict = map(
         ast.literal_eval, values
     )
