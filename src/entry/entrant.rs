@@ -15,6 +15,8 @@ use crate::track::Track;
 pub(super) struct NamedEntrant {
     pub inner: Arc<dyn Entrant>,
     pub name: String,
+    /// The name without a command's arguments, or the path that tells it from a namesake.
+    pub public_name: String,
     /// The inner entrant's fingerprint, joined with the digests of any bundle and its options.
     pub fingerprint: String,
     /// The user's files that no output may replace, with the main one first.
@@ -33,6 +35,7 @@ impl NamedEntrant {
     pub fn new(inner: Arc<dyn Entrant>) -> Self {
         Self {
             name: inner.name().to_owned(),
+            public_name: inner.name().to_owned(),
             fingerprint: inner.fingerprint(),
             inner,
             inputs: Vec::new(),
@@ -51,7 +54,19 @@ impl NamedEntrant {
 /// The same entrant under another name.
 pub fn rename(entrant: Arc<dyn Entrant>, name: String) -> Arc<dyn Entrant> {
     let named = NamedEntrant::downcast(&*entrant).cloned();
-    Arc::new(NamedEntrant { name, ..named.unwrap_or_else(|| NamedEntrant::new(entrant)) })
+    let named = named.unwrap_or_else(|| NamedEntrant::new(entrant));
+    Arc::new(NamedEntrant { public_name: name.clone(), name, ..named })
+}
+
+/// The name under which an entrant may be published. Another entrant may have it too.
+pub fn public_name(entrant: &dyn Entrant) -> &str {
+    NamedEntrant::downcast(entrant).map_or(entrant.name(), |named| &named.public_name)
+}
+
+pub(super) fn with_public_name(entrant: Arc<dyn Entrant>, name: &str) -> Arc<dyn Entrant> {
+    let named = NamedEntrant::downcast(&*entrant).cloned();
+    let named = named.unwrap_or_else(|| NamedEntrant::new(entrant));
+    Arc::new(NamedEntrant { public_name: name.into(), ..named })
 }
 
 /// The user's files that an entrant was made from, which no output may replace.

@@ -57,6 +57,8 @@ impl DriverSpec {
         if super::names::is_invisible(&entrant.name) {
             return Err(DriverError::BlankName);
         }
+        let given = self.name.clone().or_else(|| self.command_stem());
+        entrant.public_name = given.unwrap_or_else(|| entrant.name.clone());
         entrant.inputs.extend(self.entry_files.iter().cloned());
         entrant.claims = self.claims();
         Ok(Arc::new(entrant))

@@ -28,7 +28,7 @@ mod paths;
 mod roster;
 mod spec;
 
-pub use entrant::{bundle_of, check_start, files_of, rename, unconfined_notice};
+pub use entrant::{bundle_of, check_start, files_of, public_name, rename, unconfined_notice};
 pub use error::{DriverError, EntryError};
 pub use file::{EntryFile, ParamValues};
 pub use id::DriverId;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::entrant::{files_of, unconfined_notice};
+use super::entrant::{files_of, public_name, unconfined_notice, with_public_name};
 use super::error::{DriverError, EntryError};
 use super::field::FieldContext;
 use super::file::ENTRY_FILE;
@@ -127,7 +127,10 @@ pub fn load_with_own_names(sources: &[EntrySource], options: &Options) -> Vec<(S
     let renamed = distinct.into_iter().zip(names::tell_apart(&known)).zip(known);
     let mut renamed = renamed.map(|(((source, loaded), name), (own_name, _))| match loaded {
         // Only a loaded robot knows its own name, and its log must have the new one.
-        Ok(_) if name != own_name => (own_name, source.load(Some(&name), context, options)),
+        Ok(first) if name != own_name => {
+            let again = source.load(Some(&name), context, options);
+            (own_name, again.map(|again| with_public_name(again, public_name(&*first))))
+        }
         _ => (own_name, loaded.map_err(|rejected| Rejected { name, ..rejected })),
     });
 

@@ -39,14 +39,23 @@ impl DriverSpec {
         let base = self.origin.folder();
         let main = match (&self.origin, self.driver.strip_prefix(EXEC_PREFIX)) {
             (Origin::OwnFolder(folder), _) => Some(folder.clone()),
-            (_, Some(command)) => {
-                let words = shell_words::split(command).unwrap_or_default();
-                let is_own = |path: &PathBuf| path.is_file() && !parent(path).ends_with("bin");
-                words.iter().map(|word| base.join(word)).find(is_own)
-            }
+            (_, Some(command)) => self.own_file(&shell_words::split(command).unwrap_or_default()),
             (_, None) => self.is_file().then(|| base.join(file_in(&self.driver))),
         };
         main.iter().chain(&self.entry_files).map(|path| files::resolve(path)).collect()
+    }
+
+    /// The stem of a command's own file, or else of its program.
+    pub(super) fn command_stem(&self) -> Option<String> {
+        let words = shell_words::split(self.driver.strip_prefix(EXEC_PREFIX)?).ok()?;
+        let file = self.own_file(&words).or_else(|| words.first().map(PathBuf::from))?;
+        Some(file.file_stem()?.to_string_lossy().into_owned())
+    }
+
+    /// The first of a command's `words` that is a file, and not an installed program.
+    fn own_file(&self, words: &[String]) -> Option<PathBuf> {
+        let is_own = |path: &PathBuf| path.is_file() && !parent(path).ends_with("bin");
+        words.iter().map(|word| self.origin.folder().join(word)).find(is_own)
     }
 
     /// What an entry file at `path` must hold to be this driver.

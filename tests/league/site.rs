@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::scratch::{Scratch, assert_has};
+use crate::scratch::{Scratch, assert_has, in_repository};
 
 fn page_of(scratch: &Scratch, entry: &str) -> String {
     let mut pages =
@@ -114,4 +114,15 @@ fn a_name_is_whole_and_cannot_reverse_text_or_be_invisible() {
         assert!(!shown.contains(['\u{202e}', '\u{200b}']));
     }
     scratch.refuses("race oval -d in/2.toml", 1, &["invisible"]);
+}
+
+#[test]
+fn a_released_league_knows_the_entries_whose_names_it_hid_in_part() {
+    let scratch = Scratch::new();
+    scratch.copy(&in_repository("tests/league/samples/hidden-words"), "out");
+    scratch.write("ff.toml", "name = 'Fast /Furious'\ndriver = 'novice'");
+    let races = scratch.files("out/races");
+    let notes = scratch.notes("league out -d novice -d ff.toml");
+    assert!(!notes.contains("dropped") && scratch.files("out/races") == races, "{notes}");
+    assert_has(&scratch.read("out/index.html"), &["Fast /Furious"]);
 }

@@ -34,7 +34,7 @@ fn with_talkative_entries() -> Scratch {
 }
 
 const FIELD: &str = "secret-tracks/oval.trk --entries secret-home -d novice --laps 1 --seed 1 \
-    -d 'exec:sh secret-tools/typed.sh --data=/secret/x' --driver-logs secret-logs --replays";
+    -d 'exec:sh secret-tools/typed.sh -I/secret/x --key=secret' --driver-logs secret-logs --replays";
 
 fn inflated(bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
@@ -144,6 +144,39 @@ fn a_released_league_becomes_fit_to_publish() {
     scratch.write("league/league.json", settings);
     assert_eq!(scratch.json("league league")["rejected"][0]["name"], "bee");
     assert_has(&assert_publishable(&scratch, "league"), &["on tick 7, the driver exited"]);
+}
+
+#[test]
+fn namesakes_are_numbered_and_publish_no_argument_or_folder() {
+    let scratch = Scratch::new();
+    scratch.write("t.sh", READY);
+    scratch.write("secret-a/ant.toml", "driver = 'novice'");
+    scratch.write("secret-b/ant.toml", "driver = 'novice'");
+    let field = "oval -d 'exec:sh t.sh ../secret/w.bin' -d 'exec:sh t.sh --key=secret' \
+        -d secret-a/ant.toml -d secret-b/ant.toml --laps 1 --seed 1";
+    for (command, folder) in [("season --out final", "final"), ("league ladder", "ladder")] {
+        assert_has(&scratch.notes(&format!("{command} {field} --races 1")), &["races as t #2"]);
+        assert!(!scratch.notes(&format!("{command} {field} --races 2")).contains("dropped"));
+        assert_has(&assert_publishable(&scratch, folder), &["\"t #2\"", "\"ant #2\""]);
+    }
+}
+
+#[test]
+fn a_released_season_that_lacks_its_drivers_keeps_no_old_summary() {
+    let scratch = Scratch::new();
+    scratch.copy(&in_repository("tests/released/ba59fa1/season"), "old");
+    scratch.write(
+        "old/settings.json",
+        scratch.read("old/settings.json").replace("\"ant\"", "\"t /x\""),
+    );
+    std::fs::remove_dir_all(scratch.path("old/races")).unwrap();
+    scratch.write("old/ant.py", "");
+    let output = scratch.command("season --out old").output().unwrap();
+    assert!(!output.status.success());
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["'t /x'", "season's own: ant.py"]);
+    for summary in chicane::meeting::season::SeasonFolder::SUMMARIES {
+        assert!(!scratch.path("old").join(summary).exists(), "{summary}");
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn hostile_season() -> Scratch {
         scratch.write(name, scratch.read("oval.trk"));
     }
     scratch.write("quitter.sh", r#"read -r session; echo '{"tick": -1, "protocol": 1}'"#);
-    let drivers = r#"-d novice -d k1999 -d "exec:sh quitter.sh '<script>'""#;
+    let drivers = r#"-d novice -d k1999 -d "<script>=exec:sh quitter.sh""#;
     scratch.run(&format!(
         "season <script> =1+1 {drivers} --laps 2 --races 2 --out out --records r --driver-logs logs"
     ));

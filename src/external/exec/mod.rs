@@ -109,14 +109,7 @@ fn name(words: &[String], base: &Path) -> String {
         path.is_file() && !path.parent().is_some_and(|folder| folder.ends_with("bin"))
     };
     let own = words.iter().position(is_own_file).unwrap_or(0);
-    // A name is published, so a path from the root gives only its last part.
-    let shorten = |part: &str| match Path::new(part) {
-        path if path.has_root() => path.file_name().unwrap_or_default().display().to_string(),
-        _ => part.to_owned(),
-    };
-    let argument = |word: &String| Vec::from_iter(word.split('=').map(shorten)).join("=");
-    let words =
-        iter::once(stem(Path::new(&words[own]))).chain(words[own + 1..].iter().map(argument));
+    let words = iter::once(stem(Path::new(&words[own]))).chain(words[own + 1..].iter().cloned());
     let name: String = words.collect::<Vec<_>>().join(" ").chars().take(MAX_NAME_LETTERS).collect();
     name.trim_end().to_owned()
 }

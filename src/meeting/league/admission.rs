@@ -30,7 +30,7 @@ pub struct Admission {
 pub struct Applicant {
     /// The driver, under a name that tells it from today's namesakes, perhaps by a path.
     pub entrant: Arc<dyn Entrant>,
-    /// The name that the driver would have with no namesake.
+    /// The driver's [`public_name`](entry::public_name).
     pub(super) own_name: String,
     /// A digest of where the driver came from, which tells it from a namesake in later runs.
     pub(super) origin: String,
@@ -38,8 +38,8 @@ pub struct Applicant {
 
 impl From<Arc<dyn Entrant>> for Applicant {
     fn from(entrant: Arc<dyn Entrant>) -> Self {
-        let own_name = entrant.name().to_owned();
-        Self { origin: digest::of_json(&own_name), own_name, entrant }
+        let own_name = entry::public_name(&*entrant).to_owned();
+        Self { origin: digest::of_json(&entrant.name()), own_name, entrant }
     }
 }
 
@@ -66,11 +66,9 @@ impl Admission {
         for (source, (own_name, loaded)) in sources.iter().zip(field) {
             match loaded {
                 Ok(entrant) => {
-                    admission.admitted.push(Applicant {
-                        entrant,
-                        own_name,
-                        origin: origin(source),
-                    });
+                    admission
+                        .admitted
+                        .push(Applicant { origin: origin(source), ..Applicant::from(entrant) });
                 }
                 Err(rejected) if is_organisers_fault(source, &rejected.error) => {
                     return Err(SeriesError::Driver(Box::new(rejected)));

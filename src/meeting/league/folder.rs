@@ -117,6 +117,9 @@ impl LeagueFolder {
         let folder = Self { archive, settings, rounds, tracks };
         if is_old && folder.archive.is_writable() {
             folder.archive.publish_old_races()?;
+            folder.archive.remove_replay_pages()?;
+            let names = folder.known_members().into_iter().map(|member| &*member.key.name);
+            public::warn_of_names(names, options);
             folder.save()?;
         }
         Ok(folder)

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Applicant;
 use crate::entry::DriverId;
 
+/// Format 2 stored this for each word of a name that looked like a path.
+const HIDDEN_WORD: &str = "…";
+
 /// What the rounds call one version of an entry: its name and its driver's id when it first raced.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MemberKey {
@@ -40,9 +43,20 @@ pub struct Member {
 impl Member {
     fn is_called(&self, applicant: &Applicant) -> bool {
         match &*self.own_name {
-            "" => self.name == applicant.entrant.name() || self.name == applicant.own_name,
+            "" => self.had_name(applicant.entrant.name()) || self.had_name(&applicant.own_name),
             own_name => own_name == applicant.own_name,
         }
+    }
+
+    /// Whether format 2 may have stored this `name` as the member's.
+    fn had_name(&self, name: &str) -> bool {
+        let (stored, words) = (self.name.split(' '), name.split(' '));
+        stored.clone().count() == words.clone().count()
+            && stored.zip(words).all(|(stored, word)| stored == word || stored == HIDDEN_WORD)
+    }
+
+    fn has_whole_name(&self) -> bool {
+        !self.own_name.is_empty() || !self.name.contains(HIDDEN_WORD)
     }
 }
 
@@ -56,10 +70,12 @@ pub fn assign(applicants: &[Applicant], known: &[&Member]) -> Vec<Member> {
         let id = DriverId::of(&*applicant.entrant).digest;
         for (index, member) in known.iter().enumerate() {
             let has_id = member.driver == id || member.key.digest == id;
-            let likeness = [has_id, member.origin == applicant.origin, member.is_called(applicant)];
+            let (has_origin, is_called) =
+                (member.origin == applicant.origin, member.is_called(applicant));
+            let likeness = [has_id, has_origin, is_called && member.has_whole_name(), is_called];
             // A copy of an entry does not take over the races of one that is still entered.
             let is_anothers = || applicants.iter().any(|other| other.origin == member.origin);
-            if likeness[1] || (likeness.contains(&true) && !is_anothers()) {
+            if has_origin || (likeness.contains(&true) && !is_anothers()) {
                 pairs.push((Reverse(likeness), index, entry));
             }
         }
@@ -73,8 +89,11 @@ pub fn assign(applicants: &[Applicant], known: &[&Member]) -> Vec<Member> {
     }
 
     // The members that had their names first keep them, and a later namesake gets a number.
-    let kept =
-        |entry: usize| chosen[entry].filter(|&index| known[index].is_called(&applicants[entry]));
+    let kept = |entry: usize| {
+        chosen[entry].filter(|&index| {
+            known[index].has_whole_name() && known[index].is_called(&applicants[entry])
+        })
+    };
     let mut entries: Vec<_> = (0..applicants.len()).collect();
     entries.sort_by_key(|&entry| kept(entry).unwrap_or(usize::MAX));
     let mut members = vec![Member::default(); applicants.len()];

@@ -12,11 +12,14 @@ use crate::meeting::records::Records;
 use crate::meeting::series::archive::{
     self, Archive, FRONT_PAGE, LOCK, PAGES, RACES, REPLAYS, VERSION,
 };
-use crate::meeting::series::{FinishedRace, RaceLabel, Revision, RunOptions, SeriesError, Store};
+use crate::meeting::series::{
+    FinishedRace, RaceLabel, Revision, RunOptions, SeriesError, Store, public,
+};
 use crate::outputs::Claims;
 
 const RECORDS_BEFORE: &str = "records-before.json";
 const CHECKS: &str = "checks";
+const PARTS: [&str; 6] = [Manifest::FILE, LOCK, RECORDS_BEFORE, RACES, REPLAYS, CHECKS];
 /// Format 2 kept the words that entered the drivers here, with the organiser's paths.
 const FORMAT_2_DRIVERS: &str = "drivers.json";
 
@@ -75,7 +78,7 @@ impl SeasonFolder {
         let manifest = before.grown_to(season);
         let is_upgraded = before.is_old() && archive.is_writable();
         if is_upgraded {
-            archive.publish_old_races()?;
+            Self::upgrade(&archive, &before, options)?;
         }
         if is_upgraded
             || manifest.title != before.title
@@ -92,10 +95,29 @@ impl SeasonFolder {
         Ok(folder)
     }
 
+    /// Makes an `old` season fit to publish, and tells of what is left to the organiser. The
+    /// summaries go now, as the run may stop before it writes them anew.
+    fn upgrade(archive: &Archive, old: &Manifest, options: &RunOptions) -> Result<(), SeriesError> {
+        archive.publish_old_races()?;
+        archive.remove_replay_pages()?;
+        Self::SUMMARIES.into_iter().try_for_each(|summary| archive.remove(summary))?;
+        public::warn_of_names(old.names(), options);
+        let own = [&PARTS[..], &[FORMAT_2_DRIVERS, FRONT_PAGE]].concat();
+        let mut others =
+            Vec::from_iter(archive.list("").filter(|name| !own.contains(&name.as_str())));
+        others.sort();
+        if !others.is_empty() {
+            let (path, others) = (archive.path.display(), others.join(", "));
+            options.note(format!(
+                "warning: before you publish {path}, move out what is not the season's own: {others}"
+            ));
+        }
+        Ok(())
+    }
+
     /// Adds the files of a season at `path`, where one may be `stored`.
     pub(super) fn claim(claims: Claims, path: &Path, stored: Option<&Manifest>) -> Claims {
-        let parts = [Manifest::FILE, LOCK, RECORDS_BEFORE, RACES, REPLAYS, CHECKS];
-        let claims = archive::claim(claims, path, &parts, &Self::SUMMARIES, stored.is_none());
+        let claims = archive::claim(claims, path, &PARTS, &Self::SUMMARIES, stored.is_none());
         archive::claim(claims, path, &[PAGES], &[FRONT_PAGE], stored.is_none_or(Manifest::is_old))
     }
 

@@ -1,5 +1,6 @@
 //! A whole season in one call: start it, go on with it, or show it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -77,7 +78,14 @@ impl SeasonRequest<'_> {
             let store = Box::new(store);
             return Ok(SeasonOutcome { season, store, records, is_stopped, is_writable: false });
         };
-        let mut season = self.season(Manifest::at(path)?.as_ref())?;
+        let stored = Manifest::at(path)?;
+        let mut season = self.season(stored.as_ref())?;
+        if let (DriverSource::Named(given, _), None) = (&self.drivers, stored) {
+            let names = given.iter().map(|entrant| entrant.name()).zip(season.names());
+            for (given, public) in names.filter(|(given, public)| given != public) {
+                run.note(format!("{given} races as {public}"));
+            }
+        }
         let folder = match self.open(path, &season) {
             // An equal command may just have begun the season, with a seed of its own choosing.
             Err(SeriesError::Different { .. }) => {
@@ -104,6 +112,10 @@ impl SeasonRequest<'_> {
                 (built_ins(BUILT_IN.iter().map(|driver| driver.name)).unwrap_or_default(), None)
             }
         };
+        // An old folder has the names in full.
+        let names = Vec::from_iter(entrants.iter().map(|entrant| entrant.name()));
+        let keeps_names = self.folder.is_none() || stored.is_some_and(|old| old.names() == names);
+        let entrants = if keeps_names { entrants } else { under_public_names(&entrants) };
         let seed = self.options.seed_or(stored.map(|stored| stored.seed));
         let usual = || Programme::new(Regulations::new(Length::default()));
         let programme = inherited.map_or_else(usual, |old| old.programme.clone());
@@ -200,6 +212,22 @@ impl SeasonRequest<'_> {
             outcome => outcome,
         }
     }
+}
+
+/// The `entrants` under names that may be published, with a number for each later namesake.
+fn under_public_names(entrants: &[Arc<dyn Entrant>]) -> Vec<Arc<dyn Entrant>> {
+    // A driver that is entered twice has one name, and one that has its public name keeps it.
+    let mut given =
+        Vec::from_iter(entrants.iter().map(|one| (one.name(), entry::public_name(&**one))));
+    given.sort_by_key(|(name, public)| name != public);
+    let mut names = BTreeMap::<&str, String>::new();
+    for (name, public) in given {
+        let numbered = (2..).map(|number| format!("{public} #{number}"));
+        let is_free = |wanted: &String| names.values().all(|taken| taken != wanted);
+        let free = [public.to_owned()].into_iter().chain(numbered).find(is_free);
+        names.entry(name).or_insert(free.unwrap_or_default());
+    }
+    entrants.iter().map(|one| entry::rename(Arc::clone(one), names[one.name()].clone())).collect()
 }
 
 /// A name in a folder is only ever taken for a built-in driver, and never for a file or a command.

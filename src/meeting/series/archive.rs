@@ -106,6 +106,28 @@ impl Archive {
         Ok(claims.check()?)
     }
 
+    /// Removes the replays' pages, so that the site is next written with today's player.
+    pub fn remove_replay_pages(&self) -> Result<(), FileError> {
+        for name in Vec::from_iter(self.list(REPLAYS).filter(|name| name.ends_with(".replay"))) {
+            let page = Path::new(REPLAYS).join(name).with_extension("html");
+            if !kind::PAGE.would_destroy(&self.path.join(&page)) {
+                self.remove(page)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a file inside, if it is there.
+    pub fn remove(&self, part: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = self.path.join(part);
+        match fs::remove_file(&path) {
+            Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                Err(FileError::writing(&path, cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Makes a folder inside, and finds out now if it cannot be written to.
     pub fn make(&self, part: &str) -> Result<(), FileError> {
         let part = self.path.join(part);

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FinishedRace, SeriesError, Store};
+use super::{FinishedRace, RunOptions, SeriesError, Store};
 use crate::driver::{Diagnosis, FailureKind};
 use crate::entry::DriverError;
 use crate::external::ExternalError;
@@ -109,6 +109,19 @@ impl Store for PublishedStore<'_> {
 
     fn replay_path(&self, race: usize) -> Option<PathBuf> {
         self.0.replay_path(race)
+    }
+}
+
+/// Tells of an old folder's `names` that may hold a path or an argument. Its races are labelled by
+/// them, so they cannot be changed.
+pub(in crate::meeting) fn warn_of_names<'a>(
+    names: impl IntoIterator<Item = &'a str>,
+    options: &RunOptions,
+) {
+    for name in names.into_iter().filter(|name| name.contains(['/', '\\', '='])) {
+        options.note(format!(
+            "warning: the folder keeps the name '{name}'; if that is private, the folder is not fit to publish"
+        ));
     }
 }
 

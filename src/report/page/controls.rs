@@ -5,6 +5,7 @@
 use maud::{Markup, html};
 
 use crate::replay::Replay;
+use crate::text::printable;
 use crate::view::race::HELP;
 
 /// The key, name and label of each button under the timeline.
@@ -72,7 +73,7 @@ pub(super) fn incident_list(replay: &Replay) -> Markup {
                 }
                 select #of aria-label="Car" {
                     option value="" { "All cars" }
-                    @for (entry, label) in replay.header().labels().iter().enumerate() { option value=(entry) { (label) } }
+                    @for (entry, label) in replay.header().labels().iter().enumerate() { option value=(entry) { (printable(label)) } }
                 }
                 select #sort aria-label="Order" { option value="" { "By time" } option value="damage" { "By damage" } }
             }

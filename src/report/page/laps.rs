@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{corner_labels, document, pack};
 use crate::replay::{Corner, LapAnalysis, LapTrace};
-use crate::text::clock;
+use crate::text::{clock, printable};
 use crate::view::map::{TrackMap, svg_path};
 use crate::view::sheet::{lap_charts, lap_colours, lap_distances};
 use crate::view::{Chart, Colour, Ticks};
@@ -43,7 +43,7 @@ pub fn laps(analysis: &LapAnalysis) -> String {
                 h1 { "Laps on " (track.name()) }
                 @for (LapTrace { label, lap, .. }, colour) in analysis.laps().iter().zip(&colours) {
                     span style={ "border-color:" (colour) } {
-                        bdi { (label) } ", lap " (lap.number) ": " b { (clock(lap.seconds())) }
+                        bdi { (printable(label)) } ", lap " (lap.number) ": " b { (clock(lap.seconds())) }
                     }
                 }
             }
@@ -86,7 +86,7 @@ fn corner_table(laps: &[LapTrace], colours: &[Colour], corners: &[Corner]) -> Ma
             thead { tr {
                 th { "Corner" }
                 @for (LapTrace { label, lap, .. }, colour) in laps.iter().zip(colours) {
-                    th style={ "color:" (colour) } { div { bdi { (label) } small { "lap " (lap.number) } } }
+                    th style={ "color:" (colour) } { div { bdi { (printable(label)) } small { "lap " (lap.number) } } }
                 }
             } }
             tbody {

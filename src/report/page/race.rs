@@ -8,7 +8,7 @@ use super::{controls, corner_labels, document, pack};
 use crate::replay::{Incident, Replay};
 use crate::sim::model::TICK;
 use crate::stop::StopToken;
-use crate::text::{clock, clock_to};
+use crate::text::{clock, clock_to, printable};
 use crate::view::map::TrackMap;
 use crate::view::race::{
     Playback, ViewError, ViewOptions, board, cars, incidents, speed_scale, timeline,
@@ -70,7 +70,8 @@ pub fn race(
 
 /// The data that is not in the frames, of the type `Race` in `frames.js`.
 fn describe(replay: &Replay, view: &ViewOptions, chosen: Option<usize>, frames: [u64; 2]) -> Value {
-    let (header, labels) = (replay.header(), replay.header().labels());
+    let header = replay.header();
+    let labels = Vec::from_iter(header.labels().iter().map(|label| printable(label)));
     let [from, to] = frames.map(|frame| frame as f64 * TICK);
     let all = replay.incidents();
     // An incident that began before the page's first moment may still be going on.
