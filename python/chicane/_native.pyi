@@ -452,6 +452,7 @@ class Car(CarState):
 class Neighbour:
     """A car close ahead, measured from centre to centre along the driver's own velocity."""
 
+    def __deepcopy__(self, _memo: object) -> Self: ...
     @property
     def entry(self) -> int:
         """The car's index in `Car.cars`."""
@@ -489,6 +490,7 @@ class PitOrder:
     def fuel_lb(self) -> float: ...
     @property
     def repair(self) -> int: ...
+    def __deepcopy__(self, _memo: object) -> Self: ...
 
 @disjoint_base
 class Answer:
@@ -503,6 +505,7 @@ class Answer:
 
     `{"whole_line": points, "speeds_fps": speeds}` is for `chicane line`, which otherwise draws the
     line that the driver follows on tick 0."""
+    def __deepcopy__(self, _memo: object) -> Self: ...
 
 @final
 class Acceleration(Answer):

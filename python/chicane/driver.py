@@ -104,6 +104,11 @@ class Recipe:
             driver = driver.__new__(driver)
             _set_parameters(driver, params)
             type(driver).__init__(driver)
+        elif params and type(driver).__init__ is not Driver.__init__:
+            kind = type(driver).__name__
+            raise TypeError(
+                f"{kind}.__init__ has run without the parameters; pass the class {kind}"
+            )
         elif params or id(driver) in _SEATS:
             driver = copy.deepcopy(driver)
         _set_parameters(driver, params)

@@ -11,6 +11,7 @@ import pytest
 
 import chicane
 from chicane import Acceleration, Controls, Driver, PitOrder
+from chicane.driver import Recipe
 
 ANT = """
 import chicane
@@ -332,3 +333,29 @@ def test_a_python_without_the_package_is_told_how_to_install_it(monkeypatch):
     monkeypatch.setenv("CHICANE_PYTHON", str(Path("bare/bin/python").absolute()))
     monkeypatch.delenv("PYTHONPATH", raising=False)
     assert "pip install" in str(chicane.race("kidney", written("Ant")[1], laps=1))
+
+
+def test_a_driver_that_keeps_its_answer_can_race_itself():
+    class Keeper(Follower):
+        def drive(self, car):
+            self.kept = (
+                self.line.follow(car),
+                PitOrder(),
+                car.nearby or getattr(self, "kept", [0])[-1],
+            )
+            return self.kept[0]
+
+    keeper = Keeper()
+    chicane.race("kidney", ["novice", keeper], laps=1, seed=1, grid="entry")
+    cars = chicane.race("kidney", [keeper, keeper], laps=1, seed=1)["cars"]
+    assert [car["status"] for car in cars] == ["finished"] * 2
+
+
+def test_parameters_that_an_object_would_miss_are_refused():
+    class Early(Follower):
+        def __init__(self):
+            self.margin = 1 - self.grip
+
+    assert Recipe(Early).seat('{"grip": 0.5}').driver.margin == 0.5
+    with pytest.raises(TypeError, match="pass the class Early"):
+        Recipe(Early()).seat('{"grip": 0.5}')

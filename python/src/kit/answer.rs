@@ -29,6 +29,10 @@ impl PitOrder {
     fn __repr__(&self) -> String {
         format!("PitOrder(fuel_lb={:?}, repair={})", self.fuel_lb, self.repair)
     }
+
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {
+        this
+    }
 }
 
 #[pyclass(subclass, module = "chicane")]
@@ -68,6 +72,14 @@ impl Answer {
     #[setter]
     fn set_debug(&mut self, debug: Py<PyDict>) {
         self.debug = Some(debug);
+    }
+
+    fn __deepcopy__(&self, py: Python, _memo: &Bound<PyAny>) -> PyResult<Py<PyAny>> {
+        let copy = Self::wrap(py, self.answer.clone())?;
+        if let Some(debug) = &self.debug {
+            copy.setattr(py, "debug", debug.bind(py).copy()?)?;
+        }
+        Ok(copy)
     }
 }
 

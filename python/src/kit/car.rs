@@ -183,6 +183,10 @@ with_getters! {
         speed_fps: f64 = it.speed_fps,
     }
 
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {
+        this
+    }
+
     fn __repr__(&self) -> String {
         format!("<Neighbour {}: {:.1} ft ahead, {:.1} ft right>", self.0.entry, self.0.ahead_ft, self.0.right_ft)
     }

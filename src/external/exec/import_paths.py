@@ -20,7 +20,7 @@ def print_places(module: str) -> None:
     for finder in sys.meta_path:
         spec = finder.find_spec(module, None)
         if spec:
-            print(*(spec.submodule_search_locations or [spec.origin]), sep="\n")
+            print(*(spec.submodule_search_locations or [str(spec.origin)]), sep="\n")
 
 
 sys.path[:] = filter(None, sys.path)
