@@ -1,6 +1,6 @@
 //! Runs the experiments of Coulom 2002 again, and ours beside them.
 //!
-//! `cargo bench --bench thesis [-- WORD…]` prints the tables of `docs/learning-results.md`, and
+//! `cargo bench --bench thesis [-- WORD…]` prints the tables of `docs/thesis/learning-results.md`, and
 //! leaves each run's picture in `target/tmp/thesis/`. Words choose the runs whose section or name
 //! contains one of them. Each run has one thread, and is timed in processor seconds.
 

@@ -1,6 +1,7 @@
 """A Chicane driver. It keeps to a lane, and brakes for the corners and cars ahead.
 
-Chicane's docs/protocol-tutorial.md makes it faster, and docs/protocol.md lists what it is told.
+In Chicane's manual, "A driver that needs no package" makes it faster, and
+"The protocol" lists what it is told.
 Standard output is for replies; print your own messages with file=sys.stderr.
 """
 

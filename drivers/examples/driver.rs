@@ -1,6 +1,6 @@
 //! A Chicane driver. It keeps to a lane, and brakes for the corners and cars ahead.
 //!
-//! Chicane's docs/protocol.md lists all that it is told. Standard output is for replies; print
+//! Chicane's docs/reference/protocol.md lists all that it is told. Standard output is for replies; print
 //! your own messages with `eprintln!`.
 
 use serde_json::{Value, json};

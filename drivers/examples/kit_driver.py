@@ -1,4 +1,4 @@
-"""A driver on Chicane's kit. `docs/tutorial.md` takes it from here to beating k1999.
+"""A driver on Chicane's kit. The manual's "Your first driver" goes on to beat k1999.
 
 Race it with `chicane race -d THIS_FILE`, or in Python with `chicane.race("kidney", [Ant()])`.
 """

@@ -1,4 +1,4 @@
-// The interface of a RARS robot, as Chicane provides it. docs/external-drivers.md is its manual.
+// The interface of a RARS robot, as Chicane provides it. docs/write/robots.md is its manual.
 //
 // Units are feet, seconds, radians, pounds and slugs. This header is included before a robot's
 // first line, so that the robot's own macros (min, max, PI) cannot upset it or the libraries.

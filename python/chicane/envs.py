@@ -1,4 +1,4 @@
-"""Gymnasium's environments. `docs/python.md` lists their settings."""
+"""Gymnasium's environments. `docs/train/python.md` lists their settings."""
 
 import operator
 from collections.abc import Sequence

@@ -14,11 +14,11 @@ import chicane
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "drivers/examples"
-TUTORIAL = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+TUTORIAL = (ROOT / "docs/write/tutorial.md").read_text(encoding="utf-8")
 
 
 def notebook():
-    return nbformat.read(ROOT / "docs/tutorial.ipynb", as_version=4)
+    return nbformat.read(ROOT / "docs/write/tutorial.ipynb", as_version=4)
 
 
 def test_the_page_the_notebook_and_the_examples_agree():

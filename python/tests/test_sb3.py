@@ -17,7 +17,7 @@ from test_envs import RACE
 import chicane
 import chicane.sb3
 
-TUTORIAL = Path(__file__).parents[2] / "docs/python-tutorial.md"
+TUTORIAL = Path(__file__).parents[2] / "docs/train/python-tutorial.md"
 
 
 def run_tutorial(steps=None):

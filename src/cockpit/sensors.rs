@@ -1,5 +1,5 @@
 //! Observations as plain numbers, for learners that need no derivatives.
-//! `docs/python-observations.md` lists every value.
+//! `docs/train/python-observations.md` lists every value.
 
 use std::iter::repeat_n;
 use std::sync::{Arc, LazyLock};

@@ -12,7 +12,7 @@ impl SensedCar<'_> {
     pub const STATE_SIZE: usize = 17;
     pub(super) const ROAD_SIZE: usize = 2 * SEGMENTS;
 
-    /// The car's own values, as `docs/python-observations.md` lists them.
+    /// The car's own values, as `docs/train/python-observations.md` lists them.
     pub fn state(&self) -> [f32; SensedCar::STATE_SIZE] {
         let (me, road, cockpit) = (self.me, &self.me.road, &self.cockpits[0]);
         let (track, lap) = (cockpit.track(), cockpit.track().length());

@@ -1,7 +1,7 @@
 //! From what the user typed to a driver with a name, a bundle of files and an id.
 //!
 //! [`DriverSpec::parse`] reads any DRIVER, and [`DriverSpec::load`] makes its entrant. [`load_all`] does both
-//! for a whole field, and tells namesakes apart. `docs/entries.md` has the rules.
+//! for a whole field, and tells namesakes apart. `docs/compete/entries.md` has the rules.
 //!
 //! ```
 //! use chicane::entry::DriverSpec;

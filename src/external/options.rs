@@ -111,7 +111,7 @@ impl Origin {
     }
 }
 
-/// Which drivers run with the user's rights. `docs/confinement.md` says what the others can do.
+/// Which drivers run with the user's rights. `docs/compete/confinement.md` says what the others can do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Trust {
     /// No driver.

@@ -5,7 +5,7 @@
 //! [`Replay`] holds the frames, packed, for viewing in any order, and needs no physics. A replay can
 //! also be fed by a [`LiveRecorder`], or come from a [`Movie`] of RARS. [`verify`] drives the
 //! simulator with a file's controls and compares the outcome. A replay also gives its [`Incident`]s,
-//! and laps for a [`LapAnalysis`]. `docs/replays.md` describes the file.
+//! and laps for a [`LapAnalysis`]. `docs/developers/formats.md` describes the file.
 //!
 //! ```
 //! use chicane::replay::{Recorder, Replay};

@@ -89,7 +89,7 @@ fn the_tutorial_ends_in_a_win_from_behind() {
         let race = "race kidney --laps 5 --grid entry --seed 1 -d novice -d".split(' ');
         scratch.json(&race.chain([PYTHON]).collect::<Vec<_>>())["cars"][0]["driver"].clone()
     };
-    let tutorial = fs::read_to_string(in_repository("docs/protocol-tutorial.md")).unwrap();
+    let tutorial = fs::read_to_string(in_repository("docs/write/protocol-tutorial.md")).unwrap();
     let mut driver = example();
     for block in tutorial.split("```diff\n").skip(1) {
         assert_eq!(winner(&driver), "novice");

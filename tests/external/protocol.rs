@@ -62,7 +62,7 @@ fn every_field_of_a_reply_has_its_effect_and_every_field_sent_is_documented() {
     let (session, tick) = (&sent[0], &sent[1]);
     assert_eq!(tick["nearby"][0]["ahead_fps"].as_f64().unwrap().round(), 10.0);
     assert_eq!(tick["cars"][1]["speed_fps"].as_f64().unwrap().round(), 20.0);
-    let manual = fs::read_to_string(in_repository("docs/protocol.md")).unwrap();
+    let manual = fs::read_to_string(in_repository("docs/reference/protocol.md")).unwrap();
     let track = &session["track"];
     for object in
         [session, track, &track["segments"][0], tick, &tick["nearby"][0], &tick["recovery"]]

@@ -75,7 +75,7 @@ fn the_thesis_preset_matches_the_thesis_on_clkwis() {
 #[test]
 #[ignore = "trains for half a minute"]
 fn the_commands_in_the_manual_retrace_the_shipped_drivers() {
-    let manual = fs::read_to_string(in_repository("docs/learned-drivers.md")).unwrap();
+    let manual = fs::read_to_string(in_repository("docs/train/learned-drivers.md")).unwrap();
     let manual = manual.replace("\\\n", "");
     for name in ["td", "neural"] {
         let output = format!("-o drivers/{name}.policy");

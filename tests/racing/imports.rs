@@ -247,7 +247,8 @@ fn bad_files_are_refused_with_the_cause() {
 #[test]
 fn the_guide_s_drawing_is_imported_either_way_round_and_its_pits_work() {
     let scratch = Scratch::empty();
-    scratch.write("lakeside.svg", std::fs::read(in_repository("docs/lakeside.svg")).unwrap());
+    scratch
+        .write("lakeside.svg", std::fs::read(in_repository("docs/tracks/lakeside.svg")).unwrap());
     let mut turns = Vec::new();
     for (name, flag) in [("a.trk", "--png a.png"), ("b.trk", "--reverse")] {
         let result = scratch.json(&format!("track import lakeside.svg -o {name} {flag}"));

@@ -1,4 +1,4 @@
-//! Entering an external driver with its bundle: the files that `docs/entries.md` says are its own.
+//! Entering an external driver with its bundle: the files that `docs/compete/entries.md` says are its own.
 
 mod mentions;
 mod neighbours;

@@ -1,4 +1,4 @@
-//! What other people's code may do. `docs/confinement.md` is the manual.
+//! What other people's code may do. `docs/compete/confinement.md` is the manual.
 //!
 //! On Linux, a process enters a [`Jail`] between `fork` and `exec`: Landlock decides what it may
 //! open in the `filesystem`, and a `seccomp` filter decides its risky system calls by the `policy`.

@@ -1,4 +1,4 @@
-//! The messages and replies of the protocol, for both of its ends. `docs/protocol.md` explains each field.
+//! The messages and replies of the protocol, for both of its ends. `docs/reference/protocol.md` explains each field.
 
 use std::collections::BTreeMap;
 use std::iter;
@@ -61,7 +61,7 @@ impl SessionMessage {
 
 /// A track as the protocol tells of it.
 #[derive(Serialize, Deserialize)]
-#[expect(missing_docs, reason = "`docs/protocol.md` explains each field")]
+#[expect(missing_docs, reason = "`docs/reference/protocol.md` explains each field")]
 pub struct TrackFields {
     pub name: String,
     pub length_ft: f64,
@@ -183,7 +183,7 @@ pub struct RecoveryFields {
 
 /// A car as the protocol tells of it.
 #[derive(Serialize)]
-#[expect(missing_docs, reason = "`docs/protocol.md` explains each field")]
+#[expect(missing_docs, reason = "`docs/reference/protocol.md` explains each field")]
 pub struct CarFields {
     pub state: StateField,
     pub place: usize,
@@ -259,7 +259,7 @@ impl CarFields {
 
 /// A nearby car as the protocol tells of it.
 #[derive(Serialize)]
-#[expect(missing_docs, reason = "`docs/protocol.md` explains each field")]
+#[expect(missing_docs, reason = "`docs/reference/protocol.md` explains each field")]
 pub struct NeighbourFields {
     pub entry: usize,
     pub ahead_ft: f64,

@@ -1,4 +1,4 @@
-//! Drivers in any language: a command that speaks JSON lines, as `docs/protocol.md` sets out.
+//! Drivers in any language: a command that speaks JSON lines, as `docs/reference/protocol.md` sets out.
 
 pub mod channel;
 mod command;

@@ -1,4 +1,4 @@
-//! The standard suite, which gives a driver one score to quote. `docs/score.md` has its rules.
+//! The standard suite, which gives a driver one score to quote. `docs/write/score.md` has its rules.
 //!
 //! ```no_run
 //! use chicane::meeting::score::Suite;

@@ -1,4 +1,4 @@
-// Links to what is on the screen, such as `#t=1:35.5&car=3&zoom=2`. `docs/replays.md` lists the fields.
+// Links to what is on the screen, such as `#t=1:35.5&car=3&zoom=2`. `docs/start/replays.md` lists the fields.
 
 /** The list's controls, in the order in which a link gives their values. */
 const FILTERS = ["kind", "of", "sort"];
