@@ -71,7 +71,7 @@ class Track:
         """`distance_ft` and `curvature_per_ft`; `left_ft`, `centre_ft` and `right_ft` as (x, y)."""
 
     def line(
-        self, driver: str = "k1999", surface: int | None = None
+        self, driver: str = "k1999", surface: int | str | None = None
     ) -> dict[str, NDArray[np.float64]]:
         """`position_ft`, `distance_ft`, `to_right_ft`, `curvature_per_ft` and `speed_fps` of the
         line that a driver plans, from the finish line."""
@@ -82,17 +82,17 @@ class Track:
         margin_ft: float = 1.0,
         *,
         method: Literal["min_time", "k1999"] = "min_time",
-        surface: int | None = None,
+        surface: int | str | None = None,
     ) -> Line:
         """The fastest line that uses this share of the tyres' grip, and keeps the car's centre
-        `margin_ft` from the walls. `surface` defaults to that of the track's session, or to 1."""
+        `margin_ft` from the walls. `surface` defaults to that of the track's session, or to hard."""
 
     def line_through(
         self,
         points: ArrayLike | _Path,
         grip: float = 0.995,
         *,
-        surface: int | None = None,
+        surface: int | str | None = None,
     ) -> Line:
         """The smooth closed line through (N, 2) points, or through the `x_ft` and `y_ft` of a CSV
         file. A line that leaves the road is a `ValueError`."""

@@ -33,9 +33,9 @@ impl Track {
         Self(Arc::clone(&circuit.track), Arc::clone(circuit))
     }
 
-    fn on(&self, surface: Option<i64>) -> PyResult<Arc<Circuit>> {
+    fn on(&self, surface: Option<Bound<PyAny>>) -> PyResult<Arc<Circuit>> {
         let Some(surface) = surface else { return Ok(Arc::clone(&self.1)) };
-        Ok(Circuit::new(Arc::clone(&self.0), parse("surface", &surface.to_string())?))
+        Ok(Circuit::new(Arc::clone(&self.0), parse("surface", &to_json(&surface.to_string()))?))
     }
 
     /// Applies `function` to places on the road, which are in its middle unless `to_right` is given.
@@ -141,7 +141,7 @@ impl Track {
         &self,
         py: Python<'py>,
         driver: &str,
-        surface: Option<i64>,
+        surface: Option<Bound<PyAny>>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let conditions = Conditions { surface: self.on(surface)?.surface, random_traction: false };
         let line = &interruptible(py, 1, |caller| {
@@ -165,7 +165,7 @@ impl Track {
         grip: f64,
         margin_ft: f64,
         method: &str,
-        surface: Option<i64>,
+        surface: Option<Bound<PyAny>>,
     ) -> PyResult<Line> {
         let (circuit, method) = (self.on(surface)?, parse("method", &to_json(&method))?);
         interruptible(py, 1, |caller| {
@@ -181,7 +181,7 @@ impl Track {
         &self,
         points: &Bound<PyAny>,
         grip: f64,
-        surface: Option<i64>,
+        surface: Option<Bound<PyAny>>,
     ) -> PyResult<Line> {
         let circuit = self.on(surface)?;
         let line = match points.extract::<PathBuf>() {
@@ -278,7 +278,7 @@ impl Track {
 
     #[classmethod]
     #[pyo3(signature = (text, surface = None))]
-    fn _from_json(_: &Bound<PyType>, text: &str, surface: Option<i64>) -> PyResult<Self> {
+    fn _from_json(_: &Bound<PyType>, text: &str, surface: Option<Bound<PyAny>>) -> PyResult<Self> {
         Ok(Self::of(&Self::from(parse::<track::Track>("the track", text)?).on(surface)?))
     }
 

@@ -239,7 +239,7 @@ def test_a_saved_network_keeps_its_base(base):
 def test_each_episode_draws_its_conditions():
     tracks = ["hook", "narrow", "flowing"]
     envs = gym.make_vec(
-        RACE, 24, track=tracks, surface=[1, 2], fuel=(20, 50), observation="state"
+        RACE, 24, track=tracks, surface=[1, "asphalt"], fuel=(20, 50), observation="state"
     )
     states, info = envs.reset(seed=1)
     assert (set(info["track"]), set(info["surface"])) == ({0, 1, 2}, {1, 2})
@@ -406,7 +406,7 @@ def test_snapshots_that_cannot_work_are_refused():
         ({"observation": "lidar", "lidar": {"rays": 10**9}}, "2048 rays"),
         ({"rivals": {"novice": 1}}, "Pool"),
         ({"rivals": Pool({"novice": 1}, cars=0)}, "cars"),
-        ({"surface": "hard"}, "whole number"),
+        ({"surface": "ice"}, "asphalt"),
         ({"laps": [1, 2]}, "got a list, expected a whole number"),
         ({"fuel": (50, 20)}, "fuel"),
         ({"fuel": (1, 2, 3)}, "least and the most"),

@@ -7,33 +7,34 @@ use crate::driver::BUILT_IN;
 use crate::external::parse_robot;
 use crate::files;
 
-/// Where RARS keeps its robots' sources.
-const FOLDER: &str = "robots";
 const MAX_SOURCE_BYTES: u64 = 4 << 20;
 
 /// A DRIVER for each of so many `cars`: the `named` drivers, then the other built-in ones that are
 /// not `left_out`, and those again. There are too few if every built-in driver is left out.
-pub fn fill_grid(named: &[String], left_out: &[String], cars: usize) -> Vec<String> {
+/// `robots` is the folder of RARS's robots.
+pub fn fill_grid(robots: &Path, named: &[String], left_out: &[String], cars: usize) -> Vec<String> {
     let is_in =
         |names: &[String], name: &str| names.iter().any(|one| one.eq_ignore_ascii_case(name));
     let usual = BUILT_IN.iter().map(|driver| driver.name).filter(|name| !is_in(left_out, name));
     let others = usual.clone().filter(|name| !is_in(named, name)).chain(usual.cycle());
     // As in RARS, a name is first of all a robot's.
     let driver = |name: &String| {
-        find_robot(name).filter(|_| !Path::new(name).is_file()).unwrap_or_else(|| name.clone())
+        find_robot(robots, name)
+            .filter(|_| !Path::new(name).is_file())
+            .unwrap_or_else(|| name.clone())
     };
     named.iter().map(driver).chain(others.map(str::to_owned)).take(cars).collect()
 }
 
-/// The DRIVER that `name` means in `./robots`: the file of that name, or else the last one that
-/// defines a robot of that name, as versions are numbered upwards.
-pub fn find_robot(name: &str) -> Option<String> {
+/// The DRIVER that `name` means in a `folder` of robots: the file of that name, or else the last
+/// one that defines a robot of that name, as versions are numbered upwards.
+pub fn find_robot(folder: &Path, name: &str) -> Option<String> {
     if name.is_empty()
         || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
     {
         return None;
     }
-    let paths = fs::read_dir(FOLDER).ok()?.flatten().map(|entry| entry.path());
+    let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     let mut sources: Vec<PathBuf> =
         paths.filter(|path| path.to_str().and_then(parse_robot).is_some()).collect();
     let is_named =

@@ -15,7 +15,7 @@ use crate::report;
 /// Each run has 5 laps, a full tank and steady grip, unless told otherwise. A track that cannot be
 /// read is reported, the others are still run, and the exit status is 1.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane bench
   chicane bench ~/rars/tracks -d k1999 -d k1999-tuned --csv > laps.csv")]
 pub struct Args {

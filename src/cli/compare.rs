@@ -23,7 +23,7 @@ use crate::report::rerun::{self, TypedComparison};
 /// equal drivers, the chance that a winner is named is at most 5%. Drivers entered with -d are
 /// rivals, who join every race.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane compare k1999-tuned k1999 --solo
   chicane compare 'exec:python3 new.py' 'exec:python3 old.py' heath hook -d k1999 -d novice
   chicane compare k1999 novice kidney --pairs 200 --json")]

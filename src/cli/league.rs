@@ -26,7 +26,7 @@ use crate::text::counted;
 /// are the folder's. With no drivers, it shows the league as it stands. Races are 10 laps long unless
 /// told otherwise.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane league spring --entries submissions --title 'Spring cup'
   chicane league spring heath kidney --entries submissions -d k1999 --races 30 --field 8
   chicane league spring --json")]

@@ -11,7 +11,7 @@ use crate::report;
 
 /// Show the line and the speeds that a driver plans
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane line kidney -d ant.py --png line.png
   chicane line parkland -d k1999-tuned --png line.png --csv line.csv")]
 pub struct Args {

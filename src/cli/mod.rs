@@ -32,6 +32,10 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 /// Race robot drivers under the rules of RARS, benchmark them, and train new ones.
 #[derive(Parser)]
 #[command(name = "chicane", version, max_term_width = 100)]
+#[command(before_help = "Examples:
+  chicane race kidney -d champion -d k1999 --html race.html
+  chicane driver new ant
+  chicane race --help")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -55,7 +59,7 @@ enum Command {
     Train(Box<train::Args>),
     Eval(eval::Args),
     /// Print a script that lets a shell complete these commands
-    #[command(after_help = "Example:\n  source <(chicane completions bash)")]
+    #[command(before_help = "Example:\n  source <(chicane completions bash)")]
     Completions {
         shell: clap_complete::Shell,
     },

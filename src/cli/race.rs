@@ -7,7 +7,7 @@ use anyhow::{anyhow, bail};
 use indicatif::ProgressBar;
 
 use super::claim::Force;
-use super::options::{Distance, Drivers, Rules, Tracks};
+use super::options::{Distance, Drivers, Params, RarsFolder, Rules, Tracks};
 use super::records::{self, RecordsFlag};
 use super::threads::Threads;
 use super::{UsageError, interrupt, output};
@@ -23,19 +23,22 @@ use crate::view::race::{Human, LiveWindow};
 /// With no arguments, the built-in drivers race 10 laps of a built-in track. Cars that retire are
 /// part of the result, not an error. Ctrl-C stops the race and prints the order so far.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane race
   chicane race heath -d k1999 -d novice --miles 200 --seed 7
   chicane race harbour --watch --record harbour.replay
   chicane race hook --html hook.html
   chicane race kidney -d human -d novice --laps 3
-  chicane race ~/rars/tracks/spa.trk -d k1999 --laps 3 --telemetry spa.csv")]
+  chicane race kidney -d champion -d k1999 --param urge=0.5 --surface asphalt
+  chicane race spa -d Bulle2 -d k1999 --rars ~/rars --laps 3 --telemetry spa.csv")]
 pub struct Args {
     /// A built-in track, a file, or a name in a folder of tracks
     #[arg(default_value = "parkland")]
     track: PathBuf,
     #[command(flatten)]
     drivers: Drivers,
+    #[command(flatten)]
+    params: Params,
     #[command(flatten)]
     distance: Distance,
     #[command(flatten)]
@@ -71,6 +74,8 @@ pub struct Args {
     #[command(flatten)]
     tracks: Tracks,
     #[command(flatten)]
+    rars: RarsFolder,
+    #[command(flatten)]
     threads: Threads,
 }
 
@@ -88,6 +93,10 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         bail!(UsageError(format!("--record writes a replay; {remedy}")));
     }
     let defaults = if human.is_some() { &[] } else { Race::DEFAULT_DRIVERS };
+    if args.tracks.catalogue().find(&args.track).is_err() {
+        args.tracks.also_in(&args.rars.tracks()?);
+    }
+    args.rars.find_robots(&mut args.drivers.names)?;
     let mut race = Race {
         track: args.tracks.load(&args.track)?,
         entrants: args.drivers.entrants(defaults)?,
@@ -95,6 +104,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         seed: args.rules.seed.unwrap_or_else(seed::choose),
         record_mph: None,
     };
+    args.params.apply(&args.drivers, &mut race.entrants)?;
     if let Some((entry, human)) = &human {
         race.entrants.insert(*entry, Arc::new(human.clone()));
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{anyhow, ensure};
 
 use super::claim::Force;
-use super::options::{Tracks, surface};
+use super::options::Tracks;
 use super::{UsageError, output};
 use crate::meeting::records::{Record, Records, RecordsError, RecordsFile};
 use crate::report;
@@ -17,7 +17,7 @@ use crate::sim::Surface;
 /// record is tied to its track's content if the track lies beside the imported file or in a folder
 /// of tracks, and to the track's name if not.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane records laps.json
   chicane records laps.json --import ~/rars/records1.dat --tracks ~/rars/tracks")]
 pub struct Args {
@@ -26,8 +26,8 @@ pub struct Args {
     /// Add the records of RARS that beat those in FILE; may be repeated
     #[arg(long, value_name = "recordsN.dat")]
     import: Vec<PathBuf>,
-    /// The surface of the imported records [default: the N in the file's name]
-    #[arg(long, value_name = "0|1|2", requires = "import", value_parser = surface)]
+    /// The imported records' road: loose, hard or asphalt [default: the N in the file's name]
+    #[arg(long, requires = "import")]
     surface: Option<Surface>,
     /// Print the records as JSON
     #[arg(long)]

@@ -17,7 +17,7 @@ use crate::report;
 /// can be compared. Its events are a time trial, duels and a long race with a stop. A race from which
 /// the car retires scores nothing.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane score ant.py
   chicane score champion --json --replays champion")]
 pub struct Args {

@@ -26,9 +26,9 @@ use crate::{files, report};
 /// against the driver as it is. The best is then compared with the start on fresh seeds, and the
 /// entry gets its values only if it is surely better. After Ctrl-C, the same command goes on.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane tune ant.py --solo --param bravery=0.5..1.2 -o fast.toml
-  chicane tune champion kidney -d k1999 -d neural --param touch_cost=0..2 --param urge=0..1 -o bold.toml
+  chicane tune champion kidney -d k1999 --param touch_cost=0..2 --param urge=0..1 -o bold.toml
   chicane race kidney -d fast.toml -d novice")]
 pub struct Args {
     /// The driver to start from

@@ -20,8 +20,8 @@ parameters! {
         features_version: u32,
         /// What takes engine power in the model.
         losses: Losses => "LOSSES",
-        /// The road: 0 loose, 1 hard, 2 asphalt.
-        surface: Surface => "0|1|2",
+        /// The road: loose (0), hard (1) or asphalt (2).
+        surface: Surface => "SURFACE",
         /// The training tracks that were named.
         tracks: Vec<Track>,
         /// How many generated tracks to train on.
@@ -40,7 +40,7 @@ parameters! {
 
 impl ParameterValue for Surface {
     fn parse(text: &str) -> Result<Self, String> {
-        Self::try_from(text.parse().unwrap_or(u8::MAX)).map_err(String::from)
+        text.parse().map_err(String::from)
     }
 
     fn text(&self) -> String {

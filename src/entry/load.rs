@@ -64,6 +64,11 @@ impl DriverSpec {
         Ok(Arc::new(entrant))
     }
 
+    /// Whether the driver is the built-in one that takes [`Params`].
+    pub fn is_champion(&self) -> bool {
+        self.driver.eq_ignore_ascii_case(Champion::default().name())
+    }
+
     /// A built-in driver or a trained file.
     fn load_in_process(&self) -> Result<NamedEntrant, DriverError> {
         let entrant = match built_in(&self.driver) {
@@ -80,7 +85,7 @@ impl DriverSpec {
         };
         if self.params.is_empty() {
             return Ok(entrant);
-        } else if !self.driver.eq_ignore_ascii_case(Champion::default().name()) {
+        } else if !self.is_champion() {
             return Err(DriverError::NoParams(entrant.name));
         }
         let number = |(name, value): (&String, &Value)| {

@@ -20,6 +20,7 @@ mod file;
 mod limits;
 pub mod mechanism;
 pub mod method;
+mod noise;
 pub mod numpy;
 pub mod parameters;
 mod policy;
@@ -33,6 +34,7 @@ mod weights;
 
 pub use file::{Diagnostics, Header, Point, TrainedFile, TrainedFileError};
 pub use method::ValueLearner;
+pub use noise::standard_normal;
 pub use parameters::{Overrides, ParameterValue, Parameters, SettingsError};
 pub(crate) use parameters::{choices, parameters};
 pub use policy::{Law, Policy};

@@ -1,7 +1,9 @@
 //! The car: its constants, its tyres and its engine.
 
+use std::str::FromStr;
+
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::math;
 
@@ -49,8 +51,8 @@ pub fn drag(speed: f64, damage: u32) -> f64 {
 }
 
 /// What the road is made of. Files store RARS's number for the surface.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "u8", try_from = "u8")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "u8")]
 pub enum Surface {
     /// Surface 0, where grip builds up slowly.
     Loose,
@@ -117,7 +119,29 @@ impl TryFrom<u8> for Surface {
 
     fn try_from(number: u8) -> Result<Self, Self::Error> {
         let surface = [Self::Loose, Self::Hard, Self::Asphalt].get(usize::from(number)).copied();
-        surface.ok_or("the surfaces are 0 (loose), 1 (hard) and 2 (asphalt)")
+        surface.ok_or("the surfaces are loose (0), hard (1) and asphalt (2)")
+    }
+}
+
+/// Reads a surface's name, or RARS's number for it.
+impl FromStr for Surface {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_named = |name: &&str| name.eq_ignore_ascii_case(text);
+        let named = ["loose", "hard", "asphalt"].iter().position(is_named);
+        Self::try_from(named.map_or_else(|| text.parse().unwrap_or(u8::MAX), |index| index as u8))
+    }
+}
+
+/// JSON may give the name in place of the number.
+impl<'de> Deserialize<'de> for Surface {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        if !from.is_human_readable() {
+            return Self::try_from(u8::deserialize(from)?).map_err(de::Error::custom);
+        }
+        let value = serde_json::Value::deserialize(from)?;
+        value.as_str().unwrap_or(&value.to_string()).parse().map_err(de::Error::custom)
     }
 }
 

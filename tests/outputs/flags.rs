@@ -14,6 +14,7 @@ const INPUTS: &[&str] = &[
     "* --entries",
     "* --track",
     "* --tracks",
+    "* --rars",
     "* --profile",
     "* --grant",
     // Written to, but only in folders of Chicane's own naming. `external::confinement` tries it.

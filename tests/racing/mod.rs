@@ -6,6 +6,7 @@ mod commands;
 mod conformance;
 mod cuts;
 mod drivers;
+mod first_steps;
 mod import_faults;
 mod imports;
 mod math;

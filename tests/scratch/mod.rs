@@ -110,7 +110,9 @@ impl Scratch {
         command
             .env("CHICANE_CACHE", self.path("cache"))
             .env("CHICANE_STATE", self.path("cache/state"));
-        for variable in ["CHICANE_TRACKS", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"] {
+        for variable in
+            ["CHICANE_RARS", "CHICANE_TRACKS", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"]
+        {
             command.env_remove(variable);
         }
         command

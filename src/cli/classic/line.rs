@@ -4,7 +4,7 @@ use std::iter::from_fn;
 use std::path::{Path, PathBuf};
 
 use crate::classic::find_robot;
-use crate::cli::options::{positive, surface};
+use crate::cli::options::positive;
 use crate::driver::built_in;
 use crate::meeting::season::MAX_RACES;
 use crate::meeting::{Grid, Length, Programme, QualifyingMode, QualifyingRules, Regulations};
@@ -41,7 +41,7 @@ pub enum OtherAction {
 }
 
 impl CommandLine {
-    pub fn parse(words: &[String]) -> Result<Self, String> {
+    pub fn parse(words: &[String], robots: &Path) -> Result<Self, String> {
         let mut line = Self {
             cars: DEFAULT_CARS,
             first: Vec::new(),
@@ -61,8 +61,9 @@ impl CommandLine {
             match flag(word) {
                 Some("d") => line.first = words.by_ref().map(str::to_owned).collect(),
                 Some("D") => {
-                    let is_driver =
-                        |word: &&str| built_in(word).is_some() || find_robot(word).is_some();
+                    let is_driver = |word: &&str| {
+                        built_in(word).is_some() || find_robot(robots, word).is_some()
+                    };
                     line.left_out.extend(from_fn(|| words.next_if(is_driver)).map(str::to_owned));
                 }
                 Some("r") => {
@@ -115,7 +116,7 @@ impl CommandLine {
                 let sessions = count(value, QualifyingRules::MAX_SESSIONS)?;
                 qualifying.get_or_insert(usual).sessions = sessions.unwrap_or(usual.sessions);
             }
-            ("s", value) => regulations.surface = surface(value)?,
+            ("s", value) => regulations.surface = value.parse()?,
             ("sr", value) => {
                 regulations.cars_per_row = count(value, MAX_CARS as u32)?.map(|cars| cars as usize);
             }

@@ -2,13 +2,13 @@
 
 mod line;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::{CommandFactory, Parser};
 
 use super::claim::Force;
-use super::options::{Drivers, Tracks};
+use super::options::{Drivers, RarsFolder, Tracks};
 use super::records::RecordsFlag;
 use super::season::shared;
 use super::{UsageError, interrupt, output, replay};
@@ -22,6 +22,8 @@ use line::{CommandLine, OtherAction};
 /// RARS's default track, and the built-in track for users who do not have that one.
 const DEFAULT_TRACK: &str = "rars";
 const STAND_IN_TRACK: &str = "parkland";
+
+const EXAMPLE: &str = "Example:\n  chicane classic 4 10 kidney -nd -d k1999 novice";
 
 const GRAMMAR: &str = "\
 Takes the command line of RARS, in any order, and writes result_TRACK.txt and result_TRACK.html
@@ -50,11 +52,11 @@ Takes the command line of RARS, in any order, and writes result_TRACK.txt and re
   -v, -h        The version, and this help (also -H and -?)
 
 A flag may start with / in place of -, and 0 means off or the default. A driver's name is first
-looked for among the robots in ./robots.";
+looked for among the robots of the RARS folder.";
 
 /// Race with the command line of RARS, and write its result files
 #[derive(clap::Args)]
-#[command(disable_help_flag = true, after_help = GRAMMAR)]
+#[command(disable_help_flag = true, before_help = EXAMPLE, after_help = GRAMMAR)]
 pub struct Args {
     /// What RARS would take; -h lists it
     #[arg(value_name = "ARGS", allow_hyphen_values = true, trailing_var_arg = true)]
@@ -64,7 +66,7 @@ pub struct Args {
 /// Chicane's own flags, which their two dashes set apart from those of RARS.
 #[derive(Parser)]
 #[command(name = "chicane classic", override_usage = "chicane classic [ARGS]...")]
-#[command(about = GRAMMAR, long_about = None, max_term_width = 100)]
+#[command(before_help = EXAMPLE, about = GRAMMAR, long_about = None, max_term_width = 100)]
 #[command(mut_arg("driver", |driver| driver.hide(true)))]
 struct Extras {
     /// The system of points
@@ -77,15 +79,16 @@ struct Extras {
     #[command(flatten)]
     tracks: Tracks,
     #[command(flatten)]
+    rars: RarsFolder,
+    #[command(flatten)]
     drivers: Drivers,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (own, classic) = separate(args.words);
     let mut extras = Extras::parse_from(["chicane classic".to_owned()].into_iter().chain(own));
-    // RARS is run from the folder above its tracks.
-    extras.tracks.also_in(Path::new("tracks"));
-    let line = CommandLine::parse(&classic).map_err(UsageError)?;
+    extras.tracks.also_in(&extras.rars.tracks()?);
+    let line = CommandLine::parse(&classic, &extras.rars.robots()?).map_err(UsageError)?;
     interrupt::catch()?;
     match &line.other_action {
         Some(OtherAction::Help) => Ok(output::print(Extras::command().render_help())?),
@@ -110,7 +113,8 @@ fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
 fn race(line: &CommandLine, extras: &Extras) -> anyhow::Result<()> {
     let seed = line.seed.unwrap_or_else(seed::choose);
     let names = track_names(line, &extras.tracks);
-    let (cars, drivers) = (line.cars, fill_grid(&line.first, &line.left_out, line.cars));
+    let cars = line.cars;
+    let drivers = fill_grid(&extras.rars.robots()?, &line.first, &line.left_out, cars);
     ensure!(
         drivers.len() == cars,
         UsageError(format!("-D leaves too few drivers for {cars} cars"))

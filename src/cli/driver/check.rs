@@ -19,7 +19,7 @@ use crate::text::printable;
 /// driver cannot be entered or breaks the protocol, by a crash, a hang or a bad reply; the rest is
 /// advice.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane driver check ant.py
   chicane driver check --entries submissions
   chicane driver check bee.cpp --track heath")]

@@ -8,6 +8,9 @@ use crate::driver::BUILT_IN;
 
 /// List drivers, start one of your own, and check it
 #[derive(clap::Args)]
+#[command(before_help = "Examples:
+  chicane driver new ant
+  chicane driver check ant.py")]
 pub struct Args {
     #[command(subcommand)]
     action: DriverCommand,
@@ -16,6 +19,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum DriverCommand {
     /// List the built-in drivers, and the ways to enter your own
+    #[command(before_help = "Example:\n  chicane driver list")]
     List,
     New(new::Args),
     Check(check::Args),

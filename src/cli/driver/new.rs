@@ -19,7 +19,7 @@ const RUST_DRIVER: &str = include_str!("../../../drivers/examples/driver.rs");
 ///
 /// The driver laps every built-in track, keeps off other cars and stops for fuel.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane driver new ant
   chicane driver new ant --kit
   chicane driver new robots/bee --lang cpp")]

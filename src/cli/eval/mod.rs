@@ -19,6 +19,9 @@ use crate::task::eval::{self, EvalOptions, LoadedPolicy, ScoredFile};
 
 /// Score trained files on their task
 #[derive(clap::Args)]
+#[command(before_help = "Examples:
+  chicane eval mine.policy
+  chicane eval mine.policy td --track kidney hook")]
 #[command(mut_arg("track", |track| track.help(
     "Score a driver on these tracks, or folders of them, in place of those that it trained on"
 )))]

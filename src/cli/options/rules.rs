@@ -53,13 +53,9 @@ impl Rules {
 
 #[derive(clap::Args)]
 pub struct Road {
-    /// The road: 0 loose, 1 hard, 2 asphalt
-    #[arg(long, value_name = "0|1|2", default_value = "1", value_parser = surface)]
+    /// The road: loose (0), hard (1) or asphalt (2)
+    #[arg(long, default_value = "hard")]
     pub surface: Surface,
-}
-
-pub fn surface(text: &str) -> Result<Surface, &'static str> {
-    text.parse().unwrap_or(u8::MAX).try_into()
 }
 
 pub fn positive(text: &str) -> Result<f64, &'static str> {

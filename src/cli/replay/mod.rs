@@ -27,7 +27,7 @@ use view::ViewArgs;
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("span").multiple(true)))]
 #[command(group(clap::ArgGroup::new("printed").multiple(true)))]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane race --record race.replay
   chicane replay race.replay
   chicane replay race.replay --html race.html

@@ -31,9 +31,9 @@ use typed::Typed;
 /// and tracks, or change the scoring. With no driver named, it takes the drivers that you last
 /// named for the folder, and the folder's settings for every flag that is not given.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane season --laps 10 --out spring
-  chicane season ~/rars/tracks/season -d k1999 -d mine.cpp --qualify --scoring f1 --out 2003
+  chicane season ~/rars/tracks/season -d k1999 -d bee.cpp --qualify --scoring f1 --out 2003
   chicane season --out spring --races 3 --scoring 25,18,15
   parallel chicane season --races 100 --out big --shard {}/4 ::: 1 2 3 4
   chicane season --races 100 --out big")]

@@ -16,6 +16,8 @@ use crate::track::{Report, SizeChange};
 ///
 /// The radii stay as they are, and the pit lane keeps its place beside the finish line.
 #[derive(clap::Args)]
+#[command(before_help = "Example:
+  chicane track close sketch.trk -o closed.trk")]
 pub struct Args {
     /// A built-in track, a file, or a name in a folder of tracks
     track: PathBuf,

@@ -20,7 +20,7 @@ const MAX_NOTES: usize = 10;
 /// A CSV has x and y in metres, perhaps with widths, or latitude and longitude. One unit of an SVG
 /// drawing is a metre. A GPS log may have several laps. The limit is 500,000 points.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(before_help = "Examples:
   chicane track import Spa.csv -o spa.trk --png spa.png
   chicane track import sketch.svg -o sketch.trk --scale 3 --width 50")]
 pub struct Args {

@@ -19,6 +19,9 @@ use crate::{files, report};
 
 /// List, check, draw, import, mend and generate tracks
 #[derive(clap::Args)]
+#[command(before_help = "Examples:
+  chicane track list
+  chicane track show kidney --png kidney.png")]
 pub struct Args {
     #[command(subcommand)]
     action: TrackCommand,
@@ -29,12 +32,14 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum TrackCommand {
     /// List the tracks that can be raced by name
+    #[command(before_help = "Example:\n  chicane track list --tracks ~/rars/tracks")]
     List,
     /// Measure tracks, and say what is wrong with them
     ///
     /// A file that cannot be read fails the check. A track that does not close, crosses itself, has
     /// an inner radius of 0 or less, or has a pit lane that cannot work gets a warning. It can
     /// still be raced, unless its ends are more than the road's width apart.
+    #[command(before_help = "Example:\n  chicane track check mine.trk --strict")]
     Check {
         /// Tracks, or folders of them
         #[arg(value_name = "TRACK", required = true)]
@@ -50,6 +55,7 @@ enum TrackCommand {
     Import(import::Args),
     Close(close::Args),
     /// Make a random track that closes, never crosses itself and has a working pit lane
+    #[command(before_help = "Example:\n  chicane track generate --seed 7 -o seven.trk")]
     Generate {
         /// The same seed gives the same track [default: a new one, which is printed]
         #[arg(long, value_name = "S")]

@@ -14,6 +14,9 @@ use crate::view::sheet::TrackSheet;
 
 /// Draw a track with its numbered segments, direction, grid and pits, and mark what is wrong
 #[derive(clap::Args)]
+#[command(before_help = "Examples:
+  chicane track show kidney --png kidney.png
+  chicane track show mine.trk --watch")]
 pub struct Args {
     /// A built-in track, a file, or a name in a folder of tracks
     track: PathBuf,

@@ -64,7 +64,9 @@ impl FromArgMatches for ChosenTask {
 }
 
 fn subcommand(task: TaskKind) -> Command {
-    let command = Command::new(task.name());
+    let name = task.name();
+    let example = format!("Example:\n  chicane train {name} -o {name}.policy");
+    let command = Command::new(name).before_help(example);
     let with_tracks = |command, default| {
         let help = format!("Tracks to train on, or folders of them [default: {default}]");
         TaskTracks::augment_args(command).mut_arg("track", |track| track.help(help))

@@ -24,6 +24,9 @@ use crate::task::job::{self, TrainingJob};
 
 /// Learn to control a task, and save the best policy
 #[derive(clap::Args)]
+#[command(before_help = "Examples:
+  chicane train racer -o mine.policy
+  chicane train pendulum -o pendulum.policy --seed 2")]
 #[command(subcommand_value_name = "TASK", subcommand_help_heading = "Tasks")]
 #[command(disable_help_subcommand = true, mut_arg("threads", |threads| threads.global(true)))]
 pub struct Args {

@@ -1,14 +1,13 @@
 //! Conditioning, and then CACLA (the Continuous Actor-Critic Learning Automaton).
 
-use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::{
     ActorCriticSettings, Conditioning, ControlValues, Critic, GridActor, Inputs, Range,
     TaughtEpisode, TaughtProblem,
 };
-use crate::learn::{Assessment, Divergence, Learner, Rng};
+use crate::learn::{Assessment, Divergence, Learner, Rng, standard_normal};
 
 const MIN_TRACE: f64 = 1e-4;
 const LESSON_CRITIC_RATE: f64 = 0.1;
@@ -118,7 +117,7 @@ fn explore(
     rng: &mut Rng,
 ) -> ControlValues {
     for (action, range) in action.iter_mut().zip(ranges) {
-        let draw: f64 = rng.sample(StandardNormal);
+        let draw = standard_normal(rng);
         *action = range.clip(*action + range.half_width() * variance.sqrt() * draw);
     }
     action

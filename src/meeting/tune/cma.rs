@@ -137,7 +137,7 @@ fn reflect(x: f64) -> f64 {
     1.0 - (x.rem_euclid(2.0) - 1.0).abs()
 }
 
-/// Box and Muller's method. `rand_distr` would use the system's logarithm, which varies.
+/// Box and Muller's method, with `libm`, as the system's logarithm varies.
 fn normal(rng: &mut Xoshiro256PlusPlus) -> f64 {
     let (radius, angle): (f64, f64) = rng.random();
     (-2.0 * libm::log(1.0 - radius)).sqrt() * libm::cos(TAU * angle)

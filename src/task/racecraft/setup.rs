@@ -19,8 +19,8 @@ parameters! {
         tracks: Vec<Track>,
         /// How many generated tracks to train on as well.
         generated: usize => "N" range(0.0..=1000.0),
-        /// The road: 0 loose, 1 hard, 2 asphalt.
-        surface: Surface => "0|1|2",
+        /// The road: loose (0), hard (1) or asphalt (2).
+        surface: Surface => "SURFACE",
         /// Sizes of field, from which each episode draws one.
         cars: Vec<usize> => "N,N..." separator(',') range(1.0..=16.0),
         /// The names of the fixed rivals, from which each rival's car draws one.

@@ -1,11 +1,10 @@
 //! A set-point or a wind speed over time, as knots joined by straight lines.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::Rng;
 use crate::learn::actor_critic::Range;
+use crate::learn::{Rng, standard_normal};
 
 /// Pairs of seconds and value, in the order of time. Two knots at one time make a jump. The first
 /// value holds until the first knot, and after the last knot the profile starts again.
@@ -47,7 +46,7 @@ impl SignalProfile {
         let kept = libm::exp(-KNOT_S / MEMORY_S);
         let kick = deviation * (1.0 - kept * kept).sqrt();
         let knots = (0..=(seconds / KNOT_S).ceil() as u32).scan(0.0, |gust, knot| {
-            *gust = kept * *gust + kick * rng.sample::<f64, _>(StandardNormal);
+            *gust = kept * *gust + kick * standard_normal(rng);
             Some((f64::from(knot) * KNOT_S, mean + *gust))
         });
         Self(knots.collect())
