@@ -15,6 +15,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <linux/futex.h>
+#endif
+
 #include <atomic>
 
 #include "car.h"
@@ -40,15 +44,16 @@ const int NEW_SESSION = -1;
 const int NOBODY = 999;
 
 // The short cut past the pipes, as src/external/page explains it.
-const uint64_t CLOSED = 0, OPEN = UINT64_MAX;
 struct alignas(128) Mailbox {
-  std::atomic<uint64_t> state;  // CLOSED, OPEN, or the length of a message
-  char bytes[4095 * 8];
+  std::atomic<uint32_t> number, is_asleep;
+  uint64_t length;
+  char bytes[4110 * 8];
 };
 struct Page {
   std::atomic<uint64_t> is_attached, patience_ns, processor, pipes[2];
   Mailbox to_driver, to_chicane;
 }* page;
+uint64_t message_number;  // 0 for the first, which comes by the pipe
 
 int from_chicane, to_chicane;
 double message[1 << 18];  // holds a track of 10,000 segments
@@ -78,6 +83,7 @@ struct {
   char annotations[32 << 10];
 } answer;
 size_t annotation_bytes;
+static_assert(sizeof answer <= sizeof Mailbox::bytes);
 
 struct Named : Driver {
   explicit Named(const char* name) { m_sName = name; }
@@ -94,14 +100,12 @@ void take_text(char (&text)[32]) {
   for (char& letter : text) letter = char(int(take()));
 }
 
+#ifdef __linux__
 uint64_t now_ns() {
   timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * uint64_t(1000000000) + now.tv_nsec;
 }
-
-#ifdef __linux__
-bool is_beside_chicane() { return uint64_t(sched_getcpu()) == page->processor; }
 
 // A process that yields is passed over for one of its time slices. With double slices for robots,
 // Chicane has two turns in each round, and so can pass one robot's answer on to the next.
@@ -117,42 +121,58 @@ void set_long_slice(bool is_long) {
   settings.slice_ns = is_long ? 2 * settings.slice_ns : 0;
   syscall(SYS_sched_setattr, 0, &settings, 0);
 }
-#else
-bool is_beside_chicane() { return true; }
-void set_long_slice(bool) {}
-#endif
 
-// Yields for a while, and closes the mailbox. Returns the length of the message that came, or 0.
-size_t collect(Mailbox& box) {
+// Yields for a while, and then sleeps. Returns the message's length, or 0 if it comes by the pipe.
+size_t collect() {
+  Mailbox& box = page->to_driver;
+  const uint32_t number = ++message_number;
   const uint64_t patience = page->patience_ns;
   set_long_slice(patience);
-  for (uint64_t started = 0; box.state == OPEN && patience;) {
+  for (uint64_t started = 0; box.number != number && patience;) {
     sched_yield();
-    if (box.state != OPEN || is_beside_chicane()) break;
+    if (box.number == number || uint64_t(sched_getcpu()) == page->processor) break;
     const uint64_t now = now_ns();
     if (!started) started = now;
     if (now - started > patience) break;
   }
-  const uint64_t size = box.state.exchange(CLOSED);
+  while (box.number != number) {
+    box.is_asleep = 1;
+    const uint32_t seen = box.number;
+    if (seen != number) syscall(SYS_futex, &box.number, FUTEX_WAIT, seen, nullptr);
+    box.is_asleep.store(0, std::memory_order_relaxed);
+  }
+  const uint64_t size = box.length;
   if (size > sizeof box.bytes) return 0;
   memcpy(message, box.bytes, size);
   return size;
 }
 
-// Whether the mailbox took the bytes. If not, it is closed.
-bool post(Mailbox& box, const void* bytes, size_t size) {
-  if (size > sizeof box.bytes || box.state != OPEN) {
-    box.state = CLOSED;
-    return false;
-  }
+void post(const void* bytes, size_t size) {
+  Mailbox& box = page->to_chicane;
   memcpy(box.bytes, bytes, size);
-  uint64_t expected = OPEN;
-  return box.state.compare_exchange_strong(expected, size);
+  box.length = size;
+  box.number = message_number;
+  if (box.is_asleep) syscall(SYS_futex, &box.number, FUTEX_WAKE, 1);
 }
+
+void attach_page() {
+  const char* number = getenv("CHICANE_PAGE");
+  if (!number) return;
+  void* start = mmap(nullptr, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, atoi(number), 0);
+  syscall(SYS_close, atoi(number));  // a robot may have a variable called `close`
+  if (start == MAP_FAILED) return;
+  page = static_cast<Page*>(start);
+  page->is_attached = 1;
+}
+#else
+size_t collect() { return 0; }
+void post(const void*, size_t) {}
+void attach_page() {}
+#endif
 
 // Waits for a message. Ends the program when Chicane hangs up.
 void receive() {
-  size_t size = page ? collect(page->to_driver) : 0;
+  size_t size = page ? collect() : 0;
   while (size < sizeof(double) || size < message[0] * sizeof(double)) {
     const ssize_t got = read(from_chicane, (char*)message + size, sizeof message - size);
     if (got <= 0) exit(0);
@@ -186,8 +206,7 @@ void reply(double tick, const con_vec& controls, int side_vision) {
   memcpy(answer.head, head, sizeof head);
   const size_t size = sizeof head + annotation_bytes;
   annotation_bytes = 0;
-  if (page) page->to_driver.state.store(OPEN, std::memory_order_release);
-  if (page && post(page->to_chicane, &answer, size)) return;
+  if (message_number) return post(&answer, size);
   if (write(to_chicane, &answer, size) < 0) exit(0);
 }
 
@@ -289,21 +308,8 @@ int move_aside(int file) {
   return copy >= 0 ? copy : fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
-void attach_page() {
-#ifdef __linux__
-  const char* number = getenv("CHICANE_PAGE");
-  if (!number) return;
-  void* start = mmap(nullptr, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, atoi(number), 0);
-  syscall(SYS_close, atoi(number));  // a robot may have a variable called `close`
-  if (start == MAP_FAILED) return;
-  page = static_cast<Page*>(start);
-  page->is_attached = 1;
-#endif
-}
-
 // Takes the pipes out of the robot's reach, and gets the track ready for its initialisers.
 __attribute__((constructor(101))) void connect() {
-  attach_page();
   from_chicane = move_aside(STDIN_FILENO);
   to_chicane = move_aside(STDOUT_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -315,6 +321,7 @@ __attribute__((constructor(101))) void connect() {
     drivers[id] = new Named(names[id]);
   }
   receive();
+  attach_page();
   cursor = message + 2;
   take_settings();
   take_track();

@@ -69,6 +69,9 @@ impl Process {
 
     pub fn send(&mut self, mut message: &[u8], by: &mut Deadline) -> Result<(), ExchangeError> {
         self.owes_reply = true;
+        if self.child.post(message) {
+            return Ok(());
+        }
         while !message.is_empty() {
             match by.wait("read its input", |timeout| self.child.write(message, timeout)) {
                 // The driver has stopped reading. Its output will show why, the same way each time.

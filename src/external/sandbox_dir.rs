@@ -73,7 +73,9 @@ impl SandboxDir {
                 fs::create_dir_all(&path)?;
                 snapshot.copy_to(&path)?;
                 self.kept.iter().try_for_each(|(_, files)| files.copy_to(&path))?;
-                let watch = FolderWatch::begin(stand_ins, &path)?;
+                // A process that only introduces the driver has no name, and its errors are ignored.
+                let watch =
+                    log.driver().map_or(Ok(None), |_| FolderWatch::begin(stand_ins, &path))?;
                 bounds.access = self.readable.clone().map(|readable| Access { readable, private });
                 (path, watch, Some(temporary))
             }

@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use crate::scratch::{Scratch, assert_has, in_repository};
 
-/// The example robot, with `trouble` on tick 300. `page` points at the page's words, of which
-/// `INBOX` and `OUTBOX` are the states of the mailboxes.
+/// The example robot, with `trouble` on tick 300. `page` points at the page's words, and `OUTBOX`
+/// is the first of the replies' mailbox.
 fn robot(trouble: &str) -> String {
     let example = fs::read_to_string(in_repository("drivers/examples/driver.cpp")).unwrap();
     let habits = format!(
-        r#"enum {{ INBOX = 16, OUTBOX = INBOX + 4096, WORDS = OUTBOX + 4096 }};
+        r#"enum {{ OUTBOX = 16 + 4112, WORDS = OUTBOX + 4112 }};
         static int ticks;
         if (ticks++ == 300) {{
           char line[999] = "";
@@ -43,11 +43,19 @@ fn a_robot_that_hangs_dies_or_scribbles_retires_only_itself() {
     let troubles = [
         ("for (;;) pause()", "on tick 300, the driver timed out"),
         ("abort()", "on tick 300, the driver crashed"),
-        // A mailbox that stays open must not keep Chicane yielding.
-        ("for (;;) page[OUTBOX] = -1", "on tick 300, the driver timed out"),
-        // Chicane reads the scribble, or has gone to sleep on the pipe.
-        ("for (int i = 0; i < WORDS; ++i) page[i] = 1L << 62; pause()", "on tick 300, the driver"),
-        ("page[OUTBOX] = 3; pause()", "on tick 300, the driver timed out"),
+        // A number that keeps changing ends every sleep, and must not keep Chicane waiting.
+        ("for (;;) page[OUTBOX] ^= 1 << 20", "on tick 300, the driver timed out"),
+        (
+            "for (int i = 0; i < WORDS; ++i) page[i] = -1; pause()",
+            "on tick 300, the driver timed out",
+        ),
+        // The reply's own number, over a reply that is an old one, cut short, or too long.
+        ("page[OUTBOX] = 301; pause()", "on tick 300, the driver overwrote"),
+        ("page[OUTBOX + 1] = 3; page[OUTBOX] = 301; pause()", "on tick 300, the driver timed out"),
+        (
+            "page[OUTBOX + 1] = 1 << 20; page[OUTBOX] = 301; abort()",
+            "on tick 300, the driver crashed",
+        ),
     ];
     scratch.write(
         "ant.cpp",
@@ -64,6 +72,21 @@ fn a_robot_that_hangs_dies_or_scribbles_retires_only_itself() {
         assert!(rivals.iter().all(|car| car["status"] != "retired"), "{trouble}");
         assert_eq!(first_rivals.get_or_insert_with(|| rivals.clone()), &rivals, "{trouble}");
     }
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn stray_writes_to_the_page_and_the_pipes_change_no_result() {
+    let scratch = Scratch::new();
+    let mess = "for (int i = 0; i < WORDS; ++i) page[i] = 1L << 62;
+        for (int file = 100; file < 102; ++file) write(file, line, 500), close(file);
+        usleep(30000)";
+    let [tidy, messy] = ["", mess].map(|trouble| {
+        scratch.write("ant.cpp", robot(trouble));
+        race(&scratch, "ant.cpp")
+    });
+    assert_eq!(tidy.0["status"], "finished");
+    assert_eq!(tidy, messy);
 }
 
 #[test]

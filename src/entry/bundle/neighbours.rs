@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::mentions;
 use crate::entry::folder;
 use crate::entry::paths::{file_name, name_from, stem};
-use crate::external::MAX_FILES;
+use crate::external::{MAX_FILES, parse_robot};
 use crate::files::resolve;
 
 /// Each stand-in is made anew for each car. So a folder whose name is in no literal is searched
@@ -14,7 +14,8 @@ use crate::files::resolve;
 const MAX_UNMENTIONED: usize = 300;
 
 /// The files in and below `home`, the hidden or higher ones that a literal names, and those in a
-/// folder beside `home` whose name is in a literal, by name.
+/// folder beside `home` whose name is in a literal, by name. Other robots' sources are no data for a
+/// robot, unless a literal names them.
 pub fn around(
     home: &Path,
     literals: &BTreeSet<String>,
@@ -44,7 +45,9 @@ pub fn around(
         for path in paths.into_iter().flatten().take(limit.saturating_sub(seen)) {
             let inner = name.join(path.file_name().unwrap_or_default());
             seen += 1;
-            if path.is_file() {
+            if is_robot && parse_robot(&file_name(&path)).is_some() {
+                continue;
+            } else if path.is_file() {
                 files.insert(inner, path);
             } else if inner.iter().any(|part| mentioned.contains(&*part.to_string_lossy())) {
                 queue.push_front((inner, MAX_FILES));

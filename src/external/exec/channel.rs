@@ -9,7 +9,7 @@ use crate::external::page::DriverPage;
 const BINARY_MARK: u8 = 0;
 const HEAD_BYTES: usize = 1 + size_of::<u32>();
 /// More than a page's mailbox holds.
-const PAGE_BUFFER_BYTES: usize = 32 << 10;
+const PAGE_BUFFER_BYTES: usize = 33 << 10;
 
 /// Carries the messages that a [`Server`](super::server::Server) answers.
 pub struct Channel {

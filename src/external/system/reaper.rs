@@ -22,7 +22,7 @@ pub struct Reaper {
     /// The reaper's process. The standard streams are the driver's.
     pub child: Child,
     /// Brings the driver's exit status. Closing it tells the reaper to kill the driver.
-    socket: UnixStream,
+    pub socket: UnixStream,
     /// The system's count of out-of-memory kills when the driver started.
     oom_kills: Option<u64>,
 }

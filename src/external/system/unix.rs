@@ -13,7 +13,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::reaper::Reaper;
 use crate::driver::FailureKind;
 use crate::external::confine::Jail;
-use crate::external::page::Page;
+use crate::external::page::{Arrival, Page};
 
 pub use shell_words::split as split_command;
 
@@ -47,11 +47,13 @@ impl Child {
         self.reaper.child.id()
     }
 
+    /// Whether the page has taken a whole message. If not, it must be [written](Self::write).
+    pub fn post(&mut self, message: &[u8]) -> bool {
+        self.page.as_mut().is_some_and(|page| page.send(message))
+    }
+
     pub fn write(&mut self, bytes: &[u8], timeout: Duration) -> io::Result<Option<usize>> {
         let input = self.input.as_mut().ok_or(ErrorKind::BrokenPipe)?;
-        if self.page.as_mut().is_some_and(|page| page.send(bytes)) {
-            return Ok(Some(bytes.len()));
-        }
         match input.write(bytes) {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
                 is_ready(input, PollFlags::OUT, timeout).map(|_| None)
@@ -61,8 +63,16 @@ impl Child {
     }
 
     pub fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
-        if let Some(length) = self.page.as_mut().and_then(|page| page.receive(buffer)) {
-            return Ok(Some(length));
+        if let Some(page) = &mut self.page {
+            match page.receive(buffer, timeout) {
+                Arrival::Copied(length) => return Ok(Some(length)),
+                Arrival::NotYet => {
+                    let has_ended = is_ready(&self.reaper.socket, PollFlags::IN, Duration::ZERO)?;
+                    // The driver may have replied just before it ended.
+                    return Ok((has_ended && !page.has_reply()).then_some(0));
+                }
+                Arrival::ByPipe => {}
+            }
         }
         match self.output.read(buffer) {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
@@ -74,7 +84,7 @@ impl Child {
     }
 
     pub fn close_input(&mut self) {
-        self.input = None;
+        (self.input, self.page) = (None, None);
     }
 
     /// How the driver ended, if it does so by itself within `timeout`.

@@ -78,6 +78,11 @@ impl Child {
     }
 
     /// After `None`, this must be called again with the same bytes.
+    /// Windows has no shared page.
+    pub fn post(&mut self, _: &[u8]) -> bool {
+        false
+    }
+
     pub fn write(&mut self, bytes: &[u8], timeout: Duration) -> io::Result<Option<usize>> {
         let input = self.input.as_ref().ok_or(ErrorKind::BrokenPipe)?;
         if !self.is_writing {
