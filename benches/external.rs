@@ -6,7 +6,7 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `CHICANE_PROGRAM` | the program to time, in place of this build's |
-//! | `CHICANE_BASELINE` | the program of release 0.1.0, to time in turn with it |
+//! | `CHICANE_BASELINE` | the program of release ba59fa1, to time in turn with it |
 //! | `CHICANE_PACKAGE`, `CHICANE_BASELINE_PACKAGE` | a `PYTHONPATH` with each one's package, to time `chicane.serve` |
 //!
 //! A car's tick is the time that a long race takes beyond a short one. Processor time is that of all

@@ -3,7 +3,8 @@
 #
 #     benches/instructions.sh [TRACK]
 #
-# Each count is the difference between a 25-lap and a 5-lap race, which cancels start-up and planning.
+# Each count is that of a whole session, without start-up and planning. The difference between two
+# races would mislead: a crowd that finishes together costs more than one that has spread out.
 set -euo pipefail
 track=${1:-kidney}
 chicane=${CHICANE:-$(dirname "$0")/../target/release/chicane}
@@ -18,16 +19,19 @@ race() {
     "$@" "$chicane" race "$track" "${drivers[@]}" --laps "$laps" --seed 1 --threads 1 --json >"$scratch/result"
 }
 
-# Prints the instructions and the ticks of a race.
+# Prints the instructions for each car and tick of a race.
 count() {
-    race "$1" "$2" valgrind -q --tool=callgrind --callgrind-out-file="$scratch/counts"
-    echo "$(sed -n 's/^summary: //p' "$scratch/counts")" "$(sed -n 's/.*"ticks": \([0-9]*\).*/\1/p' "$scratch/result")"
+    race "$1" "$2" valgrind -q --tool=callgrind --callgrind-out-file="$scratch/counts" \
+        --toggle-collect=chicane::session::Session::run_for
+    instructions=$(sed -n 's/^summary: //p' "$scratch/counts")
+    ticks=$(sed -n 's/.*"ticks": \([0-9]*\).*/\1/p' "$scratch/result")
+    ((instructions > 0)) || { echo "the program has no function Session::run_for" >&2; exit 1; }
+    echo "$1 cars, $2 laps: $((instructions / ticks / $1)) instructions a car and tick"
 }
 
 for cars in 1 12 32; do
-    read -r short short_ticks <<<"$(count "$cars" 5)"
-    read -r long long_ticks <<<"$(count "$cars" 25)"
-    echo "$cars cars: $(((long - short) / (long_ticks - short_ticks) / cars)) instructions a car and tick"
+    count "$cars" 5
+    count "$cars" 25
 done
 for laps in 10 1000; do
     race 12 "$laps" command time -f "12 cars, $laps laps: %M kB"

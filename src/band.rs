@@ -1,92 +1,96 @@
 //! A symmetric matrix that is banded but for its wrap-around, and its LDLᵀ factors.
+//!
+//! The wrap-around fills only the last `REACH` rows of the factor, the *border*. With columns of a
+//! fixed shape, factorising needs none of the bookkeeping of a general sparse solver.
 
-use ldl::Marker;
-
-/// The upper triangle in compressed columns, which is what the `ldl` crate takes.
-pub struct CyclicBand {
-    size: usize,
-    reach: usize,
-    starts: Vec<usize>,
-    rows: Vec<usize>,
-    values: Vec<f64>,
-    counts: Vec<usize>,
-    tree: Vec<Option<usize>>,
-    factor_starts: Vec<usize>,
-    factor_rows: Vec<usize>,
-    factor_values: Vec<f64>,
-    inverse_pivots: Vec<f64>,
+/// Each unknown is coupled to its neighbours within `REACH`, round the cycle.
+pub struct CyclicBand<const REACH: usize> {
+    /// The lower triangle.
+    columns: Vec<Column<REACH>>,
+    /// The columns of L, each with the inverse of its pivot on the diagonal.
+    factor: Vec<Column<REACH>>,
 }
 
-impl CyclicBand {
-    /// A zero matrix in which each unknown is coupled to its neighbours within `reach`, round the
-    /// cycle.
-    pub fn new(size: usize, reach: usize) -> Self {
-        assert!(size > 2 * reach, "the band would meet itself");
-        let (mut starts, mut rows) = (vec![0], Vec::new());
-        for column in 0..size {
-            rows.extend(0..(column + reach + 1).saturating_sub(size));
-            rows.extend(column.saturating_sub(reach)..=column);
-            starts.push(rows.len());
-        }
-        let (mut counts, mut tree) = (vec![0; size], vec![None; size]);
-        let fill = ldl::etree(size, &starts, &rows, &mut vec![0; size], &mut counts, &mut tree)
-            .expect("the pattern is an upper triangle with a full diagonal");
-        Self {
-            size,
-            reach,
-            values: vec![0.0; rows.len()],
-            starts,
-            rows,
-            counts,
-            tree,
-            factor_starts: vec![0; size + 1],
-            factor_rows: vec![0; fill],
-            factor_values: vec![0.0; fill],
-            inverse_pivots: vec![0.0; size],
-        }
+#[derive(Clone, Copy)]
+struct Column<const REACH: usize> {
+    diagonal: f64,
+    /// The next rows, which are zero where they are the border's.
+    band: [f64; REACH],
+    /// The border's rows, of which those below the diagonal count.
+    border: [f64; REACH],
+}
+
+impl<const REACH: usize> CyclicBand<REACH> {
+    const ZERO: Column<REACH> = Column { diagonal: 0.0, band: [0.0; REACH], border: [0.0; REACH] };
+
+    /// A zero matrix.
+    pub fn new(size: usize) -> Self {
+        assert!(size > 2 * REACH, "the band would meet itself");
+        Self { columns: vec![Self::ZERO; size], factor: vec![Self::ZERO; size] }
     }
 
     pub fn clear(&mut self) {
-        self.values.fill(0.0);
+        self.columns.fill(Self::ZERO);
     }
 
     /// Adds to an entry, and so to the symmetric entry.
     #[inline]
     pub fn add(&mut self, first: usize, second: usize, value: f64) {
-        let (row, column) = (first.min(second), first.max(second));
-        let place = if column - row <= self.reach {
-            self.starts[column + 1] - 1 - (column - row)
-        } else {
-            self.starts[column] + row
-        };
-        self.values[place] += value;
+        let (edge, row, at) = (self.columns.len() - REACH, first.max(second), first.min(second));
+        let column = &mut self.columns[at];
+        *match row.checked_sub(edge) {
+            Some(row) => &mut column.border[row],
+            None if row == at => &mut column.diagonal,
+            None => &mut column.band[row - at - 1],
+        } += value;
     }
 
     /// Factorises the matrix, and says whether it is positive definite.
     pub fn factorise(&mut self) -> bool {
-        let size = self.size;
-        let positive_pivots = ldl::factor(
-            size,
-            &self.starts,
-            &self.rows,
-            &self.values,
-            &mut self.factor_starts,
-            &mut self.factor_rows,
-            &mut self.factor_values,
-            &mut vec![0.0; size],
-            &mut self.inverse_pivots,
-            &self.counts,
-            &self.tree,
-            &mut vec![Marker::Unused; size],
-            &mut vec![0; 3 * size],
-            &mut vec![0.0; size],
-        );
-        positive_pivots == Ok(size)
+        self.factor.copy_from_slice(&self.columns);
+        let edge = self.factor.len() - REACH;
+        for at in 0..self.factor.len() {
+            let Column { diagonal, band, mut border } = self.factor[at];
+            let pivot = at.checked_sub(edge).map_or(diagonal, |row| border[row]);
+            if pivot.is_nan() || pivot <= 0.0 {
+                return false;
+            }
+            border[..(at + 1).saturating_sub(edge)].fill(0.0);
+            let inverse = 1.0 / pivot;
+            let [band_shares, border_shares] = [band, border].map(|part| part.map(|y| y * inverse));
+            if at < edge {
+                for (row, later) in self.factor[at + 1..][..REACH].iter_mut().enumerate() {
+                    later.diagonal -= band_shares[row] * band[row];
+                    subtract(&mut later.band, band_shares[row], &band[row + 1..]);
+                    subtract(&mut later.border, band_shares[row], &border);
+                }
+            }
+            for (later, share) in self.factor[edge..][..REACH].iter_mut().zip(border_shares) {
+                subtract(&mut later.border, share, &border);
+            }
+            self.factor[at] =
+                Column { diagonal: inverse, band: band_shares, border: border_shares };
+        }
+        true
     }
 
     /// Replaces a right-hand side by the solution for the matrix as last factorised.
     pub fn solve(&self, vector: &mut [f64]) {
-        let (starts, rows) = (&self.factor_starts, &self.factor_rows);
-        ldl::solve(self.size, starts, rows, &self.factor_values, &self.inverse_pivots, vector);
+        let edge = vector.len() - REACH;
+        for (at, column) in self.factor.iter().enumerate() {
+            let value = vector[at];
+            subtract(&mut vector[at + 1..], value, &column.band);
+            subtract(&mut vector[edge..], value, &column.border);
+        }
+        for (at, column) in self.factor.iter().enumerate().rev() {
+            let band = column.band.iter().zip(&vector[at + 1..]);
+            let terms = band.chain(column.border.iter().zip(&vector[edge..]));
+            vector[at] = terms.fold(vector[at] * column.diagonal, |rest, (l, x)| rest - l * x);
+        }
     }
+}
+
+#[inline(always)]
+fn subtract(from: &mut [f64], scale: f64, values: &[f64]) {
+    from.iter_mut().zip(values).for_each(|(entry, value)| *entry -= scale * value);
 }

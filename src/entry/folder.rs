@@ -123,17 +123,22 @@ pub fn is_litter(path: &Path) -> bool {
 
 /// What is in a folder, in order of name, without litter and virtual environments.
 pub fn contents(folder: &Path) -> Result<Vec<PathBuf>, EntryError> {
-    let read =
-        || -> io::Result<Vec<_>> { fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect() };
-    let mut paths = read().map_err(|cause| EntryError::new(folder, cause))?;
+    let read = || fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>();
+    let mut items = read().map_err(|cause| EntryError::new(folder, cause))?;
     let has_venv = |folder: &Path| folder.join(VENV_MARKER).exists();
-    let venv_parts: Vec<_> = VENV_PARTS.split(' ').filter(|_| has_venv(folder)).collect();
-    let is_only_a_venv = |path: &Path| {
-        has_venv(path) && !path.is_symlink() && contents(path).is_ok_and(|rest| rest.is_empty())
-    };
-    paths.retain(|path| {
-        !is_litter(path) && !venv_parts.contains(&&*file_name(path)) && !is_only_a_venv(path)
+    let venv_parts: Vec<_> =
+        if has_venv(folder) { VENV_PARTS.split(' ').collect() } else { Vec::new() };
+    items.retain(|item| {
+        let path = item.path();
+        // An item's type costs no system call, and a link's is its own.
+        let is_only_a_venv = || {
+            item.file_type().is_ok_and(|kind| kind.is_dir())
+                && has_venv(&path)
+                && contents(&path).is_ok_and(|rest| rest.is_empty())
+        };
+        !is_litter(&path) && !venv_parts.contains(&&*file_name(&path)) && !is_only_a_venv()
     });
+    let mut paths: Vec<_> = items.iter().map(fs::DirEntry::path).collect();
     paths.sort();
     Ok(paths)
 }

@@ -14,7 +14,7 @@ use jet::Jet;
 
 #[test]
 fn a_cyclic_system_is_solved_and_an_indefinite_one_noticed() {
-    let mut matrix = CyclicBand::new(7, 2);
+    let mut matrix = CyclicBand::<2>::new(7);
     for i in 0..7 {
         matrix.add(i, i, 5.0);
         matrix.add(i, (i + 2) % 7, -1.0);

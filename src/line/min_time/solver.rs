@@ -44,7 +44,7 @@ pub struct Solver<'a> {
     barrier: f64,
     /// What had to be added to the diagonal to make the last system positive definite.
     damping: f64,
-    matrix: CyclicBand,
+    matrix: CyclicBand<STENCIL>,
     constraints: Vec<Linearised>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Solver<'a> {
             pairs: slacks.map(|slack| SlackPair { slack, multiplier: barrier / slack }).collect(),
             barrier,
             damping: 0.0,
-            matrix: CyclicBand::new(unknowns.len(), STENCIL),
+            matrix: CyclicBand::new(unknowns.len()),
             constraints: vec![Linearised::default(); CONSTRAINTS * problem.gates()],
             problem,
             unknowns,

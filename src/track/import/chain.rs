@@ -23,6 +23,9 @@ const PEAK_ERROR: f64 = 5.0;
 /// Leaves room for the closing of the track, and for rounding.
 pub const MIN_LENGTH: f64 = MIN_SEGMENT + 0.1;
 
+/// The normal equations, in which a joint couples a piece to its neighbour.
+type NormalMatrix = CyclicBand<{ UNKNOWNS + 2 }>;
+
 /// A straight or an arc of the centre line.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece {
@@ -142,7 +145,7 @@ impl Chain {
     /// Fits the pieces by Levenberg–Marquardt, until a step gains less than `tolerance`. Returns
     /// the cost.
     pub fn optimise(&mut self, target: &FitTarget, max_steps: usize, tolerance: f64) -> f64 {
-        let mut matrix = CyclicBand::new(UNKNOWNS * self.pieces.len(), UNKNOWNS + 2);
+        let mut matrix = NormalMatrix::new(UNKNOWNS * self.pieces.len());
         self.reassign_samples(target);
         let (mut cost, mut damping) = (self.cost(target), 0.1);
         for _ in 0..max_steps {
@@ -179,7 +182,7 @@ impl Chain {
         (end.position - start.position).extend(kink * FEET_PER_RADIAN)
     }
 
-    fn step(&self, target: &FitTarget, damping: f64, matrix: &mut CyclicBand) -> Option<Self> {
+    fn step(&self, target: &FitTarget, damping: f64, matrix: &mut NormalMatrix) -> Option<Self> {
         matrix.clear();
         let mut descent = vec![0.0; UNKNOWNS * self.pieces.len()];
         self.add_samples(target, matrix, &mut descent);
@@ -218,7 +221,7 @@ impl Chain {
         Some(moved)
     }
 
-    fn add_samples(&self, target: &FitTarget, matrix: &mut CyclicBand, descent: &mut [f64]) {
+    fn add_samples(&self, target: &FitTarget, matrix: &mut NormalMatrix, descent: &mut [f64]) {
         for (piece, at) in self.pieces.iter().zip((1..).step_by(UNKNOWNS)) {
             let (mut hessian, mut gradient) = (DMat3::ZERO, DVec3::ZERO);
             for (error, slopes) in target.errors(piece) {
@@ -239,7 +242,7 @@ impl Chain {
         }
     }
 
-    fn add_joints(&self, matrix: &mut CyclicBand, descent: &mut [f64]) {
+    fn add_joints(&self, matrix: &mut NormalMatrix, descent: &mut [f64]) {
         let mut slopes = Vec::new();
         for joint @ [before, after] in self.joints() {
             slopes.clear();
