@@ -174,8 +174,11 @@ class Line:
     def speed_at(self, distance_ft: _Numbers) -> _Numbers:
         """`speed_fps` at any distance."""
 
-    def speed_limit_at(self, distance_ft: _Numbers) -> _Numbers:
-        """The highest speed from which the corners ahead can still be made."""
+    def speed_limit_at(
+        self, distance_ft: _Numbers, offset_ft: ArrayLike | None = None
+    ) -> _Numbers:
+        """The highest speed from which the corners ahead can still be made, on the line or in the
+        lane `offset_ft` to its left."""
 
     def shifted(self, offset_ft: float) -> Line:
         """The lane `offset_ft` to the left, with its own speeds. It makes way smoothly for the walls."""
@@ -184,7 +187,7 @@ class Line:
         self, car: CarState, offset_ft: float = 0.0, max_speed_fps: float = ...
     ) -> Acceleration:
         """Steers to the lane `offset_ft` to the left, and drives at that lane's speed limit or at
-        `max_speed_fps`. It takes no notice of other cars."""
+        `max_speed_fps`. It takes no notice of other cars. `rollout` follows many offsets at once."""
 
     def rollout(
         self,

@@ -89,7 +89,9 @@ class Pool(MutableMapping[_Name, float]):
 
     def _settings(self) -> dict[str, Any]:
         weights = [self._weights.get(name, 0) for name in self._drivers]
+        # A driver that has left keeps its index, but its file may be gone.
+        names = [it if it in self._weights else "novice" for it in self._drivers]
         return {
-            "rivals": self._drivers,
+            "rivals": names,
             "pool": {"weights": weights, "cars": self.cars},
         }

@@ -294,7 +294,11 @@ impl Batch {
         };
         match *steps_slowly || resets && *resets_slowly {
             true => interruptible(py, 1, |caller| fill(&caller.stop)),
-            false => py.detach(|| guarded(|| fill(&self.never_stopped))),
+            false => {
+                let outcome = py.detach(|| guarded(|| fill(&self.never_stopped)));
+                crate::notices::show(py);
+                outcome
+            }
         }
     }
 

@@ -16,6 +16,8 @@ use pyo3::exceptions::{
 };
 use pyo3::prelude::*;
 
+use crate::notices;
+
 /// How long a wait goes without a look for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(30);
 
@@ -75,7 +77,7 @@ impl Caller {
             let is_due = last_look.try_lock().is_ok_and(|mut last| {
                 (last.elapsed() > PATIENCE).then(|| *last = Instant::now()).is_some()
             });
-            is_due && keep_error(&raised, Python::attach(|py| py.check_signals())).is_none()
+            is_due && keep_error(&raised, Python::attach(look_up)).is_none()
         });
         Self { stop, ..caller }
     }
@@ -137,6 +139,7 @@ impl Caller {
 
     /// The exception that ended the work, or else the work's `outcome`.
     pub fn explain<T>(&self, outcome: PyResult<T>) -> PyResult<T> {
+        Python::attach(notices::show);
         self.raised.lock().ok().and_then(|mut raised| raised.take()).map_or(outcome, Err)
     }
 
@@ -144,6 +147,12 @@ impl Caller {
         let message = CString::new(chicane::text::printable(message)).unwrap_or_default();
         self.call(move |py| PyErr::warn(py, &py.get_type::<PyUserWarning>(), &message, 2));
     }
+}
+
+/// What long work does now and then: shows the notices so far, and looks for Ctrl-C.
+fn look_up(py: Python) -> PyResult<()> {
+    notices::show(py);
+    py.check_signals()
 }
 
 fn keep_error<T>(raised: &Mutex<Option<PyErr>>, outcome: PyResult<T>) -> Option<T> {
@@ -189,7 +198,7 @@ fn attend(messages: Receiver<Message>) -> PyResult<()> {
         match messages.recv_timeout(PATIENCE) {
             Ok(Message::Done) => return Ok(()),
             Ok(Message::Call(call)) => Python::attach(|py| py.check_signals().and(call(py)))?,
-            Err(_) => Python::attach(|py| py.check_signals())?,
+            Err(_) => Python::attach(look_up)?,
         }
     }
 }

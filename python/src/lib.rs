@@ -6,6 +6,7 @@ mod batch;
 mod calls;
 mod kit;
 mod meeting;
+mod notices;
 mod policy;
 mod replay;
 mod series;

@@ -1,6 +1,5 @@
 //! Drivers: named ones, Python's callables, and saved networks.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Once};
 
@@ -53,10 +52,9 @@ pub fn options(caller: &Caller) -> Options {
     PREPARED.call_once(external::prepare_process);
     let usual = Options::default();
     let own = || Python::attach(|py| py.import("sys")?.getattr("executable")?.extract()).ok();
-    let notify = |message: &str| _ = writeln!(io::stderr(), "{message}");
     Options {
         python: usual.python.clone().or_else(own),
-        notify,
+        notify: Python::attach(crate::notices::sink),
         stop: caller.stop.clone(),
         ..usual
     }

@@ -1,5 +1,7 @@
 """Drivers that are classes, in this process and served."""
 
+import contextlib
+import io
 import signal
 import subprocess
 import sys
@@ -359,3 +361,20 @@ def test_parameters_that_an_object_would_miss_are_refused():
     assert Recipe(Early).seat('{"grip": 0.5}').driver.margin == 0.5
     with pytest.raises(TypeError, match="pass the class Early"):
         Recipe(Early()).seat('{"grip": 0.5}')
+
+
+def test_the_limits_of_many_lanes_are_given_at_once():
+    line = chicane.Track("hook").racing_line()
+    places = np.linspace(0, 3000, 50)
+    limits = line.speed_limit_at(places, np.array([[0], [8], [10], [12]]))
+    assert np.array_equal(limits[0], line.speed_limit_at(places))
+    assert np.array_equal(limits[1], line.shifted(8).speed_limit_at(places))
+    assert np.allclose(limits[2] ** -2, (limits[1] ** -2 + limits[3] ** -2) / 2)
+    assert not np.allclose(limits[0], limits[1])
+
+
+def test_a_served_drivers_traceback_reaches_a_notebooks_own_stderr():
+    Path("ant.py").write_text("import chicane\nchicane.serve(chicane.Driver)\n")
+    with contextlib.redirect_stderr(io.StringIO()) as cell:
+        chicane.race("kidney", "ant.py", laps=1)
+    assert "Traceback" in cell.getvalue() and "no method drive" in cell.getvalue()

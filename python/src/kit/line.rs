@@ -97,8 +97,16 @@ impl Line {
         self.at(distance_ft, |node| node.speed)
     }
 
-    fn speed_limit_at<'py>(&self, distance_ft: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        self.at(distance_ft, |node| node.speed_limit)
+    #[pyo3(signature = (distance_ft, offset_ft = None))]
+    fn speed_limit_at<'py>(
+        &self,
+        distance_ft: &Bound<'py, PyAny>,
+        offset_ft: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let offset = offset_ft.unwrap_or_else(|| PyFloat::new(distance_ft.py(), 0.0).into_any());
+        elementwise([("distance_ft", distance_ft), ("offset_ft", &offset)], |[at, offset]| {
+            [self.0.speed_limit_at(at, offset)]
+        })
     }
 
     fn shifted(&self, offset_ft: f64) -> PyResult<Self> {

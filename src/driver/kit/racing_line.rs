@@ -77,8 +77,7 @@ impl RacingLine {
     /// What to ask of the tyres, so as to reach the lane `offset` feet to the left, and keep to it
     /// at its speed limit or at `max_speed`.
     pub fn acceleration(&self, car: &Car, offset: f64, max_speed: f64) -> DVec2 {
-        let last = (self.lanes.len() - 1) as f64;
-        let place = (offset / LANE_SPACING + last / 2.0).clamp(0.0, last);
+        let place = self.place(offset);
         let (lane, mut goal) = (place as usize, self.deviation(place as usize, car));
         if place > lane as f64 {
             goal = between(&goal, &self.deviation(lane + 1, car), place - lane as f64);
@@ -114,10 +113,32 @@ impl RacingLine {
         controller::acceleration(car, &PathTarget { path, max_acceleration }, grip, PARAMS)
     }
 
-    fn deviation(&self, lane: usize, car: &Car) -> Deviation {
+    /// The speed limit that [`follow`](Self::follow) keeps to, `offset` feet to the left.
+    pub fn speed_limit_at(&self, distance: f64, offset: f64) -> f64 {
+        let limit = |lane| self.lane(lane).value_at(&self.track, distance, |node| node.speed_limit);
+        match self.place(offset) {
+            place if place.fract() == 0.0 => limit(place as usize),
+            place => {
+                let [from, to] = [0, 1].map(|step| limit(place as usize + step).powi(2));
+                mixed_limit_squared(from, to, place.fract()).sqrt()
+            }
+        }
+    }
+
+    /// The index of the lane at an `offset`, with a fraction between two lanes.
+    fn place(&self, offset: f64) -> f64 {
+        let last = (self.lanes.len() - 1) as f64;
+        (offset / LANE_SPACING + last / 2.0).clamp(0.0, last)
+    }
+
+    fn lane(&self, lane: usize) -> &Line {
         let offset = (lane as f64 - (self.lanes.len() / 2) as f64) * LANE_SPACING;
         let shift = || self.line.shifted(offset, self.margin, &self.envelope);
-        if offset == 0.0 { &self.line } else { self.lanes[lane].get_or_init(shift) }.deviation(car)
+        if offset == 0.0 { &self.line } else { self.lanes[lane].get_or_init(shift) }
+    }
+
+    fn deviation(&self, lane: usize, car: &Car) -> Deviation {
+        self.lane(lane).deviation(car)
     }
 
     /// Compares a car with the lane that passes through it, or else the outermost on that side. The
@@ -143,8 +164,12 @@ fn between(from: &Deviation, to: &Deviation, share: f64) -> Deviation {
         offset: mix(from.offset, to.offset),
         drift: mix(from.drift, to.drift),
         curvature: mix(from.curvature, to.curvature),
-        // Curvatures mix evenly, and a limit's square is inverse to its curvature.
-        limit_squared: mix(from.limit_squared.recip(), to.limit_squared.recip()).recip(),
+        limit_squared: mixed_limit_squared(from.limit_squared, to.limit_squared, share),
         limit_acceleration: mix(from.limit_acceleration, to.limit_acceleration),
     }
+}
+
+/// Curvatures mix evenly, and a limit's square is inverse to its curvature.
+fn mixed_limit_squared(from: f64, to: f64, share: f64) -> f64 {
+    (from.recip() + share * (to.recip() - from.recip())).recip()
 }
