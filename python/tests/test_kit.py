@@ -378,3 +378,11 @@ def test_a_served_drivers_traceback_reaches_a_notebooks_own_stderr():
     with contextlib.redirect_stderr(io.StringIO()) as cell:
         chicane.race("kidney", "ant.py", laps=1)
     assert "Traceback" in cell.getvalue() and "no method drive" in cell.getvalue()
+
+
+def test_a_lane_has_no_kink_at_a_hairpin():
+    line = chicane.Track("switchback").racing_line()
+    for offset in (-20, 20):
+        assert line.shifted(offset).speed_fps.min() > 0.5 * line.speed_fps.min()
+    with pytest.raises(TypeError, match="take arrays of offsets"):
+        line.shifted([-20, 20])

@@ -7,6 +7,8 @@ use crate::track::Track;
 
 /// About the seconds in which a shifted line makes way for a wall.
 const SHIFT_TIME: f64 = 0.7;
+/// Seconds between the knots of a shift.
+const KNOT_TIME: f64 = 0.15;
 /// The sweeps and the over-relaxation that smooth a shift.
 const SHIFT_SWEEPS: usize = 200;
 const RELAXATION: f64 = 1.9;
@@ -18,26 +20,44 @@ impl Line {
     /// The line `offset` feet further left, across the road. Where that would come within `margin` of
     /// a wall, the shift shrinks smoothly.
     pub fn shifted(&self, offset: f64, margin: f64, envelope: &Envelope) -> Self {
-        let (nodes, mut path) = (&self.nodes, Path::through_middles(self.gates.to_vec()));
-        let bounds = |(gate, node): (&Gate, &Node)| {
-            let (low, high) =
-                (gate.low + margin - node.to_right, gate.high - margin - node.to_right);
-            [offset.max(low).min(0.0), offset.min(high).max(0.0)]
-        };
-        let bounds: Vec<_> = self.gates.iter().zip(nodes).map(bounds).collect();
-        let mut shifts: Vec<_> = bounds.iter().map(|[low, high]| low + high).collect();
-        // Projected over-relaxation on Σ (shift − offset)² + stiffness · (second difference)².
-        for _ in 0..SHIFT_SWEEPS {
-            for (at, (node, &[low, high])) in nodes.iter().zip(&bounds).enumerate() {
-                let (before, after) = (path.previous(at), path.next(at));
-                let outer = shifts[path.previous(before)] + shifts[path.next(after)];
-                let bend = outer - 4.0 * (shifts[before] + shifts[after]) + 6.0 * shifts[at];
-                let slack = (node.length / (node.speed * SHIFT_TIME)).powi(2).powi(2);
-                let step = (slack * (offset - shifts[at]) - bend) / (6.0 + slack);
-                shifts[at] = (shifts[at] + RELAXATION * step).max(low).min(high);
+        // The shift is a cubic B-spline over the lap's time, as the nodes crowd together in a hairpin.
+        let seconds = |node: &Node| node.length / node.speed;
+        let lap: f64 = self.nodes.iter().map(seconds).sum();
+        let count = (lap / KNOT_TIME).ceil().max(4.0) as usize;
+        let places = self.nodes.iter().scan(0.0, |time, node| {
+            Some(std::mem::replace(time, *time + seconds(node)) / lap * count as f64)
+        });
+        // The shift that each knot has room for.
+        let mut room = vec![offset.abs(); count];
+        for ((gate, node), place) in self.gates.iter().zip(&self.nodes).zip(places.clone()) {
+            let to_wall =
+                if offset > 0.0 { gate.high - node.to_right } else { node.to_right - gate.low };
+            for knot in [place as usize % count, (place as usize + 1) % count] {
+                room[knot] = room[knot].min(to_wall - margin).max(0.0);
             }
         }
-        (0..nodes.len()).for_each(|at| path.set(at, nodes[at].to_right + shifts[at]));
+        // Projected over-relaxation on Σ (shift − offset)² + stiffness · (second difference)².
+        let (mut shifts, slack) = (room.clone(), (KNOT_TIME / SHIFT_TIME).powi(2).powi(2));
+        let wrap = |knot: usize| if knot < count { knot } else { knot - count };
+        for _ in 0..SHIFT_SWEEPS {
+            for at in 0..count {
+                let around = |by: usize| shifts[wrap(at + by)] + shifts[wrap(at + count - by)];
+                let bend = around(2) - 4.0 * around(1) + 6.0 * shifts[at];
+                let step = (slack * (offset.abs() - shifts[at]) - bend) / (6.0 + slack);
+                shifts[at] = (shifts[at] + RELAXATION * step).clamp(0.0, room[at]);
+            }
+        }
+        let mut path = Path::through_middles(self.gates.to_vec());
+        for (at, (node, place)) in self.nodes.iter().zip(places).enumerate() {
+            let knot = |ahead: usize| shifts[(place as usize + count - 1 + ahead) % count];
+            let (past, rest) = (place.fract(), 1.0 - place.fract());
+            let (far, near) = (|t: f64| t * t * t, |t: f64| 4.0 + t * t * (3.0 * t - 6.0));
+            let sum = far(rest) * knot(0)
+                + near(past) * knot(1)
+                + near(rest) * knot(2)
+                + far(past) * knot(3);
+            path.set(at, node.to_right + (sum / 6.0).copysign(offset));
+        }
         Self::new(self.gates.clone(), &path, envelope)
     }
 

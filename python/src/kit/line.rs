@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chicane::driver::kit::{Command, RacingLine};
 use chicane::line::Node;
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat};
 
@@ -32,6 +33,11 @@ pub fn positions<'py>(
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
     let points = Vec::from_iter(line.nodes_from_finish().flat_map(|node| node.position.to_array()));
     points.into_pyarray(py).reshape([line.nodes().len(), 2])
+}
+
+fn one_offset(offset: &Bound<PyAny>) -> PyResult<f64> {
+    let advice = "offset_ft is one number here; rollout and speed_limit_at take arrays of offsets";
+    offset.extract().map_err(|_| PyTypeError::new_err(advice))
 }
 
 impl Line {
@@ -109,7 +115,7 @@ impl Line {
         })
     }
 
-    fn shifted(&self, offset_ft: f64) -> PyResult<Self> {
+    fn shifted(&self, #[pyo3(from_py_with = one_offset)] offset_ft: f64) -> PyResult<Self> {
         Ok(Self(self.0.shifted(finite("offset_ft", offset_ft)?)))
     }
 
@@ -117,7 +123,7 @@ impl Line {
     fn follow(
         &self,
         car: &Bound<CarState>,
-        offset_ft: f64,
+        #[pyo3(from_py_with = one_offset)] offset_ft: f64,
         max_speed_fps: f64,
     ) -> PyResult<Py<PyAny>> {
         self.check(car.get(), offset_ft, max_speed_fps)?;

@@ -23,7 +23,7 @@ const EASING: f64 = 3.0;
 const MAX_DRIFT: f64 = 10.0;
 const MAX_SLOPE: f64 = 0.25;
 /// The share of grip that is held back for each ft/s of drift across the lanes.
-const DRIFT_RESERVE: f64 = 0.015;
+const DRIFT_RESERVE: f64 = 0.03;
 /// Acceleration for each ft/s by which the car is below a speed that it was asked to keep to.
 const SPEED_GAIN: f64 = 8.0;
 const PARAMS: &Params = &Params::DEFAULT;
