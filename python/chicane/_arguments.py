@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._native import Track
+from .driver import BuiltIn
 
 Path: TypeAlias = str | os.PathLike[str]
 TrackLike: TypeAlias = Path | Track
@@ -38,6 +39,18 @@ def listed(values: Any) -> list[Any]:
     """Gives `values` as a list. A lone name or object becomes a list of one."""
     is_one = isinstance(values, str | bytes) or callable(values)
     return list(values) if isinstance(values, Iterable) and not is_one else [values]
+
+
+def driver_name(driver: Any) -> str:
+    """A driver in an environment, which other threads and processes must be able to load."""
+    if isinstance(driver, BuiltIn):
+        return driver.name
+    if not isinstance(driver, str | os.PathLike):
+        raise TypeError(
+            f"an environment takes a driver by its name or path, not {driver!r}: save the driver"
+            " as a FILE.py that calls chicane.serve"
+        )
+    return os.fspath(driver)
 
 
 def tracks(names: Tracks) -> list[Track]:

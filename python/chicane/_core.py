@@ -70,7 +70,7 @@ class Core:
         self.tracks: list[Any] = []
         self.pool: Pool | None = None
         if task == "race":
-            self._take_tracks_and_rivals(settings)
+            self._take_tracks_and_drivers(settings)
         arguments = (
             task,
             self.tracks,
@@ -102,7 +102,7 @@ class Core:
             "render_fps": 1 / step_s,
         }
 
-    def _take_tracks_and_rivals(self, settings: dict[str, Any]) -> None:
+    def _take_tracks_and_drivers(self, settings: dict[str, Any]) -> None:
         for track in _arguments.listed(settings.pop("track", "kidney")):
             is_generated = isinstance(track, str) and track in GENERATORS
             self.tracks += [track] if is_generated else _arguments.tracks(track)
@@ -117,7 +117,11 @@ class Core:
                 f"rivals with weights are a pool: chicane.Pool({rivals}, cars=1)"
             )
         else:
-            settings["rivals"] = [] if rivals is None else _arguments.listed(rivals)
+            names = [] if rivals is None else _arguments.listed(rivals)
+            settings["rivals"] = list(map(_arguments.driver_name, names))
+        for role in ("expert", "base"):
+            if settings.get(role) is not None:
+                settings[role] = _arguments.driver_name(settings[role])
 
     def _follow_pool(self) -> None:
         if self.pool is not None:

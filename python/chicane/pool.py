@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any, TypeAlias
 
+from ._arguments import driver_name
 from ._native import Batch
 
 _Name: TypeAlias = str | os.PathLike[str]
@@ -42,7 +43,7 @@ class Pool(MutableMapping[_Name, float]):
     def update(self, other: Any = (), /, **more: float) -> None:
         """Sets several weights at once. An error changes nothing."""
         changes = {
-            os.fspath(name): float(weight)
+            driver_name(name): float(weight)
             for name, weight in dict(other, **more).items()
         }
         self._change({**self._weights, **changes}, changes)

@@ -1,6 +1,7 @@
 """Outcomes, observations, experts, residuals, pools, pit stops and snapshots."""
 
 import copy
+import os
 import pickle
 from pathlib import Path
 
@@ -286,6 +287,23 @@ def test_setting_a_weight_reads_the_file_again():
     assert rivals_speed() < 20
     env.pool["latest.policy"] = 1
     assert rivals_speed() > 20
+
+
+def test_a_pool_needs_no_file_of_a_driver_that_has_left():
+    chicane.save_network("old.policy", constant([0, 1]))
+    pool = Pool({"old.policy": 1, "k1999": 1})
+    del pool["old.policy"]
+    os.remove("old.policy")
+    _, info = chicane.Env(rivals=pool).reset(seed=1)
+    assert pool.drivers[info["rivals"][0]] == "k1999"
+
+
+def test_an_environment_takes_its_drivers_by_name():
+    _, info = chicane.Env(expert=chicane.built_in("k1999")).reset(seed=1)
+    assert info["expert_action"][1] > 0
+    for role in ("expert", "base", "rivals"):
+        with pytest.raises(TypeError, match="FILE.py"):
+            chicane.Env(**{role: chicane.Driver()})
 
 
 def test_the_crew_or_the_agent_makes_the_stops():
