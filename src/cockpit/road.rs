@@ -109,12 +109,13 @@ impl JoinedTrack {
     pub fn locate(&self, motion: &mut Motion) -> RoadPose {
         let (index, measure) = self.track.follow(motion.segment, motion.position);
         motion.segment = index;
-        self.place(motion, &measure)
+        let direction = motion.local(measure.direction).as_vec2();
+        self.place(motion, &measure, -libm::atan2f(direction.y, direction.x))
     }
 
-    /// The place of a car that has been measured in its segment.
+    /// The place of a car that has been measured in its segment, and is at `theta` to the road.
     #[inline(always)]
-    pub fn place(&self, motion: &Motion, measure: &Measure) -> RoadPose {
+    pub fn place(&self, motion: &Motion, measure: &Measure, theta: f32) -> RoadPose {
         let segment = &self.track.segments()[motion.segment];
         let z = self.z(segment.distance(measure));
         let (right, left) = self.walls(z);
@@ -123,7 +124,6 @@ impl JoinedTrack {
         let stretch = if segment.is_straight() { 1.0 } else { segment.scale / radius.max(1e-9) };
         let z_slope = direction * stretch.min(MAX_STRETCH);
         let curvature = segment.turn / segment.scale.max(1.0);
-        let theta = -libm::atan2f(direction.y as f32, direction.x as f32);
         RoadPose {
             to_end: measure.to_end,
             z,

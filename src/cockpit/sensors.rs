@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::features::{CrossSections, FeatureExtractor, InputSink};
 use super::ray::RayHit;
 use super::{Cockpit, Dual, Features, Lidar, Motion, RoadPose, Scenario};
-use crate::sim::math::lesser;
+use crate::sim::math::{lesser, single_angle};
 use crate::sim::{Car, MAX_CARS, RoadPosition, Surface};
 use crate::simd::vectorised;
 use crate::stop::{StopToken, Stopped};
@@ -18,6 +18,9 @@ use crate::track::{Measure, Track};
 
 /// The most other cars in an observation.
 pub const MAX_NEIGHBOURS: usize = 16;
+
+/// The numbers in the widest vector.
+const LANES: usize = 16;
 
 /// The values for each other car.
 const PER_NEIGHBOUR: usize = 6;
@@ -152,26 +155,24 @@ impl Sensors {
         let size = self.size();
         assert_eq!(observations.len(), sensed.len() * size, "there is a row for each car");
         let motions: Vec<_> = sensed.iter().map(|car| Motion::from(car.me)).collect();
-        let place = |(SensedCar { cockpits, me, .. }, motion): (&SensedCar, &Motion)| {
-            let RoadPosition { to_end, to_right, direction, .. } = me.road;
-            cockpits[0].road.place(motion, &Measure { to_end, to_right, direction })
-        };
-        let places: Vec<_> = sensed.iter().zip(&motions).map(place).collect();
         vectorised(
             #[inline(always)]
             || {
+                let thetas = thetas(sensed, &motions);
                 let mut start = 0;
                 for (index, &view) in self.views.iter().enumerate() {
                     let end = start + self.size_of(view);
                     for (at, row) in observations.chunks_exact_mut(size).enumerate() {
-                        let (car, motion, place) = (&sensed[at], &motions[at], &places[at]);
+                        let (car, motion, theta) =
+                            (&sensed[at], &motions[at], thetas.as_flattened()[at]);
                         let values = &mut row[start..end];
                         match (&car.cockpits[index].extractor, values.first_chunk_mut()) {
                             (FeatureExtractor::Ahead(sections), Some(road)) => {
+                                let place = &car.place(motion, theta);
                                 sections.measure::<f32>(motion, place, car.speed(motion), road);
                             }
                             _ if view == View::State => car.describe_raw(motion.heading, values),
-                            _ => self.describe_road(index, car, motion, place, values),
+                            _ => self.describe_road(index, car, motion, theta, values),
                         }
                     }
                     if view == View::Ahead {
@@ -202,10 +203,11 @@ impl Sensors {
         index: usize,
         car: &SensedCar,
         motion: &Motion,
-        place: &RoadPose,
+        theta: f32,
         road: &mut [f32],
     ) {
         let (view, cockpit, me) = (self.views[index], &car.cockpits[index], car.me);
+        let place = &car.place(motion, theta);
         let (track, values) = (cockpit.track(), &mut ValueSink { values: road, count: 0 });
         if let View::Rays | View::Lidar = view {
             super::features::describe_car(&cockpit.road, place, car.speed(motion), values);
@@ -244,6 +246,12 @@ pub struct SensedCar<'a> {
 }
 
 impl SensedCar<'_> {
+    #[inline(always)]
+    fn place(&self, motion: &Motion, theta: f32) -> RoadPose {
+        let RoadPosition { to_end, to_right, direction, .. } = self.me.road;
+        self.cockpits[0].road.place(motion, &Measure { to_end, to_right, direction }, theta)
+    }
+
     #[inline(always)]
     fn speed(&self, motion: &Motion) -> Dual {
         Dual::speed(motion) * (1.0 / self.cockpits[0].speed_unit) as f32
@@ -294,6 +302,23 @@ impl SensedCar<'_> {
             ];
         }
     }
+}
+
+/// Each car's angle to the road, worked out a vector at a time.
+#[inline(always)]
+fn thetas(sensed: &[SensedCar], motions: &[Motion]) -> Vec<[f32; LANES]> {
+    let mut thetas = Vec::with_capacity(sensed.len().div_ceil(LANES));
+    for (cars, motions) in sensed.chunks(LANES).zip(motions.chunks(LANES)) {
+        let (mut along, mut across) = ([1.0; LANES], [0.0; LANES]);
+        for (at, (car, motion)) in cars.iter().zip(motions).enumerate() {
+            (along[at], across[at]) = motion.local(car.me.road.direction).as_vec2().into();
+        }
+        for at in 0..LANES {
+            along[at] = -single_angle(along[at], across[at]);
+        }
+        thetas.push(along);
+    }
+    thetas
 }
 
 /// Squashes all but the first value for each car.

@@ -36,10 +36,10 @@ impl Tyres {
     #[inline(always)]
     pub fn controls(&mut self, car: &Car, wanted: DVec2) -> Controls {
         let attainable = self.attainable(car, wanted);
-        self.controls_for(car, attainable)
+        self.controls_for(car, attainable, self.wheel_for(car, attainable))
     }
 
-    /// The first half of [`controls`](Self::controls): the acceleration that grip and power allow.
+    /// The first step of [`controls`](Self::controls): the acceleration that grip and power allow.
     #[inline(always)]
     pub(super) fn attainable(&mut self, car: &Car, mut wanted: DVec2) -> DVec2 {
         if car.is_cooling_down() {
@@ -59,14 +59,19 @@ impl Tyres {
         wanted
     }
 
-    /// The second half: the controls for the acceleration that `attainable` has just returned.
+    /// The second step: the wheel's velocity for the acceleration that `attainable` has just returned.
     #[inline(always)]
-    pub(super) fn controls_for(&self, car: &Car, wanted: DVec2) -> Controls {
+    pub(super) fn wheel_for(&self, car: &Car, wanted: DVec2) -> DVec2 {
+        let slip = lesser(self.slip, MAX_SLIP_RATIO * car.speed + 1.0);
+        wanted * (slip / (wanted.length() + 1e-12)) + DVec2::new(car.speed, 0.0)
+    }
+
+    /// The last step, which takes the results of the first two.
+    #[inline(always)]
+    pub(super) fn controls_for(&self, car: &Car, wanted: DVec2, wheel: DVec2) -> Controls {
         if car.is_cooling_down() {
             return self.steer_while_slowed(wanted.y);
         }
-        let slip = lesser(self.slip, MAX_SLIP_RATIO * car.speed + 1.0);
-        let wheel = wanted * (slip / (wanted.length() + 1e-12)) + DVec2::new(car.speed, 0.0);
         Controls::new(rough_angle(wheel), wheel.length())
     }
 

@@ -79,6 +79,7 @@ pub enum Autoreset {
 pub struct Batch {
     slots: Vec<Slot>,
     step_group: fn(&mut [Slot], &[f64]) -> Result<(), EnvError>,
+    report_group: fn(&mut [Slot], Outputs, &EnvShape, u64) -> Result<(), EnvError>,
     observe_group: fn(&mut [Slot], &mut [f32]),
     shape: EnvShape,
     max_steps: u64,
@@ -121,6 +122,7 @@ impl Batch {
             slots,
             step_group: step_group::<E>,
             observe_group: observe_group::<E>,
+            report_group: report_group::<E>,
             shape,
             max_steps: u64::MAX,
             threads: 1,
@@ -268,18 +270,20 @@ impl Batch {
         outputs: Outputs,
         stop: &StopToken,
     ) -> Result<(), EnvError> {
-        let Self { shape, max_steps, step_group, observe_group, .. } = *self;
+        let Self { shape, max_steps, step_group, observe_group, report_group, .. } = *self;
         let EnvShape { agents, action, .. } = shape;
         let width = agents * action;
         assert_eq!(actions.len(), self.count() * width, "there is an action for each agent");
         self.check_ready(|_, phase| {
             phase == Phase::Running || phase == Phase::Ended && autoreset == Autoreset::NextStep
         })?;
-        if let Some(at) = actions.iter().position(|value| !value.is_finite()) {
+        // A search that stops early is not vectorised.
+        let are_finite = actions.iter().fold(true, |all, value| all & value.is_finite());
+        if !are_finite && let Some(at) = actions.iter().position(|value| !value.is_finite()) {
             let (environment, agent) = (at / width, at % width / action);
             return Err(EnvError::Action { environment, agent, value: actions[at] });
         }
-        self.for_each_group(outputs, stop, |first, slots, mut outputs| {
+        self.for_each_group(outputs, stop, |first, slots, outputs| {
             step_group(slots, &actions[first * width..][..slots.len() * width])?;
             for slot in &mut *slots {
                 match slot.progress.phase {
@@ -288,10 +292,7 @@ impl Batch {
                 }
             }
             observe_group(slots, outputs.observations);
-            for slot in slots {
-                slot.report(&mut outputs.split_off(1, &shape), max_steps)?;
-            }
-            Ok(())
+            report_group(slots, outputs, &shape, max_steps)
         })
     }
 
@@ -349,6 +350,31 @@ fn observe_group<E: Environment>(slots: &mut [Slot], observations: &mut [f32]) {
     E::observe(&mut group.collect::<Vec<_>>(), observations);
 }
 
+fn report_group<E: Environment>(
+    slots: &mut [Slot],
+    mut outputs: Outputs,
+    shape: &EnvShape,
+    max_steps: u64,
+) -> Result<(), EnvError> {
+    for slot in slots {
+        let (is_out_of_time, mut goes_on) = (slot.progress.steps >= max_steps, false);
+        let environment: &mut E = slot.downcast().expect(ONE_KIND);
+        let outputs = &mut outputs.split_off(1, shape);
+        environment.report(outputs);
+        for (agent, truncated) in outputs.truncated.iter_mut().enumerate() {
+            let is_active = environment.is_active(agent);
+            // As in Gymnasium, a last step can be both terminated and truncated.
+            *truncated = (is_active || outputs.terminated[agent]) && is_out_of_time;
+            goes_on |= is_active && !is_out_of_time;
+        }
+        if !goes_on {
+            slot.progress.phase = Phase::Ended;
+            slot.environment.end()?;
+        }
+    }
+    Ok(())
+}
+
 impl Slot {
     fn downcast<E: Environment>(&mut self) -> Option<&mut E> {
         (&mut *self.environment as &mut dyn Any).downcast_mut()
@@ -360,22 +386,5 @@ impl Slot {
         let seed = seed::derive(self.progress.seed, 0);
         self.progress = Progress { seed, steps: 0, phase: Phase::Running };
         Ok(())
-    }
-
-    #[inline]
-    fn report(&mut self, outputs: &mut Outputs, max_steps: u64) -> Result<(), EnvError> {
-        self.environment.report(outputs);
-        let (is_out_of_time, mut goes_on) = (self.progress.steps >= max_steps, false);
-        for (agent, truncated) in outputs.truncated.iter_mut().enumerate() {
-            let is_active = self.environment.is_active(agent);
-            // As in Gymnasium, a last step can be both terminated and truncated.
-            *truncated = (is_active || outputs.terminated[agent]) && is_out_of_time;
-            goes_on |= is_active && !is_out_of_time;
-        }
-        if goes_on {
-            return Ok(());
-        }
-        self.progress.phase = Phase::Ended;
-        self.environment.end()
     }
 }

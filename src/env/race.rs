@@ -342,6 +342,12 @@ impl Environment for RaceEnv {
                     }
                     for (env, _) in &mut *group {
                         let Run { episode, actuators, .. } = env.run();
+                        for (actuator, car) in actuators.iter_mut().zip(episode.sim().cars()) {
+                            actuator.aim_wheel(car);
+                        }
+                    }
+                    for (env, _) in &mut *group {
+                        let Run { episode, actuators, .. } = env.run();
                         episode.control(
                             #[inline(always)]
                             |car| actuators[car.index].controls(car),
@@ -371,6 +377,7 @@ impl Environment for RaceEnv {
         interface.sensors.observe(&sensed, observations);
     }
 
+    #[inline(always)]
     fn report(&mut self, outputs: &mut Outputs) {
         let (setup, run) = (&self.shared.setup, self.current.as_mut().expect("it has been reset"));
         let mut rows = &mut *outputs.info;
@@ -395,6 +402,7 @@ impl Environment for RaceEnv {
         }
     }
 
+    #[inline(always)]
     fn is_active(&self, agent: usize) -> bool {
         self.current.as_ref().is_some_and(|run| run.episode.is_racing(agent))
     }

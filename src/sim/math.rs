@@ -72,9 +72,27 @@ pub fn rough_angle(vector: DVec2) -> f64 {
     let slope = vector.y / vector.x;
     if slope.abs() < 0.3 {
         slope * (15.0 + 4.0 * slope * slope) / (15.0 + 9.0 * slope * slope)
+    } else if vector.x > 0.0 {
+        libm::atan(slope)
     } else {
         libm::atan2(vector.y, vector.x)
     }
+}
+
+/// The angle of any vector but zero, in single precision. It has no branch, so loops are vectorised.
+#[inline(always)]
+pub fn single_angle(x: f32, y: f32) -> f32 {
+    use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
+    let is_steep = y.abs() > x.abs();
+    let (long, short) = if is_steep { (y.abs(), x.abs()) } else { (x.abs(), y.abs()) };
+    // The series needs a slope below tan π/8, so a steeper one is measured from the diagonal.
+    let is_diagonal = short > (SQRT_2 - 1.0) * long;
+    let (rise, run) = if is_diagonal { (short - long, short + long) } else { (short, long) };
+    let slope = rise / run;
+    let sum = (0..9).rev().fold(0.0, |sum, n| 1.0 / (2 * n + 1) as f32 - sum * (slope * slope));
+    let angle = slope * sum + if is_diagonal { FRAC_PI_4 } else { 0.0 };
+    let angle = if is_steep { FRAC_PI_2 - angle } else { angle };
+    (if x < 0.0 { PI - angle } else { angle }).copysign(y)
 }
 
 /// A difference of two distances round a `lap`, taken the shorter way.

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::math::greater;
 use super::model::{
     self, CAR_LENGTH, CAR_WIDTH, FUEL_PER_WORK, GRAVITY, MAX_POWER, SLIP_SCALE, TICK, Wheel,
 };
@@ -101,11 +102,9 @@ fn apply_forces(
         car.vc = grip.vc;
     }
     car.power = grip.power * (1.0 / MAX_POWER);
-    if grip.power > 0.0 {
-        let burnt = grip.power * (FUEL_PER_WORK * TICK);
-        car.fuel -= burnt;
-        car.fuel_burnt += burnt;
-    }
+    let burnt = greater(grip.power, 0.0) * (FUEL_PER_WORK * TICK);
+    car.fuel -= burnt;
+    car.fuel_burnt += burnt;
     if let (Some(stream), Some(drawn)) = (traction, drawn)
         && grip.slip.x.abs() > 1e-8
         && grip.force.x != 0.0

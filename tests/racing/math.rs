@@ -1,7 +1,7 @@
 //! The series that stand in for `libm` in a tick, and noise that is the same on every system.
 
 use chicane::learn::{Rng, standard_normal};
-use chicane::sim::math::{decay, rough_angle, rough_log, unit_vector};
+use chicane::sim::math::{decay, rough_angle, rough_log, single_angle, unit_vector};
 use glam::DVec2;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -17,6 +17,9 @@ fn the_series_agree_with_libm() {
         assert!(decay(x).abs_diff_eq(x.map(|x| libm::exp(-x)), 4e-16), "{x}");
         assert!((rough_log(x.y + 1e-4) - libm::log(x.y + 1e-4)).abs() < 2e-6, "{x}");
         assert!((rough_angle(unit_vector(angle)) - angle).abs() < 5e-6, "{angle}");
+        let way = (3.0 * unit_vector(2.8 * angle)).as_vec2();
+        let exact = libm::atan2(way.y.into(), way.x.into());
+        assert!((f64::from(single_angle(way.x, way.y)) - exact).abs() < 4e-7, "{angle}");
     }
 }
 

@@ -52,18 +52,12 @@ const REACTION: f32 = 0.5;
 /// Evenly spaced cross-sections of the road, for a lap and the look-ahead beyond it.
 #[derive(Clone, Debug)]
 pub struct CrossSections {
-    sections: Vec<SectionWalls>,
+    /// Each section's left and right end.
+    walls: Vec<[DVec2; 2]>,
+    /// The road's heading at each section, not wrapped to one turn.
+    headings: Vec<f64>,
     /// From each section of the lap, the feet to each of the [`BENDS`].
     bends: Vec<[f32; BENDS.len()]>,
-}
-
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-struct SectionWalls {
-    left: DVec2,
-    right: DVec2,
-    /// The road's heading, not wrapped to one turn.
-    heading: f64,
 }
 
 impl CrossSections {
@@ -77,31 +71,20 @@ impl CrossSections {
             let z = (f64::from(index) * SPACING) % road.length();
             let [right, left] = [0.0, 1.0].map(|share| road.pose(z, share).1);
             heading += libm::remainder(right.heading - heading, std::f64::consts::TAU);
-            SectionWalls { left: left.position, right: right.position, heading }
+            ([left.position, right.position], heading)
         };
-        let sections: Vec<_> = (0..count).map(section).collect();
-        let views = sections.windows((HORIZON / SPACING) as usize);
-        Self { bends: views.map(bends).collect(), sections }
+        let (walls, headings): (_, Vec<_>) = (0..count).map(section).unzip();
+        let views = headings.windows((HORIZON / SPACING) as usize);
+        Self { bends: views.map(bends).collect(), walls, headings }
     }
 
     /// The stored section before `z`, and the share of the way to the next section.
     #[inline(always)]
     fn locate(&self, z: f64) -> (i32, f64) {
-        let (steps, last) = (z / SPACING, self.sections.len() as i32 - 2);
+        let (steps, last) = (z / SPACING, self.walls.len() as i32 - 2);
         // SAFETY: the value is from 0 to `last`, even for NaN. A cast that checks is not vectorised.
         let index: i32 = unsafe { lesser(greater(steps, 0.0), last.into()).to_int_unchecked() };
         (index, steps - f64::from(index))
-    }
-
-    #[inline(always)]
-    fn between(&self, index: i32, share: f64) -> SectionWalls {
-        let pair = &self.sections[index as u32 as usize..][..2];
-        let (from, to) = (&pair[0], &pair[1]);
-        SectionWalls {
-            left: from.left.lerp(to.left, share),
-            right: from.right.lerp(to.right, share),
-            heading: from.heading + share * (to.heading - from.heading),
-        }
     }
 
     /// Adds the inputs with their derivatives.
@@ -145,13 +128,15 @@ impl CrossSections {
             (indices[at], shares[at]) = self.locate(place.z + DISTANCES[at]);
         }
         let (turn, (behind, share)) = (Dual::turn(motion), self.locate(place.z));
-        let heading = self.between(behind, share).heading + f64::from(place.theta.value);
-        let mut walls = [DVec2::ZERO; 2 * PLACES];
+        let between = |[from, to]: [f64; 2], share: f64| from + share * (to - from);
+        let heading = between(pair(&self.headings, behind), share) + f64::from(place.theta.value);
+        let (mut walls, mut headings) = ([DVec2::ZERO; 2 * PLACES], [[0.0; 2]; PLACES]);
+        let all_headings = &self.headings[..self.walls.len()];
         for at in 0..PLACES {
-            let section = self.between(indices[at], shares[at]);
-            inputs[3 * at] = (turn + (heading - section.heading) as f32).into();
-            walls[2 * at] = section.left - motion.position;
-            walls[2 * at + 1] = section.right - motion.position;
+            let [from, to] = pair(&self.walls, indices[at]);
+            walls[2 * at] = from[0].lerp(to[0], shares[at]) - motion.position;
+            walls[2 * at + 1] = from[1].lerp(to[1], shares[at]) - motion.position;
+            headings[at] = pair(all_headings, indices[at]);
         }
 
         let behind = (behind as usize).min(self.bends.len() - 1);
@@ -173,9 +158,14 @@ impl CrossSections {
             let time_squared = range_squared * inverse_speed_squared + REACTION * REACTION;
             swerves[at] = (aside / time_squared).into();
         }
-        // The loop above is vectorised only if its results stay contiguous in memory.
-        let swerves = std::hint::black_box(&swerves);
+        let mut angles = [T::default(); PLACES];
         for at in 0..PLACES {
+            angles[at] = (turn + (heading - between(headings[at], shares[at])) as f32).into();
+        }
+        // The loops above are vectorised only if their results stay contiguous in memory.
+        let (swerves, angles) = std::hint::black_box((&swerves, &angles));
+        for at in 0..PLACES {
+            inputs[3 * at] = angles[at];
             (inputs[3 * at + 1], inputs[3 * at + 2]) = (swerves[2 * at], swerves[2 * at + 1]);
         }
     }
@@ -195,12 +185,20 @@ impl CrossSections {
     }
 }
 
-/// The feet from the first of these sections until the road has turned by each of the [`BENDS`].
-fn bends(sections: &[SectionWalls]) -> [f32; BENDS.len()] {
+/// The value at `index`, and the next.
+#[inline(always)]
+fn pair<T: Copy>(values: &[T], index: i32) -> [T; 2] {
+    let index = index as u32 as usize;
+    let pair = &values[index..index + 2];
+    [pair[0], pair[1]]
+}
+
+/// The feet from the first of these headings until the road has turned by each of the [`BENDS`].
+fn bends(headings: &[f64]) -> [f32; BENDS.len()] {
     let (mut passed, mut turned) = (0, 0.0);
     BENDS.map(|bend| {
-        while turned < bend && passed + 1 < sections.len() {
-            turned += (sections[passed + 1].heading - sections[passed].heading).abs();
+        while turned < bend && passed + 1 < headings.len() {
+            turned += (headings[passed + 1] - headings[passed]).abs();
             passed += 1;
         }
         (passed as f64 * SPACING) as f32

@@ -63,6 +63,7 @@ impl Assistant {
     ) -> Controls {
         let (me, base) = (situation.me, self.base_acceleration(situation));
         actuator.set_action(me, [action[0], action[1]], base);
+        actuator.aim_wheel(me);
         // The tyres' inverse is not exact, so a residual of nothing takes the base's own controls.
         let is_unchanged = base.is_some() && action[..2] == [0.0; 2];
         let controls = if is_unchanged { self.advice } else { actuator.controls(me) };

@@ -86,12 +86,14 @@ pub struct Actuator {
     pub(super) tyres: Tyres,
     /// The raw action, or the acceleration that the tyres can give.
     wanted: DVec2,
+    /// The wheel's velocity that gives that acceleration.
+    wheel: DVec2,
 }
 
 impl Actuator {
     /// For a car at the start of a session.
     pub fn new(action: ActionKind, surface: Surface) -> Self {
-        Self { action, tyres: Tyres::new(surface), wanted: DVec2::ZERO }
+        Self { action, tyres: Tyres::new(surface), wanted: DVec2::ZERO, wheel: DVec2::ZERO }
     }
 
     /// The tyres' last slip speed, which is all that one tick leaves to the next.
@@ -112,12 +114,18 @@ impl Actuator {
         };
     }
 
+    /// Comes between `set_action` and `controls`. A batch is quicker for taking each step in turn.
+    #[inline(always)]
+    pub fn aim_wheel(&mut self, car: &Car) {
+        self.wheel = self.tyres.wheel_for(car, self.wanted);
+    }
+
     /// The controls for the action last set. They ask for a full tank.
     #[inline(always)]
     pub fn controls(&self, car: &Car) -> Controls {
         match self.action {
             ActionKind::Raw => Controls::new(self.wanted.x, self.wanted.y),
-            _ => self.tyres.controls_for(car, self.wanted),
+            _ => self.tyres.controls_for(car, self.wanted, self.wheel),
         }
     }
 }
