@@ -41,14 +41,14 @@ def listed(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not is_one else [values]
 
 
-def driver_name(driver: Any) -> str:
+def driver_name(driver: Any, role: str = "rivals") -> str:
     """A driver in an environment, which other threads and processes must be able to load."""
     if isinstance(driver, BuiltIn):
         return driver.name
     if not isinstance(driver, str | os.PathLike):
         raise TypeError(
-            f"an environment takes a driver by its name or path, not {driver!r}: save the driver"
-            " as a FILE.py that calls chicane.serve"
+            f"{role}: an environment takes a driver's name or path, not {driver!r}. A driver in"
+            " Python joins as a FILE.py that calls chicane.serve"
         )
     return os.fspath(driver)
 

@@ -121,7 +121,7 @@ class Core:
             settings["rivals"] = list(map(_arguments.driver_name, names))
         for role in ("expert", "base"):
             if settings.get(role) is not None:
-                settings[role] = _arguments.driver_name(settings[role])
+                settings[role] = _arguments.driver_name(settings[role], role)
 
     def _follow_pool(self) -> None:
         if self.pool is not None:

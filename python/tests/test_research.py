@@ -299,10 +299,11 @@ def test_a_pool_needs_no_file_of_a_driver_that_has_left():
 
 
 def test_an_environment_takes_its_drivers_by_name():
-    _, info = chicane.Env(expert=chicane.built_in("k1999")).reset(seed=1)
-    assert info["expert_action"][1] > 0
+    experts = [chicane.built_in("k1999"), "k1999"]
+    infos = [chicane.Env(expert=it).reset(seed=1)[1] for it in experts]
+    assert np.array_equal(*(info["expert_action"] for info in infos))
     for role in ("expert", "base", "rivals"):
-        with pytest.raises(TypeError, match="FILE.py"):
+        with pytest.raises(TypeError, match=f"{role}: .* FILE.py"):
             chicane.Env(**{role: chicane.Driver()})
 
 
@@ -417,7 +418,6 @@ def test_snapshots_that_cannot_work_are_refused():
         ({"action": "residual"}, "base"),
         ({"base": "k1999"}, "residual"),
         ({"expert": "exec:false"}, "cannot start"),
-        ({"expert": 3}, "expert: got the integer"),
         ({"observation": []}, "empty"),
         ({"observation": ["dac", "dac"]}, "twice"),
         ({"lidar": {"rays": 9}}, 'no "lidar"'),

@@ -64,7 +64,9 @@ impl RacingLine {
 
     /// The lane `offset` feet to the left, as a line of its own.
     pub fn shifted(&self, offset: f64) -> Arc<Self> {
-        let lane = self.line.shifted(offset, self.margin, &self.envelope);
+        let outermost = (self.lanes.len() / 2) as f64 * LANE_SPACING;
+        let lane =
+            self.line.shifted(offset.clamp(-outermost, outermost), self.margin, &self.envelope);
         Self::new(&self.track, lane, &self.envelope, self.margin)
     }
 
