@@ -240,7 +240,12 @@ def test_a_saved_network_keeps_its_base(base):
 def test_each_episode_draws_its_conditions():
     tracks = ["hook", "narrow", "flowing"]
     envs = gym.make_vec(
-        RACE, 24, track=tracks, surface=[1, "asphalt"], fuel=(20, 50), observation="state"
+        RACE,
+        24,
+        track=tracks,
+        surface=[1, "asphalt"],
+        fuel=(20, 50),
+        observation="state",
     )
     states, info = envs.reset(seed=1)
     assert (set(info["track"]), set(info["surface"])) == ({0, 1, 2}, {1, 2})
