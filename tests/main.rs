@@ -15,3 +15,4 @@ mod scratch;
 mod season;
 mod tune;
 mod view;
+mod windows;

@@ -6,7 +6,7 @@ use std::{fs, io};
 use super::error::EntryError;
 use super::file::{ENTRY_FILE, EntryFile};
 use super::paths::{file_name, has_extension, stem};
-use crate::external::{EXEC_PREFIX, file_in};
+use crate::external::{EXEC_PREFIX, file_in, split_command};
 
 const DRIVER_EXTENSIONS: &[&str] = &["py", "cpp", "cc", "cxx", "policy"];
 const ARCHIVE_EXTENSIONS: &[&str] = &["zip", "tar", "gz", "tgz", "7z", "rar"];
@@ -58,7 +58,7 @@ fn names_file(driver: &str, name: &str) -> bool {
 /// Whatever may be a path in a DRIVER's command: the whole, each word, and what follows an `=`.
 pub fn command_words(driver: &str) -> Vec<String> {
     let command = driver.split_once(EXEC_PREFIX).unwrap_or_default().1;
-    let words = shell_words::split(command).unwrap_or_default();
+    let words = split_command(command).unwrap_or_default();
     let words = words.iter().map(String::as_str).chain([command]);
     let values = words.flat_map(|word| [word, word.split_once('=').unwrap_or_default().1]);
     values.map(String::from).collect()

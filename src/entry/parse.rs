@@ -8,7 +8,7 @@ use super::paths::{file_name, has_extension, is_inside, name_from, parent, stem}
 use super::spec::DriverSpec;
 use super::{folder, names};
 use crate::driver::built_in;
-use crate::external::{EXEC_PREFIX, Origin, file_in};
+use crate::external::{EXEC_PREFIX, Origin, file_in, split_command};
 use crate::files;
 
 /// How many entries may lead one to the next. More are taken for a circle.
@@ -64,7 +64,7 @@ impl Parser {
         };
         if let Some(command) = text.strip_prefix(EXEC_PREFIX) {
             // A command may read the files that it names, so those must be the entry's.
-            let words = shell_words::split(command).unwrap_or_default();
+            let words = split_command(command).unwrap_or_default();
             let is_systems = words.first().is_some_and(|program| Path::new(program).is_absolute());
             let mut named = words.iter().skip(usize::from(is_systems));
             named.try_for_each(|word| self.check_inside(&self.path(word)))?;

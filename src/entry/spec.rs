@@ -1,11 +1,11 @@
 //! What a DRIVER means, before anything is loaded or run.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::file::{ENTRY_FILE, EntryFile, ParamValues};
 use super::paths::{file_name, is_inside, parent};
 use crate::driver::built_in;
-use crate::external::{EXEC_PREFIX, Origin, file_in};
+use crate::external::{EXEC_PREFIX, Origin, file_in, split_command};
 use crate::files;
 
 /// A DRIVER, read as far as the built-in driver, the file or the command that drives.
@@ -39,7 +39,7 @@ impl DriverSpec {
         let base = self.origin.folder();
         let main = match (&self.origin, self.driver.strip_prefix(EXEC_PREFIX)) {
             (Origin::OwnFolder(folder), _) => Some(folder.clone()),
-            (_, Some(command)) => self.own_file(&shell_words::split(command).unwrap_or_default()),
+            (_, Some(command)) => self.own_file(&split_command(command).unwrap_or_default()),
             (_, None) => self.is_file().then(|| base.join(file_in(&self.driver))),
         };
         main.iter().chain(&self.entry_files).map(|path| files::resolve(path)).collect()
@@ -47,7 +47,7 @@ impl DriverSpec {
 
     /// The stem of a command's own file, or else of its program.
     pub(super) fn command_stem(&self) -> Option<String> {
-        let words = shell_words::split(self.driver.strip_prefix(EXEC_PREFIX)?).ok()?;
+        let words = split_command(self.driver.strip_prefix(EXEC_PREFIX)?).ok()?;
         let file = self.own_file(&words).or_else(|| words.first().map(PathBuf::from))?;
         Some(file.file_stem()?.to_string_lossy().into_owned())
     }
@@ -61,7 +61,10 @@ impl DriverSpec {
     /// What an entry file at `path` must hold to be this driver.
     pub fn to_file(&self, path: &Path) -> EntryFile {
         let from = parent(path);
-        let way_to = |path: &Path| files::relative(path, &from).to_string_lossy().into_owned();
+        // Every system reads a path with forward slashes.
+        let way_to = |path: &Path| {
+            files::relative(path, &from).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+        };
         let is_entry_file = file_name(path).eq_ignore_ascii_case(ENTRY_FILE);
         let home = match &self.origin {
             Origin::OwnFolder(home) if !(is_entry_file && is_inside(&from, home)) => Some(home),
@@ -75,7 +78,7 @@ impl DriverSpec {
                     let is_own_file = Path::new(&word).is_relative() && path.is_file();
                     if is_own_file { way_to(&path) } else { word }
                 };
-                let words = shell_words::split(command).unwrap_or_else(|_| vec![command.into()]);
+                let words = split_command(command).unwrap_or_else(|_| vec![command.into()]);
                 format!("{EXEC_PREFIX}{}", shell_words::join(words.into_iter().map(moved)))
             }
             (None, None) if self.is_file() => way_to(&self.origin.folder().join(&self.driver)),

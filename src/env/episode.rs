@@ -10,7 +10,7 @@ use super::reward::RewardTally;
 use super::{AgentOutcome, EnvError, RewardTerms, Start, check_range};
 use crate::driver::learned::OFF_ROAD_LIMIT;
 use crate::driver::{Driver, Failure, Field, Novice};
-use crate::files::FileError;
+use crate::files::{self, FileError};
 use crate::replay::{LiveRecorder, Recorder, Replay};
 use crate::session::{Length, Regulations, Session};
 use crate::sim::{Car, Controls, PitPhase, Settings, Simulator, Situation};
@@ -358,7 +358,7 @@ impl Episode {
         // A recorder lets only a whole race replace a file, but episodes often end sooner.
         let written = recorder.finish()?;
         if written != path {
-            (std::fs::canonicalize(&path).and_then(|old| std::fs::rename(written, old)))
+            files::replace(&written, &files::resolve(&path))
                 .map_err(|cause| FileError::writing(&path, cause))?;
         }
         Ok(())

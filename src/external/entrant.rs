@@ -45,6 +45,8 @@ pub trait Program: Send + Sync + 'static {
 /// What a driver says of itself.
 #[derive(Clone, Default)]
 pub struct Profile {
+    /// Only a robot names itself.
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub name: Option<String>,
     pub livery: Option<Livery>,
     /// The parameters that the driver takes, with their defaults.

@@ -124,6 +124,16 @@ pub(crate) fn is_external(driver: &str) -> bool {
         || extension.eq_ignore_ascii_case("py")
 }
 
+/// A command's words, as a shell would split them. On Windows a backslash is a part of a path, and
+/// not an escape.
+pub(crate) fn split_command(command: &str) -> Result<Vec<String>, shell_words::ParseError> {
+    if !cfg!(windows) {
+        return shell_words::split(command);
+    }
+    let words = shell_words::split(&command.replace('\\', "\0"))?;
+    Ok(words.iter().map(|word| word.replace('\0', "\\")).collect())
+}
+
 /// The path in a DRIVER that is a file, without a robot's entry point.
 pub(crate) fn file_in(driver: &str) -> &Path {
     parse_robot(driver).map_or(driver.as_ref(), |(file, _)| file)

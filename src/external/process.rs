@@ -136,7 +136,7 @@ impl Process {
         self.child.kill();
         Ok(match self.last_line.recv_timeout(GRACE) {
             Ok(Some(line)) if line.contains("No module named 'chicane'") => {
-                let cure = "run `pip install .` in Chicane's folder, and then race with the \
+                let cure = "`pip install` Chicane's wheel or its folder, and then race with the \
                             `chicane` command which that installs, or name its Python in CHICANE_PYTHON";
                 by.failure(kind, format_args!("needs the Python package chicane: {cure}"))
             }

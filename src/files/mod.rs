@@ -6,13 +6,18 @@ mod lock;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Read, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 pub use kind::Kind;
 pub(crate) use lock::OutputLock;
 
 use crate::stop::StopToken;
+
+/// The output that keeps nothing.
+pub const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 /// A temporary file is called `NAME.chicane-XXXXXX.partial`, which no user's file is.
 const PARTIAL_MARK: &str = ".chicane-";
@@ -20,6 +25,8 @@ const PARTIAL_RANDOM_LETTERS: usize = 6;
 const PARTIAL_ENDING: &str = ".partial";
 /// The most links that are followed in a row, as on Linux.
 const MAX_LINKS: usize = 40;
+/// How many times, 10 ms apart, a file that Windows says is in use is tried again.
+const RETRIES: u32 = 500;
 
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -133,7 +140,8 @@ impl PendingFile {
         let Sink::Temporary { file, target } = self.sink else { return Ok(()) };
         let persist = || {
             file.as_file().sync_all()?;
-            file.persist(target).map(drop).map_err(|failure| failure.error)
+            let (_still_locked, temporary) = file.into_parts();
+            put_in_place(temporary, &target)
         };
         persist().map_err(|cause| FileError::writing(&self.path, cause))
     }
@@ -180,6 +188,34 @@ impl Write for PendingFile {
     }
 }
 
+/// Gives a temporary file the name `target`, or else removes it.
+pub(crate) fn put_in_place(mut temporary: TempPath, target: &Path) -> io::Result<()> {
+    replace(&temporary, target).map(|()| temporary.disable_cleanup(true))
+}
+
+/// Renames a file over another.
+pub(crate) fn replace(new: &Path, old: &Path) -> io::Result<()> {
+    once_free(|| fs::rename(new, old))
+}
+
+/// Windows refuses a file that another program is reading or replacing, such as another shard or a
+/// virus scanner. That soon passes, so the `attempt` is repeated.
+fn once_free<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    for _ in (0..RETRIES).take_while(|_| cfg!(windows)) {
+        match attempt() {
+            Err(cause)
+                if matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION)) =>
+            {
+                thread::sleep(Duration::from_millis(10));
+            }
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
 /// A file beside `target` that is to take its name.
 pub(crate) fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
@@ -192,8 +228,9 @@ pub(crate) fn temporary_for(target: &Path) -> io::Result<NamedTempFile> {
 /// The lock tells [`remove_abandoned`] that the writer is alive.
 fn create_locked(path: &Path) -> io::Result<File> {
     let file = File::create_new(path)?;
-    // Where there are no locks, nothing is removed either.
-    let _ = file.lock();
+    // Where there are no locks, nothing is removed either. On Windows a lock would keep readers
+    // out, and it is enough that the file is open.
+    let _ = cfg!(unix).then(|| file.lock());
     // `remove_abandoned` may have come just before the lock. This error asks for another name.
     if path.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
 }
@@ -205,10 +242,15 @@ pub fn remove_abandoned(folder: &Path) {
             name.strip_suffix(PARTIAL_ENDING).and_then(|rest| rest.rsplit_once(PARTIAL_MARK));
         parts.is_some_and(|(_, random)| random.len() == PARTIAL_RANDOM_LETTERS)
     };
+    let mut alone = File::options();
+    alone.write(true);
+    // The file may be shared only for its removal, so opening fails while its writer has it.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut alone, 4);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if is_partial(&entry.file_name().to_string_lossy())
             && entry.file_type().is_ok_and(|kind| kind.is_file())
-            && let Ok(file) = File::options().write(true).open(entry.path())
+            && let Ok(file) = alone.open(entry.path())
             && file.try_lock().is_ok()
         {
             let _ = fs::remove_file(entry.path());
@@ -248,14 +290,15 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
     }
 }
 
-/// The path, then each one that a link leads to, with their folders resolved.
+/// The path, then each one that a link leads to, with their folders resolved. `dunce` leaves out
+/// the `\\?\` of Windows, which other programs may not take.
 fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     let settle = |path: PathBuf| match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => {
             let folder = Path::new(".").join(folder);
-            folder.canonicalize().unwrap_or(folder).join(name)
+            dunce::canonicalize(&folder).unwrap_or(folder).join(name)
         }
-        _ => path.canonicalize().unwrap_or(path),
+        _ => dunce::canonicalize(&path).unwrap_or(path),
     };
     let follow = move |link: &PathBuf| Some(settle(link.parent()?.join(link.read_link().ok()?)));
     std::iter::successors(Some(settle(path.to_owned())), follow).take(MAX_LINKS)
@@ -276,6 +319,14 @@ impl Identity {
         #[cfg(unix)]
         if let Ok(file) = path.metadata() {
             return Self::node(&file);
+        }
+        // Some network drives give every file the index 0.
+        #[cfg(windows)]
+        if let Ok(file) =
+            winapi_util::Handle::from_path_any(path).and_then(winapi_util::file::information)
+            && file.file_index() != 0
+        {
+            return Self::Node(file.volume_serial_number(), file.file_index());
         }
         let mut place = resolve(path);
         if cfg!(any(windows, target_os = "macos")) {
@@ -298,7 +349,10 @@ pub fn is_stream(path: &Path) -> bool {
         link.parent().is_some_and(|folder| folder.ends_with("fd"))
             && (link.starts_with("/proc") || link.starts_with("/dev"))
     };
+    // Windows turns `NUL` into `\\.\NUL`, and keeps its pipes there too.
+    let is_device = |whole: PathBuf| whole.to_string_lossy().starts_with(r"\\.\");
     path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+        || (cfg!(windows) && std::path::absolute(path).is_ok_and(is_device))
         || links_from(path).any(is_descriptor)
         || is_stdout(path)
         || standard_stream(io::stderr(), path).is_some()

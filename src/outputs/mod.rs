@@ -141,7 +141,8 @@ impl Claims {
 
     fn claim(mut self, paths: impl Paths, usage: Usage) -> Self {
         let paths = paths.into_iter().map(|path| path.as_ref().to_owned());
-        let kept = paths.filter(|path| Identity::of(path) != Identity::of("/dev/null".as_ref()));
+        let kept =
+            paths.filter(|path| Identity::of(path) != Identity::of(files::NULL_DEVICE.as_ref()));
         self.outputs.extend(kept.map(|path| (path, usage)));
         self
     }

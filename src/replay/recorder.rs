@@ -106,7 +106,7 @@ impl Recorder {
             self.writer.end(self.frames_written)?;
             if let Some(old) = self.replaces.take() {
                 self.writer.0.sync_all()?;
-                fs::rename(&self.path, &old)?;
+                files::replace(&self.path, &old)?;
                 self.path = old;
             }
         }
@@ -154,7 +154,7 @@ fn open(path: &Path) -> io::Result<(File, PathBuf, Option<PathBuf>)> {
     let Some(old) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
         return Ok((File::create(path)?, path.to_owned(), None));
     };
-    let target = fs::canonicalize(path)?;
+    let target = files::resolve(path);
     let mut attempt = 1;
     loop {
         let ending = if attempt == 1 { "partial".into() } else { format!("{attempt}.partial") };

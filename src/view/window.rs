@@ -34,6 +34,8 @@ impl Window {
             minifb::Window::new(&title, width as usize, height as usize, options)
         })
         .map_err(|_| WindowError::NoDisplay)?;
+        #[cfg(windows)]
+        announce_size(&window);
         window.set_target_fps(FRAMES_PER_SECOND);
         let (sender, typed) = mpsc::channel();
         window.set_input_callback(Box::new(Keyboard(sender)));
@@ -91,6 +93,20 @@ impl Window {
                 };
                 Some(Input::Scroll { at, notches: (turn / notch).clamp(-1.0, 1.0).into() })
             }
+        }
+    }
+}
+
+/// Windows shrinks a new window to fit a small screen, before `minifb` listens for its size.
+#[cfg(windows)]
+fn announce_size(window: &minifb::Window) {
+    use windows_sys::Win32::UI::WindowsAndMessaging::{GetClientRect, PostMessageW, WM_SIZE};
+
+    let (handle, mut inside) = (window.get_window_handle(), Default::default());
+    // SAFETY: the window is open, and `inside` outlives the call.
+    unsafe {
+        if GetClientRect(handle, &mut inside) != 0 {
+            PostMessageW(handle, WM_SIZE, 0, (inside.bottom << 16 | inside.right) as isize);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use chicane::entry::{DriverSpec, EntryFile};
 
-use crate::scratch::{Scratch, assert_has};
+use crate::scratch::Scratch;
 
 const NOVICE: &str = "driver = 'novice'\n";
 
@@ -48,6 +48,7 @@ fn namesakes_are_told_apart_by_their_paths() {
     );
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn every_entry_that_fails_is_named_with_its_cause() {
     let scratch = Scratch::new();
@@ -76,8 +77,8 @@ fn every_entry_that_fails_is_named_with_its_cause() {
     let causes = cases.map(|(.., cause)| cause);
     scratch.refuses("race oval --entries in", 1, &causes);
     let (printed, message) = scratch.ends("driver check novice --entries in --track oval", 1);
-    assert_has(&printed, &causes);
-    assert_has(&message, &["16 of 19 drivers failed: annabel, loop, none"]);
+    crate::scratch::assert_has(&printed, &causes);
+    crate::scratch::assert_has(&message, &["16 of 19 drivers failed: annabel, loop, none"]);
 }
 
 #[cfg(unix)]

@@ -101,6 +101,7 @@ fn bad_requests_are_refused_before_training() {
         ("pendulum", 2, "-o FILE"),
         ("pendulum -o no/such/folder", 1, "cannot write no/such/folder"),
         ("pendulum --resume -o f", 1, "cannot read f"),
+        #[cfg(target_os = "linux")]
         ("pendulum --watch -o f", 1, "no display"),
         ("pendulum --seconds nan -o f", 2, "number of seconds"),
         ("pendulum --segments 3 -o f", 2, "--segments"),

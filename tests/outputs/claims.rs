@@ -45,8 +45,15 @@ fn a_drivers_files_are_spared() {
     ] {
         scratch.write(file, std::fs::read(in_repository(sample)).unwrap());
     }
-    let mut drivers = vec![("'exec:sh ant.sh'", "ant.sh"), ("cat.policy", "cat.policy")];
-    drivers.extend(std::process::Command::new("g++").output().ok().map(|_| ("bee.cpp", "bee.cpp")));
+    let mut drivers = vec![("cat.policy", "cat.policy")];
+    if cfg!(unix) {
+        drivers.push(("'exec:sh ant.sh'", "ant.sh"));
+        drivers.extend(
+            std::process::Command::new("g++").output().ok().map(|_| ("bee.cpp", "bee.cpp")),
+        );
+    } else {
+        drivers.push(("'exec:cmd /c ant.sh'", "ant.sh"));
+    }
     for (driver, file) in drivers {
         let line = format!("race oval -d {driver} --telemetry {file} --force");
         harms_nothing(&scratch, &line, 2, "is the driver itself");

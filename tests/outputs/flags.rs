@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, Command, value_parser};
 
-use crate::scratch::{Scratch, in_repository};
+use crate::scratch::{Scratch, assert_has, in_repository};
 
 /// Paths that are only read. A leading `*` stands for any command.
 const INPUTS: &[&str] = &[
@@ -55,6 +55,12 @@ struct Output {
     inputs: &'static [&'static str],
     /// Whether it replaces what it wrote before, with no `--force`.
     repeats: bool,
+}
+
+impl Output {
+    fn command(&self, name: &str) -> String {
+        self.line.replace("/dev/null", chicane::files::NULL_DEVICE) + name
+    }
 }
 
 const fn output(flag: &'static str, line: &'static str, inputs: &'static [&'static str]) -> Output {
@@ -181,7 +187,7 @@ fn no_output_replaces_an_input_even_by_force() {
             let name = name_for(output);
             std::fs::hard_link(scratch.path(input), scratch.path(name)).unwrap();
             let before = scratch.files(".");
-            scratch.refuses(&format!("{}{name} --force", output.line), 2, &[name, "itself"]);
+            scratch.refuses(&(output.command(name) + " --force"), 2, &[name, "itself"]);
             assert!(scratch.files(".") == before, "{}", output.line);
             std::fs::remove_file(scratch.path(name)).unwrap();
         }
@@ -193,7 +199,7 @@ fn only_force_replaces_a_file_of_another_kind() {
     let scratch = furnished();
     for output in OUTPUTS {
         let name = name_for(output);
-        let line = format!("{}{name}", output.line);
+        let line = output.command(name);
         scratch.write(name, "my notes");
         let before = scratch.files(".");
         scratch.refuses(&line, 1, &[name, "--force"]);
@@ -210,8 +216,9 @@ fn a_path_that_cannot_be_written_is_found_first() {
     let scratch = furnished();
     let before = scratch.files(".");
     for output in OUTPUTS {
-        let (printed, message) = scratch.ends(&format!("{}nowhere/out", output.line), 1);
-        assert!(printed.is_empty() && message.contains("cannot write nowhere/out"), "{message}");
+        let (printed, message) = scratch.ends(&output.command("nowhere/out"), 1);
+        assert_eq!(printed, "");
+        assert_has(&message, &["cannot write nowhere/out"]);
     }
     for (_, line) in FOLDERS {
         scratch.refuses(&format!("{line} profile.csv"), 1, &["profile.csv"]);

@@ -114,4 +114,5 @@ fn a_rars_folder_gives_robots_by_name() {
     let by_name = race("-d novice -d Wasp=bee");
     assert_eq!(by_name, race("-d novice -d Wasp=rars/robots/b01.cpp"));
     assert_ne!(by_name, race("-d novice -d Wasp=bee --param speed=25"));
+    scratch.refuses("race oval --rars rars -d bee --param sped=25", 2, &["'sped', only speed"]);
 }

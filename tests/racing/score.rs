@@ -12,7 +12,7 @@ use chicane::track::{Catalogue, Report, Track};
 use serde_json::json;
 
 use crate::racing::versions::{RECORD, check};
-use crate::scratch::{Scratch, assert_has};
+use crate::scratch::Scratch;
 
 /// A driver that shares no code with any other, swerves into the cars beside it, and fails after some ticks.
 #[derive(Clone)]
@@ -141,7 +141,7 @@ fn the_command_gives_the_same_bytes_on_any_number_of_threads() {
 #[ignore = "starts a program for each race"]
 fn a_driver_that_crashes_scores_nothing_and_the_suite_goes_on() {
     let text = Scratch::empty().run("score exec:false");
-    assert_has(&text, &["Retired from 144 races", "scores 0.0 of 100"]);
+    crate::scratch::assert_has(&text, &["Retired from 144 races", "scores 0.0 of 100"]);
 }
 
 #[test]

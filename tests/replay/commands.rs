@@ -79,6 +79,8 @@ fn mistakes_get_their_cause_and_harm_nothing() {
     assert!(here.bytes("race.replay") == eventful().bytes);
 }
 
+/// Other systems always have a display.
+#[cfg(target_os = "linux")]
 #[test]
 fn with_no_display_one_line_points_to_pictures_before_any_race() {
     let here = with_replay();

@@ -10,6 +10,7 @@ use chicane::view::race::Player;
 use chicane::view::sheet::lap_charts;
 use chicane::view::{Canvas, Input, Scene};
 use glam::DVec2;
+#[cfg(unix)]
 use serde_json::json;
 
 use crate::scratch::{Scratch, assert_has};

@@ -60,7 +60,10 @@ impl Scratch {
     }
 
     pub fn empty() -> Self {
-        Self(tempfile::Builder::new().prefix("it's \"a\" $folder #").tempdir().unwrap())
+        // Windows has no names with double quotes.
+        let is_windows = cfg!(windows) || std::env::var_os("CHICANE_UNDER_TEST").is_some();
+        let name = if is_windows { "it's a $folder #" } else { "it's \"a\" $folder #" };
+        Self(tempfile::Builder::new().prefix(name).tempdir().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -118,9 +121,15 @@ impl Scratch {
         command
     }
 
-    /// Chicane, ready to run here.
+    /// Chicane, ready to run here. `CHICANE_UNDER_TEST` may name another build of it.
     pub fn command(&self, arguments: &(impl Arguments + ?Sized)) -> Command {
-        self.start(PROGRAM, arguments)
+        let mut words = arguments.words();
+        // Only Linux confines entries. Elsewhere they must be trusted.
+        let has = |flag| words.iter().any(|word| word == flag);
+        if !cfg!(target_os = "linux") && has("--entries") && !has("--trust") {
+            words.push("--trust".into());
+        }
+        self.start(std::env::var("CHICANE_UNDER_TEST").as_deref().unwrap_or(PROGRAM), &words)
     }
 
     /// The stdout and the stderr of a command that ends with this status.
@@ -159,7 +168,8 @@ impl Scratch {
 #[track_caller]
 pub fn assert_has(text: &str, phrases: &[&str]) {
     for phrase in phrases {
-        assert!(text.contains(phrase), "no {phrase:?} in:\n{text}");
+        let is_path = || cfg!(windows) && text.replace('\\', "/").contains(phrase);
+        assert!(text.contains(phrase) || is_path(), "no {phrase:?} in:\n{text}");
     }
 }
 
@@ -180,5 +190,6 @@ pub fn succeed(command: Command) -> String {
 
 /// A path from the root of the repository.
 pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    // Under Wine the folder lacks its drive.
+    std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap().join(path)
 }

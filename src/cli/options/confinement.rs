@@ -50,7 +50,7 @@ impl Confinement {
 }
 
 fn existing(path: &str) -> std::io::Result<PathBuf> {
-    std::fs::canonicalize(path)
+    dunce::canonicalize(path)
 }
 
 /// A folder that is there, or can be made.

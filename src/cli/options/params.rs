@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use serde_json::Value;
 
 use super::{Drivers, explain};
@@ -27,8 +27,8 @@ impl Params {
     ) -> anyhow::Result<()> {
         let mut given = BTreeMap::<usize, ParamValues>::new();
         for (name, value) in &self.settings {
-            let index = owner(name, &drivers.names, entrants)
-                .with_context(|| UsageError(format!("no -d driver has a parameter '{name}'")))?;
+            let index =
+                owner(name, &drivers.names, entrants).ok_or_else(|| unknown(name, entrants))?;
             given.entry(index).or_default().insert(name.clone(), value.clone());
         }
         for (index, values) in given {
@@ -45,7 +45,7 @@ impl Params {
     }
 }
 
-/// The first driver that declares the `parameter`, or else the first that may take any.
+/// The first driver that declares the `parameter`, or else the first that does not say what it takes.
 fn owner(parameter: &str, typed: &[String], entrants: &[Arc<dyn Entrant>]) -> Option<usize> {
     let is_champion =
         |index: usize| DriverSpec::parse(&typed[index]).is_ok_and(|it| it.is_champion());
@@ -53,11 +53,18 @@ fn owner(parameter: &str, typed: &[String], entrants: &[Arc<dyn Entrant>]) -> Op
         Some(declared) => declared.contains_key(parameter),
         None => is_champion(index) && driver::Params::default().get(parameter).is_some(),
     };
-    let may_take = |&index: &usize| match entrants[index].params() {
-        Some(declared) => !declared.is_empty(),
-        None => is_champion(index) || built_in(&typed[index]).is_none(),
+    let may_take = |&index: &usize| {
+        entrants[index].params().is_none()
+            && (is_champion(index) || built_in(&typed[index]).is_none())
     };
     (0..typed.len()).find(has_it).or_else(|| (0..typed.len()).find(may_take))
+}
+
+fn unknown(parameter: &str, entrants: &[Arc<dyn Entrant>]) -> UsageError {
+    let declared = entrants.iter().flat_map(|entrant| entrant.params()).flatten();
+    let known = Vec::from_iter(BTreeMap::from_iter(declared).into_keys()).join(", ");
+    let hint = if known.is_empty() { known } else { format!(", only {known}") };
+    UsageError(format!("no -d driver has a parameter '{parameter}'{hint}"))
 }
 
 /// Reads `NAME=VALUE`. A value that is neither JSON nor a number is text.

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use which::which;
 
 use super::python::{PYTHON, is_python};
-use crate::external::ExternalError;
-use crate::external::system::split_command;
+use crate::external::{ExternalError, split_command};
 
 /// A command whose program has been found.
 pub struct CommandWords<'a> {

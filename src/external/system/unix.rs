@@ -15,8 +15,6 @@ use crate::driver::FailureKind;
 use crate::external::confine::Jail;
 use crate::external::page::{Arrival, Page};
 
-pub use shell_words::split as split_command;
-
 /// Each running driver takes up to ten open files. macOS refuses a higher limit.
 const OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
 

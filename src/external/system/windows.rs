@@ -184,12 +184,6 @@ pub fn describe_crash(status: ExitStatus) -> Option<(FailureKind, String)> {
     Some((FailureKind::Crashed, format!("crashed ({kind})")))
 }
 
-/// Splits at spaces outside quotes of either kind. A backslash is a part of a path, not an escape.
-pub fn split_command(command: &str) -> Result<Vec<String>, shell_words::ParseError> {
-    let words = shell_words::split(&command.replace('\\', "\0"))?;
-    Ok(words.iter().map(|word| word.replace('\0', "\\")).collect())
-}
-
 /// Windows has no such limit.
 pub fn raise_open_file_limit() {}
 

@@ -21,7 +21,7 @@ pub struct RecordsFile<'a> {
 impl RecordsFile<'_> {
     /// The records so far. Read them before the claims, which say less about a wrong file.
     pub fn read(self) -> Result<Records, RecordsError> {
-        if files::is_stream(self.path) && self.path != "/dev/null" {
+        if files::is_stream(self.path) && self.path != files::NULL_DEVICE {
             return Err(RecordsError::Stream(self.path.to_owned()));
         }
         match (kind::RECORDS.would_destroy(self.path), self.force) {

@@ -138,7 +138,12 @@ impl Records {
         laps: impl IntoIterator<Item = Record>,
     ) -> Result<Vec<NewRecord>, RecordsError> {
         // The file itself is about to be replaced, so runs take turns by locking its folder.
-        let folder = File::open(path.with_file_name("."));
+        // Windows locks no folders, and there all of a user's runs share one lock.
+        let folder = match cfg!(windows) {
+            true => (File::options().read(true).append(true).create(true))
+                .open(std::env::temp_dir().join("chicane-records.lock")),
+            false => File::open(path.with_file_name(".")),
+        };
         let _turn = folder.and_then(|folder| folder.lock().map(|()| folder));
         let mut records = Self::read(path)?;
         let set = laps.into_iter().filter_map(|lap| records.submit(lap)).collect();

@@ -15,7 +15,7 @@ use super::{FinishedRace, Revision, RunOptions, SeriesError, SeriesEvent, Store}
 use crate::digest;
 use crate::driver::{Driver, Entrant, Field};
 use crate::entry::DriverId;
-use crate::files::FileError;
+use crate::files::{self, FileError};
 use crate::meeting::edits::EditWatch;
 use crate::meeting::programme::Meeting;
 use crate::meeting::{Programme, Qualifying, Session, Unraceable};
@@ -200,9 +200,8 @@ impl<'a> Runner<'a> {
         {
             remove_if_there(&path.with_extension("html"))?;
             match replay {
-                Some(file) => {
-                    file.persist(&path).map_err(|no| FileError::writing(&path, no.error))?
-                }
+                Some(file) => files::put_in_place(file, &path)
+                    .map_err(|cause| FileError::writing(&path, cause))?,
                 None => remove_if_there(&path)?,
             }
         }
