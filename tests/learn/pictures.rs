@@ -22,7 +22,10 @@ fn eval_writes_a_picture_and_an_animation_beside_its_figures() {
     let gif = scratch.bytes("a.gif");
     assert_eq!(gif::Decoder::new(&gif[..]).unwrap().into_iter().count(), 250);
     scratch.refuses("eval f --png no/such/folder.png", 1, &["cannot write"]);
-    scratch.refuses("eval f --watch", 1, &["no display"]);
+    // Other systems always have a display.
+    if cfg!(target_os = "linux") {
+        scratch.refuses("eval f --watch", 1, &["no display"]);
+    }
 }
 
 #[test]

@@ -63,5 +63,8 @@ fn the_sheet_marks_a_gap_and_a_crossing_where_they_are() {
             assert_eq!(canvas.colour_at(ring), Some(Colour::hex(0xff5d5d)), "{name}");
         }
     }
-    Scratch::empty().refuses("track show kidney --watch", 1, &["no display", "--png"]);
+    // Other systems always have a display.
+    if cfg!(target_os = "linux") {
+        Scratch::empty().refuses("track show kidney --watch", 1, &["no display", "--png"]);
+    }
 }
