@@ -51,13 +51,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "td",
-        version: 1,
+        version: 2,
         summary: "learned; sees only the wall straight ahead (Coulom 2002, §6.3)",
         plan: |request| load("td", Learned::open).plan_sharing(request),
     },
     BuiltIn {
         name: "neural",
-        version: 1,
+        version: 2,
         summary: "learned; a value function drives it along a planned line",
         plan: |request| load("neural", Learned::open).plan_sharing(request),
     },
@@ -69,7 +69,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "ace",
-        version: 1,
+        version: 2,
         summary: "learned by self-play; chooses how to pass and defend on the champion's line",
         plan: |request| load("ace", Ace::open).plan_sharing(request),
     },

@@ -21,7 +21,7 @@ pub struct Champion {
 
 impl Champion {
     /// Raised whenever the champion drives differently with the same parameters.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// A champion that drives by `params`, if each is within its range.
     pub fn new(params: Params) -> Result<Self, ParamError> {
@@ -120,8 +120,8 @@ impl ChampionPlan {
         let min_time::Solution { line, has_converged } =
             Planner { track, envelope, margins: Margins { inside, outside }, cache, stop }
                 .min_time()?;
-        let crew = Crew::for_line(track, &line, envelope, params);
         let route = Route::new(line, envelope, params);
+        let crew = Crew::for_line(track, &route.line, envelope, params).lifting_on(&route);
         Ok(slot.get_or_init(|| Preparation { route, crew, has_converged }))
     }
 }
@@ -160,6 +160,7 @@ impl Driver for ChampionDriver {
         });
         let mut controls = planner.controls(route, situation, !has_company, tyres);
         crew.attend(situation, route.line.lap_time(), &mut controls);
+        planner.lifting = crew.lifting();
         Ok(controls)
     }
 

@@ -1,6 +1,8 @@
 //! The starting fuel, stops and repairs that make the race shortest.
 
 use super::Params;
+use super::racecraft::Route;
+use super::racecraft::lifting::{Lifting, MAX_SAVING};
 use crate::line::{Envelope, Line};
 use crate::sim::model::{FUEL_PER_WORK, MAX_POWER, TANK};
 use crate::sim::{Controls, PitOrder, Situation};
@@ -11,6 +13,14 @@ use crate::track::{PitLane, Track};
 const WEIGHT_SHARE: f64 = 2e-5;
 const DAMAGE_SHARE: f64 = 5e-7;
 
+/// A stop may come early by so many laps of fuel, for the sake of clear air. The rules drive a
+/// stopping car across the road, so no car should be within so many seconds at either end.
+const STOP_WINDOW: f64 = 6.0;
+const CLEAR_ENTRY: f64 = 7.0;
+const CLEAR_EXIT: f64 = 3.0;
+/// The share of fuel by which a plan to coast may turn out short.
+const SAVING_DOUBT: f64 = 0.01;
+
 /// Adds the starting fuel and pit orders to a driver's controls.
 ///
 /// The crew plans the quickest number of equal stints, and repairs damage when that saves time.
@@ -20,6 +30,7 @@ pub struct Crew {
     planned: Option<PitStrategy>,
     /// The planned strategy or a guess, corrected by the laps of this session.
     current: Option<PitStrategy>,
+    lifting: Lifting,
 }
 
 impl Crew {
@@ -40,6 +51,20 @@ impl Crew {
         Self { planned: Some(planned), ..Self::default() }
     }
 
+    /// The same crew, for a driver that coasts on its `route` when [asked to](Self::lifting).
+    pub(super) fn lifting_on(mut self, route: &Route) -> Self {
+        if let Some(strategy) = &mut self.planned {
+            (strategy.liftings, strategy.max_saving) =
+                (Lifting::table(route), route.params.max_saving);
+        }
+        self
+    }
+
+    /// How the driver must save fuel, to do without a stop.
+    pub(super) fn lifting(&self) -> Lifting {
+        self.lifting
+    }
+
     /// Call this on every tick. `lap_time` is the driver's own estimate, in seconds.
     #[inline(always)]
     pub fn attend(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
@@ -56,7 +81,7 @@ impl Crew {
     fn decide(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
         let (me, track, is_guess) = (situation.me, situation.track, self.planned.is_none());
         if situation.is_starting() {
-            self.current = None;
+            (self.current, self.lifting) = Default::default();
         }
         let strategy = self.current.get_or_insert_with(|| {
             self.planned.unwrap_or_else(|| PitStrategy::guess(track, lap_time, &Params::DEFAULT))
@@ -66,9 +91,11 @@ impl Crew {
             strategy.fuel_per_lap += match me.timing.laps_done {
                 1 if is_guess => error,
                 ..=1 => 0.0,
+                _ if error < 0.0 && self.lifting.cost > 0.0 => 0.0,
                 // A lap in a slipstream burns less, and says little about the next.
                 _ => error * if error > 0.0 { 0.5 } else { 0.05 },
             };
+            self.lifting = strategy.lifting_to_save_a_stop(situation).unwrap_or_default();
         }
         if situation.is_starting() && is_guess {
             // A guess is too rough to plan stints by: take all that the race might need.
@@ -102,6 +129,9 @@ struct PitStrategy {
     fuel_factor: f64,
     fuel_reserve: f64,
     fragile_damage: u32,
+    /// The share of fuel that the driver can save, and how it saves each whole percentage.
+    max_saving: f64,
+    liftings: [Lifting; MAX_SAVING + 1],
 }
 
 impl PitStrategy {
@@ -120,6 +150,8 @@ impl PitStrategy {
             fuel_factor: params.fuel_factor,
             fuel_reserve: params.fuel_reserve,
             fragile_damage: params.fragile_damage as u32,
+            max_saving: 0.0,
+            liftings: Default::default(),
         }
     }
 
@@ -138,7 +170,7 @@ impl PitStrategy {
         let is_worth_a_stop =
             f64::from(me.damage) * damage_cost * laps_carried > stop_cost + repair_time;
         let is_fragile = me.damage > fragile_damage && laps > 2.0 && stop_cost.is_finite();
-        if !(is_dry || is_worth_a_stop || is_fragile) {
+        if !(is_dry || is_worth_a_stop || is_fragile || self.is_good_time(situation)) {
             return None;
         }
         // The pump stops up to a pound short.
@@ -146,6 +178,54 @@ impl PitStrategy {
         let pays_back = f64::from(me.damage) * damage_cost * laps > repair_time;
         let free = PitOrder::repair_within(fuel).max(me.damage.saturating_sub(fragile_damage / 2));
         Some(PitOrder { fuel, repair: if pays_back { me.damage } else { free } })
+    }
+
+    /// Whether a stop that is due within a few laps would come out in clear air now, at no cost.
+    fn is_good_time(&self, situation: &Situation) -> bool {
+        let (me, lap, laps) = (situation.me, situation.track.length(), situation.laps_left());
+        let stops = |fuel: f64| (self.shortfall(fuel, laps) / self.stint(lap)).ceil();
+        if me.fuel > STOP_WINDOW * self.fuel_per_lap
+            || self.lifting_to_save_a_stop(situation).is_some()
+            || stops(me.fuel) < 1.0
+            || stops(TANK / self.fuel_factor) >= stops(me.fuel)
+        {
+            return false;
+        }
+        let fuel = self.stint_fuel(laps) - me.fuel;
+        let lost = self.stop_cost + PitOrder { fuel, repair: 0 }.seconds();
+        let mut others =
+            situation.cars.iter().filter(|car| car.is_running() && car.index != me.index);
+        lost.is_finite()
+            && others.all(|car| {
+                let behind = (me.road.distance - car.road.distance).rem_euclid(lap) / lap;
+                let seconds = behind * car.timing.last_lap;
+                seconds > CLEAR_ENTRY && (seconds - lost).abs() > CLEAR_EXIT
+            })
+    }
+
+    /// The pounds that stops must add to `fuel`, for the car to go so many `laps`.
+    fn shortfall(&self, fuel: f64, laps: f64) -> f64 {
+        (self.fuel_per_lap * laps + self.fuel_reserve - fuel).max(0.0)
+    }
+
+    /// The pounds that one stop is sure to add, as the car comes in with up to a lap's fuel to spare.
+    fn stint(&self, lap: f64) -> f64 {
+        let spare = self.fuel_per_lap * (1.0 + PitLane::laps_to_box(lap)) + self.fuel_reserve;
+        (TANK - 1.0 - spare).max(1.0)
+    }
+
+    /// The coasting that makes the last stop needless, if that is quicker than stopping.
+    fn lifting_to_save_a_stop(&self, situation: &Situation) -> Option<Lifting> {
+        let (lap, laps) = (situation.track.length(), situation.laps_left());
+        let last_stop = self.shortfall(situation.me.fuel, laps) % self.stint(lap);
+        self.lifting_for(last_stop / (self.fuel_per_lap * laps))
+            .filter(|lifting| last_stop > 0.0 && lifting.cost * laps < self.stop_cost)
+    }
+
+    /// The coasting that saves a `share` of the fuel, if the driver can.
+    fn lifting_for(&self, share: f64) -> Option<Lifting> {
+        let percent = (100.0 * share).ceil() as usize;
+        self.liftings.get(percent).copied().filter(|_| share <= self.max_saving)
     }
 
     /// The fuel to set out with for `laps`, split into the best number of equal stints.
@@ -168,6 +248,13 @@ impl PitStrategy {
         let best = choices
             .filter(|&stints| fuel_for(stints) <= TANK)
             .min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
-        best.map_or(TANK, fuel_for)
+        let Some(best) = best else { return TANK };
+        // A full tank and some coasting may do with one stint fewer.
+        let saving = 1.0 - TANK * self.fuel_factor / fuel_for(best - 1.0);
+        let is_quicker = |lifting: Lifting| cost(best - 1.0) + laps * lifting.cost < cost(best);
+        let can_save = best > 1.0
+            && self.max_saving > 0.0
+            && self.lifting_for(saving + SAVING_DOUBT).is_some_and(is_quicker);
+        if can_save { TANK } else { fuel_for(best) }
     }
 }

@@ -51,6 +51,7 @@ impl Params {
         touch_cost: 0.36,
         impact_cost: 1.7,
         crash_cost: 0.94,
+        blame_slope: 0.04,
         min_blame: 0.38,
         sliding_cost: 120.0,
         sliding_tolerance: 0.012,
@@ -232,7 +233,7 @@ params! {
     /// Share of a rival's drag that counts, allowing for a slipstream. Less expects a getaway.
     rival_drag = 0.75, 0.0..=1.0;
     /// Share of a move across the road that a rival gives up for a car alongside. More dives inside.
-    courtesy = 0.7, 0.0..=1.0;
+    courtesy = 0.25, 0.0..=1.0;
     /// Feet that a rival may be ahead and still give room. More dives from further back.
     level_gap = 13.0, 0.0..=30.0;
     /// Sideways feet at which a rival starts to give room. More expects a wider berth.
@@ -330,33 +331,63 @@ params! {
     /// Seconds for each squared unit of violence, which stand for a ruined race.
     crash_cost = 2.1, 0.0..=20.0;
     /// Share of harm that is shed for each foot ahead of a rival, as the car behind takes most.
-    blame_slope = 0.04, 0.0..=0.5;
+    blame_slope = 0.07, 0.0..=0.5;
     /// Share of harm that counts even when hit from behind. More makes way for others.
-    min_blame = 0.3, 0.0..=1.0;
+    min_blame = 0.02, 0.0..=1.0;
     /// Seconds that being between a rival and the grass costs, as a nudge would put the car off.
-    squeeze_cost = 1.3, 0.0..=20.0;
+    squeeze_cost = 2.3, 0.0..=20.0;
     /// Seconds that a touch costs where the rival could be put on the grass. More is fairer.
-    shove_cost = 3.5, 0.0..=50.0;
+    shove_cost = 0.3, 0.0..=50.0;
     /// Feet of road to escape into, below which a squeeze costs anything. More shuns the edge.
-    escape_room = 6.0, 0.1..=30.0;
+    escape_room = 8.5, 0.1..=30.0;
     /// Feet that a rival has to escape into, below which a touch could put the rival off.
     shove_room = 16.0, 0.1..=30.0;
     /// Feet by which a rival alongside may lean over. More fears a squeeze from further off.
-    leaning = 5.5, 0.0..=30.0;
+    leaning = 6.5, 0.0..=30.0;
     /// Share of a push that goes sideways even when the cars are in line, as none is square.
     punt = 0.065, 0.0..=1.0;
     /// Seconds ahead at which a touch or an impact counts half, as there is time to avoid it.
-    blow_time = 0.75, 0.05..=10.0;
+    blow_time = 0.9, 0.05..=10.0;
     /// Seconds ahead at which a crash counts half: more, as high speeds take longer to shed.
     crash_time = 1.5, 0.05..=10.0;
     /// Seconds ahead at which a squeeze counts half. More shuns a closing gap earlier.
-    squeeze_time = 1.2, 0.05..=10.0;
+    squeeze_time = 2.0, 0.05..=10.0;
     /// Seconds ahead at which a shove counts half. More backs out of a pass earlier.
     shove_time = 1.0, 0.05..=10.0;
     /// Feet of a sideways push that are undone in a step. More fears the next wall less.
     push_recovery = 0.3, 0.0..=5.0;
     /// Feet more with all grip to spare, since undoing a push takes grip.
     push_recovery_by_grip = 2.0, 0.0..=10.0;
+
+    // The stakes. *Ease* is 0 against a rival for a place, and up to 1 when lapping with a safe lead.
+    /// Share by which `squeeze_cost` grows at full ease. More passes less round the outside.
+    ease_squeeze = 0.6, 0.0..=30.0;
+    /// Share by which `escape_room` and `leaning` grow at full ease.
+    ease_room = 0.3, 0.0..=5.0;
+    /// Share of `courtesy` that is not counted on at full ease. More dives inside less.
+    ease_courtesy = 0.5, 0.0..=1.0;
+    /// The ease of lapping a car with no lead in hand.
+    lapping_ease = 0.7, 0.0..=1.0;
+    /// Share that is taken from `safe_impact` at full ease.
+    ease_impact = 0.3, 0.0..=1.0;
+
+    // The guard.
+    /// Feet from a wall that the car must always be able to keep. More would disturb the racing line.
+    guard_margin = 0.3, -100.0..=5.0;
+    /// Ft/s at which the car may meet a rival that does its worst. 40 ft/s does 2,600 points of damage.
+    safe_impact = 40.0, 5.0..=300.0;
+    /// Ft/s more for each foot that is sure to be left between the cars' sides.
+    impact_per_foot = 2.5, 0.0..=20.0;
+    /// Ft/s² with which a rival may leave its course. More slows the car for wider passes too.
+    wander = 16.0, 0.0..=40.0;
+    /// How many times its share of lost lap speed a rival may lose in a corner.
+    corner_loss = 2.0, 0.0..=5.0;
+    /// Share of the line's lap speed that is expected of a rival which has not finished a lap.
+    unknown_pace = 0.9, 0.0..=1.0;
+    /// Share of the spare grip that an emergency stop counts on. Less brakes earlier.
+    guard_braking = 0.9, 0.1..=1.0;
+    /// Ft/s² by which braking eases for each foot to spare. More brakes later and more abruptly.
+    guard_gain = 3.0, 0.1..=20.0;
 
     // The price of a manoeuvre.
     /// Seconds for each share of excess in squared speed: so high that sliding is no way out.
@@ -455,6 +486,8 @@ params! {
     fuel_factor = 1.03, 1.0..=2.0;
     /// Pounds carried as well, for a trip over the grass.
     fuel_reserve = 0.8, 0.0..=20.0;
+    /// Share of its fuel that the car may save by coasting, if that saves a stop.
+    max_saving = 0.07, 0.0..=0.1;
     /// Points of damage that call for a stop at any cost, as one more mishap would end the race.
     fragile_damage = 24000.0, 1000.0..=30000.0;
     /// Seconds lost in slowing, stopping and getting away again. More plans fewer stops.

@@ -54,7 +54,7 @@ impl Game for Cards {
     const INPUTS: usize = OPTIONS + 1;
     const PRIOR: [[f32; OPTIONS]; 2] = [[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]; 2];
 
-    fn episode(&self, rng: &mut Rng) -> Option<Hand> {
+    fn episode(&self, _: f64, rng: &mut Rng) -> Option<Hand> {
         let deck = (0..9).map(|_| [(); 2].map(|()| rng.random_range(0..OPTIONS))).collect();
         Some(Hand { deck, owed: [0.0; 2], is_void: self.is_void })
     }

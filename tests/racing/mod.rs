@@ -17,6 +17,7 @@ pub mod races;
 mod real_tracks;
 mod rules;
 mod saving;
+mod scenes;
 mod score;
 mod solver;
 pub mod trace;

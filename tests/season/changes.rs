@@ -148,7 +148,7 @@ fn a_driver_that_cannot_start_is_refused_before_the_first_race() {
         scratch.refuses(
             &format!("{command} 'exec:sh missing.sh'"),
             1,
-            &["missing.sh cannot start"],
+            &["cannot start", "missing.sh"],
         );
     }
     assert!(!scratch.path("out").exists() && !scratch.path("result_oval.txt").exists());

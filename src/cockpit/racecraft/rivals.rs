@@ -50,6 +50,7 @@ impl RivalHistory {
 /// A car in sight.
 #[derive(Clone)]
 pub struct Rival {
+    pub index: usize,
     /// Feet along the line from the observer's centre to the rival's, and the closing speed.
     pub gap: f64,
     pub closing: f64,
@@ -100,6 +101,7 @@ impl Rival {
             (side_after(time_to_meet), side_after(greater(time_to_part, time_to_meet)));
         history.mean_offset += OFFSET_WEIGHT * (place.offset.abs() - history.mean_offset);
         Some(Self {
+            index: car.index,
             gap,
             closing,
             side,

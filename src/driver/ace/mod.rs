@@ -1,7 +1,8 @@
 //! Drivers that have learned racecraft, of which `ace` is the one that is built in.
 //!
 //! Every few ticks a network chooses a drift across the champion's line, and a pace. A `servo` turns
-//! the choice into controls. With no car in sight, the car returns to the line.
+//! the choice into controls. With no car in sight, the car returns to the line. The network races
+//! for places, and the champion's planner deals with cars that are on another lap.
 
 mod pacer;
 mod servo;
@@ -16,9 +17,9 @@ pub(crate) use servo::{PERIOD, Servo};
 
 use super::champion::{ChampionPlan, Preparation};
 use super::learned::file_fingerprint;
-use super::racecraft::Route;
-use super::{Conditions, Crew, Driver, Entrant, Failure, Plan, PlanRequest, PlanResult};
-use crate::cockpit::racecraft::{INPUTS, VERSION};
+use super::racecraft::{Route, TrafficPlanner, stakes};
+use super::{Conditions, Crew, Driver, Entrant, Failure, Params, Plan, PlanRequest, PlanResult};
+use crate::cockpit::racecraft::{INPUTS, Rival, VERSION};
 use crate::files;
 use crate::learn::ppo::{Activations, PolicyNetwork};
 use crate::learn::{TrainedFile, TrainedFileError};
@@ -42,7 +43,7 @@ impl Ace {
     pub const TASK: &str = "racecraft";
 
     /// Raised whenever the same trained file drives differently.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// The driver in a `file` that has been read from `path`, and is named after the file.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {
@@ -114,7 +115,7 @@ pub(crate) struct ChampionLines(Arc<ChampionPlan>);
 
 impl ChampionLines {
     pub fn plan(request: PlanRequest) -> Result<Self, Stopped> {
-        Ok(Self(Arc::new(ChampionPlan::new(&servo::PARAMS, request)?)))
+        Ok(Self(Arc::new(ChampionPlan::new(&Params::DEFAULT, request)?)))
     }
 
     /// The route for a car in company.
@@ -151,8 +152,17 @@ struct AceDriver {
     plan: Arc<AcePlan>,
     /// The champion, which drives when there is no other car. The network never trains alone.
     alone: Box<dyn Driver>,
-    session: Option<(Servo, Crew)>,
+    session: Option<AceSession>,
     activations: Activations,
+}
+
+#[derive(Clone)]
+struct AceSession {
+    servo: Servo,
+    crew: Crew,
+    /// The champion's planner, which drives while the car `is_lapping` another.
+    planner: TrafficPlanner,
+    is_lapping: bool,
 }
 
 impl Driver for AceDriver {
@@ -165,23 +175,40 @@ impl Driver for AceDriver {
         if is_new {
             self.session = None;
         }
-        let (servo, crew) = (self.session)
-            .get_or_insert_with(|| (Servo::new(situation.settings.surface, 1.0), crew.clone()));
+        let AceSession { servo, crew, planner, is_lapping } =
+            self.session.get_or_insert_with(|| AceSession {
+                servo: Servo::new(situation.settings.surface, 1.0),
+                crew: crew.clone(),
+                planner: TrafficPlanner::new(route, situation),
+                is_lapping: false,
+            });
         if is_new || situation.tick.is_multiple_of(PERIOD) {
             let observer = &mut servo.observer;
             observer.update(route, situation);
             let is_near_line = observer.place.offset.abs() + observer.place.drift.abs() < NEAR_LINE;
-            let action = if observer.rivals.is_empty() && is_near_line {
+            let is_lapped =
+                |rival: &Rival| stakes::is_lapped(situation, &situation.cars[rival.index]);
+            *is_lapping = observer.rivals.iter().any(is_lapped) || *is_lapping && !is_near_line;
+            let action = if *is_lapping || observer.rivals.is_empty() && is_near_line {
                 servo::ON_LINE
             } else {
                 let mut inputs = [0.0; INPUTS];
                 observer.write_inputs(route, situation, servo.top_pace, &mut inputs);
                 self.plan.network.likeliest(&inputs, &mut self.activations)
             };
-            servo.apply_action(route, situation.me, action);
+            servo.apply_action(route, situation, action);
         }
-        let mut controls = servo.controls(route, situation);
+        let mut controls = if *is_lapping {
+            planner.controls(route, situation, false, &mut servo.tyres)
+        } else {
+            // Every second tick is enough to learn the habits of a car that will be lapped.
+            if situation.tick % 2 == 1 {
+                planner.observe(route, situation, |car| stakes::is_lapped(situation, car));
+            }
+            servo.controls(route, situation)
+        };
         crew.attend(situation, route.line.lap_time(), &mut controls);
+        (servo.lifting, planner.lifting) = (crew.lifting(), crew.lifting());
         Ok(controls)
     }
 

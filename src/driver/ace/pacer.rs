@@ -75,7 +75,7 @@ impl Driver for PacerDriver {
         });
         if situation.tick.is_multiple_of(PERIOD) {
             servo.observer.update(&self.route, situation);
-            servo.apply_action(&self.route, me, moves.action(situation.time));
+            servo.apply_action(&self.route, situation, moves.action(situation.time));
         }
         Ok(servo.controls(&self.route, situation))
     }

@@ -1,19 +1,20 @@
-//! Applies the network's choices, within two rules: keep the car on the road, and close on a car in
-//! the way no faster than braking can undo.
+//! Applies the network's choices, within the `guard` and two rules: keep the car on the road, and close
+//! on a car in the way no faster than braking can undo.
 
 use glam::DVec2;
 
 use crate::cockpit::racecraft::{Rival, TrafficObserver};
 use crate::driver::racecraft::controller::{self, PathTarget};
 use crate::driver::racecraft::following::CarAhead;
-use crate::driver::racecraft::{Rejoin, Route};
+use crate::driver::racecraft::lifting::Lifting;
+use crate::driver::racecraft::{Rejoin, Route, guard};
 use crate::driver::{Params, Tyres};
 use crate::learn::ppo::{ActionChoices, OPTIONS};
 use crate::line::Deviation;
 use crate::line::corridor::STEP;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::CAR_LENGTH;
-use crate::sim::{Car, Controls, Situation, Surface};
+use crate::sim::{Controls, Situation, Surface};
 
 /// Ticks between two choices.
 pub const PERIOD: u64 = 4;
@@ -48,16 +49,13 @@ const PACES: [(f64, f64); OPTIONS] = [
     (1.0, -1.0),
 ];
 
-/// The champion's parameters, with later braking and narrower passes. The network handles the risk.
+/// The champion's rule for following, with later braking and narrower passes. The network handles the risk.
 pub const PARAMS: Params = Params {
     in_the_way: 6.0,
     closing_braking: 9.0,
     berth: 2.0,
     yielding: 0.0,
     following_gain: 3.5,
-    // Racing for a place burns more than the line does.
-    fuel_factor: 1.06,
-    fuel_reserve: 1.2,
     ..Params::CAUTIOUS
 };
 
@@ -82,8 +80,10 @@ pub struct Servo {
     pub observer: TrafficObserver,
     /// The share of the line's speed limit that the car may use. Training holds some cars back.
     pub top_pace: f64,
+    /// How the car saves fuel in clear air.
+    pub lifting: Lifting,
     command: ServoCommand,
-    tyres: Tyres,
+    pub tyres: Tyres,
     rejoin: Rejoin,
 }
 
@@ -97,16 +97,19 @@ struct ServoCommand {
     max_drifts: DVec2,
     pace: f64,
     max_acceleration: f64,
+    /// False on the racing line in clear air.
+    is_guarded: bool,
 }
 
 impl Servo {
     pub fn new(surface: Surface, top_pace: f64) -> Self {
-        let (observer, command, rejoin) = Default::default();
-        Self { observer, top_pace, command, tyres: Tyres::new(surface), rejoin }
+        let (observer, lifting, command, rejoin) = Default::default();
+        Self { observer, top_pace, lifting, command, tyres: Tyres::new(surface), rejoin }
     }
 
     /// Applies an `action` that was chosen after the observer's last update.
-    pub fn apply_action(&mut self, route: &Route, me: &Car, action: ActionChoices) {
+    pub fn apply_action(&mut self, route: &Route, situation: &Situation, action: ActionChoices) {
+        let me = situation.me;
         let TrafficObserver { place, rivals, escapes, mirror_sign, .. } = &self.observer;
         let ((drift, effort), (pace, throttle)) = (DRIFTS[action[0]], PACES[action[1]]);
         let steepest = MAX_SLOPE * me.speed;
@@ -131,18 +134,22 @@ impl Servo {
         }
         for rival in rivals.iter().filter(|rival| rival.gap > 0.0) {
             let most =
-                car_ahead(rival).max_acceleration(me.speed, 1.0, &route.params, &route.reciprocals);
+                car_ahead(rival).max_acceleration(me.speed, 1.0, &PARAMS, &route.reciprocals);
             max_acceleration = lesser(max_acceleration, most);
         }
+        let offset_at = |ahead: f64| {
+            let station = &route.stations[route.index(place.station, ahead as usize)];
+            station.on_road(place.offset + place.drift * lesser(ahead * STEP, 1.0))
+        };
+        max_acceleration =
+            lesser(max_acceleration, guard::max_acceleration(route, situation, place, offset_at));
         self.command = ServoCommand {
             drift: drift.map(|drift| drift * mirror_sign),
             max_error: effort * route.grip / route.params.drift_gain,
             max_drifts: max_drifts.max(DVec2::splat(-steepest)),
             pace: pace * self.top_pace,
-            max_acceleration: greater(
-                max_acceleration,
-                route.params.following_gain * (CRAWL - me.speed),
-            ),
+            is_guarded: action != ON_LINE || place.offset.abs() > 0.5 || !rivals.is_empty(),
+            max_acceleration: greater(max_acceleration, PARAMS.following_gain * (CRAWL - me.speed)),
         };
     }
 
@@ -151,8 +158,11 @@ impl Servo {
     pub fn controls(&mut self, route: &Route, situation: &Situation) -> Controls {
         let me = situation.me;
         self.rejoin.controls(route, situation, &mut self.tyres).unwrap_or_else(|| {
-            let target = self.command.target(route.line.deviation(me), &route.params);
-            controller::controls(me, &target, &mut self.tyres, &route.params)
+            let mut target = self.command.target(route.line.deviation(me), &route.params);
+            if self.observer.rivals.is_empty() {
+                target.lift(route, me, self.observer.place.station, &self.lifting);
+            }
+            controller::controls(route, me, &target, self.command.is_guarded, &mut self.tyres)
         })
     }
 }

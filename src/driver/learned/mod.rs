@@ -64,7 +64,7 @@ pub struct Learned {
 
 impl Learned {
     /// Raised whenever the same trained file drives differently.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// The driver in a `file` that has been read from `path`, and is named after the file.
     pub fn open(path: &Path, file: &TrainedFile) -> Result<Self, TrainedFileError> {

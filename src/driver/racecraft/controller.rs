@@ -7,6 +7,9 @@
 
 use glam::DVec2;
 
+use super::guard;
+use super::lifting::Lifting;
+use super::route::Route;
 use crate::driver::tyres::tightening;
 use crate::driver::{Params, Tyres};
 use crate::line::Deviation;
@@ -20,8 +23,28 @@ pub struct PathTarget {
     pub max_acceleration: f64,
 }
 
-pub fn controls(car: &Car, target: &PathTarget, tyres: &mut Tyres, params: &Params) -> Controls {
-    let wanted = acceleration(car, target, tyres.grip(), params);
+impl PathTarget {
+    /// Takes the power off, if the `car` is to save fuel here.
+    pub fn lift(&mut self, route: &Route, car: &Car, station: usize, lifting: &Lifting) {
+        if lifting.coasts_at(&route.stations[station]) {
+            let drag = model::drag(car.speed, car.damage) / car.mass();
+            self.max_acceleration = self.max_acceleration.min(-drag);
+        }
+    }
+}
+
+/// The controls for the `target`. A car off its line or in traffic `is_guarded` from the walls.
+pub fn controls(
+    route: &Route,
+    car: &Car,
+    target: &PathTarget,
+    is_guarded: bool,
+    tyres: &mut Tyres,
+) -> Controls {
+    let mut wanted = acceleration(car, target, tyres.grip(), &route.params);
+    if is_guarded {
+        wanted = guard::stay_on_road(route, car, wanted, tyres.grip());
+    }
     within_reach(car, tyres.controls(car, wanted))
 }
 

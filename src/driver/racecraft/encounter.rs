@@ -144,7 +144,7 @@ impl<'a> Traffic<'a> {
                     escape: select(is_on_left, right[lane], left[lane]),
                     rival_escape: select(is_on_left, left[lane], right[lane]) - CAR_WIDTH,
                 };
-                proximity.risk(rival.doubt, state.time[lane], params, per)
+                proximity.risk(rival, state.time[lane], params, per)
             },
         )
     }

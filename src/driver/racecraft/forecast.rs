@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::history::DrivingHistory;
 use super::rival_model::{Behaviour, RivalModel};
 use super::route::{HORIZON, Place, Route, STEP};
+use super::stakes;
 use crate::sim::math::greater;
 use crate::sim::{Car, Situation};
 
@@ -75,6 +76,8 @@ pub struct Forecast {
     /// The weights of the risk of touching the rival, and of the gain from passing.
     pub wariness: f64,
     pub urge: f64,
+    /// See [`stakes::ease`].
+    pub ease: f64,
     /// The share of a move across the road that the rival gives up for a car alongside.
     pub courtesy: f64,
 }
@@ -134,7 +137,15 @@ impl Forecast {
             state.acceleration = (later.speed - state.speed) * (1.0 / (TREND_STEPS as f64 * STEP));
         }
         let courtesy = if model.behaviour == Behaviour::Erratic { 0.0 } else { params.courtesy };
-        Self { states, doubt, wariness: 1.0, urge: 1.0 + params.urge * history.held_up, courtesy }
+        let ease = stakes::ease(situation, car, params);
+        Self {
+            states,
+            doubt,
+            wariness: 1.0,
+            ease,
+            urge: 1.0 + params.urge * history.held_up,
+            courtesy: courtesy * (1.0 - params.ease_courtesy * ease),
+        }
     }
 }
 

@@ -7,14 +7,19 @@
 //! A rival's `history` feeds a `rival_model`, whose path is a `forecast`. Each `encounter` with a
 //! rival has a `risk`, and a rule for `following`. The `controller` holds the car on the best
 //! manoeuvre, and `rejoin` brings the car back from the grass.
+//!
+//! The `stakes` say how much risk a pass is worth, the `guard` keeps a way out open whatever has
+//! been chosen, and `lifting` saves fuel.
 
 pub(super) mod controller;
 mod encounter;
 pub(super) mod following;
 mod forecast;
 mod forecaster;
+pub(super) mod guard;
 mod history;
 mod lanes;
+pub(super) mod lifting;
 mod manoeuvre;
 mod rejoin;
 mod risk;
@@ -22,6 +27,7 @@ mod rival_model;
 mod rollout;
 mod route;
 mod search;
+pub(super) mod stakes;
 mod trajectory;
 
 pub use forecaster::Forecaster;

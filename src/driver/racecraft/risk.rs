@@ -4,6 +4,7 @@
 
 use glam::DVec2;
 
+use super::forecast::Forecast;
 use crate::driver::Params;
 use crate::sim::math::{greater, lesser};
 use crate::sim::model::{CAR_LENGTH, CAR_WIDTH};
@@ -59,10 +60,10 @@ pub struct Proximity {
 impl Proximity {
     /// The price of each second this close, `time` seconds from now.
     #[inline(always)]
-    pub fn risk(&self, doubt: f64, time: f64, params: &Params, per: &Reciprocals) -> f64 {
+    pub fn risk(&self, rival: &Forecast, time: f64, params: &Params, per: &Reciprocals) -> f64 {
         let violence =
             lesser(self.impact_squared, params.max_impact.powi(2)) * per.unit_impact_squared;
-        let doubt = doubt
+        let doubt = rival.doubt
             * (lesser(time, params.doubt_time) + 0.1)
             * (1.0 + params.doubt_of_violence * lesser(violence, 2.0));
         let gap_along = self.apart.x.abs() - CAR_LENGTH;
@@ -81,9 +82,10 @@ impl Proximity {
             + params.crash_cost * violence * violence * counted(per.crash_time);
         // A nudge from alongside is harmless, unless the grass is next for either car.
         let sideways = (self.apart.y.abs() + greater(-gap_along, 0.0)) * (1.0 / CAR_WIDTH);
-        let squeeze = params.squeeze_cost
-            * within(gap_across - params.leaning)
-            * greater(1.0 - self.escape * per.escape_room, 0.0)
+        let widening = 1.0 + params.ease_room * rival.ease;
+        let squeeze = (params.squeeze_cost * (1.0 + params.ease_squeeze * rival.ease))
+            * within(gap_across - params.leaning * widening)
+            * greater(1.0 - self.escape * (per.escape_room / widening), 0.0)
             * counted(per.squeeze_time);
         let shove = params.shove_cost
             * chance

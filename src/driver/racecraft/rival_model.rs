@@ -9,6 +9,9 @@ use super::route::{Place, Route, STEP, Station};
 use crate::sim::model::{self, TANK};
 use crate::sim::{Car, PitPhase, Situation};
 
+/// About the ft/s at which the rules steer a slowed car across the road, to the pit lane.
+pub const PIT_CROSSING: f64 = 25.0;
+
 /// A car's thrust, as a share of that with a full tank.
 pub fn thrust_scale(car: &Car) -> f64 {
     model::mass(TANK) / car.mass()
@@ -31,6 +34,8 @@ pub struct RivalModel<'a> {
     /// The highest speed that the rules allow the car.
     top_speed: f64,
     is_pitting: bool,
+    /// Ft/s to the left, with which a car that is going in crosses to the pit lane.
+    pit_crossing: f64,
     /// Thrust as a share of that with a full tank, and deceleration for each (ft/s)².
     thrust_scale: f64,
     drag: f64,
@@ -81,6 +86,10 @@ impl<'a> RivalModel<'a> {
             behaviour,
             top_speed,
             is_pitting: car.pit.phase != PitPhase::None,
+            pit_crossing: match car.pit.phase {
+                PitPhase::GoingIn => -situation.track.pit().side * PIT_CROSSING,
+                _ => 0.0,
+            },
             thrust_scale: thrust_scale(car),
             drag: params.rival_drag * model::drag(1.0, car.damage) / car.mass(),
             index,
@@ -188,7 +197,11 @@ impl<'a> RivalModel<'a> {
             self.stray_rate += (homeward - self.stray_rate).clamp(-25.0 * STEP, 25.0 * STEP);
             (params.grass_speed, params.grass_braking)
         } else {
-            self.stray_rate *= 0.9;
+            let is_slowed = self.speed < self.top_speed + 10.0;
+            self.stray_rate += match self.pit_crossing {
+                crossing if crossing != 0.0 && is_slowed => 0.25 * (crossing - self.stray_rate),
+                _ => -0.1 * self.stray_rate,
+            };
             (
                 (self.speed + self.history.acceleration.x.clamp(0.0, 10.0) * STEP).min(usual_speed),
                 params.rival_braking,

@@ -20,6 +20,8 @@ pub struct Route {
     pub params: Params,
     pub reciprocals: Reciprocals,
     pub thrust: Thrust,
+    /// Deceleration by the air for each (ft/s)², with a full tank.
+    pub drag: f64,
     /// The whole turns that the line makes in a lap, left and right together: 1 on an oval.
     pub winding: f64,
 }
@@ -33,6 +35,7 @@ impl Route {
             params: params.clone(),
             reciprocals: Reciprocals::new(params),
             thrust: Thrust::new(envelope),
+            drag: envelope.drag(1.0),
         }
     }
 }

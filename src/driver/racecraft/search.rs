@@ -5,8 +5,10 @@ use rand::{RngExt, SeedableRng};
 use super::controller::{self, PathTarget};
 use super::encounter::SearchContext;
 use super::forecast::{self, Forecast};
+use super::guard;
 use super::history::DrivingHistory;
 use super::lanes::LANES;
+use super::lifting::Lifting;
 use super::manoeuvre::{Manoeuvre, SearchRng};
 use super::rejoin::Rejoin;
 use super::rival_model::thrust_scale;
@@ -22,6 +24,8 @@ const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 /// Drives one car through traffic, for one session.
 #[derive(Clone)]
 pub struct TrafficPlanner {
+    /// How the car saves fuel in clear air.
+    pub lifting: Lifting,
     rejoin: Rejoin,
     histories: Vec<DrivingHistory>,
     rivals: Vec<Forecast>,
@@ -43,6 +47,7 @@ impl TrafficPlanner {
     pub fn new(route: &Route, situation: &Situation) -> Self {
         let station = route.locate(situation.me).station;
         Self {
+            lifting: Lifting::default(),
             rejoin: Rejoin::default(),
             histories: vec![DrivingHistory::new(route); situation.cars.len()],
             rivals: Vec::new(),
@@ -76,8 +81,12 @@ impl TrafficPlanner {
     ) -> Controls {
         self.observe(route, situation, |_| true);
         self.rejoin.controls(route, situation, tyres).unwrap_or_else(|| {
-            let target = self.choose(route, situation, is_homing);
-            controller::controls(situation.me, &target, tyres, &route.params)
+            let (me, mut target) = (situation.me, self.choose(route, situation, is_homing));
+            if self.chosen.is_none() {
+                target.lift(route, me, self.station, &self.lifting);
+            }
+            let is_guarded = self.chosen.is_some() && situation.settings.grid.len() > 1;
+            controller::controls(route, me, &target, is_guarded, tyres)
         })
     }
 
@@ -116,12 +125,12 @@ impl TrafficPlanner {
     fn search(
         &mut self,
         route: &Route,
-        &Situation { me, cars, tick, .. }: &Situation,
+        situation: &Situation,
         place: &Place,
         is_off_plan: bool,
         is_homing: bool,
     ) {
-        let params = &route.params;
+        let (&Situation { me, cars, tick, .. }, params) = (situation, &route.params);
         let gaps = self.rivals.iter().map(|rival| rival.before(0.0).distance);
         let gap = gaps.filter(|&gap| gap > -params.attack_range).reduce(f64::min);
         let context = SearchContext {
@@ -173,7 +182,12 @@ impl TrafficPlanner {
                 _ => (leader.vary(&context, random), params.steadiness),
             },
         );
-        self.chosen = Some(selection.chosen);
+        let offsets = &self.manoeuvre.offsets;
+        let offset_at =
+            |ahead: f64| offsets[((1.5 + place.fraction + ahead) as usize).min(HORIZON - 1)];
+        let most = guard::max_acceleration(route, situation, place, offset_at);
+        let max_acceleration = selection.chosen.max_acceleration.min(most);
+        self.chosen = Some(ChosenPath { max_acceleration, ..selection.chosen });
     }
 
     /// Shows the choice of this tick, if one was made. Every third station is enough to draw.

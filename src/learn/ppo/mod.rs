@@ -58,7 +58,10 @@ pub trait Game: Sync {
 
     /// Draws an episode to train on. `None` counts as an episode that has
     /// [failed](StepOutcome::Failed).
-    fn episode(&self, rng: &mut Rng) -> Option<Self::Episode<'_>>;
+    ///
+    /// The episodes of a batch have even `place`s between 0 and 1, by which a game can give each
+    /// kind of episode a fixed share.
+    fn episode(&self, place: f64, rng: &mut Rng) -> Option<Self::Episode<'_>>;
 
     /// Tries a policy out, always in the same way.
     fn assess(&self, policy: &PolicyNetwork) -> Assessment;
@@ -127,9 +130,9 @@ impl Ppo {
         let mut rng = self.rng.clone();
         let seeds: Vec<u64> = (0..settings.episodes).map(|_| rng.random()).collect();
         experiences.resize_with(settings.episodes, EpisodeBuffer::default);
-        let is_complete = experiences.par_iter_mut().zip(seeds).all(|(experience, seed)| {
-            let rng = &mut Rng::seed_from_u64(seed);
-            game.episode(rng)
+        let is_complete = experiences.par_iter_mut().enumerate().all(|(index, experience)| {
+            let rng = &mut Rng::seed_from_u64(seeds[index]);
+            game.episode((index as f64 + 0.5) / seeds.len() as f64, rng)
                 .is_some_and(|episode| experience.collect_from(episode, network, settings, rng))
         });
         if is_complete {

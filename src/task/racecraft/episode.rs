@@ -4,8 +4,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::reward::ProgressTracker;
+use super::setup::{CROWD_CARS, SCENE_CARS};
 use super::{RacecraftSetup, RacecraftTask, RacecraftTrack};
 use crate::cockpit::racecraft::{INPUTS, Rival};
+use crate::driver::Hazard;
 use crate::driver::ace::{PERIOD, Pacer, Servo};
 use crate::env::{self, EnvError, EpisodeCars, Start};
 use crate::learn::Rng;
@@ -34,11 +36,25 @@ pub struct SelfPlayEpisode<'a> {
 }
 
 impl<'a> SelfPlayEpisode<'a> {
-    pub(super) fn draw(task: &'a RacecraftTask, rng: &mut Rng) -> Result<Self, EnvError> {
+    /// The episode for a `place` in its batch: the scenes come first, and the full fields last.
+    pub(super) fn draw(
+        task: &'a RacecraftTask,
+        place: f64,
+        rng: &mut Rng,
+    ) -> Result<Self, EnvError> {
         let setup = &task.setup;
         let planned = task.tracks.choose(rng).expect("there is a track");
-        let cars = *setup.cars.choose(rng).expect("there is a size of field");
-        let rivals: Vec<_> = (1..cars).filter_map(|_| draw_rival(setup, rng)).collect();
+        let is_scene = place < setup.scene_share;
+        let cars = match *setup.cars.choose(rng).expect("there is a size of field") {
+            _ if is_scene => SCENE_CARS,
+            _ if place > 1.0 - setup.crowd_share => CROWD_CARS,
+            cars => cars,
+        };
+        let rival = |car| match car {
+            1 if is_scene => Some(Pacer::KINDS.len() + rng.random_range(0..Hazard::ALL.len())),
+            _ => draw_rival(setup, rng),
+        };
+        let rivals: Vec<_> = (1..cars).filter_map(rival).collect();
         let lineup = EpisodeCars { agents: cars - rivals.len(), rivals };
         let servo = |learner: usize| {
             let is_held_back = learner > 0 && rng.random_bool(HELD_BACK_SHARE);
@@ -50,6 +66,9 @@ impl<'a> SelfPlayEpisode<'a> {
         rules.regulations.fuel_lb = Some(10.0 + (TANK - 10.0) * rng.random::<f64>().powi(3));
         rules.start = if rng.random_bool(GRID_SHARE) { Start::Grid } else { Start::Pack };
         rules.agents_start_last = rng.random_bool(LAST_SHARE);
+        if is_scene {
+            (rules.start, rules.agents_start_last) = (Start::Pack, true);
+        }
         let race =
             env::Episode::new(&planned.track, &planned.rivals, &lineup, &rules, rng.random())?;
         let tracker = ProgressTracker::new(race.sim(), planned.lines.route());
@@ -57,11 +76,11 @@ impl<'a> SelfPlayEpisode<'a> {
     }
 }
 
-/// Who drives a car, if not a learner: an index into the pacers, followed by the setup's rivals.
+/// Who drives a car, if not a learner: an index into the pacers, the hazards and the setup's rivals.
 fn draw_rival(setup: &RacecraftSetup, rng: &mut Rng) -> Option<usize> {
     let pacers = Pacer::KINDS.len();
     if !setup.rivals.is_empty() && rng.random_bool(setup.rival_share) {
-        return Some(pacers + rng.random_range(0..setup.rivals.len()));
+        return Some(pacers + Hazard::ALL.len() + rng.random_range(0..setup.rivals.len()));
     }
     rng.random_bool(setup.pacer_share).then(|| rng.random_range(0..pacers))
 }
@@ -89,8 +108,10 @@ impl ppo::GameEpisode for SelfPlayEpisode<'_> {
     fn step(&mut self, actions: &[ActionChoices], rewards: &mut [f32]) -> StepOutcome {
         let Self { task, race, servos, tracker, .. } = self;
         let route = self.planned.lines.route();
-        for ((servo, car), action) in servos.iter_mut().zip(race.sim().cars()).zip(actions) {
-            servo.apply_action(route, car, *action);
+        for (index, (servo, action)) in servos.iter_mut().zip(actions).enumerate() {
+            if let Some(situation) = race.situation(index) {
+                servo.apply_action(route, &situation, *action);
+            }
         }
         let ticked = crate::simd::vectorised(
             #[inline(always)]

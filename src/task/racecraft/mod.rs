@@ -24,7 +24,7 @@ pub use test::{RacecraftScores, TestRaces};
 use super::racer::training_track;
 use crate::cockpit::racecraft::INPUTS;
 use crate::driver::ace::{ChampionLines, Pacer};
-use crate::driver::{Conditions, Entrant, Field, PlanRequest};
+use crate::driver::{Conditions, Entrant, Field, Hazard, PlanRequest};
 use crate::env::{EnvError, EpisodeRules, check_range};
 use crate::learn::ppo::{Game, OPTIONS, PolicyNetwork};
 use crate::learn::{Assessment, Rng};
@@ -52,9 +52,10 @@ impl RacecraftTask {
         check_range("rivals", rivals.len(), setup.rivals.len()..=setup.rivals.len())?;
         let mut tracks = named_tracks(setup);
         tracks.extend((0..setup.generated as u64).map(|number| Arc::new(generated_track(number))));
-        let cars = setup.cars.iter().copied().max().unwrap_or(1);
+        let cars = setup.largest_field();
         let pacers = Pacer::KINDS.map(|pacer| Arc::new(pacer) as _);
-        let rivals = [&pacers, rivals].concat();
+        let hazards = Hazard::ALL.map(|hazard| Arc::new(hazard) as _);
+        let rivals = [&pacers[..], &hazards, rivals].concat();
         Ok(Self {
             tracks: RacecraftTrack::plan_each(tracks, setup.surface, &rivals, cars, stop)?,
             test: TestRaces::new(setup, stop)?,
@@ -84,8 +85,8 @@ impl Game for RacecraftTask {
     const PRIOR: [[f32; OPTIONS]; 2] =
         [[0.32, 0.24, 0.13, 0.13, 0.09, 0.09], [0.74, 0.08, 0.08, 0.05, 0.035, 0.015]];
 
-    fn episode(&self, rng: &mut Rng) -> Option<SelfPlayEpisode<'_>> {
-        SelfPlayEpisode::draw(self, rng).map_err(|cause| self.fail(cause)).ok()
+    fn episode(&self, place: f64, rng: &mut Rng) -> Option<SelfPlayEpisode<'_>> {
+        SelfPlayEpisode::draw(self, place, rng).map_err(|cause| self.fail(cause)).ok()
     }
 
     fn assess(&self, policy: &PolicyNetwork) -> Assessment {

@@ -9,6 +9,10 @@ use crate::learn::{Parameters, SettingsError, parameters};
 use crate::sim::Surface;
 use crate::track::Track;
 
+/// The cars in a scene, and in a full field.
+pub(super) const SCENE_CARS: usize = 3;
+pub(super) const CROWD_CARS: usize = 12;
+
 parameters! {
     /// All that is needed to train again in the same way, besides the rivals themselves.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +33,12 @@ parameters! {
         rival_share: f64 => "P" range(0.0..=1.0),
         /// The chance that one of the rest is a pacer, which drives a slower line.
         pacer_share: f64 => "P" range(0.0..=1.0),
+        /// The share of each batch that is scenes: a slow rival that brakes, swerves, spins or stands.
+        #[serde(default)]
+        scene_share: f64 => "P" range(0.0..=1.0),
+        /// The share of each batch that has a full field of twelve cars.
+        #[serde(default)]
+        crowd_share: f64 => "P" range(0.0..=1.0),
         /// What a learner is paid.
         reward: RacecraftReward,
         /// Races in each test of the policy, half in a pack and half duels.
@@ -49,6 +59,8 @@ impl Default for RacecraftSetup {
             rivals: vec!["novice".into()],
             rival_share: 0.06,
             pacer_share: 0.6,
+            scene_share: 0.0,
+            crowd_share: 0.0,
             reward: RacecraftReward::default(),
             test_races: 26,
             settings: PpoSettings {
@@ -71,7 +83,17 @@ impl RacecraftSetup {
     /// Refuses values that make no sense.
     pub fn check(&self) -> Result<(), SettingsError> {
         self.check_ranges()?;
+        let error = SettingsError::new("crowd_share", "is more than is left of a batch by");
+        (error.with("scene_share", self.scene_share))
+            .unless(self.scene_share + self.crowd_share <= 1.0)?;
         self.reward.check_ranges()?;
         self.settings.check_ranges()
+    }
+
+    /// The most cars that an episode can have.
+    pub(super) fn largest_field(&self) -> usize {
+        let fixed = [(self.scene_share, SCENE_CARS), (self.crowd_share, CROWD_CARS)];
+        let fixed = fixed.into_iter().filter_map(|(share, cars)| (share > 0.0).then_some(cars));
+        fixed.chain(self.cars.iter().copied()).max().unwrap_or(1)
     }
 }
