@@ -23,7 +23,8 @@ const SAVING_DOUBT: f64 = 0.01;
 
 /// Adds the starting fuel and pit orders to a driver's controls.
 ///
-/// The crew plans the quickest number of equal stints, and repairs damage when that saves time.
+/// The crew plans the quickest number of equal stints, and repairs damage when that saves time. For a
+/// built-in driver with a line it also looks for clear air, and may save a stop by coasting.
 #[derive(Clone, Debug, Default)]
 pub struct Crew {
     /// The strategy that the driver's line predicts, if there is a line.
@@ -110,7 +111,9 @@ impl Crew {
                 // Most of a lap has been seen, and the lap may be too long for a guess to be safe.
                 strategy.fuel_per_lap = me.fuel_burnt * track.length() / me.road.distance;
             }
-            controls.pit = strategy.order(situation);
+            let has_company = situation.settings.grid.len() > 1;
+            let is_early = !is_guess && has_company && strategy.is_good_time(situation);
+            controls.pit = strategy.order(situation, is_early);
         }
     }
 }
@@ -155,7 +158,8 @@ impl PitStrategy {
         }
     }
 
-    fn order(&self, situation: &Situation) -> Option<PitOrder> {
+    /// The order for a stop that is needed, or that `is_early` by choice.
+    fn order(&self, situation: &Situation, is_early: bool) -> Option<PitOrder> {
         let Self { fuel_per_lap, damage_cost, stop_cost, fuel_reserve, fragile_damage, .. } = *self;
         let (me, laps) = (situation.me, situation.laps_left());
         let to_the_box = PitLane::laps_to_box(situation.track.length());
@@ -170,7 +174,7 @@ impl PitStrategy {
         let is_worth_a_stop =
             f64::from(me.damage) * damage_cost * laps_carried > stop_cost + repair_time;
         let is_fragile = me.damage > fragile_damage && laps > 2.0 && stop_cost.is_finite();
-        if !(is_dry || is_worth_a_stop || is_fragile || self.is_good_time(situation)) {
+        if !(is_dry || is_worth_a_stop || is_fragile || is_early) {
             return None;
         }
         // The pump stops up to a pound short.

@@ -487,7 +487,7 @@ params! {
     /// Pounds carried as well, for a trip over the grass.
     fuel_reserve = 0.8, 0.0..=20.0;
     /// Share of its fuel that the car may save by coasting, if that saves a stop.
-    max_saving = 0.07, 0.0..=0.1;
+    max_saving = 0.1, 0.0..=0.1;
     /// Points of damage that call for a stop at any cost, as one more mishap would end the race.
     fragile_damage = 24000.0, 1000.0..=30000.0;
     /// Seconds lost in slowing, stopping and getting away again. More plans fewer stops.

@@ -5,6 +5,7 @@ use chicane::sim::{Settings, Surface};
 use rayon::prelude::*;
 
 use crate::racing::races::{built_in_tracks, noisy, race, track};
+use crate::scratch::{Scratch, in_repository};
 
 #[test]
 fn alone_it_laps_as_the_champion_does() {
@@ -34,4 +35,19 @@ fn twelve_of_it_finish_200_miles_on_every_built_in_track() {
             assert_eq!(car.status, Outcome::Finished, "{}: {car:?}", track.name());
         }
     });
+}
+
+#[test]
+#[ignore = "needs the tracks of RARS in ../shared"]
+fn it_does_not_run_wide_from_the_grid() {
+    let scratch = Scratch::empty();
+    scratch.write(
+        "dreiw.trk",
+        std::fs::read(in_repository("../shared/rars/tracks/dreiw.trk")).unwrap(),
+    );
+    for seed in 1..=8 {
+        let race = scratch.json(&format!("race dreiw.trk -d ace -d novice --laps 1 --seed {seed}"));
+        let ace = race["cars"].as_array().unwrap().iter().find(|car| car["driver"] == "ace");
+        assert_eq!(ace.unwrap()["damage_taken"], 0, "seed {seed}");
+    }
 }

@@ -1,5 +1,8 @@
 //! `train racecraft`, and `eval` of what it writes.
 
+use chicane::learn::TrainedFile;
+use chicane::learn::ppo::PolicyNetwork;
+
 use crate::scratch::{Scratch, assert_has, in_repository, succeed};
 
 const TRAIN: &str = "train racecraft --track oval --cars 2,3 -d novice --episodes 2 --width 16 --layers 1 --test-races 2";
@@ -32,6 +35,17 @@ fn what_is_trained_is_scored_and_races() {
 }
 
 #[test]
+fn scenes_and_full_fields_change_what_is_learned() {
+    let scratch = Scratch::new();
+    let weights = ["", "--scene-share 0.5", "--crowd-share 0.5"].map(|flags| {
+        scratch.run(&format!("{TRAIN} --trials 2 {flags} --force -o mine.policy"));
+        TrainedFile::load(&scratch.path("mine.policy")).unwrap().policy::<PolicyNetwork>().unwrap()
+    });
+    let [plain, scenes, crowds] = weights.each_ref().map(PolicyNetwork::weights);
+    assert!(plain != scenes && plain != crowds && scenes != crowds);
+}
+
+#[test]
 fn named_tracks_and_entries_replace_those_of_the_file_that_it_starts_from() {
     let scratch = Scratch::new();
     scratch.write("rivals/slow.toml", "driver = \"novice\"");
@@ -51,6 +65,7 @@ fn settings_that_make_no_sense_are_refused() {
         ("--cars 2,0", "--cars must be from 1 to 16"),
         ("--width 20", "--width must be a multiple of 16"),
         ("--rival-share 1.5", "--rival-share"),
+        ("--scene-share 0.6 --crowd-share 0.5", "--crowd-share is more than is left"),
         ("--off-road nan", "--off-road"),
         ("--preset thesis", "only --preset fast"),
     ] {

@@ -20,6 +20,7 @@ mod saving;
 mod scenes;
 mod score;
 mod solver;
+mod strategy;
 pub mod trace;
 mod track_files;
 mod tracks;

@@ -39,7 +39,7 @@ pub fn stay_on_road(route: &Route, car: &Car, wanted: DVec2, grip: f64) -> DVec2
         let (from_gate, crossing) = (position - gate.origin, velocity.dot(gate.across));
         let (along, onward) = (from_gate.perp_dot(gate.across), velocity.perp_dot(gate.across));
         let time = crossing.abs() / (grip + drag * crossing.abs());
-        if time > MAX_SWERVE_TIME || crossing.abs() > onward || along < -reach {
+        if time > MAX_SWERVE_TIME || onward < 0.0 || along < -reach {
             break;
         }
         let is_beyond = along + onward * time > 0.0;
