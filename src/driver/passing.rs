@@ -98,6 +98,10 @@ impl Passing {
     #[inline(never)]
     fn in_company(&mut self, route: &Route, situation: &Situation) -> Option<Controls> {
         let (me, line) = (situation.me, &route.line);
+        if me.timing.has_finished && !self.is_driving {
+            // The field bunches up after the flag, and there is nothing left to pass for.
+            return sim::recover(me);
+        }
         if situation.nearby.iter().any(|other| self.is_to_pass(other, line, situation)) {
             self.passing_until = situation.time + LINGER_TIME;
         }

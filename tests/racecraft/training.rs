@@ -77,7 +77,7 @@ fn settings_that_make_no_sense_are_refused() {
 fn a_file_cannot_have_its_rivals_run() {
     let scratch = Scratch::new();
     let mut file = chicane::learn::TrainedFile::load(&in_repository("drivers/ace.policy")).unwrap();
-    file.header.setup = file.header.setup.replace("novice", "exec:touch ran");
+    file.header.setup = file.header.setup.replace("champion", "exec:touch ran");
     scratch.write("other.policy", file.to_bytes());
     scratch.refuses("train racecraft --from other.policy -o out", 2, &["name its rivals again"]);
     assert!(!scratch.path("ran").exists());
