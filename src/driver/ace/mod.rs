@@ -2,7 +2,7 @@
 //!
 //! Every few ticks a network chooses a drift across the champion's line, and a pace. A `servo` turns
 //! the choice into controls. With no car in sight, the car returns to the line. The network races
-//! for places, and the champion's planner deals with cars that are on another lap.
+//! for places, and the champion's planner deals with the start and with cars on another lap.
 
 mod pacer;
 mod servo;
@@ -160,9 +160,10 @@ struct AceDriver {
 struct AceSession {
     servo: Servo,
     crew: Crew,
-    /// The champion's planner, which drives while the car `is_lapping` another.
+    /// The champion's planner. It drives from the grid and among lapped cars, and then on until the
+    /// car is back on its line.
     planner: TrafficPlanner,
-    is_lapping: bool,
+    is_planning: bool,
 }
 
 impl Driver for AceDriver {
@@ -175,12 +176,12 @@ impl Driver for AceDriver {
         if is_new {
             self.session = None;
         }
-        let AceSession { servo, crew, planner, is_lapping } =
+        let AceSession { servo, crew, planner, is_planning } =
             self.session.get_or_insert_with(|| AceSession {
                 servo: Servo::new(situation.settings.surface, 1.0),
                 crew: crew.clone(),
                 planner: TrafficPlanner::new(route, situation),
-                is_lapping: false,
+                is_planning: true,
             });
         if is_new || situation.tick.is_multiple_of(PERIOD) {
             let observer = &mut servo.observer;
@@ -188,8 +189,8 @@ impl Driver for AceDriver {
             let is_near_line = observer.place.offset.abs() + observer.place.drift.abs() < NEAR_LINE;
             let is_lapped =
                 |rival: &Rival| stakes::is_lapped(situation, &situation.cars[rival.index]);
-            *is_lapping = observer.rivals.iter().any(is_lapped) || *is_lapping && !is_near_line;
-            let action = if *is_lapping || observer.rivals.is_empty() && is_near_line {
+            *is_planning = observer.rivals.iter().any(is_lapped) || *is_planning && !is_near_line;
+            let action = if *is_planning || observer.rivals.is_empty() && is_near_line {
                 servo::ON_LINE
             } else {
                 let mut inputs = [0.0; INPUTS];
@@ -198,7 +199,7 @@ impl Driver for AceDriver {
             };
             servo.apply_action(route, situation, action);
         }
-        let mut controls = if *is_lapping {
+        let mut controls = if *is_planning {
             planner.controls(route, situation, false, &mut servo.tyres)
         } else {
             // Every second tick is enough to learn the habits of a car that will be lapped.
