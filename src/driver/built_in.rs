@@ -39,13 +39,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "k1999",
-        version: 2,
+        version: 3,
         summary: "follows a smoothed racing line (Coulom 2002, Appendix C)",
         plan: |request| k1999::plan(|planner| planner.k1999(), request),
     },
     BuiltIn {
         name: "k1999-tuned",
-        version: 2,
+        version: 3,
         summary: "k1999, with its line improved by gradient descent on lap time",
         plan: |request| k1999::plan(|planner| planner.k1999_tuned(), request),
     },

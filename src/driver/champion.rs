@@ -121,7 +121,7 @@ impl ChampionPlan {
             Planner { track, envelope, margins: Margins { inside, outside }, cache, stop }
                 .min_time()?;
         let route = Route::new(line, envelope, params);
-        let crew = Crew::for_line(track, &route.line, envelope, params).lifting_on(&route);
+        let crew = Crew::for_line(track, &route.line, envelope, params).coasting_on(&route);
         Ok(slot.get_or_init(|| Preparation { route, crew, has_converged }))
     }
 }
@@ -160,7 +160,7 @@ impl Driver for ChampionDriver {
         });
         let mut controls = planner.controls(route, situation, !has_company, tyres);
         crew.attend(situation, route.line.lap_time(), &mut controls);
-        planner.lifting = crew.lifting();
+        planner.coasting = crew.coasting();
         Ok(controls)
     }
 

@@ -2,7 +2,7 @@
 
 use super::Params;
 use super::racecraft::Route;
-use super::racecraft::lifting::{Lifting, MAX_SAVING};
+use super::racecraft::coasting::{Coasting, MAX_SAVING};
 use crate::line::{Envelope, Line};
 use crate::sim::model::{FUEL_PER_WORK, MAX_POWER, TANK};
 use crate::sim::{Controls, PitOrder, Situation};
@@ -14,7 +14,8 @@ const WEIGHT_SHARE: f64 = 2e-5;
 const DAMAGE_SHARE: f64 = 5e-7;
 
 /// A stop may come early by so many laps of fuel, for the sake of clear air. The rules drive a
-/// stopping car across the road, so no car should be within so many seconds at either end.
+/// stopping car across the road, so no car should be so many seconds behind as it goes in, or
+/// near as it comes out.
 const STOP_WINDOW: f64 = 6.0;
 const CLEAR_ENTRY: f64 = 7.0;
 const CLEAR_EXIT: f64 = 3.0;
@@ -31,7 +32,7 @@ pub struct Crew {
     planned: Option<PitStrategy>,
     /// The planned strategy or a guess, corrected by the laps of this session.
     current: Option<PitStrategy>,
-    lifting: Lifting,
+    coasting: Coasting,
 }
 
 impl Crew {
@@ -52,18 +53,18 @@ impl Crew {
         Self { planned: Some(planned), ..Self::default() }
     }
 
-    /// The same crew, for a driver that coasts on its `route` when [asked to](Self::lifting).
-    pub(super) fn lifting_on(mut self, route: &Route) -> Self {
+    /// The same crew, for a driver that coasts on its `route` when [asked to](Self::coasting).
+    pub(super) fn coasting_on(mut self, route: &Route) -> Self {
         if let Some(strategy) = &mut self.planned {
-            (strategy.liftings, strategy.max_saving) =
-                (Lifting::table(route), route.params.max_saving);
+            (strategy.coastings, strategy.max_saving) =
+                (Coasting::table(route), route.params.max_saving);
         }
         self
     }
 
     /// How the driver must save fuel, to do without a stop.
-    pub(super) fn lifting(&self) -> Lifting {
-        self.lifting
+    pub(super) fn coasting(&self) -> Coasting {
+        self.coasting
     }
 
     /// Call this on every tick. `lap_time` is the driver's own estimate, in seconds.
@@ -82,7 +83,7 @@ impl Crew {
     fn decide(&mut self, situation: &Situation, lap_time: f64, controls: &mut Controls) {
         let (me, track, is_guess) = (situation.me, situation.track, self.planned.is_none());
         if situation.is_starting() {
-            (self.current, self.lifting) = Default::default();
+            (self.current, self.coasting) = Default::default();
         }
         let strategy = self.current.get_or_insert_with(|| {
             self.planned.unwrap_or_else(|| PitStrategy::guess(track, lap_time, &Params::DEFAULT))
@@ -92,11 +93,13 @@ impl Crew {
             strategy.fuel_per_lap += match me.timing.laps_done {
                 1 if is_guess => error,
                 ..=1 => 0.0,
-                _ if error < 0.0 && self.lifting.cost > 0.0 => 0.0,
+                _ if error < 0.0 && self.coasting.cost > 0.0 => 0.0,
                 // A lap in a slipstream burns less, and says little about the next.
                 _ => error * if error > 0.0 { 0.5 } else { 0.05 },
             };
-            self.lifting = strategy.lifting_to_save_a_stop(situation).unwrap_or_default();
+            let is_needless = self.coasting.cost == 0.0 && strategy.reaches_finish(situation);
+            let coasting = strategy.coasting_to_save_a_stop(situation).filter(|_| !is_needless);
+            self.coasting = coasting.unwrap_or_default();
         }
         if situation.is_starting() && is_guess {
             // A guess is too rough to plan stints by: take all that the race might need.
@@ -134,7 +137,7 @@ struct PitStrategy {
     fragile_damage: u32,
     /// The share of fuel that the driver can save, and how it saves each whole percentage.
     max_saving: f64,
-    liftings: [Lifting; MAX_SAVING + 1],
+    coastings: [Coasting; MAX_SAVING + 1],
 }
 
 impl PitStrategy {
@@ -154,7 +157,7 @@ impl PitStrategy {
             fuel_reserve: params.fuel_reserve,
             fragile_damage: params.fragile_damage as u32,
             max_saving: 0.0,
-            liftings: Default::default(),
+            coastings: Default::default(),
         }
     }
 
@@ -163,7 +166,7 @@ impl PitStrategy {
         let Self { fuel_per_lap, damage_cost, stop_cost, fuel_reserve, fragile_damage, .. } = *self;
         let (me, laps) = (situation.me, situation.laps_left());
         let to_the_box = PitLane::laps_to_box(situation.track.length());
-        let reaches_finish = me.fuel > fuel_per_lap * laps + 0.15 * fuel_reserve;
+        let reaches_finish = self.reaches_finish(situation);
         let reaches_next_chance =
             me.fuel > fuel_per_lap * (self.fuel_factor + to_the_box) + fuel_reserve;
         let is_dry = !reaches_finish && !reaches_next_chance && me.fuel < TANK - 2.0;
@@ -184,13 +187,17 @@ impl PitStrategy {
         Some(PitOrder { fuel, repair: if pays_back { me.damage } else { free } })
     }
 
+    fn reaches_finish(&self, situation: &Situation) -> bool {
+        situation.me.fuel > self.fuel_per_lap * situation.laps_left() + 0.15 * self.fuel_reserve
+    }
+
     /// Whether a stop that is due within a few laps would come out in clear air now, at no cost.
     fn is_good_time(&self, situation: &Situation) -> bool {
         let (me, lap, laps) = (situation.me, situation.track.length(), situation.laps_left());
-        let stops = |fuel: f64| (self.shortfall(fuel, laps) / self.stint(lap)).ceil();
+        let stops = |fuel: f64| (self.shortfall(fuel, laps) / self.refill(lap)).ceil();
         if me.fuel > STOP_WINDOW * self.fuel_per_lap
-            || self.lifting_to_save_a_stop(situation).is_some()
-            || stops(me.fuel) < 1.0
+            || self.coasting_to_save_a_stop(situation).is_some()
+            || self.reaches_finish(situation)
             || stops(TANK / self.fuel_factor) >= stops(me.fuel)
         {
             return false;
@@ -213,23 +220,25 @@ impl PitStrategy {
     }
 
     /// The pounds that one stop is sure to add, as the car comes in with up to a lap's fuel to spare.
-    fn stint(&self, lap: f64) -> f64 {
+    fn refill(&self, lap: f64) -> f64 {
         let spare = self.fuel_per_lap * (1.0 + PitLane::laps_to_box(lap)) + self.fuel_reserve;
         (TANK - 1.0 - spare).max(1.0)
     }
 
     /// The coasting that makes the last stop needless, if that is quicker than stopping.
-    fn lifting_to_save_a_stop(&self, situation: &Situation) -> Option<Lifting> {
+    fn coasting_to_save_a_stop(&self, situation: &Situation) -> Option<Coasting> {
         let (lap, laps) = (situation.track.length(), situation.laps_left());
-        let last_stop = self.shortfall(situation.me.fuel, laps) % self.stint(lap);
-        self.lifting_for(last_stop / (self.fuel_per_lap * laps))
-            .filter(|lifting| last_stop > 0.0 && lifting.cost * laps < self.stop_cost)
+        let last_stop = self.shortfall(situation.me.fuel, laps) % self.refill(lap);
+        self.coasting_for(last_stop / (self.fuel_per_lap * laps))
+            .filter(|coasting| last_stop > 0.0 && coasting.cost * laps < self.stop_cost)
     }
 
     /// The coasting that saves a `share` of the fuel, if the driver can.
-    fn lifting_for(&self, share: f64) -> Option<Lifting> {
+    fn coasting_for(&self, share: f64) -> Option<Coasting> {
         let percent = (100.0 * share).ceil() as usize;
-        self.liftings.get(percent).copied().filter(|_| share <= self.max_saving)
+        // The last lap's saving must fit in the reserve, or the car would be called in after all.
+        let most = self.max_saving.min(0.8 * self.fuel_reserve / self.fuel_per_lap);
+        self.coastings.get(percent).copied().filter(|_| share <= most)
     }
 
     /// The fuel to set out with for `laps`, split into the best number of equal stints.
@@ -255,10 +264,10 @@ impl PitStrategy {
         let Some(best) = best else { return TANK };
         // A full tank and some coasting may do with one stint fewer.
         let saving = 1.0 - TANK * self.fuel_factor / fuel_for(best - 1.0);
-        let is_quicker = |lifting: Lifting| cost(best - 1.0) + laps * lifting.cost < cost(best);
+        let is_quicker = |coasting: Coasting| cost(best - 1.0) + laps * coasting.cost < cost(best);
         let can_save = best > 1.0
             && self.max_saving > 0.0
-            && self.lifting_for(saving + SAVING_DOUBT).is_some_and(is_quicker);
+            && self.coasting_for(saving + SAVING_DOUBT).is_some_and(is_quicker);
         if can_save { TANK } else { fuel_for(best) }
     }
 }

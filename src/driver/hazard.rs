@@ -82,6 +82,9 @@ struct Script {
 impl Driver for HazardDriver {
     fn drive(&mut self, situation: &Situation) -> Result<Controls, Failure> {
         let Situation { me, settings, time, .. } = *situation;
+        if situation.is_starting() {
+            self.script = None;
+        }
         let script = self.script.get_or_insert_with(|| {
             let seed = u64::from(settings.traction_seed.unwrap_or(0)) << 8 | me.index as u64;
             let (mut rng, tyres) = (Rng::seed_from_u64(seed), Tyres::new(settings.surface));
@@ -102,6 +105,10 @@ impl Driver for HazardDriver {
             controls = sim::recover(me).unwrap_or(controls);
         }
         Ok(controls)
+    }
+
+    fn duplicate(&self) -> Option<Box<dyn Driver>> {
+        Some(Box::new(self.clone()))
     }
 }
 

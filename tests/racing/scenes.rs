@@ -47,7 +47,7 @@ fn scene(track: &Arc<Track>, field: &Field, hazard: Hazard, seed: u32) -> (u32, 
 }
 
 /// Runs so many `seeds` of each kind of scene on each track, for every built-in driver.
-pub fn check(tracks: &[Arc<Track>], seeds: u32) {
+fn check(tracks: &[Arc<Track>], seeds: u32) {
     let mut problems = Vec::new();
     for driver in BUILT_IN {
         let run = |(number, track): (usize, &Arc<Track>)| {
@@ -72,14 +72,14 @@ pub fn check(tracks: &[Arc<Track>], seeds: u32) {
         println!("{summary}");
         // A driver that only follows would be safe too.
         let is_timid = driver.name != "novice" && 2 * passes < scenes.len();
-        if *blow > MAX_DAMAGE / 2 || is_timid {
+        if *blow > MAX_DAMAGE / 2 || heavy > 1 + scenes.len() / 50 || is_timid {
             problems.push(summary);
         }
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
-pub fn tracks(generated: u64) -> Vec<Arc<Track>> {
+fn tracks(generated: u64) -> Vec<Arc<Track>> {
     let built_in = Catalogue::built_in().map(|source| source.load().unwrap());
     let generated = (0..generated).flat_map(|seed| [generate(seed), generate_flowing(seed)]);
     built_in.chain(generated).map(Arc::new).collect()

@@ -31,6 +31,9 @@ use crate::track::Track;
 /// Feet from the line, counting a second of drift, within which a lone car needs no network.
 const NEAR_LINE: f64 = 2.0;
 
+/// Racing for a place burns more than the line does.
+const PARAMS: Params = Params { fuel_factor: 1.06, fuel_reserve: 1.2, ..Params::DEFAULT };
+
 /// A network that was trained by `train racecraft`, ready to be entered.
 pub struct Ace {
     name: String,
@@ -115,7 +118,7 @@ pub(crate) struct ChampionLines(Arc<ChampionPlan>);
 
 impl ChampionLines {
     pub fn plan(request: PlanRequest) -> Result<Self, Stopped> {
-        Ok(Self(Arc::new(ChampionPlan::new(&Params::DEFAULT, request)?)))
+        Ok(Self(Arc::new(ChampionPlan::new(&PARAMS, request)?)))
     }
 
     /// The route for a car in company.
@@ -187,9 +190,10 @@ impl Driver for AceDriver {
             let observer = &mut servo.observer;
             observer.update(route, situation);
             let is_near_line = observer.place.offset.abs() + observer.place.drift.abs() < NEAR_LINE;
-            let is_lapped =
-                |rival: &Rival| stakes::is_lapped(situation, &situation.cars[rival.index]);
-            *is_planning = observer.rivals.iter().any(is_lapped) || *is_planning && !is_near_line;
+            let is_on_another_lap =
+                |rival: &Rival| stakes::is_on_another_lap(situation, &situation.cars[rival.index]);
+            *is_planning =
+                observer.rivals.iter().any(is_on_another_lap) || *is_planning && !is_near_line;
             let action = if *is_planning || observer.rivals.is_empty() && is_near_line {
                 servo::ON_LINE
             } else {
@@ -204,12 +208,12 @@ impl Driver for AceDriver {
         } else {
             // Every second tick is enough to learn the habits of a car that will be lapped.
             if situation.tick % 2 == 1 {
-                planner.observe(route, situation, |car| stakes::is_lapped(situation, car));
+                planner.observe(route, situation, |car| stakes::is_on_another_lap(situation, car));
             }
             servo.controls(route, situation)
         };
         crew.attend(situation, route.line.lap_time(), &mut controls);
-        (servo.lifting, planner.lifting) = (crew.lifting(), crew.lifting());
+        (servo.coasting, planner.coasting) = (crew.coasting(), crew.coasting());
         Ok(controls)
     }
 

@@ -4,9 +4,9 @@
 use glam::DVec2;
 
 use crate::cockpit::racecraft::{Rival, TrafficObserver};
+use crate::driver::racecraft::coasting::Coasting;
 use crate::driver::racecraft::controller::{self, PathTarget};
 use crate::driver::racecraft::following::CarAhead;
-use crate::driver::racecraft::lifting::Lifting;
 use crate::driver::racecraft::{Rejoin, Route, guard};
 use crate::driver::{Params, Tyres};
 use crate::learn::ppo::{ActionChoices, OPTIONS};
@@ -81,7 +81,7 @@ pub struct Servo {
     /// The share of the line's speed limit that the car may use. Training holds some cars back.
     pub top_pace: f64,
     /// How the car saves fuel in clear air.
-    pub lifting: Lifting,
+    pub coasting: Coasting,
     command: ServoCommand,
     pub tyres: Tyres,
     rejoin: Rejoin,
@@ -103,8 +103,8 @@ struct ServoCommand {
 
 impl Servo {
     pub fn new(surface: Surface, top_pace: f64) -> Self {
-        let (observer, lifting, command, rejoin) = Default::default();
-        Self { observer, top_pace, lifting, command, tyres: Tyres::new(surface), rejoin }
+        let (observer, coasting, command, rejoin) = Default::default();
+        Self { observer, top_pace, coasting, command, tyres: Tyres::new(surface), rejoin }
     }
 
     /// Applies an `action` that was chosen after the observer's last update.
@@ -160,7 +160,7 @@ impl Servo {
         self.rejoin.controls(route, situation, &mut self.tyres).unwrap_or_else(|| {
             let mut target = self.command.target(route.line.deviation(me), &route.params);
             if self.observer.rivals.is_empty() {
-                target.lift(route, me, self.observer.place.station, &self.lifting);
+                target.coast(route, me, self.observer.place.station, &self.coasting);
             }
             controller::controls(route, me, &target, self.command.is_guarded, &mut self.tyres)
         })

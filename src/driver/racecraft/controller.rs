@@ -7,14 +7,17 @@
 
 use glam::DVec2;
 
+use super::coasting::Coasting;
 use super::guard;
-use super::lifting::Lifting;
 use super::route::Route;
 use crate::driver::tyres::tightening;
 use crate::driver::{Params, Tyres};
 use crate::line::Deviation;
 use crate::sim::model::{self, STEERING_STEP, TICK};
 use crate::sim::{Car, Controls};
+
+/// The share of the line's speed below which a car does not coast, but gets back up to speed.
+const MIN_COASTING_PACE: f64 = 0.8;
 
 /// What the car is to follow.
 pub struct PathTarget {
@@ -25,8 +28,9 @@ pub struct PathTarget {
 
 impl PathTarget {
     /// Takes the power off, if the `car` is to save fuel here.
-    pub fn lift(&mut self, route: &Route, car: &Car, station: usize, lifting: &Lifting) {
-        if lifting.coasts_at(&route.stations[station]) {
+    pub fn coast(&mut self, route: &Route, car: &Car, station: usize, coasting: &Coasting) {
+        let station = &route.stations[station];
+        if coasting.applies_at(station) && car.speed > MIN_COASTING_PACE * station.speed {
             let drag = model::drag(car.speed, car.damage) / car.mass();
             self.max_acceleration = self.max_acceleration.min(-drag);
         }

@@ -9,8 +9,9 @@
 //! manoeuvre, and `rejoin` brings the car back from the grass.
 //!
 //! The `stakes` say how much risk a pass is worth, the `guard` keeps a way out open whatever has
-//! been chosen, and `lifting` saves fuel.
+//! been chosen, and `coasting` saves fuel.
 
+pub(super) mod coasting;
 pub(super) mod controller;
 mod encounter;
 pub(super) mod following;
@@ -19,7 +20,6 @@ mod forecaster;
 pub(super) mod guard;
 mod history;
 mod lanes;
-pub(super) mod lifting;
 mod manoeuvre;
 mod rejoin;
 mod risk;

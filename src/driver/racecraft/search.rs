@@ -2,13 +2,13 @@
 
 use rand::{RngExt, SeedableRng};
 
+use super::coasting::Coasting;
 use super::controller::{self, PathTarget};
 use super::encounter::SearchContext;
 use super::forecast::{self, Forecast};
 use super::guard;
 use super::history::DrivingHistory;
 use super::lanes::LANES;
-use super::lifting::Lifting;
 use super::manoeuvre::{Manoeuvre, SearchRng};
 use super::rejoin::Rejoin;
 use super::rival_model::thrust_scale;
@@ -25,7 +25,7 @@ const RESTART_LENGTHS: [usize; 6] = [4, 7, 11, 16, 24, 34];
 #[derive(Clone)]
 pub struct TrafficPlanner {
     /// How the car saves fuel in clear air.
-    pub lifting: Lifting,
+    pub coasting: Coasting,
     rejoin: Rejoin,
     histories: Vec<DrivingHistory>,
     rivals: Vec<Forecast>,
@@ -47,7 +47,7 @@ impl TrafficPlanner {
     pub fn new(route: &Route, situation: &Situation) -> Self {
         let station = route.locate(situation.me).station;
         Self {
-            lifting: Lifting::default(),
+            coasting: Coasting::default(),
             rejoin: Rejoin::default(),
             histories: vec![DrivingHistory::new(route); situation.cars.len()],
             rivals: Vec::new(),
@@ -83,7 +83,7 @@ impl TrafficPlanner {
         self.rejoin.controls(route, situation, tyres).unwrap_or_else(|| {
             let (me, mut target) = (situation.me, self.choose(route, situation, is_homing));
             if self.chosen.is_none() {
-                target.lift(route, me, self.station, &self.lifting);
+                target.coast(route, me, self.station, &self.coasting);
             }
             let is_guarded = self.chosen.is_some() && situation.settings.grid.len() > 1;
             controller::controls(route, me, &target, is_guarded, tyres)

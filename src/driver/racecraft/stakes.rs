@@ -14,7 +14,7 @@ const FEET_PER_POUND: f64 = 20.0;
 /// a rival on another lap it rises to 1 as the car's lead in the race grows safe.
 pub fn ease(situation: &Situation, rival: &Car, params: &Params) -> f64 {
     let Situation { me, cars, track, .. } = *situation;
-    if !is_lapped(situation, rival) {
+    if !is_on_another_lap(situation, rival) {
         return 0.0;
     }
     let standing = |car: &Car| covered(car, track) + FEET_PER_POUND * car.fuel;
@@ -26,7 +26,7 @@ pub fn ease(situation: &Situation, rival: &Car, params: &Params) -> f64 {
 
 /// Whether a `rival` is on another lap than the car, by the time that the two meet.
 #[inline]
-pub fn is_lapped(&Situation { me, track, .. }: &Situation, rival: &Car) -> bool {
+pub fn is_on_another_lap(&Situation { me, track, .. }: &Situation, rival: &Car) -> bool {
     (covered(me, track) - covered(rival, track)).abs() > 0.5 * track.length()
 }
 

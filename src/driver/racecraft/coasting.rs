@@ -7,14 +7,14 @@ pub const MAX_SAVING: usize = 10;
 
 /// One way of saving fuel.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Lifting {
+pub struct Coasting {
     /// The car coasts wherever speed is worth less than this.
     max_worth: f64,
     /// Seconds a lap.
     pub cost: f64,
 }
 
-impl Lifting {
+impl Coasting {
     /// The cheapest ways of saving 0%, 1% and so on.
     pub fn table(route: &Route) -> [Self; MAX_SAVING + 1] {
         let thrust = |index: usize| {
@@ -26,20 +26,20 @@ impl Lifting {
         stations.sort_by(|a, b| worth(a.0).total_cmp(&worth(b.0)));
         let work = |&(station, thrust): &(&Station, f64)| thrust * station.speed;
         let percent = 0.01 * stations.iter().map(work).sum::<f64>();
-        let (mut lifting, mut saved, mut rest) = (Self::default(), 0.0, stations.iter());
+        let (mut coasting, mut saved, mut rest) = (Self::default(), 0.0, stations.iter());
         std::array::from_fn(|saving| {
             while saved < saving as f64 * percent
                 && let Some(next @ &(station, thrust)) = rest.next()
             {
                 saved += work(next);
-                lifting.max_worth = worth(station);
-                lifting.cost += thrust * STEP * station.speed_value;
+                coasting.max_worth = worth(station);
+                coasting.cost += thrust * STEP * station.speed_value;
             }
-            lifting
+            coasting
         })
     }
 
-    pub fn coasts_at(&self, station: &Station) -> bool {
+    pub fn applies_at(&self, station: &Station) -> bool {
         worth(station) < self.max_worth
     }
 }
