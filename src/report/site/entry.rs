@@ -144,7 +144,7 @@ impl Career {
             }
             @if !self.rivals.is_empty() {
                 h2 { "Head to head" }
-                (table(&["<Rival", "Ahead of it", "Behind it"], rival_rows))
+                (table(&["<Rival", "Won", "Lost"], rival_rows))
             }
             @if !self.latest.is_empty() {
                 h2 { "Latest races" }
