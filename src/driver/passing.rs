@@ -28,6 +28,13 @@ const PARAMS: Params = Params {
     room_across: 10.0,
     room_along: 6.0,
     following_gap: 4.0,
+    // With such margins, the champion's other cautions would only hold the car up.
+    leaning: 5.5,
+    squeeze_time: 1.2,
+    blow_time: 0.75,
+    ease_squeeze: 0.0,
+    ease_room: 0.0,
+    ease_impact: 0.0,
     // Make way for a car that comes from behind.
     min_blame: 1.0,
     rear_range: 60.0,
@@ -98,10 +105,6 @@ impl Passing {
     #[inline(never)]
     fn in_company(&mut self, route: &Route, situation: &Situation) -> Option<Controls> {
         let (me, line) = (situation.me, &route.line);
-        if me.timing.has_finished && !self.is_driving {
-            // The field bunches up after the flag, and there is nothing left to pass for.
-            return sim::recover(me);
-        }
         if situation.nearby.iter().any(|other| self.is_to_pass(other, line, situation)) {
             self.passing_until = situation.time + LINGER_TIME;
         }

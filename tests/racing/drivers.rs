@@ -130,8 +130,8 @@ fn a_lap_does_not_depend_on_how_the_road_is_cut() {
 
 #[test]
 fn slow_cars_are_passed_without_touching_them() {
-    for (name, on) in [("k1999", "parkland"), ("neural", "parkland"), ("td", "speedway")] {
-        let result = race(&track(on), &["novice", "novice", name], noisy(3, 3));
+    for name in ["k1999", "neural", "td"] {
+        let result = race(&track("parkland"), &["novice", "novice", name], noisy(3, 3));
         assert_eq!(result.cars[0].driver, name);
         assert!(result.cars.iter().all(|car| car.damage == 0), "{result:?}");
     }

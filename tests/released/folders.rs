@@ -43,15 +43,17 @@ fn the_season_goes_on_once_its_drivers_are_named() {
 
 #[test]
 #[ignore = "needs python3"]
-fn the_league_keeps_the_races_of_unchanged_entries() {
+fn the_league_races_changed_drivers_again_and_keeps_the_rest() {
     let scratch = released();
-    assert_eq!(scratch.json(LEAGUE), stored(&scratch, "league.json"));
+    // `k1999` has changed in traffic since this league was stored.
+    assert_has(&scratch.notes(LEAGUE), &["checking 6 stored races", "dropped 5 races of k1999"]);
+    let notes = scratch.notes(LEAGUE);
+    assert!(!notes.contains("dropped"), "{notes}");
 
-    let scratch = released();
     let ant = scratch.read("entries/ant/driver.py");
     scratch.write("entries/ant/driver.py", ant.replace("48", "50"));
     let notes = scratch.notes(LEAGUE);
-    assert_has(&notes, &["dropped 4 races of ant", "found 6 races finished"]);
+    assert_has(&notes, &["dropped 5 races of ant", "found 6 races finished"]);
     assert_eq!(notes.matches("dropped").count(), 1, "{notes}");
 }
 

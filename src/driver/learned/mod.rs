@@ -31,8 +31,8 @@ pub use interface::{ActionKind, Actuator, Interface, MAX_FRAME_SKIP, OFF_ROAD_LI
 pub use network::{Activation, SavedLayer, SavedNetwork};
 
 /// A policy that has no line passes along one that uses this share of grip, and keeps this margin in
-/// feet. That line is not much quicker than such a policy, so the policy can take over again.
-const PASSING_GRIP: f64 = 0.88;
+/// feet. That line is about as quick as such a policy, so the policy can take over again.
+const PASSING_GRIP: f64 = 0.8;
 const PASSING_MARGIN: f64 = 6.0;
 
 /// The fingerprint of a trained file, less its checkpoint, under this `version` of the driving code.
