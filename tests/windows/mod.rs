@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::scratch::{PROGRAM, Scratch, assert_has, end, succeed};
 
-const MOCK: &str = include_str!("windows.py");
+const MOCK: &str = include_str!("mock.py");
 const TEMPLATE_RACE: &str = "race oval --laps 1 --seed 1 -d";
 
 fn eventually(condition: impl Fn() -> bool) -> bool {
