@@ -73,7 +73,6 @@ impl TryFrom<SavedSimulator> for Simulator {
 }
 
 /// The part of a [`Situation`] that changes from tick to tick, as another process rebuilds it.
-#[cfg_attr(not(feature = "external"), expect(dead_code))]
 pub struct TickState {
     pub time: f64,
     pub cars: Vec<Car>,
